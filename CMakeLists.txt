@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(rdv VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RDV_CUDA "Build the GPU code if a CUDA Toolkit is present" ON)
+option(RDV_TESTS "Build the tests" ON)
+option(RDV_WERROR "Treat compiler warnings as errors" OFF)
+set(RDV_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+if(RDV_TESTS)
+  enable_testing()
+endif()
+
+# In dependency order: a folder may use only those before it.
+set(RDV_FOLDERS core container codec gpu media pipeline cli bench)
+foreach(folder IN LISTS RDV_FOLDERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(RDV_TESTS)
+  add_subdirectory(tests)
+endif()

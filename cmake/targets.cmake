@@ -1,0 +1,29 @@
+# rdv_folder(NAME SOURCES... [USES targets...] [PRIVATE targets...])
+#
+# Makes the library rdv_NAME of the current folder. Its include path holds only a link to this folder, so
+# `#include "NAME/file.h"` compiles only in targets that use it: the compiler enforces the order of the folders.
+function(rdv_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  get_filename_component(parent ${root}/${path} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${path} SYMBOLIC)
+  add_library(rdv_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  target_include_directories(rdv_${name} PUBLIC ${root})
+  target_link_libraries(rdv_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# rdv_test(NAME SOURCES... [USES targets...])
+#
+# Makes the GoogleTest program tests/NAME_test in the build folder and registers its cases with CTest.
+function(rdv_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  add_executable(${name}_test ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${name}_test PRIVATE rdv_test_support GTest::gtest_main GTest::gmock ${arg_USES})
+  # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
+  target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()

@@ -1,0 +1,33 @@
+#include "core/error.h"
+
+#include <system_error>
+#include <utility>
+
+namespace rdv {
+
+Error::Error(Fault fault, std::string cause) : fault_(fault), cause_(std::move(cause)) { compose(); }
+
+Error& Error::inFile(const std::string& file) {
+  if (file_.empty()) file_ = file;
+  compose();
+  return *this;
+}
+
+Error& Error::atFrame(int64_t frame) {
+  if (!frame_) frame_ = frame;
+  compose();
+  return *this;
+}
+
+void Error::compose() {
+  line_.clear();
+  if (!file_.empty()) line_ += file_ + ": ";
+  if (frame_) line_ += "frame " + std::to_string(*frame_) + ": ";
+  line_ += cause_;
+}
+
+Error systemError(const std::string& action, int number) {
+  return {Fault::kFailed, "cannot " + action + ": " + std::generic_category().message(number)};
+}
+
+}  // namespace rdv

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+namespace rdv {
+
+enum class Fault : uint8_t {
+  kFailed,      // could not read, write or run
+  kUsage,       // the request makes no sense
+  kDamaged,     // the data contradicts its format or its checksums
+  kUnfinished,  // the data is whole but its end is missing
+  kMismatch,    // two things that should be equal differ
+};
+
+// The one exception of the toolchain. Inner layers give the cause; outer ones add the file and the frame.
+class Error : public std::exception {
+ public:
+  Error(Fault fault, std::string cause);
+
+  // Both keep a value that is already set, since the innermost layer knows best.
+  Error& inFile(const std::string& file);
+  Error& atFrame(int64_t frame);
+
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] std::optional<int64_t> frame() const { return frame_; }
+
+  // One line: "FILE: frame N: CAUSE".
+  [[nodiscard]] const char* what() const noexcept override { return line_.c_str(); }
+
+ private:
+  void compose();
+
+  Fault fault_;
+  std::string cause_;
+  std::string file_;
+  std::optional<int64_t> frame_;
+  std::string line_;
+};
+
+// "cannot ACTION: " and the text of the error number.
+Error systemError(const std::string& action, int number);
+
+}  // namespace rdv

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace rdv {
+
+inline constexpr int kMaxSide = 16384;
+inline constexpr int kMaxPlanes = 4;
+inline constexpr int kMaxComponents = 4;  // in one plane's word
+inline constexpr int kMaxComponentBits = 16;
+inline constexpr int kPaletteEntries = 256;
+
+// What a decoder may allocate for pictures unless the user allows more.
+inline constexpr uint64_t kDefaultMaxMemory = uint64_t{4} << 30;
+
+// No codec's packet is larger than this for a picture that takes `pictureBytes` in memory.
+constexpr uint64_t maxPacketBytes(uint64_t pictureBytes) { return 2 * pictureBytes + (uint64_t{1} << 20); }
+
+}  // namespace rdv

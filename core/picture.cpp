@@ -1,0 +1,88 @@
+#include "core/picture.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "core/error.h"
+
+namespace rdv {
+namespace {
+
+constexpr size_t kPageBytes = 4096;
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+int subsampled(int size, int shift) { return (size + (1 << shift) - 1) >> shift; }
+
+// A block's mapping starts one page before it; that page holds the mapping's length.
+void freeHost(uint8_t* block) {
+  size_t length = 0;
+  std::memcpy(&length, block - kPageBytes, sizeof length);
+  munmap(block - kPageBytes, length);
+}
+
+}  // namespace
+
+int PictureFormat::planeWidth(int plane) const {
+  return layout.planes[plane].palette ? kPaletteEntries : subsampled(width, layout.planes[plane].shiftX);
+}
+
+int PictureFormat::planeHeight(int plane) const {
+  return layout.planes[plane].palette ? 1 : subsampled(height, layout.planes[plane].shiftY);
+}
+
+size_t PictureFormat::rowBytes(int plane) const {
+  return static_cast<size_t>(planeWidth(plane)) * layout.planes[plane].wordBytes;
+}
+
+size_t PictureFormat::stride(int plane) const {
+  const size_t words = (static_cast<size_t>(planeWidth(plane)) + kRowAlignment - 1) / kRowAlignment * kRowAlignment;
+  return words * layout.planes[plane].wordBytes;
+}
+
+size_t PictureFormat::offset(int plane) const {
+  size_t total = 0;
+  for (int before = 0; before < plane; ++before) total += stride(before) * planeHeight(before);
+  return total;
+}
+
+void validate(const PictureFormat& format) {
+  if (format.width < 1 || format.height < 1 || format.width > kMaxSide || format.height > kMaxSide) {
+    throw Error(Fault::kDamaged, fmt::format("a picture of {}x{} is outside the limit of 1 to {} pixels a side",
+                                             format.width, format.height, kMaxSide));
+  }
+  validate(format.layout);
+}
+
+Block allocateHost(size_t bytes) {
+  const size_t length = bytes + kPageBytes;
+  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw systemError(fmt::format("allocate {} bytes", bytes), errno);
+  std::memcpy(mapping, &length, sizeof length);
+  // A tile touches a page per row, which overflows the TLB with small pages. The advice may be refused.
+  if (bytes >= kHugePageBytes) madvise(mapping, length, MADV_HUGEPAGE);
+  return {static_cast<uint8_t*>(mapping) + kPageBytes, freeHost};
+}
+
+void copyPixels(const PictureFormat& format, const PictureView& from, const MutablePictureView& to) {
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const size_t bytes = format.rowBytes(plane);
+    for (int y = 0, rows = format.planeHeight(plane); y < rows; ++y) {
+      std::memcpy(to.row(plane, y), from.row(plane, y), bytes);
+    }
+  }
+}
+
+bool samePixels(const PictureFormat& format, const PictureView& a, const PictureView& b) {
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const size_t bytes = format.rowBytes(plane);
+    for (int y = 0, rows = format.planeHeight(plane); y < rows; ++y) {
+      if (std::memcmp(a.row(plane, y), b.row(plane, y), bytes) != 0) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace rdv

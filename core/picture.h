@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "core/layout.h"
+#include "core/limits.h"
+
+namespace rdv {
+
+// Rows of our own pictures are padded to a multiple of this many words, so that vector code reads whole tiles.
+inline constexpr int kRowAlignment = 64;
+
+struct PictureFormat {
+  int width = 0;
+  int height = 0;
+  PixelLayout layout;
+
+  [[nodiscard]] int planes() const { return static_cast<int>(layout.planes.size()); }
+  [[nodiscard]] int planeWidth(int plane) const;  // in words
+  [[nodiscard]] int planeHeight(int plane) const;
+  [[nodiscard]] size_t rowBytes(int plane) const;
+
+  // The standard arrangement in memory: one block, plane after plane, with padded rows.
+  [[nodiscard]] size_t stride(int plane) const;
+  [[nodiscard]] size_t offset(int plane) const;
+  [[nodiscard]] size_t bytes() const { return offset(planes()); }
+
+  bool operator==(const PictureFormat&) const = default;
+};
+
+// Throws Fault::kDamaged, with the cause, unless size and layout are within the limits.
+void validate(const PictureFormat& format);
+
+// Borrowed pixels, in any arrangement. Rows are aligned to their word size.
+template <class Byte>
+struct BasicPictureView {
+  std::array<Byte*, kMaxPlanes> data{};
+  std::array<ptrdiff_t, kMaxPlanes> stride{};
+
+  [[nodiscard]] Byte* row(int plane, int y) const { return data[plane] + y * stride[plane]; }
+  // NOLINTNEXTLINE(google-explicit-constructor): adds const, as a span does
+  operator BasicPictureView<const uint8_t>() const { return {{data[0], data[1], data[2], data[3]}, stride}; }
+  bool operator==(const BasicPictureView&) const = default;
+};
+using PictureView = BasicPictureView<const uint8_t>;
+using MutablePictureView = BasicPictureView<uint8_t>;
+
+// A view of `format.bytes()` bytes in the standard arrangement, in host or device memory.
+template <class Byte>
+BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
+  BasicPictureView<Byte> view;
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    view.data[plane] = block + format.offset(plane);
+    view.stride[plane] = static_cast<ptrdiff_t>(format.stride(plane));
+  }
+  return view;
+}
+
+// Owned memory with the function that frees it, so that ordinary and pinned memory have one type.
+using Block = std::unique_ptr<uint8_t, void (*)(uint8_t*)>;
+using Allocator = Block (*)(size_t bytes);
+
+// Zeroed and page-aligned. Pages cost nothing until they are touched.
+Block allocateHost(size_t bytes);
+
+// Owned pixels in the standard arrangement.
+class Picture {
+ public:
+  explicit Picture(const PictureFormat& format, Allocator allocate = allocateHost)
+      : block_(allocate(format.bytes())), view_(standardView(format, block_.get())) {}
+
+  [[nodiscard]] PictureView view() const { return view_; }
+  [[nodiscard]] const MutablePictureView& mutableView() { return view_; }
+
+ private:
+  Block block_;
+  MutablePictureView view_;
+};
+
+// Both ignore the padding of rows.
+void copyPixels(const PictureFormat& format, const PictureView& from, const MutablePictureView& to);
+bool samePixels(const PictureFormat& format, const PictureView& a, const PictureView& b);
+
+}  // namespace rdv
