@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/picture.h"
+
+// Pictures in terms of FFmpeg's pixel formats. Unknown names throw Fault::kFailed.
+namespace rdv {
+
+// The layout in which a source delivers this pixel format.
+PixelLayout layoutOfPixelFormat(const std::string& name);
+
+// The size of one frame in the pixel format that the layout names, as in a raw file.
+uint64_t rawFrameBytes(const PictureFormat& format);
+
+// Whether `copy`, read back from an export, holds the pixels of `original`, as they are or in an exact repacking.
+// Bits that show nothing count only where the pixel format is the same and `padding` is set.
+bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& original,
+                        const PictureFormat& copyFormat, const PictureView& copy, bool padding = false);
+
+}  // namespace rdv

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/stream.h"
+
+namespace rdv {
+
+struct RawFormat {
+  int width = 0;
+  int height = 0;
+  std::string pixelFormat;
+  Rational frameRate;
+};
+
+// "WxH:PIX_FMT@FPS", and a rate such as "30", "29.97" or "30000/1001". Both throw Fault::kUsage.
+RawFormat parseRawFormat(std::string_view text);
+Rational parseFrameRate(std::string_view text);
+
+// Whether `path` names no file itself but is a pattern, such as "f%05d.png", for numbered images.
+bool isImageSequence(const std::string& path);
+
+struct SourceOptions {
+  std::optional<RawFormat> raw;          // the input is bare frames
+  std::optional<Rational> sequenceRate;  // of images, which have no times of their own; 25 if not given
+  bool audio = true;
+  bool subtitles = true;
+  int threads = 0;  // for the decoder; 0 is one for each core
+  // Asked before each packet, and ten times a second while a read waits. Once it says yes, the source hands out the
+  // whole frames that it has and ends without an error. It is called on the thread that calls the source.
+  std::function<bool()> interrupted;
+};
+
+// One decoded frame. It may outlive its source and be used on any thread.
+class SourceFrame {
+ public:
+  struct State;
+  explicit SourceFrame(std::shared_ptr<const State> state);
+
+  [[nodiscard]] const VideoDescription& description() const;
+  [[nodiscard]] FrameTime time() const;  // pts never falls, though it may repeat; the duration is never negative
+
+  // The pixels without a copy, if they already have the description's layout. Rows are not padded, but 256 bytes
+  // after the last one may be read.
+  [[nodiscard]] std::optional<PictureView> view() const;
+  // Works for every frame. `picture` has the description's format.
+  void packInto(const MutablePictureView& picture) const;
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+using SourceItem = std::variant<SourceFrame, TrackPacket>;
+
+// What the input claims about itself. Good for a progress bar, and for nothing else.
+struct SourceHints {
+  std::optional<int64_t> frames;
+  std::optional<double> seconds;
+  std::optional<uint64_t> bytes;
+};
+
+// Reads the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), with the audio and
+// subtitles beside it. Errors name the file.
+class Source {
+ public:
+  // Decodes the first frame. Throws Fault::kFailed if the input cannot be read or has no video frame.
+  explicit Source(const std::string& path, SourceOptions options = {});
+  Source(Source&&) noexcept;
+  Source& operator=(Source&&) noexcept;
+  ~Source();
+
+  [[nodiscard]] const VideoDescription& firstDescription() const;
+  [[nodiscard]] int64_t firstPts() const;
+  [[nodiscard]] const Metadata& metadata() const;
+  [[nodiscard]] SourceHints hints() const;
+  [[nodiscard]] std::string codecName() const;
+  [[nodiscard]] bool lossy() const;  // the video codec has thrown detail away, so an exact copy may well be larger
+
+  // Frames in the order shown and packets in the order stored; nothing at the end. If the input was damaged, it first
+  // gives all that can be decoded and then throws Fault::kDamaged (Fault::kFailed if the system could not read).
+  std::optional<SourceItem> next();
+
+  // Lines that the user should see, each given once. Ask after opening and again at the end.
+  std::vector<std::string> takeWarnings();
+
+ private:
+  class Reader;
+  std::unique_ptr<Reader> reader_;
+};
+
+}  // namespace rdv
