@@ -52,7 +52,7 @@ struct Origin {
 struct Index {
   std::vector<KeyPoint> keys;
   std::vector<Segment> segments;
-  int64_t frames = 0;
+  int64_t frames = 0;                 // one more than the last frame's number, also where some before it are lost
   int64_t repeats = 0;                // those of `frames` that equal the frame before
   std::vector<int64_t> trackPackets;  // by track
   Origin origin;

@@ -39,7 +39,7 @@ class BrokenPipe : public Error {
   BrokenPipe() : Error(Fault::kFailed, "cannot write: the reader has gone away") {}
 };
 
-// Runs when a signal interrupts a wait. It may throw to give up; otherwise the wait goes on.
+// Runs when a signal may have interrupted a wait. It may throw to give up; otherwise the wait goes on.
 using OnInterrupt = std::function<void()>;
 
 // Over a file, pipe or socket, blocking or not. It borrows the descriptor and has no buffer: Writer has one.

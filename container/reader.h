@@ -66,7 +66,7 @@ class Reader {
   // Gives nothing at the end of a finished file, having checked its totals. After Fault::kUnfinished it may be called
   // again, and goes on if the file has grown.
   std::optional<Record> next();
-  // Whether next() has a record without waiting for the source, so that a live reader knows when to end a batch.
+  // Whether next() can answer without waiting for the source, so that a live reader knows when to end a batch.
   [[nodiscard]] bool ready() const;
 
   // Takes the index from the file's end, which checks nothing in between, or else scans the file. This does not move

@@ -1,0 +1,41 @@
+#include "container/index.h"
+
+#include <algorithm>
+
+namespace rdv {
+namespace {
+
+double secondsFromStart(const Index& index, int64_t ticks, Rational timeBase) {
+  const int64_t start = index.keys.front().pts;
+  const Rational startBase = index.segments.front().video.timeBase;
+  // Subtracting ticks keeps the precision that seconds since 1970 would lose.
+  if (int64_t elapsed = 0; timeBase == startBase && !__builtin_sub_overflow(ticks, start, &elapsed)) {
+    return toSeconds(elapsed, timeBase);
+  }
+  return toSeconds(ticks, timeBase) - toSeconds(start, startBase);
+}
+
+}  // namespace
+
+double Index::duration() const {
+  double longest = 0;
+  for (const Segment& segment : segments) {
+    longest = std::max(longest, secondsFromStart(*this, segment.end, segment.video.timeBase));
+  }
+  return longest;
+}
+
+double Index::secondsOf(const KeyPoint& key) const {
+  return secondsFromStart(*this, key.pts, segments[key.segment].video.timeBase);
+}
+
+const KeyPoint& Index::keyForFrame(int64_t frame) const {
+  return *(std::ranges::upper_bound(keys.begin() + 1, keys.end(), frame, {}, &KeyPoint::frame) - 1);
+}
+
+const KeyPoint& Index::keyForSeconds(double seconds) const {
+  return *(std::find_if(keys.begin() + 1, keys.end(), [&](const KeyPoint& key) { return secondsOf(key) > seconds; }) -
+           1);
+}
+
+}  // namespace rdv

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "container/bodies.h"
+#include "container/chunk.h"
+#include "container/index.h"
+#include "container/reader.h"
+#include "container/times.h"
+
+namespace rdv::container {
+
+// Turns checked chunks into records, and holds the rules on their order.
+class Parser {
+ public:
+  // Throws for a chunk that is badly formed or may not come here, and then changes nothing. The chunk's bytes must
+  // last until take() has given all its records.
+  void accept(const Chunk& chunk);
+  std::optional<Record> take();
+  [[nodiscard]] bool hasRecord() const { return trackPacket_ || taken_ < times_.size(); }
+
+  // Says that bytes were skipped. Frame numbers may then jump ahead once, and totals go unchecked.
+  void noteGap(uint64_t bytes);
+  // Says that the sync chunk of this frame comes next.
+  void restartAt(int64_t frame);
+
+  // What the next chunk is checked against.
+  [[nodiscard]] uint64_t pictureBytes() const { return pictureBytes_; }
+  [[nodiscard]] uint32_t link() const { return link_; }
+
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+  [[nodiscard]] const std::optional<Sync>& sync() const { return sync_; }
+  [[nodiscard]] int64_t nextFrame() const { return nextFrame_; }
+  // Whether frames may be missing since the last video chunk.
+  [[nodiscard]] bool adrift() const { return gapBytes_.has_value(); }
+  [[nodiscard]] bool closed() const { return closed_; }
+  // Of the chunks accepted before the first restart.
+  [[nodiscard]] const Index& index() const { return index_; }
+
+ private:
+  // Which video chunk may come next, other than a sync.
+  enum class Expected : uint8_t { kNone, kKey, kLinked };
+
+  void acceptHead(const Chunk& chunk);
+  void acceptSync(const Chunk& chunk);
+  void acceptKey(const Chunk& chunk);
+  void acceptLinked(const Chunk& chunk);
+  void acceptTrack(const Chunk& chunk);
+  void acceptClosing(const Chunk& chunk);
+  void checkFrameNumber(int64_t frame) const;
+  void beginFrames(const Chunk& chunk, const Packet& last);
+  [[nodiscard]] Packet packetAt(size_t position) const;
+
+  Metadata metadata_;
+  bool hasHead_ = false;
+  std::optional<Sync> sync_;
+  uint64_t syncOffset_ = 0;
+  uint64_t pictureBytes_ = 0;
+  Expected expected_ = Expected::kNone;
+  bool closed_ = false;
+
+  uint32_t link_ = 0;
+  uint64_t keyBytes_ = 0;
+  std::optional<uint64_t> gapBytes_;
+  TimeCoder timeCoder_;
+  int64_t nextFrame_ = 0;
+
+  bool unbroken_ = true;  // every chunk since the file's start was accepted
+  bool indexing_ = true;
+  uint64_t running_ = 0;
+  Index index_;
+
+  // The frames of the last video chunk: repeats, and then `last_`.
+  std::vector<FrameTime> times_;
+  std::vector<FrameTime> spareTimes_;
+  size_t taken_ = 0;
+  uint64_t repeatDigest_ = 0;
+  Packet last_;
+  std::optional<TrackPacket> trackPacket_;
+};
+
+}  // namespace rdv::container

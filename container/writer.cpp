@@ -1,0 +1,243 @@
+#include "container/writer.h"
+
+#include <exception>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "container/bodies.h"
+#include "container/chunk.h"
+#include "container/closing.h"
+#include "container/times.h"
+
+namespace rdv {
+
+using container::Bytes;
+using container::ChunkType;
+
+namespace {
+
+constexpr size_t kBufferBytes = size_t{256} << 10;
+
+void refuseUnless(bool holds, std::string_view cause) {
+  if (!holds) throw Error(Fault::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
+}
+
+// The rules of the format are those of its parsers, so what they would reject is never written.
+template <class Step>
+void refuseIfRejected(const Step& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    refuseUnless(false, error.cause());
+  }
+}
+
+}  // namespace
+
+class Writer::State {
+ public:
+  State(ByteSink& sink, const Metadata& metadata) : sink_(sink), partClock_(metadata.wallClock) {
+    next_.tracks = metadata.tracks;
+    next_.trackBases.resize(metadata.tracks.size());
+    index_.trackPackets.resize(metadata.tracks.size());
+    putHead(fields_, metadata);
+    refuseIfRejected([&] { container::parseHead(fields_.bytes()); });
+    buffer_.raw(container::kSignature);
+    emit(ChunkType::kHead);
+  }
+
+  void describe(CodecId codec, const VideoDescription& video) {
+    expectOpen();
+    if (pictureBytes_ != 0 && codec == next_.codec && video == next_.video) return;
+    container::Sync trial = next_;
+    trial.codec = codec;
+    trial.video = video;
+    refuseIfRejected([&] {
+      container::FieldWriter body;
+      putSync(body, trial);
+      container::parseSync(body.bytes());
+    });
+    next_ = std::move(trial);
+    pictureBytes_ = video.format.bytes();
+    needsKey_ = true;
+  }
+
+  void writeFrame(const Packet& packet, FrameTime time) {
+    expectOpen();
+    refuseUnless(pictureBytes_ != 0, "a frame comes before its description");
+    refuseUnless(packet.kind == FrameKind::kKey || !needsKey_, "a key frame is needed here");
+    refuseUnless(packet.data.size() <= maxPacketBytes(pictureBytes_), "a frame is larger than its picture can need");
+    refuseUnless(packet.kind != FrameKind::kRepeat || (packet.data.empty() && packet.digest == digest_),
+                 "a repeat differs from the frame before");
+    if (packet.kind == FrameKind::kKey) {
+      emitRepeats();
+      emitSync(time);
+      fields_.signedNumber(time.duration);
+      emitPicture(ChunkType::kKey, packet);
+    } else {
+      waiting_.push_back(time);
+      if (packet.kind == FrameKind::kDelta) {
+        putWaitingTimes();
+        emitPicture(ChunkType::kDelta, packet);
+      }
+      if (waiting_.size() == container::kMaxFramesInChunk) emitRepeats();
+    }
+    container::addFrame(index_, packet.kind, time);
+    for (const TrackPacket& early : std::exchange(early_, {})) writeTrackPacket(early);
+  }
+
+  void writeTrackPacket(const TrackPacket& packet) {
+    expectOpen();
+    refuseUnless(packet.track < next_.tracks.size(), "a packet belongs to no track");
+    if (index_.frames == 0) {
+      early_.push_back(packet);
+      return;
+    }
+    emitRepeats();
+    refuseIfRejected([&] { putTrackFields(fields_, packet, last_.trackBases[packet.track]); });
+    emit(ChunkType::kTrack, packet.data);
+    ++index_.trackPackets[packet.track];
+  }
+
+  void startPart(std::optional<int64_t> wallClock) {
+    expectOpen();
+    partClock_ = wallClock;
+    partStarts_ = true;
+    needsKey_ = true;
+  }
+
+  void flush() {
+    if (failure_) std::rethrow_exception(failure_);
+    emitRepeats();
+    drain();
+  }
+
+  void sync() {
+    flush();
+    useSink([&] { sink_.sync(); });
+  }
+
+  void finish(const Origin& origin) {
+    expectOpen();
+    refuseUnless(index_.frames > 0, "there is no frame");
+    emitRepeats();
+    index_.origin = origin;
+    putClosing(fields_, {bytes(), running_, index_});
+    emit(ChunkType::kClosing);
+    finished_ = true;
+    drain();
+  }
+
+  [[nodiscard]] uint64_t bytes() const { return drained_ + buffer_.bytes().size(); }
+  [[nodiscard]] int64_t frames() const { return index_.frames; }
+
+ private:
+  void expectOpen() const {
+    if (failure_) std::rethrow_exception(failure_);
+    refuseUnless(!finished_, "the file is finished");
+  }
+
+  void emitSync(FrameTime time) {
+    next_.frame = index_.frames;
+    next_.pts = time.pts;
+    next_.wallClock = partStarts_ ? partClock_ : last_.wallClockAt(time.pts, next_.video.timeBase);
+    for (size_t i = 0; partStarts_ && i < next_.tracks.size(); ++i) {
+      next_.trackBases[i] = rescaleDown(time.pts, next_.video.timeBase, next_.tracks[i].timeBase);
+    }
+    const uint64_t offset = bytes();
+    putSync(fields_, next_);
+    emit(ChunkType::kSync);
+    addKey(index_, next_, offset);
+    last_ = next_;
+    times_ = container::TimeCoder(time);
+    partStarts_ = false;
+    needsKey_ = false;
+  }
+
+  void emitPicture(ChunkType type, const Packet& packet) {
+    fields_.fixed(packet.digest, sizeof packet.digest);
+    emit(type, packet.data);
+    digest_ = packet.digest;
+  }
+
+  void putWaitingTimes() {
+    times_.write(fields_, waiting_);
+    waiting_.clear();
+  }
+
+  void emitRepeats() {
+    if (waiting_.empty()) return;
+    putWaitingTimes();
+    emit(ChunkType::kRepeats);
+  }
+
+  // Makes a chunk of `fields_` and `data`, and empties `fields_`.
+  void emit(ChunkType type, Bytes data = {}) {
+    const bool fits = fields_.bytes().size() + data.size() <= maxBodyBytes(type, pictureBytes_);
+    if (fits) {
+      const uint32_t check = appendChunk(buffer_, type, fields_.bytes(), data, link_);
+      if (isVideo(type)) link_ = check;
+      running_ = container::runningCheck(running_, check);
+    }
+    fields_.clear();
+    refuseUnless(fits, "a chunk is larger than the format allows");
+    if (buffer_.bytes().size() >= kBufferBytes) drain();
+  }
+
+  void drain() {
+    if (buffer_.bytes().empty()) return;
+    useSink([&] { sink_.write(buffer_.bytes()); });
+    drained_ = bytes();
+    buffer_.clear();
+  }
+
+  // How much a failed sink took is unknown, so nothing may follow.
+  template <class Call>
+  void useSink(const Call& call) {
+    try {
+      call();
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
+    }
+  }
+
+  ByteSink& sink_;
+  std::exception_ptr failure_;
+  container::FieldWriter buffer_;
+  container::FieldWriter fields_;
+  uint64_t drained_ = 0;
+  uint64_t running_ = 0;
+  uint32_t link_ = 0;
+  Index index_;
+
+  container::Sync last_;
+  container::Sync next_;
+  uint64_t pictureBytes_ = 0;  // 0 before the first description
+  std::optional<int64_t> partClock_;
+  bool partStarts_ = true;
+  bool needsKey_ = true;
+  bool finished_ = false;
+
+  container::TimeCoder times_;
+  uint64_t digest_ = 0;
+  std::vector<FrameTime> waiting_;  // of repeats, which ride in the next delta chunk if they can
+  std::vector<TrackPacket> early_;  // given before the first frame
+};
+
+Writer::Writer(ByteSink& sink, const Metadata& metadata) : state_(std::make_unique<State>(sink, metadata)) {}
+Writer::~Writer() = default;
+
+void Writer::describe(CodecId codec, const VideoDescription& video) { state_->describe(codec, video); }
+void Writer::writeFrame(const Packet& packet, FrameTime time) { state_->writeFrame(packet, time); }
+void Writer::writeTrackPacket(const TrackPacket& packet) { state_->writeTrackPacket(packet); }
+void Writer::startPart(std::optional<int64_t> wallClock) { state_->startPart(wallClock); }
+void Writer::flush() { state_->flush(); }
+void Writer::sync() { state_->sync(); }
+void Writer::finish(const Origin& origin) { state_->finish(origin); }
+uint64_t Writer::bytes() const { return state_->bytes(); }
+int64_t Writer::frames() const { return state_->frames(); }
+
+}  // namespace rdv
