@@ -1,0 +1,159 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "recording.h"
+
+namespace rdv::test {
+namespace {
+
+// The places in split() of the rich recording's chunks: sync, key, track, delta, delta, track, repeats for each group.
+constexpr int kFirstSync = 2;
+constexpr int kGroupChunks = 7;
+
+class Damage : public testing::Test {
+ protected:
+  // A strict reader must fail in this way, having given only a true beginning.
+  void expectStrict(const File& harmed, Fault fault) const {
+    const Reading reading = readFile(harmed);
+    EXPECT_EQ(reading.fault(), fault);
+    const std::vector<Frame> got = reading.recording.frames();
+    ASSERT_LE(got.size(), frames_.size());
+    EXPECT_TRUE(std::equal(got.begin(), got.end(), frames_.begin()));
+  }
+
+  // A salvaging reader must give only true frames, and list exactly the others as lost. Returns how many it gave.
+  [[nodiscard]] size_t salvage(const File& harmed) const {
+    const Reading reading = readFile(harmed, Tolerance::kSalvage);
+    if (reading.error) return 0;
+    EXPECT_FALSE(reading.losses.empty());
+    std::vector<int> seen(frames_.size());
+    for (const Frame& frame : reading.recording.frames()) {
+      EXPECT_TRUE(frame == frames_.at(frame.number));
+      ++seen.at(frame.number);
+    }
+    for (const Loss& loss : reading.losses) {
+      const int64_t end = loss.frames ? loss.firstFrame + *loss.frames : std::ssize(seen);
+      for (int64_t frame = loss.firstFrame; frame < end; ++frame) ++seen.at(frame);
+    }
+    EXPECT_EQ(seen, std::vector<int>(frames_.size(), 1));
+    return reading.recording.frames().size();
+  }
+
+  [[nodiscard]] File withFlipIn(size_t chunk) const {
+    std::vector<File> pieces = chunks_;
+    pieces[chunk].back() ^= 1;
+    return join(pieces);
+  }
+
+  const Recording recording_ = richRecording();
+  const std::vector<Frame> frames_ = recording_.frames();
+  const File file_ = recording_.write();
+  const std::vector<File> chunks_ = split(file_);
+};
+
+TEST_F(Damage, AnyChangedByteIsFoundAndCostsAtMostOneGroup) {
+  for (size_t at = 0; at < file_.size(); ++at) {
+    for (const int flip : {0x01, 0x06, 0x80, 0xff}) {
+      SCOPED_TRACE(testing::Message() << "byte " << at << " xor " << flip);
+      File harmed = file_;
+      harmed[at] ^= static_cast<uint8_t>(flip);
+      expectStrict(harmed, Fault::kDamaged);
+      EXPECT_GE(salvage(harmed), 12);
+    }
+  }
+}
+
+TEST_F(Damage, AnyLostByteIsFoundAndCostsAtMostOneGroup) {
+  for (size_t at = 0; at < file_.size(); ++at) {
+    SCOPED_TRACE(at);
+    File harmed = file_;
+    harmed.erase(harmed.begin() + static_cast<ptrdiff_t>(at));
+    EXPECT_TRUE(readFile(harmed).error);
+    EXPECT_GE(salvage(harmed), 12);
+  }
+}
+
+TEST_F(Damage, AnyCutIsUnfinished) {
+  for (File cut(file_.begin(), file_.end() - 1); !cut.empty(); cut.pop_back()) {
+    SCOPED_TRACE(cut.size());
+    expectStrict(cut, Fault::kUnfinished);
+    EXPECT_EQ(salvage(cut), readFile(cut).recording.frames().size());
+  }
+}
+
+TEST_F(Damage, AnyDroppedRepeatedOrSwappedChunkIsFound) {
+  for (int a = 1; a + 1 < std::ssize(chunks_); ++a) {
+    SCOPED_TRACE(a);
+    std::vector<File> pieces = chunks_;
+    pieces.erase(pieces.begin() + a);
+    expectStrict(join(pieces), Fault::kDamaged);
+    EXPECT_GE(salvage(join(pieces)), 12);
+    pieces.insert(pieces.begin() + a, 2, chunks_[a]);
+    expectStrict(join(pieces), Fault::kDamaged);
+    for (size_t b = a + 1; b < chunks_.size(); ++b) {
+      pieces = chunks_;
+      std::swap(pieces[a], pieces[b]);
+      EXPECT_EQ(readFile(join(pieces)).fault(), Fault::kDamaged) << b;
+    }
+  }
+}
+
+TEST_F(Damage, ADroppedGroupIsFoundAtOnce) {
+  std::vector<File> pieces = chunks_;
+  const auto second = pieces.begin() + kFirstSync + kGroupChunks;
+  pieces.erase(second, second + kGroupChunks);
+  expectStrict(join(pieces), Fault::kDamaged);
+  EXPECT_EQ(readFile(join(pieces)).error->frame(), 6);
+  EXPECT_EQ(salvage(join(pieces)), 12);
+}
+
+TEST_F(Damage, AZeroFilledTailFails) {
+  for (size_t kept = 8; kept + 4 < file_.size(); ++kept) {
+    File harmed = file_;
+    std::fill(harmed.begin() + static_cast<ptrdiff_t>(kept), harmed.end(), 0);
+    expectStrict(harmed, Fault::kDamaged);
+  }
+}
+
+TEST_F(Damage, ASecondFileAppendedIsNotIgnored) {
+  const File both = join({file_, file_});
+  expectStrict(both, Fault::kDamaged);
+  EXPECT_EQ(salvage(both), 18);
+  EXPECT_EQ(surveyOf(both).flaw->fault(), Fault::kDamaged);
+}
+
+TEST_F(Damage, HarmToSoundCostsNoFrame) {
+  const Reading reading = readFile(withFlipIn(kFirstSync + 2), Tolerance::kSalvage);
+  EXPECT_EQ(reading.recording.items.size(), recording_.items.size() - 1);
+  ASSERT_EQ(reading.losses.size(), 1);
+  EXPECT_EQ(reading.losses[0].frames, 0);
+}
+
+TEST_F(Damage, HarmToAKeyFrameCostsNoSound) {
+  const Reading reading = readFile(withFlipIn(kFirstSync + 1), Tolerance::kSalvage);
+  EXPECT_EQ(reading.recording.items.size(), recording_.items.size() - 6);
+  ASSERT_EQ(reading.losses.size(), 1);
+  EXPECT_EQ(reading.losses[0].frames, 6);
+}
+
+TEST_F(Damage, ALostStartLeavesTheTracks) {
+  const Reading reading = readFile(File(file_.begin() + 30, file_.end()), Tolerance::kSalvage);
+  EXPECT_TRUE(reading.recording.items == recording_.items);
+  EXPECT_EQ(reading.recording.metadata.tracks.at(0).setup, recording_.metadata.tracks[0].setup);
+}
+
+TEST(Salvage, DoesNotGiveFramesToTheTwinOfTheirKeyFrame) {
+  Recording recording;
+  for (const int64_t start : {0, 9000}) {
+    Frame& key = recording.add(FrameKind::kKey, {start, 40}, 0);
+    key.digest = 1;
+    recording.add(FrameKind::kDelta, {start + 40, 40});
+  }
+  std::vector<File> pieces = split(recording.write());
+  for (int chunk = 4; chunk < 7; ++chunk) std::ranges::fill(pieces[chunk], 0);
+  EXPECT_EQ(readFile(join(pieces), Tolerance::kSalvage).recording.items.size(), 1);
+}
+
+}  // namespace
+}  // namespace rdv::test

@@ -1,0 +1,110 @@
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <iterator>
+
+#include "container/bodies.h"
+#include "container/closing.h"
+#include "recording.h"
+
+namespace rdv::test {
+namespace {
+
+using container::Bytes;
+using container::ChunkType;
+using testing::HasSubstr;
+
+Bytes bodyOf(const File& chunk) {
+  const container::ChunkHeader header = container::parseHeader(chunk).value();
+  return Bytes(chunk).subspan(header.headerBytes, header.bodyBytes);
+}
+
+// The start of the rich recording, through its first key frame, and then one more chunk.
+Reading readWith(const File& chunk, Tolerance tolerance = Tolerance::kStrict) {
+  std::vector<File> pieces = split(richRecording().write());
+  pieces.resize(4);
+  pieces.push_back(chunk);
+  return readFile(join(pieces), tolerance);
+}
+
+// Files that exist must stay readable: these bytes never change.
+TEST(Format, IsFrozen) {
+  std::ifstream stream("testdata/container-v1.rdv", std::ios::binary);
+  const File golden(std::istreambuf_iterator<char>(stream), {});
+  EXPECT_EQ(richRecording().write(), golden);
+  EXPECT_TRUE(readFile(golden).recording.items == richRecording().items);
+}
+
+TEST(Format, OtherFilesAreNotCalledDamaged) {
+  for (const File& file :
+       {File{}, File{'x'}, File(5000, 0), File(5000, 'a'), File{0x89, 'P', 'N', 'G', 13, 10, 26, 10}}) {
+    for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kLateStart, Tolerance::kSalvage}) {
+      const Reading reading = readFile(file, tolerance);
+      ASSERT_EQ(reading.fault(), Fault::kFailed);
+      EXPECT_THAT(reading.error->cause(), HasSubstr("not an .rdv file"));
+    }
+  }
+}
+
+TEST(Format, ANewerVersionIsNamed) {
+  const File body{9, 1, 2, 3};
+  const File signature = split(richRecording().write())[0];
+  for (const Reading& reading :
+       {readFile(join({signature, makeChunk(ChunkType::kHead, body)})), readWith(makeChunk(ChunkType::kSync, body)),
+        readWith(makeChunk(ChunkType{0x40}, body)), readWith(makeChunk(ChunkType{0x40}, body), Tolerance::kSalvage)}) {
+    ASSERT_EQ(reading.fault(), Fault::kFailed);
+    EXPECT_THAT(reading.error->cause(), HasSubstr("format version 9"));
+  }
+}
+
+TEST(Format, AnOptionalChunkIsSkipped) {
+  const Recording recording = richRecording();
+  std::vector<File> pieces = split(recording.write());
+  container::Closing closing = container::parseClosing(bodyOf(pieces.back()));
+  pieces.pop_back();
+  pieces.insert(pieces.end() - 1, makeChunk(ChunkType{0x90}, File(40, 7)));
+  closing.offset = join(pieces).size();
+  closing.running = 0;
+  for (size_t i = 1; i < pieces.size(); ++i) {
+    const auto check = static_cast<uint32_t>(container::fixedFrom(Bytes(pieces[i]).last(4)));
+    closing.running = container::runningCheck(closing.running, check);
+  }
+  container::FieldWriter body;
+  putClosing(body, closing);
+  pieces.push_back(makeChunk(ChunkType::kClosing, body.bytes()));
+  const Reading reading = readFile(join(pieces));
+  EXPECT_FALSE(reading.error);
+  EXPECT_TRUE(reading.recording.items == recording.items);
+}
+
+TEST(Format, AnIndexThatContradictsTheFramesIsDamage) {
+  std::vector<File> pieces = split(richRecording().write());
+  container::Closing closing = container::parseClosing(bodyOf(pieces.back()));
+  ++closing.index.keys[1].pts;
+  container::FieldWriter body;
+  putClosing(body, closing);
+  pieces.back() = makeChunk(ChunkType::kClosing, body.bytes());
+  EXPECT_THAT(readFile(join(pieces)).error->cause(), HasSubstr("the index does not match"));
+}
+
+TEST(Format, AnOverlongChunkIsRefusedByItsHeader) {
+  File chunk = makeChunk(ChunkType::kDelta, File(maxBodyBytes(ChunkType::kDelta, smallVideo().format.bytes()) + 1));
+  chunk.resize(20);
+  EXPECT_THAT(readWith(chunk).error->cause(), HasSubstr("larger than the format allows"));
+}
+
+TEST(Format, APacketOfNoTrackIsDamage) {
+  EXPECT_THAT(readWith(makeChunk(ChunkType::kTrack, File{2, 0, 0})).error->cause(), HasSubstr("no track"));
+}
+
+TEST(Format, ANumberHasOneForm) {
+  const auto faultIn = [](const File& bytes) { return faultOf([&] { container::FieldReader(bytes).number(); }); };
+  EXPECT_EQ(container::FieldReader(File{0xac, 0x02}).number(), 300);
+  EXPECT_EQ(faultIn({0x80, 0x00}), Fault::kDamaged);
+  EXPECT_EQ(faultIn({0x80}), Fault::kDamaged);
+  EXPECT_EQ(faultIn(join({File(9, 0xff), {1}})), std::nullopt);
+  EXPECT_EQ(faultIn(join({File(9, 0xff), {2}})), Fault::kDamaged);
+}
+
+}  // namespace
+}  // namespace rdv::test

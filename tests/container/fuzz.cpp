@@ -1,0 +1,61 @@
+// Reads any bytes as a file, and then as a list of bodies that get right checksums, so as to reach the parsers.
+#include <algorithm>
+#include <cstdlib>
+
+#include "container/chunk.h"
+#include "container/reader.h"
+
+namespace rdv::container {
+namespace {
+
+// Takes records of a type byte, a length byte and a body.
+FieldWriter sealed(Bytes records) {
+  FieldWriter file;
+  file.raw(kSignature);
+  uint32_t link = 0;
+  while (records.size() >= 2) {
+    const ChunkType type{records[0]};
+    const Bytes body = records.subspan(2, std::min<size_t>(records[1], records.size() - 2));
+    const uint32_t check = appendChunk(file, type, body, {}, link);
+    if (isVideo(type)) link = check;
+    records = records.subspan(2 + body.size());
+  }
+  return file;
+}
+
+void readRest(Reader& reader) {
+  int64_t last = -1;
+  while (const std::optional<Record> record = reader.next()) {
+    const auto* frame = std::get_if<StoredFrame>(&*record);
+    if (frame == nullptr) continue;
+    if (frame->number <= last || frame->packet.data.size() > maxPacketBytes(reader.video().format.bytes()))
+      std::abort();
+    last = frame->number;
+  }
+}
+
+void exercise(Bytes file, Tolerance tolerance) {
+  try {
+    MemorySource source(file);
+    Reader reader(source, tolerance);
+    const Index index = reader.survey().index;
+    readRest(reader);
+    if (index.keys.empty()) return;
+    reader.seek(index.keyForSeconds(index.duration() / 2), index.keyForFrame(0));
+    readRest(reader);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the one right way to fail
+  }
+}
+
+}  // namespace
+}  // namespace rdv::container
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using rdv::Tolerance;
+  const rdv::container::FieldWriter file = rdv::container::sealed({data, size});
+  rdv::container::exercise({data, size}, Tolerance::kSalvage);
+  for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kLateStart, Tolerance::kSalvage}) {
+    rdv::container::exercise(file.bytes(), tolerance);
+  }
+  return 0;
+}

@@ -1,0 +1,127 @@
+#include <gtest/gtest.h>
+
+#include "recording.h"
+
+namespace rdv::test {
+namespace {
+
+constexpr int kGroupItems = 8;
+
+std::vector<Item> fromGroup(const Recording& recording, ptrdiff_t group) {
+  return {recording.items.begin() + kGroupItems * group, recording.items.end()};
+}
+
+TEST(Survey, GivesTotalsAndKeyFrames) {
+  const File file = richRecording().write();
+  const auto [index, flaw, bytes] = surveyOf(file);
+  EXPECT_FALSE(flaw);
+  EXPECT_EQ(bytes, file.size());
+  EXPECT_EQ(index.frames, 18);
+  EXPECT_EQ(index.repeats, 9);
+  EXPECT_EQ(index.trackPackets, (std::vector<int64_t>{3, 3}));
+  EXPECT_TRUE(index.origin == richRecording().origin);
+  ASSERT_EQ(index.segments.size(), 2);
+  EXPECT_EQ(index.segments[0].frames, 12);
+  EXPECT_NEAR(index.duration(), 1.8, 1e-9);
+  for (const auto& [target, key] : {std::pair{-1, 0}, {5, 0}, {6, 6}, {11, 6}, {12, 12}, {99, 12}}) {
+    EXPECT_EQ(index.keyForFrame(target).frame, key);
+    EXPECT_EQ(index.keyForSeconds(0.1 * target + 0.01).frame, key);
+  }
+}
+
+TEST(Survey, RebuildsTheIndexOfAnUnfinishedFile) {
+  File file = richRecording().write();
+  Index expected = surveyOf(file).index;
+  expected.origin = {};
+  file.pop_back();
+  const Survey survey = surveyOf(file);
+  EXPECT_EQ(survey.flaw->fault(), Fault::kUnfinished);
+  EXPECT_EQ(survey.bytes, file.size());
+  EXPECT_TRUE(survey.index == expected);
+}
+
+TEST(Survey, ReadsAPipeToItsEnd) {
+  const File file = richRecording().write();
+  TricklingSource source(file);
+  Reader reader(source);
+  const Survey survey = reader.survey();
+  EXPECT_FALSE(survey.flaw);
+  EXPECT_TRUE(survey.index == surveyOf(file).index);
+  EXPECT_EQ(faultOf([&] { reader.seek(survey.index.keys[0]); }), Fault::kFailed);
+}
+
+TEST(Seek, GivesWhatReadingFromTheStartGives) {
+  const Recording recording = richRecording();
+  const File file = recording.write();
+  MemorySource source(file);
+  Reader reader(source);
+  const Index index = reader.survey().index;
+  EXPECT_TRUE(readRest(reader).recording.items == recording.items);
+  for (const int group : {2, 0, 1}) {
+    reader.seek(index.keys[1]);
+    for (int i = 0; i < 3; ++i) reader.next();  // stops inside a chunk
+    reader.seek(index.keys[group]);
+    const Reading reading = readRest(reader);
+    EXPECT_FALSE(reading.error);
+    EXPECT_TRUE(reading.recording.items == fromGroup(recording, group));
+  }
+}
+
+TEST(Seek, CanGiveEarlierSoundFirst) {
+  const Recording recording = richRecording();
+  const File file = recording.write();
+  MemorySource source(file);
+  Reader reader(source);
+  const Index index = reader.survey().index;
+  reader.seek(index.keys[2], index.keys[1]);
+  EXPECT_EQ(reader.codec(), CodecId::kRle);
+  std::vector<Item> expected = fromGroup(recording, 2);
+  expected.insert(expected.begin(), {recording.items[kGroupItems + 1], recording.items[kGroupItems + 5]});
+  EXPECT_TRUE(readRest(reader).recording.items == expected);
+}
+
+TEST(Live, AGrowingFileIsReadAsItComes) {
+  const Recording recording = richRecording();
+  const File file = recording.write();
+  TricklingSource source(file);
+  source.available = surveyOf(file).index.keys[1].offset / 4 * 3;
+  Reader reader(source);
+  std::vector<Item> items;
+  for (;; ++source.available) {
+    const Reading reading = readRest(reader);
+    items.insert(items.end(), reading.recording.items.begin(), reading.recording.items.end());
+    if (source.available == file.size()) {
+      EXPECT_FALSE(reading.error);
+      break;
+    }
+    ASSERT_EQ(reading.fault(), Fault::kUnfinished);
+  }
+  EXPECT_TRUE(items == recording.items);
+}
+
+TEST(Live, NoRecordWaitsForBytesAfterIt) {
+  std::vector<File> pieces = split(richRecording().write());
+  pieces.resize(9);  // the first group, which ends with the smallest kind of chunk
+  TricklingSource source(join(pieces));
+  Reader reader(source);
+  for (int i = 0; i < kGroupItems; ++i) EXPECT_TRUE(reader.next());
+  EXPECT_EQ(source.emptyReads, 0);
+  EXPECT_FALSE(reader.ready());
+}
+
+TEST(Live, ALateReaderStartsAtTheNextKeyFrame) {
+  const Recording recording = richRecording();
+  const File file = recording.write();
+  const Index index = surveyOf(file).index;
+  for (uint64_t start = 0; start <= index.keys[2].offset; ++start) {
+    TricklingSource source(File(file.data() + start, file.data() + file.size()));
+    Reader reader(source, Tolerance::kLateStart);
+    const Reading reading = readRest(reader);
+    EXPECT_FALSE(reading.error) << start;
+    const int group = start <= index.keys[0].offset ? 0 : start <= index.keys[1].offset ? 1 : 2;
+    EXPECT_TRUE(reading.recording.items == fromGroup(recording, group)) << start;
+  }
+}
+
+}  // namespace
+}  // namespace rdv::test
