@@ -15,6 +15,6 @@ inline constexpr int kPaletteEntries = 256;
 inline constexpr uint64_t kDefaultMaxMemory = uint64_t{4} << 30;
 
 // No codec's packet is larger than this for a picture that takes `pictureBytes` in memory.
-constexpr uint64_t maxPacketBytes(uint64_t pictureBytes) { return 2 * pictureBytes + (uint64_t{1} << 20); }
+constexpr uint64_t maxPacketBytes(uint64_t pictureBytes) { return 2 * pictureBytes + (uint64_t{4} << 20); }
 
 }  // namespace rdv

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -41,8 +42,10 @@ struct BasicPictureView {
   std::array<ptrdiff_t, kMaxPlanes> stride{};
 
   [[nodiscard]] Byte* row(int plane, int y) const { return data[plane] + y * stride[plane]; }
-  // NOLINTNEXTLINE(google-explicit-constructor): adds const, as a span does
-  operator BasicPictureView<const uint8_t>() const { return {{data[0], data[1], data[2], data[3]}, stride}; }
+  template <std::same_as<const uint8_t> ConstByte>
+  operator BasicPictureView<ConstByte>() const {  // NOLINT(google-explicit-constructor): adds const, as a span does
+    return {{data[0], data[1], data[2], data[3]}, stride};
+  }
   bool operator==(const BasicPictureView&) const = default;
 };
 using PictureView = BasicPictureView<const uint8_t>;

@@ -33,4 +33,7 @@ Block allocateDevice(size_t bytes);
 // Between any two kinds of memory. Returns when the bytes have arrived.
 void copyBytes(void* to, const void* from, size_t bytes);
 
+// How much of the current device's memory is taken, by all processes.
+size_t usedDeviceBytes();
+
 }  // namespace rdv::gpu

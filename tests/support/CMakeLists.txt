@@ -1,1 +1,1 @@
-rdv_folder(test_support layouts.cpp USES rdv_core GTest::gtest)
+rdv_folder(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::gtest)

@@ -1,0 +1,38 @@
+#include "codec/tile_runs.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace rdv {
+
+std::vector<TileRun> tileRuns(const Geometry& geometry) {
+  constexpr int kLongestRun = 8;
+  std::vector<TileRun> runs;
+  for (int p = 0; p < geometry.planes; ++p) {
+    const PlaneGeometry& plane = geometry.plane[p];
+    for (int y = 0; y < plane.tilesY; ++y) {
+      for (int x = 0; x < plane.tilesX; x += kLongestRun) {
+        runs.push_back({plane.firstTile + y * plane.tilesX + x, std::min(kLongestRun, plane.tilesX - x)});
+      }
+    }
+  }
+  return runs;
+}
+
+void parallelFor(size_t count, const std::function<void(size_t)>& work) {
+  if (count == 1) {
+    work(0);
+    return;
+  }
+  tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner());
+}
+
+int threadCount() {
+  const size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
+}
+
+}  // namespace rdv

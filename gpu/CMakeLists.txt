@@ -1,0 +1,11 @@
+if(NOT RDV_HAVE_CUDA)
+  rdv_folder(gpu absent.cpp USES rdv_codec)
+  return()
+endif()
+
+rdv_folder(gpu
+  cuda.cpp device.cpp step_decoder.cpp step_encoder.cpp survey.cu
+  rdvideo/decode.cu rdvideo/encode.cu rdvideo/rdvideo.cpp
+  USES rdv_codec
+  PRIVATE CUDA::cudart_static PkgConfig::xxHash)
+target_compile_definitions(rdv_gpu PUBLIC RDV_HAVE_CUDA)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+// A step is the frames that one round of kernel launches works on.
+namespace rdv::gpu {
+
+inline constexpr int kMaxStepFrames = 256;
+
+// Pictures in device memory, in the standard arrangement and aligned to 16 bytes. Kernels take this by value.
+struct StepPictures {
+  int count = 0;
+  std::array<const uint8_t*, kMaxStepFrames + 1> pictures{};  // the first precedes the step; null at the very start
+
+  [[nodiscard]] constexpr const uint8_t* frame(int index) const { return pictures[index + 1]; }
+  [[nodiscard]] constexpr const uint8_t* before(int index) const { return pictures[index]; }
+};
+
+// Steps in device memory are long, to hide the gaps between kernels. Those that cross the bus are short, since the
+// first copy of a call overlaps nothing and pinned memory is dear.
+inline constexpr size_t kDeviceStepBytes = size_t{256} << 20;
+inline constexpr size_t kHostStepBytes = size_t{32} << 20;
+
+constexpr size_t framesIn(size_t stepBytes, size_t pictureBytes) {
+  return std::clamp<size_t>(stepBytes / pictureBytes, 1, kMaxStepFrames);
+}
+
+}  // namespace rdv::gpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+// Sums and bit unions across a whole warp.
+namespace rdv::gpu {
+
+inline constexpr int kWarpLanes = 32;
+inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
+
+// Over each aligned group of kLanes lanes; every lane gets its group's sum.
+template <int kLanes = kWarpLanes, class T>
+__device__ __forceinline__ T laneSum(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (kLanes == kWarpLanes && sizeof(T) == 4) return __reduce_add_sync(kAllLanes, value);
+#endif
+#pragma unroll
+  for (int step = 1; step < kLanes; step *= 2) value += __shfl_xor_sync(kAllLanes, value, step);
+  return value;
+}
+
+__device__ __forceinline__ uint32_t laneOr(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(kAllLanes, value);
+#else
+  for (int step = 1; step < kWarpLanes; step *= 2) value |= __shfl_xor_sync(kAllLanes, value, step);
+  return value;
+#endif
+}
+
+__device__ __forceinline__ void atomicAdd64(uint64_t* sum, uint64_t value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);  // NOLINT(google-runtime-int): CUDA's signature
+}
+
+}  // namespace rdv::gpu

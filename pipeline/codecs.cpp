@@ -1,0 +1,61 @@
+#include "pipeline/codecs.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <string>
+
+#include "codec/rdvideo/rdvideo.h"
+#include "core/error.h"
+#include "gpu/device.h"
+#include "gpu/rdvideo/rdvideo.h"
+
+#ifdef RDV_HAVE_CUDA
+#define RDV_GPU_CODEC(folder) folder::makeGpuEncoder, folder::makeGpuDecoder
+#else
+#define RDV_GPU_CODEC(folder) nullptr, nullptr
+#endif
+
+namespace rdv {
+namespace {
+
+constexpr std::array kCodecs{
+    CodecEntry{CodecId::kRdvideo, "rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder, RDV_GPU_CODEC(rdvideo)},
+};
+
+}  // namespace
+
+std::span<const CodecEntry> codecs() { return kCodecs; }
+
+const CodecEntry& findCodec(std::string_view name) {
+  std::string names;
+  for (const CodecEntry& codec : kCodecs) {
+    const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
+    if (std::ranges::equal(name, codec.name, {}, lower)) return codec;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", codec.name);
+  }
+  throw Error(Fault::kUsage, fmt::format("unknown codec '{}'; the codecs are: {}", name, names));
+}
+
+const CodecEntry& findCodec(CodecId id) {
+  const auto* found = std::ranges::find(kCodecs, id, &CodecEntry::id);
+  if (found != kCodecs.end()) return *found;
+  throw Error(Fault::kFailed, fmt::format("codec number {} needs a newer version of rdv", static_cast<int>(id)));
+}
+
+// The plain twins of the kernels are those of the CPU code, so `plain` stays on the CPU.
+std::unique_ptr<Encoder> makeEncoder(const CodecEntry& codec, CudaIndex device, const EncoderSettings& settings) {
+  if (!device || settings.plain) return codec.cpuEncoder(settings);
+  gpu::useDevice(*device);
+  return codec.gpuEncoder(settings);
+}
+
+std::unique_ptr<Decoder> makeDecoder(const CodecEntry& codec, CudaIndex device, const DecoderSettings& settings) {
+  if (!device || settings.plain) return codec.cpuDecoder(settings);
+  gpu::useDevice(*device);
+  return codec.gpuDecoder(settings);
+}
+
+}  // namespace rdv

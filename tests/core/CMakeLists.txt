@@ -1,0 +1,1 @@
+rdv_test(core core_test.cpp)

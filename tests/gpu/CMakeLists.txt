@@ -1,0 +1,5 @@
+if(RDV_HAVE_CUDA)
+  rdv_test(gpu device_test.cpp rdvideo_test.cpp USES rdv_contract)
+else()
+  rdv_test(gpu device_test.cpp)
+endif()

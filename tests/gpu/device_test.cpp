@@ -1,0 +1,41 @@
+#include "gpu/device.h"
+
+#include <gmock/gmock.h>
+
+#include "core/error.h"
+#include "tests/support/gpu.h"
+
+namespace rdv::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(Inventory, HasDevicesOrACause) {
+  const gpu::Inventory inventory = gpu::findDevices();
+  if (inventory.devices.empty()) {
+    ASSERT_FALSE(inventory.whyNone.empty());
+    EXPECT_THAT([] { gpu::useDevice(0); }, ThrowsMessage<Error>(HasSubstr(inventory.whyNone)));
+  } else {
+    EXPECT_GT(inventory.devices[0].memoryBytes, 0U);
+    EXPECT_THAT([] { gpu::useDevice(99); }, ThrowsMessage<Error>(HasSubstr("there is no cuda:99")));
+  }
+}
+
+class Gpu : public testing::Test {
+ protected:
+  void SetUp() override { requireGpu(); }
+};
+
+TEST_F(Gpu, StaysUsableAfterRunningOutOfMemory) {
+  EXPECT_THAT([] { gpu::allocateDevice(size_t{1} << 45); }, ThrowsMessage<Error>(HasSubstr("out of memory")));
+  const Block block = gpu::allocateDevice(4);
+  const uint32_t sent = 0x12345678;
+  uint32_t received = 0;
+  gpu::copyBytes(block.get(), &sent, 4);
+  gpu::copyBytes(&received, block.get(), 4);
+  EXPECT_EQ(received, sent);
+}
+
+}  // namespace
+}  // namespace rdv::test
