@@ -1,0 +1,90 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <utility>
+
+#include "core/error.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr int kNameColumns = 25;
+
+// No flag has a dot in it, so "-clip.mkv" is a file if there is one of that name.
+std::string asArgument(const std::string& text) {
+  const bool file = text.starts_with('-') && text.find('.') != std::string::npos && access(text.c_str(), F_OK) == 0;
+  return file ? "./" + text : text;
+}
+
+}  // namespace
+
+struct CommandLine::State {
+  CLI::App app;
+  std::string usage;
+  std::string examples;
+  std::string lines;
+  std::vector<std::string> arguments;
+
+  void addLine(std::string names, const std::string& valueName, const std::string& help) {
+    if (help.empty()) return;
+    if (const size_t comma = names.find(','); comma != std::string::npos) names.insert(comma + 1, " ");
+    lines += fmt::format("  {:<{}} {}\n", names + " " + valueName, kNameColumns, help);
+  }
+};
+
+CommandLine::CommandLine(std::string usage, std::string examples) : state_(std::make_unique<State>()) {
+  state_->usage = std::move(usage);
+  state_->examples = std::move(examples);
+  state_->app.set_help_flag();
+  state_->app.add_option("INPUT", state_->arguments);
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::flag(const std::string& names, const std::string& help, bool& value) {
+  state_->app.add_flag_callback(names, [&value] { value = true; });
+  state_->addLine(names, "", help);
+}
+
+void CommandLine::option(const std::string& names, const std::string& valueName, const std::string& help, Setter set) {
+  const std::string name = names.substr(names.rfind(',') + 1);
+  state_->app.add_option_function<std::string>(names, [name, set = std::move(set)](const std::string& value) {
+    try {
+      set(value);
+    } catch (const Error& error) {
+      throw Error(Fault::kUsage, name + ": " + error.cause());
+    }
+  });
+  state_->addLine(names, valueName, help);
+}
+
+void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
+  for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));
+}
+
+void CommandLine::needs(const std::string& name, const std::string& other) {
+  state_->app.get_option(name)->needs(state_->app.get_option(other));
+}
+
+std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
+  std::vector<std::string> reversed;
+  for (int i = argc - 1; i > 0; --i) reversed.push_back(asArgument(argv[i]));
+  try {
+    state_->app.parse(reversed);
+  } catch (const CLI::ParseError& error) {
+    throw Error(Fault::kUsage, error.what());
+  }
+  return state_->arguments;
+}
+
+std::string CommandLine::help() const {
+  return fmt::format("{}\n\n{}\nExamples:\n{}", state_->usage, state_->lines, state_->examples);
+}
+
+}  // namespace rdv::cli

@@ -1,0 +1,120 @@
+#include <filesystem>
+
+#include "cli/batch.h"
+#include "cli/json.h"
+#include "cli/text.h"
+#include "cli/values.h"
+#include "pipeline/export.h"
+#include "pipeline/inspect.h"
+#include "pipeline/splice.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr const char* kTool = "rdvdec";
+constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
+Exports .rdv files exactly, checks them or describes them.)";
+constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
+  rdvdec --verify out/*.rdv
+  rdvdec demo.rdv --at 1:30 -o shot.png
+)";
+
+struct Flags {
+  InputOptions input;
+  std::optional<std::string> output;
+  std::optional<SinkKind> format;
+  std::optional<std::string> against;
+  bool verify = false;
+  bool framemd5 = false;
+  bool timestamps = false;
+  bool info = false;
+};
+
+void addFlags(CommandLine& line, Flags& flags) {
+  using Value = const std::string&;
+  InputOptions& input = flags.input;
+  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw",
+              [&](Value v) { flags.output = v; });
+  line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
+              [&](Value v) { flags.format = sinkKindNamed(v); });
+  addSelectionFlags(line, input.selection, true);
+  line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
+  line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
+  line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
+  line.option("--against", "SOURCE", "with --verify, compare every byte", [&](Value v) { flags.against = v; });
+  line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
+              [&](Value v) { input.raw = parseRawFormat(v); });
+  line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
+  line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);
+  line.flag("--info", "describe the file, without decoding", flags.info);
+  line.flag("--salvage", "keep all that is whole, also with -o FILE.rdv", input.salvage);
+  line.excludes("--at", {"--from", "--to", "--frames"});
+  line.needs("--against", "--verify");
+  line.needs("--raw", "--against");
+  line.excludes("--against", {"-o", "--format", "--changed", "--salvage", "--framemd5"});
+  line.excludes("--framemd5", {"-o", "--format"});
+  line.excludes("--timestamps", {"-o", "--format", "--verify", "--framemd5"});
+  line.excludes("--info", {"-o", "--format", "--verify", "--framemd5", "--timestamps", "--salvage", "--from", "--to",
+                           "--frames", "--at", "--changed"});
+}
+
+std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
+
+SinkKind exportKind(const Flags& flags) {
+  if (flags.format) return *flags.format;
+  if (!flags.output || namesFolder(*flags.output)) return SinkKind::kMkv;
+  const std::string extension = extensionIn(*flags.output);
+  if (!extension.empty()) return sinkKindNamed(extension.substr(1));
+  if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
+  throw Error(Fault::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
+}
+
+void planOutput(const Flags& flags, Batch& batch) {
+  if (flags.output && !flags.format && extensionIn(*flags.output) == ".rdv" && !namesFolder(*flags.output)) {
+    if (!flags.input.salvage || flags.verify || flags.input.changedOnly || !flags.input.selection.whole()) {
+      throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
+    }
+    assignOutputs(batch.tasks, flags.output, ".rdv");
+    batch.job = salvageFile;
+    return;
+  }
+  const SinkKind kind = exportKind(flags);
+  assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
+  batch.job = std::bind_front(exportFile, ExportOptions{flags.input, kind, flags.verify});
+}
+
+Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
+  Batch batch{.tasks = tasksOf(inputs), .printsLines = flags.framemd5 || flags.timestamps};
+  if (flags.info) {
+    batch.job = [](const Context&, Report& report) { describeFile(report); };
+  } else if (flags.framemd5) {
+    batch.job = [&](const Context& context, Report& report) { printFrameMd5(flags.input, context, report, printOut); };
+  } else if (flags.timestamps) {
+    batch.job = [&](const Context& context, Report& report) {
+      listFrames(flags.input, context, report, [](const Frame& frame) { printOut(frameJson(frame)); });
+    };
+  } else if (flags.against) {
+    batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
+  } else if (flags.verify && !flags.output && !flags.format) {
+    batch.job = std::bind_front(verifyFile, flags.input);
+  } else {
+    planOutput(flags, batch);
+  }
+  return batch;
+}
+
+int run(int argc, const char* const* argv) {
+  CommandLine line(kUsage, kExamples);
+  Flags flags;
+  CommonFlags common;
+  addFlags(line, flags);
+  const auto inputs = parseCommon(kTool, line, common, argc, argv);
+  return inputs ? runBatch(kTool, common, plan(flags, *inputs)) : kExitOk;
+}
+
+}  // namespace
+}  // namespace rdv::cli
+
+int main(int argc, char** argv) {
+  return rdv::cli::runTool(rdv::cli::kTool, [&] { return rdv::cli::run(argc, argv); });
+}

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "cli/batch.h"
+#include "cli/values.h"
+#include "pipeline/encode.h"
+#include "pipeline/splice.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr const char* kTool = "rdvenc";
+constexpr const char* kUsage = R"(Usage: rdvenc INPUT... [-o FILE|DIR/|-] [OPTION...]
+Stores videos, image sequences, folders of videos or a pipe (-) exactly, as .rdv.)";
+constexpr const char* kExamples = R"(  rdvenc demo.mkv                       # writes demo.rdv
+  rdvenc clips/*.mp4 -o out/ --verify
+  grab | rdvenc - --raw 1920x1080:bgr0@30 -o live.rdv
+)";
+
+struct Flags {
+  EncodeOptions encode;
+  std::optional<std::string> output;
+  bool recursive = false;
+  bool noAudio = false;
+  bool join = false;
+};
+
+std::string codecNames() {
+  std::string names;
+  for (const CodecEntry& codec : codecs()) {
+    names += names.empty() ? fmt::format("{} (the default)", codec.name) : fmt::format(", {}", codec.name);
+  }
+  return names;
+}
+
+void addFlags(CommandLine& line, Flags& flags) {
+  using Value = const std::string&;
+  Coding& coding = flags.encode.coding;
+  InputOptions& input = flags.encode.input;
+  line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
+  line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
+  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { coding.effort = parseEffort(v); });
+  line.option("--keyint", "TIME", "a key frame at least this often",
+              [&](Value v) { coding.keyInterval = parseTime(v); });
+  line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
+  line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
+  addSelectionFlags(line, input.selection, false);
+  line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
+  line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
+  line.flag("--skip-existing", "skip inputs whose output is already made", flags.encode.skipExisting);
+  line.flag("--join", "join .rdv files into one, without decoding", flags.join);
+  line.excludes("--raw", {"--fps"});
+  line.excludes("--skip-existing", {"--from", "--to", "--frames"});
+  line.needs("--join", "-o");
+  line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--no-audio",
+                           "--verify", "-r", "--skip-existing"});
+}
+
+int run(int argc, const char* const* argv) {
+  CommandLine line(kUsage, kExamples);
+  Flags flags;
+  CommonFlags common;
+  addFlags(line, flags);
+  const auto inputs = parseCommon(kTool, line, common, argc, argv);
+  if (!inputs) return kExitOk;
+  if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
+
+  Batch batch;
+  if (flags.join) {
+    batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs), *inputs};
+  } else {
+    batch = {tasksWithFolders(*inputs, flags.recursive), std::bind_front(encodeFile, flags.encode)};
+  }
+  assignOutputs(batch.tasks, flags.output, ".rdv");
+  return runBatch(kTool, common, batch);
+}
+
+}  // namespace
+}  // namespace rdv::cli
+
+int main(int argc, char** argv) {
+  return rdv::cli::runTool(rdv::cli::kTool, [&] { return rdv::cli::run(argc, argv); });
+}

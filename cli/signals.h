@@ -1,0 +1,22 @@
+#pragma once
+
+#include <thread>
+
+#include "pipeline/interruption.h"
+
+namespace rdv::cli {
+
+// Turns INT, TERM and HUP into the end of a recording, or else into an exit with 128 + the signal's number, and makes
+// a closed pipe or a file size limit an ordinary write error. Make it before any other thread.
+class SignalWatcher {
+ public:
+  explicit SignalWatcher(Interruption& interruption);
+  SignalWatcher(const SignalWatcher&) = delete;
+  SignalWatcher& operator=(const SignalWatcher&) = delete;
+  ~SignalWatcher();
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace rdv::cli

@@ -1,0 +1,98 @@
+#include "cli/tasks.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "cli/values.h"
+#include "media/source.h"
+#include "pipeline/export_names.h"
+
+namespace rdv::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kVideoExtensions = std::to_array<std::string_view>(
+    {".3gp", ".apng", ".asf",  ".avi", ".flv", ".gif", ".h264", ".hevc", ".ivf", ".m2ts", ".m4v", ".mkv",
+     ".mov", ".mp4",  ".mpeg", ".mpg", ".mts", ".mxf", ".nut",  ".ogv",  ".ts",  ".webm", ".wmv", ".y4m"});
+
+bool isFolder(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && fs::is_directory(path, ignored);
+}
+
+Task taskOf(const std::string& input) { return {.input = input, .name = fs::path(input).filename()}; }
+
+void addFolder(const fs::path& folder, const fs::path& name, bool recursive, std::vector<Task>& tasks) {
+  std::error_code failure;
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
+    entries.push_back(*entry);
+  }
+  if (failure) tasks.push_back({.input = folder, .error = systemError("list the folder", failure.value())});
+  std::sort(entries.begin(), entries.end());
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path leaf = entry.path().filename();
+    if (leaf.native().starts_with('.')) continue;
+    if (entry.is_directory(failure)) {
+      if (recursive && !entry.is_symlink(failure)) addFolder(entry.path(), name / leaf, true, tasks);
+    } else if (std::ranges::find(kVideoExtensions, lowerCase(leaf.extension().native())) != kVideoExtensions.end()) {
+      tasks.push_back({.input = entry.path(), .name = name / leaf});
+    }
+  }
+}
+
+// "shots/f%05d.png" gives "shots/f", and "shots/%d.png" gives "shots/frames".
+std::string stemOf(const std::string& path, bool sequence) {
+  const std::optional<NumberedName> pattern = sequence ? NumberedName::parse(path) : std::nullopt;
+  if (!pattern) return fs::path(path).replace_extension();
+  std::string stem = pattern->withoutNumber();
+  stem.erase(std::min(stem.size(), stem.rfind('.')));
+  stem.erase(stem.find_last_not_of("-_ ") + 1);
+  return stem.empty() || stem.ends_with('/') ? stem + "frames" : stem;
+}
+
+}  // namespace
+
+std::vector<Task> tasksOf(const std::vector<std::string>& inputs) {
+  std::vector<Task> tasks(inputs.size());
+  std::ranges::transform(inputs, tasks.begin(), taskOf);
+  return tasks;
+}
+
+std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool recursive) {
+  std::vector<Task> tasks;
+  for (const std::string& input : inputs) {
+    if (!isFolder(input)) {
+      tasks.push_back(taskOf(input));
+      continue;
+    }
+    const size_t before = tasks.size();
+    addFolder(input, {}, recursive, tasks);
+    if (tasks.size() > before) continue;
+    const char* cause = recursive ? "is a folder with no video" : "is a folder with no video; -r looks in subfolders";
+    tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
+  }
+  return tasks;
+}
+
+bool namesFolder(const std::string& output) { return output.ends_with('/') || isFolder(output); }
+
+void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending) {
+  if (output && output->empty()) throw Error(Fault::kUsage, "the name after -o is empty");
+  if (output && !namesFolder(*output)) {
+    if (tasks.size() > 1) throw Error(Fault::kUsage, "several inputs need a folder, as in -o out/");
+    tasks.front().output = *output;
+    return;
+  }
+  for (Task& task : tasks) {
+    if (task.input == "-") throw Error(Fault::kUsage, "standard input has no name to take; name the output with -o");
+    if (task.error) continue;
+    const std::string stem = stemOf(output ? task.name : task.input, isImageSequence(task.input)).append(ending);
+    task.output = output ? (fs::path(*output) / stem).string() : stem;
+    task.makeFolder = output.has_value();
+  }
+}
+
+}  // namespace rdv::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+// From the names in a command to the files that are read and written.
+namespace rdv::cli {
+
+struct Task {
+  std::string input;
+  std::string name;            // under an output folder, such as "sub/clip.mkv"
+  std::string output;          // empty where nothing is written
+  bool makeFolder = false;     // of the output
+  std::optional<Error> error;  // known before any work
+};
+
+std::vector<Task> tasksOf(const std::vector<std::string>& inputs);
+// A folder stands for the videos in it, by their extensions and in the order of their names.
+std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool recursive);
+
+// Whether the value of -o ends in a slash or names an existing folder.
+bool namesFolder(const std::string& output);
+
+// `output` is the value of -o. Names that are derived from inputs end in `ending`, such as ".rdv". Throws
+// Fault::kUsage.
+void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending);
+
+}  // namespace rdv::cli

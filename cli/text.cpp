@@ -1,0 +1,159 @@
+#include "cli/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+
+#include "container/io.h"
+#include "pipeline/rdv_file.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr size_t kBarColumns = 20;
+
+double ratioOf(const Report& report) {
+  return static_cast<double>(report.rawBytes) / static_cast<double>(std::max<uint64_t>(report.bytes, 1));
+}
+
+std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
+
+std::string formatText(const PictureFormat& format) {
+  return fmt::format("{}x{} {}", format.width, format.height, format.layout.name);
+}
+
+std::string infoLine(std::string_view name, std::string_view value) {
+  return fmt::format("  {:<11} {}\n", name, printable(value));
+}
+
+std::string segmentText(const Segment& segment) {
+  const VideoDescription& video = segment.video;
+  std::string text =
+      fmt::format("{}, {}, {}", codecName(segment.codec), formatText(video.format), framesText(segment.frames));
+  if (video.frameRate.num > 0) text += fmt::format(", {:.5g} fps declared", toSeconds(1, video.frameRate));
+  if (video.pixelAspect.num > 0 && video.pixelAspect.num != video.pixelAspect.den) {
+    text += fmt::format(", pixel aspect {}:{}", video.pixelAspect.num, video.pixelAspect.den);
+  }
+  if (video.colour.range != ColourRange::kUnknown) {
+    text += video.colour.range == ColourRange::kFull ? ", full range" : ", limited range";
+  }
+  return video.displayMatrix ? text + ", with a display matrix" : text;
+}
+
+std::string trackText(const Track& track, int64_t packets) {
+  std::string text = fmt::format("{}, {} packets", track.codec, packets);
+  for (const auto& [name, value] : track.tags) {
+    if (name == "title" || name == "language") text += fmt::format(", {} \"{}\"", name, value);
+  }
+  return text;
+}
+
+[[noreturn]] void failToPrint() {
+  if (errno == EPIPE) throw BrokenPipe();
+  throw systemError("write", errno).inFile("standard output");
+}
+
+}  // namespace
+
+std::string sizeText(uint64_t bytes) {
+  constexpr double kStep = 1000;
+  if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
+  auto value = static_cast<double>(bytes) / kStep;
+  std::string_view units = "kMGTPE";
+  for (; value >= kStep - 0.5; value /= kStep) units.remove_prefix(1);
+  return fmt::format("{:.3g} {}B", value, units.front());
+}
+
+std::string clockText(double seconds) {
+  const auto whole = static_cast<int64_t>(std::clamp(seconds + 0.5, 0.0, 1e12));
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string utcText(int64_t microseconds) {
+  constexpr int64_t kMillion = 1'000'000;
+  const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
+  const time_t seconds = rescaleDown(microseconds, {1, kMillion}, {1, 1});
+  tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 64> text{};
+  const size_t length = strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
+  return fmt::format("{}.{:06}Z", std::string_view(text.data(), length), fraction);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : text) {
+    const auto code = static_cast<uint8_t>(letter);
+    result += code < ' ' || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+  }
+  return result;
+}
+
+std::string summaryText(const Report& report) {
+  std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
+  if (report.skipped) return text + ": skipped, already made";
+  text += fmt::format(": {}", framesText(report.frames));
+  if (report.format) text += fmt::format(", {}", formatText(*report.format));
+  if (report.whole)
+    text += fmt::format(", {} of {}, ratio {:.1f}", sizeText(report.bytes), report.codec, ratioOf(report));
+  text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
+  if (!report.device.empty()) text += " on " + report.device;
+  return report.verified ? text + ", verified" : text;
+}
+
+std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds) {
+  const auto done = static_cast<double>(frames);
+  const double rate = done / std::max(seconds, 1e-6);
+  const double total = report.expectedFrames.value_or(0);
+  const bool known = total >= done && frames > 0;
+  std::string text(step);
+  if (known) {
+    const std::string bar(static_cast<size_t>(done / total * kBarColumns), '#');
+    text += fmt::format(" [{:<{}}] {:3.0f}%", bar, kBarColumns, 100 * done / total);
+  } else {
+    text += fmt::format(" {}", framesText(frames));
+  }
+  text += fmt::format(", {:.0f} fps", rate);
+  if ((step == "encoding" || step == "recording") && report.bytes > 0)
+    text += fmt::format(", ratio {:.1f}", ratioOf(report));
+  return known ? text + ", " + clockText((total - done) / rate) + " left" : text;
+}
+
+std::string infoText(const Report& report) {
+  const auto& [metadata, index, finished] = report.contents.value();
+  std::string text = printable(report.input) + "\n";
+  text += infoLine("state", finished ? "finished" : report.status());
+  if (index.origin.damaged) text += infoLine("source", "was damaged");
+  for (const Segment& segment : index.segments) text += infoLine("video", segmentText(segment));
+  for (size_t i = 0; i < metadata.tracks.size(); ++i) {
+    const Track& track = metadata.tracks[i];
+    const int64_t packets = i < index.trackPackets.size() ? index.trackPackets[i] : 0;
+    text += infoLine(track.kind == TrackKind::kAudio ? "audio" : "subtitles", trackText(track, packets));
+  }
+  text += infoLine("duration", fmt::format("{:.3f} s", report.duration));
+  text += infoLine("frames", fmt::format("{}, of which {} repeat the one before", index.frames, index.repeats));
+  text += infoLine("key frames", std::to_string(index.keys.size()));
+  text += infoLine("size", fmt::format("{}, raw {}", sizeText(report.bytes), sizeText(report.rawBytes)));
+  text += infoLine("ratio", fmt::format("{:.1f}", ratioOf(report)));
+  if (metadata.wallClock) text += infoLine("recorded", utcText(*metadata.wallClock));
+  if (!metadata.chapters.empty()) text += infoLine("chapters", std::to_string(metadata.chapters.size()));
+  for (const auto& [name, value] : metadata.tags) text += infoLine("tag", fmt::format("{}={}", name, value));
+  return text;
+}
+
+void printOut(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) failToPrint();
+}
+
+void flushOut() {
+  if (std::fflush(stdout) != 0) failToPrint();
+}
+
+void printError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace rdv::cli

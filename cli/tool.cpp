@@ -1,0 +1,112 @@
+#include "cli/tool.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/text.h"
+#include "cli/values.h"
+#include "container/index.h"
+#include "container/io.h"
+#include "gpu/device.h"
+#include "media/log.h"
+
+namespace rdv::cli {
+namespace {
+
+std::string versionText(const std::string& tool) {
+  std::string text = fmt::format("{} {}\nformat version {}\ncodecs:", tool, RDV_VERSION, kFormatVersion);
+  for (const CodecEntry& codec : codecs()) text += fmt::format(" {}", codec.name);
+  text += fmt::format("\n{}\ndevices:\n  cpu\n", mediaLibraryVersion());
+  const gpu::Inventory inventory = gpu::findDevices();
+  for (const gpu::DeviceInfo& device : inventory.devices) {
+    text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, sizeText(device.memoryBytes));
+  }
+  return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
+}
+
+// If a standard descriptor is closed, the next file opened would take its number and receive messages. Opening the
+// null device the wrong way round keeps every use of it an error.
+void fillStandardDescriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+      return;
+  }
+}
+
+}  // namespace
+
+int exitCodeOf(Fault fault) {
+  if (fault == Fault::kFailed) return kExitFailed;
+  return fault == Fault::kUsage ? kExitUsage : kExitBadData;
+}
+
+std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
+                                                    int argc, const char* const* argv) {
+  Resources& resources = flags.resources;
+  line.option("--device", "NAME", "auto (the default), cpu, cuda or cuda:N",
+              [&](const std::string& value) { resources.device = parseDevice(value); });
+  line.option("-j,--threads", "N", "default: one for each core",
+              [&](const std::string& value) { resources.threads = parseThreads(value); });
+  line.option("--max-memory", "SIZE", "the most that an .rdv decoder may take (4G)",
+              [&](const std::string& value) { resources.maxMemory = parseSize(value); });
+  line.flag("-f,--force", "overwrite existing files", flags.force);
+  line.flag("--json", "report each file as a line of JSON", flags.json);
+  line.flag("-q,--quiet", "print only errors and warnings", flags.quiet);
+  line.flag("-v,--verbose", "also print FFmpeg's messages", flags.verbose);
+  line.flag("--plain", "", resources.plain);
+  bool version = false;
+  bool help = false;
+  line.flag("--version", "print versions and the devices found", version);
+  line.flag("-h,--help", "", help);
+
+  std::vector<std::string> inputs = line.parse(argc, argv);
+  if (help || version) {
+    printOut(help ? line.help() : versionText(tool));
+    return std::nullopt;
+  }
+  if (inputs.empty()) throw Error(Fault::kUsage, "no input is named");
+  showMediaLog(flags.verbose);
+  return inputs;
+}
+
+void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
+  const auto checkOrder = [&selection] {
+    if (selection.to && *selection.to <= selection.from)
+      throw Error(Fault::kUsage, "the end must come after the start");
+  };
+  line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
+              [&selection](const std::string& value) { selection.from = parseTime(value); });
+  // Values are taken in the order of the options, whatever their order in the command.
+  line.option("--to", "TIME", "end before this time", [&selection, checkOrder](const std::string& value) {
+    selection.to = parseTime(value);
+    checkOrder();
+  });
+  line.option("--frames", lists ? "LIST" : "A:B",
+              lists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
+              [&selection, lists](const std::string& value) {
+                selection.frames = parseFrames(value);
+                if (!lists && selection.frames.size() > 1) throw Error(Fault::kUsage, "takes one range, not a list");
+              });
+  line.excludes("--frames", {"--from", "--to"});
+}
+
+int runTool(const std::string& tool, const std::function<int()>& body) {
+  fillStandardDescriptors();
+  try {
+    const int code = body();
+    flushOut();
+    return code;
+  } catch (const BrokenPipe&) {
+    return kExitReaderLeft;
+  } catch (const Error& error) {
+    const std::string hint = error.fault() == Fault::kUsage ? fmt::format(" (see {} --help)", tool) : "";
+    printError(fmt::format("{}: {}{}\n", tool, printable(error.what()), hint));
+    return exitCodeOf(error.fault());
+  } catch (const std::exception& error) {
+    printError(fmt::format("{}: {}\n", tool, error.what()));
+    return kExitFailed;
+  }
+}
+
+}  // namespace rdv::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+#include "pipeline/context.h"
+#include "pipeline/selection.h"
+
+// What every tool does alike.
+namespace rdv::cli {
+
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitBadData = 3;
+inline constexpr int kExitReaderLeft = 141;  // 128 + SIGPIPE, as a shell reports for any other program
+
+int exitCodeOf(Fault fault);
+
+struct CommonFlags {
+  Resources resources;
+  bool force = false;
+  bool json = false;
+  bool quiet = false;
+  bool verbose = false;
+};
+
+// Adds the common flags after the tool's own and parses. Returns the inputs, of which there is at least one, or
+// nothing if --help or --version has been answered.
+std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
+                                                    int argc, const char* const* argv);
+
+// --from, --to and --frames. With `lists`, --frames takes several ranges.
+void addSelectionFlags(CommandLine& line, Selection& selection, bool lists);
+
+// The one handler of errors that end a tool. Returns the exit code.
+int runTool(const std::string& tool, const std::function<int()>& body);
+
+}  // namespace rdv::cli

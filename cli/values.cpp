@@ -1,0 +1,149 @@
+#include "cli/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "core/error.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr int64_t kSecond = 1'000'000'000;
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max() / 2;
+constexpr int kMaxThreads = 1024;
+
+[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+  throw Error(Fault::kUsage, fmt::format("\"{}\" is not {}", text, expected));
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    parts.push_back(text.substr(0, end));
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::optional<int64_t> wholeNumber(std::string_view text) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value > kLargest) return std::nullopt;
+  return static_cast<int64_t>(value);
+}
+
+// A decimal number times `unit`, in integers, so that "0.1" is exactly the start of a frame.
+std::optional<int64_t> scaled(std::string_view text, int64_t unit) {
+  const std::vector<std::string_view> parts = split(text, '.');
+  const std::string_view fraction = parts.size() == 2 ? parts[1] : "0";
+  const std::optional<int64_t> whole = parts.size() == 2 && parts[0].empty() ? 0 : wholeNumber(parts[0]);
+  if (parts.size() > 2 || !whole || *whole >= kLargest / unit || fraction.empty()) return std::nullopt;
+  int64_t part = 0;
+  for (size_t i = fraction.size(); i-- > 0;) {
+    if (fraction[i] < '0' || fraction[i] > '9') return std::nullopt;
+    part = (part + (fraction[i] - '0') * unit) / 10;
+  }
+  return *whole * unit + part;
+}
+
+std::optional<Nanoseconds> clockTime(std::string_view text) {
+  constexpr int64_t kSixty = 60;
+  const std::vector<std::string_view> fields = split(text, ':');
+  if (fields.size() > 3) return std::nullopt;
+  Nanoseconds total = 0;
+  int64_t unit = kSecond;
+  for (size_t i = fields.size(); i-- > 0; unit *= kSixty) {
+    const std::optional<int64_t> value = scaled(fields[i], unit);
+    if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kSecond && !wholeNumber(fields[i])))
+      return std::nullopt;
+    total += *value;
+  }
+  return total;
+}
+
+}  // namespace
+
+std::string lowerCase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+Nanoseconds parseTime(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, int64_t>, 4> kUnits{
+      {{"ms", kSecond / 1000}, {"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}}};
+  const auto* unit = std::ranges::find_if(kUnits, [&](const auto& entry) { return text.ends_with(entry.first); });
+  const std::optional<Nanoseconds> time =
+      unit == kUnits.end() ? clockTime(text) : scaled(text.substr(0, text.size() - unit->first.size()), unit->second);
+  if (!time) refuse(text, "a time such as 90, 1:30.5, 00:01:30, 500ms or 2m");
+  return *time;
+}
+
+std::vector<Nanoseconds> parseTimes(std::string_view text) {
+  std::vector<Nanoseconds> times;
+  for (const std::string_view part : split(text, ',')) times.push_back(parseTime(part));
+  std::ranges::sort(times);
+  return times;
+}
+
+std::vector<FrameRange> parseFrames(std::string_view text) {
+  std::vector<FrameRange> ranges;
+  for (const std::string_view part : split(text, ',')) {
+    const std::vector<std::string_view> ends = split(part, ':');
+    const bool range = ends.size() == 2;
+    const std::optional<int64_t> first = range && ends[0].empty() ? 0 : wholeNumber(ends[0]);
+    std::optional<int64_t> end = first.value_or(0) + 1;
+    if (range) end = ends[1].empty() ? FrameRange::kOpen : wholeNumber(ends[1]);
+    if (ends.size() > 2 || !first || !end) refuse(part, "a frame or a range such as 17, 40:50, :50 or 40:");
+    if (*end <= *first) refuse(part, "a range with a frame in it; the end is not included");
+    ranges.push_back({*first, *end});
+  }
+  return merged(std::move(ranges));
+}
+
+uint64_t parseSize(std::string_view text) {
+  const std::string lower = lowerCase(text);
+  std::string_view number = lower;
+  if (number.ends_with('b')) number.remove_suffix(number.ends_with("ib") ? 2 : 1);
+  const size_t power = number.empty() ? 0 : std::string_view("kmgt").find(number.back()) + 1;  // 0 if none
+  if (power > 0) number.remove_suffix(1);
+  const std::optional<int64_t> bytes = scaled(number, int64_t{1} << (10 * power));
+  if (!bytes || *bytes == 0) refuse(text, "a size such as 500M or 8G");
+  return static_cast<uint64_t>(*bytes);
+}
+
+int parseThreads(std::string_view text) {
+  const std::optional<int64_t> threads = wholeNumber(text);
+  if (!threads || *threads > kMaxThreads) refuse(text, fmt::format("a number from 1 to {}, or 0 for all", kMaxThreads));
+  return static_cast<int>(*threads);
+}
+
+DeviceRequest parseDevice(std::string_view text) {
+  using enum DeviceRequest::Kind;
+  constexpr std::string_view kNumbered = "cuda:";
+  const std::string name = lowerCase(text);
+  if (name == "auto") return {kAuto};
+  if (name == "cpu") return {kCpu};
+  if (name == "cuda") return {kCuda};
+  const auto index = name.starts_with(kNumbered) ? wholeNumber(text.substr(kNumbered.size())) : std::nullopt;
+  if (!index || *index > std::numeric_limits<int>::max()) refuse(text, "auto, cpu, cuda or cuda:N");
+  return {kCuda, static_cast<int>(*index)};
+}
+
+Effort parseEffort(std::string_view text) {
+  const std::string name = lowerCase(text);
+  if (name == "fast") return Effort::kFast;
+  if (name == "max") return Effort::kMax;
+  if (name != "default") refuse(text, "fast, default or max");
+  return Effort::kDefault;
+}
+
+}  // namespace rdv::cli

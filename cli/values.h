@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codec/codec.h"
+#include "pipeline/devices.h"
+#include "pipeline/selection.h"
+
+// The values of flags. Each function throws Fault::kUsage with an example of a good value.
+namespace rdv::cli {
+
+// "90", "1:30", "1:30.5", "00:01:30", "500ms", "2m", "1.5s" or "1h".
+Nanoseconds parseTime(std::string_view text);
+// Separated by commas; the result is sorted.
+std::vector<Nanoseconds> parseTimes(std::string_view text);
+// "3,17,40:50", ":10" or "10:"; the result is merged.
+std::vector<FrameRange> parseFrames(std::string_view text);
+// Bytes, or a number with K, M, G or T, which are powers of 1024.
+uint64_t parseSize(std::string_view text);
+int parseThreads(std::string_view text);
+DeviceRequest parseDevice(std::string_view text);
+Effort parseEffort(std::string_view text);
+
+std::string lowerCase(std::string_view text);
+
+}  // namespace rdv::cli

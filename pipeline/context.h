@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "core/limits.h"
+#include "pipeline/devices.h"
+#include "pipeline/interruption.h"
+#include "pipeline/output_file.h"
+#include "pipeline/report.h"
+
+namespace rdv {
+
+struct Resources {
+  DeviceRequest device;
+  int threads = 0;  // 0 is one for each core
+  uint64_t maxMemory = kDefaultMaxMemory;
+  bool plain = false;
+};
+
+// What all jobs of one run share. A job fills a report as it goes and throws Error for any end but a good one.
+struct Context {
+  Resources resources;
+  OutputGuard& guard;
+  Interruption& interruption;
+  // Called often, on the job's thread. `step` is a word such as "verifying", and `frames` is how far that has come.
+  std::function<void(const Report& report, const char* step, int64_t frames)> progress;
+};
+
+}  // namespace rdv

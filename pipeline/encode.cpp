@@ -1,0 +1,158 @@
+#include "pipeline/encode.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "pipeline/compare.h"
+#include "pipeline/inspect.h"
+#include "pipeline/observer.h"
+#include "pipeline/rdv_input.h"
+
+namespace rdv {
+namespace {
+
+constexpr size_t kMaxBatchBytes = size_t{128} << 20;
+constexpr size_t kMaxBatchItems = 1024;
+
+std::optional<SourceStamp> stampOf(const std::string& path) {
+  struct stat status {};
+  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const Nanoseconds modified = toNanoseconds(status.st_mtim.tv_sec, {1, 1}) + status.st_mtim.tv_nsec;
+  return SourceStamp{static_cast<uint64_t>(status.st_size), modified};
+}
+
+bool alreadyMade(const std::string& output, const std::optional<SourceStamp>& stamp, Report& report) {
+  if (!stamp || !stampOf(output) || isStandardOutput(output)) return false;
+  try {
+    const RdvFile file(output, Tolerance::kStrict);
+    const std::optional<Survey>& survey = file.survey();
+    if (!survey || survey->flaw || survey->index.origin != Origin{stamp, false}) return false;
+    summarise(*survey, report);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+class EncodeJob {
+ public:
+  EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
+      : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
+    if (options.input.selection.whole()) stamp_ = stampOf(report.input);
+  }
+
+  void run() {
+    report_.skipped = options_.skipExisting && alreadyMade(report_.output, stamp_, report_);
+    if (report_.skipped) return;
+    context_.guard.check(report_.output);
+    if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
+      throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
+    }
+    OutputFile& output = encode();
+    if (options_.verify || live_) output.sync();
+    if (options_.verify) verify(output.readablePath());
+    output.commit();
+    if (inputError_) throw Error(*inputError_);
+  }
+
+ private:
+  OutputFile& encode() {
+    std::optional<Interruption::Recording> recording;
+    if (live_) recording.emplace(context_.interruption);
+    const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
+    report_.warn(input->takeWarnings());
+    report_.codec = options_.coding.codec->name;
+    report_.expectedFrames = input->expectedFrames();
+    FrameEncoder encoder(options_.coding, context_.resources, *input);
+    report_.device = deviceName(encoder.device());
+
+    Feed feed(*input, encoder.device());
+    if (!gather(feed, encoder)) throw inputError_.value_or(nothingSelected(report_.input));
+    Metadata metadata = input->metadata();
+    if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
+    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,
+                                         context_.guard, context_.interruption);
+    PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
+    do {
+      encoder.encode(batch_, writer);
+      report_.bytes = writer.bytes();
+      context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
+    } while (gather(feed, encoder));
+    if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
+    writer.finish({stamp_, inputError_.has_value()});
+
+    report_.bytes = writer.bytes();
+    report_.warn(input->takeWarnings());
+    if (const auto codec = input->lossyCodec(); codec && stamp_ && report_.bytes > stamp_->bytes) {
+      report_.notes.push_back(fmt::format(
+          "larger than its source, because {} is lossy and an exact copy must also keep the noise that it added",
+          *codec));
+    }
+    return output;
+  }
+
+  // Waits for one item and adds those that are ready, so batches grow exactly when the encoder is the slow part.
+  bool gather(Feed& feed, const FrameEncoder& encoder) {
+    batch_.clear();
+    Item item;
+    try {
+      if (!feed.next(item)) return false;
+    } catch (const Error& error) {
+      // A recording that is told to finish stops reading wherever it is.
+      if (!isBadData(error) || !context_.interruption.finishRequested()) inputError_ = error;
+      return false;
+    }
+    size_t frames = 0;
+    size_t bytes = 0;
+    do {
+      if (!item.track) {
+        ++frames;
+        bytes += item.frame.video->format.bytes();
+        tally_.add(item.frame);
+      }
+      batch_.push_back(std::exchange(item, {}));
+    } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&
+             feed.nextIfReady(item));
+    return true;
+  }
+
+  void verify(const std::string& written) {
+    const bool again = !live_ && report_.input != "-";
+    std::unique_ptr<Input> source;
+    std::optional<Comparison> comparison;
+    if (again) {
+      source = openInput(report_.input, options_.input, context_);
+      comparison.emplace(*source, "its source", Likeness::kIdentical, inputError_.has_value());
+    }
+    int64_t frames = 0;
+    Observer observer(comparison ? &*comparison : nullptr,
+                      [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
+    try {
+      RdvInput(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context_).read(observer);
+      if (comparison) comparison->finish();
+    } catch (const Error& error) {
+      throw renamed(error, written, report_.output);
+    }
+    report_.verified = true;
+  }
+
+  const EncodeOptions& options_;
+  const Context& context_;
+  Report& report_;
+  bool live_;
+  std::optional<SourceStamp> stamp_;
+  Tally tally_{report_};
+  std::vector<Item> batch_;
+  std::optional<OutputFile> output_;
+  std::optional<Error> inputError_;
+};
+
+}  // namespace
+
+void encodeFile(const EncodeOptions& options, const Context& context, Report& report) {
+  EncodeJob(options, context, report).run();
+}
+
+}  // namespace rdv

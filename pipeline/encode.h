@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/context.h"
+#include "pipeline/frame_encoder.h"
+#include "pipeline/input.h"
+
+namespace rdv {
+
+struct EncodeOptions {
+  InputOptions input;
+  Coding coding;
+  bool verify = false;
+  bool skipExisting = false;
+};
+
+// Encodes `report.input` into `report.output`. From a pipe this is a recording. What could be read of a damaged input
+// is kept in a finished file before the error is thrown.
+void encodeFile(const EncodeOptions& options, const Context& context, Report& report);
+
+}  // namespace rdv

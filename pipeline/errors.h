@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/error.h"
+
+namespace rdv {
+
+// Runs `action` and names the file in its error, which keeps its type.
+template <class Action>
+auto inFile(const std::string& path, const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    error.inFile(path);
+    throw;
+  }
+}
+
+// The same fault at the same frame, in other words.
+inline Error reworded(const Error& error, const std::string& file, const std::string& cause) {
+  Error result(error.fault(), cause);
+  if (const std::optional<int64_t> frame = error.frame()) result.atFrame(*frame);
+  return result.inFile(file);
+}
+
+// The error of a file that is still under its hidden name, or of no file, with the name that the user knows.
+inline Error renamed(const Error& error, const std::string& hidden, const std::string& known) {
+  return error.file().empty() || error.file() == hidden ? reworded(error, known, error.cause()) : error;
+}
+
+// Whether the data is at fault, so that what came before the error is good.
+inline bool isBadData(const Error& error) {
+  return error.fault() == Fault::kDamaged || error.fault() == Fault::kUnfinished;
+}
+
+}  // namespace rdv

@@ -1,0 +1,40 @@
+#include "pipeline/export_names.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <filesystem>
+
+namespace rdv {
+
+std::optional<NumberedName> NumberedName::parse(const std::string& path) {
+  constexpr size_t kMaxWidthDigits = 2;
+  NumberedName name;
+  const size_t start = path.rfind('/') + 1;  // 0 where there is none
+  name.before_ = path.substr(0, start);
+  bool found = false;
+  for (size_t i = start; i < path.size(); ++i) {
+    const size_t end = path[i] == '%' ? path.find_first_not_of("0123456789", i + 1) : std::string::npos;
+    if (end != std::string::npos && path[end] == 'd' && end - i - 1 <= kMaxWidthDigits) {
+      if (found) return std::nullopt;
+      found = true;
+      std::from_chars(path.data() + i + 1, path.data() + end, name.digits_);
+      i = end;
+      continue;
+    }
+    (found ? name.after_ : name.before_) += path[i];
+    if (path.compare(i, 2, "%%") == 0) ++i;
+  }
+  return found ? std::optional(name) : std::nullopt;
+}
+
+std::string NumberedName::with(int64_t number) const {
+  return fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
+}
+
+std::string nameOfPart(const std::string& path, size_t part) {
+  std::filesystem::path name(path);
+  return name.replace_filename(fmt::format("{}-{}{}", name.stem().string(), part, name.extension().string()));
+}
+
+}  // namespace rdv

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "pipeline/codecs.h"
+#include "pipeline/input.h"
+#include "pipeline/queue.h"
+
+namespace rdv {
+
+// A frame whose picture lasts as long as the item does, or a track's packet.
+struct Item {
+  Frame frame;
+  std::shared_ptr<const Picture> pooled;
+  std::optional<TrackPacket> track;
+};
+
+// Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are
+// otherwise packed into a pool that grows only as far as the consumer falls behind.
+class Feed : private Consumer {
+ public:
+  // With a device, every picture lies in pinned memory.
+  explicit Feed(Input& input, CudaIndex pinFor = std::nullopt);
+  Feed(const Feed&) = delete;
+  Feed& operator=(const Feed&) = delete;
+  ~Feed() override;
+
+  // Waits for an item. At the end it throws the input's error if there was one, and otherwise returns false.
+  bool next(Item& item);
+  // False if that would mean waiting.
+  bool nextIfReady(Item& item);
+
+ private:
+  void take(const Frame& frame) override;
+  void take(const TrackPacket& packet) override;
+  void push(size_t bytes);
+  std::shared_ptr<Picture> freePicture(const PictureFormat& format);
+
+  Input& input_;
+  CudaIndex pinFor_;
+  Queue<Item> queue_;
+
+  // These belong to the reading thread.
+  Item item_;
+  PictureFormat poolFormat_;
+  std::vector<std::shared_ptr<Picture>> pool_;
+  std::shared_ptr<Picture> newest_;
+
+  std::future<void> reading_;  // last, so that it ends before the rest goes
+};
+
+}  // namespace rdv

@@ -1,0 +1,13 @@
+#include "pipeline/frame.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace rdv {
+
+Nanoseconds Frame::end() const {
+  const Nanoseconds length = std::max<Nanoseconds>(toNanoseconds(time.duration, video->timeBase), 0);
+  return std::min(start, std::numeric_limits<Nanoseconds>::max() - length - 1) + length;
+}
+
+}  // namespace rdv

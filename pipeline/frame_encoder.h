@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pipeline/context.h"
+#include "pipeline/feed.h"
+#include "pipeline/packet_writer.h"
+
+namespace rdv {
+
+struct Coding {
+  const CodecEntry* codec = &codecs().front();
+  Effort effort = Effort::kDefault;
+  std::optional<Nanoseconds> keyInterval;
+};
+
+// Turns items into packets, with a new encoder for each new picture format.
+class FrameEncoder {
+ public:
+  FrameEncoder(const Coding& coding, const Resources& resources, const Input& input);
+
+  [[nodiscard]] CudaIndex device() const { return encoder_.device; }
+  [[nodiscard]] size_t batchFrames() const { return encoder_.coder->batchFrames(); }
+
+  void encode(std::span<Item> items, PacketWriter& writer);
+
+ private:
+  void prepare(const PictureFormat& format);
+  // Takes the items up to the next change of description, and returns the rest.
+  std::span<Item> encodeRun(std::span<Item> items, PacketWriter& writer);
+
+  Coding coding_;
+  Resources resources_;
+  std::optional<double> expectedFrames_;
+  Placed<Encoder> encoder_;
+  PictureFormat format_;
+  std::shared_ptr<const VideoDescription> video_;
+  Nanoseconds lastKey_ = 0;  // of those asked for, since the encoder's own are known only after the batch
+  std::vector<InputFrame> frames_;
+  PacketBatch batch_;
+};
+
+}  // namespace rdv

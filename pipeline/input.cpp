@@ -1,0 +1,116 @@
+#include "pipeline/input.h"
+
+#include <utility>
+
+#include "pipeline/rdv_input.h"
+
+namespace rdv {
+namespace {
+
+constexpr Nanoseconds kPerMicrosecond = 1000;
+
+class MediaInput final : public Input {
+ public:
+  MediaInput(const std::string& path, const InputOptions& options, const Context& context)
+      : Input(path, context.interruption),
+        source_(path, {.raw = options.raw,
+                       .sequenceRate = options.sequenceRate,
+                       .audio = options.tracks == Tracks::kAll,
+                       .subtitles = options.tracks != Tracks::kNone,
+                       .threads = context.resources.threads,
+                       .interrupted = [this] { return stopping(); }}),
+        cutter_(options.selection, options.tracks, source_.metadata()),
+        video_(std::make_shared<VideoDescription>(source_.firstDescription())) {
+    cutter_.setOrigin(source_.firstPts(), video_->timeBase);
+  }
+
+  [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
+  [[nodiscard]] const VideoDescription& firstVideo() const override { return source_.firstDescription(); }
+
+  [[nodiscard]] std::optional<double> expectedFrames() const override {
+    const SourceHints hints = source_.hints();
+    return cutter_.selection().estimate(hints.frames, hints.seconds);
+  }
+
+  [[nodiscard]] std::optional<std::string> lossyCodec() const override {
+    return source_.lossy() ? std::optional(source_.codecName()) : std::nullopt;
+  }
+
+  void read(Consumer& consumer) override {
+    const Cutter::Emit emit = [&](TrackPacket&& packet) { consumer.take(packet); };
+    while (std::optional<SourceItem> item = next()) {
+      if (auto* packet = std::get_if<TrackPacket>(&*item)) {
+        cutter_.offer(std::move(*packet), emit);
+        continue;
+      }
+      Frame frame = frameOf(std::get<SourceFrame>(std::move(*item)));
+      judgeHeld(frame.start, consumer);
+      if (!cutter_.selection().isPast(frame.number, frame.start)) {
+        held_ = std::move(frame);
+        if (!cutter_.selection().needsEnd(held_->start)) judgeHeld(std::nullopt, consumer);
+      } else if (cutter_.passed(frame)) {
+        break;
+      }
+      cutter_.release(emit);
+    }
+    judgeHeld(std::nullopt, consumer);
+    cutter_.finish(emit);
+    if (error_) throw Error(*error_);
+  }
+
+  std::vector<std::string> takeWarnings() override {
+    std::vector<std::string> warnings = source_.takeWarnings();
+    for (std::string& line : cutter_.takeWarnings()) warnings.push_back(std::move(line));
+    return warnings;
+  }
+
+ private:
+  // An error ends the input, and waits until what is held back has been given.
+  std::optional<SourceItem> next() {
+    try {
+      return source_.next();
+    } catch (const Error& error) {
+      error_ = error;
+      return std::nullopt;
+    }
+  }
+
+  Frame frameOf(SourceFrame source) {
+    if (source.description() != *video_) video_ = std::make_shared<VideoDescription>(source.description());
+    Frame frame{.number = frames_++, .video = video_, .time = source.time()};
+    frame.start = cutter_.sinceOrigin(frame.time.pts, video_->timeBase);
+    if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kPerMicrosecond;
+    frame.picture = source.view().value_or(PictureView{});
+    frame.source = std::move(source);
+    return frame;
+  }
+
+  void judgeHeld(std::optional<Nanoseconds> next, Consumer& consumer) {
+    if (held_ && cutter_.wants(*held_, next)) consumer.take(*held_);
+    held_.reset();
+  }
+
+  Source source_;
+  Cutter cutter_;
+  std::shared_ptr<const VideoDescription> video_;
+  std::optional<Frame> held_;  // until the next frame tells how long it shows
+  std::optional<Error> error_;
+  int64_t frames_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context) {
+  return std::make_unique<MediaInput>(path, options, context);
+}
+
+std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context) {
+  if (!options.raw && looksLikeRdv(path)) return std::make_unique<RdvInput>(path, options, Pixels::kDelivered, context);
+  return openMedia(path, options, context);
+}
+
+Error nothingSelected(const std::string& path) {
+  return Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(path);
+}
+
+}  // namespace rdv

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "media/source.h"
+#include "pipeline/context.h"
+#include "pipeline/cutter.h"
+#include "pipeline/errors.h"
+#include "pipeline/frame.h"
+
+namespace rdv {
+
+struct InputOptions {
+  Selection selection;
+  Tracks tracks = Tracks::kAll;
+  // For what FFmpeg reads.
+  std::optional<RawFormat> raw;
+  std::optional<Rational> sequenceRate;
+  // For .rdv files.
+  bool changedOnly = false;  // leave out a frame that equals the one given before
+  bool salvage = false;      // go on after damage, and throw only at the end
+};
+
+// The selected frames of one file, read once. Errors name the file.
+class Input {
+ public:
+  // A request to finish a recording ends only an input that is a pipe.
+  Input(const std::string& path, const Interruption& interruption)
+      : interruption_(interruption), live_(isStream(path)) {}
+  virtual ~Input() = default;
+
+  [[nodiscard]] virtual const Metadata& metadata() const = 0;
+  [[nodiscard]] virtual const VideoDescription& firstVideo() const = 0;
+  // Of the selection; an estimate.
+  [[nodiscard]] virtual std::optional<double> expectedFrames() const = 0;
+  // The name of the source's codec if that is lossy.
+  [[nodiscard]] virtual std::optional<std::string> lossyCodec() const = 0;
+
+  // Gives `consumer` all that can be read before it throws for damage.
+  virtual void read(Consumer& consumer) = 0;
+  // Not while `read` runs.
+  virtual std::vector<std::string> takeWarnings() = 0;
+
+  // Makes `read` return soon, even if it is waiting for a pipe. Safe on any thread.
+  void abandon() { abandoned_ = true; }
+  [[nodiscard]] bool stopping() const { return abandoned_ || (live_ && interruption_.finishRequested()); }
+
+ private:
+  const Interruption& interruption_;
+  bool live_;
+  std::atomic<bool> abandoned_ = false;
+};
+
+// Anything that FFmpeg reads.
+std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context);
+// That, or an .rdv file.
+std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context);
+
+Error nothingSelected(const std::string& path);
+
+}  // namespace rdv

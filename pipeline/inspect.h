@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "container/reader.h"
+#include "pipeline/context.h"
+#include "pipeline/input.h"
+
+// The jobs that read the .rdv file `report.input` and write no file.
+namespace rdv {
+
+// Checks every chunk and every frame's digest.
+void verifyFile(const InputOptions& options, const Context& context, Report& report);
+// Also compares with the source, of which the same part is taken.
+void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report);
+
+void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
+                   const std::function<void(std::string_view)>& print);
+// Without decoding.
+void listFrames(const InputOptions& options, const Context& context, Report& report,
+                const std::function<void(const Frame&)>& list);
+
+// Fills `report.contents` without decoding, also where it then throws for an unfinished or damaged file.
+void describeFile(Report& report);
+// The totals of a file.
+void summarise(const Survey& survey, Report& report);
+
+}  // namespace rdv

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "pipeline/interruption.h"
+
+namespace rdv {
+
+// "-", or another name of the same descriptor.
+bool isStandardOutput(const std::string& path);
+// A pipe, a socket or a device: something that cannot be read twice. "-" is standard input.
+bool isStream(const std::string& path);
+
+// Which files one run of a tool may write. Files are known by their identity, so links change nothing.
+class OutputGuard {
+ public:
+  explicit OutputGuard(bool force) : force_(force) {}
+
+  void protectInput(const std::string& path);
+  void protectOutput(const std::string& path);
+
+  // Throws an Error that names `path` unless it may be written.
+  void check(const std::string& path) const;
+  [[nodiscard]] bool force() const { return force_; }
+
+ private:
+  using Identity = std::pair<uint64_t, uint64_t>;  // device and inode
+
+  bool force_;
+  std::set<Identity> inputs_;
+  std::set<Identity> outputs_;
+};
+
+enum class Placement : uint8_t {
+  kBeside,   // under a hidden name until `commit`; removed if that never comes
+  kInPlace,  // under its own name, and kept whatever happens
+};
+
+// Standard output, FIFOs and devices are always written in place. Errors name the file.
+class OutputFile {
+ public:
+  OutputFile(std::string path, Placement placement, OutputGuard& guard, Interruption& interruption);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  // Where the bytes written so far can be read; empty if they cannot.
+  [[nodiscard]] const std::string& readablePath() const { return readable_; }
+
+  // Waits until the disk has the bytes, where there is a disk.
+  void sync() const;
+  // Ends the writing, and reports the errors that some file systems keep until now. `commit` implies it.
+  void close();
+  void commit();
+
+ private:
+  void openBeside();
+  void renameIntoPlace() const;
+
+  std::string path_;
+  OutputGuard& guard_;
+  Interruption& interruption_;
+  std::string target_;  // the path with its symbolic links followed
+  std::string readable_;
+  int descriptor_ = -1;
+  bool partial_ = false;
+};
+
+}  // namespace rdv

@@ -1,0 +1,74 @@
+#include "pipeline/packet_writer.h"
+
+#include <chrono>
+#include <utility>
+
+#include "pipeline/errors.h"
+
+namespace rdv {
+namespace {
+
+constexpr size_t kQueueBytes = size_t{32} << 20;
+constexpr size_t kQueueBatches = 8;
+// Half of the second that a killed recording may lose; the other half is for the frames still being coded.
+constexpr std::chrono::milliseconds kFlushPeriod{500};
+constexpr int kFlushesPerSync = 10;
+
+}  // namespace
+
+PacketWriter::PacketWriter(const OutputFile& file, const Metadata& metadata, bool live, std::function<void()> onFailure)
+    : file_(file), sink_(file.descriptor()), writer_(sink_, metadata), queue_(kQueueBytes, kQueueBatches) {
+  writing_ = std::async(std::launch::async, [this, live, wake = std::move(onFailure)] {
+    const QueueCloser closer(queue_);
+    try {
+      inFile(file_.path(), [&] { run(live); });
+    } catch (...) {
+      wake();
+      throw;
+    }
+  });
+}
+
+void PacketWriter::write(PacketBatch& batch) {
+  if (!batch.entries.empty() && !queue_.push(batch, batch.bytes)) writing_.get();
+  batch.clear();
+}
+
+void PacketWriter::finish(const Origin& origin) {
+  queue_.close();
+  writing_.get();
+  inFile(file_.path(), [&] { writer_.finish(origin); });
+  bytes_ = writer_.bytes();
+}
+
+void PacketWriter::run(bool live) {
+  using Clock = Queue<PacketBatch>::Clock;
+  using Popped = Queue<PacketBatch>::Popped;
+  Clock::time_point due = live ? Clock::now() + kFlushPeriod : Clock::time_point::max();
+  int64_t flushes = 0;
+  PacketBatch batch;
+  for (Popped popped{}; (popped = queue_.popUntil(batch, due)) != Popped::kEnd;) {
+    if (popped == Popped::kItem) store(batch);
+    if (Clock::now() < due) continue;
+    due = Clock::now() + kFlushPeriod;
+    writer_.flush();
+    if (++flushes % kFlushesPerSync == 0) file_.sync();
+  }
+}
+
+void PacketWriter::store(const PacketBatch& batch) {
+  if (batch.video && batch.video != video_) {
+    video_ = batch.video;
+    writer_.describe(batch.codec, *video_);
+  }
+  for (const PacketBatch::Entry& entry : batch.entries) {
+    if (entry.track) {
+      writer_.writeTrackPacket(*entry.track);
+    } else {
+      writer_.writeFrame(batch.packetOf(entry), entry.frame.time);
+    }
+  }
+  bytes_ = writer_.bytes();
+}
+
+}  // namespace rdv

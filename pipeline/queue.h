@@ -1,0 +1,95 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace rdv {
+
+// Carries items from one thread to another, in order. Items are swapped in and out of a ring, so the buffers inside
+// them go round and are used again: after `push` or `pop` the caller's object holds some earlier item's remains.
+template <class Item>
+class Queue {
+ public:
+  using Clock = std::chrono::steady_clock;
+  enum class Popped : uint8_t { kItem, kTimeout, kEnd };
+
+  Queue(size_t maxBytes, size_t maxItems) : maxBytes_(maxBytes), ring_(maxItems) {}
+
+  // Waits for room. An empty queue takes an item of any size. False if the queue is closed.
+  bool push(Item& item, size_t bytes) {
+    std::unique_lock lock(mutex_);
+    room_.wait(lock, [&] { return closed_ || count_ == 0 || (count_ < ring_.size() && bytes_ + bytes <= maxBytes_); });
+    if (closed_) return false;
+    Slot& slot = ring_[(head_ + count_++) % ring_.size()];
+    std::swap(slot.item, item);
+    slot.bytes = bytes;
+    bytes_ += bytes;
+    lock.unlock();
+    filled_.notify_one();
+    return true;
+  }
+
+  // A closed queue still gives the items that it holds.
+  Popped popUntil(Item& item, Clock::time_point deadline) {
+    std::unique_lock lock(mutex_);
+    const auto ready = [&] { return closed_ || count_ > 0; };
+    if (!filled_.wait_until(lock, deadline, ready)) return Popped::kTimeout;
+    if (count_ == 0) return Popped::kEnd;
+    Slot& slot = ring_[head_];
+    std::swap(slot.item, item);
+    bytes_ -= slot.bytes;
+    head_ = (head_ + 1) % ring_.size();
+    --count_;
+    lock.unlock();
+    room_.notify_one();
+    return Popped::kItem;
+  }
+
+  bool pop(Item& item) { return popUntil(item, Clock::time_point::max()) == Popped::kItem; }
+
+  // Either side may close: the producer at its end, the consumer when it gives up.
+  void close() {
+    {
+      const std::lock_guard lock(mutex_);
+      closed_ = true;
+    }
+    room_.notify_all();
+    filled_.notify_all();
+  }
+
+ private:
+  struct Slot {
+    Item item{};
+    size_t bytes = 0;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable room_;
+  std::condition_variable filled_;
+  size_t maxBytes_;
+  std::vector<Slot> ring_;
+  size_t head_ = 0;
+  size_t count_ = 0;
+  size_t bytes_ = 0;
+  bool closed_ = false;
+};
+
+// Closes a queue on every way out of a scope, so that the other thread never waits for ever.
+template <class Item>
+class QueueCloser {
+ public:
+  explicit QueueCloser(Queue<Item>& queue) : queue_(queue) {}
+  QueueCloser(const QueueCloser&) = delete;
+  QueueCloser& operator=(const QueueCloser&) = delete;
+  ~QueueCloser() { queue_.close(); }
+
+ private:
+  Queue<Item>& queue_;
+};
+
+}  // namespace rdv

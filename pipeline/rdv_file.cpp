@@ -1,0 +1,114 @@
+#include "pipeline/rdv_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <utility>
+
+#include "container/chunk.h"
+#include "pipeline/codecs.h"
+#include "pipeline/output_file.h"
+
+namespace rdv {
+namespace {
+
+constexpr int kPollMilliseconds = 100;
+
+class Descriptor {
+ public:
+  explicit Descriptor(const std::string& path)
+      // A FIFO without a writer would block the opening, where nothing could stop it.
+      : value_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                           : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) {
+    if (value_ < 0) throw systemError("open", errno);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(value_); }
+
+  [[nodiscard]] int get() const { return value_; }
+
+ private:
+  int value_;
+};
+
+class StoppableSource final : public ByteSource {
+ public:
+  StoppableSource(const std::string& path, std::function<bool()> stopping)
+      : descriptor_(path), file_(descriptor_.get()), stopping_(std::move(stopping)), pipe_(!file_.size()) {}
+
+  size_t read(uint64_t offset, std::span<uint8_t> into) override {
+    pollfd state{.fd = descriptor_.get(), .events = POLLIN};
+    while (!stopping_ || !stopping_()) {
+      if (!pipe_ || poll(&state, 1, kPollMilliseconds) != 0) return file_.read(offset, into);
+    }
+    return 0;
+  }
+
+  [[nodiscard]] std::optional<uint64_t> size() const override { return file_.size(); }
+
+ private:
+  Descriptor descriptor_;
+  FileSource file_;
+  std::function<bool()> stopping_;
+  bool pipe_;
+};
+
+std::string describe(const Loss& loss) {
+  if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
+  if (*loss.frames == 0) return fmt::format("lost data but no frame at byte {}: {}", loss.offset, loss.cause);
+  if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
+  return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
+}
+
+}  // namespace
+
+bool looksLikeRdv(const std::string& path) {
+  if (strcasecmp(std::filesystem::path(path).extension().c_str(), ".rdv") == 0) return true;
+  if (isStream(path)) return false;
+  try {
+    StoppableSource source(path, {});
+    std::array<uint8_t, container::kSignature.size()> start{};
+    return source.size() && source.read(0, start) == start.size() && std::ranges::equal(start, container::kSignature);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+RdvFile::RdvFile(std::string path, Tolerance tolerance, std::function<bool()> stopping) : path_(std::move(path)) {
+  try {
+    std::error_code ignored;
+    if (path_ != "-" && std::filesystem::is_directory(path_, ignored)) {
+      throw Error(Fault::kFailed, "is a folder, not an .rdv file");
+    }
+    source_ = std::make_unique<StoppableSource>(path_, std::move(stopping));
+    reader_ = std::make_unique<Reader>(*source_, tolerance);
+    if (reader_->seekable()) survey_ = reader_->survey();
+  } catch (Error& error) {
+    throw error.inFile(path_);
+  }
+}
+
+void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
+  if (losses.empty()) return;
+  std::ranges::stable_sort(losses, {}, &Loss::firstFrame);
+  for (const Loss& loss : losses) warnings.push_back(describe(loss));
+  if (std::ranges::find(losses, Fault::kDamaged, &Loss::fault) == losses.end()) {
+    throw Error(Fault::kUnfinished, "is unfinished; all that is whole was kept");
+  }
+  throw Error(Fault::kDamaged, "is damaged; all that is whole was kept");
+}
+
+std::string codecName(CodecId id) {
+  const auto found = std::ranges::find(codecs(), id, &CodecEntry::id);
+  return found == codecs().end() ? fmt::format("codec {}", static_cast<int>(id)) : std::string(found->name);
+}
+
+}  // namespace rdv

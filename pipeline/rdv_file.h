@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "container/reader.h"
+
+namespace rdv {
+
+// By its extension, or by the first bytes of a regular file.
+bool looksLikeRdv(const std::string& path);
+
+// An open .rdv file, FIFO or standard input ("-").
+class RdvFile {
+ public:
+  // `stopping` is asked while a read waits; once it says yes, the file seems to end. Errors name the file.
+  RdvFile(std::string path, Tolerance tolerance, std::function<bool()> stopping = {});
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] Reader& reader() const { return *reader_; }
+  // Nothing for a pipe.
+  [[nodiscard]] const std::optional<Survey>& survey() const { return survey_; }
+
+ private:
+  std::string path_;
+  std::unique_ptr<ByteSource> source_;
+  std::unique_ptr<Reader> reader_;
+  std::optional<Survey> survey_;
+};
+
+// Adds a line such as "lost frames 10 to 19: CAUSE" for each loss, and throws if there is any.
+void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings);
+
+// Also for a codec that this version lacks.
+std::string codecName(CodecId id);
+
+}  // namespace rdv

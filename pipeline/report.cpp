@@ -1,0 +1,49 @@
+#include "pipeline/report.h"
+
+#include <algorithm>
+
+#include "media/pixels.h"
+
+namespace rdv {
+
+std::string_view Report::status() const {
+  if (!error) return skipped ? "skipped" : "ok";
+  switch (error->fault()) {
+    case Fault::kDamaged:
+      return "damaged";
+    case Fault::kUnfinished:
+      return "unfinished";
+    case Fault::kMismatch:
+      return "mismatch";
+    default:
+      return "failed";
+  }
+}
+
+void Tally::add(const Frame& frame) {
+  const Rational timeBase = frame.video->timeBase;
+  if (!video_) {
+    report_.format = frame.video->format;
+    firstSecond_ = toSeconds(frame.time.pts, timeBase);
+  }
+  if (frame.video != video_) {
+    video_ = frame.video;
+    frameBytes_ = rawBytesOf(video_->format);
+  }
+  ++report_.frames;
+  report_.rawBytes += frameBytes_;
+  const double end = toSeconds(frame.time.pts, timeBase) - firstSecond_ + toSeconds(frame.time.duration, timeBase);
+  report_.duration = std::max(report_.duration, end);
+}
+
+uint64_t rawBytesOf(const PictureFormat& format) {
+  try {
+    return rawFrameBytes(format);
+  } catch (const Error&) {
+    uint64_t bytes = 0;
+    for (int plane = 0; plane < format.planes(); ++plane) bytes += format.rowBytes(plane) * format.planeHeight(plane);
+    return bytes;
+  }
+}
+
+}  // namespace rdv

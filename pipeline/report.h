@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "container/index.h"
+#include "core/error.h"
+#include "core/stream.h"
+#include "pipeline/frame.h"
+
+namespace rdv {
+
+// What an .rdv file says about itself.
+struct Contents {
+  Metadata metadata;
+  Index index;
+  bool finished = false;
+};
+
+// What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
+struct Report {
+  std::string input;
+  std::string output;  // empty if nothing was to be written
+  std::string codec;
+  std::string device;                   // empty if nothing was coded
+  std::optional<PictureFormat> format;  // of the first frame
+  int64_t frames = 0;
+  double duration = 0;    // in seconds
+  uint64_t rawBytes = 0;  // of the frames in their own pixel format
+  uint64_t bytes = 0;     // of the .rdv file
+  double seconds = 0;     // that the job took
+  std::optional<double> expectedFrames;
+  bool whole = true;  // `rawBytes` and `bytes` count the same frames
+  bool skipped = false;
+  bool verified = false;
+  std::optional<Error> error;
+  std::vector<std::string> warnings;  // of something that was lost or may be wrong
+  std::vector<std::string> notes;
+  std::optional<Contents> contents;
+
+  // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
+  [[nodiscard]] std::string_view status() const;
+  void warn(const std::vector<std::string>& lines) { warnings.insert(warnings.end(), lines.begin(), lines.end()); }
+};
+
+// Adds frames to a report.
+class Tally {
+ public:
+  explicit Tally(Report& report) : report_(report) {}
+
+  void add(const Frame& frame);
+
+ private:
+  Report& report_;
+  std::shared_ptr<const VideoDescription> video_;
+  uint64_t frameBytes_ = 0;
+  double firstSecond_ = 0;
+};
+
+// As rawFrameBytes, but also for a pixel format that this FFmpeg does not know.
+uint64_t rawBytesOf(const PictureFormat& format);
+
+}  // namespace rdv

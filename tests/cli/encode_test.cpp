@@ -1,0 +1,149 @@
+#include "workspace.h"
+
+namespace rdv::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Encode = Workspace;
+
+TEST_F(Encode, ReportsInJson) {
+  const std::string json = ok("rdvenc clip.raw $RAW -c RDVideo --device CPU --verify --json");
+  const std::vector<std::pair<std::string, std::string>> fields{
+      {"input", "\"clip.raw\""}, {"output", "\"clip.rdv\""}, {"status", "\"ok\""},
+      {"codec", "\"rdvideo\""},  {"device", "\"cpu\""},      {"width", "64"},
+      {"height", "48"},          {"pix_fmt", "\"bgr0\""},    {"frames", "30"},
+      {"duration", "3.0"},       {"raw_bytes", "368640"},    {"bytes", std::to_string(read("clip.rdv").size())},
+      {"error", "missing"}};
+  for (const auto& [key, value] : fields) EXPECT_EQ(valueIn(json, key), value) << key;
+  EXPECT_GT(std::stod(valueIn(json, "seconds")), 0);
+}
+
+TEST_F(Encode, PrintsOneLineOrNothing) {
+  EXPECT_THAT(linesOf(run("rdvenc clip.raw $RAW").err), ElementsAre(HasSubstr("clip.raw -> clip.rdv: 30 frames")));
+  EXPECT_EQ(ok("rdvenc clip.raw $RAW -fq 2>&1"), "");
+}
+
+TEST_F(Encode, HelpAndVersion) {
+  for (const std::string tool : {"rdvenc", "rdvdec"}) {
+    const Lines help = linesOf(ok(tool + " --help"));
+    EXPECT_LE(help.size(), 32);
+    EXPECT_THAT(help, testing::Each(testing::SizeIs(testing::Le(100))));
+    EXPECT_THAT(help.back(), HasSubstr(tool));
+    EXPECT_THAT(ok(tool + " --version"), testing::AllOf(HasSubstr("format version 1"), HasSubstr("cpu")));
+  }
+}
+
+TEST_F(Encode, RefusesWrongUsage) {
+  fails("rdvenc", 2, "no input");
+  fails("rdvenc clip.raw --nope", 2, "--nope");
+  fails("rdvenc clip.raw -c zip", 2, "rdvideo");
+  fails("rdvenc clip.raw -e slow", 2, "--effort");
+  fails("rdvenc clip.raw --raw 64x48", 2, "--raw");
+  fails("rdvenc clip.raw --to 1 --from 2", 2, "--to");
+  fails("rdvenc clip.raw --frames 1,5", 2, "one range");
+  fails("rdvenc a b -o c.rdv", 2, "folder");
+  fails("rdvenc - $RAW <clip.raw", 2, "-o");
+  fails("rdvenc clip.raw $RAW -o - --verify", 2, "read back");
+  EXPECT_THAT(files(), ElementsAre("clip.raw"));
+}
+
+TEST_F(Encode, GivesTheSameBytesWithAnyThreadsAndWithThePlainTwins) {
+  ok("rdvenc clip.raw $RAW -j1 -o a.rdv; rdvenc clip.raw $RAW -j3 --plain -o b.rdv; cmp a.rdv b.rdv");
+  EXPECT_EQ(ok("rdvenc clip.raw $RAW -e max -o - | rdvdec - --plain --format raw -o -"), frames(0, 30));
+}
+
+TEST_F(Encode, WithoutAGpuOnlyAutoWorks) {
+  fails("CUDA_VISIBLE_DEVICES= rdvenc clip.raw $RAW --device cuda", 1, "CUDA");
+  EXPECT_THAT(files(), ElementsAre("clip.raw"));
+  EXPECT_EQ(valueIn(ok("CUDA_VISIBLE_DEVICES= rdvenc clip.raw $RAW --json"), "device"), "\"cpu\"");
+  fails("CUDA_VISIBLE_DEVICES= rdvdec clip.rdv --verify --device cuda", 1, "CUDA");
+}
+
+TEST_F(Encode, TakesAPartOfAnyInput) {
+  makeClip();
+  for (const std::string input : {"clip.raw $RAW", "clip.rdv"}) {
+    const auto part = [&](const std::string& flags) {
+      return ok("rdvenc -f --verify -o part.rdv " + input + " " + flags + "; rdvdec part.rdv --format raw -o -");
+    };
+    EXPECT_EQ(part("--frames 12:15"), frames(12, 15));
+    EXPECT_EQ(part("--from 1.25 --to 2"), frames(12, 20));
+    EXPECT_EQ(part("--from 2950ms"), frames(29, 30));
+    fails("rdvenc -o none.rdv --from 3 " + input, 1, "no frame");
+  }
+}
+
+TEST_F(Encode, KeepsAudioUnlessToldNotTo) {
+  makeTalk();
+  ok("rdvenc talk.mkv --verify; cp talk.rdv nameless; rdvenc nameless -o again.rdv --verify; rdvdec again.rdv");
+  EXPECT_EQ(pictureHashes("again.mkv"), pictureHashes("talk.mkv"));
+  EXPECT_EQ(audioHashes("again.mkv"), audioHashes("talk.mkv"));
+  for (const std::string input : {"talk.mkv", "talk.rdv"}) {
+    EXPECT_THAT(ok("rdvenc -f --no-audio -o mute.rdv " + input + "; rdvdec --info --json mute.rdv"),
+                HasSubstr("\"tracks\":[]"));
+  }
+}
+
+TEST_F(Encode, PartsJoinIntoTheWhole) {
+  makeTalk();
+  ok("rdvenc talk.mkv --frames :13 -o a.rdv; rdvenc talk.mkv --frames 13: -o b.rdv; rdvenc --join a.rdv b.rdv -o "
+     "c.rdv");
+  ok("rdvdec c.rdv --verify --against talk.mkv");
+  EXPECT_EQ(ok("rdvdec --framemd5 c.rdv"), ok("rdvenc talk.mkv; rdvdec --framemd5 talk.rdv"));
+  makeClip();
+  EXPECT_EQ(valueIn(ok("rdvenc --join clip.rdv clip.rdv -o twice.rdv --json"), "duration"), "6.0");
+  EXPECT_EQ(ok("rdvdec twice.rdv --from 2.9 --to 3.1 --format raw -o -"), frames(29, 30) + frames(0, 1));
+  fails("rdvenc --join talk.rdv clip.rdv -o mixed.rdv", 1, "clip.rdv: its audio");
+  fails("rdvenc --join a.rdv b.rdv -fo b.rdv", 1, "also an input");
+}
+
+TEST_F(Encode, ReadsAnImageSequence) {
+  makeClip();
+  const std::string json = ok("rdvdec clip.rdv --frames :4 -o f_%03d.png; rdvenc f_%03d.png --fps 2 --json");
+  EXPECT_EQ(valueIn(json, "output"), "\"f.rdv\"");
+  EXPECT_EQ(valueIn(json, "duration"), "2.0");
+}
+
+TEST_F(Encode, KeepsWhatADamagedInputHolds) {
+  write("cut.raw", frames(0, 13).substr(0, 13 * kFrameBytes - 5));
+  fails("rdvenc cut.raw $RAW --verify", 3, "cut.raw");
+  EXPECT_EQ(ok("rdvdec cut.rdv --format raw -o -"), frames(0, 12));
+  fails("rdvenc cut.raw $RAW --skip-existing", 1, "exists");
+}
+
+TEST_F(Encode, RefusesWhatHoldsNoVideo) {
+  ok("ff -f lavfi -i sine=d=0.1 sound.flac; : >empty.mkv; echo hello >text.mp4; mkdir folder");
+  const Lines before = files();
+  for (const std::string name : {"sound.flac", "empty.mkv", "text.mp4", "missing.mkv", "folder"}) {
+    fails("rdvenc " + name, 1, name + ": ");
+  }
+  EXPECT_EQ(files(), before);
+}
+
+TEST_F(Encode, SaysWhyALossyInputGrew) {
+  ok("ff -f lavfi -i testsrc=s=128x96:d=1 -c:v mpeg4 lossy.avi");
+  EXPECT_THAT(ok("rdvenc lossy.avi 2>&1"), HasSubstr("mpeg4 is lossy"));
+}
+
+TEST_F(Encode, ABatchGoesOnAndFailureOutranksDamage) {
+  write("cut.raw", frames(0, 2) + "x");
+  const Outcome outcome = run("rdvenc $RAW cut.raw missing.raw clip.raw -o new/out/ --json");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(linesOf(outcome.out), ElementsAre(HasSubstr(R"("status":"damaged")"), HasSubstr(R"("status":"failed")"),
+                                                HasSubstr(R"("status":"ok")")));
+  EXPECT_THAT(files(), ElementsAre("clip.raw", "cut.raw", "new/out/clip.rdv", "new/out/cut.rdv"));
+  EXPECT_EQ(run("rdvenc $RAW cut.raw clip.raw").code, 3);
+}
+
+TEST_F(Encode, DescendsIntoFoldersAndResumes) {
+  makeTalk();
+  ok("mkdir -p in/sub; cp talk.mkv in/A.MKV; mv talk.mkv in/sub/b.mkv; mv clip.raw in/notes.txt");
+  ok("rdvenc in -o flat/; rdvenc -r in -o tree/");
+  EXPECT_THAT(files(),
+              ElementsAre("flat/A.rdv", "in/A.MKV", "in/notes.txt", "in/sub/b.mkv", "tree/A.rdv", "tree/sub/b.rdv"));
+  EXPECT_THAT(linesOf(ok("touch -d 2001-01-01 in/A.MKV; rdvenc -rf in -o tree --skip-existing --json")),
+              ElementsAre(HasSubstr(R"("status":"ok")"), HasSubstr(R"("status":"skipped")")));
+}
+
+}  // namespace
+}  // namespace rdv::test

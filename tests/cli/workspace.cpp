@@ -1,0 +1,115 @@
+#include "workspace.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace rdv::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kPrelude = "PATH='" RDV_PROGRAMS R"(':$PATH
+RAW='--raw 64x48:bgr0@10'
+ff() { ffmpeg -nostdin -v error "$@"; }
+hashes() { awk -F', *' '!/^#/ {print $5, $6}'; }
+await() { for _ in $(seq 400); do eval "$1" >/dev/null 2>&1 && return; sleep 0.05; done; echo "never: $1" >&2; return 1; }
+)";
+
+std::string contentsOf(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+}  // namespace
+
+Lines linesOf(const std::string& text) {
+  Lines lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string valueIn(const std::string& json, const std::string& key) {
+  const size_t found = json.find('"' + key + "\":");
+  if (found == std::string::npos) return "missing";
+  const size_t start = found + key.size() + 3;
+  const size_t end = json[start] == '"' ? json.find('"', start + 1) + 1 : json.find_first_of(",}", start);
+  return json.substr(start, end - start);
+}
+
+Workspace::Workspace()
+    : root_(fs::path(testing::TempDir()) / ("rdv-cli-" + std::to_string(getpid()))), folder_(root_ / "work") {
+  fs::create_directories(folder_);
+  for (size_t i = 0; i < 30 * kFrameBytes; ++i) {
+    const size_t frame = i / kFrameBytes;
+    const size_t row = i % kFrameBytes / 256;
+    clip_ += static_cast<char>(i % 4 == 3 ? 0 : row == frame ? i * i / 7 : row);
+  }
+  write("clip.raw", clip_);
+}
+
+Workspace::~Workspace() { fs::remove_all(root_); }
+
+Outcome Workspace::run(const std::string& script) const {
+  std::ofstream(root_ / "script") << kPrelude << script << '\n';
+  const std::string command = "cd '" + folder_.string() + "' && timeout 120 bash ../script </dev/null >../out 2>../err";
+  const int status = std::system(command.c_str());
+  return {WEXITSTATUS(status), contentsOf(root_ / "out"), contentsOf(root_ / "err")};
+}
+
+std::string Workspace::ok(const std::string& script) const {
+  const Outcome outcome = run("set -e -o pipefail\n" + script);
+  EXPECT_EQ(outcome.code, 0) << script << '\n' << outcome.err;
+  return outcome.out;
+}
+
+void Workspace::fails(const std::string& script, int code, const std::string& words) const {
+  const Outcome outcome = run(script);
+  EXPECT_EQ(outcome.code, code) << script;
+  EXPECT_THAT(linesOf(outcome.err), testing::ElementsAre(testing::HasSubstr(words))) << script;
+}
+
+void Workspace::makeClip() const { ok("rdvenc clip.raw $RAW --keyint 1"); }
+
+void Workspace::makeTalk() const {
+  ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac talk.mkv");
+}
+
+std::string Workspace::read(const std::string& name) const { return contentsOf(folder_ / name); }
+
+void Workspace::write(const std::string& name, const std::string& bytes) const {
+  std::ofstream(folder_ / name, std::ios::binary) << bytes;
+}
+
+Lines Workspace::files() const {
+  Lines names;
+  for (const auto& entry : fs::recursive_directory_iterator(folder_)) {
+    if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(folder_));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string Workspace::frames(size_t first, size_t end) const {
+  return clip_.substr(first * kFrameBytes, (end - first) * kFrameBytes);
+}
+
+Lines Workspace::pictureHashes(const std::string& name) const {
+  Lines hashes = linesOf(ok("ff -i " + name + " -map 0:V:0 -fps_mode passthrough -autoscale 0 -f framemd5 - | hashes"));
+  EXPECT_FALSE(hashes.empty()) << name;
+  return hashes;
+}
+
+Lines Workspace::audioHashes(const std::string& name) const {
+  Lines hashes = linesOf(ok("ff -i " + name + " -map 0:a -c copy -f framemd5 - | hashes"));
+  EXPECT_FALSE(hashes.empty()) << name;
+  return hashes;
+}
+
+}  // namespace rdv::test
