@@ -13,6 +13,7 @@
 #include "cli/signals.h"
 #include "cli/text.h"
 #include "container/io.h"
+#include "pipeline/errors.h"
 
 namespace rdv::cli {
 namespace {
@@ -42,7 +43,7 @@ void attempt(const Task& task, const Job& job, const Context& context, Report& r
   } catch (const std::exception& error) {
     report.error = Error(Fault::kFailed, error.what());
   }
-  if (report.error) report.error->inFile(task.input);
+  if (report.error) report.error->inFile(inputName(task.input));
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
@@ -83,7 +84,7 @@ class Console {
  private:
   void printWarnings(const Report& report) {
     for (; warned_ < report.warnings.size(); ++warned_) {
-      say(fmt::format("{}: warning: {}", report.input, report.warnings[warned_]));
+      say(fmt::format("{}: warning: {}", inputName(report.input), report.warnings[warned_]));
     }
   }
 

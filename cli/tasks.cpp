@@ -89,7 +89,9 @@ void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& o
   for (Task& task : tasks) {
     if (task.input == "-") throw Error(Fault::kUsage, "standard input has no name to take; name the output with -o");
     if (task.error) continue;
-    const std::string stem = stemOf(output ? task.name : task.input, isImageSequence(task.input)).append(ending);
+    std::string stem = stemOf(output ? task.name : task.input, isImageSequence(task.input));
+    if (ending.find('%') != std::string_view::npos) stem = NumberedName::escaped(stem);
+    stem += ending;
     task.output = output ? (fs::path(*output) / stem).string() : stem;
     task.makeFolder = output.has_value();
   }

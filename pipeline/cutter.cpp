@@ -40,8 +40,8 @@ Nanoseconds Cutter::sinceOrigin(int64_t pts, Rational timeBase) const {
 }
 
 bool Cutter::wants(const Frame& frame, std::optional<Nanoseconds> next) {
-  const Nanoseconds end = next.value_or(std::max(frame.end(), frame.start + 1));
-  const bool wanted = selection_.wants(frame.number, frame.start, end);
+  end_ = next.value_or(std::max(frame.end(), frame.start + 1));
+  const bool wanted = selection_.wants(frame.number, frame.start, end_);
   if (wanted && !begin_) begin_ = frame.number == 0 ? kEarliest : frame.start;
   horizon_ = next.value_or(frame.start);
   frames_ = frame.number + 1;
@@ -88,7 +88,8 @@ void Cutter::finish(const Emit& emit) {
   if (!closed_) horizon_ = selection_.to.value_or(kLatest);
   release(emit);
   if (closed_ || !begin_) return;
-  if (!selection_.frames.empty() && selection_.frames.back().first >= frames_) {
+  if ((!selection_.frames.empty() && selection_.frames.back().first >= frames_) ||
+      (!selection_.at.empty() && selection_.at.back() >= end_)) {
     warnings_.push_back(fmt::format("some of the frames asked for lie after the last one, which is {}", frames_ - 1));
   }
 }

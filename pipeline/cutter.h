@@ -59,6 +59,7 @@ class Cutter {
   std::optional<Nanoseconds> origin_;
   std::optional<Nanoseconds> begin_;  // of the part
   Nanoseconds horizon_ = 0;           // the frames before this time have been judged
+  Nanoseconds end_ = 0;               // of the last of those frames
   int64_t frames_ = 0;
   bool closed_ = false;  // `horizon_` is the part's end
 };

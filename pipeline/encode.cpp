@@ -51,10 +51,14 @@ class EncodeJob {
       throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
     }
     OutputFile& output = encode();
+    if (inputError_ && inputError_->fault() == Fault::kDamaged && !live_ && output.replacesData()) {
+      // The old file may be the only whole copy that is left.
+      throw withRemark(*inputError_, output.name() + " is left as it was");
+    }
     if (options_.verify || live_) output.sync();
     if (options_.verify) verify(output.readablePath());
     output.commit();
-    if (inputError_) throw Error(*inputError_);
+    if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
   }
 
  private:

@@ -7,6 +7,10 @@
 
 namespace rdv {
 
+// What messages call a file.
+inline std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
+inline std::string outputName(const std::string& path) { return path == "-" ? "standard output" : path; }
+
 // Runs `action` and names the file in its error, which keeps its type.
 template <class Action>
 auto inFile(const std::string& path, const Action& action) {
@@ -23,6 +27,14 @@ inline Error reworded(const Error& error, const std::string& file, const std::st
   Error result(error.fault(), cause);
   if (const std::optional<int64_t> frame = error.frame()) result.atFrame(*frame);
   return result.inFile(file);
+}
+
+inline Error withRemark(const Error& error, const std::string& remark) {
+  return reworded(error, error.file(), error.cause() + "; " + remark);
+}
+
+inline std::string keptIn(int64_t frames, const std::string& output) {
+  return outputName(output) + " has " + std::to_string(frames) + (frames == 1 ? " frame" : " frames");
 }
 
 // The error of a file that is still under its hidden name, or of no file, with the name that the user knows.

@@ -28,7 +28,7 @@ class ReadBack {
     try {
       openMedia(file.readablePath(), options, context_)->read(comparison_);
     } catch (const Error& error) {
-      throw renamed(error, file.readablePath(), file.path());
+      throw renamed(error, file.readablePath(), file.name());
     }
   }
 
@@ -82,8 +82,8 @@ class Exporter final : public Consumer {
     for (OutputFile& file : files_) file.commit();
     if (files_.size() < 2) return;
     report_.warnings.push_back(fmt::format("the size or pixel format changes, so the export is split: {}, then {}{}",
-                                           report_.output, files_[1].path(),
-                                           files_.size() > 2 ? " to " + files_.back().path() : ""));
+                                           report_.output, files_[1].name(),
+                                           files_.size() > 2 ? " to " + files_.back().name() : ""));
   }
 
  private:
@@ -117,7 +117,7 @@ class Exporter final : public Consumer {
       shift_.apply(settings.metadata.chapters);
       settings.metadata.wallClock = frame.wallClock;
     }
-    inFile(file.path(), [&] { sink_ = std::make_unique<Sink>(file.descriptor(), settings); });
+    inFile(file.name(), [&] { sink_ = std::make_unique<Sink>(file.descriptor(), settings); });
   }
 
   void endFile() {
@@ -142,7 +142,7 @@ class Exporter final : public Consumer {
       action(*sink_);
     } catch (Error& error) {
       if (sink_->readerLeft()) throw BrokenPipe();
-      throw error.inFile(files_.back().path());
+      throw error.inFile(files_.back().name());
     }
   }
 
@@ -173,10 +173,12 @@ void exportFile(const ExportOptions& options, const Context& context, Report& re
     readInto(input, &exporter, "exporting", context, report, overlapped);
   } catch (const Error& error) {
     const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
-    if (keep && error.file() == report.input && report.frames > 0) {
+    if (keep && error.file() == inputName(report.input) && report.frames > 0) {
       exporter.finish();
-    } else if (error.fault() == Fault::kDamaged && !options.input.salvage) {
-      throw reworded(error, error.file(), error.cause() + "; --salvage keeps all that is whole");
+      throw withRemark(error, keptIn(report.frames, report.output));
+    }
+    if (error.fault() == Fault::kDamaged && !options.input.salvage && error.file() == inputName(report.input)) {
+      throw withRemark(error, "--salvage keeps all that is whole");
     }
     throw;
   }

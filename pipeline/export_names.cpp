@@ -28,6 +28,13 @@ std::optional<NumberedName> NumberedName::parse(const std::string& path) {
   return found ? std::optional(name) : std::nullopt;
 }
 
+std::string NumberedName::escaped(std::string path) {
+  for (size_t i = path.find('%', path.rfind('/') + 1); i != std::string::npos; i = path.find('%', i + 2)) {
+    path.insert(i, 1, '%');
+  }
+  return path;
+}
+
 std::string NumberedName::with(int64_t number) const {
   return fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
 }

@@ -11,6 +11,8 @@ class NumberedName {
  public:
   // Nothing unless the last part of the path has exactly one such place.
   static std::optional<NumberedName> parse(const std::string& path);
+  // With the percent signs of its last part doubled.
+  static std::string escaped(std::string path);
 
   [[nodiscard]] std::string with(int64_t number) const;
   [[nodiscard]] std::string withoutNumber() const { return before_ + after_; }

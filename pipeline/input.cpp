@@ -1,5 +1,6 @@
 #include "pipeline/input.h"
 
+#include <cmath>
 #include <utility>
 
 #include "pipeline/rdv_input.h"
@@ -8,6 +9,8 @@ namespace rdv {
 namespace {
 
 constexpr Nanoseconds kPerMicrosecond = 1000;
+// Files of variable rate often declare their time base as their rate.
+constexpr double kMaxBelievableRate = 240;
 
 class MediaInput final : public Input {
  public:
@@ -29,7 +32,12 @@ class MediaInput final : public Input {
 
   [[nodiscard]] std::optional<double> expectedFrames() const override {
     const SourceHints hints = source_.hints();
-    return cutter_.selection().estimate(hints.frames, hints.seconds);
+    std::optional<int64_t> frames = hints.frames;
+    const Rational rate = firstVideo().frameRate;
+    if (!frames && hints.seconds && rate.num > 0 && toSeconds(1, rate) <= kMaxBelievableRate) {
+      frames = std::llround(*hints.seconds * toSeconds(1, rate));
+    }
+    return cutter_.selection().estimate(frames, hints.seconds);
   }
 
   [[nodiscard]] std::optional<std::string> lossyCodec() const override {
@@ -49,7 +57,7 @@ class MediaInput final : public Input {
         held_ = std::move(frame);
         if (!cutter_.selection().needsEnd(held_->start)) judgeHeld(std::nullopt, consumer);
       } else if (cutter_.passed(frame)) {
-        break;
+        abandon();  // and read on, since the source tells of damage only at its end
       }
       cutter_.release(emit);
     }
@@ -110,7 +118,7 @@ std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& op
 }
 
 Error nothingSelected(const std::string& path) {
-  return Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(path);
+  return Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
 }
 
 }  // namespace rdv

@@ -11,7 +11,7 @@
 #include <optional>
 #include <random>
 
-#include "core/error.h"
+#include "pipeline/errors.h"
 
 namespace rdv {
 namespace {
@@ -67,7 +67,7 @@ void OutputGuard::protectOutput(const std::string& path) {
 }
 
 void OutputGuard::check(const std::string& path) const {
-  const auto refuse = [&](Fault fault, const char* cause) { throw Error(fault, cause).inFile(path); };
+  const auto refuse = [&](Fault fault, const char* cause) { throw Error(fault, cause).inFile(outputName(path)); };
   const bool standard = isStandardOutput(path);
   if (standard && isatty(STDOUT_FILENO) != 0) {
     refuse(Fault::kUsage, "binary data is not written to a terminal; redirect it, or name a file with -o");
@@ -85,28 +85,28 @@ void OutputGuard::check(const std::string& path) const {
   if (!force_) refuse(Fault::kFailed, kExists);
 }
 
-OutputFile::OutputFile(std::string path, Placement placement, OutputGuard& guard, Interruption& interruption)
-    : path_(std::move(path)), guard_(guard), interruption_(interruption) {
-  guard_.check(path_);
+OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption)
+    : name_(outputName(path)), guard_(guard), interruption_(interruption) {
+  guard_.check(path);
   try {
-    if (isStandardOutput(path_)) {
+    if (isStandardOutput(path)) {
       descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
       if (descriptor_ < 0) throw systemError("write", errno);
-    } else if (isStream(path_)) {
-      descriptor_ = openForWriting(path_, 0);
+    } else if (isStream(path)) {
+      descriptor_ = openForWriting(path, 0);
     } else if (placement == Placement::kInPlace) {
-      readable_ = target_ = followLinks(path_);
+      readable_ = target_ = followLinks(path);
       descriptor_ = openForWriting(target_, O_CREAT | (guard_.force() ? O_TRUNC : O_EXCL));
     } else {
-      openBeside();
+      openBeside(path);
     }
   } catch (Error& error) {
-    throw error.inFile(path_);
+    throw error.inFile(name_);
   }
 }
 
-void OutputFile::openBeside() {
-  target_ = followLinks(path_);
+void OutputFile::openBeside(const std::string& path) {
+  target_ = followLinks(path);
   const auto old = statusOf(target_, STDOUT_FILENO);
   // Renaming would ignore the old file's write protection.
   if (old && access(target_.c_str(), W_OK) != 0) throw systemError("write", errno);
@@ -115,6 +115,7 @@ void OutputFile::openBeside() {
   readable_ = fs::path(target_).parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
   interruption_.addPartial(readable_, [&] { descriptor_ = openForWriting(readable_, O_CREAT | O_EXCL); });
   partial_ = true;
+  replacesData_ = old && old->st_size > 0;
   // File systems without permissions refuse this, and lose nothing by it.
   if (old) fchmod(descriptor_, old->st_mode & kPermissionBits);
 }
@@ -126,12 +127,12 @@ OutputFile::~OutputFile() {
 
 void OutputFile::sync() const {
   if (readable_.empty() || fdatasync(descriptor_) == 0 || errno == EINVAL) return;
-  throw systemError("write", errno).inFile(path_);
+  throw systemError("write", errno).inFile(name_);
 }
 
 void OutputFile::close() {
   if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) {
-    throw systemError("write", errno).inFile(path_);
+    throw systemError("write", errno).inFile(name_);
   }
 }
 
@@ -139,9 +140,9 @@ void OutputFile::renameIntoPlace() const {
   if (!guard_.force()) {
     // Another process may have made the file meanwhile. Not every file system can check and rename in one step.
     if (renameat2(AT_FDCWD, readable_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) == 0) return;
-    if (access(target_.c_str(), F_OK) == 0) throw Error(Fault::kFailed, kExists).inFile(path_);
+    if (access(target_.c_str(), F_OK) == 0) throw Error(Fault::kFailed, kExists).inFile(name_);
   }
-  if (std::rename(readable_.c_str(), target_.c_str()) != 0) throw systemError("write", errno).inFile(path_);
+  if (std::rename(readable_.c_str(), target_.c_str()) != 0) throw systemError("write", errno).inFile(name_);
 }
 
 void OutputFile::commit() {

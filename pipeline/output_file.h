@@ -42,15 +42,17 @@ enum class Placement : uint8_t {
 // Standard output, FIFOs and devices are always written in place. Errors name the file.
 class OutputFile {
  public:
-  OutputFile(std::string path, Placement placement, OutputGuard& guard, Interruption& interruption);
+  OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& name() const { return name_; }  // for messages
   [[nodiscard]] int descriptor() const { return descriptor_; }
   // Where the bytes written so far can be read; empty if they cannot.
   [[nodiscard]] const std::string& readablePath() const { return readable_; }
+  // Whether `commit` would put it in the place of a file that is not empty.
+  [[nodiscard]] bool replacesData() const { return replacesData_; }
 
   // Waits until the disk has the bytes, where there is a disk.
   void sync() const;
@@ -59,16 +61,17 @@ class OutputFile {
   void commit();
 
  private:
-  void openBeside();
+  void openBeside(const std::string& path);
   void renameIntoPlace() const;
 
-  std::string path_;
+  std::string name_;
   OutputGuard& guard_;
   Interruption& interruption_;
   std::string target_;  // the path with its symbolic links followed
   std::string readable_;
   int descriptor_ = -1;
   bool partial_ = false;
+  bool replacesData_ = false;
 };
 
 }  // namespace rdv

@@ -21,7 +21,7 @@ PacketWriter::PacketWriter(const OutputFile& file, const Metadata& metadata, boo
   writing_ = std::async(std::launch::async, [this, live, wake = std::move(onFailure)] {
     const QueueCloser closer(queue_);
     try {
-      inFile(file_.path(), [&] { run(live); });
+      inFile(file_.name(), [&] { run(live); });
     } catch (...) {
       wake();
       throw;
@@ -37,7 +37,7 @@ void PacketWriter::write(PacketBatch& batch) {
 void PacketWriter::finish(const Origin& origin) {
   queue_.close();
   writing_.get();
-  inFile(file_.path(), [&] { writer_.finish(origin); });
+  inFile(file_.name(), [&] { writer_.finish(origin); });
   bytes_ = writer_.bytes();
 }
 

@@ -14,6 +14,7 @@
 
 #include "container/chunk.h"
 #include "pipeline/codecs.h"
+#include "pipeline/errors.h"
 #include "pipeline/output_file.h"
 
 namespace rdv {
@@ -82,17 +83,18 @@ bool looksLikeRdv(const std::string& path) {
   }
 }
 
-RdvFile::RdvFile(std::string path, Tolerance tolerance, std::function<bool()> stopping) : path_(std::move(path)) {
+RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping)
+    : name_(inputName(path)) {
   try {
     std::error_code ignored;
-    if (path_ != "-" && std::filesystem::is_directory(path_, ignored)) {
+    if (path != "-" && std::filesystem::is_directory(path, ignored)) {
       throw Error(Fault::kFailed, "is a folder, not an .rdv file");
     }
-    source_ = std::make_unique<StoppableSource>(path_, std::move(stopping));
+    source_ = std::make_unique<StoppableSource>(path, std::move(stopping));
     reader_ = std::make_unique<Reader>(*source_, tolerance);
     if (reader_->seekable()) survey_ = reader_->survey();
   } catch (Error& error) {
-    throw error.inFile(path_);
+    throw error.inFile(name_);
   }
 }
 
@@ -101,9 +103,9 @@ void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings)
   std::ranges::stable_sort(losses, {}, &Loss::firstFrame);
   for (const Loss& loss : losses) warnings.push_back(describe(loss));
   if (std::ranges::find(losses, Fault::kDamaged, &Loss::fault) == losses.end()) {
-    throw Error(Fault::kUnfinished, "is unfinished; all that is whole was kept");
+    throw Error(Fault::kUnfinished, "the file is unfinished");
   }
-  throw Error(Fault::kDamaged, "is damaged; all that is whole was kept");
+  throw Error(Fault::kDamaged, "the file is damaged");
 }
 
 std::string codecName(CodecId id) {

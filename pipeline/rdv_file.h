@@ -18,15 +18,15 @@ bool looksLikeRdv(const std::string& path);
 class RdvFile {
  public:
   // `stopping` is asked while a read waits; once it says yes, the file seems to end. Errors name the file.
-  RdvFile(std::string path, Tolerance tolerance, std::function<bool()> stopping = {});
+  RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping = {});
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& name() const { return name_; }  // for messages
   [[nodiscard]] Reader& reader() const { return *reader_; }
   // Nothing for a pipe.
   [[nodiscard]] const std::optional<Survey>& survey() const { return survey_; }
 
  private:
-  std::string path_;
+  std::string name_;
   std::unique_ptr<ByteSource> source_;
   std::unique_ptr<Reader> reader_;
   std::optional<Survey> survey_;

@@ -63,7 +63,7 @@ void RdvInput::read(Consumer& consumer) {
     reading.get();
     reportLosses();
   } catch (Error& error) {
-    error.inFile(file_.path());
+    error.inFile(file_.name());
     throw;
   }
 }
@@ -151,7 +151,9 @@ void RdvInput::give(const PacketBatch::Entry& entry, const PictureView& picture,
 void RdvInput::reportLosses() {
   const std::optional<Survey>& survey = file_.survey();
   if (!salvage_) {
-    if (survey && survey->flaw) warnings_.push_back("outside the part that was read: " + survey->flaw->cause());
+    if (survey && survey->flaw && !cutter_.selection().whole()) {
+      warnings_.push_back("outside the part that was read: " + survey->flaw->cause());
+    }
     return;
   }
   const std::vector<Loss>& unread = file_.reader().losses();

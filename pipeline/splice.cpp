@@ -31,20 +31,20 @@ class Splicer {
     Reader& reader = file.reader();
     if (!std::ranges::equal(reader.metadata().tracks, metadata_.tracks, sameCoding)) {
       throw Error(Fault::kFailed, "its audio or subtitle tracks differ from those of the first part")
-          .inFile(file.path());
+          .inFile(file.name());
     }
     if (!reader.metadata().chapters.empty() && reader.metadata().chapters != metadata_.chapters) {
-      report_.warnings.push_back("the chapters of " + file.path() + " are not kept");
+      report_.warnings.push_back("the chapters of " + file.name() + " are not kept");
     }
     atStart_ = true;
-    while (std::optional<Record> record = inFile(file.path(), [&] { return reader.next(); })) {
-      inFile(output_.path(), [&] { std::visit([&](auto& item) { copy(item, reader); }, *record); });
+    while (std::optional<Record> record = inFile(file.name(), [&] { return reader.next(); })) {
+      inFile(output_.name(), [&] { std::visit([&](auto& item) { copy(item, reader); }, *record); });
     }
   }
 
   void finish(const Origin& origin) {
     if (report_.frames == 0) throw Error(Fault::kDamaged, "holds no whole frame");
-    inFile(output_.path(), [&] { writer_.finish(origin); });
+    inFile(output_.name(), [&] { writer_.finish(origin); });
     report_.bytes = writer_.bytes();
     output_.commit();
   }
@@ -107,7 +107,11 @@ void salvageFile(const Context& context, Report& report) {
   splicer.append(file);
   const std::vector<Loss>& losses = file.reader().losses();
   splicer.finish({.damaged = !losses.empty()});
-  reportSalvage(losses, report.warnings);
+  try {
+    reportSalvage(losses, report.warnings);
+  } catch (const Error& error) {
+    throw withRemark(error, keptIn(report.frames, report.output));
+  }
 }
 
 }  // namespace rdv

@@ -106,9 +106,20 @@ TEST_F(Encode, ReadsAnImageSequence) {
 
 TEST_F(Encode, KeepsWhatADamagedInputHolds) {
   write("cut.raw", frames(0, 13).substr(0, 13 * kFrameBytes - 5));
-  fails("rdvenc cut.raw $RAW --verify", 3, "cut.raw");
+  fails("rdvenc cut.raw $RAW --verify", 3, "cut.rdv has 12 frames");
   EXPECT_EQ(ok("rdvdec cut.rdv --format raw -o -"), frames(0, 12));
   fails("rdvenc cut.raw $RAW --skip-existing", 1, "exists");
+  makeClip();
+  fails("rdvenc cut.raw $RAW -fo clip.rdv", 3, "clip.rdv is left as it was");
+  EXPECT_EQ(ok("rdvdec clip.rdv --format raw -o -"), frames(0, 30));
+}
+
+TEST_F(Encode, ReportsDamageInsideAPart) {
+  ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=9 -c:v ffv1 -level 3 -g 1 -slicecrc 1 hurt.nut");
+  std::string bytes = read("hurt.nut");
+  bytes[bytes.size() / 4] ^= 1;
+  write("hurt.nut", bytes);
+  fails("rdvenc hurt.nut --frames :45", 3, "hurt.nut: the input is damaged");
 }
 
 TEST_F(Encode, RefusesWhatHoldsNoVideo) {

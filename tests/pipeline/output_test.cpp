@@ -57,6 +57,7 @@ TEST(ExportNames, NumbersOnlyTheLastPartOfAPath) {
   EXPECT_EQ(NumberedName::parse("100%%d-%d.png").value().with(3), "100%d-3.png");
   EXPECT_FALSE(NumberedName::parse("a%d/f.png"));
   EXPECT_FALSE(NumberedName::parse("%d%d.png"));
+  EXPECT_EQ(NumberedName::escaped("%/100%d%"), "%/100%%d%%");
   EXPECT_EQ(nameOfPart("a.b/c.mkv", 2), "a.b/c-2.mkv");
 }
 
