@@ -47,8 +47,7 @@ class SourceFrame {
   [[nodiscard]] const VideoDescription& description() const;
   [[nodiscard]] FrameTime time() const;  // pts never falls, though it may repeat; the duration is never negative
 
-  // The pixels without a copy, if they already have the description's layout. Rows are not padded, but 256 bytes
-  // after the last one may be read.
+  // The pixels without a copy, if they already have the description's layout. Rows need not be padded.
   [[nodiscard]] std::optional<PictureView> view() const;
   // Works for every frame. `picture` has the description's format.
   void packInto(const MutablePictureView& picture) const;
@@ -71,7 +70,7 @@ struct SourceHints {
 class Source {
  public:
   // Decodes the first frame. Throws Fault::kFailed if the input cannot be read or has no video frame.
-  explicit Source(const std::string& path, SourceOptions options = {});
+  explicit Source(const std::string& path, const SourceOptions& options = {});
   Source(Source&&) noexcept;
   Source& operator=(Source&&) noexcept;
   ~Source();

@@ -1,0 +1,120 @@
+#include "media/input_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "core/error.h"
+
+namespace rdv {
+namespace {
+
+constexpr int kPipeBytes = 1 << 20;  // the most that Linux grants by default
+constexpr int kPollMilliseconds = 100;
+
+}  // namespace
+
+// Without O_NONBLOCK, opening a FIFO would wait for its writer where nothing can interrupt it.
+InputFile::Descriptor::Descriptor(const std::string& path)
+    : number(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (number < 0) throw systemError("open", errno);
+}
+
+InputFile::Descriptor::~Descriptor() { close(number); }
+
+InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
+    : descriptor_(path), interrupted_(std::move(interrupted)) {
+  struct stat status {};
+  if (fstat(descriptor_.number, &status) != 0) throw systemError("open", errno);
+  if (S_ISDIR(status.st_mode)) throw systemError("read", EISDIR);
+  if (S_ISREG(status.st_mode)) {
+    if (status.st_size == 0) throw Error(Fault::kFailed, "the file is empty");
+    size_ = status.st_size;
+    seekable_ = lseek(descriptor_.number, 0, SEEK_CUR) == 0;
+  } else if (S_ISFIFO(status.st_mode)) {
+    fcntl(descriptor_.number, F_SETPIPE_SZ, kPipeBytes);  // only for speed, so it may fail
+  }
+  io_ = av::makeIo(this, onRead, nullptr, seekable_ ? onSeek : nullptr);
+}
+
+bool InputFile::waitForData() {
+  pollfd request{.fd = descriptor_.number, .events = POLLIN, .revents = 0};
+  for (;;) {
+    gaveUp_ = gaveUp_ || (interrupted_ && interrupted_());
+    if (gaveUp_) return false;
+    const int ready = poll(&request, 1, kPollMilliseconds);
+    if (ready > 0 || (ready < 0 && errno != EINTR)) return true;
+  }
+}
+
+size_t InputFile::readSome(uint8_t* to, size_t size) {
+  while (error_ == 0 && (size_ || waitForData())) {
+    const ssize_t count = read(descriptor_.number, to, size);
+    if (count >= 0) return count;
+    if (errno != EINTR && errno != EAGAIN) error_ = errno;
+  }
+  return 0;
+}
+
+int InputFile::onRead(void* self, uint8_t* to, int size) {
+  auto& file = *static_cast<InputFile*>(self);
+  const size_t count = file.isRestOfFrame(to, size) ? file.divert(to, size) : file.readSome(to, size);
+  if (count > 0) return static_cast<int>(count);
+  return file.error_ != 0 ? AVERROR(file.error_) : AVERROR_EOF;
+}
+
+int64_t InputFile::onSeek(void* self, int64_t offset, int whence) {
+  const auto& file = *static_cast<InputFile*>(self);
+  if ((whence & AVSEEK_SIZE) != 0) return static_cast<int64_t>(file.size_.value_or(0));
+  const off_t position = lseek(file.descriptor_.number, offset, whence & ~AVSEEK_FORCE);
+  return position < 0 ? AVERROR(errno) : position;
+}
+
+void InputFile::poolFrames(size_t frameBytes) {
+  if (frameBytes < 8 * av::kIoBufferBytes) return;
+  frameBytes_ = frameBytes;
+  pool_ = av::makeFramePool(frameBytes);
+}
+
+// FFmpeg copies the start of a packet from its own buffer, and asks for all the rest to be read in place.
+bool InputFile::isRestOfFrame(const uint8_t* to, size_t size) const {
+  if (!pool_ || diversion_.buffer || size > frameBytes_ || size + av::kIoBufferBytes < frameBytes_) return false;
+  return std::less()(to, io_->buffer) || !std::less()(to, io_->buffer + io_->buffer_size);
+}
+
+size_t InputFile::divert(uint8_t* to, size_t size) {
+  diversion_ = {av::Owned<AVBufferRef>(av_buffer_pool_get(pool_.get())), to, frameBytes_ - size, 0};
+  if (!diversion_.buffer) return readSome(to, size);
+  uint8_t* start = diversion_.buffer->data + diversion_.offset;
+  for (size_t count = 1; count > 0 && diversion_.bytes < size; diversion_.bytes += count) {
+    count = readSome(start + diversion_.bytes, size - diversion_.bytes);
+  }
+  return diversion_.bytes;
+}
+
+void InputFile::claim(AVPacket& packet) {
+  Diversion diversion = std::exchange(diversion_, {});
+  if (!diversion.buffer || diversion.bytes == 0) return;
+  const auto size = static_cast<size_t>(packet.size);
+  if (std::less()(diversion.target, packet.data) ||
+      std::less()(packet.data + size, diversion.target + diversion.bytes)) {
+    throw Error(Fault::kFailed, "the demuxer moved a frame while it was being read");
+  }
+  if (size != frameBytes_ || diversion.offset + diversion.bytes != size ||
+      diversion.target != packet.data + diversion.offset) {
+    std::memcpy(diversion.target, diversion.buffer->data + diversion.offset, diversion.bytes);
+    return;
+  }
+  std::memcpy(diversion.buffer->data, packet.data, diversion.offset);
+  av_buffer_unref(&packet.buf);
+  packet.buf = diversion.buffer.release();
+  packet.data = packet.buf->data;
+}
+
+}  // namespace rdv

@@ -1,0 +1,93 @@
+#include "media/log.h"
+
+#include <array>
+#include <atomic>
+#include <cstdarg>
+#include <cstdio>
+#include <map>
+#include <mutex>
+
+#include "media/av.h"
+#include "media/error_watch.h"
+
+namespace rdv {
+namespace {
+
+// FFmpeg has one log callback for the process and passes it no state, so this cannot belong to an object.
+struct Log {
+  std::atomic<bool> shown = false;
+  std::mutex mutex;
+  std::map<const void*, std::optional<std::string>> firstErrors;  // by the address of an ErrorWatch
+
+  void report(const void* watch, const std::string& message) {
+    const std::scoped_lock lock(mutex);
+    const auto found = firstErrors.find(watch);
+    if (found != firstErrors.end() && !found->second) found->second = message;
+  }
+};
+
+Log& processLog() {
+  static Log log;
+  return log;
+}
+
+const void* opaqueOf(void* context) {
+  if (context == nullptr) return nullptr;
+  const AVClass* type = *static_cast<const AVClass**>(context);
+  if (type == avcodec_get_class()) return static_cast<AVCodecContext*>(context)->opaque;
+  if (type == avformat_get_class()) return static_cast<AVFormatContext*>(context)->opaque;
+  return nullptr;
+}
+
+void onMessage(void* context, int level, const char* format, va_list arguments) {
+  constexpr int kLevelMask = 0xff;  // the bits above choose a colour
+  if (level >= 0 && (level & kLevelMask) <= AV_LOG_ERROR) {
+    std::array<char, 256> text{};
+    va_list copy;
+    va_copy(copy, arguments);
+    const int length = std::vsnprintf(text.data(), text.size(), format, copy);
+    va_end(copy);
+    std::string line = length > 0 ? text.data() : "";
+    line = line.substr(0, line.find('\n'));
+    line.erase(line.find_last_not_of(". ") + 1);
+    if (!line.empty()) processLog().report(opaqueOf(context), line);
+  }
+  if (processLog().shown) av_log_default_callback(context, level, format, arguments);
+}
+
+}  // namespace
+
+void showMediaLog(bool show) {
+  av::captureLog();
+  processLog().shown = show;
+}
+
+std::string mediaLibraryVersion() { return std::string("FFmpeg ") + av_version_info(); }
+
+namespace av {
+
+void captureLog() {
+  static std::once_flag once;
+  std::call_once(once, av_log_set_callback, onMessage);
+}
+
+ErrorWatch::ErrorWatch() {
+  captureLog();
+  const std::scoped_lock lock(processLog().mutex);
+  processLog().firstErrors[this].reset();
+}
+
+ErrorWatch::~ErrorWatch() {
+  const std::scoped_lock lock(processLog().mutex);
+  processLog().firstErrors.erase(this);
+}
+
+void ErrorWatch::report(const std::string& message) { processLog().report(this, message); }
+
+std::optional<std::string> ErrorWatch::first() const {
+  const std::scoped_lock lock(processLog().mutex);
+  return processLog().firstErrors.at(this);
+}
+
+}  // namespace av
+}  // namespace rdv

@@ -1,0 +1,205 @@
+#include "media/repack.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "media/pixels.h"
+#include "media/words.h"
+
+namespace rdv {
+namespace {
+
+using enum Role;
+
+// Where the samples of one colour, or of alpha, are.
+struct Channel {
+  int plane = 0;
+  int bits = 0;
+  int shiftX = 0;
+  int shiftY = 0;
+  std::vector<int> shifts;  // in the word, of each of its samples from left to right
+  bool lookUp = false;      // the words are those of the palette
+  bool inverted = false;
+};
+using Channels = std::map<Role, Channel>;
+
+std::span<const Component> componentsOf(const PlaneLayout& plane) {
+  return std::span(plane.components).first(plane.count);
+}
+
+// None for a format that has no plain samples, such as Bayer or float.
+Channels channelsOf(const PixelLayout& layout) {
+  if (layout.name.starts_with("mono")) {
+    return {{kLuma, {.bits = 1, .shifts = {7, 6, 5, 4, 3, 2, 1, 0}, .inverted = layout.name == "monow"}}};
+  }
+  Channels channels;
+  for (int p = 0; p < std::ssize(layout.planes); ++p) {
+    const PlaneLayout& plane = layout.planes[p];
+    for (const Component& c : componentsOf(plane)) {
+      if (c.role == kPadding || c.role == kIndex) continue;
+      const auto [entry, added] = channels.try_emplace(
+          c.role, Channel{plane.palette ? 0 : p, c.bits, plane.shiftX, plane.shiftY, {}, plane.palette});
+      Channel& channel = entry->second;
+      if (c.role == kOther || (!added && channel.plane != p)) return {};
+      if (!added) --channel.shiftX;
+      channel.shifts.push_back(c.shift);
+    }
+  }
+  return channels;
+}
+
+bool isRgb(Role role) { return role == kRed || role == kGreen || role == kBlue; }
+
+// The channel that gives a repacking its samples for `role`.
+const Channel* originOf(const Channels& channels, Role role) {
+  auto found = channels.find(role);
+  if (found == channels.end() && isRgb(role) && !channels.contains(kCb)) found = channels.find(kLuma);
+  return found == channels.end() ? nullptr : &found->second;
+}
+
+bool holds(const Channels& to, const Channels& from) {
+  if (from.empty() || to.empty() || from.contains(kAlpha) != to.contains(kAlpha) ||
+      from.contains(kCb) != to.contains(kCb)) {
+    return false;
+  }
+  return std::ranges::all_of(to, [&](const auto& entry) {
+    const Channel& target = entry.second;
+    const Channel* origin = originOf(from, entry.first);
+    // Repeating bits would move the levels of YUV.
+    return origin != nullptr && origin->shiftX == target.shiftX && origin->shiftY == target.shiftY &&
+           (from.contains(kCb) ? origin->bits == target.bits : origin->bits <= target.bits);
+  });
+}
+
+// Reads the rows of one channel, widened to `bits`.
+class SampleReader {
+ public:
+  SampleReader(const PictureFormat& format, const PictureView& picture, const Channel& channel, int bits)
+      : picture_(picture),
+        channel_(channel),
+        bits_(bits),
+        spacing_(Spacing::dense(format.layout.planes[channel.plane].wordBytes)),
+        words_(format.planeWidth(channel.plane)),
+        samples_((format.width + (1 << channel.shiftX) - 1) >> channel.shiftX) {
+    if (channel.lookUp) loadWords(picture.data[1], Spacing::dense(4), palette_);
+  }
+
+  const std::vector<uint32_t>& row(int y) {
+    loadWords(picture_.row(channel_.plane, y), spacing_, words_);
+    if (channel_.lookUp) std::ranges::transform(words_, words_.begin(), [&](uint32_t i) { return palette_[i]; });
+    const uint32_t mask = (uint32_t{1} << channel_.bits) - 1;
+    const uint32_t flip = channel_.inverted ? mask : 0;
+    const size_t perWord = channel_.shifts.size();
+    for (size_t k = 0; k < perWord; ++k) {
+      const int shift = channel_.shifts[k];
+      for (size_t x = k, word = 0; x < samples_.size(); x += perWord) {
+        samples_[x] = ((words_[word++] >> shift & mask) ^ flip) << (bits_ - channel_.bits);
+      }
+    }
+    for (int filled = channel_.bits; filled < bits_; filled *= 2) {
+      for (uint32_t& sample : samples_) sample |= sample >> filled;
+    }
+    return samples_;
+  }
+
+ private:
+  PictureView picture_;
+  Channel channel_;
+  int bits_;
+  Spacing spacing_;
+  std::array<uint32_t, kPaletteEntries> palette_{};
+  std::vector<uint32_t> words_;
+  std::vector<uint32_t> samples_;
+};
+
+void repack(const PictureFormat& from, const PictureView& picture, const PictureFormat& to,
+            const MutablePictureView& result) {
+  const Channels channels = channelsOf(from.layout);
+  for (int p = 0; p < to.planes(); ++p) {
+    const PlaneLayout& plane = to.layout.planes[p];
+    std::vector<std::pair<SampleReader, int>> readers;
+    for (const Component& c : componentsOf(plane)) {
+      const Channel* origin = originOf(channels, c.role);
+      if (origin != nullptr) readers.emplace_back(SampleReader(from, picture, *origin, c.bits), c.shift);
+    }
+    std::vector<uint32_t> words(to.planeWidth(p));
+    for (int y = 0; y < to.planeHeight(p); ++y) {
+      std::ranges::fill(words, 0);
+      for (auto& [reader, shift] : readers) {
+        const std::vector<uint32_t>& samples = reader.row(y);
+        for (size_t x = 0; x < words.size(); ++x) words[x] |= samples[x] << shift;
+      }
+      storeWords(words, Spacing::dense(plane.wordBytes), result.row(p, y));
+    }
+  }
+}
+
+// Whether samples share 16-bit integers with bits that could be set.
+bool hasSpareBits(const PixelLayout& layout) {
+  return std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) {
+    return plane.components[0].bits > 8 && std::ranges::count(componentsOf(plane), kPadding, &Component::role) > 0;
+  });
+}
+
+// A repacking has one sample of a channel in a word, and no palette.
+bool canBeWritten(const Channels& channels) {
+  return std::ranges::all_of(channels, [](const auto& e) { return e.second.shifts.size() == 1 && !e.second.lookUp; });
+}
+
+}  // namespace
+
+std::optional<AVPixelFormat> bestRepacking(const PixelLayout& layout, std::span<const AVPixelFormat> choices) {
+  const AVPixelFormat own = PixelMap::of(layout).format;
+  if (std::ranges::find(choices, own) != choices.end()) return own;
+  const Channels channels = channelsOf(layout);
+  std::optional<AVPixelFormat> best;
+  std::pair<int, bool> lowestCost;
+  for (const AVPixelFormat choice : choices) {
+    const PixelLayout candidate = PixelMap::of(choice).layout;
+    const Channels target = channelsOf(candidate);
+    if (!canBeWritten(target) || !holds(target, channels)) continue;
+    const std::pair cost(av_get_bits_per_pixel(av_pix_fmt_desc_get(choice)), candidate.planes != layout.planes);
+    if (!best || cost < lowestCost) {
+      best = choice;
+      lowestCost = cost;
+    }
+  }
+  return best;
+}
+
+Repacker::Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits)
+    : from_(from), map_(PixelMap::of(from.layout)), to_(from) {
+  if (map_.format == to && (keepSpareBits || !hasSpareBits(from.layout))) return;
+  map_ = PixelMap::of(to);
+  to_.layout = map_.layout;
+  if (to_.layout.planes != from.layout.planes || hasSpareBits(from.layout)) between_.emplace(to_);
+}
+
+void Repacker::convert(const PictureView& picture, const MutablePictureView& planes) {
+  if (between_) repack(from_, picture, to_, between_->mutableView());
+  unpack(map_, to_, between_ ? between_->view() : picture, planes);
+}
+
+bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& original,
+                        const PictureFormat& copyFormat, const PictureView& copy, bool padding) {
+  if (originalFormat.width != copyFormat.width || originalFormat.height != copyFormat.height) return false;
+  const Channels from = channelsOf(originalFormat.layout);
+  if (originalFormat == copyFormat) {
+    if (samePixels(originalFormat, original, copy)) return true;
+    if (padding) return false;
+  }
+  const Channels to = channelsOf(copyFormat.layout);
+  return holds(to, from) && std::ranges::all_of(to, [&](const auto& entry) {
+           const auto& [role, channel] = entry;
+           SampleReader wanted(originalFormat, original, *originOf(from, role), channel.bits);
+           SampleReader found(copyFormat, copy, channel, channel.bits);
+           for (int y = 0; y < copyFormat.planeHeight(channel.plane); ++y) {
+             if (wanted.row(y) != found.row(y)) return false;
+           }
+           return true;
+         });
+}
+
+}  // namespace rdv

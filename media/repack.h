@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/picture.h"
+#include "media/pixel_map.h"
+
+// Exact repacking: the same samples in another pixel format. A palette is looked up, grey may become three equal
+// colours, and RGB or grey samples may widen by repeating their bits, all of which can be undone.
+namespace rdv {
+
+// The format itself if it is among the choices, or else the smallest of them that holds its samples.
+std::optional<AVPixelFormat> bestRepacking(const PixelLayout& layout, std::span<const AVPixelFormat> choices);
+
+// Turns our pictures into FFmpeg's planes, in their own pixel format or in a repacking of it.
+class Repacker {
+ public:
+  // With `keepSpareBits`, pictures that stay in their own format keep the bits above their samples. Encoders do not
+  // expect any.
+  Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits);
+
+  void convert(const PictureView& picture, const MutablePictureView& planes);
+
+ private:
+  PictureFormat from_;
+  PixelMap map_;
+  PictureFormat to_;
+  std::optional<Picture> between_;  // if the two layouts differ by more than their names
+};
+
+}  // namespace rdv

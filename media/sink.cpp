@@ -1,0 +1,205 @@
+#include "media/sink.h"
+
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <set>
+#include <utility>
+
+#include "core/error.h"
+#include "media/sink_kinds.h"
+#include "media/sink_streams.h"
+#include "media/tracks.h"
+
+namespace rdv {
+
+class Sink::Writer {
+ public:
+  Writer(int descriptor, const SinkSettings& settings)
+      : coding(codingFor(settings.kind, settings.video.format)),
+        video(settings.video),
+        muxer(traitsOf(settings.kind).muxer, descriptor),
+        warnings(lossesOf(settings)),
+        traits_(traitsOf(settings.kind)),
+        encoder_(coding, video, traits_.kind == SinkKind::kPng ? 1 : settings.threads,
+                 (muxer.container().oformat->flags & AVFMT_GLOBALHEADER) != 0),
+        stream_(&addVideo(muxer, settings, encoder_)),
+        routes_(addTracks(muxer, settings, warnings)) {
+    addTagsAndChapters(muxer, settings);
+    const bool raw = coding.encoder == "rawvideo";
+    // Frames wait this long for a silent track, and raw ones are large.
+    muxer.container().max_interleave_delta = raw ? AV_TIME_BASE / 20 : AV_TIME_BASE;
+    muxer.container().pb->direct = raw ? 1 : 0;
+    if (traits_.kind == SinkKind::kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+  }
+
+  void write(const PictureView& picture, FrameTime time) {
+    if (traits_.kind == SinkKind::kPng && last_) throw Error(Fault::kFailed, "a .png file holds only one frame");
+    if (!origin_) start(time.pts);
+    noteTiming(time);
+    times_.push_back(time);
+    encoder_.load(picture);
+    encoder_.encode([this](AVPacket& packet) { writeVideo(packet); });
+  }
+
+  void write(const TrackPacket& packet) {
+    if (packet.track >= routes_.size()) throw Error(Fault::kDamaged, "a packet belongs to no track");
+    TrackRoute& route = routes_[packet.track];
+    if (route.stream == nullptr) return;
+    if (!origin_) {
+      early_.push_back(packet);
+    } else if (const av::Owned<AVPacket> coded = avPacketOf(packet); route.pcm) {
+      convert(route, coded.get());
+    } else {
+      writeTrack(route, *coded);
+    }
+  }
+
+  void finish() {
+    if (!origin_) start(0);
+    encoder_.finish([this](AVPacket& packet) { writeVideo(packet); });
+    for (TrackRoute& route : routes_) {
+      if (route.stream != nullptr && route.pcm) convert(route, nullptr);
+    }
+    if (last_) keepLastDuration(*last_);
+    muxer.finish();
+  }
+
+  VideoCoding coding;
+  VideoDescription video;
+  Muxer muxer;
+  std::vector<std::string> warnings;
+
+ private:
+  // The moment that becomes 0 in the export.
+  struct Origin {
+    int64_t ticks = 0;
+    AVRational timeBase{1, 1};
+  };
+
+  void warn(std::string_view what) {
+    if (warned_.insert(what).second) warnings.push_back(fmt::format(".{} {}", traits_.extension, what));
+  }
+
+  // Audio often starts a little before 0, and sources store it before the first frame.
+  void start(int64_t firstPts) {
+    Origin origin;
+    const auto consider = [&](int64_t ticks, Rational timeBase) {
+      if (av_compare_ts(ticks, av::toAv(timeBase), origin.ticks, origin.timeBase) < 0)
+        origin = {ticks, av::toAv(timeBase)};
+    };
+    if (traits_.timing == Timing::kFromZero) origin = {firstPts, av::toAv(video.timeBase)};
+    if (traits_.timing == Timing::kPositive) {
+      consider(firstPts, video.timeBase);
+      for (const TrackPacket& packet : early_) {
+        const TrackRoute& route = routes_[packet.track];
+        if (!route.pcm) consider(packet.dts.value_or(packet.pts.value_or(0)), route.timeBase);
+      }
+    }
+    origin_ = origin;
+    muxer.start();
+    for (const TrackPacket& packet : std::exchange(early_, {})) write(packet);
+  }
+
+  [[nodiscard]] int64_t inStream(int64_t ticks, Rational timeBase, const AVStream& stream) const {
+    const Origin origin = origin_.value_or(Origin{});
+    return av_sat_sub64(av_rescale_q(ticks, av::toAv(timeBase), stream.time_base),
+                        av_rescale_q(origin.ticks, origin.timeBase, stream.time_base));
+  }
+
+  // Whether a span differs from one step of the stated rate by more than rounding explains.
+  [[nodiscard]] bool offRate(int64_t ticks) const {
+    const AVRational rate = video.frameRate.num > 0 ? av::toAv(video.frameRate) : AVRational{25, 1};
+    return std::abs(av_sat_sub64(ticks, av_rescale_q(1, av_inv_q(rate), av::toAv(video.timeBase)))) > 1;
+  }
+
+  void noteTiming(FrameTime time) {
+    if (traits_.timing == Timing::kNone) {
+      if (last_ && offRate(av_sat_sub64(time.pts, last_->pts)))
+        warn("does not keep the times of unevenly spaced frames");
+    } else if (av_compare_ts(av_rescale_q(time.pts, av::toAv(video.timeBase), stream_->time_base), stream_->time_base,
+                             time.pts, av::toAv(video.timeBase)) != 0) {
+      warn(traits_.kind == SinkKind::kMkv ? "rounds timestamps to 1 ms" : "rounds timestamps");
+    }
+    last_ = time;
+  }
+
+  void keepLastDuration(FrameTime last) {
+    if (traits_.kind == SinkKind::kApng) {
+      const AVRational seconds = av_d2q(toSeconds(last.duration, video.timeBase), UINT16_MAX);
+      av::check(av_opt_set_q(muxer.container().priv_data, "final_delay", seconds, 0), "store the last duration");
+    } else if (traits_.kind == SinkKind::kNut && offRate(last.duration)) {
+      warn("does not keep the duration of the last frame");
+    }
+  }
+
+  void writeVideo(AVPacket& packet) {
+    const FrameTime time = times_.front();
+    times_.pop_front();
+    packet.stream_index = stream_->index;
+    packet.duration = 1;
+    if (traits_.timing != Timing::kNone) {
+      packet.pts = inStream(time.pts, video.timeBase, *stream_);
+      const int64_t end = inStream(av_sat_add64(time.pts, time.duration), video.timeBase, *stream_);
+      packet.duration = std::max<int64_t>(1, av_sat_sub64(end, packet.pts));
+    }
+    packet.dts = packet.pts;
+    if (muxer.write(packet, traits_.timing == Timing::kAny))
+      warn("needs rising timestamps, so equal ones moved by a tick");
+  }
+
+  void convert(TrackRoute& route, const AVPacket* packet) {
+    if (route.pcm && !route.pcm->convert(packet, [&](AVPacket& samples) { writeTrack(route, samples); })) {
+      warn("lacks some audio that could not be turned into PCM");
+    }
+  }
+
+  void writeTrack(TrackRoute& route, AVPacket& packet) {
+    if (packet.dts == AV_NOPTS_VALUE) packet.dts = packet.pts == AV_NOPTS_VALUE ? route.nextTime : packet.pts;
+    if (packet.pts == AV_NOPTS_VALUE) packet.pts = packet.dts;
+    route.nextTime = av_sat_add64(packet.dts, packet.duration);
+    packet.stream_index = route.stream->index;
+    packet.pts = inStream(packet.pts, route.timeBase, *route.stream);
+    packet.dts = inStream(packet.dts, route.timeBase, *route.stream);
+    packet.duration = av_rescale_q(packet.duration, av::toAv(route.timeBase), route.stream->time_base);
+    if (muxer.write(packet, traits_.timing == Timing::kAny)) {
+      warn("needs rising timestamps from 0, so some audio or subtitle packets moved");
+    }
+  }
+
+  SinkTraits traits_;
+  VideoEncoder encoder_;
+  AVStream* stream_;
+  std::vector<TrackRoute> routes_;
+  std::optional<Origin> origin_;    // known from the first frame on
+  std::vector<TrackPacket> early_;  // before that
+  std::deque<FrameTime> times_;     // of the frames inside the encoder
+  std::optional<FrameTime> last_;
+  std::set<std::string_view> warned_;
+};
+
+Sink::Sink(int descriptor, const SinkSettings& settings) : writer_(std::make_unique<Writer>(descriptor, settings)) {}
+Sink::Sink(Sink&&) noexcept = default;
+Sink& Sink::operator=(Sink&&) noexcept = default;
+Sink::~Sink() = default;
+
+void Sink::write(const PictureView& picture, FrameTime time) { writer_->write(picture, time); }
+void Sink::write(const TrackPacket& packet) { writer_->write(packet); }
+void Sink::finish() { writer_->finish(); }
+std::vector<std::string> Sink::takeWarnings() { return std::exchange(writer_->warnings, {}); }
+uint64_t Sink::bytesWritten() const { return writer_->muxer.bytesWritten(); }
+bool Sink::readerLeft() const { return writer_->muxer.error() == EPIPE; }
+
+std::optional<std::string> Sink::repacking() const {
+  const std::string& own = writer_->video.format.layout.name;
+  const std::string_view stored = av_get_pix_fmt_name(writer_->coding.pixelFormat);
+  return own == stored ? std::nullopt : std::optional(fmt::format("{} repacked as {}", own, stored));
+}
+
+}  // namespace rdv

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "media/sink.h"
+#include "media/video_encoder.h"
+
+namespace rdv {
+
+enum class Timing : uint8_t {
+  kNone,      // frames simply follow each other
+  kFromZero,  // only the steps between frames
+  kPositive,  // timestamps from 0 up
+  kAny,
+};
+
+// What a kind of export can hold.
+struct SinkTraits {
+  SinkKind kind;
+  std::string_view extension;
+  const char* muxer;
+  Timing timing = Timing::kNone;
+  bool tracks = false;
+  bool chapters = false;
+  bool colour = false;
+  bool range = false;
+  bool rotation = false;
+  bool aspect = false;
+};
+
+const SinkTraits& traitsOf(SinkKind kind);
+
+// Throws Fault::kFailed if the kind has no exact way to store such pictures.
+VideoCoding codingFor(SinkKind kind, const PictureFormat& format);
+
+// A line for each part of the settings that the kind has no place for.
+std::vector<std::string> lossesOf(const SinkSettings& settings);
+
+}  // namespace rdv

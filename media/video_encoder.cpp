@@ -1,0 +1,112 @@
+#include "media/video_encoder.h"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "media/error_watch.h"
+
+namespace rdv {
+namespace {
+
+constexpr int kEncoderAlignment = 64;
+
+av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
+                                      bool globalHeader) {
+  av::captureLog();
+  const AVCodec* encoder = avcodec_find_encoder_by_name(coding.encoder.c_str());
+  if (encoder == nullptr) throw Error(Fault::kFailed, fmt::format("this FFmpeg has no encoder '{}'", coding.encoder));
+  av::Owned<AVCodecContext> codec = av::own(avcodec_alloc_context3(encoder));
+  codec->width = video.format.width;
+  codec->height = video.format.height;
+  codec->pix_fmt = coding.pixelFormat;
+  codec->time_base = video.frameRate.num > 0 ? av_inv_q(av::toAv(video.frameRate)) : AVRational{1, 25};
+  codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
+  codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
+  codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);
+  codec->colorspace = static_cast<AVColorSpace>(video.colour.matrix);
+  codec->chroma_sample_location = static_cast<AVChromaLocation>(video.colour.chromaSiting);
+  if (video.colour.range == ColourRange::kLimited) codec->color_range = AVCOL_RANGE_MPEG;
+  if (video.colour.range == ColourRange::kFull) codec->color_range = AVCOL_RANGE_JPEG;
+  if (globalHeader) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  codec->thread_count = coding.encoder == "rawvideo" ? 1 : av::threadCount(threads);
+  av::Options options(coding.options);
+  av::check(avcodec_open2(codec.get(), nullptr, options.get()), fmt::format("open the {} encoder", coding.encoder));
+  return codec;
+}
+
+}  // namespace
+
+std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(encoder.c_str());
+  if (codec == nullptr) return {};
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void* list = nullptr;
+  avcodec_get_supported_config(nullptr, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
+  const auto* format = static_cast<const AVPixelFormat*>(list);
+#else
+  const AVPixelFormat* format = codec->pix_fmts;
+#endif
+  std::vector<AVPixelFormat> formats;
+  for (; format != nullptr && *format != AV_PIX_FMT_NONE; ++format) formats.push_back(*format);
+  return formats;
+}
+
+bool ffv1CanSlice(const PictureFormat& format) {
+  constexpr int kSmallestSide = 32;
+  return std::min(format.width, format.height) >= kSmallestSide &&
+         std::ranges::all_of(format.layout.planes, [&](const PlaneLayout& plane) {
+           return format.width % (1 << plane.shiftX) == 0 && format.height % (1 << plane.shiftY) == 0;
+         });
+}
+
+VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader)
+    : codec_(openEncoder(coding, video, threads, globalHeader)),
+      repacker_(video.format, coding.pixelFormat, raw()),
+      rawBytes_(av::check(
+          av_image_get_buffer_size(codec_->pix_fmt, codec_->width, codec_->height, raw() ? 1 : kEncoderAlignment),
+          "measure a frame")),
+      pool_(av::makeFramePool(rawBytes_)) {}
+
+void VideoEncoder::describe(AVCodecParameters& parameters) const {
+  av::check(avcodec_parameters_from_context(&parameters, codec_.get()), "describe the video");
+}
+
+void VideoEncoder::load(const PictureView& picture) {
+  av_frame_unref(frame_.get());
+  frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
+  av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
+                                 codec_->height, raw() ? 1 : kEncoderAlignment),
+            "lay out a frame");
+  frame_->format = codec_->pix_fmt;
+  frame_->width = codec_->width;
+  frame_->height = codec_->height;
+  frame_->sample_aspect_ratio = codec_->sample_aspect_ratio;
+  frame_->color_primaries = codec_->color_primaries;
+  frame_->color_trc = codec_->color_trc;
+  frame_->colorspace = codec_->colorspace;
+  frame_->color_range = codec_->color_range;
+  frame_->pts = frames_++;
+  repacker_.convert(picture, planesOf(*frame_));
+}
+
+void VideoEncoder::encode(const Take& take) {
+  if (!raw()) return av::encode(*codec_, frame_.get(), *packet_, take);
+  // The frame's memory is the packet already; the encoder would only copy it.
+  av_packet_unref(packet_.get());
+  std::swap(packet_->buf, frame_->buf[0]);
+  packet_->data = packet_->buf->data;
+  packet_->size = rawBytes_;
+  packet_->flags = AV_PKT_FLAG_KEY;
+  packet_->pts = packet_->dts = frame_->pts;
+  take(*packet_);
+}
+
+void VideoEncoder::finish(const Take& take) { av::encode(*codec_, nullptr, *packet_, take); }
+
+}  // namespace rdv
