@@ -166,8 +166,8 @@ void exportFile(const ExportOptions& options, const Context& context, Report& re
       (report.input == "-" || isStream(report.input) || isStandardOutput(report.output) || isStream(report.output))) {
     throw Error(Fault::kUsage, "--verify with -o needs an input and an output that can be read again");
   }
-  context.guard.check(report.output);
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
+  context.guard.check(report.output);
   Exporter exporter(options, context, report, input.metadata());
   try {
     readInto(input, &exporter, "exporting", context, report, overlapped);

@@ -52,7 +52,8 @@ TEST_F(Decode, HashesFramesAsFfmpegDoes) {
 
 TEST_F(Decode, SelectsTheSameFramesBySeekingAndFromAPipe) {
   for (const std::string command : {"rdvdec clip.rdv", "cat clip.rdv | rdvdec -"}) {
-    const auto part = [&](const std::string& flags) { return run(command + " --format raw -o - " + flags).out; };
+    const std::string start = command + " --format raw -o - ";
+    const auto part = [&](const std::string& flags) { return run(start + flags).out; };
     EXPECT_EQ(part("--frames 25:27,3,19"), frames(3, 4) + frames(19, 20) + frames(25, 27));
     EXPECT_EQ(part("--from 2 --to 2.15"), frames(20, 22));
     EXPECT_EQ(part("--from 1.999"), frames(19, 30));
@@ -149,6 +150,7 @@ TEST_F(Decode, ExportsWhatAnUnfinishedFileHas) {
 TEST_F(Decode, RefusesOtherFilesAndTooMuchMemory) {
   ok("mkdir folder; : >empty.rdv");
   for (const std::string name : {"clip.raw", "folder", "missing.rdv"}) fails("rdvdec -o x.mkv " + name, 1, name + ": ");
+  fails("rdvdec --format raw clip.raw", 1, "clip.raw: not an .rdv file");
   EXPECT_NE(run("rdvdec empty.rdv").code, 0);
   fails("rdvdec clip.rdv --max-memory 1K", 1, "memory");
   EXPECT_THAT(files(), ElementsAre("clip.raw", "clip.rdv", "empty.rdv"));

@@ -63,8 +63,10 @@ TEST_F(Encode, WithoutAGpuOnlyAutoWorks) {
 TEST_F(Encode, TakesAPartOfAnyInput) {
   makeClip();
   for (const std::string input : {"clip.raw $RAW", "clip.rdv"}) {
+    const std::string start = "rdvenc -f --verify -o part.rdv " + input + " ";
     const auto part = [&](const std::string& flags) {
-      return ok("rdvenc -f --verify -o part.rdv " + input + " " + flags + "; rdvdec part.rdv --format raw -o -");
+      ok(start + flags);
+      return ok("rdvdec part.rdv --format raw -o -");
     };
     EXPECT_EQ(part("--frames 12:15"), frames(12, 15));
     EXPECT_EQ(part("--from 1.25 --to 2"), frames(12, 20));

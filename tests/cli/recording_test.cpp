@@ -21,6 +21,7 @@ TEST_F(Recording, ASignalFinishesIt) {
 
 TEST_F(Recording, AKilledOneStillExports) {
   EXPECT_EQ(run(std::string(kIdle) + "kill -KILL $recorder; wait $recorder").code, 137);
+  fails("rdvdec --verify live.rdv", 3, "missing");  // it ends exactly between two frames
   const Outcome outcome = run("rdvdec live.rdv --format raw -o -");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, testing::StartsWith(frames(0, 29)));
