@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bench/result.h"
+#include "pipeline/codecs.h"
+#include "pipeline/selection.h"
+
+namespace rdv::bench {
+
+// Every combination of the lists is measured.
+struct Plan {
+  std::vector<const CodecEntry*> codecs;
+  std::vector<std::pair<std::string, Effort>> efforts;  // with their names
+  std::vector<CudaIndex> devices;
+  std::vector<int> threads;  // 0 is one for each core. A GPU is measured with the last only.
+  std::vector<std::string> peers;
+  FrameRange frames;
+  double seconds = 1;
+  bool plain = false;
+  bool latency = false;
+};
+
+// A failure ends the clip, and is in the result beside the rows measured before it.
+ClipResult runClip(const std::string& path, const Plan& plan);
+
+}  // namespace rdv::bench

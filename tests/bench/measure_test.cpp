@@ -1,0 +1,125 @@
+#include "bench/measure.h"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "bench/tables.h"
+#include "bench/timing.h"
+#include "tests/support/gpu.h"
+#include "tests/support/layouts.h"
+
+namespace rdv::bench {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+// Six frames, of which every other is a repeat.
+Clip smallClip() {
+  Clip clip{.video = {.format = {40, 24, test::layoutNamed("yuv420p")}}, .changed = {0, 2, 4}};
+  for (int frame = 0; frame < 6; ++frame) {
+    clip.pictures.emplace_back(clip.video.format).mutableView().row(1, 11)[39] = static_cast<uint8_t>(frame / 2);
+    clip.times.push_back({frame, 1});
+  }
+  return clip;
+}
+
+// Delivers a black picture for each packet, or for all but the last.
+template <size_t Omitted>
+class BlackDecoder final : public Decoder {
+ public:
+  explicit BlackDecoder(const PictureFormat& format) : black_(format) {}
+
+  static std::unique_ptr<Decoder> make(const DecoderSettings& settings) {
+    return std::make_unique<BlackDecoder>(settings.format);
+  }
+  [[nodiscard]] size_t batchFrames() const override { return 1; }
+  void decode(std::span<const Packet> packets, const PictureSink& sink) override {
+    for (size_t i = 0; i + Omitted < packets.size(); ++i) sink(i, black_.view());
+  }
+
+ private:
+  Picture black_;
+};
+
+TEST(BenchStage, LoopsAClipWholeFromItsKeyFrameInMemoryOfItsOwn) {
+  const Clip clip = smallClip();
+  const Stage stage(clip, Place::kHost);
+  const Sequence sequence = stage.loop(clip.allFrames(), 1);
+  ASSERT_EQ(sequence.frames.size(), 258);
+  std::set<const uint8_t*> addresses;
+  for (size_t i = 0; i < sequence.frames.size(); ++i) {
+    EXPECT_EQ(sequence.frames[i].key, i % 6 == 0);
+    EXPECT_TRUE(stage.holds(sequence.frames[i].picture, i % 6));
+    addresses.insert(sequence.frames[i].picture.data[0]);
+  }
+  EXPECT_EQ(addresses.size(), 258);
+  const Sequence changed = stage.loop(clip.changed, 1000);
+  EXPECT_EQ(changed.numbers.size(), 1002);
+  EXPECT_EQ(changed.numbers.back(), 4);
+}
+
+TEST(BenchMeasure, FindsOneWrongByte) {
+  CodecEntry codec = codecs().front();
+  codec.cpuDecoder = BlackDecoder<0>::make;
+  const Clip clip = smallClip();
+  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}); },
+              testing::ThrowsMessage<Error>(HasSubstr("frame 2: the decoded pixels differ")));
+}
+
+TEST(BenchMeasure, FindsAMissingFrame) {
+  CodecEntry codec = codecs().front();
+  codec.cpuDecoder = BlackDecoder<1>::make;
+  Clip clip = smallClip();
+  for (Picture& picture : clip.pictures) picture = Picture(clip.video.format);
+  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}); },
+              testing::ThrowsMessage<Error>(HasSubstr("left frames out")));
+}
+
+TEST(BenchTiming, PercentilesAreByRank) {
+  std::vector<double> samples;
+  for (int i = 200; i > 0; --i) samples.push_back(i);
+  EXPECT_EQ(percentile(samples, 50), 100);
+  EXPECT_EQ(percentile(samples, 99), 198);
+  EXPECT_EQ(percentile({7}, 99), 7);
+}
+
+TEST(BenchTiming, PassesGoOnForTheTimeAsked) {
+  int passes = 0;
+  const auto pass = [&] { return ++passes == 1 ? 0.5 : 0.25; };
+  EXPECT_EQ(passRate(1, pass), 3);
+  EXPECT_EQ(passes, 3);
+}
+
+TEST(BenchTables, MeansAreGeometricAndOnlyOfWhatEveryClipHas) {
+  const auto resultWith = [](uint64_t bytes, double fps) {
+    return ClipResult{.format = PictureFormat{1000, 1000},
+                      .rawBytes = 800,
+                      .rows = {{{.codec = "both"}, bytes, {.fps = fps}, {.fps = 2 * fps}}}};
+  };
+  std::vector results{resultWith(400, 1000), resultWith(100, 9000)};
+  results[0].rows.push_back({{.codec = "once"}, 1});
+  EXPECT_THAT(meanTable(results), ContainsRegex("both +1 +4.00 +3.00 +3000 +- +6.00 +6000 +-\n"));
+  EXPECT_THAT(meanTable(results), Not(HasSubstr("once")));
+}
+
+class GpuBench : public testing::Test {
+ protected:
+  void SetUp() override { test::requireGpu(); }
+};
+
+TEST_F(GpuBench, RoundTripsFromDeviceAndPinnedMemory) {
+  const Clip clip = smallClip();
+  const CodecEntry& codec = findCodec("rdvideo");
+  const uint64_t cpuBytes = measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}).bytes;
+  for (const Place place : {Place::kDevice, Place::kPinned}) {
+    const Row row = measureCodec(codec, Stage(clip, place), {.device = 0, .latency = true, .seconds = 0});
+    EXPECT_EQ(row.bytes, cpuBytes);
+    EXPECT_TRUE(row.decode.deviceBytes);
+  }
+}
+
+}  // namespace
+}  // namespace rdv::bench
