@@ -31,13 +31,15 @@ Origin getOrigin(FieldReader& in) {
 void putSegments(FieldWriter& out, const Index& index) {
   out.number(index.segments.size());
   KeyPoint last;
+  auto first = index.keys.begin();
   for (uint32_t number = 0; number < index.segments.size(); ++number) {
     const Segment& segment = index.segments[number];
     putCodec(out, segment.codec);
     putVideo(out, segment.video);
     out.number(segment.frames);
     out.signedNumber(segment.end);
-    const auto keys = std::ranges::equal_range(index.keys, number, {}, &KeyPoint::segment);
+    const std::span keys(first, std::ranges::upper_bound(index.keys, number, {}, &KeyPoint::segment));
+    first += std::ssize(keys);
     out.number(keys.size());
     for (const KeyPoint& key : keys) {
       out.number(key.offset - last.offset);
