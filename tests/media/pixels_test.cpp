@@ -1,0 +1,126 @@
+#include "media/pixels.h"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <random>
+
+#include "media/interleave.h"
+#include "media/pixel_map.h"
+#include "support.h"
+#include "tests/support/layouts.h"
+
+namespace rdv::test {
+namespace {
+
+std::vector<uint8_t> noise(size_t size) {
+  std::mt19937 random(size);
+  std::vector<uint8_t> bytes(size);
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random());
+  return bytes;
+}
+
+std::vector<AVPixelFormat> allFormats() {
+  std::vector<AVPixelFormat> formats;
+  for (const auto* d = av_pix_fmt_desc_next(nullptr); d != nullptr; d = av_pix_fmt_desc_next(d)) {
+    if ((d->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) formats.push_back(av_pix_fmt_desc_get_id(d));
+  }
+  return formats;
+}
+
+TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
+  for (const AVPixelFormat id : allFormats()) {
+    SCOPED_TRACE(av_get_pix_fmt_name(id));
+    const PixelMap map = PixelMap::of(id, true);
+    const PictureFormat format{131, 7, map.layout};
+    validate(format);
+    std::vector<uint8_t> raw = noise(rawFrameBytes(format));
+    std::vector<uint8_t> back(raw.size());
+    Picture picture(format);
+    pack(map, format, rawPlanes(id, 131, 7, raw.data()), picture.mutableView());
+    unpack(PixelMap::of(format.layout), format, picture.view(), rawPlanes(id, 131, 7, back.data()));
+    EXPECT_TRUE(raw == back);
+    const PixelMap narrow = PixelMap::of(id);
+    EXPECT_EQ(fits(narrow, format, rawPlanes(id, 131, 7, raw.data())), narrow.layout == map.layout);
+  }
+}
+
+TEST(PixelMap, GivesTheShapesThatCodecsAreTestedWith) {
+  for (const PixelLayout& layout : sampleLayouts())
+    EXPECT_TRUE(layoutOfPixelFormat(layout.name) == layout) << layout.name;
+}
+
+std::vector<uint8_t> runAll(const Interleaver& routines) {
+  constexpr size_t kCount = 151;
+  const std::vector<uint8_t> in = noise(4 * kCount);
+  std::vector<uint8_t> out(40 * kCount);
+  const auto at = [&](size_t row) { return &out[row * kCount]; };
+  for (int rows = 2; rows <= 4; ++rows) {
+    const size_t base = 8 * (rows - 2);
+    routines.merge({in.data(), &in[kCount], &in[2 * kCount], &in[3 * kCount]}, rows, at(base), kCount);
+    routines.split(in.data(), {at(base + 4), at(base + 5), at(base + 6), at(base + 7)}, rows, kCount);
+  }
+  for (const bool reverse : {false, true}) {
+    routines.widen(in.data(), reverse, at(reverse ? 24 : 28), kCount);
+    routines.narrow(in.data(), reverse, at(reverse ? 32 : 36), kCount);
+  }
+  return out;
+}
+
+TEST(Interleaver, EveryTargetMatchesThePlainTwin) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_TRUE(runAll(vectorInterleaver()) == runAll(plainInterleaver())) << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+class Exports : public MediaTest {
+ protected:
+  // Returns false if the sink refuses the format.
+  bool expectExact(SinkKind kind, const PictureFormat& format) {
+    const std::string name = "out." + std::string(extensionOf(kind));
+    SCOPED_TRACE(format.layout.name + " " + std::to_string(format.width) + " " + name);
+    try {
+      exportedPixelFormat(kind, format);
+    } catch (const Error&) {
+      return false;
+    }
+    const std::vector<uint8_t> block = noise(format.bytes());
+    const PictureView picture = standardView(format, block.data());
+    const int file = create(name);
+    Sink sink(file, {.kind = kind, .video = {.format = format}, .threads = 1});
+    sink.write(picture, {0, 40});
+    sink.finish();
+    close(file);
+    const SourceFrame copy = readClip(path(name), {.threads = 1}).frames.at(0);
+    EXPECT_TRUE(sameExportedPixels(format, picture, copy.description().format, pictureOf(copy).view()));
+    const Picture black(format);
+    EXPECT_FALSE(sameExportedPixels(format, black.view(), copy.description().format, pictureOf(copy).view()));
+    return true;
+  }
+};
+
+TEST_F(Exports, EveryFormatIsExactOrRefused) {
+  using enum SinkKind;
+  for (const SinkKind kind : {kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m}) {
+    int accepted = 0;
+    for (const AVPixelFormat id : allFormats()) {
+      for (const int side : {13, 32}) {
+        EXPECT_NO_THROW(accepted += expectExact(kind, {side, side, PixelMap::of(id).layout}) ? 1 : 0)
+            << av_get_pix_fmt_name(id) << " " << extensionOf(kind);
+      }
+    }
+    EXPECT_GT(accepted, 60);
+  }
+}
+
+TEST_F(Exports, TinyPicturesSurviveFfv1) {
+  for (const auto& [width, height] : {std::pair{1, 1}, {2, 2}, {64, 2}, {2, 48}, {67, 35}}) {
+    for (const char* name : {"bgr0", "yuv420p"})
+      EXPECT_TRUE(expectExact(SinkKind::kMkv, {width, height, layoutNamed(name)}));
+  }
+}
+
+}  // namespace
+}  // namespace rdv::test

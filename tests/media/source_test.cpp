@@ -1,0 +1,109 @@
+#include <sys/stat.h>
+
+#include <fstream>
+
+#include "media/framemd5.h"
+#include "media/peer.h"
+#include "support.h"
+
+namespace rdv::test {
+namespace {
+
+using Sources = MediaTest;
+
+TEST_F(Sources, HashAsFfmpegDoes) {
+  for (const std::string format : {"bgr0", "rgb24", "yuv420p", "gbrp10le", "rgb48be", "nv12"}) {
+    const std::string options = "-c:v rawvideo -pix_fmt " + format;
+    const Clip clip = readClip(make("a:%d.nut", options, "401x301"));
+    std::ifstream wanted(make("hashes", options + " -f framemd5", "401x301"));
+    FrameMd5 md5;
+    size_t index = 0;
+    for (std::string line; std::getline(wanted, line);) {
+      if (line.starts_with('#')) continue;
+      const SourceFrame& frame = clip.frames.at(index++);
+      EXPECT_TRUE(md5.line(frame.description(), pictureOf(frame).view(), frame.time())
+                      .ends_with(line.substr(line.size() - 44) + "\n"))
+          << format;
+    }
+    EXPECT_EQ(index, 10);
+  }
+}
+
+TEST_F(Sources, ReportACutAfterTheGoodFrames) {
+  for (const auto& [name, options] : {std::pair{"a.mkv", "-c:v ffv1"},
+                                      {"a.nut", "-c:v rawvideo -pix_fmt bgr0"},
+                                      {"a.y4m", "-pix_fmt yuv420p"},
+                                      {"a.rgb", "-pix_fmt bgr0"}}) {
+    const std::string file = make(name, options, "320x240");
+    SourceOptions settings;
+    if (file.ends_with("rgb")) settings.raw = parseRawFormat("320x240:bgr0@10");
+    EXPECT_FALSE(readClip(file, settings).damaged) << name;
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) * 65 / 100);
+    const Clip clip = readClip(file, settings);
+    EXPECT_TRUE(clip.damaged) << name;
+    EXPECT_NEAR(static_cast<double>(clip.frames.size()), 6, 1) << name;
+  }
+}
+
+TEST_F(Sources, RefuseWhatHasNoVideo) {
+  std::ofstream(path("text.mp4")) << "hello";
+  std::ofstream(path("empty.mkv")).flush();
+  for (const std::string& file :
+       {path("text.mp4"), path("empty.mkv"), path("absent"), path(""), make("a.flac", "-f lavfi -i sine=d=1")}) {
+    EXPECT_THROW(readClip(file), Error) << file;
+  }
+}
+
+TEST_F(Sources, KeepVp9Alpha) {
+  const Clip clip = readClip(make("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
+  EXPECT_EQ(clip.frames.at(0).description().format.layout.name, "yuva420p");
+}
+
+TEST_F(Sources, ReadASequenceFromItsFirstNumberToAGap) {
+  const std::string pattern = make("f%03d.png", "-start_number 120");
+  EXPECT_EQ(readClip(pattern).frames.size(), 10);
+  std::filesystem::remove(path("f126.png"));
+  EXPECT_EQ(readClip(pattern).frames.size(), 6);
+  EXPECT_EQ(Source(pattern).takeWarnings().size(), 1);
+}
+
+TEST_F(Sources, StopWaitingWhenInterrupted) {
+  ASSERT_EQ(mkfifo(path("pipe").c_str(), 0600), 0);
+  int asked = 0;
+  EXPECT_THROW(readClip(path("pipe"), {.interrupted = [&] { return ++asked > 2; }}), Error);
+  EXPECT_GT(asked, 2);
+}
+
+TEST_F(Sources, AudioComesBackFromMatroskaAndBecomesPcmInMov) {
+  const Clip clip = readClip(make("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
+  ASSERT_FALSE(clip.packets.empty());
+  for (const SinkKind kind : {SinkKind::kMkv, SinkKind::kMov}) {
+    const int file = create("out");
+    Sink sink(file, {kind, clip.frames.at(0).description(), clip.metadata});
+    for (const TrackPacket& packet : clip.packets) sink.write(packet);
+    for (const SourceFrame& frame : clip.frames) sink.write(pictureOf(frame).view(), frame.time());
+    sink.finish();
+    close(file);
+    const Clip copy = readClip(path("out"));
+    EXPECT_EQ(copy.metadata.tracks.at(0).codec, kind == SinkKind::kMkv ? "flac" : "pcm_s16le");
+    EXPECT_EQ(copy.packets == clip.packets, kind == SinkKind::kMkv);
+  }
+}
+
+TEST_F(Sources, PeersGiveTheFramesBack) {
+  const Clip clip = readClip(make("a.nut", "-c:v rawvideo -pix_fmt bgr0"));
+  std::vector<Picture> pictures;
+  pictures.reserve(clip.frames.size());
+  for (const SourceFrame& frame : clip.frames) pictures.push_back(pictureOf(frame));
+  for (const std::string& name : peerNames()) {
+    Peer peer(name, clip.frames.at(0).description().format, 2);
+    for (const Picture& picture : pictures) peer.encode(picture.view());
+    peer.finish();
+    EXPECT_EQ(peer.decode(), 10) << name;
+    EXPECT_TRUE(peer.verify([&](size_t index) { return pictures[index].view(); })) << name;
+    EXPECT_FALSE(peer.verify([&](size_t /*index*/) { return pictures[0].view(); })) << name;
+  }
+}
+
+}  // namespace
+}  // namespace rdv::test
