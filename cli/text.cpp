@@ -64,7 +64,10 @@ std::string sizeText(uint64_t bytes) {
   if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
   auto value = static_cast<double>(bytes) / kStep;
   std::string_view units = "kMGTPE";
-  for (; value >= kStep - 0.5; value /= kStep) units.remove_prefix(1);
+  while (value >= kStep - 0.5) {
+    value /= kStep;
+    units.remove_prefix(1);
+  }
   return fmt::format("{:.3g} {}B", value, units.front());
 }
 

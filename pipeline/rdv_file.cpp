@@ -100,7 +100,7 @@ RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<boo
 
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
   if (losses.empty()) return;
-  std::ranges::stable_sort(losses, {}, &Loss::firstFrame);
+  std::ranges::sort(losses, {}, [](const Loss& loss) { return std::pair(loss.firstFrame, loss.offset); });
   for (const Loss& loss : losses) warnings.push_back(describe(loss));
   if (std::ranges::find(losses, Fault::kDamaged, &Loss::fault) == losses.end()) {
     throw Error(Fault::kUnfinished, "the file is unfinished");
