@@ -64,10 +64,7 @@ std::string sizeText(uint64_t bytes) {
   if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
   auto value = static_cast<double>(bytes) / kStep;
   std::string_view units = "kMGTPE";
-  while (value >= kStep - 0.5) {
-    value /= kStep;
-    units.remove_prefix(1);
-  }
+  for (; units.size() > 1 && value >= kStep - 0.5; units.remove_prefix(1)) value /= kStep;
   return fmt::format("{:.3g} {}B", value, units.front());
 }
 

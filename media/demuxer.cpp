@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/imgutils.h>
+#include <libavutil/parseutils.h>
 }
 
 #include <fmt/core.h>
@@ -11,7 +12,6 @@ extern "C" {
 #include <span>
 
 #include "core/error.h"
-#include "media/image_sequence.h"
 
 namespace rdv {
 namespace {
@@ -65,18 +65,14 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
 }
 
 void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vector<std::string>& warnings) {
-  const std::vector<int> numbers = imageNumbers(pattern);
-  if (numbers.empty()) throw Error(Fault::kFailed, "no file has this name or matches it as a pattern");
-  const auto gap = std::ranges::adjacent_find(numbers, [](int a, int b) { return b != a + 1; });
-  if (gap != numbers.end()) {
-    imagesLeft_ = gap - numbers.begin() + 1;
-    warnings.push_back(fmt::format("image {} is missing, so the {} after it are not read", *gap + 1,
-                                   std::ssize(numbers) - *imagesLeft_));
+  const ImageSequence& images = sequence_.emplace(pattern);
+  if (images.span() > images.images()) {
+    warnings.push_back(fmt::format("the sequence lacks {} of its numbers; the image before each gap shows for longer",
+                                   images.span() - images.images()));
   }
-  settings.emplace_back("pattern_type", "sequence");
-  settings.emplace_back("start_number", std::to_string(numbers.front()));
-  open("file:" + pattern, av_find_input_format("image2"), settings);
-  if (imagesLeft_) container_->max_analyze_duration = 1;  // or probing would run into the gap
+  // FFmpeg's demuxer would stop at a gap, so it only describes the first image.
+  settings.emplace_back("pattern_type", "none");
+  open("file:" + images.pathOf(0), av_find_input_format("image2"), settings);
 }
 
 void Demuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
@@ -110,12 +106,23 @@ void Demuxer::findVideo() {
 }
 
 SourceHints Demuxer::hints() const {
+  if (sequence_) return {sequence_->images(), toSeconds(sequence_->span(), av::fromAv(video_->time_base))};
   SourceHints hints;
   if (video_->nb_frames > 0) hints.frames = video_->nb_frames;
   if (container_->duration > 0) hints.seconds = static_cast<double>(container_->duration) / AV_TIME_BASE;
   if (file_) hints.bytes = file_->size();
   if (is("rawvideo") && hints.bytes && rawFrameBytes_ > 0) hints.frames = *hints.bytes / rawFrameBytes_;
   return hints;
+}
+
+std::optional<int64_t> Demuxer::statedEnd() const {
+  const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
+  int64_t end = 0;
+  // A tool that cuts a file may copy the tag as it was.
+  if (!is("matroska,webm") || tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
+    return std::nullopt;
+  }
+  return av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
 }
 
 void Demuxer::checkReads() const {
@@ -131,10 +138,21 @@ bool Demuxer::isWhole(const AVPacket& packet) {
   return !cut;
 }
 
+bool Demuxer::readImage(AVPacket& packet) {
+  for (;;) {
+    try {
+      return sequence_->read(packet);
+    } catch (const Error& error) {
+      errors_->report(error.what());
+    }
+  }
+}
+
 bool Demuxer::read(AVPacket& packet) {
   av_packet_unref(&packet);
   interrupted_ = interrupted() || (shouldStop_ && shouldStop_());
-  if (interrupted_ || (imagesLeft_ && (*imagesLeft_)-- <= 0)) return false;
+  if (interrupted_) return false;
+  if (sequence_) return readImage(packet);
   const int result = av_read_frame(container_.get(), &packet);
   if (interrupted()) return false;  // the packet may be cut short
   if (result >= 0) {

@@ -6,6 +6,7 @@
 
 #include "media/av.h"
 #include "media/error_watch.h"
+#include "media/image_sequence.h"
 #include "media/input_file.h"
 #include "media/source.h"
 
@@ -20,6 +21,8 @@ class Demuxer {
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   [[nodiscard]] AVStream& video() const { return *video_; }
   [[nodiscard]] SourceHints hints() const;
+  // When the video of a Matroska file ends, in its time base. FFmpeg 5 stores the last frame's duration nowhere else.
+  [[nodiscard]] std::optional<int64_t> statedEnd() const;
 
   // False at the end, whatever its reason.
   bool read(AVPacket& packet);
@@ -34,15 +37,16 @@ class Demuxer {
   void open(const std::string& url, const AVInputFormat* format, const Tags& settings);
   void findVideo();
   bool isWhole(const AVPacket& packet);
+  bool readImage(AVPacket& packet);
 
   av::ErrorWatch* errors_;
   std::function<bool()> shouldStop_;
   std::optional<InputFile> file_;
+  std::optional<ImageSequence> sequence_;
   av::Owned<AVFormatContext> container_;
   AVStream* video_ = nullptr;
-  int rawFrameBytes_ = 0;              // if the video is not compressed
-  int64_t endOfPacket_ = 0;            // the position after the last one
-  std::optional<int64_t> imagesLeft_;  // before a gap in a sequence
+  int rawFrameBytes_ = 0;    // if the video is not compressed
+  int64_t endOfPacket_ = 0;  // the position after the last one
   bool interrupted_ = false;
 };
 

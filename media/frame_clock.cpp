@@ -14,20 +14,12 @@ int64_t bounded(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks)
 }  // namespace
 
 FrameClock::FrameClock(Rational timeBase, Rational frameRate)
-    : ticksPerSecond_(rescaleDown(1, {1, 1}, timeBase)),
-      step_(std::max<int64_t>(
+    : step_(std::max<int64_t>(
           1, rescaleDown(1, frameRate.num > 0 ? Rational{frameRate.den, frameRate.num} : kDefaultStep, timeBase))) {}
 
 FrameTime FrameClock::next(std::optional<int64_t> pts, int64_t duration) {
   const int64_t expected = last_ ? bounded(last_->pts + (last_->duration > 0 ? last_->duration : step_)) : 0;
-  FrameTime time{pts ? bounded(bounded(*pts) + offset_) : expected, std::clamp<int64_t>(duration, 0, kMaxTicks)};
-  if (last_ && time.pts < last_->pts) {
-    ranBackwards_ = true;
-    // A long fall is a clock that started again, as in joined files, and all later frames move with it.
-    const bool restarted = last_->pts - time.pts > ticksPerSecond_ / 2;
-    if (restarted) offset_ = bounded(offset_ + expected - time.pts);
-    time.pts = restarted ? expected : last_->pts;
-  }
+  FrameTime time{pts ? bounded(*pts) : expected, std::clamp<int64_t>(duration, 0, kMaxTicks)};
   if (last_ && time.pts > last_->pts) step_ = time.pts - last_->pts;
   last_ = time;
   return time;

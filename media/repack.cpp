@@ -94,8 +94,8 @@ class SampleReader {
     const size_t perWord = channel_.shifts.size();
     for (size_t k = 0; k < perWord; ++k) {
       const int shift = channel_.shifts[k];
-      for (size_t x = k, word = 0; x < samples_.size(); x += perWord) {
-        samples_[x] = ((words_[word++] >> shift & mask) ^ flip) << (bits_ - channel_.bits);
+      for (size_t x = k, word = 0; x < samples_.size(); x += perWord, ++word) {
+        samples_[x] = ((words_[word] >> shift & mask) ^ flip) << (bits_ - channel_.bits);
       }
     }
     for (int filled = channel_.bits; filled < bits_; filled *= 2) {
@@ -170,14 +170,33 @@ std::optional<AVPixelFormat> bestRepacking(const PixelLayout& layout, std::span<
 }
 
 Repacker::Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits)
-    : from_(from), map_(PixelMap::of(from.layout)), to_(from) {
+    : from_(from), map_(PixelMap::of(from.layout)), to_(from), keepsSpareBits_(keepSpareBits && map_.format == to) {
   if (map_.format == to && (keepSpareBits || !hasSpareBits(from.layout))) return;
   map_ = PixelMap::of(to);
   to_.layout = map_.layout;
   if (to_.layout.planes != from.layout.planes || hasSpareBits(from.layout)) between_.emplace(to_);
 }
 
+void Repacker::watchSpareBits(const PictureView& picture) {
+  for (int p = 0; p < from_.planes(); ++p) {
+    const PlaneLayout& plane = from_.layout.planes[p];
+    uint32_t spare = 0;
+    for (const Component& c : componentsOf(plane)) spare |= c.role == kPadding ? c.mask() : 0;
+    if (spare == 0) continue;
+    std::vector<uint32_t> words(from_.planeWidth(p));
+    uint32_t varying = 0;
+    for (int y = 0; y < from_.planeHeight(p); ++y) {
+      loadWords(picture.row(p, y), Spacing::dense(plane.wordBytes), words);
+      const uint32_t first = firstWords_[p].value_or(words.front());
+      firstWords_[p] = first;
+      for (const uint32_t word : words) varying |= word ^ first;
+    }
+    lostSpareBits_ = lostSpareBits_ || (varying & spare) != 0;
+  }
+}
+
 void Repacker::convert(const PictureView& picture, const MutablePictureView& planes) {
+  if (!keepsSpareBits_ && !lostSpareBits_) watchSpareBits(picture);
   if (between_) repack(from_, picture, to_, between_->mutableView());
   unpack(map_, to_, between_ ? between_->view() : picture, planes);
 }

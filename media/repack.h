@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 
@@ -21,12 +22,19 @@ class Repacker {
   Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits);
 
   void convert(const PictureView& picture, const MutablePictureView& planes);
+  // Whether padding has been dropped that was not the same throughout, and so may have meant something.
+  [[nodiscard]] bool lostSpareBits() const { return lostSpareBits_; }
 
  private:
+  void watchSpareBits(const PictureView& picture);
+
   PictureFormat from_;
   PixelMap map_;
   PictureFormat to_;
   std::optional<Picture> between_;  // if the two layouts differ by more than their names
+  bool keepsSpareBits_;
+  bool lostSpareBits_ = false;
+  std::array<std::optional<uint32_t>, kMaxPlanes> firstWords_;
 };
 
 }  // namespace rdv

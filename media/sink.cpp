@@ -45,6 +45,8 @@ class Sink::Writer {
     noteTiming(time);
     times_.push_back(time);
     encoder_.load(picture);
+    if (encoder_.lostSpareBits())
+      warn("does not keep the bits of a pixel that show nothing, which vary here; .raw does");
     encoder_.encode([this](AVPacket& packet) { writeVideo(packet); });
   }
 
@@ -134,7 +136,7 @@ class Sink::Writer {
     if (traits_.kind == SinkKind::kApng) {
       const AVRational seconds = av_d2q(toSeconds(last.duration, video.timeBase), UINT16_MAX);
       av::check(av_opt_set_q(muxer.container().priv_data, "final_delay", seconds, 0), "store the last duration");
-    } else if (traits_.kind == SinkKind::kNut && offRate(last.duration)) {
+    } else if ((traits_.kind == SinkKind::kNut || traits_.kind == SinkKind::kAvi) && offRate(last.duration)) {
       warn("does not keep the duration of the last frame");
     }
   }
@@ -150,8 +152,9 @@ class Sink::Writer {
       packet.duration = std::max<int64_t>(1, av_sat_sub64(end, packet.pts));
     }
     packet.dts = packet.pts;
-    if (muxer.write(packet, traits_.timing == Timing::kAny))
-      warn("needs rising timestamps, so equal ones moved by a tick");
+    if (muxer.write(packet, traits_.timing == Timing::kAny)) {
+      warn("needs rising timestamps, so equal or falling ones moved forward");
+    }
   }
 
   void convert(TrackRoute& route, const AVPacket* packet) {

@@ -4,10 +4,12 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
 #include "core/error.h"
+#include "media/clock_restarts.h"
 #include "media/demuxer.h"
 #include "media/frame_clock.h"
 #include "media/source_frame.h"
@@ -87,8 +89,10 @@ class Source::Reader {
     const int stream = packet_->stream_index;
     if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) ++corruptPackets_;
     if (stream == demuxer.video().index) {
+      restarts_.apply(*packet_, demuxer.video());
       decode(packet_.get());
     } else if (const auto track = tracks_.find(stream); track != tracks_.end()) {
+      restarts_.apply(*packet_, *demuxer.container().streams[stream]);
       ready_.emplace_back(trackPacketOf(*packet_, track->second));
     } else {
       leaveOut(*demuxer.container().streams[stream]);
@@ -99,7 +103,23 @@ class Source::Reader {
     decoder.decode(packet, [this](av::Owned<AVFrame> frame) { addFrame(std::move(frame)); });
   }
 
+  // Of all that a frame may carry beside its pixels, these change what a viewer sees.
+  void noteSideData(const AVFrame& frame) {
+    constexpr auto kLost = std::to_array<std::pair<AVFrameSideDataType, std::string_view>>({
+        {AV_FRAME_DATA_ICC_PROFILE, "ICC profile"},
+        {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, "HDR metadata"},
+        {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, "HDR metadata"},
+        {AV_FRAME_DATA_A53_CC, "closed captioning"},
+    });
+    for (const auto& [type, name] : kLost) {
+      if (av_frame_get_side_data(&frame, type) != nullptr && lostSideData_.insert(name).second) {
+        warnings.push_back(fmt::format("the video's {} is not kept", name));
+      }
+    }
+  }
+
   void addFrame(av::Owned<AVFrame> frame) {
+    noteSideData(*frame);
     shape_ = shapeOf(demuxer.container(), demuxer.video(), *frame, shape_);
     if (!clock_) clock_.emplace(shape_->description.timeBase, shape_->description.frameRate);
     const int64_t pts = frame->best_effort_timestamp;
@@ -109,13 +129,14 @@ class Source::Reader {
       first = shape_;
       firstPts = time.pts;
     }
-    if (waiting_) release(time.pts - waiting_->time.pts);
+    if (waiting_) release(time.pts);
     waiting_ = std::make_shared<SourceFrame::State>(SourceFrame::State{std::move(frame), shape_, time});
-    if (time.duration > 0) release(time.duration);
+    if (time.duration > 0 && !statedEnd_) release(std::nullopt);
   }
 
-  void release(int64_t duration) {
-    waiting_->time.duration = duration;
+  void release(std::optional<int64_t> nextPts) {
+    FrameTime& time = waiting_->time;
+    if (time.duration == 0) time.duration = nextPts >= time.pts ? *nextPts - time.pts : clock_->usualDuration();
     ready_.emplace_back(SourceFrame(std::exchange(waiting_, nullptr)));
   }
 
@@ -124,16 +145,25 @@ class Source::Reader {
     decode(nullptr);
     // To a demuxer, an interruption looks like a file that was cut.
     if (!demuxer.interrupted()) damage_ = errors.first();
-    if (clock_ && waiting_) release(clock_->usualDuration());
-    if (clock_ && clock_->ranBackwards())
-      warnings.emplace_back("video timestamps that ran backwards were moved forward");
+    if (waiting_) {
+      FrameTime& time = waiting_->time;
+      const bool whole = !damage_ && !demuxer.interrupted();
+      // One tick more is only rounding.
+      if (whole && statedEnd_ > time.pts + time.duration + 1) time.duration = av_sat_sub64(*statedEnd_, time.pts);
+      release(std::nullopt);
+    }
+    if (restarts_.any())
+      warnings.emplace_back("its clock starts again midway, so the times from there on were moved forward");
     if (corruptPackets_ > 0) warnings.push_back(fmt::format("packets flagged as corrupt: {}", corruptPackets_));
   }
 
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   std::map<int, uint32_t> tracks_;  // by stream
   std::shared_ptr<const FrameShape> shape_;
+  std::optional<int64_t> statedEnd_ = demuxer.statedEnd();
+  ClockRestarts restarts_;
   std::optional<FrameClock> clock_;
+  std::set<std::string_view> lostSideData_;
   std::shared_ptr<SourceFrame::State> waiting_;  // for the next frame, to learn its duration
   std::deque<SourceItem> ready_;
   bool handedOut_ = false;  // the first of them has been moved from

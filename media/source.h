@@ -13,6 +13,9 @@
 
 namespace rdv {
 
+// A source keeps timestamps that fall by up to this many microseconds, and takes more for a clock that starts again.
+inline constexpr int64_t kLongestFall = 500'000;
+
 struct RawFormat {
   int width = 0;
   int height = 0;
@@ -45,7 +48,7 @@ class SourceFrame {
   explicit SourceFrame(std::shared_ptr<const State> state);
 
   [[nodiscard]] const VideoDescription& description() const;
-  [[nodiscard]] FrameTime time() const;  // pts never falls, though it may repeat; the duration is never negative
+  [[nodiscard]] FrameTime time() const;  // pts may repeat or fall; the duration is never negative
 
   // The pixels without a copy, if they already have the description's layout. Rows need not be padded.
   [[nodiscard]] std::optional<PictureView> view() const;

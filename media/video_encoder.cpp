@@ -40,6 +40,16 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   return codec;
 }
 
+// In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
+// height for nothing else, so stating an eighth leaves 18. With 8-bit samples it writes Golomb codes of at most 21 bits
+// and a few bits for runs, which is under 13 bytes a pixel.
+int heightToState(const AVCodecContext& codec) {
+  constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
+  const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
+  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
+  return wasteful && bounded ? codec.height / 8 : codec.height;
+}
+
 }  // namespace
 
 std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
@@ -67,25 +77,29 @@ bool ffv1CanSlice(const PictureFormat& format) {
 
 VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader)
     : codec_(openEncoder(coding, video, threads, globalHeader)),
+      height_(video.format.height),
       repacker_(video.format, coding.pixelFormat, raw()),
       rawBytes_(av::check(
           av_image_get_buffer_size(codec_->pix_fmt, codec_->width, codec_->height, raw() ? 1 : kEncoderAlignment),
           "measure a frame")),
-      pool_(av::makeFramePool(rawBytes_)) {}
+      pool_(av::makeFramePool(rawBytes_)) {
+  codec_->height = heightToState(*codec_);
+}
 
 void VideoEncoder::describe(AVCodecParameters& parameters) const {
   av::check(avcodec_parameters_from_context(&parameters, codec_.get()), "describe the video");
+  parameters.height = height_;
 }
 
 void VideoEncoder::load(const PictureView& picture) {
   av_frame_unref(frame_.get());
   frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
   av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
-                                 codec_->height, raw() ? 1 : kEncoderAlignment),
+                                 height_, raw() ? 1 : kEncoderAlignment),
             "lay out a frame");
   frame_->format = codec_->pix_fmt;
   frame_->width = codec_->width;
-  frame_->height = codec_->height;
+  frame_->height = height_;
   frame_->sample_aspect_ratio = codec_->sample_aspect_ratio;
   frame_->color_primaries = codec_->color_primaries;
   frame_->color_trc = codec_->color_trc;

@@ -35,11 +35,13 @@ class VideoEncoder {
   void load(const PictureView& picture);
   void encode(const Take& take);
   void finish(const Take& take);
+  [[nodiscard]] bool lostSpareBits() const { return repacker_.lostSpareBits(); }
 
  private:
   [[nodiscard]] bool raw() const { return codec_->codec_id == AV_CODEC_ID_RAWVIDEO; }
 
   av::Owned<AVCodecContext> codec_;
+  int height_;  // the context may state less
   Repacker repacker_;
   int rawBytes_ = 0;
   av::Owned<AVBufferPool> pool_;

@@ -40,10 +40,12 @@ Nanoseconds Cutter::sinceOrigin(int64_t pts, Rational timeBase) const {
 }
 
 bool Cutter::wants(const Frame& frame, std::optional<Nanoseconds> next) {
-  end_ = next.value_or(std::max(frame.end(), frame.start + 1));
-  const bool wanted = selection_.wants(frame.number, frame.start, end_);
-  if (wanted && !begin_) begin_ = frame.number == 0 ? kEarliest : frame.start;
-  horizon_ = next.value_or(frame.start);
+  // A frame whose time falls shows as soon as it can, so a part has no holes.
+  const Nanoseconds start = std::max(frame.start, horizon_);
+  horizon_ = std::max(start, next.value_or(start));
+  end_ = next ? horizon_ : std::max(frame.end(), start + 1);
+  const bool wanted = selection_.wants(frame.number, start, end_);
+  if (wanted && !begin_) begin_ = frame.number == 0 ? kEarliest : start;
   frames_ = frame.number + 1;
   return wanted;
 }

@@ -100,8 +100,8 @@ class Exporter final : public Consumer {
     }
     if (files_.front().readablePath().empty()) {
       throw Error(Fault::kFailed,
-                  "the size or pixel format changes here, and a stream cannot be split; export to a "
-                  "file, or take the parts with --frames")
+                  "the size or pixel format changes here, and a stream cannot be split; "
+                  "export to a file, or take the parts with --frames")
           .atFrame(frame.number);
     }
     return nameOfPart(report_.output, files_.size() + 1);

@@ -113,7 +113,9 @@ std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& op
 }
 
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context) {
-  if (!options.raw && looksLikeRdv(path)) return std::make_unique<RdvInput>(path, options, Pixels::kDelivered, context);
+  if (!options.raw && looksLikeRdv(path, [&] { return context.interruption.finishRequested(); })) {
+    return std::make_unique<RdvInput>(path, options, Pixels::kDelivered, context);
+  }
   return openMedia(path, options, context);
 }
 

@@ -126,11 +126,9 @@ void readPackets(const RdvFile& file, Cutter& cutter, BatchLimits limits,
 const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
   const Selection& selection = cutter.selection();
   if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
-  // The index searches in floating point, which may land one key frame late.
-  const Nanoseconds target = selection.nextTime(start);
-  const KeyPoint& key = index.keyForSeconds(toSeconds(target, kNanosecond));
-  const bool late = cutter.sinceOrigin(key.pts, index.segments[key.segment].video.timeBase) > target;
-  return late ? index.keyForFrame(key.frame - 1) : key;
+  // A key frame's time may have fallen below that of a frame before it, which is then the one that shows.
+  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) -
+                             toSeconds(kLongestFall, {1, 1'000'000}));
 }
 
 }  // namespace rdv

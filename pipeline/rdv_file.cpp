@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <strings.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
+#include <thread>
 #include <utility>
 
 #include "container/chunk.h"
@@ -62,6 +65,33 @@ class StoppableSource final : public ByteSource {
   bool pipe_;
 };
 
+using Signature = std::array<uint8_t, container::kSignature.size()>;
+
+// Copies the first bytes that wait in a socket or a pipe, and leaves them there. Returns their number, or less than 1.
+ssize_t peek(int descriptor, Signature& start) {
+  const ssize_t received = recv(descriptor, start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT);
+  std::array<int, 2> copy{};
+  if (received >= 0 || pipe2(copy.data(), O_CLOEXEC) != 0) return received;
+  ssize_t count = tee(descriptor, copy[1], start.size(), SPLICE_F_NONBLOCK);
+  if (count > 0) count = read(copy[0], start.data(), count);
+  for (const int end : copy) close(end);
+  return count;
+}
+
+bool standardInputIsRdv(const std::function<bool()>& stopping) {
+  pollfd state{.fd = STDIN_FILENO, .events = POLLIN | POLLRDHUP};
+  while (!stopping()) {
+    if (poll(&state, 1, kPollMilliseconds) == 0) continue;
+    Signature start{};
+    const ssize_t count = peek(STDIN_FILENO, start);
+    if (count <= 0 || !std::equal(start.begin(), start.begin() + count, container::kSignature.begin())) return false;
+    if (count == std::ssize(start)) return true;
+    if (state.revents != POLLIN) return false;  // no more will come
+    std::this_thread::sleep_for(std::chrono::milliseconds(kPollMilliseconds));
+  }
+  return false;
+}
+
 std::string describe(const Loss& loss) {
   if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
   if (*loss.frames == 0) return fmt::format("lost data but no frame at byte {}: {}", loss.offset, loss.cause);
@@ -71,12 +101,13 @@ std::string describe(const Loss& loss) {
 
 }  // namespace
 
-bool looksLikeRdv(const std::string& path) {
+bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping) {
   if (strcasecmp(std::filesystem::path(path).extension().c_str(), ".rdv") == 0) return true;
-  if (isStream(path)) return false;
+  // To open and close a FIFO would end its writer.
+  if (isStream(path)) return path == "-" && standardInputIsRdv(stopping);
   try {
     StoppableSource source(path, {});
-    std::array<uint8_t, container::kSignature.size()> start{};
+    Signature start{};
     return source.size() && source.read(0, start) == start.size() && std::ranges::equal(start, container::kSignature);
   } catch (const Error&) {
     return false;

@@ -11,8 +11,9 @@
 
 namespace rdv {
 
-// By its extension, or by the first bytes of a regular file.
-bool looksLikeRdv(const std::string& path);
+// By its extension, or by the first bytes of a regular file or of standard input, which stay unread. It waits for
+// those until `stopping` says yes.
+bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping);
 
 // An open .rdv file, FIFO or standard input ("-").
 class RdvFile {

@@ -80,7 +80,7 @@ TEST_F(Decode, APartStartsAtZeroWithItsAudio) {
 
 TEST_F(Decode, ListsChangedFramesAndTimestamps) {
   write("idle.raw", frames(0, 1) + frames(0, 2) + frames(1, 2) + frames(1, 3));
-  ok("rdvenc idle.raw $RAW --keyint 0.4");
+  ok("rdvenc idle.raw $RAW -c rdvideo --keyint 0.4");
   EXPECT_EQ(ok("rdvdec idle.rdv --changed --format raw -o -"), frames(0, 3));
   EXPECT_EQ(ok("rdvdec idle.rdv --format raw -o -"), read("idle.raw"));
   const Lines lines = linesOf(ok("rdvdec idle.rdv --timestamps"));

@@ -1,3 +1,4 @@
+#include "pipeline/codecs.h"
 #include "workspace.h"
 
 namespace rdv::test {
@@ -49,8 +50,11 @@ TEST_F(Encode, RefusesWrongUsage) {
 }
 
 TEST_F(Encode, GivesTheSameBytesWithAnyThreadsAndWithThePlainTwins) {
-  ok("rdvenc clip.raw $RAW -j1 -o a.rdv; rdvenc clip.raw $RAW -j3 --plain -o b.rdv; cmp a.rdv b.rdv");
-  EXPECT_EQ(ok("rdvenc clip.raw $RAW -e max -o - | rdvdec - --plain --format raw -o -"), frames(0, 30));
+  for (const CodecEntry& codec : codecs()) {
+    const std::string start = "rdvenc clip.raw $RAW -fc " + std::string(codec.name);
+    ok(start + " -j1 -o a.rdv; " + start + " -j3 --plain -o b.rdv; cmp a.rdv b.rdv");
+    EXPECT_EQ(ok(start + " -e max -o - | rdvdec - --plain --format raw -o -"), frames(0, 30)) << codec.name;
+  }
 }
 
 TEST_F(Encode, WithoutAGpuOnlyAutoWorks) {
@@ -73,6 +77,17 @@ TEST_F(Encode, TakesAPartOfAnyInput) {
     EXPECT_EQ(part("--from 2950ms"), frames(29, 30));
     fails("rdvenc -o none.rdv --from 3 " + input, 1, "no frame");
   }
+}
+
+TEST_F(Encode, TellsRdvFromOtherFormatsOnStandardInput) {
+  makeClip();
+  for (const std::string feed :
+       {"<clip.rdv ", "cat clip.rdv | ", "(head -c 3 clip.rdv; sleep 0.3; tail -c +4 clip.rdv) | ",
+        "rdvdec clip.rdv -o - | "}) {
+    EXPECT_EQ(ok(feed + "rdvenc - -fo again.rdv; rdvdec again.rdv --format raw -o -"), frames(0, 30)) << feed;
+  }
+  fails("head -c 3 clip.rdv | rdvenc - -o none.rdv", 1, "standard input: ");
+  fails(": | rdvenc - -o none.rdv", 1, "standard input: the input is empty");
 }
 
 TEST_F(Encode, KeepsAudioUnlessToldNotTo) {
@@ -104,6 +119,16 @@ TEST_F(Encode, ReadsAnImageSequence) {
   const std::string json = ok("rdvdec clip.rdv --frames :4 -o f_%03d.png; rdvenc f_%03d.png --fps 2 --json");
   EXPECT_EQ(valueIn(json, "output"), "\"f.rdv\"");
   EXPECT_EQ(valueIn(json, "duration"), "2.0");
+  write("f_002.png", "");
+  fails("rdvenc f_%03d.png -o hurt.rdv", 3, "f_002.png: the file is empty; hurt.rdv has 3 frames");
+}
+
+TEST_F(Encode, WarnsOfAColourProfile) {
+  ok("ff -f lavfi -i testsrc=s=64x48 -frames 1 plain.jpg");
+  const std::string segment("\xff\xe2\x00\x14ICC_PROFILE\0\1\1abcd", 22);
+  write("tagged.jpg", read("plain.jpg").insert(2, segment));
+  fails("rdvenc -q tagged.jpg", 0, "ICC profile is not kept");
+  EXPECT_EQ(ok("rdvenc -q plain.jpg 2>&1"), "");
 }
 
 TEST_F(Encode, KeepsWhatADamagedInputHolds) {
@@ -135,7 +160,7 @@ TEST_F(Encode, RefusesWhatHoldsNoVideo) {
 
 TEST_F(Encode, SaysWhyALossyInputGrew) {
   ok("ff -f lavfi -i testsrc=s=128x96:d=1 -c:v mpeg4 lossy.avi");
-  EXPECT_THAT(ok("rdvenc lossy.avi 2>&1"), HasSubstr("mpeg4 is lossy"));
+  EXPECT_THAT(ok("rdvenc lossy.avi -c rdvideo 2>&1"), HasSubstr("mpeg4 is lossy"));
 }
 
 TEST_F(Encode, ABatchGoesOnAndFailureOutranksDamage) {

@@ -34,7 +34,7 @@ TEST_F(Files, TwoInputsNeverShareAnOutput) {
 TEST_F(Files, AFullDiskLeavesTheOldFileAndNothingElse) {
   makeClip();
   write("old", "old");
-  fails("ulimit -f 1; rdvenc clip.raw $RAW -fo old", 1, "old: cannot write");
+  fails("ulimit -f 1; rdvenc clip.raw $RAW -c rdvideo -fo old", 1, "old: cannot write");
   fails("ulimit -f 1; rdvdec clip.rdv --format nut -fo old", 1, "old: cannot write");
   EXPECT_EQ(read("old"), "old");
   EXPECT_THAT(files(), ElementsAre("clip.raw", "clip.rdv", "old"));
@@ -91,6 +91,24 @@ TEST_F(Files, ASignalAbortsAConversionAndLeavesNothing) {
     EXPECT_EQ(outcome.code, code) << outcome.err;
     EXPECT_THAT(files(), ElementsAre("clip.raw", "clip.rdv"));
   }
+}
+
+TEST_F(Files, ASignalAbortsAnExportThatNobodyReads) {
+  makeClip();
+  EXPECT_EQ(run("mkfifo pipe; exec 3<>pipe; rdvdec clip.rdv -o pipe & head -c 1 <&3; kill $!; wait $!").code, 143);
+}
+
+TEST_F(Files, EveryKindOfExportReportsAFailedWrite) {
+  makeTalk();
+  ok("rdvenc talk.mkv; rdvenc clip.raw $RAW");
+  const Lines before = files();
+  for (const std::string kind : {"mkv", "nut", "mov", "avi", "apng", "png", "y4m", "raw"}) {
+    const std::string start =
+        (kind.ends_with("png") ? "rdvdec clip.rdv --format " : "rdvdec talk.rdv --format ") + kind;
+    fails(start + " --frames 0 -o /dev/full", 1, "/dev/full: cannot write: No space");
+    if (kind != "png") fails("ulimit -f 1; " + start + " -o out", 1, "out: cannot write: File too large");
+  }
+  EXPECT_EQ(files(), before);
 }
 
 }  // namespace

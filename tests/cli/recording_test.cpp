@@ -28,10 +28,11 @@ TEST_F(Recording, AKilledOneStillExports) {
 }
 
 TEST_F(Recording, AFullDiskEndsItEvenWhenIdleAndTheWrittenPartPlays) {
-  const std::string size = ok("rdvenc clip.raw $RAW; stat -c %s clip.rdv");
+  const std::string size = ok("rdvenc clip.raw $RAW -c rdvideo; stat -c %s clip.rdv");
   const std::string limit = "ulimit -f " + std::to_string(std::stoi(size) / 2048);
-  fails("mkfifo pipe; exec 3<>pipe; cat clip.raw >pipe 2>&- 3>&- & " + limit + "; rdvenc pipe $RAW -o live.rdv", 1,
-        "live.rdv: cannot write");
+  fails("mkfifo pipe; exec 3<>pipe; cat clip.raw >pipe 2>&- 3>&- & " + limit +
+            "; rdvenc pipe $RAW -c rdvideo -o live.rdv",
+        1, "live.rdv: cannot write");
   const Outcome outcome = run("rdvdec live.rdv --format raw -o -");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.out, testing::StartsWith(frames(0, 2)));

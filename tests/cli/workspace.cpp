@@ -17,6 +17,7 @@ constexpr const char* kPrelude = "PATH='" RDV_PROGRAMS R"(':$PATH
 RAW='--raw 64x48:bgr0@10'
 ff() { ffmpeg -nostdin -v error "$@"; }
 hashes() { awk -F', *' '!/^#/ {print $5, $6}'; }
+probe() { ffprobe -v error -of csv=p=0 -show_entries "$@" | grep . | sed 's/,$//' | paste -sd' '; }
 await() { for _ in $(seq 400); do eval "$1" >/dev/null 2>&1 && return; sleep 0.05; done; echo "never: $1" >&2; return 1; }
 )";
 
@@ -75,7 +76,7 @@ void Workspace::fails(const std::string& script, int code, const std::string& wo
   EXPECT_THAT(linesOf(outcome.err), testing::ElementsAre(testing::HasSubstr(words))) << script;
 }
 
-void Workspace::makeClip() const { ok("rdvenc clip.raw $RAW --keyint 1"); }
+void Workspace::makeClip() const { ok("rdvenc clip.raw $RAW -c rdvideo --keyint 1"); }
 
 void Workspace::makeTalk() const {
   ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac talk.mkv");

@@ -30,14 +30,16 @@ class Workspace : public testing::Test {
   Workspace();
   ~Workspace() override;
 
-  // A bash script. In it `ff` is a quiet ffmpeg, and `await CONDITION` waits for that to hold.
+  // A bash script. In it `ff` is a quiet ffmpeg, `probe ENTRIES FILE` gives ffprobe's values on one line, and
+  // `await CONDITION` waits for that to hold.
   [[nodiscard]] Outcome run(const std::string& script) const;
   // Expects every command to succeed, and returns the standard output.
   std::string ok(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
   // Expects that exit code, and one line of error that holds `words`.
   void fails(const std::string& script, int code, const std::string& words) const;
 
-  // "clip.rdv", from "clip.raw", with a key frame each second.
+  // "clip.rdv", from "clip.raw", with a key frame each second. Its codec is RDVideo, in which all three
+  // seconds are about the same size.
   void makeClip() const;
   // "talk.mkv": 30 frames of FFV1 in 3 s, with FLAC.
   void makeTalk() const;

@@ -115,6 +115,13 @@ TEST_F(Exports, EveryFormatIsExactOrRefused) {
   }
 }
 
+TEST_F(Exports, NoiseFitsTheSmallerPacketsOfFfv1) {
+  for (const char* name : {"bgra", "yuva444p", "yuv420p", "rgba64le"}) {
+    EXPECT_TRUE(expectExact(SinkKind::kMkv, {33, 256, PixelMap::of(av::pixelFormatNamed(name)).layout}));
+    EXPECT_TRUE(expectExact(SinkKind::kMkv, {640, 263, PixelMap::of(av::pixelFormatNamed(name)).layout}));
+  }
+}
+
 TEST_F(Exports, TinyPicturesSurviveFfv1) {
   for (const auto& [width, height] : {std::pair{1, 1}, {2, 2}, {64, 2}, {2, 48}, {67, 35}}) {
     for (const char* name : {"bgr0", "yuv420p"})

@@ -59,12 +59,16 @@ TEST_F(Sources, KeepVp9Alpha) {
   EXPECT_EQ(clip.frames.at(0).description().format.layout.name, "yuva420p");
 }
 
-TEST_F(Sources, ReadASequenceFromItsFirstNumberToAGap) {
+TEST_F(Sources, ReadASequenceAcrossItsGaps) {
   const std::string pattern = make("f%03d.png", "-start_number 120");
   EXPECT_EQ(readClip(pattern).frames.size(), 10);
-  std::filesystem::remove(path("f126.png"));
-  EXPECT_EQ(readClip(pattern).frames.size(), 6);
+  EXPECT_TRUE(Source(pattern).takeWarnings().empty());
+  for (const char* name : {"f121.png", "f126.png", "f127.png"}) std::filesystem::remove(path(name));
+  std::vector<FrameTime> times;
+  for (const SourceFrame& frame : readClip(pattern).frames) times.push_back(frame.time());
+  EXPECT_EQ(times, (std::vector<FrameTime>{{0, 2}, {2, 1}, {3, 1}, {4, 1}, {5, 3}, {8, 1}, {9, 1}}));
   EXPECT_EQ(Source(pattern).takeWarnings().size(), 1);
+  EXPECT_EQ(Source(pattern).firstDescription().frameRate, (Rational{25, 1}));
 }
 
 TEST_F(Sources, StopWaitingWhenInterrupted) {
