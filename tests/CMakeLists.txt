@@ -1,7 +1,5 @@
 include(GoogleTest)
 add_subdirectory(support)
 foreach(folder IN LISTS RDV_FOLDERS)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
