@@ -24,11 +24,13 @@ const char* describe(Damage damage) {
 
 Error damageError(Damage damage) { return {Fault::kDamaged, describe(damage)}; }
 
-void requireMemory(uint64_t bytes, uint64_t maxMemory) {
-  if (bytes <= maxMemory) return;
+Error memoryError(uint64_t bytes) {
   constexpr uint64_t kMebibyte = 1 << 20;
-  throw Error(Fault::kFailed,
-              fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte));
+  return {Fault::kFailed, fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte)};
+}
+
+void requireMemory(uint64_t bytes, uint64_t maxMemory) {
+  if (bytes > maxMemory) throw memoryError(bytes);
 }
 
 void requireHostDecoder(const DecoderSettings& settings) {

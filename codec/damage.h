@@ -12,7 +12,8 @@ enum class Damage : uint8_t { kNone, kDigest, kNoKeyFrame, kLength, kValue };
 
 Error damageError(Damage damage);
 
-// Throws Fault::kFailed, naming the flag that lifts the limit, if a decoder may not have this much.
+// For a decoder that may not have this much. It names the flag that lifts the limit.
+Error memoryError(uint64_t bytes);
 void requireMemory(uint64_t bytes, uint64_t maxMemory);
 
 // Throws unless a CPU decoder can serve these settings with at least one picture.

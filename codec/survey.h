@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "codec/tiles.h"
 #include "core/layout.h"
 
 // What every encoder, on every device, first learns about a frame.
@@ -58,10 +59,16 @@ struct TileSurvey {
   bool changed = false;  // against the frame before; in the first frame of all, every tile
 };
 
+// Starts from zero, and tiles add to it in any order.
 struct FrameSurvey {
-  uint64_t digest = 0;
-  int changedTiles = 0;
-  std::array<LiveComponents, kMaxPlanes> live{};
+  uint64_t digest;
+  uint32_t changedTiles;
+  std::array<uint32_t, kMaxPlanes> setBits;
+  std::array<uint32_t, kMaxPlanes> clearBits;
+
+  [[nodiscard]] constexpr LiveComponents live(const Geometry& geometry, int plane) const {
+    return LiveComponents::of(geometry.plane[plane].layout, {setBits[plane], ~clearBits[plane]});
+  }
 };
 
 }  // namespace rdv

@@ -97,7 +97,8 @@ void Surveyor::sumUp(size_t index) {
       frame.changedTiles += tile.changed ? 1 : 0;
       spread.add(tile.spread);
     }
-    frame.live[p] = LiveComponents::of(plane.layout, spread);
+    frame.setBits[p] = spread.any;
+    frame.clearBits[p] = ~spread.all;
   }
 }
 

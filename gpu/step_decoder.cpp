@@ -54,8 +54,8 @@ class StepDecoder final : public Decoder {
     DeviceArray<uint8_t> input;
     DeviceArray<uint8_t> pictures;
     PinnedArray<uint8_t> hostPictures;
-    DeviceArray<FrameTally> tallies{kMaxStepFrames};
-    PinnedArray<FrameTally> hostTallies{kMaxStepFrames};
+    DeviceArray<FrameSurvey> tallies{kMaxStepFrames};
+    PinnedArray<FrameSurvey> hostTallies{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
     Event uploaded;
@@ -130,7 +130,7 @@ class StepDecoder final : public Decoder {
     survey(geometry_, pictures, slot.tallies.get(), nullptr, compute_);
     slot.decoded.record(compute_.get());
     download_.follow(slot.decoded);
-    download_.copy(slot.hostTallies.get(), slot.tallies.get(), step.count * sizeof(FrameTally));
+    download_.copy(slot.hostTallies.get(), slot.tallies.get(), step.count * sizeof(FrameSurvey));
     download_.copy(slot.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
     if (delivery_ == Delivery::kHost)
       download_.copy(slot.hostPictures.get(), step.pictures, step.count * geometry_.bytes);

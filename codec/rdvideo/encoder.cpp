@@ -76,7 +76,7 @@ class CpuEncoder final : public Encoder {
     const auto surveys = surveyor_.tiles(frame);
     for (int p = 0; p < geometry_.planes; ++p) {
       const PlaneGeometry& plane = geometry_.plane[p];
-      const LiveComponents live = surveyor_.frame(frame).live[p];
+      const LiveComponents live = surveyor_.frame(frame).live(geometry_, p);
       const int fieldBits = fieldBitsOf(plane.layout);
       for (int t = plane.firstTile; t < plane.firstTile + plane.tiles(); ++t) {
         TileDraft& tile = drafts_[frame].tiles[t];
@@ -104,7 +104,7 @@ class CpuEncoder final : public Encoder {
     const bool key = draft.kind == FrameKind::kKey;
     draft.size = key ? intraBytes : interBytes;
     if (draft.bytes.size() < draft.size) draft.bytes.resize(draft.size);
-    for (int p = 0; p < geometry_.planes; ++p) storeLive(draft.bytes.data(), p, survey.live[p]);
+    for (int p = 0; p < geometry_.planes; ++p) storeLive(draft.bytes.data(), p, survey.live(geometry_, p));
     size_t at = firstTileAt(geometry_);
     for (int t = 0; t < geometry_.tiles; ++t) {
       const uint32_t length = key ? draft.tiles[t].intraBytes : draft.tiles[t].interBytes;
@@ -119,7 +119,7 @@ class CpuEncoder final : public Encoder {
     Draft& draft = drafts_[frame];
     const bool key = draft.kind == FrameKind::kKey;
     for (int t = run.first; t < run.first + run.count; ++t) {
-      const TileShape shape = shapeOf(t, surveyor_.frame(frame).live[tiles_[t].plane]);
+      const TileShape shape = shapeOf(t, surveyor_.frame(frame).live(geometry_, tiles_[t].plane));
       uint8_t* out = draft.bytes.data() + draft.tiles[t].at;
       if (key || surveyor_.tiles(frame)[t].changed) {
         coder_.write(shape, rowsOf(geometry_, shape.tile, step_[frame].picture),

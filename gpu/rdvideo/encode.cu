@@ -10,7 +10,7 @@ namespace rdv::rdvideo {
 namespace {
 
 using gpu::EncodeStep;
-using gpu::FrameTally;
+
 using gpu::kAllLanes;
 
 constexpr int kScanThreads = 512;
@@ -25,7 +25,7 @@ struct Either {
 
 // In device memory. Those with an entry for each tile hold frame after frame.
 struct Scratch {
-  FrameTally* tallies;
+  FrameSurvey* tallies;
   uint8_t* changed;
   ushort2* tileBytes;  // as I, as D
   Either* tileAt;
@@ -321,7 +321,7 @@ class Kernels final : public gpu::EncodeKernels {
 
  private:
   Geometry geometry_;
-  gpu::DeviceArray<FrameTally> tallies_;
+  gpu::DeviceArray<FrameSurvey> tallies_;
   gpu::DeviceArray<uint8_t> changed_;
   gpu::DeviceArray<ushort2> tileBytes_;
   gpu::DeviceArray<Either> tileAt_;

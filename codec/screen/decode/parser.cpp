@@ -1,0 +1,118 @@
+#include "codec/screen/decode/parser.h"
+
+#include <algorithm>
+
+namespace rdv::screen {
+
+Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory)
+    : geometry_(geometry),
+      fixedBytes_(fixedBytes),
+      maxMemory_(maxMemory),
+      headers_(geometry.planes),
+      planes_(geometry.planes) {
+  requireMemory(fixedBytes, maxMemory);
+}
+
+void Parser::startStep() {
+  step_.tasks.clear();
+  step_.rectSegments.clear();
+  step_.tileSegments.clear();
+  step_.tables.clear();
+  step_.colours.assign(1, 0);  // so that an index may be read before it is found wrong
+  step_.rects = 0;
+  for (PlaneState& plane : planes_) plane.tablesAt = plane.paletteAt = kNoIndex;
+}
+
+std::optional<Error> Parser::add(int frame, const Packet& packet) {
+  const bool key = packet.kind == FrameKind::kKey;
+  size_t firstSegment = 0;
+  if (const Damage damage = readHeaders(geometry_, packet.data, key, headers_, firstSegment); damage != Damage::kNone) {
+    return damageError(damage);
+  }
+  uint64_t memory = fixedBytes_;
+  for (int p = 0; p < geometry_.planes; ++p) {
+    if (headers_[p].changed && !isValid(p, key)) return damageError(Damage::kValue);
+    if (key) memory += uint64_t{geometry_.plane[p].stride} * geometry_.plane[p].height * headers_[p].slots;
+  }
+  if (memory > maxMemory_) return memoryError(memory);
+  uint64_t at = firstSegment;
+  for (int p = 0; p < geometry_.planes; ++p) {
+    if (headers_[p].changed) addTask(frame, p, key, at);
+  }
+  return {};
+}
+
+bool Parser::isValid(int plane, bool key) const {
+  const PlaneHeader& header = headers_[plane];
+  const PlaneState& state = planes_[plane];
+  const size_t colours = key || header.emptiesPalette ? 0 : state.palette.size();
+  const int bits = Channels::of(geometry_.plane[plane].layout, header.statesLive ? header.live : state.live).bits();
+  int tiles = 0;
+  for (const TileSegment& segment : header.tileSegments) tiles += segment.tiles;
+  return header.keptSlot < (key ? 0 : state.slots) && colours + header.colourKeys.size() <= kMaxColours &&
+         std::ranges::all_of(header.colourKeys, [&](uint64_t colour) { return colour >> bits == 0; }) &&
+         (!key || tiles == geometry_.plane[plane].tiles());
+}
+
+void Parser::apply(int plane, bool key, FrameRules& rules) {
+  const PlaneHeader& header = headers_[plane];
+  PlaneState& state = planes_[plane];
+  if (key) {
+    state.slots = header.slots;
+    state.references = 1U << kThisFrame;
+    state.tables = startTables();
+  }
+  if (key || header.emptiesPalette) {
+    state.palette.clear();
+    state.paletteAt = kNoIndex;
+  }
+  if (key || !header.tables.empty()) state.tablesAt = kNoIndex;
+  if (header.statesLive) state.live = header.live;
+  rules = {PlaneSize::of(geometry_.plane[plane]),
+           Channels::of(geometry_.plane[plane].layout, state.live),
+           state.references,
+           static_cast<uint32_t>(state.palette.size()),
+           static_cast<uint32_t>(header.colourKeys.size()),
+           static_cast<int>(header.vectors.size())};
+  std::ranges::copy(header.vectors, rules.vectors.begin());
+  for (const uint32_t colour : header.colourKeys) state.palette.push_back(colourOfKey(rules.channels, colour));
+  for (const TableUpdate& update : header.tables) {
+    const ContextPlace place = placeOfContext(update.context);
+    buildTable(update.levels, place, &state.tables.ends[place.entry]);
+  }
+  state.references |= 1U << kPreviousFrame | (header.keptSlot >= 0 ? 1U << (kFirstSlot + header.keptSlot) : 0);
+}
+
+void Parser::addTask(int frame, int plane, bool key, uint64_t& at) {
+  const PlaneHeader& header = headers_[plane];
+  PlaneState& state = planes_[plane];
+  const auto index = static_cast<uint32_t>(step_.tasks.size());
+  FrameRules rules;
+  apply(plane, key, rules);
+  if (state.tablesAt == kNoIndex) {
+    state.tablesAt = static_cast<uint32_t>(step_.tables.size());
+    step_.tables.push_back(state.tables);
+  }
+  // A copy that ends the list can grow in place.
+  if (state.paletteAt == kNoIndex || (rules.newColours != 0 && state.paletteAt + state.paletteCopied != step_.colours.size())) {
+    state.paletteAt = static_cast<uint32_t>(step_.colours.size());
+    state.paletteCopied = 0;
+  }
+  step_.colours.insert(step_.colours.end(), state.palette.begin() + state.paletteCopied, state.palette.end());
+  state.paletteCopied = static_cast<uint32_t>(state.palette.size());
+  step_.tasks.push_back({rules, frame, plane, key, header.keptSlot, state.tablesAt,
+                         state.palette.empty() ? 0 : state.paletteAt, step_.rects, header.rects});
+  step_.rects += header.rects;
+  for (uint32_t first = 0; const uint32_t bytes : header.rectSegmentBytes) {
+    step_.rectSegments.push_back({index, first, std::min<uint32_t>(kSegmentRects, header.rects - first), bytes, at});
+    first += kSegmentRects;
+    at += bytes;
+  }
+  for (const TileSegment& segment : header.tileSegments) {
+    step_.tileSegments.push_back(
+        {index, static_cast<uint32_t>(segment.first), static_cast<uint32_t>(segment.tiles), segment.bytes, at});
+    at += segment.bytes;
+  }
+}
+
+}  // namespace rdv::screen

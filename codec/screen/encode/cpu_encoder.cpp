@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <cstring>
+
+#include "codec/screen/encode/cpu_jobs.h"
+#include "codec/screen/encode/picture_encoder.h"
+#include "codec/screen/encode/stages.h"
+#include "codec/screen/screen.h"
+#include "codec/surveyor.h"
+
+namespace rdv::screen {
+namespace {
+
+class CpuMachine final : public Machine {
+ public:
+  explicit CpuMachine(bool plain) : runners_(plain ? plainJobRunners() : tunedJobRunners()) {}
+
+  Block allocate(size_t bytes) override { return allocateHost(bytes); }
+  void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+
+  void run(const Batch& batch) override {
+    for (int s = 0; s < kStages; ++s) {
+      const auto stage = static_cast<Stage>(s);
+      const int jobs = jobCount(stage, batch);
+      // Neighbouring tiles share cache lines and pages, and most have nothing to do.
+      const int group = stage == Stage::kIndex || jobsPerFrame(stage, batch) == batch.size.tiles ? 6 : 1;
+      parallelFor(divideUp(jobs, group), [&](size_t task) {
+        const int first = static_cast<int>(task) * group;
+        runners_[s](batch, first, std::min(first + group, jobs));
+      });
+    }
+  }
+
+ private:
+  JobRunners runners_;
+};
+
+class CpuEncoder final : public Encoder {
+ public:
+  explicit CpuEncoder(const EncoderSettings& settings)
+      : surveyor_(settings),
+        machine_(settings.plain),
+        encoder_(machine_, surveyor_.geometry(), tuningFor(surveyor_.geometry(), settings.effort), capacity()) {}
+
+  [[nodiscard]] size_t batchFrames() const override { return surveyor_.stepFrames(); }
+
+  void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
+    for (size_t first = 0; first < frames.size(); first += batchFrames()) {
+      encodeStep(frames.subspan(first, std::min(batchFrames(), frames.size() - first)), sink);
+    }
+  }
+
+ private:
+  // The arena costs only the pages that a batch touches.
+  [[nodiscard]] Capacity capacity() const {
+    constexpr size_t kArenaPerFrame = size_t{24} << 20;
+    const size_t frames = surveyor_.stepFrames();
+    return {frames, std::max(mostArenaBytes(surveyor_.geometry()), frames * kArenaPerFrame), true};
+  }
+
+  void encodeStep(std::span<const InputFrame> frames, const PacketSink& sink) {
+    surveyor_.survey(frames, {});
+    pictures_.clear();
+    surveys_.clear();
+    changedTiles_.clear();
+    keys_.clear();
+    bool work = false;
+    for (size_t f = 0; f < frames.size(); ++f) {
+      pictures_.push_back(frames[f].picture);
+      surveys_.push_back(surveyor_.frame(f));
+      keys_.push_back(surveyor_.mustBeKey(f) ? 1 : 0);
+      for (const TileSurvey& tile : surveyor_.tiles(f)) changedTiles_.push_back(tile.changed ? 1 : 0);
+      work = work || keys_.back() != 0 || surveys_.back().changedTiles != 0;
+    }
+    if (!work) {
+      for (const FrameSurvey& survey : surveys_) sink({FrameKind::kRepeat, survey.digest, {}});
+      return;
+    }
+    encoder_.encode({surveyor_.pictureBefore(0), pictures_, surveys_.data(), changedTiles_.data(), keys_.data()});
+    surveyor_.finish();
+    encoder_.deliver(surveys_, sink);
+  }
+
+  Surveyor surveyor_;
+  CpuMachine machine_;
+  PictureEncoder encoder_;
+  std::vector<PictureView> pictures_;
+  std::vector<FrameSurvey> surveys_;
+  std::vector<uint8_t> changedTiles_;
+  std::vector<uint8_t> keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
+  return std::make_unique<CpuEncoder>(settings);
+}
+
+}  // namespace rdv::screen

@@ -1,0 +1,24 @@
+#include <utility>
+
+#include "codec/screen/encode/cpu_jobs.h"
+#include "codec/screen/encode/stages.h"
+
+namespace rdv::screen {
+namespace {
+
+template <Stage kStage>
+void runJobs(const Batch& batch, int first, int end) {
+  NearScratch near;
+  FarScratch far;
+  for (int job = first; job < end; ++job) runJob<kStage>(SerialTeam{&near, &far}, batch, job);
+}
+
+}  // namespace
+
+JobRunners plainJobRunners() {
+  return []<int... kStage>(std::integer_sequence<int, kStage...>) {
+    return JobRunners{runJobs<static_cast<Stage>(kStage)>...};
+  }(std::make_integer_sequence<int, kStages>());
+}
+
+}  // namespace rdv::screen

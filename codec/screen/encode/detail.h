@@ -1,0 +1,218 @@
+#pragma once
+
+#include "codec/screen/encode/modes.h"
+
+// Describes what bases and rectangles leave of a tile, and lists its literals.
+namespace rdv::screen {
+
+template <class Team>
+class TileDescriber {
+ public:
+  RDV_PORTABLE TileDescriber(const Team& team, const Batch& batch, FramePlan& frame, int index)
+      : team_(team),
+        batch_(batch),
+        frame_(frame),
+        index_(index),
+        tile_(batch.size.tile(index)),
+        map_(frame.maps[index]),
+        plan_(frame.tiles[index]),
+        masks_(team.near->detail),
+        words_(team.far->tile.words),
+        base_(team.far->tile.base) {}
+
+  RDV_PORTABLE void run() {
+    const TileMasks& found = frame_.masks[index_];
+    const bool touched = team_.mask(kTileSide, [&](int y) { return found.covered[y] != 0; }) != 0;
+    team_.once([&] {
+      plan_.touched = touched;
+      frame_.loads[index_] = {};
+    });
+    if (map_.kind == TileKind::kUnchanged) return;
+    const bool open = map_.kind == TileKind::kMixed &&
+                      team_.mask(kTileSide, [&](int y) { return (found.wrong[y] & ~found.covered[y]) != 0; }) != 0;
+    team_.forEach(kTileBlocks, [&](int block) {
+      map_.modes[block] = kExact;
+      map_.cells[block] = 0;
+      plan_.fills[block] = kNoIndex;
+    });
+    if (open) {
+      loadCanvases(found);
+      findLiterals();
+      chooseModes();
+    }
+    list(open);
+  }
+
+ private:
+  RDV_PORTABLE void loadCanvases(const TileMasks& found) {
+    team_.forEach(kTileSide, [&](int y) {
+      masks_.closed[y] = closedWords(tile_, &found.covered, y);
+      masks_.open[y] = found.wrong[y] & ~found.covered[y];
+      masks_.literals[y] = masks_.coded[y] = 0;
+    });
+    team_.copyWords(&words_[Canvas::kOrigin], Canvas::kStride, frame_.self().at(tile_.x, tile_.y), frame_.self().stride,
+                    tile_.width, tile_.height);
+    for (int block = 0; block < kTileBlocks; ++block) {
+      if (!blockOf(tile_, block).empty()) paintBase(team_, frame_, tile_, block, map_.bases[block], base_);
+    }
+    finishCanvases();
+  }
+
+  // What depends on the bases: the stand-ins for covered words, and the margins.
+  RDV_PORTABLE void finishCanvases() {
+    for (int y = 0; y < tile_.height; ++y) {
+      const uint64_t covered = masks_.closed[y] & bitRange(0, tile_.width);
+      if (covered == 0) continue;
+      team_.forBits(covered, [&](int x, int) { words_[Canvas::at(x, y)] = standIn(words_, base_[Canvas::at(x, y)], x, y); });
+    }
+    team_.once([&] {
+      words_.startMargin(base_[Canvas::kOrigin]);
+      base_.startMargin(base_[Canvas::kOrigin]);
+    });
+    team_.forEach(kTileSide, [&](int i) {
+      words_.extendMargin(i);
+      base_.extendMargin(i);
+    });
+  }
+
+  [[nodiscard]] RDV_PORTABLE uint64_t literalsOfRow(int y, uint64_t open) const {
+    const uint32_t* row = &words_[Canvas::at(0, y)];
+    if (open == 0) return 0;
+    return open & team_.differences(row, row - 1, kTileSide) & team_.differences(row, row - Canvas::kStride, kTileSide);
+  }
+
+  RDV_PORTABLE void findLiterals() {
+    auto& sketch = team_.far->tile;
+    team_.forEach(kColourSketchWords, [&](int i) { sketch.once[i] = sketch.twice[i] = 0; });
+    for (int y = 0; y < tile_.height; ++y) {
+      const uint64_t literals = literalsOfRow(y, masks_.open[y]);
+      if (literals == 0) continue;
+      team_.once([&] { masks_.literals[y] = literals; });
+      team_.forBits(literals, [&](int x, int) {
+        const uint32_t place = sketchBit(words_[Canvas::at(x, y)]);
+        const uint32_t bit = 1U << place % 32;
+        if ((Team::setBits(&sketch.once[place / 32], bit) & bit) != 0) Team::setBits(&sketch.twice[place / 32], bit);
+      });
+    }
+  }
+
+  RDV_PORTABLE void chooseModes() {
+    ModeChooser<Team> chooser(team_, batch_, frame_, tile_);
+    bool rebased = false;
+    bool allClasses = true;
+    for (int block = 0; block < kTileBlocks; ++block) {
+      if (blockOf(tile_, block).empty()) continue;
+      const Base before = map_.bases[block];
+      const int mode = chooser.choose(block, map_);
+      rebased = rebased || map_.bases[block] != before;
+      allClasses = allClasses && mode <= kClasses;
+      team_.once([&] { map_.modes[block] = static_cast<uint8_t>(mode); });
+    }
+    if (rebased) finishCanvases();
+    team_.forEach(kCellsAcross, [&](int row) {
+      uint64_t coded = 0;
+      for (int y = 0; y < kCellSide; ++y) coded |= masks_.coded[row * kCellSide + y];
+      uint32_t cells = 0;
+      for (int i = 0; i < kCellsAcross; ++i) cells |= ((coded >> (i * kCellSide) & 15) != 0 ? 1U : 0U) << i;
+      map_.cells[row] = static_cast<uint16_t>(cells);
+    });
+    for (int y = 0; y < tile_.height && (rebased || !allClasses); ++y) {
+      const uint64_t literals = literalsOfRow(y, masks_.open[y] & classColumns(y));
+      team_.once([&] { masks_.literals[y] = literals; });
+    }
+  }
+
+  [[nodiscard]] RDV_PORTABLE uint64_t classColumns(int y) const {
+    uint64_t columns = 0;
+    for (int x = 0; x < kTileSide; x += kBlockSide) {
+      if (map_.modeAt(x, y) == kClasses) columns |= bitRange(x, x + kBlockSide);
+    }
+    return columns;
+  }
+
+  [[nodiscard]] RDV_PORTABLE TileLoad load(bool open, uint32_t literals) const {
+    if (map_.kind == TileKind::kUniform) return {1 + kSymbolsPerBlock, 2};
+    const Channels& channels = frame_.rules.channels;
+    uint32_t perWord = channels.count;
+    for (int c = 0; c < channels.count; ++c) perWord += channels.channel[c].bits > kMostRawBits ? 1 : 0;
+    const uint32_t words = !open ? 0 : team_.sum(tile_.height, [&](int y) {
+      const uint64_t classes = classColumns(y);
+      return countBits(masks_.coded[y] & classes) + perWord * countBits(masks_.coded[y] & ~classes);
+    });
+    const uint32_t cells = kTileBlocks * countBits(team_.mask(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
+    return {static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words + literals * (1 + greater(perWord, 2U))),
+            static_cast<uint16_t>(2 * kTileBlocks + cells + words + 2 * literals)};
+  }
+
+  RDV_PORTABLE void list(bool open) {
+    const uint64_t fills = team_.mask(map_.kind == TileKind::kUniform ? 1 : kTileBlocks, [&](int block) {
+      bool first = map_.bases[block].isFill() && !blockOf(tile_, block).empty();
+      for (int other = 0; other < block && first; ++other) first = map_.bases[other] != map_.bases[block];
+      return first;
+    });
+    const uint32_t words = open ? team_.sum(tile_.height, [&](int y) { return countBits(masks_.literals[y]); }) : 0;
+    const int count = countBits(fills) + static_cast<int>(words);
+    const TileLoad symbols = load(open, words);
+    team_.once([&] {
+      frame_.loads[index_] = symbols;
+      plan_.detail = open ? allocate<TileDetail, Team>(batch_, 1) : nullptr;
+    });
+    Literal* literals = count == 0 ? nullptr : team_.share([&] { return allocate<Literal, Team>(batch_, count); });
+    if ((count != 0 && literals == nullptr) || (open && plan_.detail == nullptr)) return;
+    if (count != 0) announce(literals, count);
+    team_.forBits(fills, [&](int block, int rank) {
+      literals[rank] = {static_cast<uint32_t>(index_ * kTileWords + block), Literal::kFill, map_.bases[block].value};
+    });
+    for (int y = 0, listed = countBits(fills); y < tile_.height && open; ++y) {
+      if (masks_.coded[y] != 0) describeRow(y, literals + listed);
+      listed += countBits(masks_.literals[y]);
+    }
+  }
+
+  RDV_PORTABLE void announce(Literal* literals, int count) {
+    const int chunks = divideUp(count, kChunkLiterals);
+    const uint32_t first = team_.share([&] {
+      Team::sharedAdd(&frame_.literalCount, static_cast<uint32_t>(count));
+      return Team::sharedAdd(&frame_.chunkCount, static_cast<uint32_t>(chunks));
+    });
+    team_.forEach(chunks, [&](int i) {
+      const int done = i * kChunkLiterals;
+      frame_.chunks[first + i] = {literals + done, lesser(count - done, kChunkLiterals)};
+    });
+  }
+
+  // Every literal starts as a fresh colour.
+  RDV_PORTABLE void describeRow(int y, Literal* literals) {
+    const Channels channels = frame_.rules.channels;
+    TileDetail& detail = *plan_.detail;
+    const uint64_t literalBits = masks_.literals[y];
+    team_.forBits(masks_.coded[y], [&](int x, int) {
+      const int at = Canvas::at(x, y);
+      const int word = y * kTileSide + x;
+      const int mode = map_.modeAt(x, y);
+      if (mode != kClasses) {
+        detail.values[word] = mode == kRaw ? words_[at] : residualsOf(channels, mode, words_, base_, at);
+      } else if ((literalBits >> x & 1) == 0) {
+        detail.kinds[word] = words_[at] == base_[at] ? Kind::kBase : words_[at] == words_[at - 1] ? Kind::kLeft : Kind::kAbove;
+      } else {
+        detail.kinds[word] = Kind::kFresh;
+        detail.values[word] = residualsOf(channels, kFreshMode, words_, words_, at);
+        literals[countBits(literalBits & ((uint64_t{1} << x) - 1))] = {static_cast<uint32_t>(index_ * kTileWords + word),
+                                                                     followerSlot(words_, at), words_[at]};
+      }
+    });
+  }
+
+  const Team& team_;
+  const Batch& batch_;
+  FramePlan& frame_;
+  int index_;
+  Area tile_;
+  TileMap& map_;
+  TilePlan& plan_;
+  decltype(NearScratch::detail)& masks_;
+  Canvas& words_;
+  Canvas& base_;
+};
+
+}  // namespace rdv::screen

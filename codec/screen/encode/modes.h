@@ -1,0 +1,222 @@
+#pragma once
+
+#include <cstring>
+
+#include "codec/screen/encode/bases.h"
+
+// Chooses how each block codes what is still wrong. Prices are in sixteenths of a bit, and read no entropy state.
+namespace rdv::screen {
+
+// A float's exponent and the top of its mantissa are a logarithm that vector code can take.
+RDV_PORTABLE uint32_t priceOfResidual(int size) {
+  const auto value = static_cast<float>(size + 1);
+  uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  const uint32_t logarithm = (bits >> 19) - (127 << 4);
+  return lesser(logarithm * 7 / 4 + 7, logarithm + 44);
+}
+
+template <class Team>
+class ModeChooser {
+ public:
+  // The team's canvases hold the tile, and its masks `closed`, `open` and `literals` are set.
+  RDV_PORTABLE ModeChooser(const Team& team, const Batch& batch, const FramePlan& frame, const Area& tile)
+      : team_(team), tuning_(batch.tuning), frame_(frame), channels_(frame.rules.channels), tile_(tile) {}
+
+  // May change the block's base. Leaves its words in the masks `open` and `coded`.
+  RDV_PORTABLE int choose(int block, TileMap& map) {
+    block_ = block;
+    x_ = block % kBlocksAcross * kBlockSide;
+    y_ = block / kBlocksAcross * kBlockSide;
+    uint32_t coded = flagCells();
+    if (coded == 0) return kExact;
+    Choice best{kClasses, priceClasses(coded)};
+    if (best.price > kLeastPhotoPrice) {
+      const Base given = map.bases[block];
+      const Choice photo = choosePhoto(best.price, !given.isFill());
+      if (photo.price < best.price) best = photo;
+      const Base other = photo.price < best.price * 3 / 2 ? nearestBase(map) : given;
+      if (other != given) {
+        const uint32_t otherCoded = rebase(other);
+        const Choice over = choosePhoto(best.price, true);
+        if (over.price + kNewBasePrice < best.price) {
+          best = over;
+          coded = otherCoded;
+          team_.once([&] { map.bases[block] = other; });
+        } else {
+          rebase(given);
+        }
+      }
+    }
+    return coded == 0 ? kExact : best.price >= coded * channels_.bits() * 31 / 2 ? kRaw : best.mode;
+  }
+
+ private:
+  static constexpr uint32_t kLeastPhotoPrice = 100 * 16;
+  static constexpr uint32_t kNewBasePrice = 8 * 16;
+
+  struct Choice {
+    int mode;
+    uint32_t price;
+  };
+
+  [[nodiscard]] RDV_PORTABLE auto& masks() const { return team_.near->detail; }
+  [[nodiscard]] RDV_PORTABLE uint64_t columns() const { return bitRange(x_, x_ + kBlockSide); }
+  [[nodiscard]] RDV_PORTABLE uint32_t count(const TileMask& mask) const {
+    return team_.sum(kBlockSide, [&](int y) { return countBits(mask[y_ + y] & columns()); });
+  }
+
+  // Returns the number of coded words.
+  RDV_PORTABLE uint32_t flagCells() {
+    team_.forEach(kBlockSide, [&](int row) {
+      const int y = y_ + row;
+      const int top = y & -kCellSide;
+      uint64_t any = masks().open[top] | masks().open[top + 1] | masks().open[top + 2] | masks().open[top + 3];
+      any |= any >> 2;
+      const uint64_t flagged = ((any | any >> 1) & 0x1111111111111111) * 15;
+      masks().coded[y] = (masks().coded[y] & ~columns()) | (flagged & columns() & ~masks().closed[y]);
+    });
+    return count(masks().coded);
+  }
+
+  RDV_PORTABLE uint32_t rebase(Base base) {
+    const Canvas& words = team_.far->tile.words;
+    Canvas& canvas = team_.far->tile.base;
+    paintBase(team_, frame_, tile_, block_, base, canvas);
+    for (int y = y_; y < y_ + kBlockSide; ++y) {
+      const uint64_t wrong = team_.differences(&words[Canvas::at(x_, y)], &canvas[Canvas::at(x_, y)], kBlockSide) << x_;
+      team_.once([&] { masks().open[y] = (masks().open[y] & ~columns()) | (wrong & ~masks().closed[y]); });
+    }
+    if (x_ == 0 || y_ == 0) {
+      team_.once([&] { canvas.startMargin(canvas[Canvas::kOrigin]); });
+      team_.forEach(kTileSide, [&](int i) { canvas.extendMargin(i); });
+    }
+    return flagCells();
+  }
+
+  // A colour that the tile has twice will mostly be a follower or in the palette.
+  [[nodiscard]] RDV_PORTABLE uint32_t priceClasses(uint32_t coded) const {
+    const auto& tile = team_.far->tile;
+    const auto bits = static_cast<uint32_t>(channels_.bits());
+    const uint32_t literals = team_.sum(kBlockSide, [&](int y) {
+      uint32_t price = 0;
+      for (uint64_t left = masks().literals[y_ + y] & columns(); left != 0; left &= left - 1) {
+        const uint32_t bit = sketchBit(tile.words[Canvas::at(lowestBit(left), y_ + y)]);
+        price += (tile.twice[bit / 32] >> bit % 32 & 1) != 0 ? 32 + 3 * bits : 40 + 8 * bits;
+      }
+      return price;
+    });
+    return literals + 20 * count(masks().open) + 4 * coded;
+  }
+
+  template <int kPredictor, bool kOverBase>
+  [[nodiscard]] RDV_PORTABLE uint32_t pricePhoto(uint32_t limit) const {
+    const Canvas& words = team_.far->tile.words;
+    const Canvas& base = team_.far->tile.base;
+    const uint64_t* coded = &masks().coded[y_];
+    const Channels channels = channels_;
+    const int first = Canvas::at(x_, y_);
+    const int shift = x_;
+    uint32_t price = 0;
+    for (int c = 0; c < channels.count && price <= limit; ++c) {
+      const Channel channel = channels_.channel[c];
+      price += team_.sumArea(kBlockSide, kBlockSide, limit - price, [&, first, shift](int x, int y) {
+        const int at = first + y * Canvas::kStride + x;
+        const int residual =
+            channels.sample(channel, words[at]) - predictSample(channels, channel, kPredictor, kOverBase, words, base, at);
+        const uint32_t wanted = 0U - (static_cast<uint32_t>(coded[y] >> shift) >> x & 1);
+        return wanted & priceOfResidual(absolute(signedResidual(channel, static_cast<uint32_t>(residual))));
+      });
+    }
+    return price;
+  }
+
+  // The median predictor decides whether the block is a photo at all, and whether over its base.
+  [[nodiscard]] RDV_PORTABLE Choice choosePhoto(uint32_t rival, bool mayBeOver) const {
+    const uint32_t hopeless = rival * 3 / 2;
+    Choice best{kPhoto, hopeless};
+    if (mayBeOver) {
+      consider<6, true>(best);
+      consider<0, true>(best);
+    }
+    consider<0, false>(best);
+    if (best.price >= rival * 5 / 4 || tuning_.predictors == 1) return best;
+    if (isOverBase(best.mode)) {
+      considerOthers<true>(best);
+    } else {
+      considerOthers<false>(best);
+    }
+    return best;
+  }
+
+  template <int kPredictor, bool kOverBase>
+  RDV_PORTABLE void consider(Choice& best) const {
+    const uint32_t price = pricePhoto<kPredictor, kOverBase>(best.price);
+    if (price < best.price) best = {kPhoto + 2 * kPredictor + (kOverBase ? 1 : 0), price};
+  }
+
+  template <bool kOverBase>
+  RDV_PORTABLE void considerOthers(Choice& best) const {
+    consider<1, kOverBase>(best);
+    consider<2, kOverBase>(best);
+    consider<3, kOverBase>(best);
+    consider<4, kOverBase>(best);
+    consider<5, kOverBase>(best);
+  }
+
+  // The sum of the lead channel's differences.
+  [[nodiscard]] RDV_PORTABLE uint32_t distance(Base base, uint32_t limit) const {
+    const Area area = blockOf(tile_, block_);
+    if (base.isFill() || !frame_.rules.allows(base, area)) return ~0U;
+    const uint32_t* words = frame_.self().at(area.x, area.y);
+    const uint32_t* source = frame_.references[base.reference].at(area.x + base.dx(), area.y + base.dy());
+    const ptrdiff_t stride = frame_.self().stride;
+    const ptrdiff_t sourceStride = frame_.references[base.reference].stride;
+    const Channel lead = channels_.channel[0];
+    return team_.sumArea(area.width, area.height, limit, [=](int x, int y) {
+      return static_cast<uint32_t>(absolute(static_cast<int>(words[y * stride + x] >> lead.shift & lead.mask) -
+                                            static_cast<int>(source[y * sourceStride + x] >> lead.shift & lead.mask)));
+    });
+  }
+
+  // The vector whose words are nearest in value, since in a photo none is exact.
+  [[nodiscard]] RDV_PORTABLE Base nearestBase(const TileMap& map) const {
+    Base best = map.bases[block_];
+    if (frame_.key) return best;
+    uint32_t least = distance(best, ~0U);
+    const auto consider = [&](Base base) {
+      if (base == best) return false;
+      const uint32_t found = distance(base, least);
+      if (found >= least - least / 16) return false;
+      best = base, least = found;
+      return true;
+    };
+    const int vectors = tuning_.motionSteps == 0 ? 0 : frame_.rules.vectorCount;
+    for (int i = -3; i < vectors; ++i) {
+      const int near = i == -3 ? block_ - 1 : block_ - kBlocksAcross;
+      consider(i >= 0 ? Base::of(frame_.rules.vectors[i]) : i == -1 || near < 0 ? Base::still() : map.bases[near]);
+    }
+    for (int step = 0, reach = 4; step < tuning_.motionSteps && reach > 0 && !best.isFill(); ++step) {
+      const Base centre = best;
+      bool moved = false;
+      for (int side = 0; side < 4; ++side) {
+        const int along = side % 2 == 0 ? reach : -reach;
+        moved = consider(Base::of(Vector::of(static_cast<int>(centre.reference), centre.dx() + (side < 2 ? 0 : along),
+                                             centre.dy() + (side < 2 ? along : 0)))) || moved;
+      }
+      if (!moved) reach /= 2;
+    }
+    return best;
+  }
+
+  const Team& team_;
+  const Tuning& tuning_;
+  const FramePlan& frame_;
+  const Channels& channels_;
+  Area tile_;
+  int block_ = 0;
+  int x_ = 0;
+  int y_ = 0;
+};
+
+}  // namespace rdv::screen

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codec/screen/encode/plane_encoder.h"
+
+namespace rdv::screen {
+
+// Very large pictures get fewer slots, so that their streams decode within the default memory limit.
+Tuning tuningFor(const Geometry& geometry, Effort effort);
+size_t mostArenaBytes(const Geometry& geometry);
+
+// Codes surveyed frames on a machine, plane after plane, and puts their packets together.
+class PictureEncoder {
+ public:
+  PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity);
+
+  void encode(const SurveyedFrames& frames);
+  // Of the frames last encoded. `surveys` are on the host.
+  void deliver(std::span<const FrameSurvey> surveys, const PacketSink& sink);
+
+ private:
+  Block arena_;
+  std::vector<PlaneEncoder> planes_;
+  std::vector<std::vector<CodedPlane>> coded_;
+  std::vector<PlaneHeader> headers_;
+  std::vector<uint8_t> packet_;
+};
+
+}  // namespace rdv::screen

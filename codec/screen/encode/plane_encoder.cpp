@@ -1,0 +1,199 @@
+#include "codec/screen/encode/plane_encoder.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "codec/screen/encode/votes.h"
+#include "codec/screen/syntax_rects.h"
+
+namespace rdv::screen {
+namespace {
+
+// Hands out the parts of one block. Without a block it only adds up their sizes.
+class Carver {
+ public:
+  explicit Carver(uint8_t* block) : block_(block) {}
+
+  template <class T>
+  void take(T*& part, size_t count) {
+    part = block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + bytes_);
+    bytes_ += (count * sizeof(T) + 255) / 256 * 256;
+  }
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+ private:
+  uint8_t* block_;
+  size_t bytes_ = 0;
+};
+
+Batch blankBatch(const Geometry& geometry, int plane, const Tuning& tuning) {
+  const PlaneSize size = PlaneSize::of(geometry.plane[plane]);
+  return {.geometry = geometry,
+          .plane = plane,
+          .size = size,
+          .tuning = tuning,
+          .indexBits = std::min(bitWidth(size.tiles - 1) + 9, 21),
+          .voteBits = bitWidth(size.tiles * kVotePlacesPerTile),
+          .keepsPrevious = geometry.plane[plane].layout.wordBytes < 4};
+}
+
+void carveReference(Carver& carver, const Batch& batch, bool withWords, Reference& reference) {
+  carver.take(reference.index, batch.indexEntries());
+  reference.stride = static_cast<ptrdiff_t>(batch.size.tilesX) * kTileSide;
+  if (withWords) carver.take(reference.words, reference.stride * batch.size.height);
+}
+
+void carveFrame(Carver& carver, const Batch& batch, FramePlan& frame) {
+  const size_t tiles = batch.size.tiles;
+  carver.take(frame.maps, tiles);
+  carver.take(frame.masks, tiles);
+  carver.take(frame.tiles, tiles);
+  carver.take(frame.loads, tiles);
+  carver.take(frame.regions, batch.regions());
+  carver.take(frame.chunks, tiles * (kTileWords / kChunkLiterals + 1));
+  carver.take(frame.votes.keys, size_t{1} << batch.voteBits);
+  carver.take(frame.votes.counts, size_t{1} << batch.voteBits);
+  carver.take(frame.votes.popular, size_t{1} << batch.voteBits);
+  carver.take(frame.histogram, kEntries);
+  carver.take(frame.tables, 1);
+  carveReference(carver, batch, batch.keepsPrevious, frame.references[kThisFrame]);
+}
+
+size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector<FramePlan>& frames) {
+  Carver carver(block);
+  carver.take(batch.frames, capacity.frames);
+  carver.take(batch.totals, 1);
+  carver.take(batch.segments, capacity.frames * 2 * batch.size.tiles);
+  carver.take(batch.updates, capacity.frames * kContexts);
+  carver.take(batch.schedule, 1);
+  carver.take(batch.tableState, 1);
+  if (capacity.cachesAnchors) carver.take(batch.anchorCache, batch.size.tiles);
+  for (FramePlan& frame : frames) carveFrame(carver, batch, frame);
+  carver.take(batch.colours, 1);
+  for (int reference = kPreviousFrame; reference < kFirstSlot + batch.tuning.slots; ++reference) {
+    carveReference(carver, batch, reference >= kFirstSlot || batch.keepsPrevious, batch.kept[reference]);
+  }
+  return carver.bytes();
+}
+
+void borrowWords(const PictureView& picture, int plane, Reference& reference) {
+  reference.words = reinterpret_cast<const uint32_t*>(picture.data[plane]);
+  reference.stride = picture.stride[plane] / static_cast<ptrdiff_t>(sizeof(uint32_t));
+}
+
+template <class T>
+void download(Machine& machine, std::vector<T>& to, const T* from, size_t count) {
+  to.resize(count);
+  if (count != 0) machine.download(to.data(), from, count * sizeof(T));
+}
+
+}  // namespace
+
+size_t mostArenaBytes(const PlaneGeometry& plane) {
+  const size_t symbols = 1 + kTileBlocks * (kSymbolsPerBlock + kTileBlocks) + kTileWords * (4 + plane.layout.count) +
+                         kMaxRectsPerTile * kSymbolsPerRect;
+  const size_t tile = sizeof(TileDetail) + (kTileWords + kTileBlocks) * sizeof(Literal) +
+                      size_t{2} * kMaxRectsPerTile * sizeof(Rect) + 2 * symbols * sizeof(Symbol) + 256;
+  return plane.tiles() * tile + kMaxColours * sizeof(uint32_t);
+}
+
+size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) {
+  Carver carver(nullptr);
+  FramePlan frame{};
+  carveFrame(carver, blankBatch(geometry, plane, tuning), frame);
+  return carver.bytes();
+}
+
+PlaneEncoder::PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning,
+                           const Capacity& capacity, uint8_t* arena)
+    : machine_(machine), batch_(blankBatch(geometry, plane, tuning)), blankPlans_(capacity.frames), batchFrames_(capacity.frames) {
+  batch_.arena = arena;
+  batch_.arenaCapacity = capacity.arenaBytes;
+  memory_ = machine.allocate(carve(nullptr, capacity, batch_, blankPlans_));
+  carve(memory_.get(), capacity, batch_, blankPlans_);
+  machine.upload(&batch_.tableState->start, &startTables(), sizeof(Tables));
+}
+
+void PlaneEncoder::encode(const SurveyedFrames& frames, std::span<CodedPlane> coded) {
+  for (size_t first = 0; first < frames.pictures.size();) {
+    const size_t left = frames.pictures.size() - first;
+    const size_t count = (left - 1) / ((left - 1) / batchFrames_ + 1) + 1;  // equal parts
+    start(frames, first, count);
+    Totals totals{};
+    machine_.download(&totals, batch_.totals, sizeof totals);
+    const bool fits = !batch_.overflows(totals);
+    if (!fits && count == 1) throw Error(Fault::kFailed, "a frame does not fit the encoder's memory");
+    // Aim at three quarters of the arena, if the next frames are like these.
+    const uint64_t suitable = count * batch_.arenaCapacity * 3 / 4 / (totals.arenaBytes + totals.outputBound + 1);
+    batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);
+    if (!fits) {
+      batch_.anchorsCached = false;
+      continue;
+    }
+    collect(totals, coded.subspan(first, count));
+    batch_.anchorsCached = batch_.anchorsCached || totals.segments != 0;
+    first += count;
+  }
+}
+
+void PlaneEncoder::start(const SurveyedFrames& frames, size_t first, size_t count) {
+  const int plane = batch_.plane;
+  plans_.assign(blankPlans_.begin(), blankPlans_.begin() + static_cast<ptrdiff_t>(count));
+  for (size_t f = 0; f < count; ++f) {
+    const PictureView& picture = frames.pictures[first + f];
+    plans_[f].source = picture.data[plane];
+    plans_[f].sourceStride = picture.stride[plane];
+    plans_[f].changedTiles = frames.changedTiles + (first + f) * batch_.geometry.tiles + batch_.geometry.plane[plane].firstTile;
+    if (!batch_.keepsPrevious) borrowWords(picture, plane, plans_[f].references[kThisFrame]);
+  }
+  if (!batch_.keepsPrevious) {
+    borrowWords(first == 0 ? frames.before : frames.pictures[first - 1], plane, batch_.kept[kPreviousFrame]);
+  }
+  batch_.frameCount = static_cast<int>(count);
+  batch_.surveys = frames.surveys + first;
+  batch_.keys = frames.keys + first;
+  const Totals zero{};
+  machine_.upload(batch_.totals, &zero, sizeof zero);
+  machine_.upload(batch_.frames, plans_.data(), count * sizeof(FramePlan));
+  machine_.run(batch_);
+}
+
+void PlaneEncoder::collect(const Totals& totals, std::span<CodedPlane> coded) {
+  download(machine_, plans_, batch_.frames, coded.size());
+  download(machine_, segments_, batch_.segments, totals.segments);
+  download(machine_, updates_, batch_.updates, totals.updates);
+  download(machine_, output_, batch_.arena + totals.arenaBytes, totals.outputBytes);
+  for (size_t f = 0; f < coded.size(); ++f) describe(plans_[f], coded[f]);
+  std::ranges::sort(updates_, {}, [](const FrameUpdate& each) { return each.update.context; });
+  for (const FrameUpdate& each : updates_) coded[each.frame].header.tables.push_back(each.update);
+}
+
+void PlaneEncoder::describe(const FramePlan& plan, CodedPlane& coded) const {
+  PlaneHeader& header = coded.header;
+  header.reset();
+  coded.segments.clear();
+  coded.key = plan.key;
+  header.changed = plan.active;
+  if (!plan.active) return;
+  header.slots = batch_.tuning.slots;
+  header.statesLive = plan.statesLive;
+  header.live = plan.live;
+  header.keptSlot = plan.keptSlot;
+  header.vectors.assign(plan.rules.vectors.begin(), plan.rules.vectors.begin() + plan.rules.vectorCount);
+  header.emptiesPalette = plan.emptiesPalette;
+  header.colourKeys.resize(plan.rules.newColours);
+  std::copy_n(output_.data() + plan.coloursAt, plan.rules.newColours * sizeof(uint32_t),
+              reinterpret_cast<uint8_t*>(header.colourKeys.data()));
+  header.rects = plan.rectCount;
+  for (const Segment& segment : std::span(segments_).subspan(plan.firstSegment, plan.segmentCount)) {
+    if (segment.ofRects) {
+      header.rectSegmentBytes.push_back(segment.bytes);
+    } else {
+      header.tileSegments.push_back({static_cast<int>(segment.first), static_cast<int>(segment.count), segment.bytes});
+    }
+    const uint8_t* bytes = output_.data() + segment.at;
+    coded.segments.insert(coded.segments.end(), bytes, bytes + segment.bytes);
+  }
+}
+
+}  // namespace rdv::screen

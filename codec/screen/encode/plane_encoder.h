@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codec/screen/encode/machine.h"
+
+namespace rdv::screen {
+
+// How much an encoder takes on at once.
+struct Capacity {
+  size_t frames = 0;
+  size_t arenaBytes = 0;
+  bool cachesAnchors = false;
+};
+
+// Frames that have been surveyed. All pointers but the spans' own are into the machine's memory.
+struct SurveyedFrames {
+  PictureView before;
+  std::span<const PictureView> pictures;
+  const FrameSurvey* surveys = nullptr;
+  const uint8_t* changedTiles = nullptr;  // frame after frame
+  uint8_t* keys = nullptr;
+};
+
+// One plane of one frame, on the host.
+struct CodedPlane {
+  bool key = false;
+  PlaneHeader header;
+  std::vector<uint8_t> segments;
+};
+
+// The arena that one frame of this plane can need.
+size_t mostArenaBytes(const PlaneGeometry& plane);
+// What an encoder needs for each frame of its capacity.
+size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning);
+
+// Owns the memory of one plane's stages, and runs them on as many frames at a time as fit the arena.
+class PlaneEncoder {
+ public:
+  PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning, const Capacity& capacity,
+               uint8_t* arena);
+
+  void encode(const SurveyedFrames& frames, std::span<CodedPlane> coded);
+
+ private:
+  void start(const SurveyedFrames& frames, size_t first, size_t count);
+  void collect(const Totals& totals, std::span<CodedPlane> coded);
+  void describe(const FramePlan& plan, CodedPlane& coded) const;
+
+  Machine& machine_;
+  Batch batch_;
+  Block memory_{nullptr, nullptr};
+  std::vector<FramePlan> blankPlans_;
+  size_t batchFrames_;
+  // Copies on the host.
+  std::vector<FramePlan> plans_;
+  std::vector<Segment> segments_;
+  std::vector<FrameUpdate> updates_;
+  std::vector<uint8_t> output_;
+};
+
+}  // namespace rdv::screen

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "codec/screen/encode/colours.h"
+#include "codec/screen/encode/detail.h"
+#include "codec/screen/encode/machine.h"
+#include "codec/screen/encode/rect_search.h"
+#include "codec/screen/encode/schedule.h"
+#include "codec/screen/encode/segments.h"
+#include "codec/screen/encode/table_choice.h"
+
+// The jobs of each stage.
+namespace rdv::screen {
+
+inline constexpr int kContextsPerJob = 32;
+
+// How many jobs a stage has for each frame; 0 for one that goes through the frames itself.
+constexpr int jobsPerFrame(Stage stage, const Batch& batch) {
+  switch (stage) {
+    case Stage::kPrepare:
+      return batch.strips();
+    case Stage::kIndex:
+      return batch.anchorCache != nullptr ? 0 : batch.size.tiles;
+    case Stage::kVote:
+    case Stage::kNovelty:
+    case Stage::kVoteSlots:
+    case Stage::kBases:
+    case Stage::kDetail:
+      return batch.size.tiles;
+    case Stage::kCountVotes:
+    case Stage::kCountSlotVotes:
+    case Stage::kPlan:
+      return 1;
+    case Stage::kRects:
+      return batch.regions();
+    default:
+      return 0;
+  }
+}
+
+// Reads what earlier stages left in the device's memory.
+constexpr int jobCount(Stage stage, const Batch& batch) {
+  if (const int each = jobsPerFrame(stage, batch); each != 0) return each * batch.frameCount;
+  if (stage >= Stage::kColours && batch.overflows(*batch.totals)) return 0;
+  switch (stage) {
+    case Stage::kIndex:
+      return batch.size.tiles;
+    case Stage::kSymbols:
+    case Stage::kCode:
+      return static_cast<int>(batch.totals->segments);
+    case Stage::kTables:
+      return divideUp(kContexts, kContextsPerJob);
+    case Stage::kKeep:
+      return batch.strips();
+    default:
+      return 1;
+  }
+}
+
+// Slots are mostly of use where they are, as when a window closes.
+template <class Team>
+RDV_PORTABLE void listSlotVectors(const Team& team, const Batch& batch, FramePlan& frame) {
+  team.once([&] {
+    for (int slot = kFirstSlot; slot < kReferences; ++slot) {
+      if (frame.rules.has(slot)) frame.rules.vectors[frame.rules.vectorCount++] = Vector::of(slot, 0, 0);
+    }
+  });
+  countVotes(team, batch, frame);
+}
+
+template <Stage kStage, class Team>
+RDV_PORTABLE void runFrameJob(const Team& team, const Batch& batch, int f, int part) {
+  FramePlan& frame = batch.frames[f];
+  if (!frame.active) return;
+  if constexpr (kStage == Stage::kPrepare) {
+    prepareStrip(team, batch, frame, part);
+  } else if constexpr (kStage == Stage::kIndex) {
+    indexTile(team, batch, frame, part, team.far->anchors, false);
+  } else if constexpr (kStage == Stage::kVote) {
+    if (!frame.key && frame.changed(part)) vote(team, batch, frame, part, kPreviousFrame, 2);
+  } else if constexpr (kStage == Stage::kCountVotes) {
+    countVotes(team, batch, frame);
+  } else if constexpr (kStage == Stage::kNovelty) {
+    if (!frame.key && frame.changed(part)) measureNovelty(team, frame, part);
+  } else if constexpr (kStage == Stage::kVoteSlots) {
+    for (int slot = kFirstSlot; frame.rules.has(slot) && frame.changed(part) && frame.tiles[part].novel; ++slot) {
+      vote(team, batch, frame, part, slot, 1);
+    }
+  } else if constexpr (kStage == Stage::kCountSlotVotes) {
+    listSlotVectors(team, batch, frame);
+  } else if constexpr (kStage == Stage::kBases) {
+    chooseBases(team, frame, part);
+  } else if constexpr (kStage == Stage::kRects) {
+    const RectList list = RectSearch<Team>(team, batch, frame, part).run();
+    team.once([&] { frame.regions[part] = list; });
+  } else if constexpr (kStage == Stage::kDetail) {
+    TileDescriber<Team>(team, batch, frame, part).run();
+  } else if constexpr (kStage == Stage::kPlan) {
+    planSegments(team, batch, f);
+  }
+}
+
+template <Stage kStage, class Team>
+RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
+  if constexpr (kStage == Stage::kStart) {
+    startFrames(team, batch);
+  } else if constexpr (kStage == Stage::kSchedule) {
+    scheduleFrames(team, batch);
+  } else if constexpr (kStage == Stage::kColours) {
+    ColourPass<Team>(team, batch).run();
+  } else if constexpr (kStage == Stage::kSymbols) {
+    listSymbols(team, batch, batch.segments[job]);
+  } else if constexpr (kStage == Stage::kTables) {
+    const int first = job * kContextsPerJob;
+    team.forEach(lesser(kContextsPerJob, kContexts - first), [&](int i) { TableChooser<Team>(batch, first + i).run(); });
+  } else if constexpr (kStage == Stage::kCode) {
+    codeSegment(team, batch, batch.segments[job]);
+  } else if constexpr (kStage == Stage::kKeep) {
+    keepStrip(team, batch, job);
+  } else if (const int each = jobsPerFrame(kStage, batch); each != 0) {
+    runFrameJob<kStage>(team, batch, job / each, job % each);
+  } else if constexpr (kStage == Stage::kIndex) {
+    for (int f = 0, seen = 0; f < batch.frameCount; ++f) {
+      if (!batch.frames[f].active) continue;
+      indexTile(team, batch, batch.frames[f], job, batch.anchorCache[job], batch.anchorsCached || seen != 0);
+      ++seen;
+    }
+  }
+}
+
+}  // namespace rdv::screen
