@@ -41,13 +41,16 @@ class Sink::Writer {
 
   void write(const PictureView& picture, FrameTime time) {
     if (traits_.kind == SinkKind::kPng && last_) throw Error(Fault::kFailed, "a .png file holds only one frame");
-    if (!origin_) start(time.pts);
-    noteTiming(time);
+    if (traits_.timing == Timing::kNone && last_ && offRate(av_sat_sub64(time.pts, last_->pts))) {
+      warn("does not keep the times of unevenly spaced frames");
+    }
+    last_ = time;
     times_.push_back(time);
     encoder_.load(picture);
     if (encoder_.lostSpareBits())
       warn("does not keep the bits of a pixel that show nothing, which vary here; .raw does");
     encoder_.encode([this](AVPacket& packet) { writeVideo(packet); });
+    if (!origin_ && !awaitsSound()) start();
   }
 
   void write(const TrackPacket& packet) {
@@ -64,7 +67,7 @@ class Sink::Writer {
   }
 
   void finish() {
-    if (!origin_) start(0);
+    if (!origin_) start();
     encoder_.finish([this](AVPacket& packet) { writeVideo(packet); });
     for (TrackRoute& route : routes_) {
       if (route.stream != nullptr && route.pcm) convert(route, nullptr);
@@ -89,8 +92,23 @@ class Sink::Writer {
     if (warned_.insert(what).second) warnings.push_back(fmt::format(".{} {}", traits_.extension, what));
   }
 
-  // Audio often starts a little before 0, and sources store it before the first frame.
-  void start(int64_t firstPts) {
+  // Audio often starts a little before 0, which shows only with its first packet. Frames wait a while for that.
+  [[nodiscard]] bool awaitsSound() const {
+    constexpr size_t kMostBytes = size_t{32} << 20;
+    const int64_t waited = av_sat_sub64(times_.back().pts, times_.front().pts);
+    if (traits_.timing != Timing::kPositive || heldBytes_ >= kMostBytes || toSeconds(waited, video.timeBase) > 1) {
+      return false;
+    }
+    for (uint32_t track = 0; track < routes_.size(); ++track) {
+      const AVStream* stream = routes_[track].stream;
+      if (stream == nullptr || stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
+      if (std::ranges::find(early_, track, &TrackPacket::track) == early_.end()) return true;
+    }
+    return false;
+  }
+
+  void start() {
+    const int64_t firstPts = times_.empty() ? 0 : times_.front().pts;
     Origin origin;
     const auto consider = [&](int64_t ticks, Rational timeBase) {
       if (av_compare_ts(ticks, av::toAv(timeBase), origin.ticks, origin.timeBase) < 0)
@@ -107,6 +125,7 @@ class Sink::Writer {
     origin_ = origin;
     muxer.start();
     for (const TrackPacket& packet : std::exchange(early_, {})) write(packet);
+    for (const av::Owned<AVPacket>& packet : std::exchange(held_, {})) writeVideo(*packet);
   }
 
   [[nodiscard]] int64_t inStream(int64_t ticks, Rational timeBase, const AVStream& stream) const {
@@ -121,15 +140,11 @@ class Sink::Writer {
     return std::abs(av_sat_sub64(ticks, av_rescale_q(1, av_inv_q(rate), av::toAv(video.timeBase)))) > 1;
   }
 
-  void noteTiming(FrameTime time) {
-    if (traits_.timing == Timing::kNone) {
-      if (last_ && offRate(av_sat_sub64(time.pts, last_->pts)))
-        warn("does not keep the times of unevenly spaced frames");
-    } else if (av_compare_ts(av_rescale_q(time.pts, av::toAv(video.timeBase), stream_->time_base), stream_->time_base,
-                             time.pts, av::toAv(video.timeBase)) != 0) {
+  void noteRounding(int64_t pts) {
+    const AVRational own = av::toAv(video.timeBase);
+    if (av_compare_ts(av_rescale_q(pts, own, stream_->time_base), stream_->time_base, pts, own) != 0) {
       warn(traits_.kind == SinkKind::kMkv ? "rounds timestamps to 1 ms" : "rounds timestamps");
     }
-    last_ = time;
   }
 
   void keepLastDuration(FrameTime last) {
@@ -142,11 +157,17 @@ class Sink::Writer {
   }
 
   void writeVideo(AVPacket& packet) {
+    if (!origin_) {
+      heldBytes_ += packet.size;
+      held_.push_back(av::own(av_packet_clone(&packet)));
+      return;
+    }
     const FrameTime time = times_.front();
     times_.pop_front();
     packet.stream_index = stream_->index;
     packet.duration = 1;
     if (traits_.timing != Timing::kNone) {
+      noteRounding(time.pts);
       packet.pts = inStream(time.pts, video.timeBase, *stream_);
       const int64_t end = inStream(av_sat_add64(time.pts, time.duration), video.timeBase, *stream_);
       packet.duration = std::max<int64_t>(1, av_sat_sub64(end, packet.pts));
@@ -180,9 +201,11 @@ class Sink::Writer {
   VideoEncoder encoder_;
   AVStream* stream_;
   std::vector<TrackRoute> routes_;
-  std::optional<Origin> origin_;    // known from the first frame on
-  std::vector<TrackPacket> early_;  // before that
-  std::deque<FrameTime> times_;     // of the frames inside the encoder
+  std::optional<Origin> origin_;           // known once the header is written
+  std::vector<TrackPacket> early_;         // before that
+  std::vector<av::Owned<AVPacket>> held_;  // likewise, of the video
+  size_t heldBytes_ = 0;
+  std::deque<FrameTime> times_;  // of the frames that are held or inside the encoder
   std::optional<FrameTime> last_;
   std::set<std::string_view> warned_;
 };

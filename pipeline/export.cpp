@@ -54,6 +54,8 @@ class Exporter final : public Consumer {
   void take(const Frame& frame) override {
     if (sink_ && (options_.kind == SinkKind::kPng || frame.video->format != video_->format)) endFile();
     if (!sink_) beginFile(frame);
+    // These come first, since the sink makes room for those that start before 0.
+    for (const TrackPacket& packet : std::exchange(early_, {})) take(packet);
     if (frame.video != video_ && *frame.video != *video_) {
       addOnce(report_.warnings, "the colours, aspect or timing change midway; the export describes them as they began");
     }
@@ -62,7 +64,6 @@ class Exporter final : public Consumer {
     const FrameTime time{shift_.apply(rescaleDown(frame.time.pts, from, to), to),
                          rescaleDown(frame.time.duration, from, to)};
     write([&](Sink& sink) { sink.write(frame.picture, time); });
-    for (const TrackPacket& packet : std::exchange(early_, {})) take(packet);
   }
 
   void take(const TrackPacket& packet) override {

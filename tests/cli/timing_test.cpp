@@ -87,6 +87,18 @@ TEST_F(Timing, AClockThatStartsAgainMovesPicturesAndSoundTogether) {
   EXPECT_NEAR(std::stod(sound.back()), 2, 0.05);
 }
 
+TEST_F(Timing, SoundThatStartsBeforeZeroKeepsItsOffset) {
+  for (const std::string reordered : {"0", "2"}) {
+    ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=1 -f lavfi -i sine=d=1:r=32000 -c:a aac -bf " + reordered + " -y a.mp4");
+    ASSERT_THAT(ok("probe packet=pts_time -select_streams a a.mp4"), testing::StartsWith("-0.032000"));
+    for (const std::string name : {"b.mkv", "b.nut"}) {
+      EXPECT_EQ(ok("rdvenc -qf -j1 a.mp4; rdvdec -qf a.rdv -o " + name + " 2>&1"), "") << reordered;
+      EXPECT_NEAR(std::stod(ok("probe packet=pts_time -select_streams v " + name)), 0.032, 1e-4) << name;
+      EXPECT_THAT(ok("probe packet=pts_time -select_streams a " + name), HasSubstr("0.032000")) << name;
+    }
+  }
+}
+
 TEST_F(Timing, ChaptersAndSubtitlesFollowAPart) {
   makeTalk();
   write("words.srt", "1\n00:00:00,500 --> 00:00:01,500\nfirst\n\n2\n00:00:02,000 --> 00:00:02,500\nsecond\n");
