@@ -5,10 +5,23 @@
 namespace rdv::screen {
 namespace {
 
-// A string for each context, with a base-32 digit for each token's level. Missing digits are 0.
-constexpr std::array<std::string_view, kContexts> kStartLevels{
+// A string for each context, with a digit for each token's level. Missing digits are 0.
+constexpr auto kStartLevels = std::to_array<std::string_view>({
 #include "codec/screen/start_levels.inc"
-};
+});
+static_assert(kStartLevels.size() == kContexts, "start_levels.inc must have one string for each context");
+
+constexpr bool startLevelsFit() {
+  for (int context = 0; context < kContexts; ++context) {
+    const std::string_view digits = kStartLevels[context];
+    if (std::ssize(digits) > placeOfContext(context).tokens) return false;
+    for (const char digit : digits) {
+      if ((digit < '0' || digit > '9') && (digit < 'a' || digit > 'v')) return false;
+    }
+  }
+  return true;
+}
+static_assert(startLevelsFit(), "a string in start_levels.inc is too long, or has a digit outside 0-9 and a-v");
 
 Tables buildStartTables() {
   Tables tables{};
