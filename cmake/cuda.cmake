@@ -48,7 +48,7 @@ set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 
 # Relaxed constexpr lets kernels call the format rules that the CPU code uses.
-set(cuda_flags --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra)
+set(cuda_flags --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
 if(RDV_WERROR)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)
 endif()
