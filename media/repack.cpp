@@ -210,15 +210,15 @@ bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& 
     if (padding) return false;
   }
   const Channels to = channelsOf(copyFormat.layout);
-  return holds(to, from) && std::ranges::all_of(to, [&](const auto& entry) {
-           const auto& [role, channel] = entry;
-           SampleReader wanted(originalFormat, original, *originOf(from, role), channel.bits);
-           SampleReader found(copyFormat, copy, channel, channel.bits);
-           for (int y = 0; y < copyFormat.planeHeight(channel.plane); ++y) {
-             if (wanted.row(y) != found.row(y)) return false;
-           }
-           return true;
-         });
+  if (!holds(to, from)) return false;
+  for (const auto& [role, channel] : to) {
+    SampleReader wanted(originalFormat, original, *originOf(from, role), channel.bits);
+    SampleReader found(copyFormat, copy, channel, channel.bits);
+    for (int y = 0; y < copyFormat.planeHeight(channel.plane); ++y) {
+      if (wanted.row(y) != found.row(y)) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace rdv
