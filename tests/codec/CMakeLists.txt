@@ -4,4 +4,10 @@ target_compile_options(rdv_test_codec PRIVATE -O1)
 add_library(rdv_contract INTERFACE)
 target_link_libraries(rdv_contract INTERFACE rdv_test_codec $<TARGET_OBJECTS:rdv_test_codec>)
 
-rdv_test(codec digest_test.cpp rdvideo_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
+add_subdirectory(../reference reference)
+add_library(rdv_test_streams STATIC streams.cpp)
+target_link_libraries(rdv_test_streams PUBLIC rdv_test_codec PRIVATE rdv_test_reference)
+target_compile_options(rdv_test_streams PRIVATE -O1)
+
+rdv_test(codec digest_test.cpp rdvideo_test.cpp screen_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
+rdv_test(screen_reference screen_reference_test.cpp USES rdv_test_streams)

@@ -1,0 +1,93 @@
+#include "tests/reference/decoder.h"
+
+#include <xxhash.h>
+
+#include "tests/reference/header.h"
+#include "tests/reference/paint.h"
+#include "tests/reference/segments.h"
+
+namespace rdv::reference {
+namespace {
+
+// digest.md.
+uint64_t planeDigest(uint64_t plane, const Shape& shape, const Image& image) {
+  const size_t piece = shape.wordBytes == 1 ? 64 : 128;
+  uint64_t sum = 0;
+  for (int y = 0; y < shape.height; ++y) {
+    std::vector<uint8_t> row;
+    for (int x = 0; x < shape.width; ++x) {
+      for (int byte = 0; byte < shape.wordBytes; ++byte) row.push_back(static_cast<uint8_t>(image(x, y) >> 8 * byte));
+    }
+    row.resize((row.size() + piece - 1) / piece * piece);
+    for (size_t x = 0; x < row.size(); x += piece) {
+      const uint64_t place = (plane << 32) + (static_cast<uint64_t>(y) << 16) + x;
+      sum += XXH3_64bits_withSeed(&row[x], piece, (place + 1) * 0x9E3779B97F4A7C15);
+    }
+  }
+  return sum;
+}
+
+// Takes the plane's segments from the front of `bytes`.
+void decodePlane(State& state, const Header& header, std::span<const uint8_t>& bytes) {
+  Frame frame = beginFrame(state, header);
+  const auto readSegment = [&](size_t length, const auto& read) {
+    Reader reader(bytes.first(length), state.tables);
+    bytes = bytes.subspan(length);
+    read(reader);
+    must(reader.finished(), Rule::kReaderEnd);
+  };
+  for (const size_t length : header.rectangleLengths) {
+    readSegment(length, [&](Symbols& in) { readRectangleSegment(in, state, frame); });
+  }
+  for (const TileSegment& segment : header.tileSegments) {
+    readSegment(segment.length, [&](Symbols& in) { readTileSegment(in, state, segment, frame); });
+  }
+  paint(frame, state);
+}
+
+}  // namespace
+
+Planes::Planes(const std::vector<Shape>& shapes) {
+  for (const Shape& shape : shapes) states_.push_back({shape});
+}
+
+std::vector<Image> Planes::picture() const {
+  std::vector<Image> images;
+  images.reserve(states_.size());
+  for (const State& state : states_) images.push_back(state.previous);
+  return images;
+}
+
+uint64_t Planes::digest() const {
+  uint64_t sum = 0;
+  for (size_t p = 0; p < states_.size(); ++p) sum += planeDigest(p, states_[p].shape, states_[p].previous);
+  return sum;
+}
+
+const Planes& Decoder::decode(PacketKind kind, std::span<const uint8_t> packet, std::optional<uint64_t> digest) {
+  must(started_ || kind == PacketKind::kKey, Rule::kNoKeyFrame);
+  started_ = false;
+  if (kind != PacketKind::kRepeat) decodePlanes(kind == PacketKind::kKey, packet);
+  must(!digest || planes_.digest() == *digest, Rule::kDigest);
+  started_ = true;
+  return planes_;
+}
+
+void Decoder::decodePlanes(bool key, std::span<const uint8_t> packet) {
+  const std::span<State> states = planes_.states();
+  Fields fields(packet);
+  std::vector<Header> headers;
+  size_t segmentBytes = 0;
+  for (const State& state : states) {
+    const Header& header = headers.emplace_back(readHeader(fields, state, key, states.size() == 1));
+    for (const size_t length : header.rectangleLengths) segmentBytes += length;
+    for (const TileSegment& segment : header.tileSegments) segmentBytes += segment.length;
+  }
+  std::span<const uint8_t> segments = packet.subspan(fields.bytesRead());
+  must(segments.size() == segmentBytes, Rule::kPacketSize);
+  for (size_t p = 0; p < states.size(); ++p) {
+    if (headers[p].changed) decodePlane(states[p], headers[p], segments);
+  }
+}
+
+}  // namespace rdv::reference
