@@ -8,5 +8,11 @@ TEST(ScreenReference, DecodesFastStreams) { expectReferenceDecodesEveryLayout(sc
 TEST(ScreenReference, DecodesDefaultStreams) { expectReferenceDecodesEveryLayout(screenTuned()); }
 TEST(ScreenReference, DecodesMaxStreams) { expectReferenceDecodesEveryLayout(screenTuned(Effort::kMax)); }
 
+TEST(ScreenStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(screenTuned()); }
+TEST(ScreenStreams, LongChainsDecode) { expectLongChainsDecode(screenTuned()); }
+TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(screenTuned()); }
+TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenTuned()); }
+TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenTuned()); }
+
 }  // namespace
 }  // namespace rdv::test

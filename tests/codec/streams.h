@@ -8,4 +8,11 @@ namespace rdv::test {
 // The backend's encoder.
 void expectReferenceDecodesEveryLayout(const Backend& backend);
 
+// The backend's decoder.
+void expectGeneratedStreamsDecode(const Backend& backend);
+void expectLongChainsDecode(const Backend& backend);
+void expectStreamsAtTheLimitsDecode(const Backend& backend);
+void expectEachBrokenRuleIsRefused(const Backend& backend);
+void expectAgreementOnMutations(const Backend& backend);
+
 }  // namespace rdv::test

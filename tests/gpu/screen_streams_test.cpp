@@ -1,0 +1,29 @@
+#include "gpu/screen/screen.h"
+#include "tests/codec/streams.h"
+#include "tests/support/gpu.h"
+
+namespace rdv::test {
+namespace {
+
+class ScreenGpuStreams : public testing::Test {
+ protected:
+  void SetUp() override { requireGpu(); }
+
+  Backend gpu_{"screenGpu", screen::makeGpuEncoder, screen::makeGpuDecoder, false, true};
+};
+
+TEST_F(ScreenGpuStreams, TheReferenceDecodesEveryEffort) {
+  for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
+    gpu_.effort = effort;
+    expectReferenceDecodesEveryLayout(gpu_);
+  }
+}
+
+TEST_F(ScreenGpuStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(gpu_); }
+TEST_F(ScreenGpuStreams, LongChainsDecode) { expectLongChainsDecode(gpu_); }
+TEST_F(ScreenGpuStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(gpu_); }
+TEST_F(ScreenGpuStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(gpu_); }
+TEST_F(ScreenGpuStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(gpu_); }
+
+}  // namespace
+}  // namespace rdv::test
