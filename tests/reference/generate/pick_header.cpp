@@ -44,7 +44,8 @@ std::vector<std::vector<uint64_t>> pickKeys(Dice& dice, int keys, int keyBits) {
     const uint64_t span = dice.oneIn(2) ? end : end >> dice.below(keyBits + 1);
     const uint64_t first = dice.oneIn(2) ? 0 : end - span;
     std::set<uint64_t> run;
-    for (int i = dice.upTo(keys - 1); i >= 0; --i) run.insert(first + dice.word() % span);
+    const int most = static_cast<int>(std::min<uint64_t>(keys, span));
+    for (int i = dice.upTo(most - 1); i >= 0; --i) run.insert(first + dice.word() % span);
     keys -= static_cast<int>(run.size());
     runs.emplace_back(run.begin(), run.end());
   }
