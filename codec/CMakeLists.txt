@@ -2,7 +2,7 @@ rdv_folder(codec
   damage.cpp digest.cpp surveyor.cpp tile_runs.cpp tile_scan.cpp tiles.cpp
   rdvideo/decoder.cpp rdvideo/encoder.cpp rdvideo/tile_plain.cpp rdvideo/tile_tuned.cpp rdvideo/units.cpp
   screen/header.cpp screen/tables.cpp
-  screen/decode/cpu_decoder.cpp screen/decode/parser.cpp screen/decode/plane_store.cpp screen/decode/rect_runs.cpp
+  screen/decode/cpu_decoder.cpp screen/decode/parser.cpp screen/decode/plane_store.cpp screen/decode/rect_links.cpp
   screen/decode/tile_painter.cpp
   screen/encode/cpu_encoder.cpp screen/encode/cpu_jobs_plain.cpp screen/encode/cpu_jobs_tuned.cpp
   screen/encode/picture_encoder.cpp screen/encode/plane_encoder.cpp

@@ -31,6 +31,7 @@ struct EncoderSettings {
   bool plain = false;  // run the plain twins of the tuned routines, which give the same bytes
 };
 
+// In device memory, a picture in the standard arrangement is read in place, with the padding of all its rows.
 struct InputFrame {
   PictureView picture;
   Memory memory = Memory::kHost;  // only GPU encoders take device memory; they read pinned host memory fastest

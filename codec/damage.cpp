@@ -26,7 +26,8 @@ Error damageError(Damage damage) { return {Fault::kDamaged, describe(damage)}; }
 
 Error memoryError(uint64_t bytes) {
   constexpr uint64_t kMebibyte = 1 << 20;
-  return {Fault::kFailed, fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte)};
+  return {Fault::kFailed,
+          fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte)};
 }
 
 void requireMemory(uint64_t bytes, uint64_t maxMemory) {

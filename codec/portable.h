@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 // For code that both the CPU and kernels run, and that cannot be constexpr.
 #ifdef __CUDACC__
@@ -35,6 +36,18 @@ RDV_PORTABLE int highestBit(uint64_t bits) {
 #else
   return 63 - std::countl_zero(bits);
 #endif
+}
+
+// Moves a value that is aligned to its size in one access, whatever the type of the memory.
+template <class Value>
+RDV_PORTABLE Value loadAligned(const void* from) {
+  Value value;
+  std::memcpy(&value, __builtin_assume_aligned(from, sizeof(Value)), sizeof value);
+  return value;
+}
+template <class Value>
+RDV_PORTABLE void storeAligned(void* to, Value value) {
+  std::memcpy(__builtin_assume_aligned(to, sizeof(Value)), &value, sizeof value);
 }
 
 // Bits `from` up to but not including `to`, where 0 <= from < to <= 64.

@@ -47,7 +47,8 @@ void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) 
   }
   frames_ = frames;
   parallelFor(runs_.size(), [&](size_t run) { surveyRun(runs_[run], visit); });
-  for (size_t index = 0; index < frames.size(); ++index) sumUp(index);
+  spreadIfLarge(frames.size() * geometry_.tiles * 64, frames.size(),
+                [&](size_t index) { sumUp(index); });  // a cache line each
 }
 
 uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {

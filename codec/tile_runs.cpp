@@ -30,6 +30,15 @@ void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner());
 }
 
+void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work) {
+  constexpr size_t kLarge = size_t{512} << 10;
+  if (bytes >= kLarge) {
+    parallelFor(count, work);
+    return;
+  }
+  for (size_t i = 0; i < count; ++i) work(i);
+}
+
 int threadCount() {
   const size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());

@@ -19,6 +19,9 @@ std::vector<TileRun> tileRuns(const Geometry& geometry);
 // Calls `work` with 0 to count - 1 on the threads of the current arena, each index as a task of its own.
 void parallelFor(size_t count, const std::function<void(size_t)>& work);
 
+// As parallelFor if the work moves enough bytes to pay for waking threads, else on this thread.
+void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work);
+
 // How many threads parallelFor can use.
 int threadCount();
 

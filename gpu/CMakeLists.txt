@@ -4,8 +4,9 @@ if(NOT RDV_HAVE_CUDA)
 endif()
 
 rdv_folder(gpu
-  cuda.cpp device.cpp step_decoder.cpp step_encoder.cpp survey.cu
+  cuda.cpp device.cpp intake.cpp step_decoder.cpp step_encoder.cpp survey.cu
   rdvideo/decode.cu rdvideo/encode.cu rdvideo/rdvideo.cpp
+  screen/decoder.cpp screen/encoder.cpp screen/paint.cu screen/stages.cu screen/symbols.cu
   USES rdv_codec
   PRIVATE CUDA::cudart_static PkgConfig::xxHash)
 target_compile_definitions(rdv_gpu PUBLIC RDV_HAVE_CUDA)

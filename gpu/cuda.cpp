@@ -57,4 +57,10 @@ int currentDevice() {
   return index;
 }
 
+int multiprocessors() {
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, currentDevice()), "query the GPU");
+  return count;
+}
+
 }  // namespace rdv::gpu

@@ -84,5 +84,6 @@ template <class T>
 using PinnedArray = Array<T, allocatePinned>;
 
 int currentDevice();
+int multiprocessors();
 
 }  // namespace rdv::gpu

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kSlots = 2;
 constexpr size_t kStepsPerBatch = 8;
+constexpr size_t kMostStepMemory = size_t{1500} << 20;
 constexpr size_t kPacketAlignment = 16;
 // One core copies slower than the bus, so large inputs are staged by several.
 constexpr size_t kBytesPerCopyTask = size_t{256} << 10;
@@ -58,6 +59,7 @@ class StepDecoder final : public Decoder {
     PinnedArray<FrameSurvey> hostTallies{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
+    std::optional<Refusal> refusal;
     Event uploaded;
     Event decoded;
     Event downloaded;
@@ -74,7 +76,7 @@ class StepDecoder final : public Decoder {
     size_t next = 0;
     for (; next < packets.size() && packets[next].kind == FrameKind::kRepeat; ++next) deliver(packets, next, sink);
     const Slot* running = nullptr;
-    while (next < packets.size()) {
+    while (next < packets.size() && (running == nullptr || !running->refusal)) {
       Slot& slot = slots_[turn_++ % kSlots];
       slot.first = next;
       start(packets, slot);
@@ -88,6 +90,7 @@ class StepDecoder final : public Decoder {
   // Takes as many packets as fit a step, and copies their places and bytes to the device.
   DecodeStep stage(std::span<const Packet> packets, Slot& slot) {
     places_.clear();
+    coded_.clear();
     tasks_.clear();
     const size_t tableBytes = aligned(stepFrames_ * sizeof(PacketPlace));
     size_t bytes = tableBytes;
@@ -95,6 +98,7 @@ class StepDecoder final : public Decoder {
       const Packet& packet = packets[slot.end];
       if (packet.kind == FrameKind::kRepeat) continue;
       if (places_.size() == stepFrames_) break;
+      coded_.push_back(packet);
       places_.push_back({bytes, packet.data.size(), packet.kind});
       for (size_t at = 0; at < packet.data.size(); at += kBytesPerCopyTask) {
         tasks_.push_back({bytes + at, packet.data.subspan(at, std::min(kBytesPerCopyTask, packet.data.size() - at))});
@@ -124,7 +128,7 @@ class StepDecoder final : public Decoder {
     const DecodeStep step = stage(packets, slot);
     compute_.zero(step.damage, step.count * sizeof(uint32_t));
     compute_.follow(slot.uploaded);
-    kernels_->launch(step, compute_);
+    slot.refusal = kernels_->launch(step, coded_, compute_);
     StepPictures pictures{.count = step.count};
     for (int i = 0; i < step.count; ++i) latest_ = pictures.pictures[i + 1] = step.pictures + i * geometry_.bytes;
     survey(geometry_, pictures, slot.tallies.get(), nullptr, compute_);
@@ -142,6 +146,7 @@ class StepDecoder final : public Decoder {
     const uint8_t* pictures = delivery_ == Delivery::kHost ? slot.hostPictures.get() : slot.pictures.get();
     for (size_t index = slot.first, frame = 0; index < slot.end; ++index) {
       if (packets[index].kind != FrameKind::kRepeat) {
+        if (slot.refusal && slot.refusal->frame == frame) throw Error(slot.refusal->error);
         if (slot.hostDamage[frame] != 0) throw damageError(static_cast<Damage>(slot.hostDamage[frame]));
         digest_ = slot.hostTallies[frame].digest;
         if (delivery_ != Delivery::kNowhere) shown_ = standardView(format_, pictures + frame * geometry_.bytes);
@@ -170,19 +175,21 @@ class StepDecoder final : public Decoder {
   const uint8_t* latest_ = nullptr;  // the last picture queued, which lies in the slot before the next
   PictureView shown_;                // the last delivered, and its digest
   uint64_t digest_ = 0;
+  std::vector<Packet> coded_;
   std::vector<PacketPlace> places_;
   std::vector<CopyTask> tasks_;
 };
 
 }  // namespace
 
-size_t decodeStepFrames(const DecoderSettings& settings) {
+StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing) {
   const size_t pictureBytes = settings.format.bytes();
   const bool toHost = settings.delivery == Delivery::kHost;
-  const size_t copies = toHost ? 2 * kSlots : kSlots;
-  requireMemory(copies * pictureBytes, settings.maxMemory);
-  return framesIn(std::min<size_t>(toHost ? kHostStepBytes : kDeviceStepBytes, settings.maxMemory / copies),
-                  pictureBytes);
+  const size_t frameBytes = (toHost ? 2 : 1) * kSlots * pictureBytes + sizing.scratchPerFrame;
+  requireMemory(frameBytes, settings.maxMemory);
+  const size_t frames = std::min(framesIn(toHost ? sizing.hostBytes : sizing.deviceBytes, pictureBytes),
+                                 framesIn(std::min<uint64_t>(settings.maxMemory / 2, kMostStepMemory), frameBytes));
+  return {frames, frames * frameBytes};
 }
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, size_t stepFrames,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "codec/codec.h"
@@ -28,15 +29,35 @@ struct DecodeStep {
   uint32_t* damage = nullptr;       // a Damage for each frame, zeroed
 };
 
+// A frame of a step that the host already finds it cannot decode.
+struct Refusal {
+  size_t frame;
+  Error error;
+};
+
 class DecodeKernels {
  public:
   virtual ~DecodeKernels() = default;
-  // Queues all work of the step and does not wait for it. After a damaged frame the others may be anything.
-  virtual void launch(const DecodeStep& step, const Stream& stream) = 0;
+  // Queues all work of the step and does not wait for it. From a damaged or refused frame on, the
+  // pictures may be anything. `packets` are the step's, on the host.
+  virtual std::optional<Refusal> launch(const DecodeStep& step, std::span<const Packet> packets,
+                                        const Stream& stream) = 0;
 };
 
-// How many frames a step can have within the settings' memory. Throws if not even one.
-size_t decodeStepFrames(const DecoderSettings& settings);
+// What a codec's steps are like.
+struct StepSizing {
+  size_t hostBytes = kHostStepBytes;  // of pictures, where they go to the host
+  size_t deviceBytes = kDeviceStepBytes;
+  size_t scratchPerFrame = 0;
+};
+
+struct StepBudget {
+  size_t frames;
+  uint64_t bytes;
+};
+
+// Within half the settings' memory, if that holds a frame. Throws if all of it does not.
+StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing = {});
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, size_t stepFrames,
                                          std::unique_ptr<DecodeKernels> kernels);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "codec/codec.h"
 #include "gpu/cuda.h"
-#include "gpu/step.h"
+#include "gpu/intake.h"
 
 // Moves frames to the device and packets from it for any codec, two steps at a time, so that copies overlap kernels.
 namespace rdv::gpu {
@@ -17,11 +16,7 @@ struct PacketRecord {
   FrameKind kind;
 };
 
-using KeyRequests = std::array<bool, kMaxStepFrames>;
-
-struct EncodeStep {
-  StepPictures pictures;
-  KeyRequests mustBeKey{};
+struct EncodeStep : StepFrames {
   PacketRecord* records = nullptr;  // both in device memory, for the kernels to fill
   uint8_t* output = nullptr;
 };

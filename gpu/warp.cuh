@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// Sums and bit unions across a whole warp.
+// Reductions across a whole warp.
 namespace rdv::gpu {
 
 inline constexpr int kWarpLanes = 32;
@@ -12,10 +12,13 @@ inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 template <int kLanes = kWarpLanes, class T>
 __device__ __forceinline__ T laneSum(T value) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (kLanes == kWarpLanes && sizeof(T) == 4) return __reduce_add_sync(kAllLanes, value);
+  constexpr bool kInHardware = kLanes == kWarpLanes && sizeof(T) == 4;
+  if constexpr (kInHardware) value = __reduce_add_sync(kAllLanes, value);
+#else
+  constexpr bool kInHardware = false;
 #endif
 #pragma unroll
-  for (int step = 1; step < kLanes; step *= 2) value += __shfl_xor_sync(kAllLanes, value, step);
+  for (int step = 1; step < (kInHardware ? 1 : kLanes); step *= 2) value += __shfl_xor_sync(kAllLanes, value, step);
   return value;
 }
 
@@ -24,6 +27,15 @@ __device__ __forceinline__ uint32_t laneOr(uint32_t value) {
   return __reduce_or_sync(kAllLanes, value);
 #else
   for (int step = 1; step < kWarpLanes; step *= 2) value |= __shfl_xor_sync(kAllLanes, value, step);
+  return value;
+#endif
+}
+
+__device__ __forceinline__ uint32_t laneMost(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kAllLanes, value);
+#else
+  for (int step = 1; step < kWarpLanes; step *= 2) value = max(value, __shfl_xor_sync(kAllLanes, value, step));
   return value;
 #endif
 }

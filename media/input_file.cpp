@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <utility>
 
 #include "core/error.h"
+#include "media/pieces.h"
 
 namespace rdv {
 namespace {
@@ -62,6 +64,18 @@ size_t InputFile::readSome(uint8_t* to, size_t size) {
   return 0;
 }
 
+// Returns 0, having moved nothing, for a pipe or if a piece comes short; plain reads then find out why.
+size_t InputFile::readInPieces(uint8_t* to, size_t size) const {
+  const off_t start = seekable_ ? lseek(descriptor_.number, 0, SEEK_CUR) : -1;
+  if (start < 0) return 0;
+  std::atomic<bool> whole = true;
+  inPieces(size, size, [&](size_t first, size_t end) {
+    const ssize_t count = pread(descriptor_.number, to + first, end - first, start + static_cast<off_t>(first));
+    if (std::cmp_not_equal(count, end - first)) whole = false;
+  });
+  return whole && lseek(descriptor_.number, static_cast<off_t>(size), SEEK_CUR) >= 0 ? size : 0;
+}
+
 int InputFile::onRead(void* self, uint8_t* to, int size) {
   auto& file = *static_cast<InputFile*>(self);
   const size_t count = file.isRestOfFrame(to, size) ? file.divert(to, size) : file.readSome(to, size);
@@ -92,6 +106,7 @@ size_t InputFile::divert(uint8_t* to, size_t size) {
   diversion_ = {av::Owned<AVBufferRef>(av_buffer_pool_get(pool_.get())), to, frameBytes_ - size, 0};
   if (!diversion_.buffer) return readSome(to, size);
   uint8_t* start = diversion_.buffer->data + diversion_.offset;
+  diversion_.bytes = readInPieces(start, size);
   for (size_t count = 1; count > 0 && diversion_.bytes < size; diversion_.bytes += count) {
     count = readSome(start + diversion_.bytes, size - diversion_.bytes);
   }

@@ -48,6 +48,7 @@ class InputFile {
   static int64_t onSeek(void* self, int64_t offset, int whence);
   bool waitForData();
   size_t readSome(uint8_t* to, size_t size);
+  size_t readInPieces(uint8_t* to, size_t size) const;
   [[nodiscard]] bool isRestOfFrame(const uint8_t* to, size_t size) const;
   size_t divert(uint8_t* to, size_t size);
 

@@ -6,6 +6,7 @@ extern "C" {
 #include <cstring>
 
 #include "media/interleave.h"
+#include "media/pieces.h"
 #include "media/pixel_map.h"
 #include "media/words.h"
 
@@ -147,6 +148,17 @@ class PlaneCopier {
   std::vector<uint32_t> scratch_;
 };
 
+template <class Copy>
+void forRows(const PixelMap& map, const PictureFormat& format, const Copy& copy) {
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const size_t rows = format.planeHeight(plane);
+    inPieces(rows, rows * format.rowBytes(plane), [&](size_t first, size_t end) {
+      PlaneCopier copier(map, format, plane);
+      for (size_t y = first; y < end; ++y) copy(copier, plane, static_cast<int>(y));
+    });
+  }
+}
+
 }  // namespace
 
 MutablePictureView planesOf(const AVFrame& frame) {
@@ -193,18 +205,12 @@ bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& p
 }
 
 void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to) {
-  for (int plane = 0; plane < format.planes(); ++plane) {
-    PlaneCopier copier(map, format, plane);
-    for (int y = 0, rows = format.planeHeight(plane); y < rows; ++y) copier.pack(planes, y, to.row(plane, y));
-  }
+  forRows(map, format, [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
 }
 
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes) {
-  for (int plane = 0; plane < format.planes(); ++plane) {
-    PlaneCopier copier(map, format, plane);
-    for (int y = 0, rows = format.planeHeight(plane); y < rows; ++y) copier.unpack(from.row(plane, y), planes, y);
-  }
+  forRows(map, format, [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
 }
 
 }  // namespace rdv

@@ -8,9 +8,11 @@
 #include <string>
 
 #include "codec/rdvideo/rdvideo.h"
+#include "codec/screen/screen.h"
 #include "core/error.h"
 #include "gpu/device.h"
 #include "gpu/rdvideo/rdvideo.h"
+#include "gpu/screen/screen.h"
 
 #ifdef RDV_HAVE_CUDA
 #define RDV_GPU_CODEC(folder) folder::makeGpuEncoder, folder::makeGpuDecoder
@@ -22,6 +24,7 @@ namespace rdv {
 namespace {
 
 constexpr std::array kCodecs{
+    CodecEntry{CodecId::kScreen, "screen", screen::makeCpuEncoder, screen::makeCpuDecoder, RDV_GPU_CODEC(screen)},
     CodecEntry{CodecId::kRdvideo, "rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder, RDV_GPU_CODEC(rdvideo)},
 };
 

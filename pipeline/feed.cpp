@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <atomic>
 
+#include "codec/tile_runs.h"
 #include "gpu/device.h"
 
 namespace rdv {
 namespace {
 
 constexpr size_t kQueueItems = 256;
-constexpr size_t kQueueBytes = size_t{24} << 20;
+// A batch is what has queued up, and more threads need longer ones.
+constexpr size_t kQueueBytesPerThread = size_t{12} << 20;
+constexpr int kMostQueueThreads = 8;
 // A GPU wants batches, but pinning costs 0.6 ms a MiB.
 constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueuedPictures = 2;
@@ -18,7 +21,8 @@ constexpr size_t kMinQueuedPictures = 2;
 class Unwanted : public std::exception {};
 
 size_t queueBytes(const Input& input, CudaIndex pinFor) {
-  return std::max(pinFor ? kPinnedQueueBytes : kQueueBytes, kMinQueuedPictures * input.firstVideo().format.bytes());
+  const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMostQueueThreads);
+  return std::max(pinFor ? kPinnedQueueBytes : forCpu, kMinQueuedPictures * input.firstVideo().format.bytes());
 }
 
 }  // namespace

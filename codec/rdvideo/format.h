@@ -124,7 +124,7 @@ struct StillTile {
   }
 
   [[nodiscard]] constexpr uint8_t byteAt(int i) const {
-    return i < codeBytes ? 0 : static_cast<uint8_t>(minima >> ((i - codeBytes) % blockBytes * 8));
+    return static_cast<uint8_t>(i < codeBytes ? 0 : minima >> ((i - codeBytes) % blockBytes * 8));
   }
 };
 

@@ -23,10 +23,12 @@ class HeaderSyntax {
     store(header_.statesLive, key || codeFlag(io_, header_.statesLive));
     if (header_.statesLive) {
       store(header_.live.set, io_.bits(kMaxComponents, header_.live.set));
-      store(header_.live.constants, codeFlag(io_, header_.live.constants != 0) ? io_.bits(32, header_.live.constants) : 0);
+      store(header_.live.constants,
+            codeFlag(io_, header_.live.constants != 0) ? io_.bits(32, header_.live.constants) : 0);
     }
     if (!key) {
-      store(header_.keptSlot, codeFlag(io_, header_.keptSlot >= 0) ? static_cast<int>(io_.bits(3, header_.keptSlot)) : -1);
+      store(header_.keptSlot,
+            codeFlag(io_, header_.keptSlot >= 0) ? static_cast<int>(io_.bits(3, header_.keptSlot)) : -1);
       codeVectors();
       store(header_.emptiesPalette, codeFlag(io_, header_.emptiesPalette));
     }
@@ -79,7 +81,8 @@ class HeaderSyntax {
 
   void codeTables() {
     resize(header_.tables, count(0, header_.tables.size(), kContexts));
-    const int order = header_.tables.empty() ? 0 : std::max(bitWidth(kContexts / static_cast<int>(header_.tables.size())) - 3, 0);
+    const int order =
+        header_.tables.empty() ? 0 : std::max(bitWidth(kContexts / static_cast<int>(header_.tables.size())) - 3, 0);
     int next = 0;
     for (auto& update : header_.tables) {
       store(update.context, next + count(order, update.context - next, kContexts - 1 - next));
@@ -97,7 +100,8 @@ class HeaderSyntax {
       if (!io_.require(used <= tokens)) return;
     }
     for (int i = 0, level = 0; i < used; ++i) {
-      level = i == 0 || tokens <= 4 ? count(3, levels[i], kMaxLevel) : level + signedCount(1, levels[i] - level, kMaxLevel);
+      level =
+          i == 0 || tokens <= 4 ? count(3, levels[i], kMaxLevel) : level + signedCount(1, levels[i] - level, kMaxLevel);
       if (!io_.require(level >= 0 && level <= kMaxLevel)) return;
       store(levels[i], level);
     }
@@ -145,9 +149,9 @@ void PlaneHeader::reset() {
   tileSegments.clear();
 }
 
-void writeHeaders(std::span<const PlaneHeader> planes, bool key, std::vector<uint8_t>& packet) {
+void writeHeaders(std::span<const PlaneHeader* const> planes, bool key, std::vector<uint8_t>& packet) {
   BitWriter writer(packet);
-  for (const PlaneHeader& header : planes) HeaderSyntax(writer, header, 0).code(key, planes.size() == 1);
+  for (const PlaneHeader* header : planes) HeaderSyntax(writer, *header, 0).code(key, planes.size() == 1);
 }
 
 Damage readHeaders(const Geometry& geometry, std::span<const uint8_t> packet, bool key, std::span<PlaneHeader> planes,

@@ -41,7 +41,7 @@ struct PlaneHeader {
 };
 
 // Appends the headers to `packet`.
-void writeHeaders(std::span<const PlaneHeader> planes, bool key, std::vector<uint8_t>& packet);
+void writeHeaders(std::span<const PlaneHeader* const> planes, bool key, std::vector<uint8_t>& packet);
 
 // Checks all that needs no earlier frame, and that the segments fill the packet. They start at `firstSegment`.
 Damage readHeaders(const Geometry& geometry, std::span<const uint8_t> packet, bool key, std::span<PlaneHeader> planes,

@@ -56,26 +56,18 @@ struct Channels {
 constexpr int signedResidual(const Channel& channel, uint32_t residual) {
   return static_cast<int>(residual << (32 - channel.bits)) >> (32 - channel.bits);
 }
-constexpr uint32_t foldSign(int value) { return static_cast<uint32_t>(value) << 1 ^ static_cast<uint32_t>(value >> 31); }
+constexpr uint32_t foldSign(int value) {
+  return static_cast<uint32_t>(value) << 1 ^ static_cast<uint32_t>(value >> 31);
+}
 constexpr int unfoldSign(uint32_t folded) { return static_cast<int>(folded >> 1) ^ -static_cast<int>(folded & 1); }
 
+// Nibble p of each table is predictor p's weight in quarters, so that lanes with different predictors do not diverge.
+// Predictor 0 is the median: predictor 1, kept between the left and the upper sample.
 constexpr int predict(int predictor, int left, int above, int corner) {
-  switch (predictor) {
-    case 0:
-      return lesser(greater(left + above - corner, lesser(left, above)), greater(left, above));
-    case 1:
-      return left + above - corner;
-    case 2:
-      return (3 * (left + above) - 2 * corner + 2) >> 2;
-    case 3:
-      return (left + above) >> 1;
-    case 4:
-      return left;
-    case 5:
-      return above;
-    default:
-      return 0;
-  }
+  const auto weight = [=](int table) { return table >> (4 * predictor) & 15; };
+  const int planar =
+      (weight(0x0042344) * left + weight(0x0402344) * above - weight(0x0000244) * corner + weight(0x200)) >> 2;
+  return predictor == 0 ? lesser(greater(planar, lesser(left, above)), greater(left, above)) : planar;
 }
 
 // A fresh colour is coded as a photo word with this mode.
@@ -114,10 +106,10 @@ struct Canvas {
 constexpr int predictSample(const Channels& channels, const Channel& channel, int predictor, bool overBase,
                             const Canvas& words, const Canvas& base, int at) {
   const auto near = [&](int i) {
-    return channels.sample(channel, words[i]) - (overBase ? channels.sample(channel, base[i]) : 0);
+    return channels.sample(channel, words[i]) - channels.sample(channel, overBase ? base[i] : 0);
   };
   return predict(predictor, near(at - 1), near(at - Canvas::kStride), near(at - Canvas::kStride - 1)) +
-         (overBase ? channels.sample(channel, base[at]) : 0);
+         channels.sample(channel, overBase ? base[at] : 0);
 }
 
 constexpr uint32_t residualsOf(const Channels& channels, int mode, const Canvas& words, const Canvas& base, int at) {
@@ -125,16 +117,18 @@ constexpr uint32_t residualsOf(const Channels& channels, int mode, const Canvas&
   for (int c = 0; c < channels.count; ++c) {
     const Channel& channel = channels.channel[c];
     const int predicted = predictSample(channels, channel, predictorOf(mode), isOverBase(mode), words, base, at);
-    residuals |= (static_cast<uint32_t>(channels.sample(channel, words[at]) - predicted) & channel.mask) << channel.shift;
+    residuals |= (static_cast<uint32_t>(channels.sample(channel, words[at]) - predicted) & channel.mask)
+                 << channel.shift;
   }
   return residuals;
 }
 
+// `kCount` is at least the number of channels; the spare ones have no bits.
+template <int kCount>
 constexpr uint32_t wordOfResiduals(const Channels& channels, int mode, uint32_t residuals, const Canvas& words,
                                    const Canvas& base, int at) {
   uint32_t word = channels.constants;
-  for (int c = 0; c < kMaxComponents; ++c) {
-    if (c == channels.count) break;
+  for (int c = 0; c < kCount; ++c) {
     const Channel& channel = channels.channel[c];
     const int predicted = predictSample(channels, channel, predictorOf(mode), isOverBase(mode), words, base, at) +
                           channels.lead(channel, word);
@@ -156,18 +150,11 @@ constexpr uint32_t standIn(const Canvas& words, uint32_t base, int x, int y) {
   return y == 0 ? base : words[Canvas::at(x, y - 1)];
 }
 
-// Rebuilds a coded word of a block of classes. Calls learn(slot, word) for a literal.
-template <class Learn>
-constexpr uint32_t wordOfClass(const Channels& channels, Kind kind, uint32_t value, const uint32_t* followers,
-                               const Canvas& words, int at, const Learn& learn) {
-  if (kind == Kind::kBase) return words[at];  // which still holds it
-  if (kind == Kind::kLeft) return words[at - 1];
-  if (kind == Kind::kAbove) return words[at - Canvas::kStride];
-  const uint32_t slot = followerSlot(words, at);
-  if (kind == Kind::kFollower) value = followers[slot];
-  if (kind == Kind::kFresh) value = wordOfResiduals(channels, kFreshMode, value, words, words, at);
-  learn(slot, value);
-  return value;
+constexpr bool isLiteral(Kind kind) { return kind >= Kind::kFollower; }
+
+// The word of a class that is no literal. The word at `at` must still be its base.
+constexpr uint32_t repeatedWord(Kind kind, const Canvas& words, int at) {
+  return words[at - (kind == Kind::kLeft ? 1 : kind == Kind::kAbove ? Canvas::kStride : 0)];
 }
 
 // The palette lists colours as keys in which greys lie close together: the channels' samples, the lead lowest.

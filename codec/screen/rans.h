@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "codec/bytes.h"
 #include "codec/screen/tables.h"
@@ -67,11 +66,7 @@ class SegmentReader {
  private:
   static constexpr uint64_t kOnes = 0x0001000100010001;
 
-  static RDV_PORTABLE uint64_t fourAt(const uint16_t* ends) {
-    uint64_t four = 0;
-    std::memcpy(&four, __builtin_assume_aligned(ends, 8), sizeof four);
-    return four;
-  }
+  static RDV_PORTABLE uint64_t fourAt(const uint16_t* ends) { return loadAligned<uint64_t>(ends); }
   // A 1 in each quarter whose end is not beyond the slot.
   static RDV_PORTABLE uint64_t passed(uint64_t four, uint32_t slot) {
     return ((slot | 0x8000) * kOnes - four) >> 15 & kOnes;

@@ -16,7 +16,12 @@ class TileSyntax {
  public:
   RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first,
                           ContextRows& rows)
-      : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first), words_(coder, rules, palette, rows) {
+      : coder_(coder),
+        rules_(rules),
+        palette_(palette),
+        maps_(maps),
+        first_(first),
+        words_(coder, rules, palette, rows) {
     for (int i = 0; i < kRecentBases; ++i) {
       recent_.items[i] = i < rules.vectorCount ? Base::of(rules.vectors[i]) : Base::still();
     }
@@ -92,7 +97,9 @@ class TileSyntax {
       const Neighbour above = aboveOf(map, block);
       const int touched = touches(covered, block) ? 1 : 0;
       const int context = (((left.inherited * 3 + above.inherited) * 2 + (left.base == above.base ? 1 : 0)) * 2 +
-                           (left.base.isFill() ? 1 : 0)) * 2 + touched;
+                           (left.base.isFill() ? 1 : 0)) *
+                              2 +
+                          touched;
       codeBase(context, left.base, above.base, map, block, fills);
       const Base base = map.bases[block];
       coder_.require(rules_.allows(base, area));
@@ -155,7 +162,9 @@ class TileSyntax {
 
   // As a literal of any kind but a follower, with a fresh colour in raw bits.
   RDV_PORTABLE uint32_t codeFill(uint32_t colour, uint32_t index) {
-    const int token = coder_.template token<kLiteralFamily>(64, index == kNoIndex ? 3 : index < rules_.oldColours ? 1 : 2);
+    const int token = coder_.template token<kLiteralFamily>(64, index == kNoIndex           ? 3
+                                                                : index < rules_.oldColours ? 1
+                                                                                            : 2);
     coder_.require(token != 0);
     if (token == 3) return codeRawWord(coder_, rules_.channels, colour);
     index = codeIndex(coder_, rules_, token == 2, 4, index);
@@ -164,8 +173,10 @@ class TileSyntax {
 
   RDV_PORTABLE Base codeSpelled(Base given, Base near) {
     const uint32_t reference = 1 + codeNumber<kVectorFamily>(coder_, 1, kNarrow, given.reference - 1);
-    const int dx = near.dx() + unfoldSign(codeNumber<kVectorFamily>(coder_, 2, kWide, foldSign(given.dx() - near.dx())));
-    const int dy = near.dy() + unfoldSign(codeNumber<kVectorFamily>(coder_, 3, kWide, foldSign(given.dy() - near.dy())));
+    const int dx =
+        near.dx() + unfoldSign(codeNumber<kVectorFamily>(coder_, 2, kWide, foldSign(given.dx() - near.dx())));
+    const int dy =
+        near.dy() + unfoldSign(codeNumber<kVectorFamily>(coder_, 3, kWide, foldSign(given.dy() - near.dy())));
     coder_.require(absolute(dx) < kMaxSide && absolute(dy) < kMaxSide);
     return Base::of(Vector::of(static_cast<int>(reference), dx, dy));
   }

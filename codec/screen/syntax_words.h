@@ -102,7 +102,7 @@ class WordSyntax {
       const int x = i - ContextRows::kMargin;
       const uint32_t bits = x >= 0 && x < kTileSide ? static_cast<uint32_t>(closed >> x) & 15 : 0;
       const uint32_t four = (bits * 0x00204081 & 0x01010101) * static_cast<uint32_t>(Kind::kCovered);
-      std::memcpy(__builtin_assume_aligned(&kinds[i], 4), &four, sizeof four);
+      storeAligned(&kinds[i], four);
     }
     if (photo) rows_.sizes[(y + 3) % 3] = {};
   }

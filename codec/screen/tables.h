@@ -56,12 +56,13 @@ struct ContextPlace {
 
 // Contexts are numbered through all families.
 constexpr ContextPlace placeOfContext(int context) {
-  constexpr std::array kAll{kPhotoFamily,   kFreshFamily, kIndexFamily,     kVectorFamily, kRectFamily,
-                            kBaseFamily,    kPredictorFamily, kSourceFamily, kClassFamily,
-                            kLiteralFamily, kCellFamily,  kModeFamily,      kTileFamily};
+  constexpr std::array kAll{kPhotoFamily, kFreshFamily,     kIndexFamily,  kVectorFamily, kRectFamily,
+                            kBaseFamily,  kPredictorFamily, kSourceFamily, kClassFamily,  kLiteralFamily,
+                            kCellFamily,  kModeFamily,      kTileFamily};
   ContextPlace place{};
   for (const Family& family : kAll) {
-    if (context >= family.firstContext) place = {family.entry(context - family.firstContext), family.tokens, family.stride};
+    if (context >= family.firstContext)
+      place = {family.entry(context - family.firstContext), family.tokens, family.stride};
   }
   return place;
 }

@@ -181,10 +181,12 @@ class Kernels final : public gpu::DecodeKernels {
  public:
   Kernels(const Geometry& geometry, size_t stepFrames) : geometry_(geometry), entries_(stepFrames * geometry.tiles) {}
 
-  void launch(const DecodeStep& step, const gpu::Stream& stream) override {
+  std::optional<gpu::Refusal> launch(const DecodeStep& step, std::span<const Packet> /*packets*/,
+                                     const gpu::Stream& stream) override {
     findTiles<<<step.count, kScanThreads, 0, stream.get()>>>(geometry_, step, entries_.get());
     decodeTiles<<<geometry_.tiles, kTileThreads, 0, stream.get()>>>(geometry_, step, entries_.get());
     gpu::checkLaunch();
+    return {};
   }
 
  private:

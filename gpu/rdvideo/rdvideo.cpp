@@ -12,7 +12,7 @@ std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings) {
 
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
-  const size_t stepFrames = gpu::decodeStepFrames(settings);
+  const size_t stepFrames = gpu::budgetSteps(settings).frames;
   return gpu::makeStepDecoder(settings, stepFrames, makeDecodeKernels(geometry, stepFrames));
 }
 

@@ -17,6 +17,15 @@ class RdvideoGpu : public testing::Test {
   void SetUp() override { requireGpu(); }
 };
 
+// Small enough for a sanitizer that checks every access to shared memory.
+TEST_F(RdvideoGpu, ASmallClipComesBack) {
+  using enum Action;
+  for (const char* layout : {"bgr0", "yuv420p10le"}) {
+    const Clip clip = makeClip({150, 80, layoutNamed(layout)}, {kScrollDown, kGradient, kOneBit, kNoise}, 4);
+    EXPECT_TRUE(decodesTo(rdvideoGpu(), encodeAll(rdvideoGpu(), clip), clip));
+  }
+}
+
 TEST_F(RdvideoGpu, GivesThePlainBytes) {
   uint32_t seed = 100;
   for (const PixelLayout& layout : sampleLayouts()) {

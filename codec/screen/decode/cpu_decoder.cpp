@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <numeric>
 #include <optional>
 
 #include "codec/digest.h"
-#include "codec/screen/decode/rect_runs.h"
+#include "codec/screen/decode/rect_links.h"
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/screen.h"
 #include "codec/surveyor.h"
@@ -13,22 +14,25 @@
 namespace rdv::screen {
 namespace {
 
-constexpr size_t kSymbolBytesPerTile = sizeof(TileDetail) + sizeof(TileMask) + sizeof(TileMap);
-
 // The symbols of one plane of one frame.
 struct Sheet {
   explicit Sheet(int tiles)
-      : maps(tiles), touched(tiles), covered(tiles), details(allocateHost(tiles * sizeof(TileDetail))) {}
+      : maps(tiles),
+        changed(tiles),
+        touched(tiles),
+        covered(tiles),
+        details(allocateHost(tiles * sizeof(TileDetail))) {}
 
   [[nodiscard]] PlaneSymbols symbols() {
     return {maps.data(), touched.data(), covered.data(), reinterpret_cast<TileDetail*>(details.get())};
   }
 
   std::vector<TileMap> maps;
+  std::vector<uint8_t> changed;  // the kinds again, close together
   std::vector<uint8_t> touched;
   std::vector<TileMask> covered;
   Block details;
-  RectRuns runs;
+  RectLinks links;
 };
 
 struct Plane {
@@ -47,7 +51,7 @@ class CpuDecoder final : public Decoder {
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         stepFrames_(framesInStep(settings.maxMemory)),
-        parser_(geometry_, 2 * geometry_.bytes + stepFrames_ * geometry_.tiles * kSymbolBytesPerTile, settings.maxMemory),
+        parser_(geometry_, fixedBytes(), settings.maxMemory),
         deliver_(settings.delivery == Delivery::kHost),
         damage_(stepFrames_) {
     for (int p = 0; p < geometry_.planes; ++p) {
@@ -68,9 +72,16 @@ class CpuDecoder final : public Decoder {
   }
 
  private:
+  // Two pictures, the symbols of a step, and the most that followers learn from a frame.
+  [[nodiscard]] uint64_t fixedBytes() const {
+    return 2 * geometry_.bytes + geometry_.planes * kFollowers * sizeof(uint32_t) +
+           geometry_.tiles * (stepFrames_ * kSymbolBytesPerTile + kTileWords * sizeof(Lesson));
+  }
+
   // Steps take no more than a quarter of the memory allowed.
   [[nodiscard]] size_t framesInStep(uint64_t maxMemory) const {
-    return std::clamp<size_t>(maxMemory / 4 / (geometry_.tiles * kSymbolBytesPerTile), 1, cpuStepFrames(geometry_.bytes));
+    return std::clamp<size_t>(maxMemory / 4 / (geometry_.tiles * kSymbolBytesPerTile), 1,
+                              cpuStepFrames(geometry_.bytes));
   }
 
   // Returns the index of the first packet that it leaves.
@@ -91,7 +102,8 @@ class CpuDecoder final : public Decoder {
         if (damage_[frame] != Damage::kNone) throw damageError(damage_[frame]);
         for (; task != tasks.end() && std::cmp_equal(task->frame, frame); ++task) paint(*task);
         digest_ = 0;
-        for (const Plane& plane : planes_) digest_ = std::accumulate(plane.digests.begin(), plane.digests.end(), digest_);
+        for (const Plane& plane : planes_)
+          digest_ = std::accumulate(plane.digests.begin(), plane.digests.end(), digest_);
         ++frame;
       }
       if (digest_ != packets[index].digest) throw damageError(Damage::kDigest);
@@ -135,7 +147,8 @@ class CpuDecoder final : public Decoder {
       const SegmentTask& segment = step.rectSegments[i];
       const PlaneTask& task = step.tasks[segment.task];
       uint64_t area = 0;
-      report(task, readRects(task.rules, step.tables[task.tables], segment, coded_[task.frame], &rects_[task.firstRect], area));
+      report(task, readRects(task.rules, step.tables[task.tables], segment, coded_[task.frame], &rects_[task.firstRect],
+                             area));
       std::atomic_ref(areas_[segment.task]) += area;
     });
     parallelFor(step.tasks.size(), [&](size_t i) {
@@ -143,24 +156,33 @@ class CpuDecoder final : public Decoder {
       Sheet& sheet = sheetOf(task);
       if (isTooLarge(task.rules.size, areas_[i])) report(task, Damage::kValue);
       for (TileMap& map : sheet.maps) map.kind = TileKind::kUnchanged;
+      std::ranges::fill(sheet.changed, 0);
       std::ranges::fill(sheet.touched, 0);
       if (damage_[task.frame] != Damage::kNone) return;
-      sheet.runs.build(task.rules.size, std::span(rects_).subspan(task.firstRect, task.rects), sheet.symbols());
+      sheet.links.build(task.rules.size, std::span(rects_).subspan(task.firstRect, task.rects), sheet.symbols());
     });
     parallelFor(step.tileSegments.size(), [&](size_t i) {
       const SegmentTask& segment = step.tileSegments[i];
       const PlaneTask& task = step.tasks[segment.task];
       if (damage_[task.frame] != Damage::kNone) return;
+      Sheet& sheet = sheetOf(task);
       ContextRows rows;
-      report(task, readTiles(task.rules, step.tables[task.tables], &step.colours[task.palette], segment, coded_[task.frame],
-                             sheetOf(task).symbols(), rows));
+      report(task, readTiles(task.rules, step.tables[task.tables], &step.colours[task.palette], segment,
+                             coded_[task.frame], sheet.symbols(), rows));
+      for (uint32_t tile = segment.first; tile < segment.first + segment.count; ++tile) {
+        sheet.changed[tile] = sheet.maps[tile].kind != TileKind::kUnchanged ? 1 : 0;
+      }
     });
   }
 
-  void forTiles(const std::function<void(int)>& work) {
-    constexpr size_t kGroup = 6;
-    parallelFor((busy_.size() + kGroup - 1) / kGroup, [&](size_t group) {
-      for (size_t i = group * kGroup; i < std::min(busy_.size(), (group + 1) * kGroup); ++i) work(busy_[i]);
+  // `aside` runs on one thread meanwhile.
+  void forTiles(const std::vector<int>& tiles, const std::function<void(int)>& work,
+                const std::function<void()>& aside) {
+    const size_t group = std::clamp<size_t>(tiles.size() / (4 * threads_), 1, 6);
+    const size_t groups = (tiles.size() + group - 1) / group;
+    parallelFor(groups + 1, [&](size_t task) {
+      if (task == 0) return aside();
+      for (size_t i = (task - 1) * group; i < std::min(tiles.size(), task * group); ++i) work(tiles[i]);
     });
   }
 
@@ -171,18 +193,25 @@ class CpuDecoder final : public Decoder {
     if (task.key) std::ranges::fill(plane.followers, 0);
     busy_.clear();
     for (int tile = 0; tile < task.rules.size.tiles; ++tile) {
-      if (sheet.maps[tile].kind != TileKind::kUnchanged || sheet.touched[tile] != 0 || plane.store.isStale(tile)) {
-        busy_.push_back(tile);
+      if (sheet.changed[tile] != 0 || sheet.touched[tile] != 0 || plane.store.isStale(tile)) busy_.push_back(tile);
+    }
+    forTiles(
+        busy_, [&](int tile) { paintTile(task, tile); },
+        [&] {
+          waiting_.clear();
+          std::ranges::copy_if(busy_, std::back_inserter(waiting_), [&](int tile) { return sheet.links.waits(tile); });
+        });
+    const auto finishTile = [&](int tile) {
+      paintCovered(plane.store, task.rules.size.tile(tile), sheet.covered[tile], sheet.symbols().details[tile], true);
+      hashTile(task, tile);
+    };
+    forTiles(waiting_, finishTile, [&] {
+      for (const int tile : busy_) {
+        if (plane.lessons[tile].empty()) continue;
+        for (const Lesson& lesson : plane.lessons[tile]) plane.followers[lesson.slot] = lesson.word;
+        plane.lessons[tile].clear();
       }
-    }
-    forTiles([&](int tile) { paintTile(task, tile); });
-    for (const int tile : busy_) {
-      for (const Lesson& lesson : plane.lessons[tile]) plane.followers[lesson.slot] = lesson.word;
-      plane.lessons[tile].clear();
-    }
-    sheet.runs.resolve(plane.store);
-    std::erase_if(busy_, [&](int tile) { return !sheet.runs.waits(tile); });
-    forTiles([&](int tile) { hashTile(task, tile); });
+    });
     plane.store.finishFrame(task.keptSlot);
   }
 
@@ -190,12 +219,12 @@ class CpuDecoder final : public Decoder {
     Plane& plane = planes_[task.plane];
     Sheet& sheet = sheetOf(task);
     const TileMap& map = sheet.maps[tile];
+    const Area area = task.rules.size.tile(tile);
     const bool touched = sheet.touched[tile] != 0;
     if (map.kind == TileKind::kUnchanged) {
       plane.store.bringOver(tile);
       if (!touched) return;
     } else {
-      const Area area = task.rules.size.tile(tile);
       paintBases(plane.store, area, map);
       if (map.hasDetail()) {
         paintWords(plane.store, task.rules.channels, area, map, touched ? &sheet.covered[tile] : nullptr,
@@ -203,13 +232,13 @@ class CpuDecoder final : public Decoder {
       }
     }
     plane.store.markPainted(tile);
-    if (touched) sheet.runs.paintTile(plane.store, tile);
-    if (!sheet.runs.waits(tile)) hashTile(task, tile);
+    if (touched) paintCovered(plane.store, area, sheet.covered[tile], sheet.symbols().details[tile], false);
+    if (!sheet.links.waits(tile)) hashTile(task, tile);
   }
 
   void hashTile(const PlaneTask& task, int tile) {
-    planes_[task.plane].digests[tile] =
-        tileDigest(geometry_, geometry_.tile(geometry_.plane[task.plane].firstTile + tile), picture(kThisFrame, task.plane));
+    planes_[task.plane].digests[tile] = tileDigest(
+        geometry_, geometry_.tile(geometry_.plane[task.plane].firstTile + tile), picture(kThisFrame, task.plane));
   }
 
   Geometry geometry_;
@@ -223,7 +252,9 @@ class CpuDecoder final : public Decoder {
   std::vector<std::atomic<Damage>> damage_;
   std::vector<Rect> rects_;
   std::vector<uint64_t> areas_;
-  std::vector<int> busy_;
+  size_t threads_ = threadCount();
+  std::vector<int> busy_;     // the tiles of a frame that need painting
+  std::vector<int> waiting_;  // those that copy from the frame itself
 };
 
 }  // namespace

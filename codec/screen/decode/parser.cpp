@@ -32,7 +32,9 @@ std::optional<Error> Parser::add(int frame, const Packet& packet) {
   uint64_t memory = fixedBytes_;
   for (int p = 0; p < geometry_.planes; ++p) {
     if (headers_[p].changed && !isValid(p, key)) return damageError(Damage::kValue);
-    if (key) memory += uint64_t{geometry_.plane[p].stride} * geometry_.plane[p].height * headers_[p].slots;
+    if (key)
+      memory += uint64_t{geometry_.plane[p].stride} * geometry_.plane[p].height *
+                std::max(headers_[p].slots, planes_[p].mostSlots);
   }
   if (memory > maxMemory_) return memoryError(memory);
   uint64_t at = firstSegment;
@@ -59,6 +61,7 @@ void Parser::apply(int plane, bool key, FrameRules& rules) {
   PlaneState& state = planes_[plane];
   if (key) {
     state.slots = header.slots;
+    state.mostSlots = std::max(state.mostSlots, header.slots);
     state.references = 1U << kThisFrame;
     state.tables = startTables();
   }
@@ -94,7 +97,8 @@ void Parser::addTask(int frame, int plane, bool key, uint64_t& at) {
     step_.tables.push_back(state.tables);
   }
   // A copy that ends the list can grow in place.
-  if (state.paletteAt == kNoIndex || (rules.newColours != 0 && state.paletteAt + state.paletteCopied != step_.colours.size())) {
+  if (state.paletteAt == kNoIndex ||
+      (rules.newColours != 0 && state.paletteAt + state.paletteCopied != step_.colours.size())) {
     state.paletteAt = static_cast<uint32_t>(step_.colours.size());
     state.paletteCopied = 0;
   }

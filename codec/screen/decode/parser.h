@@ -57,9 +57,10 @@ class Parser {
   struct PlaneState {
     LiveComponents live;
     int slots = 0;
+    int mostSlots = 0;  // of any key frame, since their memory is kept
     uint32_t references = 0;
     std::vector<uint32_t> palette;
-    Tables tables{};
+    Tables tables = startTables();
     // Their copies in the step, or kNoIndex.
     uint32_t tablesAt = kNoIndex;
     uint32_t paletteAt = kNoIndex;

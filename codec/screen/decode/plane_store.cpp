@@ -19,7 +19,8 @@ void PlaneStore::startFrame(bool key) {
   ++version_;
   Buffer& next = buffers_[kThisFrame];
   // A key frame has emptied the slots, whose buffers are as good as new ones.
-  for (int slot = kFirstSlot; slot < kReferences && key && next.words == nullptr; ++slot) std::swap(next, buffers_[slot]);
+  for (int slot = kFirstSlot; slot < kReferences && key && next.words == nullptr; ++slot)
+    std::swap(next, buffers_[slot]);
   if (next.words != nullptr) return;
   next.words = allocateHost(size_t{plane_.stride} * plane_.height);
   next.versions.assign(plane_.tiles(), 0);

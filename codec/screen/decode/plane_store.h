@@ -24,7 +24,8 @@ class PlaneStore {
   void bringOver(int tile);
 
   [[nodiscard]] uint8_t* at(int reference, int x, int y) const {
-    return buffers_[reference].words.get() + static_cast<size_t>(y) * plane_.stride + static_cast<size_t>(x) * wordBytes();
+    return buffers_[reference].words.get() + static_cast<size_t>(y) * plane_.stride +
+           static_cast<size_t>(x) * wordBytes();
   }
   [[nodiscard]] ptrdiff_t stride() const { return plane_.stride; }
   [[nodiscard]] int wordBytes() const { return plane_.layout.wordBytes; }

@@ -10,11 +10,14 @@ namespace rdv::screen {
 
 // Where a task's symbols go. Each has an element for every tile of the plane.
 struct PlaneSymbols {
-  TileMap* maps;     // all unchanged at first
-  uint8_t* touched;  // by a rectangle
+  TileMap* maps;      // all unchanged at first
+  uint8_t* touched;   // by a rectangle
   TileMask* covered;  // valid where touched
   TileDetail* details;
 };
+
+inline constexpr size_t kSymbolBytesPerTile =
+    sizeof(TileDetail) + sizeof(TileMask) + sizeof(TileMap) + kMaxRectsPerTile * sizeof(Rect);
 
 RDV_PORTABLE Damage verdictOf(const SegmentReader& reader) {
   return !reader.valid() ? Damage::kValue : reader.finished() ? Damage::kNone : Damage::kLength;

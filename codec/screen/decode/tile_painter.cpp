@@ -1,6 +1,7 @@
 #include "codec/screen/decode/tile_painter.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "codec/bytes.h"
@@ -11,7 +12,8 @@ namespace {
 template <class Word>
 void loadRows(const PlaneStore& store, const Area& tile, int first, int end, Canvas& canvas) {
   for (int y = first; y < end; ++y) {
-    std::copy_n(reinterpret_cast<const Word*>(store.at(kThisFrame, tile.x, tile.y + y)), kTileSide, &canvas[Canvas::at(0, y)]);
+    std::copy_n(reinterpret_cast<const Word*>(store.at(kThisFrame, tile.x, tile.y + y)), kTileSide,
+                &canvas[Canvas::at(0, y)]);
   }
 }
 
@@ -22,23 +24,50 @@ void storeRow(const PlaneStore& store, const Area& tile, int y, const Canvas& ca
                  [](uint32_t word) { return static_cast<Word>(word); });
 }
 
-template <int kMode>
-void paintPhotoRun(const Channels channels, uint32_t run, int first, int y, const uint32_t* values, const Canvas& base,
-                   Canvas& words) {
-  for (; run != 0; run &= run - 1) {
-    const int x = first + lowestBit(run);
-    words.set(x, y, wordOfResiduals(channels, kMode, values[x], words, base, Canvas::at(x, y)));
+// The coded words of one row of one block.
+struct Run {
+  uint32_t columns;
+  int first;
+  int y;
+  const uint32_t* values;  // of the whole row
+};
+
+template <int kCount, int kMode>
+void paintPhoto(const Channels channels, const Run run, const Canvas& base, Canvas& words) {
+  for (uint32_t left = run.columns; left != 0; left &= left - 1) {
+    const int x = run.first + lowestBit(left);
+    words.set(x, run.y, wordOfResiduals<kCount>(channels, kMode, run.values[x], words, base, Canvas::at(x, run.y)));
   }
 }
 
-// With the mode as a constant, a word's prediction has no branch.
-constexpr auto kPhotoPainters = []<int... kOffset>(std::integer_sequence<int, kOffset...>) {
-  return std::array{paintPhotoRun<kPhoto + kOffset>...};
-}(std::make_integer_sequence<int, 2 * kPredictors>());
+// With the number of channels and the mode as constants, a word's prediction has no branch.
+constexpr int kPhotoModes = 2 * kPredictors;
+constexpr auto kPhotoPainters = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+  return std::array{paintPhoto<1 + kIndex / kPhotoModes, kPhoto + kIndex % kPhotoModes>...};
+}
+(std::make_integer_sequence<int, kMaxComponents * kPhotoModes>());
+
+void paintClasses(const Channels& channels, const Run run, const Kind* kinds, const uint32_t* followers, Canvas& words,
+                  std::vector<Lesson>& lessons) {
+  for (uint32_t left = run.columns; left != 0; left &= left - 1) {
+    const int x = run.first + lowestBit(left);
+    const int at = Canvas::at(x, run.y);
+    uint32_t word = repeatedWord(kinds[x], words, at);
+    if (isLiteral(kinds[x])) {
+      const uint32_t slot = followerSlot(words, at);
+      word = kinds[x] == Kind::kFollower ? followers[slot] : run.values[x];
+      if (kinds[x] == Kind::kFresh)
+        word = wordOfResiduals<kMaxComponents>(channels, kFreshMode, word, words, words, at);
+      lessons.push_back({slot, word});
+    }
+    words.set(x, run.y, word);
+  }
+}
 
 template <class Word>
 void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
-             const TileMask* covered, const TileDetail& detail, const uint32_t* followers, std::vector<Lesson>& lessons) {
+             const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
+             std::vector<Lesson>& lessons) {
   int end = tile.height;
   while (map.cells[(end - 1) / kCellSide] == 0) --end;
   Canvas words;
@@ -47,26 +76,26 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile
   words.startMargin(loadLittle(store.at(kThisFrame, tile.x, tile.y), sizeof(Word)));
   for (int i = 0; i + 1 < kTileSide; ++i) words[Canvas::at(i + 1, -1)] = words[Canvas::at(i, 0)];
   for (int i = 0; i + 1 < end; ++i) words[Canvas::at(-1, i + 1)] = words[Canvas::at(0, i)];
-  if (std::ranges::any_of(map.modes, isOverBase)) base = words;
-  const auto learn = [&](uint32_t slot, uint32_t word) { lessons.push_back({slot, word}); };
+  if (std::ranges::any_of(map.modes, isOverBase)) {
+    std::memcpy(&base, &words, Canvas::at(kTileSide, end - 1) * sizeof(uint32_t));
+  }
   for (int y = 0; y < end; ++y) {
     for (uint64_t hidden = covered != nullptr && y > 0 ? (*covered)[y] : 0; hidden != 0; hidden &= hidden - 1) {
       words.set(lowestBit(hidden), y, standIn(words, 0, lowestBit(hidden), y));
     }
     const uint64_t coded = map.flagged(y) & ~closedWords(tile, covered, y);
     if (coded == 0) continue;
-    const uint32_t* values = &detail.values[y * kTileSide];
-    const Kind* kinds = &detail.kinds[y * kTileSide];
     for (int first = 0; first < kTileSide; first += kBlockSide) {
-      uint32_t run = static_cast<uint32_t>(coded >> first) & 0xFFFF;
-      const int mode = map.modeAt(first, y);
-      if (mode >= kPhoto) {
-        kPhotoPainters[mode - kPhoto](channels, run, first, y, values, base, words);
-        continue;
-      }
-      for (; run != 0; run &= run - 1) {
-        const int x = first + lowestBit(run);
-        words.set(x, y, mode == kRaw ? values[x] : wordOfClass(channels, kinds[x], values[x], followers, words, Canvas::at(x, y), learn));
+      const Run run{static_cast<uint32_t>(coded >> first) & 0xFFFF, first, y, &detail.values[y * kTileSide]};
+      if (run.columns == 0) continue;
+      if (const int mode = map.modeAt(first, y); mode >= kPhoto) {
+        kPhotoPainters[std::max(channels.count - 1, 0) * kPhotoModes + mode - kPhoto](channels, run, base, words);
+      } else if (mode == kClasses) {
+        paintClasses(channels, run, &detail.kinds[y * kTileSide], followers, words, lessons);
+      } else {
+        for (uint32_t left = run.columns; left != 0; left &= left - 1) {
+          words.set(first + lowestBit(left), y, run.values[first + lowestBit(left)]);
+        }
       }
     }
     storeRow<Word>(store, tile, y, words);
@@ -77,8 +106,11 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile
 
 // Rows are padded to whole tiles, so all 64 words of one may be moved.
 void paintWords(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
-                const TileMask* covered, const TileDetail& detail, const uint32_t* followers, std::vector<Lesson>& lessons) {
-  const auto paint = store.wordBytes() == 4 ? paintAs<uint32_t> : store.wordBytes() == 2 ? paintAs<uint16_t> : paintAs<uint8_t>;
+                const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
+                std::vector<Lesson>& lessons) {
+  const auto paint = store.wordBytes() == 4   ? paintAs<uint32_t>
+                     : store.wordBytes() == 2 ? paintAs<uint16_t>
+                                              : paintAs<uint8_t>;
   paint(store, channels, tile, map, covered, detail, followers, lessons);
 }
 

@@ -16,7 +16,8 @@ struct Lesson {
 // Rebuilds the coded words of a tile whose bases are in place, and lists what the followers learn from it.
 // `covered` is null if no rectangle touches the tile.
 void paintWords(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
-                const TileMask* covered, const TileDetail& detail, const uint32_t* followers, std::vector<Lesson>& lessons);
+                const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
+                std::vector<Lesson>& lessons);
 
 void paintBases(const PlaneStore& store, const Area& tile, const TileMap& map);
 

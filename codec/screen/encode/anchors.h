@@ -19,7 +19,8 @@ template <int kLeft, int kWidth, int kRows, int kRowStep, class Team>
 RDV_PORTABLE uint32_t hashColumns(const uint32_t* anchor, ptrdiff_t stride) {
   const uint32_t sum = Team::sum(kWidth, [=](int x) {
     uint32_t column = 0;
-    for (int row = 0; row < kRows; ++row) column = (column ^ column >> 13) * 33 + anchor[row * kRowStep * stride + x - kLeft];
+    for (int row = 0; row < kRows; ++row)
+      column = (column ^ column >> 13) * 33 + anchor[row * kRowStep * stride + x - kLeft];
     column *= 0x9E3779B1U + 0x632BE5AAU * static_cast<uint32_t>(x);
     return column ^ column >> 15;
   });
@@ -152,7 +153,8 @@ RDV_PORTABLE bool anchorsChange(const Batch& batch, const FramePlan& frame, int 
 template <class Team>
 RDV_PORTABLE void indexTile(const Team& team, const Batch& batch, const FramePlan& frame, int tile, AnchorList& list,
                             bool listIsOld) {
-  if (!listIsOld || anchorsChange(batch, frame, tile)) listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
+  if (!listIsOld || anchorsChange(batch, frame, tile))
+    listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
   insertAnchors(team, batch, list, frame.self().index);
   if (!frame.key && frame.changed(tile)) pickProbes(team, frame, list, frame.tiles[tile]);
 }

@@ -9,7 +9,8 @@ inline constexpr uint32_t kImpossible = 1U << 20;
 
 // A count above `limit` may be cut short.
 template <class Team>
-RDV_PORTABLE uint32_t wrongWords(const Team& team, const FramePlan& frame, const Area& block, Base base, uint32_t limit) {
+RDV_PORTABLE uint32_t wrongWords(const Team& team, const FramePlan& frame, const Area& block, Base base,
+                                 uint32_t limit) {
   if (!frame.rules.allows(base, block)) return kImpossible;
   const uint32_t* words = frame.self().at(block.x, block.y);
   const ptrdiff_t stride = frame.self().stride;
@@ -105,7 +106,8 @@ RDV_PORTABLE BaseChoice chooseFill(const Team& team, const FramePlan& frame, con
     const int y = (0x4B80F0 >> (4 * i) & 15) * block.height / kBlockSide;
     const Base fill = Base::fill(*frame.self().at(block.x + x, block.y + y));
     if (i > 0 && fill == best.base) continue;
-    if (const uint32_t wrong = wrongWords(team, frame, block, fill, best.wrong); wrong < best.wrong) best = {fill, wrong};
+    if (const uint32_t wrong = wrongWords(team, frame, block, fill, best.wrong); wrong < best.wrong)
+      best = {fill, wrong};
   }
   return best;
 }
@@ -176,7 +178,9 @@ RDV_PORTABLE void chooseBases(const Team& team, const FramePlan& frame, int inde
   uint32_t wrongBlocks = 0;
   bool uniform = true;
   // A tile cannot see its neighbours' choices, but they most likely chose the frame's first vector.
-  const Base first = settled ? map.bases[0] : frame.rules.vectorCount > 0 ? Base::of(frame.rules.vectors[0]) : Base::still();
+  const Base first = settled                       ? map.bases[0]
+                     : frame.rules.vectorCount > 0 ? Base::of(frame.rules.vectors[0])
+                                                   : Base::still();
   for (int block = 0; block < kTileBlocks && !settled; ++block) {
     const Area area = blockOf(tile, block);
     const Base above = block >= kBlocksAcross ? bases[block - kBlocksAcross] : first;

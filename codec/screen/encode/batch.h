@@ -61,7 +61,7 @@ struct TilePlan {
   bool touched;  // by a rectangle
 };
 
-// Of a tile's symbols. Zero for an unchanged tile.
+// A tile's symbols at most, and its time to decode in the units of a word's symbol. Zero for an unchanged tile.
 struct TileLoad {
   uint16_t most;
   uint16_t likely;
@@ -222,6 +222,7 @@ struct Batch {
   [[nodiscard]] constexpr int strips() const { return size.tiles / size.tilesX; }
   [[nodiscard]] constexpr int bands() const { return divideUp(size.tilesX, tuning.regionTiles); }
   [[nodiscard]] constexpr int regions() const { return bands() * divideUp(strips(), tuning.regionStrips); }
+  [[nodiscard]] constexpr int mostSegments() const { return size.tiles * (1 + kMaxRectsPerTile / kSegmentRects); }
   [[nodiscard]] constexpr int indexEntries() const { return tuning.ways << indexBits; }
   // Then nothing that passes to the next batch is changed, and the host tries again with fewer frames.
   [[nodiscard]] constexpr bool overflows(const Totals& sums) const {

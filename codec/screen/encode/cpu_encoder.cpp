@@ -17,13 +17,16 @@ class CpuMachine final : public Machine {
   Block allocate(size_t bytes) override { return allocateHost(bytes); }
   void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
   void download(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+  const uint8_t* borrow(const uint8_t* from, size_t /*bytes*/) override { return from; }
 
   void run(const Batch& batch) override {
     for (int s = 0; s < kStages; ++s) {
       const auto stage = static_cast<Stage>(s);
       const int jobs = jobCount(stage, batch);
       // Neighbouring tiles share cache lines and pages, and most have nothing to do.
-      const int group = stage == Stage::kIndex || jobsPerFrame(stage, batch) == batch.size.tiles ? 6 : 1;
+      const bool ofTiles =
+          stage == Stage::kIndex || stage == Stage::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
+      const int group = ofTiles ? std::clamp(jobs / (16 * threads_), 1, 6) : 1;
       parallelFor(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
@@ -33,6 +36,7 @@ class CpuMachine final : public Machine {
 
  private:
   JobRunners runners_;
+  int threads_ = threadCount();
 };
 
 class CpuEncoder final : public Encoder {

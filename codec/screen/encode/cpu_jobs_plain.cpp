@@ -18,7 +18,8 @@ void runJobs(const Batch& batch, int first, int end) {
 JobRunners plainJobRunners() {
   return []<int... kStage>(std::integer_sequence<int, kStage...>) {
     return JobRunners{runJobs<static_cast<Stage>(kStage)>...};
-  }(std::make_integer_sequence<int, kStages>());
+  }
+  (std::make_integer_sequence<int, kStages>());
 }
 
 }  // namespace rdv::screen

@@ -63,7 +63,8 @@ class TileDescriber {
     for (int y = 0; y < tile_.height; ++y) {
       const uint64_t covered = masks_.closed[y] & bitRange(0, tile_.width);
       if (covered == 0) continue;
-      team_.forBits(covered, [&](int x, int) { words_[Canvas::at(x, y)] = standIn(words_, base_[Canvas::at(x, y)], x, y); });
+      team_.forBits(covered,
+                    [&](int x, int) { words_[Canvas::at(x, y)] = standIn(words_, base_[Canvas::at(x, y)], x, y); });
     }
     team_.once([&] {
       words_.startMargin(base_[Canvas::kOrigin]);
@@ -131,7 +132,7 @@ class TileDescriber {
   }
 
   [[nodiscard]] RDV_PORTABLE TileLoad load(bool open, uint32_t literals) const {
-    if (map_.kind == TileKind::kUniform) return {1 + kSymbolsPerBlock, 2};
+    if (map_.kind == TileKind::kUniform) return {1 + kSymbolsPerBlock, 10};
     const Channels& channels = frame_.rules.channels;
     uint32_t perWord = channels.count;
     for (int c = 0; c < channels.count; ++c) perWord += channels.channel[c].bits > kMostRawBits ? 1 : 0;
@@ -139,9 +140,11 @@ class TileDescriber {
       const uint64_t classes = classColumns(y);
       return countBits(masks_.coded[y] & classes) + perWord * countBits(masks_.coded[y] & ~classes);
     });
-    const uint32_t cells = kTileBlocks * countBits(team_.mask(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
-    return {static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words + literals * (1 + greater(perWord, 2U))),
-            static_cast<uint16_t>(2 * kTileBlocks + cells + words + 2 * literals)};
+    const uint32_t cells =
+        kTileBlocks * countBits(team_.mask(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
+    return {static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words +
+                                  literals * (1 + greater(perWord, 2U))),
+            static_cast<uint16_t>(7 * kTileBlocks + cells + words + 2 * literals)};
   }
 
   RDV_PORTABLE void list(bool open) {
@@ -193,12 +196,14 @@ class TileDescriber {
       if (mode != kClasses) {
         detail.values[word] = mode == kRaw ? words_[at] : residualsOf(channels, mode, words_, base_, at);
       } else if ((literalBits >> x & 1) == 0) {
-        detail.kinds[word] = words_[at] == base_[at] ? Kind::kBase : words_[at] == words_[at - 1] ? Kind::kLeft : Kind::kAbove;
+        detail.kinds[word] = words_[at] == base_[at]        ? Kind::kBase
+                             : words_[at] == words_[at - 1] ? Kind::kLeft
+                                                            : Kind::kAbove;
       } else {
         detail.kinds[word] = Kind::kFresh;
         detail.values[word] = residualsOf(channels, kFreshMode, words_, words_, at);
-        literals[countBits(literalBits & ((uint64_t{1} << x) - 1))] = {static_cast<uint32_t>(index_ * kTileWords + word),
-                                                                     followerSlot(words_, at), words_[at]};
+        literals[countBits(literalBits & ((uint64_t{1} << x) - 1))] = {
+            static_cast<uint32_t>(index_ * kTileWords + word), followerSlot(words_, at), words_[at]};
       }
     });
   }

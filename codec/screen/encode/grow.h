@@ -52,28 +52,37 @@ struct Growth {
   int height;
 };
 
+// For `rows` rows whose ever narrower spans are in the team's scratch.
 template <class Team>
-RDV_PORTABLE Growth growByRows(const Team& team, const GrowthQuery& query) {
+RDV_PORTABLE Growth bestHeight(const Team& team, const GrowthQuery& query, int rows) {
+  const auto& search = team.near->search;
+  const uint64_t best = team.most(rows, [&](int last) {
+    uint64_t gain = 0;
+    for (int row = 0; row <= last; ++row)
+      gain += query.open.worth(query.y + row, search.left[last], search.right[last]);
+    return gain << 8 | static_cast<uint64_t>(0xFF - last);
+  });
+  const int last = 0xFF - static_cast<int>(best & 0xFF);
+  return {static_cast<int>(best >> 8), search.left[last], search.right[last], last + 1};
+}
+
+template <class Team>
+Growth growByRows(const Team& team, const GrowthQuery& query) {
   auto& search = team.near->search;
   int rows = 0;
   for (int left = query.left, right = query.right; rows < query.rows; ++rows) {
-    const uint32_t* words = query.words + rows * query.stride - query.x;
-    const uint32_t* source = query.source + rows * query.sourceStride - query.x;
-    if (words[query.x] != source[query.x]) break;
+    const auto same = [&](int x) {
+      return query.words[rows * query.stride + x - query.x] == query.source[rows * query.sourceStride + x - query.x];
+    };
+    if (!same(query.x)) break;
     int a = query.x;
     int b = query.x + 1;
-    while (a > left && words[a - 1] == source[a - 1]) --a;
-    while (b < right && words[b] == source[b]) ++b;
+    while (a > left && same(a - 1)) --a;
+    while (b < right && same(b)) ++b;
     search.left[rows] = static_cast<int16_t>(left = a);
     search.right[rows] = static_cast<int16_t>(right = b);
   }
-  Growth best{};
-  for (int last = 0; last < rows; ++last) {
-    int gain = 0;
-    for (int row = 0; row <= last; ++row) gain += query.open.worth(query.y + row, search.left[last], search.right[last]);
-    if (gain > best.gain) best = {gain, search.left[last], search.right[last], last + 1};
-  }
-  return best;
+  return bestHeight(team, query, rows);
 }
 
 }  // namespace rdv::screen

@@ -40,6 +40,8 @@ class Machine {
   // Both are ordered with the stages. The host's bytes may be reused, or read, on return.
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
   virtual void download(void* to, const void* from, size_t bytes) = 0;
+  // As download(), to memory of the machine's choice, which lasts until the next such call or run.
+  virtual const uint8_t* borrow(const uint8_t* from, size_t bytes) = 0;
   // All stages. It need not wait for them.
   virtual void run(const Batch& batch) = 0;
 };

@@ -30,25 +30,19 @@ class ModeChooser {
     y_ = block / kBlocksAcross * kBlockSide;
     uint32_t coded = flagCells();
     if (coded == 0) return kExact;
-    Choice best{kClasses, priceClasses(coded)};
-    if (best.price > kLeastPhotoPrice) {
-      const Base given = map.bases[block];
-      const Choice photo = choosePhoto(best.price, !given.isFill());
-      if (photo.price < best.price) best = photo;
-      const Base other = photo.price < best.price * 3 / 2 ? nearestBase(map) : given;
-      if (other != given) {
-        const uint32_t otherCoded = rebase(other);
-        const Choice over = choosePhoto(best.price, true);
-        if (over.price + kNewBasePrice < best.price) {
-          best = over;
-          coded = otherCoded;
-          team_.once([&] { map.bases[block] = other; });
-        } else {
-          rebase(given);
-        }
+    const uint32_t asClasses = priceClasses(coded);
+    Choice photo{kPhoto, asClasses * 3 / 2};
+    if (asClasses > kLeastPhotoPrice) {
+      considerMedians(!map.bases[block].isFill(), photo);
+      if (photo.price < asClasses * 3 / 2) coded = considerOtherBase(map, asClasses, coded, photo);
+      if (coded == 0) return kExact;
+      if (photo.price < asClasses * 5 / 4 && tuning_.predictors > 1) {
+        isOverBase(photo.mode) ? considerOthers<true>(photo) : considerOthers<false>(photo);
       }
     }
-    return coded == 0 ? kExact : best.price >= coded * channels_.bits() * 31 / 2 ? kRaw : best.mode;
+    const uint32_t asRaw = coded * channels_.bits() * 16;
+    if (photo.price < asClasses) return photo.price >= asRaw - asRaw / 16 ? kRaw : photo.mode;
+    return asClasses >= asRaw || isNoise(coded, asRaw) ? kRaw : kClasses;
   }
 
  private:
@@ -58,6 +52,7 @@ class ModeChooser {
   struct Choice {
     int mode;
     uint32_t price;
+    uint32_t leadPrice = 0;  // 0 if it is not known
   };
 
   [[nodiscard]] RDV_PORTABLE auto& masks() const { return team_.near->detail; }
@@ -83,10 +78,13 @@ class ModeChooser {
     const Canvas& words = team_.far->tile.words;
     Canvas& canvas = team_.far->tile.base;
     paintBase(team_, frame_, tile_, block_, base, canvas);
-    for (int y = y_; y < y_ + kBlockSide; ++y) {
-      const uint64_t wrong = team_.differences(&words[Canvas::at(x_, y)], &canvas[Canvas::at(x_, y)], kBlockSide) << x_;
-      team_.once([&] { masks().open[y] = (masks().open[y] & ~columns()) | (wrong & ~masks().closed[y]); });
-    }
+    team_.forEach(kBlockSide, [&](int row) {
+      const int y = y_ + row;
+      const int at = Canvas::at(x_, y);
+      uint32_t wrong = 0;
+      for (int x = 0; x < kBlockSide; ++x) wrong |= (words[at + x] != canvas[at + x] ? 1U : 0U) << x;
+      masks().open[y] = (masks().open[y] & ~columns()) | (uint64_t{wrong} << x_ & ~masks().closed[y]);
+    });
     if (x_ == 0 || y_ == 0) {
       team_.once([&] { canvas.startMargin(canvas[Canvas::kOrigin]); });
       team_.forEach(kTileSide, [&](int i) { canvas.extendMargin(i); });
@@ -94,23 +92,37 @@ class ModeChooser {
     return flagCells();
   }
 
-  // A colour that the tile has twice will mostly be a follower or in the palette.
-  [[nodiscard]] RDV_PORTABLE uint32_t priceClasses(uint32_t coded) const {
+  // Those whose colour the tile has twice, which will mostly be followers or in the palette.
+  [[nodiscard]] RDV_PORTABLE uint32_t repeatedLiterals() const {
     const auto& tile = team_.far->tile;
-    const auto bits = static_cast<uint32_t>(channels_.bits());
-    const uint32_t literals = team_.sum(kBlockSide, [&](int y) {
-      uint32_t price = 0;
-      for (uint64_t left = masks().literals[y_ + y] & columns(); left != 0; left &= left - 1) {
-        const uint32_t bit = sketchBit(tile.words[Canvas::at(lowestBit(left), y_ + y)]);
-        price += (tile.twice[bit / 32] >> bit % 32 & 1) != 0 ? 32 + 3 * bits : 40 + 8 * bits;
+    return team_.sum(2 * kBlockSide, [&](int half) {
+      const int y = y_ + half / 2;
+      const int x = x_ + half % 2 * kBlockSide / 2;
+      uint32_t repeated = 0;
+      for (uint64_t left = masks().literals[y] & bitRange(x, x + kBlockSide / 2); left != 0; left &= left - 1) {
+        const uint32_t bit = sketchBit(tile.words[Canvas::at(lowestBit(left), y)]);
+        repeated += tile.twice[bit / 32] >> bit % 32 & 1;
       }
-      return price;
+      return repeated;
     });
-    return literals + 20 * count(masks().open) + 4 * coded;
   }
 
+  [[nodiscard]] RDV_PORTABLE uint32_t priceClasses(uint32_t coded) const {
+    const auto bits = static_cast<uint32_t>(channels_.bits());
+    return (40 + 8 * bits) * count(masks().literals) - (8 + 5 * bits) * repeatedLiterals() + 20 * count(masks().open) +
+           4 * coded;
+  }
+
+  // The price of classes trusts that colours recur or are near their neighbours, which those of noise do not.
+  [[nodiscard]] RDV_PORTABLE bool isNoise(uint32_t coded, uint32_t asRaw) const {
+    if (coded < 32 || count(masks().literals) < coded - coded / 8) return false;
+    if (channels_.bits() > 16 && repeatedLiterals() > coded - coded / 4) return false;
+    return pricePhoto<3, false>(0, channels_.count, asRaw) >= asRaw - asRaw / 6;
+  }
+
+  // Of some channels. A price above `limit` may be cut short.
   template <int kPredictor, bool kOverBase>
-  [[nodiscard]] RDV_PORTABLE uint32_t pricePhoto(uint32_t limit) const {
+  [[nodiscard]] RDV_PORTABLE uint32_t pricePhoto(int firstChannel, int endChannel, uint32_t limit) const {
     const Canvas& words = team_.far->tile.words;
     const Canvas& base = team_.far->tile.base;
     const uint64_t* coded = &masks().coded[y_];
@@ -118,12 +130,12 @@ class ModeChooser {
     const int first = Canvas::at(x_, y_);
     const int shift = x_;
     uint32_t price = 0;
-    for (int c = 0; c < channels.count && price <= limit; ++c) {
+    for (int c = firstChannel; c < endChannel && price <= limit; ++c) {
       const Channel channel = channels_.channel[c];
       price += team_.sumArea(kBlockSide, kBlockSide, limit - price, [&, first, shift](int x, int y) {
         const int at = first + y * Canvas::kStride + x;
-        const int residual =
-            channels.sample(channel, words[at]) - predictSample(channels, channel, kPredictor, kOverBase, words, base, at);
+        const int residual = channels.sample(channel, words[at]) -
+                             predictSample(channels, channel, kPredictor, kOverBase, words, base, at);
         const uint32_t wanted = 0U - (static_cast<uint32_t>(coded[y] >> shift) >> x & 1);
         return wanted & priceOfResidual(absolute(signedResidual(channel, static_cast<uint32_t>(residual))));
       });
@@ -131,37 +143,49 @@ class ModeChooser {
     return price;
   }
 
-  // The median predictor decides whether the block is a photo at all, and whether over its base.
-  [[nodiscard]] RDV_PORTABLE Choice choosePhoto(uint32_t rival, bool mayBeOver) const {
-    const uint32_t hopeless = rival * 3 / 2;
-    Choice best{kPhoto, hopeless};
-    if (mayBeOver) {
-      consider<6, true>(best);
-      consider<0, true>(best);
-    }
-    consider<0, false>(best);
-    if (best.price >= rival * 5 / 4 || tuning_.predictors == 1) return best;
-    if (isOverBase(best.mode)) {
-      considerOthers<true>(best);
-    } else {
-      considerOthers<false>(best);
-    }
-    return best;
+  // A predictor that does not beat the best one's lead channel, given `slack` eighths, is dropped there.
+  template <int kPredictor, bool kOverBase>
+  RDV_PORTABLE void consider(Choice& best, uint32_t slack) const {
+    const uint32_t limit =
+        best.leadPrice == 0 ? best.price : lesser(best.price, best.leadPrice + best.leadPrice * slack / 8);
+    const uint32_t lead = pricePhoto<kPredictor, kOverBase>(0, lesser(channels_.count, 1), limit);
+    if (lead >= limit) return;
+    const uint32_t price = lead + pricePhoto<kPredictor, kOverBase>(1, channels_.count, best.price - lead);
+    if (price < best.price) best = {kPhoto + 2 * kPredictor + (kOverBase ? 1 : 0), price, lead};
   }
 
-  template <int kPredictor, bool kOverBase>
-  RDV_PORTABLE void consider(Choice& best) const {
-    const uint32_t price = pricePhoto<kPredictor, kOverBase>(best.price);
-    if (price < best.price) best = {kPhoto + 2 * kPredictor + (kOverBase ? 1 : 0), price};
+  // These decide whether the block is a photo at all, and whether over its base.
+  RDV_PORTABLE void considerMedians(bool mayBeOver, Choice& best) const {
+    consider<0, false>(best, 2);
+    if (mayBeOver) considerOverBase(best);
+  }
+  RDV_PORTABLE void considerOverBase(Choice& best) const {
+    consider<0, true>(best, 2);
+    consider<6, true>(best, 2);
   }
 
   template <bool kOverBase>
   RDV_PORTABLE void considerOthers(Choice& best) const {
-    consider<1, kOverBase>(best);
-    consider<2, kOverBase>(best);
-    consider<3, kOverBase>(best);
-    consider<4, kOverBase>(best);
-    consider<5, kOverBase>(best);
+    consider<2, kOverBase>(best, tuning_.slack);
+    consider<1, kOverBase>(best, tuning_.slack);
+    consider<3, kOverBase>(best, tuning_.slack);
+    consider<4, kOverBase>(best, tuning_.slack);
+    consider<5, kOverBase>(best, tuning_.slack);
+  }
+
+  // Takes another base only if a photo over it beats all so far. Returns the number of coded words.
+  RDV_PORTABLE uint32_t considerOtherBase(TileMap& map, uint32_t asClasses, uint32_t coded, Choice& photo) {
+    const Base given = map.bases[block_];
+    const Base other = nearestBase(map);
+    const uint32_t rival = lesser(photo.price, asClasses);
+    if (other == given || rival <= kNewBasePrice) return coded;
+    Choice over{kExact, rival - kNewBasePrice, photo.leadPrice};
+    const uint32_t otherCoded = rebase(other);
+    considerOverBase(over);
+    if (over.mode == kExact) return rebase(given);
+    team_.once([&] { map.bases[block_] = other; });
+    photo = over;
+    return otherCoded;
   }
 
   // The sum of the lead channel's differences.
@@ -191,7 +215,7 @@ class ModeChooser {
       best = base, least = found;
       return true;
     };
-    const int vectors = tuning_.motionSteps == 0 ? 0 : frame_.rules.vectorCount;
+    const int vectors = lesser(tuning_.motionSteps, frame_.rules.vectorCount);
     for (int i = -3; i < vectors; ++i) {
       const int near = i == -3 ? block_ - 1 : block_ - kBlocksAcross;
       consider(i >= 0 ? Base::of(frame_.rules.vectors[i]) : i == -1 || near < 0 ? Base::still() : map.bases[near]);
@@ -202,7 +226,8 @@ class ModeChooser {
       for (int side = 0; side < 4; ++side) {
         const int along = side % 2 == 0 ? reach : -reach;
         moved = consider(Base::of(Vector::of(static_cast<int>(centre.reference), centre.dx() + (side < 2 ? 0 : along),
-                                             centre.dy() + (side < 2 ? along : 0)))) || moved;
+                                             centre.dy() + (side < 2 ? along : 0)))) ||
+                moved;
       }
       if (!moved) reach /= 2;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codec/tile_runs.h"
+
 namespace rdv::screen {
 
 Tuning tuningFor(const Geometry& geometry, Effort effort) {
@@ -16,10 +18,11 @@ size_t mostArenaBytes(const Geometry& geometry) {
   return bytes;
 }
 
-PictureEncoder::PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity)
+PictureEncoder::PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning,
+                               const Capacity& capacity)
     : arena_(machine.allocate(capacity.arenaBytes)),
       coded_(geometry.planes, std::vector<CodedPlane>(capacity.frames)),
-      headers_(geometry.planes) {
+      packets_(capacity.frames) {
   for (int p = 0; p < geometry.planes; ++p) planes_.emplace_back(machine, geometry, p, tuning, capacity, arena_.get());
 }
 
@@ -28,18 +31,23 @@ void PictureEncoder::encode(const SurveyedFrames& frames) {
 }
 
 void PictureEncoder::deliver(std::span<const FrameSurvey> surveys, const PacketSink& sink) {
-  for (size_t f = 0; f < surveys.size(); ++f) {
-    const bool key = coded_[0][f].key;
-    if (!key && surveys[f].changedTiles == 0) {
-      sink({FrameKind::kRepeat, surveys[f].digest, {}});
-      continue;
-    }
-    packet_.clear();
-    for (size_t p = 0; p < planes_.size(); ++p) std::swap(headers_[p], coded_[p][f].header);
-    writeHeaders(headers_, key, packet_);
-    for (const auto& plane : coded_) packet_.insert(packet_.end(), plane[f].segments.begin(), plane[f].segments.end());
-    sink({key ? FrameKind::kKey : FrameKind::kDelta, surveys[f].digest, packet_});
+  const auto kindOf = [&](size_t f) {
+    return coded_[0][f].key ? FrameKind::kKey : surveys[f].changedTiles != 0 ? FrameKind::kDelta : FrameKind::kRepeat;
+  };
+  size_t bytes = 0;
+  for (const auto& plane : coded_) {
+    for (size_t f = 0; f < surveys.size(); ++f) bytes += plane[f].segments.size();
   }
+  spreadIfLarge(bytes, surveys.size(), [&](size_t f) {
+    std::vector<uint8_t>& packet = packets_[f];
+    packet.clear();
+    if (kindOf(f) == FrameKind::kRepeat) return;
+    std::array<const PlaneHeader*, kMaxPlanes> headers{};
+    for (size_t p = 0; p < planes_.size(); ++p) headers[p] = &coded_[p][f].header;
+    writeHeaders(std::span(headers).first(planes_.size()), kindOf(f) == FrameKind::kKey, packet);
+    for (const auto& plane : coded_) packet.insert(packet.end(), plane[f].segments.begin(), plane[f].segments.end());
+  });
+  for (size_t f = 0; f < surveys.size(); ++f) sink({kindOf(f), surveys[f].digest, packets_[f]});
 }
 
 }  // namespace rdv::screen

@@ -24,8 +24,7 @@ class PictureEncoder {
   Block arena_;
   std::vector<PlaneEncoder> planes_;
   std::vector<std::vector<CodedPlane>> coded_;
-  std::vector<PlaneHeader> headers_;
-  std::vector<uint8_t> packet_;
+  std::vector<std::vector<uint8_t>> packets_;
 };
 
 }  // namespace rdv::screen

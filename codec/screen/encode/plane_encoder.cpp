@@ -5,6 +5,7 @@
 
 #include "codec/screen/encode/votes.h"
 #include "codec/screen/syntax_rects.h"
+#include "codec/tile_runs.h"
 
 namespace rdv::screen {
 namespace {
@@ -63,7 +64,7 @@ size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector
   Carver carver(block);
   carver.take(batch.frames, capacity.frames);
   carver.take(batch.totals, 1);
-  carver.take(batch.segments, capacity.frames * 2 * batch.size.tiles);
+  carver.take(batch.segments, capacity.frames * batch.mostSegments());
   carver.take(batch.updates, capacity.frames * kContexts);
   carver.take(batch.schedule, 1);
   carver.take(batch.tableState, 1);
@@ -106,7 +107,10 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) 
 
 PlaneEncoder::PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning,
                            const Capacity& capacity, uint8_t* arena)
-    : machine_(machine), batch_(blankBatch(geometry, plane, tuning)), blankPlans_(capacity.frames), batchFrames_(capacity.frames) {
+    : machine_(machine),
+      batch_(blankBatch(geometry, plane, tuning)),
+      blankPlans_(capacity.frames),
+      batchFrames_(capacity.frames) {
   batch_.arena = arena;
   batch_.arenaCapacity = capacity.arenaBytes;
   memory_ = machine.allocate(carve(nullptr, capacity, batch_, blankPlans_));
@@ -123,8 +127,8 @@ void PlaneEncoder::encode(const SurveyedFrames& frames, std::span<CodedPlane> co
     machine_.download(&totals, batch_.totals, sizeof totals);
     const bool fits = !batch_.overflows(totals);
     if (!fits && count == 1) throw Error(Fault::kFailed, "a frame does not fit the encoder's memory");
-    // Aim at three quarters of the arena, if the next frames are like these.
-    const uint64_t suitable = count * batch_.arenaCapacity * 3 / 4 / (totals.arenaBytes + totals.outputBound + 1);
+    // Aim at seven eighths of the arena, if the next frames are like these.
+    const uint64_t suitable = count * batch_.arenaCapacity * 7 / 8 / (totals.arenaBytes + totals.outputBound + 1);
     batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);
     if (!fits) {
       batch_.anchorsCached = false;
@@ -143,7 +147,8 @@ void PlaneEncoder::start(const SurveyedFrames& frames, size_t first, size_t coun
     const PictureView& picture = frames.pictures[first + f];
     plans_[f].source = picture.data[plane];
     plans_[f].sourceStride = picture.stride[plane];
-    plans_[f].changedTiles = frames.changedTiles + (first + f) * batch_.geometry.tiles + batch_.geometry.plane[plane].firstTile;
+    plans_[f].changedTiles =
+        frames.changedTiles + (first + f) * batch_.geometry.tiles + batch_.geometry.plane[plane].firstTile;
     if (!batch_.keepsPrevious) borrowWords(picture, plane, plans_[f].references[kThisFrame]);
   }
   if (!batch_.keepsPrevious) {
@@ -162,8 +167,8 @@ void PlaneEncoder::collect(const Totals& totals, std::span<CodedPlane> coded) {
   download(machine_, plans_, batch_.frames, coded.size());
   download(machine_, segments_, batch_.segments, totals.segments);
   download(machine_, updates_, batch_.updates, totals.updates);
-  download(machine_, output_, batch_.arena + totals.arenaBytes, totals.outputBytes);
-  for (size_t f = 0; f < coded.size(); ++f) describe(plans_[f], coded[f]);
+  output_ = machine_.borrow(batch_.arena + totals.arenaBytes, totals.outputBytes);
+  spreadIfLarge(totals.outputBytes, coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
   std::ranges::sort(updates_, {}, [](const FrameUpdate& each) { return each.update.context; });
   for (const FrameUpdate& each : updates_) coded[each.frame].header.tables.push_back(each.update);
 }
@@ -182,7 +187,7 @@ void PlaneEncoder::describe(const FramePlan& plan, CodedPlane& coded) const {
   header.vectors.assign(plan.rules.vectors.begin(), plan.rules.vectors.begin() + plan.rules.vectorCount);
   header.emptiesPalette = plan.emptiesPalette;
   header.colourKeys.resize(plan.rules.newColours);
-  std::copy_n(output_.data() + plan.coloursAt, plan.rules.newColours * sizeof(uint32_t),
+  std::copy_n(output_ + plan.coloursAt, plan.rules.newColours * sizeof(uint32_t),
               reinterpret_cast<uint8_t*>(header.colourKeys.data()));
   header.rects = plan.rectCount;
   for (const Segment& segment : std::span(segments_).subspan(plan.firstSegment, plan.segmentCount)) {
@@ -191,7 +196,7 @@ void PlaneEncoder::describe(const FramePlan& plan, CodedPlane& coded) const {
     } else {
       header.tileSegments.push_back({static_cast<int>(segment.first), static_cast<int>(segment.count), segment.bytes});
     }
-    const uint8_t* bytes = output_.data() + segment.at;
+    const uint8_t* bytes = output_ + segment.at;
     coded.segments.insert(coded.segments.end(), bytes, bytes + segment.bytes);
   }
 }

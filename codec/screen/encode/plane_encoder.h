@@ -57,7 +57,7 @@ class PlaneEncoder {
   std::vector<FramePlan> plans_;
   std::vector<Segment> segments_;
   std::vector<FrameUpdate> updates_;
-  std::vector<uint8_t> output_;
+  const uint8_t* output_ = nullptr;
 };
 
 }  // namespace rdv::screen

@@ -46,7 +46,7 @@ class RectSearch {
   static constexpr int kReachRight = 256;
   static constexpr int kRecentPrice = 12;
   static constexpr int kNewPrice = 16;
-  // After so many anchors in a row without a match, as in a photo, only a few are tried.
+  // After so many anchors in a row without a match, as in a photo, only a few are tried, with one window.
   static constexpr int kPatience = 48;
 
   [[nodiscard]] RDV_PORTABLE bool hasMixedTiles() const {
@@ -74,11 +74,11 @@ class RectSearch {
 
   RDV_PORTABLE void tryVector(int x, int y, Vector vector, int price) {
     const Reference& source = frame_.references[vector.reference];
-    const Growth growth = team_.grow({open_, frame_.self().at(x, y), source.at(x + vector.dx, y + vector.dy),
-                                      frame_.self().stride, source.stride, x, y,
-                                      greater(greater(left_, x - kReachLeft), -vector.dx),
-                                      lesser(lesser(right_, x + kReachRight), batch_.size.width - vector.dx),
-                                      lesser(lesser(bottom_, batch_.size.height - vector.dy) - y, kMaxRectHeight)});
+    const Growth growth =
+        team_.grow({open_, frame_.self().at(x, y), source.at(x + vector.dx, y + vector.dy), frame_.self().stride,
+                    source.stride, x, y, greater(greater(left_, x - kReachLeft), -vector.dx),
+                    lesser(lesser(right_, x + kReachRight), batch_.size.width - vector.dx),
+                    lesser(lesser(bottom_, batch_.size.height - vector.dy) - y, kMaxRectHeight)});
     if (growth.gain - price <= best_.gain) return;
     best_ = growth;
     best_.gain -= price;
@@ -100,7 +100,7 @@ class RectSearch {
   }
 
   RDV_PORTABLE void searchAt(int x, int y) {
-    if (++misses_ > kPatience && misses_ % 8 != 0) return;
+    if (++misses_ > kPatience && misses_ % 16 != 0) return;
     auto& found = team_.near->search.found;
     const uint32_t* word = frame_.self().at(x, y);
     best_ = {};
@@ -118,6 +118,7 @@ class RectSearch {
     const int candidates = ways * bitWidth(frame_.rules.references);
     for (int window = kWindows - 1; window >= batch_.tuning.firstWindow; --window) {
       if (!fitsWindows(batch_.size, x, y) || best_.gain > batch_.tuning.enoughGain) break;
+      if (misses_ > kPatience && window != 1) continue;
       const uint32_t hash = hashWindow<Team>(window, word, frame_.self().stride);
       team_.forEach(candidates, [&](int i) {
         found[i] = frame_.rules.has(i / ways) ? lookUp(batch_, frame_, i / ways, i % ways, hash, x, y)
@@ -135,7 +136,8 @@ class RectSearch {
         int furthest = 0;
         open_.forRow(y + row, best_.left, best_.right, [&](const TileMasks& tile, int at, int x, uint64_t bits) {
           bits &= tile.wrong[at] & ~tile.covered[at];
-          if (bits != 0) furthest = greater(furthest, leftmost ? kMaxSide - x - lowestBit(bits) : x + highestBit(bits) + 1);
+          if (bits != 0)
+            furthest = greater(furthest, leftmost ? kMaxSide - x - lowestBit(bits) : x + highestBit(bits) + 1);
         });
         return static_cast<uint64_t>(furthest);
       }));
@@ -150,12 +152,13 @@ class RectSearch {
       });
     });
     team_.once([&] {
-      team_.far->rects[count_] = {static_cast<uint16_t>(left), static_cast<uint16_t>(y), static_cast<uint16_t>(right - left),
-                                  static_cast<uint16_t>(best_.height), bestVector_};
+      team_.far->rects[count_] = {static_cast<uint16_t>(left), static_cast<uint16_t>(y),
+                                  static_cast<uint16_t>(right - left), static_cast<uint16_t>(best_.height),
+                                  bestVector_};
     });
     ++count_;
     recent_.use(bestVector_);
-    misses_ = 0;
+    misses_ = greater(lesser(misses_, kPatience) - best_.gain, 0);
   }
 
   // Lists the rectangles along lines of text. They were found by rising y, and a width of 0 marks those listed.

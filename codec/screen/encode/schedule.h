@@ -122,23 +122,25 @@ RDV_PORTABLE void scheduleFrames(const Team& team, const Batch& batch) {
   });
 }
 
-// Copies one strip's share of the references that lie in the batch's frames. Slots go first, since one may take the
+// Copies one tile's share of the references that lie in the batch's frames. Slots go first, since one may take the
 // picture that is now kept as the previous.
 template <class Team>
-RDV_PORTABLE void keepStrip(const Team& team, const Batch& batch, int strip) {
-  const int top = strip * kTileSide;
-  const int share = divideUp(batch.indexEntries(), batch.strips());
-  const int first = lesser(share * strip, batch.indexEntries());
+RDV_PORTABLE void keepTile(const Team& team, const Batch& batch, int index) {
+  const Area tile = batch.size.tile(index);
+  // The table is taken as rows of a tile's width.
+  const int share = divideUp(batch.indexEntries() / kTileSide, batch.size.tiles);
+  const int first = lesser(share * index * kTileSide, batch.indexEntries());
+  const int rows = lesser(share, (batch.indexEntries() - first) / kTileSide);
   for (int reference = kReferences - 1; reference >= kPreviousFrame; --reference) {
     const Reference& from = batch.totals->references[reference];
     const Reference& to = batch.kept[reference];
     if (from.index == to.index) continue;
-    team.copyWords(to.index + first, 0, from.index + first, 0, lesser(share, batch.indexEntries() - first), 1);
+    team.copyWords(to.index + first, kTileSide, from.index + first, kTileSide, kTileSide, rows);
     if (reference == kPreviousFrame && !batch.keepsPrevious) continue;
-    team.copyWords(const_cast<uint32_t*>(to.at(0, top)), to.stride, from.at(0, top), from.stride, batch.size.width,
-                   lesser(kTileSide, batch.size.height - top));
+    team.copyWords(const_cast<uint32_t*>(to.at(tile.x, tile.y)), to.stride, from.at(tile.x, tile.y), from.stride,
+                   tile.width, tile.height);
   }
-  if (strip == 0) team.once([&] { *batch.schedule = batch.totals->schedule; });
+  if (index == 0) team.once([&] { *batch.schedule = batch.totals->schedule; });
 }
 
 }  // namespace rdv::screen

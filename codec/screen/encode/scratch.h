@@ -5,7 +5,7 @@
 // A worker's own memory, which no job expects anything of.
 namespace rdv::screen {
 
-inline constexpr int kMaxRegionRects = 4096;
+inline constexpr int kMaxRegionRects = 2048;
 inline constexpr int kMaxRectHeight = 64;
 inline constexpr int kMaxCandidates = 64;  // at one anchor and window
 inline constexpr int kCodingChunk = 128;

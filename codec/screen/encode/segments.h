@@ -66,14 +66,14 @@ RDV_PORTABLE void cutSegments(const Batch& batch, const FramePlan& frame, const 
     const TileLoad load = frame.loads[tile];
     if (load.most == 0) continue;
     const uint32_t skipped = tile - end;
-    if (most != 0 && (likely + skipped + load.likely > static_cast<uint32_t>(batch.tuning.segmentSymbols) ||
+    if (most != 0 && (likely + 2 * skipped + load.likely > static_cast<uint32_t>(batch.tuning.segmentSymbols) ||
                       most + skipped + load.most > kMaxSegmentTokens)) {
       visit(false, first, end - first, most);
       most = likely = 0;
     }
     if (most == 0) first = end = tile;
     most += tile - end + load.most;
-    likely += tile - end + load.likely;
+    likely += 2 * (tile - end) + load.likely;
     end = tile + 1;
   }
   if (most != 0) visit(false, first, end - first, most);
@@ -98,7 +98,8 @@ RDV_PORTABLE void planSegments(const Team& team, const Batch& batch, int f) {
     frame.firstSegment = Team::sharedAdd(&batch.totals->segments, count);
     Segment* segment = &batch.segments[frame.firstSegment];
     cutSegments(batch, frame, [&](bool ofRects, uint32_t first, uint32_t items, uint32_t most) {
-      *segment++ = {.symbols = next, .frame = static_cast<uint32_t>(f), .first = first, .count = items, .ofRects = ofRects};
+      *segment++ = {
+          .symbols = next, .frame = static_cast<uint32_t>(f), .first = first, .count = items, .ofRects = ofRects};
       next += most + kSpareSymbols;
     });
   });

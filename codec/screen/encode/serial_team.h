@@ -51,24 +51,6 @@ struct SerialTeam {
     for (int i = 0; i < count; ++i) total += term(i);
     return total;
   }
-  // Over at most a block. A sum above `limit` may be cut short.
-  template <class Term>
-  static RDV_PORTABLE uint32_t sumArea(int width, int height, uint32_t limit, const Term& term) {
-    uint32_t total = 0;
-    if (width != kBlockSide || height % kCellSide != 0) {
-      forArea(width, height, [&](int x, int y) { total += term(x, y); });
-      return total;
-    }
-    for (int top = 0; top < height && total <= limit; top += kCellSide) {
-      std::array<uint32_t, kBlockSide> columns{};
-      for (int y = top; y < top + kCellSide; ++y) {
-#pragma GCC unroll 1  // or the compiler unrolls the row before it can see a vector loop
-        for (int x = 0; x < kBlockSide; ++x) columns[x] += term(x, y);
-      }
-      for (const uint32_t column : columns) total += column;
-    }
-    return total;
-  }
   // 0 for no terms.
   template <class Term>
   static RDV_PORTABLE uint64_t most(int count, const Term& term) {
@@ -84,7 +66,25 @@ struct SerialTeam {
     return bits;
   }
 
-#ifndef __CUDACC__
+#ifndef __CUDACC__  // a lane of a GPU uses only the members above
+  // Over at most a block. A sum above `limit` may be cut short.
+  template <class Term>
+  static uint32_t sumArea(int width, int height, uint32_t limit, const Term& term) {
+    uint32_t total = 0;
+    if (width != kBlockSide || height % kCellSide != 0) {
+      forArea(width, height, [&](int x, int y) { total += term(x, y); });
+      return total;
+    }
+    for (int top = 0; top < height && total <= limit; top += kCellSide) {
+      std::array<uint32_t, kBlockSide> columns{};
+      for (int y = top; y < top + kCellSide; ++y) {
+#pragma GCC unroll 1  // or the compiler unrolls the row before it can see a vector loop
+        for (int x = 0; x < kBlockSide; ++x) columns[x] += term(x, y);
+      }
+      for (const uint32_t column : columns) total += column;
+    }
+    return total;
+  }
   static uint64_t differences(const uint32_t* a, const uint32_t* b, int count) {
     return mask(count, [&](int i) { return a[i] != b[i]; });
   }

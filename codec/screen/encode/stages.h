@@ -37,23 +37,28 @@ constexpr int jobsPerFrame(Stage stage, const Batch& batch) {
   }
 }
 
-// Reads what earlier stages left in the device's memory.
-constexpr int jobCount(Stage stage, const Batch& batch) {
+// As far as the host can know.
+constexpr int mostJobs(Stage stage, const Batch& batch) {
   if (const int each = jobsPerFrame(stage, batch); each != 0) return each * batch.frameCount;
-  if (stage >= Stage::kColours && batch.overflows(*batch.totals)) return 0;
   switch (stage) {
     case Stage::kIndex:
+    case Stage::kKeep:
       return batch.size.tiles;
     case Stage::kSymbols:
     case Stage::kCode:
-      return static_cast<int>(batch.totals->segments);
+      return batch.frameCount * batch.mostSegments();
     case Stage::kTables:
       return divideUp(kContexts, kContextsPerJob);
-    case Stage::kKeep:
-      return batch.strips();
     default:
       return 1;
   }
+}
+
+// Reads what earlier stages left in the device's memory.
+constexpr int jobCount(Stage stage, const Batch& batch) {
+  if (stage >= Stage::kColours && batch.overflows(*batch.totals)) return 0;
+  return stage == Stage::kSymbols || stage == Stage::kCode ? static_cast<int>(batch.totals->segments)
+                                                           : mostJobs(stage, batch);
 }
 
 // Slots are mostly of use where they are, as when a window closes.
@@ -111,11 +116,12 @@ RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
     listSymbols(team, batch, batch.segments[job]);
   } else if constexpr (kStage == Stage::kTables) {
     const int first = job * kContextsPerJob;
-    team.forEach(lesser(kContextsPerJob, kContexts - first), [&](int i) { TableChooser<Team>(batch, first + i).run(); });
+    team.forEach(lesser(kContextsPerJob, kContexts - first),
+                 [&](int i) { TableChooser<Team>(batch, first + i).run(); });
   } else if constexpr (kStage == Stage::kCode) {
     codeSegment(team, batch, batch.segments[job]);
   } else if constexpr (kStage == Stage::kKeep) {
-    keepStrip(team, batch, job);
+    keepTile(team, batch, job);
   } else if (const int each = jobsPerFrame(kStage, batch); each != 0) {
     runFrameJob<kStage>(team, batch, job / each, job % each);
   } else if constexpr (kStage == Stage::kIndex) {

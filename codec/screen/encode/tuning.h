@@ -15,20 +15,21 @@ struct Tuning {
   int vectors;         // voted for in the previous frame, and as many in the slots
   int enoughGain;      // a rectangle this good ends the search at its anchor
   int predictors;      // tried for a photo block
-  int motionSteps;     // of the search for a photo block's vector
+  uint32_t slack;      // in eighths, by which a predictor may lose on the lead channel and still be tried
+  int motionSteps;     // of the search for a photo block's vector, and how many of the frame's vectors it tries
   int segmentSymbols;  // aimed at
 };
 
 constexpr Tuning tuningOf(Effort effort) {
   switch (effort) {
     case Effort::kFast:
-      return {2, 4, 1, 1, 8, 1, 4, 0, 1, 0, 6000};
+      return {2, 4, 1, 1, 5, 1, 4, 0, 1, 0, 0, 6000};
     case Effort::kMax:
-      return {8, 12, 0, 4, 16, 2, 24, 1 << 30, 7, 16, 14000};
+      return {8, 12, 0, 4, 16, 2, 24, 1 << 30, 7, 2, 64, 14000};
     case Effort::kDefault:
       break;
   }
-  return {8, 12, 0, 1, 8, 1, 12, 200, 7, 8, 6000};
+  return {8, 12, 0, 1, 5, 1, 12, 200, 7, 0, 6, 6000};
 }
 
 }  // namespace rdv::screen

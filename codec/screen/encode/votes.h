@@ -10,9 +10,7 @@ inline constexpr int kVectorKeyBits = 36;
 // A tile votes for two vectors into the previous frame and one into each slot, so the table never fills.
 inline constexpr int kVotePlacesPerTile = 12;
 
-constexpr uint64_t keyOfVector(Vector vector) {
-  return uint64_t{vector.reference} << 32 | Base::of(vector).value;
-}
+constexpr uint64_t keyOfVector(Vector vector) { return uint64_t{vector.reference} << 32 | Base::of(vector).value; }
 constexpr Vector vectorOfKey(uint64_t key) {
   return {static_cast<int16_t>(key), static_cast<int16_t>(key >> 16), static_cast<uint32_t>(key >> 32 & 15)};
 }

@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "gpu/screen/paint_tile.cuh"
+
+// A frame has two kernels: one paints the tiles; the other copies within the frame, fills a slot and teaches the
+// followers. One resident kernel with a queue and grid-wide barriers is slower, as docs/performance.md shows.
+namespace rdv::screen {
+namespace {
+
+constexpr int kBlocksPerSm = 4;
+
+__device__ PlanePictures picturesOf(const ScreenStep& step, int frame, int plane) {
+  const PlaneGeometry& geometry = step.geometry.plane[plane];
+  uint8_t* current = step.io.pictures + frame * step.geometry.bytes;
+  const uint8_t* previous = frame == 0 ? step.io.before : current - step.geometry.bytes;
+  return {current + geometry.offset,    previous + geometry.offset, step.planes[plane],
+          step.planes[plane].followers, step.planes[plane].lessons, geometry.stride,
+          geometry.layout.wordBytes};
+}
+
+// Null for a plane that the frame leaves as it was.
+__device__ const PlaneTask* taskOf(const ScreenStep& step, int frame, int plane) {
+  const int task = step.taskOfPlane[frame * step.geometry.planes + plane];
+  return task < 0 ? nullptr : &step.tasks[task];
+}
+
+__global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
+    paintTiles(const __grid_constant__ ScreenStep step, int frame) {
+  __shared__ TilePainter::Shared shared;
+  if (step.io.damage[frame] != 0) return;
+  const auto index = static_cast<int>(blockIdx.x);
+  const int plane = step.geometry.planeOf(index);
+  const int tile = index - step.geometry.plane[plane].firstTile;
+  const PlanePictures pictures = picturesOf(step, frame, plane);
+  if (const PlaneTask* task = taskOf(step, frame, plane); task != nullptr) {
+    TilePainter(pictures, *task, step.symbolsOf(*task), tile).paint(shared);
+  } else {
+    pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
+  }
+}
+
+__device__ void teachFollowers(const PlaneMemory& memory, bool forget) {
+  for (size_t slot = blockIdx.x * blockDim.x + threadIdx.x; slot < kFollowers; slot += size_t{gridDim.x} * blockDim.x) {
+    const uint64_t lesson = memory.lessons[slot];
+    if (lesson != 0) memory.lessons[slot] = 0;
+    if (lesson != 0 || forget) memory.followers[slot] = forget ? 0 : static_cast<uint32_t>(lesson);
+  }
+}
+
+// Frame -1 only prepares the first.
+__global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
+    finishFrame(const __grid_constant__ ScreenStep step, int frame) {
+  const bool painted = frame >= 0 && step.io.damage[frame] == 0;
+  for (auto index = static_cast<int>(blockIdx.x); painted && index < step.geometry.tiles;
+       index += static_cast<int>(gridDim.x)) {
+    const int plane = step.geometry.planeOf(index);
+    const PlaneTask* task = taskOf(step, frame, plane);
+    if (task == nullptr) continue;
+    const int tile = index - step.geometry.plane[plane].firstTile;
+    const PlanePictures pictures = picturesOf(step, frame, plane);
+    if (task->rects != 0) TilePainter(pictures, *task, step.symbolsOf(*task), tile).resolve();
+    if (task->keptSlot >= 0) pictures.copyTile(task->rules.size.tile(tile), pictures.memory.slots[task->keptSlot]);
+  }
+  const bool keyFollows = frame + 1 < step.io.count && step.io.places[frame + 1].kind == FrameKind::kKey;
+  for (int plane = 0; plane < step.geometry.planes; ++plane) {
+    if (keyFollows || (painted && taskOf(step, frame, plane) != nullptr))
+      teachFollowers(step.planes[plane], keyFollows);
+  }
+}
+
+}  // namespace
+
+void launchPaint(const ScreenStep& step, const gpu::Stream& stream) {
+  const int blocks = std::max<int>(step.geometry.tiles, kFollowers / kPaintThreads / 4);
+  finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, -1);
+  for (int frame = 0; frame < step.io.count; ++frame) {
+    paintTiles<<<step.geometry.tiles, kPaintThreads, 0, stream.get()>>>(step, frame);
+    finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, frame);
+  }
+  gpu::checkLaunch();
+}
+
+}  // namespace rdv::screen

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/screen/encode/machine.h"
+#include "gpu/cuda.h"
+
+namespace rdv::screen {
+
+// Runs the encoder's stages on the current device, in a stream that must outlive it.
+std::unique_ptr<Machine> makeGpuMachine(const gpu::Stream& stream);
+
+}  // namespace rdv::screen

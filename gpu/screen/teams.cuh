@@ -1,0 +1,258 @@
+#pragma once
+
+#include <cstring>
+
+#include "codec/screen/encode/grow.h"
+#include "gpu/warp.cuh"
+
+// The GPU's teams for the encoder's stages. codec/screen/encode/serial_team.h says what each member does.
+namespace rdv::screen {
+
+using gpu::kAllLanes;
+using gpu::kWarpLanes;
+
+struct DeviceAtomics {
+  using Wide = unsigned long long;  // NOLINT(google-runtime-int): CUDA's signatures
+
+  static __device__ uint32_t add(uint32_t* at, uint32_t value) { return atomicAdd(at, value); }
+  static __device__ uint32_t raise(uint32_t* at, uint32_t value) { return atomicMax(at, value); }
+  static __device__ uint32_t setBits(uint32_t* at, uint32_t bits) { return atomicOr(at, bits); }
+  static __device__ uint64_t claim(uint64_t* at, uint64_t key) {
+    return atomicCAS(reinterpret_cast<Wide*>(at), 0, key);
+  }
+  static __device__ uint32_t sharedAdd(uint32_t* at, uint32_t value) { return atomicAdd(at, value); }
+  static __device__ uint64_t sharedAdd(uint64_t* at, uint64_t value) {
+    return atomicAdd(reinterpret_cast<Wide*>(at), value);
+  }
+  static __device__ uint32_t sharedLower(uint32_t* at, uint32_t value) { return atomicMin(at, value); }
+  static __device__ uint64_t sharedClaim(uint64_t* at, uint64_t key) { return claim(at, key); }
+};
+
+// Loops that write also start with a barrier, since other lanes may still be reading.
+struct WarpTeam : DeviceAtomics {
+  NearScratch* near;
+  FarScratch* far;
+
+  static __device__ int lane() { return static_cast<int>(threadIdx.x % kWarpLanes); }
+
+  template <class Body>
+  static __device__ __forceinline__ void forEach(int count, const Body& body) {
+    __syncwarp();
+    for (int i = lane(); i < count; i += kWarpLanes) body(i);
+    __syncwarp();
+  }
+  template <class Body>
+  static __device__ __forceinline__ void forArea(int width, int height, const Body& body) {
+    forEach(width * height, [&](int i) { body(i % width, i / width); });
+  }
+  template <class Body>
+  static __device__ __forceinline__ void forBits(uint64_t bits, const Body& body) {
+    forEach(64, [&](int bit) {
+      if ((bits >> bit & 1) != 0) body(bit, countBits(bits & ((uint64_t{1} << bit) - 1)));
+    });
+  }
+  template <class Body>
+  static __device__ __forceinline__ void once(const Body& body) {
+    __syncwarp();
+    if (lane() == 0) body();
+    __syncwarp();
+  }
+  template <class Body>
+  static __device__ __forceinline__ auto share(const Body& body) {
+    decltype(body()) value{};
+    once([&] { value = body(); });
+    if constexpr (std::is_pointer_v<decltype(value)>) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle moves only numbers
+      return reinterpret_cast<decltype(value)>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(value), 0));
+    } else {
+      return __shfl_sync(kAllLanes, value, 0);
+    }
+  }
+
+  template <class Term>
+  static __device__ __forceinline__ uint32_t sum(int count, const Term& term) {
+    uint32_t total = 0;
+    for (int i = lane(); i < count; i += kWarpLanes) total += term(i);
+    return gpu::laneSum(total);
+  }
+  template <class Term>
+  static __device__ __forceinline__ uint32_t sumArea(int width, int height, uint32_t /*limit*/, const Term& term) {
+    const int x = lane() % kBlockSide;
+    const int top = lane() / kBlockSide;
+    uint32_t total = 0;
+    // Terms beyond the area are taken at its edge and dropped, so that all loads are in flight at once.
+#pragma unroll
+    for (int y = top; y < top + kBlockSide; y += kWarpLanes / kBlockSide) {
+      const uint32_t value = term(min(x, width - 1), min(y, height - 1));
+      total += x < width && y < height ? value : 0;
+    }
+    return gpu::laneSum(total);
+  }
+  template <class Term>
+  static __device__ __forceinline__ uint64_t most(int count, const Term& term) {
+    uint64_t best = 0;
+    for (int i = lane(); i < count; i += kWarpLanes) best = greater<uint64_t>(best, term(i));
+    const uint32_t high = gpu::laneMost(static_cast<uint32_t>(best >> 32));
+    return uint64_t{high} << 32 | gpu::laneMost(best >> 32 == high ? static_cast<uint32_t>(best) : 0);
+  }
+  template <class Test>
+  static __device__ __forceinline__ uint64_t mask(int count, const Test& test) {
+    const bool low = lane() < count && test(lane());
+    const bool high = lane() + kWarpLanes < count && test(lane() + kWarpLanes);
+    return __ballot_sync(kAllLanes, low) | uint64_t{__ballot_sync(kAllLanes, high)} << kWarpLanes;
+  }
+
+  static __device__ __forceinline__ uint64_t differences(const uint32_t* a, const uint32_t* b, int count) {
+    if (count <= 0) return 0;
+    const int i = min(lane(), count - 1);
+    const int j = min(lane() + kWarpLanes, count - 1);
+    const uint32_t low = a[i] ^ b[i];
+    const uint32_t high = a[j] ^ b[j];
+    return (__ballot_sync(kAllLanes, low != 0) | uint64_t{__ballot_sync(kAllLanes, high != 0)} << kWarpLanes) &
+           bitRange(0, count);
+  }
+
+  static __device__ __forceinline__ void copyWords(uint32_t* __restrict__ to, ptrdiff_t toStride,
+                                                   const uint32_t* __restrict__ from, ptrdiff_t fromStride, int width,
+                                                   int height) {
+    constexpr int kInFlight = 8;
+    const int across = width <= kBlockSide ? kBlockSide : kWarpLanes;
+    const int down = kWarpLanes / across;
+    __syncwarp();
+    for (int x = lane() % across; x < width; x += across) {
+      for (int top = lane() / across; top < height; top += kInFlight * down) {
+        std::array<uint32_t, kInFlight> words;
+#pragma unroll
+        for (int i = 0; i < kInFlight; ++i) words[i] = from[min(top + i * down, height - 1) * fromStride + x];
+#pragma unroll
+        for (int i = 0; i < kInFlight; ++i) {
+          if (top + i * down < height) to[(top + i * down) * toStride + x] = words[i];
+        }
+      }
+    }
+    __syncwarp();
+  }
+
+  static __device__ void tally(uint32_t* histogram, const Symbol* symbols, int count) {
+    for (int first = 0; first < count; first += kWarpLanes) {
+      const uint32_t entry = first + lane() < count ? symbols[first + lane()].entry() : Symbol::kNoEntry;
+      const uint32_t same = __match_any_sync(kAllLanes, entry);
+      if (entry != Symbol::kNoEntry && lowestBit(same) == lane()) atomicAdd(&histogram[entry], __popc(same));
+    }
+  }
+
+  // A lane for each row.
+  [[nodiscard]] __device__ Growth grow(const GrowthQuery& query) const {
+    int rows = 0;
+    int left = query.x - query.left;
+    int right = query.right - query.x - 1;
+    __syncwarp();
+    for (int top = 0; rows == top && top < query.rows; top += kWarpLanes) {
+      const int row = min(top + lane(), query.rows - 1);
+      const uint32_t* words = query.words + row * query.stride;
+      const uint32_t* source = query.source + row * query.sourceStride;
+      const int count = firstLane(top + lane() >= query.rows || *words != *source);
+      const int ownRight = narrowingRun<1>(words + 1, source + 1, right, count);
+      const int ownLeft = narrowingRun<-1>(words - 1, source - 1, left, count);
+      near->search.left[top + lane()] = static_cast<int16_t>(query.x - ownLeft);
+      near->search.right[top + lane()] = static_cast<int16_t>(query.x + 1 + ownRight);
+      left = __shfl_sync(kAllLanes, ownLeft, kWarpLanes - 1);
+      right = __shfl_sync(kAllLanes, ownRight, kWarpLanes - 1);
+      rows += count;
+    }
+    __syncwarp();
+    return bestHeight(*this, query, rows);
+  }
+
+ private:
+  static __device__ __forceinline__ int firstLane(bool holds) {
+    return lowestBit(__ballot_sync(kAllLanes, holds) | uint64_t{1} << kWarpLanes);
+  }
+
+  // How many words agree in this lane's row and in all above it. As rows drop out, their lanes help those left.
+  template <int kDirection>
+  static __device__ __forceinline__ int narrowingRun(const uint32_t* words, const uint32_t* source, int most,
+                                                     int rows) {
+    constexpr int kChunk = 8;
+    int run = most;
+    for (int done = 0; done < most && rows > 0;) {
+      const int rowBits = bitWidth(rows - 1);
+      const int row = lane() & ((1 << rowBits) - 1);
+      const int first = done + (lane() >> rowBits) * kChunk;
+      const uint32_t* a = fromLane(words, min(row, rows - 1));
+      const uint32_t* b = fromLane(source, min(row, rows - 1));
+      int stop = most;
+#pragma unroll
+      for (int i = kChunk - 1; i >= 0; --i) {
+        const int at = min(first + i, most - 1);
+        if (a[kDirection * at] != b[kDirection * at]) stop = at;
+      }
+      for (int step = 1 << rowBits; step < kWarpLanes; step *= 2)
+        stop = min(stop, __shfl_xor_sync(kAllLanes, stop, step));
+      if (lane() < rows) run = stop;
+      rows = firstLane(lane() >= rows || stop < most);
+      done += (kWarpLanes >> rowBits) * kChunk;
+    }
+    for (int step = 1; step < kWarpLanes; step *= 2) run = min(run, __shfl_up_sync(kAllLanes, run, step));
+    return run;
+  }
+
+  static __device__ __forceinline__ const uint32_t* fromLane(const uint32_t* pointer, int source) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle moves only numbers
+    return reinterpret_cast<const uint32_t*>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(pointer), source));
+  }
+};
+
+// A whole CUDA block, for the one pass that a single team does.
+struct BlockTeam : DeviceAtomics {
+  static constexpr int kThreads = 1024;
+
+  template <class Body>
+  static __device__ __forceinline__ void forEach(int count, const Body& body) {
+    __syncthreads();
+    for (auto i = static_cast<int>(threadIdx.x); i < count; i += kThreads) body(i);
+    __syncthreads();
+  }
+  template <class Body>
+  static __device__ __forceinline__ void once(const Body& body) {
+    forEach(1, [&](int) { body(); });
+  }
+  template <class Body>
+  static __device__ __forceinline__ void forChunks(const LiteralChunk* chunks, int count, const Body& body) {
+    forEach(count * kChunkLiterals, [&](int i) {
+      const LiteralChunk chunk = chunks[i / kChunkLiterals];
+      if (i % kChunkLiterals < chunk.count) body(chunk.literals[i % kChunkLiterals]);
+    });
+  }
+
+  static __device__ void sort(uint64_t* keys, int count) {
+    constexpr int kSharedKeys = 4096;
+    __shared__ uint64_t near[kSharedKeys];
+    if (count > kSharedKeys) {
+      mergeAll(keys, count);
+      return;
+    }
+    forEach(count, [&](int i) { near[i] = keys[i]; });
+    mergeAll(near, count);
+    forEach(count, [&](int i) { keys[i] = near[i]; });
+  }
+
+ private:
+  // A bitonic network whose every exchange puts the lesser first, so that any count works as if padded.
+  static __device__ __forceinline__ void mergeAll(uint64_t* keys, int count) {
+    for (int size = 2; size / 2 < count; size *= 2) {
+      for (int distance = size / 2; distance > 0; distance /= 2) {
+        for (auto i = static_cast<int>(threadIdx.x); i < count; i += kThreads) {
+          const int other = distance == size / 2 ? i ^ (size - 1) : i ^ distance;
+          if (other <= i || other >= count || keys[i] <= keys[other]) continue;
+          const uint64_t key = keys[i];
+          keys[i] = keys[other];
+          keys[other] = key;
+        }
+        __syncthreads();
+      }
+    }
+  }
+};
+
+}  // namespace rdv::screen

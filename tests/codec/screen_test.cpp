@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "tests/codec/backends.h"
+#include "tests/codec/contract.h"
+#include "tests/support/layouts.h"
+
+namespace rdv::test {
+namespace {
+
+using enum Action;
+
+INSTANTIATE_TEST_SUITE_P(Screen, Contract,
+                         testing::Values(screenTuned(Effort::kFast), screenTuned(), screenTuned(Effort::kMax),
+                                         screenPlain()),
+                         testing::PrintToStringParamName());
+
+PictureFormat desktop() { return {640, 400, layoutNamed("bgr0")}; }
+
+TEST(Screen, VectorCodeGivesThePlainBytes) {
+  uint32_t seed = 20;
+  for (const PixelLayout& layout : sampleLayouts()) {
+    const Clip clip = randomClip({333, 170, layout}, 30, ++seed);
+    EXPECT_EQ(encodeAll(screenTuned(), clip), encodeAll(screenPlain(), clip)) << layout.name;
+  }
+}
+
+TEST(Screen, GlyphsThatRepeatCostLittle) {
+  // 2,240 places hold one of 12 glyphs or none, so a place should take a few bytes; its pixels are 336.
+  EXPECT_LT(encodeAll(screenTuned(), makeClip(desktop(), {}, 1))[0].data.size(), 2240U * 5);
+}
+
+TEST(Screen, OneChangedBitCostsAFewBytes) {
+  EXPECT_LT(encodeAll(screenTuned(), makeClip(desktop(), {kOneBit}, 1))[1].data.size(), 32U);
+}
+
+TEST(Screen, ScrollingAndMovingCostLittleBesideThePage) {
+  for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
+    const Packets packets = encodeAll(screenTuned(effort),
+                                      makeClip(desktop(), {kScrollDown, kScrollSideways, kMoveWindow, kScrollDown}, 2));
+    for (size_t i = 1; i < packets.size(); ++i) EXPECT_LT(packets[i].data.size(), packets[0].data.size() / 4) << i;
+  }
+}
+
+TEST(Screen, AnEarlierStateComesBackFromASlot) {
+  Clip clip = noiseClip(desktop(), 3, 1);
+  copyPixels(clip.format, clip.frames[0].view(), clip.addFrame());
+  const Packets packets = encodeAll(screenTuned(), clip);
+  EXPECT_LT(packets[3].data.size(), 64U);
+  EXPECT_TRUE(decodesTo(screenTuned(), packets, clip));
+}
+
+TEST(Screen, NoiseStaysWithinAPercentOfItsRawSize) {
+  for (const PixelLayout& layout : sampleLayouts()) {
+    const Clip clip = noiseClip({512, 256, layout}, 3, 1);
+    for (const OwnedPacket& packet : encodeAll(screenTuned(), clip)) {
+      EXPECT_LE(packet.data.size(), clip.format.bytes() * 101 / 100 + 64) << layout.name;
+    }
+  }
+}
+
+// Counts the key frames of `frames` frames that go round the clip.
+int keyFrames(const Clip& clip, size_t frames) {
+  std::vector<InputFrame> inputs;
+  for (size_t i = 0; i < frames; ++i) inputs.push_back({clip.frames[i % clip.frames.size()].view()});
+  const Packets packets = encodeAll(*screenTuned(Effort::kFast).encoder(clip.format), inputs);
+  return static_cast<int>(std::ranges::count(packets, FrameKind::kKey, &OwnedPacket::kind));
+}
+
+TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
+  EXPECT_EQ(keyFrames(makeClip({64, 64, layoutNamed("bgr0")}, {}, 1), 100'000), 1);
+  // Each frame of noise counts as 256,000 new words of 40 ns, and a key frame is due after 1.4 s.
+  EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 300), 3);
+}
+
+}  // namespace
+}  // namespace rdv::test

@@ -1,0 +1,51 @@
+#include "gpu/screen/screen.h"
+
+#include "device_frames.h"
+#include "tests/codec/backends.h"
+#include "tests/codec/contract.h"
+#include "tests/support/layouts.h"
+
+namespace rdv::test {
+namespace {
+
+Backend screenGpu(Effort effort = Effort::kDefault) {
+  return {"screenGpu", screen::makeGpuEncoder, screen::makeGpuDecoder, false, true, effort};
+}
+
+INSTANTIATE_TEST_SUITE_P(Screen, Contract, testing::Values(screenGpu()), testing::PrintToStringParamName());
+
+class ScreenGpu : public testing::Test {
+ protected:
+  void SetUp() override { requireGpu(); }
+
+  static void expectTheCpusResults(const Clip& clip, Effort effort) {
+    const Packets packets = encodeAll(screenTuned(effort), clip);
+    EXPECT_EQ(encodeAll(screenGpu(effort), clip), packets) << clip.format.layout.name;
+    EXPECT_TRUE(decodesTo(screenGpu(), packets, clip)) << clip.format.layout.name;
+  }
+};
+
+// Small enough for a sanitizer that checks every access to shared memory.
+TEST_F(ScreenGpu, ASmallClipGivesTheCpusResults) {
+  using enum Action;
+  expectTheCpusResults(makeClip({150, 80, layoutNamed("bgr0")}, {kScrollDown, kGradient, kType, kNoise, kGoBack}, 4),
+                       Effort::kDefault);
+}
+
+TEST_F(ScreenGpu, EveryLayoutAndEffortGivesTheCpusResults) {
+  uint32_t seed = 100;
+  for (const PixelLayout& layout : sampleLayouts()) {
+    for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
+      expectTheCpusResults(randomClip({333, 170, layout}, 25, ++seed), effort);
+    }
+  }
+}
+
+TEST_F(ScreenGpu, LargePicturesGiveTheCpusResultsFromEitherMemory) {
+  const Clip clip = randomClip({2562, 1441, layoutNamed("bgr0")}, 40, 1);
+  expectTheCpusResults(clip, Effort::kDefault);
+  expectSameInDeviceMemory(screenGpu(), clip);
+}
+
+}  // namespace
+}  // namespace rdv::test
