@@ -1,4 +1,6 @@
+#include "gpu/rdvideo/rdvideo.h"
 #include "gpu/screen/screen.h"
+#include "tests/codec/golden.h"
 #include "tests/codec/streams.h"
 #include "tests/support/gpu.h"
 
@@ -24,6 +26,15 @@ TEST_F(ScreenGpuStreams, LongChainsDecode) { expectLongChainsDecode(gpu_); }
 TEST_F(ScreenGpuStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(gpu_); }
 TEST_F(ScreenGpuStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(gpu_); }
 TEST_F(ScreenGpuStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(gpu_); }
+
+using GoldenGpu = ScreenGpuStreams;
+
+TEST_F(GoldenGpu, ScreenFilesDecode) { expectGoldenFilesDecode(CodecId::kScreen, gpu_); }
+
+TEST_F(GoldenGpu, RdvideoFilesDecodeAndAreMadeAgain) {
+  expectGoldenPacketsAreMadeAgain(CodecId::kRdvideo,
+                                  {"rdvideoGpu", rdvideo::makeGpuEncoder, rdvideo::makeGpuDecoder, false, true});
+}
 
 }  // namespace
 }  // namespace rdv::test

@@ -1,0 +1,140 @@
+#include "tests/codec/golden.h"
+
+#include <xxhash.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "container/reader.h"
+#include "tests/codec/reference_adapter.h"
+
+namespace rdv::test {
+namespace {
+
+struct Pin {
+  CodecId codec;
+  std::string_view name;
+  size_t bytes;
+  size_t frames;
+  uint64_t pixels;  // as by hashPixels(), from the reference decoder
+};
+
+using enum CodecId;
+
+// A line never changes. If one fails, files that users have made no longer decode.
+constexpr auto kPins = std::to_array<Pin>({
+    {kScreen, "generated-bgra.rdv", 25921, 14, 0x4989F223BA48C59B},
+    {kScreen, "generated-gray.rdv", 24877, 8, 0x09E16EE3A2D64A9A},
+    {kScreen, "generated-pal8.rdv", 23543, 12, 0xF3F5EF4002EFCFD9},
+    {kScreen, "generated-rgb48le.rdv", 25013, 9, 0xBC38B7654F86C627},
+    {kScreen, "generated-rgb565le.rdv", 24349, 14, 0x8C55A626F0EC8C76},
+    {kScreen, "generated-x2rgb10le.rdv", 25050, 14, 0x6DA9BE3307789AB7},
+    {kScreen, "generated-yuv420p10le.rdv", 23658, 12, 0xC5B0BD943CB97F43},
+    {kScreen, "generated-yuva420p.rdv", 18234, 12, 0xFA813CB23CA71DED},
+    {kRdvideo, "rdvideo-bgr0.rdv", 6649, 6, 0x8CDFF7401F5E5EA4},
+    {kRdvideo, "rdvideo-rgb565le.rdv", 6670, 6, 0xFD52BE195FA14D2A},
+    {kRdvideo, "rdvideo-yuv420p10le.rdv", 5243, 6, 0x8E927D030AE90B66},
+    {kRdvideo, "rdvideo-yuva420p.rdv", 3788, 6, 0x607B28CFA399D0E9},
+    {kScreen, "screen-bgr0.rdv", 3621, 8, 0xDCDAF1B511AF8E8E},
+    {kScreen, "screen-bgra.rdv", 11368, 8, 0x7AC6DEDED4CE980C},
+    {kScreen, "screen-gray.rdv", 3110, 8, 0x6652B3017215272C},
+    {kScreen, "screen-pal8.rdv", 2342, 8, 0x382BD37D5E4751D4},
+    {kScreen, "screen-resized.rdv", 4740, 21, 0x1FDF2FFD465CC2C0},
+    {kScreen, "screen-rgb48le.rdv", 7826, 8, 0xA76771D7B6FBC9F1},
+    {kScreen, "screen-rgb565le.rdv", 14248, 8, 0x19829C7803B4AE07},
+    {kScreen, "screen-x2rgb10le.rdv", 7004, 8, 0x84628DCFE3DA5D8D},
+    {kScreen, "screen-yuv420p.rdv", 5546, 8, 0xD1D8206243C3C739},
+    {kScreen, "screen-yuv420p10le.rdv", 6858, 8, 0x29E540121FF75262},
+    {kScreen, "screen-yuv444p.rdv", 3498, 8, 0xAAA2875911847467},
+    {kScreen, "screen-yuva420p.rdv", 11109, 8, 0x7C37E112609A165E},
+});
+
+// The packets of one picture format.
+struct Part {
+  PictureFormat format;
+  Packets packets;
+};
+
+std::vector<Part> readParts(const Pin& pin) {
+  std::ifstream file(std::filesystem::path("testdata/golden") / pin.name, std::ios::binary);
+  const std::vector<uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
+  EXPECT_EQ(bytes.size(), pin.bytes);
+  MemorySource source(bytes);
+  Reader reader(source);
+  std::vector<Part> parts;
+  while (const std::optional<Record> record = reader.next()) {
+    const auto& frame = std::get<StoredFrame>(*record);
+    const Packet& packet = frame.packet;
+    EXPECT_EQ(reader.codec(), pin.codec);
+    if (frame.newDescription) parts.push_back({reader.video().format});
+    parts.back().packets.push_back({packet.kind, packet.digest, {packet.data.begin(), packet.data.end()}});
+  }
+  return parts;
+}
+
+// Each row of each plane of each frame in turn, seeded with the hash so far.
+uint64_t hashPixels(const Clip& clip, uint64_t hash) {
+  for (const Picture& picture : clip.frames) {
+    for (int plane = 0; plane < clip.format.planes(); ++plane) {
+      for (int y = 0; y < clip.format.planeHeight(plane); ++y) {
+        hash = XXH3_64bits_withSeed(picture.view().row(plane, y), clip.format.rowBytes(plane), hash);
+      }
+    }
+  }
+  return hash;
+}
+
+void expectPinnedPixels(CodecId codec, const std::function<Clip(const Part&)>& decode) {
+  int files = 0;
+  for (const Pin& pin : kPins) {
+    if (pin.codec != codec) continue;
+    SCOPED_TRACE(pin.name);
+    size_t frames = 0;
+    uint64_t pixels = 0;
+    for (const Part& part : readParts(pin)) {
+      const Clip clip = decode(part);
+      frames += clip.frames.size();
+      pixels = hashPixels(clip, pixels);
+    }
+    EXPECT_EQ(frames, pin.frames);
+    EXPECT_EQ(pixels, pin.pixels);
+    ++files;
+  }
+  EXPECT_GT(files, 0);
+}
+
+Clip decodePart(const Backend& backend, const Part& part) {
+  Clip clip{part.format};
+  backend.decoder(part.format)->decode(viewsOf(part.packets), [&](size_t, const PictureView& picture) {
+    copyPixels(part.format, picture, clip.addFrame());
+  });
+  return clip;
+}
+
+}  // namespace
+
+void expectGoldenFilesDecode(CodecId codec, const Backend& backend) {
+  expectPinnedPixels(codec, [&](const Part& part) { return decodePart(backend, part); });
+}
+
+void expectReferenceDecodesGoldenFiles() {
+  expectPinnedPixels(kScreen, [](const Part& part) {
+    Clip clip{part.format};
+    reference::Decoder decoder(shapesOf(part.format));
+    for (const OwnedPacket& packet : part.packets) {
+      appendPicture(clip, decoder.decode(packetKindOf(packet.kind), packet.data, packet.digest).picture());
+    }
+    return clip;
+  });
+}
+
+void expectGoldenPacketsAreMadeAgain(CodecId codec, const Backend& backend) {
+  expectPinnedPixels(codec, [&](const Part& part) {
+    Clip clip = decodePart(backend, part);
+    EXPECT_EQ(encodeAll(backend, clip), part.packets);
+    return clip;
+  });
+}
+
+}  // namespace rdv::test
