@@ -41,7 +41,7 @@ __device__ __forceinline__ uint32_t laneMost(uint32_t value) {
 }
 
 __device__ __forceinline__ void atomicAdd64(uint64_t* sum, uint64_t value) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);  // NOLINT(google-runtime-int): CUDA's signature
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);  // for CUDA's signature
 }
 
 }  // namespace rdv::gpu

@@ -5,25 +5,29 @@
 namespace rdv {
 namespace {
 
+// Measured with whole commands and the default codec; docs/performance.md has the machine.
 // Starting the driver, loading the kernels and pinning the pictures.
-constexpr double kGpuStartSeconds = 0.4;
+constexpr double kGpuStartSeconds = 0.45;
 
 // In pixels a second.
-constexpr double kCpuEncodeRatePerThread = 0.5e9;
-constexpr double kCpuDecodeRatePerThread = 0.7e9;
-constexpr double kCpuRateLimit = 6e9;      // of all threads together, set by the memory
-constexpr double kGpuHostRate = 2.5e9;     // with pictures in host memory, which a thread copies once more
-constexpr double kGpuResidentRate = 40e9;  // with pictures that stay on the device
+struct Rates {
+  double cpuPerThread;
+  double cpuLimit;  // of all threads together, set by the memory and by reading or writing the frames
+  double gpu;
+};
+constexpr Rates kEncoding{0.35e9, 2.4e9, 2.2e9};
+constexpr Rates kChecking{1.6e9, 13e9, 30e9};
+constexpr Rates kExporting{0.9e9, 1.0e9, 0.9e9};
 
 }  // namespace
 
 bool gpuFinishesFirst(const Work& work) {
   if (!work.pixels) return false;
-  const bool encoding = work.direction == Direction::kEncode;
-  const double perThread = encoding ? kCpuEncodeRatePerThread : kCpuDecodeRatePerThread;
-  const double cpuRate = std::min(perThread * work.threads, kCpuRateLimit);
-  const double gpuRate = encoding || work.delivery == Delivery::kHost ? kGpuHostRate : kGpuResidentRate;
-  return kGpuStartSeconds + *work.pixels / gpuRate < *work.pixels / cpuRate;
+  const Rates& rates = work.direction == Direction::kEncode ? kEncoding
+                       : work.delivery == Delivery::kHost   ? kExporting
+                                                            : kChecking;
+  const double cpuRate = std::min(rates.cpuPerThread * work.threads, rates.cpuLimit);
+  return kGpuStartSeconds + *work.pixels / rates.gpu < *work.pixels / cpuRate;
 }
 
 }  // namespace rdv

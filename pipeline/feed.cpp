@@ -11,8 +11,8 @@ namespace {
 
 constexpr size_t kQueueItems = 256;
 // A batch is what has queued up, and more threads need longer ones.
-constexpr size_t kQueueBytesPerThread = size_t{12} << 20;
-constexpr int kMostQueueThreads = 8;
+constexpr size_t kQueueBytesPerThread = size_t{8} << 20;
+constexpr int kMostQueueThreads = 12;
 // A GPU wants batches, but pinning costs 0.6 ms a MiB.
 constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueuedPictures = 2;

@@ -212,7 +212,6 @@ class TilePainter {
     shared.words.set(column, y, word);
     if (!isLiteral(kind)) return;
     const auto order = static_cast<uint32_t>(index_ * kTileWords + y * kTileSide + column);
-    // NOLINTNEXTLINE(google-runtime-int): CUDA's signature
     atomicMax(reinterpret_cast<unsigned long long*>(&pictures_.lessons[slot]), uint64_t{order + 1} << 32 | word);
   }
 

@@ -83,11 +83,13 @@ enum class Pass : uint8_t { kCover, kOwn, kLink, kChase };
 
 // Other threads shorten the same chains meanwhile. Any link that is read, old or new, leads to the same end.
 __device__ bool chase(const PlaneSymbols& symbols, const PlaneSize& size, const Spot& spot) {
-  uint32_t link = __ldcg(&spot.value());
+  const auto shared = [](const Spot& of) -> volatile uint32_t& { return of.value(); };
+  uint32_t link = shared(spot);
   for (int hop = 0; hop < kHopsPerRound; ++hop) {
     const Spot source(symbols, size, linkX(link), linkY(link));
     if (!source.waits()) return true;
-    __stcg(&spot.value(), link = __ldcg(&source.value()));
+    link = shared(source);
+    shared(spot) = link;
   }
   return false;
 }
@@ -118,7 +120,6 @@ __global__ void __launch_bounds__(kRectWarps* kWarpLanes)
         spot.value() = 0;
         if (x != rect.x && spot.x != 0) continue;
         symbols.touched[spot.tile] = 1;
-        // NOLINTNEXTLINE(google-runtime-int): CUDA's signature
         atomicOr(reinterpret_cast<unsigned long long*>(&symbols.covered[spot.tile][spot.y]),
                  bitRange(spot.x, min(spot.x + rect.x + rect.width - x, kTileSide)));
       } else if constexpr (kPass == Pass::kOwn) {
@@ -152,7 +153,7 @@ void launchSymbols(const ScreenStep& step, const gpu::Stream& stream) {
   }
   if (step.tileSegmentCount != 0) {
     const int warps = gpu::multiprocessors() * kWarpsPerSm;
-    const int perWarp = min(divideUp(step.tileSegmentCount, warps), kMostSegmentsPerWarp);
+    const int perWarp = lesser(divideUp(step.tileSegmentCount, warps), kMostSegmentsPerWarp);
     readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
                        stream.get()>>>(step, perWarp);
   }

@@ -12,7 +12,7 @@ using gpu::kAllLanes;
 using gpu::kWarpLanes;
 
 struct DeviceAtomics {
-  using Wide = unsigned long long;  // NOLINT(google-runtime-int): CUDA's signatures
+  using Wide = unsigned long long;  // for CUDA's signatures
 
   static __device__ uint32_t add(uint32_t* at, uint32_t value) { return atomicAdd(at, value); }
   static __device__ uint32_t raise(uint32_t* at, uint32_t value) { return atomicMax(at, value); }
@@ -62,7 +62,6 @@ struct WarpTeam : DeviceAtomics {
     decltype(body()) value{};
     once([&] { value = body(); });
     if constexpr (std::is_pointer_v<decltype(value)>) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle moves only numbers
       return reinterpret_cast<decltype(value)>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(value), 0));
     } else {
       return __shfl_sync(kAllLanes, value, 0);
@@ -198,7 +197,6 @@ struct WarpTeam : DeviceAtomics {
   }
 
   static __device__ __forceinline__ const uint32_t* fromLane(const uint32_t* pointer, int source) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle moves only numbers
     return reinterpret_cast<const uint32_t*>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(pointer), source));
   }
 };

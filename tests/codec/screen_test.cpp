@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codec/screen/header.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
@@ -58,10 +59,32 @@ TEST(Screen, NoiseStaysWithinAPercentOfItsRawSize) {
   }
 }
 
+TEST(Screen, AFullPaletteIsEmptied) {
+  const Clip clip = colourfulClip({512, 256, layoutNamed("bgr0")}, 14, 1);
+  const Packets packets = encodeAll(screenTuned(), clip);
+  EXPECT_TRUE(decodesTo(screenTuned(), packets, clip));
+  EXPECT_TRUE(std::ranges::any_of(packets, [&](const OwnedPacket& packet) {
+    std::array<screen::PlaneHeader, 1> header;
+    size_t firstSegment = 0;
+    screen::readHeaders(Geometry::of(clip.format), packet.data, packet.kind == FrameKind::kKey, header, firstSegment);
+    return header[0].emptiesPalette;
+  }));
+}
+
+// A frame of this noise takes 48 MB of the arena, which has 24 MB for each frame of a batch.
+TEST(Screen, ABatchThatOverflowsItsMemoryGivesTheSameBytes) {
+  Clip clip = randomClip({1280, 1024, layoutNamed("bgra")}, 2, 1);
+  for (Picture& frame : noiseClip(clip.format, 7, 1).frames) clip.frames.push_back(std::move(frame));
+  const Backend backend = screenTuned(Effort::kFast);
+  const Packets packets = encodeAll(backend, clip);
+  EXPECT_EQ(packets, encodeAll(*backend.encoder(clip.format), inputsOf(clip), 1));
+  EXPECT_TRUE(decodesTo(backend, packets, clip));
+}
+
 // Counts the key frames of `frames` frames that go round the clip.
 int keyFrames(const Clip& clip, size_t frames) {
-  std::vector<InputFrame> inputs;
-  for (size_t i = 0; i < frames; ++i) inputs.push_back({clip.frames[i % clip.frames.size()].view()});
+  std::vector<InputFrame> inputs(frames);
+  for (size_t i = 0; i < frames; ++i) inputs[i].picture = clip.frames[i % clip.frames.size()].view();
   const Packets packets = encodeAll(*screenTuned(Effort::kFast).encoder(clip.format), inputs);
   return static_cast<int>(std::ranges::count(packets, FrameKind::kKey, &OwnedPacket::kind));
 }

@@ -41,6 +41,18 @@ TEST_F(ScreenGpu, EveryLayoutAndEffortGivesTheCpusResults) {
   }
 }
 
+TEST_F(ScreenGpu, ManyColoursGiveTheCpusResults) {
+  expectTheCpusResults(colourfulClip({512, 256, layoutNamed("bgr0")}, 14, 1), Effort::kDefault);
+  // More literals than the table of colours may learn from.
+  expectTheCpusResults(colourfulClip({1024, 512, layoutNamed("bgr0")}, 4, 1), Effort::kDefault);
+}
+
+TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
+  const Clip clip = noiseClip({1920, 1080, layoutNamed("bgra")}, 24, 1);
+  expectTheCpusResults(clip, Effort::kFast);
+  expectSameInDeviceMemory(screenGpu(Effort::kFast), clip);
+}
+
 TEST_F(ScreenGpu, LargePicturesGiveTheCpusResultsFromEitherMemory) {
   const Clip clip = randomClip({2562, 1441, layoutNamed("bgr0")}, 40, 1);
   expectTheCpusResults(clip, Effort::kDefault);

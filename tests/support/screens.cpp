@@ -71,6 +71,13 @@ class Painter {
     paint({0, 0, width_, height_}, [&](int, int) { return next(); });
   }
 
+  // 250 colours for each 64x64 words.
+  void confetti() {
+    const uint32_t first = next();
+    paint({0, 0, width_, height_},
+          [&](int x, int y) { return colour(first + (y / 64 * 256 + x / 64) * 256 + below(250)); });
+  }
+
  private:
   uint32_t next() { return static_cast<uint32_t>(random_()); }
   int below(int end) { return static_cast<int>(next() % static_cast<uint32_t>(end)); }
@@ -145,6 +152,15 @@ class Painter {
   std::mt19937 random_;
 };
 
+Clip unrelatedFrames(const PictureFormat& format, int frames, uint32_t seed, void (Painter::*draw)()) {
+  Clip clip{format, {}};
+  for (int frame = 0; frame < frames; ++frame) {
+    clip.addFrame();
+    for (int plane = 0; plane < format.planes(); ++plane) (Painter(clip, plane, ++seed).*draw)();
+  }
+  return clip;
+}
+
 }  // namespace
 
 const MutablePictureView& Clip::addFrame() {
@@ -173,12 +189,11 @@ Clip randomClip(const PictureFormat& format, int frames, uint32_t seed) {
 }
 
 Clip noiseClip(const PictureFormat& format, int frames, uint32_t seed) {
-  Clip clip{format, {}};
-  for (int frame = 0; frame < frames; ++frame) {
-    clip.addFrame();
-    for (int plane = 0; plane < format.planes(); ++plane) Painter(clip, plane, ++seed).noise();
-  }
-  return clip;
+  return unrelatedFrames(format, frames, seed, &Painter::noise);
+}
+
+Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed) {
+  return unrelatedFrames(format, frames, seed, &Painter::confetti);
 }
 
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y) {

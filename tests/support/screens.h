@@ -36,6 +36,8 @@ enum class Action : uint8_t {
 Clip makeClip(const PictureFormat& format, const std::vector<Action>& actions, uint32_t seed);
 Clip randomClip(const PictureFormat& format, int frames, uint32_t seed);
 Clip noiseClip(const PictureFormat& format, int frames, uint32_t seed);
+// Each frame has thousands of new colours, each many times in no order.
+Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed);
 
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y);
 void setWord(const PictureFormat& format, const MutablePictureView& picture, int plane, int x, int y, uint32_t word);

@@ -92,7 +92,8 @@ class CpuDecoder final : public Decoder {
     size_t end = first;
     for (; end < packets.size(); ++end) {
       if (packets[end].kind != FrameKind::kRepeat && coded_.size() == stepFrames_) break;
-      if ((refusal = admit(packets[end]))) break;
+      refusal = admit(packets[end]);
+      if (refusal) break;
     }
     readSegments();
     const std::vector<PlaneTask>& tasks = parser_.step().tasks;
@@ -177,7 +178,7 @@ class CpuDecoder final : public Decoder {
 
   // `aside` runs on one thread meanwhile.
   void forTiles(const std::vector<int>& tiles, const std::function<void(int)>& work,
-                const std::function<void()>& aside) {
+                const std::function<void()>& aside) const {
     const size_t group = std::clamp<size_t>(tiles.size() / (4 * threads_), 1, 6);
     const size_t groups = (tiles.size() + group - 1) / group;
     parallelFor(groups + 1, [&](size_t task) {

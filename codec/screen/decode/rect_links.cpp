@@ -53,7 +53,7 @@ void paintAs(const PlaneStore& store, const Area& tile, const TileMask& covered,
 void RectLinks::build(const PlaneSize& size, std::span<const Rect> rects, const PlaneSymbols& symbols) {
   waits_.assign(size.tiles, 0);
   // The last rectangle counts, so going backwards the first to reach a word has it.
-  for (auto rect = rects.rbegin(); rect != rects.rend(); ++rect) cover(size, *rect, symbols);
+  for (size_t left = rects.size(); left > 0; --left) cover(size, rects[left - 1], symbols);
   if (!rects.empty()) shorten(size, symbols);
 }
 

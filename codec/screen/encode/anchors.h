@@ -80,16 +80,17 @@ RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Refere
   const int first = greater(kWindowLeft - tile.x, 0);
   const int end = lesser(batch.size.width - kWindowRight + 1 - tile.x, kTileSide);
   const int rows = first < end ? lesser(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
+  const int most = batch.tuning.anchors;
   int count = 0;
-  for (int row = 0; row < rows && count < kMaxAnchors; ++row) {
+  for (int row = 0; row < rows && count < most; ++row) {
     const uint64_t anchors = traitsOfRow(team, picture, tile, row).anchors & bitRange(first, end);
     if (anchors == 0) continue;
     team.forBits(anchors, [&](int x, int rank) {
-      if (count + rank >= kMaxAnchors) return;
+      if (count + rank >= most) return;
       list.anchors[count + rank].x = static_cast<uint16_t>(tile.x + x);
       list.anchors[count + rank].y = static_cast<uint16_t>(tile.y + row);
     });
-    count = lesser(count + countBits(anchors), kMaxAnchors);
+    count = lesser(count + countBits(anchors), most);
   }
   team.once([&] { list.count = count; });
   team.forEach(count, [&](int i) {

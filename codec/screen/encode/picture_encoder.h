@@ -7,7 +7,7 @@
 
 namespace rdv::screen {
 
-// Very large pictures get fewer slots, so that their streams decode within the default memory limit.
+// Very large pictures get fewer slots, which then take at most a quarter of a decoder's default memory.
 Tuning tuningFor(const Geometry& geometry, Effort effort);
 size_t mostArenaBytes(const Geometry& geometry);
 

@@ -100,7 +100,8 @@ class RectSearch {
   }
 
   RDV_PORTABLE void searchAt(int x, int y) {
-    if (++misses_ > kPatience && misses_ % 16 != 0) return;
+    ++misses_;
+    if (misses_ > kPatience && misses_ % 16 != 0) return;
     auto& found = team_.near->search.found;
     const uint32_t* word = frame_.self().at(x, y);
     best_ = {};

@@ -8,6 +8,7 @@ namespace rdv::screen {
 struct Tuning {
   int slots;
   int slotShare;       // a slot is filled once 1 in this many blocks has been new
+  int anchors;         // in a tile, at most 256
   int firstWindow;     // the smallest that is hashed
   int ways;            // positions kept for a hash
   int regionTiles;     // the width of a rectangle search
@@ -21,15 +22,22 @@ struct Tuning {
 };
 
 constexpr Tuning tuningOf(Effort effort) {
-  switch (effort) {
-    case Effort::kFast:
-      return {2, 4, 1, 1, 5, 1, 4, 0, 1, 0, 0, 6000};
-    case Effort::kMax:
-      return {8, 12, 0, 4, 16, 2, 24, 1 << 30, 7, 2, 64, 14000};
-    case Effort::kDefault:
-      break;
-  }
-  return {8, 12, 0, 1, 5, 1, 12, 200, 7, 0, 6, 6000};
+  const auto pick = [=](int fast, int usual, int most) {
+    return effort == Effort::kFast ? fast : effort == Effort::kMax ? most : usual;
+  };
+  return {.slots = pick(1, 8, 8),
+          .slotShare = pick(2, 12, 12),
+          .anchors = pick(32, 256, 256),
+          .firstWindow = pick(1, 0, 0),
+          .ways = pick(1, 1, 4),
+          .regionTiles = pick(5, 5, 16),
+          .regionStrips = pick(1, 1, 2),
+          .vectors = pick(3, 12, 24),
+          .enoughGain = pick(0, 200, 1 << 30),
+          .predictors = pick(1, 7, 7),
+          .slack = static_cast<uint32_t>(pick(0, 0, 2)),
+          .motionSteps = pick(0, 6, 64),
+          .segmentSymbols = pick(6000, 6000, 14000)};
 }
 
 }  // namespace rdv::screen
