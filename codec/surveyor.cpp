@@ -24,13 +24,14 @@ size_t cpuStepFrames(size_t pictureBytes) {
   return std::clamp<size_t>(kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes, 1, kMostFrames);
 }
 
+// Many threads get more and shorter runs, and longer steps, so that few of them wait for the last.
 Surveyor::Surveyor(const EncoderSettings& settings)
     : geometry_(Geometry::of(settings.format)),
       scanner_(tileScanner(settings.plain)),
-      runs_(tileRuns(geometry_)),
+      runs_(tileRuns(geometry_, threadCount() > 4 ? 4 : 8)),
       kept_(settings.format),
       latest_(geometry_.tiles),
-      frameSurveys_(cpuStepFrames(geometry_.bytes)),
+      frameSurveys_(cpuStepFrames(geometry_.bytes) * (threadCount() > 4 ? 2 : 1)),
       tileSurveys_(frameSurveys_.size() * geometry_.tiles) {}
 
 std::span<const TileSurvey> Surveyor::tiles(size_t index) const {

@@ -8,14 +8,13 @@
 
 namespace rdv {
 
-std::vector<TileRun> tileRuns(const Geometry& geometry) {
-  constexpr int kLongestRun = 8;
+std::vector<TileRun> tileRuns(const Geometry& geometry, int longest) {
   std::vector<TileRun> runs;
   for (int p = 0; p < geometry.planes; ++p) {
     const PlaneGeometry& plane = geometry.plane[p];
     for (int y = 0; y < plane.tilesY; ++y) {
-      for (int x = 0; x < plane.tilesX; x += kLongestRun) {
-        runs.push_back({plane.firstTile + y * plane.tilesX + x, std::min(kLongestRun, plane.tilesX - x)});
+      for (int x = 0; x < plane.tilesX; x += longest) {
+        runs.push_back({plane.firstTile + y * plane.tilesX + x, std::min(longest, plane.tilesX - x)});
       }
     }
   }
@@ -28,6 +27,17 @@ void parallelFor(size_t count, const std::function<void(size_t)>& work) {
     return;
   }
   tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner());
+}
+
+struct RecurringLoop::Placement {
+  tbb::affinity_partitioner partitioner;
+};
+
+RecurringLoop::RecurringLoop() : placement_(std::make_unique<Placement>()) {}
+RecurringLoop::~RecurringLoop() = default;
+
+void RecurringLoop::run(size_t count, const std::function<void(size_t)>& work) {
+  tbb::parallel_for(size_t{0}, count, work, placement_->partitioner);
 }
 
 void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "codec/tiles.h"
@@ -14,10 +15,26 @@ struct TileRun {
   int count = 0;
 };
 
-std::vector<TileRun> tileRuns(const Geometry& geometry);
+std::vector<TileRun> tileRuns(const Geometry& geometry, int longest);
 
 // Calls `work` with 0 to count - 1 on the threads of the current arena, each index as a task of its own.
 void parallelFor(size_t count, const std::function<void(size_t)>& work);
+
+// A parallelFor for a loop that comes round for every frame. It gives an index to the thread that had it before,
+// whose cache still holds its tiles.
+class RecurringLoop {
+ public:
+  RecurringLoop();
+  ~RecurringLoop();
+  RecurringLoop(const RecurringLoop&) = delete;
+  RecurringLoop& operator=(const RecurringLoop&) = delete;
+
+  void run(size_t count, const std::function<void(size_t)>& work);
+
+ private:
+  struct Placement;
+  std::unique_ptr<Placement> placement_;
+};
 
 // As parallelFor if the work moves enough bytes to pay for waking threads, else on this thread.
 void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work);

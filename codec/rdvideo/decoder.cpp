@@ -12,6 +12,7 @@ namespace rdv::rdvideo {
 namespace {
 
 constexpr size_t kStepPackets = 16;
+constexpr int kRunTiles = 2;  // change is local, and a frame takes as long as its slowest run
 
 // A tile needs only itself in the frame before, so the picture is decoded in place. Where nobody wants to see the
 // pictures, a run of tiles goes through several frames at once while it is in the cache.
@@ -20,7 +21,7 @@ class CpuDecoder final : public Decoder {
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         coder_(settings.plain ? plainTileCoder() : tunedTileCoder()),
-        runs_(tileRuns(geometry_)),
+        runs_(tileRuns(geometry_, kRunTiles)),
         picture_(settings.format),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles),
@@ -67,7 +68,7 @@ class CpuDecoder final : public Decoder {
       work = work || packets[sound].kind != FrameKind::kRepeat;
     }
     if (work) {
-      parallelFor(runs_.size(), [&](size_t run) {
+      loop_.run(runs_.size(), [&](size_t run) {
         for (Frame& frame : std::span(frames_).first(sound)) {
           if (frame.packet.kind != FrameKind::kRepeat) frame.outcomes[run] = decodeRun(frame, runs_[run]);
         }
@@ -139,6 +140,7 @@ class CpuDecoder final : public Decoder {
   Geometry geometry_;
   TileCoder coder_;
   std::vector<TileRun> runs_;
+  RecurringLoop loop_;
   Picture picture_;
   bool deliver_;
   bool started_ = false;

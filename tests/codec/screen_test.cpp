@@ -91,8 +91,8 @@ int keyFrames(const Clip& clip, size_t frames) {
 
 TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
   EXPECT_EQ(keyFrames(makeClip({64, 64, layoutNamed("bgr0")}, {}, 1), 100'000), 1);
-  // Each frame of noise counts as 256,000 new words of 40 ns, and a key frame is due after 1.4 s.
-  EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 300), 3);
+  // A frame of this noise counts as 960,000 new samples of 28 ns, and a key frame is due after 1.4 s.
+  EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 130), 3);
 }
 
 }  // namespace

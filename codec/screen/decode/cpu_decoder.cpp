@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <atomic>
-#include <iterator>
 #include <numeric>
 #include <optional>
 
@@ -13,6 +12,8 @@
 
 namespace rdv::screen {
 namespace {
+
+constexpr size_t kFewTiles = 2;  // not worth waking a thread for
 
 // The symbols of one plane of one frame.
 struct Sheet {
@@ -193,15 +194,24 @@ class CpuDecoder final : public Decoder {
     plane.store.startFrame(task.key);
     if (task.key) std::ranges::fill(plane.followers, 0);
     busy_.clear();
+    waiting_.clear();
+    const auto isBusy = [&](int tile) {
+      return sheet.changed[tile] != 0 || sheet.touched[tile] != 0 || plane.store.isStale(tile);
+    };
     for (int tile = 0; tile < task.rules.size.tiles; ++tile) {
-      if (sheet.changed[tile] != 0 || sheet.touched[tile] != 0 || plane.store.isStale(tile)) busy_.push_back(tile);
+      if (isBusy(tile)) busy_.push_back(tile);
+      if (sheet.links.waits(tile)) waiting_.push_back(tile);
     }
-    forTiles(
-        busy_, [&](int tile) { paintTile(task, tile); },
-        [&] {
-          waiting_.clear();
-          std::ranges::copy_if(busy_, std::back_inserter(waiting_), [&](int tile) { return sheet.links.waits(tile); });
-        });
+    if (busy_.size() <= kFewTiles) {
+      for (const int tile : busy_) paintTile(task, tile);
+    } else if (2 * std::ssize(busy_) < task.rules.size.tiles || task.key) {
+      parallelFor(busy_.size(), [&](size_t i) { paintTile(task, busy_[i]); });
+    } else {
+      // As in scrolling, where a tile's source is near it and still in its thread's cache.
+      loop_.run(task.rules.size.tiles, [&](size_t tile) {
+        if (isBusy(static_cast<int>(tile))) paintTile(task, static_cast<int>(tile));
+      });
+    }
     const auto finishTile = [&](int tile) {
       paintCovered(plane.store, task.rules.size.tile(tile), sheet.covered[tile], sheet.symbols().details[tile], true);
       hashTile(task, tile);
@@ -253,6 +263,7 @@ class CpuDecoder final : public Decoder {
   std::vector<std::atomic<Damage>> damage_;
   std::vector<Rect> rects_;
   std::vector<uint64_t> areas_;
+  RecurringLoop loop_;
   size_t threads_ = threadCount();
   std::vector<int> busy_;     // the tiles of a frame that need painting
   std::vector<int> waiting_;  // those that copy from the frame itself

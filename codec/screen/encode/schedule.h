@@ -6,8 +6,8 @@
 namespace rdv::screen {
 
 // A formula for the time to decode a frame on one core, in nanoseconds.
-constexpr uint64_t workOfFrame(uint32_t changedTiles, uint32_t novelBlocks, uint32_t novelWords) {
-  return 40'000 + uint64_t{3000} * changedTiles + uint64_t{600} * novelBlocks + uint64_t{40} * novelWords;
+constexpr uint64_t workOfFrame(uint32_t changedTiles, uint32_t novelBlocks, uint64_t novelSamples) {
+  return 40'000 + uint64_t{3000} * changedTiles + uint64_t{600} * novelBlocks + 28 * novelSamples;
 }
 
 // So that two cores seek within a second at 1080p. Larger pictures get as much for their area.
@@ -66,7 +66,10 @@ RDV_PORTABLE void scheduleKey(const Batch& batch, int f, Schedule& schedule) {
   if (batch.plane == 0) {
     frame.key = frame.key || schedule.work > mostWork(batch.size.tiles);
     batch.keys[f] = frame.key ? 1 : 0;
-    schedule.work += workOfFrame(batch.surveys[f].changedTiles, frame.novelBlocks, frame.novelWords);
+    // The other planes are taken to be as new as the first.
+    const uint64_t samples = uint64_t{frame.novelWords} * frame.rules.channels.count * batch.geometry.bytes /
+                             (uint64_t{batch.geometry.plane[0].stride} * batch.size.height);
+    schedule.work += workOfFrame(batch.surveys[f].changedTiles, frame.novelBlocks, samples);
   }
   frame.active = frame.key || frame.ownChange;
   if (!frame.key) return;
