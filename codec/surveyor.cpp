@@ -24,11 +24,11 @@ size_t cpuStepFrames(size_t pictureBytes) {
   return std::clamp<size_t>(kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes, 1, kMostFrames);
 }
 
-// Many threads get more and shorter runs, and longer steps, so that few of them wait for the last.
+// With many threads, steps are doubled: an encoder's stages have longer tails than a decoder's.
 Surveyor::Surveyor(const EncoderSettings& settings)
     : geometry_(Geometry::of(settings.format)),
       scanner_(tileScanner(settings.plain)),
-      runs_(tileRuns(geometry_, threadCount() > 4 ? 4 : 8)),
+      runs_(tileRuns(geometry_)),
       kept_(settings.format),
       latest_(geometry_.tiles),
       frameSurveys_(cpuStepFrames(geometry_.bytes) * (threadCount() > 4 ? 2 : 1)),

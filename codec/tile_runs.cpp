@@ -8,7 +8,8 @@
 
 namespace rdv {
 
-std::vector<TileRun> tileRuns(const Geometry& geometry, int longest) {
+std::vector<TileRun> tileRuns(const Geometry& geometry) {
+  const int longest = threadCount() > 4 ? 4 : 8;
   std::vector<TileRun> runs;
   for (int p = 0; p < geometry.planes; ++p) {
     const PlaneGeometry& plane = geometry.plane[p];

@@ -15,7 +15,8 @@ struct TileRun {
   int count = 0;
 };
 
-std::vector<TileRun> tileRuns(const Geometry& geometry, int longest);
+// Many threads get shorter runs, so that few of them wait for the last.
+std::vector<TileRun> tileRuns(const Geometry& geometry);
 
 // Calls `work` with 0 to count - 1 on the threads of the current arena, each index as a task of its own.
 void parallelFor(size_t count, const std::function<void(size_t)>& work);

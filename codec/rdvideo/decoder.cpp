@@ -12,7 +12,6 @@ namespace rdv::rdvideo {
 namespace {
 
 constexpr size_t kStepPackets = 16;
-constexpr int kRunTiles = 2;  // change is local, and a frame takes as long as its slowest run
 
 // A tile needs only itself in the frame before, so the picture is decoded in place. Where nobody wants to see the
 // pictures, a run of tiles goes through several frames at once while it is in the cache.
@@ -21,7 +20,7 @@ class CpuDecoder final : public Decoder {
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         coder_(settings.plain ? plainTileCoder() : tunedTileCoder()),
-        runs_(tileRuns(geometry_, kRunTiles)),
+        runs_(tileRuns(geometry_)),
         picture_(settings.format),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles),
