@@ -38,7 +38,8 @@ TEST(Screen, ScrollingAndMovingCostLittleBesideThePage) {
   for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
     const Packets packets = encodeAll(screenTuned(effort),
                                       makeClip(desktop(), {kScrollDown, kScrollSideways, kMoveWindow, kScrollDown}, 2));
-    for (size_t i = 1; i < packets.size(); ++i) EXPECT_LT(packets[i].data.size(), packets[0].data.size() / 4) << i;
+    const size_t limit = packets[0].data.size() / (effort == Effort::kFast ? 3 : 4);  // it knows fewer glyphs
+    for (size_t i = 1; i < packets.size(); ++i) EXPECT_LT(packets[i].data.size(), limit) << i;
   }
 }
 
@@ -91,8 +92,9 @@ int keyFrames(const Clip& clip, size_t frames) {
 
 TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
   EXPECT_EQ(keyFrames(makeClip({64, 64, layoutNamed("bgr0")}, {}, 1), 100'000), 1);
-  // A frame of this noise counts as 960,000 new samples of 28 ns, and a key frame is due after 1.4 s.
-  EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 130), 3);
+  // A frame of this noise counts as 960,000 new samples of 28 ns, and a key frame is due after 1.1 s:
+  // at frames 41, 82 and 123.
+  EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 130), 4);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ constexpr uint64_t workOfFrame(uint32_t changedTiles, uint32_t novelBlocks, uint
 }
 
 // So that two cores seek within a second at 1080p. Larger pictures get as much for their area.
-constexpr uint64_t mostWork(int tiles) { return uint64_t{1'400'000'000} * greater(tiles, 512) / 512; }
+constexpr uint64_t mostWork(int tiles) { return uint64_t{1'100'000'000} * greater(tiles, 512) / 512; }
 
 // Until the schedule is known, a frame can refer only to the last one that changed.
 template <class Team>
