@@ -3,8 +3,8 @@ rdv_folder(codec
   rdvideo/decoder.cpp rdvideo/encoder.cpp rdvideo/tile_plain.cpp rdvideo/tile_tuned.cpp rdvideo/units.cpp
   screen/header.cpp screen/tables.cpp
   screen/decode/cpu_decoder.cpp screen/decode/parser.cpp screen/decode/plane_store.cpp screen/decode/rect_links.cpp
-  screen/decode/tile_painter.cpp
+  screen/decode/symbol_step.cpp screen/decode/tile_painter.cpp
   screen/encode/cpu_encoder.cpp screen/encode/cpu_jobs_plain.cpp screen/encode/cpu_jobs_tuned.cpp
   screen/encode/picture_encoder.cpp screen/encode/plane_encoder.cpp
   USES rdv_core
-  PRIVATE PkgConfig::Highway PkgConfig::xxHash TBB::tbb)
+  PRIVATE PkgConfig::Highway PkgConfig::xxHash)

@@ -4,9 +4,14 @@
 
 #include "codec/digest.h"
 #include "core/error.h"
+#include "core/parallel.h"
 
 namespace rdv {
 namespace {
+
+constexpr int kLongRun = 31;  // a bit for each tile
+constexpr int kShortRun = 4;
+constexpr size_t kTasksPerThread = 8;
 
 bool touches(const Region& region, const Tile& tile, const PlaneLayout& layout) {
   return region.x < (tile.x + tile.width) << layout.shiftX &&
@@ -28,7 +33,8 @@ size_t cpuStepFrames(size_t pictureBytes) {
 Surveyor::Surveyor(const EncoderSettings& settings)
     : geometry_(Geometry::of(settings.format)),
       scanner_(tileScanner(settings.plain)),
-      runs_(tileRuns(geometry_)),
+      longRuns_(tileRuns(geometry_, kLongRun)),
+      shortRuns_(tileRuns(geometry_, kShortRun)),
       kept_(settings.format),
       latest_(geometry_.tiles),
       frameSurveys_(cpuStepFrames(geometry_.bytes) * (threadCount() > 4 ? 2 : 1)),
@@ -47,9 +53,19 @@ void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) 
     throw Error(Fault::kFailed, "a CPU encoder cannot read frames in device memory");
   }
   frames_ = frames;
-  parallelFor(runs_.size(), [&](size_t run) { surveyRun(runs_[run], visit); });
-  spreadIfLarge(frames.size() * geometry_.tiles * 64, frames.size(),
-                [&](size_t index) { sumUp(index); });  // a cache line each
+  const size_t tasks = kTasksPerThread * threadCount();
+  enoughLongRuns_ = longRuns_.size() * frames.size() >= tasks;
+  // A task takes one run through several frames, so that it reads most of them from memory only once.
+  const size_t parts = std::min((tasks + runs().size() - 1) / runs().size(), frames.size());
+  parallelFor(runs().size() * parts, [&](size_t task) {
+    const size_t part = task % parts;
+    for (size_t index = frames.size() * part / parts; index < frames.size() * (part + 1) / parts; ++index) {
+      surveyRun(index, runs()[task / parts], visit);
+    }
+  });
+  const size_t bytes = frames.size() * geometry_.tiles * 64;  // a cache line each
+  spreadIfLarge(bytes, runs().size(), [&](size_t run) { carryOver(runs()[run]); });
+  spreadIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
 }
 
 uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
@@ -70,21 +86,31 @@ uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
                               words * plane.layout.wordBytes, size_t{kTileSide} * plane.layout.wordBytes, suspects);
 }
 
-// One run through all frames of the step, so that each frame is read from memory once.
-void Surveyor::surveyRun(TileRun run, const Visitor& visit) {
+void Surveyor::surveyRun(size_t index, TileRun run, const Visitor& visit) {
+  const uint32_t changed = changedTiles(index, run);
+  const PictureView& picture = frames_[index].picture;
+  for (int t = run.first; t < run.first + run.count; ++t) {
+    TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+    survey.changed = (changed >> (t - run.first) & 1) != 0;
+    if (!survey.changed) continue;
+    const Tile tile = geometry_.tile(t);
+    survey.digest = tileDigest(geometry_, tile, picture);
+    survey.spread =
+        scanner_.spread(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
+    if (visit) visit(index, t);
+  }
+}
+
+// An unchanged tile is as it last was.
+void Surveyor::carryOver(TileRun run) {
   for (size_t index = 0; index < frames_.size(); ++index) {
-    const uint32_t changed = changedTiles(index, run);
-    const PictureView& picture = frames_[index].picture;
     for (int t = run.first; t < run.first + run.count; ++t) {
-      const bool differs = (changed >> (t - run.first) & 1) != 0;
-      if (differs) {
-        const Tile tile = geometry_.tile(t);
-        const int wordBytes = geometry_.plane[tile.plane].layout.wordBytes;
-        latest_[t] = {tileDigest(geometry_, tile, picture),
-                      scanner_.spread(rowsOf(geometry_, tile, picture), tile, wordBytes), true};
+      TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+      if (survey.changed) {
+        latest_[t] = survey;
+      } else {
+        survey = {latest_[t].digest, latest_[t].spread, false};
       }
-      tileSurveys_[index * geometry_.tiles + t] = {latest_[t].digest, latest_[t].spread, differs};
-      if (differs && visit) visit(index, t);
     }
   }
 }
@@ -105,8 +131,8 @@ void Surveyor::sumUp(size_t index) {
 }
 
 void Surveyor::finish() {
-  parallelFor(runs_.size(), [&](size_t run) {
-    for (int t = runs_[run].first; t < runs_[run].first + runs_[run].count; ++t) {
+  parallelFor(shortRuns_.size(), [&](size_t run) {
+    for (int t = shortRuns_[run].first; t < shortRuns_[run].first + shortRuns_[run].count; ++t) {
       if (latest_[t].changed) copyTile(geometry_, geometry_.tile(t), frames_.back().picture, kept_.mutableView());
       latest_[t].changed = false;
     }

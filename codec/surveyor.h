@@ -18,7 +18,7 @@ size_t cpuStepFrames(size_t pictureBytes);
 // Surveys frames on the CPU, a step of several at a time, and keeps a copy of the last for the next step.
 class Surveyor {
  public:
-  // Called on worker threads for each changed tile while it is in the cache, and for one tile in frame order.
+  // Called on worker threads for each changed tile while it is in the cache.
   using Visitor = std::function<void(size_t frame, int tile)>;
 
   explicit Surveyor(const EncoderSettings& settings);
@@ -29,7 +29,8 @@ class Surveyor {
 
   [[nodiscard]] size_t stepFrames() const { return frameSurveys_.size(); }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
-  [[nodiscard]] const std::vector<TileRun>& runs() const { return runs_; }
+  // As long as suits the step.
+  [[nodiscard]] const std::vector<TileRun>& runs() const { return enoughLongRuns_ ? longRuns_ : shortRuns_; }
   [[nodiscard]] const FrameSurvey& frame(size_t index) const { return frameSurveys_[index]; }
   [[nodiscard]] std::span<const TileSurvey> tiles(size_t index) const;
   [[nodiscard]] PictureView pictureBefore(size_t index) const;
@@ -38,12 +39,15 @@ class Surveyor {
 
  private:
   [[nodiscard]] uint32_t changedTiles(size_t index, TileRun run) const;
-  void surveyRun(TileRun run, const Visitor& visit);
+  void surveyRun(size_t index, TileRun run, const Visitor& visit);
+  void carryOver(TileRun run);
   void sumUp(size_t index);
 
   Geometry geometry_;
   TileScanner scanner_;
-  std::vector<TileRun> runs_;
+  std::vector<TileRun> longRuns_;
+  std::vector<TileRun> shortRuns_;
+  bool enoughLongRuns_ = false;
   Picture kept_;
   bool started_ = false;
   std::span<const InputFrame> frames_;

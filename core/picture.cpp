@@ -58,7 +58,7 @@ void validate(const PictureFormat& format) {
 
 Block allocateHost(size_t bytes) {
   const size_t length = bytes + kPageBytes;
-  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) throw systemError(fmt::format("allocate {} bytes", bytes), errno);
   std::memcpy(mapping, &length, sizeof length);
   // A tile touches a page per row, which overflows the TLB with small pages. The advice may be refused.

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "codec/tile_runs.h"
+#include "core/parallel.h"
 #include "gpu/survey.h"
 
 namespace rdv::gpu {
@@ -185,10 +185,11 @@ class StepDecoder final : public Decoder {
 StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing) {
   const size_t pictureBytes = settings.format.bytes();
   const bool toHost = settings.delivery == Delivery::kHost;
-  const size_t frameBytes = (toHost ? 2 : 1) * kSlots * pictureBytes + sizing.scratchPerFrame;
+  const size_t usualBytes = (toHost ? 2 : 1) * kSlots * pictureBytes + sizing.scratchPerFrame;
+  const size_t frameBytes = usualBytes + sizing.rarePerFrame;
   requireMemory(frameBytes, settings.maxMemory);
-  const size_t frames = std::min(framesIn(toHost ? sizing.hostBytes : sizing.deviceBytes, pictureBytes),
-                                 framesIn(std::min<uint64_t>(settings.maxMemory / 2, kMostStepMemory), frameBytes));
+  const size_t frames = std::min({framesIn(toHost ? sizing.hostBytes : sizing.deviceBytes, pictureBytes),
+                                  framesIn(kMostStepMemory, usualBytes), framesIn(settings.maxMemory / 2, frameBytes)});
   return {frames, frames * frameBytes};
 }
 

@@ -49,6 +49,7 @@ struct StepSizing {
   size_t hostBytes = kHostStepBytes;  // of pictures, where they go to the host
   size_t deviceBytes = kDeviceStepBytes;
   size_t scratchPerFrame = 0;
+  size_t rarePerFrame = 0;  // more that only odd streams take
 };
 
 struct StepBudget {

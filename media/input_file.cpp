@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "media/pieces.h"
+#include "core/parallel.h"
 
 namespace rdv {
 namespace {

@@ -5,8 +5,9 @@ extern "C" {
 #include <algorithm>
 #include <cstring>
 
+#include "core/parallel.h"
+#include "media/bands.h"
 #include "media/interleave.h"
-#include "media/pieces.h"
 #include "media/pixel_map.h"
 #include "media/words.h"
 
@@ -149,14 +150,20 @@ class PlaneCopier {
 };
 
 template <class Copy>
-void forRows(const PixelMap& map, const PictureFormat& format, const Copy& copy) {
-  for (int plane = 0; plane < format.planes(); ++plane) {
-    const size_t rows = format.planeHeight(plane);
-    inPieces(rows, rows * format.rowBytes(plane), [&](size_t first, size_t end) {
-      PlaneCopier copier(map, format, plane);
-      for (size_t y = first; y < end; ++y) copy(copier, plane, static_cast<int>(y));
-    });
+void forRows(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
+  std::vector<size_t> bands;
+  for (size_t band = 0; band < bandsOf(format); ++band) {
+    if (flags.empty() || flags[band] != 0) bands.push_back(band);
   }
+  inPieces(bands.size(), format.bytes() * bands.size() / bandsOf(format), [&](size_t firstBand, size_t endBand) {
+    for (int plane = 0; plane < format.planes(); ++plane) {
+      PlaneCopier copier(map, format, plane);
+      for (const size_t band : std::span(bands).subspan(firstBand, endBand - firstBand)) {
+        const auto [first, end] = rowsOfBand(format, plane, band);
+        for (int y = first; y < end; ++y) copy(copier, plane, y);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -204,13 +211,15 @@ bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& p
   return true;
 }
 
-void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to) {
-  forRows(map, format, [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
+void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to,
+          std::span<const uint8_t> bands) {
+  forRows(map, format, bands, [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
 }
 
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes) {
-  forRows(map, format, [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
+  forRows(map, format, {},
+          [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
 }
 
 }  // namespace rdv

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/picture.h"
@@ -43,7 +44,12 @@ MutablePictureView rawPlanes(AVPixelFormat format, int width, int height, uint8_
 std::optional<PictureView> directView(const PixelMap& map, const PictureView& planes);
 // Whether all omitted bits are 0.
 bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& planes);
-void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to);
+// Sets a flag for each band of media/bands.h.
+void findChangedBands(const PixelMap& map, const PictureFormat& format, const PictureView& planes,
+                      const PictureView& planesBefore, std::span<uint8_t> changed);
+// Given flags, it packs only those bands.
+void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to,
+          std::span<const uint8_t> bands = {});
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes);
 

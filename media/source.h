@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -52,8 +53,11 @@ class SourceFrame {
 
   // The pixels without a copy, if they already have the description's layout. Rows need not be padded.
   [[nodiscard]] std::optional<PictureView> view() const;
-  // Works for every frame. `picture` has the description's format.
-  void packInto(const MutablePictureView& picture) const;
+  // Works for every frame. `picture` has the description's format. Given a flag for each band of media/bands.h, it
+  // packs only those that are set.
+  void packInto(const MutablePictureView& picture, std::span<const uint8_t> bands = {}) const;
+  // Flags the bands that differ from another frame's. False if the two are not described alike.
+  bool findChanges(const SourceFrame& before, std::span<uint8_t> bands) const;
 
  private:
   std::shared_ptr<const State> state_;

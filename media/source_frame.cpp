@@ -73,8 +73,15 @@ std::optional<PictureView> SourceFrame::view() const {
   return directView(state_->shape->map, planesOf(*state_->frame));
 }
 
-void SourceFrame::packInto(const MutablePictureView& picture) const {
-  pack(state_->shape->map, description().format, planesOf(*state_->frame), picture);
+void SourceFrame::packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const {
+  pack(state_->shape->map, description().format, planesOf(*state_->frame), picture, bands);
+}
+
+bool SourceFrame::findChanges(const SourceFrame& before, std::span<uint8_t> bands) const {
+  if (state_->shape != before.state_->shape) return false;
+  findChangedBands(state_->shape->map, description().format, planesOf(*state_->frame), planesOf(*before.state_->frame),
+                   bands);
+  return true;
 }
 
 }  // namespace rdv

@@ -41,13 +41,13 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
 }
 
 // In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
-// height for nothing else, so stating an eighth leaves 18. With 8-bit samples it writes Golomb codes of at most 21 bits
+// height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
 // and a few bits for runs, which is under 13 bytes a pixel.
 int heightToState(const AVCodecContext& codec) {
   constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
   const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
   const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
-  return wasteful && bounded ? codec.height / 8 : codec.height;
+  return wasteful && bounded ? codec.height / 10 : codec.height;
 }
 
 }  // namespace

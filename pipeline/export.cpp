@@ -6,6 +6,7 @@
 #include <deque>
 #include <utility>
 
+#include "core/parallel.h"
 #include "pipeline/compare.h"
 #include "pipeline/export_names.h"
 #include "pipeline/reading.h"
@@ -171,7 +172,9 @@ void exportFile(const ExportOptions& options, const Context& context, Report& re
   context.guard.check(report.output);
   Exporter exporter(options, context, report, input.metadata());
   try {
-    readInto(input, &exporter, "exporting", context, report, overlapped);
+    // FFV1 keeps two cores busy by itself, so pictures that wait for it would only take memory.
+    const bool overlap = options.kind != SinkKind::kMkv || threadCount() > 2;
+    readInto(input, &exporter, "exporting", context, report, overlap ? overlapped : inTurn);
   } catch (const Error& error) {
     const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
     if (keep && error.file() == inputName(report.input) && report.frames > 0) {

@@ -1,9 +1,9 @@
 #include "pipeline/feed.h"
 
 #include <algorithm>
-#include <atomic>
+#include <utility>
 
-#include "codec/tile_runs.h"
+#include "core/parallel.h"
 #include "gpu/device.h"
 
 namespace rdv {
@@ -28,7 +28,10 @@ size_t queueBytes(const Input& input, CudaIndex pinFor) {
 }  // namespace
 
 Feed::Feed(Input& input, CudaIndex pinFor)
-    : input_(input), pinFor_(pinFor), queue_(queueBytes(input, pinFor), kQueueItems) {
+    : input_(input),
+      pinFor_(pinFor),
+      queue_(queueBytes(input, pinFor), kQueueItems),
+      pool_(pinFor ? gpu::allocatePinned : allocateHost) {
   reading_ = std::async(std::launch::async, [this] {
     const QueueCloser closer(queue_);
     if (pinFor_) gpu::useDevice(*pinFor_);
@@ -54,27 +57,24 @@ bool Feed::nextIfReady(Item& item) {
 }
 
 void Feed::take(const Frame& frame) {
-  const PictureFormat& format = frame.video->format;
   item_.frame = frame;
-  const bool lasting = frame.source && frame.picture.data[0] != nullptr;
-  if (lasting && !pinFor_) {
-    push(format.bytes());
+  item_.changes = changeFinder_.next(frame);
+  const bool repeat = item_.changes && item_.changes->empty();
+  if (!repeat) hold(frame, item_.changes);
+  item_.frame.source = held_.source;
+  item_.frame.picture = held_.picture;
+  item_.pooled = held_.pooled;
+  push(repeat ? 0 : frame.video->format.bytes());
+}
+
+void Feed::hold(const Frame& frame, const Changes& changes) {
+  const bool wasPooled = std::exchange(held_, {}).pooled != nullptr;
+  if (frame.source && frame.picture.data[0] != nullptr && !pinFor_) {
+    held_ = {frame.picture, frame.source, nullptr};
     return;
   }
-  const bool shared = frame.repeat && newest_;
-  if (!shared) {
-    newest_.reset();
-    newest_ = freePicture(format);
-    if (frame.source) {
-      frame.source->packInto(newest_->mutableView());
-    } else {
-      copyPixels(format, frame.picture, newest_->mutableView());
-    }
-  }
-  item_.frame.source.reset();
-  item_.frame.picture = newest_->view();
-  item_.pooled = newest_;
-  push(shared ? 0 : format.bytes());
+  held_.pooled = pool_.keep(frame, wasPooled ? changes : std::nullopt);
+  held_.picture = held_.pooled->view();
 }
 
 void Feed::take(const TrackPacket& packet) {
@@ -84,20 +84,6 @@ void Feed::take(const TrackPacket& packet) {
 
 void Feed::push(size_t bytes) {
   if (!queue_.push(item_, bytes)) throw Unwanted();
-}
-
-std::shared_ptr<Picture> Feed::freePicture(const PictureFormat& format) {
-  if (format != poolFormat_) {
-    pool_.clear();
-    poolFormat_ = format;
-  }
-  const auto found = std::ranges::find_if(pool_, [](const auto& picture) { return picture.use_count() == 1; });
-  if (found == pool_.end()) {
-    return pool_.emplace_back(std::make_shared<Picture>(format, pinFor_ ? gpu::allocatePinned : allocateHost));
-  }
-  // Pairs with the release by which the consumer dropped its reference, since use_count() orders nothing.
-  std::atomic_thread_fence(std::memory_order_acquire);
-  return *found;
 }
 
 }  // namespace rdv

@@ -7,6 +7,7 @@
 
 #include "pipeline/codecs.h"
 #include "pipeline/input.h"
+#include "pipeline/picture_pool.h"
 #include "pipeline/queue.h"
 
 namespace rdv {
@@ -15,11 +16,12 @@ namespace rdv {
 struct Item {
   Frame frame;
   std::shared_ptr<const Picture> pooled;
+  Changes changes;  // since the feed's frame before
   std::optional<TrackPacket> track;
 };
 
 // Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are
-// otherwise packed into a pool that grows only as far as the consumer falls behind.
+// otherwise packed into a pool. A frame without a change shares the picture of the one before.
 class Feed : private Consumer {
  public:
   // With a device, every picture lies in pinned memory.
@@ -34,10 +36,17 @@ class Feed : private Consumer {
   bool nextIfReady(Item& item);
 
  private:
+  // The last picture, and what keeps it alive.
+  struct Held {
+    PictureView picture;
+    std::optional<SourceFrame> source;
+    std::shared_ptr<const Picture> pooled;
+  };
+
   void take(const Frame& frame) override;
   void take(const TrackPacket& packet) override;
+  void hold(const Frame& frame, const Changes& changes);
   void push(size_t bytes);
-  std::shared_ptr<Picture> freePicture(const PictureFormat& format);
 
   Input& input_;
   CudaIndex pinFor_;
@@ -45,9 +54,9 @@ class Feed : private Consumer {
 
   // These belong to the reading thread.
   Item item_;
-  PictureFormat poolFormat_;
-  std::vector<std::shared_ptr<Picture>> pool_;
-  std::shared_ptr<Picture> newest_;
+  ChangeFinder changeFinder_;
+  PicturePool pool_;
+  Held held_;
 
   std::future<void> reading_;  // last, so that it ends before the rest goes
 };

@@ -41,7 +41,7 @@ std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, PacketWriter& wri
     }
     const bool key = changed || (coding_.keyInterval && frame.start - lastKey_ >= *coding_.keyInterval);
     if (key) lastKey_ = frame.start;
-    frames_.push_back({.picture = frame.picture, .key = key});
+    frames_.push_back({.picture = frame.picture, .key = key, .changed = items[count].changes});
   }
   size_t next = 0;
   const auto addTracks = [&] {

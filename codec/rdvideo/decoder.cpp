@@ -1,102 +1,95 @@
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "codec/damage.h"
 #include "codec/digest.h"
 #include "codec/rdvideo/rdvideo.h"
 #include "codec/rdvideo/tile_coder.h"
-#include "codec/tile_runs.h"
+#include "core/crew.h"
 
 namespace rdv::rdvideo {
 namespace {
 
-constexpr size_t kStepPackets = 16;
+constexpr size_t kFramesAhead = 32;
 
-// A tile needs only itself in the frame before, so the picture is decoded in place. Where nobody wants to see the
-// pictures, a run of tiles goes through several frames at once while it is in the cache.
+// A tile needs only itself in the frame before, so the picture is decoded in place. Frames are painted in turn, each by
+// all threads that are free. The others find the tiles that change in later frames.
 class CpuDecoder final : public Decoder {
  public:
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         coder_(settings.plain ? plainTileCoder() : tunedTileCoder()),
-        runs_(tileRuns(geometry_)),
         picture_(settings.format),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles),
-        frames_(deliver_ ? 1 : kStepPackets) {
-    for (Frame& frame : frames_) {
-      frame.tileAt.resize(geometry_.tiles + 1);
-      frame.outcomes.resize(runs_.size());
-    }
+        frames_(kFramesAhead) {
+    for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return kStepPackets; }
+  [[nodiscard]] size_t batchFrames() const override { return 2 * kFramesAhead; }
 
   void decode(std::span<const Packet> packets, const PictureSink& sink) override {
+    if (packets.empty()) return;
+    if (!started_ && packets[0].kind != FrameKind::kKey) throw damageError(Damage::kNoKeyFrame);
+    started_ = true;
     try {
-      for (size_t first = 0; first < packets.size(); first += frames_.size()) {
-        decodeStep(packets.subspan(first, std::min(frames_.size(), packets.size() - first)), first, sink);
+      for (size_t index = 0, ahead = 0; index < packets.size(); ++index) {
+        for (; ahead < std::min(packets.size(), index + kFramesAhead); ++ahead) prepare(packets[ahead], ahead);
+        if (packets[index].kind != FrameKind::kRepeat) paint(frames_[index % kFramesAhead]);
+        if (digest_ != packets[index].digest) throw damageError(Damage::kDigest);
+        sink(index, deliver_ ? picture_.view() : PictureView{});
       }
     } catch (...) {
+      crew_.dropChores();
       started_ = false;
       throw;
     }
   }
 
  private:
-  struct Outcome {
-    uint64_t digest = 0;
-    Damage damage = Damage::kNone;
+  using Live = std::array<LiveComponents, kMaxPlanes>;
+  struct Job {
+    int tile;
+    std::span<const uint8_t> data;
   };
   struct Frame {
     Packet packet;
-    std::array<LiveComponents, kMaxPlanes> live{};
-    std::array<bool, kMaxPlanes> sameConstants{};  // as in the frame before, so a still tile needs no painting
-    std::vector<size_t> tileAt;
-    std::vector<Outcome> outcomes;  // of each run
+    Damage damage = Damage::kNone;
+    Live live{};
+    Live liveBefore{};
+    std::vector<Job> jobs;
+    std::atomic<bool> listed = false;
   };
 
-  void decodeStep(std::span<const Packet> packets, size_t firstIndex, const PictureSink& sink) {
-    size_t sound = 0;
-    bool work = false;
-    Damage damage = Damage::kNone;
-    for (; sound < packets.size(); ++sound) {
-      damage = parse(packets[sound], frames_[sound]);
-      if (damage != Damage::kNone) break;
-      work = work || packets[sound].kind != FrameKind::kRepeat;
-    }
-    if (work) {
-      loop_.run(runs_.size(), [&](size_t run) {
-        for (Frame& frame : std::span(frames_).first(sound)) {
-          if (frame.packet.kind != FrameKind::kRepeat) frame.outcomes[run] = decodeRun(frame, runs_[run]);
-        }
-      });
-    }
-    for (size_t i = 0; i < sound; ++i) {
-      check(frames_[i]);
-      sink(firstIndex + i, deliver_ ? picture_.view() : PictureView{});
-    }
-    if (damage != Damage::kNone) throw damageError(damage);
+  void prepare(const Packet& packet, size_t index) {
+    if (packet.kind == FrameKind::kRepeat) return;
+    Frame& frame = frames_[index % kFramesAhead];
+    frame.packet = packet;
+    frame.damage = readLive(frame);
+    frame.listed = false;
+    crew_.post(index, [this, &frame] {
+      if (frame.damage == Damage::kNone) frame.damage = listJobs(frame);
+      frame.listed = true;
+    });
   }
 
-  Damage parse(const Packet& packet, Frame& frame) {
-    frame.packet = packet;
-    if (!started_ && packet.kind != FrameKind::kKey) return Damage::kNoKeyFrame;
-    started_ = true;
-    if (packet.kind == FrameKind::kRepeat) return Damage::kNone;
-    frame.tileAt[0] = firstTileAt(geometry_);
-    if (packet.data.size() < frame.tileAt[0]) return Damage::kLength;
+  Damage readLive(Frame& frame) {
+    if (std::cmp_less(frame.packet.data.size(), firstTileAt(geometry_))) return Damage::kLength;
     for (int p = 0; p < geometry_.planes; ++p) {
-      frame.live[p] = loadLive(packet.data.data(), p);
+      frame.live[p] = loadLive(frame.packet.data.data(), p);
       if (!frame.live[p].fits(geometry_.plane[p].layout)) return Damage::kValue;
-      frame.sameConstants[p] = frame.live[p] == live_[p];
     }
-    live_ = frame.live;
-    for (int t = 0; t < geometry_.tiles; ++t) {
-      frame.tileAt[t + 1] = frame.tileAt[t] + loadLittle(&packet.data[tileLengthAt(geometry_, t)], kTileLengthBytes);
-    }
-    return frame.tileAt.back() == packet.data.size() ? Damage::kNone : Damage::kLength;
+    frame.liveBefore = std::exchange(live_, frame.live);
+    return Damage::kNone;
+  }
+
+  [[nodiscard]] TileShape shapeOf(const Frame& frame, int tile) const {
+    const int plane = tiles_[tile].plane;
+    return {tiles_[tile], geometry_.plane[plane].layout, frame.live[plane]};
   }
 
   static bool isStill(const TileShape& shape, std::span<const uint8_t> data) {
@@ -105,46 +98,48 @@ class CpuDecoder final : public Decoder {
            std::memcmp(still.data(), data.data(), data.size()) == 0;
   }
 
-  Outcome decodeRun(const Frame& frame, TileRun run) {
-    const bool delta = frame.packet.kind == FrameKind::kDelta;
-    Outcome outcome;
-    for (int t = run.first; t < run.first + run.count; ++t) {
-      const Tile tile = geometry_.tile(t);
-      const TileShape shape{tile, geometry_.plane[tile.plane].layout, frame.live[tile.plane]};
-      const auto data = frame.packet.data.subspan(frame.tileAt[t], frame.tileAt[t + 1] - frame.tileAt[t]);
-      if (!delta || !frame.sameConstants[tile.plane] || !isStill(shape, data)) {
-        TileUnits units;
-        const uint8_t* bitPlanes = nullptr;
-        outcome.damage = readUnits(shape, data, units, bitPlanes);
-        if (outcome.damage != Damage::kNone) break;
-        coder_.paint(shape, units, bitPlanes, delta, rowsOf(geometry_, tile, picture_.mutableView()));
-        tileDigests_[t] = tileDigest(geometry_, tile, picture_.view());
-      }
-      outcome.digest += tileDigests_[t];
+  Damage listJobs(Frame& frame) const {
+    const std::span<const uint8_t> packet = frame.packet.data;
+    std::span<const uint8_t> rest = packet.subspan(firstTileAt(geometry_));
+    frame.jobs.clear();
+    for (int t = 0; t < geometry_.tiles; ++t) {
+      const size_t length = loadLittle(&packet[tileLengthAt(geometry_, t)], kTileLengthBytes);
+      if (length > rest.size()) return Damage::kLength;
+      const int plane = tiles_[t].plane;
+      const bool mayRest = frame.packet.kind == FrameKind::kDelta && frame.live[plane] == frame.liveBefore[plane];
+      if (!mayRest || !isStill(shapeOf(frame, t), rest.first(length))) frame.jobs.push_back({t, rest.first(length)});
+      rest = rest.subspan(length);
     }
-    return outcome;
+    return rest.empty() ? Damage::kNone : Damage::kLength;
   }
 
-  void check(const Frame& frame) {
-    if (frame.packet.kind != FrameKind::kRepeat) {
-      digest_ = 0;
-      for (const Outcome& outcome : frame.outcomes) {
-        if (outcome.damage != Damage::kNone) throw damageError(outcome.damage);
-        digest_ += outcome.digest;
+  void paint(const Frame& frame) {
+    crew_.helpUntil([&] { return frame.listed.load(); });
+    if (frame.damage != Damage::kNone) throw damageError(frame.damage);
+    crew_.forEach(frame.jobs.size(), [&](size_t i) {
+      const auto& [tile, data] = frame.jobs[i];
+      const TileShape shape = shapeOf(frame, tile);
+      TileUnits units;
+      const uint8_t* bitPlanes = nullptr;
+      if (const Damage damage = readUnits(shape, data, units, bitPlanes); damage != Damage::kNone) {
+        throw damageError(damage);
       }
-    }
-    if (digest_ != frame.packet.digest) throw damageError(Damage::kDigest);
+      coder_.paint(shape, units, bitPlanes, frame.packet.kind == FrameKind::kDelta,
+                   rowsOf(geometry_, shape.tile, picture_.mutableView()));
+      tileDigests_[tile] = tileDigest(geometry_, shape.tile, picture_.view());
+    });
+    digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
   }
 
   Geometry geometry_;
   TileCoder coder_;
-  std::vector<TileRun> runs_;
-  RecurringLoop loop_;
+  Crew crew_;
   Picture picture_;
   bool deliver_;
   bool started_ = false;
   uint64_t digest_ = 0;
-  std::array<LiveComponents, kMaxPlanes> live_{};
+  Live live_{};
+  std::vector<Tile> tiles_;
   std::vector<uint64_t> tileDigests_;
   std::vector<Frame> frames_;
 };

@@ -4,6 +4,7 @@
 #include "codec/rdvideo/rdvideo.h"
 #include "codec/rdvideo/tile_coder.h"
 #include "codec/surveyor.h"
+#include "core/parallel.h"
 
 namespace rdv::rdvideo {
 namespace {

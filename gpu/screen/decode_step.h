@@ -21,6 +21,7 @@ inline constexpr int kChaseRounds = 4;
 
 // Starts from zero in each step.
 struct StepCounters {
+  uint32_t hasHugeRect;
   std::array<uint32_t, kChaseRounds> unfinishedAfter;
   std::array<uint64_t, size_t{gpu::kMaxStepFrames} * kMaxPlanes> rectAreas;
 };

@@ -9,6 +9,8 @@ namespace rdv::screen {
 namespace {
 
 constexpr size_t kFollowerBytes = kFollowers * (sizeof(uint32_t) + sizeof(uint64_t));
+// The parser's lists and a parcel's three blocks, each with room to grow.
+constexpr size_t kListCopies = 7;
 
 // What the host read from a step's headers, in one block for one copy.
 class Parcel {
@@ -129,7 +131,8 @@ class Kernels final : public gpu::DecodeKernels {
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
   const gpu::StepBudget budget = gpu::budgetSteps(
-      settings, {2 * gpu::kHostStepBytes, 2 * gpu::kDeviceStepBytes, geometry.tiles * kSymbolBytesPerTile});
+      settings, {2 * gpu::kHostStepBytes, 2 * gpu::kDeviceStepBytes, geometry.tiles * kSymbolBytesPerTile,
+                 kListCopies * geometry.planes * kMostListBytes});
   return gpu::makeStepDecoder(settings, budget.frames, std::make_unique<Kernels>(geometry, budget, settings.maxMemory));
 }
 

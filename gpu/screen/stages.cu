@@ -81,7 +81,7 @@ class GpuMachine final : public Machine {
   void launch(const Batch& batch) {
     if constexpr (kStage == Stage::kColours) {
       runColours<<<1, BlockTeam::kThreads, 0, stream_.get()>>>(batch);
-    } else {
+    } else if constexpr (kStage != Stage::kIndex) {  // which only cached anchors need
       constexpr Residency kResidency = residencyOf(kStage);
       const int blocks = std::min(divideUp(mostJobs(kStage, batch), kResidency.warpsPerBlock),
                                   multiprocessors_ * kResidency.blocksPerSm);

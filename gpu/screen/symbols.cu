@@ -13,6 +13,8 @@ constexpr int kWarpsPerSm = 24;
 constexpr int kMostSegmentsPerWarp = 16;
 constexpr int kRectWarps = 8;
 constexpr int kRectParts = 8;  // blocks that share a segment's rectangles
+// A rectangle has one warp. But in a step with one of more words than this, each has all warps of its segment.
+constexpr int kHugeRect = 1 << 15;
 
 __device__ void report(const ScreenStep& step, const PlaneTask& task, Damage damage) {
   if (damage != Damage::kNone) atomicMax(&step.io.damage[task.frame], static_cast<uint32_t>(damage));
@@ -107,12 +109,16 @@ __global__ void __launch_bounds__(kRectWarps* kWarpLanes)
   }
   if (step.io.damage[task.frame] != 0) return;
   const PlaneSymbols symbols = step.symbolsOf(task);
-  for (uint32_t i = blockIdx.y * kRectWarps + threadIdx.x / kWarpLanes; i < segment.count;
-       i += kRectParts * kRectWarps) {
+  constexpr int kThreads = kRectParts * kRectWarps * kWarpLanes;
+  const auto thread = static_cast<int>(blockIdx.y * blockDim.x + threadIdx.x);
+  const bool together = kPass != Pass::kCover && step.counters->hasHugeRect != 0;
+  const int lanes = together ? kThreads : kWarpLanes;
+  for (uint32_t i = together ? 0 : thread / kWarpLanes; i < segment.count; i += together ? 1 : kThreads / kWarpLanes) {
     const uint32_t number = segment.first + i;
     const Rect rect = step.rects[task.firstRect + number];
     if (kPass == Pass::kChase && rect.vector.reference != kThisFrame) continue;
-    for (auto at = static_cast<int>(threadIdx.x % kWarpLanes); at < rect.width * rect.height; at += kWarpLanes) {
+    if (kPass == Pass::kCover && rect.width * rect.height > kHugeRect) step.counters->hasHugeRect = 1;
+    for (int at = thread & (lanes - 1); at < rect.width * rect.height; at += lanes) {
       const int x = rect.x + at % rect.width;
       const int y = rect.y + at / rect.width;
       const Spot spot(symbols, size, x, y);

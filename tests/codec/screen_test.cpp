@@ -1,3 +1,5 @@
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "codec/screen/header.h"
@@ -93,8 +95,18 @@ int keyFrames(const Clip& clip, size_t frames) {
 TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
   EXPECT_EQ(keyFrames(makeClip({64, 64, layoutNamed("bgr0")}, {}, 1), 100'000), 1);
   // A frame of this noise counts as 960,000 new samples of 28 ns, and a key frame is due after 1.1 s:
-  // at frames 41, 82 and 123.
+  // at frames 41, 81 and 121.
   EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 130), 4);
+}
+
+// They are part of the format. The reference decoder reads the same file, so it would not notice a change.
+TEST(Screen, TheStartTablesAreThoseOfTheFormat) {
+  constexpr std::array<std::string_view, screen::kContexts> kLevels{
+#include "codec/screen/start_levels.inc"
+  };
+  std::string lines;
+  for (const std::string_view levels : kLevels) (lines += levels) += '\n';
+  EXPECT_EQ(XXH3_64bits(lines.data(), lines.size()), 0xA67C0A5991967E1D);
 }
 
 }  // namespace

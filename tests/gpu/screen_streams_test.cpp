@@ -11,7 +11,8 @@ class ScreenGpuStreams : public testing::Test {
  protected:
   void SetUp() override { requireGpu(); }
 
-  Backend gpu_{"screenGpu", screen::makeGpuEncoder, screen::makeGpuDecoder, false, true};
+  // These tests make hundreds of decoders, and a sanitizer is slow to track large ones.
+  Backend gpu_{"screenGpu", screen::makeGpuEncoder, screen::makeGpuDecoder, false, true, Effort::kDefault, 128 << 20};
 };
 
 TEST_F(ScreenGpuStreams, TheReferenceDecodesEveryEffort) {

@@ -1,1 +1,1 @@
-rdv_test(pipeline output_test.cpp queue_test.cpp selection_test.cpp USES rdv_pipeline)
+rdv_test(pipeline feed_test.cpp output_test.cpp queue_test.cpp selection_test.cpp USES rdv_pipeline)

@@ -21,12 +21,13 @@ struct Backend {
   bool plain = false;
   bool gpu = false;
   Effort effort = Effort::kDefault;
+  uint64_t maxMemory = kDefaultMaxMemory;
 
   [[nodiscard]] std::unique_ptr<Encoder> encoder(const PictureFormat& format) const {
     return makeEncoder({format, effort, plain});
   }
   [[nodiscard]] std::unique_ptr<Decoder> decoder(const PictureFormat& format, Delivery to = Delivery::kHost) const {
-    return makeDecoder({.format = format, .delivery = to, .plain = plain});
+    return makeDecoder({.format = format, .delivery = to, .maxMemory = maxMemory, .plain = plain});
   }
   friend std::ostream& operator<<(std::ostream& out, const Backend& backend) { return out << backend.name; }
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "codec/screen/header.h"
@@ -43,6 +44,9 @@ struct ParsedStep {
   uint32_t rects = 0;
 };
 
+// The most that one plane of one frame adds to those two lists, which few bytes of a packet can ask for.
+inline constexpr size_t kMostListBytes = sizeof(Tables) + kMaxColours * sizeof(uint32_t);
+
 class Parser {
  public:
   // A decoder needs `fixedBytes` and a plane for each slot.
@@ -52,6 +56,8 @@ class Parser {
   // Adds a packet that is no repeat. If it returns why it cannot, nothing of the packet is in the step.
   std::optional<Error> add(int frame, const Packet& packet);
   [[nodiscard]] const ParsedStep& step() const { return step_; }
+  // Gives the step away, and takes the memory of an old one in return.
+  void handOver(ParsedStep& to) { std::swap(step_, to); }
 
  private:
   struct PlaneState {

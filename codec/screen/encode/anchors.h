@@ -38,15 +38,13 @@ RDV_PORTABLE uint32_t hashWindow(int window, const uint32_t* anchor, ptrdiff_t s
 inline constexpr uint32_t kNoPlace = ~uint32_t{0};
 
 constexpr uint32_t checkOfHash(uint32_t hash) { return hash >> 7 & 15; }
-constexpr uint32_t bucketOfHash(const Batch& batch, uint32_t hash) {
-  return (hash >> (32 - batch.indexBits)) * batch.tuning.ways;
-}
+constexpr uint32_t bucketOfHash(uint32_t hash, int shift, int ways) { return (hash >> shift) * ways; }
 
 // A vector to where the hash was seen, or one whose reference is kReferences if that is no use at (x, y).
 RDV_PORTABLE Vector lookUp(const Batch& batch, const FramePlan& frame, int reference, int way, uint32_t hash, int x,
                            int y) {
   const Reference& source = frame.references[reference];
-  const uint32_t entry = source.index[bucketOfHash(batch, hash) + way];
+  const uint32_t entry = source.index[bucketOfHash(hash, 32 - batch.indexBits, batch.tuning.ways) + way];
   const auto sourceX = static_cast<int>(entry >> 4 & (kMaxSide - 1));
   const auto sourceY = static_cast<int>(entry >> 18);
   const bool usable = entry != kNoPlace && (entry & 15) == checkOfHash(hash) &&
@@ -102,19 +100,25 @@ RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Refere
   });
 }
 
-// A bucket ends up with its smallest entries in order, whatever the order of arrival.
-template <class Team>
-RDV_PORTABLE void insertAnchors(const Team& team, const Batch& batch, const AnchorList& list, uint32_t* index) {
+// A bucket ends up with its smallest entries in order, whatever the order of arrival. lower(at, entry) keeps the
+// smaller there and returns what it found.
+template <class Team, class Lower>
+RDV_PORTABLE void insertAnchors(const Team& team, const Batch& batch, const AnchorList& list, uint32_t* index,
+                                const Lower& lower) {
+  const int firstWindow = batch.tuning.firstWindow;
+  const int ways = batch.tuning.ways;
+  const int shift = 32 - batch.indexBits;
   team.forEach(list.count, [&](int i) {
-    const Anchor& anchor = list.anchors[i];
-    for (int window = batch.tuning.firstWindow; window < kWindows; ++window) {
+    const Anchor anchor = list.anchors[i];
+    for (int window = firstWindow; window < kWindows; ++window) {
       const uint32_t hash = anchor.hashes[window];
       uint32_t entry = uint32_t{anchor.y} << 18 | uint32_t{anchor.x} << 4 | checkOfHash(hash);
-      uint32_t* bucket = index + bucketOfHash(batch, hash);
-      for (int way = 0; way < batch.tuning.ways && entry != kNoPlace; ++way) {
-        const uint32_t old = Team::sharedLower(bucket + way, entry);
+      uint32_t* bucket = index + bucketOfHash(hash, shift, ways);
+      for (int way = 0; way + 1 < ways; ++way) {
+        const uint32_t old = lower(bucket++, entry);
         entry = old == entry ? kNoPlace : greater(old, entry);
       }
+      lower(bucket, entry);
     }
   });
 }
@@ -151,13 +155,51 @@ RDV_PORTABLE bool anchorsChange(const Batch& batch, const FramePlan& frame, int 
   return changed;
 }
 
+// Without a cache, all tiles are hashed again, and insert their anchors at once.
 template <class Team>
-RDV_PORTABLE void indexTile(const Team& team, const Batch& batch, const FramePlan& frame, int tile, AnchorList& list,
-                            bool listIsOld) {
-  if (!listIsOld || anchorsChange(batch, frame, tile))
-    listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
-  insertAnchors(team, batch, list, frame.self().index);
+RDV_PORTABLE void findAnchors(const Team& team, const Batch& batch, const FramePlan& frame, int tile) {
+  const bool cached = batch.anchorCache != nullptr;
+  const bool listed = !cached || anchorsChange(batch, frame, tile);
+  if (cached) team.once([&] { frame.tiles[tile].anchorsListed = listed; });
+  if (!listed) return;
+  AnchorList& list = cached ? frame.anchors[tile] : team.far->anchors;
+  listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
+  if (!cached) {
+    insertAnchors(team, batch, list, frame.self().index,
+                  [](uint32_t* at, uint32_t entry) { return Team::sharedLower(at, entry); });
+  }
   if (!frame.key && frame.changed(tile)) pickProbes(team, frame, list, frame.tiles[tile]);
+}
+
+// The tile's anchors in that frame, where the batch caches them. A plane starts with a key frame, which lists all.
+constexpr const AnchorList& latestAnchors(const Batch& batch, int f, int tile) {
+  while (f >= 0 && !(batch.frames[f].active && batch.frames[f].tiles[tile].anchorsListed)) --f;
+  return f < 0 ? batch.anchorCache[tile] : batch.frames[f].anchors[tile];
+}
+
+// One thread fills a frame's table, which then needs no atomic operation and stays in that thread's cache.
+template <class Team>
+RDV_PORTABLE void indexFrame(const Team& team, const Batch& batch, int f) {
+  uint32_t* index = batch.frames[f].self().index;
+  team.once([&] {
+    SerialTeam::forEach(batch.indexEntries(), [=](int i) { index[i] = kNoPlace; });
+    for (int tile = 0; tile < batch.size.tiles; ++tile) {
+      insertAnchors(SerialTeam{}, batch, latestAnchors(batch, f, tile), index, [](uint32_t* at, uint32_t entry) {
+        const uint32_t old = *at;
+        *at = lesser(old, entry);
+        return old;
+      });
+    }
+  });
+}
+
+template <class Team>
+RDV_PORTABLE void keepAnchors(const Team& team, const Batch& batch, int tile) {
+  const AnchorList& latest = latestAnchors(batch, batch.frameCount - 1, tile);
+  AnchorList& cached = batch.anchorCache[tile];
+  if (&latest == &cached) return;
+  team.forEach(latest.count, [&](int i) { cached.anchors[i] = latest.anchors[i]; });
+  team.once([&] { cached.count = latest.count; });
 }
 
 }  // namespace rdv::screen

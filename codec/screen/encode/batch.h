@@ -54,6 +54,7 @@ struct TileMasks {
 struct TilePlan {
   TileDetail* detail;
   FillIndices fills;
+  bool anchorsListed;  // otherwise they are as in the frame before
   std::array<Probe, kProbes> probes;
   int probeCount;
   bool settled;  // a vector into the previous frame or a colour makes it uniform
@@ -100,6 +101,7 @@ struct FramePlan {
   TileMap* maps;
   TileMasks* masks;
   TilePlan* tiles;
+  AnchorList* anchors;  // for each tile, if the batch caches them
   TileLoad* loads;
   RectList* regions;
   LiteralChunk* chunks;
@@ -215,8 +217,7 @@ struct Batch {
   Schedule* schedule;
   ColourState* colours;
   TableState* tableState;
-  AnchorList* anchorCache;  // for each tile; null where hashing again is cheaper than going frame by frame
-  bool anchorsCached;
+  AnchorList* anchorCache;  // for each tile; null where hashing again is cheaper than keeping lists
 
   [[nodiscard]] constexpr const PlaneLayout& layout() const { return geometry.plane[plane].layout; }
   [[nodiscard]] constexpr int strips() const { return size.tiles / size.tilesX; }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "codec/screen/encode/cpu_jobs.h"
@@ -6,6 +7,7 @@
 #include "codec/screen/encode/stages.h"
 #include "codec/screen/screen.h"
 #include "codec/surveyor.h"
+#include "core/crew.h"
 
 namespace rdv::screen {
 namespace {
@@ -20,23 +22,35 @@ class CpuMachine final : public Machine {
   const uint8_t* borrow(const uint8_t* from, size_t /*bytes*/) override { return from; }
 
   void run(const Batch& batch) override {
-    for (int s = 0; s < kStages; ++s) {
+    runStages(batch, Stage::kStart, Stage::kPlan);
+    // The colours are one long job, so the other threads keep the references meanwhile.
+    std::atomic<bool> coloured = false;
+    crew_.post(0, [&] {
+      runners_[static_cast<int>(Stage::kColours)](batch, 0, jobCount(Stage::kColours, batch));
+      coloured = true;
+    });
+    runStages(batch, Stage::kKeep, Stage::kKeep);
+    crew_.helpUntil([&] { return coloured.load(); });
+    runStages(batch, Stage::kSymbols, Stage::kCode);
+  }
+
+ private:
+  void runStages(const Batch& batch, Stage firstStage, Stage lastStage) {
+    for (auto s = static_cast<int>(firstStage); s <= static_cast<int>(lastStage); ++s) {
       const auto stage = static_cast<Stage>(s);
       const int jobs = jobCount(stage, batch);
       // Neighbouring tiles share cache lines and pages, and most have nothing to do.
-      const bool ofTiles =
-          stage == Stage::kIndex || stage == Stage::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
-      const int group = ofTiles ? std::clamp(jobs / (16 * threads_), 1, 6) : 1;
-      parallelFor(divideUp(jobs, group), [&](size_t task) {
+      const bool ofTiles = stage == Stage::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
+      const int group = ofTiles ? std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, 6) : 1;
+      crew_.forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
       });
     }
   }
 
- private:
   JobRunners runners_;
-  int threads_ = threadCount();
+  Crew crew_;
 };
 
 class CpuEncoder final : public Encoder {

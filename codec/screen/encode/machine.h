@@ -11,6 +11,7 @@ namespace rdv::screen {
 enum class Stage : uint8_t {
   kStart,
   kPrepare,
+  kAnchors,
   kIndex,
   kVote,
   kCountVotes,
@@ -22,13 +23,13 @@ enum class Stage : uint8_t {
   kRects,
   kDetail,
   kPlan,
-  kColours,
+  kKeep,
+  kColours,  // needs nothing of kKeep
   kSymbols,
   kTables,
   kCode,
-  kKeep,
 };
-inline constexpr int kStages = static_cast<int>(Stage::kKeep) + 1;
+inline constexpr int kStages = static_cast<int>(Stage::kCode) + 1;
 
 // A device that runs the stages.
 class Machine {

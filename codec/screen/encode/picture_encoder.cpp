@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/tile_runs.h"
+#include "core/parallel.h"
 
 namespace rdv::screen {
 

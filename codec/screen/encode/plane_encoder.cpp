@@ -5,7 +5,7 @@
 
 #include "codec/screen/encode/votes.h"
 #include "codec/screen/syntax_rects.h"
-#include "codec/tile_runs.h"
+#include "core/parallel.h"
 
 namespace rdv::screen {
 namespace {
@@ -68,7 +68,10 @@ size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector
   carver.take(batch.updates, capacity.frames * kContexts);
   carver.take(batch.schedule, 1);
   carver.take(batch.tableState, 1);
-  if (capacity.cachesAnchors) carver.take(batch.anchorCache, batch.size.tiles);
+  if (capacity.cachesAnchors) {
+    carver.take(batch.anchorCache, batch.size.tiles);
+    for (FramePlan& frame : frames) carver.take(frame.anchors, batch.size.tiles);
+  }
   for (FramePlan& frame : frames) carveFrame(carver, batch, frame);
   carver.take(batch.colours, 1);
   for (int reference = kPreviousFrame; reference < kFirstSlot + batch.tuning.slots; ++reference) {
@@ -130,12 +133,8 @@ void PlaneEncoder::encode(const SurveyedFrames& frames, std::span<CodedPlane> co
     // Aim at seven eighths of the arena, if the next frames are like these.
     const uint64_t suitable = count * batch_.arenaCapacity * 7 / 8 / (totals.arenaBytes + totals.outputBound + 1);
     batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);
-    if (!fits) {
-      batch_.anchorsCached = false;
-      continue;
-    }
+    if (!fits) continue;
     collect(totals, coded.subspan(first, count));
-    batch_.anchorsCached = batch_.anchorsCached || totals.segments != 0;
     first += count;
   }
 }

@@ -7,7 +7,7 @@ namespace rdv::screen {
 
 // A formula for the time to decode a frame on one core, in nanoseconds.
 constexpr uint64_t workOfFrame(uint32_t changedTiles, uint32_t novelBlocks, uint64_t novelSamples) {
-  return 40'000 + uint64_t{3000} * changedTiles + uint64_t{600} * novelBlocks + 28 * novelSamples;
+  return 40'000 + uint64_t{4200} * changedTiles + uint64_t{600} * novelBlocks + 28 * novelSamples;
 }
 
 // So that two cores seek within a second at 1080p. Larger pictures get as much for their area.
@@ -45,7 +45,7 @@ RDV_PORTABLE void prepareStrip(const Team& team, const Batch& batch, const Frame
     auto* first = entries + lesser(share * strip, count);
     team.forEach(lesser(share, count - share * strip), [=](int i) { first[i] = value; });
   };
-  clear(frame.self().index, batch.indexEntries(), kNoPlace);
+  if (batch.anchorCache == nullptr) clear(frame.self().index, batch.indexEntries(), kNoPlace);
   clear(frame.votes.keys, 1 << batch.voteBits, uint64_t{0});
   clear(frame.votes.counts, 1 << batch.voteBits, 0U);
   clear(frame.histogram, kEntries, 0U);
@@ -63,19 +63,21 @@ RDV_PORTABLE void prepareStrip(const Team& team, const Batch& batch, const Frame
 
 RDV_PORTABLE void scheduleKey(const Batch& batch, int f, Schedule& schedule) {
   FramePlan& frame = batch.frames[f];
+  uint64_t work = 0;
   if (batch.plane == 0) {
     frame.key = frame.key || schedule.work > mostWork(batch.size.tiles);
     batch.keys[f] = frame.key ? 1 : 0;
     // The other planes are taken to be as new as the first.
     const uint64_t samples = uint64_t{frame.novelWords} * frame.rules.channels.count * batch.geometry.bytes /
                              (uint64_t{batch.geometry.plane[0].stride} * batch.size.height);
-    schedule.work += workOfFrame(batch.surveys[f].changedTiles, frame.novelBlocks, samples);
+    work = workOfFrame(batch.surveys[f].changedTiles, frame.novelBlocks, samples);
   }
+  schedule.work += work;
   frame.active = frame.key || frame.ownChange;
   if (!frame.key) return;
   const auto blocks = static_cast<uint32_t>(batch.size.tiles * kTileBlocks);
   // A key frame is all new, and is decoded before any other.
-  schedule = {.references = 1U << kThisFrame, .unsavedBlocks = blocks};
+  schedule = {.references = 1U << kThisFrame, .unsavedBlocks = blocks, .work = work};
   frame.rules.vectorCount = 0;
 }
 

@@ -19,7 +19,8 @@ constexpr int jobsPerFrame(Stage stage, const Batch& batch) {
     case Stage::kPrepare:
       return batch.strips();
     case Stage::kIndex:
-      return batch.anchorCache != nullptr ? 0 : batch.size.tiles;
+      return batch.anchorCache != nullptr ? 1 : 0;
+    case Stage::kAnchors:
     case Stage::kVote:
     case Stage::kNovelty:
     case Stage::kVoteSlots:
@@ -42,6 +43,7 @@ constexpr int mostJobs(Stage stage, const Batch& batch) {
   if (const int each = jobsPerFrame(stage, batch); each != 0) return each * batch.frameCount;
   switch (stage) {
     case Stage::kIndex:
+      return 0;
     case Stage::kKeep:
       return batch.size.tiles;
     case Stage::kSymbols:
@@ -56,7 +58,7 @@ constexpr int mostJobs(Stage stage, const Batch& batch) {
 
 // Reads what earlier stages left in the device's memory.
 constexpr int jobCount(Stage stage, const Batch& batch) {
-  if (stage >= Stage::kColours && batch.overflows(*batch.totals)) return 0;
+  if (stage >= Stage::kKeep && batch.overflows(*batch.totals)) return 0;
   return stage == Stage::kSymbols || stage == Stage::kCode ? static_cast<int>(batch.totals->segments)
                                                            : mostJobs(stage, batch);
 }
@@ -78,8 +80,10 @@ RDV_PORTABLE void runFrameJob(const Team& team, const Batch& batch, int f, int p
   if (!frame.active) return;
   if constexpr (kStage == Stage::kPrepare) {
     prepareStrip(team, batch, frame, part);
+  } else if constexpr (kStage == Stage::kAnchors) {
+    findAnchors(team, batch, frame, part);
   } else if constexpr (kStage == Stage::kIndex) {
-    indexTile(team, batch, frame, part, team.far->anchors, false);
+    indexFrame(team, batch, f);
   } else if constexpr (kStage == Stage::kVote) {
     if (!frame.key && frame.changed(part)) vote(team, batch, frame, part, kPreviousFrame, 2);
   } else if constexpr (kStage == Stage::kCountVotes) {
@@ -122,14 +126,9 @@ RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
     codeSegment(team, batch, batch.segments[job]);
   } else if constexpr (kStage == Stage::kKeep) {
     keepTile(team, batch, job);
+    if (batch.anchorCache != nullptr) keepAnchors(team, batch, job);
   } else if (const int each = jobsPerFrame(kStage, batch); each != 0) {
     runFrameJob<kStage>(team, batch, job / each, job % each);
-  } else if constexpr (kStage == Stage::kIndex) {
-    for (int f = 0, seen = 0; f < batch.frameCount; ++f) {
-      if (!batch.frames[f].active) continue;
-      indexTile(team, batch, batch.frames[f], job, batch.anchorCache[job], batch.anchorsCached || seen != 0);
-      ++seen;
-    }
   }
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "pipeline/change_finder.h"
+
+namespace rdv {
+
+// Gives frames pictures that last. It grows only as far as its consumer falls behind, and of a source's frame it packs
+// only the bands that a recycled picture lacks.
+class PicturePool {
+ public:
+  explicit PicturePool(Allocator allocate) : allocate_(allocate) {}
+
+  // The changes are those since the frame that it kept last.
+  std::shared_ptr<const Picture> keep(const Frame& frame, const Changes& changes);
+
+ private:
+  struct Entry {
+    Picture picture;
+    uint64_t frame = 0;  // that it holds, counted from 1
+  };
+
+  std::shared_ptr<Entry> freeEntry();
+
+  Allocator allocate_;
+  PictureFormat format_;
+  std::vector<std::shared_ptr<Entry>> entries_;
+  uint64_t frames_ = 0;
+  std::vector<uint64_t> lastChange_;  // the frame, for each band
+  std::vector<uint8_t> lacking_;
+};
+
+}  // namespace rdv
