@@ -1,6 +1,8 @@
-# A second decoder of the screen codec, and a generator of streams. They must not use the product's libraries.
+# Second decoders of the codecs, and generators of streams. They must not use the product's libraries.
 rdv_folder(test_reference
-  decoder.cpp header.cpp paint.cpp rectangles.cpp symbols.cpp tables.cpp tiles.cpp words.cpp
+  decoder.cpp digest.cpp header.cpp paint.cpp rectangles.cpp symbols.cpp tables.cpp tiles.cpp words.cpp
   generate/chooser.cpp generate/generator.cpp generate/pick_header.cpp generate/pick_rectangles.cpp generate/writer.cpp
+  tiled/decoder.cpp tiled/diff_index.cpp tiled/dpcm_gr.cpp tiled/rdvideo.cpp tiled/rle.cpp
+  tiled/generator.cpp tiled/pick_tile.cpp
   PRIVATE PkgConfig::xxHash)
 target_compile_options(rdv_test_reference PRIVATE -O2)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tests/reference/generate/generator.h"
+#include "tests/reference/tiled/decoder.h"
+
+namespace rdv::reference::tiled {
+
+// Makes up a valid stream that uses all that the format allows, far beyond what an encoder would choose.
+std::vector<GeneratedPacket> generate(Codec codec, const std::vector<Shape>& shapes, uint32_t seed, int frames);
+
+}  // namespace rdv::reference::tiled
