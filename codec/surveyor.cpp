@@ -54,17 +54,17 @@ void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) 
   }
   frames_ = frames;
   const size_t tasks = kTasksPerThread * threadCount();
-  enoughLongRuns_ = longRuns_.size() * frames.size() >= tasks;
+  const std::vector<TileRun>& runs = longRuns_.size() * frames.size() >= tasks ? longRuns_ : shortRuns_;
   // A task takes one run through several frames, so that it reads most of them from memory only once.
-  const size_t parts = std::min((tasks + runs().size() - 1) / runs().size(), frames.size());
-  parallelFor(runs().size() * parts, [&](size_t task) {
+  const size_t parts = std::min((tasks + runs.size() - 1) / runs.size(), frames.size());
+  parallelFor(runs.size() * parts, [&](size_t task) {
     const size_t part = task % parts;
     for (size_t index = frames.size() * part / parts; index < frames.size() * (part + 1) / parts; ++index) {
-      surveyRun(index, runs()[task / parts], visit);
+      surveyRun(index, runs[task / parts], visit);
     }
   });
   const size_t bytes = frames.size() * geometry_.tiles * 64;  // a cache line each
-  spreadIfLarge(bytes, runs().size(), [&](size_t run) { carryOver(runs()[run]); });
+  spreadIfLarge(bytes, runs.size(), [&](size_t run) { carryOver(runs[run]); });
   spreadIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
 }
 

@@ -29,8 +29,6 @@ class Surveyor {
 
   [[nodiscard]] size_t stepFrames() const { return frameSurveys_.size(); }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
-  // As long as suits the step.
-  [[nodiscard]] const std::vector<TileRun>& runs() const { return enoughLongRuns_ ? longRuns_ : shortRuns_; }
   [[nodiscard]] const FrameSurvey& frame(size_t index) const { return frameSurveys_[index]; }
   [[nodiscard]] std::span<const TileSurvey> tiles(size_t index) const;
   [[nodiscard]] PictureView pictureBefore(size_t index) const;
@@ -47,7 +45,6 @@ class Surveyor {
   TileScanner scanner_;
   std::vector<TileRun> longRuns_;
   std::vector<TileRun> shortRuns_;
-  bool enoughLongRuns_ = false;
   Picture kept_;
   bool started_ = false;
   std::span<const InputFrame> frames_;

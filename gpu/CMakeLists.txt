@@ -5,7 +5,8 @@ endif()
 
 rdv_folder(gpu
   cuda.cpp device.cpp intake.cpp step_decoder.cpp step_encoder.cpp survey.cu
-  rdvideo/decode.cu rdvideo/encode.cu rdvideo/rdvideo.cpp
+  tiled/layout.cu tiled/tiled.cpp
+  diff_index/kernels.cu dpcm_gr/kernels.cu rdvideo/decode.cu rdvideo/encode.cu rle/kernels.cu
   screen/decoder.cpp screen/encoder.cpp screen/paint.cu screen/stages.cu screen/symbols.cu
   USES rdv_codec
   PRIVATE CUDA::cudart_static PkgConfig::xxHash)

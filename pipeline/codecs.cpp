@@ -7,25 +7,35 @@
 #include <cctype>
 #include <string>
 
+#include "codec/diff_index/diff_index.h"
+#include "codec/dpcm_gr/dpcm_gr.h"
 #include "codec/rdvideo/rdvideo.h"
+#include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
 #include "core/error.h"
 #include "gpu/device.h"
+#include "gpu/diff_index/diff_index.h"
+#include "gpu/dpcm_gr/dpcm_gr.h"
 #include "gpu/rdvideo/rdvideo.h"
+#include "gpu/rle/rle.h"
 #include "gpu/screen/screen.h"
 
 #ifdef RDV_HAVE_CUDA
-#define RDV_GPU_CODEC(folder) folder::makeGpuEncoder, folder::makeGpuDecoder
+#define RDV_CODEC_IN(folder) \
+  folder::makeCpuEncoder, folder::makeCpuDecoder, folder::makeGpuEncoder, folder::makeGpuDecoder
 #else
-#define RDV_GPU_CODEC(folder) nullptr, nullptr
+#define RDV_CODEC_IN(folder) folder::makeCpuEncoder, folder::makeCpuDecoder, nullptr, nullptr
 #endif
 
 namespace rdv {
 namespace {
 
 constexpr std::array kCodecs{
-    CodecEntry{CodecId::kScreen, "screen", screen::makeCpuEncoder, screen::makeCpuDecoder, RDV_GPU_CODEC(screen)},
-    CodecEntry{CodecId::kRdvideo, "rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder, RDV_GPU_CODEC(rdvideo)},
+    CodecEntry{CodecId::kScreen, "screen", RDV_CODEC_IN(screen)},
+    CodecEntry{CodecId::kRdvideo, "rdvideo", RDV_CODEC_IN(rdvideo)},
+    CodecEntry{CodecId::kDpcmGr, "dpcm-gr", RDV_CODEC_IN(dpcm_gr)},
+    CodecEntry{CodecId::kDiffIndex, "diff-index", RDV_CODEC_IN(diff_index)},
+    CodecEntry{CodecId::kRle, "rle", RDV_CODEC_IN(rle)},
 };
 
 }  // namespace

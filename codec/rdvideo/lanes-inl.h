@@ -11,16 +11,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
-#include "codec/rdvideo/tile_coder.h"
+#include "codec/rdvideo/units.h"
+#include "codec/tiled/rows-inl.h"
 
 #if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
 namespace rdv::rdvideo::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace tiled::HWY_NAMESPACE;
 
-using Words = hn::CappedTag<uint32_t, kTileSide>;
 using Sheet = std::array<uint32_t, kTileWords>;
 
 // A whole tile with 32 bits a pixel and sheet: four 8-bit lanes in one sheet, or two 16-bit lanes in each of two.
@@ -40,33 +39,6 @@ struct Lanes {
 inline bool isBytewise(const PlaneLayout& layout) {
   return std::all_of(layout.components.begin(), layout.components.begin() + layout.count,
                      [](const Component& component) { return component.bits == 8; });
-}
-
-// One row of a tile as 32-bit words. `spare` is used unless the picture's own row will do.
-inline const uint32_t* wideRow(const TileShape& shape, const uint8_t* row, uint32_t* spare) {
-  const int width = shape.tile.width;
-  if (shape.layout.wordBytes == 4) {
-    if (width == kTileSide) return reinterpret_cast<const uint32_t*>(row);
-    std::memcpy(spare, row, sizeof(uint32_t) * width);
-  } else if (shape.layout.wordBytes == 2) {
-    std::copy_n(reinterpret_cast<const uint16_t*>(row), width, spare);
-  } else {
-    std::copy_n(row, width, spare);
-  }
-  std::fill(spare + width, spare + kTileSide, spare[width - 1]);
-  return spare;
-}
-
-inline void narrowRow(const TileShape& shape, const uint32_t* words, uint8_t* row) {
-  const int width = shape.tile.width;
-  if (shape.layout.wordBytes == 4) {
-    std::memcpy(row, words, sizeof(uint32_t) * width);
-  } else if (shape.layout.wordBytes == 2) {
-    std::transform(words, words + width, reinterpret_cast<uint16_t*>(row),
-                   [](uint32_t word) { return static_cast<uint16_t>(word); });
-  } else {
-    std::transform(words, words + width, row, [](uint32_t word) { return static_cast<uint8_t>(word); });
-  }
 }
 
 // Adding or subtracting 128 modulo 256 flips the top bit.
@@ -101,13 +73,13 @@ inline void addSamples(const Component& component, int shift, const uint32_t* wo
 
 // Fills the rows of all blocks that touch the picture with the samples of an I-frame or a D-frame.
 template <class Lane>
-void spread(const TileShape& shape, TileCoder::Rows rows, TileCoder::Rows before, Lanes<Lane>& lanes) {
+void spread(const TileShape& shape, Rows rows, Rows before, Lanes<Lane>& lanes) {
   const bool bytewise = isBytewise(shape.layout);
-  std::array<std::array<uint32_t, kTileSide>, 2> spare;
+  std::array<WideRow, 2> spare;
   for (int y = 0, end = divideUp(shape.tile.height, kBlockSide) * kBlockSide; y < end; ++y) {
     const int source = std::min(y, shape.tile.height - 1);
-    const uint32_t* now = wideRow(shape, rows.row(source), spare[0].data());
-    const uint32_t* then = before.first == nullptr ? nullptr : wideRow(shape, before.row(source), spare[1].data());
+    const uint32_t* now = wideRow(shape, rows.row(source), spare[0]);
+    const uint32_t* then = before.first == nullptr ? nullptr : wideRow(shape, before.row(source), spare[1]);
     const int at = y * kTileSide;
     if (bytewise) {
       bytewiseSamples(now, then, &lanes.sheets[0][at]);
@@ -154,10 +126,10 @@ void collect(const TileShape& shape, const Lanes<Lane>& lanes, bool delta, TileR
   const bool bytewise = isBytewise(shape.layout);
   const bool direct = bytewise && shape.layout.wordBytes == 4 && shape.tile.width == kTileSide;
   const uint32_t liveMask = shape.live.mask(shape.layout);
-  std::array<uint32_t, kTileSide> spare;
+  WideRow spare;
   std::array<uint32_t, kTileSide> words;
   for (int y = 0; y < shape.tile.height; ++y) {
-    const uint32_t* before = delta ? wideRow(shape, rows.row(y), spare.data()) : nullptr;
+    const uint32_t* before = delta ? wideRow(shape, rows.row(y), spare) : nullptr;
     const int at = y * kTileSide;
     if (bytewise) {
       uint32_t* out = direct ? reinterpret_cast<uint32_t*>(rows.row(y)) : words.data();

@@ -2,11 +2,18 @@
 
 #include <memory>
 
-#include "codec/codec.h"
+#include "codec/tiled/tile_coder.h"
 
 namespace rdv::rdvideo {
 
-std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings);
-std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings);
+tiled::TileCoder plainTileCoder();
+tiled::TileCoder tunedTileCoder();
+
+inline std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
+  return tiled::makeCpuEncoder(settings, settings.plain ? plainTileCoder() : tunedTileCoder());
+}
+inline std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings) {
+  return tiled::makeCpuDecoder(settings, settings.plain ? plainTileCoder() : tunedTileCoder());
+}
 
 }  // namespace rdv::rdvideo

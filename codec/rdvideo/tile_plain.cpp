@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "codec/rdvideo/tile_coder.h"
+#include "codec/rdvideo/rdvideo.h"
+#include "codec/rdvideo/units.h"
 
 namespace rdv::rdvideo {
 namespace {
 
-using Rows = TileCoder::Rows;
 constexpr int kQuadrantSamples = kQuadrantSide * kQuadrantSide;
 
 struct Point {
@@ -14,24 +14,23 @@ struct Point {
 };
 
 Point placeOf(const TileShape& shape, int block, int quadrant, int sample) {
-  return {block % shape.blocksAcross() * kBlockSide + quadrant % 2 * kQuadrantSide + sample % kQuadrantSide,
-          block / shape.blocksAcross() * kBlockSide + quadrant / 2 * kQuadrantSide + sample / kQuadrantSide};
+  return {block % blocksAcross(shape.tile) * kBlockSide + quadrant % 2 * kQuadrantSide + sample % kQuadrantSide,
+          block / blocksAcross(shape.tile) * kBlockSide + quadrant / 2 * kQuadrantSide + sample / kQuadrantSide};
 }
 
 // Beyond the picture, the nearest sample repeats.
 uint32_t sampleAt(const TileShape& shape, Rows rows, Rows before, int c, Point place) {
-  const int wordBytes = shape.layout.wordBytes;
-  const int at = std::min(place.x, shape.tile.width - 1) * wordBytes;
+  const int x = std::min(place.x, shape.tile.width - 1);
   const int y = std::min(place.y, shape.tile.height - 1);
-  const uint32_t word = loadLittle(rows.row(y) + at, wordBytes);
+  const uint32_t word = wordAt(shape, rows, x, y);
   const Component& component = shape.layout.components[c];
   if (before.first == nullptr) return component.of(word);
-  return difference(component, word, loadLittle(before.row(y) + at, wordBytes));
+  return difference(component, word, wordAt(shape, before, x, y));
 }
 
 TileUnits planUnits(const TileShape& shape, Rows rows, Rows before) {
   TileUnits units{};
-  for (int b = 0; b < shape.blocks(); ++b) {
+  for (int b = 0; b < blocksOf(shape.tile); ++b) {
     for (int c = 0; c < shape.layout.count; ++c) {
       std::array<Range, kQuadrants> ranges{};
       for (int q = 0; q < kQuadrants; ++q) {
@@ -41,7 +40,7 @@ TileUnits planUnits(const TileShape& shape, Rows rows, Rows before) {
           ranges[q] = {std::min(ranges[q].low, sample), std::max(ranges[q].high, sample)};
         }
       }
-      units[b][c] = Unit::plan(shape.rules()[c], ranges);
+      units[b][c] = Unit::plan(rulesOf(shape.layout)[c], ranges);
     }
   }
   return units;
@@ -50,7 +49,7 @@ TileUnits planUnits(const TileShape& shape, Rows rows, Rows before) {
 // Visits block, quadrant and component in the order of the bit planes.
 template <class Visit>
 void forQuadrants(const TileShape& shape, const Visit& visit) {
-  for (int b = 0; b < shape.blocks(); ++b) {
+  for (int b = 0; b < blocksOf(shape.tile); ++b) {
     for (int q = 0; q < kQuadrants; ++q) {
       for (int c = 0; c < shape.layout.count; ++c) visit(b, q, c);
     }
@@ -76,9 +75,10 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   });
 }
 
-void paint(const TileShape& shape, const TileUnits& units, const uint8_t* bitPlanes, bool delta,
-           TileRows<uint8_t> rows) {
-  const int wordBytes = shape.layout.wordBytes;
+Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> rows) {
+  TileUnits units;
+  const uint8_t* bitPlanes = nullptr;
+  if (const Damage damage = readUnits(shape, data, units, bitPlanes); damage != Damage::kNone) return damage;
   forQuadrants(shape, [&](int b, int q, int c) {
     const Component& component = shape.layout.components[c];
     std::array<uint32_t, kQuadrantSamples> distances{};
@@ -89,18 +89,18 @@ void paint(const TileShape& shape, const TileUnits& units, const uint8_t* bitPla
     for (int i = 0; i < kQuadrantSamples; ++i) {
       const Point place = placeOf(shape, b, q, i);
       if (place.x >= shape.tile.width || place.y >= shape.tile.height) continue;
-      uint8_t* at = rows.row(place.y) + static_cast<ptrdiff_t>(place.x) * wordBytes;
-      const uint32_t word = loadLittle(at, wordBytes);
+      const uint32_t word = wordAt(shape, {rows.first, rows.stride}, place.x, place.y);
       uint32_t sample = (units[b][c].minimum[q] + distances[i]) & component.maxValue();
       if (delta) sample = undoDifference(component, sample, word);
       if (!shape.live.has(c)) sample = component.of(shape.live.constants);
-      storeLittle(at, wordBytes, (word & ~component.mask()) | sample << component.shift);
+      setWord(shape, rows, place.x, place.y, (word & ~component.mask()) | sample << component.shift);
     }
   });
+  return Damage::kNone;
 }
 
 }  // namespace
 
-TileCoder plainTileCoder() { return {measure, write, paint}; }
+TileCoder plainTileCoder() { return {measure, tileBytes, write, paint, writeStillTile}; }
 
 }  // namespace rdv::rdvideo

@@ -1,6 +1,7 @@
 #include <cstring>
 
-#include "codec/rdvideo/tile_coder.h"
+#include "codec/rdvideo/rdvideo.h"
+#include "codec/rdvideo/units.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/rdvideo/tile_tuned.cpp"
@@ -18,7 +19,6 @@ TileCoder targetTileCoder() { return plainTileCoder(); }
 #else
 namespace {
 
-using Rows = TileCoder::Rows;
 using QuadrantRow = hn::FixedTag<uint32_t, kQuadrantSide>;
 using QuadrantBytes = hn::FixedTag<uint8_t, 16>;
 using QuadrantWords = std::array<uint32_t, 16>;
@@ -74,8 +74,8 @@ HWY_INLINE void planBlock(const std::array<UnitRules, kMaxComponents>& rules, in
 
 template <class Lane>
 void planUnits(const TileShape& shape, const Lanes<Lane>& lanes, TileUnits& units) {
-  const auto rules = shape.rules();
-  const int across = shape.blocksAcross();
+  const auto rules = rulesOf(shape.layout);
+  const int across = blocksAcross(shape.tile);
   std::array<StripRanges, 2> strips;
   for (int sheet = 0; sheet < lanes.sheetsFor(shape.layout); ++sheet) {
     for (int y = 0, block = 0; y < shape.tile.height; y += kBlockSide) {
@@ -224,13 +224,17 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   (isDeep(shape) ? writeAs<uint16_t> : writeAs<uint8_t>)(shape, rows, before, out);
 }
 
-void paint(const TileShape& shape, const TileUnits& units, const uint8_t* in, bool delta, TileRows<uint8_t> rows) {
+Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> rows) {
+  TileUnits units;
+  const uint8_t* in = nullptr;
+  if (const Damage damage = readUnits(shape, data, units, in); damage != Damage::kNone) return damage;
   (isDeep(shape) ? paintAs<uint16_t> : paintAs<uint8_t>)(shape, units, in, delta, rows);
+  return Damage::kNone;
 }
 
 }  // namespace
 
-TileCoder targetTileCoder() { return {measure, write, paint}; }
+TileCoder targetTileCoder() { return {measure, tileBytes, write, paint, writeStillTile}; }
 
 #endif
 }  // namespace rdv::rdvideo::HWY_NAMESPACE

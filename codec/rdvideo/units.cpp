@@ -35,7 +35,7 @@ bool readHeader(const UnitRules& rules, int code, const uint8_t* header, Unit& u
 
 }  // namespace
 
-std::array<UnitRules, kMaxComponents> TileShape::rules() const {
+std::array<UnitRules, kMaxComponents> rulesOf(const PlaneLayout& layout) {
   std::array<UnitRules, kMaxComponents> all{};
   const int fieldBits = fieldBitsOf(layout);
   for (int c = 0; c < kMaxComponents; ++c) all[c] = {layout.components[c].bits, fieldBits};
@@ -43,23 +43,29 @@ std::array<UnitRules, kMaxComponents> TileShape::rules() const {
 }
 
 TileCost costOf(const TileShape& shape, const TileUnits& units) {
-  TileCost cost;
-  const auto rules = shape.rules();
+  TileCost cost{};
+  const auto rules = rulesOf(shape.layout);
   for (int c = 0; c < shape.layout.count; ++c) {
     int bytes = 0;
-    for (int b = 0, blocks = shape.blocks(); b < blocks; ++b) {
+    for (int b = 0, blocks = blocksOf(shape.tile); b < blocks; ++b) {
       bytes += rules[c].bytes(units[b][c].code, units[b][c].bitPlanes());
     }
-    cost.bytes[c] = static_cast<uint16_t>(bytes);
+    cost[c] = static_cast<uint16_t>(bytes);
   }
   return cost;
 }
 
+uint32_t tileBytes(const TileShape& shape, TileCost cost, bool /*delta*/) {
+  auto sum = static_cast<uint32_t>(codeBytesOf(shape));
+  for (int c = 0; c < kMaxComponents; ++c) sum += shape.live.has(c) ? cost[c] : 0;
+  return sum;
+}
+
 uint8_t* writeUnits(const TileShape& shape, const TileUnits& units, uint8_t* out) {
-  const auto rules = shape.rules();
-  const int blocks = shape.blocks();
+  const auto rules = rulesOf(shape.layout);
+  const int blocks = blocksOf(shape.tile);
   const LiveComponents live = shape.live;
-  const int codeBytes = fieldBytes(blocks * live.count(), rules[0].fieldBits);
+  const int codeBytes = codeBytesOf(shape);
   std::memset(out, 0, codeBytes);
   uint8_t* header = out + codeBytes;
   for (int b = 0, field = 0; b < blocks; ++b) {
@@ -78,11 +84,11 @@ uint8_t* writeUnits(const TileShape& shape, const TileUnits& units, uint8_t* out
   return header;
 }
 
-Damage readUnits(const TileShape& shape, std::span<const uint8_t> data, TileUnits& units, const uint8_t*& bitPlanes) {
-  const auto rules = shape.rules();
-  const int blocks = shape.blocks();
+Damage readUnits(const TileShape& shape, Data data, TileUnits& units, const uint8_t*& bitPlanes) {
+  const auto rules = rulesOf(shape.layout);
+  const int blocks = blocksOf(shape.tile);
   const LiveComponents live = shape.live;
-  size_t at = fieldBytes(blocks * live.count(), rules[0].fieldBits);
+  size_t at = codeBytesOf(shape);
   if (at > data.size()) return Damage::kLength;
   size_t planes = 0;
   for (int b = 0, field = 0; b < blocks; ++b) {
@@ -105,7 +111,7 @@ Damage readUnits(const TileShape& shape, std::span<const uint8_t> data, TileUnit
 }
 
 size_t writeStillTile(const TileShape& shape, uint8_t* out) {
-  const StillTile still(shape.layout, shape.live, shape.blocks());
+  const StillTile still(shape);
   std::memset(out, 0, still.codeBytes);
   uint8_t* headers = out + still.codeBytes;
   std::memcpy(headers, &still.minima, still.blockBytes);

@@ -2,13 +2,18 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 
-#include "codec/damage.h"
 #include "codec/rdvideo/format.h"
+#include "codec/tiled/tile_coder.h"
 
 // The codes and headers of a tile, on the CPU: everything but the bit planes.
 namespace rdv::rdvideo {
+
+using tiled::Data;
+using tiled::Rows;
+using tiled::TileCoder;
+using tiled::TileCost;
+using tiled::TileShape;
 
 // How one unit is stored. Whatever its form, each quadrant has a minimum and an RD.
 struct Unit {
@@ -42,24 +47,17 @@ struct Unit {
 // Indexed by block, in raster order over the blocks that touch the picture, then by component.
 using TileUnits = std::array<std::array<Unit, kMaxComponents>, kTileBlocks>;
 
-// A tile's place, and which of its components are coded.
-struct TileShape {
-  Tile tile;
-  PlaneLayout layout;
-  LiveComponents live;
+std::array<UnitRules, kMaxComponents> rulesOf(const PlaneLayout& layout);
 
-  [[nodiscard]] int blocksAcross() const { return divideUp(tile.width, kBlockSide); }
-  [[nodiscard]] int blocks() const { return blocksOf(tile); }
-  [[nodiscard]] std::array<UnitRules, kMaxComponents> rules() const;
-};
-
+// The bytes of a tile's units without their codes, for each component; and of the tile.
 TileCost costOf(const TileShape& shape, const TileUnits& units);
+uint32_t tileBytes(const TileShape& shape, TileCost cost, bool delta);
 
 // Returns where the bit planes go.
 uint8_t* writeUnits(const TileShape& shape, const TileUnits& units, uint8_t* out);
 
 // Checks the codes, and that the bit planes, which it returns in `bitPlanes`, fill the rest of `data` exactly.
-Damage readUnits(const TileShape& shape, std::span<const uint8_t> data, TileUnits& units, const uint8_t*& bitPlanes);
+Damage readUnits(const TileShape& shape, Data data, TileUnits& units, const uint8_t*& bitPlanes);
 
 // The bytes of a D-frame's tile that did not change. Returns their number.
 size_t writeStillTile(const TileShape& shape, uint8_t* out);

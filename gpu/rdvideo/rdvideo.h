@@ -2,12 +2,19 @@
 
 #include <memory>
 
-#include "codec/codec.h"
+#include "gpu/tiled/tiled.h"
 
 namespace rdv::rdvideo {
 
-// Only in builds with CUDA. They work on the current device.
-std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings);
-std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings);
+std::unique_ptr<gpu::EncodeKernels> makeEncodeKernels(const Geometry& geometry, size_t stepFrames);
+std::unique_ptr<gpu::DecodeKernels> makeDecodeKernels(const Geometry& geometry, size_t stepFrames);
+
+// Both work on the current device.
+inline std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings) {
+  return tiled::makeGpuEncoder(settings, makeEncodeKernels);
+}
+inline std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
+  return tiled::makeGpuDecoder(settings, makeDecodeKernels);
+}
 
 }  // namespace rdv::rdvideo

@@ -5,13 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "codec/damage.h"
 #include "codec/digest.h"
-#include "codec/rdvideo/rdvideo.h"
-#include "codec/rdvideo/tile_coder.h"
+#include "codec/tiled/tile_coder.h"
+#include "codec/tiled/unchanged.h"
 #include "core/crew.h"
 
-namespace rdv::rdvideo {
+namespace rdv::tiled {
 namespace {
 
 constexpr size_t kFramesAhead = 32;
@@ -20,12 +19,13 @@ constexpr size_t kFramesAhead = 32;
 // all threads that are free. The others find the tiles that change in later frames.
 class CpuDecoder final : public Decoder {
  public:
-  explicit CpuDecoder(const DecoderSettings& settings)
+  CpuDecoder(const DecoderSettings& settings, const TileCoder& coder)
       : geometry_(Geometry::of(settings.format)),
-        coder_(settings.plain ? plainTileCoder() : tunedTileCoder()),
+        coder_(coder),
         picture_(settings.format),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles),
+        kept_(geometry_.tiles),
         frames_(kFramesAhead) {
     for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
   }
@@ -54,7 +54,7 @@ class CpuDecoder final : public Decoder {
   using Live = std::array<LiveComponents, kMaxPlanes>;
   struct Job {
     int tile;
-    std::span<const uint8_t> data;
+    Data data;
   };
   struct Frame {
     Packet packet;
@@ -78,6 +78,7 @@ class CpuDecoder final : public Decoder {
   }
 
   Damage readLive(Frame& frame) {
+    if (frame.packet.kind == FrameKind::kDelta && !coder_.hasDeltas()) return Damage::kValue;
     if (std::cmp_less(frame.packet.data.size(), firstTileAt(geometry_))) return Damage::kLength;
     for (int p = 0; p < geometry_.planes; ++p) {
       frame.live[p] = loadLive(frame.packet.data.data(), p);
@@ -92,22 +93,20 @@ class CpuDecoder final : public Decoder {
     return {tiles_[tile], geometry_.plane[plane].layout, frame.live[plane]};
   }
 
-  static bool isStill(const TileShape& shape, std::span<const uint8_t> data) {
-    std::array<uint8_t, size_t{3} * kTileUnits> still;
-    return data.size() <= still.size() && writeStillTile(shape, still.data()) == data.size() &&
-           std::memcmp(still.data(), data.data(), data.size()) == 0;
-  }
+  static bool same(Data a, Data b) { return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size()) == 0; }
 
   Damage listJobs(Frame& frame) const {
-    const std::span<const uint8_t> packet = frame.packet.data;
-    std::span<const uint8_t> rest = packet.subspan(firstTileAt(geometry_));
+    const Data packet = frame.packet.data;
+    Data rest = packet.subspan(firstTileAt(geometry_));
+    StillDelta still(coder_);
     frame.jobs.clear();
     for (int t = 0; t < geometry_.tiles; ++t) {
       const size_t length = loadLittle(&packet[tileLengthAt(geometry_, t)], kTileLengthBytes);
-      if (length > rest.size()) return Damage::kLength;
+      if (length > std::min<size_t>(rest.size(), kMaxTileBytes)) return Damage::kLength;
       const int plane = tiles_[t].plane;
       const bool mayRest = frame.packet.kind == FrameKind::kDelta && frame.live[plane] == frame.liveBefore[plane];
-      if (!mayRest || !isStill(shapeOf(frame, t), rest.first(length))) frame.jobs.push_back({t, rest.first(length)});
+      if (!mayRest || !same(still.of(shapeOf(frame, t)), rest.first(length)))
+        frame.jobs.push_back({t, rest.first(length)});
       rest = rest.subspan(length);
     }
     return rest.empty() ? Damage::kNone : Damage::kLength;
@@ -116,19 +115,22 @@ class CpuDecoder final : public Decoder {
   void paint(const Frame& frame) {
     crew_.helpUntil([&] { return frame.listed.load(); });
     if (frame.damage != Damage::kNone) throw damageError(frame.damage);
-    crew_.forEach(frame.jobs.size(), [&](size_t i) {
-      const auto& [tile, data] = frame.jobs[i];
-      const TileShape shape = shapeOf(frame, tile);
-      TileUnits units;
-      const uint8_t* bitPlanes = nullptr;
-      if (const Damage damage = readUnits(shape, data, units, bitPlanes); damage != Damage::kNone) {
-        throw damageError(damage);
-      }
-      coder_.paint(shape, units, bitPlanes, frame.packet.kind == FrameKind::kDelta,
-                   rowsOf(geometry_, shape.tile, picture_.mutableView()));
-      tileDigests_[tile] = tileDigest(geometry_, shape.tile, picture_.view());
-    });
+    crew_.forEach(frame.jobs.size(), [&](size_t i) { paintTile(frame, frame.jobs[i]); });
     digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
+  }
+
+  // The codec reads a copy of the data, since that has slack behind it.
+  void paintTile(const Frame& frame, const Job& job) {
+    const TileShape shape = shapeOf(frame, job.tile);
+    const bool delta = frame.packet.kind == FrameKind::kDelta;
+    KeptTile& kept = kept_[job.tile];
+    if (!delta && kept.holds(shape.live) && same(kept.data(), job.data)) return;
+    std::memcpy(kept.renew(job.data.size()), job.data.data(), job.data.size());
+    const Damage damage =
+        coder_.paint(shape, kept.data(), delta, rowsOf(geometry_, shape.tile, picture_.mutableView()));
+    if (damage != Damage::kNone) throw damageError(damage);
+    tileDigests_[job.tile] = tileDigest(geometry_, shape.tile, picture_.view());
+    if (!delta) kept.confirm(shape.live);
   }
 
   Geometry geometry_;
@@ -141,14 +143,18 @@ class CpuDecoder final : public Decoder {
   Live live_{};
   std::vector<Tile> tiles_;
   std::vector<uint64_t> tileDigests_;
+  std::vector<KeptTile> kept_;
   std::vector<Frame> frames_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings) {
+std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings, const TileCoder& coder) {
   requireHostDecoder(settings);
-  return std::make_unique<CpuDecoder>(settings);
+  // The picture, and a copy of each tile's data.
+  requireMemory(settings.format.bytes() + uint64_t{kMaxTileBytes + kTileSlack} * Geometry::of(settings.format).tiles,
+                settings.maxMemory);
+  return std::make_unique<CpuDecoder>(settings, coder);
 }
 
-}  // namespace rdv::rdvideo
+}  // namespace rdv::tiled

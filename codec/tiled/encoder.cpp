@@ -1,22 +1,27 @@
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
-#include "codec/rdvideo/rdvideo.h"
-#include "codec/rdvideo/tile_coder.h"
 #include "codec/surveyor.h"
+#include "codec/tiled/tile_coder.h"
+#include "codec/tiled/unchanged.h"
 #include "core/parallel.h"
 
-namespace rdv::rdvideo {
+namespace rdv::tiled {
 namespace {
 
-// A step measures the changed tiles as I and as D, picks the smaller for each frame, and writes every tile straight
-// to its place in the packet.
+constexpr int kRunTiles = 4;
+
+// A step measures the changed tiles for a key frame and for a delta, picks the smaller for each frame, and writes every
+// tile to its place in the packet.
 class CpuEncoder final : public Encoder {
  public:
-  explicit CpuEncoder(const EncoderSettings& settings)
+  CpuEncoder(const EncoderSettings& settings, const TileCoder& coder)
       : surveyor_(settings),
         geometry_(surveyor_.geometry()),
-        coder_(settings.plain ? plainTileCoder() : tunedTileCoder()),
+        coder_(coder),
+        runs_(tileRuns(geometry_, kRunTiles)),
+        kept_(geometry_.tiles),
         intra_(geometry_.tiles),
         drafts_(surveyor_.stepFrames()) {
     for (Draft& draft : drafts_) draft.tiles.resize(geometry_.tiles);
@@ -31,9 +36,7 @@ class CpuEncoder final : public Encoder {
       surveyor_.survey(step_, [this](size_t frame, int tile) { measure(frame, tile); });
       coded_.clear();
       for (size_t frame = 0; frame < step_.size(); ++frame) layOut(frame);
-      const std::vector<TileRun>& runs = surveyor_.runs();
-      parallelFor(coded_.size() * runs.size(),
-                  [&](size_t task) { write(coded_[task % coded_.size()], runs[task / coded_.size()]); });
+      if (!coded_.empty()) parallelFor(runs_.size(), [&](size_t run) { write(runs_[run]); });
       surveyor_.finish();
       for (size_t frame = 0; frame < step_.size(); ++frame) {
         const Draft& draft = drafts_[frame];
@@ -44,14 +47,15 @@ class CpuEncoder final : public Encoder {
 
  private:
   struct TileDraft {
-    TileCost intra;
-    TileCost inter;
+    TileCost intra{};
+    TileCost inter{};
     uint32_t intraBytes = 0;
     uint32_t interBytes = 0;
     size_t at = 0;
   };
   struct Draft {
     FrameKind kind = FrameKind::kRepeat;
+    std::array<LiveComponents, kMaxPlanes> live{};
     std::vector<TileDraft> tiles;
     std::vector<uint8_t> bytes;  // only grows
     size_t size = 0;
@@ -61,34 +65,34 @@ class CpuEncoder final : public Encoder {
     return {tiles_[tile], geometry_.plane[tiles_[tile].plane].layout, live};
   }
 
+  [[nodiscard]] bool mustBeKey(size_t frame) const { return surveyor_.mustBeKey(frame) || !coder_.hasDeltas(); }
+
   void measure(size_t frame, int tile) {
     const TileShape shape = shapeOf(tile, {});
     const auto rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
     TileDraft& draft = drafts_[frame].tiles[tile];
     draft.intra = coder_.measure(shape, rows, {});
-    if (surveyor_.mustBeKey(frame)) return;
+    if (mustBeKey(frame)) return;
     draft.inter = coder_.measure(shape, rows, rowsOf(geometry_, shape.tile, surveyor_.pictureBefore(frame)));
   }
 
-  // Returns the packet's size as an I-frame and as a D-frame.
+  // Returns the packet's size as a key frame and, if it may be one, as a delta.
   std::pair<size_t, size_t> addUp(size_t frame) {
     size_t intraBytes = firstTileAt(geometry_);
     size_t interBytes = intraBytes;
     const auto surveys = surveyor_.tiles(frame);
+    StillDelta still(coder_);
     for (int p = 0; p < geometry_.planes; ++p) {
       const PlaneGeometry& plane = geometry_.plane[p];
       const LiveComponents live = surveyor_.frame(frame).live(geometry_, p);
-      const int fieldBits = fieldBitsOf(plane.layout);
       for (int t = plane.firstTile; t < plane.firstTile + plane.tiles(); ++t) {
         TileDraft& tile = drafts_[frame].tiles[t];
-        const int blocks = blocksOf(tiles_[t]);
-        if (surveys[t].changed) {
-          intra_[t] = tile.intra;
-        } else {
-          tile.inter = TileCost::flat(plane.layout, blocks);
-        }
-        intraBytes += tile.intraBytes = intra_[t].total(live, blocks, fieldBits);
-        interBytes += tile.interBytes = tile.inter.total(live, blocks, fieldBits);
+        const TileShape shape = shapeOf(t, live);
+        if (surveys[t].changed) intra_[t] = tile.intra;
+        intraBytes += tile.intraBytes = coder_.bytes(shape, intra_[t], false);
+        if (mustBeKey(frame)) continue;
+        interBytes += tile.interBytes =
+            surveys[t].changed ? coder_.bytes(shape, tile.inter, true) : static_cast<uint32_t>(still.of(shape).size());
       }
     }
     return {intraBytes, interBytes};
@@ -101,11 +105,13 @@ class CpuEncoder final : public Encoder {
     draft.size = 0;
     if (survey.changedTiles == 0 && !surveyor_.mustBeKey(frame)) return;
     const auto [intraBytes, interBytes] = addUp(frame);
-    draft.kind = schedule_.next(surveyor_.mustBeKey(frame), true, intraBytes, interBytes);
+    draft.kind = schedule_.next(mustBeKey(frame), true, intraBytes, interBytes);
     const bool key = draft.kind == FrameKind::kKey;
     draft.size = key ? intraBytes : interBytes;
     if (draft.bytes.size() < draft.size) draft.bytes.resize(draft.size);
-    for (int p = 0; p < geometry_.planes; ++p) storeLive(draft.bytes.data(), p, survey.live(geometry_, p));
+    for (int p = 0; p < geometry_.planes; ++p) {
+      storeLive(draft.bytes.data(), p, draft.live[p] = survey.live(geometry_, p));
+    }
     size_t at = firstTileAt(geometry_);
     for (int t = 0; t < geometry_.tiles; ++t) {
       const uint32_t length = key ? draft.tiles[t].intraBytes : draft.tiles[t].interBytes;
@@ -116,17 +122,29 @@ class CpuEncoder final : public Encoder {
     coded_.push_back(frame);
   }
 
-  void write(size_t frame, TileRun run) {
-    Draft& draft = drafts_[frame];
-    const bool key = draft.kind == FrameKind::kKey;
-    for (int t = run.first; t < run.first + run.count; ++t) {
-      const TileShape shape = shapeOf(t, surveyor_.frame(frame).live(geometry_, tiles_[t].plane));
-      uint8_t* out = draft.bytes.data() + draft.tiles[t].at;
-      if (key || surveyor_.tiles(frame)[t].changed) {
-        coder_.write(shape, rowsOf(geometry_, shape.tile, step_[frame].picture),
-                     key ? TileCoder::Rows{} : rowsOf(geometry_, shape.tile, surveyor_.pictureBefore(frame)), out);
-      } else {
-        writeStillTile(shape, out);
+  // Through all frames of the step, so that each finds the tiles of the key frame before.
+  void write(TileRun run) {
+    StillDelta still(coder_);
+    std::array<uint8_t, kMaxTileBytes + kTileSlack> scratch;
+    for (const size_t frame : coded_) {
+      Draft& draft = drafts_[frame];
+      for (int t = run.first; t < run.first + run.count; ++t) {
+        const TileShape shape = shapeOf(t, draft.live[tiles_[t].plane]);
+        const Rows rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
+        const bool changed = surveyor_.tiles(frame)[t].changed;
+        if (changed) kept_[t].forget();
+        Data data;
+        if (draft.kind == FrameKind::kKey) {
+          if (!kept_[t].holds(shape.live)) coder_.write(shape, rows, {}, kept_[t].renew(draft.tiles[t].intraBytes));
+          kept_[t].confirm(shape.live);
+          data = kept_[t].data();
+        } else if (changed) {
+          coder_.write(shape, rows, rowsOf(geometry_, shape.tile, surveyor_.pictureBefore(frame)), scratch.data());
+          data = {scratch.data(), draft.tiles[t].interBytes};
+        } else {
+          data = still.of(shape);
+        }
+        std::memcpy(draft.bytes.data() + draft.tiles[t].at, data.data(), data.size());
       }
     }
   }
@@ -134,6 +152,8 @@ class CpuEncoder final : public Encoder {
   Surveyor surveyor_;
   Geometry geometry_;
   TileCoder coder_;
+  std::vector<TileRun> runs_;
+  std::vector<KeptTile> kept_;
   KeySchedule schedule_;
   std::vector<Tile> tiles_;
   std::vector<TileCost> intra_;  // of each tile as it last changed
@@ -144,8 +164,8 @@ class CpuEncoder final : public Encoder {
 
 }  // namespace
 
-std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
-  return std::make_unique<CpuEncoder>(settings);
+std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings, const TileCoder& coder) {
+  return std::make_unique<CpuEncoder>(settings, coder);
 }
 
-}  // namespace rdv::rdvideo
+}  // namespace rdv::tiled

@@ -1,0 +1,143 @@
+// Moves a tile's rows to and from 32-bit words, and those to and from values. Included once for each Highway target.
+#if defined(RDV_TILED_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef RDV_TILED_ROWS_INL
+#undef RDV_TILED_ROWS_INL
+#else
+#define RDV_TILED_ROWS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "codec/tiled/tile_coder.h"
+
+#if HWY_TARGET != HWY_SCALAR
+HWY_BEFORE_NAMESPACE();
+namespace rdv::tiled::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr size_t kMostLanes = 16;
+using Words = hn::CappedTag<uint32_t, kMostLanes>;
+// With room for a vector that starts at its last word.
+using WideRow = std::array<uint32_t, kTileSide + kMostLanes>;
+
+// One row of a tile as 64 words, of which those beyond its width repeat the last. `spare` is used unless the picture's
+// own row will do.
+inline const uint32_t* wideRow(const TileShape& shape, const uint8_t* row, WideRow& spare) {
+  const int width = shape.tile.width;
+  if (shape.layout.wordBytes == 4) {
+    if (width == kTileSide) return reinterpret_cast<const uint32_t*>(row);
+    std::memcpy(spare.data(), row, sizeof(uint32_t) * width);
+  } else if (shape.layout.wordBytes == 2) {
+    std::copy_n(reinterpret_cast<const uint16_t*>(row), width, spare.begin());
+  } else {
+    std::copy_n(row, width, spare.begin());
+  }
+  std::fill(spare.begin() + width, spare.begin() + kTileSide, spare[width - 1]);
+  return spare.data();
+}
+
+inline void narrowRow(const TileShape& shape, const uint32_t* words, uint8_t* row) {
+  const int width = shape.tile.width;
+  if (shape.layout.wordBytes == 4 && width == kTileSide) {
+    for (size_t x = 0; x < kTileSide; x += hn::Lanes(Words())) {
+      hn::StoreU(hn::LoadU(Words(), words + x), Words(), reinterpret_cast<uint32_t*>(row) + x);
+    }
+  } else if (shape.layout.wordBytes == 4) {
+    std::memcpy(row, words, sizeof(uint32_t) * width);
+  } else if (shape.layout.wordBytes == 2) {
+    std::transform(words, words + width, reinterpret_cast<uint16_t*>(row),
+                   [](uint32_t word) { return static_cast<uint16_t>(word); });
+  } else {
+    std::transform(words, words + width, row, [](uint32_t word) { return static_cast<uint8_t>(word); });
+  }
+}
+
+// A bit for each of the first kCount words that differs.
+template <size_t kCount>
+HWY_INLINE uint64_t differingWords(const uint32_t* a, const uint32_t* b) {
+  const Words d;
+  uint64_t bits = 0;
+  for (size_t next = 0; next < kCount; next += hn::Lanes(d)) {
+    const size_t x = std::min(next, kCount - hn::Lanes(d));
+    uint64_t part = 0;
+    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, a + x), hn::LoadU(d, b + x)), reinterpret_cast<uint8_t*>(&part));
+    bits |= part << x;
+  }
+  return bits;
+}
+
+// Works on four values at a time, so it may pass the end of either side by three.
+class ValuePacker {
+ public:
+  explicit ValuePacker(const TileShape& shape) : rules_(shape) {
+    for (int value = 0; value < 4; ++value) {
+      for (int byte = 0; byte < rules_.bytes; ++byte) {
+        narrowing_[value * rules_.bytes + byte] = static_cast<uint8_t>(value * 4 + byte);
+        widening_[value * 4 + byte] = static_cast<uint8_t>(value * rules_.bytes + byte);
+      }
+    }
+  }
+
+  [[nodiscard]] const ValueRules& rules() const { return rules_; }
+
+  // Both return the end of the values.
+  uint8_t* pack(const uint32_t* words, size_t count, uint8_t* out) const {
+    const ValueRules rules = rules_;
+    const auto order = hn::LoadU(Bytes(), narrowing_.data());
+    for (size_t i = 0; i < count; i += 4) {
+      const auto four = hn::LoadU(Four(), words + i);
+      const auto values = hn::Or(hn::ShiftRightSame(hn::And(four, hn::Set(Four(), rules.masks[0])), rules.shifts[0]),
+                                 hn::ShiftRightSame(hn::And(four, hn::Set(Four(), rules.masks[1])), rules.shifts[1]));
+      hn::StoreU(hn::TableLookupBytes(hn::BitCast(Bytes(), values), order), Bytes(), out + i * rules.bytes);
+    }
+    return out + count * rules.bytes;
+  }
+
+  const uint8_t* unpack(const uint8_t* in, size_t count, uint32_t* words) const {
+    const ValueRules rules = rules_;
+    const auto order = hn::LoadU(Bytes(), widening_.data());
+    for (size_t i = 0; i < count; i += 4) {
+      const auto values = hn::BitCast(Four(), hn::TableLookupBytes(hn::LoadU(Bytes(), in + i * rules.bytes), order));
+      auto four = hn::Set(Four(), rules.constants);
+      four = hn::OrAnd(four, hn::ShiftLeftSame(values, rules.shifts[0]), hn::Set(Four(), rules.masks[0]));
+      four = hn::OrAnd(four, hn::ShiftLeftSame(values, rules.shifts[1]), hn::Set(Four(), rules.masks[1]));
+      hn::StoreU(four, Four(), words + i);
+    }
+    return in + count * rules.bytes;
+  }
+
+ private:
+  using Four = hn::FixedTag<uint32_t, 4>;
+  using Bytes = hn::FixedTag<uint8_t, 16>;
+
+  ValueRules rules_;
+  std::array<uint8_t, 16> narrowing_{};
+  std::array<uint8_t, 16> widening_{};
+};
+
+// The value of every word, in raster order.
+inline void writeValues(const TileShape& shape, Rows rows, uint8_t* out) {
+  const ValuePacker packer(shape);
+  WideRow spare;
+  for (int y = 0; y < shape.tile.height; ++y) {
+    out = packer.pack(wideRow(shape, rows.row(y), spare), shape.tile.width, out);
+  }
+}
+
+inline void paintValues(const TileShape& shape, const uint8_t* in, TileRows<uint8_t> rows) {
+  const ValuePacker packer(shape);
+  WideRow words;
+  for (int y = 0; y < shape.tile.height; ++y) {
+    in = packer.unpack(in, shape.tile.width, words.data());
+    narrowRow(shape, words.data(), rows.row(y));
+  }
+}
+
+}  // namespace rdv::tiled::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+#endif

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/codec.h"
+#include "codec/tiles.h"
+
+// A tiled codec on the GPU is its work on one tile. The kernels around that are in encode.cuh and decode.cuh.
+namespace rdv::gpu {
+class EncodeKernels;
+class DecodeKernels;
+}  // namespace rdv::gpu
+
+namespace rdv::tiled {
+
+template <class Kernels>
+using KernelMaker = std::unique_ptr<Kernels> (*)(const Geometry& geometry, size_t stepFrames);
+
+std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelMaker<gpu::EncodeKernels> makeKernels);
+std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelMaker<gpu::DecodeKernels> makeKernels);
+
+}  // namespace rdv::tiled
