@@ -10,7 +10,7 @@ class GoldenFiles : public Workspace {
 
 TEST_F(GoldenFiles, AllVerify) {
   const Lines reports = linesOf(ok("rdvdec --verify --json golden/*.rdv"));
-  EXPECT_EQ(reports.size(), 24);
+  EXPECT_EQ(reports.size(), 36);
   for (const std::string& report : reports) EXPECT_EQ(valueIn(report, "status"), "\"ok\"") << report;
 }
 
@@ -19,7 +19,7 @@ TEST_F(GoldenFiles, ExportToTheirSources) {
   const std::string checks = ok(R"(
     while read -r _ name; do rdvdec "golden/${name%.raw}.rdv" -o "$name"; done <golden/sources.md5
     md5sum -c golden/sources.md5)");
-  EXPECT_THAT(linesOf(checks), testing::SizeIs(15));
+  EXPECT_THAT(linesOf(checks), testing::SizeIs(27));
 }
 
 using DefaultCodec = Workspace;

@@ -9,8 +9,9 @@ add_library(rdv_test_streams STATIC golden.cpp streams.cpp)
 target_link_libraries(rdv_test_streams PUBLIC rdv_test_codec PRIVATE rdv_container rdv_test_reference PkgConfig::xxHash)
 target_compile_options(rdv_test_streams PRIVATE -O1)
 
-rdv_test(codec digest_test.cpp rdvideo_test.cpp screen_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
-rdv_test(screen_reference screen_reference_test.cpp USES rdv_test_streams)
+rdv_test(codec diff_index_test.cpp digest_test.cpp dpcm_gr_test.cpp rdvideo_test.cpp rle_test.cpp screen_test.cpp
+  tiled_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
+rdv_test(reference reference_test.cpp USES rdv_test_streams)
 rdv_test(golden golden_test.cpp USES rdv_test_streams)
 
 if(RDV_FUZZ)

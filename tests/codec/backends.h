@@ -1,18 +1,47 @@
 #pragma once
 
+#include "codec/diff_index/diff_index.h"
+#include "codec/dpcm_gr/dpcm_gr.h"
 #include "codec/rdvideo/rdvideo.h"
+#include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
 #include "tests/support/coding.h"
 
 namespace rdv::test {
 
-inline Backend rdvideoTuned() { return {"rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder}; }
-inline Backend rdvideoPlain() { return {"rdvideoPlain", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder, true}; }
+inline constexpr std::array kTiledCodecs{CodecId::kRdvideo, CodecId::kDpcmGr, CodecId::kDiffIndex, CodecId::kRle};
+
+inline Backend onCpu(CodecId codec) {
+  using enum CodecId;
+  if (codec == kRdvideo) return {codec, "rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder};
+  if (codec == kDpcmGr) return {codec, "dpcmGr", dpcm_gr::makeCpuEncoder, dpcm_gr::makeCpuDecoder};
+  if (codec == kDiffIndex) return {codec, "diffIndex", diff_index::makeCpuEncoder, diff_index::makeCpuDecoder};
+  if (codec == kRle) return {codec, "rle", rle::makeCpuEncoder, rle::makeCpuDecoder};
+  return {codec, "screen", screen::makeCpuEncoder, screen::makeCpuDecoder};
+}
+
+inline Backend plainTwin(CodecId codec) {
+  Backend backend = onCpu(codec);
+  backend.name += "Plain";
+  backend.plain = true;
+  return backend;
+}
+
+// Each of the kinds for each tiled codec.
+inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(CodecId)> kinds) {
+  std::vector<Backend> backends;
+  for (const CodecId codec : kTiledCodecs) {
+    for (const auto kind : kinds) backends.push_back(kind(codec));
+  }
+  return backends;
+}
 
 inline Backend screenTuned(Effort effort = Effort::kDefault) {
-  const std::array<std::string, 3> names{"screenFast", "screen", "screenMax"};
-  return {names[static_cast<size_t>(effort)], screen::makeCpuEncoder, screen::makeCpuDecoder, false, false, effort};
+  Backend backend = onCpu(CodecId::kScreen);
+  backend.name += effort == Effort::kFast ? "Fast" : effort == Effort::kMax ? "Max" : "";
+  backend.effort = effort;
+  return backend;
 }
-inline Backend screenPlain() { return {"screenPlain", screen::makeCpuEncoder, screen::makeCpuDecoder, true}; }
+inline Backend screenPlain() { return plainTwin(CodecId::kScreen); }
 
 }  // namespace rdv::test

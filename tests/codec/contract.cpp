@@ -13,6 +13,9 @@
 namespace rdv::test {
 namespace {
 
+// In percent of the raw size. A raw unit of dpcm-gr has a length too, which is 7 bits beside 16 samples of 5 or more.
+size_t mostGrowth(const Backend& backend) { return backend.codec == CodecId::kDpcmGr ? 109 : 102; }
+
 Clip ordinaryClip(int frames = 24) { return randomClip({203, 139, layoutNamed("bgr0")}, frames, 5); }
 
 // The number of frames delivered before the decoder refuses one as damaged, or -1 if it takes all.
@@ -48,7 +51,7 @@ TEST_P(Contract, NoiseComesBackAndGrowsLittle) {
     EXPECT_TRUE(decodesTo(GetParam(), packets, clip)) << layout.name;
     // A plane of one row is padded to whole blocks by some codecs.
     if (layout.name == "pal8") continue;
-    EXPECT_LE(totalBytes(packets), 2 * (clip.format.bytes() * 102 / 100 + 100)) << layout.name;
+    EXPECT_LE(totalBytes(packets), 2 * (clip.format.bytes() * mostGrowth(GetParam()) / 100 + 100)) << layout.name;
   }
 }
 
@@ -98,7 +101,7 @@ TEST_P(Contract, AnUnchangedFrameIsARepeatUnlessItMustBeAKey) {
   EXPECT_EQ(packets[0].kind, FrameKind::kKey);
   EXPECT_EQ(packets[1], (OwnedPacket{FrameKind::kRepeat, packets[0].digest, {}}));
   EXPECT_EQ(packets[2], packets[0]);
-  EXPECT_EQ(packets[3].kind, FrameKind::kDelta);
+  EXPECT_EQ(packets[3].kind, GetParam().hasDeltas() ? FrameKind::kDelta : FrameKind::kKey);
   EXPECT_TRUE(decodesTo(GetParam(), packets, clip));
 }
 
@@ -157,7 +160,7 @@ TEST_P(Contract, AConstantComponentIsStoredOnce) {
     }
   }
   const Packets packets = encodeAll(GetParam(), clip);
-  EXPECT_LT(packets[0].data.size(), 128 * 128 * 3 * 102 / 100);
+  EXPECT_LT(packets[0].data.size(), 128 * 128 * 3 * mostGrowth(GetParam()) / 100);
   EXPECT_TRUE(decodesTo(GetParam(), packets, clip));
 }
 
@@ -165,7 +168,7 @@ TEST_P(Contract, AStreamMustStartWithAKeyFrameAlsoAfterDamage) {
   const Clip clip = makeClip({100, 70, layoutNamed("bgr0")}, {Action::kOneBit, Action::kNothing}, 1);
   const Packets packets = encodeAll(GetParam(), clip);
   const auto decoder = GetParam().decoder(clip.format);
-  EXPECT_EQ(framesBeforeDamage(*decoder, {packets[1]}, clip), 0);
+  EXPECT_EQ(framesBeforeDamage(*decoder, {{FrameKind::kDelta, packets[1].digest, packets[1].data}}, clip), 0);
   for (int wrong = 0; wrong < 3; ++wrong) {
     Packets forged = packets;
     forged[wrong].digest ^= 1;

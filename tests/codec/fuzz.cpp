@@ -1,11 +1,10 @@
-// Gives any bytes to both CPU decoders as packets, which no checksum of a container shields.
+// Gives any bytes to the CPU decoders as packets, which no checksum of a container shields.
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "codec/rdvideo/rdvideo.h"
-#include "codec/screen/screen.h"
 #include "core/error.h"
+#include "tests/codec/backends.h"
 #include "tests/codec/reference_adapter.h"
 #include "tests/support/layouts.h"
 
@@ -28,14 +27,11 @@ std::vector<Packet> split(Bytes records) {
 }
 
 // Gives the sound packets at the front their true digests, so that a decoder gets past the first, and counts them.
-size_t sealScreenPackets(const PictureFormat& format, std::span<Packet> packets) {
-  reference::Decoder decoder(shapesOf(format));
+size_t seal(CodecId codec, const PictureFormat& format, std::span<Packet> packets) {
+  Reference reference(codec, format);
   for (size_t i = 0; i < packets.size(); ++i) {
-    try {
-      packets[i].digest = decoder.decode(packetKindOf(packets[i].kind), packets[i].data, std::nullopt).digest();
-    } catch (const reference::Damage&) {
-      return i;
-    }
+    if (reference.decode(packets[i])) return i;
+    packets[i].digest = reference.digest;
   }
   return packets.size();
 }
@@ -50,31 +46,15 @@ size_t framesDecoded(Decoder& decoder, std::span<const Packet> packets) {
   return frames;
 }
 
-void exerciseScreen(const PictureFormat& format, std::vector<Packet> packets) {
-  const size_t sound = sealScreenPackets(format, packets);
-  if (framesDecoded(*screen::makeCpuDecoder({format}), packets) != sound) std::abort();
-}
-
-// No second decoder supplies digests here, so each packet follows a true key frame, and is decoded up to that check.
-void exerciseRdvideo(const PictureFormat& format, std::span<const Packet> packets) {
-  const Packets start = encodeAll(*rdvideo::makeCpuEncoder({format}), {{Picture(format).view()}});
-  for (const bool plain : {false, true}) {
-    const auto decoder = rdvideo::makeCpuDecoder({.format = format, .plain = plain});
-    for (const Packet& packet : packets) {
-      if (framesDecoded(*decoder, std::array{viewsOf(start).front(), packet}) == 0) std::abort();
-    }
-  }
-}
-
 // The first bytes choose the codec, the layout, the width and the height.
 void exercise(Bytes input) {
   if (input.size() < 4) return;
   const PictureFormat format{1 + input[2], 1 + input[3], sampleLayouts()[input[1] % sampleLayouts().size()]};
-  const std::vector<Packet> packets = split(input.subspan(4));
-  if (input[0] % 2 == 0) {
-    exerciseScreen(format, packets);
-  } else {
-    exerciseRdvideo(format, packets);
+  const auto codec = static_cast<CodecId>(1 + input[0] % (1 + kTiledCodecs.size()));
+  std::vector<Packet> packets = split(input.subspan(4));
+  const size_t sound = seal(codec, format, packets);
+  for (const Backend& backend : {onCpu(codec), plainTwin(codec)}) {
+    if (framesDecoded(*backend.decoder(format), packets) != sound) std::abort();
   }
 }
 

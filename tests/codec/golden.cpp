@@ -24,6 +24,18 @@ using enum CodecId;
 
 // A line never changes. If one fails, files that users have made no longer decode.
 constexpr auto kPins = std::to_array<Pin>({
+    {kDiffIndex, "diff-index-bgr0.rdv", 9522, 6, 0x8CDFF7401F5E5EA4},
+    {kDiffIndex, "diff-index-rgb565le.rdv", 11605, 6, 0xFD52BE195FA14D2A},
+    {kDiffIndex, "diff-index-yuv420p10le.rdv", 11242, 6, 0x8E927D030AE90B66},
+    {kDiffIndex, "diff-index-yuva420p.rdv", 12138, 6, 0x607B28CFA399D0E9},
+    {kDpcmGr, "dpcm-gr-bgr0.rdv", 16252, 6, 0x8CDFF7401F5E5EA4},
+    {kDpcmGr, "dpcm-gr-rgb565le.rdv", 15796, 6, 0xFD52BE195FA14D2A},
+    {kDpcmGr, "dpcm-gr-yuv420p10le.rdv", 10651, 6, 0x8E927D030AE90B66},
+    {kDpcmGr, "dpcm-gr-yuva420p.rdv", 13612, 6, 0x607B28CFA399D0E9},
+    {kRle, "rle-bgr0.rdv", 5477, 6, 0x8CDFF7401F5E5EA4},
+    {kRle, "rle-rgb565le.rdv", 19754, 6, 0xFD52BE195FA14D2A},
+    {kRle, "rle-yuv420p10le.rdv", 7074, 6, 0x8E927D030AE90B66},
+    {kRle, "rle-yuva420p.rdv", 8660, 6, 0x607B28CFA399D0E9},
     {kScreen, "generated-bgra.rdv", 25921, 14, 0x4989F223BA48C59B},
     {kScreen, "generated-gray.rdv", 24877, 8, 0x09E16EE3A2D64A9A},
     {kScreen, "generated-pal8.rdv", 23543, 12, 0xF3F5EF4002EFCFD9},
@@ -114,23 +126,25 @@ Clip decodePart(const Backend& backend, const Part& part) {
 
 }  // namespace
 
-void expectGoldenFilesDecode(CodecId codec, const Backend& backend) {
-  expectPinnedPixels(codec, [&](const Part& part) { return decodePart(backend, part); });
+void expectGoldenFilesDecode(const Backend& backend) {
+  expectPinnedPixels(backend.codec, [&](const Part& part) { return decodePart(backend, part); });
 }
 
-void expectReferenceDecodesGoldenFiles() {
-  expectPinnedPixels(kScreen, [](const Part& part) {
+void expectReferenceDecodesGoldenFiles(CodecId codec) {
+  expectPinnedPixels(codec, [&](const Part& part) {
     Clip clip{part.format};
-    reference::Decoder decoder(shapesOf(part.format));
-    for (const OwnedPacket& packet : part.packets) {
-      appendPicture(clip, decoder.decode(packetKindOf(packet.kind), packet.data, packet.digest).picture());
+    Reference reference(codec, part.format);
+    for (const Packet& packet : viewsOf(part.packets)) {
+      EXPECT_EQ(reference.decode(packet), std::nullopt);
+      EXPECT_EQ(reference.digest, packet.digest);
+      appendPicture(clip, reference.picture);
     }
     return clip;
   });
 }
 
-void expectGoldenPacketsAreMadeAgain(CodecId codec, const Backend& backend) {
-  expectPinnedPixels(codec, [&](const Part& part) {
+void expectGoldenPacketsAreMadeAgain(const Backend& backend) {
+  expectPinnedPixels(backend.codec, [&](const Part& part) {
     Clip clip = decodePart(backend, part);
     EXPECT_EQ(encodeAll(backend, clip), part.packets);
     return clip;

@@ -5,9 +5,9 @@
 // Holds implementations to the files of testdata/golden, which every version must read.
 namespace rdv::test {
 
-void expectGoldenFilesDecode(CodecId codec, const Backend& backend);
-void expectReferenceDecodesGoldenFiles();
+void expectGoldenFilesDecode(const Backend& backend);
+void expectReferenceDecodesGoldenFiles(CodecId codec);
 // For a codec whose format also fixes what the encoder chooses.
-void expectGoldenPacketsAreMadeAgain(CodecId codec, const Backend& backend);
+void expectGoldenPacketsAreMadeAgain(const Backend& backend);
 
 }  // namespace rdv::test

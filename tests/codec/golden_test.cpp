@@ -6,15 +6,16 @@ namespace rdv::test {
 namespace {
 
 TEST(Golden, ScreenFilesDecode) {
-  for (const Backend& backend : {screenTuned(), screenPlain()}) expectGoldenFilesDecode(CodecId::kScreen, backend);
+  for (const Backend& backend : {screenTuned(), screenPlain()}) expectGoldenFilesDecode(backend);
 }
 
-TEST(Golden, TheReferenceDecodesScreenFiles) { expectReferenceDecodesGoldenFiles(); }
+TEST(Golden, TiledFilesDecodeAndAreMadeAgain) {
+  for (const Backend& backend : tiledBackends({onCpu, plainTwin})) expectGoldenPacketsAreMadeAgain(backend);
+}
 
-TEST(Golden, RdvideoFilesDecodeAndAreMadeAgain) {
-  for (const Backend& backend : {rdvideoTuned(), rdvideoPlain()}) {
-    expectGoldenPacketsAreMadeAgain(CodecId::kRdvideo, backend);
-  }
+TEST(Golden, TheReferenceDecodesAllFiles) {
+  expectReferenceDecodesGoldenFiles(CodecId::kScreen);
+  for (const CodecId codec : kTiledCodecs) expectReferenceDecodesGoldenFiles(codec);
 }
 
 }  // namespace

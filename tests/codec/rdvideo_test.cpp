@@ -1,30 +1,15 @@
-#include <hwy/targets.h>
-
-#include <functional>
-
 #include "codec/rdvideo/format.h"
 #include "tests/codec/backends.h"
-#include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::test {
 namespace {
 
-INSTANTIATE_TEST_SUITE_P(Rdvideo, Contract, testing::Values(rdvideoTuned(), rdvideoPlain()),
-                         testing::PrintToStringParamName());
-
-using Sample = std::function<uint32_t(int x, int y)>;
-
-void draw(Clip& clip, const Sample& sample) {
-  const MutablePictureView picture = clip.addFrame();
-  for (int y = 0; y < clip.format.height; ++y) {
-    for (int x = 0; x < clip.format.width; ++x) setWord(clip.format, picture, 0, x, y, sample(x, y));
-  }
-}
+Backend rdvideoTuned() { return onCpu(CodecId::kRdvideo); }
 
 // Codes the block beside a flat one of another value, whose 12 bits it then takes off, as it does the 7 bytes before
 // the tile. Two blocks fill their codes' byte.
-size_t bitsOfBlock(const Sample& sample) {
+size_t bitsOfBlock(const Pattern& sample) {
   Clip clip{{16, 8, layoutNamed("gray")}, {}};
   draw(clip, [&](int x, int y) { return x < 8 ? sample(x, y) : sample(0, 0) ^ 1; });
   const Packets packets = encodeAll(rdvideoTuned(), clip);
@@ -33,7 +18,7 @@ size_t bitsOfBlock(const Sample& sample) {
 }
 
 // Every quadrant spans `low` to `high`.
-Sample checkered(uint32_t low, uint32_t high) {
+Pattern checkered(uint32_t low, uint32_t high) {
   return [=](int x, int y) { return (x + y) % 2 == 0 ? low : high; };
 }
 
@@ -93,30 +78,6 @@ TEST(Rdvideo, ANearlyStillScreenReachesThePapersLimit) {
   const Clip clip = makeClip({1280, 768, layoutNamed("bgr0")}, {Action::kOneBit}, 1);
   const auto bytes = static_cast<double>(encodeAll(rdvideoTuned(), clip)[1].data.size());
   EXPECT_NEAR(1280 * 768 * 3 / bytes, 512.0 / 12, 0.35);
-}
-
-TEST(Rdvideo, KeyFramesFollowWorkAndNeverIdleness) {
-  using rdvideo::KeySchedule;
-  KeySchedule schedule;
-  constexpr uint64_t kHalf = KeySchedule::kMostDeltaBytes / 2 + 1;
-  EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
-  EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
-  EXPECT_EQ(schedule.next(false, false, 2 * kHalf, 1), FrameKind::kRepeat);
-  EXPECT_EQ(schedule.next(false, true, 2 * kHalf, 1), FrameKind::kKey);
-  EXPECT_EQ(schedule.next(false, true, 2 * kHalf, 1), FrameKind::kDelta);
-}
-
-TEST(Rdvideo, EveryVectorTargetGivesThePlainBytes) {
-  for (const PixelLayout& layout : sampleLayouts()) {
-    const Clip clip = randomClip({197, 75, layout}, 25, 11);
-    const Packets plain = encodeAll(rdvideoPlain(), clip);
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(encodeAll(rdvideoTuned(), clip), plain) << layout.name << ' ' << hwy::TargetName(target);
-      EXPECT_TRUE(decodesTo(rdvideoTuned(), plain, clip)) << layout.name << ' ' << hwy::TargetName(target);
-    }
-    hwy::SetSupportedTargetsForTest(0);
-  }
 }
 
 }  // namespace

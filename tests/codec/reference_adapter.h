@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "tests/reference/decoder.h"
+#include "tests/reference/tiled/decoder.h"
 #include "tests/support/coding.h"
 
 // Translates between the product's types and those of tests/reference.
@@ -35,5 +39,46 @@ inline void appendPicture(Clip& clip, const std::vector<reference::Image>& image
 // Both kinds list key, delta and repeat in this order.
 inline reference::PacketKind packetKindOf(FrameKind kind) { return static_cast<reference::PacketKind>(kind); }
 inline FrameKind frameKindOf(reference::PacketKind kind) { return static_cast<FrameKind>(kind); }
+// And both number the tiled codecs as files do.
+inline reference::tiled::Codec tiledCodecOf(CodecId codec) { return static_cast<reference::tiled::Codec>(codec); }
+
+// The reference decoder of any codec.
+class Reference {
+ public:
+  Reference(CodecId codec, const PictureFormat& format) {
+    if (codec == CodecId::kScreen) {
+      screen_.emplace(shapesOf(format));
+    } else {
+      tiled_.emplace(tiledCodecOf(codec), shapesOf(format));
+    }
+  }
+
+  // Returns the rule that the packet breaks, whatever its digest. It must not be called again after that.
+  std::optional<std::string> decode(const Packet& packet) {
+    try {
+      if (screen_) {
+        const reference::Planes& planes = screen_->decode(packetKindOf(packet.kind), packet.data, std::nullopt);
+        picture = planes.picture();
+        digest = planes.digest();
+      } else if (tiled_) {
+        tiled_->decode(packetKindOf(packet.kind), packet.data, std::nullopt);
+        picture = tiled_->picture();
+        digest = tiled_->digest();
+      }
+    } catch (const reference::Damage& damage) {
+      return damage.what();
+    } catch (const reference::tiled::Damage& damage) {
+      return damage.what();
+    }
+    return std::nullopt;
+  }
+
+  std::vector<reference::Image> picture;
+  uint64_t digest = 0;
+
+ private:
+  std::optional<reference::Decoder> screen_;
+  std::optional<reference::tiled::Decoder> tiled_;
+};
 
 }  // namespace rdv::test

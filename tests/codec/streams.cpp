@@ -3,6 +3,7 @@
 #include "codec/damage.h"
 #include "tests/codec/reference_adapter.h"
 #include "tests/reference/generate/generator.h"
+#include "tests/reference/tiled/generator.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::test {
@@ -14,24 +15,25 @@ using reference::Rule;
 // The pictures up to the first damaged packet, and the rule that it breaks.
 struct Verdict {
   Clip clip;
-  std::optional<Rule> broken;
+  std::optional<std::string> broken;
 };
 
-Verdict askReference(const PictureFormat& format, const Packets& packets) {
+std::string textOf(Rule rule) { return reference::Damage(rule).what(); }
+
+Verdict askReference(CodecId codec, const PictureFormat& format, const Packets& packets) {
   Verdict verdict{{format}};
-  reference::Decoder decoder(shapesOf(format));
-  try {
-    for (const OwnedPacket& packet : packets) {
-      appendPicture(verdict.clip, decoder.decode(packetKindOf(packet.kind), packet.data, packet.digest).picture());
-    }
-  } catch (const reference::Damage& damage) {
-    verdict.broken = damage.rule;
+  Reference reference(codec, format);
+  for (const Packet& packet : viewsOf(packets)) {
+    verdict.broken = reference.decode(packet);
+    if (!verdict.broken && reference.digest != packet.digest) verdict.broken = textOf(Rule::kDigest);
+    if (verdict.broken) break;
+    appendPicture(verdict.clip, reference.picture);
   }
   return verdict;
 }
 
-void expectReferenceDecodes(const Packets& packets, const Clip& clip) {
-  const Verdict verdict = askReference(clip.format, packets);
+void expectReferenceDecodes(CodecId codec, const Packets& packets, const Clip& clip) {
+  const Verdict verdict = askReference(codec, clip.format, packets);
   ASSERT_EQ(verdict.broken, std::nullopt) << "frame " << verdict.clip.frames.size();
   ASSERT_EQ(verdict.clip.frames.size(), clip.frames.size());
   for (size_t i = 0; i < clip.frames.size(); ++i) {
@@ -49,10 +51,13 @@ struct Stream {
   Packets packets;
 };
 
-Stream generate(const PictureFormat& format, reference::Recipe recipe) {
+Stream generate(CodecId codec, const PictureFormat& format, reference::Recipe recipe) {
   recipe.shapes = shapesOf(format);
   Stream stream{{format}};
-  for (reference::GeneratedPacket& packet : reference::generate(recipe)) {
+  for (reference::GeneratedPacket& packet :
+       codec == CodecId::kScreen
+           ? reference::generate(recipe)
+           : reference::tiled::generate(tiledCodecOf(codec), recipe.shapes, recipe.seed, recipe.frames)) {
     stream.packets.push_back({frameKindOf(packet.kind), packet.digest, std::move(packet.data)});
     if (!packet.picture.empty()) appendPicture(stream.clip, packet.picture);
   }
@@ -61,8 +66,8 @@ Stream generate(const PictureFormat& format, reference::Recipe recipe) {
 
 void expectBothDecode(const Backend& backend, const PictureFormat& format, const reference::Recipe& recipe) {
   SCOPED_TRACE(describe(format, recipe.seed));
-  const Stream stream = generate(format, recipe);
-  expectReferenceDecodes(stream.packets, stream.clip);
+  const Stream stream = generate(backend.codec, format, recipe);
+  expectReferenceDecodes(backend.codec, stream.packets, stream.clip);
   for (const size_t batch : {1, 3, 1000}) {
     EXPECT_TRUE(decodesTo(backend, stream.packets, stream.clip, batch)) << "in batches of " << batch;
   }
@@ -81,15 +86,17 @@ void expectVerdict(Decoder& decoder, const Packets& packets, const Verdict& verd
   } catch (const Error& error) {
     EXPECT_EQ(error.fault(), Fault::kDamaged) << error.what();
     // A decoder that overlooks a rule would still stumble over the digest, so the cause matters.
-    EXPECT_EQ(error.cause() == damageError(Damage::kDigest).cause(), verdict.broken == Rule::kDigest) << error.what();
+    EXPECT_EQ(error.cause() == damageError(Damage::kDigest).cause(), verdict.broken == textOf(Rule::kDigest))
+        << error.what();
   }
   EXPECT_EQ(delivered, clip.frames.size()) << testing::PrintToString(verdict.broken);
 }
 
-void mutate(OwnedPacket& packet, std::mt19937& random) {
+// The first packet stays a key frame, since a decoder that is used again would take a delta there.
+void mutate(OwnedPacket& packet, bool first, std::mt19937& random) {
   if (packet.data.empty()) return;
-  if (packet.kind == FrameKind::kDelta && random() % 32 == 0) {
-    packet.kind = FrameKind::kKey;
+  if (!first && random() % 32 == 0) {
+    packet.kind = packet.kind == FrameKind::kKey ? FrameKind::kDelta : FrameKind::kKey;
     return;
   }
   // The first bytes of the header say the most.
@@ -99,14 +106,11 @@ void mutate(OwnedPacket& packet, std::mt19937& random) {
 }
 
 // Gives the packets the digests of whatever they now decode to, so that only the other rules can refuse them.
-void restoreDigests(const PictureFormat& format, Packets& packets) {
-  reference::Decoder decoder(shapesOf(format));
+void restoreDigests(CodecId codec, const PictureFormat& format, Packets& packets) {
+  Reference reference(codec, format);
   for (OwnedPacket& packet : packets) {
-    try {
-      packet.digest = decoder.decode(packetKindOf(packet.kind), packet.data, std::nullopt).digest();
-    } catch (const reference::Damage&) {
-      return;
-    }
+    if (reference.decode({packet.kind, 0, packet.data})) return;
+    packet.digest = reference.digest;
   }
 }
 
@@ -118,7 +122,7 @@ void expectReferenceDecodesEveryLayout(const Backend& backend) {
     for (const auto& [width, height] : {std::pair{1, 1}, {9, 70}, {261, 139}}) {
       const Clip clip = randomClip({width, height, layout}, 16, ++seed);
       SCOPED_TRACE(describe(clip.format, seed));
-      expectReferenceDecodes(encodeAll(backend, clip), clip);
+      expectReferenceDecodes(backend.codec, encodeAll(backend, clip), clip);
     }
   }
 }
@@ -163,12 +167,12 @@ void expectEachBrokenRuleIsRefused(const Backend& backend) {
     const PixelLayout& layout = layoutNamed(layouts[seed % layouts.size()]);
     const PictureFormat format =
         rule == Rule::kTokens ? PictureFormat{448, 64, layout} : PictureFormat{130, 18, layout};
-    SCOPED_TRACE(describe(format, seed) + ", " + reference::Damage(rule).what());
-    Stream stream = generate(format, {.seed = seed, .frames = static_cast<int>(seed % 3), .flaw = rule});
-    const Verdict verdict = askReference(format, stream.packets);
-    EXPECT_EQ(verdict.broken, rule);
+    SCOPED_TRACE(describe(format, seed) + ", " + textOf(rule));
+    Stream stream = generate(backend.codec, format, {.seed = seed, .frames = static_cast<int>(seed % 3), .flaw = rule});
+    const Verdict verdict = askReference(backend.codec, format, stream.packets);
+    EXPECT_EQ(verdict.broken, textOf(rule));
     EXPECT_EQ(verdict.clip.frames.size(), stream.packets.size() - 1);
-    expectVerdict(*backend.decoder(format), stream.packets, {std::move(stream.clip), rule});
+    expectVerdict(*backend.decoder(format), stream.packets, {std::move(stream.clip), textOf(rule)});
   }
 }
 
@@ -183,14 +187,14 @@ void expectAgreementOnMutations(const Backend& backend) {
     for (int stream = 0; stream < 4; ++stream) {
       SCOPED_TRACE(describe(format, ++seed));
       const Packets sound = stream == 0 ? encodeAll(backend, randomClip(format, 4, seed))
-                                        : generate(format, {.seed = seed, .frames = 4}).packets;
+                                        : generate(backend.codec, format, {.seed = seed, .frames = 4}).packets;
       for (int round = 0; round < 30; ++round) {
         SCOPED_TRACE(round);
         Packets packets = sound;
         const size_t victim = random() % packets.size();
-        mutate(packets[victim], random);
-        restoreDigests(format, packets);
-        const Verdict verdict = askReference(format, packets);
+        mutate(packets[victim], victim == 0, random);
+        restoreDigests(backend.codec, format, packets);
+        const Verdict verdict = askReference(backend.codec, format, packets);
         expectVerdict(*decoder, packets, verdict);
         refused += verdict.broken.has_value();
         changed += packets[victim].digest != sound[victim].digest;

@@ -1,6 +1,6 @@
 if(RDV_HAVE_CUDA)
-  rdv_test(gpu device_test.cpp rdvideo_test.cpp screen_test.cpp USES rdv_contract)
-  rdv_test(screen_streams screen_streams_test.cpp USES rdv_test_streams)
+  rdv_test(gpu device_test.cpp screen_test.cpp tiled_test.cpp USES rdv_contract)
+  rdv_test(gpu_streams streams_test.cpp USES rdv_test_streams)
 else()
   rdv_test(gpu device_test.cpp)
 endif()

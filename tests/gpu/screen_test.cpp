@@ -1,7 +1,5 @@
-#include "gpu/screen/screen.h"
-
+#include "backends.h"
 #include "device_frames.h"
-#include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
 
@@ -9,7 +7,9 @@ namespace rdv::test {
 namespace {
 
 Backend screenGpu(Effort effort = Effort::kDefault) {
-  return {"screenGpu", screen::makeGpuEncoder, screen::makeGpuDecoder, false, true, effort};
+  Backend backend = onGpu(CodecId::kScreen);
+  backend.effort = effort;
+  return backend;
 }
 
 INSTANTIATE_TEST_SUITE_P(Screen, Contract, testing::Values(screenGpu()), testing::PrintToStringParamName());

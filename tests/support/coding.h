@@ -15,6 +15,7 @@ namespace rdv::test {
 
 // One implementation of one codec.
 struct Backend {
+  CodecId codec = CodecId::kScreen;
   std::string name;
   std::unique_ptr<Encoder> (*makeEncoder)(const EncoderSettings&) = nullptr;
   std::unique_ptr<Decoder> (*makeDecoder)(const DecoderSettings&) = nullptr;
@@ -23,6 +24,7 @@ struct Backend {
   Effort effort = Effort::kDefault;
   uint64_t maxMemory = kDefaultMaxMemory;
 
+  [[nodiscard]] bool hasDeltas() const { return codec != CodecId::kDpcmGr && codec != CodecId::kRle; }
   [[nodiscard]] std::unique_ptr<Encoder> encoder(const PictureFormat& format) const {
     return makeEncoder({format, effort, plain});
   }

@@ -208,4 +208,11 @@ void setWord(const PictureFormat& format, const MutablePictureView& picture, int
   std::memcpy(picture.row(plane, y) + x * bytes, &word, bytes);
 }
 
+void draw(Clip& clip, const Pattern& pattern) {
+  const MutablePictureView picture = clip.addFrame();
+  for (int y = 0; y < clip.format.height; ++y) {
+    for (int x = 0; x < clip.format.width; ++x) setWord(clip.format, picture, 0, x, y, pattern(x, y));
+  }
+}
+
 }  // namespace rdv::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <random>
 #include <vector>
 
@@ -41,5 +42,9 @@ Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed);
 
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y);
 void setWord(const PictureFormat& format, const MutablePictureView& picture, int plane, int x, int y, uint32_t word);
+
+// Adds a frame whose first plane has these words.
+using Pattern = std::function<uint32_t(int x, int y)>;
+void draw(Clip& clip, const Pattern& pattern);
 
 }  // namespace rdv::test

@@ -14,5 +14,14 @@ TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(scre
 TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenTuned()); }
 TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenTuned()); }
 
+class TiledStreams : public testing::TestWithParam<Backend> {};
+
+INSTANTIATE_TEST_SUITE_P(Codecs, TiledStreams, testing::ValuesIn(tiledBackends({onCpu, plainTwin})),
+                         testing::PrintToStringParamName());
+
+TEST_P(TiledStreams, TheReferenceDecodesEveryLayout) { expectReferenceDecodesEveryLayout(GetParam()); }
+TEST_P(TiledStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(GetParam()); }
+TEST_P(TiledStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(GetParam()); }
+
 }  // namespace
 }  // namespace rdv::test
