@@ -17,12 +17,18 @@ Json latencyJson(const Latency& latency) {
 }
 
 Json speedJson(const ClipResult& result, const Speed& speed) {
-  Json json{{"fps", speed.fps}, {"gpx_per_s", result.gigapixels(speed.fps)}};
+  Json json{{"fps", speed.fps.median},
+            {"gpx_per_s", result.gigapixels(speed.fps.median)},
+            {"fps_min", speed.fps.least},
+            {"fps_max", speed.fps.greatest},
+            {"repeats", speed.fps.repeats}};
   if (speed.changedFps) {
     json["changed_fps"] = *speed.changedFps;
     json["changed_gpx_per_s"] = result.gigapixels(*speed.changedFps);
   }
+  if (speed.copyShare) json["copy_share"] = *speed.copyShare;
   if (speed.busShare) json["bus_share"] = *speed.busShare;
+  if (speed.hostBytes) json["host_bytes"] = *speed.hostBytes;
   if (speed.deviceBytes) json["device_bytes"] = *speed.deviceBytes;
   if (speed.latency) json["latency"] = latencyJson(*speed.latency);
   return json;
@@ -42,6 +48,32 @@ Json rowJson(const ClipResult& result, const Row& row) {
           {"decode", speedJson(result, row.decode)}};
 }
 
+Json limitJson(const ClipResult& result, const Limit& limit) {
+  Json json{
+      {"kind", limit.kind}, {"device", limit.device}, {"fps", limit.fps}, {"gpx_per_s", result.gigapixels(limit.fps)}};
+  if (limit.threads) json["threads"] = *limit.threads;
+  return json;
+}
+
+Json timeJson(const Spread& seconds) {
+  const Spread ms = seconds.times(1e3);
+  return {{"ms", ms.median}, {"ms_min", ms.least}, {"ms_max", ms.greatest}, {"repeats", ms.repeats}};
+}
+
+Json transferJson(const TransferResult& result, const TransferRow& row) {
+  Json json{{"slices", row.slices}, {"overlap", row.overlap}};
+  json.update(timeJson(row.seconds));
+  json["saved_share"] = row.saved;
+  json["bytes"] = row.bytes;
+  json["size_share"] = result.sizeShare(row);
+  json["speedup_plain"] = result.plainSeconds.median / row.seconds.median;
+  json["speedup_tuned"] = result.tunedSeconds.median / row.seconds.median;
+  return json;
+}
+
+// A file's name need not be UTF-8.
+std::string lineOf(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 }  // namespace
 
 std::string jsonOf(const ClipResult& result) {
@@ -58,9 +90,24 @@ std::string jsonOf(const ClipResult& result) {
   json["seconds"] = result.seconds;
   json["results"] = Json::array();
   for (const Row& row : result.rows) json["results"].push_back(rowJson(result, row));
+  for (const Limit& limit : result.limits) json["limits"].push_back(limitJson(result, limit));
   if (result.error) json["error"] = result.error->what();
-  // A file's name need not be UTF-8.
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return lineOf(json);
+}
+
+std::string jsonOf(const TransferResult& result) {
+  Json json{{"input", result.input.empty() ? Json() : Json(result.input)},
+            {"codec", result.codec},
+            {"device", result.device},
+            {"width", result.format.width},
+            {"height", result.format.height},
+            {"pix_fmt", result.format.layout.name},
+            {"raw_bytes", result.rawBytes},
+            {"threads", result.threads},
+            {"cpu_plain", timeJson(result.plainSeconds)},
+            {"cpu_tuned", timeJson(result.tunedSeconds)}};
+  for (const TransferRow& row : result.rows) json["transfers"].push_back(transferJson(result, row));
+  return lineOf(json);
 }
 
 }  // namespace rdv::bench

@@ -1,21 +1,20 @@
 #include "bench/measure.h"
 
-#include <algorithm>
 #include <limits>
 
-#include "bench/timing.h"
+#include "bench/coded.h"
+#include "bench/memory.h"
 #include "container/writer.h"
-#include "gpu/device.h"
 #include "media/peer.h"
 
 namespace rdv::bench {
 namespace {
 
-// A sequence with its packets.
-struct Coded {
-  Sequence sequence;
-  std::vector<std::vector<uint8_t>> bytes;
-  std::vector<Packet> packets;
+// One of our codecs, or a peer behind the same interfaces.
+struct Contender {
+  std::function<std::unique_ptr<Encoder>()> makeEncoder;
+  std::function<std::unique_ptr<Decoder>()> makeDecoder;
+  std::optional<CodecId> id;  // nothing for a peer
 };
 
 class DiscardingSink final : public ByteSink {
@@ -23,56 +22,17 @@ class DiscardingSink final : public ByteSink {
   void write(std::span<const uint8_t> /*bytes*/) override {}
 };
 
-void check(bool holds, const char* cause) {
-  if (!holds) throw Error(Fault::kMismatch, cause);
-}
-
-// Tells how much device memory has been taken since it was made.
-class DeviceGauge {
- public:
-  explicit DeviceGauge(CudaIndex device) : active_(device.has_value()), before_(active_ ? gpu::usedDeviceBytes() : 0) {}
-
-  [[nodiscard]] std::optional<uint64_t> taken() const {
-    if (!active_) return std::nullopt;
-    return std::max(gpu::usedDeviceBytes(), before_) - before_;
-  }
-
- private:
-  bool active_;
-  size_t before_;
-};
-
-// Also warms the encoder up.
-Coded encodeAndKeep(Encoder& encoder, Sequence sequence) {
-  Coded coded{std::move(sequence)};
-  encoder.encode(coded.sequence.frames, [&](const Packet& packet) {
-    coded.packets.push_back(
-        {packet.kind, packet.digest, coded.bytes.emplace_back(packet.data.begin(), packet.data.end())});
-  });
-  check(coded.packets.size() == coded.sequence.frames.size(), "the encoder did not give one packet for each frame");
-  return coded;
-}
-
-// Also warms the decoder up.
-void decodeAndCompare(Decoder& decoder, const Stage& stage, const Coded& coded) {
-  size_t next = 0;
-  decoder.decode(coded.packets, [&](size_t index, const PictureView& picture) {
-    const size_t number = coded.sequence.numbers.at(next);
-    if (index == next++ && stage.holds(picture, number)) return;
-    throw Error(Fault::kMismatch, "the decoded pixels differ from the source's").atFrame(static_cast<int64_t>(number));
-  });
-  check(next == coded.packets.size(), "the decoder left frames out");
-}
-
 // Codes `count` frames from `first` in one call, and returns the seconds that it took.
 using TimedCall = std::function<double(const Coded& coded, size_t first, size_t count)>;
 
-TimedCall timedCallOf(Encoder& encoder) {
-  return [&encoder](const Coded& coded, size_t first, size_t count) {
+// Only our own encoders promise the same packets each time.
+TimedCall timedCallOf(Encoder& encoder, bool repeatable) {
+  return [&encoder, repeatable](const Coded& coded, size_t first, size_t count) {
     size_t next = first;
     const PacketSink sink = [&](const Packet& packet) {
       const Packet& kept = coded.packets.at(next++);
-      check(packet.digest == kept.digest && packet.data.size() == kept.data.size(), "the encoder's packets vary");
+      expect(!repeatable || (packet.digest == kept.digest && packet.data.size() == kept.data.size()),
+             "the encoder's packets vary");
     };
     return secondsFor([&] { encoder.encode(std::span(coded.sequence.frames).subspan(first, count), sink); });
   };
@@ -85,10 +45,10 @@ TimedCall timedCallOf(Decoder& decoder) {
   };
 }
 
-Latency latencyOf(const TimedCall& call, const Coded& coded, double seconds) {
+Latency latencyOf(const TimedCall& call, const Coded& coded, const Budget& budget) {
   std::vector<double> keys;
   std::vector<double> others;
-  passRate(seconds, [&] {
+  passRate(budget, [&] {
     return secondsFor([&] {
       for (size_t i = 0; i < coded.packets.size(); ++i) {
         (coded.packets[i].kind == FrameKind::kKey ? keys : others).push_back(call(coded, i, 1));
@@ -99,71 +59,85 @@ Latency latencyOf(const TimedCall& call, const Coded& coded, double seconds) {
   return {percentile(others, 50), percentile(others, 99), percentile(keys, 50)};
 }
 
-Speed speedOf(const TimedCall& call, const Coded& all, const std::optional<Coded>& changed, const Trial& trial) {
-  const auto fps = [&](const Coded& coded) {
-    const size_t frames = coded.packets.size();
-    return static_cast<double>(frames) * passRate(trial.seconds, [&] { return call(coded, 0, frames); });
-  };
-  Speed speed{.fps = fps(all)};
-  speed.changedFps = changed ? fps(*changed) : speed.fps;
-  if (trial.latency) speed.latency = latencyOf(call, all, trial.seconds);
-  return speed;
+Spread fpsOf(const TimedCall& call, const Coded& coded, const Budget& budget) {
+  const size_t frames = coded.packets.size();
+  return passRate(budget, [&] { return call(coded, 0, frames); }).times(static_cast<double>(frames));
 }
 
-uint64_t fileBytes(CodecId codec, const Clip& clip, const Coded& coded) {
+// Of the clip once through: the whole file for our codecs, and the bare packets for a peer.
+uint64_t clipBytes(std::optional<CodecId> codec, const Clip& clip, const Coded& coded) {
+  if (!codec) {
+    uint64_t bytes = 0;
+    for (const Packet& packet : std::span(coded.packets).first(clip.times.size())) bytes += packet.data.size();
+    return bytes;
+  }
   DiscardingSink sink;
   Writer writer(sink, clip.metadata);
-  writer.describe(codec, clip.video);
+  writer.describe(*codec, clip.video);
   for (size_t i = 0; i < clip.times.size(); ++i) writer.writeFrame(coded.packets[i], clip.times[i]);
   writer.finish();
   return writer.bytes();
 }
 
-}  // namespace
-
-Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial) {
+Row measure(const Contender& contender, const Stage& stage, const Trial& trial) {
   const Clip& clip = stage.clip();
-  Row row;
-
-  const DeviceGauge encoderGauge(trial.device);
-  auto encoder = makeEncoder(codec, trial.device, {clip.video.format, trial.effort, trial.plain});
+  const bool ours = contender.id.has_value();
+  const MemoryGauge encoderGauge(trial.device);
+  auto encoder = contender.makeEncoder();
   const Coded all = encodeAndKeep(*encoder, stage.loop(clip.allFrames(), encoder->batchFrames()));
   std::optional<Coded> changed;
-  if (clip.changed.size() < clip.pictures.size()) {
+  if (ours && clip.changed.size() < clip.pictures.size()) {
     changed = encodeAndKeep(*encoder, stage.loop(clip.changed, encoder->batchFrames()));
   }
-  row.bytes = fileBytes(codec.id, clip, all);
-  row.encode = speedOf(timedCallOf(*encoder), all, changed, trial);
-  row.encode.deviceBytes = encoderGauge.taken();
+  const auto speedOf = [&](const TimedCall& call, const MemoryGauge& gauge, uint64_t keptBytes) {
+    Speed speed{.fps = fpsOf(call, all, trial.budget)};
+    if (ours) speed.changedFps = changed ? fpsOf(call, *changed, trial.budget).median : speed.fps.median;
+    if (trial.latency) speed.latency = latencyOf(call, all, trial.budget);
+    speed.hostBytes = gauge.hostBytes(keptBytes);
+    speed.deviceBytes = gauge.deviceBytes();
+    return speed;
+  };
+
+  Row row;
+  row.encode = speedOf(timedCallOf(*encoder, ours), encoderGauge, all.bytes + (changed ? changed->bytes : 0));
+  row.bytes = clipBytes(contender.id, clip, all);
   encoder.reset();
 
-  const DeviceGauge decoderGauge(trial.device);
-  constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();  // the packets are our own
-  const auto decoder = makeDecoder(codec, trial.device, {clip.video.format, stage.delivery(), kNoLimit, trial.plain});
+  const MemoryGauge decoderGauge(trial.device);
+  const auto decoder = contender.makeDecoder();
   decodeAndCompare(*decoder, stage, all);
   if (changed) decodeAndCompare(*decoder, stage, *changed);
-  row.decode = speedOf(timedCallOf(*decoder), all, changed, trial);
-  row.decode.deviceBytes = decoderGauge.taken();
+  row.decode = speedOf(timedCallOf(*decoder), decoderGauge, 0);
   return row;
 }
 
-Row measurePeer(const std::string& name, const Clip& clip, int threads, double seconds) {
-  const auto frames = static_cast<double>(clip.pictures.size());
-  std::optional<Peer> peer;
+}  // namespace
+
+Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial) {
+  constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();  // the packets are our own
+  const PictureFormat& format = stage.clip().video.format;
+  const EncoderSettings encoding{format, trial.effort, trial.plain};
+  const DecoderSettings decoding{format, stage.delivery(), kNoLimit, trial.plain};
+  return measure({[&] { return makeEncoder(codec, trial.device, encoding); },
+                  [&] { return makeDecoder(codec, trial.device, decoding); }, codec.id},
+                 stage, trial);
+}
+
+Row measureGpuPeer(const GpuPeer& peer, const Stage& stage, const Trial& trial) {
+  const PictureFormat& format = stage.clip().video.format;
+  return measure({[&] { return peer.makeEncoder(format); }, [&] { return peer.makeDecoder(format); }}, stage, trial);
+}
+
+Row measurePeer(const std::string& name, const Clip& clip, int threads, const Budget& budget) {
+  const size_t frames = clip.pictures.size();
+  Peer peer(name, clip.video.format, clip.pictures, threads);
   Row row;
-  row.encode.fps = frames * passRate(seconds, [&] {
-                     peer.emplace(name, clip.video.format, threads);
-                     for (const Picture& picture : clip.pictures) peer->encode(picture.view());
-                     peer->finish();
-                     return peer->encodeSeconds();
-                   });
-  row.bytes = peer->bytes();
-  check(peer->verify([&](size_t number) { return clip.pictures.at(number).view(); }),
-        "the decoded pixels differ from the source's");
-  row.decode.fps =
-      frames * passRate(seconds, [&] {
-        return secondsFor([&] { check(peer->decode() == clip.pictures.size(), "the decoder left frames out"); });
-      });
+  row.encode.fps = passRate(budget, [&] { return peer.encode(); }).times(static_cast<double>(frames));
+  row.bytes = peer.bytes();
+  expect(peer.verify([&](size_t number) { return clip.pictures.at(number).view(); }),
+         "the decoded pixels differ from the source's");
+  const auto decode = [&] { expect(peer.decode() == frames, "the decoder left frames out"); };
+  row.decode.fps = passRate(budget, [&] { return secondsFor(decode); }).times(static_cast<double>(frames));
   return row;
 }
 

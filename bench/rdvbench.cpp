@@ -3,81 +3,19 @@
 #include <algorithm>
 #include <array>
 
+#include "bench/flags.h"
 #include "bench/json.h"
 #include "bench/run.h"
 #include "bench/tables.h"
 #include "cli/text.h"
 #include "cli/tool.h"
-#include "cli/values.h"
 #include "gpu/device.h"
 #include "media/log.h"
-#include "media/peer.h"
 
 namespace rdv::bench {
 namespace {
 
 constexpr const char* kTool = "rdvbench";
-constexpr const char* kUsage = R"(Usage: rdvbench CLIP... [OPTION...]
-Measures size and speed of each codec on each device, and checks each round trip.
-A LIST is separated by commas.)";
-constexpr const char* kExamples = R"(  rdvbench clips/*.mkv --peers
-  rdvbench demo.mkv --device cpu -j 1,16
-  rdvbench demo.mkv --device cuda --latency --json
-)";
-
-struct Flags {
-  Plan plan{.efforts = {{"default", Effort::kDefault}}, .threads = {0}};
-  std::vector<DeviceRequest> devices{DeviceRequest{}};
-  bool peers = false;
-  bool json = false;
-  bool quiet = false;
-  bool verbose = false;
-  bool version = false;
-  bool help = false;
-};
-
-template <class Item, class Parse>
-cli::CommandLine::Setter listOf(std::vector<Item>& items, Parse parse) {
-  return [&items, parse](const std::string& text) {
-    items.clear();
-    for (size_t start = 0, end = 0; end < text.size() || items.empty(); start = end + 1) {
-      end = std::min(text.find(',', start), text.size());
-      items.push_back(parse(std::string_view(text).substr(start, end - start)));
-    }
-  };
-}
-
-FrameRange parseRange(const std::string& text) {
-  const std::vector<FrameRange> ranges = cli::parseFrames(text);
-  if (ranges.size() != 1) throw Error(Fault::kUsage, "takes one range, not a list");
-  return ranges.front();
-}
-
-void addFlags(cli::CommandLine& line, Flags& flags) {
-  using Value = const std::string&;
-  Plan& plan = flags.plan;
-  line.option("-c,--codec", "LIST", "default: all",
-              listOf(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
-  line.option("-e,--effort", "LIST", "of fast, default and max (default)",
-              listOf(plan.efforts,
-                     [](std::string_view name) { return std::pair(cli::lowerCase(name), cli::parseEffort(name)); }));
-  line.option("--device", "LIST", "of cpu, cuda and cuda:N; auto is the CPU and the first GPU",
-              listOf(flags.devices, cli::parseDevice));
-  line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core",
-              listOf(plan.threads, cli::parseThreads));
-  line.option("--frames", "A:B", "frames count from 0; B is not included",
-              [&](Value v) { plan.frames = parseRange(v); });
-  line.option("--seconds", "TIME", "the least time for each figure (1)",
-              [&](Value v) { plan.seconds = toSeconds(cli::parseTime(v), kNanosecond); });
-  line.flag("--latency", "also time calls of one frame", plan.latency);
-  line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.plain);
-  line.flag("--peers", "also measure FFmpeg's lossless codecs", flags.peers);
-  line.flag("--json", "report each clip as a line of JSON", flags.json);
-  line.flag("-q,--quiet", "leave out the tables of single clips", flags.quiet);
-  line.flag("-v,--verbose", "also print FFmpeg's messages", flags.verbose);
-  line.flag("--version", "print versions and the devices found", flags.version);
-  line.flag("-h,--help", "", flags.help);
-}
 
 std::vector<CudaIndex> devicesOf(const Flags& flags) {
   std::vector<CudaIndex> devices;
@@ -113,7 +51,14 @@ void print(const ClipResult& result, const Flags& flags, bool alone) {
   if (result.error) cli::printError(fmt::format("{}: {}\n", kTool, cli::printable(result.error->what())));
 }
 
-int measure(const std::vector<std::string>& clips, const Flags& flags) {
+int measure(Flags& flags) {
+  const std::vector<std::string>& clips = flags.clips;
+  if (clips.empty()) throw Error(Fault::kUsage, "no clip is named");
+  flags.plan.devices = devicesOf(flags);
+  const bool hasGpu = std::ranges::any_of(flags.plan.devices, &CudaIndex::has_value);
+  if (!hasGpu && !flags.allPeers && !flags.plan.gpuPeers.empty()) {
+    throw Error(Fault::kFailed, flags.plan.gpuPeers.front().name + " runs only on a GPU");
+  }
   int code = cli::kExitOk;
   std::vector<ClipResult> results;
   for (const std::string& clip : clips) {
@@ -125,28 +70,43 @@ int measure(const std::vector<std::string>& clips, const Flags& flags) {
   return code;
 }
 
+void compareTransfers(Flags& flags) {
+  const DeviceRequest request = flags.devices.front();
+  if (flags.devices.size() > 1 || request.kind == DeviceRequest::Kind::kCpu) {
+    throw Error(Fault::kUsage, "--transfers runs on one GPU");
+  }
+  try {
+    gpu::useDevice(request.index);
+  } catch (const Error& error) {
+    throw Error(Fault::kFailed, "--transfers needs a GPU: " + error.cause());
+  }
+  flags.plan.devices = {request.index};
+  std::vector<std::optional<std::string>> paths(flags.clips.begin(), flags.clips.end());
+  if (paths.empty()) paths.emplace_back();
+  for (const std::optional<std::string>& path : paths) {
+    const TransferResult result = runTransfers(path, flags.plan);
+    cli::printOut(flags.json ? jsonOf(result) + '\n' : transferTable(result));
+    cli::flushOut();
+  }
+}
+
 // The common flags take no lists, so they answer only this one.
 void printVersion() {
-  cli::CommandLine line(kUsage, kExamples);
+  cli::CommandLine line("", "");
   cli::CommonFlags common;
   const std::array arguments{kTool, "--version"};
   parseCommon(kTool, line, common, arguments.size(), arguments.data());
 }
 
 int run(int argc, const char* const* argv) {
-  cli::CommandLine line(kUsage, kExamples);
-  Flags flags;
-  for (const CodecEntry& codec : codecs()) flags.plan.codecs.push_back(&codec);
-  addFlags(line, flags);
-  const std::vector<std::string> clips = line.parse(argc, argv);
-  if (flags.help) cli::printOut(line.help());
+  Flags flags = parseFlags(argc, argv);
+  cli::printOut(flags.help);
   if (flags.version) printVersion();
-  if (flags.help || flags.version) return cli::kExitOk;
-  if (clips.empty()) throw Error(Fault::kUsage, "no clip is named");
+  if (!flags.help.empty() || flags.version) return cli::kExitOk;
   showMediaLog(flags.verbose);
-  flags.plan.devices = devicesOf(flags);
-  if (flags.peers) flags.plan.peers = peerNames();
-  return measure(clips, flags);
+  if (!flags.transfers) return measure(flags);
+  compareTransfers(flags);
+  return cli::kExitOk;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/timing.h"
 #include "core/error.h"
 #include "core/picture.h"
 
@@ -20,9 +21,11 @@ struct Latency {
 
 // Of encoding or of decoding.
 struct Speed {
-  double fps = 0;
+  Spread fps;
   std::optional<double> changedFps;  // on the clip without its repeats
+  std::optional<double> copyShare;   // 1 is as fast as copying the frames within their memory
   std::optional<double> busShare;    // 1 is as fast as copying the whole frames over the bus
+  std::optional<uint64_t> hostBytes;
   std::optional<uint64_t> deviceBytes;
   std::optional<Latency> latency;
 };
@@ -46,6 +49,14 @@ struct Row {
   Speed decode;
 };
 
+// The speed of a plain copy of the frames.
+struct Limit {
+  std::string kind;  // "copy", "upload" or "download"
+  std::string device;
+  std::optional<int> threads;  // on the CPU
+  double fps = 0;
+};
+
 struct ClipResult {
   std::string input;
   std::optional<PictureFormat> format;  // nothing if the clip could not be read
@@ -55,6 +66,7 @@ struct ClipResult {
   uint64_t rawBytes = 0;
   double seconds = 0;
   std::vector<Row> rows;
+  std::vector<Limit> limits;
   std::vector<std::string> warnings;
   std::optional<Error> error;
 

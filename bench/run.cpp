@@ -4,7 +4,7 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
-#include "bench/measure.h"
+#include "bench/limits.h"
 #include "bench/timing.h"
 #include "gpu/device.h"
 #include "media/pixels.h"
@@ -29,53 +29,88 @@ void addRow(ClipResult& result, const Setup& setup, const std::function<Row()>& 
   }
 }
 
-void runCodecs(const Stage& stage, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
-  const ThreadLimit limit(threads);
-  tbb::task_arena arena(threads);
+// What another project's codec cannot do is no failure of this run.
+void addPeerRow(ClipResult& result, const Setup& setup, const std::function<Row()>& measure) {
+  try {
+    addRow(result, setup, measure);
+  } catch (const Error& error) {
+    result.warnings.push_back("left out " + error.cause());
+  }
+}
+
+// Measures the limit that holds for the stage's memory, and returns what gives a row its shares of it.
+std::function<Row(Row)> measureLimit(const Stage& stage, CudaIndex device, int threads, const Budget& budget,
+                                     ClipResult& result) {
+  if (stage.place() == Place::kPinned) {
+    const BusLimit bus = busLimit(stage.clip().video.format, budget);
+    result.limits.push_back({.kind = "upload", .device = deviceName(device), .fps = bus.toDevice});
+    result.limits.push_back({.kind = "download", .device = deviceName(device), .fps = bus.toHost});
+    return [bus](Row row) {
+      row.encode.busShare = row.encode.fps.median / bus.toDevice;
+      row.decode.busShare = row.decode.fps.median / bus.toHost;
+      return row;
+    };
+  }
+  const double fps = copyLimit(stage, budget);
+  result.limits.push_back({"copy", deviceName(device), device ? std::nullopt : std::optional(threads), fps});
+  return [fps](Row row) {
+    for (Speed* speed : {&row.encode, &row.decode}) speed->copyShare = speed->fps.median / fps;
+    return row;
+  };
+}
+
+void runStage(const Stage& stage, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
+  const auto withShares = measureLimit(stage, device, threads, plan.budget, result);
   for (const CodecEntry* codec : plan.codecs) {
     for (const auto& [name, effort] : plan.efforts) {
-      const Trial trial{effort, device, plan.plain, plan.latency, plan.seconds};
+      const Trial trial{effort, device, plan.plain, plan.latency, plan.budget};
       addRow(result, {std::string(codec->name), name, deviceName(device), nameOf(stage.place()), threads, plan.plain},
-             [&] { return arena.execute([&] { return measureCodec(*codec, stage, trial); }); });
+             [&] { return withShares(measureCodec(*codec, stage, trial)); });
     }
   }
+  if (stage.place() != Place::kDevice) return;
+  for (const GpuPeer& peer : plan.gpuPeers) {
+    const Trial trial{.device = device, .latency = plan.latency, .budget = plan.budget};
+    addPeerRow(result, {peer.name, "", deviceName(device), nameOf(stage.place()), threads},
+               [&] { return withShares(measureGpuPeer(peer, stage, trial)); });
+  }
+}
+
+void withThreads(int threads, const std::function<void()>& work) {
+  const ThreadLimit limit(threads);
+  tbb::task_arena(threads).execute(work);
 }
 
 void runCpu(const Clip& clip, const Plan& plan, ClipResult& result) {
   const Stage stage(clip, Place::kHost);
-  for (const int threads : plan.threads) runCodecs(stage, std::nullopt, threadCount(threads), plan, result);
+  for (const int asked : plan.threads) {
+    const int threads = threadCount(asked);
+    withThreads(threads, [&] { runStage(stage, std::nullopt, threads, plan, result); });
+  }
 }
 
 void runGpu(const Clip& clip, int device, const Plan& plan, ClipResult& result) {
-  gpu::useDevice(device);
   const int threads = threadCount(plan.threads.back());
-  runCodecs(Stage(clip, Place::kDevice), device, threads, plan, result);
-
-  const size_t firstPinned = result.rows.size();
-  runCodecs(Stage(clip, Place::kPinned), device, threads, plan, result);
-  const BusSpeed bus = measureBus();
-  const PictureFormat& format = clip.video.format;
-  double frameBytes = 0;
-  for (int plane = 0; plane < format.planes(); ++plane) {
-    frameBytes += static_cast<double>(format.rowBytes(plane) * format.planeHeight(plane));
-  }
-  for (Row& row : std::span(result.rows).subspan(firstPinned)) {
-    row.encode.busShare = row.encode.fps * frameBytes / bus.toDevice;
-    row.decode.busShare = row.decode.fps * frameBytes / bus.toHost;
-  }
+  withThreads(threads, [&] {
+    gpu::useDevice(device);
+    for (const Place place : {Place::kDevice, Place::kPinned})
+      runStage(Stage(clip, place), device, threads, plan, result);
+  });
 }
 
 void runPeer(const Clip& clip, const std::string& name, const Plan& plan, ClipResult& result) {
-  try {
-    for (const int asked : plan.threads) {
-      const int threads = threadCount(asked);
-      addRow(result, {name, "", deviceName(std::nullopt), nameOf(Place::kHost), threads},
-             [&] { return measurePeer(name, clip, threads, plan.seconds); });
-    }
-  } catch (const Error& error) {
-    // What another project's codec cannot do is no failure of this run.
-    result.warnings.push_back("left out " + error.cause());
+  for (const int asked : plan.threads) {
+    const int threads = threadCount(asked);
+    addPeerRow(result, {name, "", deviceName(std::nullopt), nameOf(Place::kHost), threads},
+               [&] { return measurePeer(name, clip, threads, plan.budget); });
   }
+}
+
+Still transferStill(const std::optional<std::string>& path, FrameRange frames) {
+  if (!path) return smoothStill(kTransferWidth, kTransferHeight);
+  const Clip clip = loadClip(*path, frames);
+  return repeatedStill(clip.video.format, clip.pictures[clip.pictures.size() / 2].view(), kTransferWidth,
+                       kTransferHeight);
 }
 
 void runAll(const Plan& plan, ClipResult& result) {
@@ -107,6 +142,23 @@ ClipResult runClip(const std::string& path, const Plan& plan) {
       result.error = error.inFile(path);
     }
   });
+  return result;
+}
+
+TransferResult runTransfers(const std::optional<std::string>& path, const Plan& plan) {
+  TransferResult result;
+  try {
+    const Still still = transferStill(path, plan.frames);
+    withThreads(threadCount(plan.threads.back()), [&] {
+      gpu::useDevice(*plan.devices.front());
+      result = measureTransfers(still, plan.budget, gpu::makeSliceEncoder);
+    });
+  } catch (Error& error) {
+    if (path) error.inFile(*path);
+    throw;
+  }
+  result.input = path.value_or("");
+  result.device = deviceName(plan.devices.front());
   return result;
 }
 

@@ -1,10 +1,10 @@
 #include "bench/stage.h"
 
 #include <algorithm>
-#include <array>
+#include <atomic>
 #include <cstring>
 
-#include "bench/timing.h"
+#include "core/parallel.h"
 #include "gpu/device.h"
 
 namespace rdv::bench {
@@ -13,38 +13,64 @@ namespace {
 constexpr size_t kLeastFrames = 256;
 // More than the caches of any processor or GPU.
 constexpr size_t kBeyondCacheBytes = size_t{1} << 30;
+constexpr size_t kPageBytes = 4096;
 
 constexpr size_t timesToReach(size_t target, size_t size) { return (target + size - 1) / size; }
 
-Block copyTo(Place place, const uint8_t* from, size_t bytes) {
-  Block block = place == Place::kHost     ? allocateHost(bytes)
-                : place == Place::kPinned ? gpu::allocatePinned(bytes)
-                                          : gpu::allocateDevice(bytes);
-  if (place == Place::kDevice) {
-    gpu::copyBytes(block.get(), from, bytes);
-  } else {
-    std::memcpy(block.get(), from, bytes);
-  }
-  return block;
+Block allocateIn(Place place, size_t bytes) {
+  return place == Place::kHost     ? allocateHost(bytes)
+         : place == Place::kPinned ? gpu::allocatePinned(bytes)
+                                   : gpu::allocateDevice(bytes);
+}
+
+bool sameInParallel(const PictureFormat& format, const PictureView& a, const PictureView& b) {
+  std::atomic<bool> same = true;
+  const int parts = threadCount();
+  spreadIfLarge(format.bytes(), parts, [&](size_t index) {
+    const int part = static_cast<int>(index);
+    for (int plane = 0; plane < format.planes(); ++plane) {
+      const size_t bytes = format.rowBytes(plane);
+      const int rows = format.planeHeight(plane);
+      for (int y = rows * part / parts; y < rows * (part + 1) / parts; ++y) {
+        if (std::memcmp(a.row(plane, y), b.row(plane, y), bytes) != 0) same = false;
+      }
+    }
+  });
+  return same;
 }
 
 }  // namespace
 
 Stage::Stage(const Clip& clip, Place place) : clip_(clip), place_(place) {
-  // A short clip is copied for each turn of its loop, so that no turn finds its frames in a cache.
   const PictureFormat& format = clip.video.format;
-  const size_t copies = std::min(timesToReach(kLeastFrames, clip.pictures.size()),
-                                 timesToReach(kBeyondCacheBytes, clip.pictures.size() * format.bytes()));
-  for (size_t copy = 0; copy < copies; ++copy) {
-    for (const Picture& picture : clip.pictures) {
-      if (place == Place::kHost && copy == 0) {
-        views_.push_back(picture.view());
-        continue;
-      }
-      const uint8_t* block = blocks_.emplace_back(copyTo(place, picture.view().data[0], format.bytes())).get();
-      views_.push_back(standardView(format, block));
-    }
+  const size_t frames = clip.pictures.size();
+  // A short clip is copied for each turn of its loop, so that no turn finds its frames in a cache.
+  const size_t turns =
+      std::min(timesToReach(kLeastFrames, frames), timesToReach(kBeyondCacheBytes, frames * format.bytes()));
+  if (place == Place::kHost) {
+    for (const Picture& picture : clip.pictures) views_.push_back(picture.view());
   }
+  const size_t copies = turns * frames - views_.size();
+  const size_t spacing = timesToReach(format.bytes(), kPageBytes) * kPageBytes;
+  block_ = allocateIn(place, copies * spacing);
+  for (size_t i = 0; i < copies; ++i) views_.push_back(standardView(format, block_.get() + i * spacing));
+  if (place == Place::kDevice) {
+    transit_ = gpu::allocatePinned(format.bytes());
+    for (size_t i = 0; i < copies; ++i) upload(clip.pictures[i % frames], block_.get() + i * spacing);
+    return;
+  }
+  parallelFor(copies, [&](size_t i) {
+    std::memcpy(block_.get() + i * spacing, clip.pictures[i % frames].view().data[0], format.bytes());
+  });
+}
+
+// The driver would copy ordinary memory on one thread.
+void Stage::upload(const Picture& picture, uint8_t* to) const {
+  const size_t bytes = clip_.video.format.bytes();
+  inPieces(bytes, bytes, [&](size_t first, size_t end) {
+    std::memcpy(transit_.get() + first, picture.view().data[0] + first, end - first);
+  });
+  gpu::copyBytes(to, transit_.get(), bytes);
 }
 
 Sequence Stage::loop(std::span<const size_t> numbers, size_t batchFrames) const {
@@ -61,29 +87,20 @@ Sequence Stage::loop(std::span<const size_t> numbers, size_t batchFrames) const 
 }
 
 bool Stage::holds(const PictureView& delivered, size_t number) const {
-  const PictureFormat& format = clip_.video.format;
-  PictureView view = delivered;
-  std::array<std::unique_ptr<uint8_t[]>, kMaxPlanes> fetched;
-  for (int plane = 0; place_ == Place::kDevice && plane < format.planes(); ++plane) {
-    const size_t bytes = (format.planeHeight(plane) - 1) * delivered.stride[plane] + format.rowBytes(plane);
-    fetched[plane] = std::make_unique_for_overwrite<uint8_t[]>(bytes);
-    gpu::copyBytes(fetched[plane].get(), delivered.data[plane], bytes);
-    view.data[plane] = fetched[plane].get();
-  }
-  return samePixels(format, view, clip_.pictures[number].view());
+  return sameInParallel(clip_.video.format, place_ == Place::kDevice ? fetch(delivered) : delivered,
+                        clip_.pictures[number].view());
 }
 
-BusSpeed measureBus() {
-  constexpr size_t kBytes = size_t{128} << 20;
-  constexpr double kSeconds = 0.1;
-  const Block host = gpu::allocatePinned(kBytes);
-  const Block device = gpu::allocateDevice(kBytes);
-  const auto speed = [](const Block& to, const Block& from) {
-    const auto copy = [&] { gpu::copyBytes(to.get(), from.get(), kBytes); };
-    copy();
-    return kBytes * passRate(kSeconds, [&] { return secondsFor(copy); });
-  };
-  return {speed(device, host), speed(host, device)};
+PictureView Stage::fetch(const PictureView& onDevice) const {
+  const PictureFormat& format = clip_.video.format;
+  const MutablePictureView fetched = standardView(format, transit_.get());
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const int rows = format.planeHeight(plane);
+    const int rowsACopy = onDevice.stride[plane] == fetched.stride[plane] ? rows : 1;
+    const size_t bytes = (rowsACopy - 1) * format.stride(plane) + format.rowBytes(plane);
+    for (int y = 0; y < rows; y += rowsACopy) gpu::copyBytes(fetched.row(plane, y), onDevice.row(plane, y), bytes);
+  }
+  return fetched;
 }
 
 }  // namespace rdv::bench

@@ -26,6 +26,8 @@ class Stage {
   [[nodiscard]] const Clip& clip() const { return clip_; }
   [[nodiscard]] Place place() const { return place_; }
   [[nodiscard]] Delivery delivery() const { return place_ == Place::kDevice ? Delivery::kDevice : Delivery::kHost; }
+  // The whole clip, once or several times, in the standard arrangement.
+  [[nodiscard]] std::span<const PictureView> pictures() const { return views_; }
 
   // Those frames of the clip, looped whole from a key frame until they fill a batch.
   [[nodiscard]] Sequence loop(std::span<const size_t> numbers, size_t batchFrames) const;
@@ -34,18 +36,14 @@ class Stage {
   [[nodiscard]] bool holds(const PictureView& delivered, size_t number) const;
 
  private:
+  void upload(const Picture& picture, uint8_t* to) const;
+  [[nodiscard]] PictureView fetch(const PictureView& onDevice) const;
+
   const Clip& clip_;
   Place place_;
-  std::vector<Block> blocks_;
-  std::vector<PictureView> views_;  // the whole clip, once or several times
+  Block block_{nullptr, nullptr};
+  Block transit_{nullptr, nullptr};  // one pinned picture, on its way to or from the device
+  std::vector<PictureView> views_;
 };
-
-// In bytes a second, between pinned memory and the current device.
-struct BusSpeed {
-  double toDevice = 0;
-  double toHost = 0;
-};
-
-BusSpeed measureBus();
 
 }  // namespace rdv::bench

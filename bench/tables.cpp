@@ -5,54 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/table.h"
+
 namespace rdv::bench {
 namespace {
 
-using Cells = std::vector<std::string>;
-using Figure = std::optional<double>;
+Table setupTable(const Cells& heads) {
+  const Cells words{"codec", "effort", "device", "frames in"};
+  return {words.size(), words + Cells{"threads"} + heads};
+}
 
-class Table {
- public:
-  explicit Table(const Cells& heads) { addLine({"codec", "effort", "device", "frames in", "threads"}, heads); }
-
-  void add(const Setup& setup, const Cells& figures) {
-    addLine({setup.codec + (setup.plain ? " (plain)" : ""), setup.effort, setup.device, setup.memory,
-             std::to_string(setup.threads)},
-            figures);
-  }
-
-  // Followed by a blank line; empty without rows.
-  [[nodiscard]] std::string text() const {
-    constexpr size_t kWordColumns = 4;
-    if (lines_.size() == 1) return "";
-    std::string text;
-    for (const Cells& line : lines_) {
-      for (size_t i = 0; i < line.size(); ++i) {
-        text += i < kWordColumns ? fmt::format("  {:<{}}", line[i], widths_[i])
-                                 : fmt::format("  {:>{}}", line[i], widths_[i]);
-      }
-      text += '\n';
-    }
-    return text + '\n';
-  }
-
- private:
-  void addLine(Cells line, const Cells& figures) {
-    line.insert(line.end(), figures.begin(), figures.end());
-    widths_.resize(line.size());
-    for (size_t i = 0; i < line.size(); ++i) widths_[i] = std::max(widths_[i], line[i].size());
-    lines_.push_back(std::move(line));
-  }
-
-  std::vector<Cells> lines_;
-  std::vector<size_t> widths_;
-};
-
-// With three digits or more.
-std::string cell(Figure figure, double scale = 1) {
-  if (!figure) return "-";
-  const double value = *figure * scale;
-  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
+Cells setupCells(const Setup& setup) {
+  return {setup.codec + (setup.plain ? " (plain)" : ""), setup.effort, setup.device, setup.memory,
+          std::to_string(setup.threads)};
 }
 
 Cells speedHeads() { return {"ratio", "enc Gpx/s", "fps", "changed Gpx/s", "dec Gpx/s", "fps", "changed Gpx/s"}; }
@@ -60,23 +25,39 @@ Cells speedHeads() { return {"ratio", "enc Gpx/s", "fps", "changed Gpx/s", "dec 
 std::vector<Figure> speedFigures(const ClipResult& result, const Row& row) {
   std::vector<Figure> figures{result.ratio(row)};
   for (const Speed* speed : {&row.encode, &row.decode}) {
-    figures.insert(figures.end(), {result.gigapixels(speed->fps), speed->fps,
+    figures.insert(figures.end(), {result.gigapixels(speed->fps.median), speed->fps.median,
                                    speed->changedFps ? Figure(result.gigapixels(*speed->changedFps)) : std::nullopt});
   }
   return figures;
 }
 
-Cells deviceCells(const Speed& speed) {
-  return {cell(static_cast<double>(*speed.deviceBytes), 1.0 / (1 << 20)), cell(speed.busShare, 100)};
+Cells spreadCells(const Spread& spread) {
+  return {spread.repeats > 1 ? fmt::format("{:.1f}", 100 * spread.relativeRange()) : "-",
+          std::to_string(spread.repeats)};
+}
+
+std::string mebibytes(std::optional<uint64_t> bytes) {
+  return bytes ? cell(static_cast<double>(*bytes) / (1 << 20)) : "-";
+}
+
+Cells costHeads(const std::string& way) { return {way + " % of copy", "% of bus", "host MiB", "GPU MiB"}; }
+
+Cells costCells(const Speed& speed) {
+  return {cell(speed.copyShare, 100), cell(speed.busShare, 100), mebibytes(speed.hostBytes),
+          mebibytes(speed.deviceBytes)};
+}
+
+std::string limitTable(const ClipResult& result) {
+  Table table(2, {"limit", "device", "threads", "Gpx/s", "fps"});
+  for (const Limit& limit : result.limits) {
+    table.add({limit.kind, limit.device, limit.threads ? std::to_string(*limit.threads) : "-",
+               cell(result.gigapixels(limit.fps)), cell(limit.fps)});
+  }
+  return table.text();
 }
 
 Cells latencyCells(const Speed& speed) {
   return {cell(speed.latency->median, 1e3), cell(speed.latency->p99, 1e3), cell(speed.latency->keyMedian, 1e3)};
-}
-
-Cells operator+(Cells left, const Cells& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
 }
 
 // Nothing unless every clip has a row for the setup.
@@ -100,19 +81,22 @@ std::optional<Cells> meanCells(std::span<const ClipResult* const> clips, const S
 
 std::string clipTables(const ClipResult& result) {
   if (result.rows.empty()) return "";
-  Table speeds(Cells{"bytes"} + speedHeads());
-  Table devices({"enc MiB", "% of bus", "dec MiB", "% of bus"});
-  Table latencies({"enc p50 ms", "p99 ms", "key ms", "dec p50 ms", "p99 ms", "key ms"});
+  Table speeds = setupTable(Cells{"bytes"} + speedHeads());
+  Table spreads = setupTable({"enc spread %", "repeats", "dec spread %", "repeats"});
+  Table costs = setupTable(costHeads("enc") + costHeads("dec"));
+  Table latencies = setupTable({"enc p50 ms", "p99 ms", "key ms", "dec p50 ms", "p99 ms", "key ms"});
   for (const Row& row : result.rows) {
+    const Cells setup = setupCells(row.setup);
     Cells cells{std::to_string(row.bytes)};
     for (const Figure& figure : speedFigures(result, row)) cells.push_back(cell(figure));
-    speeds.add(row.setup, cells);
-    if (row.encode.deviceBytes) devices.add(row.setup, deviceCells(row.encode) + deviceCells(row.decode));
-    if (row.encode.latency) latencies.add(row.setup, latencyCells(row.encode) + latencyCells(row.decode));
+    speeds.add(setup + cells);
+    spreads.add(setup + spreadCells(row.encode.fps) + spreadCells(row.decode.fps));
+    if (row.encode.copyShare || row.encode.busShare) costs.add(setup + costCells(row.encode) + costCells(row.decode));
+    if (row.encode.latency) latencies.add(setup + latencyCells(row.encode) + latencyCells(row.decode));
   }
-  return fmt::format("{}: {}x{} {}, {} frames, {} changed\n{}{}{}", result.input, result.format->width,
-                     result.format->height, result.format->layout.name, result.frames, result.changedFrames,
-                     speeds.text(), devices.text(), latencies.text());
+  return fmt::format("{}: {}x{} {}, {} frames, {} changed\n", result.input, result.format->width, result.format->height,
+                     result.format->layout.name, result.frames, result.changedFrames) +
+         speeds.text() + spreads.text() + costs.text() + limitTable(result) + latencies.text();
 }
 
 std::string meanTable(std::span<const ClipResult> results) {
@@ -121,11 +105,28 @@ std::string meanTable(std::span<const ClipResult> results) {
     if (!result.rows.empty()) clips.push_back(&result);
   }
   if (clips.size() < 2) return "";
-  Table table(speedHeads());
+  Table table = setupTable(speedHeads());
   for (const Row& row : clips.front()->rows) {
-    if (const std::optional<Cells> cells = meanCells(clips, row.setup)) table.add(row.setup, *cells);
+    if (const std::optional<Cells> cells = meanCells(clips, row.setup)) table.add(setupCells(row.setup) + *cells);
   }
   return fmt::format("Geometric means of {} clips\n{}", clips.size(), table.text());
+}
+
+std::string transferTable(const TransferResult& result) {
+  Table gpu(1, {"overlap", "slices", "ms", "spread %", "repeats", "% saved", "% of raw size", "x plain", "x tuned"});
+  for (const TransferRow& row : result.rows) {
+    gpu.add(Cells{row.overlap, std::to_string(row.slices), cell(row.seconds.median, 1e3)} + spreadCells(row.seconds) +
+            Cells{fmt::format("{:.1f}", 100 * row.saved), cell(result.sizeShare(row), 100),
+                  cell(result.plainSeconds.median / row.seconds.median),
+                  cell(result.tunedSeconds.median / row.seconds.median)});
+  }
+  Table cpu(1, {"CPU encoder", "threads", "ms", "spread %", "repeats"});
+  cpu.add(Cells{"plain", "1", cell(result.plainSeconds.median, 1e3)} + spreadCells(result.plainSeconds));
+  cpu.add(Cells{"tuned", std::to_string(result.threads), cell(result.tunedSeconds.median, 1e3)} +
+          spreadCells(result.tunedSeconds));
+  return fmt::format("{}: {}x{} {}, {} on {}\n{}{}", result.input.empty() ? "generated picture" : result.input,
+                     result.format.width, result.format.height, result.format.layout.name, result.codec, result.device,
+                     gpu.text(), cpu.text());
 }
 
 }  // namespace rdv::bench

@@ -4,14 +4,21 @@
 
 namespace rdv::bench {
 
-double passRate(double seconds, const std::function<double()>& pass) {
+Spread passRate(const Budget& budget, const std::function<double()>& pass) {
+  std::vector<double> rates;
   double spent = 0;
-  double passes = 0;
   do {
-    spent += pass();
-    ++passes;
-  } while (spent < seconds);
-  return passes / spent;
+    const double start = spent;
+    const double end = budget.seconds * (static_cast<double>(rates.size() + 1) / budget.repeats);
+    double passes = 0;
+    do {
+      spent += pass();
+      ++passes;
+    } while (spent < end);
+    rates.push_back(passes / (spent - start));
+  } while (spent < budget.seconds);
+  std::ranges::sort(rates);
+  return {(rates[(rates.size() - 1) / 2] + rates[rates.size() / 2]) / 2, rates.front(), rates.back(), rates.size()};
 }
 
 double percentile(std::vector<double> samples, size_t percent) {

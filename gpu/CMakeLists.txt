@@ -1,10 +1,12 @@
+add_subdirectory(nvcomp)
+
 if(NOT RDV_HAVE_CUDA)
   rdv_folder(gpu absent.cpp USES rdv_codec)
   return()
 endif()
 
 rdv_folder(gpu
-  cuda.cpp device.cpp intake.cpp step_decoder.cpp step_encoder.cpp survey.cu
+  cuda.cpp device.cpp intake.cpp slice_encoder.cpp step_decoder.cpp step_encoder.cpp survey.cu
   rdvideo/decode.cu rdvideo/encode.cu rdvideo/rdvideo.cpp
   screen/decoder.cpp screen/encoder.cpp screen/paint.cu screen/stages.cu screen/symbols.cu
   USES rdv_codec

@@ -1,6 +1,7 @@
-// gpu/device.h in a build without CUDA.
+// gpu/device.h and gpu/slice_encoder.h in a build without CUDA.
 #include "core/error.h"
 #include "gpu/device.h"
+#include "gpu/slice_encoder.h"
 
 namespace rdv::gpu {
 namespace {
@@ -14,6 +15,12 @@ void useDevice(int /*index*/) { throw Error(Fault::kFailed, kCause); }
 Block allocatePinned(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 Block allocateDevice(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
+void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /*bytes*/) {
+  throw Error(Fault::kFailed, kCause);
+}
 size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
+std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
+  throw Error(Fault::kFailed, kCause);
+}
 
 }  // namespace rdv::gpu

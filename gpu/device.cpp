@@ -69,8 +69,14 @@ Block allocateDevice(size_t bytes) {
 }
 
 void copyBytes(void* to, const void* from, size_t bytes) {
+  copyEach(to, std::array{static_cast<const uint8_t*>(from)}, bytes);
+}
+
+void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes) {
   // A plain cudaMemcpy may return while the last pageable bytes are still on their way.
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copy to or from the GPU");
+  for (const uint8_t* from : blocks) {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copy to or from the GPU");
+  }
   check(cudaStreamSynchronize(cudaStreamPerThread), "copy to or from the GPU");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ Block allocateDevice(size_t bytes);
 
 // Between any two kinds of memory. Returns when the bytes have arrived.
 void copyBytes(void* to, const void* from, size_t bytes);
+// Copies each block in turn to the same place, and waits only for the last.
+void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes);
 
 // How much of the current device's memory is taken, by all processes.
 size_t usedDeviceBytes();

@@ -3,18 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 
 #include "core/error.h"
+#include "core/parallel.h"
+#include "media/error_watch.h"
 #include "media/pixels.h"
 #include "media/video_encoder.h"
 
 namespace rdv {
 namespace {
 
-constexpr std::array kNames{"x264rgb", "ffv1", "utvideo", "zmbv"};
+using Frames = std::vector<av::Owned<AVFrame>>;
 
-std::string encoderOf(const std::string& name) { return name == "x264rgb" ? "libx264rgb" : name; }
+constexpr std::array kNames{"x264rgb", "x264rgb-veryslow", "ffv1", "utvideo", "zmbv"};
+
+bool isX264(const std::string& name) { return name.starts_with("x264rgb"); }
+std::string encoderOf(const std::string& name) { return isX264(name) ? "libx264rgb" : name; }
 
 VideoCoding codingOf(const std::string& name, const PictureFormat& format, int threads) {
   if (std::ranges::count(peerNames(), name) == 0) {
@@ -26,13 +32,41 @@ VideoCoding codingOf(const std::string& name, const PictureFormat& format, int t
                                             format.layout.name));
   }
   Tags options{{"g", "300"}};
-  if (name == "x264rgb") options.insert(options.end(), {{"qp", "0"}, {"preset", "ultrafast"}});
+  if (isX264(name)) {
+    options.insert(options.end(), {{"qp", "0"}, {"preset", name.ends_with("veryslow") ? "veryslow" : "ultrafast"}});
+  }
   if (name == "zmbv") options.emplace_back("keyint_min", "300");  // it ignores "g"
   if (name == "ffv1") {
     options.insert(options.end(), {{"level", "3"}, {"coder", "1"}, {"context", "1"}});
     if (av::threadCount(threads) > 4) options.emplace_back("slices", "16");
   }
   return {encoderOf(name), *pixelFormat, options};
+}
+
+Frames framesOf(const PictureFormat& format, std::span<const Picture> pictures, AVPixelFormat pixelFormat) {
+  Frames frames(pictures.size());
+  const size_t parts = threadCount();
+  parallelFor(parts, [&](size_t part) {
+    Repacker repacker(format, pixelFormat, false);
+    for (size_t i = part; i < frames.size(); i += parts) {
+      AVFrame& frame = *(frames[i] = av::own(av_frame_alloc()));
+      frame.format = pixelFormat;
+      frame.width = format.width;
+      frame.height = format.height;
+      frame.pts = static_cast<int64_t>(i);
+      av::check(av_frame_get_buffer(&frame, 0), "allocate a frame");
+      repacker.convert(pictures[i].view(), planesOf(frame));
+    }
+  });
+  return frames;
+}
+
+bool shows(const AVFrame& frame, const PictureFormat& originalFormat, const PictureView& original) {
+  const PixelMap map = PixelMap::of(static_cast<AVPixelFormat>(frame.format));
+  const PictureFormat format{frame.width, frame.height, map.layout};
+  Picture copy(format);
+  pack(map, format, planesOf(frame), copy.mutableView());
+  return sameExportedPixels(originalFormat, original, format, copy.view());
 }
 
 }  // namespace
@@ -47,16 +81,24 @@ std::vector<std::string> peerNames() {
 struct Peer::State {
   PictureFormat format;
   int threads = 0;
-  VideoEncoder encoder;
+  VideoCoding coding;
+  Frames frames;
   av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
   std::vector<av::Owned<AVPacket>> packets;
-  size_t frames = 0;
-  std::chrono::duration<double> encoding{};
 
-  void run(void (VideoEncoder::*step)(const VideoEncoder::Take&)) {
-    const auto start = std::chrono::steady_clock::now();
-    (encoder.*step)([this](AVPacket& packet) { packets.push_back(av::own(av_packet_clone(&packet))); });
-    encoding += std::chrono::steady_clock::now() - start;
+  [[nodiscard]] av::Owned<AVCodecContext> openEncoder() const {
+    av::captureLog();
+    av::Owned<AVCodecContext> encoder =
+        av::own(avcodec_alloc_context3(avcodec_find_encoder_by_name(coding.encoder.c_str())));
+    encoder->width = format.width;
+    encoder->height = format.height;
+    encoder->pix_fmt = coding.pixelFormat;
+    encoder->time_base = {1, 25};
+    encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    encoder->thread_count = av::threadCount(threads);
+    av::Options options(coding.options);
+    av::check(avcodec_open2(encoder.get(), nullptr, options.get()), "open the peer's encoder");
+    return encoder;
   }
 
   void decode(const std::function<void(const AVFrame&)>& take) const {
@@ -72,25 +114,26 @@ struct Peer::State {
   }
 };
 
-Peer::Peer(const std::string& name, const PictureFormat& format, int threads)
-    : state_(std::make_unique<State>(
-          State{format, threads, VideoEncoder(codingOf(name, format, threads), {.format = format}, threads, true)})) {
-  state_->encoder.describe(*state_->parameters);
+Peer::Peer(const std::string& name, const PictureFormat& format, std::span<const Picture> pictures, int threads)
+    : state_(std::make_unique<State>(State{format, threads, codingOf(name, format, threads)})) {
+  state_->frames = framesOf(format, pictures, state_->coding.pixelFormat);
 }
 
 Peer::Peer(Peer&&) noexcept = default;
 Peer& Peer::operator=(Peer&&) noexcept = default;
 Peer::~Peer() = default;
 
-void Peer::encode(const PictureView& picture) {
-  state_->encoder.load(picture);
-  state_->run(&VideoEncoder::encode);
-  ++state_->frames;
+double Peer::encode() {
+  state_->packets.clear();
+  const av::Owned<AVCodecContext> encoder = state_->openEncoder();
+  av::check(avcodec_parameters_from_context(state_->parameters.get(), encoder.get()), "describe the video");
+  const av::Owned<AVPacket> space = av::own(av_packet_alloc());
+  const auto keep = [this](AVPacket& packet) { state_->packets.push_back(av::own(av_packet_clone(&packet))); };
+  const auto start = std::chrono::steady_clock::now();
+  for (const av::Owned<AVFrame>& frame : state_->frames) av::encode(*encoder, frame.get(), *space, keep);
+  av::encode(*encoder, nullptr, *space, keep);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
-
-void Peer::finish() { state_->run(&VideoEncoder::finish); }
-
-double Peer::encodeSeconds() const { return state_->encoding.count(); }
 
 uint64_t Peer::bytes() const {
   uint64_t total = state_->parameters->extradata_size;
@@ -105,17 +148,23 @@ size_t Peer::decode() const {
 }
 
 bool Peer::verify(const std::function<PictureView(size_t index)>& original) const {
-  size_t index = 0;
-  bool same = true;
+  Frames waiting;
+  size_t compared = 0;
+  std::atomic<bool> same = true;
+  const auto compareWaiting = [&] {
+    parallelFor(waiting.size(), [&](size_t i) {
+      const size_t index = compared + i;
+      if (index >= state_->frames.size() || !shows(*waiting[i], state_->format, original(index))) same = false;
+    });
+    compared += waiting.size();
+    waiting.clear();
+  };
   state_->decode([&](const AVFrame& frame) {
-    const PixelMap map = PixelMap::of(static_cast<AVPixelFormat>(frame.format));
-    const PictureFormat format{frame.width, frame.height, map.layout};
-    Picture copy(format);
-    pack(map, format, planesOf(frame), copy.mutableView());
-    same = same && index < state_->frames && sameExportedPixels(state_->format, original(index), format, copy.view());
-    ++index;
+    waiting.push_back(av::own(av_frame_clone(&frame)));
+    if (std::ssize(waiting) == threadCount()) compareWaiting();
   });
-  return same && index == state_->frames;
+  compareWaiting();
+  return same && compared == state_->frames.size();
 }
 
 }  // namespace rdv

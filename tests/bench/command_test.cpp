@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "tests/support/gpu.h"
+
 namespace rdv::bench {
 namespace {
 
@@ -47,9 +49,15 @@ TEST(BenchCommand, ReportsEveryCombinationAsJson) {
   const json& last = clip.at("results").at(3);
   EXPECT_EQ(last.at("effort"), "max");
   EXPECT_EQ(last.at("threads"), 2);
+  ASSERT_EQ(clip.at("limits").size(), 2);
+  const json& limit = clip.at("limits").at(1);
+  EXPECT_EQ(limit.at("threads"), 2);
   for (const json& speed : {last.at("encode"), last.at("decode")}) {
     EXPECT_DOUBLE_EQ(speed.at("gpx_per_s").get<double>(), speed.at("fps").get<double>() * 96 * 64 / 1e9);
     EXPECT_GT(speed.at("changed_fps"), 0);
+    EXPECT_EQ(speed.at("repeats"), 1);
+    EXPECT_DOUBLE_EQ(speed.at("copy_share"), speed.at("fps").get<double>() / limit.at("fps").get<double>());
+    EXPECT_TRUE(speed.contains("host_bytes"));
     EXPECT_LE(speed.at("latency").at("p50"), speed.at("latency").at("p99"));
   }
 }
@@ -69,10 +77,51 @@ TEST(BenchCommand, GoesOnAfterABadClipAndAddsPeersAndMeans) {
   EXPECT_THAT(run.out, testing::ContainsRegex("Geometric means of 2 clips.*\n  ffv1 +cpu"));
 }
 
+TEST(BenchCommand, RunsOnlyThePeersNamed) {
+  const Outcome run =
+      withClip("rdvbench clip.nut -c rdvideo --device cpu --seconds 0 --json --peer x264rgb-veryslow,X264rgb");
+  const json results = json::parse(run.out).at("results");
+  ASSERT_EQ(results.size(), 3);
+  EXPECT_EQ(results.at(1).at("codec"), "x264rgb-veryslow");
+  EXPECT_EQ(results.at(2).at("codec"), "x264rgb");
+  EXPECT_LT(results.at(1).at("bytes"), results.at(2).at("bytes"));
+}
+
 TEST(BenchCommand, RefusesWrongUsage) {
-  for (const char* arguments : {"", "a -c none", "a -j 1,", "a -e ,", "a --frames 1,5", "a --plain --device cuda"}) {
+  for (const char* arguments : {"", "a -c none", "a -j 1,", "a -e ,", "a --frames 1,5", "a --plain --device cuda",
+                                "a --repeats 0", "a --repeats 2x", "a --peer none", "a --peer ffv1 --peers",
+                                "--transfers --device cpu", "--transfers --peers"}) {
     EXPECT_EQ(shell(std::string("rdvbench 2>&1 ") + arguments).code, 2) << arguments;
   }
+}
+
+TEST(BenchCommand, SaysThatTransfersNeedAGpu) {
+  const Outcome run = shell("CUDA_VISIBLE_DEVICES= rdvbench --transfers 2>&1");
+  EXPECT_EQ(run.code, 1);
+  EXPECT_THAT(run.out, testing::StartsWith("rdvbench: --transfers needs a GPU: "));
+}
+
+class GpuBenchCommand : public testing::Test {
+ protected:
+  void SetUp() override { test::requireGpu(); }
+};
+
+TEST_F(GpuBenchCommand, ChecksEveryTransferConfiguration) {
+  const Outcome run = withClip("rdvbench --transfers clip.nut --seconds 0 --json");
+  ASSERT_EQ(run.code, 0);
+  const json rows = json::parse(run.out).at("transfers");
+  ASSERT_EQ(rows.size(), 16);
+  for (size_t i = 0; i < rows.size(); ++i) EXPECT_EQ(rows.at(i).at("bytes"), rows.at(i / 4 * 4).at("bytes"));
+}
+
+TEST_F(GpuBenchCommand, RoundTripsThroughNvcomp) {
+  if (shell("rdvbench --peer nvcomp-lz4 --help 2>&1").code != 0) GTEST_SKIP() << "this build has no nvCOMP";
+  const Outcome run = withClip(
+      "ffmpeg -nostdin -v error -i clip.nut -s 650x490 -pix_fmt bgr0 -c:v rawvideo large.nut && rdvbench large.nut "
+      "-c rdvideo --device cuda --seconds 0 --json --peer nvcomp-lz4,nvcomp-zstd,nvcomp-ans");
+  const json results = json::parse(run.out).at("results");
+  ASSERT_EQ(results.size(), 5);
+  for (const json& result : results) EXPECT_GT(result.at("ratio"), 1) << result.at("codec");
 }
 
 }  // namespace

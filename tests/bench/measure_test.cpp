@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <set>
 
+#include "bench/memory.h"
 #include "bench/tables.h"
 #include "bench/timing.h"
 #include "tests/support/gpu.h"
@@ -15,6 +17,8 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
+
+constexpr Trial kOnce{.budget = {.seconds = 0}};
 
 // Six frames, of which every other is a repeat.
 Clip smallClip() {
@@ -61,11 +65,25 @@ TEST(BenchStage, LoopsAClipWholeFromItsKeyFrameInMemoryOfItsOwn) {
   EXPECT_EQ(changed.numbers.back(), 4);
 }
 
+TEST(BenchStage, ComparesEveryRowOfALargePicture) {
+  Clip clip{.video = {.format = {2048, 67, test::layoutNamed("bgr0")}}};
+  clip.pictures.emplace_back(clip.video.format);
+  const Stage stage(clip, Place::kHost);
+  Picture other(clip.video.format);
+  for (int y = 0; y < 67; ++y) {
+    uint8_t& last = other.mutableView().row(0, y)[2048 * 4 - 1];
+    last = 1;
+    EXPECT_FALSE(stage.holds(other.view(), 0)) << y;
+    last = 0;
+  }
+  EXPECT_TRUE(stage.holds(other.view(), 0));
+}
+
 TEST(BenchMeasure, FindsOneWrongByte) {
   CodecEntry codec = codecs().front();
   codec.cpuDecoder = BlackDecoder<0>::make;
   const Clip clip = smallClip();
-  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}); },
+  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), kOnce); },
               testing::ThrowsMessage<Error>(HasSubstr("frame 2: the decoded pixels differ")));
 }
 
@@ -74,7 +92,7 @@ TEST(BenchMeasure, FindsAMissingFrame) {
   codec.cpuDecoder = BlackDecoder<1>::make;
   Clip clip = smallClip();
   for (Picture& picture : clip.pictures) picture = Picture(clip.video.format);
-  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}); },
+  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), kOnce); },
               testing::ThrowsMessage<Error>(HasSubstr("left frames out")));
 }
 
@@ -86,18 +104,41 @@ TEST(BenchTiming, PercentilesAreByRank) {
   EXPECT_EQ(percentile({7}, 99), 7);
 }
 
-TEST(BenchTiming, PassesGoOnForTheTimeAsked) {
+TEST(BenchTiming, RepeatsShareTheTimeAsked) {
+  const std::array seconds{0.5, 0.5, 1.0, 0.25, 0.25, 0.25, 0.25};
+  size_t passes = 0;
+  const Spread rate = passRate({3, 3}, [&] { return seconds.at(passes++); });
+  EXPECT_EQ(passes, seconds.size());
+  EXPECT_THAT(rate, testing::FieldsAre(2, 1, 4, 3));
+  EXPECT_THAT(rate.inverse(), testing::FieldsAre(0.5, 0.25, 1, 3));
+}
+
+TEST(BenchTiming, NoRepeatStartsOnceTheTimeIsSpent) {
   int passes = 0;
-  const auto pass = [&] { return ++passes == 1 ? 0.5 : 0.25; };
-  EXPECT_EQ(passRate(1, pass), 3);
-  EXPECT_EQ(passes, 3);
+  EXPECT_THAT(passRate({3, 5}, [&] { return ++passes == 1 ? 2.0 : 4.0; }), testing::FieldsAre(0.375, 0.25, 0.5, 2));
+  EXPECT_EQ(passes, 2);
+}
+
+TEST(BenchMemory, CountsOnlyWhatWasTakenSinceItStarted) {
+  constexpr size_t kBytes = size_t{64} << 20;
+  const auto touched = [](size_t bytes) {
+    Block block = allocateHost(bytes);
+    std::memset(block.get(), 1, bytes);
+    return block;
+  };
+  touched(3 * kBytes);
+  const MemoryGauge gauge(std::nullopt);
+  const Block block = touched(kBytes);
+  EXPECT_NEAR(static_cast<double>(gauge.hostBytes().value()), kBytes, kBytes * 0.25);
+  EXPECT_LT(gauge.hostBytes(kBytes).value(), kBytes / 4);
+  EXPECT_FALSE(gauge.deviceBytes());
 }
 
 TEST(BenchTables, MeansAreGeometricAndOnlyOfWhatEveryClipHas) {
   const auto resultWith = [](uint64_t bytes, double fps) {
     return ClipResult{.format = PictureFormat{1000, 1000},
                       .rawBytes = 800,
-                      .rows = {{{.codec = "both"}, bytes, {.fps = fps}, {.fps = 2 * fps}}}};
+                      .rows = {{{.codec = "both"}, bytes, {.fps = {fps}}, {.fps = {2 * fps}}}}};
   };
   std::vector results{resultWith(400, 1000), resultWith(100, 9000)};
   results[0].rows.push_back({{.codec = "once"}, 1});
@@ -113,9 +154,9 @@ class GpuBench : public testing::Test {
 TEST_F(GpuBench, RoundTripsFromDeviceAndPinnedMemory) {
   const Clip clip = smallClip();
   const CodecEntry& codec = findCodec("rdvideo");
-  const uint64_t cpuBytes = measureCodec(codec, Stage(clip, Place::kHost), {.seconds = 0}).bytes;
+  const uint64_t cpuBytes = measureCodec(codec, Stage(clip, Place::kHost), kOnce).bytes;
   for (const Place place : {Place::kDevice, Place::kPinned}) {
-    const Row row = measureCodec(codec, Stage(clip, place), {.device = 0, .latency = true, .seconds = 0});
+    const Row row = measureCodec(codec, Stage(clip, place), {.device = 0, .latency = true, .budget = kOnce.budget});
     EXPECT_EQ(row.bytes, cpuBytes);
     EXPECT_TRUE(row.decode.deviceBytes);
   }

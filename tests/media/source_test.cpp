@@ -100,9 +100,8 @@ TEST_F(Sources, PeersGiveTheFramesBack) {
   pictures.reserve(clip.frames.size());
   for (const SourceFrame& frame : clip.frames) pictures.push_back(pictureOf(frame));
   for (const std::string& name : peerNames()) {
-    Peer peer(name, clip.frames.at(0).description().format, 2);
-    for (const Picture& picture : pictures) peer.encode(picture.view());
-    peer.finish();
+    Peer peer(name, clip.frames.at(0).description().format, pictures, 2);
+    EXPECT_GT(peer.encode(), 0) << name;
     EXPECT_EQ(peer.decode(), 10) << name;
     EXPECT_TRUE(peer.verify([&](size_t index) { return pictures[index].view(); })) << name;
     EXPECT_FALSE(peer.verify([&](size_t /*index*/) { return pictures[0].view(); })) << name;
