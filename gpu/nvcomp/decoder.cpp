@@ -16,7 +16,7 @@ struct Mirrored {
   explicit Mirrored(size_t count) : host(count), device(count) {}
 
   T* upload(size_t count, const Stream& stream) const {
-    stream.copy(device.get(), host.get(), count * sizeof(T));
+    stream.copy(static_cast<void*>(device.get()), static_cast<const void*>(host.get()), count * sizeof(T));
     return device.get();
   }
 

@@ -101,6 +101,17 @@ TEST(BenchCommand, SaysThatTransfersNeedAGpu) {
   EXPECT_THAT(run.out, testing::StartsWith("rdvbench: --transfers needs a GPU: "));
 }
 
+TEST(BenchPlot, LabelsEachSetupAndGivesTheSameFileTwice) {
+  if (shell("/usr/bin/python3 -c 'import matplotlib' 2>&1").code != 0) GTEST_SKIP() << "matplotlib is not installed";
+  const Outcome run = withClip(
+      "rdvbench clip.nut -c rdvideo --device cpu -j 1,2 --seconds 0 --peer ffv1 --json > runs && "
+      "for svg in a b; do \"$OLDPWD/scripts/plot\" runs -o $svg.svg; done && cmp a.svg b.svg && cat a.svg");
+  ASSERT_EQ(run.code, 0);
+  for (const char* label : {">rdvideo -j 1<", ">rdvideo -j 2<", ">ffv1 -j 2<", ">Decode speed, Gpx/s<"}) {
+    EXPECT_THAT(run.out, HasSubstr(label));
+  }
+}
+
 class GpuBenchCommand : public testing::Test {
  protected:
   void SetUp() override { test::requireGpu(); }
