@@ -1,10 +1,12 @@
+add_subdirectory(nvcomp)
+
 if(NOT RDV_HAVE_CUDA)
   rdv_folder(gpu absent.cpp USES rdv_codec)
   return()
 endif()
 
 rdv_folder(gpu
-  cuda.cpp device.cpp intake.cpp step_decoder.cpp step_encoder.cpp survey.cu
+  cuda.cpp device.cpp intake.cpp slice_encoder.cpp step_decoder.cpp step_encoder.cpp survey.cu
   tiled/layout.cu tiled/tiled.cpp
   diff_index/kernels.cu dpcm_gr/kernels.cu rdvideo/decode.cu rdvideo/encode.cu rle/kernels.cu
   screen/decoder.cpp screen/encoder.cpp screen/paint.cu screen/stages.cu screen/symbols.cu
