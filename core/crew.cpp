@@ -154,10 +154,15 @@ class Crew::Board : public std::enable_shared_from_this<Board> {
     Chore chore;
   };
 
-  void sendFor(size_t wanted) {
+  void sendFor(size_t wanted) noexcept {
     for (size_t now = helpers_; now < std::min(wanted, size() - 1);) {
       if (!helpers_.compare_exchange_weak(now, now + 1)) continue;
-      tbb::task_arena(tbb::task_arena::attach()).enqueue([board = shared_from_this()] { board->help(); });
+      try {
+        tbb::task_arena(tbb::task_arena::attach()).enqueue([board = shared_from_this()] { board->help(); });
+      } catch (...) {  // the work is already out, and gets done without one more helper
+        --helpers_;
+        return;
+      }
       ++now;
     }
   }

@@ -13,7 +13,7 @@ Comparison::Comparison(Input& original, std::string name, Likeness likeness, boo
       likeness_(likeness),
       mayBreakOff_(mayBreakOff),
       tracks_(original.metadata().tracks.size()),
-      feed_(original) {}
+      feed_(original, {.findsChanges = false}) {}
 
 void Comparison::take(const Frame& frame) {
   if (!nextOriginal()) throw mismatch("has more frames than", nextNumber_);

@@ -72,7 +72,7 @@ class EncodeJob {
     FrameEncoder encoder(options_.coding, context_.resources, *input);
     report_.device = deviceName(encoder.device());
 
-    Feed feed(*input, encoder.device());
+    Feed feed(*input, {.pinFor = encoder.device()});
     if (!gather(feed, encoder)) throw inputError_.value_or(nothingSelected(report_.input));
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;

@@ -27,14 +27,14 @@ size_t queueBytes(const Input& input, CudaIndex pinFor) {
 
 }  // namespace
 
-Feed::Feed(Input& input, CudaIndex pinFor)
+Feed::Feed(Input& input, Options options)
     : input_(input),
-      pinFor_(pinFor),
-      queue_(queueBytes(input, pinFor), kQueueItems),
-      pool_(pinFor ? gpu::allocatePinned : allocateHost) {
+      options_(options),
+      queue_(queueBytes(input, options.pinFor), kQueueItems),
+      pool_(options.pinFor ? gpu::allocatePinned : allocateHost) {
   reading_ = std::async(std::launch::async, [this] {
     const QueueCloser closer(queue_);
-    if (pinFor_) gpu::useDevice(*pinFor_);
+    if (options_.pinFor) gpu::useDevice(*options_.pinFor);
     input_.read(*this);
   });
 }
@@ -58,7 +58,7 @@ bool Feed::nextIfReady(Item& item) {
 
 void Feed::take(const Frame& frame) {
   item_.frame = frame;
-  item_.changes = changeFinder_.next(frame);
+  item_.changes = options_.findsChanges ? changeFinder_.next(frame) : std::nullopt;
   const bool repeat = item_.changes && item_.changes->empty();
   if (!repeat) hold(frame, item_.changes);
   item_.frame.source = held_.source;
@@ -69,7 +69,7 @@ void Feed::take(const Frame& frame) {
 
 void Feed::hold(const Frame& frame, const Changes& changes) {
   const bool wasPooled = std::exchange(held_, {}).pooled != nullptr;
-  if (frame.source && frame.picture.data[0] != nullptr && !pinFor_) {
+  if (frame.source && frame.picture.data[0] != nullptr && !options_.pinFor) {
     held_ = {frame.picture, frame.source, nullptr};
     return;
   }

@@ -24,8 +24,12 @@ struct Item {
 // otherwise packed into a pool. A frame without a change shares the picture of the one before.
 class Feed : private Consumer {
  public:
-  // With a device, every picture lies in pinned memory.
-  explicit Feed(Input& input, CudaIndex pinFor = std::nullopt);
+  struct Options {
+    CudaIndex pinFor;          // every picture lies in pinned memory, for this device
+    bool findsChanges = true;  // a check takes each frame whole, so that it does not rest on what it checks
+  };
+
+  Feed(Input& input, Options options);
   Feed(const Feed&) = delete;
   Feed& operator=(const Feed&) = delete;
   ~Feed() override;
@@ -49,7 +53,7 @@ class Feed : private Consumer {
   void push(size_t bytes);
 
   Input& input_;
-  CudaIndex pinFor_;
+  Options options_;
   Queue<Item> queue_;
 
   // These belong to the reading thread.

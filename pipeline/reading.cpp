@@ -26,7 +26,7 @@ void readInto(RdvInput& input, Consumer* next, const char* step, const Context& 
 void inTurn(Input& input, Consumer& consumer) { input.read(consumer); }
 
 void overlapped(Input& input, Consumer& consumer) {
-  Feed feed(input);
+  Feed feed(input, {});
   for (Item item; feed.next(item);) {
     if (item.track) {
       consumer.take(*item.track);

@@ -6,7 +6,7 @@
 namespace rdv::diff_index {
 namespace {
 
-using namespace tiled;
+using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
 
 TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   TileCost changed{};

@@ -23,8 +23,11 @@ tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
 #else
 namespace {
 
-using namespace tiled;
-using namespace tiled::HWY_NAMESPACE;
+using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
+namespace hn = hwy::HWY_NAMESPACE;
+namespace wide = tiled::HWY_NAMESPACE;
+using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::narrowRow, wide::paintValues,
+    wide::wideRow, wide::writeValues;
 
 TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   if (before.first == nullptr) return {};

@@ -7,7 +7,7 @@
 namespace rdv::dpcm_gr {
 namespace {
 
-using namespace tiled;
+using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape;
 
 int columnOf(const Tile& tile, int block, int i) { return block % blocksAcross(tile) * kBlockSide + i % kBlockSide; }
 int rowOf(const Tile& tile, int block, int i) { return block / blocksAcross(tile) * kBlockSide + i / kBlockSide; }

@@ -22,8 +22,10 @@ tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
 #else
 namespace {
 
-using namespace tiled;
-using namespace tiled::HWY_NAMESPACE;
+using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape, tiled::kTileSlack;
+namespace hn = hwy::HWY_NAMESPACE;
+namespace wide = tiled::HWY_NAMESPACE;
+using wide::WideRow, wide::Words, wide::narrowRow, wide::wideRow;
 
 // Vectors go across the blocks of a strip, which is four rows of a tile.
 using Across = std::array<uint32_t, kBlocksAcross>;

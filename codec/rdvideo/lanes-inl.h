@@ -18,7 +18,9 @@
 #if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
 namespace rdv::rdvideo::HWY_NAMESPACE {
-using namespace tiled::HWY_NAMESPACE;
+namespace hn = hwy::HWY_NAMESPACE;
+namespace wide = tiled::HWY_NAMESPACE;
+using wide::WideRow, wide::Words, wide::narrowRow, wide::wideRow;
 
 using Sheet = std::array<uint32_t, kTileWords>;
 

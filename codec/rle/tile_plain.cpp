@@ -6,7 +6,7 @@
 namespace rdv::rle {
 namespace {
 
-using namespace tiled;
+using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
 
 // Calls visit(word, whether it starts a run) in raster order.
 template <class Visit>

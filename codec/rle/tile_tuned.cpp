@@ -22,8 +22,11 @@ tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
 #else
 namespace {
 
-using namespace tiled;
-using namespace tiled::HWY_NAMESPACE;
+using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape;
+namespace hn = hwy::HWY_NAMESPACE;
+namespace wide = tiled::HWY_NAMESPACE;
+using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::kMostLanes, wide::narrowRow,
+    wide::paintValues, wide::wideRow, wide::writeValues;
 
 using Starts = std::array<uint64_t, kTileSide>;  // of runs: a bit for each word, row by row
 // With room for a vector that starts at its last word.

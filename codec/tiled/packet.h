@@ -11,7 +11,7 @@
 // The rules of docs/format/tiled.md, for the CPU and for kernels.
 namespace rdv::tiled {
 
-// No codec has a valid tile that is longer: raw words, and 13 bytes for each component of each 8x8 block.
+// The longest that rdvideo can have: raw words, and 13 bytes for each component of each 8x8 block.
 inline constexpr int kMaxTileBytes = 4 * kTileWords + kTileWords / 64 * kMaxComponents * 13;
 // A codec may read and write this far past a tile's data.
 inline constexpr int kTileSlack = 64;

@@ -8,7 +8,9 @@
 namespace rdv::diff_index {
 namespace {
 
-using namespace tiled;
+using tiled::CodedTile, tiled::Either, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
+    tiled::TileDecodeKernels, tiled::TileEncodeKernels, tiled::TileSource, tiled::ValueRules, tiled::kSquareSide,
+    tiled::kSquareWords, tiled::rankMarks, tiled::tileSum;
 
 __device__ __forceinline__ uint32_t changedWords(const SquarePlace& place, const Square& now, const Square& before) {
   uint32_t marks = 0;

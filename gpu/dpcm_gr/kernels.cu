@@ -9,7 +9,9 @@
 namespace rdv::dpcm_gr {
 namespace {
 
-using namespace tiled;
+using tiled::CodedTile, tiled::Either, tiled::Square, tiled::SquarePlace, tiled::TileBytes, tiled::TileDecodeKernels,
+    tiled::TileEncodeKernels, tiled::TileShape, tiled::TileSource, tiled::kNoDelta, tiled::kSquareSide,
+    tiled::kTileThreads, tiled::samplesOf, tiled::tileSum, tiled::varyingBits;
 
 static_assert(kBlockSide == kSquareSide);
 

@@ -7,7 +7,7 @@
 namespace rdv::rdvideo {
 namespace {
 
-using namespace tiled;
+using tiled::CodedTile, tiled::TileDecodeKernels, tiled::kTileThreads;
 
 struct QuadrantHeader {
   int rd;

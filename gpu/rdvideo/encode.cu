@@ -7,8 +7,9 @@
 namespace rdv::rdvideo {
 namespace {
 
-using namespace tiled;
 using gpu::kAllLanes;
+using tiled::Either, tiled::TileBytes, tiled::TileEncodeKernels, tiled::TileSource, tiled::kTileThreads,
+    tiled::samplesOf, tiled::tileSum, tiled::varyingBits;
 
 struct QuadrantPlan {
   int code;

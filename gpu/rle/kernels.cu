@@ -10,7 +10,10 @@
 namespace rdv::rle {
 namespace {
 
-using namespace tiled;
+using tiled::CodedTile, tiled::Either, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
+    tiled::TileDecodeKernels, tiled::TileEncodeKernels, tiled::TileSource, tiled::ValueRules, tiled::kNoDelta,
+    tiled::kSquareSide, tiled::kSquareWords, tiled::kSquaresAcross, tiled::kTileThreads, tiled::rankMarks,
+    tiled::tileSum;
 
 static_assert(kMostRunRows == kSquareSide, "so that half a warp sees all that decides its runs");
 

@@ -35,6 +35,15 @@ TEST_F(Encode, HelpAndVersion) {
   }
 }
 
+TEST_F(Encode, EachCodecIsChosenByNameAndGivesTheFramesBack) {
+  for (const std::string codec : {"screen", "rdvideo", "dpcm-gr", "diff-index", "rle"}) {
+    ok("name=" + codec + "; rdvenc clip.raw $RAW -c ${name^^} -f --verify");
+    EXPECT_EQ(valueIn(ok("rdvdec --info --json clip.rdv"), "codec"), '"' + codec + '"');
+    ok("rdvdec clip.rdv --frames 7:20 -fo part.raw");
+    EXPECT_TRUE(read("part.raw") == frames(7, 20)) << codec;
+  }
+}
+
 TEST_F(Encode, RefusesWrongUsage) {
   fails("rdvenc", 2, "no input");
   fails("rdvenc clip.raw --nope", 2, "--nope");

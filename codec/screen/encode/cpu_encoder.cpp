@@ -29,7 +29,12 @@ class CpuMachine final : public Machine {
       runners_[static_cast<int>(Stage::kColours)](batch, 0, jobCount(Stage::kColours, batch));
       coloured = true;
     });
-    runStages(batch, Stage::kKeep, Stage::kKeep);
+    try {
+      runStages(batch, Stage::kKeep, Stage::kKeep);
+    } catch (...) {
+      crew_.dropChores();
+      throw;
+    }
     crew_.helpUntil([&] { return coloured.load(); });
     runStages(batch, Stage::kSymbols, Stage::kCode);
   }

@@ -29,7 +29,10 @@ std::vector<PlaneFields> readFields(const std::vector<Shape>& shapes, std::span<
     for (int t = 0; t < shapes[p].tiles(); ++t) planes[p].lengths.push_back(in.small(16));
   }
   for (PlaneFields& plane : planes) {
-    for (const int length : plane.lengths) plane.data.push_back(in.bytes(length));
+    for (const int length : plane.lengths) {
+      damagedIf(length > 19712, "a tile has more than 19,712 bytes");
+      plane.data.push_back(in.bytes(length));
+    }
   }
   in.mustBeAtEnd();
   return planes;
