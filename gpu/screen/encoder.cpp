@@ -12,7 +12,7 @@ namespace {
 
 // A batch lasts as long as its slowest jobs however few frames it has, so batches are as long as 2 GB allow at 4K.
 constexpr size_t kFrameMemory = size_t{450} << 20;
-constexpr size_t kMemory = size_t{1400} << 20;  // for the frames, the slots and the arena
+constexpr size_t kMemory = size_t{1480} << 20;  // for the frames, the pictures and the arena
 constexpr size_t kCopiedBytes = size_t{96} << 20;
 
 Capacity capacityFor(const Geometry& geometry, const Tuning& tuning) {
@@ -20,7 +20,7 @@ Capacity capacityFor(const Geometry& geometry, const Tuning& tuning) {
   for (int p = 0; p < geometry.planes; ++p) frameBytes += bytesPerFrame(geometry, p, tuning);
   const size_t frames = gpu::framesIn(kFrameMemory, frameBytes);
   const size_t most = mostArenaBytes(geometry);
-  const size_t taken = frames * frameBytes + tuning.slots * geometry.bytes;
+  const size_t taken = frames * frameBytes + (tuning.slots + 2) * geometry.bytes;  // with the last and a copied one
   return {frames, std::clamp(kMemory - std::min(taken, kMemory), most, frames * most), false};
 }
 
