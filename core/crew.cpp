@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/spin_mutex.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
 #include <atomic>
@@ -99,8 +100,16 @@ class FirstError {
 }  // namespace
 
 // Helpers only add speed: the leader does whatever they leave.
-class Crew::Board : public std::enable_shared_from_this<Board> {
+class Crew::Board {
  public:
+  Board() = default;
+  Board(const Board&) = delete;
+  Board& operator=(const Board&) = delete;
+  ~Board() noexcept {
+    dismissed_ = true;
+    calls_.wait();
+  }
+
   [[nodiscard]] size_t size() const { return shares_.size(); }
 
   void forEach(size_t count, const Work& work) {
@@ -158,7 +167,7 @@ class Crew::Board : public std::enable_shared_from_this<Board> {
     for (size_t now = helpers_; now < std::min(wanted, size() - 1);) {
       if (!helpers_.compare_exchange_weak(now, now + 1)) continue;
       try {
-        tbb::task_arena(tbb::task_arena::attach()).enqueue([board = shared_from_this()] { board->help(); });
+        tbb::task_arena(tbb::task_arena::attach()).enqueue(calls_.defer([this] { help(); }));
       } catch (...) {  // the work is already out, and gets done without one more helper
         --helpers_;
         return;
@@ -169,7 +178,7 @@ class Crew::Board : public std::enable_shared_from_this<Board> {
 
   void help() {
     uint32_t seen = round_ - 1;
-    for (auto lastBusy = Clock::now();;) {
+    for (auto lastBusy = Clock::now(); !dismissed_;) {
       if (const uint32_t round = round_.load(std::memory_order_acquire); round != seen) {
         seen = round;
         joinLoop();
@@ -218,10 +227,13 @@ class Crew::Board : public std::enable_shared_from_this<Board> {
   std::vector<Share> shares_ = std::vector<Share>(threadCount());
   FirstError loopError_;
   FirstError choreError_;
-  std::atomic<size_t> helpers_ = 0;  // at work, or sent for
+  std::atomic<size_t> helpers_ = 0;                                     // at work, or sent for
+  tbb::task_group_context context_{tbb::task_group_context::isolated};  // so that no caller's failure cancels them
+  tbb::task_group calls_{context_};
   // Idle helpers watch this line.
   alignas(kCacheLine) std::atomic<uint32_t> round_ = 0;
   std::atomic<size_t> waitingChores_ = 0;
+  std::atomic<bool> dismissed_ = false;
   const Work* work_ = nullptr;
   alignas(kCacheLine) std::atomic<size_t> unfinished_ = 0;
   alignas(kCacheLine) tbb::spin_mutex choreMutex_;
@@ -229,7 +241,8 @@ class Crew::Board : public std::enable_shared_from_this<Board> {
   std::atomic<size_t> openChores_ = 0;  // waiting or running
 };
 
-Crew::Crew() : board_(std::make_shared<Board>()) {}
+Crew::Crew() : board_(std::make_unique<Board>()) {}
+Crew::~Crew() = default;
 
 size_t Crew::size() const { return board_->size(); }
 

@@ -18,6 +18,9 @@ class Crew {
   using Chore = std::function<void()>;
 
   Crew();
+  ~Crew();
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
 
   [[nodiscard]] size_t size() const;
 
@@ -33,7 +36,7 @@ class Crew {
 
  private:
   class Board;
-  std::shared_ptr<Board> board_;  // a thread that was sent for may arrive after the crew has gone
+  std::unique_ptr<Board> board_;
 };
 
 }  // namespace rdv
