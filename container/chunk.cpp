@@ -1,6 +1,9 @@
 #include "container/chunk.h"
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // the same hashes, with the widest vectors that the processor has
+#endif
 
 #include <algorithm>
 

@@ -14,7 +14,9 @@ Error unfinished() { return {Fault::kUnfinished, "the file is unfinished: its en
 
 Bytes ChunkInput::peek(uint64_t count) {
   while (end_ - begin_ < count) {
-    if (end_ == buffer_.size()) {
+    // A long chunk that will not fit moves while little of it has come.
+    const bool cheap = begin_ > 0 && end_ - begin_ <= begin_ && count > buffer_.size() - begin_;
+    if (end_ == buffer_.size() || cheap) {
       if (begin_ > 0) std::ranges::copy(buffered(), buffer_.begin());
       end_ -= begin_;
       begin_ = 0;
