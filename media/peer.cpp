@@ -8,7 +8,6 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "media/error_watch.h"
 #include "media/pixels.h"
 #include "media/video_encoder.h"
 
@@ -86,21 +85,6 @@ struct Peer::State {
   av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
   std::vector<av::Owned<AVPacket>> packets;
 
-  [[nodiscard]] av::Owned<AVCodecContext> openEncoder() const {
-    av::captureLog();
-    av::Owned<AVCodecContext> encoder =
-        av::own(avcodec_alloc_context3(avcodec_find_encoder_by_name(coding.encoder.c_str())));
-    encoder->width = format.width;
-    encoder->height = format.height;
-    encoder->pix_fmt = coding.pixelFormat;
-    encoder->time_base = {1, 25};
-    encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    encoder->thread_count = av::threadCount(threads);
-    av::Options options(coding.options);
-    av::check(avcodec_open2(encoder.get(), nullptr, options.get()), "open the peer's encoder");
-    return encoder;
-  }
-
   void decode(const std::function<void(const AVFrame&)>& take) const {
     const av::Owned<AVCodecContext> decoder =
         av::makeDecoder(avcodec_find_decoder(parameters->codec_id), *parameters, {1, 1});
@@ -125,7 +109,8 @@ Peer::~Peer() = default;
 
 double Peer::encode() {
   state_->packets.clear();
-  const av::Owned<AVCodecContext> encoder = state_->openEncoder();
+  const av::Owned<AVCodecContext> encoder =
+      openEncoder(state_->coding, {.format = state_->format}, state_->threads, true);
   av::check(avcodec_parameters_from_context(state_->parameters.get(), encoder.get()), "describe the video");
   const av::Owned<AVPacket> space = av::own(av_packet_alloc());
   const auto keep = [this](AVPacket& packet) { state_->packets.push_back(av::own(av_packet_clone(&packet))); };

@@ -16,6 +16,18 @@ namespace {
 
 constexpr int kEncoderAlignment = 64;
 
+// In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
+// height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
+// and a few bits for runs, which is under 13 bytes a pixel.
+int heightToState(const AVCodecContext& codec) {
+  constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
+  const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
+  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
+  return wasteful && bounded ? codec.height / 10 : codec.height;
+}
+
+}  // namespace
+
 av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
                                       bool globalHeader) {
   av::captureLog();
@@ -39,18 +51,6 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   av::check(avcodec_open2(codec.get(), nullptr, options.get()), fmt::format("open the {} encoder", coding.encoder));
   return codec;
 }
-
-// In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
-// height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
-// and a few bits for runs, which is under 13 bytes a pixel.
-int heightToState(const AVCodecContext& codec) {
-  constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
-  const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
-  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
-  return wasteful && bounded ? codec.height / 10 : codec.height;
-}
-
-}  // namespace
 
 std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
   const AVCodec* codec = avcodec_find_encoder_by_name(encoder.c_str());

@@ -16,6 +16,10 @@ struct VideoCoding {
   Tags options;
 };
 
+// 0 threads is one for each core.
+av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
+                                      bool globalHeader);
+
 // None if this FFmpeg lacks the encoder.
 std::vector<AVPixelFormat> encoderFormats(const std::string& encoder);
 
