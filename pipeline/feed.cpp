@@ -58,7 +58,8 @@ bool Feed::nextIfReady(Item& item) {
 
 void Feed::take(const Frame& frame) {
   item_.frame = frame;
-  item_.changes = options_.findsChanges ? changeFinder_.next(frame) : std::nullopt;
+  // An .rdv file states its repeats, so those need no finding.
+  item_.changes = options_.findsChanges || !frame.source ? changeFinder_.next(frame) : std::nullopt;
   const bool repeat = item_.changes && item_.changes->empty();
   if (!repeat) hold(frame, item_.changes);
   item_.frame.source = held_.source;

@@ -26,7 +26,7 @@ class Feed : private Consumer {
  public:
   struct Options {
     CudaIndex pinFor;          // every picture lies in pinned memory, for this device
-    bool findsChanges = true;  // a check takes each frame whole, so that it does not rest on what it checks
+    bool findsChanges = true;  // a check takes a source's frames whole, so as not to rest on what it checks
   };
 
   Feed(Input& input, Options options);
