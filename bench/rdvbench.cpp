@@ -46,9 +46,9 @@ void print(const ClipResult& result, const Flags& flags, bool alone) {
   }
   cli::flushOut();
   for (const std::string& warning : result.warnings) {
-    cli::printError(fmt::format("{}: {}: warning: {}\n", kTool, cli::printable(result.input), warning));
+    cli::printError(fmt::format("{}: {}: warning: {}\n", kTool, printable(result.input), warning));
   }
-  if (result.error) cli::printError(fmt::format("{}: {}\n", kTool, cli::printable(result.error->what())));
+  if (result.error) cli::printError(fmt::format("{}: {}\n", kTool, printable(result.error->what())));
 }
 
 int measure(Flags& flags) {

@@ -57,7 +57,7 @@ class Console {
 
   void progress(const Report& report, const char* step, int64_t frames) {
     printWarnings(report);
-    line_.show(report, step, frames);
+    if (step != nullptr) line_.show(report, step, frames);
   }
 
   void finish(const Report& report) {

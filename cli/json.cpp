@@ -72,6 +72,12 @@ std::string reportJson(const Report& report) {
   json["bytes"] = report.bytes;
   json["seconds"] = report.seconds;
   if (report.contents) addContents(json, *report.contents);
+  if (const std::optional<Showing>& showing = report.showing) {
+    json["renderer"] = showing->renderer;
+    json["pictures"] = showing->pictures;
+    json["dropped"] = showing->dropped;
+    json["fps"] = showing->fps;
+  }
   if (!report.warnings.empty()) json["warnings"] = report.warnings;
   if (report.error) json["error"] = report.error->what();
   return lineOf(json);

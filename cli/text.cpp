@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
-#include <ctime>
 
 #include "container/io.h"
 #include "pipeline/rdv_file.h"
@@ -59,46 +57,15 @@ std::string trackText(const Track& track, int64_t packets) {
 
 }  // namespace
 
-std::string sizeText(uint64_t bytes) {
-  constexpr double kStep = 1000;
-  if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
-  auto value = static_cast<double>(bytes) / kStep;
-  std::string_view units = "kMGTPE";
-  for (; units.size() > 1 && value >= kStep - 0.5; units.remove_prefix(1)) value /= kStep;
-  return fmt::format("{:.3g} {}B", value, units.front());
-}
-
-std::string clockText(double seconds) {
-  const auto whole = static_cast<int64_t>(std::clamp(seconds + 0.5, 0.0, 1e12));
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
-
-std::string utcText(int64_t microseconds) {
-  constexpr int64_t kMillion = 1'000'000;
-  const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
-  const time_t seconds = rescaleDown(microseconds, {1, kMillion}, {1, 1});
-  tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  const size_t length = strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
-  return fmt::format("{}.{:06}Z", std::string_view(text.data(), length), fraction);
-}
-
-std::string printable(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    const auto code = static_cast<uint8_t>(letter);
-    result += code < ' ' || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return result;
-}
-
 std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
   if (report.skipped) return text + ": skipped, already made";
   text += fmt::format(": {}", framesText(report.frames));
   if (report.format) text += fmt::format(", {}", formatText(*report.format));
+  if (const std::optional<Showing>& showing = report.showing) {
+    if (report.frames > 1) text += fmt::format(", {:.0f} fps, {} dropped", showing->fps, showing->dropped);
+    return text + fmt::format(", decoded on {}, drawn by {}", report.device, showing->renderer);
+  }
   if (report.whole)
     text += fmt::format(", {} of {}, ratio {:.1f}", sizeText(report.bytes), report.codec, ratioOf(report));
   text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));

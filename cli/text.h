@@ -4,15 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "core/text.h"
 #include "pipeline/report.h"
 
 // Reports as people read them.
 namespace rdv::cli {
-
-std::string sizeText(uint64_t bytes);          // "1.25 MB"
-std::string clockText(double seconds);         // "1:30", "1:02:03"
-std::string utcText(int64_t microseconds);     // "2024-11-14T22:57:44.000000Z"
-std::string printable(std::string_view text);  // with control characters escaped, so that a line stays one line
 
 // Without newlines.
 std::string summaryText(const Report& report);

@@ -109,6 +109,18 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
   return merged(std::move(ranges));
 }
 
+int64_t parseFrame(std::string_view text) {
+  const std::optional<int64_t> frame = wholeNumber(text);
+  if (!frame) refuse(text, "a frame's number, such as 0 or 120");
+  return *frame;
+}
+
+double parseNumber(std::string_view text, double least, double most) {
+  const double value = toSeconds(scaled(text, kSecond).value_or(-kLargest), kNanosecond);
+  if (value < least || value > most) refuse(text, fmt::format("a number from {} to {}", least, most));
+  return value;
+}
+
 uint64_t parseSize(std::string_view text) {
   const std::string lower = lowerCase(text);
   std::string_view number = lower;

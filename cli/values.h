@@ -18,6 +18,9 @@ Nanoseconds parseTime(std::string_view text);
 std::vector<Nanoseconds> parseTimes(std::string_view text);
 // "3,17,40:50", ":10" or "10:"; the result is merged.
 std::vector<FrameRange> parseFrames(std::string_view text);
+int64_t parseFrame(std::string_view text);
+// A decimal number within these bounds.
+double parseNumber(std::string_view text, double least, double most);
 // Bytes, or a number with K, M, G or T, which are powers of 1024.
 uint64_t parseSize(std::string_view text);
 int parseThreads(std::string_view text);

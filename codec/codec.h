@@ -63,6 +63,7 @@ struct DecoderSettings {
   Delivery delivery = Delivery::kHost;
   uint64_t maxMemory = kDefaultMaxMemory;
   bool plain = false;
+  size_t mostFrames = SIZE_MAX;  // that a GPU works on at once; fewer take less memory and come sooner
 };
 
 // Takes a packet's index in the batch and its picture, which lasts until the call returns and is empty for kNowhere.
@@ -79,6 +80,9 @@ class Decoder {
   // packet it throws Fault::kDamaged, having delivered all frames before that one. At the start, and after any
   // exception, the next packet must be a key frame; a seek simply passes one.
   virtual void decode(std::span<const Packet> packets, const PictureSink& sink) = 0;
+
+  // While the sink runs: each tile's share of the picture's digest, which tells what changed. A GPU gives none.
+  [[nodiscard]] virtual std::span<const uint64_t> tileDigests() const { return {}; }
 };
 
 }  // namespace rdv

@@ -149,7 +149,8 @@ std::optional<Record> Parser::take() {
   if (trackPacket_) return *std::exchange(trackPacket_, std::nullopt);
   if (taken_ == times_.size()) return std::nullopt;
   const FrameTime time = times_[taken_];
-  return StoredFrame{nextFrame_++, time, packetAt(taken_++), sync_->wallClockAt(time.pts, sync_->video.timeBase)};
+  return StoredFrame{nextFrame_++, time, packetAt(taken_++), sync_->wallClockAt(time.pts, sync_->video.timeBase),
+                     syncOffset_};
 }
 
 void Parser::noteGap(uint64_t bytes) {

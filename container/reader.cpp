@@ -26,9 +26,13 @@ Error errorOf(const Loss& loss) { return Error(loss.fault, loss.cause).atFrame(l
 class Reader::State {
  public:
   State(ByteSource& source, Tolerance tolerance)
-      : source_(source), input_(source), tolerance_(tolerance), seekable_(source.size().has_value()) {
+      : source_(source),
+        input_(source),
+        tolerance_(tolerance == Tolerance::kFollow ? Tolerance::kSalvage : tolerance),
+        seekable_(source.size().has_value()) {
     const bool recognised = readSignature();
     while (!parser_.sync() && !ended_) step();
+    following_ = tolerance == Tolerance::kFollow;
     if (parser_.sync()) return;
     if (!recognised) throw notRdv();
     throw losses_.empty() ? Error(Fault::kUnfinished, "the stream ends before a key frame") : errorOf(losses_.front());
@@ -111,7 +115,8 @@ class Reader::State {
                                     : error.cause();
       const bool tolerated =
           tolerance_ == Tolerance::kSalvage || (tolerance_ == Tolerance::kLateStart && !parser_.sync());
-      if (!tolerated) throw Error(error.fault(), cause).atFrame(parser_.nextFrame());
+      if (!tolerated || (following_ && error.fault() == Fault::kUnfinished))
+        throw Error(error.fault(), cause).atFrame(parser_.nextFrame());
       recover({error.fault(), cause});
     }
   }
@@ -147,7 +152,7 @@ class Reader::State {
       return;
     }
     const uint64_t from = input_.position();
-    ended_ = !input_.skipHarm();
+    ended_ = !input_.skipHarm() && !following_;
     parser_.noteGap(input_.position() - from);
   }
 
@@ -167,6 +172,7 @@ class Reader::State {
 
   Survey scan() {
     tolerance_ = Tolerance::kSalvage;
+    following_ = false;
     while (next()) {
     }
     while (const size_t trailing = input_.peek(1).size()) input_.skip(trailing);
@@ -180,6 +186,7 @@ class Reader::State {
   container::Parser parser_;
   Tolerance tolerance_;
   bool seekable_;
+  bool following_ = false;
   bool ended_ = false;
   std::vector<Loss> losses_;
 

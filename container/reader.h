@@ -20,6 +20,7 @@ struct StoredFrame {
   FrameTime time;
   Packet packet;                     // its bytes last until the reader's next call
   std::optional<int64_t> wallClock;  // in microseconds since 1970 UTC
+  uint64_t keyOffset = 0;            // KeyPoint::offset of the key frame from which it is decoded
   // Set on the first frame, on the first after a seek, and where Reader::codec() or Reader::video() has changed.
   bool newDescription = false;
 };
@@ -30,6 +31,7 @@ enum class Tolerance : uint8_t {
   kStrict,     // any harm throws
   kLateStart,  // a live stream: starts at the first key frame it finds, and is strict from there
   kSalvage,    // skips harm, gives all that is whole, and lists the rest in losses()
+  kFollow,     // the same, but a missing end throws, so that reading can go on when the file has grown
 };
 
 // A stretch of the file that could not be used.

@@ -1,6 +1,7 @@
-// gpu/device.h and gpu/slice_encoder.h in a build without CUDA.
+// gpu/device.h, gpu/gl_texture.h and gpu/slice_encoder.h in a build without CUDA.
 #include "core/error.h"
 #include "gpu/device.h"
+#include "gpu/gl_texture.h"
 #include "gpu/slice_encoder.h"
 
 namespace rdv::gpu {
@@ -19,6 +20,8 @@ void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /
   throw Error(Fault::kFailed, kCause);
 }
 size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
+int deviceOfGlContext() { throw Error(Fault::kFailed, kCause); }
+std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
 std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
   throw Error(Fault::kFailed, kCause);
 }

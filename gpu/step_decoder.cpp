@@ -189,7 +189,8 @@ StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing
   const size_t frameBytes = usualBytes + sizing.rarePerFrame;
   requireMemory(frameBytes, settings.maxMemory);
   const size_t frames = std::min({framesIn(toHost ? sizing.hostBytes : sizing.deviceBytes, pictureBytes),
-                                  framesIn(kMostStepMemory, usualBytes), framesIn(settings.maxMemory / 2, frameBytes)});
+                                  framesIn(kMostStepMemory, usualBytes), framesIn(settings.maxMemory / 2, frameBytes),
+                                  settings.mostFrames});
   return {frames, frames * frameBytes};
 }
 

@@ -1,5 +1,6 @@
 rdv_folder(media
   av.cpp log.cpp tracks.cpp
+  audio_decoder.cpp tempo.cpp
   changed_bands.cpp framemd5.cpp interleave.cpp interleave_plain.cpp pixel_copy.cpp pixel_map.cpp pixels.cpp repack.cpp
   clock_restarts.cpp demuxer.cpp frame_clock.cpp image_sequence.cpp input_file.cpp raw_format.cpp source.cpp
   source_frame.cpp video_decoder.cpp

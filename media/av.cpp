@@ -151,6 +151,14 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
   }
 }
 
+Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels) {
+  Owned<AVFrame> frame = own(av_frame_alloc());
+  frame->format = format;
+  frame->sample_rate = rate;
+  av_channel_layout_default(&frame->ch_layout, channels);
+  return frame;
+}
+
 Owned<AVBufferPool> makeFramePool(size_t bytes) {
   return own(av_buffer_pool_init(bytes + AV_INPUT_BUFFER_PADDING_SIZE, allocateFrame));
 }

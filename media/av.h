@@ -84,6 +84,9 @@ Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters&
 void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
             const std::function<void(AVPacket&)>& take);
 
+// In the usual layout for that many channels, and without samples.
+Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels);
+
 // Recycled buffers with the padding that codecs want after `bytes`.
 Owned<AVBufferPool> makeFramePool(size_t bytes);
 

@@ -24,6 +24,7 @@ struct Context {
   OutputGuard& guard;
   Interruption& interruption;
   // Called often, on the job's thread. `step` is a word such as "verifying", and `frames` is how far that has come.
+  // Without a step it only passes new warnings on.
   std::function<void(const Report& report, const char* step, int64_t frames)> progress;
 };
 

@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Status = struct stat;
+using Lock = struct flock;
 
 constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
@@ -41,6 +42,9 @@ std::string followLinks(fs::path path) {
   throw systemError("write", ELOOP);
 }
 
+// On a byte that no file reaches, since some network file systems keep readers from what is locked.
+Lock recordingLock() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = INT64_MAX - 1, .l_len = 1}; }
+
 int openForWriting(const std::string& path, int flags) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, kNewFileMode);
   if (descriptor < 0) throw systemError("write", errno);
@@ -56,6 +60,11 @@ bool isStandardOutput(const std::string& path) {
 bool isStream(const std::string& path) {
   const auto status = statusOf(path, STDIN_FILENO);
   return status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode);
+}
+
+bool isBeingRecorded(int descriptor) {
+  Lock lock = recordingLock();
+  return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 void OutputGuard::protectInput(const std::string& path) {
@@ -97,6 +106,8 @@ OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard
     } else if (placement == Placement::kInPlace) {
       readable_ = target_ = followLinks(path);
       descriptor_ = openForWriting(target_, O_CREAT | (guard_.force() ? O_TRUNC : O_EXCL));
+      const Lock lock = recordingLock();
+      fcntl(descriptor_, F_OFD_SETLK, &lock);  // only a hint, which a file system may refuse
     } else {
       openBeside(path);
     }

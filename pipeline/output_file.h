@@ -14,6 +14,9 @@ bool isStandardOutput(const std::string& path);
 // A pipe, a socket or a device: something that cannot be read twice. "-" is standard input.
 bool isStream(const std::string& path);
 
+// Whether a process is writing this file in place. A recording of an idle screen shows no other sign of life.
+bool isBeingRecorded(int descriptor);
+
 // Which files one run of a tool may write. Files are known by their identity, so links change nothing.
 class OutputGuard {
  public:

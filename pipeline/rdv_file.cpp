@@ -25,28 +25,10 @@ namespace {
 
 constexpr int kPollMilliseconds = 100;
 
-class Descriptor {
- public:
-  explicit Descriptor(const std::string& path)
-      // A FIFO without a writer would block the opening, where nothing could stop it.
-      : value_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                           : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) {
-    if (value_ < 0) throw systemError("open", errno);
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(value_); }
-
-  [[nodiscard]] int get() const { return value_; }
-
- private:
-  int value_;
-};
-
 class StoppableSource final : public ByteSource {
  public:
   StoppableSource(const std::string& path, std::function<bool()> stopping)
-      : descriptor_(path), file_(descriptor_.get()), stopping_(std::move(stopping)), pipe_(!file_.size()) {}
+      : descriptor_(openRdv(path)), file_(descriptor_.get()), stopping_(std::move(stopping)), pipe_(!file_.size()) {}
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override {
     pollfd state{.fd = descriptor_.get(), .events = POLLIN};
@@ -92,14 +74,18 @@ bool standardInputIsRdv(const std::function<bool()>& stopping) {
   return false;
 }
 
-std::string describe(const Loss& loss) {
-  if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
-  if (*loss.frames == 0) return fmt::format("lost data but no frame at byte {}: {}", loss.offset, loss.cause);
-  if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
-  return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
-}
-
 }  // namespace
+
+Descriptor openRdv(const std::string& path) {
+  std::error_code ignored;
+  if (path != "-" && std::filesystem::is_directory(path, ignored)) {
+    throw Error(Fault::kFailed, "is a folder, not an .rdv file");
+  }
+  // A FIFO without a writer would block the opening, where nothing could stop it.
+  return {path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                      : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK),
+          "open"};
+}
 
 bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping) {
   if (strcasecmp(std::filesystem::path(path).extension().c_str(), ".rdv") == 0) return true;
@@ -117,10 +103,6 @@ bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping
 RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping)
     : name_(inputName(path)) {
   try {
-    std::error_code ignored;
-    if (path != "-" && std::filesystem::is_directory(path, ignored)) {
-      throw Error(Fault::kFailed, "is a folder, not an .rdv file");
-    }
     source_ = std::make_unique<StoppableSource>(path, std::move(stopping));
     reader_ = std::make_unique<Reader>(*source_, tolerance);
     if (reader_->seekable()) survey_ = reader_->survey();
@@ -129,10 +111,17 @@ RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<boo
   }
 }
 
+std::string lossText(const Loss& loss) {
+  if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
+  if (*loss.frames == 0) return fmt::format("lost data but no frame at byte {}: {}", loss.offset, loss.cause);
+  if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
+  return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
+}
+
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
   if (losses.empty()) return;
   std::ranges::sort(losses, {}, [](const Loss& loss) { return std::pair(loss.firstFrame, loss.offset); });
-  for (const Loss& loss : losses) warnings.push_back(describe(loss));
+  for (const Loss& loss : losses) warnings.push_back(lossText(loss));
   if (std::ranges::find(losses, Fault::kDamaged, &Loss::fault) == losses.end()) {
     throw Error(Fault::kUnfinished, "the file is unfinished");
   }

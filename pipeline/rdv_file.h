@@ -8,8 +8,12 @@
 #include <vector>
 
 #include "container/reader.h"
+#include "core/descriptor.h"
 
 namespace rdv {
+
+// A file, FIFO or standard input ("-"), for reading. Errors do not name it.
+Descriptor openRdv(const std::string& path);
 
 // By its extension, or by the first bytes of a regular file or of standard input, which stay unread. It waits for
 // those until `stopping` says yes.
@@ -33,7 +37,9 @@ class RdvFile {
   std::optional<Survey> survey_;
 };
 
-// Adds a line such as "lost frames 10 to 19: CAUSE" for each loss, and throws if there is any.
+// Such as "lost frames 10 to 19: CAUSE".
+std::string lossText(const Loss& loss);
+// Adds such a line for each loss, and throws if there is any.
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings);
 
 // Also for a codec that this version lacks.

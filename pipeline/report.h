@@ -20,6 +20,14 @@ struct Contents {
   bool finished = false;
 };
 
+// How a player got its frames to the screen.
+struct Showing {
+  std::string renderer;  // as OpenGL names it
+  int64_t pictures = 0;  // the frames shown that were no repeats
+  int64_t dropped = 0;   // pictures whose time passed before they could be shown
+  double fps = 0;        // from the first frame shown to the last
+};
+
 // What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
 struct Report {
   std::string input;
@@ -40,6 +48,7 @@ struct Report {
   std::vector<std::string> warnings;  // of something that was lost or may be wrong
   std::vector<std::string> notes;
   std::optional<Contents> contents;
+  std::optional<Showing> showing;
 
   // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
   [[nodiscard]] std::string_view status() const;

@@ -50,6 +50,8 @@ class CpuDecoder final : public Decoder {
     }
   }
 
+  [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return tileDigests_; }
+
  private:
   using Live = std::array<LiveComponents, kMaxPlanes>;
   struct Job {

@@ -13,12 +13,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kPrelude = "PATH='" RDV_PROGRAMS R"(':$PATH
+constexpr const char* kPrelude = "RDV_SOURCES='" RDV_SOURCES "'\nPATH='" RDV_PROGRAMS R"(':$PATH
 RAW='--raw 64x48:bgr0@10'
 ff() { ffmpeg -nostdin -v error "$@"; }
 hashes() { awk -F', *' '!/^#/ {print $5, $6}'; }
 probe() { ffprobe -v error -of csv=p=0 -show_entries "$@" | grep . | sed 's/,$//' | paste -sd' '; }
-await() { for _ in $(seq 400); do eval "$1" >/dev/null 2>&1 && return; sleep 0.05; done; echo "never: $1" >&2; return 1; }
+await() { local end=$((SECONDS + 30)); while ((SECONDS < end)); do eval "$1" >/dev/null 2>&1 && return; sleep 0.05; done; echo "never: $1" >&2; return 1; }
+rgb() { ff -i "$1" -f rawvideo -pix_fmt "${2:-rgb24}" -; }
+unset DISPLAY WAYLAND_DISPLAY
+export SDL_AUDIODRIVER=dummy
+# Mesa and SDL leak what their unloaded drivers took.
+export LSAN_OPTIONS=suppressions=$RDV_SOURCES/tests/support/leaks.txt:print_suppressions=0
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+display() {
+  Xvfb -displayfd 9 -noreset -nolisten tcp -screen 0 "$@" 9>../display >/dev/null 2>&1 &
+  xvfb=$!
+  await 'test -s ../display'
+  export DISPLAY=:$(cat ../display)
+  rm ../display
+}
+screen() { ff -f x11grab -draw_mouse 0 -probesize 32 -i "$DISPLAY" -frames:v 1 -f rawvideo -pix_fmt rgb24 "$@" -; }
 )";
 
 std::string contentsOf(const fs::path& path) {

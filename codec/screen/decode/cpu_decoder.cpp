@@ -13,11 +13,10 @@ constexpr size_t kSteps = 2;
 constexpr size_t kLeastBatchFrames = 64;
 
 struct Plane {
-  explicit Plane(const PlaneGeometry& plane) : store(plane), digests(plane.tiles()), lessons(plane.tiles()) {}
+  explicit Plane(const PlaneGeometry& plane) : store(plane), lessons(plane.tiles()) {}
 
   PlaneStore store;
   std::vector<uint32_t> followers = std::vector<uint32_t>(kFollowers);
-  std::vector<uint64_t> digests;
   std::vector<std::vector<Lesson>> lessons;  // of each tile
 };
 
@@ -28,7 +27,8 @@ class CpuDecoder final : public Decoder {
       : geometry_(Geometry::of(settings.format)),
         stepFrames_(framesInStep(settings.maxMemory)),
         parser_(geometry_, fixedBytes(), settings.maxMemory),
-        deliver_(settings.delivery == Delivery::kHost) {
+        deliver_(settings.delivery == Delivery::kHost),
+        tileDigests_(geometry_.tiles) {
     for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p]);
     for (size_t i = 0; i < kSteps; ++i) steps_.emplace_back(geometry_, stepFrames_, parser_, crew_);
   }
@@ -55,6 +55,8 @@ class CpuDecoder final : public Decoder {
       throw;
     }
   }
+
+  [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return tileDigests_; }
 
  private:
   // Two pictures, the symbols of the steps, and the most that followers learn from a frame.
@@ -84,10 +86,7 @@ class CpuDecoder final : public Decoder {
         for (; task != step.tasks().end() && std::cmp_equal(task->frame, frame); ++task) {
           paint(*task, step.await(*task));
         }
-        digest_ = 0;
-        for (const Plane& plane : planes_) {
-          digest_ = std::accumulate(plane.digests.begin(), plane.digests.end(), digest_);
-        }
+        digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
         ++frame;
       }
       if (digest_ != packets[index].digest) throw damageError(Damage::kDigest);
@@ -154,8 +153,8 @@ class CpuDecoder final : public Decoder {
   }
 
   void hashTile(const PlaneTask& task, int tile) {
-    planes_[task.plane].digests[tile] = tileDigest(
-        geometry_, geometry_.tile(geometry_.plane[task.plane].firstTile + tile), picture(kThisFrame, task.plane));
+    const int index = geometry_.plane[task.plane].firstTile + tile;
+    tileDigests_[index] = tileDigest(geometry_, geometry_.tile(index), picture(kThisFrame, task.plane));
   }
 
   Geometry geometry_;
@@ -163,6 +162,7 @@ class CpuDecoder final : public Decoder {
   size_t stepFrames_;
   Parser parser_;
   bool deliver_;
+  std::vector<uint64_t> tileDigests_;
   bool started_ = false;
   uint64_t digest_ = 0;
   std::vector<Plane> planes_;

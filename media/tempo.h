@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace rdv {
+
+// Plays the sound of media/audio_decoder.h faster or slower, at the same pitch.
+class Tempo {
+ public:
+  static constexpr double kSlowest = 0.25;
+  static constexpr double kFastest = 4;
+
+  explicit Tempo(double speed);
+  Tempo(const Tempo&) = delete;
+  Tempo& operator=(const Tempo&) = delete;
+  ~Tempo();
+
+  // Gives as much as is ready, which lags some hundredths of a second behind what it took.
+  std::vector<float> stretch(std::span<const float> values);
+
+ private:
+  class Graph;
+  std::unique_ptr<Graph> graph_;  // null at the normal speed
+};
+
+}  // namespace rdv

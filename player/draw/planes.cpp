@@ -1,0 +1,88 @@
+#include "player/draw/planes.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "gpu/device.h"
+
+namespace rdv::player {
+namespace {
+
+gl::TextureFormat formatOf(int wordBytes) {
+  if (wordBytes == 1) return {GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE};
+  if (wordBytes == 2) return {GL_R16UI, GL_RED_INTEGER, GL_UNSIGNED_SHORT};
+  return {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT};
+}
+
+}  // namespace
+
+Planes::Planes(const PictureFormat& format)
+    : format_(format), geometry_(Geometry::of(format)), digests_(geometry_.tiles) {
+  for (const PlaneGeometry& plane : std::span(geometry_.plane).first(geometry_.planes)) {
+    textures_.push_back(gl::makeTexture(formatOf(plane.layout.wordBytes), plane.width, plane.height));
+  }
+}
+
+size_t Planes::load(const std::shared_ptr<const Shot>& shot) {
+  if (std::exchange(loaded_, shot).lock() == shot) return 0;
+  if (!shot->device) return upload(*shot);
+  copyOnDevice(*shot);
+  return 0;
+}
+
+size_t Planes::upload(const Shot& shot) {
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  size_t bytes = 0;
+  int bound = -1;
+  for (int i = 0; i < geometry_.tiles; ++i) {
+    const TileCopy& copy = *shot.tiles[i];
+    if (std::exchange(digests_[i], copy.digest) == copy.digest) continue;
+    const Tile tile = geometry_.tile(i);
+    if (std::exchange(bound, tile.plane) != tile.plane) glBindTexture(GL_TEXTURE_2D, textures_[tile.plane].get());
+    const gl::TextureFormat format = formatOf(geometry_.plane[tile.plane].layout.wordBytes);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, tile.x, tile.y, tile.width, tile.height, format.format, format.type,
+                    copy.rows.data());
+    bytes += copy.rows.size();
+  }
+  return bytes;
+}
+
+void Planes::copyOnDevice(const Shot& shot) {
+  digests_.assign(digests_.size(), std::nullopt);
+  for (int plane = 0; plane < format_.planes(); ++plane) {
+    if (std::ssize(shared_) == plane) shared_.push_back(gpu::shareGlTexture(textures_[plane].get()));
+    shared_[plane]->write(shot.block.get() + format_.offset(plane), {format_.stride(plane), format_.rowBytes(plane),
+                                                                     static_cast<size_t>(format_.planeHeight(plane))});
+  }
+}
+
+void Planes::bind(int firstUnit) const {
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
+    glActiveTexture(GL_TEXTURE0 + firstUnit + plane);
+    glBindTexture(GL_TEXTURE_2D, textures_[std::min(plane, geometry_.planes - 1)].get());
+  }
+  glActiveTexture(GL_TEXTURE0);
+}
+
+CudaIndex deviceForTextures(DeviceRequest request) {
+  const bool demanded = request.kind == DeviceRequest::Kind::kCuda;
+  const bool nvidia = gl::text(GL_VENDOR).starts_with("NVIDIA");
+  if (!demanded && (!nvidia || request.kind == DeviceRequest::Kind::kCpu)) return std::nullopt;
+  try {
+    const int index = demanded ? request.index : gpu::deviceOfGlContext();
+    gpu::useDevice(index);
+    if (!nvidia || gpu::deviceOfGlContext() != index) {
+      throw Error(Fault::kFailed, fmt::format("cannot decode on cuda:{}, since OpenGL draws on another device: {}",
+                                              index, gl::text(GL_RENDERER)));
+    }
+    // Some drivers refuse only here.
+    const gl::Object trial = gl::makeTexture(formatOf(4), 1, 1);
+    gpu::shareGlTexture(trial.get());
+    return index;
+  } catch (const Error&) {
+    if (demanded) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace rdv::player

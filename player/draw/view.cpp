@@ -1,0 +1,95 @@
+#include "player/draw/view.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace rdv::player {
+namespace {
+
+constexpr auto kZooms = std::to_array<double>(
+    {1.0 / 16, 1.0 / 12, 1.0 / 8, 1.0 / 6, 1.0 / 4, 1.0 / 3, 0.5, 0.75, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64});
+constexpr double kMostStretch = 8;
+
+int scaled(int length, double by) { return std::max(1, static_cast<int>(std::lround(length * by))); }
+
+// A picture that fits is centred, and any other leaves no border.
+int startOf(int length, int window, double centre) {
+  if (length <= window) return (window - length) / 2;
+  return std::clamp(static_cast<int>(std::lround(window / 2.0 - centre * length)), window - length, 0);
+}
+
+}  // namespace
+
+Orientation Orientation::of(const VideoDescription& video) {
+  if (!video.displayMatrix) return {};
+  // A pixel at (x, y) shows at (a x + c y, b x + d y).
+  const std::array<int32_t, 9>& matrix = *video.displayMatrix;
+  const double a = matrix[0];
+  const double b = matrix[1];
+  const double c = matrix[3];
+  const double d = matrix[4];
+  const bool transposed = std::abs(b) + std::abs(c) > std::abs(a) + std::abs(d);
+  return {(transposed ? b : a) < 0, (transposed ? c : d) < 0, transposed};
+}
+
+Size turnedSize(const VideoDescription& video) {
+  const PictureFormat& format = video.format;
+  return Orientation::of(video).transposed ? Size{format.height, format.width} : Size{format.width, format.height};
+}
+
+Size naturalSize(const VideoDescription& video) {
+  const Rational aspect = video.pixelAspect;
+  double wide = aspect.num > 0 && aspect.den > 0 ? std::clamp(toSeconds(1, aspect), 1 / kMostStretch, kMostStretch) : 1;
+  if (Orientation::of(video).transposed) wide = 1 / wide;
+  const Size size = turnedSize(video);
+  return {scaled(size.width, std::max(wide, 1.0)), scaled(size.height, std::max(1 / wide, 1.0))};
+}
+
+void View::setVideo(const VideoDescription& video) {
+  turned_ = turnedSize(video);
+  natural_ = naturalSize(video);
+}
+
+double View::scale() const {
+  return zoom_.value_or(std::min(static_cast<double>(window_.width) / natural_.width,
+                                 static_cast<double>(window_.height) / natural_.height));
+}
+
+Rect View::rect() const {
+  const Size size = zoom_ && square_ ? turned_ : natural_;
+  const int width = scaled(size.width, scale());
+  const int height = scaled(size.height, scale());
+  return {startOf(width, window_.width, centre_.x), startOf(height, window_.height, centre_.y), width, height};
+}
+
+Point View::pictureAt(Point point) const {
+  const Rect now = rect();
+  return {(point.x - now.x) / now.width * turned_.width, (point.y - now.y) / now.height * turned_.height};
+}
+
+void View::zoomTo(double zoom, bool square, Point fixed) {
+  const Point place = pictureAt(fixed);
+  zoom_ = zoom;
+  square_ = square;
+  const Rect now = rect();
+  centre_ = {place.x / turned_.width + (window_.width / 2.0 - fixed.x) / now.width,
+             place.y / turned_.height + (window_.height / 2.0 - fixed.y) / now.height};
+}
+
+void View::oneToOne(Point fixed) { zoomTo(1, true, fixed); }
+
+void View::zoom(int steps, Point fixed) {
+  const double now = scale();
+  const ptrdiff_t place = steps > 0 ? std::ranges::upper_bound(kZooms, now) - kZooms.begin() + steps - 1
+                                    : std::ranges::lower_bound(kZooms, now) - kZooms.begin() + steps;
+  const double zoom = kZooms[std::clamp<ptrdiff_t>(place, 0, std::ssize(kZooms) - 1)];
+  if ((zoom - now) * steps > 0) zoomTo(zoom, zoom_ && square_, fixed);
+}
+
+void View::pan(Point by) {
+  const Rect now = rect();
+  centre_ = {(window_.width / 2.0 - now.x - by.x) / now.width, (window_.height / 2.0 - now.y - by.y) / now.height};
+}
+
+}  // namespace rdv::player

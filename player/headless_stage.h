@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "player/stage.h"
+
+namespace rdv::player {
+
+// Draws each frame at its own size, where nobody sees it.
+std::unique_ptr<Stage> makeHeadlessStage(Playback& playback, DeviceRequest device);
+
+}  // namespace rdv::player

@@ -1,0 +1,63 @@
+#include "player/play/activity.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rdv::player {
+namespace {
+
+// Carets and clocks are slower than typing, and no larger than a character or two.
+constexpr Nanoseconds kLoneTime = 400 * kMillisecond;
+constexpr uint32_t kTinyBytes = 64;
+
+// Some codecs spend a fixed amount on every delta, and others write only key frames, whose size tells only by changing.
+uint32_t weightOf(const Change& change, const Change& before, uint32_t smallestDelta) {
+  if (change.sameAs == 1) return 0;
+  if (!change.key) return change.bytes - smallestDelta + 1;
+  return before.key ? std::max(change.bytes, before.bytes) - std::min(change.bytes, before.bytes) + 1 : kTinyBytes;
+}
+
+}  // namespace
+
+Activity::Activity(const Catalog& catalog) : extent_(catalog.extent()) {
+  const std::vector<Change> changes = catalog.changes();
+  uint32_t smallestDelta = UINT32_MAX;
+  for (const Change& change : changes)
+    smallestDelta = change.key ? smallestDelta : std::min(smallestDelta, change.bytes);
+  Nanoseconds lastEvent = extent_.start;
+  const auto noteEvent = [&](Nanoseconds time) {
+    if (time - lastEvent >= kIdleTime) idle_.push_back({lastEvent, time});
+    lastEvent = std::max(lastEvent, time);
+  };
+  for (size_t i = 1; i < changes.size(); ++i) {
+    const Change& change = changes[i];
+    const uint32_t weight = weightOf(change, changes[i - 1], smallestDelta);
+    const bool lone = change.start - changes[i - 1].start >= kLoneTime &&
+                      (i + 1 == changes.size() || changes[i + 1].start - change.start >= kLoneTime);
+    if (weight == 0 || (lone && (change.sameAs == 2 || change.bytes < kTinyBytes))) continue;
+    events_.push_back({change.start, weight});
+    noteEvent(change.start);
+  }
+  noteEvent(extent_.end);
+}
+
+std::vector<float> Activity::levels(size_t parts) const {
+  std::vector<float> levels(parts);
+  if (parts == 0 || events_.empty()) return levels;
+  const double partsPerTime = static_cast<double>(parts) / static_cast<double>(extent_.end - extent_.start + 1);
+  for (const Event& event : events_) {
+    const double part = std::max(0.0, static_cast<double>(event.time - extent_.start) * partsPerTime);
+    levels[std::min(static_cast<size_t>(part), parts - 1)] += static_cast<float>(event.weight);
+  }
+  // A scrolled page takes a thousand times the bytes of a typed word, and both must show.
+  const float busiest = std::log1p(std::ranges::max(levels));
+  for (float& level : levels) level = std::pow(std::log1p(level) / busiest, 1.5F);
+  return levels;
+}
+
+std::optional<IdleStretch> Activity::idleAfter(Nanoseconds time) const {
+  const auto found = std::ranges::upper_bound(idle_, time, {}, &IdleStretch::end);
+  return found == idle_.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace rdv::player

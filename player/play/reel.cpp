@@ -1,0 +1,62 @@
+#include "player/play/reel.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "pipeline/errors.h"
+#include "pipeline/output_file.h"
+
+namespace rdv::player {
+namespace {
+
+constexpr size_t kFetchBytes = size_t{1} << 20;
+constexpr std::chrono::seconds kSettlingTime{2};
+
+Descriptor copyFor(const Descriptor& input) {
+  if (FileSource(input.get()).size()) return {};
+  std::error_code failure;
+  std::string name = std::filesystem::temp_directory_path(failure) / "rdvplay-XXXXXX";
+  if (failure) throw systemError("use the folder for temporary files", failure.value());
+  Descriptor copy(mkostemp(name.data(), O_CLOEXEC), "make a temporary file for the pipe");
+  unlink(name.c_str());
+  return copy;
+}
+
+}  // namespace
+
+Reel::Reel(Descriptor input)
+    : input_(std::move(input)), copy_(copyFor(input_)), file_(copy_ ? copy_.get() : input_.get()) {}
+
+bool Reel::fetch(std::chrono::milliseconds patience) {
+  pollfd state{.fd = input_.get(), .events = POLLIN};
+  if (poll(&state, 1, static_cast<int>(patience.count())) <= 0) return true;
+  buffer_.resize(kFetchBytes);
+  const size_t count = FileSource(input_.get()).read(0, buffer_);
+  try {
+    FileSink(copy_.get()).write(std::span(buffer_).first(count));
+  } catch (const Error& error) {
+    throw withRemark(error, "a pipe is kept in a temporary file, whose folder TMPDIR sets");
+  }
+  return count > 0;
+}
+
+void Reel::forgetBefore(uint64_t offset) {
+  // A file system that cannot do this keeps the bytes.
+  if (std::exchange(forgotten_, offset) < offset) {
+    fallocate(copy_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(offset));
+  }
+}
+
+bool Reel::settled() const {
+  struct stat status {};
+  if (fstat(input_.get(), &status) != 0) return true;
+  const auto age = std::chrono::system_clock::now().time_since_epoch() - std::chrono::seconds(status.st_mtim.tv_sec) -
+                   std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+  return std::chrono::abs(age) > kSettlingTime && !isBeingRecorded(input_.get());
+}
+
+}  // namespace rdv::player

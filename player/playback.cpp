@@ -1,0 +1,81 @@
+#include "player/playback.h"
+
+#include <algorithm>
+
+#include "pipeline/rdv_file.h"
+
+namespace rdv::player {
+
+Playback::Playback(const std::string& path, const PlaySettings& settings, const Resources& resources)
+    : reel_(openRdv(path)),
+      scanner_(reel_, resources.maxMemory),
+      metadata_(scanner_.reader().metadata()),
+      firstVideo_(scanner_.reader().video()),
+      transport_(scanner_.catalog(), shelf_, settings),
+      prefetcher_(std::in_place, reel_, scanner_.catalog(), shelf_, resources) {}
+
+std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wake& wake) {
+  std::shared_ptr<void> running(nullptr, [this](void*) {
+    sound_.reset();
+    prefetcher_.reset();
+    scanner_.stop();
+  });
+  const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
+  if (withSound && audio != metadata_.tracks.end()) {
+    wish_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
+    sound_.emplace(reel_, scanner_.catalog());
+    sound_->start(wake);
+  }
+  scanner_.start(wake);
+  prefetcher_->start(device, wake);
+  return running;
+}
+
+void Playback::update(Moment now) {
+  scanner_.rethrow();
+  prefetcher_->rethrow();
+  transport_.update(now);
+  if (!sound_) return;
+  sound_->rethrow();
+  wish_.clock = transport_.clock();
+  sound_->follow(wish_);
+}
+
+const Track* Playback::audioTrack() const { return sound_ ? &metadata_.tracks[wish_.track] : nullptr; }
+
+void Playback::nextAudioTrack() {
+  if (!sound_) return;
+  do {
+    wish_.track = static_cast<uint32_t>((wish_.track + 1) % metadata_.tracks.size());
+  } while (metadata_.tracks[wish_.track].kind != TrackKind::kAudio);
+}
+
+std::vector<std::string> Playback::takeWarnings() {
+  std::vector<std::string> lines;
+  for (const Loss& loss : transport_.takeLosses()) {
+    const bool unfinished = loss.fault == Fault::kUnfinished;
+    lines.push_back(unfinished ? loss.cause : lossText(loss));
+    if (!unfinished || !harm_) harm_ = Error(loss.fault, unfinished ? "the file is unfinished" : "the file is damaged");
+  }
+  if (std::optional<std::string> trouble = sound_ ? sound_->takeTrouble() : std::nullopt) lines.push_back(*trouble);
+  // A file that seemed abandoned may have been finished since.
+  if (harm_ && harm_->fault() == Fault::kUnfinished && !catalog().extent().unfinished) harm_.reset();
+  return lines;
+}
+
+void Playback::describeIn(Report& report) {
+  const std::shared_ptr<const Shot>& shot = transport_.shot();
+  const Progress& progress = transport_.progress();
+  report.format = firstVideo_.format;
+  report.frames = progress.frames;
+  report.duration = toSeconds(catalog().extent().end, kNanosecond);
+  report.rawBytes = rawBytesOf(firstVideo_.format) * progress.frames;
+  report.bytes = reel_.size().value_or(0);
+  if (!shot || !report.showing) return;
+  report.codec = codecName(shot->codec);
+  report.device = deviceName(shot->device);
+  report.showing->pictures = progress.pictures;
+  report.showing->dropped = progress.dropped;
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/context.h"
+#include "player/play/prefetcher.h"
+#include "player/play/scanner.h"
+#include "player/play/transport.h"
+#include "player/sound/sound.h"
+
+namespace rdv::player {
+
+// One recording with the threads that read, decode and sound it. All calls come from the thread that draws.
+class Playback {
+ public:
+  // Waits for a pipe's first description.
+  Playback(const std::string& path, const PlaySettings& settings, const Resources& resources);
+
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+  [[nodiscard]] const VideoDescription& firstVideo() const { return firstVideo_; }
+
+  // While the result lives the threads may call `wake`; it must go before whatever they use.
+  [[nodiscard]] std::shared_ptr<void> start(CudaIndex device, bool withSound, const Wake& wake);
+  // Throws what a thread has failed with.
+  void update(Moment now);
+
+  [[nodiscard]] Transport& transport() { return transport_; }
+  [[nodiscard]] const Catalog& catalog() { return scanner_.catalog(); }
+
+  // Null if the recording plays without sound.
+  [[nodiscard]] const Track* audioTrack() const;
+  void nextAudioTrack();
+  void setVolume(float volume) { wish_.volume = volume; }
+
+  // What has gone wrong since the last call, without ending the playing.
+  std::vector<std::string> takeWarnings();
+  // The worst harm that playing has run into.
+  [[nodiscard]] const std::optional<Error>& harm() const { return harm_; }
+  void describeIn(Report& report);
+
+ private:
+  Reel reel_;
+  Scanner scanner_;
+  Metadata metadata_;
+  VideoDescription firstVideo_;
+  Shelf shelf_;
+  Transport transport_;
+  std::optional<Prefetcher> prefetcher_;
+  std::optional<Sound> sound_;
+  SoundWish wish_;
+  std::optional<Error> harm_;
+};
+
+}  // namespace rdv::player

@@ -1,0 +1,72 @@
+#include "player/player.h"
+
+#include <algorithm>
+
+#include "player/headless_stage.h"
+#include "player/still.h"
+#include "player/window/window_stage.h"
+
+namespace rdv::player {
+namespace {
+
+using std::chrono::steady_clock;
+
+void passWarningsOn(Playback& playback, Stage& stage, const Context& context, Report& report) {
+  for (const std::string& line : playback.takeWarnings()) {
+    stage.announce(line, steady_clock::now());
+    if (std::ranges::find(report.warnings, line) != report.warnings.end()) continue;
+    report.warnings.push_back(line);
+    context.progress(report, nullptr, 0);
+  }
+}
+
+void run(const PlayOptions& options, Playback& playback, Stage& stage, const Context& context, Report& report) {
+  const Transport& transport = playback.transport();
+  const bool screenshot = !report.output.empty();
+  std::optional<Moment> first;  // when the first frame had been drawn
+  for (int64_t frames = 0;; stage.wait(transport.nextUpdate())) {
+    // Commands act on the frame that is showing when they come.
+    if (!options.settings.unpaced) playback.update(steady_clock::now());
+    if (!stage.control(steady_clock::now())) return;
+    playback.update(steady_clock::now());
+    passWarningsOn(playback, stage, context, report);
+    const bool advanced = std::exchange(frames, transport.progress().frames) != transport.progress().frames;
+    stage.present(steady_clock::now(), options.settings.unpaced && advanced);
+    if (advanced && !first) {
+      first = steady_clock::now();
+    } else if (advanced) {
+      report.showing->fps =
+          static_cast<double>(frames - 1) / std::chrono::duration<double>(steady_clock::now() - *first).count();
+    }
+    if (screenshot ? first.has_value() : options.quitAtEnd && transport.atEnd()) return;
+  }
+}
+
+}  // namespace
+
+void playFile(const PlayOptions& options, const Context& context, Report& report) {
+  const bool screenshot = !report.output.empty();
+  if (screenshot) context.guard.check(report.output);
+  PlaySettings settings = options.settings;
+  settings.paused = settings.paused || screenshot;
+  Playback playback(report.input, settings, context.resources);
+  const std::unique_ptr<Stage> stage =
+      options.headless ? makeHeadlessStage(playback, context.resources.device)
+                       : makeWindowStage(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
+  report.showing = Showing{gl::text(GL_RENDERER)};
+  const bool sound = options.sound && !options.headless && !settings.unpaced;
+  const std::shared_ptr<void> running =
+      playback.start(deviceForTextures(context.resources.device), sound, [&] { stage->wake(); });
+  run(options, playback, *stage, context, report);
+  playback.describeIn(report);
+  if (screenshot && playback.transport().shot()) {
+    Canvas canvas(stage->painter());
+    canvas.draw(playback.transport().shot(), Canvas::Alpha::kChequered);
+    savePng(canvas.read(), report.output, context);
+  } else if (screenshot) {
+    throw Error(Fault::kFailed, "the window was closed before the first frame");
+  }
+  if (playback.harm()) throw Error(*playback.harm());
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,92 @@
+#include "player/sound/sound_track.h"
+
+#include <algorithm>
+
+namespace rdv::player {
+namespace {
+
+// How far before or after its picture a packet is looked for.
+constexpr int64_t kMostLead = 2 * kSoundRate;
+constexpr int64_t kMostLag = 5 * kSoundRate;
+// Most codecs need the packets before the wanted one.
+constexpr int64_t kRunUp = kSoundRate / 4;
+// Timestamps are rounded and jitter. A piece that is no further than this from the last one follows it.
+constexpr int64_t kJitter = kSoundRate / 40;
+// Kept for playing again after a pause.
+constexpr int64_t kHistory = 2 * kSoundRate;
+
+}  // namespace
+
+SoundTrack::SoundTrack(ByteSource& source, const Catalog& catalog)
+    : reader_(source, Tolerance::kFollow), catalog_(catalog) {}
+
+void SoundTrack::choose(uint32_t track) {
+  decoder_ = std::make_unique<AudioDecoder>(reader_.metadata().tracks.at(track));
+  track_ = track;
+  from_.reset();
+}
+
+int64_t SoundTrack::sampleOf(int64_t ticks, Rational timeBase) const {
+  constexpr Nanoseconds kHalfSample = kSecond / kSoundRate / 2;
+  return rescaleDown(toNanoseconds(ticks, timeBase) - catalog_.origin() + kHalfSample, kNanosecond, kSample);
+}
+
+void SoundTrack::moveNear(int64_t sample) {
+  const std::optional<KeyPoint> key = catalog_.keyAt(toNanoseconds(sample - kMostLead, kSample));
+  if (!key || (from_ && *from_ <= sample && key->offset <= reader_.position())) return;
+  reader_.seek(*key);
+  decoder_->restart();
+  pieces_.clear();
+  from_ = sample;
+  videoReached_ = 0;
+}
+
+// False at the end of what has been written so far.
+bool SoundTrack::readRecord(int64_t wanted) {
+  const std::optional<Record> record = reader_.next();
+  if (!record) return false;
+  if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
+    videoReached_ = sampleOf(frame->time.pts, reader_.video().timeBase);
+    return true;
+  }
+  const auto& packet = std::get<TrackPacket>(*record);
+  if (packet.track != track_) return true;
+  const Rational timeBase = reader_.metadata().tracks[track_].timeBase;
+  const int64_t length = rescaleDown(toNanoseconds(packet.duration, timeBase), kNanosecond, kSample);
+  if (packet.pts && sampleOf(*packet.pts, timeBase) + length < wanted - kRunUp) {
+    from_ = std::max(from_.value_or(wanted), wanted);
+    return true;
+  }
+  for (SoundBlock& block : decoder_->decode(packet)) {
+    const int64_t next = pieces_.empty() ? videoReached_ : pieces_.back().end();
+    const int64_t stated = block.pts ? sampleOf(*block.pts, timeBase) : next;
+    pieces_.push_back(
+        {!pieces_.empty() && std::abs(stated - next) <= kJitter ? next : stated, std::move(block.values)});
+  }
+  while (pieces_.size() > 1 && pieces_.front().end() < wanted - kHistory) {
+    from_ = std::max(from_.value_or(0), pieces_.front().end());
+    pieces_.pop_front();
+  }
+  return true;
+}
+
+void SoundTrack::read(int64_t first, std::span<float> values) {
+  const int64_t end = first + std::ssize(values) / kSoundChannels;
+  try {
+    moveNear(first);
+    while ((pieces_.empty() || pieces_.back().end() < end) && videoReached_ < end + kMostLag && readRecord(first)) {
+    }
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kUnfinished) throw;
+  }
+  std::ranges::fill(values, 0.0F);
+  for (const Piece& piece : pieces_) {
+    const int64_t from = std::max(first, piece.first);
+    const int64_t to = std::min(end, piece.end());
+    if (from >= to) continue;
+    std::copy_n(&piece.values[(from - piece.first) * kSoundChannels], (to - from) * kSoundChannels,
+                &values[(from - first) * kSoundChannels]);
+  }
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,47 @@
+#include "player/sound/speaker.h"
+
+#include <SDL.h>
+
+#include "media/audio_decoder.h"
+#include "player/sdl.h"
+
+namespace rdv::player {
+namespace {
+
+constexpr Uint16 kBufferSamples = 1024;
+
+class SdlSpeaker final : public Speaker {
+ public:
+  SdlSpeaker() {
+    const SDL_AudioSpec wanted{
+        .freq = kSoundRate, .format = AUDIO_F32SYS, .channels = kSoundChannels, .samples = kBufferSamples};
+    device_ = SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0);
+    if (device_ == 0) throw sdlError("open an audio device");
+    SDL_PauseAudioDevice(device_, 0);
+  }
+  SdlSpeaker(const SdlSpeaker&) = delete;
+  SdlSpeaker& operator=(const SdlSpeaker&) = delete;
+  ~SdlSpeaker() override { SDL_CloseAudioDevice(device_); }
+
+  void queue(std::span<const float> values) override {
+    if (SDL_QueueAudio(device_, values.data(), static_cast<Uint32>(values.size_bytes())) != 0) {
+      throw sdlError("play the audio");
+    }
+  }
+
+  [[nodiscard]] int64_t queued() const override {
+    return static_cast<int64_t>(SDL_GetQueuedAudioSize(device_) / (kSoundChannels * sizeof(float)));
+  }
+
+  void clear() override { SDL_ClearQueuedAudio(device_); }
+
+ private:
+  SdlSubsystem audio_{SDL_INIT_AUDIO, "open an audio device"};
+  SDL_AudioDeviceID device_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Speaker> openSpeaker() { return std::make_unique<SdlSpeaker>(); }
+
+}  // namespace rdv::player

@@ -1,0 +1,33 @@
+#include "player/still.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "media/sink.h"
+#include "pipeline/errors.h"
+#include "pipeline/export_names.h"
+
+namespace rdv::player {
+
+void savePng(const Snapshot& snapshot, const std::string& path, const Context& context) {
+  OutputFile file(path, Placement::kBeside, context.guard, context.interruption);
+  inFile(file.name(), [&] {
+    Sink sink(file.descriptor(), {SinkKind::kPng, snapshot.video});
+    sink.write(snapshot.picture.view(), {0, 1});
+    sink.finish();
+  });
+  file.commit();
+}
+
+std::string freeStillName(const std::string& input, int64_t frame) {
+  const std::string stem = isStream(input) || input == "-" ? "rdvplay" : std::filesystem::path(input).stem().native();
+  const std::string first = fmt::format("{}-{:05}.png", stem, frame);
+  std::string name = first;
+  std::error_code ignored;
+  for (size_t count = 2; exists(std::filesystem::symlink_status(name, ignored)); ++count)
+    name = nameOfPart(first, count);
+  return name;
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/context.h"
+#include "player/draw/canvas.h"
+
+namespace rdv::player {
+
+// Errors name the file.
+void savePng(const Snapshot& snapshot, const std::string& path, const Context& context);
+
+// "demo-00123.png" for frame 123 of "clips/demo.rdv", or "demo-00123-2.png" if that name is taken.
+std::string freeStillName(const std::string& input, int64_t frame);
+
+}  // namespace rdv::player

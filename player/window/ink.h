@@ -1,0 +1,31 @@
+#pragma once
+
+#include <imgui.h>
+
+#include <memory>
+
+#include "player/draw/gl.h"
+#include "player/draw/view.h"
+
+namespace rdv::player {
+
+// Dear ImGui's shapes and text, drawn over what the framebuffer holds.
+class Ink {
+ public:
+  explicit Ink(int density);
+
+  [[nodiscard]] int density() const { return density_; }
+  ImDrawList& begin(Size window);
+  void end();
+
+ private:
+  int density_;
+  std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
+  gl::Object font_;
+  gl::Object program_;
+  gl::Object layout_;
+  gl::Object vertices_;
+  gl::Object indices_;
+};
+
+}  // namespace rdv::player

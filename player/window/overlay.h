@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "player/window/captions.h"
+#include "player/window/ink.h"
+
+namespace rdv::player {
+
+// One drawing of what lies over the picture. It reaches the framebuffer when this ends.
+class Overlay {
+ public:
+  Overlay(Ink& ink, Size window) : ink_(ink), window_(window), list_(ink.begin(window)) {}
+  Overlay(const Overlay&) = delete;
+  Overlay& operator=(const Overlay&) = delete;
+  ~Overlay() { ink_.end(); }
+
+  void timeline(Playback& playback, const Panel& panel);
+  // Each box goes under the one before, at the left.
+  void box(const Rows& rows);
+
+ private:
+  void activity(const Rect& bar, const std::vector<float>& levels, double played);
+  void fill(double x, double y, double width, double height, ImU32 colour);
+  void write(double x, double y, const std::string& text, ImU32 colour);
+  [[nodiscard]] double unit() const { return ink_.density(); }
+
+  Ink& ink_;
+  Size window_;
+  ImDrawList& list_;
+  double bottom_ = 0;  // of the last box
+};
+
+}  // namespace rdv::player

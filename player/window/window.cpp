@@ -1,0 +1,114 @@
+#include "player/window/window.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "player/window/x11_density.h"
+
+namespace rdv::player {
+namespace {
+
+constexpr const char* kHeadlessHint = "; --headless plays without one";
+constexpr Size kLeastSize{320, 200};
+constexpr double kMostOfScreen = 0.9;
+
+SdlSubsystem startVideo() {
+  SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+  SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+  SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+  // SDL would go on to drivers that draw nowhere, or that take over the console.
+  if (SDL_getenv("DISPLAY") == nullptr && SDL_getenv("WAYLAND_DISPLAY") == nullptr &&
+      SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
+    throw Error(Fault::kFailed, std::string("there is no display for a window") + kHeadlessHint);
+  }
+  // Xwayland enlarges windows on dense screens, which blurs them.
+  SDL_SetHint("SDL_VIDEODRIVER", SDL_getenv("WAYLAND_DISPLAY") != nullptr ? "wayland,x11" : "x11");
+  try {
+    return {SDL_INIT_VIDEO, "open the display"};
+  } catch (const Error& error) {
+    throw Error(Fault::kFailed, error.cause() + kHeadlessHint);
+  }
+}
+
+// A small picture is enlarged by a whole number, and a large one keeps its shape.
+Size sizeOnScreen(Size wanted, double pixelsPerUnit) {
+  SDL_Rect screen{};
+  if (SDL_GetDisplayUsableBounds(0, &screen) != 0) return wanted;
+  const double room =
+      std::min(static_cast<double>(screen.w) / wanted.width, static_cast<double>(screen.h) / wanted.height);
+  const double enlarged = std::ceil(pixelsPerUnit * std::min(static_cast<double>(kLeastSize.width) / wanted.width,
+                                                             static_cast<double>(kLeastSize.height) / wanted.height));
+  const double scale = enlarged / pixelsPerUnit <= room ? enlarged / pixelsPerUnit : room * kMostOfScreen;
+  return {std::max(static_cast<int>(std::lround(wanted.width * scale)), kLeastSize.width / 2),
+          std::max(static_cast<int>(std::lround(wanted.height * scale)), kLeastSize.height / 2)};
+}
+
+}  // namespace
+
+Window::Window(const std::string& title, Size wanted, bool fullscreen, bool vsync)
+    : video_(startVideo()), title_(title) {
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
+  SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
+  SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+  const Size size = sizeOnScreen(wanted, 1);
+  window_.reset(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.width, size.height,
+                                 SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI));
+  if (!window_) throw sdlError("open a window");
+  x11Density_ = x11Density(window_.get());
+  context_.reset(SDL_GL_CreateContext(window_.get()));
+  if (!context_) throw sdlError("start OpenGL 3.3");
+  if (const Size dense = sizeOnScreen(wanted, pixelsPerUnit()); dense != size) {
+    SDL_SetWindowSize(window_.get(), dense.width, dense.height);
+  }
+  if (fullscreen) setFullscreen(true);
+  SDL_GL_SetSwapInterval(vsync ? 1 : 0);
+}
+
+Size Window::size() const {
+  Size size;
+  SDL_GL_GetDrawableSize(window_.get(), &size.width, &size.height);
+  return {std::max(size.width, 1), std::max(size.height, 1)};
+}
+
+double Window::pixelsPerUnit() const {
+  int width = 0;
+  SDL_GetWindowSize(window_.get(), &width, nullptr);
+  return static_cast<double>(size().width) / std::max(width, 1);
+}
+
+Point Window::toPixels(int x, int y) const { return {x * pixelsPerUnit(), y * pixelsPerUnit()}; }
+
+int Window::density() const {
+  return static_cast<int>(std::lround(std::clamp(pixelsPerUnit() * x11Density_, 1.0, 4.0)));
+}
+
+bool Window::fullscreen() const { return (SDL_GetWindowFlags(window_.get()) & SDL_WINDOW_FULLSCREEN) != 0; }
+
+void Window::setFullscreen(bool fullscreen) {
+  SDL_SetWindowFullscreen(window_.get(), fullscreen ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+}
+
+void Window::setTitle(const std::string& title) {
+  if (std::exchange(title_, title) != title) SDL_SetWindowTitle(window_.get(), title.c_str());
+}
+
+void Window::swap() { SDL_GL_SwapWindow(window_.get()); }
+
+void Window::wake() {
+  SDL_Event event{.type = SDL_USEREVENT};
+  if (!woken_.exchange(true)) SDL_PushEvent(&event);
+}
+
+void Window::wait(std::optional<Moment> until) {
+  constexpr std::chrono::milliseconds kLongest = std::chrono::hours(1);
+  const Moment now = std::chrono::steady_clock::now();
+  const auto patience = until ? std::chrono::ceil<std::chrono::milliseconds>(*until - now) : kLongest;
+  // The event of a wake may already have been taken from the queue.
+  if (!woken_ && patience.count() > 0) {
+    SDL_WaitEventTimeout(nullptr, static_cast<int>(std::min(patience, kLongest).count()));
+  }
+  woken_ = false;
+}
+
+}  // namespace rdv::player

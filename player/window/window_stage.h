@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "player/stage.h"
+
+namespace rdv::player {
+
+struct WindowSettings {
+  std::string input;
+  bool fullscreen = false;
+  bool vsync = true;
+};
+
+// Throws Fault::kFailed where there is no display.
+std::unique_ptr<Stage> makeWindowStage(Playback& playback, const WindowSettings& settings, const Context& context);
+
+}  // namespace rdv::player

@@ -1,0 +1,79 @@
+#include "recordings.h"
+
+#include <sys/mman.h>
+
+#include "container/writer.h"
+#include "gpu/device.h"
+
+namespace rdv::test {
+
+Packets packetsOf(const Clip& clip, CodecId codec, size_t keyInterval) {
+  std::vector<InputFrame> frames = inputsOf(clip);
+  for (size_t i = 0; i < frames.size(); i += keyInterval) frames[i].key = true;
+  return encodeAll(*findCodec(codec).cpuEncoder({clip.format}), frames);
+}
+
+FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& packets) {
+  MemorySink sink;
+  Writer writer(sink, {});
+  writer.describe(codec, {.format = format, .timeBase = {1, 10}});
+  for (const Packet& packet : viewsOf(packets)) writer.writeFrame(packet, {writer.frames(), 1});
+  writer.finish();
+  return sink.bytes();
+}
+
+Descriptor descriptorOf(const FileBytes& bytes) {
+  Descriptor file(memfd_create("recording", MFD_CLOEXEC), "make a file");
+  FileSink(file.get()).write(bytes);
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+Picture pictureOf(const player::Shot& shot) {
+  const Geometry geometry = Geometry::of(shot.video->format);
+  Picture picture(shot.video->format);
+  if (shot.device) gpu::copyBytes(picture.mutableView().data[0], shot.block.get(), geometry.bytes);
+  for (int i = 0; i < std::ssize(shot.tiles); ++i) {
+    const Tile tile = geometry.tile(i);
+    const std::vector<uint8_t>& rows = shot.tiles[i]->rows;
+    const size_t rowBytes = rows.size() / tile.height;
+    for (int y = 0; y < tile.height; ++y) {
+      std::copy_n(&rows[y * rowBytes], rowBytes, rowsOf(geometry, tile, picture.mutableView()).row(y));
+    }
+  }
+  return picture;
+}
+
+Deck::Deck(Descriptor input, CudaIndex device, const Resources& resources, uint64_t pipeWindowBytes)
+    : reel(std::move(input)),
+      scanner(reel, resources.maxMemory, pipeWindowBytes),
+      transport(scanner.catalog(), shelf, {.paused = true}),
+      prefetcher(reel, scanner.catalog(), shelf, resources) {
+  const player::Wake wake = [this] {
+    const std::lock_guard lock(mutex_);
+    woken_ = true;
+    waking_.notify_one();
+  };
+  scanner.start(wake);
+  prefetcher.start(device, wake);
+}
+
+void Deck::until(const std::function<bool()>& condition) {
+  for (;;) {
+    scanner.rethrow();
+    prefetcher.rethrow();
+    transport.update({});
+    if (condition()) return;
+    if (transport.nextUpdate()) continue;
+    std::unique_lock lock(mutex_);
+    ASSERT_TRUE(waking_.wait_for(lock, std::chrono::seconds(30), [&] { return woken_; })) << "no thread has news";
+    woken_ = false;
+  }
+}
+
+int64_t Deck::settle() {
+  until([&] { return !transport.seeking(); });
+  return transport.spot().frame;
+}
+
+}  // namespace rdv::test

@@ -1,0 +1,243 @@
+// The clock and the seeks, with a made-up catalog and no threads.
+#include "player/play/transport.h"
+
+#include <gmock/gmock.h>
+
+namespace rdv::player {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr Moment moment(int ms) { return Moment() + milliseconds(ms); }
+
+TEST(Clock, KeepsItsPlaceThroughHoldsAndChangesOfSpeed) {
+  Clock clock;
+  clock.holdAt(5 * kSecond);
+  EXPECT_EQ(clock.at(moment(900)), 5 * kSecond);
+  clock.run(moment(1000));
+  clock.setSpeed(4, moment(2000));
+  EXPECT_EQ(clock.at(moment(2500)), 8 * kSecond);
+  EXPECT_EQ(clock.when(10 * kSecond), moment(3000));
+  EXPECT_GT(clock.when(INT64_MAX / 2), moment(1'000'000'000));
+}
+
+class Playing : public testing::Test {
+ protected:
+  // A letter for each frame of 100 ms: K is a key frame, d a delta, t a tiny one, '.' a repeat and x a lost frame.
+  void record(std::string_view frames, bool ready = true) {
+    for (const char letter : frames) {
+      if (letter == 'x') {
+        catalog.add(Loss{.cause = "a hole", .firstFrame = next_++});
+      } else {
+        add(letter, {100 * next_, 100}, ready);
+      }
+    }
+  }
+
+  void add(char letter, FrameTime time, bool ready = true) {
+    const FrameKind kind = letter == 'K' ? FrameKind::kKey : letter == '.' ? FrameKind::kRepeat : FrameKind::kDelta;
+    const std::vector<uint8_t> data(letter == 't' ? 20 : 1000);
+    catalog.add({next_, time, {kind, static_cast<uint64_t>(next_ + 7), data}}, {1, 1000});
+    if (ready && letter != '.') stock(next_);
+    ++next_;
+  }
+
+  void stock(int64_t picture) { shelf.put(std::make_shared<Shot>(Shot{.picture = picture})); }
+
+  Transport& start(const PlaySettings& settings = {}, bool ended = true) {
+    catalog.setEnded(ended, false);
+    transport_.emplace(catalog, shelf, settings);
+    at(0);
+    return *transport_;
+  }
+
+  // The frame that shows then.
+  int64_t at(int ms) {
+    do {
+      transport_->update(moment(ms));
+    } while (transport_->nextUpdate() == moment(ms));
+    return transport_->spot().frame;
+  }
+
+  Catalog catalog{std::nullopt, kDefaultMaxMemory};
+  Shelf shelf;
+
+ private:
+  std::optional<Transport> transport_;
+  int64_t next_ = 0;
+};
+
+TEST_F(Playing, FramesShowAtTheirTimesAndRepeatsCauseNoWork) {
+  record("Kd.......d.");
+  const Transport& transport = start();
+  EXPECT_EQ(transport.nextUpdate(), moment(100));
+  EXPECT_EQ(at(99), 0);
+  EXPECT_EQ(at(100), 1);
+  EXPECT_EQ(transport.nextUpdate(), moment(900));
+  EXPECT_EQ(at(900), 9);
+  EXPECT_EQ(transport.nextUpdate(), moment(1100));
+  EXPECT_FALSE(transport.atEnd());
+  EXPECT_EQ(at(1100), 10);
+  EXPECT_TRUE(transport.atEnd());
+  EXPECT_EQ(transport.nextUpdate(), std::nullopt);
+  EXPECT_EQ(transport.progress().frames, 11);
+  EXPECT_EQ(transport.progress().dropped, 0);
+}
+
+TEST_F(Playing, APauseHoldsTheFrameAndWaitsForNothing) {
+  record("K....ddddd");
+  Transport& transport = start({.speed = 2});
+  EXPECT_EQ(at(175), 3);
+  transport.togglePause();
+  EXPECT_EQ(at(5000), 3);
+  EXPECT_EQ(transport.nextUpdate(), std::nullopt);
+  transport.togglePause();
+  at(5000);
+  EXPECT_EQ(transport.nextUpdate(), moment(5075));
+}
+
+TEST_F(Playing, SeeksLandOnTheFrameThenShowingAndAddUp) {
+  record("KdddddddddKddddddddd");
+  Transport& transport = start({.from = 450 * kMillisecond, .paused = true});
+  EXPECT_EQ(at(0), 4);
+  for (int i = 0; i < 3; ++i) transport.seekBy(250 * kMillisecond);
+  EXPECT_EQ(at(0), 12);
+  transport.seekBy(-1);
+  transport.step(-2);
+  EXPECT_EQ(at(0), 9);
+  transport.seekBy(60 * kSecond);
+  EXPECT_EQ(at(0), 19);
+  transport.seekBy(-60 * kSecond);
+  EXPECT_EQ(at(0), 0);
+}
+
+TEST_F(Playing, StepsVisitFramesOfEqualOrFallingTime) {
+  for (const int64_t pts : {0, 0, 50, 50, 20, 90}) add(pts == 0 ? 'K' : 'd', {pts, 10});
+  Transport& transport = start({.paused = true});
+  for (int64_t frame = 0; frame < 6; ++frame) {
+    EXPECT_EQ(at(0), frame);
+    transport.step(1);
+  }
+  EXPECT_EQ(at(0), 5);
+  transport.seekTo(60 * kMillisecond);
+  EXPECT_EQ(at(0), 4);
+}
+
+TEST_F(Playing, ChangeStepsPassOverRepeats) {
+  record("K...d..d..");
+  Transport& transport = start({.frame = 5, .paused = true});
+  for (const auto& [way, frame] : {std::pair{-1, 4}, {-1, 0}, {-1, 0}, {1, 4}, {1, 7}, {1, 7}}) {
+    transport.stepChanges(way);
+    EXPECT_EQ(at(0), frame);
+  }
+}
+
+TEST_F(Playing, ASlowSeekEndsBeforeOnlyTheLatestOneBegins) {
+  record("Kddddddddd", false);
+  stock(0);
+  Transport& transport = start({.paused = true});
+  for (const int frame : {3, 5, 8}) {
+    transport.seekTo(frame * 100 * kMillisecond);
+    EXPECT_EQ(at(0), 0);
+    EXPECT_EQ(shelf.focus()->picture, 3);
+  }
+  stock(3);
+  EXPECT_EQ(at(0), 3);
+  EXPECT_EQ(shelf.focus()->picture, 8);
+}
+
+TEST_F(Playing, ALateDecoderFirstCostsPicturesAndThenHoldsTheClock) {
+  record("Kddddddddddd", false);
+  stock(0);
+  const Transport& transport = start();
+  stock(1);
+  stock(2);
+  EXPECT_EQ(at(310), 2);
+  EXPECT_EQ(transport.progress().dropped, 1);
+  EXPECT_EQ(transport.nextUpdate(), moment(500));
+  at(500);
+  EXPECT_FALSE(transport.clock().running());
+  stock(5);
+  EXPECT_EQ(at(9000), 5);
+  EXPECT_EQ(transport.nextUpdate(), moment(9100));
+}
+
+TEST_F(Playing, ItLoopsAndPlaysAgainFromTheEnd) {
+  record("Kdd");
+  Transport& transport = start({.loop = true});
+  EXPECT_EQ(at(300), 0);
+  EXPECT_EQ(at(400), 1);
+  transport.setLoop(false);
+  EXPECT_EQ(at(600), 2);
+  transport.togglePause();
+  EXPECT_EQ(at(2000), 0);
+  EXPECT_EQ(at(2100), 1);
+}
+
+TEST_F(Playing, DamageIsToldAndJumpedOver) {
+  record("Kd.xxxxxKd");
+  Transport& transport = start();
+  at(100);
+  EXPECT_EQ(transport.nextUpdate(), moment(300));
+  EXPECT_THAT(transport.takeLosses(), testing::IsEmpty());
+  EXPECT_EQ(at(300), 8);
+  EXPECT_THAT(transport.takeLosses(), testing::Contains(testing::Field(&Loss::firstFrame, 3)));
+  EXPECT_EQ(at(400), 9);
+}
+
+TEST_F(Playing, ItWaitsAtTheEndOfAGrowingRecording) {
+  record("Kd");
+  const Transport& transport = start({}, false);
+  EXPECT_EQ(at(3000), 1);
+  EXPECT_FALSE(transport.atEnd());
+  record("dd");
+  EXPECT_EQ(at(4000), 2);
+  EXPECT_EQ(transport.nextUpdate(), moment(4100));
+}
+
+TEST_F(Playing, AStartBeyondTheEndWaitsWhileMoreMayCome) {
+  record("Kd");
+  const Transport& transport = start({.frame = 3}, false);
+  EXPECT_EQ(transport.shot(), nullptr);
+  catalog.setEnded(true, false);
+  EXPECT_THROW(at(0), Error);
+}
+
+TEST_F(Playing, IdleStretchesAreJumpedDespiteABlinkingCaret) {
+  record("Kdd....t....t....t....t....ddttt.....d....................d");
+  Transport& transport = start();
+  EXPECT_TRUE(transport.jumpIdle());
+  EXPECT_EQ(at(0), 27);
+  EXPECT_TRUE(transport.jumpIdle());
+  EXPECT_EQ(at(0), 58);
+  EXPECT_FALSE(transport.jumpIdle());
+  const std::vector<float> levels = transport.activity().levels(6);
+  EXPECT_THAT(levels,
+              testing::ElementsAre(testing::Gt(0.9), 0, testing::Gt(0.9), testing::Gt(0.5), 0, testing::Gt(0.5)));
+
+  transport.seekTo(0);
+  transport.setSkipsIdle(true);
+  at(0);
+  EXPECT_EQ(at(900), 9);
+  EXPECT_EQ(at(950), 27);
+}
+
+TEST_F(Playing, UnpacedItGivesEveryFrameOnce) {
+  record("K.d..Kd");
+  const Transport& transport = start({.unpaced = true});
+  EXPECT_TRUE(transport.atEnd());
+  EXPECT_EQ(transport.progress().frames, 7);
+  EXPECT_EQ(transport.progress().pictures, 4);
+}
+
+TEST(Catalog, RefusesMoreFramesThanItsMemoryHolds) {
+  Catalog catalog(std::nullopt, 4000);
+  catalog.add({}, {1, 10});
+  const auto fill = [&] {
+    for (int64_t frame = 1; frame < 1000; ++frame) catalog.add({frame, {frame, 1}, {FrameKind::kRepeat}}, {1, 10});
+  };
+  EXPECT_THAT(fill, testing::ThrowsMessage<Error>(testing::HasSubstr("--max-memory")));
+}
+
+}  // namespace
+}  // namespace rdv::player
