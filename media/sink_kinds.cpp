@@ -22,7 +22,7 @@ constexpr auto kKinds = std::to_array<SinkTraits>({
     {kMov,  "mov",  "mov",          Timing::kAny,      true,  true,    true,  false, true,             true},
     {kAvi,  "avi",  "avi",          Timing::kFromZero, true,  false,   false, false, false,            true},
     {kApng, "apng", "apng",         Timing::kFromZero, false, false,   true,  false, false,            true},
-    {kPng,  "png",  "image2pipe",   Timing::kNone,     false, false,   true,  false, false,            true},
+    {kPng,  "png",  "rawvideo",     Timing::kNone,     false, false,   true,  false, false,            true},
     {kY4m,  "y4m",  "yuv4mpegpipe", Timing::kNone,     false, false,   false, true,  false,            true},
     {kRaw,  "raw",  "rawvideo",     Timing::kNone,     false, false,   false, false, false,            false},
 });
@@ -116,7 +116,7 @@ SinkKind sinkKindNamed(std::string_view name) {
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   std::string choices;
   for (const SinkTraits& traits : kKinds) {
-    if (lower == traits.extension || lower == traits.muxer) return traits.kind;
+    if (lower == traits.extension || (lower == traits.muxer && traits.kind != kPng)) return traits.kind;
     choices.append(choices.empty() ? "" : ", ").append(traits.extension);
   }
   const bool lossy = lower == "mp4" || lower == "webm" || lower == "gif";

@@ -6,6 +6,8 @@ extern "C" {
 
 #include <gmock/gmock.h>
 
+#include <bit>
+
 #include "codec/digest.h"
 #include "media/pixel_map.h"
 #include "media/pixels.h"
@@ -86,13 +88,6 @@ struct RawFrame {
   MutablePictureView planes() { return rawPlanes(format, kWidth, kHeight, bytes.data()); }
 
   RawFrame to(AVPixelFormat other) {
-    // Between RGB and grey floats, swscale would use the limited range.
-    const auto isGreyFloat = [](AVPixelFormat one) {
-      return std::string_view(av_get_pix_fmt_name(one)).starts_with("grayf");
-    };
-    if ((format == AV_PIX_FMT_RGB24 && isGreyFloat(other)) || (isGreyFloat(format) && other == AV_PIX_FMT_RGB24)) {
-      return to(AV_PIX_FMT_GRAY16LE).to(other);
-    }
     RawFrame result{other};
     std::array<int, 4> strides{};
     std::array<int, 4> otherStrides{};
@@ -149,6 +144,7 @@ TEST_F(Drawing, EveryPixelFormatHasTheColoursThatFFmpegSees) {
     const bool bayer = (d->flags & AV_PIX_FMT_FLAG_BAYER) != 0;
     if ((sws_isSupportedOutput(id) == 0 || sws_isSupportedInput(id) == 0) && !bayer) continue;
     const RawFrame back = bayer ? patchesIn(AV_PIX_FMT_RGB24) : frame.to(AV_PIX_FMT_RGB24);
+    if (map.layout.name.starts_with("grayf")) continue;  // which swscale writes in the limited range
     // swscale dithers short samples, and takes a power law for the curve of sRGB when it reads XYZ.
     const bool rough = (d->comp[0].depth < 8 && !bayer) || map.layout.name.starts_with("xyz");
     const int tolerance = rough ? 16 : 4;
@@ -169,6 +165,7 @@ TEST_F(Drawing, PackedPixelsKeepTheirOrder) {
   const Rgb black{0, 0, 0};
   const Rgb white{255, 255, 255};
   EXPECT_THAT(row("yuyv422", 2, 0x80EB8010), ElementsAre(black, white));
+  EXPECT_THAT(row("grayf32le", 1, std::bit_cast<uint32_t>(0.2F)), ElementsAre(Rgb{51, 51, 51}));
   EXPECT_THAT(row("monob", 3, 0x40), ElementsAre(black, white, black));
   EXPECT_THAT(row("rgb4", 2, 0x83), ElementsAre(Rgb{255, 0, 0}, Rgb{0, 85, 255}));
   EXPECT_THAT(row("bgr4", 2, 0x83), ElementsAre(Rgb{0, 0, 255}, Rgb{255, 85, 0}));
