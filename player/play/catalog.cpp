@@ -147,6 +147,11 @@ bool Catalog::allLost() const {
          std::ranges::all_of(groups_, [](const Group& group) { return group.starts.empty(); });
 }
 
+bool Catalog::startIsLost() const {
+  const std::lock_guard lock(mutex_);
+  return !groups_.empty() && groups_.front().key.frame > 0 && gaps_.contains(0);
+}
+
 std::vector<Gap> Catalog::gapsIn(int64_t after, int64_t last) const {
   const std::lock_guard lock(mutex_);
   std::vector<Gap> gaps;
@@ -204,6 +209,15 @@ void Catalog::add(const Loss& loss) {
   addGap(loss);
 }
 
+void Catalog::addSound(const TrackPacket& packet, Rational timeBase) {
+  const std::lock_guard lock(mutex_);
+  if (!origin_ || !packet.pts || packet.discard) return;
+  const Nanoseconds start = toNanoseconds(*packet.pts, timeBase) - *origin_;
+  soundEnd_ =
+      std::max(soundEnd_, start + std::clamp<Nanoseconds>(toNanoseconds(packet.duration, timeBase), 0, 60 * kSecond));
+  if (indexed_) extent_.end = std::max(extent_.end, soundEnd_);
+}
+
 void Catalog::add(const StoredFrame& frame, Rational timeBase) {
   const std::lock_guard lock(mutex_);
   const Packet& packet = frame.packet;
@@ -238,6 +252,8 @@ void Catalog::setEnded(bool ended, bool unfinished) {
   const std::lock_guard lock(mutex_);
   extent_.ended = ended;
   extent_.unfinished = unfinished;
+  // While frames may still come, the clock must not run ahead of them.
+  if (ended) extent_.end = std::max(extent_.end, soundEnd_);
 }
 
 std::optional<KeyPoint> Catalog::nextToRead(int64_t from, int64_t end) {

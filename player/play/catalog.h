@@ -67,6 +67,8 @@ class Catalog {
   [[nodiscard]] Extent extent() const;
   // Whether all is read and no frame is whole.
   [[nodiscard]] bool allLost() const;
+  // Whether frames before the first known one are lost. Without an index, times then count from that one.
+  [[nodiscard]] bool startIsLost() const;
   // The first frame's time, as the tracks count it.
   [[nodiscard]] Nanoseconds origin() const;
   // Those that start after one frame and no later than another.
@@ -82,6 +84,8 @@ class Catalog {
   // Throws Fault::kFailed when the tables grow too large.
   void add(const StoredFrame& frame, Rational timeBase);
   void add(const Loss& loss);
+  // The last picture stays for as long as there is sound.
+  void addSound(const TrackPacket& packet, Rational timeBase);
   void setEnded(bool ended, bool unfinished);
   // With an index: notes that the file is read from one key frame up to a later frame, and says where to go on.
   std::optional<KeyPoint> nextToRead(int64_t from, int64_t end);
@@ -123,6 +127,7 @@ class Catalog {
   std::map<int64_t, Gap> gaps_;  // by first frame
   Extent extent_;
   std::optional<Nanoseconds> origin_;
+  Nanoseconds soundEnd_ = 0;
   int64_t aim_ = 0;                    // a key frame
   std::array<uint64_t, 2> digests_{};  // of the last changes added
 };

@@ -52,7 +52,11 @@ std::optional<StoredFrame> Scanner::nextFrame(const std::stop_token& stop) {
     try {
       const std::optional<Record> record = reader_.next();
       if (!record) break;
-      if (!std::holds_alternative<StoredFrame>(*record)) continue;
+      if (const auto* packet = std::get_if<TrackPacket>(&*record)) {
+        const Track& track = reader_.metadata().tracks[packet->track];
+        if (track.kind == TrackKind::kAudio) catalog_.addSound(*packet, track.timeBase);
+        continue;
+      }
       passLossesOn();
       return std::get<StoredFrame>(*record);
     } catch (const Error& error) {

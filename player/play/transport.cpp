@@ -74,7 +74,8 @@ void Transport::setPaused(bool paused) {
 }
 
 void Transport::togglePause() {
-  const bool again = atEnd_;
+  const Extent extent = catalog_.extent();
+  const bool again = atEnd_ || (paused_ && extent.ended && target() >= extent.end);
   setPaused(!again && !paused_);
   if (again) seekTo(0);
 }
@@ -127,8 +128,12 @@ bool Transport::startIsKnown(Request request, const Extent& extent) const {
   const bool byTime = request.kind == Request::Kind::kTime;
   if (request.value < (byTime ? extent.end : extent.frames)) return true;
   if (!extent.ended) return false;
-  throw Error(Fault::kFailed, fmt::format("has no such frame: it ends with frame {}, after {:.3f} s", extent.frames - 1,
-                                          toSeconds(extent.end, kNanosecond)));
+  const std::string end =
+      fmt::format("frame {}, after {:.3f} s", extent.frames - 1, toSeconds(extent.end, kNanosecond));
+  if (!catalog_.gapsIn(extent.frames - 1, INT64_MAX).empty())
+    throw Error(Fault::kDamaged, "the file is damaged beyond " + end);
+  if (extent.unfinished) throw Error(Fault::kUnfinished, "the file is unfinished, and ends with " + end);
+  throw Error(Fault::kFailed, "has no such frame: it ends with " + end);
 }
 
 int64_t Transport::frameOf(Request request) const {
@@ -148,8 +153,14 @@ bool Transport::pursue(Request request, const Extent& extent) {
   const int64_t frame = frameOf(request);
   byTime ? catalog_.aimAtTime(request.value) : catalog_.aimAtFrame(frame);
   if (!shot_ && !startIsKnown(request, extent)) return false;
-  const std::optional<Spot> spot =
+  std::optional<Spot> spot =
       byTime ? catalog_.atTime(request.value) : catalog_.atFrame(frame, frame < spot_.frame && stepping);
+  // A seek back that ends in a loss goes on to the frame before it.
+  if (spot && spot->lostFrom && byTime && shot_ && request.value < spot_.start) {
+    const int64_t lostFrom = *spot->lostFrom;
+    spot = catalog_.atFrame(lostFrom, true);
+    if (spot) spot->lostFrom = lostFrom;
+  }
   if (!spot) return false;
   focusOn(spot->picture);
   std::shared_ptr<const Shot> shot = shelf_.find(spot->picture);
@@ -160,6 +171,9 @@ bool Transport::pursue(Request request, const Extent& extent) {
     return true;
   }
   if (spot->lostFrom) noteLosses(*spot->lostFrom - 1, std::max(spot->frame, *spot->lostFrom));
+  if (request.kind == Request::Kind::kChanges)
+    noteLosses(std::min(spot_.frame, spot->frame), std::max(spot_.frame, spot->frame));
+  if (!shot_ && catalog_.startIsLost()) noteLosses(-1, 0);
   show(*spot, std::move(shot), stepping && request.value == 1 && !spot->lostFrom);
   clock_.holdAt(byTime ? std::max(request.value, spot->start) : spot->start);
   return true;

@@ -185,6 +185,48 @@ TEST_F(Playing, DamageIsToldAndJumpedOver) {
   EXPECT_EQ(at(400), 9);
 }
 
+TEST_F(Playing, EveryWayAcrossDamageTellsOfIt) {
+  record("Kd.xxxxxKd");
+  Transport& transport = start({.frame = 9, .paused = true});
+  transport.seekBy(-300 * kMillisecond);
+  EXPECT_EQ(at(1), 2);
+  EXPECT_THAT(transport.takeLosses(), testing::Not(testing::IsEmpty()));
+  transport.stepChanges(1);
+  EXPECT_EQ(at(2), 8);
+  EXPECT_THAT(transport.takeLosses(), testing::Not(testing::IsEmpty()));
+}
+
+TEST_F(Playing, ALostStartIsTold) {
+  record("xxKd");
+  EXPECT_THAT(start().takeLosses(), testing::Contains(testing::Field(&Loss::firstFrame, 0)));
+}
+
+TEST_F(Playing, AStartInALostEndIsCalledDamage) {
+  record("Kdxx");
+  EXPECT_THAT([&] { start({.frame = 3}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("damaged beyond frame 1")));
+}
+
+TEST_F(Playing, TheLastPictureStaysWhileThereIsSound) {
+  record("Kd");
+  catalog.addSound({.pts = 900, .duration = 100}, {1, 1000});
+  const Transport& transport = start();
+  EXPECT_EQ(at(999), 1);
+  EXPECT_FALSE(transport.atEnd());
+  at(1000);
+  EXPECT_TRUE(transport.atEnd());
+}
+
+TEST_F(Playing, SpaceAfterASeekToTheEndPlaysAgain) {
+  record("Kdd");
+  Transport& transport = start({.paused = true});
+  transport.seekTo(kSecond);
+  EXPECT_EQ(at(1), 2);
+  transport.togglePause();
+  EXPECT_EQ(at(2), 0);
+  EXPECT_FALSE(transport.paused());
+}
+
 TEST_F(Playing, ItWaitsAtTheEndOfAGrowingRecording) {
   record("Kd");
   const Transport& transport = start({}, false);
