@@ -62,6 +62,7 @@ void putSync(FieldWriter& out, const Sync& sync) {
   out.number(kVersionNeeded);
   out.number(sync.frame);
   out.signedNumber(sync.pts);
+  out.fixed(sync.link, sizeof sync.link);
   out.number(sync.wallClock ? 1 : 0);
   if (sync.wallClock) out.signedNumber(*sync.wallClock);
   putCodec(out, sync.codec);
@@ -77,6 +78,7 @@ Sync parseSync(Bytes body) {
   FieldReader in(body);
   checkVersion(in);
   Sync sync{.frame = in.upTo(kMaxCount), .pts = in.signedNumber()};
+  sync.link = static_cast<uint32_t>(in.fixed(sizeof sync.link));
   if (in.upTo(true)) sync.wallClock = in.signedNumber();
   sync.codec = getCodec(in);
   sync.video = getVideo(in);

@@ -23,6 +23,7 @@ Metadata parseHead(Bytes body);
 struct Sync {
   int64_t frame = 0;
   int64_t pts = 0;
+  uint32_t link = 0;  // for the key chunk, so that no other passes in its place
   std::optional<int64_t> wallClock;
   CodecId codec = CodecId::kScreen;
   VideoDescription video;

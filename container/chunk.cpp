@@ -68,7 +68,7 @@ std::optional<ChunkHeader> parseHeader(Bytes bytes) {
 }
 
 uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link) {
-  return static_cast<uint32_t>(hashOf(body, header.hash + (isLinked(header.type) ? link : 0)));
+  return static_cast<uint32_t>(hashOf(body, header.hash + (isVideo(header.type) ? link : 0)));
 }
 
 uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {

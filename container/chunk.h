@@ -21,9 +21,8 @@ enum class ChunkType : uint8_t {
 };
 
 constexpr bool isOptional(ChunkType type) { return static_cast<uint8_t>(type) >= 0x80; }
-// Its checksum depends on that of the video chunk before it, so it passes only in its own place.
-constexpr bool isLinked(ChunkType type) { return type == ChunkType::kDelta || type == ChunkType::kRepeats; }
-constexpr bool isVideo(ChunkType type) { return type == ChunkType::kKey || isLinked(type); }
+// Its checksum depends on the sync or video chunk before it, so it passes only in its own place.
+constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }
 
 inline constexpr std::array<uint8_t, 8> kSignature{0x89, 'R', 'D', 'V', '\r', '\n', 0x1a, '\n'};
 // Follows the type byte of a sync chunk.
@@ -59,7 +58,7 @@ struct Chunk {
 // Nothing unless a whole, right header starts these bytes.
 std::optional<ChunkHeader> parseHeader(Bytes bytes);
 
-// `link` is the checksum of the last video chunk. Only linked types use it.
+// `link` is the checksum of the last video chunk, or the link of a sync chunk since. Only video chunks use it.
 uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link);
 
 // Appends a chunk whose body is `fields` and then `data`, and returns its checksum.

@@ -45,7 +45,7 @@ Chunk ChunkInput::peekChunk(uint64_t pictureBytes, uint32_t link) {
   const Bytes body = bytes.subspan(header->headerBytes, header->bodyBytes);
   const uint32_t check = bodyCheck(*header, body, link);
   require(check == fixedFrom(bytes.subspan(header->chunkBytes() - kCheckBytes, kCheckBytes)),
-          isLinked(header->type) ? "a chunk is damaged or out of place" : "a chunk is damaged");
+          isVideo(header->type) ? "a chunk is damaged or out of place" : "a chunk is damaged");
   return {*header, position_, body, check};
 }
 

@@ -28,7 +28,8 @@ void acceptUnknown(const Chunk& chunk) {
 
 void Parser::accept(const Chunk& chunk) {
   const ChunkType type = chunk.header.type;
-  require((type == ChunkType::kKey) == (expected_ == Expected::kKey), kOutOfPlace);
+  require((type == ChunkType::kKey) == (expected_ == Expected::kKey) || (type == ChunkType::kSync && adrift()),
+          kOutOfPlace);
   require(hasHead_ || !unbroken_ || type == ChunkType::kHead, kOutOfPlace);
   switch (type) {
     case ChunkType::kHead:
@@ -76,6 +77,7 @@ void Parser::acceptSync(const Chunk& chunk) {
     index_.trackPackets.resize(sync.tracks.size());
   }
   pictureBytes_ = sync.video.format.bytes();
+  link_ = sync.link;
   sync_ = std::move(sync);
   syncOffset_ = chunk.offset;
   expected_ = Expected::kKey;

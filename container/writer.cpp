@@ -73,7 +73,7 @@ class Writer::State {
                  "a repeat differs from the frame before");
     if (packet.kind == FrameKind::kKey) {
       emitRepeats();
-      emitSync(time);
+      emitSync(time, packet.digest);
       fields_.signedNumber(time.duration);
       emitPicture(ChunkType::kKey, packet);
     } else {
@@ -139,7 +139,9 @@ class Writer::State {
     refuseUnless(!finished_, "the file is finished");
   }
 
-  void emitSync(FrameTime time) {
+  void emitSync(FrameTime time, uint64_t digest) {
+    if (partStarts_) partFirst_ = index_.frames;
+    link_ = next_.link = static_cast<uint32_t>(digest + static_cast<uint64_t>(index_.frames - partFirst_));
     next_.frame = index_.frames;
     next_.pts = time.pts;
     next_.wallClock = partStarts_ ? partClock_ : last_.wallClockAt(time.pts, next_.video.timeBase);
@@ -218,6 +220,7 @@ class Writer::State {
   uint64_t pictureBytes_ = 0;  // 0 before the first description
   std::optional<int64_t> partClock_;
   bool partStarts_ = true;
+  int64_t partFirst_ = 0;  // frame
   bool needsKey_ = true;
   bool finished_ = false;
 
