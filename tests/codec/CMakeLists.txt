@@ -13,10 +13,3 @@ rdv_test(codec diff_index_test.cpp digest_test.cpp dpcm_gr_test.cpp rdvideo_test
   tiled_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
 rdv_test(reference reference_test.cpp USES rdv_test_streams)
 rdv_test(golden golden_test.cpp USES rdv_test_streams)
-
-if(RDV_FUZZ)
-  add_executable(codec_fuzz fuzz.cpp)
-  set_target_properties(codec_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_link_libraries(codec_fuzz PRIVATE rdv_test_codec rdv_test_reference)
-  target_link_options(codec_fuzz PRIVATE -fsanitize=fuzzer)
-endif()

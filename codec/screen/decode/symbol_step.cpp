@@ -7,7 +7,9 @@ namespace rdv::screen {
 namespace {
 
 std::span<const SegmentTask> segmentsOf(const std::vector<SegmentTask>& all, uint32_t task) {
-  return std::ranges::equal_range(all, task, {}, &SegmentTask::task);
+  // Clang 14, which builds the fuzzers, cannot compile the result of equal_range.
+  return {std::ranges::lower_bound(all, task, {}, &SegmentTask::task),
+          std::ranges::upper_bound(all, task, {}, &SegmentTask::task)};
 }
 
 void report(Sheet& sheet, Damage damage) {

@@ -1,4 +1,4 @@
-// Gives any bytes to the CPU decoders as packets, which no checksum of a container shields.
+// Gives any bytes to one codec's CPU decoders as packets, which no checksum of a container shields.
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
@@ -7,6 +7,10 @@
 #include "tests/codec/backends.h"
 #include "tests/codec/reference_adapter.h"
 #include "tests/support/layouts.h"
+
+#ifndef RDV_FUZZED_CODEC
+#define RDV_FUZZED_CODEC kScreen
+#endif
 
 namespace rdv::test {
 namespace {
@@ -46,12 +50,12 @@ size_t framesDecoded(Decoder& decoder, std::span<const Packet> packets) {
   return frames;
 }
 
-// The first bytes choose the codec, the layout, the width and the height.
+// The first bytes choose the layout, the width and the height.
 void exercise(Bytes input) {
-  if (input.size() < 4) return;
-  const PictureFormat format{1 + input[2], 1 + input[3], sampleLayouts()[input[1] % sampleLayouts().size()]};
-  const auto codec = static_cast<CodecId>(1 + input[0] % (1 + kTiledCodecs.size()));
-  std::vector<Packet> packets = split(input.subspan(4));
+  if (input.size() < 3) return;
+  const PictureFormat format{1 + input[1], 1 + input[2], sampleLayouts()[input[0] % sampleLayouts().size()]};
+  const auto codec = CodecId::RDV_FUZZED_CODEC;
+  std::vector<Packet> packets = split(input.subspan(3));
   const size_t sound = seal(codec, format, packets);
   for (const Backend& backend : {onCpu(codec), plainTwin(codec)}) {
     if (framesDecoded(*backend.decoder(format), packets) != sound) std::abort();

@@ -2,11 +2,20 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "container/bodies.h"
 #include "container/chunk.h"
 #include "container/reader.h"
 
 namespace rdv::container {
 namespace {
+
+uint32_t linkIn(Bytes sync) {
+  try {
+    return parseSync(sync).link;
+  } catch (const Error&) {
+    return 0;
+  }
+}
 
 // Takes records of a type byte, a length byte and a body.
 FieldWriter sealed(Bytes records) {
@@ -18,6 +27,7 @@ FieldWriter sealed(Bytes records) {
     const Bytes body = records.subspan(2, std::min<size_t>(records[1], records.size() - 2));
     const uint32_t check = appendChunk(file, type, body, {}, link);
     if (isVideo(type)) link = check;
+    if (type == ChunkType::kSync) link = linkIn(body);
     records = records.subspan(2 + body.size());
   }
   return file;
