@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/text.h"
 #include "pipeline/report.h"
 
 namespace rdv::bench {
@@ -72,7 +73,9 @@ Json transferJson(const TransferResult& result, const TransferRow& row) {
 }
 
 // A file's name need not be UTF-8.
-std::string lineOf(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string lineOf(const Json& json) {
+  return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 }  // namespace
 

@@ -6,13 +6,14 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <future>
 #include <new>
 
-#include "cli/json.h"
-#include "cli/progress.h"
+#include "cli/console.h"
 #include "cli/signals.h"
 #include "cli/text.h"
 #include "container/io.h"
+#include "core/parallel.h"
 #include "pipeline/errors.h"
 
 namespace rdv::cli {
@@ -47,82 +48,64 @@ void attempt(const Task& task, const Job& job, const Context& context, Report& r
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-class Console {
- public:
-  Console(const std::string& tool, const CommonFlags& flags, const Batch& batch)
-      : tool_(tool),
-        flags_(flags),
-        printsLines_(batch.printsLines),
-        line_(!flags.quiet && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {}
-
-  void progress(const Report& report, const char* step, int64_t frames) {
-    printWarnings(report);
-    if (step != nullptr) line_.show(report, step, frames);
+// One file cannot keep many threads busy, since it is read and decoded in order. Each further file costs its memory.
+size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
+  constexpr size_t kThreadsForEach = 4;
+  constexpr size_t kMostOnCpu = 8;
+  constexpr size_t kMostOnGpu = 2;
+  uint64_t total = 0;
+  uint64_t largest = 1;
+  for (const Task& task : batch.tasks) {
+    if (batch.printsLines || task.input == "-" || isStream(task.input)) return 1;
+    std::error_code failure;
+    const uint64_t bytes = std::filesystem::file_size(task.input, failure);
+    total += failure ? 0 : bytes;
+    largest = std::max(largest, failure ? 0 : bytes);
   }
-
-  void finish(const Report& report) {
-    line_.erase();
-    line_.restart();
-    printWarnings(report);
-    warned_ = 0;
-    if (flags_.json && (printsLines_ || isStandardOutput(report.output))) {
-      printError(reportJson(report));
-    } else if (flags_.json) {
-      printOut(reportJson(report));
-    } else if (report.contents) {
-      printOut(infoText(report));
-    }
-    flushOut();
-    if (report.error) {
-      say(report.error->what());
-    } else if (!flags_.quiet && !flags_.json && !report.contents && !printsLines_) {
-      printError(printable(summaryText(report)) + "\n");
-      for (const std::string& note : report.notes) say(report.output + ": " + note);
-    }
-  }
-
- private:
-  void printWarnings(const Report& report) {
-    for (; warned_ < report.warnings.size(); ++warned_) {
-      say(fmt::format("{}: warning: {}", inputName(report.input), report.warnings[warned_]));
-    }
-  }
-
-  void say(const std::string& text) {
-    line_.erase();
-    printError(fmt::format("{}: {}\n", tool_, printable(text)));
-  }
-
-  const std::string& tool_;
-  const CommonFlags& flags_;
-  bool printsLines_;
-  ProgressLine line_;
-  size_t warned_ = 0;
-};
+  if (flags.atOnce > 0) return std::min<size_t>(flags.atOnce, batch.tasks.size());
+  const bool gpu = flags.resources.device.kind == DeviceRequest::Kind::kCuda;
+  // A file that outweighs the others would be left to end alone, with only its share of the threads.
+  const size_t useful = (total + largest / 2) / largest;
+  return std::clamp<size_t>(std::min(useful, threadCount() / kThreadsForEach), 1, gpu ? kMostOnGpu : kMostOnCpu);
+}
 
 }  // namespace
 
 int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& batch) {
   Interruption interruption;
   const SignalWatcher signals(interruption);
-  const ThreadLimit threads(flags.resources.threads);
+  const ThreadLimit limit(flags.resources.threads);
   OutputGuard guard(flags.force);
   for (const Task& task : batch.tasks) guard.protectInput(task.input);
   for (const std::string& path : batch.otherInputs) guard.protectInput(path);
-  Console console(tool, flags, batch);
-  const Context context{flags.resources, guard, interruption, std::bind_front(&Console::progress, &console)};
-  int worst = kExitOk;
-  for (const Task& task : batch.tasks) {
-    Report report{.input = task.input, .output = task.output};
-    attempt(task, batch.job, context, report);
-    console.finish(report);
-    if (report.error) {
-      const int code = exitCodeOf(report.error->fault());
-      worst = worst == kExitOk ? code : std::min(worst, code);  // 1 outranks 3
+  Console console(tool, flags, batch.printsLines);
+
+  const size_t lanes = filesAtOnce(flags, batch);
+  Resources resources = flags.resources;
+  resources.device.jobs = batch.tasks.size();
+  if (lanes > 1) resources.threads = std::max(1, threadCount() / static_cast<int>(lanes));
+  std::atomic<size_t> next = 0;
+  const auto runLane = [&] {
+    try {
+      for (size_t i = 0; !interruption.finishRequested() && (i = next++) < batch.tasks.size();) {
+        const Task& task = batch.tasks[i];
+        Report report{.input = task.input, .output = task.output};
+        attempt(task, batch.job, {resources, guard, interruption, std::bind_front(&Console::progress, &console, i)},
+                report);
+        console.finish(i, std::move(report));
+      }
+    } catch (...) {
+      next = batch.tasks.size();
+      throw;
     }
-    if (interruption.finishRequested()) break;
+  };
+  if (lanes == 1) runLane();
+  std::vector<std::future<void>> running;
+  while (lanes > 1 && running.size() < lanes) {
+    running.push_back(std::async(std::launch::async, [&] { withThreads(resources.threads, runLane); }));
   }
-  return worst;
+  for (std::future<void>& lane : running) lane.get();
+  return console.exitCode();
 }
 
 }  // namespace rdv::cli

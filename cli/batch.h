@@ -19,7 +19,8 @@ struct Batch {
   bool printsLines = false;              // the job writes to standard output
 };
 
-// Runs the job on each task, goes on after a failure, and reports each. Returns the exit code.
+// Runs the job on each task, on several at once where that is faster. It goes on after a failure, and reports each.
+// Returns the exit code.
 int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& batch);
 
 }  // namespace rdv::cli

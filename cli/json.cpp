@@ -13,7 +13,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // File names need not be UTF-8.
-std::string lineOf(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
+std::string lineOf(const Json& json) {
+  return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace)) + "\n";
+}
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -79,6 +81,7 @@ std::string reportJson(const Report& report) {
     json["fps"] = showing->fps;
   }
   if (!report.warnings.empty()) json["warnings"] = report.warnings;
+  if (!report.notes.empty()) json["notes"] = report.notes;
   if (report.error) json["error"] = report.error->what();
   return lineOf(json);
 }

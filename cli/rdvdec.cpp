@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kTool = "rdvdec";
 constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
-Exports .rdv files exactly, checks them or describes them.)";
+Exports .rdv files, checks them or describes them.)";
 constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
   rdvdec --verify out/*.rdv
   rdvdec demo.rdv --at 1:30 -o shot.png
@@ -21,6 +21,7 @@ constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # F
 
 struct Flags {
   InputOptions input;
+  ConversionOptions conversions;
   std::optional<std::string> output;
   std::optional<SinkKind> format;
   std::optional<std::string> against;
@@ -28,15 +29,20 @@ struct Flags {
   bool framemd5 = false;
   bool timestamps = false;
   bool info = false;
+  bool skipExisting = false;
 };
 
-void addFlags(CommandLine& line, Flags& flags) {
+void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.input;
-  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw",
+  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
               [&](Value v) { flags.output = v; });
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = sinkKindNamed(v); });
+  line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
+              [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
+  line.option("--fps", "RATE", "a constant rate, for editors",
+              [&](Value v) { flags.conversions.rate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, true);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
@@ -48,17 +54,23 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);
   line.flag("--info", "describe the file, without decoding", flags.info);
   line.flag("--salvage", "keep all that is whole, also with -o FILE.rdv", input.salvage);
+  addBatchFlags(line, common, flags.skipExisting);
+  for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--skip-existing"}) {
+    line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--info"});
+  }
+  line.excludes("--skip-existing", {"--at", "--salvage"});
   line.excludes("--at", {"--from", "--to", "--frames"});
   line.needs("--against", "--verify");
   line.needs("--raw", "--against");
-  line.excludes("--against", {"-o", "--format", "--changed", "--salvage", "--framemd5"});
-  line.excludes("--framemd5", {"-o", "--format"});
-  line.excludes("--timestamps", {"-o", "--format", "--verify", "--framemd5"});
-  line.excludes("--info", {"-o", "--format", "--verify", "--framemd5", "--timestamps", "--salvage", "--from", "--to",
-                           "--frames", "--at", "--changed"});
+  line.excludes("--against", {"--changed", "--salvage", "--framemd5"});
+  line.excludes("--timestamps", {"--verify", "--framemd5"});
+  line.excludes("--info", {"--verify", "--framemd5", "--timestamps", "--salvage", "--from", "--to", "--frames", "--at",
+                           "--changed"});
 }
 
 std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
+
+bool converts(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
 
 SinkKind exportKind(const Flags& flags) {
   if (flags.format) return *flags.format;
@@ -71,7 +83,8 @@ SinkKind exportKind(const Flags& flags) {
 
 void planOutput(const Flags& flags, Batch& batch) {
   if (flags.output && !flags.format && extensionIn(*flags.output) == ".rdv" && !namesFolder(*flags.output)) {
-    if (!flags.input.salvage || flags.verify || flags.input.changedOnly || !flags.input.selection.whole()) {
+    if (!flags.input.salvage || flags.verify || flags.input.changedOnly || !flags.input.selection.whole() ||
+        converts(flags)) {
       throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
     }
     assignOutputs(batch.tasks, flags.output, ".rdv");
@@ -80,7 +93,9 @@ void planOutput(const Flags& flags, Batch& batch) {
   }
   const SinkKind kind = exportKind(flags);
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
-  batch.job = std::bind_front(exportFile, ExportOptions{flags.input, kind, flags.verify});
+  ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
+  options.conversions.kind = kind;
+  batch.job = std::bind_front(exportFile, options);
 }
 
 Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
@@ -95,7 +110,7 @@ Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
     };
   } else if (flags.against) {
     batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
-  } else if (flags.verify && !flags.output && !flags.format) {
+  } else if (flags.verify && !flags.output && !flags.format && !converts(flags) && !flags.skipExisting) {
     batch.job = std::bind_front(verifyFile, flags.input);
   } else {
     planOutput(flags, batch);
@@ -107,7 +122,7 @@ int run(int argc, const char* const* argv) {
   CommandLine line(kUsage, kExamples);
   Flags flags;
   CommonFlags common;
-  addFlags(line, flags);
+  addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   return inputs ? runBatch(kTool, common, plan(flags, *inputs)) : kExitOk;
 }

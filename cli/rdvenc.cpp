@@ -32,7 +32,7 @@ std::string codecNames() {
   return names;
 }
 
-void addFlags(CommandLine& line, Flags& flags) {
+void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   Coding& coding = flags.encode.coding;
   InputOptions& input = flags.encode.input;
@@ -47,10 +47,9 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
   line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
-  line.flag("--skip-existing", "skip inputs whose output is already made", flags.encode.skipExisting);
+  addBatchFlags(line, common, flags.encode.skipExisting);
   line.flag("--join", "join .rdv files into one, without decoding", flags.join);
   line.excludes("--raw", {"--fps"});
-  line.excludes("--skip-existing", {"--from", "--to", "--frames"});
   line.needs("--join", "-o");
   line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--no-audio",
                            "--verify", "-r", "--skip-existing"});
@@ -60,7 +59,7 @@ int run(int argc, const char* const* argv) {
   CommandLine line(kUsage, kExamples);
   Flags flags;
   CommonFlags common;
-  addFlags(line, flags);
+  addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;

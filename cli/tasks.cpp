@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 
 #include "cli/values.h"
 #include "media/source.h"
@@ -53,6 +54,19 @@ std::string stemOf(const std::string& path, bool sequence) {
   return stem.empty() || stem.ends_with('/') ? stem + "frames" : stem;
 }
 
+// The first input to claim an output has it, also in a run that resumes.
+void refuseSharedOutputs(std::vector<Task>& tasks) {
+  std::map<fs::path, std::string> owners;
+  for (Task& task : tasks) {
+    if (task.error) continue;
+    std::error_code failure;
+    const fs::path path = fs::weakly_canonical(fs::absolute(task.output, failure), failure);
+    const auto [owner, first] = owners.try_emplace(failure ? fs::path(task.output) : path, task.input);
+    if (first) continue;
+    task.error = Error(Fault::kFailed, task.output + " is the output of another input, " + owner->second);
+  }
+}
+
 }  // namespace
 
 std::vector<Task> tasksOf(const std::vector<std::string>& inputs) {
@@ -95,6 +109,7 @@ void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& o
     task.output = output ? (fs::path(*output) / stem).string() : stem;
     task.makeFolder = output.has_value();
   }
+  refuseSharedOutputs(tasks);
 }
 
 }  // namespace rdv::cli

@@ -70,6 +70,13 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   return inputs;
 }
 
+void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
+  line.flag("--skip-existing", "resume: skip inputs whose output is already made", skipExisting);
+  line.excludes("--skip-existing", {"--from", "--to", "--frames"});
+  line.option("--at-once", "N", "files of a batch; default: as many as is fastest",
+              [&](const std::string& value) { flags.atOnce = parseThreads(value); });
+}
+
 void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
   const auto checkOrder = [&selection] {
     if (selection.to && *selection.to <= selection.from)
@@ -104,7 +111,7 @@ int runTool(const std::string& tool, const std::function<int()>& body) {
     printError(fmt::format("{}: {}{}\n", tool, printable(error.what()), hint));
     return exitCodeOf(error.fault());
   } catch (const std::exception& error) {
-    printError(fmt::format("{}: {}\n", tool, error.what()));
+    printError(fmt::format("{}: {}\n", tool, printable(error.what())));
     return kExitFailed;
   }
 }

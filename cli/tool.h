@@ -22,6 +22,7 @@ int exitCodeOf(Fault fault);
 
 struct CommonFlags {
   Resources resources;
+  int atOnce = 0;  // files of a batch; 0 is as many as pay
   bool force = false;
   bool json = false;
   bool quiet = false;
@@ -32,6 +33,9 @@ struct CommonFlags {
 // nothing if --help or --version has been answered.
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv);
+
+// --at-once and --skip-existing.
+void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);
 
 // --from, --to and --frames. With `lists`, --frames takes several ranges.
 void addSelectionFlags(CommandLine& line, Selection& selection, bool lists);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,5 +33,13 @@ class Descriptor {
  private:
   int value_ = -1;
 };
+
+// A file, a FIFO or standard input ("-"). Without O_NONBLOCK, a FIFO would wait for its writer where nothing can stop
+// it.
+inline Descriptor openInputFile(const std::string& path) {
+  return {path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                      : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK),
+          "open"};
+}
 
 }  // namespace rdv

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "core/error.h"
 
 namespace rdv {
@@ -41,6 +44,12 @@ void PlaneLayout::append(Role role, int bits) {
   const int shift = count == 0 ? 0 : components[count - 1].shift + components[count - 1].bits;
   components[count++] = {role, static_cast<uint8_t>(shift), static_cast<uint8_t>(bits)};
   wordBytes = static_cast<uint8_t>((shift + bits + 7) / 8);
+}
+
+bool PixelLayout::has(Role role) const {
+  return std::ranges::any_of(planes, [&](const PlaneLayout& plane) {
+    return std::ranges::count(std::span(plane.components).first(plane.count), role, &Component::role) > 0;
+  });
 }
 
 void validate(const PixelLayout& layout) {

@@ -56,6 +56,8 @@ struct PixelLayout {
   std::string name;  // of the pixel format that the source had and that exports restore, such as "gbrp"
   std::vector<PlaneLayout> planes;
 
+  [[nodiscard]] bool has(Role role) const;
+
   bool operator==(const PixelLayout&) const = default;
 };
 

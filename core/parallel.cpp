@@ -18,6 +18,8 @@ int threadCount() {
   return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
 }
 
+void withThreads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
+
 void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   if (count == 1) {
     work(0);

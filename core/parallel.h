@@ -9,6 +9,9 @@ namespace rdv {
 // How many threads they can use.
 int threadCount();
 
+// Runs `work` on this thread, in an arena of that many.
+void withThreads(int threads, const std::function<void()>& work);
+
 // Calls `work` with 0 to count - 1, each index as a task of its own.
 void parallelFor(size_t count, const std::function<void(size_t)>& work);
 

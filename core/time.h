@@ -23,6 +23,12 @@ constexpr double toSeconds(int64_t ticks, Rational timeBase) {
   return static_cast<double>(ticks) * timeBase.num / timeBase.den;
 }
 
+// Files of variable rate often declare their time base as their rate.
+constexpr bool isBelievable(Rational frameRate) {
+  constexpr double kFastest = 240;
+  return frameRate.num > 0 && toSeconds(1, frameRate) <= kFastest;
+}
+
 // The last tick of `to` that is not after `ticks` of `from`, saturated. Both time bases are positive.
 int64_t rescaleDown(int64_t ticks, Rational from, Rational to);
 

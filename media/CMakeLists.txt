@@ -1,9 +1,10 @@
 rdv_folder(media
-  av.cpp log.cpp tracks.cpp
-  audio_decoder.cpp tempo.cpp
+  av.cpp filter_graph.cpp log.cpp tracks.cpp
+  audio_converter.cpp audio_decoder.cpp audio_encoder.cpp tempo.cpp
+  conversion_plan.cpp converter.cpp
   changed_bands.cpp framemd5.cpp interleave.cpp interleave_plain.cpp pixel_copy.cpp pixel_map.cpp pixels.cpp repack.cpp
   clock_restarts.cpp demuxer.cpp frame_clock.cpp image_sequence.cpp input_file.cpp raw_format.cpp source.cpp
   source_frame.cpp video_decoder.cpp
-  muxer.cpp pcm.cpp peer.cpp sink.cpp sink_kinds.cpp sink_streams.cpp video_encoder.cpp
+  gapless.cpp muxer.cpp peer.cpp sink.cpp sink_kinds.cpp sink_streams.cpp video_encoder.cpp
   USES rdv_core
   PRIVATE PkgConfig::FFmpeg PkgConfig::Highway)

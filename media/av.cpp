@@ -9,6 +9,7 @@ extern "C" {
 #include <cstring>
 
 #include "core/error.h"
+#include "media/error_watch.h"
 
 #define RDV_CODED_SIDE_DATA (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100))
 
@@ -100,6 +101,15 @@ int64_t durationOf(const AVFrame& frame) {
 #endif
 }
 
+bool isCropped([[maybe_unused]] const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
+  return av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
+                                 AV_PKT_DATA_FRAME_CROPPING) != nullptr;
+#else
+  return false;
+#endif
+}
+
 std::optional<DisplayMatrix> displayMatrixOf(const AVStream& stream) {
 #if RDV_CODED_SIDE_DATA
   const AVPacketSideData* side = av_packet_side_data_get(
@@ -149,6 +159,18 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
     check(result, "encode a frame");
     take(packet);
   }
+}
+
+std::string layoutText(const AVChannelLayout& layout) {
+  std::array<char, 512> text{};
+  return av_channel_layout_describe(&layout, text.data(), text.size()) > 0 ? text.data() : "";
+}
+
+Owned<AVCodecContext> makeEncoder(const std::string& name) {
+  captureLog();
+  const AVCodec* encoder = avcodec_find_encoder_by_name(name.c_str());
+  if (encoder == nullptr) throw Error(Fault::kFailed, fmt::format("this FFmpeg has no encoder '{}'", name));
+  return own(avcodec_alloc_context3(encoder));
 }
 
 Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels) {

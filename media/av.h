@@ -71,6 +71,8 @@ AVPixelFormat pixelFormatNamed(const std::string& name);
 bool impliesFullRange(std::string_view pixelFormat);
 int threadCount(int asked);
 int64_t durationOf(const AVFrame& frame);
+// Whether the container asks players to cut off edges of the picture. FFmpeg tells from version 7.1.
+bool isCropped(const AVStream& stream);
 
 using DisplayMatrix = std::array<int32_t, 9>;
 std::optional<DisplayMatrix> displayMatrixOf(const AVStream& stream);
@@ -83,6 +85,11 @@ Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters&
 // Passes on the packets that a frame, or the end (null), yields. `packet` is the space for them.
 void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
             const std::function<void(AVPacket&)>& take);
+
+// Such as "stereo"; empty if it has no name.
+std::string layoutText(const AVChannelLayout& layout);
+// Throws Fault::kFailed if this FFmpeg lacks it.
+Owned<AVCodecContext> makeEncoder(const std::string& name);
 
 // In the usual layout for that many channels, and without samples.
 Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels);

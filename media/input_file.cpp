@@ -21,32 +21,23 @@ constexpr int kPollMilliseconds = 100;
 
 }  // namespace
 
-// Without O_NONBLOCK, opening a FIFO would wait for its writer where nothing can interrupt it.
-InputFile::Descriptor::Descriptor(const std::string& path)
-    : number(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                         : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (number < 0) throw systemError("open", errno);
-}
-
-InputFile::Descriptor::~Descriptor() { close(number); }
-
 InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
-    : descriptor_(path), interrupted_(std::move(interrupted)) {
+    : descriptor_(openInputFile(path)), interrupted_(std::move(interrupted)) {
   struct stat status {};
-  if (fstat(descriptor_.number, &status) != 0) throw systemError("open", errno);
+  if (fstat(descriptor_.get(), &status) != 0) throw systemError("open", errno);
   if (S_ISDIR(status.st_mode)) throw systemError("read", EISDIR);
   if (S_ISREG(status.st_mode)) {
     if (status.st_size == 0) throw Error(Fault::kFailed, "the file is empty");
     size_ = status.st_size;
-    seekable_ = lseek(descriptor_.number, 0, SEEK_CUR) == 0;
+    seekable_ = lseek(descriptor_.get(), 0, SEEK_CUR) == 0;
   } else if (S_ISFIFO(status.st_mode)) {
-    fcntl(descriptor_.number, F_SETPIPE_SZ, kPipeBytes);  // only for speed, so it may fail
+    fcntl(descriptor_.get(), F_SETPIPE_SZ, kPipeBytes);  // only for speed, so it may fail
   }
   io_ = av::makeIo(this, onRead, nullptr, seekable_ ? onSeek : nullptr);
 }
 
 bool InputFile::waitForData() {
-  pollfd request{.fd = descriptor_.number, .events = POLLIN, .revents = 0};
+  pollfd request{.fd = descriptor_.get(), .events = POLLIN, .revents = 0};
   for (;;) {
     gaveUp_ = gaveUp_ || (interrupted_ && interrupted_());
     if (gaveUp_) return false;
@@ -57,7 +48,7 @@ bool InputFile::waitForData() {
 
 size_t InputFile::readSome(uint8_t* to, size_t size) {
   while (error_ == 0 && (size_ || waitForData())) {
-    const ssize_t count = read(descriptor_.number, to, size);
+    const ssize_t count = read(descriptor_.get(), to, size);
     if (count >= 0) return count;
     if (errno != EINTR && errno != EAGAIN) error_ = errno;
   }
@@ -66,14 +57,14 @@ size_t InputFile::readSome(uint8_t* to, size_t size) {
 
 // Returns 0, having moved nothing, for a pipe or if a piece comes short; plain reads then find out why.
 size_t InputFile::readInPieces(uint8_t* to, size_t size) const {
-  const off_t start = seekable_ ? lseek(descriptor_.number, 0, SEEK_CUR) : -1;
+  const off_t start = seekable_ ? lseek(descriptor_.get(), 0, SEEK_CUR) : -1;
   if (start < 0) return 0;
   std::atomic<bool> whole = true;
   inPieces(size, size, [&](size_t first, size_t end) {
-    const ssize_t count = pread(descriptor_.number, to + first, end - first, start + static_cast<off_t>(first));
+    const ssize_t count = pread(descriptor_.get(), to + first, end - first, start + static_cast<off_t>(first));
     if (std::cmp_not_equal(count, end - first)) whole = false;
   });
-  return whole && lseek(descriptor_.number, static_cast<off_t>(size), SEEK_CUR) >= 0 ? size : 0;
+  return whole && lseek(descriptor_.get(), static_cast<off_t>(size), SEEK_CUR) >= 0 ? size : 0;
 }
 
 int InputFile::onRead(void* self, uint8_t* to, int size) {
@@ -86,7 +77,7 @@ int InputFile::onRead(void* self, uint8_t* to, int size) {
 int64_t InputFile::onSeek(void* self, int64_t offset, int whence) {
   const auto& file = *static_cast<InputFile*>(self);
   if ((whence & AVSEEK_SIZE) != 0) return static_cast<int64_t>(file.size_.value_or(0));
-  const off_t position = lseek(file.descriptor_.number, offset, whence & ~AVSEEK_FORCE);
+  const off_t position = lseek(file.descriptor_.get(), offset, whence & ~AVSEEK_FORCE);
   return position < 0 ? AVERROR(errno) : position;
 }
 

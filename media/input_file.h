@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/descriptor.h"
 #include "media/av.h"
 
 namespace rdv {
@@ -30,13 +31,6 @@ class InputFile {
   void claim(AVPacket& packet);
 
  private:
-  struct Descriptor {
-    int number = -1;
-    explicit Descriptor(const std::string& path);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-  };
   struct Diversion {
     av::Owned<AVBufferRef> buffer;
     uint8_t* target = nullptr;  // where the demuxer wanted the bytes

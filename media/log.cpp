@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/text.h"
 #include "media/av.h"
 #include "media/error_watch.h"
 
@@ -39,6 +40,17 @@ const void* opaqueOf(void* context) {
   return nullptr;
 }
 
+// Messages quote the file, so they are escaped like any other text.
+void show(void* context, int level, const char* format, va_list arguments) {
+  thread_local int atLineStart = 1;
+  std::array<char, 1024> text{};
+  av_log_format_line2(context, level, format, arguments, text.data(), text.size(), &atLineStart);
+  std::string_view line = text.data();
+  const bool ends = line.ends_with('\n');
+  line.remove_suffix(ends ? 1 : 0);
+  std::fputs((printable(line) + (ends ? "\n" : "")).c_str(), stderr);
+}
+
 void onMessage(void* context, int level, const char* format, va_list arguments) {
   constexpr int kLevelMask = 0xff;  // the bits above choose a colour
   if (level >= 0 && (level & kLevelMask) <= AV_LOG_ERROR) {
@@ -52,7 +64,7 @@ void onMessage(void* context, int level, const char* format, va_list arguments) 
     line.erase(line.find_last_not_of(". ") + 1);
     if (!line.empty()) processLog().report(opaqueOf(context), line);
   }
-  if (processLog().shown) av_log_default_callback(context, level, format, arguments);
+  if (processLog().shown && (level & kLevelMask) <= av_log_get_level()) show(context, level, format, arguments);
 }
 
 }  // namespace

@@ -19,6 +19,9 @@ class Muxer {
 
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   AVStream& addStream(const AVCodecParameters& parameters, Rational timeBase);
+  // For MP4 and MOV, which go to a pipe in fragments. With `alsoInFile`, a file is rewritten at its end so that it can
+  // play while it downloads.
+  void putIndexFirst(bool alsoInFile);
   // Writes the header. The muxer may choose other time bases for the streams.
   void start();
   // Takes the packet, whose times are in its stream's time base, and moves them forward as far as the muxer demands.

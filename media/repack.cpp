@@ -1,6 +1,7 @@
 #include "media/repack.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -13,15 +14,20 @@ namespace {
 
 using enum Role;
 
+struct Place {
+  int plane = 0;
+  int shift = 0;
+};
+
 // Where the samples of one colour, or of alpha, are.
 struct Channel {
-  int plane = 0;
   int bits = 0;
   int shiftX = 0;
   int shiftY = 0;
-  std::vector<int> shifts;  // in the word, of each of its samples from left to right
-  bool lookUp = false;      // the words are those of the palette
+  std::vector<Place> places;  // of the samples of one cell, from left to right
+  bool lookUp = false;        // the words are those of the palette
   bool inverted = false;
+  bool repeatsBits = true;  // when it widens. That would move the levels of YUV, which gains zeros instead.
 };
 using Channels = std::map<Role, Channel>;
 
@@ -29,22 +35,32 @@ std::span<const Component> componentsOf(const PlaneLayout& plane) {
   return std::span(plane.components).first(plane.count);
 }
 
+// For the formats with several pixels in a byte.
+std::optional<Channels> packedChannelsOf(const std::string& name) {
+  const auto inByte = [&](int bits, int shift, int step) {
+    Channel channel{.bits = bits, .inverted = name == "monow"};
+    for (int pixel = 8 - step; pixel >= 0; pixel -= step) channel.places.push_back({0, pixel + shift});
+    return channel;
+  };
+  if (name.starts_with("mono")) return Channels{{kLuma, inByte(1, 0, 1)}};
+  if (name != "rgb4" && name != "bgr4") return std::nullopt;
+  const int red = name == "rgb4" ? 3 : 0;
+  return Channels{{kRed, inByte(1, red, 4)}, {kGreen, inByte(2, 1, 4)}, {kBlue, inByte(1, 3 - red, 4)}};
+}
+
 // None for a format that has no plain samples, such as Bayer or float.
 Channels channelsOf(const PixelLayout& layout) {
-  if (layout.name.starts_with("mono")) {
-    return {{kLuma, {.bits = 1, .shifts = {7, 6, 5, 4, 3, 2, 1, 0}, .inverted = layout.name == "monow"}}};
-  }
+  if (std::optional<Channels> packed = packedChannelsOf(layout.name)) return *packed;
+  if (layout.has(kOther)) return {};
   Channels channels;
   for (int p = 0; p < std::ssize(layout.planes); ++p) {
     const PlaneLayout& plane = layout.planes[p];
     for (const Component& c : componentsOf(plane)) {
       if (c.role == kPadding || c.role == kIndex) continue;
-      const auto [entry, added] = channels.try_emplace(
-          c.role, Channel{plane.palette ? 0 : p, c.bits, plane.shiftX, plane.shiftY, {}, plane.palette});
-      Channel& channel = entry->second;
-      if (c.role == kOther || (!added && channel.plane != p)) return {};
-      if (!added) --channel.shiftX;
-      channel.shifts.push_back(c.shift);
+      const Channel first{c.bits, 0, plane.shiftY, {}, plane.palette, false, c.role == kAlpha || !layout.has(kCb)};
+      Channel& channel = channels.try_emplace(c.role, first).first->second;
+      channel.places.push_back({plane.palette ? 0 : p, c.shift});
+      channel.shiftX = plane.shiftX - std::countr_zero(channel.places.size());
     }
   }
   return channels;
@@ -67,48 +83,49 @@ bool holds(const Channels& to, const Channels& from) {
   return std::ranges::all_of(to, [&](const auto& entry) {
     const Channel& target = entry.second;
     const Channel* origin = originOf(from, entry.first);
-    // Repeating bits would move the levels of YUV.
-    return origin != nullptr && origin->shiftX == target.shiftX && origin->shiftY == target.shiftY &&
-           (from.contains(kCb) ? origin->bits == target.bits : origin->bits <= target.bits);
+    return origin != nullptr && origin->shiftX == target.shiftX && origin->shiftY >= target.shiftY &&
+           origin->bits <= target.bits;
   });
 }
 
-// Reads the rows of one channel, widened to `bits`.
+// Reads the rows of one channel, with the bits and the rows of another.
 class SampleReader {
  public:
-  SampleReader(const PictureFormat& format, const PictureView& picture, const Channel& channel, int bits)
-      : picture_(picture),
+  SampleReader(const PictureFormat& format, const PictureView& picture, const Channel& channel, const Channel& target)
+      : format_(format),
+        picture_(picture),
         channel_(channel),
-        bits_(bits),
-        spacing_(Spacing::dense(format.layout.planes[channel.plane].wordBytes)),
-        words_(format.planeWidth(channel.plane)),
+        bits_(target.bits),
+        rowShift_(channel.shiftY - target.shiftY),
+        words_(format.planeWidth(channel.places.front().plane)),
         samples_((format.width + (1 << channel.shiftX) - 1) >> channel.shiftX) {
     if (channel.lookUp) loadWords(picture.data[1], Spacing::dense(4), palette_);
   }
 
   const std::vector<uint32_t>& row(int y) {
-    loadWords(picture_.row(channel_.plane, y), spacing_, words_);
-    if (channel_.lookUp) std::ranges::transform(words_, words_.begin(), [&](uint32_t i) { return palette_[i]; });
     const uint32_t mask = (uint32_t{1} << channel_.bits) - 1;
     const uint32_t flip = channel_.inverted ? mask : 0;
-    const size_t perWord = channel_.shifts.size();
+    const size_t perWord = channel_.places.size();
     for (size_t k = 0; k < perWord; ++k) {
-      const int shift = channel_.shifts[k];
+      const auto [plane, shift] = channel_.places[k];
+      loadWords(picture_.row(plane, y >> rowShift_), Spacing::dense(format_.layout.planes[plane].wordBytes), words_);
+      if (channel_.lookUp) std::ranges::transform(words_, words_.begin(), [&](uint32_t i) { return palette_[i]; });
       for (size_t x = k, word = 0; x < samples_.size(); x += perWord, ++word) {
         samples_[x] = ((words_[word] >> shift & mask) ^ flip) << (bits_ - channel_.bits);
       }
     }
-    for (int filled = channel_.bits; filled < bits_; filled *= 2) {
+    for (int filled = channel_.bits; channel_.repeatsBits && filled < bits_; filled *= 2) {
       for (uint32_t& sample : samples_) sample |= sample >> filled;
     }
     return samples_;
   }
 
  private:
+  const PictureFormat& format_;
   PictureView picture_;
   Channel channel_;
   int bits_;
-  Spacing spacing_;
+  int rowShift_;
   std::array<uint32_t, kPaletteEntries> palette_{};
   std::vector<uint32_t> words_;
   std::vector<uint32_t> samples_;
@@ -122,7 +139,8 @@ void repack(const PictureFormat& from, const PictureView& picture, const Picture
     std::vector<std::pair<SampleReader, int>> readers;
     for (const Component& c : componentsOf(plane)) {
       const Channel* origin = originOf(channels, c.role);
-      if (origin != nullptr) readers.emplace_back(SampleReader(from, picture, *origin, c.bits), c.shift);
+      if (origin != nullptr)
+        readers.emplace_back(SampleReader(from, picture, *origin, {c.bits, plane.shiftX, plane.shiftY}), c.shift);
     }
     std::vector<uint32_t> words(to.planeWidth(p));
     for (int y = 0; y < to.planeHeight(p); ++y) {
@@ -145,7 +163,7 @@ bool hasSpareBits(const PixelLayout& layout) {
 
 // A repacking has one sample of a channel in a word, and no palette.
 bool canBeWritten(const Channels& channels) {
-  return std::ranges::all_of(channels, [](const auto& e) { return e.second.shifts.size() == 1 && !e.second.lookUp; });
+  return std::ranges::all_of(channels, [](const auto& e) { return e.second.places.size() == 1 && !e.second.lookUp; });
 }
 
 }  // namespace
@@ -212,9 +230,9 @@ bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& 
   const Channels to = channelsOf(copyFormat.layout);
   if (!holds(to, from)) return false;
   for (const auto& [role, channel] : to) {
-    SampleReader wanted(originalFormat, original, *originOf(from, role), channel.bits);
-    SampleReader found(copyFormat, copy, channel, channel.bits);
-    for (int y = 0; y < copyFormat.planeHeight(channel.plane); ++y) {
+    SampleReader wanted(originalFormat, original, *originOf(from, role), channel);
+    SampleReader found(copyFormat, copy, channel, channel);
+    for (int y = 0; y < copyFormat.planeHeight(channel.places.front().plane); ++y) {
       if (wanted.row(y) != found.row(y)) return false;
     }
   }

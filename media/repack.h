@@ -8,7 +8,7 @@
 #include "media/pixel_map.h"
 
 // Exact repacking: the same samples in another pixel format. A palette is looked up, grey may become three equal
-// colours, and RGB or grey samples may widen by repeating their bits, all of which can be undone.
+// colours, samples may widen and chroma rows may be repeated, all of which can be undone.
 namespace rdv {
 
 // The format itself if it is among the choices, or else the smallest of them that holds its samples.

@@ -8,6 +8,7 @@ extern "C" {
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <deque>
 #include <set>
 #include <utility>
@@ -30,6 +31,7 @@ class Sink::Writer {
         encoder_(coding, video, traits_.kind == SinkKind::kPng ? 1 : settings.threads,
                  (muxer.container().oformat->flags & AVFMT_GLOBALHEADER) != 0),
         stream_(&addVideo(muxer, settings, encoder_)),
+        tracks_(settings.metadata.tracks),
         routes_(addTracks(muxer, settings, warnings)) {
     addTagsAndChapters(muxer, settings);
     const bool raw = coding.encoder == "rawvideo";
@@ -37,6 +39,8 @@ class Sink::Writer {
     muxer.container().max_interleave_delta = raw ? AV_TIME_BASE / 20 : AV_TIME_BASE;
     muxer.container().pb->direct = raw ? 1 : 0;
     if (traits_.kind == SinkKind::kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    if (traits_.kind == SinkKind::kMp4 || traits_.kind == SinkKind::kMov)
+      muxer.putIndexFirst(traits_.kind == SinkKind::kMp4);
   }
 
   void write(const PictureView& picture, FrameTime time) {
@@ -59,7 +63,7 @@ class Sink::Writer {
     if (route.stream == nullptr) return;
     if (!origin_) {
       early_.push_back(packet);
-    } else if (const av::Owned<AVPacket> coded = avPacketOf(packet); route.pcm) {
+    } else if (const av::Owned<AVPacket> coded = avPacketOf(packet); route.converter) {
       convert(route, coded.get());
     } else {
       writeTrack(route, *coded);
@@ -70,7 +74,7 @@ class Sink::Writer {
     if (!origin_) start();
     encoder_.finish([this](AVPacket& packet) { writeVideo(packet); });
     for (TrackRoute& route : routes_) {
-      if (route.stream != nullptr && route.pcm) convert(route, nullptr);
+      if (route.stream != nullptr && route.converter) convert(route, nullptr);
     }
     if (last_) keepLastDuration(*last_);
     muxer.finish();
@@ -118,8 +122,9 @@ class Sink::Writer {
     if (traits_.timing == Timing::kPositive) {
       consider(firstPts, video.timeBase);
       for (const TrackPacket& packet : early_) {
-        const TrackRoute& route = routes_[packet.track];
-        if (!route.pcm) consider(packet.dts.value_or(packet.pts.value_or(0)), route.timeBase);
+        // PCM lacks the samples that a decoder skips.
+        if (routes_[packet.track].converter && !isForSharing(traits_.kind)) continue;
+        consider(packet.dts.value_or(packet.pts.value_or(0)), tracks_[packet.track].timeBase);
       }
     }
     origin_ = origin;
@@ -141,6 +146,7 @@ class Sink::Writer {
   }
 
   void noteRounding(int64_t pts) {
+    if (isForSharing(traits_.kind)) return;
     const AVRational own = av::toAv(video.timeBase);
     if (av_compare_ts(av_rescale_q(pts, own, stream_->time_base), stream_->time_base, pts, own) != 0) {
       warn(traits_.kind == SinkKind::kMkv ? "rounds timestamps to 1 ms" : "rounds timestamps");
@@ -151,6 +157,10 @@ class Sink::Writer {
     if (traits_.kind == SinkKind::kApng) {
       const AVRational seconds = av_d2q(toSeconds(last.duration, video.timeBase), UINT16_MAX);
       av::check(av_opt_set_q(muxer.container().priv_data, "final_delay", seconds, 0), "store the last duration");
+    } else if (traits_.kind == SinkKind::kGif) {
+      const int64_t hundredths =
+          std::min<int64_t>(std::llround(100 * toSeconds(last.duration, video.timeBase)), UINT16_MAX);
+      av::check(av_opt_set_int(muxer.container().priv_data, "final_delay", hundredths, 0), "store the last duration");
     } else if ((traits_.kind == SinkKind::kNut || traits_.kind == SinkKind::kAvi) && offRate(last.duration)) {
       warn("does not keep the duration of the last frame");
     }
@@ -179,8 +189,8 @@ class Sink::Writer {
   }
 
   void convert(TrackRoute& route, const AVPacket* packet) {
-    if (route.pcm && !route.pcm->convert(packet, [&](AVPacket& samples) { writeTrack(route, samples); })) {
-      warn("lacks some audio that could not be turned into PCM");
+    if (route.converter && !route.converter->convert(packet, [&](AVPacket& samples) { writeTrack(route, samples); })) {
+      warn("lacks some audio that could not be converted");
     }
   }
 
@@ -192,7 +202,14 @@ class Sink::Writer {
     packet.pts = inStream(packet.pts, route.timeBase, *route.stream);
     packet.dts = inStream(packet.dts, route.timeBase, *route.stream);
     packet.duration = av_rescale_q(packet.duration, av::toAv(route.timeBase), route.stream->time_base);
-    if (muxer.write(packet, traits_.timing == Timing::kAny)) {
+    if (route.gapless) return route.gapless->pass(packet, [this](AVPacket& samples) { muxer.write(samples, false); });
+    // Matroska stores each time of Opus with the encoder's delay added, which FFmpeg 5 leaves to its caller.
+    const bool delayed = route.converter && traits_.kind == SinkKind::kWebm;
+    if (delayed && LIBAVFORMAT_VERSION_MAJOR < 60) {
+      packet.pts = packet.dts +=
+          av_rescale_q(route.stream->codecpar->initial_padding, av::toAv(route.timeBase), route.stream->time_base);
+    }
+    if (muxer.write(packet, traits_.timing == Timing::kAny || delayed)) {
       warn("needs rising timestamps from 0, so some audio or subtitle packets moved");
     }
   }
@@ -200,6 +217,7 @@ class Sink::Writer {
   SinkTraits traits_;
   VideoEncoder encoder_;
   AVStream* stream_;
+  std::vector<Track> tracks_;
   std::vector<TrackRoute> routes_;
   std::optional<Origin> origin_;           // known once the header is written
   std::vector<TrackPacket> early_;         // before that

@@ -11,12 +11,16 @@
 
 namespace rdv {
 
-// All are exact. A kPng sink takes one frame, so a sequence is one sink for each file.
-enum class SinkKind : uint8_t { kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m, kRaw };
+// The last three are for sharing, and lossy. A kPng sink takes one frame, so a sequence is one sink for each file.
+enum class SinkKind : uint8_t { kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m, kRaw, kMp4, kWebm, kGif };
 
 // From a format's name or an extension without its dot, in any letter case. Throws Fault::kUsage, naming the choices.
 SinkKind sinkKindNamed(std::string_view name);
 std::string_view extensionOf(SinkKind kind);  // without the dot
+
+bool isForSharing(SinkKind kind);
+// The pixel format into which pictures must be converted for such a kind, unless the user has named one.
+std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout);
 
 struct SinkSettings {
   SinkKind kind = SinkKind::kMkv;

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
+extern "C" {
+#include <libswscale/swscale.h>
+}
+
 #include "core/error.h"
 #include "media/repack.h"
 
@@ -25,6 +29,9 @@ constexpr auto kKinds = std::to_array<SinkTraits>({
     {kPng,  "png",  "rawvideo",     Timing::kNone,     false, false,   true,  false, false,            true},
     {kY4m,  "y4m",  "yuv4mpegpipe", Timing::kNone,     false, false,   false, true,  false,            true},
     {kRaw,  "raw",  "rawvideo",     Timing::kNone,     false, false,   false, false, false,            false},
+    {kMp4,  "mp4",  "mp4",          Timing::kAny,      true,  true,    true,  true,  false,            true},
+    {kWebm, "webm", "webm",         Timing::kPositive, true,  true,    true,  true,  false,            true},
+    {kGif,  "gif",  "gif",          Timing::kFromZero, false, false,   false, false, false,            false},
 });
 // clang-format on
 
@@ -82,6 +89,20 @@ std::optional<VideoCoding> asPng(const char* encoder, const PictureFormat& forma
   return among(encoder, format, choices);
 }
 
+// Frames are never reordered, since each packet is matched with its frame's time by its place.
+std::optional<VideoCoding> asH264(const PictureFormat& format) {
+  if (encoderFormats("libx264").empty()) return among("libopenh264", format, {AV_PIX_FMT_YUV420P}, {{"b", "8M"}});
+  return among("libx264", format, encoderFormats("libx264"), {{"crf", "18"}, {"preset", "veryfast"}, {"bf", "0"}});
+}
+
+std::optional<VideoCoding> asVp9(const PictureFormat& format) {
+  const Tags options{{"crf", "24"},     {"b", "0"},      {"g", "250"},           {"deadline", "realtime"},
+                     {"cpu-used", "6"}, {"row-mt", "1"}, {"lag-in-frames", "0"}, {"tune-content", "screen"}};
+  std::vector<AVPixelFormat> choices = encoderFormats("libvpx-vp9");
+  if (choices.empty()) choices = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVA420P};  // so that the encoder is named as missing
+  return among("libvpx-vp9", format, choices, options);
+}
+
 std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format) {
   switch (kind) {
     case kMkv:
@@ -101,8 +122,29 @@ std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format
       return among("wrapped_avframe", format, y4mFormats(format.width));
     case kRaw:
       return VideoCoding{"rawvideo", av::pixelFormatNamed(format.layout.name), {}};
+    case kMp4:
+      return asH264(format);
+    case kWebm:
+      return asVp9(format);
+    case kGif:
+      return among("gif", format, {AV_PIX_FMT_PAL8});
   }
   return std::nullopt;
+}
+
+// The one that loses least, of those that the kind can hold.
+const char* nearestFormat(SinkKind kind, const PictureFormat& format) {
+  std::vector<AVPixelFormat> choices = formatsWhere([&](AVPixelFormat choice, const AVPixFmtDescriptor& d) {
+    const bool plain =
+        (d.flags & (AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_FLOAT)) == 0 && sws_isSupportedOutput(choice) != 0;
+    const auto coding =
+        plain ? findCoding(kind, {format.width, format.height, PixelMap::of(choice).layout}) : std::nullopt;
+    return coding && coding->pixelFormat == choice;
+  });
+  choices.push_back(AV_PIX_FMT_NONE);
+  const AVPixelFormat nearest =
+      avcodec_find_best_pix_fmt_of_list(choices.data(), av::pixelFormatNamed(format.layout.name), 1, nullptr);
+  return nearest == AV_PIX_FMT_NONE ? "NAME" : av_get_pix_fmt_name(nearest);
 }
 
 }  // namespace
@@ -119,17 +161,37 @@ SinkKind sinkKindNamed(std::string_view name) {
     if (lower == traits.extension || (lower == traits.muxer && traits.kind != kPng)) return traits.kind;
     choices.append(choices.empty() ? "" : ", ").append(traits.extension);
   }
-  const bool lossy = lower == "mp4" || lower == "webm" || lower == "gif";
-  throw Error(Fault::kUsage, fmt::format("cannot export as '{}'{}; the formats are {}", name,
-                                         lossy ? ", since this version has no lossy exports" : "", choices));
+  throw Error(Fault::kUsage, fmt::format("cannot export as '{}'; the formats are {}", name, choices));
+}
+
+bool isForSharing(SinkKind kind) { return kind == kMp4 || kind == kWebm || kind == kGif; }
+
+std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout) {
+  if (kind == kGif) return "pal8";
+  return kind == kWebm && layout.has(Role::kAlpha) ? "yuva420p" : "yuv420p";
+}
+
+std::optional<AudioCoding> sharedAudioCoding(SinkKind kind, const AVCodecParameters& audio) {
+  constexpr int kRate = 48'000;
+  const AVCodecID id = audio.codec_id;
+  const int channels = audio.ch_layout.nb_channels == 1 ? 1 : 2;
+  if (kind == kMp4 && id != AV_CODEC_ID_AAC && id != AV_CODEC_ID_MP3) {
+    return AudioCoding{"aac", AV_SAMPLE_FMT_FLTP, kRate, channels, {{"b", channels == 1 ? "96k" : "160k"}}};
+  }
+  if (kind == kWebm && id != AV_CODEC_ID_OPUS && id != AV_CODEC_ID_VORBIS) {
+    return AudioCoding{"libopus", AV_SAMPLE_FMT_FLT, kRate, channels, {{"b", channels == 1 ? "64k" : "128k"}}};
+  }
+  return std::nullopt;
 }
 
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format) {
   if (std::optional<VideoCoding> coding = findCoding(kind, format)) return *coding;
   const auto* other =
       std::ranges::find_if(kKinds, [&](const SinkTraits& t) { return findCoding(t.kind, format).has_value(); });
-  throw Error(Fault::kFailed, fmt::format(".{} cannot hold {} pixels exactly; .{} can", extensionOf(kind),
-                                          format.layout.name, other->extension));
+  const std::string start = fmt::format(".{} cannot hold {} pixels", extensionOf(kind), format.layout.name);
+  if (isForSharing(kind)) throw Error(Fault::kFailed, start + "; leave out --pix-fmt");
+  throw Error(Fault::kFailed, fmt::format("{} exactly; .{} can, or --pix-fmt {} converts them", start, other->extension,
+                                          nearestFormat(kind, format)));
 }
 
 std::string exportedPixelFormat(SinkKind kind, const PictureFormat& format) {
@@ -140,12 +202,10 @@ std::vector<std::string> lossesOf(const SinkSettings& settings) {
   const SinkTraits& traits = traitsOf(settings.kind);
   const VideoDescription& video = settings.video;
   const Colour unknown;
-  // Readers assume the full range for RGB and the limited one for YUV.
-  const bool yuv = std::ranges::any_of(video.format.layout.planes, [](const PlaneLayout& plane) {
-    return std::ranges::count(plane.components, Role::kCb, &Component::role) > 0;
-  });
+  // Readers assume the full range for RGB, and the limited one and BT.601 for YUV.
+  const bool yuv = video.format.layout.has(Role::kCb);
   const bool colour = video.colour.primaries != unknown.primaries || video.colour.transfer != unknown.transfer ||
-                      (yuv && video.colour.matrix != unknown.matrix);
+                      (yuv && video.colour.matrix != unknown.matrix && video.colour.matrix != AVCOL_SPC_SMPTE170M);
   std::vector<std::string> lines;
   const auto note = [&](bool present, bool kept, std::string_view what) {
     if (present && !kept) lines.push_back(fmt::format(".{} does not keep the {}", traits.extension, what));

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "media/audio_encoder.h"
 #include "media/sink.h"
 #include "media/video_encoder.h"
 
@@ -33,6 +34,9 @@ const SinkTraits& traitsOf(SinkKind kind);
 
 // Throws Fault::kFailed if the kind has no exact way to store such pictures.
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format);
+
+// How to store audio that a browser could not play from this kind. Nothing if it could, or the kind is not for sharing.
+std::optional<AudioCoding> sharedAudioCoding(SinkKind kind, const AVCodecParameters& audio);
 
 // A line for each part of the settings that the kind has no place for.
 std::vector<std::string> lossesOf(const SinkSettings& settings);

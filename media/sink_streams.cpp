@@ -28,26 +28,35 @@ void addLastingTags(AVDictionary** dictionary, Tags tags) {
 // Muxers answer avformat_query_codec too hopefully, so this writes a header to nowhere.
 bool accepts(SinkKind kind, const AVCodecParameters& codec, Rational timeBase) {
   if (codec.codec_id == AV_CODEC_ID_NONE) return false;
-  // AVI has tags for many codecs whose packets it cannot time.
-  if (kind == SinkKind::kAvi && av_get_exact_bits_per_sample(codec.codec_id) == 0 &&
-      codec.codec_id != AV_CODEC_ID_MP3 && codec.codec_id != AV_CODEC_ID_AC3) {
-    return false;
-  }
+  // AVI has tags for many codecs, but no times for their packets.
+  if (kind == SinkKind::kAvi && !Gapless::suits(codec)) return false;
   Muxer trial(traitsOf(kind).muxer, std::nullopt);
   trial.addStream(codec, timeBase);
   return avformat_write_header(&trial.container(), nullptr) >= 0;
 }
 
+// MOV and MP4 count a frame's duration in 31 bits, which at a tick of 1 ns would be two seconds.
+Rational tickOf(const SinkSettings& settings) {
+  constexpr Rational kFinest{1, 90'000};
+  const Rational own = settings.video.timeBase;
+  const bool narrow = settings.kind == SinkKind::kMov || settings.kind == SinkKind::kMp4;
+  return narrow && own.den > kFinest.den && toSeconds(1, own) < toSeconds(1, kFinest) ? kFinest : own;
+}
+
 TrackRoute addTrack(Muxer& muxer, SinkKind kind, const Track& track) {
   TrackRoute route{.timeBase = track.timeBase};
   const av::Owned<AVCodecParameters> own = parametersOf(track);
-  if (accepts(kind, *own, track.timeBase)) {
+  const bool audio = track.kind == TrackKind::kAudio;
+  const std::optional<AudioCoding> shared = audio ? sharedAudioCoding(kind, *own) : std::nullopt;
+  if (!shared && accepts(kind, *own, track.timeBase)) {
     route.stream = &muxer.addStream(*own, track.timeBase);
-  } else if (track.kind == TrackKind::kAudio && avcodec_find_decoder(own->codec_id) != nullptr) {
-    const AVCodecParameters& pcm = route.pcm.emplace(*own, track.timeBase).parameters();
-    if (accepts(kind, pcm, track.timeBase)) route.stream = &muxer.addStream(pcm, track.timeBase);
+  } else if (audio && avcodec_find_decoder(own->codec_id) != nullptr) {
+    const AVCodecParameters& converted = route.converter.emplace(*own, track.timeBase, shared).parameters();
+    route.timeBase = route.converter->timeBase();
+    if (accepts(kind, converted, route.timeBase)) route.stream = &muxer.addStream(converted, route.timeBase);
   }
   if (route.stream != nullptr) {
+    if (kind == SinkKind::kAvi) route.gapless.emplace(*route.stream);
     route.stream->disposition = dispositionOf(track);
     addLastingTags(&route.stream->metadata, track.tags);
   }
@@ -64,7 +73,7 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
   parameters->field_order = kFieldOrders.at(static_cast<size_t>(video.fieldOrder));
   const Rational step = video.frameRate.num > 0 ? Rational{video.frameRate.den, video.frameRate.num} : Rational{1, 25};
   AVStream& stream =
-      muxer.addStream(*parameters, traitsOf(settings.kind).timing == Timing::kNone ? step : video.timeBase);
+      muxer.addStream(*parameters, traitsOf(settings.kind).timing == Timing::kNone ? step : tickOf(settings));
   stream.avg_frame_rate = av::toAv(video.frameRate);
   stream.sample_aspect_ratio = av::toAv(video.pixelAspect);
   stream.disposition = AV_DISPOSITION_DEFAULT;
@@ -79,7 +88,7 @@ std::vector<TrackRoute> addTracks(Muxer& muxer, const SinkSettings& settings, st
   for (size_t i = 0; traits.tracks && i < routes.size(); ++i) {
     const Track& track = settings.metadata.tracks[i];
     routes[i] = addTrack(muxer, settings.kind, track);
-    if (routes[i].stream != nullptr && !routes[i].pcm) continue;
+    if (routes[i].stream != nullptr && (!routes[i].converter || isForSharing(traits.kind))) continue;
     warnings.push_back(fmt::format(".{} cannot hold {}, so track {} {}", traits.extension, track.codec, i + 1,
                                    routes[i].stream != nullptr ? "becomes PCM" : "is left out"));
   }

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "media/audio_converter.h"
+#include "media/gapless.h"
 #include "media/muxer.h"
-#include "media/pcm.h"
 #include "media/sink.h"
 #include "media/video_encoder.h"
 
@@ -14,8 +15,9 @@ namespace rdv {
 
 struct TrackRoute {
   AVStream* stream = nullptr;  // null if the track is left out
-  Rational timeBase;           // of the packets that come in
-  std::optional<PcmConverter> pcm;
+  Rational timeBase;           // of the packets that go to the muxer
+  std::optional<AudioConverter> converter;
+  std::optional<Gapless> gapless;
   int64_t nextTime = 0;  // for a packet without one
 };
 

@@ -56,6 +56,8 @@ class Source::Reader {
     const AVFormatContext& container = demuxer.container();
     metadata.tags = av::tagsOf(container.metadata);
     metadata.videoTags = av::tagsOf(demuxer.video().metadata);
+    if (av::isCropped(demuxer.video()))
+      warnings.emplace_back("the mark of edges to crop is not kept, so they will show");
     if (container.start_time_realtime > 0) metadata.wallClock = container.start_time_realtime;
     for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) {
       metadata.chapters.push_back(

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace rdv {
+
+class FilterGraph;
 
 // Plays the sound of media/audio_decoder.h faster or slower, at the same pitch.
 class Tempo {
@@ -21,8 +24,8 @@ class Tempo {
   std::vector<float> stretch(std::span<const float> values);
 
  private:
-  class Graph;
-  std::unique_ptr<Graph> graph_;  // null at the normal speed
+  std::unique_ptr<FilterGraph> graph_;  // null at the normal speed
+  int64_t samples_ = 0;
 };
 
 }  // namespace rdv

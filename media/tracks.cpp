@@ -69,9 +69,8 @@ Track trackOf(const AVStream& stream) {
   if (codec.bit_rate != 0) track.parameters.emplace_back("bit_rate", std::to_string(codec.bit_rate));
   if (stream.disposition != 0) track.parameters.emplace_back("disposition", dispositionText(stream.disposition));
   if (!audio) return track;
-  std::array<char, 512> layout{};
-  if (av_channel_layout_describe(&codec.ch_layout, layout.data(), layout.size()) > 0) {
-    track.parameters.emplace_back("channel_layout", layout.data());
+  if (const std::string layout = av::layoutText(codec.ch_layout); !layout.empty()) {
+    track.parameters.emplace_back("channel_layout", layout);
   }
   if (const char* format = av_get_sample_fmt_name(static_cast<AVSampleFormat>(codec.format))) {
     track.parameters.emplace_back("sample_format", format);

@@ -7,6 +7,9 @@
 namespace rdv {
 namespace {
 
+// Decoders round a picture's size up.
+constexpr int64_t kMostCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
+
 // Each thread holds a frame or two, so their number is bounded by the size of the picture.
 int decoderThreads(const AVCodecParameters& video, int asked) {
   constexpr int64_t kPixelsInFlight = 32'000'000;
@@ -41,6 +44,7 @@ VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& 
                            std::vector<std::string>& warnings)
     : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream, warnings), *stream.codecpar, stream.time_base)) {
   codec_->opaque = errors_;
+  codec_->max_pixels = kMostCodedPixels;
   codec_->thread_count = decoderThreads(*stream.codecpar, threads);
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr), "open the video decoder");
 }

@@ -8,9 +8,6 @@ extern "C" {
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "media/error_watch.h"
-
 namespace rdv {
 namespace {
 
@@ -30,14 +27,12 @@ int heightToState(const AVCodecContext& codec) {
 
 av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
                                       bool globalHeader) {
-  av::captureLog();
-  const AVCodec* encoder = avcodec_find_encoder_by_name(coding.encoder.c_str());
-  if (encoder == nullptr) throw Error(Fault::kFailed, fmt::format("this FFmpeg has no encoder '{}'", coding.encoder));
-  av::Owned<AVCodecContext> codec = av::own(avcodec_alloc_context3(encoder));
+  av::Owned<AVCodecContext> codec = av::makeEncoder(coding.encoder);
   codec->width = video.format.width;
   codec->height = video.format.height;
   codec->pix_fmt = coding.pixelFormat;
-  codec->time_base = video.frameRate.num > 0 ? av_inv_q(av::toAv(video.frameRate)) : AVRational{1, 25};
+  // A rate that is only the source's time base would make a stream claim a level that no browser plays.
+  codec->time_base = isBelievable(video.frameRate) ? av_inv_q(av::toAv(video.frameRate)) : AVRational{1, 25};
   codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
   codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
   codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);

@@ -6,8 +6,9 @@ namespace rdv {
 namespace {
 
 // Measured with whole commands and the default codec; docs/performance.md has the machine.
-// Starting the driver, loading the kernels and pinning the pictures.
-constexpr double kGpuStartSeconds = 0.45;
+// Starting the driver and loading the kernels, which a batch does once, and then pinning a job's pictures.
+constexpr double kCudaStartSeconds = 0.3;
+constexpr double kJobStartSeconds = 0.15;
 
 // In pixels a second.
 struct Rates {
@@ -27,7 +28,8 @@ bool gpuFinishesFirst(const Work& work) {
                        : work.delivery == Delivery::kHost   ? kExporting
                                                             : kChecking;
   const double cpuRate = std::min(rates.cpuPerThread * work.threads, rates.cpuLimit);
-  return kGpuStartSeconds + *work.pixels / rates.gpu < *work.pixels / cpuRate;
+  const double start = kCudaStartSeconds / static_cast<double>(work.jobs) + kJobStartSeconds;
+  return start + *work.pixels / rates.gpu < *work.pixels / cpuRate;
 }
 
 }  // namespace rdv

@@ -15,6 +15,7 @@ struct Work {
   Delivery delivery = Delivery::kHost;  // of a decoder's pictures
   std::optional<double> pixels;         // pixels a frame times frames, if the length is known
   int threads = 1;
+  size_t jobs = 1;  // of the batch
 };
 
 // Whether a GPU, with the time that it takes to start, would finish before the CPU. False for an unknown length.

@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "pipeline/device_choice.h"
 
 namespace rdv {
@@ -23,10 +24,10 @@ Placed<Coder> place(DeviceRequest request, bool gpuIsFaster, const Make& make) {
   return {make(std::nullopt), std::nullopt};
 }
 
-Work workOf(Direction direction, Delivery delivery, const PictureFormat& format, std::optional<double> frames) {
-  Work work{direction, delivery};
+Work workOf(Direction direction, DeviceRequest request, Delivery delivery, const PictureFormat& format,
+            std::optional<double> frames) {
+  Work work{.direction = direction, .delivery = delivery, .threads = threadCount(), .jobs = request.jobs};
   if (frames) work.pixels = *frames * format.width * format.height;
-  work.threads = static_cast<int>(Control::active_value(Control::max_allowed_parallelism));
   return work;
 }
 
@@ -36,14 +37,14 @@ std::string deviceName(CudaIndex device) { return device ? "cuda:" + std::to_str
 
 Placed<Encoder> placeEncoder(const CodecEntry& codec, DeviceRequest request, const EncoderSettings& settings,
                              std::optional<double> frames) {
-  const Work work = workOf(Direction::kEncode, Delivery::kHost, settings.format, frames);
+  const Work work = workOf(Direction::kEncode, request, Delivery::kHost, settings.format, frames);
   return place<Encoder>(request, codec.gpuEncoder != nullptr && gpuFinishesFirst(work),
                         [&](CudaIndex device) { return makeEncoder(codec, device, settings); });
 }
 
 Placed<Decoder> placeDecoder(const CodecEntry& codec, DeviceRequest request, const DecoderSettings& settings,
                              std::optional<double> frames) {
-  const Work work = workOf(Direction::kDecode, settings.delivery, settings.format, frames);
+  const Work work = workOf(Direction::kDecode, request, settings.delivery, settings.format, frames);
   return place<Decoder>(request, codec.gpuDecoder != nullptr && gpuFinishesFirst(work),
                         [&](CudaIndex device) { return makeDecoder(codec, device, settings); });
 }

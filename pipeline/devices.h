@@ -15,6 +15,7 @@ struct DeviceRequest {
 
   Kind kind = Kind::kAuto;
   int index = 0;
+  size_t jobs = 1;  // that share the start of CUDA
 
   bool operator==(const DeviceRequest&) const = default;
 };

@@ -4,56 +4,29 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 #include <utility>
 
 #include "core/parallel.h"
-#include "pipeline/compare.h"
 #include "pipeline/export_names.h"
+#include "pipeline/observer.h"
+#include "pipeline/read_back.h"
 #include "pipeline/reading.h"
 #include "pipeline/time_shift.h"
 
 namespace rdv {
 namespace {
 
-// The .rdv file decoded a second time, to hold the exported files against.
-class ReadBack {
- public:
-  ReadBack(const std::string& path, const InputOptions& options, const Context& context)
-      : context_(context),
-        original_(path, options, Pixels::kDelivered, context),
-        comparison_(original_, path, Likeness::kVisible, true) {}
-
-  void check(const OutputFile& file, SinkKind kind, const PictureFormat& format) {
-    InputOptions options{.tracks = Tracks::kNone};
-    if (kind == SinkKind::kRaw) options.raw = {format.width, format.height, exportedPixelFormat(kind, format), {1, 1}};
-    try {
-      openMedia(file.readablePath(), options, context_)->read(comparison_);
-    } catch (const Error& error) {
-      throw renamed(error, file.readablePath(), file.name());
-    }
-  }
-
-  void finish() { comparison_.finish(); }
-
- private:
-  const Context& context_;
-  RdvInput original_;
-  Comparison comparison_;
-};
-
 class Exporter final : public Consumer {
  public:
-  Exporter(const ExportOptions& options, const Context& context, Report& report, Metadata metadata)
-      : options_(options), context_(context), report_(report), metadata_(std::move(metadata)) {
-    if (options.kind == SinkKind::kPng) sequence_ = NumberedName::parse(report.output);
-    if (!options.verify) return;
-    InputOptions again = options.input;
-    again.tracks = Tracks::kNone;
-    readBack_.emplace(report.input, again, context);
+  Exporter(const ExportOptions& options, const Context& context, Report& report, const Metadata& metadata)
+      : kind_(options.conversions.kind), context_(context), report_(report), metadata_(metadata) {
+    if (kind_ == SinkKind::kPng) sequence_ = NumberedName::parse(report.output);
+    if (options.verify) readBack_.emplace(report.input, options.input, options.conversions, context);
   }
 
   void take(const Frame& frame) override {
-    if (sink_ && (options_.kind == SinkKind::kPng || frame.video->format != video_->format)) endFile();
+    if (sink_ && (kind_ == SinkKind::kPng || frame.video->format != video_->format)) endFile();
     if (!sink_) beginFile(frame);
     // These come first, since the sink makes room for those that start before 0.
     for (const TrackPacket& packet : std::exchange(early_, {})) take(packet);
@@ -81,7 +54,11 @@ class Exporter final : public Consumer {
     endFile();
     if (readBack_) inFile(report_.output, [&] { readBack_->finish(); });
     report_.verified = readBack_.has_value();
-    for (OutputFile& file : files_) file.commit();
+    if (isForSharing(kind_)) {
+      report_.warnings.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind_)));
+    }
+    // The first comes last, so that it shows that the whole export is there.
+    for (auto file = files_.rbegin(); file != files_.rend(); ++file) file->commit();
     if (files_.size() < 2) return;
     report_.warnings.push_back(fmt::format("the size or pixel format changes, so the export is split: {}, then {}{}",
                                            report_.output, files_[1].name(),
@@ -96,7 +73,7 @@ class Exporter final : public Consumer {
   [[nodiscard]] std::string nameFor(const Frame& frame) const {
     if (sequence_) return sequence_->with(frame.number);
     if (files_.empty()) return report_.output;
-    if (options_.kind == SinkKind::kPng) {
+    if (kind_ == SinkKind::kPng) {
       throw Error(Fault::kUsage, "a PNG file holds one frame; choose it with --frames or --at, or write f%05d.png")
           .inFile(report_.output);
     }
@@ -113,8 +90,8 @@ class Exporter final : public Consumer {
     const OutputFile& file =
         files_.emplace_back(nameFor(frame), Placement::kBeside, context_.guard, context_.interruption);
     video_ = frame.video;
-    SinkSettings settings{options_.kind, *video_, metadata_, context_.resources.threads};
-    if (frame.number > 0) {
+    SinkSettings settings{kind_, *video_, metadata_, context_.resources.threads};
+    if (frame.number > 0 || isForSharing(kind_)) {
       shift_ = TimeShift(-toNanoseconds(frame.time.pts, video_->timeBase));
       shift_.apply(settings.metadata.chapters);
       settings.metadata.wallClock = frame.wallClock;
@@ -130,7 +107,7 @@ class Exporter final : public Consumer {
     OutputFile& file = files_.back();
     if (readBack_) {
       file.sync();
-      readBack_->check(file, options_.kind, video_->format);
+      readBack_->check(file, video_->format);
     }
     file.close();
     if (!sequence_) return;
@@ -148,10 +125,10 @@ class Exporter final : public Consumer {
     }
   }
 
-  const ExportOptions& options_;
+  SinkKind kind_;
   const Context& context_;
   Report& report_;
-  Metadata metadata_;
+  const Metadata& metadata_;
   std::optional<NumberedName> sequence_;
   std::optional<ReadBack> readBack_;
   std::deque<OutputFile> files_;  // that wait for their names
@@ -161,24 +138,73 @@ class Exporter final : public Consumer {
   std::vector<TrackPacket> early_;  // before the first frame
 };
 
-}  // namespace
+bool isRegular(const std::string& path) { return path != "-" && !isStream(path); }
 
-void exportFile(const ExportOptions& options, const Context& context, Report& report) {
-  if (options.verify &&
-      (report.input == "-" || isStream(report.input) || isStandardOutput(report.output) || isStream(report.output))) {
+void checkVerifiable(const ExportOptions& options, const Report& report) {
+  if (isForSharing(options.conversions.kind)) {
+    throw Error(Fault::kUsage, "--verify cannot hold a lossy export against its source")
+        .inFile(outputName(report.output));
+  }
+  if (!isRegular(report.input) || isStandardOutput(report.output) || isStream(report.output)) {
     throw Error(Fault::kUsage, "--verify with -o needs an input and an output that can be read again");
   }
+}
+
+// An export gets its name only when it is complete.
+bool alreadyMade(const RdvInput& input, const Report& report) {
+  if (!input.survey() || input.survey()->flaw || isStandardOutput(report.output) || isStream(report.output))
+    return false;
+  std::error_code noOutput;
+  std::error_code noInput;
+  const bool newer = std::filesystem::last_write_time(report.output, noOutput) >=
+                     std::filesystem::last_write_time(report.input, noInput);
+  return !noOutput && !noInput && newer && std::filesystem::is_regular_file(report.output, noOutput);
+}
+
+// One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
+std::optional<Palette> paletteOf(const InputOptions& options, const Context& context, const Report& report) {
+  if (!isRegular(report.input)) return std::nullopt;
+  RdvInput input(report.input, videoOnly(options), Pixels::kDelivered, context);
+  if (!input.survey() || input.survey()->index.segments.size() != 1) return std::nullopt;
+  PaletteMaker maker(input.firstVideo(), context.resources.threads);
+  int64_t frames = 0;
+  Observer observer(nullptr, [&](const Frame& frame) {
+    if (!frame.repeat) maker.add(frame.picture);
+    context.progress(report, "choosing colours", ++frames);
+  });
+  try {
+    input.read(observer);
+  } catch (const Error& error) {
+    if (!isBadData(error)) throw;  // the export itself will tell of it
+  }
+  return maker.finish();
+}
+
+}  // namespace
+
+void exportFile(ExportOptions options, const Context& context, Report& report) {
+  if (options.verify) checkVerifiable(options, report);
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
+  input.describeIn(report);
+  report.skipped = options.skipExisting && alreadyMade(input, report);
+  if (report.skipped) return;
   context.guard.check(report.output);
-  Exporter exporter(options, context, report, input.metadata());
+  if (options.conversions.indexed()) options.conversions.palette = paletteOf(options.input, context, report);
+  Metadata metadata = input.metadata();
+  Exporter exporter(options, context, report, metadata);
+  Conversions conversions(options.conversions, context.resources.threads, metadata, exporter);
+  const auto finish = [&] {
+    for (const std::string& note : conversions.finish()) report.notes.push_back(note);
+    exporter.finish();
+  };
   try {
     // FFV1 keeps two cores busy by itself, so pictures that wait for it would only take memory.
-    const bool overlap = options.kind != SinkKind::kMkv || threadCount() > 2;
-    readInto(input, &exporter, "exporting", context, report, overlap ? overlapped : inTurn);
+    const bool overlap = options.conversions.kind != SinkKind::kMkv || threadCount() > 2;
+    readInto(input, &conversions, "exporting", context, report, overlap ? overlapped : inTurn);
   } catch (const Error& error) {
     const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
     if (keep && error.file() == inputName(report.input) && report.frames > 0) {
-      exporter.finish();
+      finish();
       throw withRemark(error, keptIn(report.frames, report.output));
     }
     if (error.fault() == Fault::kDamaged && !options.input.salvage && error.file() == inputName(report.input)) {
@@ -186,7 +212,7 @@ void exportFile(const ExportOptions& options, const Context& context, Report& re
     }
     throw;
   }
-  exporter.finish();
+  finish();
 }
 
 }  // namespace rdv

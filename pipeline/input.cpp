@@ -9,8 +9,6 @@ namespace rdv {
 namespace {
 
 constexpr Nanoseconds kPerMicrosecond = 1000;
-// Files of variable rate often declare their time base as their rate.
-constexpr double kMaxBelievableRate = 240;
 
 class MediaInput final : public Input {
  public:
@@ -34,7 +32,7 @@ class MediaInput final : public Input {
     const SourceHints hints = source_.hints();
     std::optional<int64_t> frames = hints.frames;
     const Rational rate = firstVideo().frameRate;
-    if (!frames && hints.seconds && rate.num > 0 && toSeconds(1, rate) <= kMaxBelievableRate) {
+    if (!frames && hints.seconds && isBelievable(rate)) {
       frames = std::llround(*hints.seconds * toSeconds(1, rate));
     }
     return cutter_.selection().estimate(frames, hints.seconds);

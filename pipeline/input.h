@@ -25,6 +25,11 @@ struct InputOptions {
   bool salvage = false;      // go on after damage, and throw only at the end
 };
 
+inline InputOptions videoOnly(InputOptions options) {
+  options.tracks = Tracks::kNone;
+  return options;
+}
+
 // The selected frames of one file, read once. Errors name the file.
 class Input {
  public:

@@ -11,11 +11,6 @@
 namespace rdv {
 namespace {
 
-InputOptions videoOnly(InputOptions options) {
-  options.tracks = Tracks::kNone;
-  return options;
-}
-
 bool hasAudio(const Metadata& metadata) {
   return std::ranges::find(metadata.tracks, TrackKind::kAudio, &Track::kind) != metadata.tracks.end();
 }

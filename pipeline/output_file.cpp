@@ -23,6 +23,7 @@ using Lock = struct flock;
 constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
 constexpr int kMaxLinkDepth = 40;
+constexpr const char* kJustWritten = "was just written from another input";
 constexpr const char* kExists = "already exists; -f overwrites it";
 
 std::optional<Status> statusOf(const std::string& path, int standardDescriptor) {
@@ -71,7 +72,12 @@ void OutputGuard::protectInput(const std::string& path) {
   if (const auto status = statusOf(path, STDIN_FILENO)) inputs_.emplace(status->st_dev, status->st_ino);
 }
 
-void OutputGuard::protectOutput(const std::string& path) {
+void OutputGuard::placeOutput(const std::string& path, const std::function<void()>& place) {
+  const std::lock_guard lock(mutex_);
+  if (const auto old = statusOf(path, STDOUT_FILENO); old && outputs_.contains({old->st_dev, old->st_ino})) {
+    throw Error(Fault::kFailed, kJustWritten).inFile(path);
+  }
+  place();
   if (const auto status = statusOf(path, STDOUT_FILENO)) outputs_.emplace(status->st_dev, status->st_ino);
 }
 
@@ -90,7 +96,8 @@ void OutputGuard::check(const std::string& path) const {
     refuse(Fault::kFailed, "is also an input, and is never overwritten");
   }
   if (!regular || standard) return;
-  if (outputs_.contains(identity)) refuse(Fault::kFailed, "was just written from another input");
+  const std::lock_guard lock(mutex_);
+  if (outputs_.contains(identity)) refuse(Fault::kFailed, kJustWritten);
   if (!force_) refuse(Fault::kFailed, kExists);
 }
 
@@ -158,12 +165,12 @@ void OutputFile::renameIntoPlace() const {
 
 void OutputFile::commit() {
   close();
-  if (partial_) {
-    interruption_.dropPartial(readable_, [&] { renameIntoPlace(); });
-    partial_ = false;
-    readable_ = target_;
-  }
-  if (!readable_.empty()) guard_.protectOutput(readable_);
+  if (target_.empty()) return;
+  guard_.placeOutput(target_, [&] {
+    if (partial_) interruption_.dropPartial(readable_, [&] { renameIntoPlace(); });
+  });
+  partial_ = false;
+  readable_ = target_;
 }
 
 }  // namespace rdv

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <mutex>
 #include <set>
 #include <string>
 #include <utility>
@@ -17,13 +19,15 @@ bool isStream(const std::string& path);
 // Whether a process is writing this file in place. A recording of an idle screen shows no other sign of life.
 bool isBeingRecorded(int descriptor);
 
-// Which files one run of a tool may write. Files are known by their identity, so links change nothing.
+// Which files one run of a tool may write. Files are known by their identity, so links change nothing. Safe on any
+// thread, once the inputs are protected.
 class OutputGuard {
  public:
   explicit OutputGuard(bool force) : force_(force) {}
 
   void protectInput(const std::string& path);
-  void protectOutput(const std::string& path);
+  // Runs `place`, which gives an output that name, unless another output of this run has it.
+  void placeOutput(const std::string& path, const std::function<void()>& place);
 
   // Throws an Error that names `path` unless it may be written.
   void check(const std::string& path) const;
@@ -34,6 +38,7 @@ class OutputGuard {
 
   bool force_;
   std::set<Identity> inputs_;
+  mutable std::mutex mutex_;
   std::set<Identity> outputs_;
 };
 

@@ -81,10 +81,7 @@ Descriptor openRdv(const std::string& path) {
   if (path != "-" && std::filesystem::is_directory(path, ignored)) {
     throw Error(Fault::kFailed, "is a folder, not an .rdv file");
   }
-  // A FIFO without a writer would block the opening, where nothing could stop it.
-  return {path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                      : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK),
-          "open"};
+  return openInputFile(path);
 }
 
 bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping) {

@@ -19,7 +19,7 @@ enum class Pixels : uint8_t {
 };
 
 // Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead.
-class RdvInput final : public Input {
+class RdvInput : public Input {
  public:
   RdvInput(const std::string& path, const InputOptions& options, Pixels pixels, const Context& context);
 
@@ -30,6 +30,7 @@ class RdvInput final : public Input {
   void read(Consumer& consumer) override;
   std::vector<std::string> takeWarnings() override;
 
+  [[nodiscard]] const std::optional<Survey>& survey() const { return file_.survey(); }
   // Notes the codec, the device, the file's size and the warnings. Not while `read` runs.
   void describeIn(Report& report);
 

@@ -92,12 +92,14 @@ class Splicer {
 void joinFiles(const std::vector<std::string>& inputs, const Context& context, Report& report) {
   context.guard.check(report.output);
   std::optional<Splicer> splicer;
+  Origin origin;
   for (const std::string& path : inputs) {
     const RdvFile file(path, Tolerance::kStrict);
     if (!splicer) splicer.emplace(file.reader().metadata(), context, report);
     splicer->append(file);
+    origin.damaged = origin.damaged || (file.survey() && file.survey()->index.origin.damaged);
   }
-  if (splicer) splicer->finish({});
+  if (splicer) splicer->finish(origin);
 }
 
 void salvageFile(const Context& context, Report& report) {

@@ -28,7 +28,7 @@ TEST_F(Encode, PrintsOneLineOrNothing) {
 TEST_F(Encode, HelpAndVersion) {
   for (const std::string tool : {"rdvenc", "rdvdec"}) {
     const Lines help = linesOf(ok(tool + " --help"));
-    EXPECT_LE(help.size(), 32);
+    EXPECT_LE(help.size(), 36);
     EXPECT_THAT(help, testing::Each(testing::SizeIs(testing::Le(100))));
     EXPECT_THAT(help.back(), HasSubstr(tool));
     EXPECT_THAT(ok(tool + " --version"), testing::AllOf(HasSubstr("format version 1"), HasSubstr("cpu")));

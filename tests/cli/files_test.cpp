@@ -102,7 +102,7 @@ TEST_F(Files, EveryKindOfExportReportsAFailedWrite) {
   makeTalk();
   ok("rdvenc talk.mkv; rdvenc clip.raw $RAW");
   const Lines before = files();
-  for (const std::string kind : {"mkv", "nut", "mov", "avi", "apng", "png", "y4m", "raw"}) {
+  for (const std::string kind : {"mkv", "nut", "mov", "avi", "apng", "png", "y4m", "raw", "mp4", "webm", "gif"}) {
     const std::string start =
         (kind.ends_with("png") ? "rdvdec clip.rdv --format " : "rdvdec talk.rdv --format ") + kind;
     fails(start + " --frames 0 -o /dev/full", 1, "/dev/full: cannot write: No space");

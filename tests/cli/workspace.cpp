@@ -20,6 +20,8 @@ hashes() { awk -F', *' '!/^#/ {print $5, $6}'; }
 probe() { ffprobe -v error -of csv=p=0 -show_entries "$@" | grep . | sed 's/,$//' | paste -sd' '; }
 await() { local end=$((SECONDS + 30)); while ((SECONDS < end)); do eval "$1" >/dev/null 2>&1 && return; sleep 0.05; done; echo "never: $1" >&2; return 1; }
 rgb() { ff -i "$1" -f rawvideo -pix_fmt "${2:-rgb24}" -; }
+examples() { bash -e -o pipefail <(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$RDV_SOURCES/$1"); }
+export PARALLEL_HOME=$PWD/..
 unset DISPLAY WAYLAND_DISPLAY
 export SDL_AUDIODRIVER=dummy
 # Mesa and SDL leak what their unloaded drivers took.

@@ -32,8 +32,8 @@ class Workspace : public testing::Test {
 
   // A bash script. In it `ff` is a quiet ffmpeg, `probe ENTRIES FILE` gives ffprobe's values on one line, and
   // `await CONDITION` waits for that to hold. `rgb FILE [PIX_FMT]` gives a file's bare pixels. `display WxHxD` starts
-  // an X server, whose process is `$xvfb`, and `screen [OPTION...]` gives its pixels. Background jobs end with the
-  // script.
+  // an X server, whose process is `$xvfb`, and `screen [OPTION...]` gives its pixels. `examples PAGE` runs the
+  // shell examples of a page of the manual. Background jobs end with the script.
   [[nodiscard]] Outcome run(const std::string& script) const;
   // Expects every command to succeed, and returns the standard output.
   std::string ok(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)

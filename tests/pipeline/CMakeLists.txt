@@ -1,1 +1,2 @@
-rdv_test(pipeline feed_test.cpp output_test.cpp queue_test.cpp selection_test.cpp USES rdv_pipeline)
+rdv_test(pipeline feed_test.cpp formats_test.cpp output_test.cpp queue_test.cpp selection_test.cpp
+  USES rdv_pipeline PkgConfig::FFmpeg)

@@ -1,12 +1,17 @@
-#include "media/pcm.h"
+#include "media/audio_converter.h"
 
 #include <cstring>
 
 namespace rdv {
 
-PcmConverter::PcmConverter(const AVCodecParameters& audio, Rational timeBase)
+AudioConverter::AudioConverter(const AVCodecParameters& audio, Rational timeBase,
+                               const std::optional<AudioCoding>& coding)
     : decoder_(av::makeDecoder(avcodec_find_decoder(audio.codec_id), audio, av::toAv(timeBase))) {
   av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the audio decoder");
+  if (coding) {
+    encoder_.emplace(*coding).describe(*parameters_);
+    return;
+  }
   const auto stated = static_cast<AVSampleFormat>(audio.format);
   const AVSampleFormat format = av_get_packed_sample_fmt(stated != AV_SAMPLE_FMT_NONE ? stated : decoder_->sample_fmt);
   AVCodecParameters& pcm = *parameters_;
@@ -20,7 +25,7 @@ PcmConverter::PcmConverter(const AVCodecParameters& audio, Rational timeBase)
   pcm.bit_rate = int64_t{8} * pcm.block_align * pcm.sample_rate;
 }
 
-av::Owned<AVPacket> PcmConverter::interleave(const AVFrame& frame) {
+av::Owned<AVPacket> AudioConverter::interleave(const AVFrame& frame) {
   const auto format = static_cast<AVSampleFormat>(frame.format);
   const int channels = parameters_->ch_layout.nb_channels;
   if (av_get_packed_sample_fmt(format) != parameters_->format || frame.ch_layout.nb_channels != channels ||
@@ -43,16 +48,22 @@ av::Owned<AVPacket> PcmConverter::interleave(const AVFrame& frame) {
   return packet;
 }
 
-bool PcmConverter::convert(const AVPacket* packet, const std::function<void(AVPacket&)>& take) {
+bool AudioConverter::convert(const AVPacket* packet, const std::function<void(AVPacket&)>& take) {
   if (packet != nullptr && packet->size == 0) return true;  // a decoder would take it for the end
   bool whole = avcodec_send_packet(decoder_.get(), packet) >= 0;
   const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
   int result = 0;
   while ((result = avcodec_receive_frame(decoder_.get(), frame.get())) >= 0) {
+    if (encoder_) {
+      frame->pts = frame->best_effort_timestamp;
+      encoder_->encode(*frame, av::fromAv(decoder_->pkt_timebase), take);
+      continue;
+    }
     const av::Owned<AVPacket> samples = interleave(*frame);
     if (samples) take(*samples);
     whole = whole && samples;
   }
+  if (encoder_ && packet == nullptr) encoder_->finish(take);
   return whole && (result == AVERROR(EAGAIN) || result == AVERROR_EOF);
 }
 

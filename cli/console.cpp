@@ -1,0 +1,67 @@
+#include "cli/console.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/json.h"
+#include "cli/text.h"
+#include "pipeline/errors.h"
+
+namespace rdv::cli {
+
+Console::Console(std::string tool, const CommonFlags& flags, bool printsLines)
+    : tool_(std::move(tool)),
+      flags_(flags),
+      printsLines_(printsLines),
+      line_(!flags.quiet && !(printsLines && isatty(STDOUT_FILENO) != 0)) {}
+
+void Console::progress(size_t job, const Report& report, const char* step, int64_t frames) {
+  const std::lock_guard lock(mutex_);
+  if (job != current_) return;
+  printWarnings(report);
+  if (step != nullptr) line_.show(report, step, frames);
+}
+
+void Console::finish(size_t job, Report report) {
+  const std::lock_guard lock(mutex_);
+  if (report.error) {
+    const int code = exitCodeOf(report.error->fault());
+    exitCode_ = exitCode_ == kExitOk ? code : std::min(exitCode_, code);  // 1 outranks 3
+  }
+  waiting_.emplace(job, std::move(report));
+  for (; waiting_.contains(current_); ++current_) print(waiting_.extract(current_).mapped());
+}
+
+void Console::print(const Report& report) {
+  line_.erase();
+  line_.restart();
+  printWarnings(report);
+  warned_ = 0;
+  if (flags_.json && (printsLines_ || isStandardOutput(report.output))) {
+    printError(reportJson(report));
+  } else if (flags_.json) {
+    printOut(reportJson(report));
+  } else if (report.contents) {
+    printOut(infoText(report));
+  }
+  flushOut();
+  if (report.error) {
+    say(report.error->what());
+  } else if (!flags_.quiet && !flags_.json && !report.contents && !printsLines_) {
+    printError(printable(summaryText(report)) + "\n");
+    for (const std::string& note : report.notes) say(outputName(report.output) + ": " + note);
+  }
+}
+
+void Console::printWarnings(const Report& report) {
+  for (; warned_ < report.warnings.size(); ++warned_) {
+    say(fmt::format("{}: warning: {}", inputName(report.input), report.warnings[warned_]));
+  }
+}
+
+void Console::say(const std::string& text) {
+  line_.erase();
+  printError(fmt::format("{}: {}\n", tool_, printable(text)));
+}
+
+}  // namespace rdv::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "cli/progress.h"
+#include "cli/tool.h"
+
+namespace rdv::cli {
+
+// Prints what the jobs of a batch have to say. Their reports come out in the order of their numbers, whichever ends
+// first. Safe on any thread.
+class Console {
+ public:
+  // `printsLines` says that the jobs use standard output themselves.
+  Console(std::string tool, const CommonFlags& flags, bool printsLines);
+
+  // As for Context::progress.
+  void progress(size_t job, const Report& report, const char* step, int64_t frames);
+  void finish(size_t job, Report report);
+  [[nodiscard]] int exitCode() const { return exitCode_; }
+
+ private:
+  void print(const Report& report);
+  void printWarnings(const Report& report);
+  void say(const std::string& text);
+
+  std::string tool_;
+  CommonFlags flags_;
+  bool printsLines_;
+  std::mutex mutex_;
+  ProgressLine line_;
+  size_t current_ = 0;  // the job that has the floor
+  size_t warned_ = 0;
+  std::map<size_t, Report> waiting_;
+  int exitCode_ = kExitOk;
+};
+
+}  // namespace rdv::cli

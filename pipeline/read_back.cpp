@@ -1,0 +1,39 @@
+#include "pipeline/read_back.h"
+
+namespace rdv {
+
+ReadBack::Original::Original(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
+                             const Context& context)
+    : RdvInput(path, videoOnly(options), Pixels::kDelivered, context),
+      conversions_(conversions),
+      threads_(context.resources.threads) {}
+
+void ReadBack::Original::read(Consumer& consumer) {
+  Metadata unused;
+  Conversions conversions(conversions_, threads_, unused, consumer);
+  try {
+    RdvInput::read(conversions);
+  } catch (const Error& error) {
+    if (!isBadData(error)) throw;
+  }
+  conversions.finish();
+}
+
+ReadBack::ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
+                   const Context& context)
+    : context_(context),
+      kind_(conversions.kind),
+      original_(path, options, conversions, context),
+      comparison_(original_, path, Likeness::kVisible, false) {}
+
+void ReadBack::check(const OutputFile& file, const PictureFormat& format) {
+  InputOptions options{.tracks = Tracks::kNone};
+  if (kind_ == SinkKind::kRaw) options.raw = {format.width, format.height, exportedPixelFormat(kind_, format), {1, 1}};
+  try {
+    openMedia(file.readablePath(), options, context_)->read(comparison_);
+  } catch (const Error& error) {
+    throw renamed(error, file.readablePath(), file.name());
+  }
+}
+
+}  // namespace rdv

@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+
+#include "workspace.h"
+
+namespace rdv::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Batch : public Workspace {
+ protected:
+  // "0.raw" to "7.raw", the first of which is the longest.
+  Batch() {
+    for (size_t i = 0; i < 8; ++i) write(std::to_string(i) + ".raw", frames(4 * i, 30));
+  }
+
+  static Lines valuesIn(const std::string& json, const std::string& key) {
+    Lines values = linesOf(json);
+    for (std::string& line : values) line = valueIn(line, key);
+    return values;
+  }
+};
+
+TEST_F(Batch, FilesAtOnceGiveTheSameBytesAndReportsInOrder) {
+  write("3.raw", "");
+  write("5.raw", frames(0, 2) + "x");
+  const Outcome alone = run("rdvenc $RAW ?.raw --json --at-once 1 -o alone/");
+  const Outcome together = run("rdvenc $RAW ?.raw --json --at-once 4 -j4 --verify -o together/");
+  EXPECT_EQ(together.code, 1);
+  EXPECT_EQ(valuesIn(together.out, "input"), valuesIn(alone.out, "input"));
+  EXPECT_EQ(valuesIn(together.out, "status"), valuesIn(alone.out, "status"));
+  ok("diff -r alone together; rdvdec together/[0-24].rdv --at-once 3 --format raw -o back/");
+  EXPECT_EQ(read("back/4.raw"), read("4.raw"));
+}
+
+TEST_F(Batch, TheFirstInputKeepsAnOutputThatTwoClaim) {
+  ok("mkdir sub; cp 7.raw sub/0.raw; cp 6.raw 0.bin; mkdir out; ln -s 0.rdv out/1.rdv; touch out/0.rdv");
+  for (const std::string flags : {"--at-once 4", "--skip-existing"}) {
+    const Outcome outcome = run("rdvenc $RAW -f 0.raw sub/0.raw 0.bin 1.raw -o out/ --json " + flags);
+    EXPECT_EQ(outcome.code, 1);
+    const Lines reports = linesOf(outcome.out);
+    ASSERT_EQ(reports.size(), 4);
+    EXPECT_THAT(Lines(reports.begin() + 1, reports.end()), Each(HasSubstr("is the output of another input, 0.raw")));
+    EXPECT_EQ(ok("rdvdec out/0.rdv --format raw -o -"), read("0.raw"));
+  }
+}
+
+TEST_F(Batch, ASplitExportDoesNotTakeTheNameOfAnother) {
+  ok("rdvenc $RAW 6.raw; rdvenc --raw 32x48:bgr0@10 7.raw; rdvenc --join 6.rdv 7.rdv -o a.rdv; cp 6.rdv a-2.rdv");
+  for (const std::string lanes : {"1", "2"}) {
+    const Outcome outcome = run("rdvdec -f a.rdv a-2.rdv --at-once " + lanes);
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("a-2.mkv: was just written from another input"));
+  }
+}
+
+TEST_F(Batch, AnInterruptedOneResumes) {
+  for (const std::string signal : {"TERM", "KILL"}) {
+    // The third input takes long enough to be stopped in.
+    ok("rm -rf out; truncate -s 100G 2.raw; rdvenc $RAW ?.raw -o out/ --at-once 1 &\n"
+       "await 'test -e out/1.rdv'; kill -" +
+       signal + " $!; ! wait $!; test ! -e out/2.rdv; cp 7.raw 2.raw");
+    const Lines states = valuesIn(ok("rdvenc $RAW ?.raw -o out/ --skip-existing --json"), "status");
+    EXPECT_THAT(states,
+                ElementsAre("\"skipped\"", "\"skipped\"", "\"ok\"", "\"ok\"", "\"ok\"", "\"ok\"", "\"ok\"", "\"ok\""));
+  }
+}
+
+TEST_F(Batch, ExportsResumeToo) {
+  ok("rdvenc $RAW [5-7].raw; rdvdec 5.rdv 6.rdv; touch -d 2001-01-01 6.mkv");
+  EXPECT_THAT(valuesIn(run("rdvdec ?.rdv --skip-existing --json").out, "status"),
+              ElementsAre("\"skipped\"", "\"failed\"", "\"ok\""));
+  EXPECT_THAT(valuesIn(ok("rdvdec ?.rdv -f --skip-existing --json"), "status"),
+              ElementsAre("\"skipped\"", "\"ok\"", "\"skipped\""));
+}
+
+TEST_F(Batch, TheManualsExamplesRun) {
+  makeTalk();
+  write("machines", ":\n");  // GNU parallel's name for this one
+  ok("mkdir clips; cp talk.mkv clips/a.mkv; cp talk.mkv 'clips/b c.mkv'; cp talk.mkv long.mkv; examples "
+     "docs/batches.md");
+  ok("rdvdec --verify --against talk.mkv clips/a.rdv 'clips/b c.rdv' archive/a.rdv long.rdv");
+  EXPECT_EQ(valueIn(ok("rdvdec --info --json long.rdv"), "key_frames"), "4");
+}
+
+}  // namespace
+}  // namespace rdv::test

@@ -1,0 +1,108 @@
+// Small files, with sound checksums, that ask for too much.
+
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include "container/chunk.h"
+#include "container/writer.h"
+#include "media/pixels.h"
+#include "pipeline/codecs.h"
+#include "workspace.h"
+
+namespace rdv::test {
+namespace {
+
+using container::ChunkType;
+using container::FieldWriter;
+
+class Limits : public Workspace {
+ protected:
+  static std::string recording(CodecId codec, int side, const std::string& pixelFormat) {
+    MemorySink sink;
+    Writer writer(sink, {});
+    writer.describe(codec, {.format = {side, side, layoutOfPixelFormat(pixelFormat)}});
+    const std::vector<uint8_t> data(8);
+    writer.writeFrame({FrameKind::kKey, 0, data}, {0, 40});
+    writer.finish();
+    return {sink.bytes().begin(), sink.bytes().end()};
+  }
+
+  // A small recording in which the chunk of this type has another body.
+  static std::string withBody(ChunkType type, const std::function<void(FieldWriter& body, size_t offset)>& make) {
+    const std::string text = recording(CodecId::kRle, 8, "gray");
+    const std::vector<uint8_t> good(text.begin(), text.end());
+    FieldWriter file;
+    file.raw(container::kSignature);
+    for (container::Bytes rest = std::span(good).subspan(container::kSignature.size()); !rest.empty();) {
+      const container::ChunkHeader header = container::parseHeader(rest).value();
+      FieldWriter body;
+      header.type == type ? make(body, file.bytes().size())
+                          : body.raw(rest.subspan(header.headerBytes, header.bodyBytes));
+      appendChunk(file, header.type, body.bytes(), {}, 0);
+      rest = rest.subspan(header.chunkBytes());
+    }
+    return {file.bytes().begin(), file.bytes().end()};
+  }
+
+  void expectRefusedAtOnce(const std::string& bytes, const std::string& words) const {
+    write("a.rdv", bytes);
+    for (const std::string command : {"rdvdec a.rdv", "cat a.rdv | rdvdec --verify -", "rdvenc a.rdv -fo b.rdv"}) {
+      const Outcome outcome = run("ulimit -t 5; " + command);
+      EXPECT_THAT(outcome.code, testing::AnyOf(1, 3)) << command;
+      EXPECT_THAT(outcome.err, testing::HasSubstr(words)) << command;
+    }
+#ifndef __SANITIZE_ADDRESS__
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    EXPECT_LT(usage.ru_maxrss * 1024, 150'000'000);
+#endif
+  }
+};
+
+TEST_F(Limits, APictureBeyondTheLargest) {
+  const auto sync = [](FieldWriter& body, size_t) {
+    for (const uint64_t field : {1, 0, 0, 0, 0, 0, 0, 0, 1, 1 << 30, 1 << 30}) body.number(field);
+    body.text("gray");
+    body.raw(std::vector<uint8_t>{1, 0, 0x47, 2, 2, 0, 2, 0, 2, 2, 2, 2, 0, 0, 0, 0, 0});
+  };
+  expectRefusedAtOnce(withBody(ChunkType::kSync, sync), "16384");
+}
+
+TEST_F(Limits, TheLargestPictureWithEachCodec) {
+  for (const CodecEntry& codec : codecs()) {
+    SCOPED_TRACE(codec.name);
+    expectRefusedAtOnce(recording(codec.id, kMaxSide, "gbrapf32le"), "--max-memory");
+    expectRefusedAtOnce(recording(codec.id, 8000, "bgra"), "frame 0");
+  }
+}
+
+TEST_F(Limits, AChunkLongerThanItsFrameCanNeed) {
+  const std::string file =
+      withBody(ChunkType::kKey, [](FieldWriter& body, size_t) { body.raw(std::vector<uint8_t>(5 << 20)); });
+  expectRefusedAtOnce(file.substr(0, 200), "chunk");
+}
+
+TEST_F(Limits, AnIndexOrAListOfTagsWithoutEnd) {
+  const auto closing = [](FieldWriter& body, size_t offset) {
+    body.number(offset);
+    body.raw(std::vector<uint8_t>(8));
+    body.number(uint64_t{1} << 50);
+    body.raw(std::vector<uint8_t>{static_cast<uint8_t>(body.bytes().size() + 4), 0, 0, 0});
+  };
+  write("a.rdv", withBody(ChunkType::kClosing, closing));
+  EXPECT_EQ(run("ulimit -t 5; rdvdec --info a.rdv").code, 3);
+  const auto head = [](FieldWriter& body, size_t) {
+    for (const uint64_t field : {uint64_t{1}, uint64_t{1} << 40}) body.number(field);
+  };
+  expectRefusedAtOnce(withBody(ChunkType::kHead, head), "a");
+}
+
+TEST_F(Limits, ASourceThatClaimsAHugePicture) {
+  write("a.ppm", "P6\n30000 30000\n255\nabc");
+  write("b.y4m", "YUV4MPEG2 W16385 H2 F25:1 Cmono\nFRAME\n" + std::string(2 * 16385, 'x'));
+  fails("ulimit -t 5; rdvenc a.ppm", 1, "a.ppm: ");
+  fails("rdvenc b.y4m", 1, "16384");
+}
+
+}  // namespace
+}  // namespace rdv::test
