@@ -87,7 +87,7 @@ AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBas
 }
 
 void Muxer::putIndexFirst(bool alsoInFile) {
-  const char* flags = "frag_keyframe+delay_moov+default_base_moof";
+  const char* flags = "+frag_keyframe+delay_moov+default_base_moof";
   if (io_->seekable != 0) {
     // The muxer opens its file again, by name, to read it.
     const std::string name = fmt::format("/proc/self/fd/{}", descriptor_.value_or(-1));
@@ -95,7 +95,7 @@ void Muxer::putIndexFirst(bool alsoInFile) {
     if (!alsoInFile || stat(name.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || access(name.c_str(), R_OK) != 0)
       return;
     av_free(std::exchange(container_->url, av::allocated(av_strdup(name.c_str()))));
-    flags = "faststart";
+    flags = "+faststart";
   }
   av::check(av_opt_set(container_->priv_data, "movflags", flags, 0), "set up the muxer");
 }

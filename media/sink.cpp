@@ -39,8 +39,12 @@ class Sink::Writer {
     muxer.container().max_interleave_delta = raw ? AV_TIME_BASE / 20 : AV_TIME_BASE;
     muxer.container().pb->direct = raw ? 1 : 0;
     if (traits_.kind == SinkKind::kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
-    if (traits_.kind == SinkKind::kMp4 || traits_.kind == SinkKind::kMov)
-      muxer.putIndexFirst(traits_.kind == SinkKind::kMp4);
+    if (traits_.kind != SinkKind::kMp4 && traits_.kind != SinkKind::kMov) return;
+    muxer.putIndexFirst(traits_.kind == SinkKind::kMp4);
+    // The muxer would leave out a colour description that is known only in part.
+    if (video.colour != Colour{.range = video.colour.range}) {
+      av::check(av_opt_set(muxer.container().priv_data, "movflags", "+write_colr", 0), "set up the muxer");
+    }
   }
 
   void write(const PictureView& picture, FrameTime time) {

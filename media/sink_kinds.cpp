@@ -80,7 +80,10 @@ std::optional<VideoCoding> asFfv1(const PictureFormat& format) {
   if (ffv1CanSlice(format)) {
     options = {{"level", "3"}, {"slices", std::min(format.width, format.height) >= 256 ? "16" : "4"}};
   }
-  return among("ffv1", format, encoderFormats("ffv1"), options);
+  std::vector<AVPixelFormat> choices = encoderFormats("ffv1");
+  // FFmpeg 8 lists these too, but only the experimental level 4 has them.
+  std::erase_if(choices, [](AVPixelFormat choice) { return PixelMap::of(choice).layout.has(Role::kOther); });
+  return among("ffv1", format, choices, options);
 }
 
 std::optional<VideoCoding> asPng(const char* encoder, const PictureFormat& format, bool palette) {

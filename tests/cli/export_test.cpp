@@ -30,8 +30,8 @@ TEST_F(Export, EachFrameKeepsItsPalette) {
 
 TEST_F(Export, ColourAndAspectAreKeptOrNamed) {
   store("a.mkv",
-        "-vf setsar=5/6,scale=out_range=pc,format=yuv444p -color_range pc -colorspace bt709 -color_primaries bt709 "
-        "-color_trc iec61966-2-1 -c:v ffv1");
+        "-vf setsar=5/6,scale=out_range=pc,format=yuv444p,setparams=color_primaries=bt709:color_trc=iec61966-2-1 "
+        "-color_range pc -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -c:v ffv1");
   const std::string entries =
       "probe stream=sample_aspect_ratio,color_range,color_space,color_transfer,color_primaries ";
   EXPECT_EQ(ok("rdvdec -q a.rdv -o b.mkv 2>&1; " + entries + "b.mkv"), "5:6,pc,bt709,iec61966-2-1,bt709\n");
@@ -44,6 +44,11 @@ TEST_F(Export, ColourAndAspectAreKeptOrNamed) {
                 AllOf(HasSubstr("colour description"), HasSubstr("full-range")));
     EXPECT_THAT(ok(entries + name), HasSubstr("5:6,")) << name;
   }
+}
+
+TEST_F(Export, AMatrixAloneIsKeptInMov) {
+  store("a.mkv", "-pix_fmt yuv444p -colorspace bt709 -c:v ffv1");
+  EXPECT_EQ(ok("rdvdec a.rdv -o b.mov; probe stream=color_space b.mov"), "bt709\n");
 }
 
 TEST_F(Export, RotationIsKeptOrNamed) {

@@ -95,7 +95,8 @@ void Workspace::fails(const std::string& script, int code, const std::string& wo
 void Workspace::makeClip() const { ok("rdvenc clip.raw $RAW -c rdvideo --keyint 1"); }
 
 void Workspace::makeTalk() const {
-  ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac talk.mkv");
+  ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac -frame_size "
+     "4608 talk.mkv");
 }
 
 std::string Workspace::read(const std::string& name) const { return contentsOf(folder_ / name); }
@@ -118,7 +119,7 @@ std::string Workspace::frames(size_t first, size_t end) const {
 }
 
 Lines Workspace::pictureHashes(const std::string& name) const {
-  Lines hashes = linesOf(ok("ff -i " + name + " -map 0:V:0 -fps_mode passthrough -autoscale 0 -f framemd5 - | hashes"));
+  Lines hashes = linesOf(ok("ff -i " + name + " -map 0:V:0 -fps_mode passthrough -noautoscale -f framemd5 - | hashes"));
   EXPECT_FALSE(hashes.empty()) << name;
   return hashes;
 }

@@ -90,7 +90,8 @@ TEST_F(Sources, AudioComesBackFromMatroskaAndBecomesPcmInMov) {
     close(file);
     const Clip copy = readClip(path("out"));
     EXPECT_EQ(copy.metadata.tracks.at(0).codec, kind == SinkKind::kMkv ? "flac" : "pcm_s16le");
-    EXPECT_EQ(copy.packets == clip.packets, kind == SinkKind::kMkv);
+    EXPECT_EQ(std::ranges::equal(copy.packets, clip.packets, {}, &TrackPacket::data, &TrackPacket::data),
+              kind == SinkKind::kMkv);
   }
 }
 
