@@ -18,7 +18,7 @@ if(RDV_TESTS)
 endif()
 
 # In dependency order: a folder may use only those before it.
-set(RDV_FOLDERS core container codec gpu media pipeline player cli bench)
+set(RDV_FOLDERS core container codec gpu media capture net pipeline api player cli bench)
 foreach(folder IN LISTS RDV_FOLDERS)
   add_subdirectory(${folder})
 endforeach()

@@ -6,8 +6,8 @@
 #include <charconv>
 
 #include "cli/command_line.h"
-#include "cli/values.h"
 #include "media/peer.h"
+#include "pipeline/values.h"
 
 namespace rdv::bench {
 namespace {
@@ -40,7 +40,7 @@ cli::CommandLine::Setter listOf(std::vector<Item>& items, Parse parse) {
 }
 
 FrameRange parseRange(const std::string& text) {
-  const std::vector<FrameRange> ranges = cli::parseFrames(text);
+  const std::vector<FrameRange> ranges = parseFrames(text);
   if (ranges.size() != 1) throw Error(Fault::kUsage, "takes one range, not a list");
   return ranges.front();
 }
@@ -72,24 +72,23 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   Plan& plan = flags.plan;
   line.option("-c,--codec", "LIST", "default: all",
               listOf(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
-  line.option("-e,--effort", "LIST", "of fast, default and max (default)",
-              listOf(plan.efforts,
-                     [](std::string_view name) { return std::pair(cli::lowerCase(name), cli::parseEffort(name)); }));
+  line.option(
+      "-e,--effort", "LIST", "of fast, default and max (default)",
+      listOf(plan.efforts, [](std::string_view name) { return std::pair(lowerCase(name), parseEffort(name)); }));
   line.option("--device", "LIST", "of cpu, cuda and cuda:N; auto is the CPU and the first GPU",
-              listOf(flags.devices, cli::parseDevice));
-  line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core",
-              listOf(plan.threads, cli::parseThreads));
+              listOf(flags.devices, parseDevice));
+  line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core", listOf(plan.threads, parseThreads));
   line.option("--frames", "A:B", "frames count from 0; B is not included",
               [&](Value v) { plan.frames = parseRange(v); });
   line.option("--seconds", "TIME", "the least time for each figure (1)",
-              [&](Value v) { plan.budget.seconds = toSeconds(cli::parseTime(v), kNanosecond); });
+              [&](Value v) { plan.budget.seconds = toSeconds(parseTime(v), kNanosecond); });
   line.option("--repeats", "N", "the measurements that share that time (3)",
               [&](Value v) { plan.budget.repeats = parseRepeats(v); });
   line.flag("--latency", "also time calls of one frame", plan.latency);
   line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.plain);
   line.flag("--peers", "also measure FFmpeg's lossless codecs, and nvCOMP if it is built in", flags.allPeers);
   line.option("--peer", "LIST", "only those peers, such as x264rgb,ffv1", [&](Value v) {
-    for (const std::string_view name : splitList(v)) addPeer(plan, cli::lowerCase(name));
+    for (const std::string_view name : splitList(v)) addPeer(plan, lowerCase(name));
   });
   line.flag("--transfers", "only compare the ways to overlap GPU copies and kernels", flags.transfers);
   line.flag("--json", "report each clip as a line of JSON", flags.json);

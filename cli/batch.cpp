@@ -78,7 +78,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   OutputGuard guard(flags.force);
   for (const Task& task : batch.tasks) guard.protectInput(task.input);
   for (const std::string& path : batch.otherInputs) guard.protectInput(path);
-  Console console(tool, flags, batch.printsLines);
+  Console console(tool, flags, batch);
 
   const size_t lanes = filesAtOnce(flags, batch);
   Resources resources = flags.resources;
@@ -102,7 +102,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   if (lanes == 1) runLane();
   std::vector<std::future<void>> running;
   while (lanes > 1 && running.size() < lanes) {
-    running.push_back(std::async(std::launch::async, [&] { withThreads(resources.threads, runLane); }));
+    running.push_back(std::async(std::launch::async, [&] { ThreadArena(resources.threads).run(runLane); }));
   }
   for (std::future<void>& lane : running) lane.get();
   return console.exitCode();

@@ -17,6 +17,7 @@ struct Batch {
   Job job;
   std::vector<std::string> otherInputs;  // that the job reads too, and that must not be overwritten
   bool printsLines = false;              // the job writes to standard output
+  bool sharesTerminal = false;           // with another program, so no progress is drawn
 };
 
 // Runs the job on each task, on several at once where that is faster. It goes on after a failure, and reports each.

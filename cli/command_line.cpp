@@ -64,6 +64,12 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
   state_->addLine(names, valueName, help);
 }
 
+void CommandLine::repeatable(const std::string& name, const std::string& valueName, const std::string& help,
+                             Setter set) {
+  state_->app.add_option_function<std::string>(name, std::move(set))->expected(0, 1)->trigger_on_parse();
+  state_->addLine(name, valueName, help);
+}
+
 void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
   for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));
 }

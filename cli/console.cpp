@@ -9,11 +9,11 @@
 
 namespace rdv::cli {
 
-Console::Console(std::string tool, const CommonFlags& flags, bool printsLines)
+Console::Console(std::string tool, const CommonFlags& flags, const Batch& batch)
     : tool_(std::move(tool)),
       flags_(flags),
-      printsLines_(printsLines),
-      line_(!flags.quiet && !(printsLines && isatty(STDOUT_FILENO) != 0)) {}
+      printsLines_(batch.printsLines),
+      line_(!flags.quiet && !batch.sharesTerminal && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {}
 
 void Console::progress(size_t job, const Report& report, const char* step, int64_t frames) {
   const std::lock_guard lock(mutex_);

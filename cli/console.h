@@ -4,8 +4,8 @@
 #include <mutex>
 #include <string>
 
+#include "cli/batch.h"
 #include "cli/progress.h"
-#include "cli/tool.h"
 
 namespace rdv::cli {
 
@@ -13,8 +13,7 @@ namespace rdv::cli {
 // first. Safe on any thread.
 class Console {
  public:
-  // `printsLines` says that the jobs use standard output themselves.
-  Console(std::string tool, const CommonFlags& flags, bool printsLines);
+  Console(std::string tool, const CommonFlags& flags, const Batch& batch);
 
   // As for Context::progress.
   void progress(size_t job, const Report& report, const char* step, int64_t frames);

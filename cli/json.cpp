@@ -73,16 +73,34 @@ std::string reportJson(const Report& report) {
   json["raw_bytes"] = report.rawBytes;
   json["bytes"] = report.bytes;
   json["seconds"] = report.seconds;
+  if (report.skippedTicks) json["skipped_ticks"] = *report.skippedTicks;
   if (report.contents) addContents(json, *report.contents);
   if (const std::optional<Showing>& showing = report.showing) {
     json["renderer"] = showing->renderer;
     json["pictures"] = showing->pictures;
     json["dropped"] = showing->dropped;
     json["fps"] = showing->fps;
+    if (showing->delay) json["delay"] = *showing->delay;
   }
   if (!report.warnings.empty()) json["warnings"] = report.warnings;
   if (!report.notes.empty()) json["notes"] = report.notes;
   if (report.error) json["error"] = report.error->what();
+  return lineOf(json);
+}
+
+std::string listingJson(const capture::Listing& listing, const std::vector<AudioSourceName>& sources) {
+  Json json{{"screen", capture::regionText(listing.screen)},
+            {"monitors", Json::array()},
+            {"windows", Json::array()},
+            {"audio", Json::array()}};
+  for (const capture::Place& monitor : listing.monitors)
+    json["monitors"].push_back({{"name", monitor.name}, {"region", capture::regionText(monitor.region)}});
+  for (const capture::Place& window : listing.windows) {
+    json["windows"].push_back(
+        {{"id", window.window}, {"title", window.name}, {"region", capture::regionText(window.region)}});
+  }
+  for (const AudioSourceName& source : sources)
+    json["audio"].push_back({{"name", source.name}, {"description", source.description}});
   return lineOf(json);
 }
 

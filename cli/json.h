@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "capture/screen.h"
+#include "media/audio_device.h"
 #include "pipeline/frame.h"
 #include "pipeline/report.h"
 
@@ -10,5 +12,6 @@ namespace rdv::cli {
 
 std::string reportJson(const Report& report);
 std::string frameJson(const Frame& frame);
+std::string listingJson(const capture::Listing& listing, const std::vector<AudioSourceName>& sources);
 
 }  // namespace rdv::cli

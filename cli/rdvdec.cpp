@@ -3,10 +3,10 @@
 #include "cli/batch.h"
 #include "cli/json.h"
 #include "cli/text.h"
-#include "cli/values.h"
 #include "pipeline/export.h"
 #include "pipeline/inspect.h"
 #include "pipeline/splice.h"
+#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "cli/batch.h"
-#include "cli/values.h"
 #include "pipeline/encode.h"
 #include "pipeline/splice.h"
+#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {
@@ -24,23 +24,11 @@ struct Flags {
   bool join = false;
 };
 
-std::string codecNames() {
-  std::string names;
-  for (const CodecEntry& codec : codecs()) {
-    names += names.empty() ? fmt::format("{} (the default)", codec.name) : fmt::format(", {}", codec.name);
-  }
-  return names;
-}
-
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
-  Coding& coding = flags.encode.coding;
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
-  line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
-  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { coding.effort = parseEffort(v); });
-  line.option("--keyint", "TIME", "a key frame at least this often",
-              [&](Value v) { coding.keyInterval = parseTime(v); });
+  addCodingFlags(line, flags.encode.coding);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);

@@ -1,16 +1,16 @@
 #include "cli/batch.h"
-#include "cli/values.h"
+#include "pipeline/values.h"
 #include "player/player.h"
 
 namespace rdv::cli {
 namespace {
 
 constexpr const char* kTool = "rdvplay";
-constexpr const char* kUsage = R"(Usage: rdvplay FILE|- [OPTION...]
-Plays an .rdv file or pipe. Space pauses, arrows seek, , and . step, q quits, ? lists all keys.)";
+constexpr const char* kUsage = R"(Usage: rdvplay FILE|-|tcp://HOST:PORT/TOKEN [OPTION...]
+Plays a recording. Space pauses, arrows seek, , and . step, q quits, ? lists all keys.)";
 constexpr const char* kExamples = R"(  rdvplay demo.rdv
   rdvplay bug.rdv --frame 1200 --paused
-  ssh lab cat demo.rdv | rdvplay -
+  ssh lab rdvrec --display :0 -o - | rdvplay -
 )";
 
 struct Flags {

@@ -27,12 +27,16 @@ sigset_t watchedSignals() {
   return set;
 }
 
+// A terminal sends its signals to a command too.
+int toPassOn(const siginfo_t& info) { return info.si_code == SI_KERNEL && info.si_signo == SIGINT ? 0 : info.si_signo; }
+
 void watch(const std::stop_token& stop, const sigset_t& set, Interruption& interruption) {
   std::optional<Clock::time_point> first;
-  int number = 0;
-  while (sigwait(&set, &number) == 0 && !stop.stop_requested()) {
+  for (siginfo_t info{}; !stop.stop_requested();) {
+    const int number = sigwaitinfo(&set, &info);
+    if (number < 0 || stop.stop_requested()) continue;
     if (!first) first = Clock::now();
-    if (Clock::now() - *first < kPatience && interruption.finishRecording()) continue;
+    if (Clock::now() - *first < kPatience && interruption.finishRecording(toPassOn(info))) continue;
     interruption.abort([&] { _exit(kSignalExitBase + number); });
   }
 }
@@ -52,6 +56,14 @@ SignalWatcher::SignalWatcher(Interruption& interruption) {
 SignalWatcher::~SignalWatcher() {
   thread_.request_stop();
   pthread_kill(thread_.native_handle(), SIGINT);
+}
+
+void awaitCommand(capture::Command& command) {
+  constexpr timespec kLookAgain{0, 20'000'000};
+  const sigset_t set = watchedSignals();
+  for (siginfo_t info{}; command.running();) {
+    if (sigtimedwait(&set, &info, &kLookAgain) > 0 && toPassOn(info) != 0) command.signal(info.si_signo);
+  }
 }
 
 }  // namespace rdv::cli

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "capture/command.h"
 #include "pipeline/interruption.h"
 
 namespace rdv::cli {
@@ -18,5 +19,8 @@ class SignalWatcher {
  private:
   std::jthread thread_;
 };
+
+// Waits for a command that still runs, and passes those three signals on to it.
+void awaitCommand(capture::Command& command);
 
 }  // namespace rdv::cli

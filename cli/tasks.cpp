@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <map>
 
-#include "cli/values.h"
 #include "media/source.h"
 #include "pipeline/export_names.h"
+#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {

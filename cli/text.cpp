@@ -64,6 +64,7 @@ std::string summaryText(const Report& report) {
   if (report.format) text += fmt::format(", {}", formatText(*report.format));
   if (const std::optional<Showing>& showing = report.showing) {
     if (report.frames > 1) text += fmt::format(", {:.0f} fps, {} dropped", showing->fps, showing->dropped);
+    if (showing->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *showing->delay);
     return text + fmt::format(", decoded on {}, drawn by {}", report.device, showing->renderer);
   }
   if (report.whole)
@@ -110,6 +111,21 @@ std::string infoText(const Report& report) {
   if (metadata.wallClock) text += infoLine("recorded", utcText(*metadata.wallClock));
   if (!metadata.chapters.empty()) text += infoLine("chapters", std::to_string(metadata.chapters.size()));
   for (const auto& [name, value] : metadata.tags) text += infoLine("tag", fmt::format("{}={}", name, value));
+  return text;
+}
+
+std::string listingText(const capture::Listing& listing, const std::vector<AudioSourceName>& sources) {
+  std::string text;
+  const auto add = [&](const std::string& flag, const std::string& what) {
+    text += printable(fmt::format("{:<26} {}", flag, what)) + "\n";
+  };
+  if (listing.screen.width > 0) add("--region " + capture::regionText(listing.screen), "the whole screen");
+  for (const capture::Place& monitor : listing.monitors)
+    add("--monitor " + monitor.name, capture::regionText(monitor.region));
+  for (const capture::Place& window : listing.windows) {
+    add(fmt::format("--window {:#x}", window.window), capture::regionText(window.region) + "  " + window.name);
+  }
+  for (const AudioSourceName& source : sources) add("--audio " + source.name, source.description);
   return text;
 }
 

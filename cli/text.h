@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "capture/screen.h"
 #include "core/text.h"
+#include "media/audio_device.h"
 #include "pipeline/report.h"
 
 // Reports as people read them.
@@ -15,6 +17,8 @@ std::string summaryText(const Report& report);
 std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds);
 // Lines for a report that has contents.
 std::string infoText(const Report& report);
+
+std::string listingText(const capture::Listing& listing, const std::vector<AudioSourceName>& sources);
 
 // Buffered. Both throw BrokenPipe or Fault::kFailed.
 void printOut(std::string_view text);

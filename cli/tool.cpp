@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "cli/text.h"
-#include "cli/values.h"
 #include "container/index.h"
 #include "container/io.h"
 #include "gpu/device.h"
 #include "media/log.h"
+#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {
@@ -23,6 +23,14 @@ std::string versionText(const std::string& tool) {
     text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, sizeText(device.memoryBytes));
   }
   return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
+}
+
+std::string codecNames() {
+  std::string names;
+  for (const CodecEntry& codec : codecs()) {
+    names += names.empty() ? fmt::format("{} (the default)", codec.name) : fmt::format(", {}", codec.name);
+  }
+  return names;
 }
 
 // If a standard descriptor is closed, the next file opened would take its number and receive messages. Opening the
@@ -48,8 +56,10 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
               [&](const std::string& value) { resources.device = parseDevice(value); });
   line.option("-j,--threads", "N", "default: one for each core",
               [&](const std::string& value) { resources.threads = parseThreads(value); });
-  line.option("--max-memory", "SIZE", "the most that an .rdv decoder may take (4G)",
-              [&](const std::string& value) { resources.maxMemory = parseSize(value); });
+  if (flags.readsFiles) {
+    line.option("--max-memory", "SIZE", "the most that an .rdv decoder may take (4G)",
+                [&](const std::string& value) { resources.maxMemory = parseSize(value); });
+  }
   line.flag("-f,--force", "overwrite existing files", flags.force);
   line.flag("--json", "report each file as a line of JSON", flags.json);
   line.flag("-q,--quiet", "print only errors and warnings", flags.quiet);
@@ -65,9 +75,17 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
     printOut(help ? line.help() : versionText(tool));
     return std::nullopt;
   }
-  if (inputs.empty()) throw Error(Fault::kUsage, "no input is named");
+  if (inputs.empty() && flags.readsFiles) throw Error(Fault::kUsage, "no input is named");
   showMediaLog(flags.verbose);
   return inputs;
+}
+
+void addCodingFlags(CommandLine& line, Coding& coding) {
+  using Value = const std::string&;
+  line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
+  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { coding.effort = parseEffort(v); });
+  line.option("--keyint", "TIME", "a key frame at least this often",
+              [&](Value v) { coding.keyInterval = parseTime(v); });
 }
 
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {

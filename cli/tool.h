@@ -7,6 +7,7 @@
 
 #include "cli/command_line.h"
 #include "pipeline/context.h"
+#include "pipeline/frame_encoder.h"
 #include "pipeline/selection.h"
 
 // What every tool does alike.
@@ -22,17 +23,21 @@ int exitCodeOf(Fault fault);
 
 struct CommonFlags {
   Resources resources;
-  int atOnce = 0;  // files of a batch; 0 is as many as pay
+  int atOnce = 0;          // files of a batch; 0 is as many as pay
+  bool readsFiles = true;  // so the tool needs an input, and has the flags for that
   bool force = false;
   bool json = false;
   bool quiet = false;
   bool verbose = false;
 };
 
-// Adds the common flags after the tool's own and parses. Returns the inputs, of which there is at least one, or
-// nothing if --help or --version has been answered.
+// Adds the common flags after the tool's own and parses. Returns the other arguments, or nothing
+// if --help or --version has been answered.
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv);
+
+// -c, -e and --keyint.
+void addCodingFlags(CommandLine& line, Coding& coding);
 
 // --at-once and --skip-existing.
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);

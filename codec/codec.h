@@ -23,6 +23,8 @@ struct Region {
   int y = 0;
   int width = 0;
   int height = 0;
+
+  bool operator==(const Region&) const = default;
 };
 
 struct EncoderSettings {

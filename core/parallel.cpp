@@ -18,7 +18,12 @@ int threadCount() {
   return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
 }
 
-void withThreads(int threads, const std::function<void()>& work) { tbb::task_arena(threads).execute(work); }
+ThreadArena::ThreadArena(int threads)
+    : arena_(std::make_shared<tbb::task_arena>(threads > 0 ? std::min(threads, threadCount()) : threadCount())) {}
+
+void ThreadArena::run(const std::function<void()>& work) const {
+  static_cast<tbb::task_arena*>(arena_.get())->execute(work);
+}
 
 void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   if (count == 1) {

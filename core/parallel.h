@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 
 // Loops over the threads of the caller's TBB arena.
 namespace rdv {
@@ -9,8 +10,16 @@ namespace rdv {
 // How many threads they can use.
 int threadCount();
 
-// Runs `work` on this thread, in an arena of that many.
-void withThreads(int threads, const std::function<void()>& work);
+// An arena of at most that many threads; 0 is as many as the caller's.
+class ThreadArena {
+ public:
+  explicit ThreadArena(int threads);
+  // On this thread.
+  void run(const std::function<void()>& work) const;
+
+ private:
+  std::shared_ptr<void> arena_;
+};
 
 // Calls `work` with 0 to count - 1, each index as a task of its own.
 void parallelFor(size_t count, const std::function<void(size_t)>& work);

@@ -1,9 +1,15 @@
 #include "core/time.h"
 
 #include <algorithm>
+#include <chrono>
 #include <limits>
 
 namespace rdv {
+
+int64_t wallClockNow() {
+  return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch())
+      .count();
+}
 
 int64_t rescaleDown(int64_t ticks, Rational from, Rational to) {
   __extension__ using Wide = __int128;

@@ -23,6 +23,9 @@ constexpr double toSeconds(int64_t ticks, Rational timeBase) {
   return static_cast<double>(ticks) * timeBase.num / timeBase.den;
 }
 
+// In microseconds since 1970 UTC.
+int64_t wallClockNow();
+
 // Files of variable rate often declare their time base as their rate.
 constexpr bool isBelievable(Rational frameRate) {
   constexpr double kFastest = 240;

@@ -6,8 +6,8 @@ if(NOT RDV_HAVE_CUDA)
 endif()
 
 rdv_folder(gpu
-  cuda.cpp device.cpp gl_texture.cpp intake.cpp slice_encoder.cpp step_decoder.cpp step_encoder.cpp survey.cu
-  tiled/layout.cu tiled/tiled.cpp
+  cuda.cpp device.cpp gl_buffer.cu gl_texture.cpp intake.cpp slice_encoder.cpp step_decoder.cpp step_encoder.cpp
+  survey.cu tiled/layout.cu tiled/tiled.cpp
   diff_index/kernels.cu dpcm_gr/kernels.cu rdvideo/decode.cu rdvideo/encode.cu rle/kernels.cu
   screen/decoder.cpp screen/encoder.cpp screen/paint.cu screen/stages.cu screen/symbols.cu
   USES rdv_codec

@@ -1,7 +1,7 @@
-// gpu/device.h, gpu/gl_texture.h and gpu/slice_encoder.h in a build without CUDA.
+// gpu/device.h, gpu/gl_interop.h and gpu/slice_encoder.h in a build without CUDA.
 #include "core/error.h"
 #include "gpu/device.h"
-#include "gpu/gl_texture.h"
+#include "gpu/gl_interop.h"
 #include "gpu/slice_encoder.h"
 
 namespace rdv::gpu {
@@ -16,12 +16,18 @@ void useDevice(int /*index*/) { throw Error(Fault::kFailed, kCause); }
 Block allocatePinned(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 Block allocateDevice(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
+void copyRows(void* /*to*/, size_t /*toStride*/, const void* /*from*/, size_t /*fromStride*/, size_t /*rowBytes*/,
+              size_t /*rows*/) {
+  throw Error(Fault::kFailed, kCause);
+}
+int deviceHolding(const void* /*memory*/) { throw Error(Fault::kFailed, kCause); }
 void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /*bytes*/) {
   throw Error(Fault::kFailed, kCause);
 }
 size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
 int deviceOfGlContext() { throw Error(Fault::kFailed, kCause); }
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
+std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
 std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
   throw Error(Fault::kFailed, kCause);
 }

@@ -72,6 +72,21 @@ void copyBytes(void* to, const void* from, size_t bytes) {
   copyEach(to, std::array{static_cast<const uint8_t*>(from)}, bytes);
 }
 
+void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, size_t rowBytes, size_t rows) {
+  check(cudaMemcpy2DAsync(to, toStride, from, fromStride, rowBytes, rows, cudaMemcpyDefault, cudaStreamPerThread),
+        "copy a picture");
+  check(cudaStreamSynchronize(cudaStreamPerThread), "copy a picture");
+}
+
+int deviceHolding(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "find the GPU of a picture");
+  if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {
+    throw Error(Fault::kUsage, "a plane is not in device memory");
+  }
+  return attributes.device;
+}
+
 void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes) {
   // A plain cudaMemcpy may return while the last pageable bytes are still on their way.
   for (const uint8_t* from : blocks) {

@@ -27,12 +27,16 @@ Inventory findDevices();
 // Makes the device current on this thread. Throws Fault::kFailed with the cause if it cannot run our kernels.
 void useDevice(int index);
 
+// The device whose memory this is. Throws Fault::kUsage if it is none's.
+int deviceHolding(const void* memory);
+
 // Allocators for Picture. They throw Fault::kFailed; device memory is on the current device. Neither zeroes.
 Block allocatePinned(size_t bytes);
 Block allocateDevice(size_t bytes);
 
 // Between any two kinds of memory. Returns when the bytes have arrived.
 void copyBytes(void* to, const void* from, size_t bytes);
+void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, size_t rowBytes, size_t rows);
 // Copies each block in turn to the same place, and waits only for the last.
 void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes);
 

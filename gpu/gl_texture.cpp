@@ -1,4 +1,4 @@
-#include "gpu/gl_texture.h"
+#include "gpu/gl_interop.h"
 
 #include <cuda_gl_interop.h>
 

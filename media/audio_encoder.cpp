@@ -32,7 +32,7 @@ void AudioEncoder::encode(AVFrame& frame, Rational timeBase, const Take& take) {
   frame.pts = frame.pts == AV_NOPTS_VALUE ? expected_ : av_rescale_q(frame.pts, av::toAv(timeBase), sample);
   const std::string source = FilterGraph::sourceFor(frame, sample);
   if (source != source_ || av_sat_sub64(frame.pts, expected_) > kLongestFilledSeconds * frame.sample_rate) {
-    graph_.emplace(fmt::format("{},aresample={}:async=1:min_hard_comp=0.04,aformat={}:channel_layouts='{}',"
+    graph_.emplace(fmt::format("{},aresample={}:async=1:min_hard_comp=0.025,aformat={}:channel_layouts='{}',"
                                "asetnsamples={}:pad=0,abuffersink",
                                source, codec_->sample_rate, av_get_sample_fmt_name(codec_->sample_fmt),
                                av::layoutText(codec_->ch_layout), codec_->frame_size),

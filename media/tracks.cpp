@@ -55,19 +55,16 @@ std::string dispositionText(int disposition) {
 
 }  // namespace
 
-Track trackOf(const AVStream& stream) {
-  const AVCodecParameters& codec = *stream.codecpar;
+Track trackOf(const AVCodecParameters& codec, Rational timeBase) {
   const bool audio = codec.codec_type == AVMEDIA_TYPE_AUDIO;
   Track track{.kind = audio ? TrackKind::kAudio : TrackKind::kSubtitle,
               .codec = avcodec_get_name(codec.codec_id),
-              .timeBase = av::fromAv(stream.time_base),
-              .setup = {codec.extradata, codec.extradata + codec.extradata_size},
-              .tags = av::tagsOf(stream.metadata)};
+              .timeBase = timeBase,
+              .setup = {codec.extradata, codec.extradata + codec.extradata_size}};
   for (const auto& [name, member] : kNumbers) {
     if (codec.*member != 0) track.parameters.emplace_back(name, std::to_string(codec.*member));
   }
   if (codec.bit_rate != 0) track.parameters.emplace_back("bit_rate", std::to_string(codec.bit_rate));
-  if (stream.disposition != 0) track.parameters.emplace_back("disposition", dispositionText(stream.disposition));
   if (!audio) return track;
   if (const std::string layout = av::layoutText(codec.ch_layout); !layout.empty()) {
     track.parameters.emplace_back("channel_layout", layout);
@@ -75,6 +72,13 @@ Track trackOf(const AVStream& stream) {
   if (const char* format = av_get_sample_fmt_name(static_cast<AVSampleFormat>(codec.format))) {
     track.parameters.emplace_back("sample_format", format);
   }
+  return track;
+}
+
+Track trackOf(const AVStream& stream) {
+  Track track = trackOf(*stream.codecpar, av::fromAv(stream.time_base));
+  track.tags = av::tagsOf(stream.metadata);
+  if (stream.disposition != 0) track.parameters.emplace_back("disposition", dispositionText(stream.disposition));
   return track;
 }
 

@@ -6,6 +6,7 @@
 // Audio and subtitle streams, to our terms and back. Names are stored, never FFmpeg's numbers.
 namespace rdv {
 
+Track trackOf(const AVCodecParameters& codec, Rational timeBase);
 Track trackOf(const AVStream& stream);
 TrackPacket trackPacketOf(const AVPacket& packet, uint32_t track);
 

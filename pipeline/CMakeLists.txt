@@ -1,7 +1,8 @@
 rdv_folder(pipeline
   change_finder.cpp codecs.cpp compare.cpp constant_rate.cpp conversions.cpp cutter.cpp device_choice.cpp devices.cpp
-  encode.cpp export.cpp export_names.cpp feed.cpp frame.cpp frame_encoder.cpp input.cpp inspect.cpp interruption.cpp
-  output_file.cpp packet_reader.cpp packet_writer.cpp picture_pool.cpp rdv_file.cpp rdv_input.cpp read_back.cpp
-  reading.cpp report.cpp selection.cpp splice.cpp time_shift.cpp
-  USES rdv_core rdv_codec rdv_gpu rdv_container rdv_media Threads::Threads
+  encode.cpp encoder_thread.cpp export.cpp export_names.cpp feed.cpp frame.cpp frame_encoder.cpp frame_reader.cpp
+  input.cpp inspect.cpp interruption.cpp output_file.cpp packet_reader.cpp packet_writer.cpp picture_pool.cpp
+  rdv_file.cpp rdv_input.cpp read_back.cpp reading.cpp report.cpp selection.cpp splice.cpp time_shift.cpp values.cpp
+  record/record_gl.cpp record/record_screen.cpp record/take.cpp
+  USES rdv_core rdv_codec rdv_gpu rdv_container rdv_media rdv_capture rdv_net Threads::Threads
   PRIVATE TBB::tbb)

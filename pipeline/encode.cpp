@@ -8,6 +8,7 @@
 #include "pipeline/compare.h"
 #include "pipeline/inspect.h"
 #include "pipeline/observer.h"
+#include "pipeline/packet_writer.h"
 #include "pipeline/rdv_input.h"
 
 namespace rdv {
@@ -55,7 +56,7 @@ class EncodeJob {
       // The old file may be the only whole copy that is left.
       throw withRemark(*inputError_, output.name() + " is left as it was");
     }
-    if (options_.verify || live_) output.sync();
+    if (options_.verify) output.sync();
     if (options_.verify) verify(output.readablePath());
     output.commit();
     if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
@@ -69,7 +70,7 @@ class EncodeJob {
     report_.warn(input->takeWarnings());
     report_.codec = options_.coding.codec->name;
     report_.expectedFrames = input->expectedFrames();
-    FrameEncoder encoder(options_.coding, context_.resources, *input);
+    FrameEncoder encoder(options_.coding, context_.resources, input->firstVideo().format, input->expectedFrames());
     report_.device = deviceName(encoder.device());
 
     Feed feed(*input, {.pinFor = encoder.device()});
@@ -78,9 +79,9 @@ class EncodeJob {
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
     OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,
                                          context_.guard, context_.interruption);
-    PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
+    PacketWriter writer(output.descriptor(), output.name(), metadata, live_, [&] { input->abandon(); });
     do {
-      encoder.encode(batch_, writer);
+      encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
       report_.bytes = writer.bytes();
       context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
     } while (gather(feed, encoder));

@@ -60,7 +60,7 @@ void Feed::take(const Frame& frame) {
   item_.frame = frame;
   // An .rdv file states its repeats, so those need no finding.
   item_.changes = options_.findsChanges || !frame.source ? changeFinder_.next(frame) : std::nullopt;
-  const bool repeat = item_.changes && item_.changes->empty();
+  const bool repeat = item_.unchanged();
   if (!repeat) hold(frame, item_.changes);
   item_.frame.source = held_.source;
   item_.frame.picture = held_.picture;

@@ -18,6 +18,10 @@ struct Item {
   std::shared_ptr<const Picture> pooled;
   Changes changes;  // since the feed's frame before
   std::optional<TrackPacket> track;
+  Memory memory = Memory::kHost;  // of the picture
+  bool key = false;               // make this a key frame
+
+  [[nodiscard]] bool unchanged() const { return changes && changes->empty(); }
 };
 
 // Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are

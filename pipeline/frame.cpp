@@ -10,4 +10,13 @@ Nanoseconds Frame::end() const {
   return std::min(start, std::numeric_limits<Nanoseconds>::max() - length - 1) + length;
 }
 
+VideoDescription screenVideo(const PictureFormat& format, Rational tick) {
+  const Rational rate{tick.den, tick.num};
+  return {.format = format,
+          .timeBase = tick,
+          .frameRate = isBelievable(rate) ? rate : Rational{},
+          .pixelAspect = {1, 1},
+          .fieldOrder = FieldOrder::kProgressive};
+}
+
 }  // namespace rdv

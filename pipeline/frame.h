@@ -32,6 +32,9 @@ struct Frame {
   [[nodiscard]] Nanoseconds end() const;
 };
 
+// Of frames that come straight from a program, at most one in each tick.
+VideoDescription screenVideo(const PictureFormat& format, Rational tick);
+
 class Consumer {
  public:
   virtual ~Consumer() = default;

@@ -9,9 +9,10 @@ constexpr size_t kHandOverBytes = size_t{2} << 20;
 
 }  // namespace
 
-FrameEncoder::FrameEncoder(const Coding& coding, const Resources& resources, const Input& input)
-    : coding_(coding), resources_(resources), expectedFrames_(input.expectedFrames()) {
-  prepare(input.firstVideo().format);
+FrameEncoder::FrameEncoder(const Coding& coding, const Resources& resources, const PictureFormat& first,
+                           std::optional<double> frames)
+    : coding_(coding), resources_(resources), expectedFrames_(frames) {
+  prepare(first);
 }
 
 void FrameEncoder::prepare(const PictureFormat& format) {
@@ -23,44 +24,48 @@ void FrameEncoder::prepare(const PictureFormat& format) {
   if (!encoder_.device) resources_.device.kind = DeviceRequest::Kind::kCpu;
 }
 
-void FrameEncoder::encode(std::span<Item> items, PacketWriter& writer) {
-  while (!items.empty()) items = encodeRun(items, writer);
+void FrameEncoder::encode(std::span<Item> items, const Deliver& deliver) {
+  while (!items.empty()) items = encodeRun(items, deliver);
 }
 
-std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, PacketWriter& writer) {
+std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& deliver) {
   frames_.clear();
   size_t count = 0;
+  bool anyFrame = false;
   for (; count < items.size(); ++count) {
     if (items[count].track) continue;
-    const Frame& frame = items[count].frame;
+    Item& item = items[count];
+    const Frame& frame = item.frame;
     const bool changed = frame.video != video_;
-    if (changed && !frames_.empty()) break;
+    if (std::exchange(anyFrame, true) && changed) break;
     if (changed) {
       video_ = frame.video;
       prepare(video_->format);
     }
-    const bool key = changed || (coding_.keyInterval && frame.start - lastKey_ >= *coding_.keyInterval);
-    if (key) lastKey_ = frame.start;
-    frames_.push_back({.picture = frame.picture, .key = key, .changed = items[count].changes});
+    item.key = item.key || changed || (coding_.keyInterval && frame.start - lastKey_ >= *coding_.keyInterval);
+    if (item.key) lastKey_ = frame.start;
+    if (item.key || !item.unchanged()) frames_.push_back({frame.picture, item.memory, item.key, item.changes});
   }
   size_t next = 0;
-  const auto addTracks = [&] {
+  batch_.codec = coding_.codec->id;
+  // A known repeat needs no codec, whose threads would wake for nothing.
+  const auto addUncoded = [&] {
     for (; next < count; ++next) {
-      std::optional<TrackPacket>& track = items[next].track;
-      if (!track) break;
-      batch_.add(std::move(*track));
+      Item& item = items[next];
+      if (!item.track && (item.key || !item.unchanged())) break;
+      item.track ? batch_.add(std::move(*item.track)) : batch_.add(item.frame, {FrameKind::kRepeat, digest_, {}});
     }
   };
-  addTracks();
+  addUncoded();
   if (!frames_.empty()) {
     encoder_.coder->encode(frames_, [&](const Packet& packet) {
-      batch_.codec = coding_.codec->id;
+      digest_ = packet.digest;
       batch_.add(items[next++].frame, packet);
-      addTracks();
-      if (batch_.bytes >= kHandOverBytes) writer.write(batch_);
+      addUncoded();
+      if (batch_.bytes >= kHandOverBytes) deliver(batch_);
     });
   }
-  writer.write(batch_);
+  deliver(batch_);
   return items.subspan(count);
 }
 

@@ -7,7 +7,7 @@
 
 #include "pipeline/context.h"
 #include "pipeline/feed.h"
-#include "pipeline/packet_writer.h"
+#include "pipeline/packet_batch.h"
 
 namespace rdv {
 
@@ -20,17 +20,22 @@ struct Coding {
 // Turns items into packets, with a new encoder for each new picture format.
 class FrameEncoder {
  public:
-  FrameEncoder(const Coding& coding, const Resources& resources, const Input& input);
+  // Takes the batch's contents.
+  using Deliver = std::function<void(PacketBatch& batch)>;
+
+  // `frames` is how many it will see, if that is known.
+  FrameEncoder(const Coding& coding, const Resources& resources, const PictureFormat& first,
+               std::optional<double> frames);
 
   [[nodiscard]] CudaIndex device() const { return encoder_.device; }
   [[nodiscard]] size_t batchFrames() const { return encoder_.coder->batchFrames(); }
 
-  void encode(std::span<Item> items, PacketWriter& writer);
+  void encode(std::span<Item> items, const Deliver& deliver);
 
  private:
   void prepare(const PictureFormat& format);
   // Takes the items up to the next change of description, and returns the rest.
-  std::span<Item> encodeRun(std::span<Item> items, PacketWriter& writer);
+  std::span<Item> encodeRun(std::span<Item> items, const Deliver& deliver);
 
   Coding coding_;
   Resources resources_;
@@ -39,6 +44,7 @@ class FrameEncoder {
   PictureFormat format_;
   std::shared_ptr<const VideoDescription> video_;
   Nanoseconds lastKey_ = 0;  // of those asked for, since the encoder's own are known only after the batch
+  uint64_t digest_ = 0;      // of the last frame
   std::vector<InputFrame> frames_;
   PacketBatch batch_;
 };

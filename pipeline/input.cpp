@@ -8,8 +8,6 @@
 namespace rdv {
 namespace {
 
-constexpr Nanoseconds kPerMicrosecond = 1000;
-
 class MediaInput final : public Input {
  public:
   MediaInput(const std::string& path, const InputOptions& options, const Context& context)
@@ -85,7 +83,7 @@ class MediaInput final : public Input {
     if (source.description() != *video_) video_ = std::make_shared<VideoDescription>(source.description());
     Frame frame{.number = frames_++, .video = video_, .time = source.time()};
     frame.start = cutter_.sinceOrigin(frame.time.pts, video_->timeBase);
-    if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kPerMicrosecond;
+    if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kNanosecondsPerMicrosecond;
     frame.picture = source.view().value_or(PictureView{});
     frame.source = std::move(source);
     return frame;

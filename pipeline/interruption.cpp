@@ -4,7 +4,8 @@
 
 namespace rdv {
 
-bool Interruption::finishRecording() {
+bool Interruption::finishRecording(int passOn) {
+  if (!finish_) passOn_ = passOn;
   if (recording_) finish_ = true;
   return finish_;
 }

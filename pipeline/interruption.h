@@ -24,8 +24,9 @@ class Interruption {
     Interruption& owner_;
   };
 
-  // False if no recording runs.
-  bool finishRecording();
+  // False if no recording runs. `passOn` is a signal that a recorded command has not had itself, or 0.
+  bool finishRecording(int passOn = 0);
+  [[nodiscard]] int signalToPassOn() const { return passOn_; }
   [[nodiscard]] bool finishRequested() const { return finish_; }
 
   // Removes the partial files and calls `exit`, which must end the process, before any other can appear.
@@ -38,6 +39,7 @@ class Interruption {
  private:
   std::atomic<bool> recording_ = false;
   std::atomic<bool> finish_ = false;
+  std::atomic<int> passOn_ = 0;
   std::mutex mutex_;
   std::set<std::string> partials_;
 };

@@ -51,6 +51,15 @@ struct PacketBatch {
     return {entry.frame.kind, entry.frame.digest, std::span(data).subspan(entry.offset, entry.frame.bytes)};
   }
 
+  // Of its frames.
+  [[nodiscard]] std::vector<Packet> packets(size_t first = 0) const {
+    std::vector<Packet> result;
+    for (const Entry& entry : std::span(entries).subspan(first)) {
+      if (!entry.track) result.push_back(packetOf(entry));
+    }
+    return result;
+  }
+
   // Keeps the buffers.
   void clear() {
     video.reset();

@@ -10,20 +10,27 @@ namespace {
 
 constexpr size_t kQueueBytes = size_t{32} << 20;
 constexpr size_t kQueueBatches = 8;
+// A recording has one for each frame, and a sync may take seconds.
+constexpr size_t kLiveQueueBatches = 256;
 // Half of the second that a killed recording may lose; the other half is for the frames still being coded.
 constexpr std::chrono::milliseconds kFlushPeriod{500};
 constexpr int kFlushesPerSync = 10;
 
 }  // namespace
 
-PacketWriter::PacketWriter(const OutputFile& file, const Metadata& metadata, bool live, std::function<void()> onFailure)
-    : file_(file), sink_(file.descriptor()), writer_(sink_, metadata), queue_(kQueueBytes, kQueueBatches) {
+PacketWriter::PacketWriter(int descriptor, std::string name, const Metadata& metadata, bool live,
+                           std::function<void()> onFailure)
+    : name_(std::move(name)),
+      piped_(!FileSource(descriptor).size()),
+      sink_(descriptor),
+      writer_(sink_, metadata),
+      queue_(kQueueBytes, live ? kLiveQueueBatches : kQueueBatches) {
   writing_ = std::async(std::launch::async, [this, live, wake = std::move(onFailure)] {
     const QueueCloser closer(queue_);
     try {
-      inFile(file_.name(), [&] { run(live); });
+      inFile(name_, [&] { run(live); });
     } catch (...) {
-      wake();
+      if (wake) wake();
       throw;
     }
   });
@@ -35,10 +42,9 @@ void PacketWriter::write(PacketBatch& batch) {
 }
 
 void PacketWriter::finish(const Origin& origin) {
+  origin_ = origin;
   queue_.close();
   writing_.get();
-  inFile(file_.name(), [&] { writer_.finish(origin); });
-  bytes_ = writer_.bytes();
 }
 
 void PacketWriter::run(bool live) {
@@ -49,11 +55,17 @@ void PacketWriter::run(bool live) {
   PacketBatch batch;
   for (Popped popped{}; (popped = queue_.popUntil(batch, due)) != Popped::kEnd;) {
     if (popped == Popped::kItem) store(batch);
+    if (live && batch.data.capacity() > kQueueBytes / kLiveQueueBatches) batch = {};  // or every slot would grow
+    if (live && piped_) writer_.flush();
     if (Clock::now() < due) continue;
     due = Clock::now() + kFlushPeriod;
     writer_.flush();
-    if (++flushes % kFlushesPerSync == 0) file_.sync();
+    if (++flushes % kFlushesPerSync == 0) writer_.sync();
   }
+  if (origin_) writer_.finish(*origin_);
+  if (live && !origin_) writer_.flush();
+  if (live) sink_.sync();
+  bytes_ = writer_.bytes();
 }
 
 void PacketWriter::store(const PacketBatch& batch) {

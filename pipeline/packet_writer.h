@@ -6,7 +6,6 @@
 #include <future>
 
 #include "container/writer.h"
-#include "pipeline/output_file.h"
 #include "pipeline/packet_batch.h"
 #include "pipeline/queue.h"
 
@@ -15,9 +14,10 @@ namespace rdv {
 // Writes an .rdv file on a thread of its own. Errors name the file, and come out of the next call.
 class PacketWriter {
  public:
-  // A live writer hands its data to the system by the clock, whether or not more comes. `onFailure` runs on the
-  // writing thread, to wake a caller that is waiting for something else.
-  PacketWriter(const OutputFile& file, const Metadata& metadata, bool live, std::function<void()> onFailure);
+  // Borrows the descriptor. A live writer hands its data to a pipe at once, and to a file by the clock, whether or not
+  // more comes. `onFailure` runs on the writing thread, to wake a caller that is waiting for something else.
+  PacketWriter(int descriptor, std::string name, const Metadata& metadata, bool live,
+               std::function<void()> onFailure = {});
   PacketWriter(const PacketWriter&) = delete;
   PacketWriter& operator=(const PacketWriter&) = delete;
   ~PacketWriter() { queue_.close(); }
@@ -32,11 +32,13 @@ class PacketWriter {
   void run(bool live);
   void store(const PacketBatch& batch);
 
-  const OutputFile& file_;
+  std::string name_;
+  bool piped_;
   FileSink sink_;
   Writer writer_;
   std::shared_ptr<const VideoDescription> video_;
   Queue<PacketBatch> queue_;
+  std::optional<Origin> origin_;  // set before the queue closes, if the file is to be finished
   std::atomic<uint64_t> bytes_ = 0;
   std::future<void> writing_;  // last, so that it ends before the rest goes
 };

@@ -8,7 +8,7 @@
 
 namespace rdv {
 
-// Gives frames pictures that last. It grows only as far as its consumer falls behind, and of a source's frame it packs
+// Gives frames pictures that last. It grows only as far as its consumer falls behind, and of a frame it copies
 // only the bands that a recycled picture lacks.
 class PicturePool {
  public:
@@ -16,6 +16,8 @@ class PicturePool {
 
   // The changes are those since the frame that it kept last.
   std::shared_ptr<const Picture> keep(const Frame& frame, const Changes& changes);
+  // A picture for the caller to fill whole.
+  std::shared_ptr<Picture> lend(const PictureFormat& format);
 
  private:
   struct Entry {
@@ -23,6 +25,7 @@ class PicturePool {
     uint64_t frame = 0;  // that it holds, counted from 1
   };
 
+  void noteChanges(const PictureFormat& format, const Changes& changes);
   std::shared_ptr<Entry> freeEntry();
 
   Allocator allocate_;

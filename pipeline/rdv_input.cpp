@@ -91,10 +91,6 @@ void RdvInput::decode(const PacketBatch& batch, Consumer& consumer) {
 
 size_t RdvInput::decodeFrom(const PacketBatch& batch, size_t first, Consumer& consumer) {
   const std::vector<PacketBatch::Entry>& entries = batch.entries;
-  packets_.clear();
-  for (size_t i = first; i < entries.size(); ++i) {
-    if (!entries[i].track) packets_.push_back(batch.packetOf(entries[i]));
-  }
   size_t next = first;
   const auto giveTracks = [&] {
     while (next < entries.size() && entries[next].track) give(entries[next++], {}, consumer);
@@ -102,7 +98,7 @@ size_t RdvInput::decodeFrom(const PacketBatch& batch, size_t first, Consumer& co
   giveTracks();
   bool consuming = false;
   try {
-    decoder_.coder->decode(packets_, [&](size_t, const PictureView& picture) {
+    decoder_.coder->decode(batch.packets(first), [&](size_t, const PictureView& picture) {
       consuming = true;
       give(entries[next++], picture, consumer);
       giveTracks();

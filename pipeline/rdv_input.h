@@ -55,7 +55,6 @@ class RdvInput : public Input {
   Placed<Decoder> decoder_;
   CodecId decoderCodec_ = CodecId::kScreen;
   PictureFormat decoderFormat_;
-  std::vector<Packet> packets_;
   Frame given_;               // the last one
   bool unchanged_ = false;    // only repeats have come since then
   bool needsKey_ = false;     // the decoder has failed, and salvaging goes on at the next key frame

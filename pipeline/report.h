@@ -22,10 +22,11 @@ struct Contents {
 
 // How a player got its frames to the screen.
 struct Showing {
-  std::string renderer;  // as OpenGL names it
-  int64_t pictures = 0;  // the frames shown that were no repeats
-  int64_t dropped = 0;   // pictures whose time passed before they could be shown
-  double fps = 0;        // from the first frame shown to the last
+  std::string renderer;         // as OpenGL names it
+  int64_t pictures = 0;         // the frames shown that were no repeats
+  int64_t dropped = 0;          // pictures whose time passed before they could be shown
+  std::optional<double> delay;  // of a live stream: the median seconds from capture to screen
+  double fps = 0;               // from the first frame shown to the last
 };
 
 // What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
@@ -47,6 +48,7 @@ struct Report {
   std::optional<Error> error;
   std::vector<std::string> warnings;  // of something that was lost or may be wrong
   std::vector<std::string> notes;
+  std::optional<int64_t> skippedTicks;  // of a recording of the screen
   std::optional<Contents> contents;
   std::optional<Showing> showing;
 

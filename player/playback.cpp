@@ -2,17 +2,31 @@
 
 #include <algorithm>
 
+#include <filesystem>
+
+#include "net/client.h"
 #include "pipeline/rdv_file.h"
 
 namespace rdv::player {
 
+namespace {
+
+bool namesServer(const std::string& path) {
+  std::error_code ignored;
+  return net::isAddress(path) && !std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
 Playback::Playback(const std::string& path, const PlaySettings& settings, const Resources& resources)
-    : reel_(openRdv(path)),
+    : reel_(namesServer(path) ? net::connectTo(net::parseAddress(path)) : openRdv(path)),
       scanner_(reel_, resources.maxMemory),
       metadata_(scanner_.reader().metadata()),
       firstVideo_(scanner_.reader().video()),
       transport_(scanner_.catalog(), shelf_, settings),
-      prefetcher_(std::in_place, reel_, scanner_.catalog(), shelf_, resources) {}
+      prefetcher_(std::in_place, reel_, scanner_.catalog(), shelf_, resources) {
+  if (namesServer(path)) transport_.goLive();
+}
 
 std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wake& wake) {
   std::shared_ptr<void> running(nullptr, [this](void*) {
@@ -25,6 +39,7 @@ std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wa
     wish_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
     sound_.emplace(reel_, scanner_.catalog());
     sound_->start(wake);
+    transport_.waitForSound();
   }
   scanner_.start(wake);
   prefetcher_->start(device, wake);

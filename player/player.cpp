@@ -20,9 +20,31 @@ void passWarningsOn(Playback& playback, Stage& stage, const Context& context, Re
   }
 }
 
+// From the taking of a live frame to its showing, if the two machines' clocks agree.
+class Delays {
+ public:
+  void add(const Transport& transport, Report& report) {
+    const std::optional<int64_t> zero = transport.shot()->wallClock;
+    if (!zero) return;
+    const double microseconds =
+        static_cast<double>(wallClockNow() - transport.spot().start / kNanosecondsPerMicrosecond) -
+        static_cast<double>(*zero);
+    if (latest_.size() == kKept) latest_.erase(latest_.begin());
+    latest_.push_back(microseconds / 1e6);
+    std::vector<double> sorted = latest_;
+    std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
+    report.showing->delay = sorted[sorted.size() / 2];
+  }
+
+ private:
+  static constexpr size_t kKept = 512;
+  std::vector<double> latest_;
+};
+
 void run(const PlayOptions& options, Playback& playback, Stage& stage, const Context& context, Report& report) {
   const Transport& transport = playback.transport();
   const bool screenshot = !report.output.empty();
+  Delays delays;
   std::optional<Moment> first;  // when the first frame had been drawn
   for (int64_t frames = 0;; stage.wait(transport.nextUpdate())) {
     // Commands act on the frame that is showing when they come.
@@ -32,6 +54,7 @@ void run(const PlayOptions& options, Playback& playback, Stage& stage, const Con
     passWarningsOn(playback, stage, context, report);
     const bool advanced = std::exchange(frames, transport.progress().frames) != transport.progress().frames;
     stage.present(steady_clock::now(), options.settings.unpaced && advanced);
+    if (advanced && transport.following()) delays.add(transport, report);
     if (advanced && !first) {
       first = steady_clock::now();
     } else if (advanced) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/gl_texture.h"
+#include "gpu/gl_interop.h"
 #include "pipeline/devices.h"
 #include "player/draw/gl.h"
 #include "player/play/shot.h"

@@ -232,6 +232,7 @@ void Catalog::add(const StoredFrame& frame, Rational timeBase) {
   start = std::max(start, group.lastStart());
   const Nanoseconds end = start + std::max<Nanoseconds>(toNanoseconds(frame.time.duration, timeBase), 0);
   extent_.end = std::max(extent_.end, end);
+  extent_.lastStart = std::max(extent_.lastStart, start);
   extent_.frames = std::max(extent_.frames, frame.number + 1);
   ++extent_.revision;
   if (group.cut || frame.number != group.endFrame()) return;

@@ -41,6 +41,7 @@ struct Gap {
 struct Extent {
   Nanoseconds start = 0;  // above 0 once the start of a long pipe has been let go
   Nanoseconds end = 0;
+  Nanoseconds lastStart = 0;  // of the latest frame that has been read
   int64_t frames = 0;
   bool ended = false;       // no more is expected
   bool unfinished = false;  // and the file has no closing chunk

@@ -134,8 +134,7 @@ void Prefetcher::decodeBatch(const Plan& plan) {
                            {format, device_ ? Delivery::kDevice : Delivery::kHost, resources_.maxMemory,
                             resources_.plain, std::clamp<size_t>(kGpuStepBytes / 2 / format.bytes(), 1, kMostAhead)});
   }
-  std::vector<Packet> packets;
-  for (const PacketBatch::Entry& entry : batch_.entries) packets.push_back(batch_.packetOf(entry));
+  const std::vector<Packet> packets = batch_.packets();
   size_t done = 0;
   try {
     decoder_->decode(packets, [&](size_t index, const PictureView& picture) {
@@ -150,11 +149,10 @@ void Prefetcher::decodeBatch(const Plan& plan) {
 }
 
 void Prefetcher::keep(const Frame& frame, const PictureView& picture, const Plan& plan) {
-  constexpr Nanoseconds kMicrosecond = 1000;
   if (frame.number < plan.keepFrom || shelf_.find(frame.number)) return;
   Shot header{.picture = frame.number, .video = video_, .codec = codec_, .device = device_};
   if (int64_t zero = 0;
-      frame.wallClock && !__builtin_sub_overflow(*frame.wallClock, frame.start / kMicrosecond, &zero)) {
+      frame.wallClock && !__builtin_sub_overflow(*frame.wallClock, frame.start / kNanosecondsPerMicrosecond, &zero)) {
     header.wallClock = zero;
   }
   shelf_.put(maker_.make(std::move(header), picture, decoder_->tileDigests()));

@@ -11,6 +11,7 @@ namespace {
 constexpr double kMostLag = 200 * kMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
+constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
 constexpr std::chrono::seconds kActivityPeriod{1};
 constexpr int kMostCounted = 4096;  // pictures dropped at one go
 
@@ -37,6 +38,7 @@ void Transport::ask(Request request) {
 
 void Transport::seekTo(Nanoseconds time) {
   const Extent extent = catalog_.extent();
+  following_ = live_ && time >= extent.end;
   ask(time <= extent.start ? Request{Request::Kind::kFrame, 0}
                            : Request{Request::Kind::kTime, std::min(time, extent.end)});
 }
@@ -68,6 +70,7 @@ bool Transport::jumpIdle() {
 void Transport::setPaused(bool paused) {
   if (paused == paused_) return;
   paused_ = paused;
+  following_ = following_ && !paused;
   // The frame that the user saw is the one that stays.
   if (paused) clock_.holdAt(behind_ ? spot_.start : clock_.at(now_));
   behind_ = false;
@@ -179,8 +182,15 @@ bool Transport::pursue(Request request, const Extent& extent) {
   return true;
 }
 
-void Transport::play(const Extent& extent) {
+void Transport::play(Extent extent) {
+  const bool cushioned = waitsForSound_ && !extent.ended;
+  if (cushioned) extent.end = std::max(extent.end - kSoundLag, spot_.start);
   Nanoseconds time = std::min(clock_.at(now_), extent.end);
+  if (following_ && !extent.ended) {
+    // Sound would stutter at every jump, while pictures alone can show as they come.
+    const Nanoseconds newest = cushioned ? extent.end : extent.lastStart;
+    if (newest - time > (cushioned ? kSoundLag : 0)) clock_.holdAt(time = cushioned ? newest - kSoundLag / 4 : newest);
+  }
   catalog_.aimAtTime(time);
   const std::optional<Spot> due = catalog_.atTime(time);
   behind_ = true;

@@ -56,6 +56,15 @@ class Transport {
   void setLoop(bool loop) { loop_ = loop; }
   void setSkipsIdle(bool skips) { skipsIdle_ = skips; }
 
+  // Keeps up with the end of a recording that grows, except from a pause or a seek until a seek to that end.
+  void goLive() {
+    live_ = true;
+    following_ = !paused_ && !unpaced_;
+  }
+  // Stays a little behind such an end, since sound is coded later than its picture.
+  void waitForSound() { waitsForSound_ = true; }
+  [[nodiscard]] bool following() const { return following_; }
+
   // Null before the first frame is ready.
   [[nodiscard]] const std::shared_ptr<const Shot>& shot() const { return shot_; }
   // The picture before that one, if it is at hand.
@@ -87,7 +96,7 @@ class Transport {
   [[nodiscard]] bool startIsKnown(Request request, const Extent& extent) const;
   [[nodiscard]] int64_t frameOf(Request request) const;
   bool pursue(Request request, const Extent& extent);
-  void play(const Extent& extent);
+  void play(Extent extent);
   void skipIdle(Nanoseconds time);
   void reachEnd(const Extent& extent);
   void show(const Spot& spot, std::shared_ptr<const Shot> shot, bool inTurn);
@@ -100,6 +109,9 @@ class Transport {
   bool loop_;
   bool unpaced_;
   bool skipsIdle_ = false;
+  bool live_ = false;
+  bool following_ = false;
+  bool waitsForSound_ = false;
   bool atEnd_ = false;
   bool behind_ = false;  // the picture that is due is not ready
 

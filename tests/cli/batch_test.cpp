@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

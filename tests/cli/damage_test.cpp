@@ -5,7 +5,7 @@
 
 #include "container/chunk.h"
 #include "container/reader.h"
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

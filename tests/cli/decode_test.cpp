@@ -1,6 +1,6 @@
 #include "container/reader.h"
 #include "container/writer.h"
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "pipeline/codecs.h"
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

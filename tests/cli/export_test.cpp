@@ -1,6 +1,6 @@
 #include <sys/resource.h>
 
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "container/writer.h"
 #include "media/pixels.h"
 #include "pipeline/codecs.h"
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

@@ -1,5 +1,5 @@
 // rdvplay without a window.
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

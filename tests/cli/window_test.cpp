@@ -1,5 +1,5 @@
 // rdvplay's real window under Xvfb, worked by xdotool and seen through the X server.
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 namespace rdv::test {
 namespace {

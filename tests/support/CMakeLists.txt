@@ -1,1 +1,6 @@
 rdv_folder(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::gtest)
+
+# Runs the built programs, which it finds beside the folder of the test's own program.
+add_library(rdv_test_workspace STATIC workspace.cpp)
+target_link_libraries(rdv_test_workspace PUBLIC rdv_test_support GTest::gmock)
+target_compile_definitions(rdv_test_workspace PRIVATE RDV_SOURCES="${PROJECT_SOURCE_DIR}")

@@ -29,4 +29,15 @@ class GlTexture {
 // Registers a GL_TEXTURE_2D with the current device. The texture must outlive the result.
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t name);
 
+class GlBuffer {
+ public:
+  virtual ~GlBuffer() = default;
+  // Copies rows of 32-bit words that run from the bottom up, after the GL commands given so far, and keeps only the
+  // bits of `mask`. Returns when they have arrived.
+  virtual void readUpright(uint8_t* to, RowShape shape, uint32_t mask) = 0;
+};
+
+// Likewise for a buffer object.
+std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t name);
+
 }  // namespace rdv::gpu

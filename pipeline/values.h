@@ -9,8 +9,8 @@
 #include "pipeline/devices.h"
 #include "pipeline/selection.h"
 
-// The values of flags. Each function throws Fault::kUsage with an example of a good value.
-namespace rdv::cli {
+// The values of flags and options. Each function throws Fault::kUsage with an example of a good value.
+namespace rdv {
 
 // "90", "1:30", "1:30.5", "00:01:30", "500ms", "2m", "1.5s" or "1h".
 Nanoseconds parseTime(std::string_view text);
@@ -26,7 +26,11 @@ uint64_t parseSize(std::string_view text);
 int parseThreads(std::string_view text);
 DeviceRequest parseDevice(std::string_view text);
 Effort parseEffort(std::string_view text);
+// "WxH+X+Y".
+Region parseRegion(std::string_view text);
+// In decimal, or in hexadecimal after "0x".
+uint32_t parseWindow(std::string_view text);
 
 std::string lowerCase(std::string_view text);
 
-}  // namespace rdv::cli
+}  // namespace rdv

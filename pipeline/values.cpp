@@ -1,4 +1,4 @@
-#include "cli/values.h"
+#include "pipeline/values.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 
 #include "core/error.h"
 
-namespace rdv::cli {
+namespace rdv {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
@@ -150,6 +150,30 @@ DeviceRequest parseDevice(std::string_view text) {
   return {kCuda, static_cast<int>(*index)};
 }
 
+Region parseRegion(std::string_view text) {
+  const std::string lower = lowerCase(text);
+  const std::vector<std::string_view> parts = split(lower, '+');
+  std::vector<std::string_view> fields = split(parts.front(), 'x');
+  const bool shaped = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
+  fields.insert(fields.end(), parts.begin() + 1, parts.end());
+  std::array<int, 4> values{};
+  for (size_t i = 0; shaped && i < fields.size(); ++i) {
+    values[i] = static_cast<int>(std::min<int64_t>(wholeNumber(fields[i]).value_or(INT16_MAX), INT16_MAX));
+  }
+  if (values[0] == 0 || values[1] == 0 || std::ranges::max(values) == INT16_MAX)
+    refuse(text, "a region such as 1280x720+0+40");
+  return {values[2], values[3], values[0], values[1]};
+}
+
+uint32_t parseWindow(std::string_view text) {
+  const bool hexadecimal = lowerCase(text).starts_with("0x");
+  uint32_t id = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + (hexadecimal ? 2 : 0), text.data() + text.size(), id, hexadecimal ? 16 : 10);
+  if (error != std::errc() || end != text.data() + text.size()) refuse(text, "a window's number, such as 0x1a00003");
+  return id;
+}
+
 Effort parseEffort(std::string_view text) {
   const std::string name = lowerCase(text);
   if (name == "fast") return Effort::kFast;
@@ -158,4 +182,4 @@ Effort parseEffort(std::string_view text) {
   return Effort::kDefault;
 }
 
-}  // namespace rdv::cli
+}  // namespace rdv

@@ -1,4 +1,4 @@
-#include "workspace.h"
+#include "tests/support/workspace.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kPrelude = "RDV_SOURCES='" RDV_SOURCES "'\nPATH='" RDV_PROGRAMS R"(':$PATH
+constexpr const char* kPrelude = "RDV_SOURCES='" RDV_SOURCES R"('
+PATH=$RDV_BUILD/bin:$RDV_BUILD/tests:$PATH
 RAW='--raw 64x48:bgr0@10'
 ff() { ffmpeg -nostdin -v error "$@"; }
 hashes() { awk -F', *' '!/^#/ {print $5, $6}'; }
@@ -34,6 +35,9 @@ display() {
   export DISPLAY=:$(cat ../display)
   rm ../display
 }
+record() { rm -f a.rdv; rdvrec -o a.rdv "$@" 2>log & recorder=$!; await 'test -s a.rdv'; }
+finish() { kill $recorder; wait $recorder; }
+last() { rdvdec -q a.rdv --frames $(($(rdvdec --timestamps a.rdv 2>/dev/null | wc -l) - 1)) --format nut -o - 2>/dev/null | rgb - "$@"; }
 screen() { ff -f x11grab -draw_mouse 0 -probesize 32 -i "$DISPLAY" -frames:v 1 -f rawvideo -pix_fmt rgb24 "$@" -; }
 )";
 
@@ -74,7 +78,8 @@ Workspace::Workspace()
 Workspace::~Workspace() { fs::remove_all(root_); }
 
 Outcome Workspace::run(const std::string& script) const {
-  std::ofstream(root_ / "script") << kPrelude << script << '\n';
+  const fs::path build = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  std::ofstream(root_ / "script") << "RDV_BUILD=" << build << '\n' << kPrelude << script << '\n';
   const std::string command = "cd '" + folder_.string() + "' && timeout 120 bash ../script </dev/null >../out 2>../err";
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), contentsOf(root_ / "out"), contentsOf(root_ / "err")};

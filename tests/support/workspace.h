@@ -32,8 +32,9 @@ class Workspace : public testing::Test {
 
   // A bash script. In it `ff` is a quiet ffmpeg, `probe ENTRIES FILE` gives ffprobe's values on one line, and
   // `await CONDITION` waits for that to hold. `rgb FILE [PIX_FMT]` gives a file's bare pixels. `display WxHxD` starts
-  // an X server, whose process is `$xvfb`, and `screen [OPTION...]` gives its pixels. `examples PAGE` runs the
-  // shell examples of a page of the manual. Background jobs end with the script.
+  // an X server, whose process is `$xvfb`, and `screen [OPTION...]` gives its pixels. `record [OPTION...]` starts
+  // to record "a.rdv" as `$recorder`, `finish` ends that, and `last` gives the pixels of its last frame. `examples
+  // PAGE` runs the shell examples of a page of the manual. Background jobs end with the script.
   [[nodiscard]] Outcome run(const std::string& script) const;
   // Expects every command to succeed, and returns the standard output.
   std::string ok(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
@@ -46,6 +47,7 @@ class Workspace : public testing::Test {
   // "talk.mkv": 30 frames of FFV1 in 3 s, with FLAC.
   void makeTalk() const;
 
+  [[nodiscard]] std::string pathOf(const std::string& name) const { return folder_ / name; }
   [[nodiscard]] std::string read(const std::string& name) const;
   void write(const std::string& name, const std::string& bytes) const;
   [[nodiscard]] Lines files() const;  // sorted, hidden ones too

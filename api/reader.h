@@ -1,0 +1,24 @@
+#pragma once
+
+#include "api/calls.h"
+#include "core/parallel.h"
+#include "pipeline/frame_reader.h"
+
+namespace rdv::api {
+
+// Does the work of the rdv_reader calls.
+class Reader {
+ public:
+  Reader(const std::string& path, const char* options);
+
+  [[nodiscard]] const FrameReader& file() const { return file_; }
+  void read(int64_t number, rdv_frame& frame);
+
+ private:
+  Resources resources_;
+  ThreadArena arena_;
+  FrameReader file_;
+  Planes planes_;
+};
+
+}  // namespace rdv::api

@@ -1,0 +1,85 @@
+#include "capture/command.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace rdv::capture {
+namespace {
+
+constexpr int kCannotRun = 126;
+constexpr int kNotFound = 127;
+constexpr int kSignalBase = 128;
+
+std::vector<char*> pointersTo(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+std::vector<std::string> environmentWith(const Tags& variables) {
+  std::vector<std::string> lines;
+  for (char** line = environ; *line != nullptr; ++line) lines.emplace_back(*line);
+  for (const auto& [name, value] : variables) {
+    const std::string start = name + "=";
+    std::erase_if(lines, [&](const std::string& line) { return line.starts_with(start); });
+    lines.push_back(start + value);
+  }
+  return lines;
+}
+
+}  // namespace
+
+void Command::start(const Tags& variables) {
+  if (!given() || process_ || status_) return;
+  // A parent that ignores this signal would have the system throw the status away.
+  std::signal(SIGCHLD, SIG_DFL);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (outputToError_) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  // The command does not inherit what the tools block and ignore.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  for (const int number : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, number);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  std::vector<std::string> environment = environmentWith(variables);
+  pid_t process = 0;
+  int error = posix_spawnp(&process, name().c_str(), &actions, &attributes, pointersTo(words_).data(),
+                           pointersTo(environment).data());
+  if (error == ENOEXEC) {  // a script without a first line, which env gives to the shell
+    std::vector<std::string> words{"sh", "-c", R"(exec "$0" "$@")"};
+    words.insert(words.end(), words_.begin(), words_.end());
+    error = posix_spawn(&process, "/bin/sh", &actions, &attributes, pointersTo(words).data(),
+                        pointersTo(environment).data());
+  }
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) {
+    process_ = process;
+    return;
+  }
+  status_ = error == ENOENT ? kNotFound : kCannotRun;
+  failure_ = systemError("run", error).inFile(name());
+}
+
+bool Command::running() {
+  int state = 0;
+  if (process_ && waitpid(*process_, &state, WNOHANG) == *process_) {
+    status_ = WIFSIGNALED(state) ? kSignalBase + WTERMSIG(state) : WEXITSTATUS(state);
+    process_.reset();
+  }
+  return process_.has_value();
+}
+
+void Command::signal(int number) {
+  if (running()) kill(*process_, number);
+}
+
+}  // namespace rdv::capture

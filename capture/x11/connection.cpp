@@ -1,0 +1,81 @@
+#include "capture/x11/connection.h"
+
+#include <poll.h>
+#include <xcb/xcbext.h>
+
+#include <string_view>
+
+#include "capture/screen.h"
+
+namespace rdv::capture {
+namespace {
+
+// A request to stop still leaves the server this long to answer.
+constexpr int kPollMilliseconds = 300;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+std::string displayName(const std::string& display) { return display.empty() ? variable("DISPLAY") : display; }
+
+Connection::Connection(const std::string& display, std::function<bool()> stopping)
+    : stopping_(std::move(stopping)), wayland_(display.empty() && !variable("WAYLAND_DISPLAY").empty()) {
+  int number = 0;
+  connection_.reset(xcb_connect(displayName(display).c_str(), &number));
+  if (xcb_connection_has_error(get()) != 0) {
+    if (wayland_) throw Error(Fault::kFailed, kWaylandAdvice);
+    throw Error(Fault::kFailed, displayName(display).empty()
+                                    ? "DISPLAY is not set; give --display, or start an X server with xvfb-run"
+                                    : "cannot connect to this X display");
+  }
+  xcb_screen_iterator_t screens = xcb_setup_roots_iterator(xcb_get_setup(get()));
+  for (; number > 0; --number) xcb_screen_next(&screens);
+  screen_ = screens.data;
+  constexpr std::string_view kXwayland = "XWAYLAND";
+  const auto found = reply(xcb_query_extension_reply, xcb_query_extension(get(), kXwayland.size(), kXwayland.data()));
+  wayland_ = wayland_ || (found && found->present != 0);
+}
+
+const xcb_query_extension_reply_t* Connection::extension(xcb_extension_t& id) const {
+  const xcb_query_extension_reply_t* data = xcb_get_extension_data(get(), &id);
+  return data != nullptr && data->present != 0 ? data : nullptr;
+}
+
+void Connection::check() const {
+  if (xcb_connection_has_error(get()) != 0) throw Disconnected("the X server has gone away");
+}
+
+void Connection::await() const {
+  xcb_flush(get());
+  check();
+  pollfd state{.fd = xcb_get_file_descriptor(get()), .events = POLLIN};
+  if (poll(&state, 1, kPollMilliseconds) == 0 && stopping_ && stopping_())
+    throw Disconnected("the X server does not answer");
+}
+
+void* Connection::awaitReply(unsigned sequence) const {
+  void* result = nullptr;
+  xcb_generic_error_t* error = nullptr;
+  xcb_flush(get());
+  while (xcb_poll_for_reply(get(), sequence, &result, &error) == 0) await();
+  const Owned<xcb_generic_error_t> refusal(error);
+  if (result == nullptr) check();
+  return result;
+}
+
+bool Connection::succeeded(xcb_void_cookie_t cookie) const {
+  reply(xcb_get_input_focus_reply, xcb_get_input_focus(get()));  // so that the check need not wait
+  return !Owned<xcb_generic_error_t>(xcb_request_check(get(), cookie));
+}
+
+Owned<xcb_generic_event_t> Connection::nextEvent() const {
+  Owned<xcb_generic_event_t> event(xcb_poll_for_event(get()));
+  if (!event) check();
+  return event;
+}
+
+}  // namespace rdv::capture

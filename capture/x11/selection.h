@@ -1,0 +1,12 @@
+#pragma once
+
+#include "capture/screen.h"
+#include "capture/x11/connection.h"
+
+namespace rdv::capture {
+
+// Waits for the user to drag a region or click a window, and returns the options with that in them. Any key or another
+// button cancels, with Fault::kFailed.
+ScreenOptions withSelection(const Connection& x, ScreenOptions options);
+
+}  // namespace rdv::capture

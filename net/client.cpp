@@ -1,0 +1,58 @@
+#include "net/client.h"
+
+#include <fmt/format.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <asio/connect.hpp>
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/read.hpp>
+#include <asio/write.hpp>
+
+namespace rdv::net {
+namespace {
+
+constexpr std::chrono::seconds kPatience{10};
+
+// A server whose machine has gone sends nothing more, and neither does one whose program draws nothing.
+void probeWhenSilent(int socket) {
+  constexpr int kOn = 1;
+  constexpr int kSeconds = 3;
+  setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &kOn, sizeof kOn);
+  for (const int option : {TCP_KEEPIDLE, TCP_KEEPINTVL})
+    setsockopt(socket, IPPROTO_TCP, option, &kSeconds, sizeof kSeconds);
+}
+
+}  // namespace
+
+Descriptor connectTo(const Address& address) {
+  asio::io_context io;
+  asio::ip::tcp::socket socket(io);
+  asio::error_code failure;
+  const auto note = [&](const asio::error_code& error, const auto& /*result*/) { failure = error; };
+  const auto await = [&](const char* action) {
+    io.restart();
+    io.run_for(kPatience);
+    if (!io.stopped()) failure = asio::error::timed_out;
+    if (failure) throw Error(Fault::kFailed, fmt::format("cannot {}: {}", action, failure.message()));
+  };
+  const auto places = asio::ip::tcp::resolver(io).resolve(address.host, std::to_string(address.port), failure);
+  await("find the host");
+  asio::async_connect(socket, places, note);
+  await("connect");
+  const std::string greeting = fmt::format("{}{}\n", kGreeting, address.token);
+  asio::async_write(socket, asio::buffer(greeting), note);
+  await("greet the server");
+  std::string answer(kWelcome.size(), 0);
+  asio::async_read(socket, asio::buffer(answer), note);
+  await("get the server's answer");
+  if (answer != kWelcome) {
+    throw Error(Fault::kFailed,
+                answer == kRefusal ? "the token is wrong; each recording has a new one" : "no rdvrec answers there");
+  }
+  probeWhenSilent(socket.native_handle());
+  return {socket.release(), "connect"};
+}
+
+}  // namespace rdv::net

@@ -1,0 +1,70 @@
+#include "pipeline/record/take.h"
+
+namespace rdv {
+
+Take::Take(const RecordOptions& options, capture::Command& command, const Context& context, Report& report,
+           std::function<void()> askForKey)
+    : options_(options),
+      command_(command),
+      context_(context),
+      report_(report),
+      microphones_(options.audio),
+      metadata_{.tracks = microphones_.tracks()} {
+  report.codec = options.coding.codec->name;
+  if (options.serve) options.serving(server_.emplace(*options.serve, metadata_, std::move(askForKey)).address().text());
+}
+
+void Take::begin(Clock::time_point origin) {
+  origin_ = origin;
+  metadata_.wallClock = wallClockNow() - elapsed() / kNanosecondsPerMicrosecond;
+  microphones_.startAt(origin);
+}
+
+Nanoseconds Take::elapsed() const { return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0; }
+
+bool Take::over() {
+  if (!over_ && context_.interruption.finishRequested()) {
+    over_ = true;
+    if (const int signal = context_.interruption.signalToPassOn(); signal != 0) command_.signal(signal);
+  }
+  over_ = over_ || command_.ended() || (options_.duration && elapsed() >= *options_.duration);
+  return over_;
+}
+
+void Take::count(Frame& frame) {
+  frame.number = report_.frames;
+  frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
+  frame.wallClock = metadata_.wallClock.value_or(0) + frame.start / kNanosecondsPerMicrosecond;
+  tally_.add(frame);
+  if (written_) report_.bytes = writer_->bytes();
+  context_.progress(report_, "recording", report_.frames);
+}
+
+std::vector<TrackPacket> Take::takeSound(bool last) {
+  if (last) microphones_.finish();
+  report_.warn(microphones_.takeWarnings());
+  return microphones_.takePackets();
+}
+
+void Take::write(PacketBatch& batch) {
+  if (!written_) {
+    output_.emplace(report_.output, Placement::kInPlace, context_.guard, context_.interruption);
+    writer_.emplace(output_->descriptor(), output_->name(), metadata_, true);
+    written_ = true;
+  }
+  for (const PacketBatch::Entry& entry : batch.entries) {
+    if (!server_) break;
+    const Frame& frame = entry.frame;
+    entry.track ? server_->send(*entry.track)
+                : server_->send({batch.codec, frame.video, batch.packetOf(entry), frame.time, frame.wallClock});
+  }
+  writer_->write(batch);
+}
+
+void Take::finish() {
+  writer_->finish({});
+  report_.bytes = writer_->bytes();
+  output_->commit();
+}
+
+}  // namespace rdv

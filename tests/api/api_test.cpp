@@ -1,0 +1,187 @@
+#include <gmock/gmock.h>
+#include <rdv.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "tests/support/gpu.h"
+#include "tests/support/workspace.h"
+
+namespace rdv::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Library : public Workspace {
+ protected:
+  ~Library() override {
+    rdv_reader_close(reader);
+    rdv_writer_close(writer);
+  }
+
+  static rdv_frame frameIn(std::string& bytes, int width, int height, const char* pixelFormat) {
+    rdv_frame frame = RDV_FRAME_INIT;
+    frame.width = width;
+    frame.height = height;
+    frame.pix_fmt = pixelFormat;
+    bytes.resize(rdv_frame_lay_out(&frame, nullptr));
+    rdv_frame_lay_out(&frame, bytes.data());
+    return frame;
+  }
+
+  rdv_status close() { return rdv_writer_close(std::exchange(writer, nullptr)); }
+
+  static void expectFailure(rdv_status status, rdv_status wanted, const std::string& words) {
+    EXPECT_EQ(status, wanted);
+    EXPECT_THAT(rdv_last_error(), HasSubstr(words));
+  }
+
+  rdv_reader* reader = nullptr;
+  rdv_writer* writer = nullptr;
+};
+
+TEST_F(Library, TheExamplesWriteAndReadFrames) {
+  EXPECT_EQ(valueIn(ok("write_frames a.rdv; rdvdec --verify --json a.rdv"), "duration"), "3.0");
+  const std::string frame = ok("rdvdec a.rdv --frames 50 --format raw -o -");
+  EXPECT_EQ(frame.substr((100 * 320 + 149) * 3, 6), std::string("\xff\xff\xff\0\0\0", 6));
+  EXPECT_TRUE(ok("read_frame a.rdv 50") == "P6\n320 240\n255\n" + frame);
+  EXPECT_EQ(run("write_frames a.rdv").code, 1);
+}
+
+TEST_F(Library, ShowsOnlyItsOwnNames) {
+  EXPECT_THAT(linesOf(ok("nm -D --defined-only $RDV_BUILD/lib*/librdv.so | grep -v ' A ' | cut -d' ' -f3")),
+              testing::AllOf(testing::SizeIs(testing::Gt(10)), testing::Each(testing::StartsWith("rdv_"))));
+}
+
+TEST_F(Library, FramesComeByNumberInAnyOrder) {
+  ok("rdvenc clip.raw $RAW --keyint 1");
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("clip.rdv").c_str(), "threads=1"), RDV_OK);
+  rdv_info info = RDV_INFO_INIT;
+  ASSERT_EQ(rdv_reader_info(reader, &info), RDV_OK);
+  EXPECT_EQ(std::tuple(info.frames, info.seconds, info.finished), std::tuple(30, 3.0, 1));
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+  for (const int number : {29, 0, 1, 1, 9, 10, 25, 24, 3}) {
+    pixels.assign(pixels.size(), 1);
+    ASSERT_EQ(rdv_reader_read(reader, number, &frame), RDV_OK) << rdv_last_error();
+    EXPECT_TRUE(pixels == frames(number, number + 1)) << number;
+    EXPECT_EQ(frame.time, number);
+    EXPECT_EQ((frame.flags & RDV_KEY) != 0, number % 10 == 0);
+  }
+  expectFailure(rdv_reader_read(reader, 30, &frame), RDV_INVALID, "has no frame 30");
+  frame = frameIn(pixels, 64, 48, "yuv420p");
+  expectFailure(rdv_reader_read(reader, 0, &frame), RDV_INVALID, "cannot hold");
+  frame.width = 32;
+  expectFailure(rdv_reader_read(reader, 0, &frame), RDV_INVALID, "size");
+}
+
+TEST_F(Library, ADamagedFileGivesWhatIsWhole) {
+  makeClip();
+  std::string bytes = read("clip.rdv");
+  bytes[bytes.size() / 2] ^= 1;
+  write("clip.rdv", bytes);
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("clip.rdv").c_str(), nullptr), RDV_OK);
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+  expectFailure(rdv_reader_read(reader, 19, &frame), RDV_DAMAGED, "clip.rdv: frame 19");
+  ASSERT_EQ(rdv_reader_read(reader, 21, &frame), RDV_OK);
+  EXPECT_TRUE(pixels == frames(21, 22));
+}
+
+TEST_F(Library, TimesSizesFormatsAndStridesAreFree) {
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "codec=rdvideo rate=1000"), RDV_OK);
+  std::string planar = frames(3, 4);
+  rdv_frame frame = frameIn(planar, 33, 17, "yuv420p");
+  ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK);
+  frame.flags = RDV_TIMED | RDV_KEY;
+  frame.time = 500;
+  frame.duration = 20;
+  ASSERT_EQ(rdv_writer_repeat(writer, &frame), RDV_OK);
+  std::string upwards = "cdab";
+  frame = frameIn(upwards, 2, 2, "gray");
+  frame.planes[0] = &upwards[2];
+  frame.strides[0] = -2;
+  ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK);
+  EXPECT_STREQ(rdv_writer_device(writer), "cpu");
+  ASSERT_EQ(close(), RDV_OK);
+  ok("rdvdec a.rdv -o a.raw");
+  EXPECT_TRUE(read("a.raw") == planar + planar);
+  EXPECT_EQ(read("a-2.raw"), "abcd");
+  EXPECT_THAT(linesOf(ok("rdvdec --timestamps a.rdv")),
+              testing::ElementsAre(testing::_, testing::AllOf(HasSubstr(R"("time":0.5,)"), HasSubstr(R"("key":true)")),
+                                   HasSubstr(R"("time":0.52,)")));
+}
+
+TEST_F(Library, BadCallsAreNamedAndChangeNothing) {
+  const std::string path = pathOf("a.rdv");
+  expectFailure(rdv_writer_open(&writer, path.c_str(), "speed=9"), RDV_INVALID, "speed=9");
+  expectFailure(rdv_writer_open(&writer, nullptr, nullptr), RDV_INVALID, "NULL");
+  expectFailure(rdv_writer_open(&writer, pathOf("clip.raw").c_str(), nullptr), RDV_FAILED, "overwrite=1");
+  expectFailure(rdv_reader_open(&reader, pathOf("clip.raw").c_str(), nullptr), RDV_FAILED, "not an .rdv file");
+  ASSERT_EQ(rdv_writer_open(&writer, path.c_str(), nullptr), RDV_OK);
+  expectFailure(rdv_writer_repeat(writer, nullptr), RDV_INVALID, "no frame");
+  std::string pixels;
+  const rdv_frame good = frameIn(pixels, 4, 4, "rgba");
+  expectFailure(rdv_writer_write_gl(writer, &good), RDV_FAILED, "no OpenGL context");
+  const auto spoilt = [&](auto spoil) {
+    rdv_frame frame = good;
+    spoil(frame);
+    return rdv_writer_write(writer, &frame);
+  };
+  expectFailure(spoilt([](rdv_frame& f) { f.struct_size = 0; }), RDV_INVALID, "struct_size");
+  expectFailure(spoilt([](rdv_frame& f) { f.flags = 1024; }), RDV_INVALID, "flag");
+  expectFailure(spoilt([](rdv_frame& f) { f.pix_fmt = "purple"; }), RDV_INVALID, "purple");
+  expectFailure(spoilt([](rdv_frame& f) { f.width = -1; }), RDV_INVALID, "16384");
+  expectFailure(spoilt([](rdv_frame& f) { f.strides[0] = 3; }), RDV_INVALID, "stride");
+  expectFailure(spoilt([](rdv_frame& f) { f.planes[0] = nullptr; }), RDV_INVALID, "plane");
+  EXPECT_EQ(rdv_writer_write(writer, &good), RDV_OK);
+  EXPECT_EQ(close(), RDV_OK);
+  EXPECT_EQ(valueIn(ok("rdvdec --verify --json a.rdv"), "frames"), "1");
+}
+
+TEST_F(Library, AClosedPipeIsAnErrorAndNoSignal) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  ASSERT_EQ(rdv_writer_open_fd(&writer, ends[1], nullptr), RDV_OK);
+  for (const int end : ends) ::close(end);
+  std::string pixels;
+  const rdv_frame frame = frameIn(pixels, 4, 4, "rgba");
+  rdv_writer_write(writer, &frame);
+  expectFailure(close(), RDV_FAILED, "gone away");
+}
+
+class GpuLibrary : public Library {
+ protected:
+  void SetUp() override { requireGpu(); }
+};
+
+TEST_F(GpuLibrary, TheExampleCopiesOnTheDevice) {
+  EXPECT_EQ(ok("rdvenc clip.raw $RAW; device_frames clip.rdv copy.rdv"), "30 frames on cuda:0\n");
+  ok("rdvdec --verify --against clip.rdv copy.rdv");
+}
+
+TEST_F(GpuLibrary, AnyFormatGoesFromAndToEitherDevice) {
+  for (const char* pixelFormat : {"nv12", "rgb24", "yuv420p", "rgba"}) {
+    for (const std::string device : {"device=auto", "device=cpu"}) {
+      std::string pixels = frames(5, 7);
+      rdv_frame frame = frameIn(pixels, 35, 21, pixelFormat);
+      const Block block = gpu::allocateDevice(pixels.size());
+      gpu::copyBytes(block.get(), pixels.data(), pixels.size());
+      rdv_frame_lay_out(&frame, block.get());
+      frame.flags = RDV_ON_DEVICE;
+      ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), (device + " overwrite=1").c_str()), RDV_OK);
+      ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK) << rdv_last_error();
+      ASSERT_EQ(close(), RDV_OK);
+      std::string back(pixels.size(), 0);
+      gpu::copyBytes(block.get(), back.data(), back.size());
+      ASSERT_EQ(rdv_reader_open(&reader, pathOf("a.rdv").c_str(), device.c_str()), RDV_OK);
+      for (int again = 0; again < 2; ++again) ASSERT_EQ(rdv_reader_read(reader, 0, &frame), RDV_OK) << rdv_last_error();
+      rdv_reader_close(std::exchange(reader, nullptr));
+      gpu::copyBytes(back.data(), block.get(), back.size());
+      EXPECT_TRUE(back == pixels) << pixelFormat << " " << device;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rdv::test

@@ -1,0 +1,100 @@
+/* An OpenGL program that knows nothing of rdv. It finds its functions by dlsym, draws with unusual state, prints what
+ * it has drawn as RGB, and fails if a swap has changed that state.
+ * usage: egl_program gl|es FRAMES WIDTH HEIGHT [IDLE_SECONDS] */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(readability-identifier-naming) */
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const GLenum kState[] = {
+    GL_PACK_ALIGNMENT,           GL_PACK_ROW_LENGTH,          GL_PACK_SKIP_ROWS, GL_PIXEL_PACK_BUFFER_BINDING,
+    GL_READ_FRAMEBUFFER_BINDING, GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_BUFFER,    GL_SCISSOR_TEST};
+enum { kStates = sizeof kState / sizeof kState[0] };
+
+static void require(int holds, const char* what) {
+  if (holds) return;
+  fprintf(stderr, "egl_program: %s\n", what);
+  exit(1);
+}
+
+static int number(const char* text) { return (int)strtol(text, NULL, 10); }
+
+static EGLDisplay start(int embedded, int width, int height) {
+  const EGLint wanted[] = {EGL_SURFACE_TYPE,
+                           EGL_PBUFFER_BIT,
+                           EGL_RENDERABLE_TYPE,
+                           embedded ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,
+                           EGL_BUFFER_SIZE,
+                           24,
+                           EGL_NONE};
+  const EGLint size[] = {EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE};
+  const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+  EGLDeviceEXT device = NULL;
+  EGLConfig config = NULL;
+  EGLint count = 0;
+  ((PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT"))(1, &device, &count);
+  EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
+  require(eglInitialize(display, NULL, NULL) && eglBindAPI(embedded ? EGL_OPENGL_ES_API : EGL_OPENGL_API) &&
+              eglChooseConfig(display, wanted, &config, 1, &count) && count == 1,
+          "no EGL");
+  EGLSurface surface = eglCreatePbufferSurface(display, config, size);
+  require(eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, EGL_NO_CONTEXT, version)),
+          "no context");
+  return display;
+}
+
+static void draw(int frame, int width, int height) {
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glEnable(GL_SCISSOR_TEST);
+  for (int i = 0; i < 4; ++i) {
+    glScissor(i * (frame % 9 + 2), i * 3, width >> i, height >> i);
+    glClearColor((float)i / 3, (float)(frame % 7) / 7, 0.3F, (float)(frame % 2));
+    glClear(GL_COLOR_BUFFER_BIT);
+  }
+}
+
+static void print(int width, int height) {
+  unsigned char* row = malloc(4 * (size_t)width);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  glPixelStorei(GL_PACK_ROW_LENGTH, 0);
+  glPixelStorei(GL_PACK_SKIP_ROWS, 0);
+  for (int y = height - 1; y >= 0; --y) {
+    glReadPixels(0, y, width, 1, GL_RGBA, GL_UNSIGNED_BYTE, row);
+    for (int x = 0; x < width; ++x) fwrite(row + 4 * x, 1, 3, stdout);
+  }
+  free(row);
+}
+
+int main(int argc, char** argv) {
+  require(argc >= 5, "wrong usage");
+  const int width = number(argv[3]);
+  const int height = number(argv[4]);
+  EGLDisplay display = start(strcmp(argv[1], "es") == 0, width, height);
+  GLuint buffer = 0;
+  GLuint framebuffer = 0;
+  glGenBuffers(1, &buffer);
+  glGenFramebuffers(1, &framebuffer);
+  for (int frame = 0; frame < number(argv[2]); ++frame) {
+    GLint before[kStates];
+    GLint after[kStates];
+    draw(frame, width, height);
+    if (getenv("QUIET") == NULL) print(width, height);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glPixelStorei(GL_PACK_ALIGNMENT, 8);
+    glPixelStorei(GL_PACK_ROW_LENGTH, 5000);
+    glPixelStorei(GL_PACK_SKIP_ROWS, 2);
+    for (int i = 0; i < kStates; ++i) glGetIntegerv(kState[i], &before[i]);
+    require(eglSwapBuffers(display, eglGetCurrentSurface(EGL_DRAW)), "cannot swap");
+    for (int i = 0; i < kStates; ++i) glGetIntegerv(kState[i], &after[i]);
+    require(memcmp(before, after, sizeof before) == 0 && glGetError() == GL_NO_ERROR, "the state has changed");
+  }
+  fflush(stdout);
+  if (argc > 5) sleep(number(argv[5]));
+  eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglTerminate(display);
+  return 0;
+}

@@ -1,0 +1,1 @@
+rdv_test(net server_test.cpp USES rdv_net)

@@ -1,0 +1,148 @@
+#include "net/server.h"
+
+#include <arpa/inet.h>
+#include <gmock/gmock.h>
+#include <poll.h>
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "container/reader.h"
+#include "net/client.h"
+#include "tests/support/layouts.h"
+
+namespace rdv::net {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+class Serving : public testing::Test {
+ protected:
+  void start(const ServerLimits& limits = {}) {
+    server.emplace(
+        Address{}, Metadata{}, [this] { keyWanted_ = true; }, limits);
+  }
+
+  // As a recorder would, every 2 ms. A frame's digest is its time.
+  void play(int frames, size_t bytes) {
+    const std::vector<uint8_t> data(bytes);
+    for (const int64_t end = next + frames; next < end; ++next) {
+      const FrameKind kind = keyWanted_.exchange(false) ? FrameKind::kKey : FrameKind::kDelta;
+      server->send({CodecId::kScreen, video_, {kind, static_cast<uint64_t>(next), data}, {next, 1}});
+      std::this_thread::sleep_for(2ms);
+    }
+  }
+
+  // The times of the frames of a finished stream, in which only a key frame may follow a gap.
+  static std::vector<int64_t> timesIn(const Descriptor& socket) {
+    FileSource source(socket.get());
+    Reader reader(source);
+    std::vector<int64_t> times;
+    while (const std::optional<Record> record = reader.next()) {
+      const auto& frame = std::get<StoredFrame>(*record);
+      EXPECT_TRUE(frame.packet.kind == FrameKind::kKey || frame.time.pts == times.back() + 1);
+      times.push_back(frame.time.pts);
+    }
+    return times;
+  }
+
+  [[nodiscard]] Descriptor connectSilently() const {
+    Descriptor client(socket(AF_INET, SOCK_STREAM, 0), "make a socket");
+    const sockaddr_in place{AF_INET, htons(server->address().port), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(client.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place), 0);
+    return client;
+  }
+
+  // Whether the server ends the connection within ten seconds; what it has sent is thrown away.
+  static bool isEnded(const Descriptor& client) {
+    std::vector<char> bytes(1 << 20);
+    for (pollfd state{client.get(), POLLIN}; poll(&state, 1, 10'000) > 0;) {
+      if (recv(client.get(), bytes.data(), bytes.size(), 0) <= 0) return true;
+    }
+    return false;
+  }
+
+  std::optional<Server> server;
+  int64_t next = 0;
+
+ private:
+  std::atomic<bool> keyWanted_ = true;
+  std::shared_ptr<const VideoDescription> video_ =
+      std::make_shared<VideoDescription>(VideoDescription{{64, 64, test::layoutNamed("bgr0")}});
+};
+
+TEST(Address, IsReadAsItIsPrinted) {
+  for (const std::string text : {"tcp://127.0.0.1:7000/ab12", "tcp://[::1]:1/x", "tcp://lab:65535/t"}) {
+    EXPECT_EQ(parseAddress(text).text(), text);
+  }
+  for (const char* text : {"tcp://lab:7000", "tcp://lab:7000/", "tcp://lab/t", "tcp://:7/t", "tcp://lab:65536/t"}) {
+    EXPECT_THROW(parseAddress(text), Error) << text;
+  }
+  EXPECT_EQ(parseListeningPlace("7000").host, "127.0.0.1");
+  EXPECT_EQ(parseListeningPlace("0.0.0.0:7000").host, "0.0.0.0");
+}
+
+TEST_F(Serving, LateViewersStartWithAKeyFrameAndGetAllTheRest) {
+  start();
+  play(10, 100);
+  std::vector<std::future<std::vector<int64_t>>> viewers;
+  viewers.reserve(40);
+  for (int i = 0; i < 40; ++i) viewers.push_back(std::async(std::launch::async, timesIn, connectTo(server->address())));
+  play(100, 100);
+  server.reset();
+  for (auto& viewer : viewers) {
+    const std::vector<int64_t> times = viewer.get();
+    EXPECT_THAT(times.front(), testing::AllOf(testing::Ge(10), testing::Lt(60)));
+    EXPECT_EQ(times.size(), next - times.front());
+  }
+}
+
+TEST_F(Serving, ASlowViewerSkipsAheadAndAnotherLosesNothing) {
+  start();
+  Descriptor slow = connectTo(server->address());
+  auto fast = std::async(std::launch::async, timesIn, connectTo(server->address()));
+  play(500, 50'000);
+  auto late = std::async(std::launch::async, timesIn, std::move(slow));
+  play(500, 100);
+  server.reset();
+  const std::vector<int64_t> times = late.get();
+  EXPECT_LT(times.size(), 800);
+  EXPECT_EQ(times.back(), next - 1);
+  EXPECT_GT(fast.get().size(), 900);
+}
+
+TEST_F(Serving, ADeadViewerIsDropped) {
+  start({.stallTime = 100ms});
+  const Descriptor dead = connectTo(server->address());
+  play(400, 100'000);
+  EXPECT_TRUE(isEnded(dead));
+}
+
+TEST_F(Serving, AViewerNeedsTheToken) {
+  start();
+  Address address = server->address();
+  EXPECT_THAT(address.token, testing::MatchesRegex("[0-9a-f]{32}"));
+  EXPECT_NE(address.token, Server({}, {}, {}).address().token);
+  for (const std::string& token : {address.token.substr(1), address.token + "0", std::string(32, 'x')}) {
+    address.token = token;
+    EXPECT_THAT([&] { connectTo(address); }, testing::ThrowsMessage<Error>(HasSubstr("token is wrong")));
+  }
+  EXPECT_THAT([&] { Server(address, {}, {}); }, testing::ThrowsMessage<Error>(HasSubstr("cannot listen")));
+}
+
+TEST_F(Serving, GreetingsAreBoundedInSizeNumberAndTime) {
+  start({.greetings = 2, .greetingTime = 1h});
+  const Descriptor talker = connectSilently();
+  FileSink(talker.get()).write(std::vector<uint8_t>(300, 'x'));
+  EXPECT_TRUE(isEnded(talker));
+  const std::array silent{connectSilently(), connectSilently()};
+  EXPECT_NO_THROW(connectTo(server->address()));
+  EXPECT_TRUE(isEnded(silent[0]));
+  start({.greetingTime = 50ms});
+  EXPECT_TRUE(isEnded(connectSilently()));
+}
+
+}  // namespace
+}  // namespace rdv::net
