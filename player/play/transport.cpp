@@ -11,6 +11,8 @@ namespace {
 constexpr double kMostLag = 200 * kMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
+// Live frames come in bunches, which this evens out. With sound, which stutters at every jump, it is the longer time.
+constexpr Nanoseconds kMostLiveLag = 60 * kMillisecond;
 constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
 constexpr std::chrono::seconds kActivityPeriod{1};
 constexpr int kMostCounted = 4096;  // pictures dropped at one go
@@ -187,9 +189,9 @@ void Transport::play(Extent extent) {
   if (cushioned) extent.end = std::max(extent.end - kSoundLag, spot_.start);
   Nanoseconds time = std::min(clock_.at(now_), extent.end);
   if (following_ && !extent.ended) {
-    // Sound would stutter at every jump, while pictures alone can show as they come.
     const Nanoseconds newest = cushioned ? extent.end : extent.lastStart;
-    if (newest - time > (cushioned ? kSoundLag : 0)) clock_.holdAt(time = cushioned ? newest - kSoundLag / 4 : newest);
+    const Nanoseconds most = cushioned ? kSoundLag : kMostLiveLag;
+    if (newest - time > most) clock_.holdAt(time = newest - most / 4);
   }
   catalog_.aimAtTime(time);
   const std::optional<Spot> due = catalog_.atTime(time);

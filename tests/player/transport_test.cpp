@@ -227,6 +227,21 @@ TEST_F(Playing, SpaceAfterASeekToTheEndPlaysAgain) {
   EXPECT_FALSE(transport.paused());
 }
 
+TEST_F(Playing, LiveItKeepsUpExceptAfterASeekBack) {
+  record("Kd");
+  Transport& transport = start({}, false);
+  transport.goLive();
+  record("dddddddd");
+  EXPECT_GE(at(20), 8);
+  transport.seekTo(0);
+  at(30);
+  EXPECT_EQ(at(140), 1);
+  transport.seekTo(100 * kSecond);
+  at(150);
+  record("dddddddddd");
+  EXPECT_GE(at(160), 18);
+}
+
 TEST_F(Playing, ItWaitsAtTheEndOfAGrowingRecording) {
   record("Kd");
   const Transport& transport = start({}, false);
