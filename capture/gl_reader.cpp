@@ -158,7 +158,7 @@ bool GlReader::arrives(std::chrono::nanoseconds patience) const {
                                                patience.count()) != GL_TIMEOUT_EXPIRED;
 }
 
-void GlReader::takeOnHost(const MutablePictureView& picture) {
+void GlReader::takeOnHost(const MutablePictureView& picture) const {
   const Packing packing(buffer_);
   const auto* words = static_cast<const uint32_t*>(
       glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr{4} * format_.width * format_.height, GL_MAP_READ_BIT));

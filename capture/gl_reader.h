@@ -32,7 +32,7 @@ class GlReader {
   [[nodiscard]] const PictureFormat& format() const { return format_; }
   // Whether the copy arrives within that time.
   [[nodiscard]] bool arrives(std::chrono::nanoseconds patience) const;
-  void takeOnHost(const MutablePictureView& picture);
+  void takeOnHost(const MutablePictureView& picture) const;
   // On the current CUDA device.
   void takeOnDevice(const MutablePictureView& picture);
 

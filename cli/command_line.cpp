@@ -65,8 +65,8 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
 }
 
 void CommandLine::repeatable(const std::string& name, const std::string& valueName, const std::string& help,
-                             Setter set) {
-  state_->app.add_option_function<std::string>(name, std::move(set))->expected(0, 1)->trigger_on_parse();
+                             const Setter& set) {
+  state_->app.add_option_function<std::string>(name, set)->expected(0, 1)->trigger_on_parse();
   state_->addLine(name, valueName, help);
 }
 

@@ -22,7 +22,7 @@ class CommandLine {
   void flag(const std::string& names, const std::string& help, bool& value);
   void option(const std::string& names, const std::string& valueName, const std::string& help, Setter set);
   // `set` runs each time that it is given, with an empty value where none follows.
-  void repeatable(const std::string& name, const std::string& valueName, const std::string& help, Setter set);
+  void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);
   // `name` cannot be given with any of `others`, or without `other`.
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);

@@ -43,7 +43,8 @@ Colour colourAfter(const VideoDescription& from, const PixelLayout& to, bool for
     return {colour.primaries, colour.transfer, matrix, ColourRange::kFull};
   }
   // Readers take YUV without a description for BT.601.
-  if (!wasYuv) colour = {colour.primaries, colour.transfer, forSharing ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M};
+  if (!wasYuv)
+    colour = {colour.primaries, colour.transfer, forSharing ? uint8_t{AVCOL_SPC_BT709} : uint8_t{AVCOL_SPC_SMPTE170M}};
   if (av::impliesFullRange(to.name)) {
     colour.range = ColourRange::kFull;
   } else if (!wasYuv || forSharing || av::impliesFullRange(from.format.layout.name)) {

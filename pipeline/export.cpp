@@ -58,7 +58,7 @@ class Exporter final : public Consumer {
       report_.warnings.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind_)));
     }
     // The first comes last, so that it shows that the whole export is there.
-    for (auto file = files_.rbegin(); file != files_.rend(); ++file) file->commit();
+    std::for_each(files_.rbegin(), files_.rend(), [](OutputFile& file) { file.commit(); });
     if (files_.size() < 2) return;
     report_.warnings.push_back(fmt::format("the size or pixel format changes, so the export is split: {}, then {}{}",
                                            report_.output, files_[1].name(),

@@ -26,17 +26,16 @@ class Delays {
   void add(const Transport& transport, Report& report) {
     const std::optional<int64_t> zero = transport.shot()->wallClock;
     if (!zero) return;
-    const double microseconds =
-        static_cast<double>(wallClockNow() - transport.spot().start / kNanosecondsPerMicrosecond) -
-        static_cast<double>(*zero);
+    const double taken = toSeconds(*zero, kMicrosecond) + toSeconds(transport.spot().start, kNanosecond);
     if (latest_.size() == kKept) latest_.erase(latest_.begin());
-    latest_.push_back(microseconds / 1e6);
+    latest_.push_back(toSeconds(wallClockNow(), kMicrosecond) - taken);
     std::vector<double> sorted = latest_;
     std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
     report.showing->delay = sorted[sorted.size() / 2];
   }
 
  private:
+  static constexpr Rational kMicrosecond{1, 1'000'000};
   static constexpr size_t kKept = 512;
   std::vector<double> latest_;
 };

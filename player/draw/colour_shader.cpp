@@ -92,7 +92,7 @@ std::optional<std::string> lightOf(uint8_t transfer) {
 }
 
 std::optional<std::string> gamutOf(uint8_t primaries) {
-  const std::string fromXyz = fmt::format("inverse(toXyz({}))", kSrgbPoints);
+  std::string fromXyz = fmt::format("inverse(toXyz({}))", kSrgbPoints);
   if (primaries == kXyzPrimaries) return fromXyz;
   const auto* found = std::ranges::find(kPrimaries, primaries, &Primaries::code);
   if (found == kPrimaries.end()) return std::nullopt;

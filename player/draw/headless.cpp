@@ -24,9 +24,9 @@ struct Candidate {
   EGLDeviceEXT device = EGL_NO_DEVICE_EXT;
   bool nvidia = false;
   bool software = false;
+  size_t place = 0;  // in EGL's list
 };
 
-// The best comes first.
 std::vector<Candidate> findCandidates() {
   const auto queryDevices = lookUp<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto queryString = lookUp<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
@@ -38,9 +38,8 @@ std::vector<Candidate> findCandidates() {
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     const char* names = queryString(device, EGL_EXTENSIONS);
     const auto has = [&](const char* name) { return names != nullptr && std::strstr(names, name) != nullptr; };
-    candidates.push_back({device, has("EGL_NV_device_cuda"), has("EGL_MESA_device_software")});
+    candidates.push_back({device, has("EGL_NV_device_cuda"), has("EGL_MESA_device_software"), candidates.size()});
   }
-  std::ranges::stable_sort(candidates, {}, [](const Candidate& c) { return std::pair(!c.nvidia, c.software); });
   return candidates;
 }
 
@@ -73,9 +72,10 @@ std::shared_ptr<void> makeCurrentOn(EGLDeviceEXT device) {
 HeadlessContext::HeadlessContext(DeviceRequest request) {
   if (!epoxy_has_egl()) throw Error(Fault::kFailed, "cannot draw without a window: libEGL is not installed");
   std::vector<Candidate> candidates = findCandidates();
-  if (request.kind != DeviceRequest::Kind::kCpu) {
-    std::ranges::stable_partition(candidates, [&](const Candidate& c) { return isCudaDevice(c, request.index); });
-  }
+  std::ranges::sort(candidates, {}, [&](const Candidate& c) {
+    const bool asked = request.kind != DeviceRequest::Kind::kCpu && isCudaDevice(c, request.index);
+    return std::tuple(!asked, !c.nvidia, c.software, c.place);
+  });
   for (const Candidate& candidate : candidates) {
     context_ = makeCurrentOn(candidate.device);
     if (context_) return;

@@ -60,7 +60,8 @@ Spot Catalog::spotIn(size_t group, int64_t frame) const {
 }
 
 std::optional<Spot> Catalog::lastUpTo(size_t group) const {
-  for (size_t i = group + 1; i-- > 0 && !groups_[i].unread;) {
+  for (size_t i = group + 1; i-- > 0;) {
+    if (groups_[i].unread) break;
     if (!groups_[i].starts.empty()) return spotIn(i, groups_[i].endFrame() - 1);
   }
   return std::nullopt;

@@ -56,11 +56,10 @@ void Transport::stepChanges(int changes) {
 }
 
 Nanoseconds Transport::target() const {
-  for (auto request = requests_.rbegin(); request != requests_.rend(); ++request) {
-    if (request->kind == Request::Kind::kTime) return request->value;
-    if (request->kind == Request::Kind::kFrame && request->value == 0) return 0;
-  }
-  return clock_.at(now_);
+  const auto last = std::find_if(requests_.rbegin(), requests_.rend(), [](const Request& request) {
+    return request.kind == Request::Kind::kTime || (request.kind == Request::Kind::kFrame && request.value == 0);
+  });
+  return last != requests_.rend() ? last->value : clock_.at(now_);
 }
 
 bool Transport::jumpIdle() {

@@ -15,7 +15,7 @@ bool audible(const SoundWish& wish) {
 
 }  // namespace
 
-void Sound::start(Wake wake) {
+void Sound::start(const Wake& wake) {
   worker_.start([this, wake](const std::stop_token& stop) { run(stop, wake); }, wake);
 }
 

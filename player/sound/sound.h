@@ -23,7 +23,7 @@ class Sound {
   // Borrows both.
   Sound(ByteSource& source, const Catalog& catalog) : track_(source, catalog) {}
 
-  void start(Wake wake);
+  void start(const Wake& wake);
   void follow(const SoundWish& wish);
   // Why the track cannot be heard; given once for each track chosen.
   std::optional<std::string> takeTrouble();

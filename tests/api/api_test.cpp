@@ -36,6 +36,7 @@ class Library : public Workspace {
     EXPECT_THAT(rdv_last_error(), HasSubstr(words));
   }
 
+ public:
   rdv_reader* reader = nullptr;
   rdv_writer* writer = nullptr;
 };

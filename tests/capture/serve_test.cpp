@@ -5,7 +5,6 @@
 namespace rdv::test {
 namespace {
 
-using testing::HasSubstr;
 using Serve = Workspace;
 
 TEST_F(Serve, ALateViewerSeesTheScreenWithEveryCodec) {

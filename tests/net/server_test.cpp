@@ -64,6 +64,7 @@ class Serving : public testing::Test {
     return false;
   }
 
+ public:
   std::optional<Server> server;
   int64_t next = 0;
 

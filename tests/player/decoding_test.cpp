@@ -38,6 +38,7 @@ class Decoding : public testing::Test {
     return frame;
   }
 
+ public:
   Clip clip = randomClip({200, 150, layoutNamed("bgr0")}, kFrames, 5);
   Packets packets = packetsOf(clip, CodecId::kScreen, 20);
   FileBytes bytes = fileOf(clip.format, CodecId::kScreen, packets);

@@ -58,6 +58,7 @@ class Drawing : public testing::Test {
     glReadPixels(0, 0, scene.target.width, scene.target.height, GL_RGBA, GL_UNSIGNED_BYTE, words.data());
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
     std::vector<Rgb> pixels;
+    pixels.reserve(words.size());
     for (const uint32_t w : words) {
       pixels.push_back({static_cast<int>(w & 255), static_cast<int>(w >> 8 & 255), static_cast<int>(w >> 16 & 255)});
     }
@@ -72,6 +73,7 @@ class Drawing : public testing::Test {
     return render(shotOf({.format = {1, 1}, .colour = colour}, name, [=](int, int) { return word; }), {1, 1})[0];
   }
 
+ public:
   HeadlessContext context{{}};
   Painter painter;
   ShotMaker maker;

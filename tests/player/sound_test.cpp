@@ -102,6 +102,7 @@ test::FileBytes recordingWithSound() {
     const int64_t first = (frame + 5) * kSoundRate / 10;  // stored ahead of its picture
     if (valueAt(first + 1) == 0) continue;
     std::vector<int16_t> values;
+    values.reserve(kSoundRate / 10 * kSoundChannels);
     for (int i = 0; i < kSoundRate / 10 * kSoundChannels; ++i) values.push_back(valueAt(first + i / kSoundChannels));
     const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
     writer.writeTrackPacket(

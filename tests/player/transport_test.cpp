@@ -59,6 +59,7 @@ class Playing : public testing::Test {
     return transport_->spot().frame;
   }
 
+ public:
   Catalog catalog{std::nullopt, kDefaultMaxMemory};
   Shelf shelf;
 
