@@ -67,8 +67,8 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  *   overwrite=0|1
  *
  * Frames are copied before a call returns, and encoded on other threads; a call waits if those are behind. So a failure
- * may come out of a later call. The file is handed to the system twice a second, and plays even if it is never closed.
- */
+ * may come out of a later call. The file is handed to the system twice a second, so a crash loses little. A writer
+ * that is still open when the program exits is finished then. */
 typedef struct rdv_writer rdv_writer;
 
 rdv_status rdv_writer_open(rdv_writer** writer, const char* path, const char* options);
@@ -92,7 +92,8 @@ rdv_status rdv_writer_release_gl(rdv_writer* writer);
 
 /* "cpu" or "cuda:N", or "" before the first frame. It lasts as long as the writer. */
 const char* rdv_writer_device(const rdv_writer* writer);
-/* Finishes the file and frees the writer, whatever the result. It fails if no frame was written. NULL is allowed. */
+/* Finishes the file and frees the writer, whatever the result. Without a frame it fails, and leaves no file.
+ * NULL is allowed. */
 rdv_status rdv_writer_close(rdv_writer* writer);
 
 /* Reading ------------------------------------------------------------------------------------------------------------

@@ -31,6 +31,46 @@ class SignalsBlocked {
 
 }  // namespace
 
+// The writers that have threads. At the program's exit those must end before the libraries that they use do.
+class Writer::Running {
+ public:
+  static void add(Writer& writer) {
+    Running& running = ofProcess();
+    const std::lock_guard lock(running.mutex_);
+    running.writers_[&writer] = getpid();
+    // It must run before CUDA's own handler too, so the first writer on a GPU registers it again.
+    if (!std::exchange(running.registered_.at(writer.encoder_->device() ? 1 : 0), true)) std::atexit(endAll);
+  }
+
+  static void remove(Writer& writer) {
+    const std::lock_guard lock(ofProcess().mutex_);
+    ofProcess().writers_.erase(&writer);
+  }
+
+ private:
+  // Never destroyed, since a writer may be closed by a later handler.
+  static Running& ofProcess() {
+    static auto* const kRunning = new Running;
+    return *kRunning;
+  }
+
+  static void endAll() {
+    const std::lock_guard lock(ofProcess().mutex_);
+    for (const auto& [writer, process] : std::exchange(ofProcess().writers_, {})) {
+      try {
+        if (process == getpid()) writer->endFile();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::map<Writer*, pid_t> writers_;
+  std::array<bool, 2> registered_{};
+};
+
+Writer::~Writer() { Running::remove(*this); }
+
 Writer::Writer(const char* options) : devicePool_(gpu::allocateDevice) {
   using Value = const std::string&;
   const auto setRate = [&](Value v) {
@@ -68,6 +108,7 @@ void Writer::start(const PictureFormat& format, DeviceRequest device) {
   encoder_.emplace(coding_, resources, format, kQueuedPictures, [this](PacketBatch& batch) { writer_->write(batch); });
   writer_.emplace(descriptor_.get(), name_, Metadata{.wallClock = wallClockNow()}, true);
   device_ = deviceName(encoder_->device());
+  Running::add(*this);
 }
 
 void Writer::prepare(const PictureFormat& format, CudaIndex holder) {
@@ -190,10 +231,17 @@ void Writer::releaseGl() {
 
 void Writer::finish() {
   releaseGl();
+  if (!last_.pooled && file_ && !file_->readablePath().empty()) std::remove(file_->readablePath().c_str());
   require(last_.pooled != nullptr, "no frame was written");
-  encoder_->finish();
-  writer_->finish({});
-  if (file_) file_->commit();
+  endFile();
+}
+
+void Writer::endFile() {
+  std::call_once(ended_, [&] {
+    encoder_->finish();
+    writer_->finish({});
+    if (file_) file_->commit();
+  });
 }
 
 }  // namespace rdv::api

@@ -14,6 +14,10 @@ class Writer {
   Writer(const std::string& path, const char* options);
   Writer(int descriptor, const char* options);
 
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer();
+
   void write(const rdv_frame& frame);
   void repeat(const rdv_frame& frame);
   void writeGl(const rdv_frame& frame);
@@ -24,7 +28,11 @@ class Writer {
   [[nodiscard]] const std::string& device() const { return device_; }
 
  private:
+  class Running;
+
   explicit Writer(const char* options);
+  // Once, from any thread.
+  void endFile();
   // Makes the encoder at the first frame, on the device that holds it unless the options say otherwise.
   void prepare(const PictureFormat& format, CudaIndex holder);
   void start(const PictureFormat& format, DeviceRequest device);
@@ -57,6 +65,7 @@ class Writer {
   capture::GlReader* glPending_ = nullptr;                     // has the picture of `pending_`
   Item pending_;
 
+  std::once_flag ended_;
   std::optional<PacketWriter> writer_;
   std::optional<EncoderThread> encoder_;
 };

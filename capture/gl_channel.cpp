@@ -80,7 +80,11 @@ bool GlChannel::accept(std::chrono::milliseconds patience) {
 }
 
 std::optional<size_t> GlChannel::read(std::span<uint8_t> into, std::chrono::milliseconds patience) {
-  if (!becomesReadable(stream_, patience)) return std::nullopt;
+  // The next process can connect only when this one is gone, though a child of it may keep the socket open.
+  const bool succeeded = becomesReadable(listener_, {});
+  if (!becomesReadable(stream_, succeeded ? std::chrono::milliseconds(0) : patience)) {
+    return succeeded ? std::optional<size_t>(0) : std::nullopt;
+  }
   return std::max<ssize_t>(recv(stream_.get(), into.data(), into.size(), 0), 0);
 }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 #include <string_view>
+#include <vector>
 
 #include "core/error.h"
 #include "media/pixels.h"
@@ -40,6 +41,37 @@ class Packing {
                                                 GL_PACK_SKIP_PIXELS};
   std::array<GLint, kNames.size()> values_{};
   GLint buffer_ = integer(GL_PIXEL_PACK_BUFFER_BINDING);
+};
+
+// Desktop OpenGL may swap the bytes that it packs, and its compatibility profile may scale and map colours.
+class PlainTransfer {
+ public:
+  explicit PlainTransfer(bool embedded) {
+    if (embedded) return;
+    swaps_ = integer(GL_PACK_SWAP_BYTES) != 0;
+    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 0);
+    if ((integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0) return;
+    for (const GLenum name : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE}) reset(name, 1);
+    for (const GLenum name : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_MAP_COLOR}) reset(name, 0);
+  }
+  PlainTransfer(const PlainTransfer&) = delete;
+  PlainTransfer& operator=(const PlainTransfer&) = delete;
+  ~PlainTransfer() {
+    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 1);
+    for (const auto& [name, value] : changed_) glPixelTransferf(name, value);
+  }
+
+ private:
+  void reset(GLenum name, GLfloat plain) {
+    GLfloat value = plain;
+    glGetFloatv(name, &value);
+    if (value == plain) return;
+    changed_.emplace_back(name, value);
+    glPixelTransferf(name, plain);
+  }
+
+  bool swaps_ = false;
+  std::vector<std::pair<GLenum, GLfloat>> changed_;
 };
 
 // Reads from the window's back buffer until it goes.
@@ -146,6 +178,7 @@ const PictureFormat& GlReader::start(int width, int height, bool window, bool fo
   const char* name = deep ? (embedded_ ? "x2bgr10le" : "x2rgb10le") : (embedded_ ? "rgb0" : "bgr0");
   format_ = {width, height, format_.layout.name == name ? format_.layout : layoutOfPixelFormat(name)};
   mask_ = deep ? 0x3fffffff : 0xffffff;
+  const PlainTransfer transfer(embedded_);
   glReadPixels(0, 0, width, height, embedded_ ? GL_RGBA : GL_BGRA,
                deep ? GL_UNSIGNED_INT_2_10_10_10_REV : GL_UNSIGNED_BYTE, nullptr);
   dropFence();

@@ -76,7 +76,10 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   const SignalWatcher signals(interruption);
   const ThreadLimit limit(flags.resources.threads);
   OutputGuard guard(flags.force);
-  for (const Task& task : batch.tasks) guard.protectInput(task.input);
+  for (const Task& task : batch.tasks) {
+    guard.protectInput(task.input);
+    guard.reserve(task.output);
+  }
   for (const std::string& path : batch.otherInputs) guard.protectInput(path);
   Console console(tool, flags, batch);
 

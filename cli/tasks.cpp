@@ -7,6 +7,7 @@
 
 #include "media/source.h"
 #include "pipeline/export_names.h"
+#include "pipeline/output_file.h"
 #include "pipeline/values.h"
 
 namespace rdv::cli {
@@ -56,12 +57,10 @@ std::string stemOf(const std::string& path, bool sequence) {
 
 // The first input to claim an output has it, also in a run that resumes.
 void refuseSharedOutputs(std::vector<Task>& tasks) {
-  std::map<fs::path, std::string> owners;
+  std::map<std::string, std::string> owners;
   for (Task& task : tasks) {
     if (task.error) continue;
-    std::error_code failure;
-    const fs::path path = fs::weakly_canonical(fs::absolute(task.output, failure), failure);
-    const auto [owner, first] = owners.try_emplace(failure ? fs::path(task.output) : path, task.input);
+    const auto [owner, first] = owners.try_emplace(plainPath(task.output), task.input);
     if (first) continue;
     task.error = Error(Fault::kFailed, task.output + " is the output of another input, " + owner->second);
   }

@@ -8,6 +8,7 @@ extern "C" {
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <span>
 
@@ -20,6 +21,36 @@ namespace {
 constexpr int kLargestSingleRead = 48'000'000;
 
 std::string rateText(Rational rate) { return fmt::format("{}/{}", rate.num, rate.den); }
+
+// FFmpeg would look at many seconds of a live pipe before the first frame could be written.
+class Patience {
+ public:
+  explicit Patience(bool limited) : limited_(limited) {}
+
+  // The time counts from the first call.
+  bool spent() {
+    constexpr std::chrono::milliseconds kLongest{700};
+    const auto now = std::chrono::steady_clock::now();
+    start_ = std::min(start_, now);
+    return limited_ && now - start_ > kLongest;
+  }
+
+ private:
+  bool limited_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::time_point::max();
+};
+
+// Returns FFmpeg's score or error. A slow pipe makes do with a weak guess.
+int guessFormat(const InputFile& file, const std::string& name, const AVInputFormat*& format) {
+  constexpr unsigned kMostBytes = 1 << 20;
+  Patience patience(true);
+  for (unsigned bytes = file.size() ? kMostBytes : 2048;; bytes *= 2) {
+    format = nullptr;
+    const int score = av_probe_input_buffer2(file.io(), &format, name.c_str(), nullptr, 0, bytes);
+    const bool late = patience.spent();
+    if (score > AVPROBE_SCORE_RETRY || bytes == kMostBytes || (late && score > 1)) return score;
+  }
+}
 
 }  // namespace
 
@@ -36,9 +67,12 @@ Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::Erro
   }
   // These state their rate, so there is no need to read frames to guess it.
   if (is("nut") || is("rawvideo") || is("yuv4mpegpipe")) container_->fps_probe_size = 0;
+  Patience patience(file_ && !file_->size());
+  container_->interrupt_callback = {[](void* own) { return static_cast<Patience*>(own)->spent() ? 1 : 0; }, &patience};
   const int found = avformat_find_stream_info(container_.get(), nullptr);
+  container_->interrupt_callback = {};
   checkReads();
-  av::check(found, "find the streams");
+  if (found != AVERROR_EXIT) av::check(found, "find the streams");
   findVideo();
 }
 
@@ -53,7 +87,7 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
   } else {
     // Only the extension may guide the guess: a "%d" in the name would make it an image sequence.
     const std::string hint = "input" + std::filesystem::path(path).extension().string();
-    const int score = av_probe_input_buffer2(file_->io(), &format, hint.c_str(), nullptr, 0, 0);
+    const int score = guessFormat(*file_, hint, format);
     checkReads();
     if (score < 0) {
       throw Error(Fault::kFailed, file_->io()->bytes_read == 0 ? "the input is empty"

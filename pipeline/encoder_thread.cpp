@@ -41,7 +41,9 @@ void EncoderThread::run(FrameEncoder& encoder, const FrameEncoder::Deliver& deli
 }
 
 void EncoderThread::push(Item item) {
-  if (!queue_.push(item, item.track || item.unchanged() ? 0 : 1)) running_.get();
+  if (queue_.push(item, item.track || item.unchanged() ? 0 : 1)) return;
+  running_.get();
+  throw Error(Fault::kFailed, "the recording has been finished");
 }
 
 void EncoderThread::finish() {

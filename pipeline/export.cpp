@@ -83,7 +83,13 @@ class Exporter final : public Consumer {
                   "export to a file, or take the parts with --frames")
           .atFrame(frame.number);
     }
-    return nameOfPart(report_.output, files_.size() + 1);
+    std::string name = nameOfPart(report_.output, files_.size() + 1);
+    if (context_.guard.isReserved(name)) {
+      throw Error(Fault::kFailed,
+                  "the size or pixel format changes here, and " + name + " is the output of another input")
+          .atFrame(frame.number);
+    }
+    return name;
   }
 
   void beginFile(const Frame& frame) {
@@ -150,15 +156,28 @@ void checkVerifiable(const ExportOptions& options, const Report& report) {
   }
 }
 
-// An export gets its name only when it is complete.
-bool alreadyMade(const RdvInput& input, const Report& report) {
-  if (!input.survey() || input.survey()->flaw || isStandardOutput(report.output) || isStream(report.output))
-    return false;
+bool isNoOlder(const std::string& output, const std::string& input) {
+  namespace fs = std::filesystem;
   std::error_code noOutput;
   std::error_code noInput;
-  const bool newer = std::filesystem::last_write_time(report.output, noOutput) >=
-                     std::filesystem::last_write_time(report.input, noInput);
-  return !noOutput && !noInput && newer && std::filesystem::is_regular_file(report.output, noOutput);
+  const bool newer = fs::last_write_time(output, noOutput) >= fs::last_write_time(input, noInput);
+  return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
+}
+
+// An export gets its name only when it is complete.
+bool alreadyMade(const RdvInput& input, const ConversionOptions& conversions, const Report& report) {
+  const std::optional<Survey>& survey = input.survey();
+  if (!survey || survey->flaw || isStandardOutput(report.output) || !isNoOlder(report.output, report.input))
+    return false;
+  const bool converted = conversions.pixelFormat || isForSharing(conversions.kind);
+  const std::vector<Segment>& segments = survey->index.segments;
+  for (size_t i = 1, parts = 1; i < segments.size(); ++i) {
+    const PictureFormat& was = segments[i - 1].video.format;
+    const PictureFormat& now = segments[i].video.format;
+    const bool splits = converted ? was.width != now.width || was.height != now.height : was != now;
+    if (splits && !isNoOlder(nameOfPart(report.output, ++parts), report.input)) return false;
+  }
+  return true;
 }
 
 // One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
@@ -186,7 +205,7 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
   input.describeIn(report);
-  report.skipped = options.skipExisting && alreadyMade(input, report);
+  report.skipped = options.skipExisting && alreadyMade(input, options.conversions, report);
   if (report.skipped) return;
   context.guard.check(report.output);
   if (options.conversions.indexed()) options.conversions.palette = paletteOf(options.input, context, report);

@@ -63,6 +63,12 @@ bool isStream(const std::string& path) {
   return status && !S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode);
 }
 
+std::string plainPath(const std::string& path) {
+  std::error_code failure;
+  const fs::path plain = fs::weakly_canonical(fs::absolute(path, failure), failure);
+  return failure ? path : plain.native();
+}
+
 bool isBeingRecorded(int descriptor) {
   Lock lock = recordingLock();
   return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;

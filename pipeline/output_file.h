@@ -16,16 +16,22 @@ bool isStandardOutput(const std::string& path);
 // A pipe, a socket or a device: something that cannot be read twice. "-" is standard input.
 bool isStream(const std::string& path);
 
+// Absolute and without links, as far as it exists.
+std::string plainPath(const std::string& path);
+
 // Whether a process is writing this file in place. A recording of an idle screen shows no other sign of life.
 bool isBeingRecorded(int descriptor);
 
 // Which files one run of a tool may write. Files are known by their identity, so links change nothing. Safe on any
-// thread, once the inputs are protected.
+// thread, once the inputs are protected and the names reserved.
 class OutputGuard {
  public:
   explicit OutputGuard(bool force) : force_(force) {}
 
   void protectInput(const std::string& path);
+  // For one job's output, so that no other takes the name for a further file.
+  void reserve(const std::string& path) { reserved_.insert(plainPath(path)); }
+  [[nodiscard]] bool isReserved(const std::string& path) const { return reserved_.contains(plainPath(path)); }
   // Runs `place`, which gives an output that name, unless another output of this run has it.
   void placeOutput(const std::string& path, const std::function<void()>& place);
 
@@ -38,6 +44,7 @@ class OutputGuard {
 
   bool force_;
   std::set<Identity> inputs_;
+  std::set<std::string> reserved_;
   mutable std::mutex mutex_;
   std::set<Identity> outputs_;
 };

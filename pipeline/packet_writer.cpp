@@ -42,6 +42,7 @@ void PacketWriter::write(PacketBatch& batch) {
 }
 
 void PacketWriter::finish(const Origin& origin) {
+  if (!writing_.valid()) throw Error(Fault::kFailed, "cannot write after an earlier failure").inFile(name_);
   origin_ = origin;
   queue_.close();
   writing_.get();

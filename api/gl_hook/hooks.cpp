@@ -1,5 +1,5 @@
-// Stands in for the functions of GLX and EGL that swap buffers or end a context, however a program finds them: by
-// linking, by dlsym, or by a GetProcAddress function.
+// Stands in for the functions of GLX and EGL that swap buffers or end a context or a window, however a program finds
+// them: by linking, by dlsym, or by a GetProcAddress function.
 
 #include <dlfcn.h>
 
@@ -18,7 +18,7 @@ using Handle = void*;            // a display, a context, or a surface of EGL
 using Drawable = unsigned long;  // of X11
 using Lookup = void* (*)(void*, const char*);
 
-constexpr std::array kLibraries{"libGL.so.1", "libGLX.so.0", "libEGL.so.1"};
+constexpr std::array kLibraries{"libGL.so.1", "libGLX.so.0", "libEGL.so.1", "libX11.so.6"};
 constexpr int kGlxWidth = 0x801d;
 constexpr int kGlxHeight = 0x801e;
 constexpr int kEglHeight = 0x3056;
@@ -131,6 +131,21 @@ RDV_HOOK unsigned eglDestroyContext(Handle display, Handle context) {
 }
 RDV_HOOK unsigned eglTerminate(Handle display) { return endContext<unsigned>(__func__, display); }
 
+RDV_HOOK int XDestroyWindow(Handle display, Drawable window) {  // NOLINT(readability-identifier-naming)
+  rdv::hook::beforeSurfaceEnd(window);
+  return call<int>(__func__, display, window);
+}
+
+RDV_HOOK void glXDestroyWindow(Handle display, Drawable window) {
+  rdv::hook::beforeSurfaceEnd(window);
+  call<void>(__func__, display, window);
+}
+
+RDV_HOOK unsigned eglDestroySurface(Handle display, Handle surface) {
+  rdv::hook::beforeSurfaceEnd(reinterpret_cast<uintptr_t>(surface));
+  return call<unsigned>(__func__, display, surface);
+}
+
 RDV_HOOK void* glXGetProcAddress(const char* name) { return getAddress(__func__, name); }
 RDV_HOOK void* glXGetProcAddressARB(const char* name) { return getAddress(__func__, name); }
 RDV_HOOK void* eglGetProcAddress(const char* name) { return getAddress(__func__, name); }
@@ -138,7 +153,8 @@ RDV_HOOK void* eglGetProcAddress(const char* name) { return getAddress(__func__,
 namespace {
 
 void* hookNamed(const char* name) {
-  if (name == nullptr || (std::strncmp(name, "glX", 3) != 0 && std::strncmp(name, "egl", 3) != 0)) return nullptr;
+  if (name == nullptr || (name[0] != 'X' && std::strncmp(name, "glX", 3) != 0 && std::strncmp(name, "egl", 3) != 0))
+    return nullptr;
 #define RDV_OFFER(function) \
   if (std::strcmp(name, #function) == 0) return reinterpret_cast<void*>(function)
   RDV_OFFER(glXSwapBuffers);
@@ -151,6 +167,9 @@ void* hookNamed(const char* name) {
   RDV_OFFER(glXDestroyContext);
   RDV_OFFER(eglDestroyContext);
   RDV_OFFER(eglTerminate);
+  RDV_OFFER(XDestroyWindow);
+  RDV_OFFER(glXDestroyWindow);
+  RDV_OFFER(eglDestroySurface);
   RDV_OFFER(glXGetProcAddress);
   RDV_OFFER(glXGetProcAddressARB);
   RDV_OFFER(eglGetProcAddress);

@@ -30,10 +30,11 @@ constexpr int64_t kSecond = 1'000'000'000;
 constexpr int64_t kTick = kSecond / protocol::kTicksPerSecond;
 // A frame's length is not known when it is written, so it is taken to be that of the one before, up to this.
 constexpr int64_t kLongestGuess = kSecond / 10;
-// A light frame has arrived by then. One that has not belongs to a program that will soon swap again.
+// A light frame has arrived by then. One that has not can wait if the program is swapping fast, and so soon will again.
 constexpr int64_t kReadbackPatience = kSecond / 500;
+constexpr int64_t kFastSwaps = kSecond / 20;
 // After which another surface takes over from one that no longer swaps.
-constexpr int64_t kSurfacePatience = kSecond / 2;
+constexpr int64_t kSurfacePatience = 2 * kSecond;
 // For which a viewer's key frame waits for the next swap.
 constexpr int64_t kKeyPatience = kSecond / 10;
 
@@ -52,6 +53,7 @@ struct Process {
   int64_t lastSwap = 0;
   uintptr_t surface = 0;
   int64_t area = 0;
+  bool hurried = false;
   bool keyWanted = false;
   bool started = false;  // a frame has been written
 };
@@ -200,6 +202,7 @@ void beforeSwap(uintptr_t surface, int width, int height) {
   rdv_frame frame = frameAt(time, RDV_GL_SWAP);
   frame.width = width;
   frame.height = height;
+  process.hurried = time - process.lastSwap < kFastSwaps;
   process.lastSwap = time;
   if (!worked(RDV_CALL(rdv_writer_write_gl)(process.writer, &frame)) || process.started) return;
   process.started = true;
@@ -209,11 +212,19 @@ void beforeSwap(uintptr_t surface, int width, int height) {
 }
 
 void afterSwap() {
-  whileRecording([] { return RDV_CALL(rdv_writer_collect_gl)(process.writer, kReadbackPatience); });
+  whileRecording(
+      [] { return RDV_CALL(rdv_writer_collect_gl)(process.writer, process.hurried ? kReadbackPatience : -1); });
 }
 
 void beforeContextChange() {
   whileRecording([] { return RDV_CALL(rdv_writer_collect_gl)(process.writer, -1); });
+}
+
+void beforeSurfaceEnd(uintptr_t surface) {
+  whileRecording([&] {
+    if (surface == process.surface) process.area = 0;
+    return RDV_OK;
+  });
 }
 
 void beforeContextEnd() {

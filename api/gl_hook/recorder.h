@@ -15,5 +15,6 @@ void afterSwap();
 
 void beforeContextChange();
 void beforeContextEnd();
+void beforeSurfaceEnd(uintptr_t surface);
 
 }  // namespace rdv::hook

@@ -128,6 +128,10 @@ class GlRecording final : private ByteSource {
 
 void recordGl(const RecordOptions& options, capture::Command& command, const Context& context, Report& report) {
   context.guard.check(report.output);
+  // The file is made only with the first frame, and the command should not run in vain.
+  if (!isStandardOutput(report.output) && !isStream(report.output)) {
+    const OutputFile trial(report.output, Placement::kBeside, context.guard, context.interruption);
+  }
   GlRecording(options, command, context, report).run();
 }
 

@@ -140,6 +140,22 @@ TEST_F(Library, BadCallsAreNamedAndChangeNothing) {
   EXPECT_EQ(valueIn(ok("rdvdec --verify --json a.rdv"), "frames"), "1");
 }
 
+TEST_F(Library, AnExitFinishesAnOpenWriterAndAnEmptyOneLeavesNoFile) {
+  GTEST_FLAG_SET(death_test_style, "fast");
+  const auto writeAndExit = [&] {
+    std::string pixels;
+    const rdv_frame frame = frameIn(pixels, 640, 480, "rgba");
+    rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "threads=1");
+    for (int i = 0; i < 10; ++i) rdv_writer_write(writer, &frame);
+    std::exit(0);
+  };
+  EXPECT_EXIT(writeAndExit(), testing::ExitedWithCode(0), "");
+  EXPECT_EQ(valueIn(ok("rdvdec --verify --json a.rdv"), "frames"), "10");
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("b.rdv").c_str(), nullptr), RDV_OK);
+  expectFailure(close(), RDV_INVALID, "no frame");
+  EXPECT_THAT(files(), testing::ElementsAre("a.rdv", "clip.raw"));
+}
+
 TEST_F(Library, AClosedPipeIsAnErrorAndNoSignal) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);

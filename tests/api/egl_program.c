@@ -1,6 +1,7 @@
 /* An OpenGL program that knows nothing of rdv. It finds its functions by dlsym, draws with unusual state, prints what
  * it has drawn as RGB, and fails if a swap has changed that state.
- * usage: egl_program gl|es FRAMES WIDTH HEIGHT [IDLE_SECONDS] */
+ * usage: egl_program gl|es FRAMES WIDTH HEIGHT [IDLE_SECONDS]
+ * With QUIET set it prints nothing, and with ORPHAN set it ends abruptly and leaves a child to idle. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(readability-identifier-naming) */
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
@@ -59,6 +60,7 @@ static void draw(int frame, int width, int height) {
 static void print(int width, int height) {
   unsigned char* row = malloc(4 * (size_t)width);
   glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  if (epoxy_is_desktop_gl()) glPixelTransferf(GL_RED_SCALE, 1);
   glPixelStorei(GL_PACK_ROW_LENGTH, 0);
   glPixelStorei(GL_PACK_SKIP_ROWS, 0);
   for (int y = height - 1; y >= 0; --y) {
@@ -84,6 +86,7 @@ int main(int argc, char** argv) {
     if (getenv("QUIET") == NULL) print(width, height);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    if (epoxy_is_desktop_gl()) glPixelTransferf(GL_RED_SCALE, 0.5F);
     glPixelStorei(GL_PACK_ALIGNMENT, 8);
     glPixelStorei(GL_PACK_ROW_LENGTH, 5000);
     glPixelStorei(GL_PACK_SKIP_ROWS, 2);
@@ -93,7 +96,9 @@ int main(int argc, char** argv) {
     require(memcmp(before, after, sizeof before) == 0 && glGetError() == GL_NO_ERROR, "the state has changed");
   }
   fflush(stdout);
+  if (argc > 5 && getenv("ORPHAN") != NULL && fork() != 0) _exit(0);
   if (argc > 5) sleep(number(argv[5]));
+  if (getenv("ORPHAN") != NULL) _exit(0);
   eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglTerminate(display);
   return 0;

@@ -45,6 +45,12 @@ TEST_P(GlCapture, ProgramsInTurnGoIntoOneFile) {
   EXPECT_TRUE(recorded("--frames 3:7") == read("second"));
 }
 
+TEST_P(GlCapture, AChildThatOutlivesItsProgramHoldsNothingUp) {
+  ok("QUIET=1 timeout 15 " + recorder() +
+     "-c dpcm-gr -- sh -c 'ORPHAN=1 egl_program gl 1 40 30 20; egl_program gl 100 400 300'");
+  EXPECT_GE(std::stoi(valueIn(ok("rdvdec --verify --json a.rdv"), "frames")), 100);
+}
+
 TEST_P(GlCapture, TheLastFrameOfAnIdleProgramIsKeptAndServed) {
   ok("(" + recorder() +
      R"(--serve 0 -- egl_program gl 3 40 30 60 >drawn 2>log & echo $! >pid; wait $! || echo $? >status) &
@@ -81,6 +87,7 @@ using GlHook = Workspace;
 TEST_F(GlHook, NeedsNoCppLibraryAndLeavesOtherProgramsAlone) {
   EXPECT_THAT(ok("ldd $RDV_BUILD/lib*/rdv/gl-hook.so"), testing::Not(HasSubstr("libstdc++")));
   fails("rdvrec --gl -o a.rdv -- true", 125, "has shown no frame");
+  fails("rdvrec --gl -o no/a.rdv -- touch ran", 125, "cannot write");
   fails("rdvrec --gl -o a.rdv", 2, "needs a command");
   EXPECT_THAT(files(), testing::ElementsAre("clip.raw"));
 }

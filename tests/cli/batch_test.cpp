@@ -52,8 +52,11 @@ TEST_F(Batch, ASplitExportDoesNotTakeTheNameOfAnother) {
   for (const std::string lanes : {"1", "2"}) {
     const Outcome outcome = run("rdvdec -f a.rdv a-2.rdv --at-once " + lanes);
     EXPECT_EQ(outcome.code, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("a-2.mkv: was just written from another input"));
+    EXPECT_THAT(outcome.err, HasSubstr("a-2.mkv is the output of another input"));
+    EXPECT_EQ(pictureHashes("a-2.mkv").size(), 6);
   }
+  EXPECT_EQ(valueIn(ok("rdvdec -f a.rdv; rdvdec a.rdv --skip-existing --json"), "status"), "\"skipped\"");
+  EXPECT_EQ(valueIn(ok("rm a-2.mkv; rdvdec -f a.rdv --skip-existing --json"), "status"), "\"ok\"");
 }
 
 TEST_F(Batch, AnInterruptedOneResumes) {

@@ -38,6 +38,14 @@ TEST_F(Recording, AFullDiskEndsItEvenWhenIdleAndTheWrittenPartPlays) {
   EXPECT_THAT(outcome.out, testing::StartsWith(frames(0, 2)));
 }
 
+TEST_F(Recording, ASlowPipeIsWrittenWithoutLongProbing) {
+  for (const std::string format : {"png -f image2pipe", "libx264 -tune zerolatency -f mpegts", "flv -f flv"}) {
+    ok("rm -f a.rdv; ff -re -f lavfi -i testsrc=160x120:r=10:d=60 -threads 1 -flush_packets 1 -c:v " + format +
+       " - 2>&- | rdvenc - -o a.rdv & await 'test -s a.rdv'; kill $!; await 'rdvdec --verify a.rdv'");
+    EXPECT_LT(std::stod(valueIn(ok("rdvdec --info --json a.rdv"), "duration")), 4) << format;
+  }
+}
+
 TEST_F(Recording, APartOfAnEndlessPipeEnds) {
   EXPECT_EQ(valueIn(ok("rdvenc /dev/zero $RAW --to 2 -o zero.rdv --json"), "frames"), "20");
 }
