@@ -22,6 +22,7 @@ set(RDV_FOLDERS core container codec gpu media capture net pipeline api player c
 foreach(folder IN LISTS RDV_FOLDERS)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(packaging)
 if(RDV_TESTS)
   add_subdirectory(tests)
 endif()

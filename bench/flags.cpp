@@ -106,10 +106,8 @@ Flags parseFlags(int argc, const char* const* argv) {
   Flags flags;
   for (const CodecEntry& codec : codecs()) flags.plan.codecs.push_back(&codec);
   addFlags(line, flags);
-  bool help = false;
-  line.flag("-h,--help", "", help);
   flags.clips = line.parse(argc, argv);
-  if (help) flags.help = line.help();
+  flags.help = line.help();
   if (flags.allPeers) {
     flags.plan.peers = peerNames();
     flags.plan.gpuPeers = gpu::nvcomp::peers();

@@ -1,6 +1,5 @@
 #include "cli/command_line.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <CLI/App.hpp>
@@ -9,12 +8,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/manual.h"
 #include "core/error.h"
 
 namespace rdv::cli {
 namespace {
-
-constexpr int kNameColumns = 25;
 
 // No flag has a dot in it, so "-clip.mkv" is a file if there is one of that name.
 std::string asArgument(const std::string& text) {
@@ -26,22 +24,22 @@ std::string asArgument(const std::string& text) {
 
 struct CommandLine::State {
   CLI::App app;
-  std::string usage;
-  std::string examples;
-  std::string lines;
+  Manual manual;
+  std::string (*asked)(const Manual&) = nullptr;
   std::vector<std::string> arguments;
 
-  void addLine(std::string names, const std::string& valueName, const std::string& help) {
-    if (help.empty()) return;
-    if (const size_t comma = names.find(','); comma != std::string::npos) names.insert(comma + 1, " ");
-    lines += fmt::format("  {:<{}} {}\n", names + " " + valueName, kNameColumns, help);
+  void addLine(const std::string& names, const std::string& valueName, const std::string& help) {
+    if (!help.empty()) manual.flags.push_back({names, valueName, help});
   }
 };
 
 CommandLine::CommandLine(std::string usage, std::string examples) : state_(std::make_unique<State>()) {
-  state_->usage = std::move(usage);
-  state_->examples = std::move(examples);
+  state_->manual = {std::move(usage), std::move(examples)};
   state_->app.set_help_flag();
+  for (const auto& [names, form] :
+       {std::pair{"-h,--help", &helpText}, {"--help-man", manPage}, {"--help-bash", bashCompletion}}) {
+    state_->app.add_flag_callback(names, [state = state_.get(), form = form] { state->asked = form; });
+  }
   state_->app.add_option("INPUT", state_->arguments);
 }
 
@@ -70,6 +68,8 @@ void CommandLine::repeatable(const std::string& name, const std::string& valueNa
   state_->addLine(name, valueName, help);
 }
 
+void CommandLine::suggest(std::string choices) { state_->manual.flags.back().choices = std::move(choices); }
+
 void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
   for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));
 }
@@ -89,8 +89,6 @@ std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
   return state_->arguments;
 }
 
-std::string CommandLine::help() const {
-  return fmt::format("{}\n\n{}\nExamples:\n{}", state_->usage, state_->lines, state_->examples);
-}
+std::string CommandLine::help() const { return state_->asked == nullptr ? "" : state_->asked(state_->manual); }
 
 }  // namespace rdv::cli

@@ -23,12 +23,15 @@ class CommandLine {
   void option(const std::string& names, const std::string& valueName, const std::string& help, Setter set);
   // `set` runs each time that it is given, with an empty value where none follows.
   void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);
+  // Values of the option added last, with spaces between, for the shell to complete.
+  void suggest(std::string choices);
   // `name` cannot be given with any of `others`, or without `other`.
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);
 
   // Returns the arguments that are not flags. Throws Fault::kUsage.
   std::vector<std::string> parse(int argc, const char* const* argv);
+  // What --help, --help-man or --help-bash has asked for, or nothing.
   [[nodiscard]] std::string help() const;
 
  private:

@@ -39,6 +39,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
               [&](Value v) { flags.output = v; });
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = sinkKindNamed(v); });
+  line.suggest("mkv nut mov avi apng png y4m raw mp4 webm gif");
   line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
   line.option("--fps", "RATE", "a constant rate, for editors",

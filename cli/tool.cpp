@@ -54,6 +54,7 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   Resources& resources = flags.resources;
   line.option("--device", "NAME", "auto (the default), cpu, cuda or cuda:N",
               [&](const std::string& value) { resources.device = parseDevice(value); });
+  line.suggest("auto cpu cuda");
   line.option("-j,--threads", "N", "default: one for each core",
               [&](const std::string& value) { resources.threads = parseThreads(value); });
   if (flags.readsFiles) {
@@ -66,13 +67,11 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   line.flag("-v,--verbose", "also print FFmpeg's messages", flags.verbose);
   line.flag("--plain", "", resources.plain);
   bool version = false;
-  bool help = false;
   line.flag("--version", "print versions and the devices found", version);
-  line.flag("-h,--help", "", help);
 
   std::vector<std::string> inputs = line.parse(argc, argv);
-  if (help || version) {
-    printOut(help ? line.help() : versionText(tool));
+  if (const std::string help = line.help(); !help.empty() || version) {
+    printOut(help.empty() ? versionText(tool) : help);
     return std::nullopt;
   }
   if (inputs.empty() && flags.readsFiles) throw Error(Fault::kUsage, "no input is named");
@@ -83,7 +82,11 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
 void addCodingFlags(CommandLine& line, Coding& coding) {
   using Value = const std::string&;
   line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
+  std::string names;
+  for (const CodecEntry& codec : codecs()) names += fmt::format("{} ", codec.name);
+  line.suggest(names);
   line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { coding.effort = parseEffort(v); });
+  line.suggest("fast default max");
   line.option("--keyint", "TIME", "a key frame at least this often",
               [&](Value v) { coding.keyInterval = parseTime(v); });
 }
