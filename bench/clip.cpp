@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "media/source.h"
+#include "pipeline/frame_reader.h"
 
 namespace rdv::bench {
 namespace {
@@ -15,19 +16,53 @@ namespace {
 // A clip is held twice while its pinned copy or a peer is measured, and the packets need room too.
 uint64_t maxClipBytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 3; }
 
-// Takes the frames, and packs them side by side.
-void append(Clip& clip, std::vector<SourceFrame>& frames) {
-  const PictureFormat& format = clip.video.format;
-  const size_t first = clip.pictures.size();
-  if (const size_t most = maxClipBytes() / format.bytes(); first + frames.size() > most) {
+// Adds an empty picture for the frame. False, with a warning, where the clip has to end before it.
+bool addPicture(Clip& clip, int64_t number, const VideoDescription& video, FrameTime time) {
+  if (clip.pictures.empty()) clip.video = video;
+  if (video.format != clip.video.format) {
+    clip.warnings.push_back(fmt::format("the picture changes its size or format at frame {}; stopping there", number));
+    return false;
+  }
+  if (const size_t most = maxClipBytes() / video.format.bytes(); clip.pictures.size() >= most) {
     throw Error(Fault::kFailed, fmt::format("too long to hold in memory; take a part with --frames :{}", most));
   }
-  for (const SourceFrame& frame : frames) {
-    clip.pictures.emplace_back(format);
-    clip.times.push_back(frame.time());
+  clip.pictures.emplace_back(video.format);
+  clip.times.push_back(time);
+  return true;
+}
+
+Clip loadRdv(const std::string& path, FrameRange range) {
+  FrameReader file(path, kDefaultMaxMemory);
+  Clip clip;
+  for (int64_t n = range.first; n < std::min(range.end, file.survey().index.frames) && clip.warnings.empty(); ++n) {
+    file.read(n, std::nullopt, Delivery::kHost, [&](const Frame& frame) {
+      if (!addPicture(clip, n, *frame.video, frame.time)) return;
+      copyPixels(clip.video.format, frame.picture, clip.pictures.back().mutableView());
+    });
   }
-  parallelFor(frames.size(), [&](size_t i) { frames[i].packInto(clip.pictures[first + i].mutableView()); });
-  frames.clear();
+  return clip;
+}
+
+Clip loadMedia(const std::string& path, FrameRange range) {
+  Source source(path, {.audio = false, .subtitles = false});
+  Clip clip{.metadata = source.metadata()};
+  std::vector<SourceFrame> waiting;
+  const auto packSideBySide = [&] {
+    const std::span pictures = std::span(clip.pictures).last(waiting.size());
+    parallelFor(waiting.size(), [&](size_t i) { waiting[i].packInto(pictures[i].mutableView()); });
+    waiting.clear();
+  };
+  for (int64_t number = 0; number < range.end; ++number) {
+    const std::optional<SourceItem> item = source.next();
+    if (!item) break;
+    if (number < range.first) continue;
+    const auto& frame = std::get<SourceFrame>(*item);
+    if (!addPicture(clip, number, frame.description(), frame.time())) break;
+    waiting.push_back(frame);
+    if (std::ssize(waiting) == threadCount()) packSideBySide();
+  }
+  packSideBySide();
+  return clip;
 }
 
 std::vector<size_t> changedFrames(const Clip& clip) {
@@ -53,24 +88,7 @@ double Clip::duration() const {
 }
 
 Clip loadClip(const std::string& path, FrameRange range) {
-  Source source(path, {.audio = false, .subtitles = false});
-  Clip clip{.metadata = source.metadata()};
-  std::vector<SourceFrame> waiting;
-  for (int64_t number = 0; number < range.end; ++number) {
-    const std::optional<SourceItem> item = source.next();
-    if (!item) break;
-    if (number < range.first) continue;
-    const auto& frame = std::get<SourceFrame>(*item);
-    if (number == range.first) clip.video = frame.description();
-    if (frame.description().format != clip.video.format) {
-      clip.warnings.push_back(
-          fmt::format("the picture changes its size or format at frame {}; stopping there", number));
-      break;
-    }
-    waiting.push_back(frame);
-    if (std::ssize(waiting) == threadCount()) append(clip, waiting);
-  }
-  if (!waiting.empty()) append(clip, waiting);
+  Clip clip = looksLikeRdv(path, [] { return false; }) ? loadRdv(path, range) : loadMedia(path, range);
   if (clip.pictures.empty()) throw Error(Fault::kFailed, "no frame lies in the part asked for");
   clip.changed = changedFrames(clip);
   return clip;

@@ -63,8 +63,8 @@ TEST(BenchCommand, ReportsEveryCombinationAsJson) {
 }
 
 TEST(BenchCommand, CountsTheBytesThatRdvencWrites) {
-  // From a pipe, rdvenc adds no stamp of the source file.
-  const Outcome written = withClip("cat clip.nut | rdvenc - -q -c rdvideo -o - | wc -c");
+  // From standard input, rdvenc adds no stamp of the source file.
+  const Outcome written = withClip("rdvenc - -q -c rdvideo -o - <clip.nut | wc -c");
   const Outcome measured = withClip("rdvbench clip.nut -c rdvideo --device cpu --seconds 0 --json");
   EXPECT_EQ(json::parse(measured.out).at("results").at(0).at("bytes"), std::stoi(written.out));
 }
