@@ -18,7 +18,9 @@ extern "C" {
 #include "tests/support/layouts.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): LeakSanitizer asks for this name
-extern "C" const char* __lsan_default_options() { return "suppressions=" RDV_SOURCES "/tests/support/leaks.txt"; }
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_options() {
+  return "suppressions=" RDV_SOURCES "/tests/support/leaks.txt";
+}
 
 namespace rdv::player {
 namespace {
