@@ -55,6 +55,12 @@ Muxer::Muxer(const char* name, std::optional<int> descriptor)
   container->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
 }
 
+Muxer::~Muxer() {
+  // FFmpeg 5's GIF muxer frees its last packet only in its trailer, which here goes nowhere.
+  error_ = ECANCELED;
+  if (open_ && std::string_view(container_->oformat->name) == "gif") av_write_trailer(container_.get());
+}
+
 int Muxer::onWrite(void* self, av::WrittenByte* from, int size) {
   auto& muxer = *static_cast<Muxer*>(self);
   if (muxer.descriptor_ && muxer.error_ == 0) muxer.error_ = writeAll(*muxer.descriptor_, from, size);
@@ -100,7 +106,10 @@ void Muxer::putIndexFirst(bool alsoInFile) {
   av::check(av_opt_set(container_->priv_data, "movflags", flags, 0), "set up the muxer");
 }
 
-void Muxer::start() { check(avformat_write_header(container_.get(), nullptr)); }
+void Muxer::start() {
+  check(avformat_write_header(container_.get(), nullptr));
+  open_ = true;
+}
 
 bool Muxer::write(AVPacket& packet, bool allowNegative) {
   std::optional<int64_t>& last = lastDts_.at(packet.stream_index);
@@ -116,6 +125,7 @@ bool Muxer::write(AVPacket& packet, bool allowNegative) {
 }
 
 void Muxer::finish() {
+  open_ = false;
   const int result = av_write_trailer(container_.get());
   avio_flush(io_.get());
   check(result);

@@ -15,7 +15,7 @@ class Muxer {
   Muxer(const char* name, std::optional<int> descriptor);
   Muxer(const Muxer&) = delete;
   Muxer& operator=(const Muxer&) = delete;
-  ~Muxer() = default;
+  ~Muxer();
 
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   AVStream& addStream(const AVCodecParameters& parameters, Rational timeBase);
@@ -41,6 +41,7 @@ class Muxer {
   uint64_t position_ = 0;
   uint64_t end_ = 0;
   int error_ = 0;
+  bool open_ = false;  // between the header and the trailer
   std::vector<std::optional<int64_t>> lastDts_;
   av::ErrorWatch log_;
   av::Owned<AVIOContext> io_;

@@ -17,11 +17,6 @@ extern "C" {
 #include "tests/support/gpu.h"
 #include "tests/support/layouts.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): LeakSanitizer asks for this name
-extern "C" [[gnu::visibility("default")]] const char* __lsan_default_options() {
-  return "suppressions=" RDV_SOURCES "/tests/support/leaks.txt";
-}
-
 namespace rdv::player {
 namespace {
 

@@ -25,8 +25,6 @@ examples() { bash -e -o pipefail <(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$RDV_SO
 export PARALLEL_HOME=$PWD/..
 unset DISPLAY WAYLAND_DISPLAY
 export SDL_AUDIODRIVER=dummy
-# Mesa and SDL leak what their unloaded drivers took.
-export LSAN_OPTIONS=suppressions=$RDV_SOURCES/tests/support/leaks.txt:print_suppressions=0
 trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
 display() {
   Xvfb -displayfd 9 -noreset -nolisten tcp -screen 0 "$@" 9>../display >/dev/null 2>&1 &
