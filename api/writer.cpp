@@ -73,10 +73,6 @@ Writer::~Writer() { Running::remove(*this); }
 
 Writer::Writer(const char* options) : devicePool_(gpu::allocateDevice) {
   using Value = const std::string&;
-  const auto setRate = [&](Value v) {
-    const Rational rate = parseFrameRate(v);
-    tick_ = {rate.den, rate.num};
-  };
   const auto setOverwrite = [&](Value v) {
     require(v == "0" || v == "1", "overwrite is 0 or 1");
     overwrite_ = v == "1";
@@ -85,7 +81,7 @@ Writer::Writer(const char* options) : devicePool_(gpu::allocateDevice) {
                {{"codec", [&](Value v) { coding_.codec = &findCodec(v); }},
                 {"effort", [&](Value v) { coding_.effort = parseEffort(v); }},
                 {"keyint", [&](Value v) { coding_.keyInterval = parseTime(v); }},
-                {"rate", setRate},
+                {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
                 {"overwrite", setOverwrite}});
 }
 

@@ -53,7 +53,6 @@ Metadata parseHead(Bytes body) {
 
 std::optional<int64_t> Sync::wallClockAt(int64_t ticks, Rational timeBase) const {
   if (!wallClock) return std::nullopt;
-  constexpr Rational kMicrosecond{1, 1'000'000};
   const int64_t start = rescaleDown(pts, video.timeBase, kMicrosecond);
   return wrappingAdd(*wallClock, wrappingSub(rescaleDown(ticks, timeBase, kMicrosecond), start));
 }

@@ -59,7 +59,7 @@ std::string clockText(double seconds) {
 std::string utcText(int64_t microseconds) {
   constexpr int64_t kMillion = 1'000'000;
   const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
-  const time_t seconds = rescaleDown(microseconds, {1, kMillion}, {1, 1});
+  const time_t seconds = rescaleDown(microseconds, kMicrosecond, {1, 1});
   tm parts{};
   gmtime_r(&seconds, &parts);
   std::array<char, 64> text{};

@@ -20,4 +20,9 @@ int64_t rescaleDown(int64_t ticks, Rational from, Rational to) {
       std::clamp<Wide>(floor, std::numeric_limits<int64_t>::min(), std::numeric_limits<int64_t>::max()));
 }
 
+Nanoseconds toNanoseconds(int64_t ticks, Rational timeBase) {
+  constexpr Nanoseconds kLimit = std::numeric_limits<Nanoseconds>::max() / 2;
+  return std::clamp(rescaleDown(ticks, timeBase, kNanosecond), -kLimit, kLimit);
+}
+
 }  // namespace rdv

@@ -11,6 +11,14 @@ struct Rational {
   bool operator==(const Rational&) const = default;
 };
 
+// A rate gives the length of its tick, and that length the rate.
+constexpr Rational reciprocal(Rational value) { return {value.den, value.num}; }
+
+using Nanoseconds = int64_t;
+inline constexpr Rational kNanosecond{1, 1'000'000'000};
+inline constexpr Rational kMicrosecond{1, 1'000'000};
+inline constexpr Nanoseconds kNanosecondsPerMicrosecond = 1000;
+
 // In ticks of the stream's time base.
 struct FrameTime {
   int64_t pts = 0;
@@ -34,5 +42,8 @@ constexpr bool isBelievable(Rational frameRate) {
 
 // The last tick of `to` that is not after `ticks` of `from`, saturated. Both time bases are positive.
 int64_t rescaleDown(int64_t ticks, Rational from, Rational to);
+
+// Rounded down, and kept small enough that the sum or difference of two results cannot overflow.
+Nanoseconds toNanoseconds(int64_t ticks, Rational timeBase);
 
 }  // namespace rdv

@@ -7,10 +7,8 @@
 namespace rdv {
 namespace {
 
-constexpr AVRational kMicrosecond{1, AV_TIME_BASE};
-
 int64_t microsecondsOf(int64_t ticks, const AVStream& stream) {
-  return av_rescale_q(ticks, stream.time_base, kMicrosecond);
+  return av_rescale_q(ticks, stream.time_base, av::toAv(kMicrosecond));
 }
 
 }  // namespace
@@ -33,7 +31,7 @@ void ClockRestarts::apply(AVPacket& packet, const AVStream& stream) {
   // Subtitles are too sparse to show a restart themselves.
   const bool sparse = stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
   const size_t restarts = sparse ? shifts_.size() - 1 : restartsBefore(packet, stream);
-  const int64_t shift = av_rescale_q(shifts_[restarts], kMicrosecond, stream.time_base);
+  const int64_t shift = av_rescale_q(shifts_[restarts], av::toAv(kMicrosecond), stream.time_base);
   if (packet.pts != AV_NOPTS_VALUE) packet.pts = av_sat_add64(packet.pts, shift);
   if (packet.dts != AV_NOPTS_VALUE) packet.dts = av_sat_add64(packet.dts, shift);
 }

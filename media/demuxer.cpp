@@ -156,7 +156,7 @@ std::optional<int64_t> Demuxer::statedEnd() const {
   if (!is("matroska,webm") || tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
     return std::nullopt;
   }
-  return av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
+  return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);
 }
 
 void Demuxer::checkReads() const {

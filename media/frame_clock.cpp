@@ -5,7 +5,6 @@
 namespace rdv {
 namespace {
 
-constexpr Rational kDefaultStep{1, 25};
 // Far beyond any recording, and small enough that sums of a few such values cannot overflow.
 constexpr int64_t kMaxTicks = int64_t{1} << 60;
 
@@ -14,8 +13,7 @@ int64_t bounded(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks)
 }  // namespace
 
 FrameClock::FrameClock(Rational timeBase, Rational frameRate)
-    : step_(std::max<int64_t>(
-          1, rescaleDown(1, frameRate.num > 0 ? Rational{frameRate.den, frameRate.num} : kDefaultStep, timeBase))) {}
+    : step_(std::max<int64_t>(1, rescaleDown(1, frameStep(frameRate), timeBase))) {}
 
 FrameTime FrameClock::next(std::optional<int64_t> pts, int64_t duration) {
   const int64_t expected = last_ ? bounded(last_->pts + (last_->duration > 0 ? last_->duration : step_)) : 0;

@@ -7,6 +7,9 @@
 
 namespace rdv {
 
+// The seconds from one frame to the next. An unknown rate counts as 25 frames a second, as it does in FFmpeg.
+constexpr Rational frameStep(Rational frameRate) { return frameRate.num > 0 ? reciprocal(frameRate) : Rational{1, 25}; }
+
 // Gives every frame its own timestamp, and derives those that the input lacks.
 class FrameClock {
  public:

@@ -14,6 +14,7 @@ extern "C" {
 #include <utility>
 
 #include "core/error.h"
+#include "media/frame_clock.h"
 #include "media/sink_kinds.h"
 #include "media/sink_streams.h"
 #include "media/tracks.h"
@@ -145,8 +146,8 @@ class Sink::Writer {
 
   // Whether a span differs from one step of the stated rate by more than rounding explains.
   [[nodiscard]] bool offRate(int64_t ticks) const {
-    const AVRational rate = video.frameRate.num > 0 ? av::toAv(video.frameRate) : AVRational{25, 1};
-    return std::abs(av_sat_sub64(ticks, av_rescale_q(1, av_inv_q(rate), av::toAv(video.timeBase)))) > 1;
+    const AVRational step = av::toAv(frameStep(video.frameRate));
+    return std::abs(av_sat_sub64(ticks, av_rescale_q(1, step, av::toAv(video.timeBase)))) > 1;
   }
 
   void noteRounding(int64_t pts) {

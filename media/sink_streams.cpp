@@ -8,6 +8,7 @@ extern "C" {
 
 #include <algorithm>
 
+#include "media/frame_clock.h"
 #include "media/sink_kinds.h"
 #include "media/tracks.h"
 
@@ -71,7 +72,7 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
   encoder.describe(*parameters);
   constexpr std::array kFieldOrders{AV_FIELD_UNKNOWN, AV_FIELD_PROGRESSIVE, AV_FIELD_TT, AV_FIELD_BB};
   parameters->field_order = kFieldOrders.at(static_cast<size_t>(video.fieldOrder));
-  const Rational step = video.frameRate.num > 0 ? Rational{video.frameRate.den, video.frameRate.num} : Rational{1, 25};
+  const Rational step = frameStep(video.frameRate);
   AVStream& stream =
       muxer.addStream(*parameters, traitsOf(settings.kind).timing == Timing::kNone ? step : tickOf(settings));
   stream.avg_frame_rate = av::toAv(video.frameRate);

@@ -8,6 +8,8 @@ extern "C" {
 
 #include <algorithm>
 
+#include "media/frame_clock.h"
+
 namespace rdv {
 namespace {
 
@@ -32,7 +34,7 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   codec->height = video.format.height;
   codec->pix_fmt = coding.pixelFormat;
   // A rate that is only the source's time base would make a stream claim a level that no browser plays.
-  codec->time_base = isBelievable(video.frameRate) ? av_inv_q(av::toAv(video.frameRate)) : AVRational{1, 25};
+  codec->time_base = av::toAv(frameStep(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
   codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
   codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
   codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);

@@ -14,7 +14,7 @@ constexpr Nanoseconds kLongestMerged = 600'000'000'000;
 }  // namespace
 
 ConstantRate::ConstantRate(Rational rate, bool merges, Metadata& metadata, Consumer& next)
-    : tick_{rate.den, rate.num}, merges_(merges), metadata_(metadata), next_(next) {}
+    : tick_(reciprocal(rate)), merges_(merges), metadata_(metadata), next_(next) {}
 
 void ConstantRate::take(const Frame& frame) {
   if (!first_) start(frame);
@@ -52,7 +52,7 @@ void ConstantRate::hold(const Frame& frame) {
   if (std::exchange(given_, frame.video) != frame.video) {
     auto video = std::make_shared<VideoDescription>(*frame.video);
     video->timeBase = tick_;
-    video->frameRate = {tick_.den, tick_.num};
+    video->frameRate = reciprocal(tick_);
     held_.video = std::move(video);
   }
   copyPixels(given_->format, frame.picture, picture_->mutableView());

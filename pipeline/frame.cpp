@@ -11,7 +11,7 @@ Nanoseconds Frame::end() const {
 }
 
 VideoDescription screenVideo(const PictureFormat& format, Rational tick) {
-  const Rational rate{tick.den, tick.num};
+  const Rational rate = reciprocal(tick);
   return {.format = format,
           .timeBase = tick,
           .frameRate = isBelievable(rate) ? rate : Rational{},

@@ -7,7 +7,6 @@
 #include "core/packet.h"
 #include "core/stream.h"
 #include "media/source.h"
-#include "pipeline/selection.h"
 
 namespace rdv {
 

@@ -127,8 +127,7 @@ const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number
   const Selection& selection = cutter.selection();
   if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
   // A key frame's time may have fallen below that of a frame before it, which is then the one that shows.
-  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) -
-                             toSeconds(kLongestFall, {1, 1'000'000}));
+  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) - toSeconds(kLongestFall, kMicrosecond));
 }
 
 }  // namespace rdv

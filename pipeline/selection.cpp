@@ -5,18 +5,12 @@
 namespace rdv {
 namespace {
 
-constexpr Nanoseconds kTimeLimit = std::numeric_limits<Nanoseconds>::max() / 2;
-
 // The first range that ends after `number`.
 auto rangeFor(const std::vector<FrameRange>& ranges, int64_t number) {
   return std::ranges::upper_bound(ranges, number, {}, &FrameRange::end);
 }
 
 }  // namespace
-
-Nanoseconds toNanoseconds(int64_t ticks, Rational timeBase) {
-  return std::clamp(rescaleDown(ticks, timeBase, kNanosecond), -kTimeLimit, kTimeLimit);
-}
 
 std::vector<FrameRange> merged(std::vector<FrameRange> ranges) {
   std::ranges::sort(ranges, {}, &FrameRange::first);

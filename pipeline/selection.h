@@ -9,13 +9,6 @@
 
 namespace rdv {
 
-using Nanoseconds = int64_t;
-inline constexpr Rational kNanosecond{1, 1'000'000'000};
-inline constexpr Nanoseconds kNanosecondsPerMicrosecond = 1000;
-
-// Rounded down, and kept small enough that the sum or difference of two results cannot overflow.
-Nanoseconds toNanoseconds(int64_t ticks, Rational timeBase);
-
 struct FrameRange {
   static constexpr int64_t kOpen = std::numeric_limits<int64_t>::max();
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/stream.h"
-#include "pipeline/selection.h"
 
 namespace rdv {
 

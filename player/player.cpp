@@ -35,7 +35,6 @@ class Delays {
   }
 
  private:
-  static constexpr Rational kMicrosecond{1, 1'000'000};
   static constexpr size_t kKept = 512;
   std::vector<double> latest_;
 };

@@ -29,7 +29,7 @@ class GlRecording final : private ByteSource {
         command_(command),
         report_(report),
         take_(options, command, context, report, [this] { channel_.askForKey(); }) {
-    const Nanoseconds period = options.rate ? toNanoseconds(1, {options.rate->den, options.rate->num}) : 0;
+    const Nanoseconds period = options.rate ? toNanoseconds(1, reciprocal(*options.rate)) : 0;
     command.start(
         channel_.variables(writerOptions(options.coding, context.resources), std::chrono::nanoseconds(period)));
   }

@@ -28,8 +28,7 @@ class ScreenRecording {
       : options_(options),
         command_(command),
         report_(report),
-        rate_(options.rate.value_or(kUsualRate)),
-        tick_{rate_.den, rate_.num},
+        tick_(reciprocal(options.rate.value_or(kUsualRate))),
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
         first_(*screen_.grab().value().format),
         pool_(allocatorFor(context.resources.device)),
@@ -110,7 +109,6 @@ class ScreenRecording {
   const RecordOptions& options_;
   capture::Command& command_;
   Report& report_;
-  Rational rate_;
   Rational tick_;
   int64_t endTick_ = INT64_MAX;
   int64_t last_ = -1;  // tick

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "pipeline/selection.h"
+#include "core/time.h"
 
 namespace rdv::player {
 

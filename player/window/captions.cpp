@@ -47,7 +47,8 @@ Rows statisticsOf(Playback& playback, const Panel& panel, const std::string& ren
       {"Pictures", fmt::format("{} shown, {} dropped", transport.progress().pictures, transport.progress().dropped)},
       {"Audio", audioText(playback.audioTrack(), panel)},
   };
-  if (int64_t taken = 0; shot.wallClock && !__builtin_add_overflow(*shot.wallClock, spot.start / 1000, &taken)) {
+  if (int64_t taken = 0;
+      shot.wallClock && !__builtin_add_overflow(*shot.wallClock, spot.start / kNanosecondsPerMicrosecond, &taken)) {
     rows.emplace_back("Recorded", utcText(taken));
   }
   const Point place = panel.view.pictureAt(panel.pointer.value_or(Point{-1e9, 0}));
