@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 
 #include "cli/command_line.h"
+#include "core/text.h"
 #include "media/peer.h"
 #include "pipeline/values.h"
 
@@ -22,20 +22,11 @@ constexpr const char* kExamples = R"(  rdvbench clips/*.mkv --peers
   rdvbench --transfers
 )";
 
-std::vector<std::string_view> splitList(std::string_view text) {
-  std::vector<std::string_view> items;
-  for (size_t start = 0, end = 0; end < text.size() || items.empty(); start = end + 1) {
-    end = std::min(text.find(',', start), text.size());
-    items.push_back(text.substr(start, end - start));
-  }
-  return items;
-}
-
 template <class Item, class Parse>
 cli::CommandLine::Setter listOf(std::vector<Item>& items, Parse parse) {
   return [&items, parse](const std::string& text) {
     items.clear();
-    for (const std::string_view item : splitList(text)) items.push_back(parse(item));
+    for (const std::string_view item : splitAt(text, ',')) items.push_back(parse(item));
   };
 }
 
@@ -88,7 +79,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.plain);
   line.flag("--peers", "also measure FFmpeg's lossless codecs, and nvCOMP if it is built in", flags.allPeers);
   line.option("--peer", "LIST", "only those peers, such as x264rgb,ffv1", [&](Value v) {
-    for (const std::string_view name : splitList(v)) addPeer(plan, lowerCase(name));
+    for (const std::string_view name : splitAt(v, ',')) addPeer(plan, lowerCase(name));
   });
   line.flag("--transfers", "only compare the ways to overlap GPU copies and kernels", flags.transfers);
   line.flag("--json", "report each clip as a line of JSON", flags.json);

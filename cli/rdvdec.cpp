@@ -3,6 +3,7 @@
 #include "cli/batch.h"
 #include "cli/json.h"
 #include "cli/text.h"
+#include "core/text.h"
 #include "pipeline/export.h"
 #include "pipeline/inspect.h"
 #include "pipeline/splice.h"

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <map>
 
+#include "core/text.h"
 #include "media/source.h"
 #include "pipeline/export_names.h"
 #include "pipeline/output_file.h"
-#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {

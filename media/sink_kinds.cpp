@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 extern "C" {
 #include <libswscale/swscale.h>
 }
 
 #include "core/error.h"
+#include "core/text.h"
 #include "media/repack.h"
 
 namespace rdv {
@@ -157,8 +157,7 @@ const SinkTraits& traitsOf(SinkKind kind) { return *std::ranges::find(kKinds, ki
 std::string_view extensionOf(SinkKind kind) { return traitsOf(kind).extension; }
 
 SinkKind sinkKindNamed(std::string_view name) {
-  std::string lower(name);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = lowerCase(name);
   std::string choices;
   for (const SinkTraits& traits : kKinds) {
     if (lower == traits.extension || (lower == traits.muxer && traits.kind != kPng)) return traits.kind;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "media/clock_restarts.h"
 #include "media/demuxer.h"
 #include "media/frame_clock.h"
@@ -174,17 +175,11 @@ class Source::Reader {
   bool ended_ = false;
 };
 
-namespace {
-
-std::string shownName(const std::string& path) { return path == "-" ? "standard input" : path; }
-
-}  // namespace
-
 Source::Source(const std::string& path, const SourceOptions& options) {
   try {
     reader_ = std::make_unique<Reader>(path, options);
   } catch (Error& error) {
-    error.inFile(shownName(path));
+    error.inFile(inputName(path));
     throw;
   }
 }
@@ -205,7 +200,7 @@ std::optional<SourceItem> Source::next() {
   try {
     return reader_->next();
   } catch (Error& error) {
-    error.inFile(shownName(reader_->path));
+    error.inFile(inputName(reader_->path));
     throw;
   }
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ranges>
-#include <span>
+
+#include "core/text.h"
 
 namespace rdv {
 namespace {
@@ -105,10 +105,8 @@ av::Owned<AVCodecParameters> parametersOf(const Track& track) {
 int dispositionOf(const Track& track) {
   const std::string names = parameter(track, "disposition");
   int disposition = 0;
-  for (size_t start = 0; start < names.size();) {
-    const size_t end = std::min(names.find('+', start), names.size());
-    disposition |= std::max(0, av_disposition_from_string(names.substr(start, end - start).c_str()));
-    start = end + 1;
+  for (const std::string_view name : splitAt(names, '+')) {
+    disposition |= std::max(0, av_disposition_from_string(std::string(name).c_str()));
   }
   return disposition;
 }

@@ -4,12 +4,9 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rdv {
-
-// What messages call a file.
-inline std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
-inline std::string outputName(const std::string& path) { return path == "-" ? "standard output" : path; }
 
 // Runs `action` and names the file in its error, which keeps its type.
 template <class Action>

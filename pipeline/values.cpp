@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rdv {
 namespace {
@@ -22,15 +23,6 @@ constexpr int kMaxThreads = 1024;
   throw Error(Fault::kUsage, fmt::format("\"{}\" is not {}", text, expected));
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    parts.push_back(text.substr(0, end));
-  }
-  parts.push_back(text);
-  return parts;
-}
-
 std::optional<int64_t> wholeNumber(std::string_view text) {
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -40,7 +32,7 @@ std::optional<int64_t> wholeNumber(std::string_view text) {
 
 // A decimal number times `unit`, in integers, so that "0.1" is exactly the start of a frame.
 std::optional<int64_t> scaled(std::string_view text, int64_t unit) {
-  const std::vector<std::string_view> parts = split(text, '.');
+  const std::vector<std::string_view> parts = splitAt(text, '.');
   const std::string_view fraction = parts.size() == 2 ? parts[1] : "0";
   const std::optional<int64_t> whole = parts.size() == 2 && parts[0].empty() ? 0 : wholeNumber(parts[0]);
   if (parts.size() > 2 || !whole || *whole >= kLargest / unit || fraction.empty()) return std::nullopt;
@@ -54,7 +46,7 @@ std::optional<int64_t> scaled(std::string_view text, int64_t unit) {
 
 std::optional<Nanoseconds> clockTime(std::string_view text) {
   constexpr int64_t kSixty = 60;
-  const std::vector<std::string_view> fields = split(text, ':');
+  const std::vector<std::string_view> fields = splitAt(text, ':');
   if (fields.size() > 3) return std::nullopt;
   Nanoseconds total = 0;
   int64_t unit = kSecond;
@@ -69,14 +61,6 @@ std::optional<Nanoseconds> clockTime(std::string_view text) {
 
 }  // namespace
 
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
-
 Nanoseconds parseTime(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, int64_t>, 4> kUnits{
       {{"ms", kSecond / 1000}, {"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}}};
@@ -89,15 +73,15 @@ Nanoseconds parseTime(std::string_view text) {
 
 std::vector<Nanoseconds> parseTimes(std::string_view text) {
   std::vector<Nanoseconds> times;
-  for (const std::string_view part : split(text, ',')) times.push_back(parseTime(part));
+  for (const std::string_view part : splitAt(text, ',')) times.push_back(parseTime(part));
   std::ranges::sort(times);
   return times;
 }
 
 std::vector<FrameRange> parseFrames(std::string_view text) {
   std::vector<FrameRange> ranges;
-  for (const std::string_view part : split(text, ',')) {
-    const std::vector<std::string_view> ends = split(part, ':');
+  for (const std::string_view part : splitAt(text, ',')) {
+    const std::vector<std::string_view> ends = splitAt(part, ':');
     const bool range = ends.size() == 2;
     const std::optional<int64_t> first = range && ends[0].empty() ? 0 : wholeNumber(ends[0]);
     std::optional<int64_t> end = first.value_or(0) + 1;
@@ -152,8 +136,8 @@ DeviceRequest parseDevice(std::string_view text) {
 
 Region parseRegion(std::string_view text) {
   const std::string lower = lowerCase(text);
-  const std::vector<std::string_view> parts = split(lower, '+');
-  std::vector<std::string_view> fields = split(parts.front(), 'x');
+  const std::vector<std::string_view> parts = splitAt(lower, '+');
+  std::vector<std::string_view> fields = splitAt(parts.front(), 'x');
   const bool shaped = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
   fields.insert(fields.end(), parts.begin() + 1, parts.end());
   std::array<int, 4> values{};

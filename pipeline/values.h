@@ -31,6 +31,4 @@ Region parseRegion(std::string_view text);
 // In decimal, or in hexadecimal after "0x".
 uint32_t parseWindow(std::string_view text);
 
-std::string lowerCase(std::string_view text);
-
 }  // namespace rdv
