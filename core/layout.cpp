@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
 #include "core/error.h"
 
@@ -47,9 +46,8 @@ void PlaneLayout::append(Role role, int bits) {
 }
 
 bool PixelLayout::has(Role role) const {
-  return std::ranges::any_of(planes, [&](const PlaneLayout& plane) {
-    return std::ranges::count(std::span(plane.components).first(plane.count), role, &Component::role) > 0;
-  });
+  return std::ranges::any_of(
+      planes, [&](const PlaneLayout& plane) { return std::ranges::count(plane.used(), role, &Component::role) > 0; });
 }
 
 void validate(const PixelLayout& layout) {

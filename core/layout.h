@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,6 +48,8 @@ struct PlaneLayout {
 
   // From (role, bits) pairs, lowest bits first.
   static PlaneLayout of(std::initializer_list<std::pair<Role, int>> parts, int shiftX = 0, int shiftY = 0);
+  [[nodiscard]] std::span<const Component> used() const { return {components.data(), count}; }
+
   // Adds a component above the others and grows the word to hold it.
   void append(Role role, int bits);
   bool operator==(const PlaneLayout&) const = default;

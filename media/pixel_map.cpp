@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <span>
 #include <string_view>
 
 #include "core/error.h"
@@ -26,7 +25,7 @@ bool has(const AVPixFmtDescriptor& descriptor, uint64_t flag) { return (descript
 bool addByTable(PixelMap& map, const AVPixFmtDescriptor& descriptor) {
   const auto addVerbatim = [&](const PlaneLayout& plane) {
     Fields fields;
-    for (const Component& c : std::span(plane.components).first(plane.count)) {
+    for (const Component& c : plane.used()) {
       fields.push_back({c.role, static_cast<int>(map.fields.size()), plane.wordBytes, c.shift, c.bits});
     }
     map.layout.planes.push_back(plane);

@@ -31,10 +31,6 @@ struct Channel {
 };
 using Channels = std::map<Role, Channel>;
 
-std::span<const Component> componentsOf(const PlaneLayout& plane) {
-  return std::span(plane.components).first(plane.count);
-}
-
 // For the formats with several pixels in a byte.
 std::optional<Channels> packedChannelsOf(const std::string& name) {
   const auto inByte = [&](int bits, int shift, int step) {
@@ -55,7 +51,7 @@ Channels channelsOf(const PixelLayout& layout) {
   Channels channels;
   for (int p = 0; p < std::ssize(layout.planes); ++p) {
     const PlaneLayout& plane = layout.planes[p];
-    for (const Component& c : componentsOf(plane)) {
+    for (const Component& c : plane.used()) {
       if (c.role == kPadding || c.role == kIndex) continue;
       const Channel first{c.bits, 0, plane.shiftY, {}, plane.palette, false, c.role == kAlpha || !layout.has(kCb)};
       Channel& channel = channels.try_emplace(c.role, first).first->second;
@@ -137,7 +133,7 @@ void repack(const PictureFormat& from, const PictureView& picture, const Picture
   for (int p = 0; p < to.planes(); ++p) {
     const PlaneLayout& plane = to.layout.planes[p];
     std::vector<std::pair<SampleReader, int>> readers;
-    for (const Component& c : componentsOf(plane)) {
+    for (const Component& c : plane.used()) {
       const Channel* origin = originOf(channels, c.role);
       if (origin != nullptr)
         readers.emplace_back(SampleReader(from, picture, *origin, {c.bits, plane.shiftX, plane.shiftY}), c.shift);
@@ -157,7 +153,7 @@ void repack(const PictureFormat& from, const PictureView& picture, const Picture
 // Whether samples share 16-bit integers with bits that could be set.
 bool hasSpareBits(const PixelLayout& layout) {
   return std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) {
-    return plane.components[0].bits > 8 && std::ranges::count(componentsOf(plane), kPadding, &Component::role) > 0;
+    return plane.components[0].bits > 8 && std::ranges::count(plane.used(), kPadding, &Component::role) > 0;
   });
 }
 
@@ -199,7 +195,7 @@ void Repacker::watchSpareBits(const PictureView& picture) {
   for (int p = 0; p < from_.planes(); ++p) {
     const PlaneLayout& plane = from_.layout.planes[p];
     uint32_t spare = 0;
-    for (const Component& c : componentsOf(plane)) spare |= c.role == kPadding ? c.mask() : 0;
+    for (const Component& c : plane.used()) spare |= c.role == kPadding ? c.mask() : 0;
     if (spare == 0) continue;
     std::vector<uint32_t> words(from_.planeWidth(p));
     uint32_t varying = 0;

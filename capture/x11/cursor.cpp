@@ -3,7 +3,6 @@
 #include <xcb/xfixes.h>
 
 #include <cstring>
-#include <span>
 #include <utility>
 
 #include "capture/x11/regions.h"
@@ -15,7 +14,7 @@ constexpr uint32_t kOpaque = 255;
 
 uint32_t blended(uint32_t argb, uint32_t word, const PlaneLayout& plane) {
   const uint32_t alpha = argb >> 24;
-  for (const Component& c : std::span(plane.components).first(plane.count)) {
+  for (const Component& c : plane.used()) {
     if (c.role == Role::kPadding) continue;
     const uint32_t own = argb >> (c.role == Role::kRed ? 16 : c.role == Role::kGreen ? 8 : 0) & kOpaque;
     const uint32_t value = (own * c.maxValue() + c.of(word) * (kOpaque - alpha) + kOpaque / 2) / kOpaque;

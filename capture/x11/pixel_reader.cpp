@@ -55,8 +55,7 @@ PixelReader::PixelReader(const Connection& x, const PictureFormat& format)
   picture_ = {{memory_.get()}, {static_cast<ptrdiff_t>(strideOf(format.width))}};
   // Programs leave anything in the bits that show nothing, so the server is asked to clear them.
   const PlaneLayout& plane = format.layout.planes.front();
-  for (const Component& c : std::span(plane.components).first(plane.count))
-    planeMask_ |= c.role == Role::kPadding ? 0 : c.mask();
+  for (const Component& c : plane.used()) planeMask_ |= c.role == Role::kPadding ? 0 : c.mask();
   if (!canShareMemory(x)) return;
   const uint32_t segment = x.newId();
   // XCB closes the descriptor that it is given.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "core/error.h"
@@ -42,7 +41,7 @@ Fields fieldsOf(const PixelLayout& layout, Role role) {
   Fields fields;
   for (int plane = 0; plane < std::ssize(layout.planes); ++plane) {
     const PlaneLayout& own = layout.planes[plane];
-    for (const Component& component : std::span(own.components).first(own.count)) {
+    for (const Component& component : own.used()) {
       if (component.role == role) fields.push_back({plane, own, component});
     }
   }
