@@ -63,9 +63,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   Plan& plan = flags.plan;
   line.option("-c,--codec", "LIST", "default: all",
               listOf(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
-  line.option(
-      "-e,--effort", "LIST", "of fast, default and max (default)",
-      listOf(plan.efforts, [](std::string_view name) { return std::pair(lowerCase(name), parseEffort(name)); }));
+  line.option("-e,--effort", "LIST", "of fast, default and max (default)", listOf(plan.efforts, parseEffort));
   line.option("--device", "LIST", "of cpu, cuda and cuda:N; auto is the CPU and the first GPU",
               listOf(flags.devices, parseDevice));
   line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core", listOf(plan.threads, parseThreads));

@@ -10,7 +10,7 @@ namespace rdv::bench {
 
 struct Flags {
   std::vector<std::string> clips;
-  Plan plan{.efforts = {{"default", Effort::kDefault}}, .threads = {0}};  // without its devices
+  Plan plan{.efforts = {Effort::kDefault}, .threads = {0}};  // without its devices
   std::vector<DeviceRequest> devices{DeviceRequest{}};
   bool allPeers = false;
   bool transfers = false;

@@ -10,6 +10,7 @@
 #include "media/pixels.h"
 #include "pipeline/devices.h"
 #include "pipeline/errors.h"
+#include "pipeline/values.h"
 
 namespace rdv::bench {
 namespace {
@@ -62,7 +63,8 @@ std::function<Row(Row)> measureLimit(const Stage& stage, CudaIndex device, int t
 void runStage(const Stage& stage, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
   const auto withShares = measureLimit(stage, device, threads, plan.budget, result);
   for (const CodecEntry* codec : plan.codecs) {
-    for (const auto& [name, effort] : plan.efforts) {
+    for (const Effort effort : plan.efforts) {
+      const std::string name(effortName(effort));
       const Trial trial{effort, device, plan.plain, plan.latency, plan.budget};
       addRow(result, {std::string(codec->name), name, deviceName(device), nameOf(stage.place()), threads, plan.plain},
              [&] { return withShares(measureCodec(*codec, stage, trial)); });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "bench/measure.h"
@@ -15,7 +14,7 @@ namespace rdv::bench {
 // Every combination of the lists is measured.
 struct Plan {
   std::vector<const CodecEntry*> codecs;
-  std::vector<std::pair<std::string, Effort>> efforts;  // with their names
+  std::vector<Effort> efforts;
   std::vector<CudaIndex> devices;
   std::vector<int> threads;  // 0 is one for each core. A GPU is measured with the last only.
   std::vector<std::string> peers;

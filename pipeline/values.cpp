@@ -159,11 +159,15 @@ uint32_t parseWindow(std::string_view text) {
 }
 
 Effort parseEffort(std::string_view text) {
-  const std::string name = lowerCase(text);
-  if (name == "fast") return Effort::kFast;
-  if (name == "max") return Effort::kMax;
-  if (name != "default") refuse(text, "fast, default or max");
-  return Effort::kDefault;
+  for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
+    if (lowerCase(text) == effortName(effort)) return effort;
+  }
+  refuse(text, "fast, default or max");
+}
+
+std::string_view effortName(Effort effort) {
+  if (effort == Effort::kFast) return "fast";
+  return effort == Effort::kMax ? "max" : "default";
 }
 
 }  // namespace rdv

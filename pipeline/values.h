@@ -26,6 +26,8 @@ uint64_t parseSize(std::string_view text);
 int parseThreads(std::string_view text);
 DeviceRequest parseDevice(std::string_view text);
 Effort parseEffort(std::string_view text);
+// The text that parses to it.
+std::string_view effortName(Effort effort);
 // "WxH+X+Y".
 Region parseRegion(std::string_view text);
 // In decimal, or in hexadecimal after "0x".

@@ -4,6 +4,7 @@
 #include "capture/gl_protocol.h"
 #include "container/reader.h"
 #include "pipeline/record/take.h"
+#include "pipeline/values.h"
 
 namespace rdv {
 namespace {
@@ -11,13 +12,12 @@ namespace {
 constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
 
 std::string writerOptions(const Coding& coding, const Resources& resources) {
-  constexpr std::array kEfforts{"fast", "default", "max"};
   const DeviceRequest::Kind kind = resources.device.kind;
   const std::string device = kind == DeviceRequest::Kind::kAuto
                                  ? "auto"
                                  : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : resources.device.index);
   std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", coding.codec->name,
-                                 kEfforts.at(static_cast<size_t>(coding.effort)), device, resources.threads, kTick.den);
+                                 effortName(coding.effort), device, resources.threads, kTick.den);
   return coding.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*coding.keyInterval, kNanosecond)) : text;
 }
 
