@@ -26,19 +26,6 @@ void parseOptions(const char* options, Resources& resources, OptionSetters sette
   }
 }
 
-size_t layOut(const PlaneFormat& format, uint8_t* block, MutablePictureView& planes) {
-  size_t bytes = 0;
-  for (size_t plane = 0; plane < format.shapes().size(); ++plane) {
-    const auto [rowBytes, rows] = format.shapes()[plane];
-    if (block != nullptr) {
-      planes.data[plane] = block + bytes;
-      planes.stride[plane] = static_cast<ptrdiff_t>(rowBytes);
-    }
-    bytes += rowBytes * rows;
-  }
-  return bytes;
-}
-
 PlaneFormat& Planes::formatOf(const rdv_frame& frame) {
   require(frame.pix_fmt != nullptr, "the frame has no pixel format");
   if (format_ && name_ == frame.pix_fmt && format_->format().width == frame.width &&
@@ -68,10 +55,8 @@ MutablePictureView Planes::viewOf(const rdv_frame& frame) {
 }
 
 MutablePictureView Planes::staging() {
-  MutablePictureView view;
-  staging_.resize(layOut(*format_, nullptr, view));
-  layOut(*format_, staging_.data(), view);
-  return view;
+  staging_.resize(rawFrameBytes(format_->format()));
+  return rawPlanes(format_->format(), staging_.data());
 }
 
 void Planes::copy(const PictureView& from, const MutablePictureView& to) const {

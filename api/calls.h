@@ -36,7 +36,4 @@ class Planes {
   std::vector<uint8_t> staging_;
 };
 
-// Returns the bytes. Without a block it sets nothing.
-size_t layOut(const PlaneFormat& format, uint8_t* block, MutablePictureView& planes);
-
 }  // namespace rdv::api

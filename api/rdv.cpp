@@ -69,9 +69,10 @@ const char* rdv_version() { return RDV_VERSION; }
 size_t rdv_frame_lay_out(rdv_frame* frame, void* block) {
   size_t bytes = 0;
   guarded([&] {
-    rdv::MutablePictureView planes;
-    bytes = rdv::api::layOut(rdv::api::Planes().formatOf(checked(frame)), static_cast<uint8_t*>(block), planes);
+    const rdv::PictureFormat format = rdv::api::Planes().formatOf(checked(frame)).format();
+    bytes = rdv::rawFrameBytes(format);
     if (block == nullptr) return;
+    const rdv::MutablePictureView planes = rdv::rawPlanes(format, static_cast<uint8_t*>(block));
     std::ranges::copy(planes.data, frame->planes);
     std::ranges::copy(planes.stride, frame->strides);
   });

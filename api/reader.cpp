@@ -35,8 +35,9 @@ void Reader::read(int64_t number, rdv_frame& frame) {
     if (direct) {
       planes_.copy(decoded.picture, to);
     } else if (holder) {
-      format.unpack(stored, decoded.picture, planes_.staging());
-      planes_.copy(planes_.staging(), to);
+      const MutablePictureView staging = planes_.staging();
+      format.unpack(stored, decoded.picture, staging);
+      planes_.copy(staging, to);
     } else {
       format.unpack(stored, decoded.picture, to);
     }

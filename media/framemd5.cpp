@@ -30,6 +30,7 @@ struct FrameMd5::State {
   PictureFormat format;
   PixelMap map;
   std::vector<uint8_t> raw;
+  MutablePictureView planes;  // in `raw`
   std::array<uint8_t, 16> hash{};
 };
 
@@ -39,16 +40,17 @@ FrameMd5& FrameMd5::operator=(FrameMd5&&) noexcept = default;
 FrameMd5::~FrameMd5() = default;
 
 std::string FrameMd5::line(const VideoDescription& video, const PictureView& picture, FrameTime time, bool repeat) {
-  auto& [format, map, raw, hash] = *state_;
+  auto& [format, map, raw, planes, hash] = *state_;
   const std::string start = raw.empty() ? header(video) : "";
   if (format != video.format) {
     map = PixelMap::of(video.format.layout);
     raw.resize(rawFrameBytes(video.format));
+    planes = rawPlanes(video.format, raw.data());
     format = video.format;
     repeat = false;
   }
   if (!repeat) {
-    unpack(map, format, picture, rawPlanes(map.format, format.width, format.height, raw.data()));
+    unpack(map, format, picture, planes);
     av_md5_sum(hash.data(), raw.data(), raw.size());
   }
   return fmt::format("{}0, {:10}, {:10}, {:8}, {:8}, {:02x}\n", start, time.pts, time.pts, time.duration, raw.size(),

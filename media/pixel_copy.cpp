@@ -1,7 +1,3 @@
-extern "C" {
-#include <libavutil/imgutils.h>
-}
-
 #include <algorithm>
 #include <cstring>
 
@@ -172,15 +168,6 @@ MutablePictureView planesOf(const AVFrame& frame) {
   MutablePictureView planes;
   std::copy_n(frame.data, kMaxPlanes, planes.data.begin());
   std::copy_n(frame.linesize, kMaxPlanes, planes.stride.begin());
-  return planes;
-}
-
-MutablePictureView rawPlanes(AVPixelFormat format, int width, int height, uint8_t* bytes) {
-  MutablePictureView planes;
-  std::array<int, kMaxPlanes> strides{};
-  av::check(av_image_fill_arrays(planes.data.data(), strides.data(), bytes, format, width, height, 1),
-            "lay out a frame");
-  std::ranges::copy(strides, planes.stride.begin());
   return planes;
 }
 

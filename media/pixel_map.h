@@ -35,9 +35,7 @@ struct PixelMap {
   static PixelMap of(const PixelLayout& layout);
 };
 
-// A frame's planes, or those of a raw frame without gaps that starts at `bytes`.
 MutablePictureView planesOf(const AVFrame& frame);
-MutablePictureView rawPlanes(AVPixelFormat format, int width, int height, uint8_t* bytes);
 
 // In these, `planes` is in FFmpeg's arrangement, and `format` has the map's layout.
 // The planes as a picture, if they need no conversion.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/picture.h"
 
@@ -11,8 +12,16 @@ namespace rdv {
 // The layout in which a source delivers this pixel format.
 PixelLayout layoutOfPixelFormat(const std::string& name);
 
-// The size of one frame in the pixel format that the layout names, as in a raw file.
+struct PlaneShape {
+  size_t rowBytes = 0;
+  size_t rows = 0;
+};
+
+// One frame in the pixel format that the layout names, without gaps, as in a raw file: its planes, its size, and where
+// the planes lie if it starts at `block`.
+std::vector<PlaneShape> rawShapes(const PictureFormat& format);
 uint64_t rawFrameBytes(const PictureFormat& format);
+MutablePictureView rawPlanes(const PictureFormat& format, uint8_t* block);
 
 // Whether `copy`, read back from an export, holds the pixels of `original`, as they are or in an exact repacking.
 // Bits that show nothing count only where the pixel format is the same and `padding` is set.

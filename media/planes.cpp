@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-extern "C" {
-#include <libavutil/imgutils.h>
-}
-
 #include "core/error.h"
 #include "media/repack.h"
 
@@ -25,14 +21,7 @@ PlaneFormat::PlaneFormat(const std::string& name, int width, int height)
   } catch (const Error& error) {
     throw Error(Fault::kFailed, error.cause());
   }
-  std::array<int, kMaxPlanes> rowBytes{};
-  av::check(av_image_fill_linesizes(rowBytes.data(), state_->map.format, width), "measure a frame");
-  const int shiftY = av_pix_fmt_desc_get(state_->map.format)->log2_chroma_h;
-  for (int plane = 0; plane < kMaxPlanes && rowBytes[plane] > 0; ++plane) {
-    const int rows = plane == 1 || plane == 2 ? AV_CEIL_RSHIFT(height, shiftY) : height;
-    shapes_.push_back({static_cast<size_t>(rowBytes[plane]), static_cast<size_t>(rows)});
-  }
-  if (format_.layout.has(Role::kIndex)) shapes_.push_back({AVPALETTE_SIZE, 1});
+  shapes_ = rawShapes(format_);
 }
 
 bool PlaneFormat::liesAs(const PictureFormat& stored) const {

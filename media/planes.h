@@ -5,14 +5,10 @@
 #include <vector>
 
 #include "core/picture.h"
+#include "media/pixels.h"
 
 // Pictures in the planes of one of FFmpeg's pixel formats, as other programs hold them.
 namespace rdv {
-
-struct PlaneShape {
-  size_t rowBytes = 0;
-  size_t rows = 0;
-};
 
 class PlaneFormat {
  public:

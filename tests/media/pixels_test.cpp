@@ -2,9 +2,14 @@
 
 #include <hwy/targets.h>
 
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
 #include <algorithm>
 #include <random>
 
+#include "media/framemd5.h"
 #include "media/interleave.h"
 #include "media/pixel_map.h"
 #include "support.h"
@@ -28,6 +33,28 @@ std::vector<AVPixelFormat> allFormats() {
   return formats;
 }
 
+TEST(RawFrames, LieAsFfmpegLaysThemOut) {
+  for (const AVPixelFormat id : allFormats()) {
+    SCOPED_TRACE(av_get_pix_fmt_name(id));
+    const PictureFormat format{131, 7, PixelMap::of(id).layout};
+    std::vector<uint8_t> raw(rawFrameBytes(format));
+    std::array<uint8_t*, kMaxPlanes> data{};
+    std::array<int, kMaxPlanes> strides{};
+    EXPECT_EQ(av_image_fill_arrays(data.data(), strides.data(), raw.data(), id, 131, 7, 1), std::ssize(raw));
+    if (id == AV_PIX_FMT_PAL8) strides[1] = AVPALETTE_SIZE;
+    const MutablePictureView planes = rawPlanes(format, raw.data());
+    EXPECT_TRUE(planes.data == data);
+    EXPECT_TRUE(std::ranges::equal(planes.stride, strides));
+  }
+}
+
+TEST(RawFrames, TheLargestHasAHash) {
+  const VideoDescription video{.format = {kMaxSide, kMaxSide, layoutOfPixelFormat("monob")}};
+  const std::string line = FrameMd5().line(video, Picture(video.format).view(), {0, 1});
+  // As md5sum gives it for 32 MiB of zeros.
+  EXPECT_TRUE(line.ends_with("33554432, 58f06dd588d8ffb3beb46ada6309436b\n")) << line;
+}
+
 TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
   for (const AVPixelFormat id : allFormats()) {
     SCOPED_TRACE(av_get_pix_fmt_name(id));
@@ -37,11 +64,11 @@ TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
     std::vector<uint8_t> raw = noise(rawFrameBytes(format));
     std::vector<uint8_t> back(raw.size());
     Picture picture(format);
-    pack(map, format, rawPlanes(id, 131, 7, raw.data()), picture.mutableView());
-    unpack(PixelMap::of(format.layout), format, picture.view(), rawPlanes(id, 131, 7, back.data()));
+    pack(map, format, rawPlanes(format, raw.data()), picture.mutableView());
+    unpack(PixelMap::of(format.layout), format, picture.view(), rawPlanes(format, back.data()));
     EXPECT_TRUE(raw == back);
     const PixelMap narrow = PixelMap::of(id);
-    EXPECT_EQ(fits(narrow, format, rawPlanes(id, 131, 7, raw.data())), narrow.layout == map.layout);
+    EXPECT_EQ(fits(narrow, format, rawPlanes(format, raw.data())), narrow.layout == map.layout);
   }
 }
 

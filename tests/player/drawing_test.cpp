@@ -84,7 +84,7 @@ struct RawFrame {
   AVPixelFormat format;
   std::vector<uint8_t> bytes = std::vector<uint8_t>(size_t{kWidth} * kHeight * 16 + 2048);
 
-  MutablePictureView planes() { return rawPlanes(format, kWidth, kHeight, bytes.data()); }
+  MutablePictureView planes() { return rawPlanes({kWidth, kHeight, PixelMap::of(format).layout}, bytes.data()); }
 
   RawFrame to(AVPixelFormat other) {
     RawFrame result{other};
