@@ -28,7 +28,7 @@ class Reader::State {
   State(ByteSource& source, Tolerance tolerance)
       : source_(source),
         input_(source),
-        tolerance_(tolerance == Tolerance::kFollow ? Tolerance::kSalvage : tolerance),
+        salvaging_(tolerance != Tolerance::kStrict),
         seekable_(source.size().has_value()) {
     const bool recognised = readSignature();
     while (!parser_.sync() && !ended_) step();
@@ -99,7 +99,7 @@ class Reader::State {
     const bool recognised =
         container::parseHeader(more) || container::parseHeader(more.subspan(count)) || container::findIndex(source_);
     const Error error(Fault::kDamaged, "the start of the file is missing or damaged");
-    if (tolerance_ == Tolerance::kStrict) throw recognised ? error : notRdv();
+    if (!salvaging_) throw recognised ? error : notRdv();
     noteLoss(error);
     return recognised;
   }
@@ -113,9 +113,7 @@ class Reader::State {
       const std::string cause = error.fault() == Fault::kDamaged
                                     ? fmt::format("{} (at byte {})", error.cause(), input_.position())
                                     : error.cause();
-      const bool tolerated =
-          tolerance_ == Tolerance::kSalvage || (tolerance_ == Tolerance::kLateStart && !parser_.sync());
-      if (!tolerated || (following_ && error.fault() == Fault::kUnfinished))
+      if (!salvaging_ || (following_ && error.fault() == Fault::kUnfinished))
         throw Error(error.fault(), cause).atFrame(parser_.nextFrame());
       recover({error.fault(), cause});
     }
@@ -157,9 +155,7 @@ class Reader::State {
   }
 
   void noteLoss(const Error& error) {
-    if (tolerance_ == Tolerance::kSalvage) {
-      losses_.push_back({error.fault(), error.cause(), input_.position(), parser_.nextFrame()});
-    }
+    losses_.push_back({error.fault(), error.cause(), input_.position(), parser_.nextFrame()});
     parser_.noteGap(0);
   }
 
@@ -171,7 +167,7 @@ class Reader::State {
   }
 
   Survey scan() {
-    tolerance_ = Tolerance::kSalvage;
+    salvaging_ = true;
     following_ = false;
     while (next()) {
     }
@@ -184,7 +180,7 @@ class Reader::State {
   ByteSource& source_;
   container::ChunkInput input_;
   container::Parser parser_;
-  Tolerance tolerance_;
+  bool salvaging_;
   bool seekable_;
   bool following_ = false;
   bool ended_ = false;

@@ -28,10 +28,9 @@ struct StoredFrame {
 using Record = std::variant<StoredFrame, TrackPacket>;
 
 enum class Tolerance : uint8_t {
-  kStrict,     // any harm throws
-  kLateStart,  // a live stream: starts at the first key frame it finds, and is strict from there
-  kSalvage,    // skips harm, gives all that is whole, and lists the rest in losses()
-  kFollow,     // the same, but a missing end throws, so that reading can go on when the file has grown
+  kStrict,   // any harm throws
+  kSalvage,  // skips harm, gives all that is whole, and lists the rest in losses(); a stream may be joined late
+  kFollow,   // the same, but a missing end throws, so that reading can go on when the file has grown
 };
 
 // A stretch of the file that could not be used.

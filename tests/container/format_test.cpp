@@ -38,7 +38,7 @@ TEST(Format, IsFrozen) {
 TEST(Format, OtherFilesAreNotCalledDamaged) {
   for (const File& file :
        {File{}, File{'x'}, File(5000, 0), File(5000, 'a'), File{0x89, 'P', 'N', 'G', 13, 10, 26, 10}}) {
-    for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kLateStart, Tolerance::kSalvage}) {
+    for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage, Tolerance::kFollow}) {
       const Reading reading = readFile(file, tolerance);
       ASSERT_EQ(reading.fault(), Fault::kFailed);
       EXPECT_THAT(reading.error->cause(), HasSubstr("not an .rdv file"));

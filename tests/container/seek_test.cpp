@@ -115,7 +115,7 @@ TEST(Live, ALateReaderStartsAtTheNextKeyFrame) {
   const Index index = surveyOf(file).index;
   for (uint64_t start = 0; start <= index.keys[2].offset; ++start) {
     TricklingSource source(File(file.data() + start, file.data() + file.size()));
-    Reader reader(source, Tolerance::kLateStart);
+    Reader reader(source, Tolerance::kSalvage);
     const Reading reading = readRest(reader);
     EXPECT_FALSE(reading.error) << start;
     const int group = start <= index.keys[0].offset ? 0 : start <= index.keys[1].offset ? 1 : 2;

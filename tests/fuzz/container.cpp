@@ -64,7 +64,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using rdv::Tolerance;
   const rdv::container::FieldWriter file = rdv::container::sealed({data, size});
   rdv::container::exercise({data, size}, Tolerance::kSalvage);
-  for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kLateStart, Tolerance::kSalvage}) {
+  for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage, Tolerance::kFollow}) {
     rdv::container::exercise(file.bytes(), tolerance);
   }
   return 0;
