@@ -1,6 +1,8 @@
 #include "player/player.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "player/headless_stage.h"
 #include "player/still.h"
@@ -20,29 +22,38 @@ void passWarningsOn(Playback& playback, Stage& stage, const Context& context, Re
   }
 }
 
-// From the taking of a live frame to its showing, if the two machines' clocks agree.
+// From the taking of a live frame to its showing, if the two machines' clocks agree. However playing ends, the report
+// gets the median of the latest.
 class Delays {
  public:
-  void add(const Transport& transport, Report& report) {
+  explicit Delays(Showing& showing) : showing_(showing) {}
+  Delays(const Delays&) = delete;
+  Delays& operator=(const Delays&) = delete;
+  ~Delays() {
+    if (count_ == 0) return;
+    const std::span kept = std::span(latest_).first(std::min(count_, latest_.size()));
+    const auto middle = kept.begin() + std::ssize(kept) / 2;
+    std::ranges::nth_element(kept, middle);
+    showing_.delay = *middle;
+  }
+
+  void add(const Transport& transport) {
     const std::optional<int64_t> zero = transport.shot()->wallClock;
     if (!zero) return;
     const double taken = toSeconds(*zero, kMicrosecond) + toSeconds(transport.spot().start, kNanosecond);
-    if (latest_.size() == kKept) latest_.erase(latest_.begin());
-    latest_.push_back(toSeconds(wallClockNow(), kMicrosecond) - taken);
-    std::vector<double> sorted = latest_;
-    std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
-    report.showing->delay = sorted[sorted.size() / 2];
+    latest_[count_++ % latest_.size()] = toSeconds(wallClockNow(), kMicrosecond) - taken;
   }
 
  private:
-  static constexpr size_t kKept = 512;
-  std::vector<double> latest_;
+  Showing& showing_;
+  std::array<double, 512> latest_{};  // a ring
+  size_t count_ = 0;
 };
 
 void run(const PlayOptions& options, Playback& playback, Stage& stage, const Context& context, Report& report) {
   const Transport& transport = playback.transport();
   const bool screenshot = !report.output.empty();
-  Delays delays;
+  Delays delays(*report.showing);
   std::optional<Moment> first;  // when the first frame had been drawn
   for (int64_t frames = 0;; stage.wait(transport.nextUpdate())) {
     // Commands act on the frame that is showing when they come.
@@ -52,7 +63,7 @@ void run(const PlayOptions& options, Playback& playback, Stage& stage, const Con
     passWarningsOn(playback, stage, context, report);
     const bool advanced = std::exchange(frames, transport.progress().frames) != transport.progress().frames;
     stage.present(steady_clock::now(), options.settings.unpaced && advanced);
-    if (advanced && transport.following()) delays.add(transport, report);
+    if (advanced && transport.following()) delays.add(transport);
     if (advanced && !first) {
       first = steady_clock::now();
     } else if (advanced) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "player/window/captions.h"
-
 namespace rdv::player {
 namespace {
 
@@ -21,34 +19,34 @@ constexpr int kLoudest = 200;
 constexpr auto kSpeeds = std::to_array<double>(
     {kSlowestSpeed, 1.0 / 32, 1.0 / 16, 1.0 / 8, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 8, 16, 32, kFastestSpeed});
 
-constexpr auto kKeys = std::to_array<KeyHelp>({
-    {"Space", "pause"},
-    {"Left Right", "5 s back, on; with Shift 1 s"},
-    {"Down Up", "60 s back, on"},
-    {"Home End", "first, last frame"},
-    {", .", "a frame back, on"},
-    {"< >", "a change back, on"},
-    {"n", "jump over the next idle stretch"},
-    {"z", "skip all idle stretches"},
-    {"[ ] Backspace", "slower, faster, normal speed"},
-    {"l", "loop"},
-    {"f", "full screen"},
-    {"1 0", "one pixel to one pixel; fit"},
-    {"Wheel + -", "zoom; drag to pan"},
-    {"d", "show what changed"},
-    {"s", "save the frame as a PNG"},
-    {"m / *", "mute, quieter, louder"},
-    {"a", "next audio track"},
-    {"i", "statistics"},
-    {"?", "these keys"},
-    {"q", "quit"},
-});
-
 std::string onOrOff(std::string_view what, bool on) { return fmt::format("{} {}", what, on ? "on" : "off"); }
 
 }  // namespace
 
-std::span<const KeyHelp> keyHelp() { return kKeys; }
+Rows keyHelp() {
+  return {
+      {"Space", "pause"},
+      {"Left Right", "5 s back, on; with Shift 1 s"},
+      {"Down Up", "60 s back, on"},
+      {"Home End", "first, last frame"},
+      {", .", "a frame back, on"},
+      {"< >", "a change back, on"},
+      {"n", "jump over the next idle stretch"},
+      {"z", "skip all idle stretches"},
+      {"[ ] Backspace", "slower, faster, normal speed"},
+      {"l", "loop"},
+      {"f", "full screen"},
+      {"1 0", "one pixel to one pixel; fit"},
+      {"Wheel + -", "zoom; drag to pan"},
+      {"d", "show what changed"},
+      {"s", "save the frame as a PNG"},
+      {"m / *", "mute, quieter, louder"},
+      {"a", "next audio track"},
+      {"i", "statistics"},
+      {"?", "these keys"},
+      {"q", "quit"},
+  };
+}
 
 void Controls::handle(const SDL_Event& event, Moment now) {
   now_ = now;

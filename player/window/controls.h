@@ -1,20 +1,16 @@
 #pragma once
 
 #include <functional>
-#include <span>
-#include <string_view>
+#include <string>
 
 #include "player/playback.h"
+#include "player/window/captions.h"
 #include "player/window/panel.h"
 #include "player/window/window.h"
 
 namespace rdv::player {
 
-struct KeyHelp {
-  std::string_view keys;
-  std::string_view action;
-};
-std::span<const KeyHelp> keyHelp();
+Rows keyHelp();
 
 // Turns keys and the mouse into commands.
 class Controls {

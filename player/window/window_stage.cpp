@@ -104,9 +104,7 @@ class WindowStage final : public Stage {
       if (timeline) overlay.timeline(playback_, panel_);
       if (message) overlay.box({{"", panel_.message}});
       if (panel_.statistics && look_.shot) overlay.box(statisticsOf(playback_, panel_, renderer_, uploaded_));
-      Rows keys;
-      for (const KeyHelp& key : keyHelp()) keys.emplace_back(key.keys, key.action);
-      if (panel_.help) overlay.box(keys);
+      if (panel_.help) overlay.box(keyHelp());
     }
     SDL_ShowCursor(timeline || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
     window_.swap();
