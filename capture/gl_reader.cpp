@@ -1,11 +1,10 @@
 #include "capture/gl_reader.h"
 
-#include <dlfcn.h>
 #include <epoxy/gl.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -117,26 +116,9 @@ bool hasTenBits(bool embedded) {
   return bits == 10;
 }
 
-// Only libraries that are loaded already can have a context.
-const void* contextOf(const char* library, const char* function) {
-  void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-  if (handle == nullptr) return nullptr;
-  const auto current = reinterpret_cast<const void* (*)()>(dlsym(handle, function));
-  dlclose(handle);
-  return current == nullptr ? nullptr : current();
-}
-
 }  // namespace
 
-const void* currentGlContext() {
-  if (const void* context = contextOf("libEGL.so.1", "eglGetCurrentContext")) return context;
-  const void* context = contextOf("libGLX.so.0", "glXGetCurrentContext");
-  return context != nullptr ? context : contextOf("libGL.so.1", "glXGetCurrentContext");
-}
-
-GlReader::GlReader() {
-  if (context_ == nullptr) throw Error(Fault::kFailed, "no OpenGL context is current");
-  embedded_ = !epoxy_is_desktop_gl();
+GlReader::GlReader() : embedded_(!epoxy_is_desktop_gl()) {
   if (epoxy_gl_version() < (embedded_ ? 30 : 32))
     throw Error(Fault::kFailed, "reading a framebuffer needs OpenGL 3.2 or OpenGL ES 3");
 }
@@ -176,7 +158,9 @@ const PictureFormat& GlReader::start(int width, int height, bool window, bool fo
                  forDevice ? GL_STREAM_COPY : GL_STREAM_READ);
   }
   const char* name = deep ? (embedded_ ? "x2bgr10le" : "x2rgb10le") : (embedded_ ? "rgb0" : "bgr0");
-  format_ = {width, height, format_.layout.name == name ? format_.layout : layoutOfPixelFormat(name)};
+  if (format_.layout.name != name) format_.layout = layoutOfPixelFormat(name);
+  format_.width = width;
+  format_.height = height;
   mask_ = deep ? 0x3fffffff : 0xffffff;
   const PlainTransfer transfer(embedded_);
   glReadPixels(0, 0, width, height, embedded_ ? GL_RGBA : GL_BGRA,

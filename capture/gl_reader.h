@@ -2,15 +2,12 @@
 
 #include <chrono>
 #include <memory>
-#include <optional>
 
+#include "capture/gl_context.h"
 #include "core/picture.h"
 #include "gpu/gl_interop.h"
 
 namespace rdv::capture {
-
-// Which OpenGL context is current on this thread; null if none.
-const void* currentGlContext();
 
 // Reads the framebuffers of one context of OpenGL 3.2 or OpenGL ES 3, through a buffer object. The context is current
 // in every call, and its state stays as it was. Failures are Fault::kFailed.
@@ -22,7 +19,7 @@ class GlReader {
   // If the context is not current, it leaves its objects to that context's end.
   ~GlReader();
 
-  [[nodiscard]] bool isCurrent() const { return currentGlContext() == context_; }
+  [[nodiscard]] bool isCurrent() const { return context_.isCurrent(); }
   // The CUDA device on which the context draws. Throws the reason if there is none.
   [[nodiscard]] static int cudaDevice();
 
@@ -39,8 +36,8 @@ class GlReader {
  private:
   void dropFence();
 
-  const void* context_ = currentGlContext();
-  bool embedded_ = false;
+  GlContext context_;
+  bool embedded_;
   uint32_t buffer_ = 0;
   PictureFormat format_;
   uint32_t mask_ = 0;  // of the colours in a word

@@ -2,6 +2,7 @@
 // them: by linking, by dlsym, or by a GetProcAddress function.
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 #include <array>
@@ -45,13 +46,42 @@ void* realFunction(const char* name) {
   return function;
 }
 
+void* functionOrExtension(const char* name) {
+  if (void* function = realFunction(name)) return function;
+  const auto getAddress = reinterpret_cast<void* (*)(const char*)>(realFunction("eglGetProcAddress"));
+  return getAddress == nullptr ? nullptr : getAddress(name);
+}
+
+// Rises whenever a library is loaded or unloaded.
+uint64_t libraryChanges() {
+  uint64_t changes = 0;
+  const auto readFirst = [](dl_phdr_info* info, size_t /*size*/, void* result) {
+    *static_cast<uint64_t*>(result) = info->dlpi_adds + info->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(readFirst, &changes);
+  return changes;
+}
+
+// To ask for a library that is not loaded searches the disk, so an answer is kept until the libraries change. Names
+// are constants, and known by their addresses.
+void* knownFunction(const char* name) {
+  struct Known {
+    const char* name;
+    uint64_t changes;
+    void* function;
+  };
+  static constinit thread_local std::array<Known, 32> known{};
+  auto* entry = std::ranges::find_if(known, [&](const Known& k) { return k.name == name || k.name == nullptr; });
+  if (entry == known.end()) return functionOrExtension(name);
+  const uint64_t changes = libraryChanges();
+  if (entry->function == nullptr || entry->changes != changes) *entry = {name, changes, functionOrExtension(name)};
+  return entry->function;
+}
+
 template <class Result, class... Arguments>
 Result call(const char* name, Arguments... arguments) {
-  void* function = realFunction(name);
-  if (function == nullptr) {  // of an extension
-    const auto getAddress = reinterpret_cast<void* (*)(const char*)>(realFunction("eglGetProcAddress"));
-    function = getAddress == nullptr ? nullptr : getAddress(name);
-  }
+  void* function = knownFunction(name);
   return function == nullptr ? Result() : reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 

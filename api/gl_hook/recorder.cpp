@@ -15,7 +15,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 
 #include "api/rdv.h"
@@ -40,11 +39,30 @@ constexpr int64_t kKeyPatience = kSecond / 10;
 
 enum class Stage : uint8_t { kWaiting, kRecording, kEnded };
 
+// The functions of librdv, which is never unloaded.
+struct Library {
+  decltype(&rdv_last_error) lastError = nullptr;
+  decltype(&rdv_writer_open_fd) open = nullptr;
+  decltype(&rdv_writer_repeat) repeat = nullptr;
+  decltype(&rdv_writer_write_gl) writeGl = nullptr;
+  decltype(&rdv_writer_collect_gl) collectGl = nullptr;
+  decltype(&rdv_writer_release_gl) releaseGl = nullptr;
+  decltype(&rdv_writer_device) device = nullptr;
+  decltype(&rdv_writer_close) close = nullptr;
+};
+
+Library functionsOf(void* library) {
+#define RDV_FIND(function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
+  return {RDV_FIND(rdv_last_error),      RDV_FIND(rdv_writer_open_fd),    RDV_FIND(rdv_writer_repeat),
+          RDV_FIND(rdv_writer_write_gl), RDV_FIND(rdv_writer_collect_gl), RDV_FIND(rdv_writer_release_gl),
+          RDV_FIND(rdv_writer_device),   RDV_FIND(rdv_writer_close)};
+}
+
 // A process has one set of hooks, and so one of these.
 struct Process {
   pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   std::atomic<Stage> stage = Stage::kWaiting;
-  void* library = nullptr;
+  Library library;
   rdv_writer* writer = nullptr;
   int lock = -1;
   int socket = -1;
@@ -66,8 +84,6 @@ class Locked {
   Locked& operator=(const Locked&) = delete;
   ~Locked() { pthread_mutex_unlock(&process.mutex); }
 };
-
-#define RDV_CALL(function) reinterpret_cast<decltype(&(function))>(dlsym(process.library, #function))
 
 int64_t now() {
   timespec time{};
@@ -101,7 +117,7 @@ void end() {
   if (process.stage == Stage::kEnded) return;
   const Locked locked;
   if (process.stage.exchange(Stage::kEnded) == Stage::kEnded) return;
-  if (process.writer != nullptr) RDV_CALL(rdv_writer_close)(process.writer);
+  if (process.writer != nullptr) process.library.close(process.writer);
   shutdown(process.socket, SHUT_RDWR);
   close(process.lock);
 }
@@ -112,7 +128,7 @@ bool giveUp(const char* cause) {
   return false;
 }
 
-bool worked(rdv_status status) { return status == RDV_OK || giveUp(RDV_CALL(rdv_last_error)()); }
+bool worked(rdv_status status) { return status == RDV_OK || giveUp(process.library.lastError()); }
 
 rdv_frame frameAt(int64_t time, uint32_t flags) {
   rdv_frame frame = RDV_FRAME_INIT;
@@ -131,7 +147,7 @@ void* answerKeyRequests(void* /*nothing*/) {
     const Locked locked;
     if (process.stage != Stage::kRecording || !process.keyWanted || !process.started) continue;
     const rdv_frame frame = frameAt(now(), 0);
-    process.keyWanted = RDV_CALL(rdv_writer_repeat)(process.writer, &frame) != RDV_OK;
+    process.keyWanted = process.library.repeat(process.writer, &frame) != RDV_OK;
   }
   return nullptr;
 }
@@ -151,14 +167,14 @@ bool begin() {
     process.lock = open(pathOf(protocol::kLock).sun_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (process.lock < 0) return giveUp("the recording has ended");
   if (flock(process.lock, LOCK_EX | LOCK_NB) != 0) return false;
-  process.library = dlopen(pathOf(protocol::kLibrary).sun_path, RTLD_NOW | RTLD_LOCAL);
-  if (process.library == nullptr) return giveUp(dlerror());
+  void* library = dlopen(pathOf(protocol::kLibrary).sun_path, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return giveUp(dlerror());
+  process.library = functionsOf(library);
   const sockaddr_un address = pathOf(protocol::kSocket);
   process.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (connect(process.socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     return giveUp("the program cannot reach rdvrec");
-  if (!worked(RDV_CALL(rdv_writer_open_fd)(&process.writer, process.socket, getenv(protocol::kOptionsVariable))))
-    return false;
+  if (!worked(process.library.open(&process.writer, process.socket, getenv(protocol::kOptionsVariable)))) return false;
   if (const char* period = getenv(protocol::kPeriodVariable)) process.period = strtoll(period, nullptr, 10);
   // A child has none of the writer's threads.
   pthread_atfork(nullptr, nullptr, [] {
@@ -204,20 +220,19 @@ void beforeSwap(uintptr_t surface, int width, int height) {
   frame.height = height;
   process.hurried = time - process.lastSwap < kFastSwaps;
   process.lastSwap = time;
-  if (!worked(RDV_CALL(rdv_writer_write_gl)(process.writer, &frame)) || process.started) return;
+  if (!worked(process.library.writeGl(process.writer, &frame)) || process.started) return;
   process.started = true;
-  leave(protocol::kDevice, RDV_CALL(rdv_writer_device)(process.writer));
+  leave(protocol::kDevice, process.library.device(process.writer));
   // Only now, so that it runs before the libraries that the first frame has started end.
   atexit(end);
 }
 
 void afterSwap() {
-  whileRecording(
-      [] { return RDV_CALL(rdv_writer_collect_gl)(process.writer, process.hurried ? kReadbackPatience : -1); });
+  whileRecording([] { return process.library.collectGl(process.writer, process.hurried ? kReadbackPatience : -1); });
 }
 
 void beforeContextChange() {
-  whileRecording([] { return RDV_CALL(rdv_writer_collect_gl)(process.writer, -1); });
+  whileRecording([] { return process.library.collectGl(process.writer, -1); });
 }
 
 void beforeSurfaceEnd(uintptr_t surface) {
@@ -230,7 +245,7 @@ void beforeSurfaceEnd(uintptr_t surface) {
 void beforeContextEnd() {
   whileRecording([] {
     process.area = 0;
-    return RDV_CALL(rdv_writer_release_gl)(process.writer);
+    return process.library.releaseGl(process.writer);
   });
 }
 
