@@ -1,4 +1,4 @@
-rdv_folder(api calls.cpp reader.cpp writer.cpp USES rdv_pipeline)
+rdv_folder(api calls.cpp exit_handler.cpp gl_frames.cpp reader.cpp recording.cpp writer.cpp USES rdv_pipeline)
 
 add_library(rdv SHARED rdv.cpp)
 target_link_libraries(rdv PRIVATE rdv_api)

@@ -26,6 +26,10 @@ void parseOptions(const char* options, Resources& resources, OptionSetters sette
   }
 }
 
+CudaIndex holderOf(const rdv_frame& frame) {
+  return (frame.flags & RDV_ON_DEVICE) != 0 ? CudaIndex(gpu::deviceHolding(frame.planes[0])) : std::nullopt;
+}
+
 PlaneFormat& Planes::formatOf(const rdv_frame& frame) {
   require(frame.pix_fmt != nullptr, "the frame has no pixel format");
   if (format_ && name_ == frame.pix_fmt && format_->format().width == frame.width &&

@@ -19,6 +19,9 @@ using OptionSetters = std::map<std::string, std::function<void(const std::string
 // Adds `device` and `threads`.
 void parseOptions(const char* options, Resources& resources, OptionSetters setters);
 
+// The CUDA device whose memory holds the frame's planes; nothing for the host.
+CudaIndex holderOf(const rdv_frame& frame);
+
 // A caller's frame with its planes checked.
 class Planes {
  public:

@@ -102,17 +102,17 @@ rdv_status rdv_writer_repeat(rdv_writer* writer, const rdv_frame* frame) {
 }
 
 rdv_status rdv_writer_write_gl(rdv_writer* writer, const rdv_frame* frame) {
-  return guarded([&] { given(writer).writeGl(checked(frame)); });
+  return guarded([&] { given(writer).gl().write(checked(frame)); });
 }
 
 rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t patience) {
   return guarded([&] {
-    given(writer).collectGl(patience < 0 ? std::nullopt : std::optional(std::chrono::nanoseconds(patience)));
+    given(writer).gl().collect(patience < 0 ? std::nullopt : std::optional(std::chrono::nanoseconds(patience)));
   });
 }
 
 rdv_status rdv_writer_release_gl(rdv_writer* writer) {
-  return guarded([&] { given(writer).releaseGl(); });
+  return guarded([&] { given(writer).gl().release(); });
 }
 
 const char* rdv_writer_device(const rdv_writer* writer) { return writer == nullptr ? "" : writer->device().c_str(); }

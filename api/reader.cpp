@@ -23,8 +23,7 @@ void Reader::read(int64_t number, rdv_frame& frame) {
   require(frame.width == stored.width && frame.height == stored.height, "the size is not that of the frame");
   const MutablePictureView to = planes_.viewOf(frame);
   PlaneFormat& format = planes_.formatOf(frame);
-  const CudaIndex holder =
-      (frame.flags & RDV_ON_DEVICE) != 0 ? CudaIndex(gpu::deviceHolding(to.data[0])) : std::nullopt;
+  const CudaIndex holder = holderOf(frame);
   const DeviceRequest request = resources_.device;
   const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? holder
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)

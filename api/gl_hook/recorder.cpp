@@ -12,12 +12,12 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
 
 #include "api/rdv.h"
+#include "api/signals_blocked.h"
 #include "capture/gl_protocol.h"
 
 namespace rdv::hook {
@@ -153,12 +153,8 @@ void* answerKeyRequests(void* /*nothing*/) {
 }
 
 void startAnswering() {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const api::SignalsBlocked blocked;
   if (pthread_t thread{}; pthread_create(&thread, nullptr, answerKeyRequests, nullptr) == 0) pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 // False while another process is being recorded.

@@ -1,0 +1,55 @@
+#include "api/gl_frames.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "api/calls.h"
+
+namespace rdv::api {
+
+capture::GlReader& GlFrames::currentReader() {
+  const auto found = std::ranges::find_if(readers_, &capture::GlReader::isCurrent);
+  return found != readers_.end() ? **found : *readers_.emplace_back(std::make_unique<capture::GlReader>());
+}
+
+void GlFrames::write(const rdv_frame& frame) {
+  require(std::min(frame.width, frame.height) > 0 && std::max(frame.width, frame.height) <= kMaxSide,
+          "a side is not from 1 to 16384");
+  capture::GlReader& reader = currentReader();
+  collect();
+  pendingIn_ = nullptr;
+  CudaIndex holder = recording_.device();
+  try {
+    if (recording_.mayChooseGpu()) holder = capture::GlReader::cudaDevice();
+  } catch (const Error&) {
+    onDevice_ = false;
+  }
+  pending_ = recording_.itemAt(frame);
+  const PictureFormat& format =
+      reader.start(frame.width, frame.height, (frame.flags & RDV_GL_SWAP) != 0, holder && onDevice_);
+  recording_.prepare(format, holder);
+  if (onDevice_ && holder && recording_.device() == holder) {
+    try {
+      reader.takeOnDevice(recording_.lend(pending_, format, Memory::kDevice));
+    } catch (const Error&) {
+      onDevice_ = false;  // as for a context on another GPU
+    }
+    if (onDevice_) return recording_.push(std::exchange(pending_, {}));
+  }
+  pendingIn_ = &reader;
+}
+
+void GlFrames::collect(std::optional<std::chrono::nanoseconds> patience) {
+  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (patience && !pendingIn_->arrives(*patience))) return;
+  capture::GlReader& reader = *std::exchange(pendingIn_, nullptr);
+  reader.takeOnHost(recording_.lend(pending_, reader.format(), Memory::kHost));
+  recording_.push(std::exchange(pending_, {}));
+}
+
+void GlFrames::release() {
+  collect();
+  pendingIn_ = nullptr;
+  readers_.clear();
+}
+
+}  // namespace rdv::api

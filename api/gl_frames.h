@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "api/recording.h"
+#include "capture/gl_reader.h"
+
+namespace rdv::api {
+
+// Brings OpenGL framebuffers into a recording: at once on the encoder's GPU, or else by a read-back that is collected
+// later.
+class GlFrames {
+ public:
+  // Borrows the recording.
+  explicit GlFrames(Recording& recording) : recording_(recording) {}
+
+  void write(const rdv_frame& frame);
+  // Without a patience it waits.
+  void collect(std::optional<std::chrono::nanoseconds> patience = {});
+  // Collects, and gives up the OpenGL objects.
+  void release();
+
+ private:
+  capture::GlReader& currentReader();
+
+  Recording& recording_;
+  std::vector<std::unique_ptr<capture::GlReader>> readers_;  // one for each context
+  bool onDevice_ = true;                                     // until that has failed
+  capture::GlReader* pendingIn_ = nullptr;                   // has the picture of `pending_`
+  Item pending_;
+};
+
+}  // namespace rdv::api

@@ -1,0 +1,119 @@
+#include "api/recording.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "api/calls.h"
+#include "api/signals_blocked.h"
+#include "gpu/device.h"
+#include "pipeline/values.h"
+
+namespace rdv::api {
+namespace {
+
+// Each is a frame that a crash of the program would lose.
+constexpr size_t kQueuedPictures = 2;
+
+}  // namespace
+
+Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
+  using Value = const std::string&;
+  const auto setOverwrite = [&](Value v) {
+    require(v == "0" || v == "1", "overwrite is 0 or 1");
+    overwrite_ = v == "1";
+  };
+  parseOptions(options, resources_,
+               {{"codec", [&](Value v) { coding_.codec = &findCodec(v); }},
+                {"effort", [&](Value v) { coding_.effort = parseEffort(v); }},
+                {"keyint", [&](Value v) { coding_.keyInterval = parseTime(v); }},
+                {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
+                {"overwrite", setOverwrite}});
+}
+
+Recording::Recording(const std::string& path, const char* options) : Recording(options) {
+  if (std::error_code ignored; !overwrite_ && std::filesystem::is_regular_file(path, ignored)) {
+    throw Error(Fault::kFailed, "already exists; the option overwrite=1 replaces it").inFile(path);
+  }
+  name_ = file_.emplace(path, Placement::kInPlace, guard_.emplace(overwrite_), interruption_).name();
+  descriptor_ = {fcntl(file_->descriptor(), F_DUPFD_CLOEXEC, 0), "write"};
+}
+
+Recording::Recording(int descriptor, const char* options) : Recording(options) {
+  descriptor_ = {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "use the descriptor"};
+}
+
+void Recording::start(const PictureFormat& format, DeviceRequest device) {
+  const SignalsBlocked blocked;
+  Resources resources = resources_;
+  resources.device = device;
+  encoder_.emplace(coding_, resources, format, kQueuedPictures, [this](PacketBatch& batch) { writer_->write(batch); });
+  writer_.emplace(descriptor_.get(), name_, Metadata{.wallClock = wallClockNow()}, true);
+  deviceText_ = deviceName(encoder_->device());
+  atExit_.emplace([this] { endFile(); }, encoder_->device().has_value());
+}
+
+void Recording::prepare(const PictureFormat& format, CudaIndex holder) {
+  if (!encoder_ && holder && resources_.device.kind == DeviceRequest::Kind::kAuto) {
+    try {
+      start(format, {DeviceRequest::Kind::kCuda, *holder});
+    } catch (const Error& error) {
+      if (error.fault() != Fault::kFailed) throw;
+    }
+  }
+  if (!encoder_) start(format, resources_.device);
+}
+
+Item Recording::itemAt(const rdv_frame& frame) {
+  Item item{.frame = {.time = {(frame.flags & RDV_TIMED) != 0 ? frame.time : nextTime_,
+                               std::max<int64_t>(frame.duration, 1)}},
+            .key = (frame.flags & RDV_KEY) != 0};
+  int64_t end = 0;
+  require(frame.duration >= 0 && !__builtin_add_overflow(item.frame.time.pts, item.frame.time.duration, &end),
+          "the time or the duration is out of range");
+  nextTime_ = end;
+  item.frame.start = toNanoseconds(item.frame.time.pts, tick_);
+  return item;
+}
+
+const MutablePictureView& Recording::lend(Item& item, const PictureFormat& format, Memory memory) {
+  if (!video_ || video_->format != format) video_ = std::make_shared<VideoDescription>(screenVideo(format, tick_));
+  if (memory == Memory::kDevice) gpu::useDevice(*encoder_->device());
+  const std::shared_ptr<Picture> picture = (memory == Memory::kDevice ? devicePool_ : hostPool_).lend(format);
+  item.frame.video = video_;
+  item.frame.picture = picture->view();
+  item.pooled = picture;
+  item.memory = memory;
+  return picture->mutableView();
+}
+
+void Recording::push(Item item) {
+  last_ = item;
+  encoder_->push(std::move(item));
+}
+
+void Recording::repeat(const rdv_frame& frame) {
+  require(last_.pooled != nullptr, "there is no frame to repeat");
+  const Item timed = itemAt(frame);
+  Item item = last_;
+  item.frame.time = timed.frame.time;
+  item.frame.start = timed.frame.start;
+  item.key = timed.key;
+  item.changes.emplace();
+  push(std::move(item));
+}
+
+void Recording::finish() {
+  if (!last_.pooled && file_ && !file_->readablePath().empty()) std::remove(file_->readablePath().c_str());
+  require(last_.pooled != nullptr, "no frame was written");
+  endFile();
+}
+
+void Recording::endFile() {
+  std::call_once(ended_, [&] {
+    encoder_->finish();
+    writer_->finish({});
+    if (file_) file_->commit();
+  });
+}
+
+}  // namespace rdv::api

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <mutex>
+
+#include "api/exit_handler.h"
+#include "api/rdv.h"
+#include "core/descriptor.h"
+#include "pipeline/encoder_thread.h"
+#include "pipeline/packet_writer.h"
+
+namespace rdv::api {
+
+// The file of an rdv_writer, with the threads that encode and write it. A frame comes in steps: `itemAt`, `prepare`,
+// `lend` and `push`.
+class Recording {
+ public:
+  Recording(const std::string& path, const char* options);
+  Recording(int descriptor, const char* options);
+
+  // With the frame's times and its wish for a key frame.
+  Item itemAt(const rdv_frame& frame);
+  // Makes the encoder at the first frame, on the device that holds it unless the options say otherwise.
+  void prepare(const PictureFormat& format, CudaIndex holder);
+  // Gives the item a picture to fill.
+  const MutablePictureView& lend(Item& item, const PictureFormat& format, Memory memory);
+  void push(Item item);
+
+  void repeat(const rdv_frame& frame);
+  void finish();
+
+  // Whether `prepare` has yet to choose, and the options allow a GPU.
+  [[nodiscard]] bool mayChooseGpu() const { return !encoder_ && resources_.device.kind != DeviceRequest::Kind::kCpu; }
+  // The encoder's. Before there is one, they are nothing and empty.
+  [[nodiscard]] CudaIndex device() const { return encoder_ ? encoder_->device() : std::nullopt; }
+  [[nodiscard]] const std::string& deviceText() const { return deviceText_; }
+
+ private:
+  explicit Recording(const char* options);
+
+  void start(const PictureFormat& format, DeviceRequest device);
+  // Once, from any thread.
+  void endFile();
+
+  Coding coding_;
+  Resources resources_;
+  Rational tick_{1, 30};
+  bool overwrite_ = false;
+  std::string deviceText_;
+
+  std::string name_;
+  Interruption interruption_;
+  std::optional<OutputGuard> guard_;
+  std::optional<OutputFile> file_;
+  Descriptor descriptor_;
+
+  PicturePool hostPool_{allocateHost};
+  PicturePool devicePool_;
+  std::shared_ptr<const VideoDescription> video_;
+  int64_t nextTime_ = 0;
+  Item last_;
+
+  std::once_flag ended_;
+  std::optional<PacketWriter> writer_;
+  std::optional<EncoderThread> encoder_;
+  std::optional<ExitHandler> atExit_;  // ends the threads, and so goes before they do
+};
+
+}  // namespace rdv::api
