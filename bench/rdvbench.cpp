@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "bench/flags.h"
 #include "bench/json.h"
 #include "bench/run.h"
 #include "bench/tables.h"
-#include "cli/text.h"
+#include "cli/print.h"
 #include "cli/tool.h"
+#include "core/text.h"
 #include "gpu/device.h"
 #include "media/log.h"
 
@@ -90,18 +90,10 @@ void compareTransfers(Flags& flags) {
   }
 }
 
-// The common flags take no lists, so they answer only this one.
-void printVersion() {
-  cli::CommandLine line("", "");
-  cli::CommonFlags common;
-  const std::array arguments{kTool, "--version"};
-  parseCommon(kTool, line, common, arguments.size(), arguments.data());
-}
-
 int run(int argc, const char* const* argv) {
   Flags flags = parseFlags(argc, argv);
   cli::printOut(flags.help);
-  if (flags.version) printVersion();
+  if (flags.version) cli::printOut(cli::versionText(kTool));
   if (!flags.help.empty() || flags.version) return cli::kExitOk;
   showMediaLog(flags.verbose);
   if (!flags.transfers) return measure(flags);

@@ -10,11 +10,11 @@
 #include <new>
 
 #include "cli/console.h"
+#include "cli/print.h"
 #include "cli/signals.h"
-#include "cli/text.h"
 #include "container/io.h"
 #include "core/parallel.h"
-#include "pipeline/errors.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 namespace {

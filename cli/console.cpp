@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "cli/json.h"
+#include "cli/print.h"
 #include "cli/text.h"
-#include "pipeline/errors.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 

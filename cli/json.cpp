@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/text.h"
+#include "core/text.h"
 #include "pipeline/rdv_file.h"
 
 namespace rdv::cli {

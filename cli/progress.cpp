@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "cli/print.h"
 #include "cli/text.h"
 
 namespace rdv::cli {

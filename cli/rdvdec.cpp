@@ -2,7 +2,7 @@
 
 #include "cli/batch.h"
 #include "cli/json.h"
-#include "cli/text.h"
+#include "cli/print.h"
 #include "core/text.h"
 #include "pipeline/export.h"
 #include "pipeline/inspect.h"

@@ -5,9 +5,11 @@
 
 #include "cli/batch.h"
 #include "cli/json.h"
+#include "cli/print.h"
 #include "cli/signals.h"
 #include "cli/text.h"
 #include "container/io.h"
+#include "core/text.h"
 #include "media/audio_device.h"
 #include "pipeline/record/record.h"
 #include "pipeline/values.h"

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 
-#include "container/io.h"
+#include "core/text.h"
 #include "pipeline/rdv_file.h"
 
 namespace rdv::cli {
@@ -48,11 +46,6 @@ std::string trackText(const Track& track, int64_t packets) {
     if (name == "title" || name == "language") text += fmt::format(", {} \"{}\"", name, value);
   }
   return text;
-}
-
-[[noreturn]] void failToPrint() {
-  if (errno == EPIPE) throw BrokenPipe();
-  throw systemError("write", errno).inFile("standard output");
 }
 
 }  // namespace
@@ -128,15 +121,5 @@ std::string listingText(const capture::Listing& listing, const std::vector<Audio
   for (const AudioSourceName& source : sources) add("--audio " + source.name, source.description);
   return text;
 }
-
-void printOut(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) failToPrint();
-}
-
-void flushOut() {
-  if (std::fflush(stdout) != 0) failToPrint();
-}
-
-void printError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace rdv::cli

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "capture/screen.h"
-#include "core/text.h"
 #include "media/audio_device.h"
 #include "pipeline/report.h"
 
@@ -19,11 +18,5 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
 std::string infoText(const Report& report);
 
 std::string listingText(const capture::Listing& listing, const std::vector<AudioSourceName>& sources);
-
-// Buffered. Both throw BrokenPipe or Fault::kFailed.
-void printOut(std::string_view text);
-void flushOut();
-// At once. A failure has nowhere to be reported.
-void printError(std::string_view text);
 
 }  // namespace rdv::cli

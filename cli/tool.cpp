@@ -4,26 +4,16 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "cli/text.h"
+#include "cli/print.h"
 #include "container/index.h"
 #include "container/io.h"
+#include "core/text.h"
 #include "gpu/device.h"
 #include "media/log.h"
 #include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {
-
-std::string versionText(const std::string& tool) {
-  std::string text = fmt::format("{} {}\nformat version {}\ncodecs:", tool, RDV_VERSION, kFormatVersion);
-  for (const CodecEntry& codec : codecs()) text += fmt::format(" {}", codec.name);
-  text += fmt::format("\n{}\ndevices:\n  cpu\n", mediaLibraryVersion());
-  const gpu::Inventory inventory = gpu::findDevices();
-  for (const gpu::DeviceInfo& device : inventory.devices) {
-    text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, sizeText(device.memoryBytes));
-  }
-  return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
-}
 
 std::string codecNames() {
   std::string names;
@@ -43,6 +33,17 @@ void fillStandardDescriptors() {
 }
 
 }  // namespace
+
+std::string versionText(const std::string& tool) {
+  std::string text = fmt::format("{} {}\nformat version {}\ncodecs:", tool, RDV_VERSION, kFormatVersion);
+  for (const CodecEntry& codec : codecs()) text += fmt::format(" {}", codec.name);
+  text += fmt::format("\n{}\ndevices:\n  cpu\n", mediaLibraryVersion());
+  const gpu::Inventory inventory = gpu::findDevices();
+  for (const gpu::DeviceInfo& device : inventory.devices) {
+    text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, sizeText(device.memoryBytes));
+  }
+  return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
+}
 
 int exitCodeOf(Fault fault) {
   if (fault == Fault::kFailed) return kExitFailed;

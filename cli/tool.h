@@ -21,6 +21,9 @@ inline constexpr int kExitReaderLeft = 141;  // 128 + SIGPIPE, as a shell report
 
 int exitCodeOf(Fault fault);
 
+// The answer to --version.
+std::string versionText(const std::string& tool);
+
 struct CommonFlags {
   Resources resources;
   int atOnce = 0;          // files of a batch; 0 is as many as pay

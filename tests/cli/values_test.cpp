@@ -5,6 +5,7 @@
 
 #include "cli/text.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 namespace {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+// Standard output and standard error.
+namespace rdv::cli {
+
+// Buffered. Both throw BrokenPipe or Fault::kFailed.
+void printOut(std::string_view text);
+void flushOut();
+// At once. A failure has nowhere to be reported.
+void printError(std::string_view text);
+
+}  // namespace rdv::cli
