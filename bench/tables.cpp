@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "bench/table.h"
+#include "core/text.h"
 
 namespace rdv::bench {
 namespace {
@@ -94,8 +95,8 @@ std::string clipTables(const ClipResult& result) {
     if (row.encode.copyShare || row.encode.busShare) costs.add(setup + costCells(row.encode) + costCells(row.decode));
     if (row.encode.latency) latencies.add(setup + latencyCells(row.encode) + latencyCells(row.decode));
   }
-  return fmt::format("{}: {}x{} {}, {} frames, {} changed\n", result.input, result.format->width, result.format->height,
-                     result.format->layout.name, result.frames, result.changedFrames) +
+  return fmt::format("{}: {}x{} {}, {} frames, {} changed\n", printable(result.input), result.format->width,
+                     result.format->height, result.format->layout.name, result.frames, result.changedFrames) +
          speeds.text() + spreads.text() + costs.text() + limitTable(result) + latencies.text();
 }
 
@@ -124,9 +125,10 @@ std::string transferTable(const TransferResult& result) {
   cpu.add(Cells{"plain", "1", cell(result.plainSeconds.median, 1e3)} + spreadCells(result.plainSeconds));
   cpu.add(Cells{"tuned", std::to_string(result.threads), cell(result.tunedSeconds.median, 1e3)} +
           spreadCells(result.tunedSeconds));
-  return fmt::format("{}: {}x{} {}, {} on {}\n{}{}", result.input.empty() ? "generated picture" : result.input,
-                     result.format.width, result.format.height, result.format.layout.name, result.codec, result.device,
-                     gpu.text(), cpu.text());
+  return fmt::format("{}: {}x{} {}, {} on {}\n{}{}",
+                     result.input.empty() ? "generated picture" : printable(result.input), result.format.width,
+                     result.format.height, result.format.layout.name, result.codec, result.device, gpu.text(),
+                     cpu.text());
 }
 
 }  // namespace rdv::bench

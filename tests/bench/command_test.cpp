@@ -87,6 +87,12 @@ TEST(BenchCommand, RunsOnlyThePeersNamed) {
   EXPECT_LT(results.at(1).at("bytes"), results.at(2).at("bytes"));
 }
 
+TEST(BenchCommand, EscapesControlCodesInNames) {
+  const Outcome run = withClip("mv clip.nut 'a\033b.nut' && rdvbench a?b.nut -c rle --device cpu --seconds 0");
+  EXPECT_EQ(run.code, 0);
+  EXPECT_THAT(run.out, testing::StartsWith("a\\x1bb.nut: 96x64"));
+}
+
 TEST(BenchCommand, RefusesWrongUsage) {
   for (const char* arguments : {"", "a -c none", "a -j 1,", "a -e ,", "a --frames 1,5", "a --plain --device cuda",
                                 "a --repeats 0", "a --repeats 2x", "a --peer none", "a --peer ffv1 --peers",
