@@ -1,6 +1,5 @@
 #include "cli/batch.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>

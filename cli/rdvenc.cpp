@@ -1,9 +1,7 @@
-#include <fmt/core.h>
 
 #include "cli/batch.h"
 #include "pipeline/encode.h"
 #include "pipeline/splice.h"
-#include "pipeline/values.h"
 
 namespace rdv::cli {
 namespace {

@@ -144,8 +144,8 @@ SourceHints Demuxer::hints() const {
   SourceHints hints;
   if (video_->nb_frames > 0) hints.frames = video_->nb_frames;
   if (container_->duration > 0) hints.seconds = static_cast<double>(container_->duration) / AV_TIME_BASE;
-  if (file_) hints.bytes = file_->size();
-  if (is("rawvideo") && hints.bytes && rawFrameBytes_ > 0) hints.frames = *hints.bytes / rawFrameBytes_;
+  const std::optional<uint64_t> bytes = file_ ? file_->size() : std::nullopt;
+  if (is("rawvideo") && bytes && rawFrameBytes_ > 0) hints.frames = *bytes / rawFrameBytes_;
   return hints;
 }
 

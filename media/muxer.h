@@ -29,7 +29,6 @@ class Muxer {
   bool write(AVPacket& packet, bool allowNegative);
   void finish();
 
-  [[nodiscard]] uint64_t bytesWritten() const { return end_; }
   [[nodiscard]] int error() const { return error_; }  // the number of a failed write, or 0
 
  private:

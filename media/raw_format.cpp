@@ -8,6 +8,7 @@ extern "C" {
 
 #include "core/error.h"
 #include "media/av.h"
+#include "media/converter.h"
 #include "media/error_watch.h"
 #include "media/source.h"
 
@@ -43,11 +44,7 @@ RawFormat parseRawFormat(std::string_view text) {
   }
   RawFormat raw{parseSide(text.substr(0, cross)), parseSide(text.substr(cross + 1, colon - cross - 1)),
                 std::string(text.substr(colon + 1, at - colon - 1)), parseFrameRate(text.substr(at + 1))};
-  try {
-    av::pixelFormatNamed(raw.pixelFormat);
-  } catch (const Error& error) {
-    throw Error(Fault::kUsage, error.cause());
-  }
+  parsePixelFormat(raw.pixelFormat);  // throws for an unknown name
   return raw;
 }
 

@@ -242,7 +242,6 @@ void Sink::write(const PictureView& picture, FrameTime time) { writer_->write(pi
 void Sink::write(const TrackPacket& packet) { writer_->write(packet); }
 void Sink::finish() { writer_->finish(); }
 std::vector<std::string> Sink::takeWarnings() { return std::exchange(writer_->warnings, {}); }
-uint64_t Sink::bytesWritten() const { return writer_->muxer.bytesWritten(); }
 bool Sink::readerLeft() const { return writer_->muxer.error() == EPIPE; }
 
 std::optional<std::string> Sink::repacking() const {

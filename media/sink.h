@@ -50,7 +50,6 @@ class Sink {
   [[nodiscard]] std::optional<std::string> repacking() const;
   // What the container could not keep, each given once. Ask after `finish`.
   std::vector<std::string> takeWarnings();
-  [[nodiscard]] uint64_t bytesWritten() const;
   // After a write has thrown: the cause was that the reader of the pipe went away.
   [[nodiscard]] bool readerLeft() const;
 

@@ -69,7 +69,6 @@ using SourceItem = std::variant<SourceFrame, TrackPacket>;
 struct SourceHints {
   std::optional<int64_t> frames;
   std::optional<double> seconds;
-  std::optional<uint64_t> bytes;
 };
 
 // Reads the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), with the audio and

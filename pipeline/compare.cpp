@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "media/pixels.h"
+#include "pipeline/errors.h"
 
 namespace rdv {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pipeline/compare.h"
+#include "pipeline/errors.h"
 #include "pipeline/inspect.h"
 #include "pipeline/observer.h"
 #include "pipeline/packet_writer.h"
@@ -56,8 +57,10 @@ class EncodeJob {
       // The old file may be the only whole copy that is left.
       throw withRemark(*inputError_, output.name() + " is left as it was");
     }
-    if (options_.verify) output.sync();
-    if (options_.verify) verify(output.readablePath());
+    if (options_.verify) {
+      output.sync();
+      verify(output.readablePath());
+    }
     output.commit();
     if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
   }

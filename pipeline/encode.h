@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "pipeline/context.h"
 #include "pipeline/frame_encoder.h"
 #include "pipeline/input.h"

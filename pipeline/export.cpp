@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "pipeline/errors.h"
 #include "pipeline/export_names.h"
 #include "pipeline/observer.h"
 #include "pipeline/read_back.h"

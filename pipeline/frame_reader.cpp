@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/errors.h"
-
 namespace rdv {
 namespace {
 

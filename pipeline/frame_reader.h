@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/context.h"
+#include "pipeline/codecs.h"
 #include "pipeline/packet_batch.h"
 #include "pipeline/rdv_file.h"
 

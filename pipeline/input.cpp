@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/text.h"
 #include "pipeline/rdv_input.h"
 
 namespace rdv {

@@ -9,7 +9,6 @@
 #include "media/source.h"
 #include "pipeline/context.h"
 #include "pipeline/cutter.h"
-#include "pipeline/errors.h"
 #include "pipeline/frame.h"
 
 namespace rdv {

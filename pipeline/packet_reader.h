@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 
 #include "pipeline/cutter.h"
 #include "pipeline/packet_batch.h"

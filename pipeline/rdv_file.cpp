@@ -9,15 +9,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <chrono>
 #include <filesystem>
 #include <thread>
 #include <utility>
 
 #include "container/chunk.h"
+#include "core/text.h"
 #include "pipeline/codecs.h"
-#include "pipeline/errors.h"
 #include "pipeline/output_file.h"
 
 namespace rdv {

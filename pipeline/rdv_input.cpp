@@ -1,11 +1,10 @@
 #include "pipeline/rdv_input.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <future>
 #include <utility>
 
+#include "pipeline/errors.h"
 #include "pipeline/packet_reader.h"
 #include "pipeline/queue.h"
 

@@ -1,4 +1,5 @@
 #include "pipeline/read_back.h"
+#include "pipeline/errors.h"
 
 namespace rdv {
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "player/playback.h"
 #include "player/stage.h"
 
 namespace rdv::player {

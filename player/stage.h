@@ -4,7 +4,7 @@
 #include <string>
 
 #include "player/draw/painter.h"
-#include "player/playback.h"
+#include "player/play/clock.h"
 
 namespace rdv::player {
 

@@ -2,7 +2,6 @@
 
 #include <xcb/randr.h>
 
-#include <span>
 #include <string_view>
 
 namespace rdv::capture {

@@ -4,9 +4,9 @@
 #include <sys/socket.h>
 #include <xcb/shm.h>
 
+#include <algorithm>
 #include <cstring>
 
-#include "capture/x11/regions.h"
 #include "core/descriptor.h"
 
 namespace rdv::capture {

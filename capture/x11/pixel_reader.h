@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <vector>
 
 #include "capture/x11/target.h"
 

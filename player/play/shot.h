@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "codec/tiles.h"
+#include "core/stream.h"
 #include "pipeline/codecs.h"
-#include "pipeline/frame.h"
 
 namespace rdv::player {
 

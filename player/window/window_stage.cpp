@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "core/text.h"
-#include "pipeline/errors.h"
 #include "player/still.h"
 #include "player/window/controls.h"
 #include "player/window/overlay.h"

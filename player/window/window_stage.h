@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "player/playback.h"
 #include "player/stage.h"
 
 namespace rdv::player {
