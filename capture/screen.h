@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "codec/codec.h"
+#include "core/picture.h"
+#include "core/region.h"
 
 // The pixels of an X11 display. Failures are Fault::kFailed.
 namespace rdv::capture {

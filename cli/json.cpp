@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
-#include "pipeline/rdv_file.h"
+#include "pipeline/codecs.h"
 
 namespace rdv::cli {
 namespace {

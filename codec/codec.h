@@ -9,6 +9,7 @@
 #include "core/limits.h"
 #include "core/packet.h"
 #include "core/picture.h"
+#include "core/region.h"
 
 // What every codec offers, on every device. An encoder or decoder serves one picture format; a change of size or
 // layout needs a new one. Calls come from one thread at a time; CPU work runs in the caller's TBB arena.
@@ -16,16 +17,6 @@ namespace rdv {
 
 enum class Effort : uint8_t { kFast, kDefault, kMax };
 enum class Memory : uint8_t { kHost, kDevice };
-
-// In pixels of the full picture.
-struct Region {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-
-  bool operator==(const Region&) const = default;
-};
 
 struct EncoderSettings {
   PictureFormat format;

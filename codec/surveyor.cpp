@@ -20,16 +20,16 @@ bool touches(const Region& region, const Tile& tile, const PlaneLayout& layout) 
          int64_t{region.y} + region.height > tile.y << layout.shiftY;
 }
 
-}  // namespace
-
-size_t cpuStepFrames(size_t pictureBytes) {
-  // Longer steps keep many threads busy between barriers, but the caller must hold all their frames.
+// Longer steps keep many threads busy between barriers, but the caller must hold all their frames.
+size_t framesInStep(size_t pictureBytes) {
   constexpr size_t kBytesPerThread = size_t{16} << 20;
   constexpr size_t kMostFrames = 32;
-  return std::clamp<size_t>(kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes, 1, kMostFrames);
+  const size_t frames = kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes;
+  return std::clamp<size_t>(frames, 1, kMostFrames) * (threadCount() > 4 ? 2 : 1);
 }
 
-// With many threads, steps are doubled: an encoder's stages have longer tails than a decoder's.
+}  // namespace
+
 Surveyor::Surveyor(const EncoderSettings& settings)
     : geometry_(Geometry::of(settings.format)),
       scanner_(tileScanner(settings.plain)),
@@ -37,7 +37,7 @@ Surveyor::Surveyor(const EncoderSettings& settings)
       shortRuns_(tileRuns(geometry_, kShortRun)),
       kept_(settings.format),
       latest_(geometry_.tiles),
-      frameSurveys_(cpuStepFrames(geometry_.bytes) * (threadCount() > 4 ? 2 : 1)),
+      frameSurveys_(framesInStep(geometry_.bytes)),
       tileSurveys_(frameSurveys_.size() * geometry_.tiles) {}
 
 std::span<const TileSurvey> Surveyor::tiles(size_t index) const {

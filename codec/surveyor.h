@@ -12,9 +12,6 @@
 
 namespace rdv {
 
-// How many frames a CPU codec takes in one step, for pictures of this size.
-size_t cpuStepFrames(size_t pictureBytes);
-
 // Surveys frames on the CPU, a step of several at a time, and keeps a copy of the last for the next step.
 class Surveyor {
  public:

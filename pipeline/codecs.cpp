@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <string>
 
 #include "codec/diff_index/diff_index.h"
 #include "codec/dpcm_gr/dpcm_gr.h"
@@ -13,6 +11,7 @@
 #include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "gpu/device.h"
 #include "gpu/diff_index/diff_index.h"
 #include "gpu/dpcm_gr/dpcm_gr.h"
@@ -45,8 +44,7 @@ std::span<const CodecEntry> codecs() { return kCodecs; }
 const CodecEntry& findCodec(std::string_view name) {
   std::string names;
   for (const CodecEntry& codec : kCodecs) {
-    const auto lower = [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); };
-    if (std::ranges::equal(name, codec.name, {}, lower)) return codec;
+    if (lowerCase(name) == codec.name) return codec;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", codec.name);
   }
   throw Error(Fault::kUsage, fmt::format("unknown codec '{}'; the codecs are: {}", name, names));
@@ -56,6 +54,11 @@ const CodecEntry& findCodec(CodecId id) {
   const auto* found = std::ranges::find(kCodecs, id, &CodecEntry::id);
   if (found != kCodecs.end()) return *found;
   throw Error(Fault::kFailed, fmt::format("codec number {} needs a newer version of rdv", static_cast<int>(id)));
+}
+
+std::string codecName(CodecId id) {
+  const auto* found = std::ranges::find(kCodecs, id, &CodecEntry::id);
+  return found == kCodecs.end() ? fmt::format("codec {}", static_cast<int>(id)) : std::string(found->name);
 }
 
 // The plain twins of the kernels are those of the CPU code, so `plain` stays on the CPU.

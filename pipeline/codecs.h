@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "codec/codec.h"
@@ -30,6 +31,8 @@ std::span<const CodecEntry> codecs();
 const CodecEntry& findCodec(std::string_view name);
 // Throws Fault::kFailed for a codec that this version lacks.
 const CodecEntry& findCodec(CodecId id);
+// Also for such a codec.
+std::string codecName(CodecId id);
 
 // These throw Fault::kFailed with the cause where the device is unusable or memory is short.
 std::unique_ptr<Encoder> makeEncoder(const CodecEntry& codec, CudaIndex device, const EncoderSettings& settings);

@@ -3,7 +3,6 @@
 #include <future>
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "pipeline/codecs.h"
 #include "pipeline/input.h"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "media/framemd5.h"
+#include "pipeline/codecs.h"
 #include "pipeline/compare.h"
 #include "pipeline/observer.h"
 #include "pipeline/reading.h"

@@ -16,7 +16,6 @@
 
 #include "container/chunk.h"
 #include "core/text.h"
-#include "pipeline/codecs.h"
 #include "pipeline/output_file.h"
 
 namespace rdv {
@@ -122,11 +121,6 @@ void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings)
     throw Error(Fault::kUnfinished, "the file is unfinished");
   }
   throw Error(Fault::kDamaged, "the file is damaged");
-}
-
-std::string codecName(CodecId id) {
-  const auto found = std::ranges::find(codecs(), id, &CodecEntry::id);
-  return found == codecs().end() ? fmt::format("codec {}", static_cast<int>(id)) : std::string(found->name);
 }
 
 }  // namespace rdv

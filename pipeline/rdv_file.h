@@ -41,7 +41,4 @@ std::string lossText(const Loss& loss);
 // Adds such a line for each loss, and throws if there is any.
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings);
 
-// Also for a codec that this version lacks.
-std::string codecName(CodecId id);
-
 }  // namespace rdv

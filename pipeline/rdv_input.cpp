@@ -4,6 +4,7 @@
 #include <future>
 #include <utility>
 
+#include "pipeline/codecs.h"
 #include "pipeline/errors.h"
 #include "pipeline/packet_reader.h"
 #include "pipeline/queue.h"

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "container/writer.h"
+#include "pipeline/codecs.h"
 #include "pipeline/errors.h"
 #include "pipeline/rdv_file.h"
 #include "pipeline/time_shift.h"

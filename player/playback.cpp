@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "net/client.h"
+#include "pipeline/codecs.h"
 #include "pipeline/rdv_file.h"
 
 namespace rdv::player {

@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "capture/x11/connection.h"
-#include "codec/codec.h"
+#include "core/picture.h"
+#include "core/region.h"
 
 namespace rdv::capture {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/codec.h"
+#include "core/region.h"
 
 namespace rdv::capture {
 

@@ -30,13 +30,9 @@ __device__ __forceinline__ void forIndexBytes(const Tile& tile, const SquarePlac
   }
 }
 
-struct DiffIndex {
+struct DiffIndex : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = true;
   using StillTile = diff_index::StillTile;
-
-  static __device__ SquarePlace placeOf(const PlaneGeometry& plane, const Tile& tile) {
-    return SquarePlace::inRasterOrder(plane, tile);
-  }
 
   static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
     const uint32_t changed =

@@ -74,12 +74,8 @@ __device__ __forceinline__ BlockPlan planBlock(const TileSource& source, const S
   return plan;
 }
 
-struct DpcmGr {
+struct DpcmGr : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = false;
-
-  static __device__ SquarePlace placeOf(const PlaneGeometry& plane, const Tile& tile) {
-    return SquarePlace::inRasterOrder(plane, tile);
-  }
 
   static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
     const uint32_t bodies = tileSum(planBlock(source, source.now()).bits);

@@ -70,12 +70,8 @@ __device__ __forceinline__ std::optional<uint32_t> markRuns(const CodedTile& cod
   return marks & inside;
 }
 
-struct Rle {
+struct Rle : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = false;
-
-  static __device__ SquarePlace placeOf(const PlaneGeometry& plane, const Tile& tile) {
-    return SquarePlace::inRasterOrder(plane, tile);
-  }
 
   static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
     const uint32_t runs = tileSum(__popc(markStarts(source.place, source.now())));

@@ -35,11 +35,6 @@ class SquarePlace {
   __device__ SquarePlace(const PlaneGeometry& plane, const Tile& tile, int column, int row)
       : plane_(plane), x_(tile.x + column * kSquareSide), y_(tile.y + row * kSquareSide) {}
 
-  static __device__ SquarePlace inRasterOrder(const PlaneGeometry& plane, const Tile& tile) {
-    const auto thread = static_cast<int>(threadIdx.x);
-    return {plane, tile, thread % kSquaresAcross, thread / kSquaresAcross};
-  }
-
   // In the tile.
   [[nodiscard]] __device__ int left() const { return x_ % kTileSide; }
   [[nodiscard]] __device__ int top() const { return y_ % kTileSide; }
@@ -112,6 +107,14 @@ class SquarePlace {
   const PlaneGeometry& plane_;
   int x_;
   int y_;
+};
+
+// A base for the codecs whose threads have their squares in that order.
+struct InRasterOrder {
+  static __device__ SquarePlace placeOf(const PlaneGeometry& plane, const Tile& tile) {
+    const auto thread = static_cast<int>(threadIdx.x);
+    return {plane, tile, thread % kSquaresAcross, thread / kSquaresAcross};
+  }
 };
 
 }  // namespace rdv::tiled
