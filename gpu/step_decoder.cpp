@@ -10,8 +10,8 @@
 namespace rdv::gpu {
 namespace {
 
-constexpr size_t kSlots = 2;
-constexpr size_t kStepsPerBatch = 8;
+constexpr size_t kLeastSeats = 2;  // a step reads the last picture of the one before
+constexpr size_t kRoundsPerBatch = 4;
 constexpr size_t kMostStepMemory = size_t{1500} << 20;
 constexpr size_t kPacketAlignment = 16;
 // One core copies slower than the bus, so large inputs are staged by several.
@@ -21,19 +21,21 @@ constexpr size_t aligned(size_t bytes) { return (bytes + kPacketAlignment - 1) /
 
 class StepDecoder final : public Decoder {
  public:
-  StepDecoder(const DecoderSettings& settings, size_t stepFrames, std::unique_ptr<DecodeKernels> kernels)
+  StepDecoder(const DecoderSettings& settings, const StepBudget& budget, std::unique_ptr<DecodeKernels> kernels)
       : format_(settings.format),
         geometry_(Geometry::of(format_)),
         delivery_(settings.delivery),
-        stepFrames_(stepFrames),
-        kernels_(std::move(kernels)) {
-    for (Slot& slot : slots_) {
-      slot.pictures.reserve(stepFrames_ * geometry_.bytes);
-      if (delivery_ == Delivery::kHost) slot.hostPictures.reserve(stepFrames_ * geometry_.bytes);
+        stepFrames_(budget.frames),
+        sharesScratch_(budget.sharesScratch),
+        kernels_(std::move(kernels)),
+        seats_(budget.seats) {
+    for (Seat& seat : seats_) {
+      seat.pictures.reserve(stepFrames_ * geometry_.bytes);
+      if (delivery_ == Delivery::kHost) seat.hostPictures.reserve(stepFrames_ * geometry_.bytes);
     }
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return stepFrames_ * kStepsPerBatch; }
+  [[nodiscard]] size_t batchFrames() const override { return stepFrames_ * seats_.size() * kRoundsPerBatch; }
 
   void decode(std::span<const Packet> packets, const PictureSink& sink) override {
     const TraceRange trace("decode");
@@ -41,14 +43,14 @@ class StepDecoder final : public Decoder {
     try {
       decodeSteps(packets, sink);
     } catch (...) {
-      for (const Stream* stream : {&upload_, &compute_, &download_}) stream->drain();
+      for (const Seat& seat : seats_) seat.stream.drain();
       latest_ = nullptr;
       throw;
     }
   }
 
  private:
-  struct Slot {
+  struct Seat {
     size_t first = 0;  // its packets in the batch, with the repeats that follow them
     size_t end = 0;
     PinnedArray<uint8_t> hostInput;
@@ -60,9 +62,7 @@ class StepDecoder final : public Decoder {
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
     std::optional<Refusal> refusal;
-    Event uploaded;
-    Event decoded;
-    Event downloaded;
+    Stream stream;
   };
   struct CopyTask {
     size_t at;
@@ -75,27 +75,27 @@ class StepDecoder final : public Decoder {
     }
     size_t next = 0;
     for (; next < packets.size() && packets[next].kind == FrameKind::kRepeat; ++next) deliver(packets, next, sink);
-    const Slot* running = nullptr;
-    while (next < packets.size() && (running == nullptr || !running->refusal)) {
-      Slot& slot = slots_[turn_++ % kSlots];
-      slot.first = next;
-      start(packets, slot);
-      next = slot.end;
-      if (running != nullptr) finish(packets, *running, sink);
-      running = &slot;
+    size_t oldest = turn_;
+    for (bool refused = false; next < packets.size() && !refused; ++turn_) {
+      if (turn_ - oldest == seats_.size()) finish(packets, seats_[oldest++ % seats_.size()], sink);
+      Seat& seat = seats_[turn_ % seats_.size()];
+      seat.first = next;
+      start(packets, seat);
+      next = seat.end;
+      refused = seat.refusal.has_value();
     }
-    if (running != nullptr) finish(packets, *running, sink);
+    while (oldest < turn_) finish(packets, seats_[oldest++ % seats_.size()], sink);
   }
 
   // Takes as many packets as fit a step, and copies their places and bytes to the device.
-  DecodeStep stage(std::span<const Packet> packets, Slot& slot) {
+  DecodeStep stage(std::span<const Packet> packets, Seat& seat) {
     places_.clear();
     coded_.clear();
     tasks_.clear();
     const size_t tableBytes = aligned(stepFrames_ * sizeof(PacketPlace));
     size_t bytes = tableBytes;
-    for (slot.end = slot.first; slot.end < packets.size(); ++slot.end) {
-      const Packet& packet = packets[slot.end];
+    for (seat.end = seat.first; seat.end < packets.size(); ++seat.end) {
+      const Packet& packet = packets[seat.end];
       if (packet.kind == FrameKind::kRepeat) continue;
       if (places_.size() == stepFrames_) break;
       coded_.push_back(packet);
@@ -105,50 +105,50 @@ class StepDecoder final : public Decoder {
       }
       bytes += aligned(packet.data.size());
     }
-    slot.hostInput.reserveAmply(bytes);
-    slot.input.reserveAmply(bytes);
-    std::memcpy(slot.hostInput.get(), places_.data(), places_.size() * sizeof(PacketPlace));
+    seat.hostInput.reserveAmply(bytes);
+    seat.input.reserveAmply(bytes);
+    std::memcpy(seat.hostInput.get(), places_.data(), places_.size() * sizeof(PacketPlace));
     const size_t groups = std::min(tasks_.size(), bytes / kBytesPerCopyTask + 1);
     parallelFor(groups, [&](size_t group) {
       for (size_t i = group; i < tasks_.size(); i += groups) {
-        std::memcpy(&slot.hostInput[tasks_[i].at], tasks_[i].bytes.data(), tasks_[i].bytes.size());
+        std::memcpy(&seat.hostInput[tasks_[i].at], tasks_[i].bytes.data(), tasks_[i].bytes.size());
       }
     });
-    upload_.copy(slot.input.get(), slot.hostInput.get(), bytes);
-    slot.uploaded.record(upload_.get());
+    seat.stream.copy(seat.input.get(), seat.hostInput.get(), bytes);
     return {static_cast<int>(places_.size()),
-            slot.input.get(),
-            reinterpret_cast<const PacketPlace*>(slot.input.get()),
+            turn_ % seats_.size(),
+            seat.input.get(),
+            reinterpret_cast<const PacketPlace*>(seat.input.get()),
             latest_,
-            slot.pictures.get(),
-            slot.damage.get()};
+            seat.pictures.get(),
+            seat.damage.get()};
   }
 
-  void start(std::span<const Packet> packets, Slot& slot) {
-    const DecodeStep step = stage(packets, slot);
-    compute_.zero(step.damage, step.count * sizeof(uint32_t));
-    compute_.follow(slot.uploaded);
-    slot.refusal = kernels_->launch(step, coded_, compute_);
+  void start(std::span<const Packet> packets, Seat& seat) {
+    const DecodeStep step = stage(packets, seat);
+    const Stream& stream = seat.stream;
+    stream.zero(step.damage, step.count * sizeof(uint32_t));
+    if (sharesScratch_) stream.follow(painted_);
+    seat.refusal = kernels_->prepare(step, coded_, stream);
+    stream.follow(painted_);
+    kernels_->paint(step, stream);
+    painted_.record(stream.get());
     StepPictures pictures{.count = step.count};
     for (int i = 0; i < step.count; ++i) latest_ = pictures.pictures[i + 1] = step.pictures + i * geometry_.bytes;
-    survey(geometry_, pictures, slot.tallies.get(), nullptr, compute_);
-    slot.decoded.record(compute_.get());
-    download_.follow(slot.decoded);
-    download_.copy(slot.hostTallies.get(), slot.tallies.get(), step.count * sizeof(FrameSurvey));
-    download_.copy(slot.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
-    if (delivery_ == Delivery::kHost)
-      download_.copy(slot.hostPictures.get(), step.pictures, step.count * geometry_.bytes);
-    slot.downloaded.record(download_.get());
+    survey(geometry_, pictures, seat.tallies.get(), nullptr, stream);
+    stream.copy(seat.hostTallies.get(), seat.tallies.get(), step.count * sizeof(FrameSurvey));
+    stream.copy(seat.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
+    if (delivery_ == Delivery::kHost) stream.copy(seat.hostPictures.get(), step.pictures, step.count * geometry_.bytes);
   }
 
-  void finish(std::span<const Packet> packets, const Slot& slot, const PictureSink& sink) {
-    slot.downloaded.wait();
-    const uint8_t* pictures = delivery_ == Delivery::kHost ? slot.hostPictures.get() : slot.pictures.get();
-    for (size_t index = slot.first, frame = 0; index < slot.end; ++index) {
+  void finish(std::span<const Packet> packets, const Seat& seat, const PictureSink& sink) {
+    seat.stream.wait();
+    const uint8_t* pictures = delivery_ == Delivery::kHost ? seat.hostPictures.get() : seat.pictures.get();
+    for (size_t index = seat.first, frame = 0; index < seat.end; ++index) {
       if (packets[index].kind != FrameKind::kRepeat) {
-        if (slot.refusal && slot.refusal->frame == frame) throw Error(slot.refusal->error);
-        if (slot.hostDamage[frame] != 0) throw damageError(static_cast<Damage>(slot.hostDamage[frame]));
-        digest_ = slot.hostTallies[frame].digest;
+        if (seat.refusal && seat.refusal->frame == frame) throw Error(seat.refusal->error);
+        if (seat.hostDamage[frame] != 0) throw damageError(static_cast<Damage>(seat.hostDamage[frame]));
+        digest_ = seat.hostTallies[frame].digest;
         if (delivery_ != Delivery::kNowhere) shown_ = standardView(format_, pictures + frame * geometry_.bytes);
         ++frame;
       }
@@ -165,14 +165,13 @@ class StepDecoder final : public Decoder {
   Geometry geometry_;
   Delivery delivery_;
   size_t stepFrames_;
+  bool sharesScratch_;
   int device_ = currentDevice();
   std::unique_ptr<DecodeKernels> kernels_;
-  Stream upload_;
-  Stream compute_;
-  Stream download_;
-  std::array<Slot, kSlots> slots_;
+  std::vector<Seat> seats_;
+  Event painted_;  // the last step queued
   size_t turn_ = 0;
-  const uint8_t* latest_ = nullptr;  // the last picture queued, which lies in the slot before the next
+  const uint8_t* latest_ = nullptr;  // the last picture queued, which lies in the seat before the next
   PictureView shown_;                // the last delivered, and its digest
   uint64_t digest_ = 0;
   std::vector<Packet> coded_;
@@ -185,18 +184,21 @@ class StepDecoder final : public Decoder {
 StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing) {
   const size_t pictureBytes = settings.format.bytes();
   const bool toHost = settings.delivery == Delivery::kHost;
-  const size_t usualBytes = (toHost ? 2 : 1) * kSlots * pictureBytes + sizing.scratchPerFrame;
-  const size_t frameBytes = usualBytes + sizing.rarePerFrame;
-  requireMemory(frameBytes, settings.maxMemory);
-  const size_t frames = std::min({framesIn(toHost ? sizing.hostBytes : sizing.deviceBytes, pictureBytes),
-                                  framesIn(kMostStepMemory, usualBytes), framesIn(settings.maxMemory / 2, frameBytes),
-                                  settings.mostFrames});
-  return {frames, frames * frameBytes};
+  const size_t heldBytes = (toHost ? 2 : 1) * pictureBytes;
+  const size_t scratchBytes = sizing.scratchPerFrame + sizing.rarePerFrame;
+  requireMemory(kLeastSeats * heldBytes + scratchBytes, settings.maxMemory);
+  const size_t underWay = std::min({(toHost ? sizing.hostBytes : sizing.deviceBytes) / pictureBytes,
+                                    kMostStepMemory / (heldBytes + sizing.scratchPerFrame),
+                                    settings.maxMemory / 2 / (heldBytes + scratchBytes), settings.mostFrames});
+  const size_t seats = std::clamp(underWay, kLeastSeats, sizing.seats);
+  const size_t frames = std::clamp<size_t>(underWay / seats, 1, kMaxStepFrames);
+  const bool sharesScratch = underWay < kLeastSeats;
+  return {frames, seats, sharesScratch, frames * (seats * heldBytes + (sharesScratch ? 1 : seats) * scratchBytes)};
 }
 
-std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, size_t stepFrames,
+std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,
                                          std::unique_ptr<DecodeKernels> kernels) {
-  return std::make_unique<StepDecoder>(settings, stepFrames, std::move(kernels));
+  return std::make_unique<StepDecoder>(settings, budget, std::move(kernels));
 }
 
 }  // namespace rdv::gpu

@@ -9,8 +9,8 @@
 #include "gpu/cuda.h"
 #include "gpu/step.h"
 
-// Moves packets to the device, checks digests and delivers pictures for any codec, two steps at a time, so that
-// copies overlap kernels.
+// Moves packets to the device, checks digests and delivers pictures for any codec. Several steps are under way, each in
+// a stream of its own, and only their painting takes turns.
 namespace rdv::gpu {
 
 struct PacketPlace {
@@ -22,6 +22,7 @@ struct PacketPlace {
 // It holds no repeats. The pointers are into device memory.
 struct DecodeStep {
   int count = 0;
+  size_t seat = 0;  // steps that are under way together have different ones
   const uint8_t* input = nullptr;
   const PacketPlace* places = nullptr;
   const uint8_t* before = nullptr;  // the picture before the step; null if there is none
@@ -38,29 +39,36 @@ struct Refusal {
 class DecodeKernels {
  public:
   virtual ~DecodeKernels() = default;
-  // Queues all work of the step and does not wait for it. From a damaged or refused frame on, the
-  // pictures may be anything. `packets` are the step's, on the host.
-  virtual std::optional<Refusal> launch(const DecodeStep& step, std::span<const Packet> packets,
-                                        const Stream& stream) = 0;
+  // Both queue their work and do not wait for it. This is what needs no picture, which may run beside earlier steps.
+  // `packets` are the step's, on the host.
+  virtual std::optional<Refusal> prepare(const DecodeStep& /*step*/, std::span<const Packet> /*packets*/,
+                                         const Stream& /*stream*/) {
+    return {};
+  }
+  // Runs after the step before. From a damaged or refused frame on, the pictures may be anything.
+  virtual void paint(const DecodeStep& step, const Stream& stream) = 0;
 };
 
 // What a codec's steps are like.
 struct StepSizing {
-  size_t hostBytes = kHostStepBytes;  // of pictures, where they go to the host
-  size_t deviceBytes = kDeviceStepBytes;
+  size_t seats = 2;
+  size_t hostBytes = 2 * kHostStepBytes;  // of the pictures of all seats, where they go to the host
+  size_t deviceBytes = 2 * kDeviceStepBytes;
   size_t scratchPerFrame = 0;
   size_t rarePerFrame = 0;  // more that only odd streams take
 };
 
 struct StepBudget {
-  size_t frames;
+  size_t frames;  // in a step
+  size_t seats;
+  bool sharesScratch;  // memory holds that of one step only, so none is prepared beside another
   uint64_t bytes;
 };
 
 // Within half the settings' memory, if that holds a frame. Throws if all of it does not.
 StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing = {});
 
-std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, size_t stepFrames,
+std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,
                                          std::unique_ptr<DecodeKernels> kernels);
 
 }  // namespace rdv::gpu

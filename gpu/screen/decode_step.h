@@ -55,7 +55,8 @@ struct ScreenStep {
 };
 
 // Decodes the segments of all frames, and links every covered word to a source that is no copy within its frame.
-void launchSymbols(const ScreenStep& step, const gpu::Stream& stream);
+// The GPU is shared by `steps` such launches.
+void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stream);
 // Paints the frames in turn.
 void launchPaint(const ScreenStep& step, const gpu::Stream& stream);
 

@@ -9,7 +9,7 @@ using gpu::kWarpLanes;
 
 // A segment is one chain of dependent steps, and those in one warp take turns wherever they differ. So each has a warp
 // to itself, until there are so many that the warps would take turns too.
-constexpr int kWarpsPerSm = 24;
+constexpr int kWarpsPerSm = 96;
 constexpr int kMostSegmentsPerWarp = 16;
 constexpr int kRectWarps = 8;
 constexpr int kRectParts = 8;  // blocks that share a segment's rectangles
@@ -149,7 +149,7 @@ void launchPass(const ScreenStep& step, const gpu::Stream& stream, int round = 0
 
 }  // namespace
 
-void launchSymbols(const ScreenStep& step, const gpu::Stream& stream) {
+void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stream) {
   if (step.rectSegmentCount != 0) {
     readRectSegments<<<step.rectSegmentCount, kWarpLanes, 0, stream.get()>>>(step);
     launchPass<Pass::kCover>(step, stream);
@@ -158,7 +158,7 @@ void launchSymbols(const ScreenStep& step, const gpu::Stream& stream) {
     for (int round = 0; round < kChaseRounds; ++round) launchPass<Pass::kChase>(step, stream, round);
   }
   if (step.tileSegmentCount != 0) {
-    const int warps = gpu::multiprocessors() * kWarpsPerSm;
+    const int warps = divideUp(gpu::multiprocessors() * kWarpsPerSm, static_cast<int>(steps));
     const int perWarp = lesser(divideUp(step.tileSegmentCount, warps), kMostSegmentsPerWarp);
     readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
                        stream.get()>>>(step, perWarp);

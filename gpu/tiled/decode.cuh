@@ -77,13 +77,11 @@ class TileDecodeKernels final : public gpu::DecodeKernels {
   TileDecodeKernels(const Geometry& geometry, size_t stepFrames)
       : geometry_(geometry), entries_(stepFrames * geometry.tiles) {}
 
-  std::optional<gpu::Refusal> launch(const gpu::DecodeStep& step, std::span<const Packet> /*packets*/,
-                                     const gpu::Stream& stream) override {
+  void paint(const gpu::DecodeStep& step, const gpu::Stream& stream) override {
     launchFind(geometry_, step, Codec::kHasDeltas, entries_.get(), stream);
     const dim3 grid(geometry_.tiles, Codec::kHasDeltas ? 1 : step.count);
     decodeTiles<Codec><<<grid, kTileThreads, 0, stream.get()>>>(geometry_, step, entries_.get());
     gpu::checkLaunch();
-    return {};
   }
 
  private:

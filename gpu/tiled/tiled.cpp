@@ -12,8 +12,9 @@ std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelM
 }
 
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelMaker<gpu::DecodeKernels> makeKernels) {
-  const size_t stepFrames = gpu::budgetSteps(settings).frames;
-  return gpu::makeStepDecoder(settings, stepFrames, makeKernels(Geometry::of(settings.format), stepFrames));
+  // Long steps suit the kernels, and short ones keep the bus busy.
+  const gpu::StepBudget budget = gpu::budgetSteps(settings, {.seats = settings.delivery == Delivery::kHost ? 4U : 2U});
+  return gpu::makeStepDecoder(settings, budget, makeKernels(Geometry::of(settings.format), budget.frames));
 }
 
 }  // namespace rdv::tiled

@@ -19,7 +19,7 @@ constexpr int kKeptGoingBack = 512;
 constexpr size_t kBatchPictures = 64;
 constexpr size_t kCpuBatchBytes = size_t{1} << 20;
 constexpr size_t kGpuBatchBytes = size_t{32} << 20;
-constexpr size_t kGpuStepBytes = size_t{256} << 20;
+constexpr size_t kGpuPictureBytes = size_t{256} << 20;
 
 }  // namespace
 
@@ -130,9 +130,10 @@ void Prefetcher::decodeBatch(const Plan& plan) {
   if (batch_.entries.empty()) return;
   if (!decoder_) {
     const PictureFormat& format = video_->format;
-    decoder_ = makeDecoder(findCodec(codec_), device_,
-                           {format, device_ ? Delivery::kDevice : Delivery::kHost, resources_.maxMemory,
-                            resources_.plain, std::clamp<size_t>(kGpuStepBytes / 2 / format.bytes(), 1, kMostAhead)});
+    decoder_ =
+        makeDecoder(findCodec(codec_), device_,
+                    {format, device_ ? Delivery::kDevice : Delivery::kHost, resources_.maxMemory, resources_.plain,
+                     std::clamp<size_t>(kGpuPictureBytes / format.bytes(), 2, size_t{2} * kMostAhead)});
   }
   const std::vector<Packet> packets = batch_.packets();
   size_t done = 0;

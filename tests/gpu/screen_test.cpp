@@ -53,6 +53,17 @@ TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
   expectSameInDeviceMemory(screenGpu(Effort::kFast), clip);
 }
 
+// The least of these holds the symbols of one frame only, and the others those of ever more steps.
+TEST_F(ScreenGpu, DecodesWithLittleMemory) {
+  const Clip clip = randomClip({1280, 720, layoutNamed("bgr0")}, 40, 2);
+  const Packets packets = encodeAll(screenTuned(Effort::kFast), clip);
+  Backend backend = screenGpu();
+  for (const uint64_t mebibytes : {40, 70, 130, 400}) {
+    backend.maxMemory = mebibytes << 20;
+    EXPECT_TRUE(decodesTo(backend, packets, clip)) << mebibytes;
+  }
+}
+
 TEST_F(ScreenGpu, LargePicturesGiveTheCpusResultsFromEitherMemory) {
   const Clip clip = randomClip({2562, 1441, layoutNamed("bgr0")}, 40, 1);
   expectTheCpusResults(clip, Effort::kDefault);
