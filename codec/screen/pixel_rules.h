@@ -14,6 +14,8 @@ struct Channel {
   uint32_t bits = 0;
   uint32_t mask = 0;
   uint32_t leadMask = 0;
+
+  bool operator==(const Channel&) const = default;
 };
 
 // The live components in coding order: green or luma leads.
@@ -39,6 +41,16 @@ struct Channels {
       all.channel[all.count++] = {own.shift, own.bits, own.maxValue(), subtracts ? own.maxValue() : 0};
     }
     return all;
+  }
+
+  // What most screens have. As constants, these take nearly half the work out of a photo's prediction.
+  static constexpr Channels ofRgbBytes(uint32_t constants) {
+    return {{{{8, 8, 0xFF, 0}, {0, 8, 0xFF, 0xFF}, {16, 8, 0xFF, 0xFF}, {}}}, 3, constants};
+  }
+  [[nodiscard]] constexpr bool areRgbBytes() const {
+    constexpr Channels kRgb = ofRgbBytes(0);
+    return count == 3 && channel[0] == kRgb.channel[0] && channel[1] == kRgb.channel[1] &&
+           channel[2] == kRgb.channel[2];
   }
 
   [[nodiscard]] constexpr int bits() const {
@@ -136,6 +148,40 @@ constexpr uint32_t wordOfResiduals(const Channels& channels, int mode, uint32_t 
   }
   return word;
 }
+
+// What kFreshMode comes to: each channel of the word to the left, plus a difference that needs no neighbour.
+class FreshRule {
+ public:
+  constexpr explicit FreshRule(const Channels& channels) : constants_(channels.constants) {
+    for (const Channel& channel : channels.channel) {
+      lowBits_ |= channel.mask >> 1 << channel.shift;
+      topBits_ |= (channel.mask ^ channel.mask >> 1) << channel.shift;
+      followsLead_ |= (channel.leadMask & 1) << channel.shift;
+    }
+    leadShift_ = channels.channel[0].shift;
+    leadMask_ = channels.channel[0].mask;
+  }
+
+  [[nodiscard]] constexpr uint32_t differences(uint32_t residuals) const {
+    return add(residuals, (residuals >> leadShift_ & leadMask_) * followsLead_);
+  }
+  [[nodiscard]] constexpr uint32_t word(uint32_t left, uint32_t differences) const {
+    return add(left, differences) | constants_;
+  }
+
+ private:
+  // No carry leaves its channel.
+  [[nodiscard]] constexpr uint32_t add(uint32_t a, uint32_t b) const {
+    return ((a & lowBits_) + (b & lowBits_)) ^ ((a ^ b) & topBits_);
+  }
+
+  uint32_t constants_;
+  uint32_t lowBits_ = 0;
+  uint32_t topBits_ = 0;
+  uint32_t followsLead_ = 0;  // the lowest bit of each channel from which green is subtracted
+  uint32_t leadShift_ = 0;
+  uint32_t leadMask_ = 0;
+};
 
 inline constexpr int kFollowerBits = 18;
 inline constexpr size_t kFollowers = size_t{1} << kFollowerBits;

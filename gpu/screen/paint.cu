@@ -24,18 +24,30 @@ __device__ const PlaneTask* taskOf(const ScreenStep& step, int frame, int plane)
   return task < 0 ? nullptr : &step.tasks[task];
 }
 
+// From Hopper on, a kernel may start while the one before it runs, and read the step's symbols meanwhile. Every thread
+// calls this before it touches anything else.
+__device__ void awaitKernelBefore() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
     paintTiles(const __grid_constant__ ScreenStep step, int frame) {
   __shared__ TilePainter::Shared shared;
-  if (step.io.damage[frame] != 0) return;
   const auto index = static_cast<int>(blockIdx.x);
   const int plane = step.geometry.planeOf(index);
   const int tile = index - step.geometry.plane[plane].firstTile;
   const PlanePictures pictures = picturesOf(step, frame, plane);
+  const bool whole = step.io.damage[frame] == 0;
   if (const PlaneTask* task = taskOf(step, frame, plane); task != nullptr) {
-    TilePainter(pictures, *task, step.symbolsOf(*task), tile).paint(shared);
+    const TilePainter painter(pictures, *task, step.symbolsOf(*task), tile);
+    awaitKernelBefore();
+    if (whole) painter.paint(shared);
   } else {
-    pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
+    awaitKernelBefore();
+    if (whole) pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
   }
 }
 
@@ -51,6 +63,7 @@ __device__ void teachFollowers(const PlaneMemory& memory, bool forget) {
 __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
     finishFrame(const __grid_constant__ ScreenStep step, int frame) {
   const bool painted = frame >= 0 && step.io.damage[frame] == 0;
+  awaitKernelBefore();
   for (auto index = static_cast<int>(blockIdx.x); painted && index < step.geometry.tiles;
        index += static_cast<int>(gridDim.x)) {
     const int plane = step.geometry.planeOf(index);
@@ -68,14 +81,27 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
   }
 }
 
+// Code that the driver compiled from older PTX does not wait, and so must not start early.
+bool canStartEarly() {
+  cudaFuncAttributes attributes{};
+  gpu::check(cudaFuncGetAttributes(&attributes, paintTiles), "query a GPU kernel");
+  return attributes.ptxVersion >= 90;
+}
+
 }  // namespace
 
 void launchPaint(const ScreenStep& step, const gpu::Stream& stream) {
   const int blocks = std::max<int>(step.geometry.tiles, kFollowers / kPaintThreads / 4);
   finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, -1);
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t launch{
+      .blockDim = kPaintThreads, .stream = stream.get(), .attrs = &early, .numAttrs = canStartEarly() ? 1U : 0U};
   for (int frame = 0; frame < step.io.count; ++frame) {
-    paintTiles<<<step.geometry.tiles, kPaintThreads, 0, stream.get()>>>(step, frame);
-    finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, frame);
+    launch.gridDim = step.geometry.tiles;
+    gpu::check(cudaLaunchKernelEx(&launch, paintTiles, step, frame), "start a GPU kernel");
+    launch.gridDim = blocks;
+    gpu::check(cudaLaunchKernelEx(&launch, finishFrame, step, frame), "start a GPU kernel");
   }
   gpu::checkLaunch();
 }

@@ -162,12 +162,13 @@ class TilePainter {
   __device__ __forceinline__ void stage(Shared& shared, const Column& bases) const {
     const int mode = map_.modes[block()];
     const int count = rows();
+    const FreshRule fresh(task_.rules.channels);
     int first = 2 * kTileSide;
     int last = 0;
 #pragma unroll
     for (int i = 0; i < kBlockSide; ++i) {
       const int y = top() + i;
-      const uint32_t value = detail_.values[y * kTileSide + x()];
+      uint32_t value = detail_.values[y * kTileSide + x()];
       const Kind kind = detail_.kinds[y * kTileSide + x()];
       const bool hidden = (covered_ >> i & 1) != 0;
       const bool coded = i < count && !hidden && (map_.cells[y / kCellSide] >> (x() / kCellSide) & 1) != 0;
@@ -175,6 +176,7 @@ class TilePainter {
                  : mode == kRaw   ? static_cast<int>(Kind::kCovered)
                                   : kPhotoStep + mode;
       if (!coded) step = static_cast<int>(hidden && y > 0 ? Kind::kAbove : Kind::kBase);
+      if (step == static_cast<int>(Kind::kFresh)) value = fresh.differences(value);
       shared.base.set(x(), y, bases[i]);
       shared.words.set(x(), y, coded && step != static_cast<int>(Kind::kBase) ? value : bases[i]);
       if (step == static_cast<int>(Kind::kCovered)) step = static_cast<int>(Kind::kBase);  // a raw word is whole
@@ -196,29 +198,32 @@ class TilePainter {
 
   // Without a branch but those that skip work, since a warp's words are of all kinds.
   template <int kCount>
-  __device__ __forceinline__ void rebuildWord(Shared& shared, const Channels& channels, int step, int column,
-                                              int y) const {
+  __device__ __forceinline__ void rebuildWord(Shared& shared, const Channels& channels, const FreshRule& fresh,
+                                              int step, int column, int y) const {
     const int at = Canvas::at(column, y);
     const bool photo = step >= kPhotoStep;
     const Kind kind = photo ? Kind::kBase : static_cast<Kind>(step);
     const uint32_t slot = followerSlot(shared.words, at);
     uint32_t word = repeatedWord(kind, shared.words, at);
     const uint32_t follower = kind == Kind::kFollower ? pictures_.followers[slot] : 0;
-    if (photo || kind == Kind::kFresh) {
-      word = wordOfResiduals<kCount>(channels, photo ? step - kPhotoStep : kFreshMode, word, shared.words, shared.base,
-                                     at);
-    }
+    if (kind == Kind::kFresh) word = fresh.word(shared.words[at - 1], word);
+    if (photo) word = wordOfResiduals<kCount>(channels, step - kPhotoStep, word, shared.words, shared.base, at);
     if (kind == Kind::kFollower) word = follower;
     shared.words.set(column, y, word);
-    if (!isLiteral(kind)) return;
-    const auto order = static_cast<uint32_t>(index_ * kTileWords + y * kTileSide + column);
-    atomicMax(reinterpret_cast<unsigned long long*>(&pictures_.lessons[slot]), uint64_t{order + 1} << 32 | word);
+  }
+
+  __device__ __forceinline__ void teach(const Shared& shared, int y, uint32_t word) const {
+    const int step = shared.steps[stepAt(x(), y)];
+    if (step >= kPhotoStep || !isLiteral(static_cast<Kind>(step))) return;
+    const auto order = static_cast<uint32_t>(index_ * kTileWords + y * kTileSide + x());
+    uint64_t& lesson = pictures_.lessons[followerSlot(shared.words, Canvas::at(x(), y))];
+    atomicMax(reinterpret_cast<unsigned long long*>(&lesson), uint64_t{order + 1} << 32 | word);
   }
 
   // A word needs only those to its left and above, so each diagonal is done at once, a thread for each row.
   template <int kCount>
-  __device__ __forceinline__ void sweep(Shared& shared) const {
-    const Channels channels = task_.rules.channels;
+  __device__ __forceinline__ void sweep(Shared& shared, const Channels channels) const {
+    const FreshRule fresh(channels);
     const auto y = static_cast<int>(threadIdx.x);
     const auto stepOf = [&](int column) {
       return column >= 0 && column < kTileSide ? shared.steps[stepAt(column, y)] : 0;
@@ -226,7 +231,7 @@ class TilePainter {
     const int last = shared.lastDiagonal - y;
     for (int column = shared.firstDiagonal - y, step = stepOf(column); column <= last; ++column) {
       const int next = stepOf(column + 1);
-      if (step != static_cast<int>(Kind::kBase)) rebuildWord<kCount>(shared, channels, step, column, y);
+      if (step != static_cast<int>(Kind::kBase)) rebuildWord<kCount>(shared, channels, fresh, step, column, y);
       step = next;
       asm volatile("bar.sync 1, %0;" : : "n"(kTileSide) : "memory");  // of the sweeping threads alone
     }
@@ -237,12 +242,18 @@ class TilePainter {
     __syncthreads();
     stage(shared, words);
     __syncthreads();
-    if (const int count = task_.rules.channels.count; threadIdx.x < kTileSide) {
-      count <= 1 ? sweep<1>(shared) : count <= 3 ? sweep<3>(shared) : sweep<kMaxComponents>(shared);
+    if (const Channels& channels = task_.rules.channels; threadIdx.x < kTileSide) {
+      channels.areRgbBytes() ? sweep<3>(shared, Channels::ofRgbBytes(channels.constants))
+      : channels.count <= 1  ? sweep<1>(shared, channels)
+      : channels.count <= 3  ? sweep<3>(shared, channels)
+                             : sweep<kMaxComponents>(shared, channels);
     }
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < kBlockSide; ++i) words[i] = shared.words[Canvas::at(x(), top() + i)];
+    for (int i = 0; i < kBlockSide; ++i) {
+      words[i] = shared.words[Canvas::at(x(), top() + i)];
+      teach(shared, top() + i, words[i]);
+    }
   }
 
   const PlanePictures& pictures_;

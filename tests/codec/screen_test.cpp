@@ -1,6 +1,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <random>
 
 #include "codec/screen/header.h"
 #include "tests/codec/backends.h"
@@ -24,6 +25,26 @@ TEST(Screen, VectorCodeGivesThePlainBytes) {
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({333, 170, layout}, 30, ++seed);
     EXPECT_EQ(encodeAll(screenTuned(), clip), encodeAll(screenPlain(), clip)) << layout.name;
+  }
+}
+
+TEST(Screen, TheShortRuleForFreshColoursIsTheirPhotoMode) {
+  std::mt19937 random(1);
+  screen::Canvas words{};
+  const int at = screen::Canvas::at(1, 1);
+  for (const PixelLayout& layout : sampleLayouts()) {
+    for (int turn = 0; turn < 500; ++turn) {
+      const PlaneLayout& plane = layout.planes[turn % layout.planes.size()];
+      LiveComponents live{static_cast<uint8_t>(random() % (1U << plane.count))};
+      live.constants = static_cast<uint32_t>(random()) & ~live.mask(plane);
+      const auto channels = screen::Channels::of(plane, live);
+      const screen::FreshRule fresh(channels);
+      words[at - 1] = static_cast<uint32_t>(random());
+      const uint32_t residuals = static_cast<uint32_t>(random()) & live.mask(plane);
+      ASSERT_EQ(fresh.word(words[at - 1], fresh.differences(residuals)),
+                screen::wordOfResiduals<kMaxComponents>(channels, screen::kFreshMode, residuals, words, words, at))
+          << layout.name;
+    }
   }
 }
 

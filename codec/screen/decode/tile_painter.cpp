@@ -32,8 +32,12 @@ struct Run {
   const uint32_t* values;  // of the whole row
 };
 
-template <int kCount, int kMode>
-void paintPhoto(const Channels channels, const Run run, const Canvas& base, Canvas& words) {
+constexpr int kRgbBytes = 0;  // in place of a number of channels
+
+template <int kGiven, int kMode>
+[[gnu::flatten]] void paintPhoto(const Channels& given, const Run run, const Canvas& base, Canvas& words) {
+  constexpr int kCount = kGiven == kRgbBytes ? 3 : kGiven;
+  const Channels channels = kGiven == kRgbBytes ? Channels::ofRgbBytes(given.constants) : given;
   for (uint32_t left = run.columns; left != 0; left &= left - 1) {
     const int x = run.first + lowestBit(left);
     words.set(x, run.y, wordOfResiduals<kCount>(channels, kMode, run.values[x], words, base, Canvas::at(x, run.y)));
@@ -43,11 +47,11 @@ void paintPhoto(const Channels channels, const Run run, const Canvas& base, Canv
 // With the number of channels and the mode as constants, a word's prediction has no branch.
 constexpr int kPhotoModes = 2 * kPredictors;
 constexpr auto kPhotoPainters = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-  return std::array{paintPhoto<1 + kIndex / kPhotoModes, kPhoto + kIndex % kPhotoModes>...};
+  return std::array{paintPhoto<kIndex / kPhotoModes, kPhoto + kIndex % kPhotoModes>...};
 }
-(std::make_integer_sequence<int, kMaxComponents * kPhotoModes>());
+(std::make_integer_sequence<int, (1 + kMaxComponents) * kPhotoModes>());
 
-void paintClasses(const Channels& channels, const Run run, const Kind* kinds, const uint32_t* followers, Canvas& words,
+void paintClasses(const FreshRule fresh, const Run run, const Kind* kinds, const uint32_t* followers, Canvas& words,
                   std::vector<Lesson>& lessons) {
   for (uint32_t left = run.columns; left != 0; left &= left - 1) {
     const int x = run.first + lowestBit(left);
@@ -56,8 +60,7 @@ void paintClasses(const Channels& channels, const Run run, const Kind* kinds, co
     if (isLiteral(kinds[x])) {
       const uint32_t slot = followerSlot(words, at);
       word = kinds[x] == Kind::kFollower ? followers[slot] : run.values[x];
-      if (kinds[x] == Kind::kFresh)
-        word = wordOfResiduals<kMaxComponents>(channels, kFreshMode, word, words, words, at);
+      if (kinds[x] == Kind::kFresh) word = fresh.word(words[at - 1], fresh.differences(word));
       lessons.push_back({slot, word});
     }
     words.set(x, run.y, word);
@@ -70,6 +73,8 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile
              std::vector<Lesson>& lessons) {
   int end = tile.height;
   while (map.cells[(end - 1) / kCellSide] == 0) --end;
+  const FreshRule fresh(channels);
+  const int photoPainters = (channels.areRgbBytes() ? kRgbBytes : std::max(channels.count, 1)) * kPhotoModes;
   Canvas words;
   Canvas base;
   loadRows<Word>(store, tile, 0, end, words);
@@ -89,9 +94,9 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile
       const Run run{static_cast<uint32_t>(coded >> first) & 0xFFFF, first, y, &detail.values[y * kTileSide]};
       if (run.columns == 0) continue;
       if (const int mode = map.modeAt(first, y); mode >= kPhoto) {
-        kPhotoPainters[std::max(channels.count - 1, 0) * kPhotoModes + mode - kPhoto](channels, run, base, words);
+        kPhotoPainters[photoPainters + mode - kPhoto](channels, run, base, words);
       } else if (mode == kClasses) {
-        paintClasses(channels, run, &detail.kinds[y * kTileSide], followers, words, lessons);
+        paintClasses(fresh, run, &detail.kinds[y * kTileSide], followers, words, lessons);
       } else {
         for (uint32_t left = run.columns; left != 0; left &= left - 1) {
           words.set(first + lowestBit(left), y, run.values[first + lowestBit(left)]);
