@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "codec/bytes.h"
+#include "codec/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/tile_scan.cpp"
@@ -64,6 +65,7 @@ uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int h
       bool same = false;
       if (x + tileBytes <= rowBytes) {
         auto bits = hn::Zero(d);
+        for (size_t i = 0; i < tileBytes; i += kCacheLine) prefetch(p + a.stride + i);
         for (size_t i = 0; i < tileBytes; i += hn::Lanes(d)) {
           bits = hn::Or(bits, hn::Xor(hn::LoadU(d, p + i), hn::LoadU(d, q + i)));
         }

@@ -3,12 +3,23 @@
 #include <algorithm>
 #include <cstring>
 
+#include "codec/prefetch.h"
+
 namespace rdv::screen {
 namespace {
 
+constexpr size_t kTileRowBytes = kTileSide * sizeof(uint32_t);
+
+// A thread mostly goes on to the same rows of the next tile, which a CPU's own prefetching does not foresee.
 template <size_t kBytes>
 void copyRows(uint8_t* to, const uint8_t* from, ptrdiff_t stride, int rows) {
-  for (int y = 0; y < rows; ++y) std::memcpy(to + y * stride, from + y * stride, kBytes);
+  for (int y = 0; y < rows; ++y, to += stride, from += stride) {
+    for (size_t x = 0; x < kBytes; x += kCacheLine) {
+      prefetch(from + x + kTileRowBytes);
+      prefetch(to + x + kTileRowBytes);
+    }
+    std::memcpy(to, from, kBytes);
+  }
 }
 
 }  // namespace
@@ -45,8 +56,10 @@ void PlaneStore::copy(const Area& area, int reference, int dx, int dy) const {
   uint8_t* to = at(kThisFrame, area.x, area.y);
   const uint8_t* from = at(reference, area.x + dx, area.y + dy);
   const size_t bytes = static_cast<size_t>(area.width) * wordBytes();
-  if (bytes == 64) {
-    copyRows<64>(to, from, stride(), area.height);
+  if (bytes == kCacheLine) {
+    copyRows<kCacheLine>(to, from, stride(), area.height);
+  } else if (bytes == kTileRowBytes) {
+    copyRows<kTileRowBytes>(to, from, stride(), area.height);
   } else {
     for (int y = 0; y < area.height; ++y) std::memcpy(to + y * stride(), from + y * stride(), bytes);
   }
