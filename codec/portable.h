@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 
@@ -9,6 +10,13 @@
 #define RDV_PORTABLE __host__ __device__ inline
 #else
 #define RDV_PORTABLE inline
+#endif
+
+// Before a loop over a small array: a kernel keeps one in registers only if all its indices are constants.
+#ifdef __CUDA_ARCH__
+#define RDV_UNROLL _Pragma("unroll")
+#else
+#define RDV_UNROLL
 #endif
 
 namespace rdv {
@@ -22,9 +30,10 @@ RDV_PORTABLE int countBits(uint64_t bits) {
 }
 
 // `bits` is not 0.
-RDV_PORTABLE int lowestBit(uint64_t bits) {
+template <std::unsigned_integral Bits>
+RDV_PORTABLE int lowestBit(Bits bits) {
 #ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<int64_t>(bits)) - 1;
+  return (sizeof bits == 8 ? __ffsll(static_cast<int64_t>(bits)) : __ffs(static_cast<int>(bits))) - 1;
 #else
   return std::countr_zero(bits);
 #endif
@@ -38,16 +47,25 @@ RDV_PORTABLE int highestBit(uint64_t bits) {
 #endif
 }
 
-// Moves a value that is aligned to its size in one access, whatever the type of the memory.
+// Moves a value that is aligned to its size in one access, whatever the type of the memory. In a kernel, memcpy
+// would go byte by byte.
 template <class Value>
 RDV_PORTABLE Value loadAligned(const void* from) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<const Value*>(from);
+#else
   Value value;
-  std::memcpy(&value, __builtin_assume_aligned(from, sizeof(Value)), sizeof value);
+  std::memcpy(&value, from, sizeof value);
   return value;
+#endif
 }
 template <class Value>
 RDV_PORTABLE void storeAligned(void* to, Value value) {
-  std::memcpy(__builtin_assume_aligned(to, sizeof(Value)), &value, sizeof value);
+#ifdef __CUDA_ARCH__
+  *static_cast<Value*>(to) = value;
+#else
+  std::memcpy(to, &value, sizeof value);
+#endif
 }
 
 // Bits `from` up to but not including `to`, where 0 <= from < to <= 64.

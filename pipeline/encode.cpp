@@ -115,10 +115,10 @@ class EncodeJob {
     size_t frames = 0;
     size_t bytes = 0;
     do {
-      if (!item.track) {
+      if (!item.track) tally_.add(item.frame);
+      if (!item.track && !item.unchanged()) {  // a known repeat never reaches the codec
         ++frames;
         bytes += item.frame.video->format.bytes();
-        tally_.add(item.frame);
       }
       batch_.push_back(std::exchange(item, {}));
     } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&

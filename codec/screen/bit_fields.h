@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -18,20 +18,18 @@ class BitWriter {
   explicit BitWriter(std::vector<uint8_t>& bytes) : bytes_(bytes) {}
 
   uint32_t bits(int count, uint32_t value) {
-    for (int done = 0; done < count;) {
-      if (used_ == 0) bytes_.push_back(0);
-      const int piece = std::min(8 - used_, count - done);
-      bytes_.back() |= static_cast<uint8_t>((value >> done & ((1U << piece) - 1)) << used_);
-      used_ = (used_ + piece) % 8;
-      done += piece;
-    }
+    held_ |= (value & ((uint64_t{1} << count) - 1)) << heldBits_;
+    for (heldBits_ += count; heldBits_ >= 8; heldBits_ -= 8, held_ >>= 8) bytes_.push_back(static_cast<uint8_t>(held_));
     return value;
   }
   static bool require(bool /*holds*/) { return true; }
+  // Fills the last byte with zeros.
+  void finish() { bits(7, 0); }
 
  private:
   std::vector<uint8_t>& bytes_;
-  int used_ = 0;
+  uint64_t held_ = 0;
+  int heldBits_ = 0;
 };
 
 class BitReader {
@@ -44,7 +42,11 @@ class BitReader {
     const size_t end = at_ + count;
     if (!require(end <= 8 * bytes_.size())) return 0;
     uint64_t window = 0;
-    for (size_t byte = (end + 7) / 8; byte > at_ / 8; --byte) window = window << 8 | bytes_[byte - 1];
+    if (at_ / 8 + sizeof window <= bytes_.size()) {
+      std::memcpy(&window, &bytes_[at_ / 8], sizeof window);
+    } else {
+      for (size_t byte = bytes_.size(); byte > at_ / 8; --byte) window = window << 8 | bytes_[byte - 1];
+    }
     const auto value = static_cast<uint32_t>(window >> (at_ % 8) & ((uint64_t{1} << count) - 1));
     at_ = end;
     return value;

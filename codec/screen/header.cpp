@@ -152,6 +152,7 @@ void PlaneHeader::reset() {
 void writeHeaders(std::span<const PlaneHeader* const> planes, bool key, std::vector<uint8_t>& packet) {
   BitWriter writer(packet);
   for (const PlaneHeader* header : planes) HeaderSyntax(writer, *header, 0).code(key, planes.size() == 1);
+  writer.finish();
 }
 
 Damage readHeaders(const Geometry& geometry, std::span<const uint8_t> packet, bool key, std::span<PlaneHeader> planes,

@@ -33,16 +33,20 @@ class SegmentReader {
     uint32_t end = 0;
     if constexpr (kFamily.stride == 4) {
       const uint64_t four = fourAt(ends);
-      found = endsUpTo(passed(four, slot));
-      start = static_cast<uint16_t>(four << 16 >> (16 * found));
-      end = static_cast<uint16_t>(four >> (16 * found));
-    } else {
+      end = static_cast<uint16_t>(four);
+      for (int i = 1; i < kFamily.tokens; ++i) {
+        const bool beyond = slot >= static_cast<uint16_t>(four >> (16 * i - 16));
+        found += beyond ? 1 : 0;
+        start = beyond ? end : start;
+        end = beyond ? static_cast<uint16_t>(four >> (16 * i)) : end;
+      }
+    } else if (end = ends[0]; slot >= end) {  // the first token is mostly the commonest
       uint64_t sums = passed(fourAt(ends), slot) + passed(fourAt(ends + 4), slot);
       if (sums >> 48 == 2) {
         for (int i = 8; i < kFamily.stride; i += 4) sums += passed(fourAt(ends + i), slot);
       }
       found = endsUpTo(sums);
-      start = found == 0 ? 0 : ends[found - 1];
+      start = ends[found - 1];
       end = ends[found];
     }
     state_ = (end - start) * (state_ >> kProbabilityBits) + slot - start;
@@ -137,18 +141,36 @@ class SymbolWriter {
   uint32_t open_ = Symbol::kNoEntry;  // the last symbol's token, while it has no raw bits
 };
 
+// A symbol with all that its coding needs but the coder's state, so that the chain of states waits for no division.
+struct alignas(16) CodingStep {
+  Symbol symbol;
+  uint32_t start;
+  uint32_t frequency;
+  uint32_t reciprocal;
+
+  // A missing token is coded as one that is certain, which changes nothing.
+  static constexpr CodingStep of(Symbol symbol, const uint16_t* ends) {
+    const uint32_t entry = symbol.entry();
+    const bool missing = entry == Symbol::kNoEntry;
+    // The entry before a table's first is the end of another table, which is kProbabilityOne.
+    const uint32_t start = missing || entry == 0 ? 0 : ends[entry - 1] % kProbabilityOne;
+    const uint32_t frequency = missing ? kProbabilityOne : ends[entry] - start;
+    return {symbol, start, frequency, ~uint32_t{0} / frequency};
+  }
+};
+
 // Takes the steps of a segment from the last to the first, and writes backwards from `end`.
 class BackwardCoder {
  public:
   RDV_PORTABLE explicit BackwardCoder(uint16_t* end) : next_(end) {}
 
-  RDV_PORTABLE void token(uint32_t start, uint32_t frequency) {
-    if (state_ >> (32 - kProbabilityBits) >= frequency) spill();
-    state_ += state_ / frequency * (kProbabilityOne - frequency) + start;
-  }
-  RDV_PORTABLE void raw(uint32_t count, uint32_t value) {
-    if (state_ >> (32 - count) != 0) spill();
-    state_ = state_ << count | value;
+  RDV_PORTABLE void code(const CodingStep& step) {
+    if (state_ > ~uint32_t{0} >> step.symbol.rawCount()) spill();
+    state_ = state_ << step.symbol.rawCount() | step.symbol.raw();
+    if (state_ >> (32 - kProbabilityBits) >= step.frequency) spill();
+    auto quotient = static_cast<uint32_t>(uint64_t{state_} * step.reciprocal >> 32);  // right, or 1 too small
+    quotient += state_ - quotient * step.frequency >= step.frequency ? 1 : 0;
+    state_ += quotient * (kProbabilityOne - step.frequency) + step.start;
   }
 
   // Returns the segment's first byte.

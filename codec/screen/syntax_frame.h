@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "codec/screen/format.h"
@@ -26,28 +27,43 @@ struct FrameRules {
   }
 };
 
-// The last few things used, the latest first.
+// The last few vectors or bases used, the latest first. As plain numbers at constant indices they stay in a GPU's
+// registers, and so does the object that holds the list.
 template <class T, int kLength>
-struct Recent {
-  std::array<T, kLength> items;
+class Recent {
+ public:
+  constexpr explicit Recent(T item) {
+    RDV_UNROLL
+    for (int i = 0; i < kLength; ++i) items_[i] = std::bit_cast<uint64_t>(item);
+  }
 
   // Returns kLength if it is missing.
-  [[nodiscard]] constexpr int find(const T& item) const {
+  [[nodiscard]] constexpr int find(T item) const {
     int found = kLength;
-    for (int i = kLength - 1; i >= 0; --i) found = items[i] == item ? i : found;
+    RDV_UNROLL
+    for (int i = kLength - 1; i >= 0; --i) found = items_[i] == std::bit_cast<uint64_t>(item) ? i : found;
     return found;
   }
-  // Constant indices keep the list in a GPU's registers.
   [[nodiscard]] constexpr T at(int index) const {
-    T item = items[0];
-    for (int i = 1; i < kLength; ++i) item = i == index ? items[i] : item;
-    return item;
+    uint64_t item = 0;
+    RDV_UNROLL
+    for (int i = 0; i < kLength; ++i) item |= items_[i] & (i == index ? ~uint64_t{0} : 0);
+    return std::bit_cast<T>(item);
   }
-  constexpr void use(const T& item) {
-    const int found = find(item);
-    for (int i = kLength - 1; i > 0; --i) items[i] = i <= found ? items[i - 1] : items[i];
-    items[0] = item;
+  constexpr void use(T item) { push(item, find(item)); }
+  // Puts the item in front, in place of entry `dropped` or the last.
+  constexpr void push(T item, int dropped = kLength) {
+    RDV_UNROLL
+    for (int i = kLength - 1; i > 0; --i) {
+      const uint64_t before = items_[i - 1];
+      const uint64_t own = items_[i];
+      items_[i] = i <= dropped ? before : own;
+    }
+    items_[0] = std::bit_cast<uint64_t>(item);
   }
+
+ private:
+  std::array<uint64_t, kLength> items_{};
 };
 
 }  // namespace rdv::screen

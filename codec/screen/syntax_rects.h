@@ -15,9 +15,7 @@ inline constexpr int kLineWobble = 12;
 template <class Coder>
 class RectSyntax {
  public:
-  RDV_PORTABLE RectSyntax(Coder& coder, const FrameRules& rules) : coder_(coder), rules_(rules) {
-    for (Vector& vector : recent_.items) vector = Vector::of(kPreviousFrame, 0, 0);
-  }
+  RDV_PORTABLE RectSyntax(Coder& coder, const FrameRules& rules) : coder_(coder), rules_(rules) {}
 
   // A reader's result is safe to use only while its coder is valid.
   RDV_PORTABLE Rect code(const Rect& given) {
@@ -82,7 +80,7 @@ class RectSyntax {
 
   Coder& coder_;
   const FrameRules& rules_;
-  Recent<Vector, kRecentVectors> recent_{};
+  Recent<Vector, kRecentVectors> recent_{Vector::of(kPreviousFrame, 0, 0)};
   int lineStart_ = 0;
   int right_ = 0;
   int bottom_ = 0;

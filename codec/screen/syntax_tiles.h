@@ -16,15 +16,8 @@ class TileSyntax {
  public:
   RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first,
                           ContextRows& rows)
-      : coder_(coder),
-        rules_(rules),
-        palette_(palette),
-        maps_(maps),
-        first_(first),
-        words_(coder, rules, palette, rows) {
-    for (int i = 0; i < kRecentBases; ++i) {
-      recent_.items[i] = i < rules.vectorCount ? Base::of(rules.vectors[i]) : Base::still();
-    }
+      : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first), rows_(rows) {
+    for (int i = lesser(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
   }
 
   // The tiles of a segment come in order. `covered` is null if no rectangle touches the tile.
@@ -42,8 +35,7 @@ class TileSyntax {
     } else if (map.kind == TileKind::kUniform) {
       codeUniform(tile, map, fills);
     } else if (codeBlocks(tile, covered, map, fills)) {
-      words_.codeCells(tile, covered, map);
-      words_.codeWords(tile, covered, map, *detail);
+      WordSyntax<Coder>::code(coder_, history_, rules_, palette_, rows_, tile, covered, map, *detail);
     } else {
       map.cells = {};
     }
@@ -186,8 +178,9 @@ class TileSyntax {
   const uint32_t* palette_;
   TileMap* maps_;
   int first_;
-  WordSyntax<Coder> words_;
-  Recent<Base, kRecentBases> recent_{};
+  ContextRows& rows_;
+  WordHistory history_;
+  Recent<Base, kRecentBases> recent_{Base::still()};
   const TileMap* left_ = nullptr;  // null outside the segment
   const TileMap* above_ = nullptr;
   int lastPhoto_ = 0;

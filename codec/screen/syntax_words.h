@@ -9,7 +9,7 @@ namespace rdv::screen {
 // The symbols of the last rows, with a margin of zeros on both sides.
 struct ContextRows {
   static constexpr int kMargin = 8;
-  alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> kinds;
+  alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> states;  // of classes
   alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // of residuals, a byte a channel
 };
 
@@ -33,17 +33,41 @@ RDV_PORTABLE uint32_t codeIndex(Coder& coder, const FrameRules& rules, bool isNe
   return exists ? first + index : 0;
 }
 
+// What passes from the words of one tile to those of the next.
+struct WordHistory {
+  int lastLiteral = 0;
+  int lastIndex = 0;
+};
+
+// It lasts for one tile, and works on its own copy of the coder, which can then stay in registers.
 template <class Coder>
 class WordSyntax {
  public:
   // A reader's `palette` has at least one element, whatever the rules say.
-  RDV_PORTABLE WordSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, ContextRows& rows)
-      : coder_(coder), rules_(rules), channels_(rules.channels), palette_(palette), rows_(rows) {}
+  [[gnu::flatten]] static RDV_PORTABLE void code(Coder& coder, WordHistory& history, const FrameRules& rules,
+                                                 const uint32_t* palette, ContextRows& rows, const Area& tile,
+                                                 const TileMask* covered, TileMap& map, TileDetail& detail) {
+    WordSyntax syntax(coder, history, rules, palette, rows);
+    syntax.codeCells(tile, covered, map);
+    syntax.codeWords(tile, covered, map, detail);
+    coder = syntax.coder_;
+    history = syntax.history_;
+  }
+
+ private:
+  RDV_PORTABLE WordSyntax(const Coder& coder, WordHistory history, const FrameRules& rules, const uint32_t* palette,
+                          ContextRows& rows)
+      : coder_(coder), history_(history), rules_(rules), channels_(rules.channels), palette_(palette), rows_(rows) {}
 
   RDV_PORTABLE void codeCells(const Area& tile, const TileMask* covered, TileMap& map) {
     uint32_t askedAbove = 0;
     uint32_t flagsAbove = 0;
     for (int row = 0; row < kCellsAcross; ++row) {
+      if (loadAligned<uint32_t>(&map.modes[row * kCellSide / kBlockSide * kBlocksAcross]) == kExact) {
+        map.cells[row] = 0;
+        askedAbove = 0;
+        continue;
+      }
       uint64_t all = ~uint64_t{0};
       uint64_t any = 0;
       for (int y = row * kCellSide; y < (row + 1) * kCellSide; ++y) {
@@ -92,19 +116,26 @@ class WordSyntax {
     }
   }
 
- private:
-  [[nodiscard]] RDV_PORTABLE uint8_t* kindsOf(int y) const { return &rows_.kinds[y & 1][ContextRows::kMargin]; }
+  [[nodiscard]] RDV_PORTABLE uint8_t* statesOf(int y) const { return &rows_.states[y & 1][ContextRows::kMargin]; }
   [[nodiscard]] RDV_PORTABLE uint32_t* sizesOf(int y) const { return &rows_.sizes[(y + 3) % 3][ContextRows::kMargin]; }
 
+  template <class T, size_t kLength>
+  static RDV_PORTABLE void clear(std::array<T, kLength>& row) {
+    constexpr size_t kAtOnce = 16 / sizeof(T);
+    struct alignas(16) Chunk {
+      std::array<T, kAtOnce> zeros{};
+    };
+    RDV_UNROLL
+    for (size_t i = 0; i < kLength; i += kAtOnce) storeAligned(&row[i], Chunk{});
+  }
+
   RDV_PORTABLE void startRow(int y, uint64_t closed, bool photo) {
-    auto& kinds = rows_.kinds[y & 1];
-    for (int i = 0; i < static_cast<int>(kinds.size()); i += 4) {
-      const int x = i - ContextRows::kMargin;
-      const uint32_t bits = x >= 0 && x < kTileSide ? static_cast<uint32_t>(closed >> x) & 15 : 0;
-      const uint32_t four = (bits * 0x00204081 & 0x01010101) * static_cast<uint32_t>(Kind::kCovered);
-      storeAligned(&kinds[i], four);
+    clear(rows_.states[y & 1]);
+    for (int x = 0; x < kTileSide && closed != 0; x += 4) {
+      const uint32_t bits = static_cast<uint32_t>(closed >> x) & 15;
+      storeAligned(statesOf(y) + x, (bits * 0x00204081 & 0x01010101) * stateOf(Kind::kCovered));
     }
-    if (photo) rows_.sizes[(y + 3) % 3] = {};
+    if (photo) clear(rows_.sizes[(y + 3) % 3]);
   }
 
   // The coded words of one row of one block.
@@ -112,11 +143,13 @@ class WordSyntax {
     uint32_t* values = &detail.values[y * kTileSide];
     if (mode == kClasses) {
       Kind* kinds = &detail.kinds[y * kTileSide];
-      for (; words != 0; words &= words - 1) codeClass(first + lowestBit(words), y, kinds, values);
+      uint8_t* row = statesOf(y);
+      const uint8_t* above = statesOf(y - 1);
+      for (; words != 0; words &= words - 1) codeClass(first + lowestBit(words), row, above, kinds, values);
     } else if (mode == kRaw) {
       for (; words != 0; words &= words - 1) {
         uint32_t& value = values[first + lowestBit(words)];
-        value = codeRawWord(coder_, channels_, Coder::kWrites ? value : 0);
+        value = codeRawWord(coder_, rules_.channels, Coder::kWrites ? value : 0);
       }
     } else {
       const std::array<uint32_t*, 3> rows{sizesOf(y), sizesOf(y - 1), sizesOf(y - 2)};
@@ -124,24 +157,23 @@ class WordSyntax {
     }
   }
 
-  // Nibble k of each is the state of Kind k: as a class, 4 under a rectangle, and as a literal, 0 for none.
-  static RDV_PORTABLE int classOf(int kind) { return 0x43333210 >> (4 * kind) & 15; }
-  static RDV_PORTABLE int literalOf(int kind) { return 0x03221000 >> (4 * kind) & 15; }
+  // What contexts see of a kind. The low nibble is its class, or 4 under a rectangle; the high one its sort of literal.
+  static RDV_PORTABLE uint32_t stateOf(Kind kind) { return 0x0433232313020100 >> (8 * static_cast<int>(kind)) & 0xFF; }
+  static RDV_PORTABLE int classOf(uint8_t state) { return state & 15; }
+  static RDV_PORTABLE int literalOf(uint8_t state) { return state >> 4; }
 
-  RDV_PORTABLE void codeClass(int x, int y, Kind* kinds, uint32_t* values) {
-    uint8_t* row = kindsOf(y);
-    const uint8_t* above = kindsOf(y - 1);
+  RDV_PORTABLE void codeClass(int x, uint8_t* row, const uint8_t* above, Kind* kinds, uint32_t* values) {
     const int given = Coder::kWrites ? static_cast<int>(kinds[x]) : 0;
     const int context =
         ((classOf(above[x - 1]) * 5 + classOf(above[x + 1])) * 5 + classOf(above[x])) * 5 + classOf(row[x - 1]);
-    int kind = coder_.template token<kClassFamily>(context, classOf(given));
+    int kind = coder_.template token<kClassFamily>(context, lesser(given, static_cast<int>(Kind::kFollower)));
     if (kind == static_cast<int>(Kind::kFollower)) {
-      const int literalContext = (literalOf(row[x - 1]) * 4 + literalOf(above[x])) * 4 + lastLiteral_;
-      lastLiteral_ = coder_.template token<kLiteralFamily>(literalContext, given - kind);
-      kind += lastLiteral_;
+      const int literalContext = (literalOf(row[x - 1]) * 4 + literalOf(above[x])) * 4 + history_.lastLiteral;
+      history_.lastLiteral = coder_.template token<kLiteralFamily>(literalContext, given - kind);
+      kind += history_.lastLiteral;
       if (kind != static_cast<int>(Kind::kFollower)) codeLiteral(static_cast<Kind>(kind), values[x]);
     }
-    row[x] = static_cast<uint8_t>(kind);
+    row[x] = static_cast<uint8_t>(stateOf(static_cast<Kind>(kind)));
     if constexpr (!Coder::kWrites) kinds[x] = static_cast<Kind>(kind);
   }
 
@@ -155,21 +187,27 @@ class WordSyntax {
   RDV_PORTABLE void codeLiteral(Kind kind, uint32_t& value) {
     const uint32_t given = Coder::kWrites ? value : 0;
     if (kind != Kind::kFresh) {
-      const uint32_t index = codeIndex(coder_, rules_, kind == Kind::kNewColour, lastIndex_, given);
+      const uint32_t index = codeIndex(coder_, rules_, kind == Kind::kNewColour, history_.lastIndex, given);
       const uint32_t rank = index - (kind == Kind::kNewColour ? rules_.oldColours : 0);
-      lastIndex_ = rank < 16 ? 0 : rank < 128 ? 1 : rank < 1024 ? 2 : 3;
+      history_.lastIndex = rank < 16 ? 0 : rank < 128 ? 1 : rank < 1024 ? 2 : 3;
       if constexpr (!Coder::kWrites) value = palette_[index];
       return;
     }
     uint32_t residuals = 0;
     for (int c = 0, context = 0; c < channels_.count; ++c) {
-      const Channel& channel = channels_.channel[c];
+      const Channel& channel = rules_.channels.channel[c];
       const int residual = codeResidual(channel, std::integral_constant<Family, kFreshFamily>(), context, given);
       residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
       const int size = absolute(residual);
       context = 1 + 7 * c + (size == 0 ? 0 : (size < 8 ? 1 : size < 32 ? 3 : 5) + (residual < 0 ? 1 : 0));
     }
     if constexpr (!Coder::kWrites) value = residuals;
+  }
+
+  // Half octaves.
+  static RDV_PORTABLE int activityOf(uint32_t near) {
+    const int shift = bitWidth(near | 2) - 2;
+    return 2 * shift + static_cast<int>(near >> shift);
   }
 
   RDV_PORTABLE void codePhoto(bool overBase, int x, const std::array<uint32_t*, 3>& rows, uint32_t* values) {
@@ -179,27 +217,29 @@ class WordSyntax {
     const uint32_t given = Coder::kWrites ? values[x] : 0;
     uint32_t residuals = 0;
     uint32_t sizes = 0;
+    RDV_UNROLL
     for (int c = 0, group = 0; c < kMaxComponents; ++c) {
       if (c == channels_.count) break;
       const Channel& channel = channels_.channel[c];
-      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + tokenOfNumber(kWide, near >> (8 * c) & 0xFF);
+      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + activityOf(near >> (8 * c) & 0xFF);
       const int residual = codeResidual(channel, std::integral_constant<Family, kPhotoFamily>(), context, given);
+      group = c == 0 ? 1 : 5;
+      if (residual == 0) continue;
       residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
       const uint32_t size = lesser(absolute(residual) >> greater(static_cast<int>(channel.bits) - 10, 0), 31);
       sizes |= size << (8 * c);
-      group = (c == 0 ? 1 : 5) + lesser(bitWidth(size + 1) - 1, 3);
+      group += lesser(bitWidth(size + 1) - 1, 3);
     }
     rows[0][x] = sizes;
     if constexpr (!Coder::kWrites) values[x] = residuals;
   }
 
-  Coder& coder_;
+  Coder coder_;
+  WordHistory history_;
   const FrameRules& rules_;
   Channels channels_;
   const uint32_t* palette_;
   ContextRows& rows_;
-  int lastLiteral_ = 0;
-  int lastIndex_ = 0;
 };
 
 }  // namespace rdv::screen

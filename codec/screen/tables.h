@@ -77,7 +77,12 @@ using Levels = std::array<uint8_t, kMaxTokens>;
 
 constexpr uint32_t weightOfLevel(int level) { return level == 0 ? 1 : (level % 2 == 1 ? 2U : 3U) << ((level - 1) / 2); }
 
-// Every token gets 1 and its part of the rest; the first of the heaviest gets what rounding leaves.
+// Every token gets 1 and its part of the rest.
+constexpr uint32_t shareOfLevel(int level, int tokens, uint32_t totalWeight) {
+  return 1 + weightOfLevel(level) * (kProbabilityOne - tokens) / totalWeight;
+}
+
+// The first of the heaviest tokens also gets what rounding leaves.
 constexpr void buildTable(const Levels& levels, const ContextPlace& place, uint16_t* ends) {
   uint32_t total = 0;
   int heaviest = 0;
@@ -87,7 +92,7 @@ constexpr void buildTable(const Levels& levels, const ContextPlace& place, uint1
   }
   uint32_t end = 0;
   for (int i = 0; i < place.stride; ++i) {
-    if (i < place.tokens) end += 1 + weightOfLevel(levels[i]) * (kProbabilityOne - place.tokens) / total;
+    if (i < place.tokens) end += shareOfLevel(levels[i], place.tokens, total);
     ends[i] = static_cast<uint16_t>(end);
   }
   for (int i = heaviest; i < place.stride; ++i) ends[i] = static_cast<uint16_t>(ends[i] + kProbabilityOne - end);

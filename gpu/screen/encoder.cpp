@@ -30,11 +30,9 @@ class GpuEncoder final : public Encoder {
       : format_(format),
         geometry_(geometry),
         machine_(makeGpuMachine(stream_)),
-        intake_(format, capacity.frames, kCopiedBytes),
+        intake_(format, gpu::kMaxStepFrames, kCopiedBytes),
         encoder_(*machine_, geometry, tuning, capacity),
-        surveys_(capacity.frames),
-        changedTiles_(capacity.frames * geometry.tiles),
-        keys_(capacity.frames) {}
+        changedTiles_(size_t{gpu::kMaxStepFrames} * geometry.tiles) {}
 
   [[nodiscard]] size_t batchFrames() const override { return 2 * intake_.copiedFrames(); }
 
@@ -60,18 +58,19 @@ class GpuEncoder final : public Encoder {
 
  private:
   void encodeStep(const gpu::StepFrames& step, const PacketSink& sink) {
-    const size_t count = step.pictures.count;
-    machine_->upload(keys_.get(), step.mustBeKey.data(), count);
     gpu::survey(geometry_, step.pictures, surveys_.get(), changedTiles_.get(), stream_);
-    pictures_.clear();
-    for (int f = 0; f < step.pictures.count; ++f) pictures_.push_back(standardView(format_, step.pictures.frame(f)));
-    const PictureView before =
-        step.pictures.before(0) == nullptr ? PictureView{} : standardView(format_, step.pictures.before(0));
-    encoder_.encode({before, pictures_, surveys_.get(), changedTiles_.get(), keys_.get()});
+    machine_->download(hostSurveys_.get(), surveys_.get(), step.pictures.count * sizeof(FrameSurvey));
+    surveyed_.clear();
+    for (int f = 0; f < step.pictures.count; ++f) {
+      surveyed_.push_back({standardView(format_, step.pictures.frame(f)),
+                           &changedTiles_[static_cast<size_t>(f) * geometry_.tiles], hostSurveys_[f],
+                           step.mustBeKey[f]});
+    }
+    const uint8_t* before = step.pictures.before(0);
+    encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), surveyed_);
     intake_.keepLast(step, stream_);
-    hostSurveys_.resize(count);
-    machine_->download(hostSurveys_.data(), surveys_.get(), count * sizeof(FrameSurvey));
-    encoder_.deliver(hostSurveys_, sink);
+    stream_.wait();
+    encoder_.deliver(surveyed_, sink);
   }
 
   PictureFormat format_;
@@ -81,11 +80,10 @@ class GpuEncoder final : public Encoder {
   std::unique_ptr<Machine> machine_;
   gpu::Intake intake_;
   PictureEncoder encoder_;
-  gpu::DeviceArray<FrameSurvey> surveys_;
+  gpu::DeviceArray<FrameSurvey> surveys_{gpu::kMaxStepFrames};
+  gpu::PinnedArray<FrameSurvey> hostSurveys_{gpu::kMaxStepFrames};
   gpu::DeviceArray<uint8_t> changedTiles_;
-  gpu::DeviceArray<uint8_t> keys_;
-  std::vector<PictureView> pictures_;
-  std::vector<FrameSurvey> hostSurveys_;
+  std::vector<SurveyedFrame> surveyed_;
 };
 
 }  // namespace

@@ -68,9 +68,9 @@ struct WarpTeam : DeviceAtomics {
     }
   }
 
-  template <class Term>
-  static __device__ __forceinline__ uint32_t sum(int count, const Term& term) {
-    uint32_t total = 0;
+  template <class Total = uint32_t, class Term>
+  static __device__ __forceinline__ Total sum(int count, const Term& term) {
+    Total total = 0;
     for (int i = lane(); i < count; i += kWarpLanes) total += term(i);
     return gpu::laneSum(total);
   }
@@ -131,6 +131,9 @@ struct WarpTeam : DeviceAtomics {
     }
     __syncwarp();
   }
+
+  // Other warps run while one waits.
+  static __device__ void expect(const uint32_t* /*words*/, ptrdiff_t /*stride*/, int /*width*/, int /*height*/) {}
 
   static __device__ void tally(uint32_t* histogram, const Symbol* symbols, int count) {
     for (int first = 0; first < count; first += kWarpLanes) {

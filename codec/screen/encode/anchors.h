@@ -80,6 +80,7 @@ RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Refere
   const int rows = first < end ? lesser(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
   const int most = batch.tuning.anchors;
   int count = 0;
+  team.expect(picture.at(tile.x, tile.y), picture.stride, tile.width, tile.height);
   for (int row = 0; row < rows && count < most; ++row) {
     const uint64_t anchors = traitsOfRow(team, picture, tile, row).anchors & bitRange(first, end);
     if (anchors == 0) continue;

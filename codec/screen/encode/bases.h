@@ -25,6 +25,13 @@ RDV_PORTABLE uint32_t wrongWords(const Team& team, const FramePlan& frame, const
 }
 
 template <class Team>
+RDV_PORTABLE void expectBase(const Team& team, const FramePlan& frame, const Area& area, Base base) {
+  if (base.isFill() || !frame.rules.allows(base, area)) return;
+  const Reference& source = frame.references[base.reference];
+  team.expect(source.at(area.x + base.dx(), area.y + base.dy()), source.stride, area.width, area.height);
+}
+
+template <class Team>
 RDV_PORTABLE void paintBase(const Team& team, const FramePlan& frame, const Area& tile, int block, Base base,
                             Canvas& canvas) {
   const Area area = blockOf(tile, block);
@@ -43,6 +50,7 @@ RDV_PORTABLE bool explainsTile(const Team& team, const FramePlan& frame, const A
   if (!frame.rules.allows(base, tile)) return false;
   for (int block = 0; block < kTileBlocks; ++block) {
     const Area area = blockOf(tile, block);
+    if (block == 1) expectBase(team, frame, tile, base);
     if (!area.empty() && wrongWords(team, frame, area, base, 0) != 0) return false;
   }
   return true;
@@ -55,6 +63,7 @@ RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) 
   const Area tile = frame.rules.size.tile(index);
   const int vectors = frame.rules.vectorCount;
   TilePlan& plan = frame.tiles[index];
+  team.expect(frame.self().at(tile.x, tile.y), frame.self().stride, tile.width, tile.height);
   for (int i = 0, tries = lesser(vectors, kTileVectors); i <= tries; ++i) {
     const Base base = i < tries ? Base::of(frame.rules.vectors[i]) : Base::fill(*frame.self().at(tile.x, tile.y));
     if (!explainsTile(team, frame, tile, base)) continue;
@@ -65,6 +74,7 @@ RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) 
     });
     return;
   }
+  expectBase(team, frame, tile, Base::still());
   uint32_t blocks = 0;
   uint32_t words = 0;
   for (int block = 0; block < kTileBlocks; ++block) {
@@ -127,6 +137,11 @@ RDV_PORTABLE BaseChoice chooseBase(const Team& team, const FramePlan& frame, con
     if (price >= bestCost) break;
     if (i == -1) {
       consider(fill = chooseFill(team, frame, block), price);
+      // Most vectors are dropped within the upper half.
+      const Area half{block.x, block.y, block.width, lesser(block.height, kBlockSide / 2)};
+      for (int v = 0; v < frame.rules.vectorCount && price < bestCost; ++v) {
+        expectBase(team, frame, half, Base::of(frame.rules.vectors[v]));
+      }
       continue;
     }
     const Base base = i >= 0 ? Base::of(frame.rules.vectors[i]) : i == -4 ? left : i == -3 ? above : Base::still();
@@ -166,7 +181,10 @@ template <class Team>
 RDV_PORTABLE void chooseBases(const Team& team, const FramePlan& frame, int index) {
   TileMap& map = frame.maps[index];
   TileMasks& masks = frame.masks[index];
-  team.forEach(kTileSide, [&](int y) { masks.wrong[y] = masks.costly[y] = masks.seeds[y] = masks.covered[y] = 0; });
+  // Until here, these two say whether an earlier batch left anything in the masks.
+  if (map.kind == TileKind::kMixed || frame.tiles[index].touched) {
+    team.forEach(kTileSide, [&](int y) { masks.wrong[y] = masks.costly[y] = masks.seeds[y] = masks.covered[y] = 0; });
+  }
   team.once([&] {
     frame.tiles[index].touched = false;
     map.kind = TileKind::kUnchanged;
@@ -181,6 +199,10 @@ RDV_PORTABLE void chooseBases(const Team& team, const FramePlan& frame, int inde
   const Base first = settled                       ? map.bases[0]
                      : frame.rules.vectorCount > 0 ? Base::of(frame.rules.vectors[0])
                                                    : Base::still();
+  if (!settled) {
+    team.expect(frame.self().at(tile.x, tile.y), frame.self().stride, tile.width, tile.height);
+    expectBase(team, frame, tile, first);
+  }
   for (int block = 0; block < kTileBlocks && !settled; ++block) {
     const Area area = blockOf(tile, block);
     const Base above = block >= kBlocksAcross ? bases[block - kBlocksAcross] : first;

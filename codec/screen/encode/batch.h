@@ -98,6 +98,8 @@ struct FramePlan {
   const uint8_t* source;
   ptrdiff_t sourceStride;
   const uint8_t* changedTiles;
+  FrameSurvey survey;
+  bool key;  // asked for; the first plane adds those that work makes due
   TileMap* maps;
   TileMasks* masks;
   TilePlan* tiles;
@@ -113,7 +115,6 @@ struct FramePlan {
   // From the stages.
   bool active;  // otherwise the plane is as in the frame before
   bool ownChange;
-  bool key;
   bool statesLive;
   bool emptiesPalette;
   int keptSlot;
@@ -203,8 +204,6 @@ struct Batch {
   int voteBits;
   int frameCount;
   FramePlan* frames;
-  const FrameSurvey* surveys;
-  uint8_t* keys;  // asked for; the first plane adds those that work makes due
   Totals* totals;
   Segment* segments;
   FrameUpdate* updates;

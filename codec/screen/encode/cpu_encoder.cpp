@@ -44,9 +44,10 @@ class CpuMachine final : public Machine {
     for (auto s = static_cast<int>(firstStage); s <= static_cast<int>(lastStage); ++s) {
       const auto stage = static_cast<Stage>(s);
       const int jobs = jobCount(stage, batch);
-      // Neighbouring tiles share cache lines and pages, and most have nothing to do.
+      // Neighbouring tiles, or contexts, share cache lines and pages, and most have nothing to do.
       const bool ofTiles = stage == Stage::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
-      const int group = ofTiles ? std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, 6) : 1;
+      const int tiles = std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, 6);
+      const int group = ofTiles ? tiles : stage == Stage::kTables ? 32 : 1;
       crew_.forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
@@ -83,34 +84,21 @@ class CpuEncoder final : public Encoder {
 
   void encodeStep(std::span<const InputFrame> frames, const PacketSink& sink) {
     surveyor_.survey(frames, {});
-    pictures_.clear();
-    surveys_.clear();
-    changedTiles_.clear();
-    keys_.clear();
-    bool work = false;
-    for (size_t f = 0; f < frames.size(); ++f) {
-      pictures_.push_back(frames[f].picture);
-      surveys_.push_back(surveyor_.frame(f));
-      keys_.push_back(surveyor_.mustBeKey(f) ? 1 : 0);
-      for (const TileSurvey& tile : surveyor_.tiles(f)) changedTiles_.push_back(tile.changed ? 1 : 0);
-      work = work || keys_.back() != 0 || surveys_.back().changedTiles != 0;
+    surveyed_.clear();
+    for (size_t f = 0, tile = 0; f < frames.size(); ++f) {
+      surveyed_.push_back({frames[f].picture, &changedTiles_[tile], surveyor_.frame(f), surveyor_.mustBeKey(f)});
+      for (const TileSurvey& survey : surveyor_.tiles(f)) changedTiles_[tile++] = survey.changed ? 1 : 0;
     }
-    if (!work) {
-      for (const FrameSurvey& survey : surveys_) sink({FrameKind::kRepeat, survey.digest, {}});
-      return;
-    }
-    encoder_.encode({surveyor_.pictureBefore(0), pictures_, surveys_.data(), changedTiles_.data(), keys_.data()});
-    surveyor_.finish();
-    encoder_.deliver(surveys_, sink);
+    encoder_.encode(surveyor_.pictureBefore(0), surveyed_);
+    if (!std::ranges::all_of(surveyed_, &SurveyedFrame::isRepeat)) surveyor_.finish();
+    encoder_.deliver(surveyed_, sink);
   }
 
   Surveyor surveyor_;
   CpuMachine machine_;
   PictureEncoder encoder_;
-  std::vector<PictureView> pictures_;
-  std::vector<FrameSurvey> surveys_;
-  std::vector<uint8_t> changedTiles_;
-  std::vector<uint8_t> keys_;
+  std::vector<uint8_t> changedTiles_ = std::vector<uint8_t>(surveyor_.stepFrames() * surveyor_.geometry().tiles);
+  std::vector<SurveyedFrame> surveyed_;
 };
 
 }  // namespace

@@ -52,18 +52,25 @@ struct Growth {
   int height;
 };
 
-// For `rows` rows whose ever narrower spans are in the team's scratch.
+// For `rows` rows whose ever narrower spans are in the team's scratch. The gain rises for as long as the span stays, so
+// it is added up only where that narrows.
 template <class Team>
 RDV_PORTABLE Growth bestHeight(const Team& team, const GrowthQuery& query, int rows) {
   const auto& search = team.near->search;
-  const uint64_t best = team.most(rows, [&](int last) {
-    uint64_t gain = 0;
-    for (int row = 0; row <= last; ++row)
-      gain += query.open.worth(query.y + row, search.left[last], search.right[last]);
-    return gain << 8 | static_cast<uint64_t>(0xFF - last);
-  });
-  const int last = 0xFF - static_cast<int>(best & 0xFF);
-  return {static_cast<int>(best >> 8), search.left[last], search.right[last], last + 1};
+  const auto worth = [&](const Growth& of, int row) { return query.open.worth(query.y + row, of.left, of.right); };
+  const auto isLastOfSpan = [&](int row) {
+    return row + 1 == rows || search.left[row] != search.left[row + 1] || search.right[row] != search.right[row + 1];
+  };
+  Growth best{};
+  for (uint64_t ends = team.mask(rows, isLastOfSpan); ends != 0; ends &= ends - 1) {
+    const int last = lowestBit(ends);
+    Growth growth{0, search.left[last], search.right[last], last + 1};
+    growth.gain = static_cast<int>(team.sum(growth.height, [&](int row) { return worth(growth, row); }));
+    if (growth.gain > best.gain) best = growth;
+  }
+  if (best.gain != 0)
+    best.height = 1 + highestBit(team.mask(best.height, [&](int row) { return worth(best, row) != 0; }));
+  return best;
 }
 
 template <class Team>

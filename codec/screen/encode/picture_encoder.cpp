@@ -1,6 +1,7 @@
 #include "codec/screen/encode/picture_encoder.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/parallel.h"
 
@@ -20,34 +21,47 @@ size_t mostArenaBytes(const Geometry& geometry) {
 
 PictureEncoder::PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning,
                                const Capacity& capacity)
-    : arena_(machine.allocate(capacity.arenaBytes)),
-      coded_(geometry.planes, std::vector<CodedPlane>(capacity.frames)),
-      packets_(capacity.frames) {
+    : arena_(machine.allocate(capacity.arenaBytes)), coded_(geometry.planes) {
   for (int p = 0; p < geometry.planes; ++p) planes_.emplace_back(machine, geometry, p, tuning, capacity, arena_.get());
 }
 
-void PictureEncoder::encode(const SurveyedFrames& frames) {
-  for (size_t p = 0; p < planes_.size(); ++p) planes_[p].encode(frames, coded_[p]);
+void PictureEncoder::encode(const PictureView& before, std::span<const SurveyedFrame> frames) {
+  busy_.clear();
+  std::ranges::remove_copy_if(frames, std::back_inserter(busy_), &SurveyedFrame::isRepeat);
+  packets_.resize(std::max(packets_.size(), busy_.size()));
+  for (size_t p = 0; p < planes_.size(); ++p) {
+    coded_[p].resize(packets_.size());
+    planes_[p].encode(before, busy_, coded_[p]);
+    for (size_t f = 0; f < busy_.size(); ++f) busy_[f].key = coded_[p][f].key;
+  }
 }
 
-void PictureEncoder::deliver(std::span<const FrameSurvey> surveys, const PacketSink& sink) {
-  const auto kindOf = [&](size_t f) {
-    return coded_[0][f].key ? FrameKind::kKey : surveys[f].changedTiles != 0 ? FrameKind::kDelta : FrameKind::kRepeat;
-  };
+void PictureEncoder::deliver(std::span<const SurveyedFrame> frames, const PacketSink& sink) {
+  // Writing a header takes about as long as copying this much for each of its colours and levels.
+  constexpr size_t kBytesPerField = 64;
   size_t bytes = 0;
   for (const auto& plane : coded_) {
-    for (size_t f = 0; f < surveys.size(); ++f) bytes += plane[f].segments.size();
+    for (const CodedPlane& coded : std::span(plane).first(busy_.size())) {
+      bytes += coded.segments.size() +
+               kBytesPerField * (coded.header.colourKeys.size() + coded.header.tables.size() * kMaxTokens);
+    }
   }
-  spreadIfLarge(bytes, surveys.size(), [&](size_t f) {
+  spreadIfLarge(bytes, busy_.size(), [&](size_t f) {
     std::vector<uint8_t>& packet = packets_[f];
     packet.clear();
-    if (kindOf(f) == FrameKind::kRepeat) return;
     std::array<const PlaneHeader*, kMaxPlanes> headers{};
     for (size_t p = 0; p < planes_.size(); ++p) headers[p] = &coded_[p][f].header;
-    writeHeaders(std::span(headers).first(planes_.size()), kindOf(f) == FrameKind::kKey, packet);
+    writeHeaders(std::span(headers).first(planes_.size()), busy_[f].key, packet);
     for (const auto& plane : coded_) packet.insert(packet.end(), plane[f].segments.begin(), plane[f].segments.end());
   });
-  for (size_t f = 0; f < surveys.size(); ++f) sink({kindOf(f), surveys[f].digest, packets_[f]});
+  for (size_t f = 0; const SurveyedFrame& frame : frames) {
+    if (frame.isRepeat()) {
+      sink({FrameKind::kRepeat, frame.survey.digest, {}});
+    } else {
+      sink({busy_[f].key ? FrameKind::kKey : FrameKind::kDelta, frame.survey.digest, packets_[f]});
+      ++f;
+    }
+  }
 }
 
 }  // namespace rdv::screen

@@ -16,13 +16,16 @@ class PictureEncoder {
  public:
   PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity);
 
-  void encode(const SurveyedFrames& frames);
-  // Of the frames last encoded. `surveys` are on the host.
-  void deliver(std::span<const FrameSurvey> surveys, const PacketSink& sink);
+  // Takes any number of frames. Repeats never reach the machine, and so take none of its capacity.
+  void encode(const PictureView& before, std::span<const SurveyedFrame> frames);
+  // Of the frames last encoded.
+  void deliver(std::span<const SurveyedFrame> frames, const PacketSink& sink);
 
  private:
   Block arena_;
   std::vector<PlaneEncoder> planes_;
+  // These three leave the repeats out.
+  std::vector<SurveyedFrame> busy_;
   std::vector<std::vector<CodedPlane>> coded_;
   std::vector<std::vector<uint8_t>> packets_;
 };

@@ -121,11 +121,12 @@ PlaneEncoder::PlaneEncoder(Machine& machine, const Geometry& geometry, int plane
   machine.upload(&batch_.tableState->start, &startTables(), sizeof(Tables));
 }
 
-void PlaneEncoder::encode(const SurveyedFrames& frames, std::span<CodedPlane> coded) {
-  for (size_t first = 0; first < frames.pictures.size();) {
-    const size_t left = frames.pictures.size() - first;
+void PlaneEncoder::encode(const PictureView& before, std::span<const SurveyedFrame> frames,
+                          std::span<CodedPlane> coded) {
+  for (size_t first = 0; first < frames.size();) {
+    const size_t left = frames.size() - first;
     const size_t count = (left - 1) / ((left - 1) / batchFrames_ + 1) + 1;  // equal parts
-    start(frames, first, count);
+    start(first == 0 ? before : frames[first - 1].picture, frames.subspan(first, count));
     Totals totals{};
     machine_.download(&totals, batch_.totals, sizeof totals);
     const bool fits = !batch_.overflows(totals);
@@ -139,26 +140,23 @@ void PlaneEncoder::encode(const SurveyedFrames& frames, std::span<CodedPlane> co
   }
 }
 
-void PlaneEncoder::start(const SurveyedFrames& frames, size_t first, size_t count) {
+void PlaneEncoder::start(const PictureView& before, std::span<const SurveyedFrame> frames) {
   const int plane = batch_.plane;
-  plans_.assign(blankPlans_.begin(), blankPlans_.begin() + static_cast<ptrdiff_t>(count));
-  for (size_t f = 0; f < count; ++f) {
-    const PictureView& picture = frames.pictures[first + f];
-    plans_[f].source = picture.data[plane];
-    plans_[f].sourceStride = picture.stride[plane];
-    plans_[f].changedTiles =
-        frames.changedTiles + (first + f) * batch_.geometry.tiles + batch_.geometry.plane[plane].firstTile;
-    if (!batch_.keepsPrevious) borrowWords(picture, plane, plans_[f].references[kThisFrame]);
+  plans_.assign(blankPlans_.begin(), blankPlans_.begin() + std::ssize(frames));
+  for (size_t f = 0; const SurveyedFrame& frame : frames) {
+    FramePlan& plan = plans_[f++];
+    plan.source = frame.picture.data[plane];
+    plan.sourceStride = frame.picture.stride[plane];
+    plan.changedTiles = frame.changedTiles + batch_.geometry.plane[plane].firstTile;
+    plan.survey = frame.survey;
+    plan.key = frame.key;
+    if (!batch_.keepsPrevious) borrowWords(frame.picture, plane, plan.references[kThisFrame]);
   }
-  if (!batch_.keepsPrevious) {
-    borrowWords(first == 0 ? frames.before : frames.pictures[first - 1], plane, batch_.kept[kPreviousFrame]);
-  }
-  batch_.frameCount = static_cast<int>(count);
-  batch_.surveys = frames.surveys + first;
-  batch_.keys = frames.keys + first;
+  if (!batch_.keepsPrevious) borrowWords(before, plane, batch_.kept[kPreviousFrame]);
+  batch_.frameCount = static_cast<int>(frames.size());
   const Totals zero{};
   machine_.upload(batch_.totals, &zero, sizeof zero);
-  machine_.upload(batch_.frames, plans_.data(), count * sizeof(FramePlan));
+  machine_.upload(batch_.frames, plans_.data(), frames.size() * sizeof(FramePlan));
   machine_.run(batch_);
 }
 

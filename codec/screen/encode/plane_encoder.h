@@ -14,13 +14,14 @@ struct Capacity {
   bool cachesAnchors = false;
 };
 
-// Frames that have been surveyed. All pointers but the spans' own are into the machine's memory.
-struct SurveyedFrames {
-  PictureView before;
-  std::span<const PictureView> pictures;
-  const FrameSurvey* surveys = nullptr;
-  const uint8_t* changedTiles = nullptr;  // frame after frame
-  uint8_t* keys = nullptr;
+// Its pointers are into the machine's memory.
+struct SurveyedFrame {
+  PictureView picture;
+  const uint8_t* changedTiles = nullptr;
+  FrameSurvey survey{};
+  bool key = false;
+
+  [[nodiscard]] bool isRepeat() const { return !key && survey.changedTiles == 0; }
 };
 
 // One plane of one frame, on the host.
@@ -41,10 +42,10 @@ class PlaneEncoder {
   PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning, const Capacity& capacity,
                uint8_t* arena);
 
-  void encode(const SurveyedFrames& frames, std::span<CodedPlane> coded);
+  void encode(const PictureView& before, std::span<const SurveyedFrame> frames, std::span<CodedPlane> coded);
 
  private:
-  void start(const SurveyedFrames& frames, size_t first, size_t count);
+  void start(const PictureView& before, std::span<const SurveyedFrame> frames);
   void collect(const Totals& totals, std::span<CodedPlane> coded);
   void describe(const FramePlan& plan, CodedPlane& coded) const;
 

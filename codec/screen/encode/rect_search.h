@@ -17,7 +17,6 @@ class RectSearch {
     right_ = lesser(left_ + width, batch.size.width);
     top_ = region / batch.bands() * height;
     bottom_ = top_ + height;
-    for (Vector& vector : recent_.items) vector.reference = kReferences;
   }
 
   RDV_PORTABLE RectList run() {
@@ -205,7 +204,7 @@ class RectSearch {
   int count_ = 0;
   int misses_ = 0;
   int tried_ = 0;
-  Recent<Vector, kRecentVectors> recent_{};
+  Recent<Vector, kRecentVectors> recent_{Vector::of(kReferences, 0, 0)};
   Growth best_{};
   Vector bestVector_{};
 };

@@ -18,14 +18,13 @@ template <class Team>
 RDV_PORTABLE void startFrames(const Team& team, const Batch& batch) {
   team.forEach(batch.frameCount, [&](int f) {
     FramePlan& frame = batch.frames[f];
-    const bool anyChange = batch.surveys[f].changedTiles != 0;
+    const bool anyChange = frame.survey.changedTiles != 0;
     frame.ownChange = anyChange && batch.geometry.planes == 1;
     for (int tile = 0; tile < batch.size.tiles && anyChange && !frame.ownChange; ++tile) {
       frame.ownChange = frame.changedTiles[tile] != 0;
     }
-    frame.key = batch.keys[f] != 0;
     frame.active = frame.key || frame.ownChange || (anyChange && batch.plane == 0);
-    frame.live = batch.surveys[f].live(batch.geometry, batch.plane);
+    frame.live = frame.survey.live(batch.geometry, batch.plane);
     frame.rules.size = batch.size;
     frame.rules.channels = Channels::of(batch.layout(), frame.live);
     frame.rules.references = 1U << kThisFrame | 1U << kPreviousFrame;
@@ -61,16 +60,14 @@ RDV_PORTABLE void prepareStrip(const Team& team, const Batch& batch, const Frame
   }
 }
 
-RDV_PORTABLE void scheduleKey(const Batch& batch, int f, Schedule& schedule) {
-  FramePlan& frame = batch.frames[f];
+RDV_PORTABLE void scheduleKey(const Batch& batch, FramePlan& frame, Schedule& schedule) {
   uint64_t work = 0;
   if (batch.plane == 0) {
     frame.key = frame.key || schedule.work > mostWork(batch.size.tiles);
-    batch.keys[f] = frame.key ? 1 : 0;
     // The other planes are taken to be as new as the first.
     const uint64_t samples = uint64_t{frame.novelWords} * frame.rules.channels.count * batch.geometry.bytes /
                              (uint64_t{batch.geometry.plane[0].stride} * batch.size.height);
-    work = workOfFrame(batch.surveys[f].changedTiles, frame.novelBlocks, samples);
+    work = workOfFrame(frame.survey.changedTiles, frame.novelBlocks, samples);
   }
   schedule.work += work;
   frame.active = frame.key || frame.ownChange;
@@ -100,7 +97,7 @@ RDV_PORTABLE void scheduleFrames(const Team& team, const Batch& batch) {
     Schedule schedule = *batch.schedule;
     for (int f = 0; f < batch.frameCount; ++f) {
       FramePlan& frame = batch.frames[f];
-      if (frame.active) scheduleKey(batch, f, schedule);
+      if (frame.active) scheduleKey(batch, frame, schedule);
       if (!frame.active) continue;
       scheduleSlot(batch, frame, schedule);
       frame.rules.references = schedule.references;

@@ -30,7 +30,14 @@ union NearScratch {
     TileMask literals;
     TileMask coded;
   } detail;
-  std::array<std::array<uint32_t, 2>, kCodingChunk> steps;
+  struct {
+    std::array<uint16_t, kMaxTokens> ends;
+    std::array<uint32_t, kMaxTokens> recent;
+    std::array<uint32_t, kMaxTokens> older;
+    std::array<int, kMaxTokens> gains;
+    Levels levels;
+  } table;
+  std::array<CodingStep, kCodingChunk> steps;
 };
 
 union FarScratch {

@@ -136,22 +136,13 @@ RDV_PORTABLE void codeSegment(const Team& team, const Batch& batch, Segment& seg
   BackwardCoder coder(last);
   for (auto left = static_cast<int>(segment.symbolCount); left > 0; left -= kCodingChunk) {
     const int count = lesser(left, kCodingChunk);
-    team.forEach(count, [&](int i) {
-      const Symbol symbol = segment.symbols[left - 1 - i];
-      const uint32_t entry = symbol.entry();
-      uint32_t range = 0;
-      if (entry != Symbol::kNoEntry) {
-        // The entry before a table's first is the end of another table, which is kProbabilityOne.
-        const uint32_t start = entry == 0 ? 0 : ends[entry - 1] % kProbabilityOne;
-        range = (ends[entry] - start) << 16 | start;
-      }
-      steps[i] = {symbol.packed, range};
-    });
+    team.forEach(count, [&](int i) { steps[i] = CodingStep::of(segment.symbols[left - 1 - i], ends); });
     team.once([&] {
+      CodingStep next = steps[0];
       for (int i = 0; i < count; ++i) {
-        const Symbol symbol{steps[i][0]};
-        if (symbol.rawCount() != 0) coder.raw(symbol.rawCount(), symbol.raw());
-        if (steps[i][1] != 0) coder.token(steps[i][1] & 0xFFFF, steps[i][1] >> 16);
+        const CodingStep step = next;
+        next = steps[lesser(i + 1, count - 1)];
+        coder.code(step);
       }
     });
   }

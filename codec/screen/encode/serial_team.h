@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "codec/prefetch.h"
 #include "codec/screen/encode/grow.h"
 
 namespace rdv::screen {
@@ -45,9 +46,9 @@ struct SerialTeam {
     return body();
   }
 
-  template <class Term>
-  static RDV_PORTABLE uint32_t sum(int count, const Term& term) {
-    uint32_t total = 0;
+  template <class Total = uint32_t, class Term>
+  static RDV_PORTABLE Total sum(int count, const Term& term) {
+    Total total = 0;
     for (int i = 0; i < count; ++i) total += term(i);
     return total;
   }
@@ -96,6 +97,13 @@ struct SerialTeam {
       } else {
         std::memcpy(to + y * toStride, from + y * fromStride, sizeof(uint32_t) * width);
       }
+    }
+  }
+  // These words are about to be read. A CPU's own prefetching does not follow short rows, and frames outgrow its
+  // caches.
+  static void expect(const uint32_t* words, ptrdiff_t stride, int width, int height) {
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; x += kBlockSide) prefetch(words + y * stride + x);
     }
   }
   [[nodiscard]] Growth grow(const GrowthQuery& query) const { return growByRows(*this, query); }

@@ -11,8 +11,6 @@
 // The jobs of each stage.
 namespace rdv::screen {
 
-inline constexpr int kContextsPerJob = 32;
-
 // How many jobs a stage has for each frame; 0 for one that goes through the frames itself.
 constexpr int jobsPerFrame(Stage stage, const Batch& batch) {
   switch (stage) {
@@ -50,7 +48,7 @@ constexpr int mostJobs(Stage stage, const Batch& batch) {
     case Stage::kCode:
       return batch.frameCount * batch.mostSegments();
     case Stage::kTables:
-      return divideUp(kContexts, kContextsPerJob);
+      return kContexts;
     default:
       return 1;
   }
@@ -119,9 +117,7 @@ RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
   } else if constexpr (kStage == Stage::kSymbols) {
     listSymbols(team, batch, batch.segments[job]);
   } else if constexpr (kStage == Stage::kTables) {
-    const int first = job * kContextsPerJob;
-    team.forEach(lesser(kContextsPerJob, kContexts - first),
-                 [&](int i) { TableChooser<Team>(batch, first + i).run(); });
+    TableChooser<Team>(team, batch, job).run();
   } else if constexpr (kStage == Stage::kCode) {
     codeSegment(team, batch, batch.segments[job]);
   } else if constexpr (kStage == Stage::kKeep) {
