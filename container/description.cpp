@@ -18,6 +18,12 @@ void putRational(FieldWriter& out, Rational value) {
 
 Rational getRational(FieldReader& in) { return {in.signed32(), in.signed32()}; }
 
+// The format allows any two numbers here, and whoever uses a hint divides by them.
+Rational getHint(FieldReader& in) {
+  const Rational hint = getRational(in);
+  return hint.num > 0 && hint.den > 0 ? hint : Rational{};
+}
+
 Rational getTimeBase(FieldReader& in) {
   const Rational timeBase = getRational(in);
   require(timeBase.num > 0 && timeBase.den > 0, "a time base is not positive");
@@ -103,8 +109,8 @@ VideoDescription getVideo(FieldReader& in) {
   VideoDescription video;
   video.format = getFormat(in);
   video.timeBase = getTimeBase(in);
-  video.frameRate = getRational(in);
-  video.pixelAspect = getRational(in);
+  video.frameRate = getHint(in);
+  video.pixelAspect = getHint(in);
   video.colour = {in.upTo(kByte), in.upTo(kByte), in.upTo(kByte), in.upTo(ColourRange::kFull),
                   in.upTo(kMaxChromaSiting)};
   video.fieldOrder = in.upTo(FieldOrder::kBottomFirst);

@@ -14,17 +14,24 @@ class Decode : public Workspace {
   Decode() { makeClip(); }
 
   // A copy of "clip.rdv" whose chunks are all sound, but in which one frame has the wrong digest.
-  [[nodiscard]] std::string withWrongDigest(int64_t number) const {
+  [[nodiscard]] std::string withWrongDigest(int64_t number) const { return rewritten(number, std::nullopt); }
+  // A sound copy that has this as its frame rate and its pixel aspect.
+  [[nodiscard]] std::string withHints(Rational hint) const { return rewritten(-1, hint); }
+
+ private:
+  [[nodiscard]] std::string rewritten(int64_t wrongFrame, std::optional<Rational> hint) const {
     const std::string text = read("clip.rdv");
     const std::vector<uint8_t> bytes(text.begin(), text.end());
     MemorySource source(bytes);
     Reader reader(source);
     MemorySink sink;
     Writer writer(sink, reader.metadata());
-    writer.describe(reader.codec(), reader.video());
+    VideoDescription video = reader.video();
+    if (hint) video.frameRate = video.pixelAspect = *hint;
+    writer.describe(reader.codec(), video);
     while (std::optional<Record> record = reader.next()) {
       auto& frame = std::get<StoredFrame>(*record);
-      if (frame.number == number) ++frame.packet.digest;
+      if (frame.number == wrongFrame) ++frame.packet.digest;
       writer.writeFrame(frame.packet, frame.time);
     }
     writer.finish();
@@ -163,6 +170,15 @@ TEST_F(Decode, SplitsAnExportWhereTheSizeChanges) {
   EXPECT_EQ(read("x.raw"), frames(0, 30));
   EXPECT_EQ(read("x-2.raw"), frames(0, 30));
   fails("rdvdec again.rdv -o - >/dev/null", 1, "frame 30");
+}
+
+TEST_F(Decode, ARateOrAspectThatIsNotPositiveIsUnknown) {
+  for (const Rational hint : {Rational{30, 0}, Rational{30, -1}, Rational{-30, 1}}) {
+    write("odd.rdv", withHints(hint));
+    EXPECT_THAT(ok("rdvdec --info odd.rdv"), HasSubstr("64x48 bgr0, 30 frames\n"));
+    for (const std::string kind : {"mkv", "raw", "mp4"}) ok("rdvdec odd.rdv -fo odd." + kind);
+    EXPECT_EQ(read("odd.raw"), frames(0, 30));
+  }
 }
 
 }  // namespace
