@@ -1,5 +1,5 @@
 rdv_folder(capture
-  command.cpp gl_channel.cpp gl_context.cpp gl_reader.cpp microphones.cpp
+  command.cpp gl_channel.cpp gl_context.cpp gl_reader.cpp microphones.cpp program_search.cpp
   x11/connection.cpp x11/cursor.cpp x11/listing.cpp x11/pixel_reader.cpp x11/screen.cpp x11/selection.cpp x11/target.cpp
   USES rdv_codec rdv_gpu rdv_media
   PRIVATE PkgConfig::XCB PkgConfig::Epoxy Threads::Threads)

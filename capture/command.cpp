@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "capture/program_search.h"
+
 namespace rdv::capture {
 namespace {
 
@@ -65,6 +67,15 @@ void Command::start(const Tags& variables) {
     process_ = process;
     return;
   }
+  fail(error);
+}
+
+void Command::check() {
+  if (const int error = given() ? whyNotRunnable(name()) : 0; error != 0) fail(error);
+  if (failure_) throw Error(*failure_);
+}
+
+void Command::fail(int error) {
   status_ = error == ENOENT ? kNotFound : kCannotRun;
   failure_ = systemError("run", error).inFile(name());
 }

@@ -20,6 +20,8 @@ class Command {
 
   [[nodiscard]] bool given() const { return !words_.empty(); }
   [[nodiscard]] const std::string& name() const { return words_.front(); }
+  // Throws, and counts as ended, if it is plain beforehand that the command cannot be run.
+  void check();
   // With these variables added to our own. It starts at most once. If it cannot, it has ended at once.
   void start(const Tags& variables);
   [[nodiscard]] bool running();
@@ -31,6 +33,8 @@ class Command {
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
 
  private:
+  void fail(int error);
+
   std::vector<std::string> words_;
   bool outputToError_;
   std::optional<pid_t> process_;

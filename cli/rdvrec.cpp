@@ -19,7 +19,8 @@ namespace {
 
 constexpr const char* kTool = "rdvrec";
 constexpr const char* kUsage = R"(Usage: rdvrec [-o FILE|-] [OPTION...] [-- COMMAND...]
-Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.)";
+Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.
+If the recording ends first, as with --duration, rdvrec waits for the command.)";
 constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
   xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
   rdvrec --gl --serve 7000 -- glxgears
@@ -105,7 +106,10 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   Task& task = batch.tasks.front();
   task.input = flags.gl ? words.front() : capture::displayName(options.screen.display);
   capture::Command command(words, isStandardOutput(task.output));
+  bool checked = false;  // until then, the batch itself reports the command's failure
   batch.job = [&](const Context& context, Report& report) {
+    command.check();
+    checked = true;
     (flags.gl ? recordGl : recordScreen)(options, command, context, report);
   };
   batch.sharesTerminal = command.given();
@@ -116,8 +120,11 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
     code = kExitReaderLeft;
   }
   if (!command.given()) return code;
-  if (command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
-  awaitCommand(command);
+  if (checked && command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
+  awaitCommand(command, [&] {
+    if (common.quiet) return;
+    printError(fmt::format("{}: the recording is over; waiting for {} to end\n", kTool, printable(command.name())));
+  });
   const int status = command.status().value_or(kExitRecordingFailed);
   return status == 0 && code != kExitOk ? kExitRecordingFailed : status;
 }

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <csignal>
 #include <optional>
+#include <utility>
 
 namespace rdv::cli {
 namespace {
@@ -58,10 +59,13 @@ SignalWatcher::~SignalWatcher() {
   pthread_kill(thread_.native_handle(), SIGINT);
 }
 
-void awaitCommand(capture::Command& command) {
+void awaitCommand(capture::Command& command, std::function<void()> lingers) {
   constexpr timespec kLookAgain{0, 20'000'000};
+  // A command that got the same signal as the recording takes a moment to end.
+  const Clock::time_point late = Clock::now() + std::chrono::milliseconds(200);
   const sigset_t set = watchedSignals();
   for (siginfo_t info{}; command.running();) {
+    if (lingers && Clock::now() >= late) std::exchange(lingers, nullptr)();
     if (sigtimedwait(&set, &info, &kLookAgain) > 0 && toPassOn(info) != 0) command.signal(info.si_signo);
   }
 }

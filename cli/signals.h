@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <thread>
 
 #include "capture/command.h"
@@ -21,6 +22,7 @@ class SignalWatcher {
 };
 
 // Waits for a command that still runs, and passes those three signals on to it.
-void awaitCommand(capture::Command& command);
+// Calls `lingers` once if the command does not end soon.
+void awaitCommand(capture::Command& command, std::function<void()> lingers);
 
 }  // namespace rdv::cli

@@ -23,8 +23,7 @@ TEST_F(RecordCommand, ItStartsAfterTheFirstFrameAndItsLastPictureIsKept) {
 TEST_F(RecordCommand, TheExitCodeIsAsWithEnv) {
   write("plain", "exit 4");
   const std::vector<std::pair<std::string, int>> cases{
-      {"true", 0},        {"sh -c 'exit 3'", 3}, {"sh -c 'kill -KILL $$'", 137},
-      {"./missing", 127}, {"./clip.raw", 126},   {"./plain", 4}};
+      {"true", 0}, {"sh -c 'exit 3'", 3}, {"sh -c 'kill -KILL $$'", 137}, {"./plain", 4}};
   for (const auto& [command, code] : cases) {
     EXPECT_EQ(onDisplay("chmod +x plain; rdvrec -fo a.rdv -- " + command).code, code) << command;
     ok("rdvdec --verify a.rdv");
@@ -61,6 +60,28 @@ TEST_F(RecordCommand, ItOutlivesADurationAndGetsADefaultName) {
   EXPECT_EQ(onDisplay("rdvrec --duration 0.5 -- sh -c 'sleep 1; exit 6'").code, 6);
   EXPECT_THAT(ok("rdvdec --info rdvrec-20*.rdv"), HasSubstr("0.500 s"));
   fails("rdvrec a.rdv", 2, "name the output with -o");
+}
+
+TEST_F(RecordCommand, OneThatCannotRunLeavesTheOutputAlone) {
+  ok("printf '#! /no/shell -e\\n' >orphan; chmod +x orphan; echo old >old.rdv; mkdir folder");
+  const std::vector<std::pair<std::string, int>> cases{{"no-such-program", 127}, {"./missing", 127}, {"orphan", 127},
+                                                       {"./clip.raw", 126},      {"clip.raw", 126},  {"./folder", 126}};
+  for (const auto& [command, code] : cases) {
+    for (const char* flags : {"-o new.rdv -- ", "--gl -fo old.rdv -- ", "-fo old.rdv -- "}) {
+      fails("display 64x48x24; PATH=/usr/bin:$PWD $RDV_BUILD/bin/rdvrec " + (flags + command), code,
+            command + ": cannot run");
+    }
+  }
+  EXPECT_THAT(files(), testing::ElementsAre("clip.raw", "old.rdv", "orphan"));
+  EXPECT_EQ(read("old.rdv"), "old\n");
+  EXPECT_EQ(valueIn(run("rdvrec --json -- ./missing").out, "status"), "\"failed\"");
+}
+
+TEST_F(RecordCommand, ItSaysWhenItWaitsForTheCommand) {
+  ok(R"(display 64x48x24; record --duration 0.5 -- sh -c 'until test -e go; do sleep 0.05; done'
+    await 'grep "waiting for sh to end" log'; rdvdec --verify a.rdv; touch go; wait $recorder)");
+  EXPECT_EQ(linesOf(ok("grep waiting log")).size(), 1);
+  EXPECT_THAT(onDisplay("rdvrec -fo a.rdv -- true").err, testing::Not(HasSubstr("waiting")));
 }
 
 }  // namespace
