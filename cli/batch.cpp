@@ -74,7 +74,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   Interruption interruption;
   const SignalWatcher signals(interruption);
   const ThreadLimit limit(flags.resources.threads);
-  OutputGuard guard(flags.force);
+  OutputGuard guard(flags.force, std::ranges::any_of(batch.tasks, &Task::derived));
   for (const Task& task : batch.tasks) {
     guard.protectInput(task.input);
     guard.reserve(task.output);

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "cli/manual.h"
+#include "cli/mistakes.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 namespace {
@@ -29,6 +31,18 @@ struct CommandLine::State {
 
   void addLine(const std::string& names, const std::string& valueName, const std::string& help) {
     if (!help.empty()) manual.flags.push_back({names, valueName, help});
+  }
+
+  // For the arguments that the parser could not place.
+  [[nodiscard]] std::string suggestion() const {
+    std::vector<std::string> known{"--help"};
+    for (const FlagText& flag : manual.flags) known.emplace_back(splitAt(flag.names, ',').back());
+    for (const std::string& argument : app.remaining()) {
+      const std::string flag = argument.substr(0, argument.find('='));
+      const std::string nearest = flag.starts_with("--") && flag != "--" ? nearestFlag(flag, known) : "";
+      if (!nearest.empty()) return "; did you mean " + nearest + "?";
+    }
+    return "";
   }
 };
 
@@ -82,6 +96,8 @@ std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
   for (int i = argc - 1; i > 0; --i) reversed.push_back(asArgument(argv[i]));
   try {
     state_->app.parse(reversed);
+  } catch (const CLI::ExtrasError& error) {
+    throw Error(Fault::kUsage, error.what() + state_->suggestion());
   } catch (const CLI::ParseError& error) {
     throw Error(Fault::kUsage, error.what());
   }

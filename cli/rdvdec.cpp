@@ -1,7 +1,6 @@
-#include <filesystem>
-
 #include "cli/batch.h"
 #include "cli/json.h"
+#include "cli/mistakes.h"
 #include "cli/print.h"
 #include "core/text.h"
 #include "pipeline/export.h"
@@ -26,6 +25,7 @@ struct Flags {
   std::optional<std::string> output;
   std::optional<SinkKind> format;
   std::optional<std::string> against;
+  bool noAudio = false;
   bool verify = false;
   bool framemd5 = false;
   bool timestamps = false;
@@ -48,6 +48,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   addSelectionFlags(line, input.selection, true);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
+  line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare every byte", [&](Value v) { flags.against = v; });
   line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
@@ -70,8 +71,6 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--changed"});
 }
 
-std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
-
 bool converts(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
 
 SinkKind exportKind(const Flags& flags) {
@@ -83,12 +82,29 @@ SinkKind exportKind(const Flags& flags) {
   throw Error(Fault::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
 }
 
+bool writesRdv(const Flags& flags) {
+  return flags.output && !flags.format && namesRdv(*flags.output) && !namesFolder(*flags.output);
+}
+
+void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
+                    std::span<const char* const> arguments) {
+  const InputOptions& input = flags.input;
+  if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
+    refuseOutputAsInput(
+        inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
+  }
+  if (!writesRdv(flags)) return;
+  const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
+  if (!input.salvage && !picksOrConverts) {
+    throw Error(Fault::kUsage, "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
+  }
+  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != Tracks::kAll) {
+    throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
+  }
+}
+
 void planOutput(const Flags& flags, Batch& batch) {
-  if (flags.output && !flags.format && extensionIn(*flags.output) == ".rdv" && !namesFolder(*flags.output)) {
-    if (!flags.input.salvage || flags.verify || flags.input.changedOnly || !flags.input.selection.whole() ||
-        converts(flags)) {
-      throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
-    }
+  if (writesRdv(flags)) {
     assignOutputs(batch.tasks, flags.output, ".rdv");
     batch.job = salvageFile;
     return;
@@ -126,7 +142,10 @@ int run(int argc, const char* const* argv) {
   CommonFlags common;
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
-  return inputs ? runBatch(kTool, common, plan(flags, *inputs)) : kExitOk;
+  if (!inputs) return kExitOk;
+  if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
+  refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
+  return runBatch(kTool, common, plan(flags, *inputs));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-
 #include "cli/batch.h"
+#include "cli/mistakes.h"
 #include "pipeline/encode.h"
 #include "pipeline/splice.h"
 
@@ -49,6 +49,8 @@ int run(int argc, const char* const* argv) {
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
+  refuseForeignName(flags.output);
+  if (!flags.output) refuseOutputAsInput(*inputs, namesRdv);
 
   Batch batch;
   if (flags.join) {

@@ -5,6 +5,7 @@
 
 #include "cli/batch.h"
 #include "cli/json.h"
+#include "cli/mistakes.h"
 #include "cli/print.h"
 #include "cli/signals.h"
 #include "cli/text.h"
@@ -92,6 +93,7 @@ int list(const Flags& flags, bool json) {
 
 int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& words) {
   if (flags.gl && words.empty()) throw Error(Fault::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  refuseForeignName(flags.output);
   RecordOptions& options = flags.record;
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;

@@ -39,7 +39,7 @@ void addFolder(const fs::path& folder, const fs::path& name, bool recursive, std
     if (leaf.native().starts_with('.')) continue;
     if (entry.is_directory(failure)) {
       if (recursive && !entry.is_symlink(failure)) addFolder(entry.path(), name / leaf, true, tasks);
-    } else if (std::ranges::find(kVideoExtensions, lowerCase(leaf.extension().native())) != kVideoExtensions.end()) {
+    } else if (namesVideo(leaf)) {
       tasks.push_back({.input = entry.path(), .name = name / leaf});
     }
   }
@@ -90,6 +90,10 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool 
   return tasks;
 }
 
+bool namesVideo(const std::string& path) { return std::ranges::count(kVideoExtensions, extensionIn(path)) > 0; }
+
+bool namesRdv(const std::string& path) { return extensionIn(path) == ".rdv"; }
+
 bool namesFolder(const std::string& output) { return output.ends_with('/') || isFolder(output); }
 
 void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending) {
@@ -106,6 +110,7 @@ void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& o
     if (ending.find('%') != std::string_view::npos) stem = NumberedName::escaped(stem);
     stem += ending;
     task.output = output ? (fs::path(*output) / stem).string() : stem;
+    task.derived = true;
     task.makeFolder = output.has_value();
   }
   refuseSharedOutputs(tasks);

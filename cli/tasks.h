@@ -14,6 +14,7 @@ struct Task {
   std::string input;
   std::string name;            // under an output folder, such as "sub/clip.mkv"
   std::string output;          // empty where nothing is written
+  bool derived = false;        // the user did not choose the output's name
   bool makeFolder = false;     // of the output
   std::optional<Error> error;  // known before any work
 };
@@ -22,6 +23,9 @@ std::vector<Task> tasksOf(const std::vector<std::string>& inputs);
 // A folder stands for the videos in it, by their extensions and in the order of their names.
 std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool recursive);
 
+// Both go by the extension. No .rdv file counts as a video.
+bool namesVideo(const std::string& path);
+bool namesRdv(const std::string& path);
 // Whether the value of -o ends in a slash or names an existing folder.
 bool namesFolder(const std::string& output);
 

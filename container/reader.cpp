@@ -17,7 +17,7 @@ using container::kSignature;
 
 namespace {
 
-Error notRdv() { return {Fault::kFailed, "not an .rdv file"}; }
+Error notRdv() { return {Fault::kFailed, "not an .rdv file; rdvenc makes one from a video"}; }
 
 Error errorOf(const Loss& loss) { return Error(loss.fault, loss.cause).atFrame(loss.firstFrame); }
 

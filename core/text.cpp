@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <ctime>
+#include <filesystem>
 #include <optional>
 
 #include "core/time.h"
@@ -40,6 +41,8 @@ bool isControl(uint32_t code) {
 }
 
 }  // namespace
+
+std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
 
 std::string sizeText(uint64_t bytes) {
   constexpr double kStep = 1000;

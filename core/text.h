@@ -19,6 +19,9 @@ inline std::string outputName(const std::string& path) { return path == "-" ? "s
 // Only A to Z change, whatever the locale.
 std::string lowerCase(std::string_view text);
 
+// Of a file's name, with its dot and in lower case; or nothing.
+std::string extensionIn(const std::string& path);
+
 // Empty parts count, so there is always one. They borrow the text.
 std::vector<std::string_view> splitAt(std::string_view text, char separator);
 

@@ -16,6 +16,8 @@ enum class SinkKind : uint8_t { kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m, kRaw,
 
 // From a format's name or an extension without its dot, in any letter case. Throws Fault::kUsage, naming the choices.
 SinkKind sinkKindNamed(std::string_view name);
+// Of a path whose extension is that of a kind.
+std::optional<SinkKind> sinkKindOfPath(const std::string& path);
 std::string_view extensionOf(SinkKind kind);  // without the dot
 
 bool isForSharing(SinkKind kind);

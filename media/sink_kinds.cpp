@@ -166,6 +166,13 @@ SinkKind sinkKindNamed(std::string_view name) {
   throw Error(Fault::kUsage, fmt::format("cannot export as '{}'; the formats are {}", name, choices));
 }
 
+std::optional<SinkKind> sinkKindOfPath(const std::string& path) {
+  const std::string extension = extensionIn(path);
+  const auto* found =
+      std::ranges::find_if(kKinds, [&](const SinkTraits& t) { return extension == fmt::format(".{}", t.extension); });
+  return found == kKinds.end() ? std::nullopt : std::optional(found->kind);
+}
+
 bool isForSharing(SinkKind kind) { return kind == kMp4 || kind == kWebm || kind == kGif; }
 
 std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout) {

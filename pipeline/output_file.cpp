@@ -24,7 +24,6 @@ constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
 constexpr int kMaxLinkDepth = 40;
 constexpr const char* kJustWritten = "was just written from another input";
-constexpr const char* kExists = "already exists; -f overwrites it";
 
 std::optional<Status> statusOf(const std::string& path, int standardDescriptor) {
   Status status{};
@@ -104,7 +103,12 @@ void OutputGuard::check(const std::string& path) const {
   if (!regular || standard) return;
   const std::lock_guard lock(mutex_);
   if (outputs_.contains(identity)) refuse(Fault::kFailed, kJustWritten);
-  if (!force_) refuse(Fault::kFailed, kExists);
+  if (!force_) refuse(Fault::kFailed, existsText());
+}
+
+const char* OutputGuard::existsText() const {
+  return derivedNames_ ? "already exists; -o names another output, or -f overwrites it"
+                       : "already exists; -f overwrites it";
 }
 
 OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption)
@@ -164,7 +168,7 @@ void OutputFile::renameIntoPlace() const {
   if (!guard_.force()) {
     // Another process may have made the file meanwhile. Not every file system can check and rename in one step.
     if (renameat2(AT_FDCWD, readable_.c_str(), AT_FDCWD, target_.c_str(), RENAME_NOREPLACE) == 0) return;
-    if (access(target_.c_str(), F_OK) == 0) throw Error(Fault::kFailed, kExists).inFile(name_);
+    if (access(target_.c_str(), F_OK) == 0) throw Error(Fault::kFailed, guard_.existsText()).inFile(name_);
   }
   if (std::rename(readable_.c_str(), target_.c_str()) != 0) throw systemError("write", errno).inFile(name_);
 }

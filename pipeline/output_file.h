@@ -26,7 +26,8 @@ bool isBeingRecorded(int descriptor);
 // thread, once the inputs are protected and the names reserved.
 class OutputGuard {
  public:
-  explicit OutputGuard(bool force) : force_(force) {}
+  // With `derivedNames` the user did not name the outputs, so a file in their way may be one that is worth keeping.
+  explicit OutputGuard(bool force, bool derivedNames = false) : force_(force), derivedNames_(derivedNames) {}
 
   void protectInput(const std::string& path);
   // For one job's output, so that no other takes the name for a further file.
@@ -38,11 +39,14 @@ class OutputGuard {
   // Throws an Error that names `path` unless it may be written.
   void check(const std::string& path) const;
   [[nodiscard]] bool force() const { return force_; }
+  // Why an existing file is not written.
+  [[nodiscard]] const char* existsText() const;
 
  private:
   using Identity = std::pair<uint64_t, uint64_t>;  // device and inode
 
   bool force_;
+  bool derivedNames_;
   std::set<Identity> inputs_;
   std::set<std::string> reserved_;
   mutable std::mutex mutex_;

@@ -109,7 +109,7 @@ RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<boo
 
 std::string lossText(const Loss& loss) {
   if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
-  if (*loss.frames == 0) return fmt::format("lost data but no frame at byte {}: {}", loss.offset, loss.cause);
+  if (*loss.frames == 0) return fmt::format("lost no frame, but other data, which may be audio: {}", loss.cause);
   if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
   return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
 }

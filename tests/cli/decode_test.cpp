@@ -181,5 +181,20 @@ TEST_F(Decode, ARateOrAspectThatIsNotPositiveIsUnknown) {
   }
 }
 
+TEST_F(Decode, LeavesTheAudioOut) {
+  makeTalk();
+  EXPECT_EQ(ok("rdvenc talk.mkv; rdvdec talk.rdv --no-audio --verify -o mute.mkv; probe stream=codec_type mute.mkv"),
+            "video\n");
+}
+
+TEST_F(Decode, ALossOfNoFrameMayBeAudioAndHasOnePlace) {
+  ok("ff -f lavfi -i color=s=16x16:d=1 -f lavfi -i anoisesrc=d=1 -c:v ffv1 -c:a pcm_s16le hiss.mkv; rdvenc hiss.mkv");
+  std::string bad = read("hiss.rdv");
+  bad[bad.size() / 2] ^= 1;  // the file is nearly all sound
+  write("bad.rdv", bad);
+  EXPECT_THAT(linesOf(run("rdvdec bad.rdv --salvage -o kept.rdv").err),
+              testing::Contains(testing::MatchesRegex("[^0-9]*may be audio: [^0-9]*at byte [0-9]+.")));
+}
+
 }  // namespace
 }  // namespace rdv::test
