@@ -74,6 +74,10 @@ std::string reportJson(const Report& report) {
   json["bytes"] = report.bytes;
   json["seconds"] = report.seconds;
   if (report.skippedTicks) json["skipped_ticks"] = *report.skippedTicks;
+  if (const std::optional<Exported>& exported = report.exported) {
+    json["output_frames"] = exported->frames;
+    json["output_bytes"] = exported->bytes ? Json(*exported->bytes) : Json();
+  }
   if (report.contents) addContents(json, *report.contents);
   if (const std::optional<Showing>& showing = report.showing) {
     json["renderer"] = showing->renderer;

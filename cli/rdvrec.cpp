@@ -51,7 +51,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--select", "drag a region, or click a window", screen.select);
   line.flag("--list", "list the monitors, windows and audio sources", flags.list);
   line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
-  line.option("--fps", "RATE", "default: 30; with --gl it paces the program", [&](Value v) {
+  line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
     record.rate = parseFrameRate(v);
     if (toSeconds(1, *record.rate) > kFastestRate) throw Error(Fault::kUsage, "is at most 1000");
   });

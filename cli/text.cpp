@@ -48,21 +48,36 @@ std::string trackText(const Track& track, int64_t packets) {
   return text;
 }
 
+std::string exportedText(const Exported& exported, int64_t framesRead) {
+  std::string text = framesText(exported.frames);
+  if (exported.frames != framesRead) text += fmt::format(" from {}", framesRead);
+  text += fmt::format(", {}x{} {}", exported.width, exported.height, exported.pixelFormat);
+  return exported.bytes ? text + ", " + sizeText(*exported.bytes) : text;
+}
+
+// Of the .rdv file that was written or read.
+std::string storedText(const Report& report) {
+  std::string text = framesText(report.frames);
+  if (report.live) text += fmt::format(" in {:.1f} s", report.duration);
+  if (report.format) text += fmt::format(", {}", formatText(*report.format));
+  if (!report.whole || report.showing) return text;
+  return text + fmt::format(", {}, ratio {:.1f}, {} codec", sizeText(report.bytes), ratioOf(report), report.codec);
+}
+
 }  // namespace
 
 std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
   if (report.skipped) return text + ": skipped, already made";
-  text += fmt::format(": {}", framesText(report.frames));
-  if (report.format) text += fmt::format(", {}", formatText(*report.format));
+  text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
   if (const std::optional<Showing>& showing = report.showing) {
-    if (report.frames > 1) text += fmt::format(", {:.0f} fps, {} dropped", showing->fps, showing->dropped);
+    if (report.frames > 1 && !showing->paced) text += fmt::format(", {:.0f} fps", showing->fps);
+    if (report.frames > 1) text += fmt::format(", {} dropped", showing->dropped);
     if (showing->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *showing->delay);
     return text + fmt::format(", decoded on {}, drawn by {}", report.device, showing->renderer);
   }
-  if (report.whole)
-    text += fmt::format(", {} of {}, ratio {:.1f}", sizeText(report.bytes), report.codec, ratioOf(report));
-  text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
+  if (!report.live)
+    text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
   if (!report.device.empty()) text += " on " + report.device;
   return report.verified ? text + ", verified" : text;
 }

@@ -42,6 +42,7 @@ class EncodeJob {
  public:
   EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
+    report.live = live_;
     if (options.input.selection.whole()) stamp_ = stampOf(report.input);
   }
 

@@ -39,6 +39,7 @@ class Exporter final : public Consumer {
     const FrameTime time{shift_.apply(rescaleDown(frame.time.pts, from, to), to),
                          rescaleDown(frame.time.duration, from, to)};
     write([&](Sink& sink) { sink.write(frame.picture, time); });
+    ++exported_.frames;
   }
 
   void take(const TrackPacket& packet) override {
@@ -55,6 +56,7 @@ class Exporter final : public Consumer {
     endFile();
     if (readBack_) inFile(report_.output, [&] { readBack_->finish(); });
     report_.verified = readBack_.has_value();
+    report_.exported = exported_;
     if (isForSharing(kind_)) {
       report_.warnings.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind_)));
     }
@@ -104,6 +106,8 @@ class Exporter final : public Consumer {
       settings.metadata.wallClock = frame.wallClock;
     }
     inFile(file.name(), [&] { sink_ = std::make_unique<Sink>(file.descriptor(), settings); });
+    const PictureFormat& format = video_->format;
+    if (exported_.frames == 0) exported_ = {format.width, format.height, exportedPixelFormat(kind_, format)};
   }
 
   void endFile() {
@@ -117,6 +121,9 @@ class Exporter final : public Consumer {
       readBack_->check(file, video_->format);
     }
     file.close();
+    std::error_code unreadable;
+    const uint64_t bytes = std::filesystem::file_size(file.readablePath(), unreadable);
+    if (!unreadable) exported_.bytes = exported_.bytes.value_or(0) + bytes;
     if (!sequence_) return;
     file.commit();
     files_.pop_back();
@@ -142,8 +149,20 @@ class Exporter final : public Consumer {
   std::unique_ptr<Sink> sink_;
   std::shared_ptr<const VideoDescription> video_;  // of the sink
   TimeShift shift_;
+  Exported exported_;
   std::vector<TrackPacket> early_;  // before the first frame
 };
+
+// Few screens show more than 60 frames a second, and browsers stutter on far more. A GIF has a limit of its own.
+void warnOfHighRate(const ConversionOptions& options, Report& report) {
+  constexpr double kHighRate = 90;
+  if (!isForSharing(options.kind) || options.kind == SinkKind::kGif || options.rate) return;
+  if (report.frames < 2 || report.duration <= 0) return;
+  const double rate = static_cast<double>(report.frames) / report.duration;
+  if (rate <= kHighRate) return;
+  report.warnings.push_back(fmt::format(
+      "the export has {:.0f} frames a second, which a browser may not keep up with; --fps 60 lowers that", rate));
+}
 
 bool isRegular(const std::string& path) { return path != "-" && !isStream(path); }
 
@@ -216,6 +235,7 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
   const auto finish = [&] {
     for (const std::string& note : conversions.finish()) report.notes.push_back(note);
     exporter.finish();
+    warnOfHighRate(options.conversions, report);
   };
   try {
     // FFV1 keeps two cores busy by itself, so pictures that wait for it would only take memory.

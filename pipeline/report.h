@@ -26,7 +26,19 @@ struct Showing {
   int64_t pictures = 0;         // the frames shown that were no repeats
   int64_t dropped = 0;          // pictures whose time passed before they could be shown
   std::optional<double> delay;  // of a live stream: the median seconds from capture to screen
+  bool paced = true;            // so `fps` includes waiting
   double fps = 0;               // from the first frame shown to the last
+};
+
+// What an export put into all of its files.
+struct Exported {
+  // Of the first frame, as stored.
+  int width = 0;
+  int height = 0;
+  std::string pixelFormat;
+
+  int64_t frames = 0;
+  std::optional<uint64_t> bytes;  // unknown for a stream
 };
 
 // What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
@@ -43,6 +55,7 @@ struct Report {
   double seconds = 0;     // that the job took
   std::optional<double> expectedFrames;
   bool whole = true;  // `rawBytes` and `bytes` count the same frames
+  bool live = false;  // a recording, whose frames came at their own pace
   bool skipped = false;
   bool verified = false;
   std::optional<Error> error;
@@ -50,6 +63,7 @@ struct Report {
   std::vector<std::string> notes;
   std::optional<int64_t> skippedTicks;  // of a recording of the screen
   std::optional<Contents> contents;
+  std::optional<Exported> exported;
   std::optional<Showing> showing;
 
   // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".

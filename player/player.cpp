@@ -85,7 +85,7 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   const std::unique_ptr<Stage> stage =
       options.headless ? makeHeadlessStage(playback, context.resources.device)
                        : makeWindowStage(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
-  report.showing = Showing{gl::text(GL_RENDERER)};
+  report.showing = Showing{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const std::shared_ptr<void> running =
       playback.start(deviceForTextures(context.resources.device), sound, [&] { stage->wake(); });

@@ -11,6 +11,7 @@ Take::Take(const RecordOptions& options, capture::Command& command, const Contex
       microphones_(options.audio),
       metadata_{.tracks = microphones_.tracks()} {
   report.codec = options.coding.codec->name;
+  report.live = true;
   if (options.serve) options.serving(server_.emplace(*options.serve, metadata_, std::move(askForKey)).address().text());
 }
 
