@@ -4,6 +4,7 @@
 #include "cli/print.h"
 #include "core/text.h"
 #include "pipeline/export.h"
+#include "pipeline/export_names.h"
 #include "pipeline/inspect.h"
 #include "pipeline/splice.h"
 #include "pipeline/values.h"
@@ -111,6 +112,9 @@ void planOutput(const Flags& flags, Batch& batch) {
   }
   const SinkKind kind = exportKind(flags);
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
+  if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {
+    task.makeFolder = task.output.find('/') != std::string::npos;
+  }
   ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
   options.conversions.kind = kind;
   batch.job = std::bind_front(exportFile, options);

@@ -92,8 +92,13 @@ void Cutter::finish(const Emit& emit) {
   if (closed_ || !begin_) return;
   if ((!selection_.frames.empty() && selection_.frames.back().first >= frames_) ||
       (!selection_.at.empty() && selection_.at.back() >= end_)) {
-    warnings_.push_back(fmt::format("some of the frames asked for lie after the last one, which is {}", frames_ - 1));
+    warnings_.push_back("some of the frames asked for lie after the last one; " + endText());
   }
+}
+
+std::string Cutter::endText() const {
+  if (closed_ || frames_ == 0) return "";
+  return fmt::format("it ends at {:.3f} s, with frame {}", toSeconds(end_, kNanosecond), frames_ - 1);
 }
 
 std::vector<std::string> Cutter::takeWarnings() { return std::exchange(warnings_, {}); }

@@ -42,6 +42,8 @@ class Cutter {
   void finish(const Emit& emit);
 
   std::vector<std::string> takeWarnings();
+  // After `finish`: such as "it ends at 12.000 s, with frame 359"; empty if reading stopped before the end.
+  [[nodiscard]] std::string endText() const;
 
  private:
   struct Waiting {

@@ -78,7 +78,7 @@ class EncodeJob {
     report_.device = deviceName(encoder.device());
 
     Feed feed(*input, {.pinFor = encoder.device()});
-    if (!gather(feed, encoder)) throw inputError_.value_or(nothingSelected(report_.input));
+    if (!gather(feed, encoder)) throw inputError_ ? *inputError_ : nothingSelected(report_.input, *input);
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
     OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,

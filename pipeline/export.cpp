@@ -21,7 +21,11 @@ namespace {
 class Exporter final : public Consumer {
  public:
   Exporter(const ExportOptions& options, const Context& context, Report& report, const Metadata& metadata)
-      : kind_(options.conversions.kind), context_(context), report_(report), metadata_(metadata) {
+      : kind_(options.conversions.kind),
+        whole_(options.input.selection.whole()),
+        context_(context),
+        report_(report),
+        metadata_(metadata) {
     if (kind_ == SinkKind::kPng) sequence_ = NumberedName::parse(report.output);
     if (options.verify) readBack_.emplace(report.input, options.input, options.conversions, context);
   }
@@ -77,7 +81,10 @@ class Exporter final : public Consumer {
     if (sequence_) return sequence_->with(frame.number);
     if (files_.empty()) return report_.output;
     if (kind_ == SinkKind::kPng) {
-      throw Error(Fault::kUsage, "a PNG file holds one frame; choose it with --frames or --at, or write f%05d.png")
+      const std::string pattern =
+          NumberedName::escaped(std::filesystem::path(report_.output).replace_extension()) + "-%05d.png";
+      throw Error(Fault::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
+                                             whole_ ? ", and --at or --frames chooses one" : ""))
           .inFile(report_.output);
     }
     if (files_.front().readablePath().empty()) {
@@ -140,6 +147,7 @@ class Exporter final : public Consumer {
   }
 
   SinkKind kind_;
+  bool whole_;  // no frames were chosen
   const Context& context_;
   Report& report_;
   const Metadata& metadata_;
@@ -165,6 +173,12 @@ void warnOfHighRate(const ConversionOptions& options, Report& report) {
 }
 
 bool isRegular(const std::string& path) { return path != "-" && !isStream(path); }
+
+// Nobody expects sound or chapters of these, so leaving them out needs no warning.
+bool takesStills(const ExportOptions& options, const std::string& output) {
+  return options.conversions.kind == SinkKind::kPng &&
+         (!options.input.selection.contiguous() || !NumberedName::parse(output));
+}
 
 void checkVerifiable(const ExportOptions& options, const Report& report) {
   if (isForSharing(options.conversions.kind)) {
@@ -223,6 +237,8 @@ std::optional<Palette> paletteOf(const InputOptions& options, const Context& con
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
+  const bool stills = takesStills(options, report.output);
+  if (stills) options.input.tracks = Tracks::kNone;
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
   input.describeIn(report);
   report.skipped = options.skipExisting && alreadyMade(input, options.conversions, report);
@@ -230,6 +246,7 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
   context.guard.check(report.output);
   if (options.conversions.indexed()) options.conversions.palette = paletteOf(options.input, context, report);
   Metadata metadata = input.metadata();
+  if (stills) metadata.chapters.clear();
   Exporter exporter(options, context, report, metadata);
   Conversions conversions(options.conversions, context.resources.threads, metadata, exporter);
   const auto finish = [&] {

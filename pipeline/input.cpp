@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.h"
+#include "pipeline/errors.h"
 #include "pipeline/rdv_input.h"
 
 namespace rdv {
@@ -69,6 +70,8 @@ class MediaInput final : public Input {
     return warnings;
   }
 
+  [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
+
  private:
   // An error ends the input, and waits until what is held back has been given.
   std::optional<SourceItem> next() {
@@ -116,8 +119,10 @@ std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& op
   return openMedia(path, options, context);
 }
 
-Error nothingSelected(const std::string& path) {
-  return Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
+Error nothingSelected(const std::string& path, const Input& input) {
+  const Error error = Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
+  const std::string end = input.endText();
+  return end.empty() ? error : withRemark(error, end);
 }
 
 }  // namespace rdv

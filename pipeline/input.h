@@ -48,6 +48,8 @@ class Input {
   virtual void read(Consumer& consumer) = 0;
   // Not while `read` runs.
   virtual std::vector<std::string> takeWarnings() = 0;
+  // After `read`: as for Cutter.
+  [[nodiscard]] virtual std::string endText() const = 0;
 
   // Makes `read` return soon, even if it is waiting for a pipe. Safe on any thread.
   void abandon() { abandoned_ = true; }
@@ -64,6 +66,6 @@ std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& op
 // That, or an .rdv file.
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context);
 
-Error nothingSelected(const std::string& path);
+Error nothingSelected(const std::string& path, const Input& input);
 
 }  // namespace rdv

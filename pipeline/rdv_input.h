@@ -28,6 +28,7 @@ class RdvInput : public Input {
   [[nodiscard]] std::optional<std::string> lossyCodec() const override { return std::nullopt; }
   void read(Consumer& consumer) override;
   std::vector<std::string> takeWarnings() override;
+  [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
   [[nodiscard]] const std::optional<Survey>& survey() const { return file_.survey(); }
   // Notes the codec, the device, the file's size and the warnings. Not while `read` runs.

@@ -20,7 +20,7 @@ void readInto(RdvInput& input, Consumer* next, const char* step, const Context& 
     throw;
   }
   input.describeIn(report);
-  if (report.frames == 0) throw nothingSelected(report.input);
+  if (report.frames == 0) throw nothingSelected(report.input, input);
 }
 
 void inTurn(Input& input, Consumer& consumer) { input.read(consumer); }

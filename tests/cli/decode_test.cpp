@@ -196,5 +196,24 @@ TEST_F(Decode, ALossOfNoFrameMayBeAudioAndHasOnePlace) {
               testing::Contains(testing::MatchesRegex("[^0-9]*may be audio: [^0-9]*at byte [0-9]+.")));
 }
 
+TEST_F(Decode, StillsNeedNoAudioAndGetTheirFolder) {
+  makeTalk();
+  ok("rdvenc talk.mkv");
+  for (const std::string flags : {"--at 1 -o a.png", "--frames 3 -o b.png", "--at 1,2 -o new/deep/%02d.png"}) {
+    EXPECT_EQ(ok("rdvdec -q talk.rdv --pix-fmt rgb24 2>&1 " + flags), "") << flags;
+  }
+  EXPECT_THAT(files(), testing::IsSupersetOf({"a.png", "b.png", "new/deep/10.png", "new/deep/20.png"}));
+  fails("rdvdec -q talk.rdv --at 1,2 -o c.mkv", 0, "left out of a list");
+  fails("rdvdec clip.rdv --at 1,2 -o s.png", 2, "-o s-%05d.png writes a file for each");
+}
+
+TEST_F(Decode, APartAfterTheEndIsToldTheLength) {
+  for (const std::string command :
+       {"rdvdec clip.rdv --at 1:30 -o a.png", "cat clip.rdv | rdvdec - --frames 40 -o a.png",
+        "rdvenc clip.raw $RAW --from 4 -o a.rdv"}) {
+    fails(command, 1, "asked for; it ends at 3.000 s, with frame 29");
+  }
+}
+
 }  // namespace
 }  // namespace rdv::test
