@@ -68,7 +68,7 @@ std::string storedText(const Report& report) {
 
 std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
-  if (report.skipped) return text + ": skipped, already made";
+  if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and verified" : "");
   text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
   if (const std::optional<Showing>& showing = report.showing) {
     if (report.frames > 1 && !showing->paced) text += fmt::format(", {:.0f} fps", showing->fps);

@@ -11,6 +11,7 @@
 #include "pipeline/observer.h"
 #include "pipeline/packet_writer.h"
 #include "pipeline/rdv_input.h"
+#include "pipeline/resuming.h"
 
 namespace rdv {
 namespace {
@@ -25,16 +26,15 @@ std::optional<SourceStamp> stampOf(const std::string& path) {
   return SourceStamp{static_cast<uint64_t>(status.st_size), modified};
 }
 
-bool alreadyMade(const std::string& output, const std::optional<SourceStamp>& stamp, Report& report) {
-  if (!stamp || !stampOf(output) || isStandardOutput(output)) return false;
+// Of an output that is finished, and was made from the undamaged source with this stamp.
+std::optional<Survey> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp) {
+  if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
     const std::optional<Survey>& survey = file.survey();
-    if (!survey || survey->flaw || survey->index.origin != Origin{stamp, false}) return false;
-    summarise(*survey, report);
-    return true;
+    return survey && !survey->flaw && survey->index.origin == Origin{stamp, false} ? survey : std::nullopt;
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -47,7 +47,7 @@ class EncodeJob {
   }
 
   void run() {
-    report_.skipped = options_.skipExisting && alreadyMade(report_.output, stamp_, report_);
+    report_.skipped = options_.skipExisting && alreadyMade();
     if (report_.skipped) return;
     context_.guard.check(report_.output);
     if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
@@ -60,13 +60,22 @@ class EncodeJob {
     }
     if (options_.verify) {
       output.sync();
-      verify(output.readablePath());
+      verify(output.readablePath(), !live_ && report_.input != "-");
     }
     output.commit();
     if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
   }
 
  private:
+  bool alreadyMade() {
+    const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_);
+    // The earlier run may have had other flags, so the source is no measure of its output.
+    if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verify(report_.output, false); })))
+      return false;
+    summarise(*survey, report_);
+    return true;
+  }
+
   OutputFile& encode() {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
@@ -127,8 +136,8 @@ class EncodeJob {
     return true;
   }
 
-  void verify(const std::string& written) {
-    const bool again = !live_ && report_.input != "-";
+  // Checks the digests, and with `again` also compares with a second reading of the source.
+  void verify(const std::string& written, bool again) {
     std::unique_ptr<Input> source;
     std::optional<Comparison> comparison;
     if (again) {

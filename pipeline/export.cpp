@@ -13,6 +13,7 @@
 #include "pipeline/observer.h"
 #include "pipeline/read_back.h"
 #include "pipeline/reading.h"
+#include "pipeline/resuming.h"
 #include "pipeline/time_shift.h"
 
 namespace rdv {
@@ -125,7 +126,7 @@ class Exporter final : public Consumer {
     OutputFile& file = files_.back();
     if (readBack_) {
       file.sync();
-      readBack_->check(file, video_->format);
+      readBack_->check(file.readablePath(), file.name(), video_->format);
     }
     file.close();
     std::error_code unreadable;
@@ -198,20 +199,27 @@ bool isNoOlder(const std::string& output, const std::string& input) {
   return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
 }
 
-// An export gets its name only when it is complete.
-bool alreadyMade(const RdvInput& input, const ConversionOptions& conversions, const Report& report) {
+struct Part {
+  std::string name;
+  PictureFormat format;  // before any conversion
+};
+
+// The files of an earlier export, or none unless all are there. An export gets its name only when it is complete.
+std::vector<Part> partsMade(const RdvInput& input, const ConversionOptions& conversions, const Report& report) {
   const std::optional<Survey>& survey = input.survey();
-  if (!survey || survey->flaw || isStandardOutput(report.output) || !isNoOlder(report.output, report.input))
-    return false;
+  if (!survey || survey->flaw || isStandardOutput(report.output)) return {};
   const bool converted = conversions.pixelFormat || isForSharing(conversions.kind);
-  const std::vector<Segment>& segments = survey->index.segments;
-  for (size_t i = 1, parts = 1; i < segments.size(); ++i) {
-    const PictureFormat& was = segments[i - 1].video.format;
-    const PictureFormat& now = segments[i].video.format;
-    const bool splits = converted ? was.width != now.width || was.height != now.height : was != now;
-    if (splits && !isNoOlder(nameOfPart(report.output, ++parts), report.input)) return false;
+  std::vector<Part> parts;
+  for (const Segment& segment : survey->index.segments) {
+    const PictureFormat& now = segment.video.format;
+    if (!parts.empty()) {
+      const PictureFormat& was = parts.back().format;
+      if (converted ? was.width == now.width && was.height == now.height : was == now) continue;
+    }
+    parts.push_back({parts.empty() ? report.output : nameOfPart(report.output, parts.size() + 1), now});
+    if (!isNoOlder(parts.back().name, report.input)) return {};
   }
-  return true;
+  return parts;
 }
 
 // One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
@@ -233,6 +241,21 @@ std::optional<Palette> paletteOf(const InputOptions& options, const Context& con
   return maker.finish();
 }
 
+bool alreadyMade(const RdvInput& input, ExportOptions options, const Context& context, Report& report) {
+  std::vector<Part> parts = partsMade(input, options.conversions, report);
+  if (parts.empty() || !options.verify) return !parts.empty();
+  ConversionOptions& conversions = options.conversions;
+  if (conversions.indexed()) conversions.palette = paletteOf(options.input, context, report);
+  return passesAgain(context, report, [&] {
+    ReadBack readBack(report.input, options.input, conversions, context);
+    for (auto& [name, format] : parts) {
+      format.layout.name = conversions.pixelFormat.value_or(format.layout.name);
+      readBack.check(name, name, format);
+    }
+    inFile(report.output, [&] { readBack.finish(); });
+  });
+}
+
 }  // namespace
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
@@ -241,7 +264,7 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (stills) options.input.tracks = Tracks::kNone;
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
   input.describeIn(report);
-  report.skipped = options.skipExisting && alreadyMade(input, options.conversions, report);
+  report.skipped = options.skipExisting && alreadyMade(input, options, context, report);
   if (report.skipped) return;
   context.guard.check(report.output);
   if (options.conversions.indexed()) options.conversions.palette = paletteOf(options.input, context, report);

@@ -27,13 +27,13 @@ ReadBack::ReadBack(const std::string& path, const InputOptions& options, const C
       original_(path, options, conversions, context),
       comparison_(original_, path, Likeness::kVisible, false) {}
 
-void ReadBack::check(const OutputFile& file, const PictureFormat& format) {
+void ReadBack::check(const std::string& path, const std::string& name, const PictureFormat& format) {
   InputOptions options{.tracks = Tracks::kNone};
   if (kind_ == SinkKind::kRaw) options.raw = {format.width, format.height, exportedPixelFormat(kind_, format), {1, 1}};
   try {
-    openMedia(file.readablePath(), options, context_)->read(comparison_);
+    openMedia(path, options, context_)->read(comparison_);
   } catch (const Error& error) {
-    throw renamed(error, file.readablePath(), file.name());
+    throw renamed(error, path, name);
   }
 }
 

@@ -13,8 +13,8 @@ class ReadBack {
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
            const Context& context);
 
-  // Of the next file. Throws Fault::kMismatch.
-  void check(const OutputFile& file, const PictureFormat& format);
+  // Of the next file, which lies at `path` and is known as `name`. Throws Fault::kMismatch.
+  void check(const std::string& path, const std::string& name, const PictureFormat& format);
   void finish() { comparison_.finish(); }
 
  private:

@@ -88,5 +88,31 @@ TEST_F(Batch, TheManualsExamplesRun) {
   EXPECT_EQ(valueIn(ok("rdvdec --info --json long.rdv"), "key_frames"), "4");
 }
 
+TEST_F(Batch, VerifyingChecksTheFilesThatItSkips) {
+  ok("rdvenc $RAW 0.raw 1.raw -c rle");
+  const std::string good = read("0.rdv");
+  std::string bad = good;
+  bad[bad.size() / 2] ^= 1;
+  write("0.rdv", bad);
+  const std::string command = "rdvenc $RAW 0.raw 1.raw -c rle --skip-existing --verify";
+  const Outcome outcome = run(command + " --json");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(valuesIn(outcome.out, "status"), ElementsAre("\"damaged\"", "\"skipped\""));
+  EXPECT_THAT(outcome.err, HasSubstr("0.rdv: frame "));
+  EXPECT_THAT(ok(command + " -f 2>&1"),
+              testing::AllOf(HasSubstr("it is made again"), HasSubstr("already made and verified")));
+  EXPECT_TRUE(read("0.rdv") == good);
+}
+
+TEST_F(Batch, VerifyingChecksTheExportsThatItSkips) {
+  const std::string command = "rdvdec 6.rdv 7.rdv --format raw --pix-fmt rgb24 -o out/ --skip-existing --verify --json";
+  ok("rdvenc $RAW 6.raw 7.raw; " + command);
+  std::string bad = read("out/6.raw");
+  bad.back() ^= 1;
+  write("out/6.raw", bad);
+  EXPECT_THAT(valuesIn(run(command).out, "status"), ElementsAre("\"mismatch\"", "\"skipped\""));
+  EXPECT_THAT(valuesIn(ok(command + " -f"), "status"), ElementsAre("\"ok\"", "\"skipped\""));
+}
+
 }  // namespace
 }  // namespace rdv::test
