@@ -107,7 +107,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
     running.push_back(std::async(std::launch::async, [&] { ThreadArena(resources.threads).run(runLane); }));
   }
   for (std::future<void>& lane : running) lane.get();
-  return console.exitCode();
+  return console.close();
 }
 
 }  // namespace rdv::cli

@@ -14,7 +14,11 @@ Console::Console(std::string tool, const CommonFlags& flags, const Batch& batch)
     : tool_(std::move(tool)),
       flags_(flags),
       printsLines_(batch.printsLines),
-      line_(!flags.quiet && !batch.sharesTerminal && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {}
+      line_(!flags.quiet && !batch.sharesTerminal && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {
+  for (const Task& task : batch.tasks) {
+    if (!task.notice.empty() && !flags.quiet) say(task.notice);
+  }
+}
 
 void Console::progress(size_t job, const Report& report, const char* step, int64_t frames) {
   const std::lock_guard lock(mutex_);
@@ -29,8 +33,15 @@ void Console::finish(size_t job, Report report) {
     const int code = exitCodeOf(report.error->fault());
     exitCode_ = exitCode_ == kExitOk ? code : std::min(exitCode_, code);  // 1 outranks 3
   }
+  totals_.add(report);
   waiting_.emplace(job, std::move(report));
   for (; waiting_.contains(current_); ++current_) print(waiting_.extract(current_).mapped());
+}
+
+int Console::close() {
+  const std::lock_guard lock(mutex_);
+  if (totals_.files() > 1 && !flags_.quiet && !flags_.json) printError(totals_.text() + "\n");
+  return exitCode_;
 }
 
 void Console::print(const Report& report) {

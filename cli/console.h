@@ -6,6 +6,7 @@
 
 #include "cli/batch.h"
 #include "cli/progress.h"
+#include "cli/totals.h"
 
 namespace rdv::cli {
 
@@ -18,7 +19,8 @@ class Console {
   // As for Context::progress.
   void progress(size_t job, const Report& report, const char* step, int64_t frames);
   void finish(size_t job, Report report);
-  [[nodiscard]] int exitCode() const { return exitCode_; }
+  // After the last job. Prints the totals of several, and returns the exit code.
+  int close();
 
  private:
   void print(const Report& report);
@@ -33,6 +35,7 @@ class Console {
   size_t current_ = 0;  // the job that has the floor
   size_t warned_ = 0;
   std::map<size_t, Report> waiting_;
+  Totals totals_;
   int exitCode_ = kExitOk;
 };
 

@@ -4,17 +4,20 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "cli/print.h"
 #include "cli/text.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 namespace {
 
 constexpr std::chrono::milliseconds kPeriod{100};
 constexpr size_t kUsualColumns = 80;
+constexpr size_t kLeastNameBytes = 12;
 
 size_t terminalColumns() {
   winsize size{};
@@ -35,7 +38,11 @@ void ProgressLine::show(const Report& report, std::string_view step, int64_t fra
   if (now < due_) return;
   due_ = now + kPeriod;
   const std::string text = progressText(report, step, frames, std::chrono::duration<double>(now - started_).count());
-  printError(fmt::format("\r{:.{}}\x1b[K", text, terminalColumns() - 1));
+  // No letter takes more columns than bytes, so the line cannot wrap.
+  const size_t columns = terminalColumns() - 1;
+  const size_t room = std::max(columns, text.size() + 2 + kLeastNameBytes) - text.size() - 2;
+  const std::string name = tailOf(printable(report.live ? outputName(report.output) : inputName(report.input)), room);
+  printError(fmt::format("\r{}\x1b[K", fmt::format("{}: {}", name, text).substr(0, columns)));
   drawn_ = true;
 }
 

@@ -14,9 +14,9 @@ namespace {
 
 constexpr const char* kTool = "rdvdec";
 constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
-Exports .rdv files, checks them or describes them.)";
+Exports, checks or describes .rdv files, or folders of them.)";
 constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
-  rdvdec --verify out/*.rdv
+  rdvdec --verify -r archive/
   rdvdec demo.rdv --at 1:30 -o shot.png
 )";
 
@@ -120,8 +120,8 @@ void planOutput(const Flags& flags, Batch& batch) {
   batch.job = std::bind_front(exportFile, options);
 }
 
-Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
-  Batch batch{.tasks = tasksOf(inputs), .printsLines = flags.framemd5 || flags.timestamps};
+Batch plan(const Flags& flags, std::vector<Task> tasks) {
+  Batch batch{.tasks = std::move(tasks), .printsLines = flags.framemd5 || flags.timestamps};
   if (flags.info) {
     batch.job = [](const Context&, Report& report) { describeFile(report); };
   } else if (flags.framemd5) {
@@ -149,7 +149,7 @@ int run(int argc, const char* const* argv) {
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
-  return runBatch(kTool, common, plan(flags, *inputs));
+  return runBatch(kTool, common, plan(flags, tasksWithFolders(*inputs, {namesRdv, ".rdv file", common.recursive})));
 }
 
 }  // namespace

@@ -17,7 +17,6 @@ constexpr const char* kExamples = R"(  rdvenc demo.mkv                       # w
 struct Flags {
   EncodeOptions encode;
   std::optional<std::string> output;
-  bool recursive = false;
   bool noAudio = false;
   bool join = false;
 };
@@ -32,7 +31,6 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   addSelectionFlags(line, input.selection, false);
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
-  line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
   addBatchFlags(line, common, flags.encode.skipExisting);
   line.flag("--join", "join .rdv files into one, without decoding", flags.join);
   line.excludes("--raw", {"--fps"});
@@ -56,7 +54,8 @@ int run(int argc, const char* const* argv) {
   if (flags.join) {
     batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs), *inputs};
   } else {
-    batch = {tasksWithFolders(*inputs, flags.recursive), std::bind_front(encodeFile, flags.encode)};
+    batch = {tasksWithFolders(*inputs, {namesVideo, "video", common.recursive}),
+             std::bind_front(encodeFile, flags.encode)};
   }
   assignOutputs(batch.tasks, flags.output, ".rdv");
   return runBatch(kTool, common, batch);

@@ -1,5 +1,7 @@
 #include "cli/tasks.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -26,7 +28,8 @@ bool isFolder(const std::string& path) {
 
 Task taskOf(const std::string& input) { return {.input = input, .name = fs::path(input).filename()}; }
 
-void addFolder(const fs::path& folder, const fs::path& name, bool recursive, std::vector<Task>& tasks) {
+// Returns the number of subfolders that it did not enter for lack of -r.
+size_t addFolder(const fs::path& folder, const fs::path& name, const FolderRule& rule, std::vector<Task>& tasks) {
   std::error_code failure;
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
@@ -34,15 +37,18 @@ void addFolder(const fs::path& folder, const fs::path& name, bool recursive, std
   }
   if (failure) tasks.push_back({.input = folder, .error = systemError("list the folder", failure.value())});
   std::sort(entries.begin(), entries.end());
+  size_t passed = 0;
   for (const fs::directory_entry& entry : entries) {
     const fs::path leaf = entry.path().filename();
     if (leaf.native().starts_with('.')) continue;
     if (entry.is_directory(failure)) {
-      if (recursive && !entry.is_symlink(failure)) addFolder(entry.path(), name / leaf, true, tasks);
-    } else if (namesVideo(leaf)) {
+      if (entry.is_symlink(failure)) continue;
+      passed += rule.recursive ? addFolder(entry.path(), name / leaf, rule, tasks) : 1;
+    } else if (rule.takes(leaf)) {
       tasks.push_back({.input = entry.path(), .name = name / leaf});
     }
   }
+  return passed;
 }
 
 // "shots/f%05d.png" gives "shots/f", and "shots/%d.png" gives "shots/frames".
@@ -74,7 +80,7 @@ std::vector<Task> tasksOf(const std::vector<std::string>& inputs) {
   return tasks;
 }
 
-std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool recursive) {
+std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const FolderRule& rule) {
   std::vector<Task> tasks;
   for (const std::string& input : inputs) {
     if (!isFolder(input)) {
@@ -82,10 +88,15 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool 
       continue;
     }
     const size_t before = tasks.size();
-    addFolder(input, {}, recursive, tasks);
-    if (tasks.size() > before) continue;
-    const char* cause = recursive ? "is a folder with no video" : "is a folder with no video; -r looks in subfolders";
-    tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
+    const size_t passed = addFolder(input, {}, rule, tasks);
+    const std::string hint =
+        fmt::format("-r also takes its {}", passed == 1 ? "subfolder" : fmt::format("{} subfolders", passed));
+    if (tasks.size() == before) {
+      const std::string cause = fmt::format("is a folder with no {}{}", rule.what, passed > 0 ? "; " + hint : "");
+      tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
+    } else if (passed > 0) {
+      tasks[before].notice = fmt::format("{}: only the files directly in it are taken; {}", input, hint);
+    }
   }
   return tasks;
 }

@@ -17,11 +17,18 @@ struct Task {
   bool derived = false;        // the user did not choose the output's name
   bool makeFolder = false;     // of the output
   std::optional<Error> error;  // known before any work
+  std::string notice;          // about its folder, to be printed before any work
+};
+
+struct FolderRule {
+  bool (*takes)(const std::string& name) = nullptr;
+  const char* what = nullptr;  // such a file is called
+  bool recursive = false;
 };
 
 std::vector<Task> tasksOf(const std::vector<std::string>& inputs);
-// A folder stands for the videos in it, by their extensions and in the order of their names.
-std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, bool recursive);
+// A folder stands for the files in it that the rule takes, in the order of their names.
+std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const FolderRule& rule);
 
 // Both go by the extension. No .rdv file counts as a video.
 bool namesVideo(const std::string& path);

@@ -10,13 +10,11 @@
 namespace rdv::cli {
 namespace {
 
-constexpr size_t kBarColumns = 20;
+constexpr size_t kBarColumns = 10;
 
 double ratioOf(const Report& report) {
   return static_cast<double>(report.rawBytes) / static_cast<double>(std::max<uint64_t>(report.bytes, 1));
 }
-
-std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
 
 std::string formatText(const PictureFormat& format) {
   return fmt::format("{}x{} {}", format.width, format.height, format.layout.name);
@@ -65,6 +63,17 @@ std::string storedText(const Report& report) {
 }
 
 }  // namespace
+
+std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
+
+std::string tailOf(std::string_view text, size_t bytes) {
+  constexpr std::string_view kDots = "...";
+  if (text.size() <= bytes) return std::string(text);
+  text.remove_prefix(text.size() - bytes + kDots.size());
+  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };  // a letter of UTF-8
+  while (!text.empty() && continues(text.front())) text.remove_prefix(1);
+  return fmt::format("{}{}", kDots, text);
+}
 
 std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;

@@ -93,6 +93,7 @@ void addCodingFlags(CommandLine& line, Coding& coding) {
 }
 
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
+  line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
   line.flag("--skip-existing", "resume: skip inputs whose output is already made", skipExisting);
   line.excludes("--skip-existing", {"--from", "--to", "--frames"});
   line.option("--at-once", "N", "files of a batch; default: as many as is fastest",

@@ -28,6 +28,7 @@ struct CommonFlags {
   Resources resources;
   int atOnce = 0;          // files of a batch; 0 is as many as pay
   bool readsFiles = true;  // so the tool needs an input, and has the flags for that
+  bool recursive = false;
   bool force = false;
   bool json = false;
   bool quiet = false;
@@ -42,7 +43,7 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
 // -c, -e and --keyint.
 void addCodingFlags(CommandLine& line, Coding& coding);
 
-// --at-once and --skip-existing.
+// -r, --skip-existing and --at-once.
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);
 
 // --from, --to and --frames. With `lists`, --frames takes several ranges.

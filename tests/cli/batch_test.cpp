@@ -114,5 +114,30 @@ TEST_F(Batch, VerifyingChecksTheExportsThatItSkips) {
   EXPECT_THAT(valuesIn(ok(command + " -f"), "status"), ElementsAre("\"ok\"", "\"skipped\""));
 }
 
+TEST_F(Batch, RdvdecTakesFoldersAndSaysWhatItPassesOver) {
+  ok("rdvenc $RAW 6.raw -o in/; rdvenc $RAW 7.raw -o in/sub/; cp 5.raw in/a.mkv; mkdir -p top/sub");
+  EXPECT_THAT(linesOf(ok("rdvdec --verify in 2>&1")),
+              ElementsAre(HasSubstr("-r also takes its subfolder"), HasSubstr("in/6.rdv: ")));
+  EXPECT_THAT(ok("rdvdec -r in --format raw -o back/ 2>&1"), testing::Not(HasSubstr("subfolder")));
+  EXPECT_EQ(read("back/6.raw") + read("back/sub/7.raw"), read("6.raw") + read("7.raw"));
+  EXPECT_THAT(ok("rdvenc $RAW in 2>&1"), HasSubstr("-r also takes its subfolder"));
+  fails("rdvdec --verify top", 1, "top: is a folder with no .rdv file; -r ");
+}
+
+TEST_F(Batch, ALastLineGivesTheTotals) {
+  ok("rdvenc $RAW 5.raw");
+  const std::string command = "rdvenc $RAW [5-7].raw gone.raw --skip-existing";
+  EXPECT_THAT(linesOf(run(command).err).back(),
+              testing::MatchesRegex(R"(4 files in .* s: 2 ok \(8 frames, .*\), 1 failed, 1 skipped)"));
+  for (const std::string flag : {" -q", " --json"}) fails(command + flag, 1, "gone.raw");
+}
+
+TEST_F(Batch, TheProgressLineNamesItsFile) {
+  const std::string drawn = ok(R"sh(truncate -s 100G endless.raw
+    script -qfc "echo \$\$ >pid; exec rdvenc $RAW endless.raw" drawn >/dev/null & await 'grep encoding drawn'
+    kill $(cat pid); wait; cat drawn)sh");
+  EXPECT_THAT(drawn, HasSubstr("\rendless.raw: encoding "));
+}
+
 }  // namespace
 }  // namespace rdv::test

@@ -1,0 +1,30 @@
+#include "cli/totals.h"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "cli/text.h"
+#include "core/text.h"
+
+namespace rdv::cli {
+
+void Totals::add(const Report& report) {
+  ++files_;
+  ++statuses_[report.status()];
+  if (report.error || report.skipped) return;
+  frames_ += report.exported ? report.exported->frames : report.frames;
+  bytes_ += report.exported ? report.exported->bytes.value_or(0) : report.bytes;
+}
+
+std::string Totals::text() const {
+  std::vector<std::string> counts;
+  for (const auto& [status, count] : statuses_) {
+    const std::string done = status == "ok" ? fmt::format(" ({}, {})", framesText(frames_), sizeText(bytes_)) : "";
+    counts.insert(done.empty() ? counts.end() : counts.begin(), fmt::format("{} {}{}", count, status, done));
+  }
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start_;
+  return fmt::format("{} files in {:.1f} s: {}", files_, time.count(), fmt::join(counts, ", "));
+}
+
+}  // namespace rdv::cli
