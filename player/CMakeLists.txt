@@ -1,5 +1,5 @@
 rdv_folder(player
-  headless_stage.cpp playback.cpp player.cpp still.cpp
+  headless_stage.cpp keys.cpp playback.cpp player.cpp still.cpp
   play/activity.cpp play/catalog.cpp play/prefetcher.cpp play/reel.cpp play/scanner.cpp play/shelf.cpp play/shot.cpp
   play/transport.cpp
   sound/sound.cpp sound/sound_feed.cpp sound/sound_track.cpp sound/speaker.cpp

@@ -1,6 +1,7 @@
 #include "player/sound/speaker.h"
 
 #include <SDL.h>
+#include <dlfcn.h>
 
 #include "media/audio_decoder.h"
 #include "player/sdl.h"
@@ -9,6 +10,18 @@ namespace rdv::player {
 namespace {
 
 constexpr Uint16 kBufferSamples = 1024;
+
+void ignoreAlsaError(const char* /*file*/, int /*line*/, const char* /*function*/, int /*number*/,
+                     const char* /*format*/, ...) {}
+
+// ALSA prints each step of a failed search for a device, and SDL's error already gives the cause. SDL may load the
+// library only later, so it is loaded here, for good.
+void silenceAlsa() {
+  using Handler = void (*)(const char*, int, const char*, int, const char*, ...);
+  void* library = dlopen("libasound.so.2", RTLD_LAZY);
+  void* setter = library == nullptr ? nullptr : dlsym(library, "snd_lib_error_set_handler");
+  if (setter != nullptr) reinterpret_cast<int (*)(Handler)>(setter)(ignoreAlsaError);
+}
 
 class SdlSpeaker final : public Speaker {
  public:
@@ -42,6 +55,9 @@ class SdlSpeaker final : public Speaker {
 
 }  // namespace
 
-std::unique_ptr<Speaker> openSpeaker() { return std::make_unique<SdlSpeaker>(); }
+std::unique_ptr<Speaker> openSpeaker() {
+  silenceAlsa();
+  return std::make_unique<SdlSpeaker>();
+}
 
 }  // namespace rdv::player

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "player/window/captions.h"
+
 namespace rdv::player {
 namespace {
 
@@ -22,31 +24,6 @@ constexpr auto kSpeeds = std::to_array<double>(
 std::string onOrOff(std::string_view what, bool on) { return fmt::format("{} {}", what, on ? "on" : "off"); }
 
 }  // namespace
-
-Rows keyHelp() {
-  return {
-      {"Space", "pause"},
-      {"Left Right", "5 s back, on; with Shift 1 s"},
-      {"Down Up", "60 s back, on"},
-      {"Home End", "first, last frame"},
-      {", .", "a frame back, on"},
-      {"< >", "a change back, on"},
-      {"n", "jump over the next idle stretch"},
-      {"z", "skip all idle stretches"},
-      {"[ ] Backspace", "slower, faster, normal speed"},
-      {"l", "loop"},
-      {"f", "full screen"},
-      {"1 0", "one pixel to one pixel; fit"},
-      {"Wheel + -", "zoom; drag to pan"},
-      {"d", "show what changed"},
-      {"s", "save the frame as a PNG"},
-      {"m / *", "mute, quieter, louder"},
-      {"a", "next audio track"},
-      {"i", "statistics"},
-      {"?", "these keys"},
-      {"q", "quit"},
-  };
-}
 
 void Controls::handle(const SDL_Event& event, Moment now) {
   now_ = now;
@@ -117,7 +94,7 @@ void Controls::onKey(const SDL_Keysym& key) {
     case SDLK_BACKSPACE:
       return changeSpeed(1);
     case SDLK_ESCAPE:
-      if (!std::exchange(panel_.help, false)) window_.setFullscreen(false);
+      if (std::exchange(panel_.helpPage, 0) == 0) window_.setFullscreen(false);
       return;
     default:
       return;
@@ -196,7 +173,7 @@ void Controls::onCharacter(char character) {
       panel_.statistics = !panel_.statistics;
       return;
     case '?':
-      panel_.help = !panel_.help;
+      ++panel_.helpPage;
       return;
     case 'q':
       quitting_ = true;

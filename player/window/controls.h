@@ -4,13 +4,10 @@
 #include <string>
 
 #include "player/playback.h"
-#include "player/window/captions.h"
 #include "player/window/panel.h"
 #include "player/window/window.h"
 
 namespace rdv::player {
-
-Rows keyHelp();
 
 // Turns keys and the mouse into commands.
 class Controls {

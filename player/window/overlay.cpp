@@ -16,6 +16,12 @@ constexpr ImU32 kHarm = IM_COL32(255, 72, 72, 255);
 
 double widthOf(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
 
+double namesWidth(const Rows& rows) {
+  double width = 0;
+  for (const auto& [name, value] : rows) width = std::max(width, name.empty() ? 0 : widthOf(name + "  "));
+  return width;
+}
+
 ImVec2 at(double x, double y) { return {static_cast<float>(std::floor(x)), static_cast<float>(std::floor(y))}; }
 
 std::string stateText(const Transport& transport) {
@@ -75,24 +81,51 @@ void Overlay::timeline(Playback& playback, const Panel& panel) {
   write(x + 4 * unit(), strip.y - 19 * unit(), timeText(time), kText);
 }
 
+float Overlay::wrapWidth(double names) const {
+  return static_cast<float>(std::max(window_.width - 3 * margin() - names - unit(), margin()));
+}
+
+ImVec2 Overlay::sizeOf(const std::string& value, double names) const {
+  const ImVec2 size = ImGui::CalcTextSize(value.c_str(), nullptr, false, wrapWidth(names));
+  return at(size.x, size.y + 2 * unit());
+}
+
 void Overlay::box(const Rows& rows) {
-  const double margin = 8 * unit();
-  const double line = ImGui::GetFontSize() + 2 * unit();
-  double names = 0;
+  const double names = namesWidth(rows);
   double values = 0;
+  double y = bottom_ + margin();
+  bottom_ = y + margin();
   for (const auto& [name, value] : rows) {
-    names = std::max(names, name.empty() ? 0 : widthOf(name + "  "));
-    values = std::max(values, widthOf(value));
+    const ImVec2 size = sizeOf(value, names);
+    values = std::max<double>(values, size.x);
+    bottom_ += size.y;
   }
-  double y = bottom_ + margin;
-  bottom_ = y + static_cast<double>(rows.size()) * line + margin;
-  fill(margin, y, names + values + 2 * margin, bottom_ - y, kShade);
-  y += margin / 2 + unit();
+  fill(margin(), y, names + values + 2 * margin(), bottom_ - y, kShade);
+  y += margin() / 2 + unit();
   for (const auto& [name, value] : rows) {
-    write(2 * margin, y, name, kFaint);
-    write(2 * margin + names, y, value, kText);
-    y += line;
+    write(2 * margin(), y, name, kFaint);
+    list_.AddText(nullptr, 0, at(2 * margin() + names, y), kText, value.c_str(), nullptr, wrapWidth(names));
+    y += sizeOf(value, names).y;
   }
+}
+
+bool Overlay::page(const Rows& rows, int number, const Rows::value_type& more) {
+  const double names = namesWidth(rows);
+  std::vector<Rows> pages;
+  double room = 0;
+  for (const auto& row : rows) {
+    const double height = sizeOf(row.second, names).y;
+    if (height + (&row == &rows.back() ? 0 : sizeOf(more.second, names).y) > room) {
+      if (!pages.empty()) pages.back().push_back(more);
+      pages.emplace_back();
+      room = window_.height - bottom_ - 2 * margin() - unit();
+    }
+    pages.back().push_back(row);
+    room -= height;
+  }
+  if (number > std::ssize(pages)) return false;
+  box(pages[number - 1]);
+  return true;
 }
 
 }  // namespace rdv::player

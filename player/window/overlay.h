@@ -16,10 +16,17 @@ class Overlay {
   ~Overlay() { ink_.end(); }
 
   void timeline(Playback& playback, const Panel& panel);
-  // Each box goes under the one before, at the left.
+  // Each box goes under the one before, at the left. Its values wrap at the window's edge.
   void box(const Rows& rows);
+  // A box of as many rows as fit, which ends with `more` if others follow. Pages count from 1. False if there is no
+  // such page.
+  bool page(const Rows& rows, int number, const Rows::value_type& more);
 
  private:
+  [[nodiscard]] double margin() const { return 8 * unit(); }
+  // With the gap below it, in a box whose names take that width.
+  [[nodiscard]] ImVec2 sizeOf(const std::string& value, double names) const;
+  [[nodiscard]] float wrapWidth(double names) const;
   void activity(const Rect& bar, const std::vector<float>& levels, double played);
   void fill(double x, double y, double width, double height, ImU32 colour);
   void write(double x, double y, const std::string& text, ImU32 colour);

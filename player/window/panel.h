@@ -14,7 +14,7 @@ struct Panel {
   View view;
   bool statistics = false;
   bool differences = false;
-  bool help = false;
+  int helpPage = 0;  // from 1, while the keys are listed
   bool muted = false;
   int volume = 100;  // per cent
 

@@ -30,10 +30,32 @@ SdlSubsystem startVideo() {
   }
 }
 
-// A small picture is enlarged by a whole number, and a large one keeps its shape.
-Size sizeOnScreen(Size wanted, double pixelsPerUnit) {
+// The part of the screen that is left inside the title bar and borders, which are known only once there is a window.
+SDL_Rect roomFor(SDL_Window* window) {
   SDL_Rect screen{};
-  if (SDL_GetDisplayUsableBounds(0, &screen) != 0) return wanted;
+  if (SDL_GetDisplayUsableBounds(0, &screen) != 0) return {};
+  if (window == nullptr) return screen;
+  SDL_PumpEvents();  // the window manager tells of the borders by one
+  int top = 0;
+  int left = 0;
+  int bottom = 0;
+  int right = 0;
+  SDL_GetWindowBordersSize(window, &top, &left, &bottom, &right);
+  return {screen.x + left, screen.y + top, screen.w - left - right, screen.h - top - bottom};
+}
+
+// SDL centres a window without its title bar, which then pushes it down.
+bool hangsOver(SDL_Window* window, const SDL_Rect& room) {
+  int y = 0;
+  int height = 0;
+  SDL_GetWindowPosition(window, nullptr, &y);
+  SDL_GetWindowSize(window, nullptr, &height);
+  return room.h > 0 && y + height > room.y + room.h;
+}
+
+// A small picture is enlarged by a whole number, and a large one keeps its shape.
+Size sizeIn(const SDL_Rect& screen, Size wanted, double pixelsPerUnit) {
+  if (SDL_RectEmpty(&screen) == SDL_TRUE) return wanted;
   const double room =
       std::min(static_cast<double>(screen.w) / wanted.width, static_cast<double>(screen.h) / wanted.height);
   const double enlarged = std::ceil(pixelsPerUnit * std::min(static_cast<double>(kLeastSize.width) / wanted.width,
@@ -51,15 +73,18 @@ Window::Window(const std::string& title, Size wanted, bool fullscreen, bool vsyn
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
   SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
-  const Size size = sizeOnScreen(wanted, 1);
+  const Size size = sizeIn(roomFor(nullptr), wanted, 1);
   window_.reset(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.width, size.height,
                                  SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI));
   if (!window_) throw sdlError("open a window");
   x11Density_ = x11Density(window_.get());
   context_.reset(SDL_GL_CreateContext(window_.get()));
   if (!context_) throw sdlError("start OpenGL 3.3");
-  if (const Size dense = sizeOnScreen(wanted, pixelsPerUnit()); dense != size) {
-    SDL_SetWindowSize(window_.get(), dense.width, dense.height);
+  const SDL_Rect room = roomFor(window_.get());
+  const Size fitted = sizeIn(room, wanted, pixelsPerUnit());
+  if (fitted != size) SDL_SetWindowSize(window_.get(), fitted.width, fitted.height);
+  if (fitted != size || hangsOver(window_.get(), room)) {
+    SDL_SetWindowPosition(window_.get(), room.x + (room.w - fitted.width) / 2, room.y + (room.h - fitted.height) / 2);
   }
   if (fullscreen) setFullscreen(true);
   SDL_GL_SetSwapInterval(vsync ? 1 : 0);

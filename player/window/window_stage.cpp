@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/text.h"
+#include "player/keys.h"
 #include "player/still.h"
 #include "player/window/controls.h"
 #include "player/window/overlay.h"
@@ -97,13 +98,13 @@ class WindowStage final : public Stage {
       glClear(GL_COLOR_BUFFER_BIT);
     }
     const bool message = now < panel_.messageUntil;
-    if (timeline || message || panel_.statistics || panel_.help) {
+    if (timeline || message || panel_.statistics || panel_.helpPage > 0) {
       if (!ink_ || ink_->density() != density) ink_.emplace(density);
       Overlay overlay(*ink_, window_.size());
       if (timeline) overlay.timeline(playback_, panel_);
+      if (panel_.helpPage > 0 && !overlay.page(keyHelp(), panel_.helpPage, {"?", "more keys"})) panel_.helpPage = 0;
       if (message) overlay.box({{"", panel_.message}});
       if (panel_.statistics && look_.shot) overlay.box(statisticsOf(playback_, panel_, renderer_, uploaded_));
-      if (panel_.help) overlay.box(keyHelp());
     }
     SDL_ShowCursor(timeline || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
     window_.swap();

@@ -65,7 +65,8 @@ quit)");
 
 TEST_F(Window, OverlaysComeAndGo) {
   inWindow(R"(play card.rdv --frame 7 --paused; shows 7
-for key in i d question; do xdotool key $key; differs 7; xdotool key $key; shows 7; done
+for key in i d; do xdotool key $key; differs 7; xdotool key $key; shows 7; done
+xdotool key question; differs 7; xdotool key Escape; shows 7
 quit)");
 }
 
@@ -118,6 +119,38 @@ SDL_AUDIODRIVER=none rdvplay beep.rdv --from 19.5 --exit 2>log; grep 'warning: n
   constexpr double kBytesPerSecond = 48'000 * 8;
   EXPECT_NEAR(static_cast<double>(heard.find_first_not_of('\0')) / kBytesPerSecond, 1, 0.4);
   EXPECT_NEAR(static_cast<double>(heard.find_last_not_of('\0')) / kBytesPerSecond, 1.5, 0.5);
+}
+
+TEST_F(Window, TheKeysAreListedInPagesThatFit) {
+  const int pages = std::stoi(inWindow(R"sh(play card.rdv --frame 7 --paused; shows 7
+pages=0
+while screen >before; xdotool key question; await '! screen | cmp - before'; sleep 0.2; ! screen | cmp -s - wanted; do
+  for edge in crop=1:240:319:0 crop=320:1:0:239; do cmp <(screen -vf $edge) <(frame 7 $edge); done
+  pages=$((pages + 1))
+done
+echo $pages; quit)sh"));
+  EXPECT_THAT(pages, testing::AnyOf(2, 3));
+}
+
+TEST_F(Window, ItFitsTheScreenWithItsTitleBar) {
+  const Lines corners = linesOf(inWindow(R"(ff -i card.mkv -t 1 -s 300x210 -c:v ffv1 nearly.mkv; rdvenc -q nearly.mkv
+openbox >/dev/null 2>&1 &
+await 'xdotool get_num_desktops'
+for clip in card nearly; do
+  play $clip.rdv --paused; titled "$clip.*frame 0"; await "xdotool getactivewindow getwindowname | grep $clip"
+  xwininfo -id $(xdotool getactivewindow) | grep Corners; quit
+done)"));
+  // The distances from the top left and from the bottom right: the title bar has room, and none is negative.
+  EXPECT_THAT(corners,
+              testing::AllOf(testing::SizeIs(2),
+                             testing::Each(testing::ContainsRegex(R"(: +\+[0-9]+\+[0-9]{2} .* -[0-9]+-[0-9]+ )"))));
+}
+
+TEST_F(Window, AMissingSoundCardIsOneWarning) {
+  makeTalk();
+  EXPECT_THAT(linesOf(inWindow(R"(rdvenc -q talk.mkv
+SDL_AUDIODRIVER=alsa AUDIODEV=hw:NoSuchCard rdvplay -q talk.rdv --from 2.5 --exit 2>&1)")),
+              testing::ElementsAre(testing::HasSubstr("warning: no sound")));
 }
 
 }  // namespace

@@ -1,0 +1,30 @@
+#include "player/keys.h"
+
+namespace rdv::player {
+
+std::vector<std::pair<std::string, std::string>> keyHelp() {
+  return {
+      {"Space", "pause"},
+      {"Left Right", "5 s back, forward; with Shift 1 s"},
+      {"Down Up", "60 s back, forward"},
+      {"Home End", "first, last frame"},
+      {", .", "a frame back, forward"},
+      {"< >", "a change back, forward"},
+      {"n", "jump over the next idle stretch"},
+      {"z", "skip all idle stretches"},
+      {"[ ] Backspace", "slower, faster, normal speed"},
+      {"l", "loop"},
+      {"f", "full screen"},
+      {"1 0", "one pixel to one pixel; fit"},
+      {"Wheel + -", "zoom; drag to pan"},
+      {"d", "show what changed"},
+      {"s", "save the frame as a PNG"},
+      {"m / *", "mute, quieter, louder"},
+      {"a", "next audio track"},
+      {"i", "statistics"},
+      {"?", "these keys"},
+      {"q", "quit"},
+  };
+}
+
+}  // namespace rdv::player
