@@ -7,7 +7,6 @@
 #include <CLI/Formatter.hpp>
 #include <utility>
 
-#include "cli/manual.h"
 #include "cli/mistakes.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -46,8 +45,9 @@ struct CommandLine::State {
   }
 };
 
-CommandLine::CommandLine(std::string usage, std::string examples) : state_(std::make_unique<State>()) {
-  state_->manual = {std::move(usage), std::move(examples)};
+CommandLine::CommandLine(std::string usage, std::string examples, Arguments arguments)
+    : state_(std::make_unique<State>()) {
+  state_->manual = {.usage = std::move(usage), .examples = std::move(examples), .arguments = arguments};
   state_->app.set_help_flag();
   for (const auto& [names, form] :
        {std::pair{"-h,--help", &helpText}, {"--help-man", manPage}, {"--help-bash", bashCompletion}}) {
@@ -82,6 +82,10 @@ void CommandLine::repeatable(const std::string& name, const std::string& valueNa
 }
 
 void CommandLine::suggest(std::string choices) { state_->manual.flags.back().choices = std::move(choices); }
+
+void CommandLine::suggestFiles() { state_->manual.flags.back().takesFile = true; }
+
+void CommandLine::describeKeys(KeyTexts keys) { state_->manual.keys = std::move(keys); }
 
 void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
   for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/manual.h"
+
 namespace rdv::cli {
 
 // The flags of one tool. Names are given as "-o,--output". A flag without help is hidden.
@@ -14,7 +16,7 @@ class CommandLine {
   // Takes an option's value, and throws Error for a bad one.
   using Setter = std::function<void(const std::string& value)>;
 
-  CommandLine(std::string usage, std::string examples);
+  CommandLine(std::string usage, std::string examples, Arguments arguments = Arguments::kFiles);
   CommandLine(const CommandLine&) = delete;
   CommandLine& operator=(const CommandLine&) = delete;
   ~CommandLine();
@@ -25,6 +27,8 @@ class CommandLine {
   void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);
   // Values of the option added last, with spaces between, for the shell to complete.
   void suggest(std::string choices);
+  void suggestFiles();
+  void describeKeys(KeyTexts keys);
   // `name` cannot be given with any of `others`, or without `other`.
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);

@@ -39,6 +39,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   InputOptions& input = flags.input;
   line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
               [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = sinkKindNamed(v); });
   line.suggest("mkv nut mov avi apng png y4m raw mp4 webm gif");
@@ -52,6 +53,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare every byte", [&](Value v) { flags.against = v; });
+  line.suggestFiles();
   line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
               [&](Value v) { input.raw = parseRawFormat(v); });
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
@@ -141,7 +143,7 @@ Batch plan(const Flags& flags, std::vector<Task> tasks) {
 }
 
 int run(int argc, const char* const* argv) {
-  CommandLine line(kUsage, kExamples);
+  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
   Flags flags;
   CommonFlags common;
   addFlags(line, flags, common);

@@ -25,6 +25,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   addCodingFlags(line, flags.encode.coding);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });

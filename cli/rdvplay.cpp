@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 #include "pipeline/values.h"
+#include "player/keys.h"
 #include "player/player.h"
 
 namespace rdv::cli {
@@ -38,13 +39,15 @@ void addFlags(CommandLine& line, Flags& flags) {
     if (v.empty()) throw Error(Fault::kUsage, "needs a name");
     flags.screenshot = v;
   });
+  line.suggestFiles();
   line.flag("--benchmark", "play every frame unpaced, and report the speed", settings.unpaced);
   line.excludes("--frame", {"--from"});
   line.excludes("--benchmark", {"--paused", "--loop", "--speed", "--screenshot"});
 }
 
 int run(int argc, const char* const* argv) {
-  CommandLine line(kUsage, kExamples);
+  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
+  line.describeKeys(player::keyHelp());
   Flags flags;
   CommonFlags common;
   addFlags(line, flags);

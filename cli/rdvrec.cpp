@@ -43,6 +43,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   RecordOptions& record = flags.record;
   capture::ScreenOptions& screen = record.screen;
   line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   line.option("--display", "NAME", "default: $DISPLAY", [&](Value v) { screen.display = v; });
   line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
   line.option("--window", "ID", "one window, even where it is covered",
@@ -133,7 +134,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
 
 int run(int argc, const char* const* argv) {
   const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
-  CommandLine line(kUsage, kExamples);
+  CommandLine line(kUsage, kExamples, Arguments::kCommand);
   Flags flags;
   CommonFlags common{.readsFiles = false};
   addFlags(line, flags);
