@@ -10,15 +10,7 @@ namespace {
 using testing::HasSubstr;
 using RecordAudio = Workspace;
 
-// A sound server with the sinks "t" and "u", as `$pulse`.
-constexpr const char* kServer = R"(display 64x48x24
-export HOME=$(mktemp -dp "${PWD%/*}")
-export PULSE_SERVER=unix:$HOME/pulse-socket XDG_RUNTIME_DIR=$HOME
-pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no -L "module-native-protocol-unix socket=$HOME/pulse-socket auth-anonymous=1" \
-  -L "module-null-sink sink_name=t rate=48000 norewinds=1" -L "module-null-sink sink_name=u rate=48000 norewinds=1" 2>/dev/null &
-pulse=$!
-await 'pactl list short sources | grep u.monitor'
-)";
+constexpr const char* kServer = "display 64x48x24; soundServer\n";
 
 TEST_F(RecordAudio, EachSourceIsATrackThatHoldsItsToneInStep) {
   ok(kServer + std::string(R"(ff -f lavfi -i sine=440:d=1:r=48000 -ac 2 -f s16le tone

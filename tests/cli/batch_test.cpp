@@ -82,8 +82,8 @@ TEST_F(Batch, ExportsResumeToo) {
 TEST_F(Batch, TheManualsExamplesRun) {
   makeTalk();
   write("machines", ":\n");  // GNU parallel's name for this one
-  ok("mkdir clips; cp talk.mkv clips/a.mkv; cp talk.mkv 'clips/b c.mkv'; cp talk.mkv long.mkv; examples "
-     "docs/batches.md");
+  ok("mkdir clips; cp talk.mkv clips/a.mkv; cp talk.mkv 'clips/b c.mkv'; cp talk.mkv long.mkv");
+  ok("examples docs/batches.md");
   ok("rdvdec --verify --against talk.mkv clips/a.rdv 'clips/b c.rdv' archive/a.rdv long.rdv");
   EXPECT_EQ(valueIn(ok("rdvdec --info --json long.rdv"), "key_frames"), "4");
 }

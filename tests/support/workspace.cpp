@@ -33,6 +33,22 @@ display() {
   export DISPLAY=:$(cat ../display)
   rm ../display
 }
+soundServer() {
+  export HOME=$(mktemp -dp "${PWD%/*}")
+  export PULSE_SERVER=unix:$HOME/pulse-socket XDG_RUNTIME_DIR=$HOME
+  pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no -L "module-native-protocol-unix socket=$HOME/pulse-socket auth-anonymous=1" \
+    -L "module-null-sink sink_name=t rate=48000 norewinds=1" -L "module-null-sink sink_name=u rate=48000 norewinds=1" 2>/dev/null &
+  pulse=$!
+  await 'pactl list short sources | grep u.monitor'
+}
+compositor() {
+  mkdir -m 700 run; export XDG_RUNTIME_DIR=$PWD/run WAYLAND_DISPLAY=wayland-1
+  printf 'output HEADLESS-1 resolution 320x200\nxwayland disable\n' >conf
+  local user=()
+  if ((EUID == 0)); then chown nobody run; user=(setpriv --reuid=nobody --regid=nogroup --clear-groups); fi  # sway refuses root
+  WAYLAND_DISPLAY= WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 "${user[@]}" sway -c conf >/dev/null 2>&1 &
+  await 'grim -'
+}
 record() { rm -f a.rdv; rdvrec -o a.rdv "$@" 2>log & recorder=$!; await 'test -s a.rdv'; }
 finish() { kill $recorder; wait $recorder; }
 last() { rdvdec -q a.rdv --frames $(($(rdvdec --timestamps a.rdv 2>/dev/null | wc -l) - 1)) --format nut -o - 2>/dev/null | rgb - "$@"; }

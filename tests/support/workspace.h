@@ -34,7 +34,8 @@ class Workspace : public testing::Test {
   // `await CONDITION` waits for that to hold. `rgb FILE [PIX_FMT]` gives a file's bare pixels. `display WxHxD` starts
   // an X server, whose process is `$xvfb`, and `screen [OPTION...]` gives its pixels. `record [OPTION...]` starts
   // to record "a.rdv" as `$recorder`, `finish` ends that, and `last` gives the pixels of its last frame. `examples
-  // PAGE` runs the shell examples of a page of the manual. Background jobs end with the script.
+  // PAGE` runs the shell examples of a page of the manual. `soundServer` starts one with the sinks "t" and "u", as
+  // `$pulse`, and `compositor` one for Wayland without a screen. Background jobs end with the script.
   [[nodiscard]] Outcome run(const std::string& script) const;
   // Expects every command to succeed, and returns the standard output.
   std::string ok(const std::string& script) const;  // NOLINT(modernize-use-nodiscard)
