@@ -7,8 +7,9 @@
 #include <CLI/Formatter.hpp>
 #include <utility>
 
-#include "cli/manual.h"
+#include "cli/mistakes.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace rdv::cli {
 namespace {
@@ -30,10 +31,23 @@ struct CommandLine::State {
   void addLine(const std::string& names, const std::string& valueName, const std::string& help) {
     if (!help.empty()) manual.flags.push_back({names, valueName, help});
   }
+
+  // For the arguments that the parser could not place.
+  [[nodiscard]] std::string suggestion() const {
+    std::vector<std::string> known{"--help"};
+    for (const FlagText& flag : manual.flags) known.emplace_back(splitAt(flag.names, ',').back());
+    for (const std::string& argument : app.remaining()) {
+      const std::string flag = argument.substr(0, argument.find('='));
+      const std::string nearest = flag.starts_with("--") && flag != "--" ? nearestFlag(flag, known) : "";
+      if (!nearest.empty()) return "; did you mean " + nearest + "?";
+    }
+    return "";
+  }
 };
 
-CommandLine::CommandLine(std::string usage, std::string examples) : state_(std::make_unique<State>()) {
-  state_->manual = {std::move(usage), std::move(examples)};
+CommandLine::CommandLine(std::string usage, std::string examples, Arguments arguments)
+    : state_(std::make_unique<State>()) {
+  state_->manual = {.usage = std::move(usage), .examples = std::move(examples), .arguments = arguments};
   state_->app.set_help_flag();
   for (const auto& [names, form] :
        {std::pair{"-h,--help", &helpText}, {"--help-man", manPage}, {"--help-bash", bashCompletion}}) {
@@ -69,6 +83,10 @@ void CommandLine::repeatable(const std::string& name, const std::string& valueNa
 
 void CommandLine::suggest(std::string choices) { state_->manual.flags.back().choices = std::move(choices); }
 
+void CommandLine::suggestFiles() { state_->manual.flags.back().takesFile = true; }
+
+void CommandLine::describeKeys(KeyTexts keys) { state_->manual.keys = std::move(keys); }
+
 void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
   for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));
 }
@@ -82,6 +100,8 @@ std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
   for (int i = argc - 1; i > 0; --i) reversed.push_back(asArgument(argv[i]));
   try {
     state_->app.parse(reversed);
+  } catch (const CLI::ExtrasError& error) {
+    throw Error(Fault::kUsage, error.what() + state_->suggestion());
   } catch (const CLI::ParseError& error) {
     throw Error(Fault::kUsage, error.what());
   }

@@ -1,10 +1,10 @@
-#include <filesystem>
-
 #include "cli/batch.h"
 #include "cli/json.h"
+#include "cli/mistakes.h"
 #include "cli/print.h"
 #include "core/text.h"
 #include "pipeline/export.h"
+#include "pipeline/export_names.h"
 #include "pipeline/inspect.h"
 #include "pipeline/splice.h"
 #include "pipeline/values.h"
@@ -14,9 +14,9 @@ namespace {
 
 constexpr const char* kTool = "rdvdec";
 constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
-Exports .rdv files, checks them or describes them.)";
+Exports, checks or describes .rdv files, or folders of them.)";
 constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
-  rdvdec --verify out/*.rdv
+  rdvdec --verify -r archive/
   rdvdec demo.rdv --at 1:30 -o shot.png
 )";
 
@@ -26,6 +26,7 @@ struct Flags {
   std::optional<std::string> output;
   std::optional<SinkKind> format;
   std::optional<std::string> against;
+  bool noAudio = false;
   bool verify = false;
   bool framemd5 = false;
   bool timestamps = false;
@@ -38,6 +39,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   InputOptions& input = flags.input;
   line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
               [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = sinkKindNamed(v); });
   line.suggest("mkv nut mov avi apng png y4m raw mp4 webm gif");
@@ -48,8 +50,10 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   addSelectionFlags(line, input.selection, true);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
+  line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare every byte", [&](Value v) { flags.against = v; });
+  line.suggestFiles();
   line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
               [&](Value v) { input.raw = parseRawFormat(v); });
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
@@ -70,8 +74,6 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--changed"});
 }
 
-std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
-
 bool converts(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
 
 SinkKind exportKind(const Flags& flags) {
@@ -83,25 +85,45 @@ SinkKind exportKind(const Flags& flags) {
   throw Error(Fault::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
 }
 
+bool writesRdv(const Flags& flags) {
+  return flags.output && !flags.format && namesRdv(*flags.output) && !namesFolder(*flags.output);
+}
+
+void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
+                    std::span<const char* const> arguments) {
+  const InputOptions& input = flags.input;
+  if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
+    refuseOutputAsInput(
+        inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
+  }
+  if (!writesRdv(flags)) return;
+  const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
+  if (!input.salvage && !picksOrConverts) {
+    throw Error(Fault::kUsage, "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
+  }
+  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != Tracks::kAll) {
+    throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
+  }
+}
+
 void planOutput(const Flags& flags, Batch& batch) {
-  if (flags.output && !flags.format && extensionIn(*flags.output) == ".rdv" && !namesFolder(*flags.output)) {
-    if (!flags.input.salvage || flags.verify || flags.input.changedOnly || !flags.input.selection.whole() ||
-        converts(flags)) {
-      throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
-    }
+  if (writesRdv(flags)) {
     assignOutputs(batch.tasks, flags.output, ".rdv");
     batch.job = salvageFile;
     return;
   }
   const SinkKind kind = exportKind(flags);
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
+  if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {
+    task.makeFolder = task.output.find('/') != std::string::npos;
+  }
   ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
   options.conversions.kind = kind;
   batch.job = std::bind_front(exportFile, options);
 }
 
-Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
-  Batch batch{.tasks = tasksOf(inputs), .printsLines = flags.framemd5 || flags.timestamps};
+Batch plan(const Flags& flags, std::vector<Task> tasks) {
+  Batch batch{.tasks = std::move(tasks), .printsLines = flags.framemd5 || flags.timestamps};
   if (flags.info) {
     batch.job = [](const Context&, Report& report) { describeFile(report); };
   } else if (flags.framemd5) {
@@ -121,12 +143,15 @@ Batch plan(const Flags& flags, const std::vector<std::string>& inputs) {
 }
 
 int run(int argc, const char* const* argv) {
-  CommandLine line(kUsage, kExamples);
+  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
   Flags flags;
   CommonFlags common;
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
-  return inputs ? runBatch(kTool, common, plan(flags, *inputs)) : kExitOk;
+  if (!inputs) return kExitOk;
+  if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
+  refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
+  return runBatch(kTool, common, plan(flags, tasksWithFolders(*inputs, {namesRdv, ".rdv file", common.recursive})));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-
 #include "cli/batch.h"
+#include "cli/mistakes.h"
 #include "pipeline/encode.h"
 #include "pipeline/splice.h"
 
@@ -17,7 +17,6 @@ constexpr const char* kExamples = R"(  rdvenc demo.mkv                       # w
 struct Flags {
   EncodeOptions encode;
   std::optional<std::string> output;
-  bool recursive = false;
   bool noAudio = false;
   bool join = false;
 };
@@ -26,13 +25,13 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   addCodingFlags(line, flags.encode.coding);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
-  line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
   addBatchFlags(line, common, flags.encode.skipExisting);
   line.flag("--join", "join .rdv files into one, without decoding", flags.join);
   line.excludes("--raw", {"--fps"});
@@ -49,12 +48,15 @@ int run(int argc, const char* const* argv) {
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
+  refuseForeignName(flags.output);
+  if (!flags.output) refuseOutputAsInput(*inputs, namesRdv);
 
   Batch batch;
   if (flags.join) {
     batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs), *inputs};
   } else {
-    batch = {tasksWithFolders(*inputs, flags.recursive), std::bind_front(encodeFile, flags.encode)};
+    batch = {tasksWithFolders(*inputs, {namesVideo, "video", common.recursive}),
+             std::bind_front(encodeFile, flags.encode)};
   }
   assignOutputs(batch.tasks, flags.output, ".rdv");
   return runBatch(kTool, common, batch);

@@ -5,6 +5,7 @@
 
 #include "cli/batch.h"
 #include "cli/json.h"
+#include "cli/mistakes.h"
 #include "cli/print.h"
 #include "cli/signals.h"
 #include "cli/text.h"
@@ -19,7 +20,8 @@ namespace {
 
 constexpr const char* kTool = "rdvrec";
 constexpr const char* kUsage = R"(Usage: rdvrec [-o FILE|-] [OPTION...] [-- COMMAND...]
-Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.)";
+Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.
+If the recording ends first, as with --duration, rdvrec waits for the command.)";
 constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
   xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
   rdvrec --gl --serve 7000 -- glxgears
@@ -41,6 +43,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   RecordOptions& record = flags.record;
   capture::ScreenOptions& screen = record.screen;
   line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
   line.option("--display", "NAME", "default: $DISPLAY", [&](Value v) { screen.display = v; });
   line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
   line.option("--window", "ID", "one window, even where it is covered",
@@ -49,7 +52,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--select", "drag a region, or click a window", screen.select);
   line.flag("--list", "list the monitors, windows and audio sources", flags.list);
   line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
-  line.option("--fps", "RATE", "default: 30; with --gl it paces the program", [&](Value v) {
+  line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
     record.rate = parseFrameRate(v);
     if (toSeconds(1, *record.rate) > kFastestRate) throw Error(Fault::kUsage, "is at most 1000");
   });
@@ -91,6 +94,7 @@ int list(const Flags& flags, bool json) {
 
 int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& words) {
   if (flags.gl && words.empty()) throw Error(Fault::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  refuseForeignName(flags.output);
   RecordOptions& options = flags.record;
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
@@ -105,7 +109,10 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   Task& task = batch.tasks.front();
   task.input = flags.gl ? words.front() : capture::displayName(options.screen.display);
   capture::Command command(words, isStandardOutput(task.output));
+  bool checked = false;  // until then, the batch itself reports the command's failure
   batch.job = [&](const Context& context, Report& report) {
+    command.check();
+    checked = true;
     (flags.gl ? recordGl : recordScreen)(options, command, context, report);
   };
   batch.sharesTerminal = command.given();
@@ -116,15 +123,18 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
     code = kExitReaderLeft;
   }
   if (!command.given()) return code;
-  if (command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
-  awaitCommand(command);
+  if (checked && command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
+  awaitCommand(command, [&] {
+    if (common.quiet) return;
+    printError(fmt::format("{}: the recording is over; waiting for {} to end\n", kTool, printable(command.name())));
+  });
   const int status = command.status().value_or(kExitRecordingFailed);
   return status == 0 && code != kExitOk ? kExitRecordingFailed : status;
 }
 
 int run(int argc, const char* const* argv) {
   const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
-  CommandLine line(kUsage, kExamples);
+  CommandLine line(kUsage, kExamples, Arguments::kCommand);
   Flags flags;
   CommonFlags common{.readsFiles = false};
   addFlags(line, flags);

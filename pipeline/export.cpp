@@ -13,6 +13,7 @@
 #include "pipeline/observer.h"
 #include "pipeline/read_back.h"
 #include "pipeline/reading.h"
+#include "pipeline/resuming.h"
 #include "pipeline/time_shift.h"
 
 namespace rdv {
@@ -21,7 +22,11 @@ namespace {
 class Exporter final : public Consumer {
  public:
   Exporter(const ExportOptions& options, const Context& context, Report& report, const Metadata& metadata)
-      : kind_(options.conversions.kind), context_(context), report_(report), metadata_(metadata) {
+      : kind_(options.conversions.kind),
+        whole_(options.input.selection.whole()),
+        context_(context),
+        report_(report),
+        metadata_(metadata) {
     if (kind_ == SinkKind::kPng) sequence_ = NumberedName::parse(report.output);
     if (options.verify) readBack_.emplace(report.input, options.input, options.conversions, context);
   }
@@ -39,6 +44,7 @@ class Exporter final : public Consumer {
     const FrameTime time{shift_.apply(rescaleDown(frame.time.pts, from, to), to),
                          rescaleDown(frame.time.duration, from, to)};
     write([&](Sink& sink) { sink.write(frame.picture, time); });
+    ++exported_.frames;
   }
 
   void take(const TrackPacket& packet) override {
@@ -55,6 +61,7 @@ class Exporter final : public Consumer {
     endFile();
     if (readBack_) inFile(report_.output, [&] { readBack_->finish(); });
     report_.verified = readBack_.has_value();
+    report_.exported = exported_;
     if (isForSharing(kind_)) {
       report_.warnings.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind_)));
     }
@@ -75,7 +82,10 @@ class Exporter final : public Consumer {
     if (sequence_) return sequence_->with(frame.number);
     if (files_.empty()) return report_.output;
     if (kind_ == SinkKind::kPng) {
-      throw Error(Fault::kUsage, "a PNG file holds one frame; choose it with --frames or --at, or write f%05d.png")
+      const std::string pattern =
+          NumberedName::escaped(std::filesystem::path(report_.output).replace_extension()) + "-%05d.png";
+      throw Error(Fault::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
+                                             whole_ ? ", and --at or --frames chooses one" : ""))
           .inFile(report_.output);
     }
     if (files_.front().readablePath().empty()) {
@@ -104,6 +114,8 @@ class Exporter final : public Consumer {
       settings.metadata.wallClock = frame.wallClock;
     }
     inFile(file.name(), [&] { sink_ = std::make_unique<Sink>(file.descriptor(), settings); });
+    const PictureFormat& format = video_->format;
+    if (exported_.frames == 0) exported_ = {format.width, format.height, exportedPixelFormat(kind_, format)};
   }
 
   void endFile() {
@@ -114,9 +126,12 @@ class Exporter final : public Consumer {
     OutputFile& file = files_.back();
     if (readBack_) {
       file.sync();
-      readBack_->check(file, video_->format);
+      readBack_->check(file.readablePath(), file.name(), video_->format);
     }
     file.close();
+    std::error_code unreadable;
+    const uint64_t bytes = std::filesystem::file_size(file.readablePath(), unreadable);
+    if (!unreadable) exported_.bytes = exported_.bytes.value_or(0) + bytes;
     if (!sequence_) return;
     file.commit();
     files_.pop_back();
@@ -133,6 +148,7 @@ class Exporter final : public Consumer {
   }
 
   SinkKind kind_;
+  bool whole_;  // no frames were chosen
   const Context& context_;
   Report& report_;
   const Metadata& metadata_;
@@ -142,10 +158,28 @@ class Exporter final : public Consumer {
   std::unique_ptr<Sink> sink_;
   std::shared_ptr<const VideoDescription> video_;  // of the sink
   TimeShift shift_;
+  Exported exported_;
   std::vector<TrackPacket> early_;  // before the first frame
 };
 
+// Few screens show more than 60 frames a second, and browsers stutter on far more. A GIF has a limit of its own.
+void warnOfHighRate(const ConversionOptions& options, Report& report) {
+  constexpr double kHighRate = 90;
+  if (!isForSharing(options.kind) || options.kind == SinkKind::kGif || options.rate) return;
+  if (report.frames < 2 || report.duration <= 0) return;
+  const double rate = static_cast<double>(report.frames) / report.duration;
+  if (rate <= kHighRate) return;
+  report.warnings.push_back(fmt::format(
+      "the export has {:.0f} frames a second, which a browser may not keep up with; --fps 60 lowers that", rate));
+}
+
 bool isRegular(const std::string& path) { return path != "-" && !isStream(path); }
+
+// Nobody expects sound or chapters of these, so leaving them out needs no warning.
+bool takesStills(const ExportOptions& options, const std::string& output) {
+  return options.conversions.kind == SinkKind::kPng &&
+         (!options.input.selection.contiguous() || !NumberedName::parse(output));
+}
 
 void checkVerifiable(const ExportOptions& options, const Report& report) {
   if (isForSharing(options.conversions.kind)) {
@@ -165,20 +199,27 @@ bool isNoOlder(const std::string& output, const std::string& input) {
   return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
 }
 
-// An export gets its name only when it is complete.
-bool alreadyMade(const RdvInput& input, const ConversionOptions& conversions, const Report& report) {
+struct Part {
+  std::string name;
+  PictureFormat format;  // before any conversion
+};
+
+// The files of an earlier export, or none unless all are there. An export gets its name only when it is complete.
+std::vector<Part> partsMade(const RdvInput& input, const ConversionOptions& conversions, const Report& report) {
   const std::optional<Survey>& survey = input.survey();
-  if (!survey || survey->flaw || isStandardOutput(report.output) || !isNoOlder(report.output, report.input))
-    return false;
+  if (!survey || survey->flaw || isStandardOutput(report.output)) return {};
   const bool converted = conversions.pixelFormat || isForSharing(conversions.kind);
-  const std::vector<Segment>& segments = survey->index.segments;
-  for (size_t i = 1, parts = 1; i < segments.size(); ++i) {
-    const PictureFormat& was = segments[i - 1].video.format;
-    const PictureFormat& now = segments[i].video.format;
-    const bool splits = converted ? was.width != now.width || was.height != now.height : was != now;
-    if (splits && !isNoOlder(nameOfPart(report.output, ++parts), report.input)) return false;
+  std::vector<Part> parts;
+  for (const Segment& segment : survey->index.segments) {
+    const PictureFormat& now = segment.video.format;
+    if (!parts.empty()) {
+      const PictureFormat& was = parts.back().format;
+      if (converted ? was.width == now.width && was.height == now.height : was == now) continue;
+    }
+    parts.push_back({parts.empty() ? report.output : nameOfPart(report.output, parts.size() + 1), now});
+    if (!isNoOlder(parts.back().name, report.input)) return {};
   }
-  return true;
+  return parts;
 }
 
 // One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
@@ -200,22 +241,41 @@ std::optional<Palette> paletteOf(const InputOptions& options, const Context& con
   return maker.finish();
 }
 
+bool alreadyMade(const RdvInput& input, ExportOptions options, const Context& context, Report& report) {
+  std::vector<Part> parts = partsMade(input, options.conversions, report);
+  if (parts.empty() || !options.verify) return !parts.empty();
+  ConversionOptions& conversions = options.conversions;
+  if (conversions.indexed()) conversions.palette = paletteOf(options.input, context, report);
+  return passesAgain(context, report, [&] {
+    ReadBack readBack(report.input, options.input, conversions, context);
+    for (auto& [name, format] : parts) {
+      format.layout.name = conversions.pixelFormat.value_or(format.layout.name);
+      readBack.check(name, name, format);
+    }
+    inFile(report.output, [&] { readBack.finish(); });
+  });
+}
+
 }  // namespace
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
+  const bool stills = takesStills(options, report.output);
+  if (stills) options.input.tracks = Tracks::kNone;
   RdvInput input(report.input, options.input, Pixels::kDelivered, context);
   input.describeIn(report);
-  report.skipped = options.skipExisting && alreadyMade(input, options.conversions, report);
+  report.skipped = options.skipExisting && alreadyMade(input, options, context, report);
   if (report.skipped) return;
   context.guard.check(report.output);
   if (options.conversions.indexed()) options.conversions.palette = paletteOf(options.input, context, report);
   Metadata metadata = input.metadata();
+  if (stills) metadata.chapters.clear();
   Exporter exporter(options, context, report, metadata);
   Conversions conversions(options.conversions, context.resources.threads, metadata, exporter);
   const auto finish = [&] {
     for (const std::string& note : conversions.finish()) report.notes.push_back(note);
     exporter.finish();
+    warnOfHighRate(options.conversions, report);
   };
   try {
     // FFV1 keeps two cores busy by itself, so pictures that wait for it would only take memory.

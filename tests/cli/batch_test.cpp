@@ -82,10 +82,61 @@ TEST_F(Batch, ExportsResumeToo) {
 TEST_F(Batch, TheManualsExamplesRun) {
   makeTalk();
   write("machines", ":\n");  // GNU parallel's name for this one
-  ok("mkdir clips; cp talk.mkv clips/a.mkv; cp talk.mkv 'clips/b c.mkv'; cp talk.mkv long.mkv; examples "
-     "docs/batches.md");
+  ok("mkdir clips; cp talk.mkv clips/a.mkv; cp talk.mkv 'clips/b c.mkv'; cp talk.mkv long.mkv");
+  ok("examples docs/batches.md");
   ok("rdvdec --verify --against talk.mkv clips/a.rdv 'clips/b c.rdv' archive/a.rdv long.rdv");
   EXPECT_EQ(valueIn(ok("rdvdec --info --json long.rdv"), "key_frames"), "4");
+}
+
+TEST_F(Batch, VerifyingChecksTheFilesThatItSkips) {
+  ok("rdvenc $RAW 0.raw 1.raw -c rle");
+  const std::string good = read("0.rdv");
+  std::string bad = good;
+  bad[bad.size() / 2] ^= 1;
+  write("0.rdv", bad);
+  const std::string command = "rdvenc $RAW 0.raw 1.raw -c rle --skip-existing --verify";
+  const Outcome outcome = run(command + " --json");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(valuesIn(outcome.out, "status"), ElementsAre("\"damaged\"", "\"skipped\""));
+  EXPECT_THAT(outcome.err, HasSubstr("0.rdv: frame "));
+  EXPECT_THAT(ok(command + " -f 2>&1"),
+              testing::AllOf(HasSubstr("it is made again"), HasSubstr("already made and verified")));
+  EXPECT_TRUE(read("0.rdv") == good);
+}
+
+TEST_F(Batch, VerifyingChecksTheExportsThatItSkips) {
+  const std::string command = "rdvdec 6.rdv 7.rdv --format raw --pix-fmt rgb24 -o out/ --skip-existing --verify --json";
+  ok("rdvenc $RAW 6.raw 7.raw; " + command);
+  std::string bad = read("out/6.raw");
+  bad.back() ^= 1;
+  write("out/6.raw", bad);
+  EXPECT_THAT(valuesIn(run(command).out, "status"), ElementsAre("\"mismatch\"", "\"skipped\""));
+  EXPECT_THAT(valuesIn(ok(command + " -f"), "status"), ElementsAre("\"ok\"", "\"skipped\""));
+}
+
+TEST_F(Batch, RdvdecTakesFoldersAndSaysWhatItPassesOver) {
+  ok("rdvenc $RAW 6.raw -o in/; rdvenc $RAW 7.raw -o in/sub/; cp 5.raw in/a.mkv; mkdir -p top/sub");
+  EXPECT_THAT(linesOf(ok("rdvdec --verify in 2>&1")),
+              ElementsAre(HasSubstr("-r also takes its subfolder"), HasSubstr("in/6.rdv: ")));
+  EXPECT_THAT(ok("rdvdec -r in --format raw -o back/ 2>&1"), testing::Not(HasSubstr("subfolder")));
+  EXPECT_EQ(read("back/6.raw") + read("back/sub/7.raw"), read("6.raw") + read("7.raw"));
+  EXPECT_THAT(ok("rdvenc $RAW in 2>&1"), HasSubstr("-r also takes its subfolder"));
+  fails("rdvdec --verify top", 1, "top: is a folder with no .rdv file; -r ");
+}
+
+TEST_F(Batch, ALastLineGivesTheTotals) {
+  ok("rdvenc $RAW 5.raw");
+  const std::string command = "rdvenc $RAW [5-7].raw gone.raw --skip-existing";
+  EXPECT_THAT(linesOf(run(command).err).back(),
+              testing::MatchesRegex(R"(4 files in .* s: 2 ok \(8 frames, .*\), 1 failed, 1 skipped)"));
+  for (const std::string flag : {" -q", " --json"}) fails(command + flag, 1, "gone.raw");
+}
+
+TEST_F(Batch, TheProgressLineNamesItsFile) {
+  const std::string drawn = ok(R"sh(truncate -s 100G endless.raw
+    script -qfc "echo \$\$ >pid; exec rdvenc $RAW endless.raw" drawn >/dev/null & await 'grep encoding drawn'
+    kill $(cat pid); wait; cat drawn)sh");
+  EXPECT_THAT(drawn, HasSubstr("\rendless.raw: encoding "));
 }
 
 }  // namespace

@@ -14,17 +14,24 @@ class Decode : public Workspace {
   Decode() { makeClip(); }
 
   // A copy of "clip.rdv" whose chunks are all sound, but in which one frame has the wrong digest.
-  [[nodiscard]] std::string withWrongDigest(int64_t number) const {
+  [[nodiscard]] std::string withWrongDigest(int64_t number) const { return rewritten(number, std::nullopt); }
+  // A sound copy that has this as its frame rate and its pixel aspect.
+  [[nodiscard]] std::string withHints(Rational hint) const { return rewritten(-1, hint); }
+
+ private:
+  [[nodiscard]] std::string rewritten(int64_t wrongFrame, std::optional<Rational> hint) const {
     const std::string text = read("clip.rdv");
     const std::vector<uint8_t> bytes(text.begin(), text.end());
     MemorySource source(bytes);
     Reader reader(source);
     MemorySink sink;
     Writer writer(sink, reader.metadata());
-    writer.describe(reader.codec(), reader.video());
+    VideoDescription video = reader.video();
+    if (hint) video.frameRate = video.pixelAspect = *hint;
+    writer.describe(reader.codec(), video);
     while (std::optional<Record> record = reader.next()) {
       auto& frame = std::get<StoredFrame>(*record);
-      if (frame.number == number) ++frame.packet.digest;
+      if (frame.number == wrongFrame) ++frame.packet.digest;
       writer.writeFrame(frame.packet, frame.time);
     }
     writer.finish();
@@ -163,6 +170,49 @@ TEST_F(Decode, SplitsAnExportWhereTheSizeChanges) {
   EXPECT_EQ(read("x.raw"), frames(0, 30));
   EXPECT_EQ(read("x-2.raw"), frames(0, 30));
   fails("rdvdec again.rdv -o - >/dev/null", 1, "frame 30");
+}
+
+TEST_F(Decode, ARateOrAspectThatIsNotPositiveIsUnknown) {
+  for (const Rational hint : {Rational{30, 0}, Rational{30, -1}, Rational{-30, 1}}) {
+    write("odd.rdv", withHints(hint));
+    EXPECT_THAT(ok("rdvdec --info odd.rdv"), HasSubstr("64x48 bgr0, 30 frames\n"));
+    for (const std::string kind : {"mkv", "raw", "mp4"}) ok("rdvdec odd.rdv -fo odd." + kind);
+    EXPECT_EQ(read("odd.raw"), frames(0, 30));
+  }
+}
+
+TEST_F(Decode, LeavesTheAudioOut) {
+  makeTalk();
+  EXPECT_EQ(ok("rdvenc talk.mkv; rdvdec talk.rdv --no-audio --verify -o mute.mkv; probe stream=codec_type mute.mkv"),
+            "video\n");
+}
+
+TEST_F(Decode, ALossOfNoFrameMayBeAudioAndHasOnePlace) {
+  ok("ff -f lavfi -i color=s=16x16:d=1 -f lavfi -i anoisesrc=d=1 -c:v ffv1 -c:a pcm_s16le hiss.mkv; rdvenc hiss.mkv");
+  std::string bad = read("hiss.rdv");
+  bad[bad.size() / 2] ^= 1;  // the file is nearly all sound
+  write("bad.rdv", bad);
+  EXPECT_THAT(linesOf(run("rdvdec bad.rdv --salvage -o kept.rdv").err),
+              testing::Contains(testing::MatchesRegex("[^0-9]*may be audio: [^0-9]*at byte [0-9]+.")));
+}
+
+TEST_F(Decode, StillsNeedNoAudioAndGetTheirFolder) {
+  makeTalk();
+  ok("rdvenc talk.mkv");
+  for (const std::string flags : {"--at 1 -o a.png", "--frames 3 -o b.png", "--at 1,2 -o new/deep/%02d.png"}) {
+    EXPECT_EQ(ok("rdvdec -q talk.rdv --pix-fmt rgb24 2>&1 " + flags), "") << flags;
+  }
+  EXPECT_THAT(files(), testing::IsSupersetOf({"a.png", "b.png", "new/deep/10.png", "new/deep/20.png"}));
+  fails("rdvdec -q talk.rdv --at 1,2 -o c.mkv", 0, "left out of a list");
+  fails("rdvdec clip.rdv --at 1,2 -o s.png", 2, "-o s-%05d.png writes a file for each");
+}
+
+TEST_F(Decode, APartAfterTheEndIsToldTheLength) {
+  for (const std::string command :
+       {"rdvdec clip.rdv --at 1:30 -o a.png", "cat clip.rdv | rdvdec - --frames 40 -o a.png",
+        "rdvenc clip.raw $RAW --from 4 -o a.rdv"}) {
+    fails(command, 1, "asked for; it ends at 3.000 s, with frame 29");
+  }
 }
 
 }  // namespace
