@@ -121,15 +121,18 @@ class CpuDecoder final : public Decoder {
     digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
   }
 
-  // The codec reads a copy of the data, since that has slack behind it.
   void paintTile(const Frame& frame, const Job& job) {
     const TileShape shape = shapeOf(frame, job.tile);
     const bool delta = frame.packet.kind == FrameKind::kDelta;
     KeptTile& kept = kept_[job.tile];
     if (!delta && kept.holds(shape.live) && same(kept.data(), job.data)) return;
-    std::memcpy(kept.renew(job.data.size()), job.data.data(), job.data.size());
-    const Damage damage =
-        coder_.paint(shape, kept.data(), delta, rowsOf(geometry_, shape.tile, picture_.mutableView()));
+    // A key frame's tile is kept anyway, and the last of a packet lack the slack that a copy has behind it.
+    const bool inPlace =
+        delta && std::to_address(frame.packet.data.end()) - std::to_address(job.data.end()) >= kTileSlack;
+    kept.forget();
+    if (!inPlace) std::memcpy(kept.renew(job.data.size()), job.data.data(), job.data.size());
+    const Damage damage = coder_.paint(shape, inPlace ? job.data : kept.data(), delta,
+                                       rowsOf(geometry_, shape.tile, picture_.mutableView()));
     if (damage != Damage::kNone) throw damageError(damage);
     tileDigests_[job.tile] = tileDigest(geometry_, shape.tile, picture_.view());
     if (!delta) kept.confirm(shape.live);
