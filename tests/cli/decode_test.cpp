@@ -188,7 +188,8 @@ TEST_F(Decode, LeavesTheAudioOut) {
 }
 
 TEST_F(Decode, ALossOfNoFrameMayBeAudioAndHasOnePlace) {
-  ok("ff -f lavfi -i color=s=16x16:d=1 -f lavfi -i anoisesrc=d=1 -c:v ffv1 -c:a pcm_s16le hiss.mkv; rdvenc hiss.mkv");
+  ok("ff -f lavfi -i color=s=16x16:r=1:d=1 -f lavfi -i anoisesrc=d=1 -c:v ffv1 -c:a pcm_s16le hiss.mkv; rdvenc "
+     "hiss.mkv");
   std::string bad = read("hiss.rdv");
   bad[bad.size() / 2] ^= 1;  // the file is nearly all sound
   write("bad.rdv", bad);

@@ -17,11 +17,12 @@ TEST_F(Files, NothingIsOverwrittenWithoutForce) {
 }
 
 TEST_F(Files, AnInputIsNeverOverwritten) {
-  ok("ln -s clip.raw soft; ln clip.raw hard");
-  for (const std::string name : {"./clip.raw", "soft", "hard"})
-    fails("rdvenc clip.raw $RAW -f -o " + name, 1, "an input");
+  ok("ln -s clip.raw soft; ln clip.raw hard; cp clip.raw own.rdv");
+  for (const std::string name : {"soft", "hard"}) fails("rdvenc clip.raw $RAW -f -o " + name, 1, "an input");
   fails("rdvenc clip.raw $RAW -o - >>clip.raw", 1, "an input");
-  fails("rdvenc - $RAW -fo clip.raw <clip.raw", 1, "an input");
+  fails("rdvenc own.rdv $RAW -f -o ./own.rdv", 1, "an input");
+  fails("rdvenc - $RAW -fo own.rdv <own.rdv", 1, "an input");
+  EXPECT_EQ(read("own.rdv"), frames(0, 30));
   EXPECT_EQ(read("clip.raw"), frames(0, 30));
 }
 
@@ -79,7 +80,7 @@ TEST_F(Files, ATerminalGetsProgressButNoBinaryData) {
   EXPECT_THAT(binary.out, HasSubstr("terminal"));
   EXPECT_THAT(ok(R"sh(script -qec "(cat clip.raw; until test -s a.rdv; do sleep 0.1; done; cat clip.raw) |
                                   rdvenc - $RAW -o a.rdv" /dev/null)sh"),
-              HasSubstr("\rrecording "));
+              HasSubstr("\ra.rdv: recording "));
 }
 
 TEST_F(Files, ASignalAbortsAConversionAndLeavesNothing) {
