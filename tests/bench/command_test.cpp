@@ -32,7 +32,7 @@ Outcome shell(const std::string& command) {
 Outcome withClip(const std::string& command) {
   return shell(
       "folder=$(mktemp -d) && trap 'rm -r \"$folder\"' EXIT && cd \"$folder\" && ffmpeg -nostdin -v error -f lavfi -i "
-      "testsrc=s=96x64:r=5:d=1 -vf fps=10 -pix_fmt bgr0 -c:v rawvideo clip.nut && " +
+      "testsrc=s=96x64:r=5:d=1 -r 10 -fps_mode cfr -pix_fmt bgr0 -c:v rawvideo clip.nut && " +
       command);
 }
 
