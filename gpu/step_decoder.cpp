@@ -26,7 +26,7 @@ class StepDecoder final : public Decoder {
         geometry_(Geometry::of(format_)),
         delivery_(settings.delivery),
         stepFrames_(budget.frames),
-        sharesScratch_(budget.sharesScratch),
+        sharesScratch_(budget.scratches == 1),
         kernels_(std::move(kernels)),
         seats_(budget.seats) {
     for (Seat& seat : seats_) {
@@ -187,13 +187,15 @@ StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing
   const size_t heldBytes = (toHost ? 2 : 1) * pictureBytes;
   const size_t scratchBytes = sizing.scratchPerFrame + sizing.rarePerFrame;
   requireMemory(kLeastSeats * heldBytes + scratchBytes, settings.maxMemory);
+  const size_t allowed =
+      settings.maxMemory - std::clamp<uint64_t>(sizing.mostOtherBytes, settings.maxMemory / 2, settings.maxMemory);
   const size_t underWay = std::min({(toHost ? sizing.hostBytes : sizing.deviceBytes) / pictureBytes,
                                     kMostStepMemory / (heldBytes + sizing.scratchPerFrame),
-                                    settings.maxMemory / 2 / (heldBytes + scratchBytes), settings.mostFrames});
+                                    allowed / (heldBytes + scratchBytes), settings.mostFrames});
   const size_t seats = std::clamp(underWay, kLeastSeats, sizing.seats);
   const size_t frames = std::clamp<size_t>(underWay / seats, 1, kMaxStepFrames);
-  const bool sharesScratch = underWay < kLeastSeats;
-  return {frames, seats, sharesScratch, frames * (seats * heldBytes + (sharesScratch ? 1 : seats) * scratchBytes)};
+  const size_t scratches = underWay < kLeastSeats ? 1 : seats;
+  return {frames, seats, scratches, frames * (seats * heldBytes + scratches * scratchBytes)};
 }
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,

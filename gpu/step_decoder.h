@@ -45,7 +45,8 @@ class DecodeKernels {
                                          const Stream& /*stream*/) {
     return {};
   }
-  // Runs after the step before. From a damaged or refused frame on, the pictures may be anything.
+  // Of the step last prepared, and runs after the one before it. From a damaged or refused frame on, the pictures may
+  // be anything.
   virtual void paint(const DecodeStep& step, const Stream& stream) = 0;
 };
 
@@ -55,13 +56,14 @@ struct StepSizing {
   size_t hostBytes = 2 * kHostStepBytes;  // of the pictures of all seats, where they go to the host
   size_t deviceBytes = 2 * kDeviceStepBytes;
   size_t scratchPerFrame = 0;
-  size_t rarePerFrame = 0;  // more that only odd streams take
+  size_t rarePerFrame = 0;    // more that only odd streams take
+  size_t mostOtherBytes = 0;  // that a stream may ask for beside the steps
 };
 
 struct StepBudget {
   size_t frames;  // in a step
   size_t seats;
-  bool sharesScratch;  // memory holds that of one step only, so none is prepared beside another
+  size_t scratches;  // one for each seat; or one for all, and then no step is prepared beside another
   uint64_t bytes;
 };
 

@@ -11,8 +11,8 @@ namespace {
 constexpr size_t kFollowerBytes = kFollowers * (sizeof(uint32_t) + sizeof(uint64_t));
 // Each has a stream, and a GPU has eight queues for all of them.
 constexpr size_t kSeats = 6;
-// The parser's lists and a parcel's two blocks, each with room to grow.
-constexpr size_t kListCopies = 5;
+// The parser's lists and both blocks of up to two parcels, each with room to grow.
+constexpr size_t kListCopies = 8;
 
 // What the host read from a step's headers, in one block for one copy.
 class Parcel {
@@ -42,20 +42,28 @@ class Parcel {
   size_t used_ = 0;
 };
 
+// The symbols of one step.
+struct Scratch {
+  explicit Scratch(size_t tiles) : maps(tiles), touched(tiles), covered(tiles), details(tiles) {}
+
+  gpu::DeviceArray<TileMap> maps;
+  gpu::DeviceArray<uint8_t> touched;
+  gpu::DeviceArray<TileMask> covered;
+  gpu::DeviceArray<TileDetail> details;
+  gpu::DeviceArray<Rect> rects;
+  gpu::DeviceArray<StepCounters> counters{1};
+};
+
 class Kernels final : public gpu::DecodeKernels {
  public:
   Kernels(const Geometry& geometry, const gpu::StepBudget& budget, uint64_t maxMemory)
       : geometry_(geometry),
         parser_(geometry, budget.bytes + geometry.planes * kFollowerBytes, maxMemory),
-        seats_(budget.seats),
-        stepTiles_(budget.frames * geometry.tiles),
-        tiles_((budget.sharesScratch ? 1 : budget.seats) * stepTiles_),
-        maps_(tiles_),
-        touched_(tiles_),
-        covered_(tiles_),
-        details_(tiles_),
+        parcels_(budget.seats),
         followers_(geometry.planes * kFollowers),
-        lessons_(geometry.planes * kFollowers) {}
+        lessons_(geometry.planes * kFollowers) {
+    for (size_t i = 0; i < budget.scratches; ++i) scratches_.emplace_back(budget.frames * geometry.tiles);
+  }
 
   std::optional<gpu::Refusal> prepare(const gpu::DecodeStep& io, std::span<const Packet> packets,
                                       const gpu::Stream& stream) override {
@@ -68,21 +76,15 @@ class Kernels final : public gpu::DecodeKernels {
     if (refusal) step_.io.count = static_cast<int>(refusal->frame);
     sendTasks(step_, stream);
     provideMemory(step_, stream);
-    launchSymbols(step_, seats_.size(), stream);
+    launchSymbols(step_, scratches_.size(), stream);
     return refusal;
   }
 
   void paint(const gpu::DecodeStep& /*io*/, const gpu::Stream& stream) override { launchPaint(step_, stream); }
 
  private:
-  struct Seat {
-    Parcel parcel;
-    gpu::DeviceArray<Rect> rects;
-    gpu::DeviceArray<StepCounters> counters{1};
-  };
-
   void sendTasks(ScreenStep& step, const gpu::Stream& stream) {
-    Parcel& parcel = seats_[step.io.seat].parcel;
+    Parcel& parcel = parcels_[step.io.seat];
     const ParsedStep& parsed = parser_.step();
     taskOfPlane_.assign(static_cast<size_t>(step.io.count) * geometry_.planes, -1);
     for (int i = 0; const PlaneTask& task : parsed.tasks)
@@ -109,12 +111,11 @@ class Kernels final : public gpu::DecodeKernels {
       step.planes[p].followers = &followers_[p * kFollowers];
       step.planes[p].lessons = &lessons_[p * kFollowers];
     }
-    Seat& seat = seats_[step.io.seat];
-    seat.rects.reserveAmply(parser_.step().rects);
-    step.rects = seat.rects.get();
-    step.counters = seat.counters.get();
-    const size_t first = step.io.seat * stepTiles_ % tiles_;
-    step.symbols = {&maps_[first], &touched_[first], &covered_[first], &details_[first]};
+    Scratch& scratch = scratches_[step.io.seat % scratches_.size()];
+    scratch.rects.reserveAmply(parser_.step().rects);
+    step.rects = scratch.rects.get();
+    step.counters = scratch.counters.get();
+    step.symbols = {scratch.maps.get(), scratch.touched.get(), scratch.covered.get(), scratch.details.get()};
     const size_t tiles = static_cast<size_t>(step.io.count) * geometry_.tiles;
     stream.zero(step.counters, sizeof(StepCounters));
     stream.zero(step.symbols.maps, tiles * sizeof(TileMap));
@@ -124,15 +125,10 @@ class Kernels final : public gpu::DecodeKernels {
 
   Geometry geometry_;
   Parser parser_;
-  std::vector<Seat> seats_;
+  std::vector<Parcel> parcels_;
+  std::vector<Scratch> scratches_;
   ScreenStep step_{};  // the last prepared
   std::vector<int> taskOfPlane_;
-  size_t stepTiles_;
-  size_t tiles_;  // of all steps with symbols of their own
-  gpu::DeviceArray<TileMap> maps_;
-  gpu::DeviceArray<uint8_t> touched_;
-  gpu::DeviceArray<TileMask> covered_;
-  gpu::DeviceArray<TileDetail> details_;
   gpu::DeviceArray<uint32_t> followers_;  // the first key frame clears both
   gpu::DeviceArray<uint64_t> lessons_;
   std::array<std::array<gpu::DeviceArray<uint8_t>, kMaxSlots>, kMaxPlanes> slots_;
@@ -143,9 +139,10 @@ class Kernels final : public gpu::DecodeKernels {
 // A step's symbols take as long as its longest segments however few frames it has, so many frames are under way.
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
-  const gpu::StepBudget budget = gpu::budgetSteps(
-      settings, {kSeats, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes, geometry.tiles * kSymbolBytesPerTile,
-                 kListCopies * geometry.planes * kMostListBytes});
+  const gpu::StepBudget budget =
+      gpu::budgetSteps(settings, {kSeats, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
+                                  geometry.tiles * kSymbolBytesPerTile, kListCopies * geometry.planes * kMostListBytes,
+                                  kMaxSlots * geometry.bytes + geometry.planes * kFollowerBytes});
   return gpu::makeStepDecoder(settings, budget, std::make_unique<Kernels>(geometry, budget, settings.maxMemory));
 }
 

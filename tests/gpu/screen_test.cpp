@@ -53,12 +53,12 @@ TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
   expectSameInDeviceMemory(screenGpu(Effort::kFast), clip);
 }
 
-// The least of these holds the symbols of one frame only, and the others those of ever more steps.
+// The least of these holds the symbols of one frame only, and no larger one may leave too little for the slots.
 TEST_F(ScreenGpu, DecodesWithLittleMemory) {
   const Clip clip = randomClip({1280, 720, layoutNamed("bgr0")}, 40, 2);
-  const Packets packets = encodeAll(screenTuned(Effort::kFast), clip);
+  const Packets packets = encodeAll(screenTuned(), clip);
   Backend backend = screenGpu();
-  for (const uint64_t mebibytes : {40, 70, 130, 400}) {
+  for (const uint64_t mebibytes : {56, 61, 66, 130, 400}) {
     backend.maxMemory = mebibytes << 20;
     EXPECT_TRUE(decodesTo(backend, packets, clip)) << mebibytes;
   }
