@@ -126,7 +126,7 @@ class EncodeJob {
     size_t bytes = 0;
     do {
       if (!item.track) tally_.add(item.frame);
-      if (!item.track && !item.unchanged()) {  // a known repeat never reaches the codec
+      if (item.needsCodec()) {
         ++frames;
         bytes += item.frame.video->format.bytes();
       }

@@ -21,6 +21,7 @@ struct Item {
   bool key = false;               // make this a key frame
 
   [[nodiscard]] bool unchanged() const { return changes && changes->empty(); }
+  [[nodiscard]] bool needsCodec() const { return !track && (key || !unchanged()); }
 };
 
 // Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are

@@ -44,7 +44,7 @@ std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& de
     }
     item.key = item.key || changed || (coding_.keyInterval && frame.start - lastKey_ >= *coding_.keyInterval);
     if (item.key) lastKey_ = frame.start;
-    if (item.key || !item.unchanged()) frames_.push_back({frame.picture, item.memory, item.key, item.changes});
+    if (item.needsCodec()) frames_.push_back({frame.picture, item.memory, item.key, item.changes});
   }
   size_t next = 0;
   batch_.codec = coding_.codec->id;
@@ -52,7 +52,7 @@ std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& de
   const auto addUncoded = [&] {
     for (; next < count; ++next) {
       Item& item = items[next];
-      if (!item.track && (item.key || !item.unchanged())) break;
+      if (item.needsCodec()) break;
       item.track ? batch_.add(std::move(*item.track)) : batch_.add(item.frame, {FrameKind::kRepeat, digest_, {}});
     }
   };
