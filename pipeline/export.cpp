@@ -244,6 +244,9 @@ std::optional<Palette> paletteOf(const InputOptions& options, const Context& con
 bool alreadyMade(const RdvInput& input, ExportOptions options, const Context& context, Report& report) {
   std::vector<Part> parts = partsMade(input, options.conversions, report);
   if (parts.empty() || !options.verify) return !parts.empty();
+  // Or damage in the input would be blamed on the export, which may be the only whole copy.
+  Observer checker(nullptr, [](const Frame& /*frame*/) {});
+  RdvInput(report.input, videoOnly(options.input), Pixels::kChecked, context).read(checker);
   ConversionOptions& conversions = options.conversions;
   if (conversions.indexed()) conversions.palette = paletteOf(options.input, context, report);
   return passesAgain(context, report, [&] {

@@ -1,4 +1,7 @@
 #include "pipeline/read_back.h"
+
+#include <unistd.h>
+
 #include "pipeline/errors.h"
 
 namespace rdv {
@@ -33,7 +36,9 @@ void ReadBack::check(const std::string& path, const std::string& name, const Pic
   try {
     openMedia(path, options, context_)->read(comparison_);
   } catch (const Error& error) {
-    throw renamed(error, path, name);
+    // A file that can be read but that FFmpeg cannot make sense of, such as an empty one, is a bad export too.
+    const bool garbled = error.fault() == Fault::kFailed && error.file() == path && access(path.c_str(), R_OK) == 0;
+    throw renamed(garbled ? Error(Fault::kDamaged, error.cause()) : error, path, name);
   }
 }
 

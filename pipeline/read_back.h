@@ -13,7 +13,7 @@ class ReadBack {
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
            const Context& context);
 
-  // Of the next file, which lies at `path` and is known as `name`. Throws Fault::kMismatch.
+  // Of the next file, which lies at `path` and is known as `name`. Throws Fault::kMismatch or kDamaged.
   void check(const std::string& path, const std::string& name, const PictureFormat& format);
   void finish() { comparison_.finish(); }
 

@@ -114,6 +114,32 @@ TEST_F(Batch, VerifyingChecksTheExportsThatItSkips) {
   EXPECT_THAT(valuesIn(ok(command + " -f"), "status"), ElementsAre("\"ok\"", "\"skipped\""));
 }
 
+TEST_F(Batch, AnExportThatCannotBeOpenedIsMadeAgain) {
+  ok("rdvenc $RAW 7.raw");
+  for (const std::string name : {"e.mkv", "e.mov", "e.raw"}) {
+    const std::string command = "rdvdec 7.rdv --skip-existing --verify -o " + name;
+    for (const std::string& garbage : {std::string(), std::string(100, '\0')}) {
+      write(name, garbage);
+      fails(command, 3, name + ": ");
+      EXPECT_THAT(ok(command + " -f 2>&1"), HasSubstr("it is made again"));
+      EXPECT_THAT(ok(command + " 2>&1"), HasSubstr("already made and verified"));
+    }
+  }
+}
+
+TEST_F(Batch, ADamagedInputIsNotBlamedOnItsExport) {
+  ok("rdvenc $RAW clip.raw -c rle; rdvdec clip.rdv -o good.nut");
+  const std::string good = read("good.nut");
+  std::string bad = read("clip.rdv");
+  bad[bad.size() / 2] ^= 1;
+  write("clip.rdv", bad);
+  ok("touch -d 2001-01-01 clip.rdv");
+  for (const std::string flag : {"", " -f"}) {
+    fails("rdvdec clip.rdv -o good.nut --skip-existing --verify" + flag, 3, "rdvdec: clip.rdv: frame ");
+  }
+  EXPECT_TRUE(read("good.nut") == good);
+}
+
 TEST_F(Batch, RdvdecTakesFoldersAndSaysWhatItPassesOver) {
   ok("rdvenc $RAW 6.raw -o in/; rdvenc $RAW 7.raw -o in/sub/; cp 5.raw in/a.mkv; mkdir -p top/sub");
   EXPECT_THAT(linesOf(ok("rdvdec --verify in 2>&1")),
