@@ -48,7 +48,13 @@ set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 
 # Relaxed constexpr lets kernels call the format rules that the CPU code uses.
-set(cuda_flags --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
+set(cuda_flags --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
+# Every program holds the code of each generation, which a profiler's line tables would make several times as large.
+if(RDV_ALL_GPUS)
+  list(APPEND cuda_flags -Xfatbin=-compress-all)
+else()
+  list(APPEND cuda_flags -lineinfo)
+endif()
 if(RDV_WERROR)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)
 endif()

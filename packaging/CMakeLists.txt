@@ -35,6 +35,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DEST
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_PACKAGE_CONTACT "The rdv developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "lossless video tools for screen recordings")
 set(CPACK_PACKAGE_DESCRIPTION "Records, encodes, plays, checks and exports .rdv files, on a CPU or an NVIDIA GPU.")
