@@ -96,6 +96,9 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
     refuseOutputAsInput(
         inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
   }
+  if (flags.against && namesFolder(*flags.against)) {
+    throw Error(Fault::kUsage, "is a folder, and --against takes one source").inFile(*flags.against);
+  }
   if (!writesRdv(flags)) return;
   const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
   if (!input.salvage && !picksOrConverts) {

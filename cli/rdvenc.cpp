@@ -19,6 +19,7 @@ struct Flags {
   std::optional<std::string> output;
   bool noAudio = false;
   bool join = false;
+  bool noGaps = false;
 };
 
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
@@ -34,6 +35,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
   addBatchFlags(line, common, flags.encode.skipExisting);
   line.flag("--join", "join .rdv files into one, without decoding", flags.join);
+  line.flag("--no-gaps", "with --join, start each part where the last ends", flags.noGaps);
+  line.needs("--no-gaps", "--join");
   line.excludes("--raw", {"--fps"});
   line.needs("--join", "-o");
   line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--no-audio",
@@ -53,7 +56,7 @@ int run(int argc, const char* const* argv) {
 
   Batch batch;
   if (flags.join) {
-    batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs), *inputs};
+    batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs, !flags.noGaps), *inputs};
   } else {
     batch = {tasksWithFolders(*inputs, {namesVideo, "video", common.recursive}),
              std::bind_front(encodeFile, flags.encode)};

@@ -92,6 +92,10 @@ std::string summaryText(const Report& report) {
 }
 
 std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds) {
+  if (step == "recording") {
+    return fmt::format("{} {}, {}, {}; Ctrl-C ends it", step, clockText(report.duration), framesText(frames),
+                       sizeText(report.bytes));
+  }
   const auto done = static_cast<double>(frames);
   const double rate = done / std::max(seconds, 1e-6);
   const double total = report.expectedFrames.value_or(0);
@@ -104,8 +108,7 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
     text += fmt::format(" {}", framesText(frames));
   }
   text += fmt::format(", {:.0f} fps", rate);
-  if ((step == "encoding" || step == "recording") && report.bytes > 0)
-    text += fmt::format(", ratio {:.1f}", ratioOf(report));
+  if (step == "encoding" && report.bytes > 0) text += fmt::format(", ratio {:.1f}", ratioOf(report));
   return known ? text + ", " + clockText((total - done) / rate) + " left" : text;
 }
 

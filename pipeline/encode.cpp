@@ -49,6 +49,13 @@ class EncodeJob {
   void run() {
     report_.skipped = options_.skipExisting && alreadyMade();
     if (report_.skipped) return;
+    if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
+        stampOf(report_.output)) {
+      throw Error(Fault::kFailed,
+                  "is not skipped, since it is unfinished or was made from another, a changed or a damaged source; -f "
+                  "makes it again if the source is whole")
+          .inFile(report_.output);
+    }
     context_.guard.check(report_.output);
     if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
       throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);

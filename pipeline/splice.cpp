@@ -1,5 +1,7 @@
 #include "pipeline/splice.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -28,7 +30,7 @@ class Splicer {
         sink_(output_.descriptor()),
         writer_(sink_, metadata) {}
 
-  void append(const RdvFile& file) {
+  void append(const RdvFile& file, bool keepGap) {
     Reader& reader = file.reader();
     if (!std::ranges::equal(reader.metadata().tracks, metadata_.tracks, sameCoding)) {
       throw Error(Fault::kFailed, "its audio or subtitle tracks differ from those of the first part")
@@ -37,8 +39,11 @@ class Splicer {
     if (!reader.metadata().chapters.empty() && reader.metadata().chapters != metadata_.chapters) {
       report_.warnings.push_back("the chapters of " + file.name() + " are not kept");
     }
-    atStart_ = true;
+    bool follows = frame_.video != nullptr;  // another part, and has had no frame yet
     while (std::optional<Record> record = inFile(file.name(), [&] { return reader.next(); })) {
+      if (const auto* first = std::get_if<StoredFrame>(&*record); first != nullptr && std::exchange(follows, false)) {
+        inFile(output_.name(), [&] { startPart(*first, file, keepGap); });
+      }
       inFile(output_.name(), [&] { std::visit([&](auto& item) { copy(item, reader); }, *record); });
     }
   }
@@ -51,13 +56,20 @@ class Splicer {
   }
 
  private:
+  void startPart(const StoredFrame& first, const RdvFile& file, bool keepGap) {
+    constexpr double kVisibleGap = 0.25;  // seconds
+    const Nanoseconds start = toNanoseconds(first.time.pts, file.reader().video().timeBase);
+    const bool stays = keepGap && start > frame_.start;
+    if (const double gap = toSeconds(start - frame_.end(), kNanosecond); stays && gap > kVisibleGap) {
+      report_.notes.push_back(
+          fmt::format("{} starts {:.1f} s after the part before it ends; --no-gaps closes that gap", file.name(), gap));
+    }
+    shift_ = TimeShift(stays ? 0 : frame_.end() - start);
+    writer_.startPart(first.wallClock);
+  }
+
   void copy(const StoredFrame& stored, const Reader& reader) {
     const Rational timeBase = reader.video().timeBase;
-    if (std::exchange(atStart_, false) && frame_.video) {
-      const Nanoseconds start = toNanoseconds(stored.time.pts, timeBase);
-      shift_ = TimeShift(start > frame_.start ? 0 : frame_.end() - start);
-      writer_.startPart(stored.wallClock);
-    }
     if (stored.newDescription) {
       if (!frame_.video) report_.codec = codecName(reader.codec());
       frame_.video = std::make_shared<VideoDescription>(reader.video());
@@ -85,19 +97,18 @@ class Splicer {
   Tally tally_{report_};
   Frame frame_;  // the last one written; its start counts from timestamp 0
   TimeShift shift_;
-  bool atStart_ = true;  // of a part
 };
 
 }  // namespace
 
-void joinFiles(const std::vector<std::string>& inputs, const Context& context, Report& report) {
+void joinFiles(const std::vector<std::string>& inputs, bool keepGaps, const Context& context, Report& report) {
   context.guard.check(report.output);
   std::optional<Splicer> splicer;
   Origin origin;
   for (const std::string& path : inputs) {
     const RdvFile file(path, Tolerance::kStrict);
     if (!splicer) splicer.emplace(file.reader().metadata(), context, report);
-    splicer->append(file);
+    splicer->append(file, keepGaps);
     origin.damaged = origin.damaged || (file.survey() && file.survey()->index.origin.damaged);
   }
   if (splicer) splicer->finish(origin);
@@ -107,7 +118,7 @@ void salvageFile(const Context& context, Report& report) {
   context.guard.check(report.output);
   const RdvFile file(report.input, Tolerance::kSalvage);
   Splicer splicer(file.reader().metadata(), context, report);
-  splicer.append(file);
+  splicer.append(file, true);
   const std::vector<Loss>& losses = file.reader().losses();
   splicer.finish({.damaged = !losses.empty()});
   try {

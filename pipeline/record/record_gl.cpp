@@ -48,7 +48,7 @@ class GlRecording final : private ByteSource {
     if (last_.video) finish();
     if (!failure_.empty()) throw Error(Fault::kFailed, failure_);
     if (command_.failure() || last_.video) return;
-    throw Error(Fault::kFailed, "has shown no frame through GLX or EGL; without --gl, the screen is recorded");
+    throw Error(Fault::kFailed, "has shown no frame through GLX or EGL; leave --gl out to record the screen");
   }
 
  private:

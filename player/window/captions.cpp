@@ -9,7 +9,9 @@
 
 namespace rdv::player {
 
+// Rounded up, so that a frame's time, given to --at or --from, means that frame and not the one before.
 std::string timeText(Nanoseconds time) {
+  time += kMillisecond - 1;
   const int64_t seconds = time / kSecond;
   const std::string rest = fmt::format("{:02}.{:03}", seconds % 60, time % kSecond / kMillisecond);
   if (seconds < 3600) return fmt::format("{}:{}", seconds / 60, rest);

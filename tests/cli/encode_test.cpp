@@ -110,6 +110,17 @@ TEST_F(Encode, KeepsAudioUnlessToldNotTo) {
   }
 }
 
+TEST_F(Encode, AJoinNamesAGapOrClosesIt) {
+  ok("rdvenc clip.raw $RAW; rdvenc clip.rdv --to 1 -o a.rdv; rdvenc clip.rdv --from 2 -o b.rdv");
+  const std::string kept = ok("rdvenc --join a.rdv b.rdv -o kept.rdv --json");
+  EXPECT_EQ(valueIn(kept, "duration"), "3.0");
+  EXPECT_THAT(kept, HasSubstr("b.rdv starts 1.0 s after the part before it ends; --no-gaps"));
+  const std::string closed = ok("rdvenc --join --no-gaps a.rdv b.rdv -o closed.rdv --json");
+  EXPECT_EQ(valueIn(closed, "duration"), "2.0");
+  EXPECT_EQ(valueIn(closed, "notes"), "missing");
+  EXPECT_TRUE(ok("rdvdec closed.rdv --format raw -o -") == frames(0, 10) + frames(20, 30));
+}
+
 TEST_F(Encode, PartsJoinIntoTheWhole) {
   makeTalk();
   ok("rdvenc talk.mkv --frames :13 -o a.rdv; rdvenc talk.mkv --frames 13: -o b.rdv; rdvenc --join a.rdv b.rdv -o "
@@ -144,7 +155,7 @@ TEST_F(Encode, KeepsWhatADamagedInputHolds) {
   write("cut.raw", frames(0, 13).substr(0, 13 * kFrameBytes - 5));
   fails("rdvenc cut.raw $RAW --verify", 3, "cut.rdv has 12 frames");
   EXPECT_EQ(ok("rdvdec cut.rdv --format raw -o -"), frames(0, 12));
-  fails("rdvenc cut.raw $RAW --skip-existing", 1, "exists");
+  fails("rdvenc cut.raw $RAW --skip-existing", 1, "cut.rdv: is not skipped");
   makeClip();
   fails("rdvenc cut.raw $RAW -fo clip.rdv", 3, "clip.rdv is left as it was");
   EXPECT_EQ(ok("rdvdec clip.rdv --format raw -o -"), frames(0, 30));

@@ -80,7 +80,7 @@ TEST_F(Files, ATerminalGetsProgressButNoBinaryData) {
   EXPECT_THAT(binary.out, HasSubstr("terminal"));
   EXPECT_THAT(ok(R"sh(script -qec "(cat clip.raw; until test -s a.rdv; do sleep 0.1; done; cat clip.raw) |
                                   rdvenc - $RAW -o a.rdv" /dev/null)sh"),
-              HasSubstr("\ra.rdv: recording "));
+              testing::ContainsRegex("\ra.rdv: recording 0:0., [0-9]+ frames?, [0-9.]+ (bytes|kB); Ctrl-C"));
 }
 
 TEST_F(Files, ASignalAbortsAConversionAndLeavesNothing) {

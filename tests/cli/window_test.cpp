@@ -37,6 +37,13 @@ xdotool key Down; shows 0
 quit)");
 }
 
+TEST_F(Window, TheTimeInTheTitleSelectsItsFrame) {
+  inWindow(R"(rdvenc -q clip.raw --raw 64x24:bgr0@30; play clip.rdv --frame 7 --paused
+titled 'frame 7  0:00.234 '
+quit
+rdvdec -q clip.rdv --at 0:00.234 -o %d.png; test -e 7.png)");
+}
+
 TEST_F(Window, ItPlaysStaysAtTheEndAndSavesAStill) {
   inWindow(R"(play card.rdv --from 17 --paused; shows 85
 xdotool key bracketright bracketright bracketright space; shows 99
