@@ -184,6 +184,16 @@ std::optional<PictureView> directView(const PixelMap& map, const PictureView& pl
   return view;
 }
 
+std::optional<PictureView> directPlanes(const PixelMap& map, const PictureView& picture) {
+  PictureView planes;
+  for (int plane = 0; plane < std::ssize(map.fields); ++plane) {
+    const int origin = map.fields[plane][0].plane;
+    planes.data[origin] = picture.data[plane];
+    planes.stride[origin] = picture.stride[plane];
+  }
+  return directView(map, planes) ? std::optional(planes) : std::nullopt;
+}
+
 bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& planes) {
   if (map.omitted.empty()) return true;
   std::vector<uint32_t> words(format.width);

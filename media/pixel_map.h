@@ -40,6 +40,8 @@ MutablePictureView planesOf(const AVFrame& frame);
 // In these, `planes` is in FFmpeg's arrangement, and `format` has the map's layout.
 // The planes as a picture, if they need no conversion.
 std::optional<PictureView> directView(const PixelMap& map, const PictureView& planes);
+// The picture as planes, likewise.
+std::optional<PictureView> directPlanes(const PixelMap& map, const PictureView& picture);
 // Whether all omitted bits are 0.
 bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& planes);
 // Sets a flag for each band of media/bands.h.

@@ -191,6 +191,7 @@ Repacker::Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBi
 }
 
 void Repacker::watchSpareBits(const PictureView& picture) {
+  if (keepsSpareBits_ || lostSpareBits_) return;
   for (int p = 0; p < from_.planes(); ++p) {
     const PlaneLayout& plane = from_.layout.planes[p];
     uint32_t spare = 0;
@@ -209,9 +210,15 @@ void Repacker::watchSpareBits(const PictureView& picture) {
 }
 
 void Repacker::convert(const PictureView& picture, const MutablePictureView& planes) {
-  if (!keepsSpareBits_ && !lostSpareBits_) watchSpareBits(picture);
+  watchSpareBits(picture);
   if (between_) repack(from_, picture, to_, between_->mutableView());
   unpack(map_, to_, between_ ? between_->view() : picture, planes);
+}
+
+std::optional<PictureView> Repacker::passOn(const PictureView& picture) {
+  const std::optional<PictureView> planes = between_ ? std::nullopt : directPlanes(map_, picture);
+  if (planes) watchSpareBits(picture);
+  return planes;
 }
 
 bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& original,

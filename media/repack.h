@@ -22,6 +22,8 @@ class Repacker {
   Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits);
 
   void convert(const PictureView& picture, const MutablePictureView& planes);
+  // The picture itself as those planes, if converting would only copy it.
+  std::optional<PictureView> passOn(const PictureView& picture);
   // Whether padding has been dropped that was not the same throughout, and so may have meant something.
   [[nodiscard]] bool lostSpareBits() const { return lostSpareBits_; }
 

@@ -40,6 +40,12 @@ class Sink::Writer {
     muxer.container().max_interleave_delta = raw ? AV_TIME_BASE / 20 : AV_TIME_BASE;
     muxer.container().pb->direct = raw ? 1 : 0;
     if (traits_.kind == SinkKind::kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    if (traits_.kind == SinkKind::kMkv) {
+      // The muxer gathers a cluster in memory.
+      constexpr int64_t kClusterBytes = 512 << 10;
+      av::check(av_opt_set_int(muxer.container().priv_data, "cluster_size_limit", kClusterBytes, 0),
+                "set up the muxer");
+    }
     if (traits_.kind != SinkKind::kMp4 && traits_.kind != SinkKind::kMov) return;
     muxer.putIndexFirst(traits_.kind == SinkKind::kMp4);
     // The muxer would leave out a colour description that is known only in part.

@@ -88,12 +88,32 @@ void VideoEncoder::describe(AVCodecParameters& parameters) const {
   parameters.height = height_;
 }
 
-void VideoEncoder::load(const PictureView& picture) {
-  av_frame_unref(frame_.get());
+void VideoEncoder::lend(const PictureView& planes) {
+  for (int p = 0; p < kMaxPlanes; ++p) {
+    frame_->data[p] = const_cast<uint8_t*>(planes.data[p]);
+    frame_->linesize[p] = static_cast<int>(planes.stride[p]);
+  }
+  // FFmpeg copies a frame that has no buffer.
+  frame_->buf[0] = av::allocated(av_buffer_alloc(1));
+}
+
+void VideoEncoder::copy(const PictureView& picture) {
   frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
   av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
                                  height_, raw() ? 1 : kEncoderAlignment),
             "lay out a frame");
+  repacker_.convert(picture, planesOf(*frame_));
+}
+
+void VideoEncoder::load(const PictureView& picture) {
+  av_frame_unref(frame_.get());
+  // FFV1 is done with a frame's pixels once it has given the packet. Other encoders look ahead or back.
+  const bool brief = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
+  if (const std::optional<PictureView> planes = brief ? repacker_.passOn(picture) : std::nullopt) {
+    lend(*planes);
+  } else {
+    copy(picture);
+  }
   frame_->format = codec_->pix_fmt;
   frame_->width = codec_->width;
   frame_->height = height_;
@@ -103,7 +123,6 @@ void VideoEncoder::load(const PictureView& picture) {
   frame_->colorspace = codec_->colorspace;
   frame_->color_range = codec_->color_range;
   frame_->pts = frames_++;
-  repacker_.convert(picture, planesOf(*frame_));
 }
 
 void VideoEncoder::encode(const Take& take) {

@@ -35,7 +35,7 @@ class VideoEncoder {
   VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader);
 
   void describe(AVCodecParameters& parameters) const;
-  // Takes a copy of the picture, which the next `encode` codes.
+  // The picture must last until the next `encode` has coded it.
   void load(const PictureView& picture);
   void encode(const Take& take);
   void finish(const Take& take);
@@ -43,6 +43,9 @@ class VideoEncoder {
 
  private:
   [[nodiscard]] bool raw() const { return codec_->codec_id == AV_CODEC_ID_RAWVIDEO; }
+
+  void lend(const PictureView& planes);
+  void copy(const PictureView& picture);
 
   av::Owned<AVCodecContext> codec_;
   int height_;  // the context may state less

@@ -281,9 +281,8 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
     warnOfHighRate(options.conversions, report);
   };
   try {
-    // FFV1 keeps two cores busy by itself, so pictures that wait for it would only take memory.
-    const bool overlap = options.conversions.kind != SinkKind::kMkv || threadCount() > 2;
-    readInto(input, &conversions, "exporting", context, report, overlap ? overlapped : inTurn);
+    // The decoder or the export's encoder keeps two cores busy, so pictures that wait would only take memory.
+    readInto(input, &conversions, "exporting", context, report, threadCount() > 2 ? overlapped : inTurn);
   } catch (const Error& error) {
     const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
     if (keep && error.file() == inputName(report.input) && report.frames > 0) {

@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include "tests/support/workspace.h"
 
 namespace rdv::test {
@@ -88,11 +86,13 @@ TEST_F(Export, FullHdFitsIn200Megabytes) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "the sanitizer's own memory would count";
 #endif
-  ok("rdvenc /dev/zero --raw 1920x1080:bgr0@30 --frames :1 -c rdvideo --device cpu -j1 -o a.rdv");
-  ok("rdvenc --join a.rdv a.rdv a.rdv a.rdv a.rdv a.rdv -o b.rdv; rdvdec b.rdv --device cpu -j2");
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  EXPECT_LT(usage.ru_maxrss * 1024, 200'000'000);
+  // Pictures that are new all over make the decoder keep as many as it may.
+  ok("ff -f lavfi -i life=s=640x360:seed=1 -vf scale=1920:1080:flags=neighbor -frames 14 -pix_fmt bgr0 -c:v rawvideo "
+     "-f nut - | rdvenc - --device cpu -o a.rdv");
+  for (const std::string format : {"mkv", "nut"}) {
+    ok("/usr/bin/time -f %M -o peak rdvdec a.rdv --device cpu -j2 --format " + format + " -o - >/dev/null");
+    EXPECT_LT(std::stol(ok("cat peak")) * 1024, 200'000'000) << format;
+  }
 }
 
 }  // namespace
