@@ -7,8 +7,10 @@ find_package(nlohmann_json REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/nvcomp.cmake)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavformat>=59.27 libavcodec libavutil libavfilter libswscale
-                  libswresample libavdevice)
+# The programs link libavutil, and load the others when they need them: see media/av_functions.h.
+set(RDV_LOADED_FFMPEG libavcodec libavdevice libavfilter libavformat libswresample libswscale)
+pkg_check_modules(AvUtil REQUIRED IMPORTED_TARGET libavutil>=57.28)
+pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavutil ${RDV_LOADED_FFMPEG})
 find_path(Asio_INCLUDE_DIR asio.hpp REQUIRED)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb xcb-composite xcb-damage xcb-randr xcb-shm xcb-xfixes)
 pkg_check_modules(Epoxy REQUIRED IMPORTED_TARGET epoxy)

@@ -1,5 +1,5 @@
 rdv_folder(media
-  av.cpp filter_graph.cpp log.cpp tracks.cpp
+  av.cpp filter_graph.cpp lazy_function.cpp log.cpp tracks.cpp
   audio_converter.cpp audio_decoder.cpp audio_device.cpp audio_encoder.cpp tempo.cpp
   conversion_plan.cpp converter.cpp planes.cpp
   changed_bands.cpp framemd5.cpp interleave.cpp interleave_plain.cpp pixel_copy.cpp pixel_map.cpp pixels.cpp repack.cpp
@@ -7,4 +7,5 @@ rdv_folder(media
   source_frame.cpp video_decoder.cpp
   gapless.cpp muxer.cpp peer.cpp sink.cpp sink_kinds.cpp sink_streams.cpp video_encoder.cpp
   USES rdv_core
-  PRIVATE PkgConfig::FFmpeg PkgConfig::Highway)
+  PRIVATE PkgConfig::AvUtil ${CMAKE_DL_LIBS} PkgConfig::Highway)
+target_include_directories(rdv_media SYSTEM PRIVATE ${FFmpeg_INCLUDE_DIRS})

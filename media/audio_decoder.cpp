@@ -1,9 +1,5 @@
 #include "media/audio_decoder.h"
 
-extern "C" {
-#include <libswresample/swresample.h>
-}
-
 #include "media/error_watch.h"
 #include "media/tracks.h"
 

@@ -6,7 +6,6 @@
 #include <span>
 
 extern "C" {
-#include <libavdevice/avdevice.h>
 #include <libavutil/time.h>
 }
 

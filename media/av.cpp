@@ -11,8 +11,6 @@ extern "C" {
 #include "core/error.h"
 #include "media/error_watch.h"
 
-#define RDV_CODED_SIDE_DATA (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100))
-
 namespace rdv::av {
 namespace {
 

@@ -1,8 +1,6 @@
 #pragma once
 
 extern "C" {
-#include <libavcodec/avcodec.h>
-#include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 }
 
@@ -14,6 +12,7 @@ extern "C" {
 #include <string_view>
 
 #include "core/stream.h"
+#include "media/av_functions.h"
 
 // Owners of FFmpeg's handles, and the calls that differ between its versions. For this folder only.
 namespace rdv::av {

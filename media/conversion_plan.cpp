@@ -4,10 +4,6 @@
 
 #include <cstdlib>
 
-extern "C" {
-#include <libswscale/swscale.h>
-}
-
 #include "media/av.h"
 #include "media/pixels.h"
 

@@ -5,7 +5,6 @@
 #include <cstring>
 
 extern "C" {
-#include <libavfilter/buffersink.h>
 #include <libavutil/imgutils.h>
 }
 

@@ -196,7 +196,8 @@ bool Demuxer::read(AVPacket& packet) {
   }
   if (result != AVERROR_EOF) errors_->report(av::errorText(result));
   // This demuxer takes part of a frame for the end of the file.
-  if (is("yuv4mpegpipe") && avio_tell(container_->pb) > endOfPacket_) errors_->report("the last frame is cut short");
+  if (is("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_)
+    errors_->report("the last frame is cut short");
   return false;
 }
 

@@ -4,12 +4,6 @@
 
 #include <span>
 
-extern "C" {
-#include <libavfilter/avfilter.h>
-#include <libavfilter/buffersink.h>
-#include <libavfilter/buffersrc.h>
-}
-
 #include "media/error_watch.h"
 
 namespace rdv {

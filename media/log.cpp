@@ -35,8 +35,10 @@ Log& processLog() {
 const void* opaqueOf(void* context) {
   if (context == nullptr) return nullptr;
   const AVClass* type = *static_cast<const AVClass**>(context);
-  if (type == avcodec_get_class()) return static_cast<AVCodecContext*>(context)->opaque;
-  if (type == avformat_get_class()) return static_cast<AVFormatContext*>(context)->opaque;
+  // Asking the libraries for their classes might load them.
+  const std::string_view name = type == nullptr ? "" : type->class_name;
+  if (name == "AVCodecContext") return static_cast<AVCodecContext*>(context)->opaque;
+  if (name == "AVFormatContext") return static_cast<AVFormatContext*>(context)->opaque;
   return nullptr;
 }
 

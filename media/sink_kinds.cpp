@@ -4,10 +4,6 @@
 
 #include <algorithm>
 
-extern "C" {
-#include <libswscale/swscale.h>
-}
-
 #include "core/error.h"
 #include "core/text.h"
 #include "media/repack.h"

@@ -52,7 +52,7 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
 std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
   const AVCodec* codec = avcodec_find_encoder_by_name(encoder.c_str());
   if (codec == nullptr) return {};
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+#if RDV_SUPPORTED_CONFIG
   const void* list = nullptr;
   avcodec_get_supported_config(nullptr, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
   const auto* format = static_cast<const AVPixelFormat*>(list);

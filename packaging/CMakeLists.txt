@@ -46,4 +46,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # These are loaded by name.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libopengl0")
+foreach(library IN LISTS RDV_LOADED_FFMPEG)
+  string(REGEX MATCH "^[0-9]+" major "${FFmpeg_${library}_VERSION}")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${library}${major}")
+endforeach()
 include(CPack)
