@@ -27,6 +27,6 @@ class LazyFunction {
 
 // For decltype only. It drops the attributes of the function's type, which a template's argument must not have.
 template <class Result, class... Parameters>
-LazyFunction<Result, Parameters...> lazyTypeOf(Result (*)(Parameters...));
+LazyFunction<Result, Parameters...> lazyTypeOf(Result (*)(Parameters...)) noexcept;
 
 }  // namespace rdv
