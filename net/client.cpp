@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <asio/connect.hpp>
 #include <asio/io_context.hpp>
@@ -53,6 +54,15 @@ Descriptor connectTo(const Address& address) {
   }
   probeWhenSilent(socket.native_handle());
   return {socket.release(), "connect"};
+}
+
+void awaitStream(const Descriptor& socket) {
+  pollfd state{socket.get(), POLLIN};
+  while (poll(&state, 1, -1) < 0 && errno == EINTR) continue;
+  char first = 0;
+  const ssize_t bytes = recv(socket.get(), &first, 1, MSG_PEEK);
+  if (bytes < 0) throw systemError("receive the first frame", errno);
+  if (bytes == 0) throw Error(Fault::kFailed, "the recording ended before it sent a frame");
 }
 
 }  // namespace rdv::net

@@ -1,7 +1,6 @@
 #include "player/playback.h"
 
 #include <algorithm>
-
 #include <filesystem>
 
 #include "net/client.h"
@@ -17,10 +16,16 @@ bool namesServer(const std::string& path) {
   return net::isAddress(path) && !std::filesystem::exists(path, ignored);
 }
 
+Descriptor openStream(const std::string& address) {
+  Descriptor socket = net::connectTo(net::parseAddress(address));
+  net::awaitStream(socket);
+  return socket;
+}
+
 }  // namespace
 
 Playback::Playback(const std::string& path, const PlaySettings& settings, const Resources& resources)
-    : reel_(namesServer(path) ? net::connectTo(net::parseAddress(path)) : openRdv(path)),
+    : reel_(namesServer(path) ? openStream(path) : openRdv(path)),
       scanner_(reel_, resources.maxMemory),
       metadata_(scanner_.reader().metadata()),
       firstVideo_(scanner_.reader().video()),

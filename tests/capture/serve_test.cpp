@@ -24,7 +24,9 @@ TEST_F(Serve, AViewerKeepsUpAfterAStallAndEndsWithTheRecording) {
 }
 
 TEST_F(Serve, AWrongAddressIsNamed) {
-  fails("display 64x48x24; record --serve 0; rdvplay --headless $(grep -o 'tcp://.*' log)0", 1, "the token is wrong");
+  fails(R"(display 64x48x24; record --serve 0
+    rdvplay --headless $(grep -o 'tcp://.*' log)0; code=$?; finish; exit $code)",
+        1, "the token is wrong");
   fails("rdvplay --headless $(grep -o 'tcp://.*' log)", 1, "cannot connect");
   fails("rdvplay --headless tcp://127.0.0.1:7000", 2, "TOKEN");
   fails("rdvrec --serve here", 2, "PORT");

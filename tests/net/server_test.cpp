@@ -114,6 +114,13 @@ TEST_F(Serving, ASlowViewerSkipsAheadAndAnotherLosesNothing) {
   EXPECT_GT(fast.get().size(), 900);
 }
 
+TEST_F(Serving, AViewerLearnsThatTheRecordingEndedBeforeItsFirstFrame) {
+  start();
+  const Descriptor client = connectTo(server->address());
+  server.reset();
+  EXPECT_THAT([&] { awaitStream(client); }, testing::ThrowsMessage<Error>(HasSubstr("ended before it sent a frame")));
+}
+
 TEST_F(Serving, ADeadViewerIsDropped) {
   start({.stallTime = 100ms});
   const Descriptor dead = connectTo(server->address());
