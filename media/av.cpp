@@ -184,10 +184,12 @@ Owned<AVBufferPool> makeFramePool(size_t bytes) {
 }
 
 Owned<AVIOContext> makeIo(void* owner, ReadCallback read, WriteCallback write, SeekCallback seek) {
-  auto* buffer = static_cast<uint8_t*>(allocated(av_malloc(kIoBufferBytes)));
-  AVIOContext* io = avio_alloc_context(buffer, kIoBufferBytes, write != nullptr ? 1 : 0, owner, read, write, seek);
-  if (io == nullptr) av_free(buffer);
-  return own(io);
+  std::unique_ptr<uint8_t, decltype(&av_free)> buffer(static_cast<uint8_t*>(allocated(av_malloc(kIoBufferBytes))),
+                                                      av_free);
+  Owned<AVIOContext> io =
+      own(avio_alloc_context(buffer.get(), kIoBufferBytes, write != nullptr ? 1 : 0, owner, read, write, seek));
+  std::ignore = buffer.release();
+  return io;
 }
 
 }  // namespace rdv::av

@@ -38,13 +38,19 @@ TEST_F(Loading, FiltersAreLoadedOnlyForAConversion) {
 TEST_F(Loading, ALibraryThatCannotBeLoadedIsNamedAndNothingIsWritten) {
   makeTalk();
   ok("rdvenc talk.mkv");
-  const std::string broken = ok(R"sh(mkdir broken
-    for name in $(ldd $(command -v ffmpeg) | grep -oP '^\s*\Klibavformat\S+'); do touch broken/$name; echo -n $name; done)sh");
-  ASSERT_THAT(broken, testing::StartsWith("libavformat.so."));
+  ok("mkdir broken");
   const Lines before = files();
-  for (const std::string command : {"rdvenc talk.mkv -o b.rdv", "rdvdec talk.rdv -o b.mkv", "rdvdec talk.rdv -o b.mp4",
-                                    "rdvdec talk.rdv --verify --against talk.mkv"}) {
-    fails("LD_LIBRARY_PATH=broken " + command, 1, "broken/" + broken + ": file too short");
+  for (const auto& [library, command] : std::to_array<std::pair<std::string, std::string>>({
+           {"libavformat", "rdvenc talk.mkv -o b.rdv"},
+           {"libavformat", "rdvdec talk.rdv -o b.mkv"},
+           {"libavformat", "rdvdec talk.rdv --verify --against talk.mkv"},
+           {"libavfilter", "rdvdec talk.rdv -o b.mp4"},
+       })) {
+    const std::string file =
+        "broken/" + ok("ldd $(command -v ffmpeg) | grep -oP '^\\s*\\K" + library + "\\S+' | tr -d '\\n'");
+    write(file, "");
+    fails("LD_LIBRARY_PATH=broken " + command, 1, file + ": file too short");
+    ok("rm " + file);
   }
   EXPECT_EQ(files(), before);
 }
