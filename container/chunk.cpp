@@ -6,6 +6,8 @@
 #endif
 
 #include <algorithm>
+#include <memory>
+#include <new>
 
 #include "core/limits.h"
 
@@ -19,6 +21,18 @@ constexpr uint64_t kMiB = uint64_t{1} << 20;
 constexpr uint64_t kMaxFrameFieldBytes = kMiB / 8;  // holds a digest and the longest list of times
 
 uint64_t hashOf(Bytes bytes, uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
+
+// As if the two lay in one piece.
+uint64_t hashOf(Bytes first, Bytes second, uint64_t seed) {
+  if (second.empty()) return hashOf(first, seed);
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+  if (!state) throw std::bad_alloc();
+  XXH3_64bits_reset_withSeed(state.get(), seed);
+  for (const Bytes part : {first, second}) XXH3_64bits_update(state.get(), part.data(), part.size());
+  return XXH3_64bits_digest(state.get());
+}
+
+uint64_t bodySeed(const ChunkHeader& header, uint32_t link) { return header.hash + (isVideo(header.type) ? link : 0); }
 
 }  // namespace
 
@@ -68,10 +82,10 @@ std::optional<ChunkHeader> parseHeader(Bytes bytes) {
 }
 
 uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link) {
-  return static_cast<uint32_t>(hashOf(body, header.hash + (isVideo(header.type) ? link : 0)));
+  return static_cast<uint32_t>(hashOf(body, bodySeed(header, link)));
 }
 
-uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
+uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
   ChunkHeader header{.type = type, .bodyBytes = fields.size() + data.size()};
   const size_t start = out.bytes().size();
   out.fixed(static_cast<uint8_t>(type), 1);
@@ -80,8 +94,12 @@ uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data,
   header.hash = hashOf(out.bytes().subspan(start), kHeaderSeed);
   out.fixed(header.hash, kHeaderCheckBytes);
   out.raw(fields);
+  return static_cast<uint32_t>(hashOf(fields, data, bodySeed(header, link)));
+}
+
+uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
+  const uint32_t check = beginChunk(out, type, fields, data, link);
   out.raw(data);
-  const uint32_t check = bodyCheck(header, out.bytes().last(header.bodyBytes), link);
   out.fixed(check, kCheckBytes);
   return check;
 }

@@ -61,7 +61,11 @@ std::optional<ChunkHeader> parseHeader(Bytes bytes);
 // `link` is the checksum of the last video chunk, or the link of a sync chunk since. Only video chunks use it.
 uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link);
 
-// Appends a chunk whose body is `fields` and then `data`, and returns its checksum.
+// For a chunk whose body is `fields` and then `data`: appends all that comes before `data`, and returns the checksum,
+// which goes after it.
+uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link);
+
+// Likewise, but appends the whole chunk.
 uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link);
 
 // Folds one more chunk into the check that the closing chunk holds. It starts at 0.

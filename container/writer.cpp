@@ -130,7 +130,7 @@ class Writer::State {
     drain();
   }
 
-  [[nodiscard]] uint64_t bytes() const { return drained_ + buffer_.bytes().size(); }
+  [[nodiscard]] uint64_t bytes() const { return sent_ + buffer_.bytes().size(); }
   [[nodiscard]] int64_t frames() const { return index_.frames; }
 
  private:
@@ -179,7 +179,8 @@ class Writer::State {
   void emit(ChunkType type, Bytes data = {}) {
     const bool fits = fields_.bytes().size() + data.size() <= maxBodyBytes(type, pictureBytes_);
     if (fits) {
-      const uint32_t check = appendChunk(buffer_, type, fields_.bytes(), data, link_);
+      const uint32_t check = data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_)
+                                                        : sendChunk(type, data);
       if (isVideo(type)) link_ = check;
       running_ = container::runningCheck(running_, check);
     }
@@ -188,11 +189,25 @@ class Writer::State {
     if (buffer_.bytes().size() >= kBufferBytes) drain();
   }
 
+  // Large data goes to the sink without a copy. Returns the checksum.
+  uint32_t sendChunk(ChunkType type, Bytes data) {
+    const uint32_t check = beginChunk(buffer_, type, fields_.bytes(), data, link_);
+    drain();
+    send(data);
+    buffer_.fixed(check, container::kCheckBytes);
+    drain();
+    return check;
+  }
+
   void drain() {
     if (buffer_.bytes().empty()) return;
-    useSink([&] { sink_.write(buffer_.bytes()); });
-    drained_ = bytes();
+    send(buffer_.bytes());
     buffer_.clear();
+  }
+
+  void send(Bytes bytes) {
+    useSink([&] { sink_.write(bytes); });
+    sent_ += bytes.size();
   }
 
   // How much a failed sink took is unknown, so nothing may follow.
@@ -210,7 +225,7 @@ class Writer::State {
   std::exception_ptr failure_;
   container::FieldWriter buffer_;
   container::FieldWriter fields_;
-  uint64_t drained_ = 0;
+  uint64_t sent_ = 0;
   uint64_t running_ = 0;
   uint32_t link_ = 0;
   Index index_;

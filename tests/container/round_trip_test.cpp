@@ -61,6 +61,18 @@ TEST(Container, KeepsEmptyPacketsAndTheLargest) {
   expectRoundTrip(recording);
 }
 
+// The writer hashes a body in two parts, and sends large data past its buffer. The reader does neither.
+TEST(Container, KeepsPacketsOfAnySize) {
+  constexpr size_t kBuffered = size_t{256} << 10;
+  Recording recording;
+  int64_t frame = 0;
+  for (size_t bytes = 0; bytes < 1100; ++bytes) recording.add(bytes % 9 == 0 ? kKey : kDelta, steady(frame++), bytes);
+  for (const size_t bytes : {kBuffered - 1, kBuffered, size_t{1}, 3 * kBuffered + 1}) {
+    for (const FrameKind kind : {kKey, kRepeat, kDelta}) recording.add(kind, steady(frame++), bytes);
+  }
+  expectRoundTrip(recording);
+}
+
 TEST(Container, PutsEarlyPacketsAfterTheFirstFrame) {
   Recording recording = richRecording();
   std::swap(recording.items[0], recording.items[1]);
