@@ -5,7 +5,7 @@
 namespace rdv {
 namespace {
 
-// Measured with whole commands and the default codec; docs/performance.md has the machine.
+// Measured with whole commands and the default codec, on an H100 and 16 Xeon threads.
 // Starting the driver and loading the kernels, which a batch does once, and then pinning a job's pictures.
 constexpr double kCudaStartSeconds = 0.3;
 constexpr double kJobStartSeconds = 0.15;
