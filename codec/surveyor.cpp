@@ -1,8 +1,11 @@
 #include "codec/surveyor.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "codec/digest.h"
+#include "codec/prefetch.h"
 #include "core/error.h"
 #include "core/parallel.h"
 
@@ -28,6 +31,20 @@ size_t framesInStep(size_t pictureBytes) {
   return std::clamp<size_t>(frames, 1, kMostFrames) * (threadCount() > 4 ? 2 : 1);
 }
 
+// The first of the run's tiles that have a bit, and those that can be streamed with it. It clears their bits.
+TileRun takeStretch(TileRun run, uint32_t& bits) {
+  const int first = std::countr_zero(bits);
+  const int count = std::min(std::countr_one(bits >> first), kStreamedTiles);
+  bits &= ~(((1U << count) - 1) << first);
+  return {run.first + first, count};
+}
+
+size_t rowBytesOf(const Geometry& geometry, TileRun run) {
+  const Tile first = geometry.tile(run.first);
+  const PlaneGeometry& plane = geometry.plane[first.plane];
+  return static_cast<size_t>(std::min(run.count * kTileSide, plane.width - first.x)) * plane.layout.wordBytes;
+}
+
 }  // namespace
 
 Surveyor::Surveyor(const EncoderSettings& settings)
@@ -35,6 +52,7 @@ Surveyor::Surveyor(const EncoderSettings& settings)
       scanner_(tileScanner(settings.plain)),
       longRuns_(tileRuns(geometry_, kLongRun)),
       shortRuns_(tileRuns(geometry_, kShortRun)),
+      streamedRuns_(tileRuns(geometry_, kStreamedTiles)),
       kept_(settings.format),
       latest_(geometry_.tiles),
       frameSurveys_(framesInStep(geometry_.bytes)),
@@ -80,20 +98,24 @@ uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
       if (std::ranges::none_of(*regions, inside)) suspects &= ~(1U << i);
     }
   }
-  const size_t words = std::min(run.count * kTileSide, plane.width - first.x);
   return scanner_.differences(rowsOf(geometry_, first, frames_[index].picture),
-                              rowsOf(geometry_, first, pictureBefore(index)), first.height,
-                              words * plane.layout.wordBytes, size_t{kTileSide} * plane.layout.wordBytes, suspects);
+                              rowsOf(geometry_, first, pictureBefore(index)), first.height, rowBytesOf(geometry_, run),
+                              size_t{kTileSide} * plane.layout.wordBytes, suspects);
 }
 
 void Surveyor::surveyRun(size_t index, TileRun run, const Visitor& visit) {
   const uint32_t changed = changedTiles(index, run);
+  uint32_t unfetched = changed;
   const PictureView& picture = frames_[index].picture;
   for (int t = run.first; t < run.first + run.count; ++t) {
     TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
     survey.changed = (changed >> (t - run.first) & 1) != 0;
     if (!survey.changed) continue;
     const Tile tile = geometry_.tile(t);
+    if ((unfetched >> (t - run.first) & 1) != 0) {
+      const auto rows = rowsOf(geometry_, tile, picture);
+      prefetchRows(rows.first, rows.stride, rowBytesOf(geometry_, takeStretch(run, unfetched)), tile.height);
+    }
     survey.digest = tileDigest(geometry_, tile, picture);
     survey.spread =
         scanner_.spread(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
@@ -130,13 +152,20 @@ void Surveyor::sumUp(size_t index) {
   }
 }
 
+void Surveyor::keepRun(TileRun run) {
+  uint32_t lacking = 0;
+  for (int i = 0; i < run.count; ++i) lacking |= std::exchange(latest_[run.first + i].changed, false) ? 1U << i : 0;
+  while (lacking != 0) {
+    const TileRun stretch = takeStretch(run, lacking);
+    const Tile first = geometry_.tile(stretch.first);
+    const auto from = rowsOf(geometry_, first, frames_.back().picture);
+    const auto to = rowsOf(geometry_, first, kept_.mutableView());
+    streamRows(to.first, to.stride, from.first, from.stride, rowBytesOf(geometry_, stretch), first.height);
+  }
+}
+
 void Surveyor::finish() {
-  parallelFor(shortRuns_.size(), [&](size_t run) {
-    for (int t = shortRuns_[run].first; t < shortRuns_[run].first + shortRuns_[run].count; ++t) {
-      if (latest_[t].changed) copyTile(geometry_, geometry_.tile(t), frames_.back().picture, kept_.mutableView());
-      latest_[t].changed = false;
-    }
-  });
+  parallelFor(streamedRuns_.size(), [&](size_t run) { keepRun(streamedRuns_[run]); });
   started_ = true;
 }
 

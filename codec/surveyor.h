@@ -37,11 +37,13 @@ class Surveyor {
   void surveyRun(size_t index, TileRun run, const Visitor& visit);
   void carryOver(TileRun run);
   void sumUp(size_t index);
+  void keepRun(TileRun run);
 
   Geometry geometry_;
   TileScanner scanner_;
   std::vector<TileRun> longRuns_;
   std::vector<TileRun> shortRuns_;
+  std::vector<TileRun> streamedRuns_;
   Picture kept_;
   bool started_ = false;
   std::span<const InputFrame> frames_;

@@ -1,7 +1,5 @@
 #include "codec/tiles.h"
 
-#include <cstring>
-
 namespace rdv {
 
 Geometry Geometry::of(const PictureFormat& format) {
@@ -19,13 +17,6 @@ Geometry Geometry::of(const PictureFormat& format) {
     geometry.tiles += geometry.plane[p].tiles();
   }
   return geometry;
-}
-
-void copyTile(const Geometry& geometry, const Tile& tile, const PictureView& from, const MutablePictureView& to) {
-  const auto source = rowsOf(geometry, tile, from);
-  const auto target = rowsOf(geometry, tile, to);
-  const size_t bytes = static_cast<size_t>(tile.width) * geometry.plane[tile.plane].layout.wordBytes;
-  for (int y = 0; y < tile.height; ++y) std::memcpy(target.row(y), source.row(y), bytes);
 }
 
 }  // namespace rdv

@@ -76,6 +76,4 @@ TileRows<Byte> rowsOf(const Geometry& geometry, const Tile& tile, const BasicPic
       picture.stride[tile.plane]};
 }
 
-void copyTile(const Geometry& geometry, const Tile& tile, const PictureView& from, const MutablePictureView& to);
-
 }  // namespace rdv

@@ -137,10 +137,11 @@ struct PlaneSize {
     return {plane.width, plane.height, plane.tilesX, plane.tiles()};
   }
 
-  [[nodiscard]] constexpr Area tile(int index) const {
+  // That tile and the next ones of its strip, `count` at most.
+  [[nodiscard]] constexpr Area tile(int index, int count = 1) const {
     const int x = index % tilesX * kTileSide;
     const int y = index / tilesX * kTileSide;
-    return {x, y, lesser(kTileSide, width - x), lesser(kTileSide, height - y)};
+    return {x, y, lesser(count * kTileSide, width - x), lesser(kTileSide, height - y)};
   }
   [[nodiscard]] constexpr int tileAt(int x, int y) const { return y / kTileSide * tilesX + x / kTileSide; }
   [[nodiscard]] constexpr bool holds(const Area& area, int dx, int dy) const {

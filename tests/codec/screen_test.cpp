@@ -4,6 +4,7 @@
 #include <random>
 
 #include "codec/screen/header.h"
+#include "core/parallel.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
@@ -72,6 +73,23 @@ TEST(Screen, AnEarlierStateComesBackFromASlot) {
   const Packets packets = encodeAll(screenTuned(), clip);
   EXPECT_LT(packets[3].data.size(), 64U);
   EXPECT_TRUE(decodesTo(screenTuned(), packets, clip));
+}
+
+// Neighbouring tiles are copied together, and these sizes cut such a run short in every way.
+TEST(Screen, WidePicturesScrollAndComeBackFromCallToCall) {
+  const Backend backend = screenTuned();
+  for (const char* layout : {"bgr0", "yuv420p10le"}) {
+    for (const int width : {513, 1024, 1100}) {
+      Clip clip = makeClip({width, 449, layoutNamed(layout)}, {kScrollDown, kScrollSideways, kFill, kNoise}, 3);
+      copyPixels(clip.format, clip.frames[3].view(), clip.addFrame());
+      ThreadArena(1).run([&] {
+        const Packets packets = encodeAll(*backend.encoder(clip.format), inputsOf(clip), 1);
+        EXPECT_EQ(packets, encodeAll(backend, clip)) << layout << width;
+        EXPECT_LT(packets.back().data.size(), packets[0].data.size() / 10) << layout << width;
+        EXPECT_TRUE(decodesTo(backend, packets, clip)) << layout << width;
+      });
+    }
+  }
 }
 
 TEST(Screen, NoiseStaysWithinAPercentOfItsRawSize) {

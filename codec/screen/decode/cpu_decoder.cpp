@@ -2,9 +2,11 @@
 #include <numeric>
 
 #include "codec/digest.h"
+#include "codec/prefetch.h"
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/screen.h"
+#include "codec/tile_runs.h"
 
 namespace rdv::screen {
 namespace {
@@ -114,7 +116,8 @@ class CpuDecoder final : public Decoder {
       if (sheet.changed[tile] != 0 || sheet.touched[tile] != 0 || plane.store.isStale(tile)) busy_.push_back(tile);
       if (sheet.links.waits(tile)) waiting_.push_back(tile);
     }
-    crew_.forEach(busy_.size(), [&](size_t i) { paintTile(task, sheet, busy_[i]); });
+    joinRuns(task, sheet);
+    crew_.forEach(runs_.size(), [&](size_t i) { paintRun(task, sheet, runs_[i]); });
     crew_.forEach(1 + waiting_.size(), [&](size_t i) {
       if (i == 0) return teachFollowers(plane);
       const int tile = waiting_[i - 1];
@@ -122,6 +125,34 @@ class CpuDecoder final : public Decoder {
       hashTile(task, tile);
     });
     plane.store.finishFrame(task.keptSlot);
+  }
+
+  // Neighbours with one base, as in a scrolled page, get it in long rows, while that leaves all threads enough jobs.
+  void joinRuns(const PlaneTask& task, const Sheet& sheet) {
+    constexpr size_t kRunsPerThread = 8;
+    const auto longest =
+        static_cast<int>(std::min<size_t>(busy_.size() / (kRunsPerThread * crew_.size()), kStreamedTiles));
+    const auto extends = [&](TileRun run, int tile) {
+      if (run.count >= longest || tile != run.first + run.count || tile % task.rules.size.tilesX == 0) return false;
+      const TileMap& map = sheet.maps[tile];
+      const TileMap& left = sheet.maps[tile - 1];
+      return map.kind == TileKind::kUniform && left.kind == TileKind::kUniform && map.bases[0] == left.bases[0];
+    };
+    runs_.clear();
+    for (const int tile : busy_) {
+      if (!runs_.empty() && extends(runs_.back(), tile)) {
+        ++runs_.back().count;
+      } else {
+        runs_.push_back({tile, 1});
+      }
+    }
+  }
+
+  void paintRun(const PlaneTask& task, Sheet& sheet, TileRun run) {
+    if (const TileMap& map = sheet.maps[run.first]; map.kind != TileKind::kUnchanged) {
+      paintBases(planes_[task.plane].store, task.rules.size.tile(run.first, run.count), map);
+    }
+    for (int tile = run.first; tile < run.first + run.count; ++tile) paintTile(task, sheet, tile);
   }
 
   void teachFollowers(Plane& plane) const {
@@ -132,6 +163,7 @@ class CpuDecoder final : public Decoder {
     }
   }
 
+  // All but its bases.
   void paintTile(const PlaneTask& task, Sheet& sheet, int tile) {
     Plane& plane = planes_[task.plane];
     const TileMap& map = sheet.maps[tile];
@@ -140,12 +172,9 @@ class CpuDecoder final : public Decoder {
     if (map.kind == TileKind::kUnchanged) {
       plane.store.bringOver(tile);
       if (!touched) return;
-    } else {
-      paintBases(plane.store, area, map);
-      if (map.hasDetail()) {
-        paintWords(plane.store, task.rules.channels, area, map, touched ? &sheet.covered[tile] : nullptr,
-                   sheet.symbols().details[tile], plane.followers.data(), plane.lessons[tile]);
-      }
+    } else if (map.hasDetail()) {
+      paintWords(plane.store, task.rules.channels, area, map, touched ? &sheet.covered[tile] : nullptr,
+                 sheet.symbols().details[tile], plane.followers.data(), plane.lessons[tile]);
     }
     plane.store.markPainted(tile);
     if (touched) paintCovered(plane.store, area, sheet.covered[tile], sheet.symbols().details[tile], false);
@@ -167,8 +196,9 @@ class CpuDecoder final : public Decoder {
   uint64_t digest_ = 0;
   std::vector<Plane> planes_;
   std::deque<SymbolStep> steps_;
-  std::vector<int> busy_;     // the tiles of a frame that need painting
-  std::vector<int> waiting_;  // those that copy from the frame itself
+  std::vector<int> busy_;      // the tiles of a frame that need painting
+  std::vector<TileRun> runs_;  // the same tiles, as jobs
+  std::vector<int> waiting_;   // those that copy from the frame itself
 };
 
 }  // namespace

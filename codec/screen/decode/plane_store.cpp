@@ -61,7 +61,7 @@ void PlaneStore::copy(const Area& area, int reference, int dx, int dy) const {
   } else if (bytes == kTileRowBytes) {
     copyRows<kTileRowBytes>(to, from, stride(), area.height);
   } else {
-    for (int y = 0; y < area.height; ++y) std::memcpy(to + y * stride(), from + y * stride(), bytes);
+    streamRows(to, stride(), from, stride(), bytes, area.height);
   }
 }
 

@@ -19,6 +19,7 @@ void paintWords(const PlaneStore& store, const Channels& channels, const Area& t
                 const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
                 std::vector<Lesson>& lessons);
 
+// With a uniform map, `tile` may span several.
 void paintBases(const PlaneStore& store, const Area& tile, const TileMap& map);
 
 }  // namespace rdv::screen

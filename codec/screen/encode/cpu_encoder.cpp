@@ -46,7 +46,7 @@ class CpuMachine final : public Machine {
       const int jobs = jobCount(stage, batch);
       // Neighbouring tiles, or contexts, share cache lines and pages, and most have nothing to do.
       const bool ofTiles = stage == Stage::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
-      const int tiles = std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, 6);
+      const int tiles = std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, kStreamedTiles);
       const int group = ofTiles ? tiles : stage == Stage::kTables ? 32 : 1;
       crew_.forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;

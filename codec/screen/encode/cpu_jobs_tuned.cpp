@@ -88,11 +88,33 @@ struct VectorTeam : SerialTeam {
   }
 };
 
+// Fetches in long rows what the first jobs of a range will read, as far as their tiles are changed and side by side.
+// Returns the job after those.
+template <Stage kStage>
+int expectStretch(const Batch& batch, int first, int end) {
+  const FramePlan& frame = batch.frames[first / batch.size.tiles];
+  const int tile = first % batch.size.tiles;
+  if (!frame.active || !frame.changed(tile)) return first + 1;
+  const int most = std::min({end - first, kStreamedTiles, batch.size.tilesX - tile % batch.size.tilesX});
+  int count = 1;
+  while (count < most && frame.changed(tile + count)) ++count;
+  const Area area = batch.size.tile(tile, count);
+  SerialTeam::expect(frame.self().at(area.x, area.y), frame.self().stride, area.width, area.height);
+  if (kStage == Stage::kNovelty && frame.rules.vectorCount > 0) {
+    expectBase(SerialTeam{}, frame, area, Base::of(frame.rules.vectors[0]));
+  }
+  return first + count;
+}
+
 template <Stage kStage>
 [[gnu::flatten]] void runJobs(const Batch& batch, int first, int end) {
   NearScratch near;
   FarScratch far;
-  for (int job = first; job < end; ++job) runJob<kStage>(VectorTeam{{&near, &far}}, batch, job);
+  constexpr bool kReadsTiles = kStage == Stage::kAnchors || kStage == Stage::kNovelty;
+  for (int job = first, fetched = first; job < end; ++job) {
+    if (kReadsTiles && job == fetched) fetched = expectStretch<kStage>(batch, job, end);
+    runJob<kStage>(VectorTeam{{&near, &far}}, batch, job);
+  }
 }
 
 template <int... kStage>

@@ -124,11 +124,20 @@ RDV_PORTABLE void scheduleFrames(const Team& team, const Batch& batch) {
   });
 }
 
+// Neighbours pool their tiles and each takes some of the rows, since a CPU copies long rows faster.
+constexpr Area shareOfTile(const PlaneSize& size, int index) {
+  const int member = index % size.tilesX % kStreamedTiles;
+  const Area pool = size.tile(index - member, kStreamedTiles);
+  const int members = divideUp(pool.width, kTileSide);
+  const int top = pool.height * member / members;
+  return {pool.x, pool.y + top, pool.width, pool.height * (member + 1) / members - top};
+}
+
 // Copies one tile's share of the references that lie in the batch's frames. Slots go first, since one may take the
 // picture that is now kept as the previous.
 template <class Team>
 RDV_PORTABLE void keepTile(const Team& team, const Batch& batch, int index) {
-  const Area tile = batch.size.tile(index);
+  const Area part = shareOfTile(batch.size, index);
   // The table is taken as rows of a tile's width.
   const int share = divideUp(batch.indexEntries() / kTileSide, batch.size.tiles);
   const int first = lesser(share * index * kTileSide, batch.indexEntries());
@@ -139,8 +148,8 @@ RDV_PORTABLE void keepTile(const Team& team, const Batch& batch, int index) {
     if (from.index == to.index) continue;
     team.copyWords(to.index + first, kTileSide, from.index + first, kTileSide, kTileSide, rows);
     if (reference == kPreviousFrame && !batch.keepsPrevious) continue;
-    team.copyWords(const_cast<uint32_t*>(to.at(tile.x, tile.y)), to.stride, from.at(tile.x, tile.y), from.stride,
-                   tile.width, tile.height);
+    team.copyWords(const_cast<uint32_t*>(to.at(part.x, part.y)), to.stride, from.at(part.x, part.y), from.stride,
+                   part.width, part.height);
   }
   if (index == 0) team.once([&] { *batch.schedule = batch.totals->schedule; });
 }

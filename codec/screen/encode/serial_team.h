@@ -68,6 +68,8 @@ struct SerialTeam {
   }
 
 #ifndef __CUDACC__  // a lane of a GPU uses only the members above
+  static constexpr ptrdiff_t kWordBytes = sizeof(uint32_t);
+
   // Over at most a block. A sum above `limit` may be cut short.
   template <class Term>
   static uint32_t sumArea(int width, int height, uint32_t limit, const Term& term) {
@@ -91,6 +93,10 @@ struct SerialTeam {
   }
   static void copyWords(uint32_t* to, ptrdiff_t toStride, const uint32_t* from, ptrdiff_t fromStride, int width,
                         int height) {
+    if (width > kTileSide) {
+      return streamRows(reinterpret_cast<uint8_t*>(to), toStride * kWordBytes, reinterpret_cast<const uint8_t*>(from),
+                        fromStride * kWordBytes, width * kWordBytes, height);
+    }
     for (int y = 0; y < height; ++y) {
       if (width == kBlockSide) {
         std::memcpy(to + y * toStride, from + y * fromStride, sizeof(uint32_t) * kBlockSide);
@@ -102,9 +108,7 @@ struct SerialTeam {
   // These words are about to be read. A CPU's own prefetching does not follow short rows, and frames outgrow its
   // caches.
   static void expect(const uint32_t* words, ptrdiff_t stride, int width, int height) {
-    for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; x += kBlockSide) prefetch(words + y * stride + x);
-    }
+    prefetchRows(reinterpret_cast<const uint8_t*>(words), stride * kWordBytes, width * kWordBytes, height);
   }
   [[nodiscard]] Growth grow(const GrowthQuery& query) const { return growByRows(*this, query); }
   static void sort(uint64_t* keys, int count) { std::sort(keys, keys + count); }
