@@ -7,3 +7,5 @@ set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(rdvbench flags.cpp rdvbench.cpp)
 target_link_libraries(rdvbench PRIVATE rdv_bench rdv_cli rdv_nvcomp)
+# nvCOMP often lies outside the loader's folders, and an installed rdvbench must still find it.
+set_target_properties(rdvbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ${RDV_HAVE_NVCOMP})
