@@ -179,8 +179,8 @@ class Writer::State {
   void emit(ChunkType type, Bytes data = {}) {
     const bool fits = fields_.bytes().size() + data.size() <= maxBodyBytes(type, pictureBytes_);
     if (fits) {
-      const uint32_t check = data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_)
-                                                        : sendChunk(type, data);
+      const uint32_t check =
+          data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_) : sendChunk(type, data);
       if (isVideo(type)) link_ = check;
       running_ = container::runningCheck(running_, check);
     }
