@@ -65,7 +65,7 @@ uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int h
       bool same = false;
       if (x + tileBytes <= rowBytes) {
         auto bits = hn::Zero(d);
-        for (size_t i = 0; i < tileBytes; i += kCacheLine) prefetch(p + a.stride + i);
+        prefetchRows(p + a.stride, 0, tileBytes, 1);
         for (size_t i = 0; i < tileBytes; i += hn::Lanes(d)) {
           bits = hn::Or(bits, hn::Xor(hn::LoadU(d, p + i), hn::LoadU(d, q + i)));
         }
