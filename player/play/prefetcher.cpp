@@ -17,8 +17,9 @@ constexpr int kKeptGoingBack = 512;
 
 // The focus is looked at again after each batch.
 constexpr size_t kBatchPictures = 64;
-constexpr size_t kCpuBatchBytes = size_t{1} << 20;
-constexpr size_t kGpuBatchBytes = size_t{32} << 20;
+constexpr size_t kBatchBytes = size_t{1} << 20;
+// A GPU reads the symbols of a `screen` batch side by side. Other codecs only lose time by copying and pinning more.
+constexpr size_t kGpuScreenBatchBytes = size_t{32} << 20;
 constexpr size_t kGpuPictureBytes = size_t{256} << 20;
 
 }  // namespace
@@ -105,8 +106,7 @@ std::optional<StoredFrame> Prefetcher::nextPicture() {
 
 void Prefetcher::readAndDecode(const Plan& plan) {
   batch_.clear();
-  const size_t mostBytes = device_ ? kGpuBatchBytes : kCpuBatchBytes;
-  for (int64_t last = -1; last < plan.decodeTo && batch_.entries.size() < kBatchPictures && batch_.bytes < mostBytes;) {
+  for (int64_t last = -1;;) {
     const std::optional<StoredFrame> frame = nextPicture();
     if (last < plan.missing && (!frame || frame->number > plan.missing)) {
       throw Error(Fault::kDamaged, "the file has changed while it played").atFrame(plan.missing);
@@ -119,14 +119,22 @@ void Prefetcher::readAndDecode(const Plan& plan) {
       codec_ = reader_.codec();
     }
     const Nanoseconds start = toNanoseconds(frame->time.pts, video_->timeBase) - catalog_.origin();
-    batch_.add({.number = frame->number, .video = video_, .start = start, .wallClock = frame->wallClock},
-               frame->packet);
+    const Frame header{.number = frame->number, .video = video_, .start = start, .wallClock = frame->wallClock};
     last = frame->number;
+    const size_t mostBytes = device_ && codec_ == CodecId::kScreen ? kGpuScreenBatchBytes : kBatchBytes;
+    if (last >= plan.decodeTo || batch_.entries.size() + 1 == kBatchPictures ||
+        batch_.bytes + frame->packet.data.size() >= mostBytes) {
+      // The reader holds the last packet until its next call, so a large one is never copied.
+      batch_.add(header, {});
+      decodeBatch(plan, frame->packet);
+      return;
+    }
+    batch_.add(header, frame->packet);
   }
   decodeBatch(plan);
 }
 
-void Prefetcher::decodeBatch(const Plan& plan) {
+void Prefetcher::decodeBatch(const Plan& plan, const std::optional<Packet>& last) {
   if (batch_.entries.empty()) return;
   if (!decoder_) {
     const PictureFormat& format = video_->format;
@@ -135,7 +143,8 @@ void Prefetcher::decodeBatch(const Plan& plan) {
                     {format, device_ ? Delivery::kDevice : Delivery::kHost, resources_.maxMemory, resources_.plain,
                      std::clamp<size_t>(kGpuPictureBytes / format.bytes(), 2, size_t{2} * kMostAhead)});
   }
-  const std::vector<Packet> packets = batch_.packets();
+  std::vector<Packet> packets = batch_.packets();
+  if (last) packets.back() = *last;
   size_t done = 0;
   try {
     decoder_->decode(packets, [&](size_t index, const PictureView& picture) {

@@ -37,7 +37,8 @@ class Prefetcher {
   bool advance();
   void readAndDecode(const Plan& plan);
   std::optional<StoredFrame> nextPicture();
-  void decodeBatch(const Plan& plan);
+  // `last`, if given, stands for the packet of the batch's last entry.
+  void decodeBatch(const Plan& plan, const std::optional<Packet>& last = {});
   void keep(const Frame& frame, const PictureView& picture, const Plan& plan);
 
   Reader reader_;

@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <mutex>
 
+#include "core/parallel.h"
 #include "pipeline/errors.h"
 #include "pipeline/output_file.h"
 
@@ -30,6 +32,17 @@ Descriptor copyFor(const Descriptor& input) {
 
 Reel::Reel(Descriptor input)
     : input_(std::move(input)), copy_(copyFor(input_)), file_(copy_ ? copy_.get() : input_.get()) {}
+
+size_t Reel::read(uint64_t offset, std::span<uint8_t> into) {
+  std::mutex mutex;
+  size_t whole = into.size();  // up to the first gap: the file may grow while the pieces are read
+  inPieces(into.size(), into.size(), [&](size_t first, size_t end) {
+    const size_t reached = first + file_.read(offset + first, into.subspan(first, end - first));
+    const std::lock_guard lock(mutex);
+    if (reached < end) whole = std::min(whole, reached);
+  });
+  return whole;
+}
 
 bool Reel::fetch(std::chrono::milliseconds patience) {
   pollfd state{.fd = input_.get(), .events = POLLIN};

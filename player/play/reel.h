@@ -16,8 +16,8 @@ class Reel final : public ByteSource {
  public:
   explicit Reel(Descriptor input);
 
-  // Never waits.
-  size_t read(uint64_t offset, std::span<uint8_t> into) override { return file_.read(offset, into); }
+  // Never waits for more bytes. Several threads share a large read.
+  size_t read(uint64_t offset, std::span<uint8_t> into) override;
   [[nodiscard]] std::optional<uint64_t> size() const override { return file_.size(); }
 
   // The rest is for one thread.

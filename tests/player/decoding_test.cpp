@@ -62,6 +62,14 @@ TEST_F(Decoding, SeeksAndStepsGiveTheSourceWithEveryCodecAndLittleMemory) {
   }
 }
 
+TEST_F(Decoding, PacketsThatFillABatchAloneOrInPairsGiveTheSource) {
+  for (const int height : {300, 600}) {
+    clip = noiseClip({640, height, layoutNamed("bgra")}, 7, 1);
+    Deck deck(descriptorOf(fileOf(clip.format, CodecId::kDiffIndex, packetsOf(clip, CodecId::kDiffIndex, 20))));
+    for (const int64_t frame : {6, 0, 3}) seekAndExpect(deck, frame, frame);
+  }
+}
+
 TEST_F(Decoding, StepsBackNeedNoDecodingEvenOverAKeyFrame) {
   Deck deck(descriptorOf(bytes));
   seekAndExpect(deck, 41, 41);
