@@ -9,28 +9,31 @@
 namespace rdv::container {
 namespace {
 
-// The oldest version that can read what this build writes.
-constexpr uint64_t kVersionNeeded = 1;
-
 constexpr unsigned kHasPts = 1;
 constexpr unsigned kHasDts = 2;
 constexpr unsigned kIsKey = 4;
 constexpr unsigned kIsDiscarded = 8;
 constexpr unsigned kHasSideData = 16;
 
+// The oldest format version that can read a file with these tracks.
+uint64_t versionNeeded(const std::vector<Track>& tracks) {
+  const auto isFurther = [](const Track& track) { return track.kind > TrackKind::kSubtitle; };
+  return std::ranges::any_of(tracks, isFurther) ? kVersionOfFurtherTracks : 1;
+}
+
 }  // namespace
 
-void checkVersion(FieldReader& in) {
+uint64_t checkVersion(FieldReader& in) {
   const uint64_t version = in.number();
   require(version > 0, "there is no format version 0");
-  if (version <= kFormatVersion) return;
+  if (version <= kFormatVersion) return version;
   throw Error(Fault::kFailed,
               fmt::format("needs a newer rdv: the file has format version {}, and this one reads up to {}", version,
                           kFormatVersion));
 }
 
 void putHead(FieldWriter& out, const Metadata& metadata) {
-  out.number(kVersionNeeded);
+  out.number(versionNeeded(metadata.tracks));
   putTags(out, metadata.tags);
   putTags(out, metadata.videoTags);
   out.number(metadata.tracks.size());
@@ -58,7 +61,7 @@ std::optional<int64_t> Sync::wallClockAt(int64_t ticks, Rational timeBase) const
 }
 
 void putSync(FieldWriter& out, const Sync& sync) {
-  out.number(kVersionNeeded);
+  out.number(versionNeeded(sync.tracks));
   out.number(sync.frame);
   out.signedNumber(sync.pts);
   out.fixed(sync.link, sizeof sync.link);
@@ -75,7 +78,7 @@ void putSync(FieldWriter& out, const Sync& sync) {
 
 Sync parseSync(Bytes body) {
   FieldReader in(body);
-  checkVersion(in);
+  const uint64_t version = checkVersion(in);
   Sync sync{.frame = in.upTo(kMaxCount), .pts = in.signedNumber()};
   sync.link = static_cast<uint32_t>(in.fixed(sizeof sync.link));
   if (in.upTo(true)) sync.wallClock = in.signedNumber();
@@ -83,7 +86,7 @@ Sync parseSync(Bytes body) {
   sync.video = getVideo(in);
   sync.tracks.resize(in.count(kMaxTracks));
   for (Track& track : sync.tracks) {
-    track = getTrack(in);
+    track = getTrack(in, version);
     sync.trackBases.push_back(in.signedNumber());
   }
   in.expectEnd();
@@ -91,19 +94,13 @@ Sync parseSync(Bytes body) {
 }
 
 void putTrackFields(FieldWriter& out, const TrackPacket& packet, int64_t base) {
-  require(packet.sideData.size() <= kMaxListItems, "a list is too long");
   out.number(packet.track);
   out.number((packet.pts ? kHasPts : 0) | (packet.dts ? kHasDts : 0) | (packet.key ? kIsKey : 0) |
              (packet.discard ? kIsDiscarded : 0) | (packet.sideData.empty() ? 0 : kHasSideData));
   if (packet.pts) out.signedNumber(wrappingSub(*packet.pts, base));
   if (packet.dts) out.signedNumber(wrappingSub(*packet.dts, packet.pts.value_or(base)));
   out.signedNumber(packet.duration);
-  if (packet.sideData.empty()) return;
-  out.number(packet.sideData.size());
-  for (const auto& [name, bytes] : packet.sideData) {
-    out.text(name);
-    out.blob(bytes);
-  }
+  if (!packet.sideData.empty()) putSideData(out, packet.sideData);
 }
 
 TrackPacket parseTrackPacket(Bytes body, std::span<const int64_t> bases) {
@@ -117,11 +114,7 @@ TrackPacket parseTrackPacket(Bytes body, std::span<const int64_t> bases) {
   packet.duration = in.signedNumber();
   packet.key = (flags & kIsKey) != 0;
   packet.discard = (flags & kIsDiscarded) != 0;
-  if ((flags & kHasSideData) != 0) packet.sideData.resize(in.count(kMaxListItems));
-  for (auto& [name, bytes] : packet.sideData) {
-    name = in.text();
-    bytes = in.blob();
-  }
+  if ((flags & kHasSideData) != 0) packet.sideData = getSideData(in);
   const Bytes data = in.rest();
   packet.data.assign(data.begin(), data.end());
   return packet;

@@ -13,7 +13,7 @@
 namespace rdv::container {
 
 // Reads the version that a body needs, and throws Fault::kFailed if it is newer than ours.
-void checkVersion(FieldReader& in);
+uint64_t checkVersion(FieldReader& in);
 
 // The head holds tags and chapters. Of the tracks it has only their tags, and it has no wall-clock time.
 void putHead(FieldWriter& out, const Metadata& metadata);

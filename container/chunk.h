@@ -18,9 +18,17 @@ enum class ChunkType : uint8_t {
   kRepeats = 5,
   kTrack = 6,
   kClosing = 7,
+  kAttachment = 8,
+  // These are optional, so a reader of version 1 skips them.
+  kVideoProperties = 0xb1,
+  kFrameSideData = 0xb2,
+  kOmissions = 0xb3,
 };
 
 constexpr bool isOptional(ChunkType type) { return static_cast<uint8_t>(type) >= 0x80; }
+constexpr bool isKnown(ChunkType type) {
+  return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kOmissions);
+}
 // Its checksum depends on the sync or video chunk before it, so it passes only in its own place.
 constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }
 
@@ -29,6 +37,8 @@ inline constexpr std::array<uint8_t, 8> kSignature{0x89, 'R', 'D', 'V', '\r', '\
 inline constexpr std::array<uint8_t, 7> kMarker{'r', 'd', 'v', 0xb7, 0x5e, 0xc1, 0x9a};
 
 inline constexpr size_t kCheckBytes = 4;
+// A body that is found by reading backwards ends with its own length.
+inline constexpr size_t kTrailingLengthBytes = 4;
 
 // No chunk is shorter than this and no header longer, so a reader can wait for it without stalling a live stream.
 constexpr size_t headerWindow(ChunkType type) { return 9 + (type == ChunkType::kSync ? kMarker.size() : 0); }

@@ -65,7 +65,7 @@ bool ChunkInput::skipHarm() {
   for (; !buffered().empty(); step = 1) {
     skip(step);
     const Bytes bytes = peek(kLongestHeader);
-    if (!bytes.empty() && ChunkType{bytes[0]} <= ChunkType::kClosing && parseHeader(bytes)) return true;
+    if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
   }
   return false;
 }

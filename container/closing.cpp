@@ -5,11 +5,11 @@
 
 #include "container/chunk_input.h"
 #include "container/description.h"
+#include "container/extras.h"
 
 namespace rdv::container {
 namespace {
 
-constexpr size_t kLengthBytes = 4;
 constexpr size_t kRunningBytes = 8;
 constexpr unsigned kHasStamp = 1;
 constexpr unsigned kSourceDamaged = 2;
@@ -68,6 +68,20 @@ void getSegment(FieldReader& in, uint64_t end, Index& index) {
   }
 }
 
+// Returns the chunk of this type that ends at `end`, found by the length at the end of its body.
+std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType type) {
+  constexpr size_t kTailBytes = kTrailingLengthBytes + kCheckBytes;
+  if (end < kTailBytes) return std::nullopt;
+  input.moveTo(end - kTailBytes);
+  if (input.peek(kTailBytes).size() < kTailBytes) return std::nullopt;
+  const uint64_t chunkBytes = plainChunkBytes(fixedFrom(input.buffered().first(kTrailingLengthBytes)));
+  if (chunkBytes > end) return std::nullopt;
+  input.moveTo(end - chunkBytes);
+  const std::optional<ChunkHeader> header = parseHeader(input.peek(headerWindow(type)));
+  if (!header || header->type != type || header->chunkBytes() != chunkBytes) return std::nullopt;
+  return input.peekChunk(0, 0);
+}
+
 }  // namespace
 
 void putClosing(FieldWriter& out, const Closing& closing) {
@@ -78,7 +92,7 @@ void putClosing(FieldWriter& out, const Closing& closing) {
   out.number(closing.index.trackPackets.size());
   for (const int64_t packets : closing.index.trackPackets) out.number(packets);
   putOrigin(out, closing.index.origin);
-  out.fixed(out.bytes().size() + kLengthBytes, kLengthBytes);
+  out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
 }
 
 Closing parseClosing(Bytes body) {
@@ -91,30 +105,27 @@ Closing parseClosing(Bytes body) {
   index.trackPackets.resize(in.count(kMaxTracks));
   for (int64_t& packets : index.trackPackets) packets = in.upTo(kMaxCount);
   index.origin = getOrigin(in);
-  require(in.fixed(kLengthBytes) == body.size(), "the closing chunk gives a wrong length");
+  require(in.fixed(kTrailingLengthBytes) == body.size(), "the closing chunk gives a wrong length");
   in.expectEnd();
   return closing;
 }
 
 std::optional<Index> findIndex(ByteSource& source) {
-  constexpr size_t kTailBytes = kLengthBytes + kCheckBytes;
-  const uint64_t size = source.size().value_or(0);
-  if (size < kTailBytes) return std::nullopt;
   ChunkInput input(source);
-  input.moveTo(size - kTailBytes);
-  if (input.peek(kTailBytes).size() < kTailBytes) return std::nullopt;
-  const uint64_t chunkBytes = plainChunkBytes(fixedFrom(input.buffered().first(kLengthBytes)));
-  if (chunkBytes > size) return std::nullopt;
-  input.moveTo(size - chunkBytes);
+  std::optional<Index> index;
   try {
-    const Chunk chunk = input.peekChunk(0, 0);
-    if (chunk.header.type != ChunkType::kClosing || chunk.header.chunkBytes() != chunkBytes) return std::nullopt;
-    Closing closing = parseClosing(chunk.body);
-    if (closing.offset == chunk.offset) return std::move(closing.index);
+    const std::optional<Chunk> chunk = chunkEndingAt(input, source.size().value_or(0), ChunkType::kClosing);
+    if (!chunk) return std::nullopt;
+    Closing closing = parseClosing(chunk->body);
+    if (closing.offset != chunk->offset) return std::nullopt;
+    index = std::move(closing.index);
+    if (const std::optional<Chunk> omissions = chunkEndingAt(input, closing.offset, ChunkType::kOmissions)) {
+      index->origin.leftOut = parseOmissions(omissions->body);
+    }
   } catch (const Error& error) {
     if (error.fault() == Fault::kFailed) throw;
   }
-  return std::nullopt;
+  return index;
 }
 
 void addKey(Index& index, const Sync& sync, uint64_t offset) {

@@ -85,6 +85,24 @@ Tags getTags(FieldReader& in) {
   return tags;
 }
 
+void putSideData(FieldWriter& out, const SideData& sideData) {
+  require(sideData.size() <= kMaxListItems, "a list is too long");
+  out.number(sideData.size());
+  for (const auto& [name, bytes] : sideData) {
+    out.text(name);
+    out.blob(bytes);
+  }
+}
+
+SideData getSideData(FieldReader& in) {
+  SideData sideData(in.count(kMaxListItems));
+  for (auto& [name, bytes] : sideData) {
+    name = in.text();
+    bytes = in.blob();
+  }
+  return sideData;
+}
+
 void putCodec(FieldWriter& out, CodecId codec) { putEnum(out, codec); }
 
 CodecId getCodec(FieldReader& in) { return CodecId{in.upTo(kByte)}; }
@@ -124,13 +142,13 @@ void putTrack(FieldWriter& out, const Track& track) {
   putEnum(out, track.kind);
   out.text(track.codec);
   putRational(out, track.timeBase);
-  out.blob(track.setup);
+  out.blob(track.kind == TrackKind::kAttachment ? Bytes() : Bytes(track.setup));
   putTags(out, track.parameters);
 }
 
-Track getTrack(FieldReader& in) {
+Track getTrack(FieldReader& in, uint64_t version) {
   Track track;
-  track.kind = in.upTo(TrackKind::kSubtitle);
+  track.kind = in.upTo(version < kVersionOfFurtherTracks ? TrackKind::kSubtitle : TrackKind{kByte});
   require(track.kind >= TrackKind::kAudio, "a track is of no known kind");
   track.codec = in.text();
   track.timeBase = getTimeBase(in);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/packet.h"
@@ -10,7 +11,7 @@
 namespace rdv {
 
 // The newest version of the file format that this build reads.
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;
 
 // A place where decoding can start.
 struct KeyPoint {
@@ -44,6 +45,8 @@ struct SourceStamp {
 struct Origin {
   std::optional<SourceStamp> stamp;  // only where the recording holds the whole of one file
   bool damaged = false;
+  std::vector<std::string> leftOut;         // the parts of the source that the user agreed to lose
+  std::vector<UnknownChunk> unknownChunks;  // that follow the last frame; only reading to the end finds them
 
   bool operator==(const Origin&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "container/closing.h"
+#include "container/extras.h"
 
 namespace rdv::container {
 namespace {
@@ -15,13 +16,6 @@ Packet getPicture(FieldReader& in, FrameKind kind, uint64_t pictureBytes) {
   const Packet packet{kind, in.fixed(sizeof packet.digest), in.rest()};
   require(packet.data.size() <= maxPacketBytes(pictureBytes), "a frame is larger than its picture can need");
   return packet;
-}
-
-void acceptUnknown(const Chunk& chunk) {
-  if (isOptional(chunk.header.type)) return;
-  FieldReader in(chunk.body);
-  checkVersion(in);
-  throw Error(Fault::kDamaged, "a chunk is of no known type");
 }
 
 }  // namespace
@@ -51,6 +45,19 @@ void Parser::accept(const Chunk& chunk) {
     case ChunkType::kClosing:
       acceptClosing(chunk);
       break;
+    case ChunkType::kAttachment:
+      acceptAttachment(chunk);
+      break;
+    case ChunkType::kVideoProperties:
+      require(!sync_, kOutOfPlace);
+      parseVideoProperties(chunk.body, metadata_);
+      break;
+    case ChunkType::kFrameSideData:
+      acceptFrameSideData(chunk);
+      break;
+    case ChunkType::kOmissions:
+      leftOut_ = parseOmissions(chunk.body);
+      break;
     default:
       acceptUnknown(chunk);
   }
@@ -72,7 +79,11 @@ void Parser::acceptSync(const Chunk& chunk) {
     require(!unbroken_ || sync.tracks.size() == metadata_.tracks.size(), "the tracks change within the file");
     std::vector<Track> tagged = std::exchange(metadata_.tracks, sync.tracks);
     tagged.resize(sync.tracks.size());
-    for (size_t i = 0; i < tagged.size(); ++i) metadata_.tracks[i].tags = std::move(tagged[i].tags);
+    for (size_t i = 0; i < tagged.size(); ++i) {
+      Track& track = metadata_.tracks[i];
+      track.tags = std::move(tagged[i].tags);
+      if (track.kind == TrackKind::kAttachment) track.setup = std::move(tagged[i].setup);
+    }
     metadata_.wallClock = sync.wallClock;
     index_.trackPackets.resize(sync.tracks.size());
   }
@@ -132,10 +143,38 @@ void Parser::acceptClosing(const Chunk& chunk) {
     require(closing.running == running_ && closing.offset == chunk.offset, kOutOfPlace);
     require(closing.index == index_, "the index does not match the frames");
   }
-  index_.origin = origin;
+  index_.origin = {origin.stamp, origin.damaged, leftOut_, std::exchange(extras_.unknownChunks, {})};
   nextFrame_ = closing.index.frames;
   gapBytes_.reset();
   closed_ = true;
+}
+
+void Parser::acceptAttachment(const Chunk& chunk) {
+  const AttachmentPiece piece = parseAttachment(chunk.body);
+  require(!sync_ && piece.track < metadata_.tracks.size(), kOutOfPlace);
+  std::vector<uint8_t>& file = metadata_.tracks[piece.track].setup;
+  file.insert(file.end(), piece.data.begin(), piece.data.end());
+}
+
+void Parser::acceptFrameSideData(const Chunk& chunk) { setSideData(parseFrameSideData(chunk.body).sideData); }
+
+void Parser::restateSideData(const Chunk& chunk) {
+  FrameSideData frame = parseFrameSideData(chunk.body);
+  if (frame.restated) setSideData(std::move(frame.sideData));
+}
+
+void Parser::setSideData(SideData sideData) {
+  extras_.sideData = sideData.empty() ? nullptr : std::make_shared<SideData>(std::move(sideData));
+}
+
+void Parser::acceptUnknown(const Chunk& chunk) {
+  if (!isOptional(chunk.header.type)) {
+    FieldReader in(chunk.body);
+    checkVersion(in);
+    throw Error(Fault::kDamaged, "a chunk is of no known type");
+  }
+  (sync_ ? extras_.unknownChunks : metadata_.unknownChunks)
+      .push_back({static_cast<uint8_t>(chunk.header.type), {chunk.body.begin(), chunk.body.end()}});
 }
 
 void Parser::checkFrameNumber(int64_t frame) const {
@@ -151,13 +190,18 @@ std::optional<Record> Parser::take() {
   if (trackPacket_) return *std::exchange(trackPacket_, std::nullopt);
   if (taken_ == times_.size()) return std::nullopt;
   const FrameTime time = times_[taken_];
-  return StoredFrame{nextFrame_++, time, packetAt(taken_++), sync_->wallClockAt(time.pts, sync_->video.timeBase),
-                     syncOffset_};
+  return StoredFrame{.number = nextFrame_++,
+                     .time = time,
+                     .packet = packetAt(taken_++),
+                     .wallClock = sync_->wallClockAt(time.pts, sync_->video.timeBase),
+                     .keyOffset = syncOffset_,
+                     .extras = {extras_.sideData, std::exchange(extras_.unknownChunks, {})}};
 }
 
 void Parser::noteGap(uint64_t bytes) {
   unbroken_ = false;
   gapBytes_ = gapBytes_.value_or(0) + bytes;
+  extras_.sideData.reset();  // the gap may have held a change
   // A gap that could hide a copy of the key frame could be followed by that copy's chunks, which would link too.
   if (expected_ == Expected::kKey || *gapBytes_ >= keyBytes_) expected_ = Expected::kNone;
 }
@@ -171,6 +215,7 @@ void Parser::restartAt(int64_t frame) {
   nextFrame_ = frame;
   taken_ = times_.size();
   trackPacket_.reset();
+  extras_ = {};
 }
 
 }  // namespace rdv::container

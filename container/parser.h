@@ -25,6 +25,8 @@ class Parser {
   void noteGap(uint64_t bytes);
   // Says that the sync chunk of this frame comes next.
   void restartAt(int64_t frame);
+  // Gives the side data of a key frame that was reached by seeking, from the chunk that follows that frame.
+  void restateSideData(const Chunk& chunk);
 
   // What the next chunk is checked against.
   [[nodiscard]] uint64_t pictureBytes() const { return pictureBytes_; }
@@ -49,6 +51,10 @@ class Parser {
   void acceptLinked(const Chunk& chunk);
   void acceptTrack(const Chunk& chunk);
   void acceptClosing(const Chunk& chunk);
+  void acceptAttachment(const Chunk& chunk);
+  void acceptFrameSideData(const Chunk& chunk);
+  void acceptUnknown(const Chunk& chunk);
+  void setSideData(SideData sideData);
   void checkFrameNumber(int64_t frame) const;
   void beginFrames(const Chunk& chunk, const Packet& last);
   [[nodiscard]] Packet packetAt(size_t position) const;
@@ -79,6 +85,8 @@ class Parser {
   uint64_t repeatDigest_ = 0;
   Packet last_;
   std::optional<TrackPacket> trackPacket_;
+  FrameExtras extras_;  // of the next frame
+  std::vector<std::string> leftOut_;
 };
 
 }  // namespace rdv::container

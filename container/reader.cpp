@@ -82,6 +82,7 @@ class Reader::State {
   [[nodiscard]] CodecId codec() const { return codec_; }
   [[nodiscard]] const VideoDescription& video() const { return video_; }
   [[nodiscard]] bool seekable() const { return seekable_; }
+  [[nodiscard]] const Origin& origin() const { return parser_.index().origin; }
   [[nodiscard]] uint64_t position() const { return input_.position(); }
   [[nodiscard]] const std::vector<Loss>& losses() const { return losses_; }
 
@@ -130,8 +131,25 @@ class Reader::State {
     parser_.accept(chunk);
     input_.skip(chunk.header.chunkBytes());
     if (chunk.header.type == ChunkType::kSync) adoptDescription(*parser_.sync());
+    if (chunk.header.type == ChunkType::kKey && std::exchange(justSought_, false)) peekSideData();
     if (wasAdrift && !parser_.adrift() && !losses_.empty()) {
       losses_.back().frames = parser_.nextFrame() - losses_.back().firstFrame;
+    }
+  }
+
+  // A key frame's side data lies before its sync chunk, where a seek misses it, so a copy follows the key chunk.
+  void peekSideData() {
+    constexpr size_t kWindow = headerWindow(ChunkType::kFrameSideData);
+    const Bytes next = input_.buffered();
+    if (!next.empty() && ChunkType{next[0]} != ChunkType::kFrameSideData) return;
+    container::ChunkInput ahead(source_);  // reading on with `input_` could move the key frame's bytes
+    ahead.moveTo(input_.position());
+    const std::optional<container::ChunkHeader> header = container::parseHeader(ahead.peek(kWindow));
+    if (!header || header->type != ChunkType::kFrameSideData) return;
+    try {
+      parser_.restateSideData(ahead.peekChunk(0, 0));
+    } catch (const Error& error) {
+      if (error.fault() == Fault::kFailed) throw;  // damage is reported when reading reaches it
     }
   }
 
@@ -163,6 +181,7 @@ class Reader::State {
     input_.moveTo(key.offset);
     parser_.restartAt(key.frame);
     ended_ = false;
+    justSought_ = true;
     step();
   }
 
@@ -184,6 +203,7 @@ class Reader::State {
   bool seekable_;
   bool following_ = false;
   bool ended_ = false;
+  bool justSought_ = false;
   std::vector<Loss> losses_;
 
   CodecId codec_ = CodecId::kScreen;
@@ -204,6 +224,7 @@ Survey Reader::survey() { return state_->survey(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }
 void Reader::seek(const KeyPoint& key, const KeyPoint& tracksFrom) { state_->seek(key, tracksFrom); }
+const Origin& Reader::origin() const { return state_->origin(); }
 uint64_t Reader::position() const { return state_->position(); }
 const std::vector<Loss>& Reader::losses() const { return state_->losses(); }
 

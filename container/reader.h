@@ -23,6 +23,7 @@ struct StoredFrame {
   uint64_t keyOffset = 0;            // KeyPoint::offset of the key frame from which it is decoded
   // Set on the first frame, on the first after a seek, and where Reader::codec() or Reader::video() has changed.
   bool newDescription = false;
+  FrameExtras extras;
 };
 
 using Record = std::variant<StoredFrame, TrackPacket>;
@@ -80,6 +81,8 @@ class Reader {
   // Also gives first the track packets stored since an earlier key frame, as sound may be stored ahead of its picture.
   void seek(const KeyPoint& key, const KeyPoint& tracksFrom);
 
+  // What the closing chunk and its neighbours say, once next() has reached the end.
+  [[nodiscard]] const Origin& origin() const;
   // How far the file has been read, in bytes.
   [[nodiscard]] uint64_t position() const;
   [[nodiscard]] const std::vector<Loss>& losses() const;

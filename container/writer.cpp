@@ -9,6 +9,7 @@
 #include "container/bodies.h"
 #include "container/chunk.h"
 #include "container/closing.h"
+#include "container/extras.h"
 #include "container/times.h"
 
 namespace rdv {
@@ -19,6 +20,7 @@ using container::ChunkType;
 namespace {
 
 constexpr size_t kBufferBytes = size_t{256} << 10;
+constexpr size_t kAttachmentPieceBytes = size_t{16} << 20;
 
 void refuseUnless(bool holds, std::string_view cause) {
   if (!holds) throw Error(Fault::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
@@ -46,6 +48,7 @@ class Writer::State {
     refuseIfRejected([&] { container::parseHead(fields_.bytes()); });
     buffer_.raw(container::kSignature);
     emit(ChunkType::kHead);
+    emitHeadExtras(metadata);
   }
 
   void describe(CodecId codec, const VideoDescription& video) {
@@ -64,18 +67,23 @@ class Writer::State {
     needsKey_ = true;
   }
 
-  void writeFrame(const Packet& packet, FrameTime time) {
+  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras) {
     expectOpen();
     refuseUnless(pictureBytes_ != 0, "a frame comes before its description");
     refuseUnless(packet.kind == FrameKind::kKey || !needsKey_, "a key frame is needed here");
     refuseUnless(packet.data.size() <= maxPacketBytes(pictureBytes_), "a frame is larger than its picture can need");
     refuseUnless(packet.kind != FrameKind::kRepeat || (packet.data.empty() && packet.digest == digest_),
                  "a repeat differs from the frame before");
+    emitUnknown(extras.unknownChunks);
+    // Each key frame states its side data again, since a reader forgets that after damage.
+    const bool restates = packet.kind == FrameKind::kKey && extras.sideData;
+    if (restates || !extras.hasSameSideData(extras_)) emitSideData(extras, false);
     if (packet.kind == FrameKind::kKey) {
       emitRepeats();
       emitSync(time, packet.digest);
       fields_.signedNumber(time.duration);
       emitPicture(ChunkType::kKey, packet);
+      if (restates) emitSideData(extras, true);
     } else {
       waiting_.push_back(time);
       if (packet.kind == FrameKind::kDelta) {
@@ -123,6 +131,11 @@ class Writer::State {
     expectOpen();
     refuseUnless(index_.frames > 0, "there is no frame");
     emitRepeats();
+    emitUnknown(origin.unknownChunks);
+    if (!origin.leftOut.empty()) {
+      refuseIfRejected([&] { container::putOmissions(fields_, origin.leftOut); });
+      emit(ChunkType::kOmissions);
+    }
     index_.origin = origin;
     putClosing(fields_, {bytes(), running_, index_});
     emit(ChunkType::kClosing);
@@ -137,6 +150,43 @@ class Writer::State {
   void expectOpen() const {
     if (failure_) std::rethrow_exception(failure_);
     refuseUnless(!finished_, "the file is finished");
+  }
+
+  void emitHeadExtras(const Metadata& metadata) {
+    if (!metadata.videoParameters.empty() || !metadata.videoSideData.empty()) {
+      refuseIfRejected([&] { container::putVideoProperties(fields_, metadata); });
+      emit(ChunkType::kVideoProperties);
+    }
+    for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
+      if (metadata.tracks[track].kind != TrackKind::kAttachment) continue;
+      next_.tracks[track].setup = {};
+      for (Bytes rest = metadata.tracks[track].setup; !rest.empty();) {
+        const Bytes piece = rest.first(std::min(rest.size(), kAttachmentPieceBytes));
+        container::putAttachmentFields(fields_, track);
+        emit(ChunkType::kAttachment, piece);
+        rest = rest.subspan(piece.size());
+      }
+    }
+    emitUnknown(metadata.unknownChunks);
+  }
+
+  void emitUnknown(const std::vector<UnknownChunk>& chunks) {
+    for (const UnknownChunk& chunk : chunks) {
+      const ChunkType type{chunk.type};
+      refuseUnless(isOptional(type) && !isKnown(type),
+                   "a chunk that is carried along must be of an unknown, optional type");
+      emitRepeats();
+      emit(type, chunk.body);
+    }
+  }
+
+  void emitSideData(const FrameExtras& extras, bool restated) {
+    emitRepeats();
+    refuseIfRejected([&] {
+      container::putFrameSideData(fields_, {restated, extras.sideData ? *extras.sideData : SideData()});
+    });
+    emit(ChunkType::kFrameSideData);
+    extras_.sideData = extras.sideData;
   }
 
   void emitSync(FrameTime time, uint64_t digest) {
@@ -241,6 +291,7 @@ class Writer::State {
 
   container::TimeCoder times_;
   uint64_t digest_ = 0;
+  FrameExtras extras_;              // of the last frame
   std::vector<FrameTime> waiting_;  // of repeats, which ride in the next delta chunk if they can
   std::vector<TrackPacket> early_;  // given before the first frame
 };
@@ -249,7 +300,9 @@ Writer::Writer(ByteSink& sink, const Metadata& metadata) : state_(std::make_uniq
 Writer::~Writer() = default;
 
 void Writer::describe(CodecId codec, const VideoDescription& video) { state_->describe(codec, video); }
-void Writer::writeFrame(const Packet& packet, FrameTime time) { state_->writeFrame(packet, time); }
+void Writer::writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras) {
+  state_->writeFrame(packet, time, extras);
+}
 void Writer::writeTrackPacket(const TrackPacket& packet) { state_->writeTrackPacket(packet); }
 void Writer::startPart(std::optional<int64_t> wallClock) { state_->startPart(wallClock); }
 void Writer::flush() { state_->flush(); }

@@ -26,7 +26,7 @@ class Writer {
   void describe(CodecId codec, const VideoDescription& video);
 
   // Times are free: they may be negative, equal or go backwards.
-  void writeFrame(const Packet& packet, FrameTime time);
+  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras = {});
   void writeTrackPacket(const TrackPacket& packet);
 
   // Says that the next frame, a key frame, starts another recording and was taken at `wallClock`: for joining, or for

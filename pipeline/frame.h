@@ -17,6 +17,7 @@ struct Frame {
   FrameTime time;
   Nanoseconds start = 0;             // since the input's first frame
   std::optional<int64_t> wallClock;  // in microseconds since 1970 UTC
+  FrameExtras extras;
 
   PictureView picture;                // borrowed; empty where the job needs no pixels, or `source` must pack them
   std::optional<SourceFrame> source;  // from FFmpeg; keeps `picture` alive

@@ -34,6 +34,7 @@ struct PacketBatch {
                                  .time = frame.time,
                                  .start = frame.start,
                                  .wallClock = frame.wallClock,
+                                 .extras = frame.extras,
                                  .kind = packet.kind,
                                  .digest = packet.digest,
                                  .bytes = packet.data.size()},

@@ -55,7 +55,8 @@ class PacketReader {
                       .video = video_,
                       .time = stored.time,
                       .start = cutter_.sinceOrigin(stored.time.pts, video_->timeBase),
-                      .wallClock = stored.wallClock};
+                      .wallClock = stored.wallClock,
+                      .extras = stored.extras};
     judgeHeld(frame.start);
     const Selection& selection = cutter_.selection();
     if (past_ || selection.isPast(frame.number, frame.start)) {

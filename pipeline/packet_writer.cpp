@@ -78,7 +78,7 @@ void PacketWriter::store(const PacketBatch& batch) {
     if (entry.track) {
       writer_.writeTrackPacket(*entry.track);
     } else {
-      writer_.writeFrame(batch.packetOf(entry), entry.frame.time);
+      writer_.writeFrame(batch.packetOf(entry), entry.frame.time, entry.frame.extras);
     }
   }
   bytes_ = writer_.bytes();

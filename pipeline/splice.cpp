@@ -77,7 +77,7 @@ class Splicer {
     }
     frame_.time = {shift_.apply(stored.time.pts, timeBase), stored.time.duration};
     frame_.start = toNanoseconds(frame_.time.pts, timeBase);
-    writer_.writeFrame(stored.packet, frame_.time);
+    writer_.writeFrame(stored.packet, frame_.time, stored.extras);
     tally_.add(frame_);
     report_.bytes = writer_.bytes();
     context_.progress(report_, "copying", report_.frames);

@@ -31,7 +31,7 @@ TEST_F(Encode, HelpAndVersion) {
     EXPECT_LE(help.size(), 36);
     EXPECT_THAT(help, testing::Each(testing::SizeIs(testing::Le(100))));
     EXPECT_THAT(help.back(), HasSubstr(tool));
-    EXPECT_THAT(ok(tool + " --version"), testing::AllOf(HasSubstr("format version 1"), HasSubstr("cpu")));
+    EXPECT_THAT(ok(tool + " --version"), testing::AllOf(HasSubstr("format version 2"), HasSubstr("cpu")));
   }
 }
 
