@@ -8,7 +8,6 @@ extern "C" {
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <span>
 
@@ -22,33 +21,17 @@ constexpr int kLargestSingleRead = 48'000'000;
 
 std::string rateText(Rational rate) { return fmt::format("{}/{}", rate.num, rate.den); }
 
-// FFmpeg would look at many seconds of a live pipe before the first frame could be written.
-class Patience {
- public:
-  explicit Patience(bool limited) : limited_(limited) {}
-
-  // The time counts from the first call.
-  bool spent() {
-    constexpr std::chrono::milliseconds kLongest{700};
-    const auto now = std::chrono::steady_clock::now();
-    start_ = std::min(start_, now);
-    return limited_ && now - start_ > kLongest;
-  }
-
- private:
-  bool limited_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::time_point::max();
-};
-
 // Returns FFmpeg's score or error. A slow pipe makes do with a weak guess.
 int guessFormat(const InputFile& file, const std::string& name, const AVInputFormat*& format) {
   constexpr unsigned kMostBytes = 1 << 20;
-  Patience patience(true);
-  for (unsigned bytes = file.size() ? kMostBytes : 2048;; bytes *= 2) {
+  constexpr unsigned kFirstBytes = 2048;
+  ProbeDeadline deadline;
+  for (unsigned bytes = file.size() ? kMostBytes : kFirstBytes;; bytes *= 2) {
     format = nullptr;
     const int score = av_probe_input_buffer2(file.io(), &format, name.c_str(), nullptr, 0, bytes);
-    const bool late = patience.spent();
-    if (score > AVPROBE_SCORE_RETRY || bytes == kMostBytes || (late && score > 1)) return score;
+    // The wait for the writer's first bytes does not count.
+    if (bytes == kFirstBytes) deadline.start();
+    if (score > AVPROBE_SCORE_RETRY || bytes == kMostBytes || (deadline.passed() && score > 1)) return score;
   }
 }
 
@@ -67,10 +50,9 @@ Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::Erro
   }
   // These state their rate, so there is no need to read frames to guess it.
   if (is("nut") || is("rawvideo") || is("yuv4mpegpipe")) container_->fps_probe_size = 0;
-  Patience patience(file_ && !file_->size());
-  container_->interrupt_callback = {[](void* own) { return static_cast<Patience*>(own)->spent() ? 1 : 0; }, &patience};
+  if (file_ && !file_->size()) probeDeadline_.start();
   const int found = avformat_find_stream_info(container_.get(), nullptr);
-  container_->interrupt_callback = {};
+  probeDeadline_.cancel();
   checkReads();
   if (found != AVERROR_EXIT) av::check(found, "find the streams");
   findVideo();
@@ -113,6 +95,8 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
   av::Options options(settings);
   AVFormatContext* container = av::allocated(avformat_alloc_context());
   container->opaque = errors_;
+  container->interrupt_callback = {
+      [](void* deadline) { return static_cast<ProbeDeadline*>(deadline)->passed() ? 1 : 0; }, &probeDeadline_};
   if (file_) container->pb = file_->io();
   const int result = avformat_open_input(&container, url.c_str(), format, options.get());
   container_.reset(container);

@@ -8,6 +8,7 @@
 #include "media/error_watch.h"
 #include "media/image_sequence.h"
 #include "media/input_file.h"
+#include "media/probe_deadline.h"
 #include "media/source.h"
 
 namespace rdv {
@@ -17,6 +18,9 @@ class Demuxer {
  public:
   Demuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
           std::vector<std::string>& warnings);
+  Demuxer(const Demuxer&) = delete;
+  Demuxer& operator=(const Demuxer&) = delete;
+  ~Demuxer() = default;
 
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   [[nodiscard]] AVStream& video() const { return *video_; }
@@ -43,6 +47,8 @@ class Demuxer {
   std::function<bool()> shouldStop_;
   std::optional<InputFile> file_;
   std::optional<ImageSequence> sequence_;
+  // FFmpeg copies the interrupt callback into each file that a playlist opens, so this must outlive the container.
+  ProbeDeadline probeDeadline_;
   av::Owned<AVFormatContext> container_;
   AVStream* video_ = nullptr;
   int rawFrameBytes_ = 0;    // if the video is not compressed
