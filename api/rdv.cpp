@@ -5,6 +5,7 @@
 #include "api/reader.h"
 #include "api/writer.h"
 #include "core/text.h"
+#include "gpu/context_guard.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are those of C
 struct rdv_writer : rdv::api::Writer {
@@ -27,6 +28,7 @@ std::string& lastError() {
 
 template <class Action>
 rdv_status guarded(const Action& action) noexcept {
+  const rdv::gpu::ContextGuard callersContext;
   try {
     action();
     return RDV_OK;
@@ -118,8 +120,7 @@ rdv_status rdv_writer_release_gl(rdv_writer* writer) {
 const char* rdv_writer_device(const rdv_writer* writer) { return writer == nullptr ? "" : writer->device().c_str(); }
 
 rdv_status rdv_writer_close(rdv_writer* writer) {
-  const std::unique_ptr<rdv_writer> owner(writer);
-  return writer == nullptr ? RDV_OK : guarded([&] { writer->finish(); });
+  return writer == nullptr ? RDV_OK : guarded([&] { std::unique_ptr<rdv_writer>(writer)->finish(); });
 }
 
 rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* options) {
@@ -152,4 +153,6 @@ rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame)
   return guarded([&] { given(reader).read(number, checked(frame)); });
 }
 
-void rdv_reader_close(rdv_reader* reader) { delete reader; }
+void rdv_reader_close(rdv_reader* reader) {
+  guarded([&] { delete reader; });
+}

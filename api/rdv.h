@@ -1,7 +1,8 @@
 /* librdv writes and reads the frames of .rdv files: lossless recordings of screens.
  *
- * A handle may be used from any thread, but from one at a time. A program built against this header keeps working with
- * every later librdv.so.0: structures grow only at their ends, and options only in number. */
+ * A handle may be used from any thread, but from one at a time. Every call leaves the thread's CUDA context and device
+ * as they were. A program built against this header keeps working with every later librdv.so.0: structures grow only at
+ * their ends, and options only in number. */
 #ifndef RDV_H
 #define RDV_H
 
@@ -71,6 +72,8 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  * that is still open when the program exits is finished then. */
 typedef struct rdv_writer rdv_writer;
 
+/* The file is made with the first frame, and a new one has mode 0600. With overwrite=1 an existing file stays as it is
+ * until that frame is on the disk, and passes its owner and permissions on. One that is being recorded is refused. */
 rdv_status rdv_writer_open(rdv_writer** writer, const char* path, const char* options);
 /* To a file, a pipe or a socket. The caller keeps the descriptor, and may close it at once. */
 rdv_status rdv_writer_open_fd(rdv_writer** writer, int fd, const char* options);
@@ -92,8 +95,8 @@ rdv_status rdv_writer_release_gl(rdv_writer* writer);
 
 /* "cpu" or "cuda:N", or "" before the first frame. It lasts as long as the writer. */
 const char* rdv_writer_device(const rdv_writer* writer);
-/* Finishes the file and frees the writer, whatever the result. Without a frame it fails, and leaves no file.
- * NULL is allowed. */
+/* Finishes and syncs the file and frees the writer, whatever the result. Without a frame it fails, and no file has
+ * been made or changed. NULL is allowed. */
 rdv_status rdv_writer_close(rdv_writer* writer);
 
 /* Reading ------------------------------------------------------------------------------------------------------------

@@ -18,6 +18,10 @@ Resources resourcesOf(const char* options) {
 Reader::Reader(const std::string& path, const char* options)
     : resources_(resourcesOf(options)), arena_(resources_.threads), file_(path, resources_.maxMemory) {}
 
+Reader::~Reader() {
+  if (device_) gpu::selectDevice(*device_);
+}
+
 void Reader::read(int64_t number, rdv_frame& frame) {
   const PictureFormat& stored = file_.segmentOf(number).video.format;
   require(frame.width == stored.width && frame.height == stored.height, "the size is not that of the frame");
@@ -29,6 +33,7 @@ void Reader::read(int64_t number, rdv_frame& frame) {
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
                                                                         : std::nullopt;
   if (device || holder) gpu::useDevice(device ? *device : *holder);
+  if (device) device_ = device;
   const bool direct = holder && format.liesAs(stored);
   const auto take = [&](const Frame& decoded) {
     if (direct) {

@@ -10,6 +10,9 @@ namespace rdv::api {
 class Reader {
  public:
   Reader(const std::string& path, const char* options);
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader();
 
   [[nodiscard]] const FrameReader& file() const { return file_; }
   void read(int64_t number, rdv_frame& frame);
@@ -19,6 +22,7 @@ class Reader {
   ThreadArena arena_;
   FrameReader file_;
   Planes planes_;
+  CudaIndex device_;  // of the last decoder that ran on a GPU
 };
 
 }  // namespace rdv::api

@@ -31,15 +31,39 @@ Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
 }
 
 Recording::Recording(const std::string& path, const char* options) : Recording(options) {
-  if (std::error_code ignored; !overwrite_ && std::filesystem::is_regular_file(path, ignored)) {
+  if (std::error_code ignored; !overwrite_ && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&
+                               !std::filesystem::is_directory(path, ignored)) {
     throw Error(Fault::kFailed, "already exists; the option overwrite=1 replaces it").inFile(path);
   }
-  name_ = file_.emplace(path, Placement::kInPlace, guard_.emplace(overwrite_), interruption_).name();
-  descriptor_ = {fcntl(file_->descriptor(), F_DUPFD_CLOEXEC, 0), "write"};
+  guard_.emplace(overwrite_);
+  if (isStandardOutput(path) || isStream(path)) {
+    file_.emplace(path, Placement::kLive, *guard_, interruption_);
+    return;
+  }
+  // The file is made with the first frame, so a writer that never gets one changes nothing.
+  OutputFile::probe(path, *guard_, interruption_);
+  path_ = std::filesystem::absolute(path);
 }
 
 Recording::Recording(int descriptor, const char* options) : Recording(options) {
   descriptor_ = {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "use the descriptor"};
+  if (isBeingRecorded(descriptor)) throw Error(Fault::kFailed, "the file is being recorded by another writer");
+  lock_.emplace(descriptor);
+}
+
+Recording::~Recording() {
+  if (device()) gpu::selectDevice(*device());
+}
+
+void Recording::startFile() {
+  startedAt_ = std::chrono::steady_clock::now();
+  const Metadata metadata{.wallClock = wallClockAt(startedAt_)};
+  if (descriptor_) {
+    writer_.emplace(descriptor_.get(), metadata);
+    return;
+  }
+  if (!file_) file_.emplace(path_, Placement::kLive, *guard_, interruption_);
+  writer_.emplace(*file_, metadata, true);
 }
 
 void Recording::start(const PictureFormat& format, DeviceRequest device) {
@@ -47,9 +71,14 @@ void Recording::start(const PictureFormat& format, DeviceRequest device) {
   Resources resources = resources_;
   resources.device = device;
   encoder_.emplace(coding_, resources, format, kQueuedPictures, [this](PacketBatch& batch) { writer_->write(batch); });
-  writer_.emplace(descriptor_.get(), name_, Metadata{.wallClock = wallClockNow()}, true);
+  try {
+    startFile();
+  } catch (const Error&) {
+    encoder_.reset();  // The next frame starts again.
+    throw;
+  }
   deviceText_ = deviceName(encoder_->device());
-  atExit_.emplace([this] { endFile(); }, encoder_->device().has_value());
+  atExit_.emplace([this] { endAtExit(); }, encoder_->device().has_value());
 }
 
 void Recording::prepare(const PictureFormat& format, CudaIndex holder) {
@@ -87,6 +116,8 @@ const MutablePictureView& Recording::lend(Item& item, const PictureFormat& forma
 }
 
 void Recording::push(Item item) {
+  if (!last_.pooled) firstStart_ = item.frame.start;
+  item.frame.wallClock = wallClockAt(startedAt_) + (item.frame.start - firstStart_) / kNanosecondsPerMicrosecond;
   last_ = item;
   encoder_->push(std::move(item));
 }
@@ -103,9 +134,17 @@ void Recording::repeat(const rdv_frame& frame) {
 }
 
 void Recording::finish() {
-  if (!last_.pooled && file_ && !file_->readablePath().empty()) std::remove(file_->readablePath().c_str());
   require(last_.pooled != nullptr, "no frame was written");
   endFile();
+}
+
+// Nothing is destroyed at exit, so a file without a frame must be removed here.
+void Recording::endAtExit() {
+  try {
+    endFile();
+  } catch (const Error&) {
+    if (file_) file_->discard();
+  }
 }
 
 void Recording::endFile() {
@@ -113,6 +152,7 @@ void Recording::endFile() {
     encoder_->finish();
     writer_->finish({});
     if (file_) file_->commit();
+    lock_.reset();
   });
 }
 

@@ -16,6 +16,9 @@ class Recording {
  public:
   Recording(const std::string& path, const char* options);
   Recording(int descriptor, const char* options);
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
 
   // With the frame's times and its wish for a key frame.
   Item itemAt(const rdv_frame& frame);
@@ -38,6 +41,8 @@ class Recording {
   explicit Recording(const char* options);
 
   void start(const PictureFormat& format, DeviceRequest device);
+  void startFile();
+  void endAtExit();
   // Once, from any thread.
   void endFile();
 
@@ -47,15 +52,18 @@ class Recording {
   bool overwrite_ = false;
   std::string deviceText_;
 
-  std::string name_;
+  std::string path_;  // is absolute, since the program may change its folder before the first frame
   Interruption interruption_;
   std::optional<OutputGuard> guard_;
   std::optional<OutputFile> file_;
-  Descriptor descriptor_;
+  Descriptor descriptor_;  // is set in place of `file_`
+  std::optional<RecordingLock> lock_;
 
   PicturePool hostPool_{allocateHost};
   PicturePool devicePool_;
   std::shared_ptr<const VideoDescription> video_;
+  std::chrono::steady_clock::time_point startedAt_;
+  Nanoseconds firstStart_ = 0;
   int64_t nextTime_ = 0;
   Item last_;
 

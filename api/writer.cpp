@@ -31,7 +31,12 @@ void Writer::repeat(const rdv_frame& frame) {
 }
 
 void Writer::finish() {
-  gl_.release();
+  try {
+    gl_.release();
+  } catch (const Error&) {
+    recording_.finish();  // The frames before the last one are good.
+    throw;
+  }
   recording_.finish();
 }
 

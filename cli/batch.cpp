@@ -14,25 +14,43 @@
 #include "container/io.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "pipeline/folders.h"
 
 namespace rdv::cli {
 namespace {
 
-void prepare(const Task& task) {
+void prepare(const Task& task, const AccessLimit& access) {
   if (task.error) throw Error(*task.error);
   if (task.input == "-" && isatty(STDIN_FILENO) != 0) throw Error(Fault::kUsage, "standard input is a terminal");
   if (!task.makeFolder) return;
-  const std::filesystem::path folder = std::filesystem::path(task.output).parent_path();
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  if (failure) throw systemError("make the folder", failure.value()).inFile(folder);
+  // The output's folders mirror those of the input as far as the task's name reaches.
+  const size_t mirroredLevels = task.derived ? std::ranges::count(task.name, '/') + 1 : 0;
+  makeFolders(folderOf(task.output), access, folderOf(task.input), mirroredLevels);
+}
+
+AccessLimit accessOf(const Task& task, const Batch& batch) {
+  AccessLimit access;
+  access.addSource(task.input);
+  for (const std::string& path : batch.otherInputs) access.addSource(path);
+  return access;
+}
+
+// A job that fails may still report the files that it has kept, so they are synced either way.
+void runAndSync(const Job& job, const Context& context, Report& report) {
+  try {
+    job(context, report);
+  } catch (const Error&) {
+    context.guard.syncPending();
+    throw;
+  }
+  context.guard.syncPending();
 }
 
 void attempt(const Task& task, const Job& job, const Context& context, Report& report) {
   const auto start = std::chrono::steady_clock::now();
   try {
-    prepare(task);
-    job(context, report);
+    prepare(task, context.guard.access());
+    runAndSync(job, context, report);
     flushOut();
   } catch (const BrokenPipe&) {
     throw;
@@ -92,7 +110,9 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
       for (size_t i = 0; !interruption.finishRequested() && (i = next++) < batch.tasks.size();) {
         const Task& task = batch.tasks[i];
         Report report{.input = task.input, .output = task.output};
-        attempt(task, batch.job, {resources, guard, interruption, std::bind_front(&Console::progress, &console, i)},
+        OutputGuard jobGuard = guard.forJob(
+            {task.output, accessOf(task, batch), std::bind_front(&Console::warn, &console, i, task.input)});
+        attempt(task, batch.job, {resources, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)},
                 report);
         console.finish(i, std::move(report));
       }

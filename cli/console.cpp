@@ -27,6 +27,12 @@ void Console::progress(size_t job, const Report& report, const char* step, int64
   if (step != nullptr) line_.show(report, step, frames);
 }
 
+void Console::warn(size_t job, const std::string& input, const std::string& line) {
+  const std::lock_guard lock(mutex_);
+  sayWarning(input, line);
+  urgentWarnings_[job].push_back(line);
+}
+
 void Console::finish(size_t job, Report report) {
   const std::lock_guard lock(mutex_);
   if (report.error) {
@@ -44,11 +50,12 @@ int Console::close() {
   return exitCode_;
 }
 
-void Console::print(const Report& report) {
+void Console::print(Report& report) {
   line_.erase();
   line_.restart();
   printWarnings(report);
   warned_ = 0;
+  if (const auto urgent = urgentWarnings_.extract(current_)) report.warn(urgent.mapped());
   if (flags_.json && (printsLines_ || isStandardOutput(report.output))) {
     printError(reportJson(report));
   } else if (flags_.json) {
@@ -66,9 +73,11 @@ void Console::print(const Report& report) {
 }
 
 void Console::printWarnings(const Report& report) {
-  for (; warned_ < report.warnings.size(); ++warned_) {
-    say(fmt::format("{}: warning: {}", inputName(report.input), report.warnings[warned_]));
-  }
+  for (; warned_ < report.warnings.size(); ++warned_) sayWarning(report.input, report.warnings[warned_]);
+}
+
+void Console::sayWarning(const std::string& input, const std::string& line) {
+  say(fmt::format("{}: warning: {}", inputName(input), line));
 }
 
 void Console::say(const std::string& text) {

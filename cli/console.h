@@ -18,13 +18,16 @@ class Console {
 
   // As for Context::progress.
   void progress(size_t job, const Report& report, const char* step, int64_t frames);
+  // Prints a warning at once, even while the job is waiting, and adds it to the job's report at the end.
+  void warn(size_t job, const std::string& input, const std::string& line);
   void finish(size_t job, Report report);
   // After the last job. Prints the totals of several, and returns the exit code.
   int close();
 
  private:
-  void print(const Report& report);
+  void print(Report& report);
   void printWarnings(const Report& report);
+  void sayWarning(const std::string& input, const std::string& line);
   void say(const std::string& text);
 
   std::string tool_;
@@ -35,6 +38,7 @@ class Console {
   size_t current_ = 0;  // the job that has the floor
   size_t warned_ = 0;
   std::map<size_t, Report> waiting_;
+  std::map<size_t, std::vector<std::string>> urgentWarnings_;
   Totals totals_;
   int exitCode_ = kExitOk;
 };

@@ -34,8 +34,9 @@ void addFormat(Json& json, const std::optional<PictureFormat>& format) {
 }
 
 void addContents(Json& json, const Contents& contents) {
-  const auto& [metadata, index, finished] = contents;
+  const auto& [metadata, index, finished, recording] = contents;
   json["finished"] = finished;
+  json["recording"] = recording;
   json["key_frames"] = index.keys.size();
   json["repeats"] = index.repeats;
   json["wall_clock"] = timeOrNull(metadata.wallClock);

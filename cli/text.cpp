@@ -113,9 +113,9 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
 }
 
 std::string infoText(const Report& report) {
-  const auto& [metadata, index, finished] = report.contents.value();
+  const auto& [metadata, index, finished, recording] = report.contents.value();
   std::string text = printable(report.input) + "\n";
-  text += infoLine("state", finished ? "finished" : report.status());
+  text += infoLine("state", finished ? "finished" : recording ? "being recorded" : report.status());
   if (index.origin.damaged) text += infoLine("source", "was damaged");
   for (const Segment& segment : index.segments) text += infoLine("video", segmentText(segment));
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {

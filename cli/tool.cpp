@@ -123,6 +123,7 @@ void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
 
 int runTool(const std::string& tool, const std::function<int()>& body) {
   fillStandardDescriptors();
+  showMediaLog(false);
   try {
     const int code = body();
     flushOut();

@@ -11,7 +11,7 @@ endif()
 # A release has machine code for each generation that this toolkit knows, and PTX of the newest for later ones. Other
 # builds have machine code for this machine's GPUs. Without any they have it for Hopper, and PTX for all the rest.
 function(rdv_cuda_architectures result)
-  set(wanted 75 80 86 90 100 120)
+  set(wanted 75 80 86 90 100 110 120)
   if(NOT RDV_ALL_GPUS)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE found ERROR_QUIET)
     string(REGEX MATCHALL "[0-9]+\\.[0-9]" wanted "${found}")

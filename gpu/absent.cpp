@@ -13,6 +13,7 @@ constexpr const char* kCause = "this build has no CUDA support";
 
 Inventory findDevices() { return {{}, kCause}; }
 void useDevice(int /*index*/) { throw Error(Fault::kFailed, kCause); }
+void selectDevice(int /*index*/) noexcept {}
 Block allocatePinned(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 Block allocateDevice(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
 void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }

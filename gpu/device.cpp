@@ -56,6 +56,8 @@ void useDevice(int index) {
   check(probeKernels(), "run this build's kernels on the GPU");
 }
 
+void selectDevice(int index) noexcept { cudaSetDevice(index); }
+
 Block allocatePinned(size_t bytes) {
   void* block = nullptr;
   check(cudaHostAlloc(&block, bytes, cudaHostAllocPortable), "pin host memory");

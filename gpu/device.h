@@ -27,6 +27,9 @@ Inventory findDevices();
 // Makes the device current on this thread. Throws Fault::kFailed with the cause if it cannot run our kernels.
 void useDevice(int index);
 
+// Makes a device that has been used before current again, so that what lives on it can be freed there.
+void selectDevice(int index) noexcept;
+
 // The device whose memory this is. Throws Fault::kUsage if it is none's.
 int deviceHolding(const void* memory);
 

@@ -24,7 +24,10 @@ class SharedBuffer final : public GlBuffer {
   }
   SharedBuffer(const SharedBuffer&) = delete;
   SharedBuffer& operator=(const SharedBuffer&) = delete;
-  ~SharedBuffer() override { cudaGraphicsUnregisterResource(resource_); }
+  ~SharedBuffer() override {
+    selectDevice(device_);
+    cudaGraphicsUnregisterResource(resource_);
+  }
 
   void readUpright(uint8_t* to, RowShape shape, uint32_t mask) override {
     check(cudaGraphicsMapResources(1, &resource_, stream_.get()), "map a buffer");
@@ -44,6 +47,7 @@ class SharedBuffer final : public GlBuffer {
   }
 
  private:
+  int device_ = currentDevice();
   Stream stream_;
   cudaGraphicsResource_t resource_ = nullptr;
 };

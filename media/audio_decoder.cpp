@@ -1,6 +1,5 @@
 #include "media/audio_decoder.h"
 
-#include "media/error_watch.h"
 #include "media/tracks.h"
 
 namespace rdv {
@@ -8,7 +7,6 @@ namespace rdv {
 class AudioDecoder::State {
  public:
   explicit State(const Track& track) {
-    av::captureLog();
     const av::Owned<AVCodecParameters> parameters = parametersOf(track);
     decoder_ = av::makeDecoder(avcodec_find_decoder(parameters->codec_id), *parameters, av::toAv(track.timeBase));
     av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the audio decoder");

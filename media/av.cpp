@@ -9,7 +9,6 @@ extern "C" {
 #include <cstring>
 
 #include "core/error.h"
-#include "media/error_watch.h"
 
 namespace rdv::av {
 namespace {
@@ -165,7 +164,6 @@ std::string layoutText(const AVChannelLayout& layout) {
 }
 
 Owned<AVCodecContext> makeEncoder(const std::string& name) {
-  captureLog();
   const AVCodec* encoder = avcodec_find_encoder_by_name(name.c_str());
   if (encoder == nullptr) throw Error(Fault::kFailed, fmt::format("this FFmpeg has no encoder '{}'", name));
   return own(avcodec_alloc_context3(encoder));

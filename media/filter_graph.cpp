@@ -4,14 +4,11 @@
 
 #include <span>
 
-#include "media/error_watch.h"
-
 namespace rdv {
 
 FilterGraph::FilterGraph(const std::string& text, int threads, std::string action)
     : action_(std::move(action)),
       graph_(av::allocated(avfilter_graph_alloc()), [](AVFilterGraph* graph) { avfilter_graph_free(&graph); }) {
-  av::captureLog();
   graph_->nb_threads = av::threadCount(threads);
   av::check(avfilter_graph_parse_ptr(graph_.get(), text.c_str(), nullptr, nullptr, nullptr), action_);
   for (AVFilterContext* filter : std::span(graph_->filters, graph_->nb_filters)) {

@@ -9,7 +9,6 @@ extern "C" {
 #include "core/error.h"
 #include "media/av.h"
 #include "media/converter.h"
-#include "media/error_watch.h"
 #include "media/source.h"
 
 namespace rdv {
@@ -27,7 +26,6 @@ int parseSide(std::string_view text) {
 }  // namespace
 
 Rational parseFrameRate(std::string_view text) {
-  av::captureLog();
   AVRational rate{};
   if (av_parse_video_rate(&rate, std::string(text).c_str()) < 0) {
     throw Error(Fault::kUsage, fmt::format("'{}' is not a frame rate, such as 30, 29.97 or 30000/1001", text));

@@ -27,12 +27,16 @@ std::optional<SourceStamp> stampOf(const std::string& path) {
 }
 
 // Of an output that is finished, and was made from the undamaged source with this stamp.
-std::optional<Survey> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp) {
+std::optional<Survey> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp,
+                                   bool checkChunks) {
   if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
     const std::optional<Survey>& survey = file.survey();
-    return survey && !survey->flaw && survey->index.origin == Origin{stamp, false} ? survey : std::nullopt;
+    if (!survey || survey->flaw || survey->index.origin != Origin{stamp, false}) return std::nullopt;
+    // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
+    while (checkChunks && file.reader().next()) continue;
+    return survey;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -52,7 +56,8 @@ class EncodeJob {
     if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
         stampOf(report_.output)) {
       throw Error(Fault::kFailed,
-                  "is not skipped, since it is unfinished or was made from another, a changed or a damaged source; -f "
+                  "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
+                  "source; -f "
                   "makes it again if the source is whole")
           .inFile(report_.output);
     }
@@ -61,7 +66,7 @@ class EncodeJob {
       throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
     }
     OutputFile& output = encode();
-    if (inputError_ && inputError_->fault() == Fault::kDamaged && !live_ && output.replacesData()) {
+    if (inputError_ && output.replacesData()) {
       // The old file may be the only whole copy that is left.
       throw withRemark(*inputError_, output.name() + " is left as it was");
     }
@@ -75,7 +80,7 @@ class EncodeJob {
 
  private:
   bool alreadyMade() {
-    const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_);
+    const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
     // The earlier run may have had other flags, so the source is no measure of its output.
     if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verify(report_.output, false); })))
       return false;
@@ -99,7 +104,7 @@ class EncodeJob {
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
     OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,
                                          context_.guard, context_.interruption);
-    PacketWriter writer(output.descriptor(), output.name(), metadata, live_, [&] { input->abandon(); });
+    PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
     do {
       encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
       report_.bytes = writer.bytes();

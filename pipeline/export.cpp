@@ -243,7 +243,8 @@ std::optional<Palette> paletteOf(const InputOptions& options, const Context& con
 
 bool alreadyMade(const RdvInput& input, ExportOptions options, const Context& context, Report& report) {
   std::vector<Part> parts = partsMade(input, options.conversions, report);
-  if (parts.empty() || !options.verify) return !parts.empty();
+  if (parts.empty()) return false;
+  if (!options.verify) return std::ranges::none_of(parts, [](auto& p) { return std::filesystem::is_empty(p.name); });
   // Or damage in the input would be blamed on the export, which may be the only whole copy.
   Observer checker(nullptr, [](const Frame& /*frame*/) {});
   RdvInput(report.input, videoOnly(options.input), Pixels::kChecked, context).read(checker);

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <filesystem>
 
+#include "pipeline/file_status.h"
+
 namespace rdv {
 
 std::optional<NumberedName> NumberedName::parse(const std::string& path) {
@@ -39,9 +41,27 @@ std::string NumberedName::with(int64_t number) const {
   return fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
 }
 
+bool NumberedName::matches(const std::string& path) const {
+  return path.size() > before_.size() + after_.size() && path.starts_with(before_) && path.ends_with(after_) &&
+         path.find_first_not_of("0123456789", before_.size()) >= path.size() - after_.size();
+}
+
 std::string nameOfPart(const std::string& path, size_t part) {
   std::filesystem::path name(path);
   return name.replace_filename(fmt::format("{}-{}{}", name.stem().string(), part, name.extension().string()));
+}
+
+bool isNameOfPart(const std::string& name, const std::string& path) {
+  const std::string stem = std::filesystem::path(name).stem();
+  size_t part = 0;
+  std::from_chars(stem.data() + (stem.rfind('-') + 1), stem.data() + stem.size(), part);
+  return part > 1 && name == nameOfPart(path, part);
+}
+
+std::string freeName(const std::string& path) {
+  std::string name = path;
+  for (size_t part = 2; isNameTaken(name); ++part) name = nameOfPart(path, part);
+  return name;
 }
 
 }  // namespace rdv

@@ -15,6 +15,8 @@ class NumberedName {
   static std::string escaped(std::string path);
 
   [[nodiscard]] std::string with(int64_t number) const;
+  // Returns whether the path has digits in the number's place, and is otherwise the same.
+  [[nodiscard]] bool matches(const std::string& path) const;
   [[nodiscard]] std::string withoutNumber() const { return before_ + after_; }
 
  private:
@@ -25,5 +27,9 @@ class NumberedName {
 
 // "a/b.mkv" and 2 give "a/b-2.mkv".
 std::string nameOfPart(const std::string& path, size_t part);
+// Returns whether `nameOfPart` gives `name` for some part of `path`.
+bool isNameOfPart(const std::string& name, const std::string& path);
+// Returns the path if nothing has that name, and otherwise the first of its parts' names that is free.
+std::string freeName(const std::string& path);
 
 }  // namespace rdv

@@ -38,6 +38,7 @@ std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& de
     const Frame& frame = item.frame;
     const bool changed = frame.video != video_;
     if (std::exchange(anyFrame, true) && changed) break;
+    if (jumps_.jumpsAt(frame)) item.key = true;
     if (changed) {
       video_ = frame.video;
       prepare(video_->format);

@@ -8,6 +8,7 @@
 #include "pipeline/context.h"
 #include "pipeline/feed.h"
 #include "pipeline/packet_batch.h"
+#include "pipeline/wall_clock.h"
 
 namespace rdv {
 
@@ -46,6 +47,7 @@ class FrameEncoder {
   Nanoseconds lastKey_ = 0;  // of those asked for, since the encoder's own are known only after the batch
   uint64_t digest_ = 0;      // of the last frame
   std::vector<InputFrame> frames_;
+  WallClockJumps jumps_;
   PacketBatch batch_;
 };
 

@@ -57,6 +57,7 @@ void listFrames(const InputOptions& options, const Context& context, Report& rep
 }
 
 void describeFile(Report& report) {
+  const bool recording = isBeingRecorded(report.input);
   const RdvFile file(report.input, Tolerance::kStrict);
   report.format = file.reader().video().format;
   report.codec = codecName(file.reader().codec());
@@ -64,7 +65,8 @@ void describeFile(Report& report) {
   Survey survey = known ? *known : file.reader().survey();
   summarise(survey, report);
   report.contents = {file.reader().metadata(), std::move(survey.index), !survey.flaw};
-  if (survey.flaw) throw Error(*survey.flaw);
+  report.contents->recording = recording && survey.flaw && survey.flaw->fault() == Fault::kUnfinished;
+  if (survey.flaw && !report.contents->recording) throw Error(*survey.flaw);
 }
 
 void summarise(const Survey& survey, Report& report) {

@@ -1,64 +1,30 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <mutex>
-#include <set>
+#include <optional>
 #include <string>
-#include <utility>
 
+#include "pipeline/file_status.h"
 #include "pipeline/interruption.h"
+#include "pipeline/output_guard.h"
+#include "pipeline/recorded_file.h"
 
 namespace rdv {
 
-// "-", or another name of the same descriptor.
-bool isStandardOutput(const std::string& path);
-// A pipe, a socket or a device: something that cannot be read twice. "-" is standard input.
-bool isStream(const std::string& path);
-
-// Absolute and without links, as far as it exists.
-std::string plainPath(const std::string& path);
-
-// Whether a process is writing this file in place. A recording of an idle screen shows no other sign of life.
-bool isBeingRecorded(int descriptor);
-
-// Which files one run of a tool may write. Files are known by their identity, so links change nothing. Safe on any
-// thread, once the inputs are protected and the names reserved.
-class OutputGuard {
- public:
-  // With `derivedNames` the user did not name the outputs, so a file in their way may be one that is worth keeping.
-  explicit OutputGuard(bool force, bool derivedNames = false) : force_(force), derivedNames_(derivedNames) {}
-
-  void protectInput(const std::string& path);
-  // For one job's output, so that no other takes the name for a further file.
-  void reserve(const std::string& path) { reserved_.insert(plainPath(path)); }
-  [[nodiscard]] bool isReserved(const std::string& path) const { return reserved_.contains(plainPath(path)); }
-  // Runs `place`, which gives an output that name, unless another output of this run has it.
-  void placeOutput(const std::string& path, const std::function<void()>& place);
-
-  // Throws an Error that names `path` unless it may be written.
-  void check(const std::string& path) const;
-  [[nodiscard]] bool force() const { return force_; }
-  // Why an existing file is not written.
-  [[nodiscard]] const char* existsText() const;
-
- private:
-  using Identity = std::pair<uint64_t, uint64_t>;  // device and inode
-
-  bool force_;
-  bool derivedNames_;
-  std::set<Identity> inputs_;
-  std::set<std::string> reserved_;
-  mutable std::mutex mutex_;
-  std::set<Identity> outputs_;
-};
-
+// Every file is created under a hidden name beside its target. This says when it takes the target's name.
 enum class Placement : uint8_t {
-  kBeside,   // under a hidden name until `commit`; removed if that never comes
-  kInPlace,  // under its own name, and kept whatever happens
+  // It takes the name in `commit`, and is removed if that never comes.
+  kBeside,
+  // It is a recording of a pipe, and takes the name at once. The pipe may turn out to be damaged, so a file that had
+  // the name is only set aside, and gets it back if `commit` never comes.
+  kInPlace,
+  // It is a recording of a screen or a program. It takes a free name at once, and replaces a file in the first
+  // `checkpoint`.
+  kLive,
 };
 
-// Standard output, FIFOs and devices are always written in place. Errors name the file.
+// A file that is being written. No existing file is ever truncated. Standard output, FIFOs and devices are written
+// directly. Errors name the file.
 class OutputFile {
  public:
   OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption);
@@ -66,31 +32,45 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  // Throws if the file could not be created now, and leaves nothing behind.
+  static void probe(const std::string& path, OutputGuard& guard, Interruption& interruption);
+
   [[nodiscard]] const std::string& name() const { return name_; }  // for messages
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  // Where the bytes written so far can be read; empty if they cannot.
-  [[nodiscard]] const std::string& readablePath() const { return readable_; }
-  // Whether `commit` would put it in the place of a file that is not empty.
+  // Returns where the bytes written so far can be read, or an empty path if they cannot.
+  [[nodiscard]] const std::string& readablePath() const { return recorded_ ? recorded_->path() : readable_; }
+  // Returns whether the output takes the place of a file that is not empty.
   [[nodiscard]] bool replacesData() const { return replacesData_; }
 
+  // The thread that writes a recording calls this regularly, once the file holds a frame. It makes sure that the file
+  // can be found under a name.
+  void checkpoint();
   // Waits until the disk has the bytes, where there is a disk.
   void sync() const;
-  // Ends the writing, and reports the errors that some file systems keep until now. `commit` implies it.
+  // Ends the writing and syncs the bytes. It reports the errors that some file systems keep until now.
   void close();
+  // Closes the file, gives it its name and syncs that name.
   void commit();
+  // Gives the file up, as the destructor does if `commit` has not come.
+  void discard() noexcept;
 
  private:
-  void openBeside(const std::string& path);
-  void renameIntoPlace() const;
+  void create(const std::string& path);
+  void takeName();
+  void startRecording();
+  [[nodiscard]] bool syncsLater() const;
 
   std::string name_;
+  Placement placement_;
   OutputGuard& guard_;
   Interruption& interruption_;
   std::string target_;  // the path with its symbolic links followed
   std::string readable_;
   int descriptor_ = -1;
-  bool partial_ = false;
+  bool hidden_ = false;
   bool replacesData_ = false;
+  std::optional<RecordingLock> lock_;
+  std::optional<RecordedFile> recorded_;  // once a recording has its name
 };
 
 }  // namespace rdv

@@ -18,9 +18,9 @@ constexpr int kFlushesPerSync = 10;
 
 }  // namespace
 
-PacketWriter::PacketWriter(int descriptor, std::string name, const Metadata& metadata, bool live,
+PacketWriter::PacketWriter(OutputFile* output, int descriptor, const Metadata& metadata, bool live,
                            std::function<void()> onFailure)
-    : name_(std::move(name)),
+    : output_(output),
       piped_(!FileSource(descriptor).size()),
       sink_(descriptor),
       writer_(sink_, metadata),
@@ -28,7 +28,7 @@ PacketWriter::PacketWriter(int descriptor, std::string name, const Metadata& met
   writing_ = std::async(std::launch::async, [this, live, wake = std::move(onFailure)] {
     const QueueCloser closer(queue_);
     try {
-      inFile(name_, [&] { run(live); });
+      inFile(output_ != nullptr ? output_->name() : "", [&] { run(live); });
     } catch (...) {
       if (wake) wake();
       throw;
@@ -42,7 +42,6 @@ void PacketWriter::write(PacketBatch& batch) {
 }
 
 void PacketWriter::finish(const Origin& origin) {
-  if (!writing_.valid()) throw Error(Fault::kFailed, "cannot write after an earlier failure").inFile(name_);
   origin_ = origin;
   queue_.close();
   writing_.get();
@@ -55,18 +54,27 @@ void PacketWriter::run(bool live) {
   int64_t flushes = 0;
   PacketBatch batch;
   for (Popped popped{}; (popped = queue_.popUntil(batch, due)) != Popped::kEnd;) {
+    const bool first = writer_.frames() == 0;
     if (popped == Popped::kItem) store(batch);
+    // A recording replaces the old file only when it has a frame, and a crash before that would leave it hidden.
+    if (live && first && output_ != nullptr && output_->replacesData()) flush();
     if (live && batch.data.capacity() > kQueueBytes / kLiveQueueBatches) batch = {};  // or every slot would grow
     if (live && piped_) writer_.flush();
     if (Clock::now() < due) continue;
     due = Clock::now() + kFlushPeriod;
-    writer_.flush();
-    if (++flushes % kFlushesPerSync == 0) writer_.sync();
+    flush();
+    if (++flushes % kFlushesPerSync == 0) sink_.sync();
   }
   if (origin_) writer_.finish(*origin_);
-  if (live && !origin_) writer_.flush();
+  if (live && !origin_) flush();
   if (live) sink_.sync();
   bytes_ = writer_.bytes();
+}
+
+void PacketWriter::flush() {
+  if (writer_.frames() == 0) return;  // The file stays empty, and is removed if no frame comes.
+  writer_.flush();
+  if (output_ != nullptr) output_->checkpoint();
 }
 
 void PacketWriter::store(const PacketBatch& batch) {
@@ -78,6 +86,8 @@ void PacketWriter::store(const PacketBatch& batch) {
     if (entry.track) {
       writer_.writeTrackPacket(*entry.track);
     } else {
+      const Frame& frame = entry.frame;
+      if (frame.kind == FrameKind::kKey && jumps_.jumpsAt(frame)) writer_.startPart(frame.wallClock);
       writer_.writeFrame(batch.packetOf(entry), entry.frame.time, entry.frame.extras);
     }
   }

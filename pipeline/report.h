@@ -18,6 +18,7 @@ struct Contents {
   Metadata metadata;
   Index index;
   bool finished = false;
+  bool recording = false;  // it is unfinished because a recorder is still writing it
 };
 
 // How a player got its frames to the screen.

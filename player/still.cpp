@@ -22,12 +22,7 @@ void savePng(const Snapshot& snapshot, const std::string& path, const Context& c
 
 std::string freeStillName(const std::string& input, int64_t frame) {
   const std::string stem = isStream(input) || input == "-" ? "rdvplay" : std::filesystem::path(input).stem().native();
-  const std::string first = fmt::format("{}-{:05}.png", stem, frame);
-  std::string name = first;
-  std::error_code ignored;
-  for (size_t count = 2; exists(std::filesystem::symlink_status(name, ignored)); ++count)
-    name = nameOfPart(first, count);
-  return name;
+  return freeName(fmt::format("{}-{:05}.png", stem, frame));
 }
 
 }  // namespace rdv::player

@@ -25,6 +25,7 @@ constexpr int kGlxHeight = 0x801e;
 constexpr int kEglHeight = 0x3056;
 constexpr int kEglWidth = 0x3057;
 constexpr int kEglDraw = 0x3059;
+constexpr int kEglRead = 0x305a;
 
 Lookup realLookup() {
   static constinit std::atomic<Lookup> found = nullptr;
@@ -85,6 +86,17 @@ Result call(const char* name, Arguments... arguments) {
   return function == nullptr ? Result() : reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 
+// A context may read from another surface than it draws in, and the recording must show the one that is swapped. So
+// this makes the context read from `drawn` while the recorder takes the frame.
+template <class Surface>
+void recordSwap(const char* makeCurrent, const char* getContext, Handle display, Surface drawn, Surface read, int width,
+                int height) {
+  void* const context = read == drawn ? nullptr : call<Handle>(getContext);
+  if (context != nullptr && call<int>(makeCurrent, display, drawn, drawn, context) == 0) return;
+  rdv::hook::beforeSwap(reinterpret_cast<uintptr_t>(drawn), width, height);
+  if (context != nullptr) call<int>(makeCurrent, display, drawn, read, context);
+}
+
 template <class... More>
 unsigned swapEgl(const char* name, Handle display, Handle surface, More... more) {
   if (rdv::hook::wanted() && surface != nullptr && surface == call<Handle>("eglGetCurrentSurface", kEglDraw)) {
@@ -92,7 +104,8 @@ unsigned swapEgl(const char* name, Handle display, Handle surface, More... more)
     int height = 0;
     call<unsigned>("eglQuerySurface", display, surface, kEglWidth, &width);
     call<unsigned>("eglQuerySurface", display, surface, kEglHeight, &height);
-    rdv::hook::beforeSwap(reinterpret_cast<uintptr_t>(surface), width, height);
+    recordSwap("eglMakeCurrent", "eglGetCurrentContext", display, surface,
+               call<Handle>("eglGetCurrentSurface", kEglRead), width, height);
   }
   const auto result = call<unsigned>(name, display, surface, more...);
   if (result != 0) rdv::hook::afterSwap();  // which would clear EGL's error
@@ -127,7 +140,8 @@ RDV_HOOK void glXSwapBuffers(Handle display, Drawable drawable) {
     unsigned height = 0;
     call<void>("glXQueryDrawable", display, drawable, kGlxWidth, &width);
     call<void>("glXQueryDrawable", display, drawable, kGlxHeight, &height);
-    rdv::hook::beforeSwap(drawable, static_cast<int>(width), static_cast<int>(height));
+    recordSwap("glXMakeContextCurrent", "glXGetCurrentContext", display, drawable,
+               call<Drawable>("glXGetCurrentReadDrawable"), static_cast<int>(width), static_cast<int>(height));
   }
   call<void>(__func__, display, drawable);
   rdv::hook::afterSwap();

@@ -56,7 +56,13 @@ class GlRecording final : private ByteSource {
     for (;;) {
       if (take_.over()) channel_.hangUp();
       if (const std::optional<size_t> count = channel_.read(into, Take::kPatience)) return *count;
-      passSoundOn(false);
+      try {
+        passSoundOn(false);
+      } catch (const Error&) {
+        // The reader would take this for a fault of the program's stream.
+        writeFailure_ = std::current_exception();
+        return 0;
+      }
     }
   }
 
@@ -75,6 +81,7 @@ class GlRecording final : private ByteSource {
       // A program that is killed leaves its stream unfinished, or empty.
       if (!reading || error.fault() == Fault::kDamaged) throw;
     }
+    if (writeFailure_) std::rethrow_exception(writeFailure_);
   }
 
   void copy(const StoredFrame& stored, const Reader& reader) {
@@ -122,16 +129,14 @@ class GlRecording final : private ByteSource {
   Frame last_;
   PacketBatch batch_;
   std::string failure_;
+  std::exception_ptr writeFailure_;
 };
 
 }  // namespace
 
 void recordGl(const RecordOptions& options, capture::Command& command, const Context& context, Report& report) {
-  context.guard.check(report.output);
   // The file is made only with the first frame, and the command should not run in vain.
-  if (!isStandardOutput(report.output) && !isStream(report.output)) {
-    const OutputFile trial(report.output, Placement::kBeside, context.guard, context.interruption);
-  }
+  OutputFile::probe(report.output, context.guard, context.interruption);
   GlRecording(options, command, context, report).run();
 }
 

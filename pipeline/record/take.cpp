@@ -17,7 +17,7 @@ Take::Take(const RecordOptions& options, capture::Command& command, const Contex
 
 void Take::begin(Clock::time_point origin) {
   origin_ = origin;
-  metadata_.wallClock = wallClockNow() - elapsed() / kNanosecondsPerMicrosecond;
+  metadata_.wallClock = wallClockAt(origin);
   microphones_.startAt(origin);
 }
 
@@ -28,14 +28,14 @@ bool Take::over() {
     over_ = true;
     if (const int signal = context_.interruption.signalToPassOn(); signal != 0) command_.signal(signal);
   }
-  over_ = over_ || command_.ended() || (options_.duration && elapsed() >= *options_.duration);
+  over_ = over_ || writeFailed_ || command_.ended() || (options_.duration && elapsed() >= *options_.duration);
   return over_;
 }
 
 void Take::count(Frame& frame) {
   frame.number = report_.frames;
   frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
-  frame.wallClock = metadata_.wallClock.value_or(0) + frame.start / kNanosecondsPerMicrosecond;
+  frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
   tally_.add(frame);
   if (written_) report_.bytes = writer_->bytes();
   context_.progress(report_, "recording", report_.frames);
@@ -44,13 +44,14 @@ void Take::count(Frame& frame) {
 std::vector<TrackPacket> Take::takeSound(bool last) {
   if (last) microphones_.finish();
   report_.warn(microphones_.takeWarnings());
+  context_.progress(report_, nullptr, 0);  // An idle program brings no frame that would show the warnings.
   return microphones_.takePackets();
 }
 
 void Take::write(PacketBatch& batch) {
   if (!written_) {
-    output_.emplace(report_.output, Placement::kInPlace, context_.guard, context_.interruption);
-    writer_.emplace(output_->descriptor(), output_->name(), metadata_, true);
+    output_.emplace(report_.output, Placement::kLive, context_.guard, context_.interruption);
+    writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
     written_ = true;
   }
   for (const PacketBatch::Entry& entry : batch.entries) {

@@ -47,6 +47,7 @@ class Take {
   Metadata metadata_;
   std::optional<Clock::time_point> origin_;
   bool over_ = false;
+  std::atomic<bool> writeFailed_ = false;
   std::optional<net::Server> server_;
   std::optional<OutputFile> output_;
   std::optional<PacketWriter> writer_;

@@ -1,8 +1,13 @@
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <rdv.h>
 #include <unistd.h>
 
 #include <array>
+
+extern "C" {
+#include <libavutil/log.h>
+}
 
 #include "tests/support/gpu.h"
 #include "tests/support/workspace.h"
@@ -156,6 +161,40 @@ TEST_F(Library, AnExitFinishesAnOpenWriterAndAnEmptyOneLeavesNoFile) {
   EXPECT_THAT(files(), testing::ElementsAre("a.rdv", "clip.raw"));
 }
 
+TEST_F(Library, AnOldFileStaysUntilAFrameReplacesIt) {
+  write("a.rdv", "old");
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "overwrite=1"), RDV_OK);
+  EXPECT_EQ(read("a.rdv"), "old");
+  expectFailure(close(), RDV_INVALID, "no frame");
+  EXPECT_EQ(read("a.rdv"), "old");
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "overwrite=1"), RDV_OK);
+  std::string pixels;
+  const rdv_frame frame = frameIn(pixels, 4, 4, "rgba");
+  ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK);
+  ok("await 'rdvdec --info a.rdv'");
+  rdv_writer* second = nullptr;
+  expectFailure(rdv_writer_open(&second, pathOf("a.rdv").c_str(), "overwrite=1"), RDV_FAILED, "is being recorded");
+  ASSERT_EQ(close(), RDV_OK);
+  EXPECT_THAT(files(), testing::ElementsAre("a.rdv", "clip.raw"));
+  EXPECT_EQ(ok("rdvdec --verify a.rdv; umask 022; write_frames b.rdv; stat -c %a b.rdv"), "600\n");
+}
+
+TEST_F(Library, TheProgramKeepsItsFfmpegLog) {
+  static int messages = 0;
+  av_log_set_callback([](void*, int, const char*, va_list) { ++messages; });
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "rate=60"), RDV_OK);
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 4, 4, "yuv420p");
+  ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK);
+  ASSERT_EQ(close(), RDV_OK);
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("a.rdv").c_str(), nullptr), RDV_OK);
+  ASSERT_EQ(rdv_reader_read(reader, 0, &frame), RDV_OK);
+  messages = 0;
+  av_log(nullptr, AV_LOG_ERROR, "a message of the program\n");
+  EXPECT_EQ(messages, 1);
+  av_log_set_callback(av_log_default_callback);
+}
+
 TEST_F(Library, AClosedPipeIsAnErrorAndNoSignal) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
@@ -175,6 +214,44 @@ class GpuLibrary : public Library {
 TEST_F(GpuLibrary, TheExampleCopiesOnTheDevice) {
   EXPECT_EQ(ok("rdvenc clip.raw $RAW; device_frames clip.rdv copy.rdv"), "30 frames on cuda:0\n");
   ok("rdvdec --verify --against clip.rdv copy.rdv");
+}
+
+// Calls a function of the CUDA driver, and returns its status.
+template <class... Arguments>
+int callCuda(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name))(arguments...);
+}
+
+TEST_F(GpuLibrary, EveryCallLeavesTheCudaContextAsItWas) {
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+  const Block block = gpu::allocateDevice(pixels.size());
+  gpu::copyBytes(block.get(), pixels.data(), pixels.size());
+  rdv_frame_lay_out(&frame, block.get());
+  frame.flags = RDV_ON_DEVICE;
+  void* own = nullptr;
+  // This empties the thread's stack of contexts, so that the new one is alone on it.
+  ASSERT_EQ(callCuda("cuCtxSetCurrent", own), 0);
+  ASSERT_EQ(callCuda("cuCtxCreate_v2", &own, 0U, 0), 0);
+  for (void* const context : {own, static_cast<void*>(nullptr)}) {
+    ASSERT_EQ(callCuda("cuCtxSetCurrent", context), 0);
+    const auto expectKept = [&](const char* call, rdv_status status) {
+      EXPECT_EQ(status, RDV_OK) << call << ": " << rdv_last_error();
+      void* current = nullptr;
+      EXPECT_EQ(callCuda("cuCtxGetCurrent", &current), 0);
+      EXPECT_EQ(current, context) << call;
+    };
+    expectKept("open", rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "overwrite=1"));
+    for (int i = 0; i < 3; ++i) expectKept("write", rdv_writer_write(writer, &frame));
+    EXPECT_STREQ(rdv_writer_device(writer), "cuda:0");
+    expectKept("close", close());
+    expectKept("open to read", rdv_reader_open(&reader, pathOf("a.rdv").c_str(), nullptr));
+    for (int i = 0; i < 3; ++i) expectKept("read", rdv_reader_read(reader, i, &frame));
+    rdv_reader_close(std::exchange(reader, nullptr));
+    expectKept("close the reader", RDV_OK);
+  }
+  callCuda("cuCtxDestroy_v2", own);
+  gpu::useDevice(0);
 }
 
 TEST_F(GpuLibrary, AnyFormatGoesFromAndToEitherDevice) {

@@ -1,7 +1,8 @@
 /* An OpenGL program that knows nothing of rdv. It finds its functions by dlsym, draws with unusual state, prints what
  * it has drawn as RGB, and fails if a swap has changed that state.
  * usage: egl_program gl|es FRAMES WIDTH HEIGHT [IDLE_SECONDS]
- * With QUIET set it prints nothing, and with ORPHAN set it ends abruptly and leaves a child to idle. */
+ * With QUIET set it prints nothing, and with ORPHAN set it ends abruptly and leaves a child to idle. With
+ * READ_OTHER set, its context reads from another surface while it swaps. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(readability-identifier-naming) */
 #include <epoxy/egl.h>
 #include <epoxy/gl.h>
@@ -23,7 +24,7 @@ static void require(int holds, const char* what) {
 
 static int number(const char* text) { return (int)strtol(text, NULL, 10); }
 
-static EGLDisplay start(int embedded, int width, int height) {
+static EGLDisplay start(int embedded, int width, int height, EGLSurface* other) {
   const EGLint wanted[] = {EGL_SURFACE_TYPE,
                            EGL_PBUFFER_BIT,
                            EGL_RENDERABLE_TYPE,
@@ -42,6 +43,7 @@ static EGLDisplay start(int embedded, int width, int height) {
               eglChooseConfig(display, wanted, &config, 1, &count) && count == 1,
           "no EGL");
   EGLSurface surface = eglCreatePbufferSurface(display, config, size);
+  *other = getenv("READ_OTHER") != NULL ? eglCreatePbufferSurface(display, config, size) : surface;
   require(eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, EGL_NO_CONTEXT, version)),
           "no context");
   return display;
@@ -74,7 +76,9 @@ int main(int argc, char** argv) {
   require(argc >= 5, "wrong usage");
   const int width = number(argv[3]);
   const int height = number(argv[4]);
-  EGLDisplay display = start(strcmp(argv[1], "es") == 0, width, height);
+  EGLSurface other = NULL;
+  EGLDisplay display = start(strcmp(argv[1], "es") == 0, width, height, &other);
+  EGLSurface surface = eglGetCurrentSurface(EGL_DRAW);
   GLuint buffer = 0;
   GLuint framebuffer = 0;
   glGenBuffers(1, &buffer);
@@ -91,7 +95,10 @@ int main(int argc, char** argv) {
     glPixelStorei(GL_PACK_ROW_LENGTH, 5000);
     glPixelStorei(GL_PACK_SKIP_ROWS, 2);
     for (int i = 0; i < kStates; ++i) glGetIntegerv(kState[i], &before[i]);
-    require(eglSwapBuffers(display, eglGetCurrentSurface(EGL_DRAW)), "cannot swap");
+    if (other != surface) eglMakeCurrent(display, surface, other, eglGetCurrentContext());
+    require(eglSwapBuffers(display, surface), "cannot swap");
+    require(eglGetCurrentSurface(EGL_READ) == other, "the read surface has changed");
+    if (other != surface) eglMakeCurrent(display, surface, surface, eglGetCurrentContext());
     for (int i = 0; i < kStates; ++i) glGetIntegerv(kState[i], &after[i]);
     require(memcmp(before, after, sizeof before) == 0 && glGetError() == GL_NO_ERROR, "the state has changed");
   }

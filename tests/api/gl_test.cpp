@@ -39,6 +39,11 @@ TEST_P(GlCapture, EverySwapIsRecordedExactlyAndTheStateStays) {
   }
 }
 
+TEST_P(GlCapture, TheSwappedSurfaceIsRecordedWhileAnotherIsRead) {
+  ok("READ_OTHER=1 " + recorder() + "-- sh -c 'egl_program gl 3 40 30 >drawn'");
+  EXPECT_TRUE(recorded("--frames :3") == read("drawn"));
+}
+
 TEST_P(GlCapture, ProgramsInTurnGoIntoOneFile) {
   ok(recorder() + "-- sh -c 'egl_program gl 3 40 30 >first; egl_program es 4 64 20 >second'");
   EXPECT_TRUE(recorded("--frames :3") == read("first"));
@@ -81,6 +86,31 @@ TEST_P(GlCapture, TheExampleWritesItsFramebuffer) {
 
 INSTANTIATE_TEST_SUITE_P(Cpu, GlCapture, testing::Values("cpu"));
 INSTANTIATE_TEST_SUITE_P(Gpu, GlCapture, testing::Values("cuda:0"));
+
+// Mesa draws and the CPU encodes.
+using CpuGlCapture = GlCapture;
+INSTANTIATE_TEST_SUITE_P(Cpu, CpuGlCapture, testing::Values("cpu"));
+
+TEST_P(CpuGlCapture, TheSwappedWindowIsRecordedWhileAnotherIsRead) {
+  ok("display 64x48x24; " + recorder() + "-- glx_program");
+  std::string green;
+  for (int pixel = 0; pixel < 3 * 16 * 16; ++pixel) green.append("\0\xff\0", 3);
+  EXPECT_TRUE(recorded("--frames :3") == green);
+}
+
+TEST_P(CpuGlCapture, AWriteErrorIsReportedWhileTheProgramIsIdle) {
+  const Outcome outcome =
+      run(R"(soundServer; QUIET=1 rdvrec --gl --audio -o /dev/full -- egl_program gl 1 40 30 60 2>log &
+    await 'grep "the recording is over" log'; kill $!; wait $!; cat log)");
+  EXPECT_THAT(outcome.out, HasSubstr("/dev/full: cannot write: No space"));
+}
+
+TEST_P(CpuGlCapture, WallClockTimesSurviveASuspend) {
+  ok("QUIET=1 LD_PRELOAD=$RDV_BUILD/tests/clock_jump.so " + recorder() + R"(--fps 20 -- egl_program gl 2000 40 30 &
+    await 'test -s a.rdv'; touch suspended
+    late() { rdvdec --timestamps a.rdv | tail -1 | grep -oP 'wall_clock":"\K[^"]*' | date -f - +%s; }
+    await 'test $(late) -gt $((EPOCHSECONDS + 3500))')");
+}
 
 using GlHook = Workspace;
 

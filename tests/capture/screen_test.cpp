@@ -174,5 +174,13 @@ TEST_F(RecordScreen, GlxgearsIsWhatTheScreenShows) {
   EXPECT_GT(linesOf(ok("rdvdec --changed --timestamps a.rdv")).size(), 3);
 }
 
+TEST_F(RecordScreen, WallClockTimesSurviveASuspendAndARecoding) {
+  ok(R"(display 64x48x24
+    ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$RDV_BUILD/tests/clock_jump.so record
+    ahead() { echo $(($(rdvdec --timestamps $1 | grep -oP 'wall_clock":"\K[^"]*' | sed -n "$2p" | date -f - +%s) - EPOCHSECONDS)); }
+    touch suspended; await 'test $(ahead a.rdv $) -gt 3500'; finish; rdvenc a.rdv -c rle -o b.rdv
+    for file in a.rdv b.rdv; do test $(ahead $file 1) -le 0; test $(ahead $file $) -gt 3500; test $(ahead $file $) -le 3600; done)");
+}
+
 }  // namespace
 }  // namespace rdv::test

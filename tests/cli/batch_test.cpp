@@ -55,7 +55,7 @@ TEST_F(Batch, ASplitExportDoesNotTakeTheNameOfAnother) {
     EXPECT_THAT(outcome.err, HasSubstr("a-2.mkv is the output of another input"));
     EXPECT_EQ(pictureHashes("a-2.mkv").size(), 6);
   }
-  EXPECT_EQ(valueIn(ok("rdvdec -f a.rdv; rdvdec a.rdv --skip-existing --json"), "status"), "\"skipped\"");
+  EXPECT_EQ(valueIn(ok("rm a-2.mkv; rdvdec -f a.rdv; rdvdec a.rdv --skip-existing --json"), "status"), "\"skipped\"");
   EXPECT_EQ(valueIn(ok("rm a-2.mkv; rdvdec -f a.rdv --skip-existing --json"), "status"), "\"ok\"");
 }
 

@@ -4,3 +4,6 @@ rdv_folder(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::g
 add_library(rdv_test_workspace STATIC workspace.cpp)
 target_link_libraries(rdv_test_workspace PUBLIC rdv_test_support GTest::gmock)
 target_compile_definitions(rdv_test_workspace PRIVATE RDV_SOURCES="${PROJECT_SOURCE_DIR}")
+
+add_library(clock_jump MODULE clock_jump.c)
+set_target_properties(clock_jump PROPERTIES PREFIX "" LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
