@@ -27,6 +27,7 @@ class ScreenRecording {
   ScreenRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
       : options_(options),
         command_(command),
+        interruption_(context.interruption),
         report_(report),
         tick_(reciprocal(options.rate.value_or(kUsualRate))),
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
@@ -55,6 +56,7 @@ class ScreenRecording {
     if (report_.frames == 0) throw Error(Fault::kFailed, "the screen was gone before its first frame");
     passSoundOn(true);
     encoder_.finish();
+    startCommand();  // A short recording may be over before its first frame has been encoded.
     take_.finish();
     if (report_.skippedTicks > 0) {
       report_.warnings.push_back(
@@ -64,11 +66,18 @@ class ScreenRecording {
   }
 
  private:
+  // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
+  void startCommand() {
+    if (!take_.written() || interruption_.finishRequested()) return;
+    command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
+  }
+
   // False if the recording is over.
   bool awaitTick(int64_t tick) {
     for (;;) {
-      if (take_.over()) return false;
-      if (take_.written()) command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
+      const bool over = take_.over();
+      startCommand();
+      if (over) return false;
       passSoundOn(false);
       const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - take_.elapsed();
       if (left <= 0) return true;
@@ -108,6 +117,7 @@ class ScreenRecording {
 
   const RecordOptions& options_;
   capture::Command& command_;
+  const Interruption& interruption_;
   Report& report_;
   Rational tick_;
   int64_t endTick_ = INT64_MAX;

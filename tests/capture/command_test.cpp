@@ -20,6 +20,10 @@ TEST_F(RecordCommand, ItStartsAfterTheFirstFrameAndItsLastPictureIsKept) {
   EXPECT_EQ(ok("last"), std::string(64 * 48 * 3, '\xff'));
 }
 
+TEST_F(RecordCommand, ItRunsHoweverShortTheRecordingIs) {
+  EXPECT_EQ(ok("display 64x48x24; rdvrec --duration 1ms -o a.rdv -- echo ran"), "ran\n");
+}
+
 TEST_F(RecordCommand, TheExitCodeIsAsWithEnv) {
   write("plain", "exit 4");
   const std::vector<std::pair<std::string, int>> cases{
