@@ -17,6 +17,8 @@ Console::Console(std::string tool, const CommonFlags& flags, const Batch& batch)
       line_(!flags.quiet && !batch.sharesTerminal && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {
   for (const Task& task : batch.tasks) {
     if (!task.notice.empty() && !flags.quiet) say(task.notice);
+    if (flags.quiet || flags.json) continue;
+    for (const auto& [path, reason] : task.passedOver) say(fmt::format("{}: passed over ({})", path, reason));
   }
 }
 
@@ -46,7 +48,7 @@ void Console::finish(size_t job, Report report) {
 
 int Console::close() {
   const std::lock_guard lock(mutex_);
-  if (totals_.files() > 1 && !flags_.quiet && !flags_.json) printError(totals_.text() + "\n");
+  if (totals_.files() + totals_.passedOver() > 1 && !flags_.quiet && !flags_.json) printError(totals_.text() + "\n");
   return exitCode_;
 }
 

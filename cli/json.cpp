@@ -89,6 +89,8 @@ std::string reportJson(const Report& report) {
   }
   if (!report.warnings.empty()) json["warnings"] = report.warnings;
   if (!report.notes.empty()) json["notes"] = report.notes;
+  for (const auto& [path, reason] : report.passedOver)
+    json["passed_over"].push_back({{"path", path}, {"reason", reason}});
   if (report.error) json["error"] = report.error->what();
   return lineOf(json);
 }

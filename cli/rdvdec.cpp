@@ -154,7 +154,7 @@ int run(int argc, const char* const* argv) {
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
-  return runBatch(kTool, common, plan(flags, tasksWithFolders(*inputs, {namesRdv, ".rdv file", common.recursive})));
+  return runBatch(kTool, common, plan(flags, tasksWithFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
 }
 
 }  // namespace

@@ -58,8 +58,9 @@ int run(int argc, const char* const* argv) {
   if (flags.join) {
     batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs, !flags.noGaps), *inputs};
   } else {
-    batch = {tasksWithFolders(*inputs, {namesVideo, "video", common.recursive}),
-             std::bind_front(encodeFile, flags.encode)};
+    batch = {
+        tasksWithFolders(*inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
+        std::bind_front(encodeFile, flags.encode)};
   }
   assignOutputs(batch.tasks, flags.output, ".rdv");
   return runBatch(kTool, common, batch);

@@ -8,9 +8,11 @@
 #include <map>
 
 #include "core/text.h"
+#include "media/file_content.h"
 #include "media/source.h"
 #include "pipeline/export_names.h"
 #include "pipeline/output_file.h"
+#include "pipeline/rdv_file.h"
 
 namespace rdv::cli {
 namespace {
@@ -18,8 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kVideoExtensions = std::to_array<std::string_view>(
-    {".3gp", ".apng", ".asf",  ".avi", ".flv", ".gif", ".h264", ".hevc", ".ivf", ".m2ts", ".m4v", ".mkv",
-     ".mov", ".mp4",  ".mpeg", ".mpg", ".mts", ".mxf", ".nut",  ".ogv",  ".ts",  ".webm", ".wmv", ".y4m"});
+    {".3gp", ".apng", ".asf",   ".avi",  ".dv",  ".flv", ".gif",  ".h264", ".hevc", ".ivf", ".m2ts",
+     ".m4v", ".mkv",  ".mjpeg", ".mjpg", ".mov", ".mp4", ".mpeg", ".mpg",  ".mts",  ".mxf", ".nut",
+     ".ogv", ".qt",   ".rm",    ".rmvb", ".ts",  ".vob", ".webm", ".wmv",  ".y4m"});
 
 bool isFolder(const std::string& path) {
   std::error_code ignored;
@@ -28,27 +31,37 @@ bool isFolder(const std::string& path) {
 
 Task taskOf(const std::string& input) { return {.input = input, .name = fs::path(input).filename()}; }
 
-// Returns the number of subfolders that it did not enter for lack of -r.
-size_t addFolder(const fs::path& folder, const fs::path& name, const FolderRule& rule, std::vector<Task>& tasks) {
+struct FolderListing {
+  std::vector<Task> tasks;
+  std::vector<PassedOver> passedOver;
+  size_t subfolders = 0;  // that were not entered for lack of -r
+};
+
+void addFolder(const fs::path& folder, const fs::path& name, const FolderRule& rule, FolderListing& listing) {
   std::error_code failure;
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
     entries.push_back(*entry);
   }
-  if (failure) tasks.push_back({.input = folder, .error = systemError("list the folder", failure.value())});
+  if (failure) listing.tasks.push_back({.input = folder, .error = systemError("list the folder", failure.value())});
   std::sort(entries.begin(), entries.end());
-  size_t passed = 0;
   for (const fs::directory_entry& entry : entries) {
     const fs::path leaf = entry.path().filename();
-    if (leaf.native().starts_with('.')) continue;
-    if (entry.is_directory(failure)) {
-      if (entry.is_symlink(failure)) continue;
-      passed += rule.recursive ? addFolder(entry.path(), name / leaf, rule, tasks) : 1;
-    } else if (rule.takes(leaf)) {
-      tasks.push_back({.input = entry.path(), .name = name / leaf});
+    std::optional<std::string> reason;
+    if (leaf.native().starts_with('.')) {
+      reason = "hidden";
+    } else if (!entry.is_directory(failure)) {
+      reason = rule.whyNot(entry.path());
+      if (!reason) listing.tasks.push_back({.input = entry.path(), .name = name / leaf});
+    } else if (entry.is_symlink(failure)) {
+      reason = "a link to a folder";
+    } else if (rule.recursive) {
+      addFolder(entry.path(), name / leaf, rule, listing);
+    } else {
+      ++listing.subfolders;
     }
+    if (reason) listing.passedOver.push_back({entry.path(), *reason});
   }
-  return passed;
 }
 
 // "shots/f%05d.png" gives "shots/f", and "shots/%d.png" gives "shots/frames".
@@ -87,18 +100,52 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const
       tasks.push_back(taskOf(input));
       continue;
     }
-    const size_t before = tasks.size();
-    const size_t passed = addFolder(input, {}, rule, tasks);
+    FolderListing listing;
+    addFolder(input, {}, rule, listing);
+    const size_t subfolders = listing.subfolders;
     const std::string hint =
-        fmt::format("-r also takes its {}", passed == 1 ? "subfolder" : fmt::format("{} subfolders", passed));
-    if (tasks.size() == before) {
-      const std::string cause = fmt::format("is a folder with no {}{}", rule.what, passed > 0 ? "; " + hint : "");
-      tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
-    } else if (passed > 0) {
-      tasks[before].notice = fmt::format("{}: only the files directly in it are taken; {}", input, hint);
+        fmt::format("-r also takes its {}", subfolders == 1 ? "subfolder" : fmt::format("{} subfolders", subfolders));
+    if (listing.tasks.empty()) {
+      const std::string cause = fmt::format("is a folder with no {}{}", rule.what, subfolders > 0 ? "; " + hint : "");
+      listing.tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
+    } else if (subfolders > 0) {
+      listing.tasks.front().notice = fmt::format("{}: only the files directly in it are taken; {}", input, hint);
     }
+    listing.tasks.front().passedOver = std::move(listing.passedOver);
+    std::ranges::move(listing.tasks, std::back_inserter(tasks));
   }
   return tasks;
+}
+
+std::optional<std::string> whyNotVideo(const std::string& path) {
+  std::error_code ignored;
+  // Looking into a FIFO would take its bytes away.
+  const bool regular = fs::is_regular_file(path, ignored);
+  if (regular && looksLikeRdv(path, {})) return "an .rdv file";
+  switch (regular ? contentOf(path) : FileContent::kUnknown) {
+    case FileContent::kVideo:
+      return std::nullopt;
+    case FileContent::kStillImage:
+      return "a still image";
+    case FileContent::kSound:
+      return "sound";
+    case FileContent::kText:
+      return "text";
+    case FileContent::kPlaylist:
+      return "a playlist";
+    case FileContent::kUnknown:
+      break;
+  }
+  // What is named like a video is taken, so that its job fails and says why.
+  return namesVideo(path) ? std::nullopt : std::optional("not recognised as a video");
+}
+
+std::optional<std::string> whyNotRawVideo(const std::string& path) {
+  return namesVideo(path) ? std::nullopt : std::optional("not named like a video");
+}
+
+std::optional<std::string> whyNotRdv(const std::string& path) {
+  return namesRdv(path) ? std::nullopt : std::optional("not an .rdv file");
 }
 
 bool namesVideo(const std::string& path) { return std::ranges::count(kVideoExtensions, extensionIn(path)) > 0; }

@@ -6,23 +6,32 @@
 #include <vector>
 
 #include "core/error.h"
+#include "pipeline/report.h"
 
 // From the names in a command to the files that are read and written.
 namespace rdv::cli {
 
 struct Task {
   std::string input;
-  std::string name;            // under an output folder, such as "sub/clip.mkv"
-  std::string output;          // empty where nothing is written
-  bool derived = false;        // the user did not choose the output's name
-  bool makeFolder = false;     // of the output
-  std::optional<Error> error;  // known before any work
-  std::string notice;          // about its folder, to be printed before any work
+  std::string name;                    // under an output folder, such as "sub/clip.mkv"
+  std::string output;                  // empty where nothing is written
+  bool derived = false;                // the user did not choose the output's name
+  bool makeFolder = false;             // of the output
+  std::optional<Error> error;          // known before any work
+  std::string notice;                  // about its folder, to be printed before any work
+  std::vector<PassedOver> passedOver;  // what its folder holds besides the inputs; the folder's first task has the list
 };
 
+// Returns why a file in a folder is no input, or nothing if it is one.
+using FolderFilter = std::optional<std::string> (*)(const std::string& path);
+
+std::optional<std::string> whyNotVideo(const std::string& path);     // by its content
+std::optional<std::string> whyNotRawVideo(const std::string& path);  // by its extension, as bare frames have no header
+std::optional<std::string> whyNotRdv(const std::string& path);       // by its extension
+
 struct FolderRule {
-  bool (*takes)(const std::string& name) = nullptr;
-  const char* what = nullptr;  // such a file is called
+  FolderFilter whyNot = nullptr;
+  const char* what = nullptr;  // what a file that is taken is called
   bool recursive = false;
 };
 

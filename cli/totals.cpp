@@ -11,6 +11,7 @@ namespace rdv::cli {
 
 void Totals::add(const Report& report) {
   ++files_;
+  passedOver_ += report.passedOver.size();
   ++statuses_[report.status()];
   if (report.error || report.skipped) return;
   frames_ += report.exported ? report.exported->frames : report.frames;
@@ -23,8 +24,9 @@ std::string Totals::text() const {
     const std::string done = status == "ok" ? fmt::format(" ({}, {})", framesText(frames_), sizeText(bytes_)) : "";
     counts.insert(done.empty() ? counts.end() : counts.begin(), fmt::format("{} {}{}", count, status, done));
   }
+  if (passedOver_ > 0) counts.push_back(fmt::format("{} passed over", passedOver_));
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start_;
-  return fmt::format("{} files in {:.1f} s: {}", files_, time.count(), fmt::join(counts, ", "));
+  return fmt::format("{} files in {:.1f} s: {}", files_ + passedOver_, time.count(), fmt::join(counts, ", "));
 }
 
 }  // namespace rdv::cli

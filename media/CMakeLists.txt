@@ -5,6 +5,10 @@ rdv_folder(media
   changed_bands.cpp framemd5.cpp interleave.cpp interleave_plain.cpp pixel_copy.cpp pixel_map.cpp pixels.cpp repack.cpp
   clock_restarts.cpp demuxer.cpp frame_clock.cpp image_sequence.cpp input_file.cpp raw_format.cpp source.cpp
   source_frame.cpp video_decoder.cpp
+  demuxer_log.cpp edit_list.cpp file_changes.cpp file_content.cpp input_format.cpp
+  framing/asf.cpp framing/avi.cpp framing/boxes.cpp framing/dv.cpp framing/flv.cpp framing/gif.cpp framing/ivf.cpp
+  framing/matroska.cpp framing/mp4.cpp framing/mpeg.cpp framing/mxf.cpp framing/nut.cpp framing/ogg.cpp
+  framing/png.cpp framing/real_media.cpp framing/scanner.cpp framing/swf.cpp
   gapless.cpp muxer.cpp peer.cpp sink.cpp sink_kinds.cpp sink_streams.cpp video_encoder.cpp
   USES rdv_core
   PRIVATE PkgConfig::AvUtil ${CMAKE_DL_LIBS} PkgConfig::Highway)

@@ -80,6 +80,7 @@ RDV_AVFORMAT(avformat_alloc_output_context2);
 RDV_AVFORMAT(avformat_close_input);
 RDV_AVFORMAT(avformat_find_stream_info);
 RDV_AVFORMAT(avformat_free_context);
+RDV_AVFORMAT(avformat_index_get_entry);
 RDV_AVFORMAT(avformat_new_stream);
 RDV_AVFORMAT(avformat_open_input);
 RDV_AVFORMAT(avformat_query_codec);

@@ -15,8 +15,9 @@ int64_t microsecondsOf(int64_t ticks, const AVStream& stream) {
 
 size_t ClockRestarts::restartsBefore(const AVPacket& packet, const AVStream& stream) {
   Progress& progress = streams_.try_emplace(stream.index, Progress{.restarts = shifts_.size() - 1}).first->second;
-  // Reordered frames make presentation times fall in any file.
-  if (packet.dts == AV_NOPTS_VALUE) return progress.restarts;
+  // Reordered frames make presentation times fall in any file, so only decoding times count. The packets that an edit
+  // list hides lie before their edit, and so go back in time too.
+  if (packet.dts == AV_NOPTS_VALUE || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return progress.restarts;
   const int64_t time = microsecondsOf(packet.dts, stream);
   if (progress.last && av_sat_sub64(*progress.last, time) > kLongestFall && ++progress.restarts == shifts_.size()) {
     shifts_.push_back(av_sat_sub64(end_, time));

@@ -2,16 +2,19 @@
 
 extern "C" {
 #include <libavutil/imgutils.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/parseutils.h>
 }
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <span>
+#include <utility>
 
 #include "core/error.h"
+#include "media/input_format.h"
+#include "media/video_decoder.h"
 
 namespace rdv {
 namespace {
@@ -21,25 +24,26 @@ constexpr int kLargestSingleRead = 48'000'000;
 
 std::string rateText(Rational rate) { return fmt::format("{}/{}", rate.num, rate.den); }
 
-// Returns FFmpeg's score or error. A slow pipe makes do with a weak guess.
-int guessFormat(const InputFile& file, const std::string& name, const AVInputFormat*& format) {
-  constexpr unsigned kMostBytes = 1 << 20;
-  constexpr unsigned kFirstBytes = 2048;
-  ProbeDeadline deadline;
-  for (unsigned bytes = file.size() ? kMostBytes : kFirstBytes;; bytes *= 2) {
-    format = nullptr;
-    const int score = av_probe_input_buffer2(file.io(), &format, name.c_str(), nullptr, 0, bytes);
-    // The wait for the writer's first bytes does not count.
-    if (bytes == kFirstBytes) deadline.start();
-    if (score > AVPROBE_SCORE_RETRY || bytes == kMostBytes || (deadline.passed() && score > 1)) return score;
+std::vector<uint8_t> littleEndianBytes(std::span<const uint32_t> values) {
+  std::vector<uint8_t> bytes(4 * values.size());
+  for (size_t i = 0; i < values.size(); ++i) AV_WL32(&bytes[4 * i], values[i]);
+  return bytes;
+}
+
+bool listsSamplesBeyond(const AVFormatContext& container, uint64_t length) {
+  for (AVStream* stream : std::span(container.streams, container.nb_streams)) {
+    for (int i = 0; const AVIndexEntry* sample = avformat_index_get_entry(stream, i); ++i) {
+      if (std::cmp_greater(av_sat_add64(sample->pos, sample->size), length)) return true;
+    }
   }
+  return false;
 }
 
 }  // namespace
 
 Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
                  std::vector<std::string>& warnings)
-    : errors_(&errors), shouldStop_(options.interrupted) {
+    : errors_(&errors), log_(errors), shouldStop_(options.interrupted) {
   // The list binds what a playlist may open in its turn.
   Tags settings{{"protocol_whitelist", "file,crypto"}};
   if (options.sequenceRate) settings.emplace_back("framerate", rateText(*options.sequenceRate));
@@ -50,32 +54,48 @@ Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::Erro
   }
   // These state their rate, so there is no need to read frames to guess it.
   if (is("nut") || is("rawvideo") || is("yuv4mpegpipe")) container_->fps_probe_size = 0;
+  // FFmpeg knows the duration of an HLS playlist only if that has an end mark.
+  if (is("hls") && container_->duration == AV_NOPTS_VALUE) {
+    errors.report("the playlist has no end mark, so it is cut short or still being written");
+  }
+  findStreams();
+  findVideo();
+  if (!file_) return;
+  file_->scanHeaders();
+  editLists_ = EditLists(*container_, file_->facts().movieBox);
+}
+
+void Demuxer::findStreams() {
+  const av::Listening listening(log_);
   if (file_ && !file_->size()) probeDeadline_.start();
   const int found = avformat_find_stream_info(container_.get(), nullptr);
   probeDeadline_.cancel();
   checkReads();
   if (found != AVERROR_EXIT) av::check(found, "find the streams");
-  findVideo();
 }
 
 void Demuxer::openFile(const std::string& path, const SourceOptions& options, Tags settings) {
   file_.emplace(path, options.interrupted);
   const AVInputFormat* format = nullptr;
   if (options.raw) {
+    file_->skipScanning();
     format = av_find_input_format("rawvideo");
     settings.emplace_back("video_size", fmt::format("{}x{}", options.raw->width, options.raw->height));
     settings.emplace_back("pixel_format", options.raw->pixelFormat);
     settings.emplace_back("framerate", rateText(options.raw->frameRate));
   } else {
-    // Only the extension may guide the guess: a "%d" in the name would make it an image sequence.
-    const std::string hint = "input" + std::filesystem::path(path).extension().string();
-    const int score = guessFormat(*file_, hint, format);
+    format = guessFormat(*file_, path).format;
     checkReads();
-    if (score < 0) {
+    if (format == nullptr) {
       throw Error(Fault::kFailed, file_->io()->bytes_read == 0 ? "the input is empty"
                                                                : "not a video, or in a format that FFmpeg cannot read");
     }
     settings.emplace_back("pattern_type", "none");
+    // Without an end mark, FFmpeg would start near the end of an HLS playlist and wait long for further segments.
+    settings.emplace_back("live_start_index", "0");
+    settings.emplace_back("m3u8_hold_counters", "2");
+    if (std::string_view(format->name) == "apng") file_->answerSizeRequests();
+    if (isPlaylist(*format)) log_.checkOpenedFiles();
   }
   open("file:" + path, format, settings);
 }
@@ -92,6 +112,7 @@ void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vecto
 }
 
 void Demuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
+  const av::Listening listening(log_);
   av::Options options(settings);
   AVFormatContext* container = av::allocated(avformat_alloc_context());
   container->opaque = errors_;
@@ -108,13 +129,8 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
 }
 
 void Demuxer::findVideo() {
-  const std::span streams(container_->streams, container_->nb_streams);
-  const auto found = std::ranges::find_if(streams, [](const AVStream* stream) {
-    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-           (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
-  });
-  if (found == streams.end()) throw Error(Fault::kFailed, "it has no video stream");
-  video_ = *found;
+  video_ = mainVideoOf(*container_);
+  if (video_ == nullptr) throw Error(Fault::kFailed, "it has no video stream");
   const AVCodecParameters& video = *video_->codecpar;
   if (video.codec_id != AV_CODEC_ID_RAWVIDEO || video.format < 0) return;
   rawFrameBytes_ = av_image_get_buffer_size(static_cast<AVPixelFormat>(video.format), video.width, video.height, 1);
@@ -134,6 +150,14 @@ SourceHints Demuxer::hints() const {
 }
 
 std::optional<int64_t> Demuxer::statedEnd() const {
+  if (is("avi")) {
+    // Each chunk lasts one tick. FFmpeg's muxer states this many frames where it cannot go back to count them.
+    constexpr int64_t kUnknownFrames = 1 << 30;
+    if (!lastVideoDts_) return video_->nb_frames == kUnknownFrames ? std::nullopt : std::optional(video_->nb_frames);
+    const std::map<int, int64_t>& emptyChunks = file_->facts().trailingEmptyChunks;
+    const auto empty = emptyChunks.find(video_->index);
+    return av_sat_add64(*lastVideoDts_, 1 + (empty == emptyChunks.end() ? 0 : empty->second));
+  }
   const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
   int64_t end = 0;
   // A tool that cuts a file may copy the tag as it was.
@@ -141,6 +165,27 @@ std::optional<int64_t> Demuxer::statedEnd() const {
     return std::nullopt;
   }
   return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);
+}
+
+framing::MovieBox Demuxer::movieBox() const { return framing::MovieBox(framing::ByteView(file_->facts().movieBox)); }
+
+SideData Demuxer::containerSideData() const {
+  SideData sideData;
+  if (!file_) return sideData;
+  const framing::Facts& facts = file_->facts();
+  if (facts.plays && facts.plays != 1) sideData.emplace_back("loop_count", littleEndianBytes({&*facts.plays, 1}));
+  constexpr bool kFfmpegGivesCrop = LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100);
+  const framing::Crop crop = facts.movieBox.empty() ? facts.crop : movieBox().crop(video_->index);
+  if (!kFfmpegGivesCrop && crop != framing::Crop{}) sideData.emplace_back("frame_cropping", littleEndianBytes(crop));
+  return sideData;
+}
+
+std::string Demuxer::locateDamage(const std::string& message) const {
+  if (!sequence_ || imageUnreadable_) return message;
+  // Each of the decoder's threads may have been at work on another image.
+  const size_t first = imagesBeforeDamage_ - std::min<size_t>(imagesBeforeDamage_, VideoDecoder::kMaxThreads);
+  const std::optional<std::string> image = sequence_->findBadImage(*video_, first, sequence_->imagesRead());
+  return image ? *image + ": " + message : message;
 }
 
 void Demuxer::checkReads() const {
@@ -153,36 +198,78 @@ bool Demuxer::isWhole(const AVPacket& packet) {
   if (cut && !interrupted()) {
     errors_->report(fmt::format("a frame has only {} of its {} bytes", packet.size, rawFrameBytes_));
   }
-  return !cut;
+  // What a decoder makes of part of a packet depends on what its buffers held before. A parser, which the formats with
+  // discontinuous times use, also passes the flag on to whole packets. The DV demuxer pads a frame that is cut short.
+  const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 &&
+                       (container_->iformat->flags & AVFMT_TS_DISCONT) == 0 && !isPlaylist(*container_->iformat);
+  const bool padded =
+      is("dv") && packet.stream_index == video_->index && endOfPacket_ > avio_seek(container_->pb, 0, SEEK_CUR);
+  // Every sample of PCM stands alone, so part of a packet is worth keeping.
+  const AVCodecID codec = container_->streams[packet.stream_index]->codecpar->codec_id;
+  const bool pcm = std::string_view(avcodec_get_name(codec)).starts_with("pcm_");
+  return !cut && (!flagged || pcm) && !padded;
 }
 
 bool Demuxer::readImage(AVPacket& packet) {
   for (;;) {
+    const bool undamaged = !errors_->first();
+    if (undamaged) imagesBeforeDamage_ = sequence_->imagesRead();
     try {
       return sequence_->read(packet);
     } catch (const Error& error) {
+      imageUnreadable_ = imageUnreadable_ || undamaged;
       errors_->report(error.what());
     }
   }
 }
 
-bool Demuxer::read(AVPacket& packet) {
-  av_packet_unref(&packet);
-  interrupted_ = interrupted() || (shouldStop_ && shouldStop_());
-  if (interrupted_) return false;
-  if (sequence_) return readImage(packet);
-  const int result = av_read_frame(container_.get(), &packet);
-  if (interrupted()) return false;  // the packet may be cut short
-  if (result >= 0) {
-    if (file_) file_->claim(packet);
-    endOfPacket_ = packet.pos + packet.size;
-    return isWhole(packet);
+void Demuxer::noteProgress(const AVPacket& packet) {
+  endOfPacket_ = packet.pos + packet.size;
+  if (packet.dts == AV_NOPTS_VALUE) return;
+  if (packet.stream_index == video_->index) lastVideoDts_ = packet.dts;
+  const int64_t end = av_sat_add64(std::max(packet.pts, packet.dts), packet.duration);
+  secondsReached_ =
+      std::max(secondsReached_, toSeconds(end, av::fromAv(container_->streams[packet.stream_index]->time_base)));
+}
+
+void Demuxer::checkEnd(int result) {
+  if (const std::optional<std::string> damage = file_->findDamage()) errors_->report(*damage);
+  if (is("mov,mp4,m4a,3gp,3g2,mj2") && file_->length() && listsSamplesBeyond(*container_, *file_->length())) {
+    errors_->report("it is cut short, and lacks samples that its header lists");
   }
-  if (result != AVERROR_EOF) errors_->report(av::errorText(result));
+  // The GIF demuxer fails on bytes after the trailer, and the scan has already judged those before it.
+  if (result != AVERROR_EOF && !is("gif")) errors_->report(av::errorText(result));
   // This demuxer takes part of a frame for the end of the file.
-  if (is("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_)
+  if (is("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_) {
     errors_->report("the last frame is cut short");
-  return false;
+  }
+  // A stream that is not read may be the longest, and edit lists shift the times a little.
+  constexpr double kToleratedSeconds = 0.25;
+  const bool readsAll = std::ranges::none_of(std::span(container_->streams, container_->nb_streams),
+                                             [](const AVStream* stream) { return stream->discard == AVDISCARD_ALL; });
+  if (readsAll && movieBox().fragmentedSeconds() > secondsReached_ + kToleratedSeconds) {
+    errors_->report("it is cut short, and ends before the time that its header states");
+  }
+}
+
+bool Demuxer::read(AVPacket& packet) {
+  const av::Listening listening(log_);
+  for (;;) {
+    av_packet_unref(&packet);
+    interrupted_ = interrupted() || (shouldStop_ && shouldStop_());
+    if (interrupted_) return false;
+    if (sequence_) return readImage(packet);
+    const int result = av_read_frame(container_.get(), &packet);
+    if (interrupted()) return false;  // the packet may be cut short
+    if (result < 0) {
+      checkEnd(result);
+      return false;
+    }
+    file_->claim(packet);
+    editLists_.correct(packet);
+    noteProgress(packet);
+    if (isWhole(packet)) return true;
+  }
 }
 
 }  // namespace rdv

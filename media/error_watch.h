@@ -2,6 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+
+struct AVFormatContext;
 
 namespace rdv::av {
 
@@ -19,6 +22,24 @@ class ErrorWatch {
 
   void report(const std::string& message);
   [[nodiscard]] std::optional<std::string> first() const;
+};
+
+// Hears what any demuxer logs on this thread while a `Listening` for it exists.
+class DemuxerListener {
+ public:
+  virtual ~DemuxerListener() = default;
+  virtual void onMessage(const AVFormatContext& container, int level, std::string_view line) = 0;
+};
+
+class Listening {
+ public:
+  explicit Listening(DemuxerListener& listener);
+  Listening(const Listening&) = delete;
+  Listening& operator=(const Listening&) = delete;
+  ~Listening();
+
+ private:
+  DemuxerListener* outer_;
 };
 
 }  // namespace rdv::av

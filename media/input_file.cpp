@@ -9,9 +9,11 @@
 #include <cerrno>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "media/file_changes.h"
 
 namespace rdv {
 namespace {
@@ -23,17 +25,42 @@ constexpr int kPollMilliseconds = 100;
 
 InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
     : descriptor_(openInputFile(path)), interrupted_(std::move(interrupted)) {
-  struct stat status {};
-  if (fstat(descriptor_.get(), &status) != 0) throw systemError("open", errno);
-  if (S_ISDIR(status.st_mode)) throw systemError("read", EISDIR);
-  if (S_ISREG(status.st_mode)) {
-    if (status.st_size == 0) throw Error(Fault::kFailed, "the file is empty");
-    size_ = status.st_size;
+  if (fstat(descriptor_.get(), &status_) != 0) throw systemError("open", errno);
+  if (S_ISDIR(status_.st_mode)) throw systemError("read", EISDIR);
+  if (S_ISREG(status_.st_mode)) {
+    if (status_.st_size == 0) throw Error(Fault::kFailed, "the file is empty");
+    size_ = status_.st_size;
     seekable_ = lseek(descriptor_.get(), 0, SEEK_CUR) == 0;
-  } else if (S_ISFIFO(status.st_mode)) {
+  } else if (S_ISFIFO(status_.st_mode)) {
     fcntl(descriptor_.get(), F_SETPIPE_SZ, kPipeBytes);  // only for speed, so it may fail
   }
   io_ = av::makeIo(this, onRead, nullptr, seekable_ ? onSeek : nullptr);
+}
+
+// Returns false when there is no more to scan.
+bool InputFile::scanMore() {
+  constexpr size_t kScanBytes = 16 << 10;
+  if (!seekable_ || scanner_.stopped()) return false;
+  const uint64_t offset = scanner_.skipAhead(*size_);
+  std::vector<uint8_t> bytes(std::min<uint64_t>(kScanBytes, *size_ - offset));
+  const ssize_t count = pread(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  if (count < 0) throw systemError("read", errno);
+  if (count == 0) scanner_.finish(offset);
+  scanner_.feed(std::span(bytes).first(count));
+  return count > 0;
+}
+
+void InputFile::scanHeaders() {
+  while (scanner_.inHeaders() && scanMore()) {
+  }
+}
+
+std::optional<std::string> InputFile::findDamage() {
+  while (scanMore()) {
+  }
+  if (seekable_) scanner_.finish(*size_);
+  const std::optional<std::string> writer = size_ ? findWriter(descriptor_.get(), status_) : std::nullopt;
+  return writer ? writer : scanner_.truncation();
 }
 
 bool InputFile::waitForData() {
@@ -49,6 +76,11 @@ bool InputFile::waitForData() {
 size_t InputFile::readSome(uint8_t* to, size_t size) {
   while (error_ == 0 && (size_ || waitForData())) {
     const ssize_t count = read(descriptor_.get(), to, size);
+    if (count >= 0 && !seekable_) {
+      streamedBytes_ += count;
+      scanner_.feed({to, static_cast<size_t>(count)});
+      if (count == 0) scanner_.finish(streamLength_.emplace(streamedBytes_));
+    }
     if (count >= 0) return count;
     if (errno != EINTR && errno != EAGAIN) error_ = errno;
   }

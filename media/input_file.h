@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -7,6 +9,7 @@
 
 #include "core/descriptor.h"
 #include "media/av.h"
+#include "media/framing/scanner.h"
 
 namespace rdv {
 
@@ -22,6 +25,20 @@ class InputFile {
   [[nodiscard]] std::optional<uint64_t> size() const { return size_; }  // of a regular file
   [[nodiscard]] int error() const { return error_; }                    // the number of a failed read, or 0
   [[nodiscard]] bool gaveUp() const { return gaveUp_; }                 // a read was interrupted
+
+  // Of a pipe, it is known once the end has been read.
+  [[nodiscard]] std::optional<uint64_t> length() const { return seekable_ ? size_ : streamLength_; }
+
+  // Makes a pipe answer 0 when asked for its size. The APNG demuxer gives up on a looping animation without an answer.
+  void answerSizeRequests() { io_->seek = onSeek; }
+  // Bare frames have no container, whatever their first bytes look like.
+  void skipScanning() { scanner_.finish(0); }
+  // Makes sure that `facts` has all that precedes the first frame. Of a pipe it has what has been read so far.
+  void scanHeaders();
+  [[nodiscard]] const framing::Facts& facts() const { return scanner_.facts(); }
+  // Says how the input is incomplete, if it is cut short or still being written. Call it when FFmpeg has read all that
+  // it wants. It completes `facts`.
+  std::optional<std::string> findDamage();
 
   // Demuxers allocate each packet anew, and faulting in the pages of a raw frame costs more than reading it. After
   // this call, the one long read that fills such a packet goes to a recycled buffer instead. It suits only demuxers
@@ -40,6 +57,7 @@ class InputFile {
 
   static int onRead(void* self, uint8_t* to, int size);
   static int64_t onSeek(void* self, int64_t offset, int whence);
+  bool scanMore();
   bool waitForData();
   size_t readSome(uint8_t* to, size_t size);
   size_t readInPieces(uint8_t* to, size_t size) const;
@@ -49,6 +67,10 @@ class InputFile {
   Descriptor descriptor_;
   std::function<bool()> interrupted_;
   std::optional<uint64_t> size_;
+  struct stat status_ {};  // when it was opened
+  framing::Scanner scanner_;
+  uint64_t streamedBytes_ = 0;  // of an input that is not seekable
+  std::optional<uint64_t> streamLength_;
   bool seekable_ = false;
   int error_ = 0;
   bool gaveUp_ = false;

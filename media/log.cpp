@@ -2,10 +2,12 @@
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <cstdarg>
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "core/text.h"
 #include "media/av.h"
@@ -32,14 +34,31 @@ Log& processLog() {
   return log;
 }
 
+thread_local av::DemuxerListener* threadListener = nullptr;
+
+// Asking the libraries for their classes might load them, so this goes by the name.
+bool hasClass(void* context, std::string_view name) {
+  const AVClass* type = context == nullptr ? nullptr : *static_cast<const AVClass**>(context);
+  return type != nullptr && type->class_name == name;
+}
+
 const void* opaqueOf(void* context) {
-  if (context == nullptr) return nullptr;
-  const AVClass* type = *static_cast<const AVClass**>(context);
-  // Asking the libraries for their classes might load them.
-  const std::string_view name = type == nullptr ? "" : type->class_name;
-  if (name == "AVCodecContext") return static_cast<AVCodecContext*>(context)->opaque;
-  if (name == "AVFormatContext") return static_cast<AVFormatContext*>(context)->opaque;
+  if (hasClass(context, "AVCodecContext")) return static_cast<AVCodecContext*>(context)->opaque;
+  if (hasClass(context, "AVFormatContext")) return static_cast<AVFormatContext*>(context)->opaque;
   return nullptr;
+}
+
+// Returns the first line of a message, without its full stop.
+std::string firstLineOf(const char* format, va_list arguments) {
+  std::array<char, PATH_MAX + 256> text{};
+  va_list copy;
+  va_copy(copy, arguments);
+  const int length = std::vsnprintf(text.data(), text.size(), format, copy);
+  va_end(copy);
+  std::string line = length > 0 ? text.data() : "";
+  line = line.substr(0, line.find('\n'));
+  line.erase(line.find_last_not_of(". ") + 1);
+  return line;
 }
 
 // Messages quote the file, so they are escaped like any other text.
@@ -55,18 +74,15 @@ void show(void* context, int level, const char* format, va_list arguments) {
 
 void onMessage(void* context, int level, const char* format, va_list arguments) {
   constexpr int kLevelMask = 0xff;  // the bits above choose a colour
-  if (level >= 0 && (level & kLevelMask) <= AV_LOG_ERROR) {
-    std::array<char, 256> text{};
-    va_list copy;
-    va_copy(copy, arguments);
-    const int length = std::vsnprintf(text.data(), text.size(), format, copy);
-    va_end(copy);
-    std::string line = length > 0 ? text.data() : "";
-    line = line.substr(0, line.find('\n'));
-    line.erase(line.find_last_not_of(". ") + 1);
-    if (!line.empty()) processLog().report(opaqueOf(context), line);
+  const int severity = level & kLevelMask;
+  const bool heard = threadListener != nullptr && severity <= AV_LOG_DEBUG && hasClass(context, "AVFormatContext");
+  const std::string line = level >= 0 && (heard || severity <= AV_LOG_ERROR) ? firstLineOf(format, arguments) : "";
+  if (!line.empty() && heard) {
+    threadListener->onMessage(*static_cast<AVFormatContext*>(context), severity, line);
+  } else if (!line.empty()) {
+    processLog().report(opaqueOf(context), line);
   }
-  if (processLog().shown && (level & kLevelMask) <= av_log_get_level()) show(context, level, format, arguments);
+  if (processLog().shown && severity <= av_log_get_level()) show(context, level, format, arguments);
 }
 
 }  // namespace
@@ -102,6 +118,10 @@ std::optional<std::string> ErrorWatch::first() const {
   const std::scoped_lock lock(processLog().mutex);
   return processLog().firstErrors.at(this);
 }
+
+Listening::Listening(DemuxerListener& listener) : outer_(std::exchange(threadListener, &listener)) {}
+
+Listening::~Listening() { threadListener = outer_; }
 
 }  // namespace av
 }  // namespace rdv

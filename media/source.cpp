@@ -39,7 +39,7 @@ class Source::Reader {
     handedOut_ = !ready_.empty();
     if (handedOut_) return std::move(ready_.front());
     demuxer.checkReads();
-    if (damage_) throw Error(Fault::kDamaged, "the input is damaged: " + *damage_);
+    if (damage_) throw Error(Fault::kDamaged, "the input is damaged: " + demuxer.locateDamage(*damage_));
     return std::nullopt;
   }
 
@@ -90,7 +90,6 @@ class Source::Reader {
     damage_ = errors.first();
     if (!demuxer.read(*packet_)) return finish();
     const int stream = packet_->stream_index;
-    if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) ++corruptPackets_;
     if (stream == demuxer.video().index) {
       restarts_.apply(*packet_, demuxer.video());
       decode(packet_.get());
@@ -151,13 +150,13 @@ class Source::Reader {
     if (waiting_) {
       FrameTime& time = waiting_->time;
       const bool whole = !damage_ && !demuxer.interrupted();
+      statedEnd_ = demuxer.statedEnd();
       // One tick more is only rounding.
       if (whole && statedEnd_ > time.pts + time.duration + 1) time.duration = av_sat_sub64(*statedEnd_, time.pts);
       release(std::nullopt);
     }
     if (restarts_.any())
       warnings.emplace_back("its clock starts again midway, so the times from there on were moved forward");
-    if (corruptPackets_ > 0) warnings.push_back(fmt::format("packets flagged as corrupt: {}", corruptPackets_));
   }
 
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
@@ -171,7 +170,6 @@ class Source::Reader {
   std::deque<SourceItem> ready_;
   bool handedOut_ = false;  // the first of them has been moved from
   std::optional<std::string> damage_;
-  int64_t corruptPackets_ = 0;
   bool ended_ = false;
 };
 

@@ -14,7 +14,8 @@ constexpr int64_t kMostCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
 int decoderThreads(const AVCodecParameters& video, int asked) {
   constexpr int64_t kPixelsInFlight = 32'000'000;
   const int64_t pixels = std::max<int64_t>(1, int64_t{video.width} * video.height);
-  return std::min(av::threadCount(asked), static_cast<int>(std::clamp<int64_t>(kPixelsInFlight / pixels, 2, 16)));
+  return std::min(av::threadCount(asked),
+                  static_cast<int>(std::clamp<int64_t>(kPixelsInFlight / pixels, 2, VideoDecoder::kMaxThreads)));
 }
 
 // FFmpeg's own VP8 and VP9 decoders ignore the alpha that WebM stores beside each frame.
@@ -45,6 +46,9 @@ VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& 
     : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream, warnings), *stream.codecpar, stream.time_base)) {
   codec_->opaque = errors_;
   codec_->max_pixels = kMostCodedPixels;
+  // Otherwise a decoder leaves the left edge uncropped where that keeps its rows aligned.
+  codec_->flags |= AV_CODEC_FLAG_UNALIGNED;
+  codec_->err_recognition |= AV_EF_CRCCHECK;
   codec_->thread_count = decoderThreads(*stream.codecpar, threads);
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr), "open the video decoder");
 }

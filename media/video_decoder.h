@@ -12,6 +12,8 @@ namespace rdv {
 // Decodes one video stream. It reports damage to `errors` and carries on.
 class VideoDecoder {
  public:
+  static constexpr int kMaxThreads = 16;
+
   VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors, std::vector<std::string>& warnings);
 
   // A null packet ends the stream.

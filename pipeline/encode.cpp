@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "media/file_content.h"
 #include "pipeline/compare.h"
 #include "pipeline/errors.h"
 #include "pipeline/inspect.h"
@@ -48,6 +49,8 @@ class EncodeJob {
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
     if (options.input.selection.whole()) stamp_ = stampOf(report.input);
+    // The stamp of a playlist would say nothing about the files that it names.
+    if (stamp_ && !options.input.raw && !looksLikeRdv(report.input, {}) && isPlaylistFile(report.input)) stamp_.reset();
   }
 
   void run() {
@@ -72,7 +75,8 @@ class EncodeJob {
     }
     if (options_.verify) {
       output.sync();
-      verify(output.readablePath(), !live_ && report_.input != "-");
+      // A damaged or growing source need not decode alike twice.
+      verify(output.readablePath(), !live_ && report_.input != "-" && !inputError_);
     }
     output.commit();
     if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));

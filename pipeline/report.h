@@ -42,6 +42,12 @@ struct Exported {
   std::optional<uint64_t> bytes;  // unknown for a stream
 };
 
+// An entry of a folder that was not taken as an input.
+struct PassedOver {
+  std::string path;
+  std::string reason;
+};
+
 // What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
 struct Report {
   std::string input;
@@ -66,6 +72,7 @@ struct Report {
   std::optional<Contents> contents;
   std::optional<Exported> exported;
   std::optional<Showing> showing;
+  std::vector<PassedOver> passedOver;  // in the folder whose first input this is
 
   // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
   [[nodiscard]] std::string_view status() const;

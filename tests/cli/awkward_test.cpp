@@ -90,6 +90,15 @@ TEST_F(Awkward, AFileThatIsCutShortIsCalledDamaged) {
   }
 }
 
+TEST_F(Awkward, AFileThatIsCutShortKeepsItsWholeFramesAndReplacesNothing) {
+  ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=2 -c:v mjpeg a.avi; rdvenc a.avi; cp a.rdv whole.rdv");
+  const std::string whole = read("a.avi");
+  write("a.avi", whole.substr(0, whole.find("idx1") - 100));
+  fails("rdvenc a.avi -f --verify --skip-existing", 3, "a.rdv is left as it was");
+  EXPECT_EQ(read("a.rdv"), read("whole.rdv"));
+  fails("rdvenc a.avi --verify -o cut.rdv", 3, "cut.rdv has 19 frames");
+}
+
 TEST_F(Awkward, ADeclaredRateIsOnlyAHint) {
   ok("ff -f lavfi -i testsrc=s=64x48:r=1000:d=1 -vf \"select='lt(random(0),0.02)'\" -fps_mode passthrough -c:v libvpx "
      "a.webm");

@@ -153,7 +153,8 @@ TEST_F(Batch, ADamagedInputIsNotBlamedOnItsExport) {
 TEST_F(Batch, RdvdecTakesFoldersAndSaysWhatItPassesOver) {
   ok("rdvenc $RAW 6.raw -o in/; rdvenc $RAW 7.raw -o in/sub/; cp 5.raw in/a.mkv; mkdir -p top/sub");
   EXPECT_THAT(linesOf(ok("rdvdec --verify in 2>&1")),
-              ElementsAre(HasSubstr("-r also takes its subfolder"), HasSubstr("in/6.rdv: ")));
+              ElementsAre(HasSubstr("-r also takes its subfolder"), HasSubstr("in/a.mkv: passed over"),
+                          HasSubstr("in/6.rdv: "), HasSubstr("1 passed over")));
   EXPECT_THAT(ok("rdvdec -r in --format raw -o back/ 2>&1"), testing::Not(HasSubstr("subfolder")));
   EXPECT_EQ(read("back/6.raw") + read("back/sub/7.raw"), read("6.raw") + read("7.raw"));
   EXPECT_THAT(ok("rdvenc $RAW in 2>&1"), HasSubstr("-r also takes its subfolder"));

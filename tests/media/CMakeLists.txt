@@ -1,1 +1,3 @@
-rdv_test(media pixels_test.cpp sample_clock_test.cpp source_test.cpp USES rdv_media PkgConfig::FFmpeg PkgConfig::Highway)
+rdv_test(media demuxer_test.cpp edit_list_test.cpp pixels_test.cpp sample_clock_test.cpp source_test.cpp
+  truncation_test.cpp
+  USES rdv_media PkgConfig::FFmpeg PkgConfig::Highway)

@@ -6,9 +6,12 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <string>
 #include <vector>
 
+#include "core/descriptor.h"
 #include "core/error.h"
 #include "media/sink.h"
 #include "media/source.h"
@@ -43,6 +46,25 @@ inline Picture pictureOf(const SourceFrame& frame) {
   return picture;
 }
 
+inline std::string bigEndian(int64_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+          static_cast<char>(value)};
+}
+
+inline int64_t numberAt(const std::string& bytes, size_t at) {
+  int64_t value = 0;
+  for (const char byte : bytes.substr(at, 4)) value = value << 8 | static_cast<uint8_t>(byte);
+  return value;
+}
+
+// Replaces bytes of an MP4 file, and corrects the sizes of the boxes around them, given the offsets of their types.
+inline void replaceInBoxes(std::string& file, size_t at, size_t count, const std::string& bytes,
+                           std::initializer_list<size_t> boxTypes) {
+  for (const size_t type : boxTypes)
+    file.replace(type - 4, 4, bigEndian(numberAt(file, type - 4) + bytes.size() - count));
+  file.replace(at, count, bytes);
+}
+
 // Gives each test a folder of its own.
 class MediaTest : public testing::Test {
  protected:
@@ -51,6 +73,31 @@ class MediaTest : public testing::Test {
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
   [[nodiscard]] int create(const std::string& name) const { return creat(path(name).c_str(), 0600); }
+
+  void writeFile(const std::string& name, const std::string& bytes) const {
+    std::ofstream(path(name), std::ios::binary) << bytes;
+  }
+  [[nodiscard]] std::string readFile(const std::string& name) const {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path(name), std::ios::binary).rdbuf();
+    return bytes.str();
+  }
+
+  struct Pipe {
+    Descriptor readingEnd;
+    std::string path;
+  };
+  // Returns a pipe that holds a file of up to 1 MiB, and that no longer has a writer.
+  [[nodiscard]] Pipe pipeOf(const std::string& name) const {
+    const std::string bytes = readFile(name);
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), 0);
+    const Descriptor writingEnd(ends[1], "make a pipe");
+    fcntl(ends[1], F_SETPIPE_SZ, 1 << 20);
+    EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), bytes.size());
+    return {Descriptor(ends[0], "make a pipe"), "/proc/self/fd/" + std::to_string(ends[0])};
+  }
+  [[nodiscard]] Clip readThroughPipe(const std::string& name) const { return readClip(pipeOf(name).path); }
 
   // Ten frames of a test card, through the ffmpeg program.
   [[nodiscard]] std::string make(const std::string& name, const std::string& options,
