@@ -109,15 +109,10 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
     try {
       for (size_t i = 0; !interruption.finishRequested() && (i = next++) < batch.tasks.size();) {
         const Task& task = batch.tasks[i];
-<<<<<<< HEAD
-        Report report{.input = task.input, .output = task.output};
+        Report report{.input = task.input, .output = task.output, .passedOver = task.passedOver};
         OutputGuard jobGuard = guard.forJob(
             {task.output, accessOf(task, batch), std::bind_front(&Console::warn, &console, i, task.input)});
         attempt(task, batch.job, {resources, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)},
-=======
-        Report report{.input = task.input, .output = task.output, .passedOver = task.passedOver};
-        attempt(task, batch.job, {resources, guard, interruption, std::bind_front(&Console::progress, &console, i)},
->>>>>>> d65c0f5 (Treat a source that is cut short or still growing as damaged)
                 report);
         console.finish(i, std::move(report));
       }
