@@ -32,6 +32,12 @@ struct Grab {
   std::vector<Region> changed;  // since the grab before
 };
 
+// Tells why a screen gives no more pictures.
+struct Ending {
+  std::string cause;
+  bool complete = false;  // The window has closed, so there is nothing more that could have been recorded.
+};
+
 class Screen {
  public:
   // `stopping` is asked while the server does not answer; if it says yes, the screen ends.
@@ -42,7 +48,7 @@ class Screen {
 
   // Reads what has changed. The first call throws where later ones give nothing: once the screen has ended.
   std::optional<Grab> grab();
-  // Why it has ended, and whatever else the user should know.
+  [[nodiscard]] const std::optional<Ending>& ending() const;
   std::vector<std::string> takeWarnings();
 
  private:

@@ -1,5 +1,5 @@
 rdv_folder(cli batch.cpp command_line.cpp console.cpp json.cpp manual.cpp mistakes.cpp print.cpp progress.cpp
-  signals.cpp tasks.cpp text.cpp tool.cpp totals.cpp
+  signals.cpp tasks.cpp text.cpp token.cpp tool.cpp totals.cpp
   USES rdv_pipeline
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These run once a file, and their libraries are slow to optimise.

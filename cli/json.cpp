@@ -95,7 +95,7 @@ std::string reportJson(const Report& report) {
   return lineOf(json);
 }
 
-std::string listingJson(const capture::Listing& listing, const std::vector<AudioSourceName>& sources) {
+std::string listingJson(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources) {
   Json json{{"screen", capture::regionText(listing.screen)},
             {"monitors", Json::array()},
             {"windows", Json::array()},
@@ -106,7 +106,7 @@ std::string listingJson(const capture::Listing& listing, const std::vector<Audio
     json["windows"].push_back(
         {{"id", window.window}, {"title", window.name}, {"region", capture::regionText(window.region)}});
   }
-  for (const AudioSourceName& source : sources)
+  for (const capture::AudioSourceName& source : sources)
     json["audio"].push_back({{"name", source.name}, {"description", source.description}});
   return lineOf(json);
 }

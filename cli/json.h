@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "capture/audio/sound_server.h"
 #include "capture/screen.h"
-#include "media/audio_device.h"
 #include "pipeline/frame.h"
 #include "pipeline/report.h"
 
@@ -12,6 +12,6 @@ namespace rdv::cli {
 
 std::string reportJson(const Report& report);
 std::string frameJson(const Frame& frame);
-std::string listingJson(const capture::Listing& listing, const std::vector<AudioSourceName>& sources);
+std::string listingJson(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources);
 
 }  // namespace rdv::cli

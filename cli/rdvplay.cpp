@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "cli/batch.h"
 #include "pipeline/values.h"
 #include "player/keys.h"
@@ -8,7 +10,8 @@ namespace {
 
 constexpr const char* kTool = "rdvplay";
 constexpr const char* kUsage = R"(Usage: rdvplay FILE|-|tcp://HOST:PORT/TOKEN [OPTION...]
-Plays a recording. Space pauses, arrows seek, , and . step, q quits, ? lists all keys.)";
+Plays a recording. Space pauses, arrows seek, , and . step, q quits, ? lists all keys.
+Without an input, it watches the live recording at $RDV_ADDRESS.)";
 constexpr const char* kExamples = R"(  rdvplay demo.rdv
   rdvplay bug.rdv --frame 1200 --paused
   ssh lab rdvrec --display :0 -o - | rdvplay -
@@ -50,6 +53,7 @@ int run(int argc, const char* const* argv) {
   line.describeKeys(player::keyHelp());
   Flags flags;
   CommonFlags common;
+  if (const char* address = std::getenv("RDV_ADDRESS")) common.defaultInput = address;
   addFlags(line, flags);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
@@ -58,6 +62,7 @@ int run(int argc, const char* const* argv) {
   if (play.headless && play.settings.paused && flags.screenshot.empty()) {
     throw Error(Fault::kUsage, "--paused would never end without a window");
   }
+  play.token = common.token;
   play.sound = !flags.noAudio;
   play.quitAtEnd = play.quitAtEnd || play.headless || play.settings.unpaced;
   Batch batch{tasksOf(*inputs), std::bind_front(player::playFile, play)};

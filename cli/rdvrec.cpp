@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "capture/audio/sound_server.h"
 #include "cli/batch.h"
 #include "cli/json.h"
 #include "cli/mistakes.h"
@@ -11,7 +12,6 @@
 #include "cli/text.h"
 #include "container/io.h"
 #include "core/text.h"
-#include "media/audio_device.h"
 #include "pipeline/record/record.h"
 #include "pipeline/values.h"
 
@@ -76,14 +76,14 @@ void addFlags(CommandLine& line, Flags& flags) {
 int list(const Flags& flags, bool json) {
   std::optional<Error> failure;
   capture::Listing listing;
-  std::vector<AudioSourceName> sources;
+  std::vector<capture::AudioSourceName> sources;
   try {
     listing = capture::listDisplay(flags.record.screen.display);
   } catch (Error& error) {
     failure = error.inFile(capture::displayName(flags.record.screen.display));
   }
   try {
-    sources = listAudioSources();
+    sources = capture::SoundServer().sources();
   } catch (const Error& error) {
     if (!json) printError(fmt::format("{}: {}\n", kTool, error.what()));
   }
@@ -99,7 +99,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
   options.serving = [](const std::string& address) {
-    printError(fmt::format("{}: watch with: rdvplay {}\n", kTool, address));
+    printError(fmt::format("{}: to watch, run rdvplay with RDV_ADDRESS={}\n", kTool, address));
   };
   if (options.screen.select && !common.quiet) printError("Drag a region, or click a window. Escape cancels.\n");
 
@@ -124,6 +124,10 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   }
   if (!command.given()) return code;
   if (checked && command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
+  if (code == kExitOk && !command.running() && !command.status()) {
+    printError(
+        fmt::format("{}: a signal ended the recording before {} was started\n", kTool, printable(command.name())));
+  }
   awaitCommand(command, [&] {
     if (common.quiet) return;
     printError(fmt::format("{}: the recording is over; waiting for {} to end\n", kTool, printable(command.name())));

@@ -20,16 +20,18 @@ constexpr std::chrono::seconds kPatience{2};
 sigset_t watchedSignals() {
   sigset_t set;
   sigemptyset(&set);
-  sigaddset(&set, SIGINT);
-  sigaddset(&set, SIGTERM);
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2}) sigaddset(&set, number);
   struct sigaction hangUp {};
   sigaction(SIGHUP, nullptr, &hangUp);
   if (hangUp.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);  // nohup keeps its meaning
   return set;
 }
 
-// A terminal sends its signals to a command too.
-int toPassOn(const siginfo_t& info) { return info.si_code == SI_KERNEL && info.si_signo == SIGINT ? 0 : info.si_signo; }
+// A terminal sends its signals to a command too, and USR1 and USR2 are meant for the recorder alone.
+int toPassOn(const siginfo_t& info) {
+  const bool fromTerminal = info.si_code == SI_KERNEL && info.si_signo == SIGINT;
+  return fromTerminal || info.si_signo == SIGUSR1 || info.si_signo == SIGUSR2 ? 0 : info.si_signo;
+}
 
 void watch(const std::stop_token& stop, const sigset_t& set, Interruption& interruption) {
   std::optional<Clock::time_point> first;
@@ -50,7 +52,9 @@ SignalWatcher::SignalWatcher(Interruption& interruption) {
   sigaction(SIGPIPE, &ignore, nullptr);
   sigaction(SIGXFSZ, &ignore, nullptr);
   const sigset_t set = watchedSignals();
-  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  sigset_t blocked = set;
+  sigaddset(&blocked, SIGCONT);  // It still continues the process, and stays pending for capture::StopDetector.
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   thread_ = std::jthread([set, &interruption](const std::stop_token& stop) { watch(stop, set, interruption); });
 }
 

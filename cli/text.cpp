@@ -134,7 +134,7 @@ std::string infoText(const Report& report) {
   return text;
 }
 
-std::string listingText(const capture::Listing& listing, const std::vector<AudioSourceName>& sources) {
+std::string listingText(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources) {
   std::string text;
   const auto add = [&](const std::string& flag, const std::string& what) {
     text += printable(fmt::format("{:<26} {}", flag, what)) + "\n";
@@ -145,7 +145,7 @@ std::string listingText(const capture::Listing& listing, const std::vector<Audio
   for (const capture::Place& window : listing.windows) {
     add(fmt::format("--window {:#x}", window.window), capture::regionText(window.region) + "  " + window.name);
   }
-  for (const AudioSourceName& source : sources) add("--audio " + source.name, source.description);
+  for (const capture::AudioSourceName& source : sources) add("--audio " + source.name, source.description);
   return text;
 }
 

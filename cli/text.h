@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "capture/audio/sound_server.h"
 #include "capture/screen.h"
-#include "media/audio_device.h"
 #include "pipeline/report.h"
 
 // Reports as people read them.
@@ -21,6 +21,6 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
 // Lines for a report that has contents.
 std::string infoText(const Report& report);
 
-std::string listingText(const capture::Listing& listing, const std::vector<AudioSourceName>& sources);
+std::string listingText(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources);
 
 }  // namespace rdv::cli

@@ -4,7 +4,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <span>
+
 #include "cli/print.h"
+#include "cli/token.h"
 #include "container/index.h"
 #include "container/io.h"
 #include "core/text.h"
@@ -70,10 +73,17 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   bool version = false;
   line.flag("--version", "print versions and the devices found", version);
 
+  // The process list shows the memory of these very arguments.
+  for (const char* argument : std::span(argv, argc)) flags.token += takeToken(const_cast<char*>(argument));
   std::vector<std::string> inputs = line.parse(argc, argv);
   if (const std::string help = line.help(); !help.empty() || version) {
     printOut(help.empty() ? versionText(tool) : help);
     return std::nullopt;
+  }
+  if (inputs.empty() && !flags.defaultInput.empty()) {
+    flags.token = takeToken(flags.defaultInput.data());
+    inputs.emplace_back(
+        flags.defaultInput.c_str());  // NOLINT(readability-redundant-string-cstr): it has become shorter
   }
   if (inputs.empty() && flags.readsFiles) throw Error(Fault::kUsage, "no input is named");
   showMediaLog(flags.verbose);

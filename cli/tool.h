@@ -26,8 +26,10 @@ std::string versionText(const std::string& tool);
 
 struct CommonFlags {
   Resources resources;
-  int atOnce = 0;          // files of a batch; 0 is as many as pay
-  bool readsFiles = true;  // so the tool needs an input, and has the flags for that
+  int atOnce = 0;            // files of a batch; 0 is as many as pay
+  bool readsFiles = true;    // so the tool needs an input, and has the flags for that
+  std::string defaultInput;  // is taken if no input is named
+  std::string token;         // of an input that is a live address, which has lost it
   bool recursive = false;
   bool force = false;
   bool json = false;

@@ -8,9 +8,11 @@ include(${CMAKE_CURRENT_LIST_DIR}/nvcomp.cmake)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 # The programs link libavutil, and load the others when they need them: see media/av_functions.h.
-set(RDV_LOADED_FFMPEG libavcodec libavdevice libavfilter libavformat libswresample libswscale)
+set(RDV_LOADED_FFMPEG libavcodec libavfilter libavformat libswresample libswscale)
 pkg_check_modules(AvUtil REQUIRED IMPORTED_TARGET libavutil>=57.28)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavutil ${RDV_LOADED_FFMPEG})
+# Only its headers are used: see capture/audio/pulse_functions.h.
+pkg_check_modules(Pulse REQUIRED libpulse)
 find_path(Asio_INCLUDE_DIR asio.hpp REQUIRED)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb xcb-composite xcb-damage xcb-randr xcb-shm xcb-xfixes)
 pkg_check_modules(Epoxy REQUIRED IMPORTED_TARGET epoxy)

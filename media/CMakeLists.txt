@@ -1,6 +1,6 @@
 rdv_folder(media
-  av.cpp filter_graph.cpp lazy_function.cpp log.cpp tracks.cpp
-  audio_converter.cpp audio_decoder.cpp audio_device.cpp audio_encoder.cpp tempo.cpp
+  av.cpp filter_graph.cpp flac_encoder.cpp lazy_function.cpp log.cpp tracks.cpp
+  audio_converter.cpp audio_decoder.cpp audio_encoder.cpp tempo.cpp
   conversion_plan.cpp converter.cpp planes.cpp
   changed_bands.cpp framemd5.cpp interleave.cpp interleave_plain.cpp pixel_copy.cpp pixel_map.cpp pixels.cpp repack.cpp
   clock_restarts.cpp demuxer.cpp frame_clock.cpp image_sequence.cpp input_file.cpp raw_format.cpp source.cpp

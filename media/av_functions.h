@@ -2,7 +2,6 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
-#include <libavdevice/avdevice.h>
 #include <libavfilter/avfilter.h>
 #include <libavfilter/buffersink.h>
 #include <libavfilter/buffersrc.h>
@@ -26,7 +25,6 @@ namespace rdv {
 #define RDV_AVCODEC(name) RDV_LAZY("libavcodec", LIBAVCODEC_VERSION_MAJOR, name)
 #define RDV_AVFORMAT(name) RDV_LAZY("libavformat", LIBAVFORMAT_VERSION_MAJOR, name)
 #define RDV_AVFILTER(name) RDV_LAZY("libavfilter", LIBAVFILTER_VERSION_MAJOR, name)
-#define RDV_AVDEVICE(name) RDV_LAZY("libavdevice", LIBAVDEVICE_VERSION_MAJOR, name)
 #define RDV_SWSCALE(name) RDV_LAZY("libswscale", LIBSWSCALE_VERSION_MAJOR, name)
 #define RDV_SWRESAMPLE(name) RDV_LAZY("libswresample", LIBSWRESAMPLE_VERSION_MAJOR, name)
 
@@ -99,10 +97,6 @@ RDV_AVFILTER(avfilter_graph_alloc);
 RDV_AVFILTER(avfilter_graph_config);
 RDV_AVFILTER(avfilter_graph_free);
 RDV_AVFILTER(avfilter_graph_parse_ptr);
-
-RDV_AVDEVICE(avdevice_free_list_devices);
-RDV_AVDEVICE(avdevice_list_input_sources);
-RDV_AVDEVICE(avdevice_register_all);
 
 RDV_SWSCALE(sws_isSupportedInput);
 RDV_SWSCALE(sws_isSupportedOutput);

@@ -32,8 +32,12 @@ std::string Address::text() const {
 
 bool isAddress(std::string_view text) { return text.starts_with(kScheme); }
 
+size_t tokenSlashIn(std::string_view text) {
+  return isAddress(text) ? text.find('/', kScheme.size()) : std::string_view::npos;
+}
+
 Address parseAddress(std::string_view text) {
-  const size_t slash = isAddress(text) ? text.find('/', kScheme.size()) : std::string_view::npos;
+  const size_t slash = tokenSlashIn(text);
   const bool whole = slash != std::string_view::npos && slash + 1 < text.size();
   std::optional<Address> address = whole ? placeIn(text.substr(kScheme.size(), slash - kScheme.size())) : std::nullopt;
   if (!address) throw Error(Fault::kUsage, "is not an address such as rdvrec prints: tcp://HOST:PORT/TOKEN");

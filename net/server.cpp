@@ -78,6 +78,8 @@ class Server::State {
     });
   }
 
+  [[nodiscard]] bool hasViewers() const { return anyViewer_; }
+
   Address address;
 
  private:
@@ -138,6 +140,8 @@ Server::Server(const Address& place, const Metadata& metadata, std::function<voi
 Server::~Server() = default;
 
 const Address& Server::address() const { return state_->address; }
+
+bool Server::hasViewers() const { return state_->hasViewers(); }
 
 void Server::send(const LiveFrame& frame) {
   state_->post(frame.packet.data.size(), [&] {

@@ -40,6 +40,9 @@ class Server {
   // With a new, random token.
   [[nodiscard]] const Address& address() const;
 
+  // Connections that have yet to send their greeting count too.
+  [[nodiscard]] bool hasViewers() const;
+
   // From one thread at a time.
   void send(const LiveFrame& frame);
   void send(const TrackPacket& packet);

@@ -17,7 +17,7 @@ constexpr int kUnsentBytes = 64 << 10;
 constexpr size_t kLeastBacklog = size_t{128} << 10;
 constexpr size_t kMostBacklog = size_t{16} << 20;
 constexpr auto kBurstTime = 100ms;
-// Every key frame also goes into the recording, so a viewer that keeps falling behind gets them ever more rarely.
+// Every key frame also goes to the other viewers, so a viewer that keeps falling behind gets them ever more rarely.
 constexpr auto kShortestRest = 500ms;
 constexpr auto kLongestRest = 4s;
 
@@ -42,13 +42,13 @@ Viewer::Viewer(asio::ip::tcp::socket socket, const Shared& shared)
 void Viewer::awaitGreeting() {
   closeAfter(shared_.limits.greetingTime);
   asio::async_read_until(socket_, asio::dynamic_buffer(greeting_, kLongestGreeting), '\n',
-                         [self = shared_from_this()](const asio::error_code& error, size_t /*bytes*/) {
-                           error || self->closed() ? self->close() : self->answer();
+                         [self = shared_from_this()](const asio::error_code& error, size_t bytes) {
+                           error || self->closed() ? self->close() : self->answer(bytes);
                          });
 }
 
-void Viewer::answer() {
-  const bool welcome = sameSecret(greeting_, std::string(kGreeting) + shared_.token + "\n");
+void Viewer::answer(size_t lineBytes) {
+  const bool welcome = sameSecret(greeting_.substr(0, lineBytes), std::string(kGreeting) + shared_.token + "\n");
   const std::string_view line = welcome ? kWelcome : kRefusal;
   stage_ = welcome ? Stage::kAwaitingKey : Stage::kEnding;
   write(std::vector<uint8_t>(line.begin(), line.end()));
@@ -85,11 +85,11 @@ void Viewer::send(const LiveFrame& frame) {
     stage_ = Stage::kWatching;
     joined_ = Clock::now();
     if (!writer_) writer_.emplace(static_cast<ByteSink&>(*this), shared_.metadata);
-    writer_->startPart(frame.wallClock);
   }
   if (stage_ != Stage::kWatching) return;
   if (key) {
     keyBytes_ = frame.packet.data.size();
+    writer_->startPart(frame.wallClock);  // Frames may have been left out, or the wall clock may have jumped.
     writer_->describe(frame.codec, *frame.video);
   }
   writer_->writeFrame(frame.packet, frame.time);

@@ -42,7 +42,7 @@ class Viewer final : public std::enable_shared_from_this<Viewer>, private ByteSi
   enum class Stage : uint8_t { kUnknown, kAwaitingKey, kWatching, kBehind, kEnding, kClosed };
 
   void write(std::span<const uint8_t> bytes) override;
-  void answer();
+  void answer(size_t lineBytes);
   void pump();
   void rejoin();
   void closeAfter(Clock::duration time);

@@ -45,7 +45,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # These are loaded by name.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libopengl0")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libopengl0, libpulse0")
 foreach(library IN LISTS RDV_LOADED_FFMPEG)
   string(REGEX MATCH "^[0-9]+" major "${FFmpeg_${library}_VERSION}")
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${library}${major}")

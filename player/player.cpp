@@ -81,7 +81,8 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   if (screenshot) context.guard.check(report.output);
   PlaySettings settings = options.settings;
   settings.paused = settings.paused || screenshot;
-  Playback playback(report.input, settings, context.resources);
+  Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
+                    context.resources);
   const std::unique_ptr<Stage> stage =
       options.headless ? makeHeadlessStage(playback, context.resources.device)
                        : makeWindowStage(playback, {report.input, options.fullscreen, !settings.unpaced}, context);

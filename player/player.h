@@ -7,6 +7,7 @@ namespace rdv::player {
 
 struct PlayOptions {
   PlaySettings settings;
+  std::string token;  // of a live address, which the input names without it
   bool headless = false;
   bool fullscreen = false;
   bool sound = true;

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "media/sink.h"
+#include "net/address.h"
 #include "pipeline/errors.h"
 #include "pipeline/export_names.h"
 
@@ -21,7 +22,8 @@ void savePng(const Snapshot& snapshot, const std::string& path, const Context& c
 }
 
 std::string freeStillName(const std::string& input, int64_t frame) {
-  const std::string stem = isStream(input) || input == "-" ? "rdvplay" : std::filesystem::path(input).stem().native();
+  const bool unnamed = isStream(input) || input == "-" || net::isAddress(input);
+  const std::string stem = unnamed ? "rdvplay" : std::filesystem::path(input).stem().native();
   return freeName(fmt::format("{}-{:05}.png", stem, frame));
 }
 

@@ -1,7 +1,9 @@
 #include "capture/x11/connection.h"
 
 #include <poll.h>
+#include <xcb/damage.h>
 #include <xcb/xcbext.h>
+#include <xcb/xfixes.h>
 
 #include <string_view>
 
@@ -43,6 +45,16 @@ Connection::Connection(const std::string& display, std::function<bool()> stoppin
 const xcb_query_extension_reply_t* Connection::extension(xcb_extension_t& id) const {
   const xcb_query_extension_reply_t* data = xcb_get_extension_data(get(), &id);
   return data != nullptr && data->present != 0 ? data : nullptr;
+}
+
+bool Connection::startXFixes() const {
+  return extension(xcb_xfixes_id) != nullptr &&
+         reply(xcb_xfixes_query_version_reply, xcb_xfixes_query_version(get(), 4, 0));
+}
+
+bool Connection::startDamage() const {
+  return startXFixes() && extension(xcb_damage_id) != nullptr &&
+         reply(xcb_damage_query_version_reply, xcb_damage_query_version(get(), 1, 1));
 }
 
 void Connection::check() const {

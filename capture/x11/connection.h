@@ -38,6 +38,9 @@ class Connection {
   [[nodiscard]] uint32_t newId() const { return xcb_generate_id(get()); }
   // Null if the server lacks it.
   const xcb_query_extension_reply_t* extension(xcb_extension_t& id) const;
+  // Each makes an extension ready for use, and returns false if the server lacks it. Damage needs XFixes too.
+  [[nodiscard]] bool startXFixes() const;
+  [[nodiscard]] bool startDamage() const;
   [[nodiscard]] bool onWayland() const { return wayland_; }
 
   // Null if the server refuses the request. The first argument is XCB's own function for the reply, which names its

@@ -23,13 +23,6 @@ std::string propertyOf(const Connection& x, xcb_window_t window, std::string_vie
           static_cast<size_t>(xcb_get_property_value_length(property.get()))};
 }
 
-std::vector<xcb_window_t> childrenOf(const Connection& x, xcb_window_t window) {
-  const auto tree = x.reply(xcb_query_tree_reply, xcb_query_tree(x.get(), window));
-  if (!tree) return {};
-  const xcb_window_t* first = xcb_query_tree_children(tree.get());
-  return {first, first + xcb_query_tree_children_length(tree.get())};
-}
-
 std::optional<Place> placeOf(const Connection& x, xcb_window_t window) {
   const auto state = x.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x.get(), window));
   const auto size = x.reply(xcb_get_geometry_reply, xcb_get_geometry(x.get(), window));
@@ -42,6 +35,13 @@ std::optional<Place> placeOf(const Connection& x, xcb_window_t window) {
 }
 
 }  // namespace
+
+std::vector<xcb_window_t> childrenOf(const Connection& x, xcb_window_t window) {
+  const auto tree = x.reply(xcb_query_tree_reply, xcb_query_tree(x.get(), window));
+  if (!tree) return {};
+  const xcb_window_t* first = xcb_query_tree_children(tree.get());
+  return {first, first + xcb_query_tree_children_length(tree.get())};
+}
 
 std::vector<Place> monitorsOf(const Connection& x) {
   if (x.extension(xcb_randr_id) == nullptr) return {};

@@ -5,6 +5,9 @@
 
 namespace rdv::capture {
 
+// Returns them from the bottom of the stack to its top.
+std::vector<xcb_window_t> childrenOf(const Connection& x, xcb_window_t window);
+
 // None if the server lacks RandR 1.5.
 std::vector<Place> monitorsOf(const Connection& x);
 

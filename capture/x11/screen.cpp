@@ -22,50 +22,58 @@ constexpr int kMostRefusals = 30;
 class Screen::State {
  public:
   State(const ScreenOptions& options, std::function<bool()> stopping)
-      : x_(options.display, std::move(stopping)), target_(x_, options.select ? withSelection(x_, options) : options) {
+      : x_(options.display, std::move(stopping)),
+        target_(x_, options.select ? withSelection(x_, options) : options),
+        watchesMonitor_(options.monitor.has_value()) {
     if (x_.onWayland() && target_.window() == x_.root()) warnings.emplace_back(kWaylandAdvice);
-    const bool fixes = x_.extension(xcb_xfixes_id) != nullptr &&
-                       x_.reply(xcb_xfixes_query_version_reply, xcb_xfixes_query_version(x_.get(), 4, 0));
+    const bool fixes = x_.startXFixes();
     if (options.cursor && fixes) cursor_.emplace(x_);
     if (options.cursor && !fixes) warnings.emplace_back("the cursor is not drawn, since the X server lacks XFixes");
-    if (!options.damage || !fixes || x_.extension(xcb_damage_id) == nullptr) return;
-    x_.reply(xcb_damage_query_version_reply, xcb_damage_query_version(x_.get(), 1, 1));
+    if (!options.damage || !x_.startDamage()) return;
     xcb_damage_create(x_.get(), damage_ = x_.newId(), target_.window(), XCB_DAMAGE_REPORT_LEVEL_NON_EMPTY);
     xcb_xfixes_create_region(x_.get(), parts_ = x_.newId(), 0, nullptr);
   }
 
   std::optional<Grab> grab() {
-    if (ended_) return std::nullopt;
+    if (ending) return std::nullopt;
     try {
       return read();
     } catch (const Error& error) {
       if (!started_) throw;
-      ended_ = true;
-      warnings.push_back(error.cause() + ", so the recording ends here");
+      ending = {error.cause(), dynamic_cast<const WindowClosed*>(&error) != nullptr};
       return std::nullopt;
     }
   }
 
   std::vector<std::string> warnings;
+  std::optional<Ending> ending;
 
  private:
   Grab read() {
     std::vector<Region> changed;
-    for (int refusals = 0; !update(changed); moved_ = true) {
+    for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {
+      target_.forgetPixmap();
       if (++refusals < kMostRefusals) continue;
       throw Error(Fault::kFailed, x_.onWayland() ? kWaylandAdvice : "the X server refuses to give the pixels");
     }
+    if (!spot_) changed.clear();
     if (!reader_) throw Error(Fault::kFailed, "the window is not showing");
     started_ = true;
     std::erase_if(changed, isEmpty);
     return {&reader_->format(), reader_->picture(), std::move(changed)};
   }
 
+  // A monitor that changed during the read may have left its place to another, whose pixels must not be used.
+  bool monitorHasMoved() {
+    if (watchesMonitor_) noteEvents();
+    return watchesMonitor_ && moved_;
+  }
+
   void noteEvents() {
     while (const Owned<xcb_generic_event_t> event = x_.nextEvent()) {
       damaged_ = damaged_ || (damage_ != XCB_NONE &&
                               typeOf(*event) == x_.extension(xcb_damage_id)->first_event + XCB_DAMAGE_NOTIFY);
-      moved_ = moved_ || target_.isMovedBy(*event);
+      moved_ = target_.note(*event) || moved_;
       if (cursor_) cursor_->note(*event);
     }
   }
@@ -90,7 +98,7 @@ class Screen::State {
   // False if the server has refused. A hidden window keeps its last picture.
   bool update(std::vector<Region>& changed) {
     noteEvents();
-    const bool relocated = std::exchange(moved_, false);
+    const bool relocated = std::exchange(moved_, false) || target_.isAway();
     if (relocated) spot_ = target_.locate();
     if (!spot_) return true;
     const bool cursorMoved = cursor_ && cursor_->follow(target_.window(), spot_->area);
@@ -118,6 +126,7 @@ class Screen::State {
 
   Connection x_;
   Target target_;
+  bool watchesMonitor_;
   std::optional<Cursor> cursor_;
   xcb_damage_damage_t damage_ = XCB_NONE;
   xcb_xfixes_region_t parts_ = XCB_NONE;
@@ -126,7 +135,6 @@ class Screen::State {
   bool moved_ = true;
   bool damaged_ = false;
   bool started_ = false;
-  bool ended_ = false;
 };
 
 Screen::Screen(const ScreenOptions& options, std::function<bool()> stopping)
@@ -134,6 +142,7 @@ Screen::Screen(const ScreenOptions& options, std::function<bool()> stopping)
 Screen::~Screen() = default;
 
 std::optional<Grab> Screen::grab() { return state_->grab(); }
+const std::optional<Ending>& Screen::ending() const { return state_->ending; }
 std::vector<std::string> Screen::takeWarnings() { return std::exchange(state_->warnings, {}); }
 
 }  // namespace rdv::capture

@@ -107,6 +107,8 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
       options.region = region;
     } else if (press->child != XCB_NONE) {
       options.window = clientIn(x, press->child);
+    } else {
+      throw Error(Fault::kFailed, "the click was on no window; leave --select out to record the whole screen");
     }
     return options;
   }

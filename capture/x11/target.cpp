@@ -5,13 +5,19 @@
 #include <xcb/randr.h>
 
 #include <span>
+#include <utility>
 
+#include "capture/x11/covered_area.h"
 #include "capture/x11/listing.h"
 #include "capture/x11/regions.h"
 #include "media/pixels.h"
 
 namespace rdv::capture {
 namespace {
+
+// A monitor is away for a moment when its mode changes or its cable is plugged in again.
+constexpr std::chrono::seconds kLongestAbsence{5};
+constexpr std::chrono::milliseconds kRepaintTimeout{1000};
 
 struct KnownVisual {
   int bits;
@@ -47,6 +53,16 @@ PixelLayout layoutOf(const Connection& x, xcb_visualid_t id, int depth) {
               fmt::format("cannot record a depth of {}; only true colour of 15, 16, 24, 30 or 32 bits", depth));
 }
 
+// The numbers shift when a monitor goes away, so only the name may be used from then on.
+std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
+  const std::vector<Place> monitors = monitorsOf(x);
+  if (std::ranges::find(monitors, nameOrNumber, &Place::name) != monitors.end()) return nameOrNumber;
+  for (size_t i = 0; i < monitors.size(); ++i) {
+    if (std::to_string(i) == nameOrNumber) return monitors[i].name;
+  }
+  throw Error(Fault::kFailed, fmt::format("has no monitor '{}'; --list names the monitors", nameOrNumber));
+}
+
 }  // namespace
 
 std::string regionText(const Region& region) {
@@ -55,59 +71,94 @@ std::string regionText(const Region& region) {
 
 Target::Target(const Connection& x, const ScreenOptions& options)
     : x_(x), options_(options), window_(options.window.value_or(x.root())) {
-  constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY;
+  // A change of visibility is the only sign that a window has come back with its hidden parent.
+  constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
   if (!x.succeeded(xcb_change_window_attributes_checked(x.get(), window_, XCB_CW_EVENT_MASK, &kEvents))) {
     throw Error(Fault::kFailed, fmt::format("has no window {:#x}; --list names the windows", window_));
   }
-  if (options.monitor && x.extension(xcb_randr_id) != nullptr) {
+  if (options.monitor) {
+    options_.monitor = monitorName(x, *options.monitor);
     xcb_randr_select_input(x.get(), x.root(), XCB_RANDR_NOTIFY_MASK_SCREEN_CHANGE);
   }
-  // The server then keeps the window's pixels apart, also those that are covered or off the screen.
-  if (window_ != x.root() && x.extension(xcb_composite_id) != nullptr) {
-    x.reply(xcb_composite_query_version_reply, xcb_composite_query_version(x.get(), 0, 2));
-    redirected_ =
-        x.succeeded(xcb_composite_redirect_window_checked(x.get(), window_, XCB_COMPOSITE_REDIRECT_AUTOMATIC));
+  if (window_ != x.root()) redirect();
+}
+
+// The server then keeps the window's pixels in a pixmap of their own, also those that are covered or off the screen.
+void Target::redirect() {
+  coveredAtStart_ = areasAbove(x_, window_);
+  if (x_.extension(xcb_composite_id) == nullptr ||
+      !x_.reply(xcb_composite_query_version_reply, xcb_composite_query_version(x_.get(), 0, 2)) ||
+      !x_.succeeded(xcb_composite_redirect_window_checked(x_.get(), window_, XCB_COMPOSITE_REDIRECT_AUTOMATIC))) {
+    throw Error(Fault::kFailed,
+                "the X server cannot keep this window apart from those that cover it, which takes the "
+                "Composite extension; --region records a part of the screen");
   }
 }
 
-bool Target::isMovedBy(const xcb_generic_event_t& event) const {
+bool Target::note(const xcb_generic_event_t& event) {
   const int type = typeOf(event);
+  const bool shown = type == XCB_MAP_NOTIFY || type == XCB_VISIBILITY_NOTIFY;
+  if (shown) pixmapStale_ = true;
+  if (type == XCB_CONFIGURE_NOTIFY) {
+    const auto& change = reinterpret_cast<const xcb_configure_notify_event_t&>(event);
+    if (pixmapShape_ != std::array<int, 3>{change.width, change.height, change.border_width}) pixmapStale_ = true;
+  }
   const xcb_query_extension_reply_t* randr = options_.monitor ? x_.extension(xcb_randr_id) : nullptr;
-  return type == XCB_CONFIGURE_NOTIFY || type == XCB_MAP_NOTIFY || type == XCB_UNMAP_NOTIFY ||
-         type == XCB_DESTROY_NOTIFY || type == XCB_REPARENT_NOTIFY ||
+  return shown || type == XCB_CONFIGURE_NOTIFY || type == XCB_UNMAP_NOTIFY || type == XCB_DESTROY_NOTIFY ||
+         type == XCB_REPARENT_NOTIFY ||
          (randr != nullptr && type == randr->first_event + XCB_RANDR_SCREEN_CHANGE_NOTIFY);
 }
 
-Region Target::areaOnScreen(const Region& screen) const {
+std::optional<Region> Target::areaOnScreen(const Region& screen) {
   Region wanted = options_.region.value_or(screen);
   if (options_.monitor) {
     const std::vector<Place> monitors = monitorsOf(x_);
-    size_t i = 0;
-    while (i < monitors.size() && monitors[i].name != *options_.monitor && std::to_string(i) != *options_.monitor) ++i;
-    if (i == monitors.size())
-      throw Error(Fault::kFailed, fmt::format("has no monitor '{}'; --list names the monitors", *options_.monitor));
-    wanted = monitors[i].region;
+    const auto found = std::ranges::find(monitors, *options_.monitor, &Place::name);
+    wanted = found == monitors.end() ? Region{} : found->region;
   }
   const Region area = intersection(wanted, screen);
-  if (isEmpty(area) || (!located_ && options_.region && area != wanted)) {
-    throw Error(Fault::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
-                                            screen.width, screen.height));
+  if (!isEmpty(area) && (located_ || !options_.region || area == wanted)) {
+    awaySince_.reset();
+    return area;
   }
-  return area;
+  const auto now = std::chrono::steady_clock::now();
+  if (!awaySince_) awaySince_ = now;
+  if (located_ && now - *awaySince_ < kLongestAbsence) return std::nullopt;
+  if (options_.monitor) throw Error(Fault::kFailed, fmt::format("the monitor '{}' has gone away", *options_.monitor));
+  throw Error(Fault::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
+                                          screen.width, screen.height));
+}
+
+void Target::renewPixmap() {
+  if (pixmap_ != XCB_NONE) xcb_free_pixmap(x_.get(), pixmap_);
+  xcb_composite_name_window_pixmap(x_.get(), window_, pixmap_ = x_.newId());
+  std::vector<Region> covered = areasAbove(x_, window_);
+  for (const Region& area : std::exchange(coveredAtStart_, {})) {
+    if (std::ranges::find(covered, area) == covered.end()) covered.push_back(area);
+  }
+  // Later on, waiting would cost ticks, so the erased parts may show for a frame.
+  eraseAreas(x_, window_, covered, located_ ? std::chrono::milliseconds(0) : kRepaintTimeout);
 }
 
 std::optional<Spot> Target::locate() {
   const auto size = x_.reply(xcb_get_geometry_reply, xcb_get_geometry(x_.get(), window_));
   const auto state = x_.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x_.get(), window_));
-  if (!size || !state) throw Error(Fault::kFailed, "the window has closed");
-  if (state->map_state != XCB_MAP_STATE_VIEWABLE) return std::nullopt;
-  Spot spot{window_, 0, areaOnScreen({0, 0, size->width, size->height}), layoutOf(x_, state->visual, size->depth)};
+  if (!size || !state) throw WindowClosed();
+  if (state->map_state != XCB_MAP_STATE_VIEWABLE) {
+    pixmapStale_ = true;
+    return std::nullopt;
+  }
+  const std::optional<Region> area = areaOnScreen({0, 0, size->width, size->height});
+  if (!area) return std::nullopt;
+  Spot spot{window_, 0, *area, layoutOf(x_, state->visual, size->depth)};
+  if (window_ != x_.root()) {
+    const std::array<int, 3> shape{size->width, size->height, size->border_width};
+    const bool resized = std::exchange(pixmapShape_, shape) != shape;
+    if (std::exchange(pixmapStale_, false) || resized) renewPixmap();
+    spot.drawable = pixmap_;
+    spot.border = size->border_width;
+  }
   located_ = true;
-  if (!redirected_) return spot;
-  if (pixmap_ != XCB_NONE) xcb_free_pixmap(x_.get(), pixmap_);
-  xcb_composite_name_window_pixmap(x_.get(), window_, pixmap_ = x_.newId());
-  spot.drawable = pixmap_;
-  spot.border = size->border_width;
   return spot;
 }
 

@@ -2,8 +2,10 @@
 
 #include <thread>
 
+#include "capture/stop_detector.h"
 #include "gpu/device.h"
 #include "pipeline/encoder_thread.h"
+#include "pipeline/errors.h"
 #include "pipeline/record/take.h"
 
 namespace rdv {
@@ -58,14 +60,39 @@ class ScreenRecording {
     encoder_.finish();
     startCommand();  // A short recording may be over before its first frame has been encoded.
     take_.finish();
-    if (report_.skippedTicks > 0) {
-      report_.warnings.push_back(
-          fmt::format("fell behind, and skipped {} of {} ticks; -e fast or a lower --fps may help",
-                      *report_.skippedTicks, last_ + 1));
-    }
+    reportGaps();
+    reportEnding();
   }
 
  private:
+  void reportGaps() {
+    if (stoppedTicks_ > 0) {
+      report_.notes.push_back(fmt::format("the recorder was stopped for {:.1f} s, and recorded nothing in that time",
+                                          toSeconds(stoppedTicks_, tick_)));
+    }
+    if (const int64_t late = *report_.skippedTicks - stoppedTicks_; late > 0) {
+      report_.warnings.push_back(
+          fmt::format("fell behind, and skipped {} of {} ticks; -e fast or a lower --fps may help", late, last_ + 1));
+    }
+  }
+
+  void reportEnding() {
+    const std::optional<capture::Ending>& ending = screen_.ending();
+    if (!ending) return;
+    if (!ending->complete && !interruption_.finishRequested()) {
+      throw Error(Fault::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
+                                              keptIn(report_.frames, report_.output)));
+    }
+    report_.notes.push_back(ending->cause + ", which ended the recording");
+  }
+
+  void countSkipped(int64_t ticks) {
+    *report_.skippedTicks += ticks;
+    // A stop that comes after this tick was chosen leaves its gap before the next one.
+    const bool stopped = stops_.wasStopped();
+    if (std::exchange(justStopped_, stopped) || stopped) stoppedTicks_ += ticks;
+  }
+
   // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
   void startCommand() {
     if (!take_.written() || interruption_.finishRequested()) return;
@@ -109,7 +136,7 @@ class ScreenRecording {
     }
     item.pooled = picture_;
     item.frame.picture = picture_->view();
-    *report_.skippedTicks += tick - std::exchange(last_, tick) - 1;
+    countSkipped(tick - std::exchange(last_, tick) - 1);
     take_.count(item.frame);
     encoder_.push(std::move(item));
     return true;
@@ -122,6 +149,9 @@ class ScreenRecording {
   Rational tick_;
   int64_t endTick_ = INT64_MAX;
   int64_t last_ = -1;  // tick
+  capture::StopDetector stops_;
+  bool justStopped_ = false;
+  int64_t stoppedTicks_ = 0;  // are among the skipped ones
   capture::Screen screen_;
   PictureFormat first_;
   PicturePool pool_;

@@ -12,7 +12,9 @@ Take::Take(const RecordOptions& options, capture::Command& command, const Contex
       metadata_{.tracks = microphones_.tracks()} {
   report.codec = options.coding.codec->name;
   report.live = true;
-  if (options.serve) options.serving(server_.emplace(*options.serve, metadata_, std::move(askForKey)).address().text());
+  if (!options.serve) return;
+  viewers_.emplace(*options.serve, metadata_, context.resources.threads, std::move(askForKey));
+  options.serving(viewers_->address().text());
 }
 
 void Take::begin(Clock::time_point origin) {
@@ -54,12 +56,7 @@ void Take::write(PacketBatch& batch) {
     writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
     written_ = true;
   }
-  for (const PacketBatch::Entry& entry : batch.entries) {
-    if (!server_) break;
-    const Frame& frame = entry.frame;
-    entry.track ? server_->send(*entry.track)
-                : server_->send({batch.codec, frame.video, batch.packetOf(entry), frame.time, frame.wallClock});
-  }
+  if (viewers_) viewers_->send(batch);
   writer_->write(batch);
 }
 

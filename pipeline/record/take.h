@@ -3,10 +3,10 @@
 #include <atomic>
 #include <chrono>
 
-#include "capture/microphones.h"
-#include "net/server.h"
+#include "capture/audio/microphones.h"
 #include "pipeline/packet_writer.h"
 #include "pipeline/record/record.h"
+#include "pipeline/record/viewer_feed.h"
 
 namespace rdv {
 
@@ -48,7 +48,7 @@ class Take {
   std::optional<Clock::time_point> origin_;
   bool over_ = false;
   std::atomic<bool> writeFailed_ = false;
-  std::optional<net::Server> server_;
+  std::optional<ViewerFeed> viewers_;
   std::optional<OutputFile> output_;
   std::optional<PacketWriter> writer_;
   std::atomic<bool> written_ = false;

@@ -6,7 +6,8 @@ function(rdv_c_program name source)
   add_dependencies(api_test ${name})
 endfunction()
 
-rdv_test(api api_test.cpp gl_test.cpp USES rdv rdv_test_workspace PkgConfig::AvUtil ${CMAKE_DL_LIBS})
+rdv_test(api api_test.cpp gl_test.cpp gl_writer_test.cpp
+  USES rdv rdv_test_workspace PkgConfig::AvUtil PkgConfig::Epoxy ${CMAKE_DL_LIBS})
 add_dependencies(api_test rdvenc rdvdec rdvrec clock_jump)
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 rdv_c_program(write_frames ${examples}/write_frames.c rdv)

@@ -109,13 +109,13 @@ TEST_F(RecordScreen, ADragOrAClickSelects) {
 TEST_F(RecordScreen, AResizedScreenGoesOnAndAVanishedOneEnds) {
   ok(kTerminal + std::string(R"(display 320x200x24; xsetroot -mod 5 7; record --no-cursor
     xrandr --newmode small 1 200 200 200 200 100 100 100 100; xrandr --addmode screen small; xrandr -s 200x100
-    recorded; kill $xvfb; wait $recorder)"));
+    recorded; kill $xvfb; wait $recorder || status=$?; test $status = 1)"));
   EXPECT_THAT(read("log"), HasSubstr("the X server has gone away"));
   EXPECT_THAT(ok("rdvdec --verify a.rdv; rdvdec --info a.rdv"), AllOf(HasSubstr("320x200"), HasSubstr("200x100")));
 }
 
 TEST_F(RecordScreen, ASignalFinishesAnIdleRecordingAtItsFullLength) {
-  for (const std::string signal : {"INT", "TERM", "HUP"}) {
+  for (const std::string signal : {"INT", "TERM", "HUP", "USR1"}) {
     ok("display 64x48x24; record; sleep 1; kill -" + signal + " $recorder; wait $recorder");
     EXPECT_GE(std::stod(summary("duration")), 1.4) << signal;
   }
@@ -146,6 +146,15 @@ TEST_F(RecordScreen, SkippedTicksAreCountedAndTimesStayTrue) {
   EXPECT_GE(std::stoi(valueIn(json, "skipped_ticks")), 18);
   EXPECT_EQ(std::stoi(valueIn(json, "skipped_ticks")) + std::stoi(summary("frames")), 60);
   EXPECT_DOUBLE_EQ(std::stod(summary("duration")), 3);
+  const std::string log = read("log");
+  const size_t skipped = log.find("and skipped ");  // A busy machine may also fall behind by a few ticks.
+  EXPECT_LT(skipped == std::string::npos ? 0 : std::stoi(log.substr(skipped + 12)),
+            std::stoi(valueIn(json, "skipped_ticks")) - 17);
+  EXPECT_THAT(json, HasSubstr("the recorder was stopped for"));
+}
+
+TEST_F(RecordScreen, ARecorderThatFallsBehindSaysSo) {
+  ok(R"(display 64x48x24; record --no-damage; kill -STOP $xvfb; sleep 0.5; kill -CONT $xvfb; sleep 0.2; finish)");
   EXPECT_THAT(read("log"), HasSubstr("fell behind"));
 }
 

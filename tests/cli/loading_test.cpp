@@ -26,6 +26,7 @@ TEST_F(Loading, WorkOnOurOwnFilesNeedsOnlyLibavutil) {
 
 TEST_F(Loading, RecordingWithoutSoundNeedsOnlyLibavutil) {
   EXPECT_EQ(loadedBy("rdvrec -o a.rdv --duration 0.2", "display 64x48x24"), "util ");
+  EXPECT_EQ(ok("cat trace.* | grep -c libpulse || :"), "0\n");
 }
 
 TEST_F(Loading, FiltersAreLoadedOnlyForAConversion) {

@@ -140,6 +140,16 @@ TEST_F(Serving, AViewerNeedsTheToken) {
   EXPECT_THAT([&] { Server(address, {}, {}); }, testing::ThrowsMessage<Error>(HasSubstr("cannot listen")));
 }
 
+TEST_F(Serving, BytesAfterTheGreetingDoNotSpoilIt) {
+  start();
+  const Descriptor client = connectSilently();
+  const std::string greeting = std::string(kGreeting) + server->address().token + "\nmore";
+  FileSink(client.get()).write(std::vector<uint8_t>(greeting.begin(), greeting.end()));
+  std::string answer(kWelcome.size(), 0);
+  recv(client.get(), answer.data(), answer.size(), MSG_WAITALL);
+  EXPECT_EQ(answer, kWelcome);
+}
+
 TEST_F(Serving, GreetingsAreBoundedInSizeNumberAndTime) {
   start({.greetings = 2, .greetingTime = 1h});
   const Descriptor talker = connectSilently();

@@ -57,9 +57,9 @@ TEST_F(Install, EveryFlagIsInTheManPageAndTheCompletion) {
 TEST_F(Install, TheDebianPackageHasEveryPart) {
   if (run("command -v dpkg-shlibdeps").code != 0) GTEST_SKIP() << "needs Debian's tools";
   ok("cpack --config $RDV_BUILD/CPackConfig.cmake -D CPACK_DEBIAN_COMPRESSION_TYPE=gzip -B . >&2");
-  EXPECT_THAT(ok("dpkg-deb -f rdv_*.deb Depends"), AllOf(HasSubstr("libavcodec"), HasSubstr("libavdevice"),
+  EXPECT_THAT(ok("dpkg-deb -f rdv_*.deb Depends"), AllOf(HasSubstr("libavcodec"), HasSubstr("libpulse0"),
                                                          HasSubstr("libxcb-damage0"), testing::Not(HasSubstr("cuda"))));
-  ok("dpkg -s $(dpkg-deb -f rdv_*.deb Depends | grep -oP 'lib(avdevice|swscale)[^, ]*')");
+  ok("dpkg -s $(dpkg-deb -f rdv_*.deb Depends | grep -oP 'lib(pulse|swscale)[^, ]*')");
   EXPECT_THAT(ok("dpkg-deb -c rdv_*.deb"),
               AllOf(HasSubstr("usr/bin/rdvrec"), HasSubstr("rdv/gl-hook.so"), HasSubstr("usr/include/rdv.h"),
                     HasSubstr("man1/rdvplay.1"), HasSubstr("rdvplay.desktop"), HasSubstr("mime/packages/rdv.xml")));

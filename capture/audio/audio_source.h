@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/audio/sound_server.h"
+#include "capture/stop_detector.h"
+
+struct pa_stream;
+
+namespace rdv::capture {
+
+struct SoundBlock {
+  std::vector<int16_t> samples;                 // with the channels interleaved
+  std::chrono::steady_clock::time_point start;  // as measured, so it jitters
+  bool followsGap = false;                      // it does not continue the block before
+};
+
+// Reads one source of the sound server, and never any other: the server may not move the stream when the source goes
+// away or the default changes. Sound from a time in which the process was stopped is left out.
+class AudioSource {
+ public:
+  static constexpr int kRate = 48'000;
+  static constexpr int kChannels = 2;
+
+  // "default" is the source that is the server's default now. Throws Fault::kFailed.
+  explicit AudioSource(const std::string& name);
+
+  // Returns nothing if no sound has come within that time. Throws Fault::kFailed once the source has gone.
+  std::optional<SoundBlock> read(std::chrono::milliseconds timeout);
+
+ private:
+  void connect();
+  [[nodiscard]] std::chrono::microseconds ageOfNextSample(size_t bytes) const;
+  bool wasInterrupted();
+
+  SoundServer server_;
+  std::string name_;  // is never an alias
+  StopDetector stops_;
+  std::chrono::steady_clock::time_point lastRead_ = std::chrono::steady_clock::now();
+  std::shared_ptr<pa_stream> stream_;
+  bool gap_ = true;
+};
+
+}  // namespace rdv::capture
