@@ -49,8 +49,12 @@ class EncodeJob {
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
     if (options.input.selection.whole()) stamp_ = stampOf(report.input);
-    // The stamp of a playlist would say nothing about the files that it names.
-    if (stamp_ && !options.input.raw && !looksLikeRdv(report.input, {}) && isPlaylistFile(report.input)) stamp_.reset();
+    if (stampOf(report.input) && !options.input.raw && !looksLikeRdv(report.input, {}) &&
+        isPlaylistFile(report.input)) {
+      // The stamp and the mode of a playlist say nothing about the files that it names.
+      stamp_.reset();
+      context.guard.restrictToOwner();
+    }
   }
 
   void run() {

@@ -44,6 +44,8 @@ class OutputGuard {
   [[nodiscard]] const char* existsText() const;
 
   [[nodiscard]] const AccessLimit& access() const { return job_.access; }
+  // Is called by a job that reads further files, whose permissions it does not know.
+  void restrictToOwner() { job_.access = AccessLimit::ownerOnly(); }
   void warn(const std::string& line) const;
 
   // If `path` is a further part of a split export, this marks its file as one. The user has not named such a part, so

@@ -37,6 +37,13 @@ TEST_F(Permissions, TheMostPrivateOfSeveralSourcesCounts) {
             "600 644 600 644 600");
 }
 
+TEST_F(Permissions, APlaylistDoesNotOpenUpTheFilesThatItNames) {
+  makeTalk();
+  EXPECT_EQ(
+      modesAfter("chmod 600 talk.mkv; printf 'ffconcat version 1.0\\nfile talk.mkv\\n' >list; rdvenc list", "list.rdv"),
+      "600");
+}
+
 TEST_F(Permissions, RecordingsAndCopiesOfPipesArePrivate) {
   EXPECT_EQ(modesAfter(R"(cat clip.raw | rdvenc - $RAW -o pipe.rdv; cat pipe.rdv | rdvdec - -o pipe.mkv
     display 64x48x24; rdvrec --duration 0.1 -o screen.rdv; rdvrec --duration 0.1 -o takes/)",
