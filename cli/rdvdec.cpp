@@ -6,7 +6,7 @@
 #include "pipeline/export.h"
 #include "pipeline/export_names.h"
 #include "pipeline/inspect.h"
-#include "pipeline/splice.h"
+#include "pipeline/salvage.h"
 #include "pipeline/values.h"
 
 namespace rdv::cli {
@@ -59,7 +59,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
   line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);
   line.flag("--info", "describe the file, without decoding", flags.info);
-  line.flag("--salvage", "keep all that is whole, also with -o FILE.rdv", input.salvage);
+  line.flag("--salvage", "recover the undamaged frames and sound of a damaged file", input.salvage);
   addBatchFlags(line, common, flags.skipExisting);
   for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--skip-existing"}) {
     line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--info"});
@@ -123,6 +123,7 @@ void planOutput(const Flags& flags, Batch& batch) {
   ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
   options.conversions.kind = kind;
   batch.job = std::bind_front(exportFile, options);
+  if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.selection.whole());
 }
 
 Batch plan(const Flags& flags, std::vector<Task> tasks) {
@@ -142,6 +143,7 @@ Batch plan(const Flags& flags, std::vector<Task> tasks) {
   } else {
     planOutput(flags, batch);
   }
+  if (!flags.input.salvage) batch.job = std::bind_front(suggestSalvage, batch.job);
   return batch;
 }
 

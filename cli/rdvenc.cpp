@@ -1,6 +1,7 @@
 #include "cli/batch.h"
 #include "cli/mistakes.h"
 #include "pipeline/encode.h"
+#include "pipeline/salvage.h"
 #include "pipeline/splice.h"
 
 namespace rdv::cli {
@@ -62,6 +63,7 @@ int run(int argc, const char* const* argv) {
         tasksWithFolders(*inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
         std::bind_front(encodeFile, flags.encode)};
   }
+  batch.job = std::bind_front(suggestSalvage, batch.job);
   assignOutputs(batch.tasks, flags.output, ".rdv");
   return runBatch(kTool, common, batch);
 }

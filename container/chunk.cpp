@@ -85,6 +85,14 @@ uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link) {
   return static_cast<uint32_t>(hashOf(body, bodySeed(header, link)));
 }
 
+std::optional<Chunk> checkedChunk(Bytes bytes, const ChunkHeader& header, uint32_t link) {
+  if (bytes.size() < header.chunkBytes()) return std::nullopt;
+  const Bytes body = bytes.subspan(header.headerBytes, header.bodyBytes);
+  const uint32_t check = bodyCheck(header, body, link);
+  if (check != fixedFrom(bytes.subspan(header.chunkBytes() - kCheckBytes, kCheckBytes))) return std::nullopt;
+  return Chunk{header, 0, body, check};
+}
+
 uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
   ChunkHeader header{.type = type, .bodyBytes = fields.size() + data.size()};
   const size_t start = out.bytes().size();

@@ -71,6 +71,9 @@ std::optional<ChunkHeader> parseHeader(Bytes bytes);
 // `link` is the checksum of the last video chunk, or the link of a sync chunk since. Only video chunks use it.
 uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link);
 
+// Returns the chunk with this header that starts `bytes`, if all of it is there and its checksum holds.
+std::optional<Chunk> checkedChunk(Bytes bytes, const ChunkHeader& header, uint32_t link);
+
 // For a chunk whose body is `fields` and then `data`: appends all that comes before `data`, and returns the checksum,
 // which goes after it.
 uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link);

@@ -42,11 +42,15 @@ Chunk ChunkInput::peekChunk(uint64_t pictureBytes, uint32_t link) {
 
   const Bytes bytes = peek(header->chunkBytes());
   if (bytes.size() < header->chunkBytes()) throw unfinished();
-  const Bytes body = bytes.subspan(header->headerBytes, header->bodyBytes);
-  const uint32_t check = bodyCheck(*header, body, link);
-  require(check == fixedFrom(bytes.subspan(header->chunkBytes() - kCheckBytes, kCheckBytes)),
-          isVideo(header->type) ? "a chunk is damaged or out of place" : "a chunk is damaged");
-  return {*header, position_, body, check};
+  std::optional<Chunk> chunk = checkedChunk(bytes, *header, link);
+  require(chunk.has_value(), isVideo(header->type) ? "a chunk is damaged or out of place" : "a chunk is damaged");
+  chunk->offset = position_;
+  return *chunk;
+}
+
+bool ChunkInput::atSignature() {
+  const Bytes bytes = peek(kSignature.size());
+  return bytes.size() >= kSignature.size() && std::ranges::equal(bytes.first(kSignature.size()), kSignature);
 }
 
 void ChunkInput::skip(size_t count) {
@@ -66,6 +70,7 @@ bool ChunkInput::skipHarm() {
     skip(step);
     const Bytes bytes = peek(kLongestHeader);
     if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
+    if (!bytes.empty() && bytes[0] == kSignature[0] && atSignature()) return true;
   }
   return false;
 }

@@ -23,8 +23,12 @@ class ChunkInput {
   // Throws Fault::kUnfinished or Fault::kDamaged. The arguments are for maxBodyBytes() and bodyCheck().
   Chunk peekChunk(uint64_t pictureBytes, uint32_t link);
 
+  // Whether a file's signature stands here.
+  bool atSignature();
+
   void skip(size_t count);
-  // Leaves a chunk that is of no use for the next right header of a known type. False at the end of the source.
+  // Leaves a chunk that is of no use for the next signature, or the next right header of a known type. Returns false at
+  // the end of the source.
   bool skipHarm();
   void moveTo(uint64_t offset);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "container/closing.h"
@@ -86,11 +87,14 @@ void Parser::acceptSync(const Chunk& chunk) {
     }
     metadata_.wallClock = sync.wallClock;
     index_.trackPackets.resize(sync.tracks.size());
+    latestTrackTimes_.assign(sync.tracks.size(), INT64_MIN);
   }
   pictureBytes_ = sync.video.format.bytes();
   link_ = sync.link;
   sync_ = std::move(sync);
   syncOffset_ = chunk.offset;
+  syncCheck_ = chunk.check;
+  repeatedBases_.reset();
   expected_ = Expected::kKey;
 }
 
@@ -98,7 +102,11 @@ void Parser::acceptKey(const Chunk& chunk) {
   FieldReader in(chunk.body);
   const FrameTime time{sync_->pts, in.signedNumber()};
   const Packet packet = getPicture(in, FrameKind::kKey, pictureBytes_);
-  if (indexing_) addKey(index_, *sync_, syncOffset_);
+  if (indexing_) {
+    addKey(index_, *sync_, syncOffset_);
+    syncChecks_.push_back(syncCheck_);
+  }
+  partFirstFrame_ = sync_->frame - (sync_->link - static_cast<uint32_t>(packet.digest));
   nextFrame_ = sync_->frame;
   keyBytes_ = chunk.header.chunkBytes();
   timeCoder_ = TimeCoder(time);
@@ -126,12 +134,18 @@ void Parser::beginFrames(const Chunk& chunk, const Packet& last) {
   link_ = chunk.check;
   expected_ = Expected::kLinked;
   gapBytes_.reset();
+  repeatedBases_.reset();
   for (size_t i = 0; indexing_ && i < times_.size(); ++i) addFrame(index_, packetAt(i).kind, times_[i]);
 }
 
 void Parser::acceptTrack(const Chunk& chunk) {
   require(sync_.has_value(), kOutOfPlace);
-  trackPacket_ = parseTrackPacket(chunk.body, sync_->trackBases);
+  TrackPacket packet = parseTrackPacket(chunk.body, repeatedBases_ ? *repeatedBases_ : sync_->trackBases);
+  const int64_t time = packet.dts.value_or(packet.pts.value_or(INT64_MIN));
+  int64_t& latest = latestTrackTimes_[packet.track];
+  if (repeatedBases_ && time <= latest) return;
+  latest = std::max(latest, time);
+  trackPacket_ = std::move(packet);
   if (indexing_) ++index_.trackPackets[trackPacket_->track];
 }
 
@@ -201,9 +215,22 @@ std::optional<Record> Parser::take() {
 void Parser::noteGap(uint64_t bytes) {
   unbroken_ = false;
   gapBytes_ = gapBytes_.value_or(0) + bytes;
-  extras_.sideData.reset();  // the gap may have held a change
+  if (bytes > 0) extras_.sideData.reset();  // the gap may have held a change
+  if (expected_ == Expected::kKey) keylessLinks_.insert(link_);
   // A gap that could hide a copy of the key frame could be followed by that copy's chunks, which would link too.
   if (expected_ == Expected::kKey || *gapBytes_ >= keyBytes_) expected_ = Expected::kNone;
+}
+
+bool Parser::noteIfRepeated(const Chunk& chunk, const Sync& sync) {
+  const auto key = std::ranges::lower_bound(index_.keys, sync.frame, {}, &KeyPoint::frame);
+  if (key == index_.keys.end() || syncChecks_[key - index_.keys.begin()] != chunk.check || sync.tracks != sync_->tracks)
+    return false;
+  repeatedBases_ = sync.trackBases;
+  return true;
+}
+
+Origin Parser::origin() const {
+  return closed_ ? index_.origin : Origin{.leftOut = leftOut_, .unknownChunks = extras_.unknownChunks};
 }
 
 void Parser::restartAt(int64_t frame) {
@@ -215,6 +242,7 @@ void Parser::restartAt(int64_t frame) {
   nextFrame_ = frame;
   taken_ = times_.size();
   trackPacket_.reset();
+  repeatedBases_.reset();
   extras_ = {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "container/bodies.h"
@@ -25,6 +26,9 @@ class Parser {
   void noteGap(uint64_t bytes);
   // Says that the sync chunk of this frame comes next.
   void restartAt(int64_t frame);
+  // Returns whether this sync chunk was accepted before. If so, the track packets that follow are given only from where
+  // they are new, until the next video chunk is accepted.
+  bool noteIfRepeated(const Chunk& chunk, const Sync& sync);
   // Gives the side data of a key frame that was reached by seeking, from the chunk that follows that frame.
   void restateSideData(const Chunk& chunk);
 
@@ -37,6 +41,16 @@ class Parser {
   [[nodiscard]] int64_t nextFrame() const { return nextFrame_; }
   // Whether frames may be missing since the last video chunk.
   [[nodiscard]] bool adrift() const { return gapBytes_.has_value(); }
+  [[nodiscard]] bool expectsLinked() const { return expected_ == Expected::kLinked; }
+  [[nodiscard]] bool hasHead() const { return hasHead_; }
+  [[nodiscard]] bool readsFromStart() const { return indexing_; }
+  [[nodiscard]] int64_t nextPts() const { return timeCoder_.predictedPts(); }
+  // Returns the number of the frame with which the latest key frame's part started.
+  [[nodiscard]] int64_t partFirstFrame() const { return partFirstFrame_; }
+  // Returns whether a sync chunk with this link was accepted, but not followed by its key chunk.
+  [[nodiscard]] bool missesKeyOf(uint32_t link) const { return keylessLinks_.contains(link); }
+  // Has the list of what was left out even if the closing chunk is lost.
+  [[nodiscard]] Origin origin() const;
   [[nodiscard]] bool closed() const { return closed_; }
   // Of the chunks accepted before the first restart.
   [[nodiscard]] const Index& index() const { return index_; }
@@ -63,6 +77,9 @@ class Parser {
   bool hasHead_ = false;
   std::optional<Sync> sync_;
   uint64_t syncOffset_ = 0;
+  uint32_t syncCheck_ = 0;
+  int64_t partFirstFrame_ = 0;
+  std::set<uint32_t> keylessLinks_;
   uint64_t pictureBytes_ = 0;
   Expected expected_ = Expected::kNone;
   bool closed_ = false;
@@ -77,6 +94,10 @@ class Parser {
   bool indexing_ = true;
   uint64_t running_ = 0;
   Index index_;
+  std::vector<uint32_t> syncChecks_;  // of the keys in `index_`
+
+  std::vector<int64_t> latestTrackTimes_;              // by track
+  std::optional<std::vector<int64_t>> repeatedBases_;  // while a group passes for the second time
 
   // The frames of the last video chunk: repeats, and then `last_`.
   std::vector<FrameTime> times_;

@@ -7,7 +7,9 @@
 
 #include "container/chunk_input.h"
 #include "container/closing.h"
+#include "container/corrector.h"
 #include "container/parser.h"
+#include "container/sync_rebuilder.h"
 
 namespace rdv {
 
@@ -30,6 +32,7 @@ class Reader::State {
         input_(source),
         salvaging_(tolerance != Tolerance::kStrict),
         seekable_(source.size().has_value()) {
+    if (tolerance == Tolerance::kSalvage && seekable_) rebuilder_.emplace(source);
     const bool recognised = readSignature();
     while (!parser_.sync() && !ended_) step();
     following_ = tolerance == Tolerance::kFollow;
@@ -82,7 +85,8 @@ class Reader::State {
   [[nodiscard]] CodecId codec() const { return codec_; }
   [[nodiscard]] const VideoDescription& video() const { return video_; }
   [[nodiscard]] bool seekable() const { return seekable_; }
-  [[nodiscard]] const Origin& origin() const { return parser_.index().origin; }
+  [[nodiscard]] Origin origin() const { return parser_.origin(); }
+  [[nodiscard]] std::optional<uint64_t> nextRecording() const { return nextRecording_; }
   [[nodiscard]] uint64_t position() const { return input_.position(); }
   [[nodiscard]] const std::vector<Loss>& losses() const { return losses_; }
 
@@ -127,9 +131,14 @@ class Reader::State {
       return;
     }
     const container::Chunk chunk = input_.peekChunk(parser_.pictureBytes(), parser_.link());
+    accept(chunk, chunk.header.chunkBytes());
+  }
+
+  // `storedBytes` is how many bytes of the input the chunk stands for.
+  void accept(const container::Chunk& chunk, uint64_t storedBytes) {
     const bool wasAdrift = parser_.adrift();
     parser_.accept(chunk);
-    input_.skip(chunk.header.chunkBytes());
+    input_.skip(storedBytes);
     if (chunk.header.type == ChunkType::kSync) adoptDescription(*parser_.sync());
     if (chunk.header.type == ChunkType::kKey && std::exchange(justSought_, false)) peekSideData();
     if (wasAdrift && !parser_.adrift() && !losses_.empty()) {
@@ -164,12 +173,98 @@ class Reader::State {
   void recover(const Error& error) {
     if (!parser_.adrift()) {
       noteLoss(error);
-      ended_ = parser_.closed();
+      ended_ = parser_.closed() && following_;
       return;
     }
+    if (atAnotherRecording()) return leaveRecording();
+    if (!parser_.closed() && (correctChunk() || rebuildSync())) return;
+    losses_.back().harmless = false;
     const uint64_t from = input_.position();
     ended_ = !input_.skipHarm() && !following_;
     parser_.noteGap(input_.position() - from);
+  }
+
+  // A recording starts with a signature. Where that is lost it shows by a second head, or by a whole group that neither
+  // continues this recording nor repeats a part of it.
+  bool atAnotherRecording() {
+    if (input_.atSignature()) return true;
+    constexpr size_t kWindow = headerWindow(ChunkType::kSync);
+    const std::optional<container::ChunkHeader> header = container::parseHeader(input_.peek(kWindow));
+    if (!header || !parser_.sync() || (header->type != ChunkType::kHead && header->type != ChunkType::kSync))
+      return false;
+    try {
+      const container::Chunk chunk = input_.peekChunk(0, 0);
+      if (header->type == ChunkType::kHead) return parser_.hasHead();
+      const container::Sync sync = container::parseSync(chunk.body);
+      if (!parser_.readsFromStart() || parser_.noteIfRepeated(chunk, sync)) return false;
+      const uint64_t end = header->chunkBytes();
+      const std::optional<container::ChunkHeader> key = container::parseHeader(input_.peek(end + kWindow).subspan(end));
+      return key && key->type == ChunkType::kKey &&
+             key->bodyBytes <= maxBodyBytes(key->type, sync.video.format.bytes()) &&
+             checkedChunk(input_.peek(end + key->chunkBytes()).subspan(end), *key, sync.link);
+    } catch (const Error& error) {
+      if (error.fault() == Fault::kFailed) throw;
+      return false;
+    }
+  }
+
+  void leaveRecording() {
+    Loss& loss = losses_.back();
+    if (!parser_.sync()) {
+      // Nothing of the recording so far can be used, so the next one takes its place.
+      input_.skip(kSignature.size());
+      parser_ = {};
+      parser_.noteGap(0);
+      if (rebuilder_) rebuilder_.emplace(source_);
+      return;
+    }
+    nextRecording_ = input_.position();
+    ended_ = true;
+    loss.harmless = parser_.closed() && loss.offset == input_.position();
+    const std::string follows = fmt::format("another recording starts at byte {}", input_.position());
+    loss.cause = loss.harmless ? follows : loss.cause + ", and " + follows;
+  }
+
+  // Offers the parser a chunk that was made here. Returns whether it took it.
+  bool acceptMade(Bytes bytes, uint64_t offset, uint64_t storedBytes) {
+    container::Chunk chunk = *checkedChunk(bytes, *container::parseHeader(bytes), parser_.link());
+    chunk.offset = offset;
+    try {
+      accept(chunk, storedBytes);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  bool correctChunk() {
+    const uint64_t offset = input_.position();
+    const std::optional<std::vector<uint8_t>> chunk =
+        corrector_.correct(input_, parser_.expectsLinked() ? std::optional(parser_.link()) : std::nullopt);
+    if (!chunk || !acceptMade(*chunk, offset, chunk->size())) return false;
+    losses_.back().harmless = losses_.back().offset == offset;
+    return true;
+  }
+
+  // Stands in for the sync chunk that a key chunk lacks, or that the first track chunks do.
+  bool rebuildSync() {
+    if (!rebuilder_ || rebuiltAt_ == input_.position()) return false;
+    const auto header = container::parseHeader(input_.peek(headerWindow(ChunkType::kKey)));
+    const bool forKey = header && header->type == ChunkType::kKey;
+    if (!forKey && !(header && header->type == ChunkType::kTrack && !parser_.sync())) return false;
+    rebuiltAt_ = input_.position();
+    uint64_t offset = input_.position();
+    const std::optional<container::Sync> sync =
+        forKey ? rebuilder_->forKey(input_, parser_, losses_.back().offset, offset) : rebuilder_->forTracks(offset);
+    if (!sync) return false;
+    container::FieldWriter body;
+    putSync(body, *sync);
+    container::FieldWriter chunk;
+    appendChunk(chunk, ChunkType::kSync, body.bytes(), {}, 0);
+    if (!acceptMade(chunk.bytes(), offset, 0)) return false;
+    if (!forKey) parser_.noteGap(0);
+    justSought_ = forKey;  // as after a seek, the side data before the sync chunk is unknown
+    return true;
   }
 
   void noteLoss(const Error& error) {
@@ -182,6 +277,7 @@ class Reader::State {
     parser_.restartAt(key.frame);
     ended_ = false;
     justSought_ = true;
+    rebuiltAt_.reset();
     step();
   }
 
@@ -205,6 +301,10 @@ class Reader::State {
   bool ended_ = false;
   bool justSought_ = false;
   std::vector<Loss> losses_;
+  container::Corrector corrector_;
+  std::optional<container::SyncRebuilder> rebuilder_;
+  std::optional<uint64_t> rebuiltAt_;  // a chunk that still fails with a rebuilt sync chunk is not tried again
+  std::optional<uint64_t> nextRecording_;
 
   CodecId codec_ = CodecId::kScreen;
   VideoDescription video_;
@@ -224,7 +324,8 @@ Survey Reader::survey() { return state_->survey(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }
 void Reader::seek(const KeyPoint& key, const KeyPoint& tracksFrom) { state_->seek(key, tracksFrom); }
-const Origin& Reader::origin() const { return state_->origin(); }
+Origin Reader::origin() const { return state_->origin(); }
+std::optional<uint64_t> Reader::nextRecording() const { return state_->nextRecording(); }
 uint64_t Reader::position() const { return state_->position(); }
 const std::vector<Loss>& Reader::losses() const { return state_->losses(); }
 

@@ -41,6 +41,7 @@ struct Loss {
   uint64_t offset = 0;
   int64_t firstFrame = 0;
   std::optional<int64_t> frames;  // 0 where no frame was hit; nothing where the file does not tell
+  bool harmless = false;          // the damage was corrected, or is only that another recording follows
 };
 
 struct Survey {
@@ -82,7 +83,9 @@ class Reader {
   void seek(const KeyPoint& key, const KeyPoint& tracksFrom);
 
   // What the closing chunk and its neighbours say, once next() has reached the end.
-  [[nodiscard]] const Origin& origin() const;
+  [[nodiscard]] Origin origin() const;
+  // Where harm is tolerated, reading ends at the start of another recording in the same file. This is its offset.
+  [[nodiscard]] std::optional<uint64_t> nextRecording() const;
   // How far the file has been read, in bytes.
   [[nodiscard]] uint64_t position() const;
   [[nodiscard]] const std::vector<Loss>& losses() const;

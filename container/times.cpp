@@ -39,6 +39,8 @@ void TimeCoder::write(FieldWriter& out, std::span<const FrameTime> times) {
   }
 }
 
+void TimeCoder::writeSteady(FieldWriter& out, size_t count) { out.number((count - 1) << kFlagBits | kLast); }
+
 void TimeCoder::read(FieldReader& in, std::vector<FrameTime>& times) {
   times.clear();
   for (uint64_t run = 0; (run & kLast) == 0;) {

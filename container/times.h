@@ -22,6 +22,10 @@ class TimeCoder {
   // 1 to kMaxFramesInChunk times.
   void write(FieldWriter& out, std::span<const FrameTime> times);
   void read(FieldReader& in, std::vector<FrameTime>& times);
+  // Writes that many frames that all come as predicted, whatever came before them.
+  static void writeSteady(FieldWriter& out, size_t count);
+
+  [[nodiscard]] int64_t predictedPts() const { return wrappingAdd(end_, history_[0].gap); }
 
  private:
   struct Step {

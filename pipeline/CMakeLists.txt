@@ -5,5 +5,6 @@ rdv_folder(pipeline
   rdv_file.cpp rdv_input.cpp read_back.cpp reading.cpp report.cpp selection.cpp splice.cpp time_shift.cpp values.cpp
   file_access.cpp file_status.cpp folders.cpp output_guard.cpp recorded_file.cpp recording_lock.cpp wall_clock.cpp
   record/group_transcoder.cpp record/record_gl.cpp record/record_screen.cpp record/take.cpp record/viewer_feed.cpp
+  damaged_file.cpp salvage.cpp
   USES rdv_core rdv_codec rdv_gpu rdv_container rdv_media rdv_capture rdv_net Threads::Threads
   PRIVATE TBB::tbb)

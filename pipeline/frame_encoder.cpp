@@ -6,6 +6,7 @@ namespace rdv {
 namespace {
 
 constexpr size_t kHandOverBytes = size_t{2} << 20;
+constexpr Nanoseconds kLongestGroup = Nanoseconds{600} * 1'000'000'000;
 
 }  // namespace
 
@@ -28,16 +29,37 @@ void FrameEncoder::encode(std::span<Item> items, const Deliver& deliver) {
   while (!items.empty()) items = encodeRun(items, deliver);
 }
 
+bool FrameEncoder::isOverdue(const Item& item) const {
+  return !coding_.keyInterval && !item.unchanged() && item.frame.start - lastCodedKey_ >= kLongestGroup;
+}
+
+// An overdue frame comes alone. Only the codec can tell whether it has changed, and if so it is coded again as a key.
+void FrameEncoder::encodeFrames(bool overdue, const PacketSink& sink) {
+  if (overdue && !frames_.front().key) {
+    bool changed = false;
+    encoder_.coder->encode(frames_, [&](const Packet& packet) {
+      changed = packet.kind == FrameKind::kDelta;
+      if (!changed) sink(packet);
+    });
+    if (!changed) return;
+    frames_.front().key = true;
+  }
+  encoder_.coder->encode(frames_, sink);
+}
+
 std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& deliver) {
   frames_.clear();
   size_t count = 0;
   bool anyFrame = false;
-  for (; count < items.size(); ++count) {
+  bool overdue = false;
+  for (; count < items.size() && !overdue; ++count) {
     if (items[count].track) continue;
     Item& item = items[count];
     const Frame& frame = item.frame;
     const bool changed = frame.video != video_;
-    if (std::exchange(anyFrame, true) && changed) break;
+    // The codec may make a key frame by itself, so the frames before are coded first.
+    if (std::exchange(anyFrame, true) && (changed || isOverdue(item))) break;
+    overdue = isOverdue(item);
     if (jumps_.jumpsAt(frame)) item.key = true;
     if (changed) {
       video_ = frame.video;
@@ -59,8 +81,9 @@ std::span<Item> FrameEncoder::encodeRun(std::span<Item> items, const Deliver& de
   };
   addUncoded();
   if (!frames_.empty()) {
-    encoder_.coder->encode(frames_, [&](const Packet& packet) {
+    encodeFrames(overdue, [&](const Packet& packet) {
       digest_ = packet.digest;
+      if (packet.kind == FrameKind::kKey) lastCodedKey_ = items[next].frame.start;
       batch_.add(items[next++].frame, packet);
       addUncoded();
       if (batch_.bytes >= kHandOverBytes) deliver(batch_);

@@ -15,6 +15,7 @@ namespace rdv {
 struct Coding {
   const CodecEntry* codec = &codecs().front();
   Effort effort = Effort::kDefault;
+  // Without it, a picture that changes gets a key frame at least every ten minutes, which bounds what damage can cost.
   std::optional<Nanoseconds> keyInterval;
 };
 
@@ -37,6 +38,8 @@ class FrameEncoder {
   void prepare(const PictureFormat& format);
   // Takes the items up to the next change of description, and returns the rest.
   std::span<Item> encodeRun(std::span<Item> items, const Deliver& deliver);
+  [[nodiscard]] bool isOverdue(const Item& item) const;
+  void encodeFrames(bool overdue, const PacketSink& sink);
 
   Coding coding_;
   Resources resources_;
@@ -44,8 +47,9 @@ class FrameEncoder {
   Placed<Encoder> encoder_;
   PictureFormat format_;
   std::shared_ptr<const VideoDescription> video_;
-  Nanoseconds lastKey_ = 0;  // of those asked for, since the encoder's own are known only after the batch
-  uint64_t digest_ = 0;      // of the last frame
+  Nanoseconds lastKey_ = 0;       // of those asked for, since the encoder's own are known only after the batch
+  Nanoseconds lastCodedKey_ = 0;  // of all, up to the last batch
+  uint64_t digest_ = 0;           // of the last frame
   std::vector<InputFrame> frames_;
   WallClockJumps jumps_;
   PacketBatch batch_;

@@ -82,6 +82,10 @@ Descriptor openRdv(const std::string& path) {
   return openInputFile(path);
 }
 
+std::unique_ptr<ByteSource> openRdvSource(const std::string& path) {
+  return std::make_unique<StoppableSource>(path, nullptr);
+}
+
 bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping) {
   if (strcasecmp(std::filesystem::path(path).extension().c_str(), ".rdv") == 0) return true;
   // To open and close a FIFO would end its writer.
@@ -107,20 +111,23 @@ RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<boo
 }
 
 std::string lossText(const Loss& loss) {
+  if (loss.harmless) return "lost nothing: " + loss.cause + (loss.frames ? ", and was corrected" : "");
   if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
   if (*loss.frames == 0) return fmt::format("lost no frame, but other data, which may be audio: {}", loss.cause);
   if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
   return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
 }
 
+Error salvageVerdict(const std::vector<Loss>& losses) {
+  const bool damaged = std::ranges::find(losses, Fault::kDamaged, &Loss::fault) != losses.end();
+  return damaged ? Error(Fault::kDamaged, "the file is damaged") : Error(Fault::kUnfinished, "the file is unfinished");
+}
+
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
   if (losses.empty()) return;
   std::ranges::sort(losses, {}, [](const Loss& loss) { return std::pair(loss.firstFrame, loss.offset); });
   for (const Loss& loss : losses) warnings.push_back(lossText(loss));
-  if (std::ranges::find(losses, Fault::kDamaged, &Loss::fault) == losses.end()) {
-    throw Error(Fault::kUnfinished, "the file is unfinished");
-  }
-  throw Error(Fault::kDamaged, "the file is damaged");
+  throw salvageVerdict(losses);
 }
 
 }  // namespace rdv

@@ -14,6 +14,9 @@ namespace rdv {
 // A file, FIFO or standard input ("-"), for reading. Errors do not name it.
 Descriptor openRdv(const std::string& path);
 
+// The same as a source, which waits for the writer of a FIFO.
+std::unique_ptr<ByteSource> openRdvSource(const std::string& path);
+
 // By its extension, or by the first bytes of a regular file or of standard input, which stay unread. It waits for
 // those until `stopping` says yes.
 bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping);
@@ -38,6 +41,8 @@ class RdvFile {
 
 // Such as "lost frames 10 to 19: CAUSE".
 std::string lossText(const Loss& loss);
+// Returns the error with which a job ends that has salvaged a file with these losses.
+Error salvageVerdict(const std::vector<Loss>& losses);
 // Adds such a line for each loss, and throws if there is any.
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings);
 

@@ -114,18 +114,4 @@ void joinFiles(const std::vector<std::string>& inputs, bool keepGaps, const Cont
   if (splicer) splicer->finish(origin);
 }
 
-void salvageFile(const Context& context, Report& report) {
-  context.guard.check(report.output);
-  const RdvFile file(report.input, Tolerance::kSalvage);
-  Splicer splicer(file.reader().metadata(), context, report);
-  splicer.append(file, true);
-  const std::vector<Loss>& losses = file.reader().losses();
-  splicer.finish({.damaged = !losses.empty()});
-  try {
-    reportSalvage(losses, report.warnings);
-  } catch (const Error& error) {
-    throw withRemark(error, keptIn(report.frames, report.output));
-  }
-}
-
 }  // namespace rdv

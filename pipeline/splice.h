@@ -11,7 +11,4 @@ namespace rdv {
 // A part is moved to follow the last frame so far. With `keepGaps`, one that starts after that frame keeps its times.
 void joinFiles(const std::vector<std::string>& inputs, bool keepGaps, const Context& context, Report& report);
 
-// Keeps all that is whole in `report.input`. If anything was lost, it lists that and throws after finishing the file.
-void salvageFile(const Context& context, Report& report);
-
 }  // namespace rdv
