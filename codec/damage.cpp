@@ -37,7 +37,6 @@ void requireMemory(uint64_t bytes, uint64_t maxMemory) {
 void requireHostDecoder(const DecoderSettings& settings) {
   if (settings.delivery == Delivery::kDevice) throw Error(Fault::kFailed, "a CPU decoder cannot write device memory");
   validate(settings.format);
-  requireMemory(settings.format.bytes(), settings.maxMemory);
 }
 
 }  // namespace rdv

@@ -6,6 +6,9 @@
 namespace rdv {
 
 inline constexpr int kMaxSide = 16384;
+// The most pixels that a new picture may have, counted once in each plane. FFmpeg can export such a picture, and it
+// decodes within the default memory limit. The format allows larger ones, and old files may have them.
+inline constexpr int64_t kMaxPixels = int64_t{1} << 27;
 inline constexpr int kMaxPlanes = 4;
 inline constexpr int kMaxComponents = 4;  // in one plane's word
 inline constexpr int kMaxComponentBits = 16;

@@ -56,6 +56,25 @@ void validate(const PictureFormat& format) {
   validate(format.layout);
 }
 
+Error pictureTooLarge(int64_t width, int64_t height) {
+  return {Fault::kFailed,
+          fmt::format("a picture of {}x{} is too large: the limits are {} pixels a side and {} pixels in "
+                      "all, counted once in each plane of the pixel format",
+                      width, height, kMaxSide, kMaxPixels)};
+}
+
+void requireEncodable(const PictureFormat& format) {
+  int64_t words = 0;
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    if (!format.layout.planes[plane].palette) words += int64_t{format.planeWidth(plane)} * format.planeHeight(plane);
+  }
+  // One word may hold several pixels.
+  const int64_t pixels = std::max(words, int64_t{format.width} * format.height);
+  if (std::max(format.width, format.height) > kMaxSide || pixels > kMaxPixels) {
+    throw pictureTooLarge(format.width, format.height);
+  }
+}
+
 Block allocateHost(size_t bytes) {
   const size_t length = bytes + kPageBytes;
   void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "core/error.h"
 #include "core/layout.h"
 #include "core/limits.h"
 
@@ -34,6 +35,10 @@ struct PictureFormat {
 
 // Throws Fault::kDamaged, with the cause, unless size and layout are within the limits.
 void validate(const PictureFormat& format);
+// Throws Fault::kFailed, naming the limits, if the picture is too large for a new file.
+void requireEncodable(const PictureFormat& format);
+// Returns that error.
+Error pictureTooLarge(int64_t width, int64_t height);
 
 // Borrowed pixels, in any arrangement. Rows are aligned to their word size.
 template <class Byte>

@@ -123,6 +123,7 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
   container_.reset(container);
   checkReads();
   if (result < 0) {
+    log_.checkPictureSize();
     throw Error(Fault::kFailed,
                 fmt::format("not a readable video: {}", errors_->first().value_or(av::errorText(result))));
   }
@@ -132,6 +133,8 @@ void Demuxer::findVideo() {
   video_ = mainVideoOf(*container_);
   if (video_ == nullptr) throw Error(Fault::kFailed, "it has no video stream");
   const AVCodecParameters& video = *video_->codecpar;
+  if (video.format < 0 || av_image_check_size(video.width, video.height, AV_LOG_DEBUG, nullptr) < 0)
+    log_.checkPictureSize();
   if (video.codec_id != AV_CODEC_ID_RAWVIDEO || video.format < 0) return;
   rawFrameBytes_ = av_image_get_buffer_size(static_cast<AVPixelFormat>(video.format), video.width, video.height, 1);
   if (file_ && rawFrameBytes_ > 0 && (is("nut") || (is("rawvideo") && rawFrameBytes_ <= kLargestSingleRead))) {

@@ -1,5 +1,6 @@
 #include "media/demuxer_log.h"
 
+#include <charconv>
 #include <filesystem>
 
 #include "core/error.h"
@@ -10,10 +11,11 @@ namespace rdv {
 namespace {
 
 // Whether FFmpeg's flag for a corrupt packet proves damage. A transport stream also sets it at the joint of two whole
-// files, and a playlist passes on the flags of its files. The scanner judges the end of an AVI file.
+// files, and a playlist passes on the flags of its files. The end of an AVI file and of bare frames is judged
+// elsewhere.
 bool trustsCorruptFlag(const AVInputFormat& format) {
   const std::string_view name = format.name;
-  return name != "mpegts" && name != "avi" && !isPlaylist(format);
+  return name != "mpegts" && name != "avi" && name != "rawvideo" && !isPlaylist(format);
 }
 
 }  // namespace
@@ -33,6 +35,18 @@ void DemuxerLog::onMessage(const AVFormatContext& container, int level, std::str
   } else if (checksOpenedFiles_ && line.starts_with(kOpening)) {
     checkFile(line.substr(kOpening.size(), line.rfind('\'') - kOpening.size()));
   }
+}
+
+void DemuxerLog::onInvalidSize(std::string_view line) {
+  constexpr std::string_view kStart = "Picture size ";
+  if (!line.starts_with(kStart)) return;
+  const char* end = line.data() + line.size();
+  const char* cross = std::from_chars(line.data() + kStart.size(), end, refusedWidth_).ptr;
+  if (cross != end) std::from_chars(cross + 1, end, refusedHeight_);
+}
+
+void DemuxerLog::checkPictureSize() const {
+  if (refusedWidth_ > 0 && refusedHeight_ > 0) throw pictureTooLarge(refusedWidth_, refusedHeight_);
 }
 
 void DemuxerLog::checkFile(std::string_view url) {

@@ -17,11 +17,16 @@ class DemuxerLog final : public av::DemuxerListener {
 
   void checkOpenedFiles() { checksOpenedFiles_ = true; }
   void onMessage(const AVFormatContext& container, int level, std::string_view line) override;
+  void onInvalidSize(std::string_view line) override;
+  // Throws an error that names the limits if FFmpeg has refused a picture as too large.
+  void checkPictureSize() const;
 
  private:
   void checkFile(std::string_view url);
 
   av::ErrorWatch* errors_;
+  int64_t refusedWidth_ = 0;
+  int64_t refusedHeight_ = 0;
   bool checksOpenedFiles_ = false;
   std::set<std::string> checkedFiles_;
 };

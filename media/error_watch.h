@@ -29,6 +29,8 @@ class DemuxerListener {
  public:
   virtual ~DemuxerListener() = default;
   virtual void onMessage(const AVFormatContext& container, int level, std::string_view line) = 0;
+  // FFmpeg has refused a picture size. Its other messages then say only that some argument is invalid.
+  virtual void onInvalidSize(std::string_view line) = 0;
 };
 
 class Listening {

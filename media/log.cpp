@@ -79,6 +79,8 @@ void onMessage(void* context, int level, const char* format, va_list arguments) 
   const std::string line = level >= 0 && (heard || severity <= AV_LOG_ERROR) ? firstLineOf(format, arguments) : "";
   if (!line.empty() && heard) {
     threadListener->onMessage(*static_cast<AVFormatContext*>(context), severity, line);
+  } else if (threadListener != nullptr && hasClass(context, "IMGUTILS")) {
+    threadListener->onInvalidSize(line);
   } else if (!line.empty()) {
     processLog().report(opaqueOf(context), line);
   }

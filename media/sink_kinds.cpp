@@ -74,7 +74,9 @@ std::optional<VideoCoding> among(const char* encoder, const PictureFormat& forma
 std::optional<VideoCoding> asFfv1(const PictureFormat& format) {
   Tags options{{"level", "1"}};
   if (ffv1CanSlice(format)) {
-    options = {{"level", "3"}, {"slices", std::min(format.width, format.height) >= 256 ? "16" : "4"}};
+    // A slice may have at most 16 MiB, which is about two million of the deepest pixels.
+    const char* manySlices = int64_t{format.width} * format.height > 30'000'000 ? "144" : "16";
+    options = {{"level", "3"}, {"slices", std::min(format.width, format.height) >= 256 ? manySlices : "4"}};
   }
   std::vector<AVPixelFormat> choices = encoderFormats("ffv1");
   // FFmpeg 8 lists these too, but only the experimental level 4 has them.

@@ -8,7 +8,9 @@ extern "C" {
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "media/frame_clock.h"
+#include "media/pixels.h"
 
 namespace rdv {
 namespace {
@@ -23,6 +25,21 @@ int heightToState(const AVCodecContext& codec) {
   const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
   const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
   return wasteful && bounded ? codec.height / 10 : codec.height;
+}
+
+PictureFormat formatOf(const AVCodecContext& codec) {
+  return {codec.width, codec.height, layoutOfPixelFormat(av_get_pix_fmt_name(codec.pix_fmt))};
+}
+
+int frameBytes(const AVCodecContext& codec) {
+  if (codec.codec_id != AV_CODEC_ID_RAWVIDEO) {
+    return av::check(av_image_get_buffer_size(codec.pix_fmt, codec.width, codec.height, kEncoderAlignment),
+                     "measure a frame");
+  }
+  const uint64_t bytes = rawFrameBytes(formatOf(codec));
+  if (bytes > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
+    throw Error(Fault::kFailed, "FFmpeg cannot write frames of 2 GiB or more");
+  return static_cast<int>(bytes);
 }
 
 }  // namespace
@@ -45,6 +62,13 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   if (globalHeader) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   codec->thread_count = coding.encoder == "rawvideo" ? 1 : av::threadCount(threads);
   av::Options options(coding.options);
+  // FFmpeg's encoders refuse the largest pictures that old files may have. Raw frames never pass through theirs.
+  const bool oversized = av_image_check_size(codec->width, codec->height, AV_LOG_DEBUG, nullptr) < 0;
+  if (oversized && coding.encoder == "rawvideo") return codec;
+  if (oversized) {
+    throw Error(Fault::kFailed,
+                fmt::format("FFmpeg cannot encode pictures of {}x{}; .raw can hold them", codec->width, codec->height));
+  }
   av::check(avcodec_open2(codec.get(), nullptr, options.get()), fmt::format("open the {} encoder", coding.encoder));
   return codec;
 }
@@ -76,9 +100,7 @@ VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& vi
     : codec_(openEncoder(coding, video, threads, globalHeader)),
       height_(video.format.height),
       repacker_(video.format, coding.pixelFormat, raw()),
-      rawBytes_(av::check(
-          av_image_get_buffer_size(codec_->pix_fmt, codec_->width, codec_->height, raw() ? 1 : kEncoderAlignment),
-          "measure a frame")),
+      rawBytes_(frameBytes(*codec_)),
       pool_(av::makeFramePool(rawBytes_)) {
   codec_->height = heightToState(*codec_);
 }
@@ -99,8 +121,9 @@ void VideoEncoder::lend(const PictureView& planes) {
 
 void VideoEncoder::copy(const PictureView& picture) {
   frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
+  if (raw()) return repacker_.convert(picture, rawPlanes(formatOf(*codec_), frame_->buf[0]->data));
   av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
-                                 height_, raw() ? 1 : kEncoderAlignment),
+                                 height_, kEncoderAlignment),
             "lay out a frame");
   repacker_.convert(picture, planesOf(*frame_));
 }
@@ -137,6 +160,8 @@ void VideoEncoder::encode(const Take& take) {
   take(*packet_);
 }
 
-void VideoEncoder::finish(const Take& take) { av::encode(*codec_, nullptr, *packet_, take); }
+void VideoEncoder::finish(const Take& take) {
+  if (!raw()) av::encode(*codec_, nullptr, *packet_, take);
+}
 
 }  // namespace rdv

@@ -168,7 +168,10 @@ class EncodeJob {
     Observer observer(comparison ? &*comparison : nullptr,
                       [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
     try {
-      RdvInput(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context_).read(observer);
+      // A lower limit guards against the files of others. Whatever rdv encodes decodes within the default.
+      Context context = context_;
+      context.resources.maxMemory = std::max(context.resources.maxMemory, kDefaultMaxMemory);
+      RdvInput(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context).read(observer);
       if (comparison) comparison->finish();
     } catch (const Error& error) {
       throw renamed(error, written, report_.output);

@@ -18,6 +18,7 @@ FrameEncoder::FrameEncoder(const Coding& coding, const Resources& resources, con
 
 void FrameEncoder::prepare(const PictureFormat& format) {
   if (encoder_.coder && format == format_) return;
+  requireEncodable(format);
   encoder_.coder.reset();  // so that two never hold memory at once
   encoder_ =
       placeEncoder(*coding_.codec, resources_.device, {format, coding_.effort, resources_.plain}, expectedFrames_);

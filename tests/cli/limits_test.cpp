@@ -49,7 +49,7 @@ class Limits : public Workspace {
     for (const std::string command : {"rdvdec a.rdv", "cat a.rdv | rdvdec --verify -", "rdvenc a.rdv -fo b.rdv"}) {
       const Outcome outcome = run("ulimit -t 5; " + command);
       EXPECT_THAT(outcome.code, testing::AnyOf(1, 3)) << command;
-      EXPECT_THAT(outcome.err, testing::HasSubstr(words)) << command;
+      EXPECT_THAT(outcome.err, testing::ContainsRegex(words)) << command;
     }
 #ifndef __SANITIZE_ADDRESS__
     rusage usage{};
@@ -71,7 +71,7 @@ TEST_F(Limits, APictureBeyondTheLargest) {
 TEST_F(Limits, TheLargestPictureWithEachCodec) {
   for (const CodecEntry& codec : codecs()) {
     SCOPED_TRACE(codec.name);
-    expectRefusedAtOnce(recording(codec.id, kMaxSide, "gbrapf32le"), "--max-memory");
+    expectRefusedAtOnce(recording(codec.id, kMaxSide, "gbrapf32le"), "--max-memory|too large");
     expectRefusedAtOnce(recording(codec.id, 8000, "bgra"), "frame 0");
   }
 }

@@ -5,6 +5,7 @@
 #include "codec/prefetch.h"
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
+#include "codec/screen/memory.h"
 #include "codec/screen/screen.h"
 #include "codec/tile_runs.h"
 
@@ -28,7 +29,7 @@ class CpuDecoder final : public Decoder {
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         stepFrames_(framesInStep(settings.maxMemory)),
-        parser_(geometry_, fixedBytes(), settings.maxMemory),
+        parser_(geometry_, fixedBytes(stepFrames_), settings.maxMemory, fixedBytes(framesInStep(UINT64_MAX))),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles) {
     for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p]);
@@ -62,9 +63,10 @@ class CpuDecoder final : public Decoder {
 
  private:
   // Two pictures, the symbols of the steps, and the most that followers learn from a frame.
-  [[nodiscard]] uint64_t fixedBytes() const {
+  [[nodiscard]] uint64_t fixedBytes(size_t stepFrames) const {
+    static_assert(kSteps * kSymbolBytesPerTile + kTileWords * sizeof(Lesson) <= kDecoderBytesPerTile);
     return 2 * geometry_.bytes + geometry_.planes * kFollowers * sizeof(uint32_t) +
-           kSteps * stepFrames_ * symbolBytes() + geometry_.tiles * kTileWords * sizeof(Lesson);
+           kSteps * stepFrames * symbolBytes() + geometry_.tiles * kTileWords * sizeof(Lesson);
   }
 
   // Of one frame. A step's lists have room to grow, and the parser holds spare ones.

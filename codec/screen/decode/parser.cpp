@@ -2,15 +2,23 @@
 
 #include <algorithm>
 
+#include "codec/screen/memory.h"
+
 namespace rdv::screen {
 
-Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory)
+Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t mostFixedBytes)
     : geometry_(geometry),
       fixedBytes_(fixedBytes),
+      mostFixedBytes_(std::max(fixedBytes, mostFixedBytes)),
       maxMemory_(maxMemory),
       headers_(geometry.planes),
       planes_(geometry.planes) {
-  requireMemory(fixedBytes, maxMemory);
+  if (fixedBytes > maxMemory) throw refusal(0);
+}
+
+// The figure must be enough for the next try, so it counts slots that no key frame has asked for yet.
+Error Parser::refusal(uint64_t slotBytes) const {
+  return memoryError(mostFixedBytes_ + std::max(slotBytes, mostSlotsWritten(geometry_) * geometry_.bytes));
 }
 
 void Parser::startStep() {
@@ -36,7 +44,7 @@ std::optional<Error> Parser::add(int frame, const Packet& packet) {
       memory += uint64_t{geometry_.plane[p].stride} * geometry_.plane[p].height *
                 std::max(headers_[p].slots, planes_[p].mostSlots);
   }
-  if (memory > maxMemory_) return memoryError(memory);
+  if (memory > maxMemory_) return refusal(memory - fixedBytes_);
   uint64_t at = firstSegment;
   for (int p = 0; p < geometry_.planes; ++p) {
     if (headers_[p].changed) addTask(frame, p, key, at);

@@ -49,8 +49,8 @@ inline constexpr size_t kMostListBytes = sizeof(Tables) + kMaxColours * sizeof(u
 
 class Parser {
  public:
-  // A decoder needs `fixedBytes` and a plane for each slot.
-  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory);
+  // A decoder needs `fixedBytes` and a plane for each slot. Given more memory, it would take up to `mostFixedBytes`.
+  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t mostFixedBytes = 0);
 
   void startStep();
   // Adds a packet that is no repeat. If it returns why it cannot, nothing of the packet is in the step.
@@ -73,12 +73,14 @@ class Parser {
     uint32_t paletteCopied = 0;
   };
 
+  [[nodiscard]] Error refusal(uint64_t slotBytes) const;
   [[nodiscard]] bool isValid(int plane, bool key) const;
   void apply(int plane, bool key, FrameRules& rules);
   void addTask(int frame, int plane, bool key, uint64_t& at);
 
   Geometry geometry_;
   uint64_t fixedBytes_;
+  uint64_t mostFixedBytes_;
   uint64_t maxMemory_;
   std::vector<PlaneHeader> headers_;
   std::vector<PlaneState> planes_;

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <iterator>
 
+#include "codec/screen/memory.h"
 #include "core/parallel.h"
 
 namespace rdv::screen {
 
 Tuning tuningFor(const Geometry& geometry, Effort effort) {
   Tuning tuning = tuningOf(effort);
-  tuning.slots = static_cast<int>(std::min<uint64_t>(tuning.slots, kDefaultMaxMemory / 4 / geometry.bytes));
+  tuning.slots = static_cast<int>(std::min<uint64_t>(tuning.slots, slotsWithinDefaultMemory(geometry)));
   return tuning;
 }
 
