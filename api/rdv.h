@@ -62,7 +62,7 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  *   codec=screen|rdvideo|dpcm-gr|diff-index|rle
  *   effort=fast|default|max
  *   rate=30                    ticks a second, such as 60, 30000/1001 or 1000
- *   keyint=TIME                also a key frame at least this often
+ *   keyint=TIME                a key frame at least this often; by default every ten minutes if the picture changes
  *   device=auto|cpu|cuda[:N]   auto encodes where the first frame is
  *   threads=N
  *   overwrite=0|1

@@ -261,7 +261,11 @@ class Reader::State {
     putSync(body, *sync);
     container::FieldWriter chunk;
     appendChunk(chunk, ChunkType::kSync, body.bytes(), {}, 0);
+    const bool first = !parser_.sync();
     if (!acceptMade(chunk.bytes(), offset, 0)) return false;
+    if (first && std::ranges::count(sync->tracks, container::kUnknownCodec, &Track::codec) > 0) {
+      losses_.back().cause += ", and nothing describes the tracks any more, so they cannot be played";
+    }
     if (!forKey) parser_.noteGap(0);
     justSought_ = forKey;  // as after a seek, the side data before the sync chunk is unknown
     return true;

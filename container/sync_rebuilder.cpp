@@ -138,7 +138,7 @@ std::vector<Track> SyncRebuilder::tracksIn(uint64_t syncOffset, size_t count) co
     if (auto tracks = tryParsing([&] { return parseTracks(bytes.subspan(at), count); })) return *tracks;
   }
   // Their packets can then be kept, but not played.
-  return std::vector<Track>(count, Track{.kind = TrackKind::kData, .codec = "unknown"});
+  return std::vector<Track>(count, Track{.kind = TrackKind::kData, .codec = kUnknownCodec});
 }
 
 std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parser, uint64_t harmStart,

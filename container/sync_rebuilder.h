@@ -12,6 +12,9 @@
 // sync chunk together from those. It needs a source that can seek.
 namespace rdv::container {
 
+// Stands for the codec of a track that nothing describes any more.
+inline constexpr const char* kUnknownCodec = "unknown";
+
 class SyncRebuilder {
  public:
   explicit SyncRebuilder(ByteSource& source) : source_(source) {}

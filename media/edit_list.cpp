@@ -50,7 +50,7 @@ std::vector<UneditedSample> samplesOf(AVStream& stream) {
   if (isSound(stream) && samples.size() > 1 && codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSLESS) == 0) {
     samples.back().duration = std::max(samples.back().duration, samples[samples.size() - 2].duration);
   }
-  std::ranges::stable_sort(samples, {}, &UneditedSample::position);
+  std::ranges::sort(samples, {}, &UneditedSample::position);
   return samples;
 }
 

@@ -75,7 +75,8 @@ FileContent contentOf(const std::string& path) {
   try {
     InputFile file(path, {});
     const FormatGuess guess = guessFormat(file, path, kProbeBytes);
-    if (guess.format == nullptr || guess.score < AVPROBE_SCORE_RETRY) return FileContent::kUnknown;
+    // Random bytes often pass for H.263 with exactly this score.
+    if (guess.format == nullptr || guess.score <= AVPROBE_SCORE_RETRY) return FileContent::kUnknown;
     const std::optional<FileContent> content = contentByFormat(*guess.format, file, path);
     return content ? *content : contentByStreams(*guess.format, file);
   } catch (const Error&) {

@@ -135,8 +135,11 @@ DamagedFile::DamagedFile(const std::string& path) : name_(inputName(path)), read
       temporary_ = makeTemporaryFile();
       FileSink sink(temporary_.get());
       std::vector<uint8_t> bytes(size_t{1} << 20);
-      for (uint64_t offset = 0; const size_t count = source_->read(offset, bytes); offset += count) {
+      for (uint64_t offset = 0;;) {
+        const size_t count = source_->read(offset, bytes);
+        if (count == 0) break;
         sink.write(std::span(bytes).first(count));
+        offset += count;
       }
       readablePath_ = pathOfDescriptor(temporary_);
       source_ = openRdvSource(readablePath_);

@@ -16,7 +16,9 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   void SetUp() override {
     MediaTest::SetUp();
     const std::string options =
-        "-f lavfi -i anoisesrc=r=48000:d=10 -vf loop=9:10,format=yuv420p,geq=N*2:128:128,setpts=N -g 20 " + GetParam();
+        "-f lavfi -i anoisesrc=r=48000:d=10 -vf loop=9:10,format=yuv420p,geq=N*2:128:128,setpts=N -g 20 "
+        "-movie_timescale 1000 " +
+        GetParam();
     whole_ = readClip(make("whole.mov", options));
   }
 

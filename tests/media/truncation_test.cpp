@@ -77,7 +77,8 @@ TEST_F(Completeness, AnIvfHeaderCountsTheFrames) {
 }
 
 TEST_F(Completeness, AFragmentedMp4IsHeldToItsIndexAndItsStatedDuration) {
-  const std::string fragments = "-g 5 -bf 0 -movflags frag_keyframe+empty_moov+default_base_moof+skip_trailer";
+  const std::string fragments =
+      "-g 5 -bf 0 -movie_timescale 1000 -movflags frag_keyframe+empty_moov+default_base_moof+skip_trailer";
   std::ignore = make("indexed.mp4", fragments + "+global_sidx");
   std::ignore = make("timed.mp4", fragments);
   std::string timed = readFile("timed.mp4");
