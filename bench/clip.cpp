@@ -44,7 +44,7 @@ Clip loadRdv(const std::string& path, FrameRange range) {
 }
 
 Clip loadMedia(const std::string& path, FrameRange range) {
-  Source source(path, {.audio = false, .subtitles = false});
+  Source source(path, {.audio = false, .otherTracks = false});
   Clip clip{.metadata = source.metadata()};
   std::vector<SourceFrame> waiting;
   const auto packSideBySide = [&] {

@@ -70,7 +70,8 @@ void Console::print(Report& report) {
     say(report.error->what());
   } else if (!flags_.quiet && !flags_.json && !report.contents && !printsLines_) {
     printError(printable(summaryText(report)) + "\n");
-    for (const std::string& note : report.notes) say(outputName(report.output) + ": " + note);
+    const std::string subject = report.output.empty() ? inputName(report.input) : outputName(report.output);
+    for (const std::string& note : report.notes) say(fmt::format("{}: {}", subject, note));
   }
 }
 

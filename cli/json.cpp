@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.h"
+#include "media/track_info.h"
 #include "pipeline/codecs.h"
 
 namespace rdv::cli {
@@ -42,6 +43,10 @@ void addContents(Json& json, const Contents& contents) {
   json["wall_clock"] = timeOrNull(metadata.wallClock);
   json["tags"] = tagsJson(metadata.tags);
   json["chapters"] = metadata.chapters.size();
+  json["source_damaged"] = index.origin.damaged;
+  json["left_out"] = index.origin.leftOut;
+  json["side_data"] = Json::array();
+  for (const auto& [name, bytes] : metadata.videoSideData) json["side_data"].push_back(name);
   Json& segments = json["segments"] = Json::array();
   for (const Segment& segment : index.segments) {
     Json& entry = segments.emplace_back();
@@ -52,7 +57,7 @@ void addContents(Json& json, const Contents& contents) {
   Json& tracks = json["tracks"] = Json::array();
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {
     Json& entry = tracks.emplace_back();
-    entry["kind"] = metadata.tracks[i].kind == TrackKind::kAudio ? "audio" : "subtitles";
+    entry["kind"] = kindName(metadata.tracks[i].kind);
     entry["codec"] = metadata.tracks[i].codec;
     entry["packets"] = i < index.trackPackets.size() ? index.trackPackets[i] : 0;
     entry["tags"] = tagsJson(metadata.tracks[i].tags);
@@ -79,6 +84,8 @@ std::string reportJson(const Report& report) {
     json["output_frames"] = exported->frames;
     json["output_bytes"] = exported->bytes ? Json(*exported->bytes) : Json();
   }
+  if (report.verified) json["verified"] = true;
+  if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
   if (report.contents) addContents(json, *report.contents);
   if (const std::optional<Showing>& showing = report.showing) {
     json["renderer"] = showing->renderer;

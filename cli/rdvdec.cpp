@@ -8,6 +8,7 @@
 #include "pipeline/inspect.h"
 #include "pipeline/salvage.h"
 #include "pipeline/values.h"
+#include "pipeline/verify.h"
 
 namespace rdv::cli {
 namespace {
@@ -52,7 +53,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
-  line.option("--against", "SOURCE", "with --verify, compare every byte", [&](Value v) { flags.against = v; });
+  line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
+              [&](Value v) { flags.against = v; });
   line.suggestFiles();
   line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
               [&](Value v) { input.raw = parseRawFormat(v); });
@@ -96,9 +98,6 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
     refuseOutputAsInput(
         inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
   }
-  if (flags.against && namesFolder(*flags.against)) {
-    throw Error(Fault::kUsage, "is a folder, and --against takes one source").inFile(*flags.against);
-  }
   if (!writesRdv(flags)) return;
   const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
   if (!input.salvage && !picksOrConverts) {
@@ -126,7 +125,19 @@ void planOutput(const Flags& flags, Batch& batch) {
   if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.selection.whole());
 }
 
-Batch plan(const Flags& flags, std::vector<Task> tasks) {
+void planComparison(const Flags& flags, const CommonFlags& common, Batch& batch) {
+  if (!namesFolder(*flags.against)) {
+    batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
+    return;
+  }
+  const FolderRule rule{flags.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive};
+  batch.job = [&flags, sources = pairWithSources(batch.tasks, *flags.against, rule)](const Context& context,
+                                                                                     Report& report) {
+    verifyAgainst(sources.at(report.input), flags.input, context, report);
+  };
+}
+
+Batch plan(const Flags& flags, const CommonFlags& common, std::vector<Task> tasks) {
   Batch batch{.tasks = std::move(tasks), .printsLines = flags.framemd5 || flags.timestamps};
   if (flags.info) {
     batch.job = [](const Context&, Report& report) { describeFile(report); };
@@ -137,7 +148,7 @@ Batch plan(const Flags& flags, std::vector<Task> tasks) {
       listFrames(flags.input, context, report, [](const Frame& frame) { printOut(frameJson(frame)); });
     };
   } else if (flags.against) {
-    batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
+    planComparison(flags, common, batch);
   } else if (flags.verify && !flags.output && !flags.format && !converts(flags) && !flags.skipExisting) {
     batch.job = std::bind_front(verifyFile, flags.input);
   } else {
@@ -156,7 +167,8 @@ int run(int argc, const char* const* argv) {
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
-  return runBatch(kTool, common, plan(flags, tasksWithFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
+  return runBatch(kTool, common,
+                  plan(flags, common, tasksWithFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "cli/batch.h"
 #include "cli/mistakes.h"
 #include "pipeline/encode.h"
+#include "pipeline/join.h"
 #include "pipeline/salvage.h"
-#include "pipeline/splice.h"
 
 namespace rdv::cli {
 namespace {
@@ -33,6 +33,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
   line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  line.flag("--allow-loss", "go on if a part of the source cannot be stored", flags.encode.allowLoss);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
   addBatchFlags(line, common, flags.encode.skipExisting);
   line.flag("--join", "join .rdv files into one, without decoding", flags.join);
@@ -40,7 +41,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.needs("--no-gaps", "--join");
   line.excludes("--raw", {"--fps"});
   line.needs("--join", "-o");
-  line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--no-audio",
+  line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--allow-loss",
                            "--verify", "-r", "--skip-existing"});
 }
 
@@ -57,7 +58,8 @@ int run(int argc, const char* const* argv) {
 
   Batch batch;
   if (flags.join) {
-    batch = {tasksOf({inputs->front()}), std::bind_front(joinFiles, *inputs, !flags.noGaps), *inputs};
+    batch = {tasksOf({inputs->front()}),
+             std::bind_front(joinFiles, JoinOptions{*inputs, !flags.noGaps, flags.encode.input.tracks}), *inputs};
   } else {
     batch = {
         tasksWithFolders(*inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),

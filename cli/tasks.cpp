@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "core/text.h"
 #include "media/file_content.h"
@@ -52,7 +53,7 @@ void addFolder(const fs::path& folder, const fs::path& name, const FolderRule& r
       reason = "hidden";
     } else if (!entry.is_directory(failure)) {
       reason = rule.whyNot(entry.path());
-      if (!reason) listing.tasks.push_back({.input = entry.path(), .name = name / leaf});
+      if (!reason) listing.tasks.push_back({.input = entry.path(), .name = name / leaf, .inFolder = true});
     } else if (entry.is_symlink(failure)) {
       reason = "a link to a folder";
     } else if (rule.recursive) {
@@ -115,6 +116,36 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const
     std::ranges::move(listing.tasks, std::back_inserter(tasks));
   }
   return tasks;
+}
+
+std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, const std::string& folder,
+                                                   const FolderRule& rule) {
+  FolderListing listing;
+  addFolder(folder, {}, rule, listing);
+  std::multimap<std::string, const Task*> byStem;
+  for (const Task& source : listing.tasks) {
+    if (source.error) throw Error(*source.error).inFile(source.input);
+    byStem.emplace(stemOf(source.name, false), &source);
+  }
+  std::map<std::string, std::string> sources;
+  std::set<const Task*> paired;
+  for (Task& task : tasks) {
+    // Of several sources with one stem, rdvenc has taken the first.
+    const auto source = byStem.lower_bound(stemOf(task.name, false));
+    if (source != byStem.end() && source->first == stemOf(task.name, false)) {
+      sources[task.input] = source->second->input;
+      paired.insert(source->second);
+    } else if (!task.error) {
+      task.error = Error(Fault::kFailed, "has no source of the same name in " + folder);
+    }
+  }
+  if (std::ranges::none_of(tasks, &Task::inFolder)) return sources;
+  std::ranges::move(listing.passedOver, std::back_inserter(tasks.front().passedOver));
+  for (const Task& source : listing.tasks) {
+    if (paired.contains(&source)) continue;
+    tasks.push_back({.input = source.input, .error = Error(Fault::kMismatch, "has no .rdv file among those checked")});
+  }
+  return sources;
 }
 
 std::optional<std::string> whyNotVideo(const std::string& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@ struct Task {
   std::string output;                  // empty where nothing is written
   bool derived = false;                // the user did not choose the output's name
   bool makeFolder = false;             // of the output
+  bool inFolder = false;               // the user named its folder, and not the input
   std::optional<Error> error;          // known before any work
   std::string notice;                  // about its folder, to be printed before any work
   std::vector<PassedOver> passedOver;  // what its folder holds besides the inputs; the folder's first task has the list
@@ -38,6 +40,12 @@ struct FolderRule {
 std::vector<Task> tasksOf(const std::vector<std::string>& inputs);
 // A folder stands for the files in it that the rule takes, in the order of their names.
 std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const FolderRule& rule);
+
+// Finds each .rdv file's source in the folder, by the name that rdvenc gives its output, and returns the sources by
+// input. A file without a source gets an error. If a whole folder of .rdv files is checked, so does a source without
+// one.
+std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, const std::string& folder,
+                                                   const FolderRule& rule);
 
 // Both go by the extension. No .rdv file counts as a video.
 bool namesVideo(const std::string& path);

@@ -1,10 +1,12 @@
 #include "cli/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "core/text.h"
+#include "media/track_info.h"
 #include "pipeline/codecs.h"
 
 namespace rdv::cli {
@@ -39,9 +41,10 @@ std::string segmentText(const Segment& segment) {
 }
 
 std::string trackText(const Track& track, int64_t packets) {
-  std::string text = fmt::format("{}, {} packets", track.codec, packets);
+  std::string text = track.kind == TrackKind::kAttachment ? sizeText(track.setup.size())
+                                                          : fmt::format("{}, {} packets", track.codec, packets);
   for (const auto& [name, value] : track.tags) {
-    if (name == "title" || name == "language") text += fmt::format(", {} \"{}\"", name, value);
+    if (name == "title" || name == "language" || name == "filename") text += fmt::format(", {} \"{}\"", name, value);
   }
   return text;
 }
@@ -51,6 +54,12 @@ std::string exportedText(const Exported& exported, int64_t framesRead) {
   if (exported.frames != framesRead) text += fmt::format(" from {}", framesRead);
   text += fmt::format(", {}x{} {}", exported.width, exported.height, exported.pixelFormat);
   return exported.bytes ? text + ", " + sizeText(*exported.bytes) : text;
+}
+
+std::string verifiedText(const Report& report) {
+  if (report.unverifiedParts.empty()) return "verified";
+  return fmt::format("verified: {}; not verified: {}", fmt::join(report.verifiedParts, ", "),
+                     fmt::join(report.unverifiedParts, ", "));
 }
 
 // Of the .rdv file that was written or read.
@@ -77,7 +86,7 @@ std::string tailOf(std::string_view text, size_t bytes) {
 
 std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
-  if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and verified" : "");
+  if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and " + verifiedText(report) : "");
   text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
   if (const std::optional<Showing>& showing = report.showing) {
     if (report.frames > 1 && !showing->paced) text += fmt::format(", {:.0f} fps", showing->fps);
@@ -88,7 +97,7 @@ std::string summaryText(const Report& report) {
   if (!report.live)
     text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
   if (!report.device.empty()) text += " on " + report.device;
-  return report.verified ? text + ", verified" : text;
+  return report.verified ? text + ", " + verifiedText(report) : text;
 }
 
 std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds) {
@@ -117,12 +126,14 @@ std::string infoText(const Report& report) {
   std::string text = printable(report.input) + "\n";
   text += infoLine("state", finished ? "finished" : recording ? "being recorded" : report.status());
   if (index.origin.damaged) text += infoLine("source", "was damaged");
+  for (const std::string& what : index.origin.leftOut) text += infoLine("left out", what);
   for (const Segment& segment : index.segments) text += infoLine("video", segmentText(segment));
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {
     const Track& track = metadata.tracks[i];
     const int64_t packets = i < index.trackPackets.size() ? index.trackPackets[i] : 0;
-    text += infoLine(track.kind == TrackKind::kAudio ? "audio" : "subtitles", trackText(track, packets));
+    text += infoLine(track.kind == TrackKind::kVideo ? "other video" : kindName(track.kind), trackText(track, packets));
   }
+  for (const auto& [name, bytes] : metadata.videoSideData) text += infoLine("side data", name);
   text += infoLine("duration", fmt::format("{:.3f} s", report.duration));
   text += infoLine("frames", fmt::format("{}, of which {} repeat the one before", index.frames, index.repeats));
   text += infoLine("key frames", std::to_string(index.keys.size()));

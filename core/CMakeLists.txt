@@ -1,2 +1,5 @@
-rdv_folder(core crew.cpp error.cpp layout.cpp parallel.cpp picture.cpp temporary_file.cpp text.cpp time.cpp USES fmt::fmt PRIVATE TBB::tbb)
+rdv_folder(core
+  crew.cpp error.cpp layout.cpp parallel.cpp picture.cpp temporary_file.cpp text.cpp time.cpp time_base.cpp
+  USES fmt::fmt
+  PRIVATE TBB::tbb)
 target_compile_definitions(rdv_core PUBLIC RDV_VERSION="${PROJECT_VERSION}")

@@ -6,19 +6,13 @@ extern "C" {
 
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "core/error.h"
 
 namespace rdv::av {
 namespace {
 
-std::optional<DisplayMatrix> matrixFrom(const uint8_t* data, size_t size) {
-  DisplayMatrix matrix{};
-  if (data == nullptr || size < sizeof matrix) return std::nullopt;
-  std::memcpy(matrix.data(), data, sizeof matrix);
-  return matrix;
-}
+// In the order of AVFieldOrder.
+constexpr std::array kFieldOrderNames{"", "progressive", "tt", "bb", "tb", "bt"};
 
 // Our own blocks are page-aligned and on huge pages.
 AVBufferRef* allocateFrame(size_t bytes) noexcept {
@@ -98,42 +92,74 @@ int64_t durationOf(const AVFrame& frame) {
 #endif
 }
 
-bool isCropped([[maybe_unused]] const AVStream& stream) {
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
-  return av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
-                                 AV_PKT_DATA_FRAME_CROPPING) != nullptr;
-#else
-  return false;
-#endif
+bool canDecode(const std::string& codec) {
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get_by_name(codec.c_str());
+  return descriptor != nullptr && avcodec_find_decoder(descriptor->id) != nullptr;
 }
 
-std::optional<DisplayMatrix> displayMatrixOf(const AVStream& stream) {
+bool isCoverArt(const AVStream& stream) {
+  return (stream.disposition & (AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS)) ==
+         AV_DISPOSITION_ATTACHED_PIC;
+}
+
 #if RDV_CODED_SIDE_DATA
-  const AVPacketSideData* side = av_packet_side_data_get(
-      stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-  return side == nullptr ? std::nullopt : matrixFrom(side->data, side->size);
-#else
-  size_t size = 0;
-  const uint8_t* data = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
-  return matrixFrom(data, size);
-#endif
+std::span<const AVPacketSideData> sideDataIn(const AVStream& stream) {
+  return {stream.codecpar->coded_side_data, static_cast<size_t>(stream.codecpar->nb_coded_side_data)};
 }
 
-std::optional<DisplayMatrix> displayMatrixOf(const AVFrame& frame) {
-  const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  return side == nullptr ? std::nullopt : matrixFrom(side->data, side->size);
+uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size) {
+  const AVPacketSideData* added =
+      av_packet_side_data_new(&stream.codecpar->coded_side_data, &stream.codecpar->nb_coded_side_data, type, size, 0);
+  return added == nullptr ? nullptr : added->data;
+}
+#else
+std::span<const AVPacketSideData> sideDataIn(const AVStream& stream) {
+  return {stream.side_data, static_cast<size_t>(stream.nb_side_data)};
 }
 
-void setDisplayMatrix(AVStream& stream, const DisplayMatrix& matrix) {
-#if RDV_CODED_SIDE_DATA
-  uint8_t* data =
-      allocated(av_packet_side_data_new(&stream.codecpar->coded_side_data, &stream.codecpar->nb_coded_side_data,
-                                        AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix, 0))
-          ->data;
-#else
-  uint8_t* data = allocated(av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof matrix));
+uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size) {
+  return av_stream_new_side_data(&stream, type, size);
+}
 #endif
-  std::memcpy(data, matrix.data(), sizeof matrix);
+
+FieldOrder fromAv(AVFieldOrder order) {
+  if (order == AV_FIELD_PROGRESSIVE) return FieldOrder::kProgressive;
+  if (order == AV_FIELD_TT || order == AV_FIELD_TB) return FieldOrder::kTopFirst;
+  if (order == AV_FIELD_BB || order == AV_FIELD_BT) return FieldOrder::kBottomFirst;
+  return FieldOrder::kUnknown;
+}
+
+const char* fieldOrderName(AVFieldOrder order) {
+  return order < kFieldOrderNames.size() ? kFieldOrderNames[order] : "";
+}
+
+AVFieldOrder fieldOrderNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kFieldOrderNames, name);
+  return found == kFieldOrderNames.end() ? AV_FIELD_UNKNOWN
+                                         : static_cast<AVFieldOrder>(found - kFieldOrderNames.begin());
+}
+
+FieldOrder fieldOrderOf(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  const bool interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+  const bool topFirst = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  const bool interlaced = frame.interlaced_frame != 0;
+  const bool topFirst = frame.top_field_first != 0;
+#endif
+  if (!interlaced) return FieldOrder::kProgressive;
+  return topFirst ? FieldOrder::kTopFirst : FieldOrder::kBottomFirst;
+}
+
+void setFieldOrder(AVFrame& frame, FieldOrder order) {
+  const bool topFirst = order == FieldOrder::kTopFirst;
+  if (!topFirst && order != FieldOrder::kBottomFirst) return;
+#ifdef AV_FRAME_FLAG_INTERLACED
+  frame.flags |= AV_FRAME_FLAG_INTERLACED | (topFirst ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+  frame.interlaced_frame = 1;
+  frame.top_field_first = topFirst ? 1 : 0;
+#endif
 }
 
 Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters& parameters, AVRational timeBase) {

@@ -8,6 +8,7 @@ extern "C" {
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -70,13 +71,23 @@ AVPixelFormat pixelFormatNamed(const std::string& name);
 bool impliesFullRange(std::string_view pixelFormat);
 int threadCount(int asked);
 int64_t durationOf(const AVFrame& frame);
-// Whether the container asks players to cut off edges of the picture. FFmpeg tells from version 7.1.
-bool isCropped(const AVStream& stream);
+bool canDecode(const std::string& codec);
+bool isCoverArt(const AVStream& stream);
 
+// Whether FFmpeg reads and writes the edges that a container asks players to cut off.
+inline constexpr bool kStoresCropping = LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100);
 using DisplayMatrix = std::array<int32_t, 9>;
-std::optional<DisplayMatrix> displayMatrixOf(const AVStream& stream);
-std::optional<DisplayMatrix> displayMatrixOf(const AVFrame& frame);
-void setDisplayMatrix(AVStream& stream, const DisplayMatrix& matrix);
+std::span<const AVPacketSideData> sideDataIn(const AVStream& stream);
+// Returns the space for it, or null.
+uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size);
+
+FieldOrder fromAv(AVFieldOrder order);
+// These use FFmpeg's words, such as "tt". An order that is unknown has an empty one.
+const char* fieldOrderName(AVFieldOrder order);
+AVFieldOrder fieldOrderNamed(std::string_view name);
+// A frame that is not marked as interlaced is progressive.
+FieldOrder fieldOrderOf(const AVFrame& frame);
+void setFieldOrder(AVFrame& frame, FieldOrder order);
 
 // A decoder that is set up but not yet open.
 Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters& parameters, AVRational timeBase);

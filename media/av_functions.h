@@ -36,10 +36,16 @@ RDV_AVCODEC(av_packet_clone);
 RDV_AVCODEC(av_packet_free);
 RDV_AVCODEC(av_packet_get_side_data);
 RDV_AVCODEC(av_packet_new_side_data);
+RDV_AVCODEC(av_packet_side_data_name);
 RDV_AVCODEC(av_packet_unref);
+RDV_AVCODEC(av_parser_close);
+RDV_AVCODEC(av_parser_init);
+RDV_AVCODEC(av_parser_parse2);
 RDV_AVCODEC(avcodec_alloc_context3);
+RDV_AVCODEC(avcodec_decode_subtitle2);
 RDV_AVCODEC(avcodec_descriptor_get);
 RDV_AVCODEC(avcodec_descriptor_get_by_name);
+RDV_AVCODEC(avcodec_encode_subtitle);
 RDV_AVCODEC(avcodec_find_best_pix_fmt_of_list);
 RDV_AVCODEC(avcodec_find_decoder);
 RDV_AVCODEC(avcodec_find_decoder_by_name);
@@ -59,8 +65,10 @@ RDV_AVCODEC(avcodec_receive_packet);
 RDV_AVCODEC(avcodec_send_frame);
 RDV_AVCODEC(avcodec_send_packet);
 RDV_AVCODEC(avcodec_version);
+RDV_AVCODEC(avsubtitle_free);
 
 RDV_AVFORMAT(av_codec_get_id);
+RDV_AVFORMAT(av_codec_get_tag);
 RDV_AVFORMAT(av_disposition_from_string);
 RDV_AVFORMAT(av_disposition_to_string);
 RDV_AVFORMAT(av_find_input_format);
@@ -102,15 +110,17 @@ RDV_SWSCALE(sws_isSupportedInput);
 RDV_SWSCALE(sws_isSupportedOutput);
 
 RDV_SWRESAMPLE(swr_alloc);
+RDV_SWRESAMPLE(swr_alloc_set_opts2);
 RDV_SWRESAMPLE(swr_close);
+RDV_SWRESAMPLE(swr_convert);
 RDV_SWRESAMPLE(swr_convert_frame);
 RDV_SWRESAMPLE(swr_free);
+RDV_SWRESAMPLE(swr_get_out_samples);
+RDV_SWRESAMPLE(swr_init);
 
 #if RDV_CODED_SIDE_DATA
-RDV_AVCODEC(av_packet_side_data_get);
 RDV_AVCODEC(av_packet_side_data_new);
 #else
-RDV_AVFORMAT(av_stream_get_side_data);
 RDV_AVFORMAT(av_stream_new_side_data);
 #endif
 #if RDV_SUPPORTED_CONFIG

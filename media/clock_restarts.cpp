@@ -29,8 +29,9 @@ size_t ClockRestarts::restartsBefore(const AVPacket& packet, const AVStream& str
 }
 
 void ClockRestarts::apply(AVPacket& packet, const AVStream& stream) {
-  // Subtitles are too sparse to show a restart themselves.
-  const bool sparse = stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+  // Subtitles and data are too sparse to show a restart themselves.
+  const bool sparse =
+      stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO && stream.codecpar->codec_type != AVMEDIA_TYPE_AUDIO;
   const size_t restarts = sparse ? shifts_.size() - 1 : restartsBefore(packet, stream);
   const int64_t shift = av_rescale_q(shifts_[restarts], av::toAv(kMicrosecond), stream.time_base);
   if (packet.pts != AV_NOPTS_VALUE) packet.pts = av_sat_add64(packet.pts, shift);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "core/error.h"
 #include "media/av.h"
 #include "media/pixels.h"
 
@@ -55,6 +56,27 @@ Colour colourAfter(const VideoDescription& from, const PixelLayout& to, bool for
   return colour;
 }
 
+// The scaler would take these for BT.601.
+void checkMatrix(const VideoDescription& video) {
+  const auto matrix = static_cast<AVColorSpace>(video.colour.matrix);
+  // Subsampled pictures cannot have the identity matrix, but some encoders leave that mark from their RGB input.
+  const bool identity = matrix == AVCOL_SPC_RGB && video.format.layout.name.starts_with("yuv444");
+  if (!identity && matrix != AVCOL_SPC_YCGCO && matrix < AVCOL_SPC_SMPTE2085) return;
+  const char* name = av_color_space_name(matrix);
+  throw Error(Fault::kFailed, fmt::format("FFmpeg cannot convert the colours of the matrix {}; .mkv keeps them exactly",
+                                          name != nullptr ? name : std::to_string(matrix)));
+}
+
+// Makes `width` that of the result. Edges that would leave nothing are ignored, as players do.
+std::string cropFilter(const std::array<uint32_t, 4>& crop, int64_t& width, int64_t height) {
+  const auto [top, bottom, left, right] = crop;
+  const int64_t columns = width - left - right;
+  const int64_t rows = height - top - bottom;
+  if (columns <= 0 || rows <= 0 || (columns == width && rows == height)) return "";
+  width = columns;
+  return fmt::format("crop={}:{}:{}:{}:exact=1,", columns, rows, left, top);
+}
+
 // To the nearest quarter turn.
 std::string uprightFilters(const av::DisplayMatrix& matrix) {
   const bool swaps = std::abs(int64_t{matrix[1]}) > std::abs(int64_t{matrix[0]});
@@ -68,6 +90,7 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
   const PixelLayout& layout = from.format.layout;
   const bool indexed = conversion.pixelFormat == "pal8";
   const PixelLayout to = layoutOfPixelFormat(indexed ? "bgra" : conversion.pixelFormat);
+  if (layout.has(Role::kCb) && !to.has(Role::kCb)) checkMatrix(from);
   ConversionPlan plan{.colour = colourAfter(from, to, conversion.forSharing)};
   const bool wasFull = hasFullRange(from.colour, layout);
   const bool full = hasFullRange(plan.colour, to);
@@ -79,13 +102,18 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
   // A palette's file has no place for the aspect.
   const Rational aspect = from.pixelAspect;
   const bool squares = conversion.forSharing && indexed && aspect.num > 0 && aspect.den > 0;
-  const int64_t width = squares ? av_rescale(from.format.width, aspect.num, aspect.den) : from.format.width;
+  int64_t width = from.format.width;
+  plan.filters = cropFilter(conversion.crop, width, from.format.height);
+  if (squares) width = av_rescale(width, aspect.num, aspect.den);
+  // The scaler takes all grey for full range.
+  const bool expandsGrey = !wasFull && !layout.has(Role::kCb);
+  if (expandsGrey) plan.filters += "lut=c0='clip((val-16*(maxval+1)/256)*maxval/(219*(maxval+1)/256)+0.5,0,maxval)',";
   const bool losesAlpha = conversion.forSharing && layout.has(Role::kAlpha) && !to.has(Role::kAlpha);
-  plan.filters = fmt::format(
+  plan.filters += fmt::format(
       "scale=w={}:h=ih:flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp:in_color_matrix={}:in_range={}:"
       "out_color_matrix={}:out_range={}{},format={}{}",
       std::clamp<int64_t>(width, 1, kMaxSide),
-      matrixName(layout.has(Role::kCb) ? from.colour.matrix : plan.colour.matrix), wasFull ? "pc" : "tv",
+      matrixName(layout.has(Role::kCb) ? from.colour.matrix : plan.colour.matrix), wasFull || expandsGrey ? "pc" : "tv",
       matrixName(to.has(Role::kCb) ? plan.colour.matrix : from.colour.matrix), full ? "pc" : "tv",
       losesAlpha ? ":alphablend=uniform_color" : "", to.name, squares ? ",setsar=1" : "");
   if (conversion.forSharing && from.displayMatrix) plan.filters += uprightFilters(*from.displayMatrix);

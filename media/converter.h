@@ -17,6 +17,7 @@ struct Conversion {
   // As browsers want it: upright, of even size if subsampled, and with stated colours in the limited range.
   bool forSharing = false;
   std::optional<Palette> palette;  // for "pal8"; without one, each picture gets its own
+  std::array<uint32_t, 4> crop{};  // the pixels to cut from the top, the bottom, the left and the right
 };
 
 // Throws Fault::kUsage for a name that is no pixel format. Returns the name that FFmpeg itself uses.

@@ -161,10 +161,24 @@ std::optional<int64_t> Demuxer::statedEnd() const {
     const auto empty = emptyChunks.find(video_->index);
     return av_sat_add64(*lastVideoDts_, 1 + (empty == emptyChunks.end() ? 0 : empty->second));
   }
+  if (file_ && !file_->facts().movieBox.empty()) {
+    // FFmpeg takes a delay of the video out of its last frame's duration.
+    const framing::MovieBox movie = movieBox();
+    const std::vector<framing::Edit> edits = movie.edits(video_->index);
+    const AVRational movieTick{1, av_clipl_int32(static_cast<int64_t>(movie.timeScale()))};
+    const bool delayed = edits.size() == 2 && edits[0].mediaTime == -1 && video_->start_time > 0;
+    if (!delayed || movie.fragmented() || movieTick.den <= 0) return std::nullopt;
+    const int64_t shown = av_rescale_q(static_cast<int64_t>(edits[1].duration), movieTick, video_->time_base);
+    return av_sat_add64(video_->start_time, std::min(video_->duration, shown));
+  }
   const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
+  const AVDictionaryEntry* muxer = av_dict_get(container_->metadata, "encoder", nullptr, 0);
+  // Other muxers state the last frame's duration in its block, and count this tag from the first frame.
+  if (!is("matroska,webm") || muxer == nullptr || !std::string_view(muxer->value).starts_with("Lavf"))
+    return std::nullopt;
   int64_t end = 0;
   // A tool that cuts a file may copy the tag as it was.
-  if (!is("matroska,webm") || tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
+  if (tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
     return std::nullopt;
   }
   return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);

@@ -27,7 +27,7 @@ class Demuxer {
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   [[nodiscard]] AVStream& video() const { return *video_; }
   [[nodiscard]] SourceHints hints() const;
-  // Returns when the video ends, in its time base, where that may be later than the end of its last packet. FFmpeg 5
+  // Returns when the video ends, in its time base, where that may differ from the end of its last packet. FFmpeg 5
   // stores the duration of a Matroska file's last frame only in a tag, and an AVI file ends with empty chunks if its
   // screen was idle. A value at the start means that there may be one at the end, when it must be asked for again.
   [[nodiscard]] std::optional<int64_t> statedEnd() const;

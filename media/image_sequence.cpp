@@ -74,8 +74,7 @@ void ImageSequence::readImage(size_t index, AVPacket& packet) const {
 
 std::optional<std::string> ImageSequence::findBadImage(const AVStream& stream, size_t first, size_t end) const {
   av::ErrorWatch errors;
-  std::vector<std::string> warnings;
-  VideoDecoder decoder(stream, 1, errors, warnings);
+  VideoDecoder decoder(stream, 1, errors);
   for (size_t index = first; index < end; ++index) {
     const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
     try {

@@ -118,7 +118,7 @@ bool Muxer::write(AVPacket& packet, bool allowNegative) {
   const int64_t stated = packet.dts;
   if (!allowNegative) packet.dts = std::max<int64_t>(packet.dts, 0);
   if (last) packet.dts = std::max(packet.dts, *last + (mayRepeat ? 0 : 1));
-  packet.pts = std::max(packet.pts, packet.dts);
+  lastPts_ = packet.pts = std::max(packet.pts, packet.dts);
   last = packet.dts;
   check(av_interleaved_write_frame(container_.get(), &packet));
   return last != stated;

@@ -27,9 +27,9 @@ class Muxer {
   // Takes the packet, whose times are in its stream's time base, and moves them forward as far as the muxer demands.
   // Returns whether it had to.
   bool write(AVPacket& packet, bool allowNegative);
+  // The presentation time that the last packet got.
+  [[nodiscard]] int64_t lastPts() const { return lastPts_; }
   void finish();
-
-  [[nodiscard]] int error() const { return error_; }  // the number of a failed write, or 0
 
  private:
   static int onWrite(void* self, av::WrittenByte* from, int size);
@@ -39,9 +39,10 @@ class Muxer {
   std::optional<int> descriptor_;
   uint64_t position_ = 0;
   uint64_t end_ = 0;
-  int error_ = 0;
+  int error_ = 0;      // the number of a failed write
   bool open_ = false;  // between the header and the trailer
   std::vector<std::optional<int64_t>> lastDts_;
+  int64_t lastPts_ = 0;
   av::ErrorWatch log_;
   av::Owned<AVIOContext> io_;
   av::Owned<AVFormatContext> container_;

@@ -27,8 +27,12 @@ std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout);
 struct SinkSettings {
   SinkKind kind = SinkKind::kMkv;
   VideoDescription video;
-  Metadata metadata;
-  int threads = 0;  // 0 is one for each core
+  Metadata metadata;  // with only such tracks as the kind holds; see media/export_tracks.h
+  int threads = 0;    // 0 is one for each core
+  // These two are on the clock of the tracks and chapters. The frames' own times count only from the first of them.
+  Nanoseconds origin = 0;  // becomes time 0
+  Nanoseconds firstPicture = 0;
+  std::optional<Rational> tick;  // of the video in the export, if not its time base
 };
 
 // Writes frames of one size and pixel format, and the packets of the tracks, in another container. Errors do not name
@@ -42,23 +46,33 @@ class Sink {
   Sink& operator=(Sink&&) noexcept;
   ~Sink();
 
-  // The picture has the format of the settings and is not used after the call. Times are in the settings' time base.
-  void write(const PictureView& picture, FrameTime time);
+  // Describes the frames that follow. They must have the same size, and repack into the same pixel format.
+  void describe(const VideoDescription& video);
+  // The picture is not used after the call.
+  void write(const PictureView& picture, FrameTime time, const FrameExtras& extras = {});
   void write(const TrackPacket& packet);
   // Without this call the output is incomplete.
   void finish();
 
-  // For the summary, such as "gbrp repacked as bgr0"; nothing if the pixel format was kept.
-  [[nodiscard]] std::optional<std::string> repacking() const;
-  // What the container could not keep, each given once. Ask after `finish`.
-  std::vector<std::string> takeWarnings();
-  // After a write has thrown: the cause was that the reader of the pipe went away.
-  [[nodiscard]] bool readerLeft() const;
+  // Ask for these after `finish`. The losses say what the container could not keep, and the notes what is routine, such
+  // as "gbrp repacked as bgr0".
+  [[nodiscard]] const std::vector<std::string>& losses() const;
+  [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   class Writer;
   std::unique_ptr<Writer> writer_;
 };
+
+// Whether the kind has a place for any track.
+bool holdsTracks(SinkKind kind);
+// Whether it keeps the steps between frames, and whether its first frame may also come later than time 0.
+bool keepsTimes(SinkKind kind);
+bool keepsStartTime(SinkKind kind);
+
+// Whether frames that are described as `next` cannot follow the others in one file of this kind, because their size or
+// pixel format would differ there, or what the file says once about how its pixels look.
+bool needsNewFile(SinkKind kind, const VideoDescription& first, const VideoDescription& next);
 
 // The pixel format in which a sink of this kind stores such pictures, as needed to read a kRaw export back.
 std::string exportedPixelFormat(SinkKind kind, const PictureFormat& format);

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "media/appearance.h"
 #include "media/repack.h"
 
 namespace rdv {
@@ -16,18 +18,18 @@ constexpr bool kMatroskaRotates = LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 
 
 // clang-format off
 constexpr auto kKinds = std::to_array<SinkTraits>({
-    //                                                 tracks chapters colour range  rotation          aspect
-    {kMkv,  "mkv",  "matroska",     Timing::kPositive, true,  true,    true,  true,  kMatroskaRotates, true},
-    {kNut,  "nut",  "nut",          Timing::kPositive, true,  true,    false, false, false,            true},
-    {kMov,  "mov",  "mov",          Timing::kAny,      true,  true,    true,  false, true,             true},
-    {kAvi,  "avi",  "avi",          Timing::kFromZero, true,  false,   false, false, false,            true},
-    {kApng, "apng", "apng",         Timing::kFromZero, false, false,   true,  false, false,            true},
-    {kPng,  "png",  "rawvideo",     Timing::kNone,     false, false,   true,  false, false,            true},
-    {kY4m,  "y4m",  "yuv4mpegpipe", Timing::kNone,     false, false,   false, true,  false,            true},
-    {kRaw,  "raw",  "rawvideo",     Timing::kNone,     false, false,   false, false, false,            false},
-    {kMp4,  "mp4",  "mp4",          Timing::kAny,      true,  true,    true,  true,  false,            true},
-    {kWebm, "webm", "webm",         Timing::kPositive, true,  true,    true,  true,  false,            true},
-    {kGif,  "gif",  "gif",          Timing::kFromZero, false, false,   false, false, false,            false},
+    //                                                 tracks chapter colour range  rotation          aspect fields video
+    {kMkv,  "mkv",  "matroska",     Timing::kPositive, true,  true,   true,  true,  kMatroskaRotates, true,  true,  true},
+    {kNut,  "nut",  "nut",          Timing::kPositive, true,  true,   false, false, false,            true,  false, true},
+    {kMov,  "mov",  "mov",          Timing::kAny,      true,  true,   true,  false, true,             true,  true,  true},
+    {kAvi,  "avi",  "avi",          Timing::kFromZero, true,  false,  false, false, false,            true,  true,  false},
+    {kApng, "apng", "apng",         Timing::kFromZero, false, false,  true,  false, false,            true,  false, false},
+    {kPng,  "png",  "rawvideo",     Timing::kNone,     false, false,  true,  false, false,            true,  false, false},
+    {kY4m,  "y4m",  "yuv4mpegpipe", Timing::kNone,     false, false,  false, true,  false,            true,  true,  false},
+    {kRaw,  "raw",  "rawvideo",     Timing::kNone,     false, false,  false, false, false,            false, false, false},
+    {kMp4,  "mp4",  "mp4",          Timing::kAny,      true,  true,   true,  true,  false,            true,  false, false},
+    {kWebm, "webm", "webm",         Timing::kPositive, true,  true,   true,  true,  false,            true,  false, false},
+    {kGif,  "gif",  "gif",          Timing::kFromZero, false, false,  false, false, false,            false, false, false},
 });
 // clang-format on
 
@@ -104,6 +106,8 @@ std::optional<VideoCoding> asVp9(const PictureFormat& format) {
   return among("libvpx-vp9", format, choices, options);
 }
 
+}  // namespace
+
 std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format) {
   switch (kind) {
     case kMkv:
@@ -132,6 +136,8 @@ std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format
   }
   return std::nullopt;
 }
+
+namespace {
 
 // The one that loses least, of those that the kind can hold.
 const char* nearestFormat(SinkKind kind, const PictureFormat& format) {
@@ -178,17 +184,25 @@ std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout) {
   return kind == kWebm && layout.has(Role::kAlpha) ? "yuva420p" : "yuv420p";
 }
 
-std::optional<AudioCoding> sharedAudioCoding(SinkKind kind, const AVCodecParameters& audio) {
-  constexpr int kRate = 48'000;
-  const AVCodecID id = audio.codec_id;
-  const int channels = audio.ch_layout.nb_channels == 1 ? 1 : 2;
-  if (kind == kMp4 && id != AV_CODEC_ID_AAC && id != AV_CODEC_ID_MP3) {
-    return AudioCoding{"aac", AV_SAMPLE_FMT_FLTP, kRate, channels, {{"b", channels == 1 ? "96k" : "160k"}}};
+bool holdsTracks(SinkKind kind) { return traitsOf(kind).tracks; }
+bool keepsTimes(SinkKind kind) { return traitsOf(kind).timing != Timing::kNone; }
+bool keepsStartTime(SinkKind kind) { return keepsTimes(kind) && traitsOf(kind).timing != Timing::kFromZero; }
+
+bool needsNewFile(SinkKind kind, const VideoDescription& first, const VideoDescription& next) {
+  if (first.format.width != next.format.width || first.format.height != next.format.height) return true;
+  if (first.format != next.format &&
+      exportedPixelFormat(kind, first.format) != exportedPixelFormat(kind, next.format)) {
+    return true;
   }
-  if (kind == kWebm && id != AV_CODEC_ID_OPUS && id != AV_CODEC_ID_VORBIS) {
-    return AudioCoding{"libopus", AV_SAMPLE_FMT_FLT, kRate, channels, {{"b", channels == 1 ? "64k" : "128k"}}};
-  }
-  return std::nullopt;
+  const SinkTraits& traits = traitsOf(kind);
+  const Appearance a = Appearance::of(first);
+  const Appearance b = Appearance::of(next);
+  const auto colours = [](const Colour& c) { return std::tuple(c.primaries, c.transfer, c.matrix); };
+  const auto levels = [](const Colour& c) { return std::tuple(c.range, c.chromaSiting); };
+  return (traits.colour && colours(a.colour) != colours(b.colour)) ||
+         (traits.range && levels(a.colour) != levels(b.colour)) ||
+         ((traits.rotation || kind == kMkv) && a.displayMatrix != b.displayMatrix) ||
+         (traits.aspect && a.pixelAspect != b.pixelAspect) || (kind == kY4m && a.fieldOrder != b.fieldOrder);
 }
 
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format) {
@@ -203,27 +217,6 @@ VideoCoding codingFor(SinkKind kind, const PictureFormat& format) {
 
 std::string exportedPixelFormat(SinkKind kind, const PictureFormat& format) {
   return av_get_pix_fmt_name(codingFor(kind, format).pixelFormat);
-}
-
-std::vector<std::string> lossesOf(const SinkSettings& settings) {
-  const SinkTraits& traits = traitsOf(settings.kind);
-  const VideoDescription& video = settings.video;
-  const Colour unknown;
-  // Readers assume the full range for RGB, and the limited one and BT.601 for YUV.
-  const bool yuv = video.format.layout.has(Role::kCb);
-  const bool colour = video.colour.primaries != unknown.primaries || video.colour.transfer != unknown.transfer ||
-                      (yuv && video.colour.matrix != unknown.matrix && video.colour.matrix != AVCOL_SPC_SMPTE170M);
-  std::vector<std::string> lines;
-  const auto note = [&](bool present, bool kept, std::string_view what) {
-    if (present && !kept) lines.push_back(fmt::format(".{} does not keep the {}", traits.extension, what));
-  };
-  note(colour, traits.colour, "colour description");
-  note(yuv && video.colour.range == ColourRange::kFull, traits.range, "mark of full-range colour");
-  note(video.displayMatrix.has_value(), traits.rotation, "rotation");
-  note(video.pixelAspect.num != 0 && video.pixelAspect.num != video.pixelAspect.den, traits.aspect, "pixel aspect");
-  note(!settings.metadata.tracks.empty(), traits.tracks, "audio and subtitles");
-  note(!settings.metadata.chapters.empty(), traits.chapters, "chapters");
-  return lines;
 }
 
 }  // namespace rdv

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "media/audio_encoder.h"
 #include "media/sink.h"
 #include "media/video_encoder.h"
 
@@ -25,20 +24,17 @@ struct SinkTraits {
   bool tracks = false;
   bool chapters = false;
   bool colour = false;
-  bool range = false;
+  bool range = false;  // and the chroma siting
   bool rotation = false;
   bool aspect = false;
+  bool fields = false;
+  bool furtherVideo = false;
 };
 
 const SinkTraits& traitsOf(SinkKind kind);
 
-// Throws Fault::kFailed if the kind has no exact way to store such pictures.
+// The first returns nothing, and the second throws Fault::kFailed, if the kind has no exact way to store such pictures.
+std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format);
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format);
-
-// How to store audio that a browser could not play from this kind. Nothing if it could, or the kind is not for sharing.
-std::optional<AudioCoding> sharedAudioCoding(SinkKind kind, const AVCodecParameters& audio);
-
-// A line for each part of the settings that the kind has no place for.
-std::vector<std::string> lossesOf(const SinkSettings& settings);
 
 }  // namespace rdv

@@ -1,29 +1,25 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "media/audio_converter.h"
-#include "media/gapless.h"
 #include "media/muxer.h"
 #include "media/sink.h"
 #include "media/video_encoder.h"
 
-// The header of an export: its streams, tags and chapters.
+// Writes the header of an export: its streams, tags and chapters.
 namespace rdv {
 
-struct TrackRoute {
-  AVStream* stream = nullptr;  // null if the track is left out
-  Rational timeBase;           // of the packets that go to the muxer
-  std::optional<AudioConverter> converter;
-  std::optional<Gapless> gapless;
-  int64_t nextTime = 0;  // for a packet without one
-};
+// Whether the kind's muxer takes the packets of this track.
+bool muxerAccepts(SinkKind kind, const Track& track);
+// Whether FFmpeg stores how many samples of this codec are hidden at the start of a Matroska track.
+bool storesCodecDelay(const std::string& codec);
 
 AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncoder& encoder);
-// One route for each track of the metadata.
-std::vector<TrackRoute> addTracks(Muxer& muxer, const SinkSettings& settings, std::vector<std::string>& warnings);
+AVStream& addTrack(Muxer& muxer, const Track& track);
+// The chapters move with the origin of the settings.
 void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings);
+// Sets the options of the kind's muxer.
+void configure(Muxer& muxer, const SinkSettings& settings);
 
 }  // namespace rdv

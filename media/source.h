@@ -35,8 +35,9 @@ struct SourceOptions {
   std::optional<RawFormat> raw;          // the input is bare frames
   std::optional<Rational> sequenceRate;  // of images, which have no times of their own; 25 if not given
   bool audio = true;
-  bool subtitles = true;
-  int threads = 0;  // for the decoder; 0 is one for each core
+  bool otherTracks = true;
+  bool live = false;  // packets are given as they come, and never wait for a frame
+  int threads = 0;    // for the decoder; 0 is one for each core
   // Asked before each packet, and ten times a second while a read waits. Once it says yes, the source hands out the
   // whole frames that it has and ends without an error. It is called on the thread that calls the source.
   std::function<bool()> interrupted;
@@ -50,6 +51,8 @@ class SourceFrame {
 
   [[nodiscard]] const VideoDescription& description() const;
   [[nodiscard]] FrameTime time() const;  // pts may repeat or fall; the duration is never negative
+  // As in FrameExtras.
+  [[nodiscard]] const std::shared_ptr<const SideData>& sideData() const;
 
   // The pixels without a copy, if they already have the description's layout. Rows need not be padded.
   [[nodiscard]] std::optional<PictureView> view() const;
@@ -71,8 +74,8 @@ struct SourceHints {
   std::optional<double> seconds;
 };
 
-// Reads the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), with the audio and
-// subtitles beside it. Errors name the file.
+// Reads the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), with all other
+// streams as tracks. Errors name the file.
 class Source {
  public:
   // Decodes the first frame. Throws Fault::kFailed if the input cannot be read or has no video frame.
@@ -88,12 +91,18 @@ class Source {
   [[nodiscard]] std::string codecName() const;
   [[nodiscard]] bool lossy() const;  // the video codec has thrown detail away, so an exact copy may well be larger
 
-  // Frames in the order shown and packets in the order stored; nothing at the end. If the input was damaged, it first
-  // gives all that can be decoded and then throws Fault::kDamaged (Fault::kFailed if the system could not read).
+  // Gives frames in the order shown and packets in the order stored, starting with a frame; nothing at the end. If the
+  // input was damaged, it first gives all that can be decoded and then throws Fault::kDamaged (Fault::kFailed if the
+  // system could not read).
   std::optional<SourceItem> next();
 
   // Lines that the user should see, each given once. Ask after opening and again at the end.
   std::vector<std::string> takeWarnings();
+  std::vector<std::string> takeNotes();
+  // Names the parts of the input that cannot be given, as far as it has been read.
+  [[nodiscard]] const std::vector<std::string>& losses() const;
+  // Whether the input has audio, even if the options leave it out.
+  [[nodiscard]] bool hasAudio() const;
 
  private:
   class Reader;

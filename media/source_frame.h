@@ -18,10 +18,7 @@ struct SourceFrame::State {
   av::Owned<AVFrame> frame;
   std::shared_ptr<const FrameShape> shape;
   FrameTime time;
+  std::shared_ptr<const SideData> sideData;
 };
-
-// The shape of a decoded frame: `previous` itself, which may be null, if nothing has changed.
-std::shared_ptr<const FrameShape> shapeOf(AVFormatContext& container, AVStream& stream, AVFrame& frame,
-                                          const std::shared_ptr<const FrameShape>& previous);
 
 }  // namespace rdv

@@ -19,16 +19,14 @@ int decoderThreads(const AVCodecParameters& video, int asked) {
 }
 
 // FFmpeg's own VP8 and VP9 decoders ignore the alpha that WebM stores beside each frame.
-const AVCodec* decoderFor(const AVStream& stream, std::vector<std::string>& warnings) {
-  const AVCodecID id = stream.codecpar->codec_id;
-  const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
-  if ((id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) && alpha != nullptr && std::string_view(alpha->value) == "1") {
-    if (const AVCodec* codec = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9")) {
-      return codec;
-    }
-    warnings.emplace_back("the alpha channel is not kept, since this FFmpeg lacks libvpx");
-  }
-  return avcodec_find_decoder(id);
+const AVCodec* alphaDecoderFor(const AVStream& stream) {
+  if (!hasSeparateAlpha(stream)) return nullptr;
+  return avcodec_find_decoder_by_name(stream.codecpar->codec_id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+}
+
+const AVCodec* decoderFor(const AVStream& stream) {
+  const AVCodec* withAlpha = alphaDecoderFor(stream);
+  return withAlpha != nullptr ? withAlpha : avcodec_find_decoder(stream.codecpar->codec_id);
 }
 
 // x264 lists its settings in the first packet, and the decoder does not tell otherwise.
@@ -41,9 +39,16 @@ bool declaresLossless(const AVPacket& packet) {
 
 }  // namespace
 
-VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors,
-                           std::vector<std::string>& warnings)
-    : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream, warnings), *stream.codecpar, stream.time_base)) {
+bool hasSeparateAlpha(const AVStream& stream) {
+  const AVCodecID id = stream.codecpar->codec_id;
+  const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+  return (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) && alpha != nullptr && std::string_view(alpha->value) == "1";
+}
+
+bool losesAlpha(const AVStream& stream) { return hasSeparateAlpha(stream) && alphaDecoderFor(stream) == nullptr; }
+
+VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors)
+    : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream), *stream.codecpar, stream.time_base)) {
   codec_->opaque = errors_;
   codec_->max_pixels = kMostCodedPixels;
   // Otherwise a decoder leaves the left edge uncropped where that keeps its rows aligned.

@@ -11,6 +11,7 @@ extern "C" {
 #include "core/error.h"
 #include "media/frame_clock.h"
 #include "media/pixels.h"
+#include "media/side_data.h"
 
 namespace rdv {
 namespace {
@@ -128,7 +129,9 @@ void VideoEncoder::copy(const PictureView& picture) {
   repacker_.convert(picture, planesOf(*frame_));
 }
 
-void VideoEncoder::load(const PictureView& picture) {
+void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(format, codec_->pix_fmt, raw()); }
+
+void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const SideData& sideData) {
   av_frame_unref(frame_.get());
   // FFV1 is done with a frame's pixels once it has given the packet. Other encoders look ahead or back.
   const bool brief = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
@@ -145,6 +148,8 @@ void VideoEncoder::load(const PictureView& picture) {
   frame_->color_trc = codec_->color_trc;
   frame_->colorspace = codec_->colorspace;
   frame_->color_range = codec_->color_range;
+  av::setFieldOrder(*frame_, fields);
+  addSideData(*frame_, sideData);
   frame_->pts = frames_++;
 }
 

@@ -35,8 +35,10 @@ class VideoEncoder {
   VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader);
 
   void describe(AVCodecParameters& parameters) const;
+  // Later pictures have this format, which repacks into the same one as the first.
+  void setInput(const PictureFormat& format);
   // The picture must last until the next `encode` has coded it.
-  void load(const PictureView& picture);
+  void load(const PictureView& picture, FieldOrder fields, const SideData& sideData);
   void encode(const Take& take);
   void finish(const Take& take);
   [[nodiscard]] bool lostSpareBits() const { return repacker_.lostSpareBits(); }

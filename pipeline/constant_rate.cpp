@@ -13,24 +13,12 @@ constexpr Nanoseconds kLongestMerged = 600'000'000'000;
 
 }  // namespace
 
-ConstantRate::ConstantRate(Rational rate, bool merges, Metadata& metadata, Consumer& next)
-    : tick_(reciprocal(rate)), merges_(merges), metadata_(metadata), next_(next) {}
-
 void ConstantRate::take(const Frame& frame) {
   if (!first_) start(frame);
   end_ = std::max(end_, frame.end());
   if (!frame.repeat || !merges_) passUntil(frame.start);
   if (!frame.repeat || frame.video != given_) hold(frame);
-}
-
-void ConstantRate::take(const TrackPacket& packet) {
-  if (!first_) {
-    early_.push_back(packet);
-    return;
-  }
-  TrackPacket moved = packet;
-  shift_.apply(moved, metadata_.tracks[packet.track]);
-  next_.take(moved);
+  held_.extras.sideData = frame.extras.sideData;
 }
 
 void ConstantRate::finish() {
@@ -40,10 +28,7 @@ void ConstantRate::finish() {
 
 void ConstantRate::start(const Frame& frame) {
   first_ = end_ = frame.start;
-  shift_ = TimeShift(-toNanoseconds(frame.time.pts, frame.video->timeBase));
-  shift_.apply(metadata_.chapters);
-  metadata_.wallClock = frame.wallClock;
-  for (const TrackPacket& packet : std::exchange(early_, {})) take(packet);
+  firstTime_ = toNanoseconds(frame.time.pts, frame.video->timeBase);
 }
 
 void ConstantRate::hold(const Frame& frame) {
@@ -51,7 +36,7 @@ void ConstantRate::hold(const Frame& frame) {
   if (!given_ || given_->format != frame.video->format) picture_.emplace(frame.video->format);
   if (std::exchange(given_, frame.video) != frame.video) {
     auto video = std::make_shared<VideoDescription>(*frame.video);
-    video->timeBase = tick_;
+    video->timeBase = kNanosecond;
     video->frameRate = reciprocal(tick_);
     held_.video = std::move(video);
   }
@@ -67,11 +52,11 @@ void ConstantRate::passUntil(Nanoseconds start, int64_t least) {
   const int64_t longest = merges_ ? std::max<int64_t>(rescaleDown(kLongestMerged, kNanosecond, tick_), 1) : 1;
   while (ticks_ < end) {
     held_.number = ticks_;
-    held_.time = {ticks_, std::min(longest, end - ticks_)};
     held_.start = toNanoseconds(ticks_, tick_);
+    ticks_ += std::min(longest, end - ticks_);
+    held_.time = {firstTime_ + held_.start, toNanoseconds(ticks_, tick_) - held_.start};
     next_.take(held_);
     held_.repeat = true;
-    ticks_ += held_.time.duration;
   }
 }
 

@@ -1,23 +1,20 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "pipeline/frame.h"
-#include "pipeline/time_shift.h"
 
 namespace rdv {
 
-// Passes on the frame that is showing at each tick of a rate. Ticks are the new frames' numbers and times, and count
-// from the first frame; tracks and chapters move with them.
+// Passes on the frame that is showing at each tick of a rate. The ticks count from the first frame, and are the new
+// frames' numbers. Their times are in nanoseconds, on the same clock as before.
 class ConstantRate final : public Consumer {
  public:
-  // Borrows `next` and the metadata, which it changes before it passes anything on. With `merges`, a picture is passed
-  // on once for all its ticks.
-  ConstantRate(Rational rate, bool merges, Metadata& metadata, Consumer& next);
+  // Borrows `next`. With `merges`, a picture is passed on once for all its ticks.
+  ConstantRate(Rational rate, bool merges, Consumer& next) : tick_(reciprocal(rate)), merges_(merges), next_(next) {}
 
   void take(const Frame& frame) override;
-  void take(const TrackPacket& packet) override;
+  void take(const TrackPacket& packet) override { next_.take(packet); }
   void finish();
 
   // How many pictures never showed at a tick.
@@ -31,11 +28,9 @@ class ConstantRate final : public Consumer {
 
   Rational tick_;
   bool merges_;
-  Metadata& metadata_;
   Consumer& next_;
-  TimeShift shift_;
-  std::vector<TrackPacket> early_;  // before the first frame
-  std::optional<Nanoseconds> first_;
+  std::optional<Nanoseconds> first_;  // the first frame's start
+  Nanoseconds firstTime_ = 0;         // and its timestamp
   Nanoseconds end_ = 0;
   int64_t ticks_ = 0;  // passed on
   int64_t dropped_ = 0;

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
+
+#include "pipeline/report.h"
 
 namespace rdv {
 namespace {
@@ -13,12 +14,25 @@ constexpr Rational kFastestGif{50, 1};
 
 }  // namespace
 
-Conversions::Conversions(const ConversionOptions& options, int threads, Metadata& metadata, Consumer& next)
+std::optional<Rational> ConversionOptions::constantRate() const {
+  return kind == SinkKind::kGif && (!rate || toSeconds(1, *rate) > kFastestGif.num) ? kFastestGif : rate;
+}
+
+std::optional<Conversion> ConversionOptions::conversionOf(const PixelLayout& layout) const {
+  const bool sharing = isForSharing(kind);
+  const std::string name = pixelFormat.value_or(sharing ? sharedPixelFormat(kind, layout) : layout.name);
+  if (name == layout.name && !sharing) return std::nullopt;
+  return Conversion{name, sharing, palette, crop};
+}
+
+VideoDescription ConversionOptions::converted(const VideoDescription& video) const {
+  const std::optional<Conversion> conversion = conversionOf(video.format.layout);
+  return conversion ? Converter(video, *conversion, 1).description() : video;
+}
+
+Conversions::Conversions(const ConversionOptions& options, int threads, Consumer& next)
     : pixels_(options, threads, next) {
-  const bool gif = options.kind == SinkKind::kGif;
-  std::optional<Rational> rate = options.rate;
-  if (gif && (!rate || toSeconds(1, *rate) > kFastestGif.num)) rate = kFastestGif;
-  if (rate) rate_.emplace(*rate, gif, metadata, pixels_);
+  if (const auto rate = options.constantRate()) rate_.emplace(*rate, options.kind == SinkKind::kGif, pixels_);
 }
 
 std::vector<std::string> Conversions::finish() {
@@ -32,15 +46,12 @@ std::vector<std::string> Conversions::finish() {
 
 void Conversions::Pixels::prepare(const VideoDescription& video) {
   const PixelLayout& layout = video.format.layout;
-  const bool sharing = isForSharing(options_.kind);
-  const std::string name =
-      options_.pixelFormat.value_or(sharing ? sharedPixelFormat(options_.kind, layout) : layout.name);
+  const std::optional<Conversion> conversion = options_.conversionOf(layout);
   converter_.reset();
-  if (name == layout.name && !sharing) return;
-  converter_.emplace(video, Conversion{name, sharing, options_.palette}, threads_);
+  if (!conversion) return;
+  converter_.emplace(video, *conversion, threads_);
   made_ = std::make_shared<VideoDescription>(converter_->description());
-  const std::string note = fmt::format("{} converted to {}", layout.name, name);
-  if (!sharing && std::ranges::count(notes, note) == 0) notes.push_back(note);
+  if (!conversion->forSharing) addOnce(notes, fmt::format("{} converted to {}", layout.name, conversion->pixelFormat));
 }
 
 void Conversions::Pixels::take(const Frame& frame) {

@@ -14,15 +14,22 @@ struct ConversionOptions {
   std::optional<std::string> pixelFormat;
   std::optional<Rational> rate;
   std::optional<Palette> palette;
+  std::array<uint32_t, 4> crop{};  // as in Conversion
 
   [[nodiscard]] bool indexed() const { return pixelFormat ? pixelFormat == "pal8" : kind == SinkKind::kGif; }
+  // The rate that the export gets, if it is a constant one.
+  [[nodiscard]] std::optional<Rational> constantRate() const;
+  // Nothing if such pictures stay as they are.
+  [[nodiscard]] std::optional<Conversion> conversionOf(const PixelLayout& layout) const;
+  // Describes such pictures after that conversion.
+  [[nodiscard]] VideoDescription converted(const VideoDescription& video) const;
 };
 
 // Gives frames the rate and then the pixel format that an export asks for, and passes them on.
 class Conversions final : public Consumer {
  public:
-  // Borrows all three. It may change the metadata before it passes anything on.
-  Conversions(const ConversionOptions& options, int threads, Metadata& metadata, Consumer& next);
+  // Borrows the options and the consumer.
+  Conversions(const ConversionOptions& options, int threads, Consumer& next);
 
   void take(const Frame& frame) override { first().take(frame); }
   void take(const TrackPacket& packet) override { first().take(packet); }

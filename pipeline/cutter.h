@@ -1,69 +1,102 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/stream.h"
-#include "pipeline/frame.h"
-#include "pipeline/selection.h"
+#include "media/packet_spool.h"
+#include "media/track_cutter.h"
+#include "pipeline/part_times.h"
 
 namespace rdv {
 
+// With kNone a job gets only the pictures, without chapters either.
 enum class Tracks : uint8_t { kAll, kNoAudio, kNone };
 
-// Applies a selection to one pass over an input: says which frames are wanted, and keeps the audio and subtitles that
-// go with them, which a file may store well before or after their pictures.
+struct CutOptions {
+  Selection selection;
+  Tracks tracks = Tracks::kAll;
+  bool storedTimes = false;  // frames keep their own times, even where the part begins or ends inside them
+};
+
+// Applies a selection to one pass over an input. It says which frames are wanted, and cuts the tracks and chapters to
+// the span in which those frames show. A file may store a track's packets well before or after their pictures.
 class Cutter {
  public:
-  using Emit = std::function<void(TrackPacket&&)>;
-
-  Cutter(Selection selection, Tracks tracks, Metadata metadata);
+  Cutter(const CutOptions& options, Metadata metadata);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
-  // With only the tracks that are kept.
+  // Describes the part. It is final once the origin has been set, and the span too if that is asked for.
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
+  // Whether any of the tracks that are kept has packets.
+  [[nodiscard]] bool keepsPackets() const { return !tracks_.empty(); }
 
   // Gives the time of the input's first frame. Later calls change nothing.
-  void setOrigin(int64_t pts, Rational timeBase);
+  void setOrigin(int64_t pts, const VideoDescription& video);
   [[nodiscard]] Nanoseconds sinceOrigin(int64_t pts, Rational timeBase) const;
 
-  // Asked once for each frame that is read, in order. `next` is when the next frame starts, if that is known.
-  bool wants(const Frame& frame, std::optional<Nanoseconds> next);
-  // Told of each frame that is past the selection. True once reading on would bring nothing.
+  // A part that is chosen by frame numbers has a span that only reading can tell. Chapters and timecodes need it before
+  // any frame is given, so it must come from an earlier pass, or be given as unknown. Other tracks only gain by it.
+  [[nodiscard]] bool lacksSpan() const { return isCut() && !spanKnown_; }
+  [[nodiscard]] bool needsSpan() const;
+  void setSpan(std::optional<TimeSpan> span);
+  // After `finish`.
+  [[nodiscard]] TimeSpan span() const { return span_; }
+
+  // Whether `wants` should be told when the next frame starts.
+  [[nodiscard]] bool needsNext(const Frame& frame) const;
+  // Is asked once for each frame that is read, in order. It fits the times of a wanted frame to the part.
+  bool wants(Frame& frame, std::optional<Nanoseconds> next);
+  // Says that the frames before this time are passed over unread.
+  void skipTo(Nanoseconds start);
+  // Is told of each frame that is past the selection. Returns true once reading on would bring nothing.
   bool passed(const Frame& frame);
 
-  // `emit` gets the packets that are kept, with their new track numbers, as soon as their fate is known.
-  void offer(TrackPacket packet, const Emit& emit);
-  void release(const Emit& emit);
+  // A packet waits until `release` finds that its fate is known. The callback gets it with its new track number.
+  void offer(TrackPacket packet);
+  void release(const PacketCallback& callback);
   // At the end of the input or of the selection.
-  void finish(const Emit& emit);
+  void finish(const PacketCallback& callback);
 
+  void warn(std::string line) { warnings_.push_back(std::move(line)); }
   std::vector<std::string> takeWarnings();
   // After `finish`: such as "it ends at 12.000 s, with frame 359"; empty if reading stopped before the end.
   [[nodiscard]] std::string endText() const;
 
  private:
-  struct Waiting {
-    TrackPacket packet;
-    Nanoseconds start = 0;
-    Nanoseconds lastMoment = 0;  // a packet belongs to a part that begins no later than this
+  struct CutTrack {
+    uint32_t number = 0;                  // in the part
+    Rational timeBase;                    // in the input
+    std::unique_ptr<TrackCutter> cutter;  // null where the whole input is taken
+    PacketSpool waiting;
+    Nanoseconds reached = TimeSpan::kEarliest;
   };
 
-  Selection selection_;
+  [[nodiscard]] bool isCut() const { return !selection_.whole() && selection_.contiguous(); }
+  void describePart();
+  void fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> next);
+  PacketCallback numbered(const CutTrack& track, const PacketCallback& callback) const;
+
+  Selection typed_;
+  Selection selection_;  // with the slack of typed times
+  bool storedTimes_;
   Metadata metadata_;
-  std::vector<std::optional<uint32_t>> newNumbers_;  // by the input's track
-  std::vector<Nanoseconds> reached_;                 // by kept track
-  std::vector<Waiting> waiting_;
+  std::vector<std::optional<size_t>> routes_;  // from the input's tracks to `tracks_`
+  std::vector<CutTrack> tracks_;
   std::vector<std::string> warnings_;
   std::optional<Nanoseconds> origin_;
-  std::optional<Nanoseconds> begin_;  // of the part
-  Nanoseconds horizon_ = 0;           // the frames before this time have been judged
-  Nanoseconds end_ = 0;               // of the last of those frames
+  Rational frameRate_;
+  int64_t timecodeFrames_ = 0;  // by which the part starts later than the input
+  FrameClipper clipper_;
+  TimeSpan span_;
+  bool spanKnown_;
+  bool begun_ = false;       // a frame has been wanted
+  Nanoseconds horizon_ = 0;  // the frames before this time, counted from the origin, have been judged
+  Nanoseconds end_ = 0;      // of the last of those frames
   int64_t frames_ = 0;
-  bool closed_ = false;  // `horizon_` is the part's end
+  bool closed_ = false;  // a frame was past the selection
 };
 
 }  // namespace rdv

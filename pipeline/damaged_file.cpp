@@ -124,23 +124,11 @@ class Copier {
 
 }  // namespace
 
-std::string pathOfDescriptor(const Descriptor& descriptor) {
-  return "/proc/self/fd/" + std::to_string(descriptor.get());
-}
-
 DamagedFile::DamagedFile(const std::string& path) : name_(inputName(path)), readablePath_(path) {
   inFile(name_, [&] {
     source_ = openRdvSource(path);
     if (!source_->size()) {
-      temporary_ = makeTemporaryFile();
-      FileSink sink(temporary_.get());
-      std::vector<uint8_t> bytes(size_t{1} << 20);
-      for (uint64_t offset = 0;;) {
-        const size_t count = source_->read(offset, bytes);
-        if (count == 0) break;
-        sink.write(std::span(bytes).first(count));
-        offset += count;
-      }
+      temporary_ = copyToTemporaryFile(*source_);
       readablePath_ = pathOfDescriptor(temporary_);
       source_ = openRdvSource(readablePath_);
     }

@@ -45,7 +45,4 @@ class DamagedFile {
   std::vector<Remains> recordings_;
 };
 
-// Returns a path at which this process can open one of its descriptors again.
-std::string pathOfDescriptor(const Descriptor& descriptor);
-
 }  // namespace rdv

@@ -1,6 +1,7 @@
 #include "pipeline/encode.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <utility>
@@ -13,6 +14,7 @@
 #include "pipeline/packet_writer.h"
 #include "pipeline/rdv_input.h"
 #include "pipeline/resuming.h"
+#include "pipeline/verify.h"
 
 namespace rdv {
 namespace {
@@ -34,7 +36,8 @@ std::optional<Survey> surveyIfMade(const std::string& output, const std::optiona
   try {
     const RdvFile file(output, Tolerance::kStrict);
     const std::optional<Survey>& survey = file.survey();
-    if (!survey || survey->flaw || survey->index.origin != Origin{stamp, false}) return std::nullopt;
+    if (!survey || survey->flaw || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
+      return std::nullopt;
     // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
     while (checkChunks && file.reader().next()) continue;
     return survey;
@@ -73,6 +76,7 @@ class EncodeJob {
       throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
     }
     OutputFile& output = encode();
+    if (!inputError_) inputError_ = lossError_;
     if (inputError_ && output.replacesData()) {
       // The old file may be the only whole copy that is left.
       throw withRemark(*inputError_, output.name() + " is left as it was");
@@ -89,17 +93,45 @@ class EncodeJob {
  private:
   bool alreadyMade() {
     const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
-    // The earlier run may have had other flags, so the source is no measure of its output.
-    if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verify(report_.output, false); })))
-      return false;
+    if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verifyEarlierOutput(); }))) return false;
     summarise(*survey, report_);
     return true;
+  }
+
+  // The earlier run may have had other flags, so this is the check of --against.
+  void verifyEarlierOutput() {
+    Report check{.input = report_.output};
+    inFile(report_.output, [&] { verifyAgainst(report_.input, options_.input, context_, check); });
+    report_.notes = check.notes;
+    report_.verifiedParts = check.verifiedParts;
+    report_.unverifiedParts = check.unverifiedParts;
+  }
+
+  // Returns the error for the parts of the input that cannot be stored, unless the user has agreed to lose them.
+  [[nodiscard]] std::optional<Error> lossErrorOf(const Input& input) const {
+    if (options_.allowLoss || input.losses().empty()) return std::nullopt;
+    return Error(Fault::kFailed, fmt::format("cannot store its {}; --allow-loss stores the rest",
+                                             fmt::join(input.losses(), " and its ")))
+        .inFile(inputName(report_.input));
+  }
+
+  Origin originOf(const Input& input) {
+    Origin origin = input.storedOrigin();
+    origin.stamp = stamp_;
+    origin.damaged = origin.damaged || inputError_;
+    if (input.leavesOutAudio() && !lossError_) addOnce(origin.leftOut, kAudioLeftOut);
+    for (const std::string& loss : options_.allowLoss ? input.losses() : std::vector<std::string>()) {
+      addOnce(origin.leftOut, loss);
+      report_.notes.push_back("its " + loss + " is left out");
+    }
+    return origin;
   }
 
   OutputFile& encode() {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
     const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
+    if (const std::optional<Error> error = lossErrorOf(*input)) throw Error(*error);
     report_.warn(input->takeWarnings());
     report_.codec = options_.coding.codec->name;
     report_.expectedFrames = input->expectedFrames();
@@ -119,10 +151,14 @@ class EncodeJob {
       context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
     } while (gather(feed, encoder));
     if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
-    writer.finish({stamp_, inputError_.has_value()});
+    // A pipe cannot be read again, so its recording is kept.
+    lossError_ = lossErrorOf(*input);
+    if (lossError_ && !live_) throw Error(*lossError_);
+    writer.finish(originOf(*input));
 
     report_.bytes = writer.bytes();
     report_.warn(input->takeWarnings());
+    for (std::string& note : input->takeNotes()) report_.notes.push_back(std::move(note));
     if (const auto codec = input->lossyCodec(); codec && stamp_ && report_.bytes > stamp_->bytes) {
       report_.notes.push_back(fmt::format(
           "larger than its source, because {} is lossy and an exact copy must also keep the noise that it added",
@@ -158,21 +194,24 @@ class EncodeJob {
 
   // Checks the digests, and with `again` also compares with a second reading of the source.
   void verify(const std::string& written, bool again) {
-    std::unique_ptr<Input> source;
-    std::optional<Comparison> comparison;
-    if (again) {
-      source = openInput(report_.input, options_.input, context_);
-      comparison.emplace(*source, "its source", Likeness::kIdentical, inputError_.has_value());
-    }
     int64_t frames = 0;
-    Observer observer(comparison ? &*comparison : nullptr,
-                      [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
+    const auto pass = [&](Input& input, Consumer* next) {
+      Observer observer(next, [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
+      input.read(observer);
+    };
     try {
       // A lower limit guards against the files of others. Whatever rdv encodes decodes within the default.
       Context context = context_;
       context.resources.maxMemory = std::max(context.resources.maxMemory, kDefaultMaxMemory);
-      RdvInput(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context).read(observer);
-      if (comparison) comparison->finish();
+      RdvInput copy(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context);
+      if (again) {
+        const std::unique_ptr<Input> source = openInput(report_.input, options_.input, context_);
+        Comparison comparison(*source, "its source", {Likeness::kIdentical});
+        comparison.read(copy, [&](Consumer& consumer) { pass(copy, &consumer); });
+        comparison.finish(report_);
+      } else {
+        pass(copy, nullptr);
+      }
     } catch (const Error& error) {
       throw renamed(error, written, report_.output);
     }
@@ -188,6 +227,7 @@ class EncodeJob {
   std::vector<Item> batch_;
   std::optional<OutputFile> output_;
   std::optional<Error> inputError_;
+  std::optional<Error> lossError_;
 };
 
 }  // namespace

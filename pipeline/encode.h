@@ -11,6 +11,7 @@ struct EncodeOptions {
   Coding coding;
   bool verify = false;
   bool skipExisting = false;
+  bool allowLoss = false;  // go on without the parts of the source that cannot be stored
 };
 
 // Encodes `report.input` into `report.output`. From a pipe this is a recording. What could be read of a damaged input

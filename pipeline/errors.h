@@ -44,4 +44,14 @@ inline bool isBadData(const Error& error) {
   return error.fault() == Fault::kDamaged || error.fault() == Fault::kUnfinished;
 }
 
+// For a pass over an input whose damage another pass will report.
+template <class Action>
+void ignoringBadData(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    if (!isBadData(error)) throw;
+  }
+}
+
 }  // namespace rdv

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "pipeline/errors.h"
+#include "pipeline/observer.h"
 #include "pipeline/rdv_input.h"
 
 namespace rdv {
@@ -17,13 +18,16 @@ class MediaInput final : public Input {
         source_(path, {.raw = options.raw,
                        .sequenceRate = options.sequenceRate,
                        .audio = options.tracks == Tracks::kAll,
-                       .subtitles = options.tracks != Tracks::kNone,
+                       .otherTracks = options.tracks != Tracks::kNone,
+                       .live = isStream(path),
                        .threads = context.resources.threads,
                        .interrupted = [this] { return stopping(); }}),
-        cutter_(options.selection, options.tracks, source_.metadata()),
+        cutter_(options.cut(), source_.metadata()),
         video_(std::make_shared<VideoDescription>(source_.firstDescription())) {
-    cutter_.setOrigin(source_.firstPts(), video_->timeBase);
+    cutter_.setOrigin(source_.firstPts(), *video_);
   }
+
+  Cutter& cutter() { return cutter_; }
 
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
   [[nodiscard]] const VideoDescription& firstVideo() const override { return source_.firstDescription(); }
@@ -43,21 +47,17 @@ class MediaInput final : public Input {
   }
 
   void read(Consumer& consumer) override {
-    const Cutter::Emit emit = [&](TrackPacket&& packet) { consumer.take(packet); };
+    const PacketCallback emit = [&](TrackPacket&& packet) { consumer.take(packet); };
     while (std::optional<SourceItem> item = next()) {
       if (auto* packet = std::get_if<TrackPacket>(&*item)) {
-        cutter_.offer(std::move(*packet), emit);
-        continue;
+        cutter_.offer(std::move(*packet));
+      } else {
+        Frame frame = frameOf(std::get<SourceFrame>(std::move(*item)));
+        judgeHeld(frame.start, consumer);
+        cutter_.release(emit);
+        hold(std::move(frame), consumer);
       }
-      Frame frame = frameOf(std::get<SourceFrame>(std::move(*item)));
-      judgeHeld(frame.start, consumer);
-      if (!cutter_.selection().isPast(frame.number, frame.start)) {
-        held_ = std::move(frame);
-        if (!cutter_.selection().needsEnd(held_->start)) judgeHeld(std::nullopt, consumer);
-      } else if (cutter_.passed(frame)) {
-        abandon();  // and read on, since the source tells of damage only at its end
-      }
-      cutter_.release(emit);
+      if (!held_) cutter_.release(emit);
     }
     judgeHeld(std::nullopt, consumer);
     cutter_.finish(emit);
@@ -70,6 +70,9 @@ class MediaInput final : public Input {
     return warnings;
   }
 
+  std::vector<std::string> takeNotes() override { return source_.takeNotes(); }
+  [[nodiscard]] std::vector<std::string> losses() const override { return source_.losses(); }
+  [[nodiscard]] bool leavesOutAudio() const override { return source_.hasAudio() && !hasAudio(metadata()); }
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
  private:
@@ -88,9 +91,20 @@ class MediaInput final : public Input {
     Frame frame{.number = frames_++, .video = video_, .time = source.time()};
     frame.start = cutter_.sinceOrigin(frame.time.pts, video_->timeBase);
     if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kNanosecondsPerMicrosecond;
+    frame.extras.sideData = source.sideData();
     frame.picture = source.view().value_or(PictureView{});
     frame.source = std::move(source);
     return frame;
+  }
+
+  void hold(Frame frame, Consumer& consumer) {
+    past_ = past_ || cutter_.selection().isPast(frame.number, frame.start);
+    if (past_) {
+      if (cutter_.passed(frame)) abandon();  // and read on, since the source tells of damage only at its end
+      return;
+    }
+    held_ = std::move(frame);
+    if (!cutter_.needsNext(*held_)) judgeHeld(std::nullopt, consumer);
   }
 
   void judgeHeld(std::optional<Nanoseconds> next, Consumer& consumer) {
@@ -104,12 +118,25 @@ class MediaInput final : public Input {
   std::optional<Frame> held_;  // until the next frame tells how long it shows
   std::optional<Error> error_;
   int64_t frames_ = 0;
+  bool past_ = false;  // the selection is over
 };
+
+// Decodes the input once more, as far as the end of the selection.
+TimeSpan findSpan(const std::string& path, const InputOptions& options, const Context& context) {
+  MediaInput input(path, videoOnly(options), context);
+  Observer nobody(nullptr, [](const Frame& /*frame*/) {});
+  ignoringBadData([&] { input.read(nobody); });
+  return input.cutter().span();
+}
 
 }  // namespace
 
 std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context) {
-  return std::make_unique<MediaInput>(path, options, context);
+  auto input = std::make_unique<MediaInput>(path, options, context);
+  if (input->cutter().needsSpan()) {
+    input->cutter().setSpan(isRereadable(path) ? std::optional(findSpan(path, options, context)) : std::nullopt);
+  }
+  return input;
 }
 
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "container/index.h"
 #include "media/source.h"
 #include "pipeline/context.h"
 #include "pipeline/cutter.h"
@@ -16,12 +17,15 @@ namespace rdv {
 struct InputOptions {
   Selection selection;
   Tracks tracks = Tracks::kAll;
+  bool storedTimes = false;  // as in CutOptions
   // For what FFmpeg reads.
   std::optional<RawFormat> raw;
   std::optional<Rational> sequenceRate;
   // For .rdv files.
   bool changedOnly = false;  // leave out a frame that equals the one given before
   bool salvage = false;      // go on after damage, and throw only at the end
+
+  [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes}; }
 };
 
 inline InputOptions videoOnly(InputOptions options) {
@@ -37,6 +41,7 @@ class Input {
       : interruption_(interruption), live_(isStream(path)) {}
   virtual ~Input() = default;
 
+  // Of an .rdv file in a pipe, only the number and kinds of the tracks are final before the first frame.
   [[nodiscard]] virtual const Metadata& metadata() const = 0;
   [[nodiscard]] virtual const VideoDescription& firstVideo() const = 0;
   // Of the selection; an estimate.
@@ -46,8 +51,15 @@ class Input {
 
   // Gives `consumer` all that can be read before it throws for damage.
   virtual void read(Consumer& consumer) = 0;
-  // Not while `read` runs.
+  // These five must not be called while `read` runs, and are complete only after it.
   virtual std::vector<std::string> takeWarnings() = 0;
+  virtual std::vector<std::string> takeNotes() { return {}; }
+  // Names the parts of the input that it cannot give.
+  [[nodiscard]] virtual std::vector<std::string> losses() const { return {}; }
+  // What an .rdv file says about its own source.
+  [[nodiscard]] virtual Origin storedOrigin() const { return {}; }
+  // Whether the input has audio and gives none of it.
+  [[nodiscard]] virtual bool leavesOutAudio() const = 0;
   // After `read`: as for Cutter.
   [[nodiscard]] virtual std::string endText() const = 0;
 
@@ -60,6 +72,12 @@ class Input {
   bool live_;
   std::atomic<bool> abandoned_ = false;
 };
+
+// What Origin::leftOut says of a file that was made without its source's audio.
+inline constexpr std::string_view kAudioLeftOut = "audio";
+
+// Whether the input can be opened a second time, and then gives the same bytes.
+inline bool isRereadable(const std::string& path) { return path != "-" && !isStream(path); }
 
 // Anything that FFmpeg reads.
 std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context);

@@ -1,48 +1,26 @@
 #include "pipeline/inspect.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "media/framemd5.h"
 #include "pipeline/codecs.h"
-#include "pipeline/compare.h"
 #include "pipeline/observer.h"
 #include "pipeline/reading.h"
 
 namespace rdv {
 namespace {
 
-bool hasAudio(const Metadata& metadata) {
-  return std::ranges::find(metadata.tracks, TrackKind::kAudio, &Track::kind) != metadata.tracks.end();
+// A listing shows the frames as they are stored, even one that began before the part.
+InputOptions listed(InputOptions options) {
+  options.storedTimes = true;
+  return videoOnly(std::move(options));
 }
 
 }  // namespace
 
-void verifyFile(const InputOptions& options, const Context& context, Report& report) {
-  RdvInput input(report.input, videoOnly(options), Pixels::kChecked, context);
-  readInto(input, nullptr, "verifying", context, report, inTurn);
-  report.verified = true;
-}
-
-void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report) {
-  RdvInput input(report.input, options, Pixels::kDelivered, context);
-  const std::unique_ptr<Input> original = [&] {
-    InputOptions sourceOptions = options;
-    if (!hasAudio(input.metadata())) sourceOptions.tracks = Tracks::kNoAudio;
-    return openInput(source, sourceOptions, context);
-  }();
-  if (!std::ranges::equal(input.metadata().tracks, original->metadata().tracks, {}, &Track::codec, &Track::codec)) {
-    throw Error(Fault::kMismatch, "has other audio or subtitle tracks than " + source);
-  }
-  Comparison comparison(*original, source, Likeness::kContent, false);
-  readInto(input, &comparison, "comparing", context, report, inTurn);
-  comparison.finish();
-  report.verified = true;
-}
-
 void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
                    const std::function<void(std::string_view)>& print) {
-  RdvInput input(report.input, videoOnly(options), Pixels::kDelivered, context);
+  RdvInput input(report.input, listed(options), Pixels::kDelivered, context);
   FrameMd5 hasher;
   Observer printer(
       nullptr, [&](const Frame& frame) { print(hasher.line(*frame.video, frame.picture, frame.time, frame.repeat)); });
@@ -51,7 +29,7 @@ void printFrameMd5(const InputOptions& options, const Context& context, Report& 
 
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list) {
-  RdvInput input(report.input, videoOnly(options), Pixels::kUnread, context);
+  RdvInput input(report.input, listed(options), Pixels::kUnread, context);
   Observer lister(nullptr, list);
   readInto(input, &lister, "listing", context, report, inTurn);
 }

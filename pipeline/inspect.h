@@ -8,13 +8,8 @@
 #include "pipeline/context.h"
 #include "pipeline/input.h"
 
-// The jobs that read the .rdv file `report.input` and write no file.
+// The jobs that describe the .rdv file `report.input` and write no file.
 namespace rdv {
-
-// Checks every chunk and every frame's digest.
-void verifyFile(const InputOptions& options, const Context& context, Report& report);
-// Also compares with the source, of which the same part is taken.
-void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report);
 
 void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
                    const std::function<void(std::string_view)>& print);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "pipeline/errors.h"
+
 namespace rdv {
 namespace {
 
-// How far ahead of its picture a track's packet is looked for.
+// How far ahead of its picture a track's packet is looked for if the file is damaged further back.
 constexpr double kMaxTrackLeadSeconds = 2;
 
 class PacketReader {
@@ -27,7 +29,8 @@ class PacketReader {
         if (!held_ && (waiting || full())) flush();
       }
     } catch (const Error& error) {
-      failure = error;
+      // Damage after the last wanted frame is no concern of a job that wants only pictures.
+      if (!hasLastFrame_ || !isBadData(error)) failure = error;
     }
     judgeHeld(std::nullopt);
     cutter_.finish(emit_);
@@ -38,11 +41,24 @@ class PacketReader {
  private:
   // False at the end.
   bool step() {
-    std::optional<Record> record = reader_.next();
+    std::optional<Record> record = next();
     if (!record) return false;
     if (const auto* frame = std::get_if<StoredFrame>(&*record)) return addFrame(*frame);
-    cutter_.offer(std::get<TrackPacket>(std::move(*record)), emit_);
+    cutter_.offer(std::get<TrackPacket>(std::move(*record)));
+    if (!held_) cutter_.release(emit_);
     return true;
+  }
+
+  std::optional<Record> next() {
+    try {
+      return reader_.next();
+    } catch (const Error& error) {
+      if (leadingTo_ == nullptr || !isBadData(error)) throw;
+      const KeyPoint& key = *std::exchange(leadingTo_, nullptr);
+      cutter_.warn("the tracks may lack something that began before the part: " + error.cause());
+      reader_.seek(key, index_->keyForSeconds(index_->secondsOf(key) - kMaxTrackLeadSeconds));
+      return reader_.next();
+    }
   }
 
   bool addFrame(const StoredFrame& stored) {
@@ -50,7 +66,8 @@ class PacketReader {
       video_ = std::make_shared<VideoDescription>(reader_.video());
       codec_ = reader_.codec();
     }
-    cutter_.setOrigin(stored.time.pts, video_->timeBase);
+    leadingTo_ = nullptr;
+    cutter_.setOrigin(stored.time.pts, *video_);
     const Frame frame{.number = stored.number,
                       .video = video_,
                       .time = stored.time,
@@ -63,15 +80,15 @@ class PacketReader {
       past_ = true;
       return !cutter_.passed(frame);
     }
-    if (seekAhead(frame.number, frame.start)) return true;
+    if (!cutter_.keepsPackets() && seekAhead(frame.number, frame.start)) return true;
     if (full() || (batch_.video && batch_.video != video_)) flush();
     held_ = batch_.entries.size();
     batch_.codec = codec_;
     batch_.add(frame, stored.packet);
-    if (!selection.needsEnd(frame.start)) judgeHeld(std::nullopt);
-    // Damage after the last wanted frame is no concern of this job.
-    const bool last = !selection.frames.empty() && frame.number + 1 == selection.frames.back().end;
-    return !last || !cutter_.metadata().tracks.empty();
+    if (!cutter_.needsNext(frame)) judgeHeld(std::nullopt);
+    hasLastFrame_ =
+        !cutter_.keepsPackets() && !selection.frames.empty() && frame.number + 1 == selection.frames.back().end;
+    return !hasLastFrame_ || held_;
   }
 
   void judgeHeld(std::optional<Nanoseconds> next) {
@@ -87,12 +104,20 @@ class PacketReader {
     const KeyPoint& key = nextKey(*index_, cutter_, number, start);
     if (key.frame <= std::max(number, sought_)) return false;
     sought_ = key.frame;
-    if (cutter_.metadata().tracks.empty()) {
+    if (!cutter_.keepsPackets()) {
       reader_.seek(key);
-    } else {
-      reader_.seek(key, index_->keyForSeconds(index_->secondsOf(key) - kMaxTrackLeadSeconds));
+      return true;
     }
+    // A subtitle may have begun at any time, and only the packets before it tell the exact place of a sample.
+    cutter_.skipTo(cutter_.sinceOrigin(key.pts, index_->segments[key.segment].video.timeBase));
+    reader_.seek(key, index_->keys.front());
+    leadingTo_ = &key;
     return true;
+  }
+
+  void addPacket(TrackPacket&& packet) {
+    if (full()) flush();
+    batch_.add(std::move(packet));
   }
 
   [[nodiscard]] bool full() const { return batch_.entries.size() >= limits_.entries || batch_.bytes >= limits_.bytes; }
@@ -108,11 +133,13 @@ class PacketReader {
   const std::function<bool(PacketBatch&)>& deliver_;
   const Index* index_ = nullptr;  // set where seeking is possible and of use
   PacketBatch batch_;
-  Cutter::Emit emit_ = [this](TrackPacket&& packet) { batch_.add(std::move(packet)); };
+  PacketCallback emit_ = std::bind_front(&PacketReader::addPacket, this);
   std::shared_ptr<const VideoDescription> video_;
   CodecId codec_ = CodecId::kScreen;
   std::optional<size_t> held_;  // the entry that waits for the next frame to tell how long it shows
   int64_t sought_ = 0;
+  const KeyPoint* leadingTo_ = nullptr;  // while the track packets before that key frame are read
+  bool hasLastFrame_ = false;
   bool past_ = false;
   bool going_ = true;
 };

@@ -15,7 +15,9 @@
 #include <utility>
 
 #include "container/chunk.h"
+#include "core/temporary_file.h"
 #include "core/text.h"
+#include "pipeline/errors.h"
 #include "pipeline/output_file.h"
 
 namespace rdv {
@@ -31,12 +33,18 @@ class StoppableSource final : public ByteSource {
   size_t read(uint64_t offset, std::span<uint8_t> into) override {
     pollfd state{.fd = descriptor_.get(), .events = POLLIN};
     while (!stopping_ || !stopping_()) {
-      if (!pipe_ || poll(&state, 1, kPollMilliseconds) != 0) return file_.read(offset, into);
+      if (!pipe_ || poll(&state, 1, kPollMilliseconds) != 0) {
+        const std::span<uint8_t> got = into.first(file_.read(offset, into));
+        if (copy != nullptr) copy->insert(copy->end(), got.begin(), got.end());
+        return got.size();
+      }
     }
     return 0;
   }
 
   [[nodiscard]] std::optional<uint64_t> size() const override { return file_.size(); }
+
+  std::vector<uint8_t>* copy = nullptr;  // also gets all that is read
 
  private:
   Descriptor descriptor_;
@@ -102,12 +110,34 @@ bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping
 RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping)
     : name_(inputName(path)) {
   try {
-    source_ = std::make_unique<StoppableSource>(path, std::move(stopping));
-    reader_ = std::make_unique<Reader>(*source_, tolerance);
+    auto source = std::make_unique<StoppableSource>(path, std::move(stopping));
+    source->copy = source->size() ? nullptr : &start_;
+    reader_ = std::make_unique<Reader>(*source, tolerance);
+    source->copy = nullptr;
+    source_ = std::move(source);
     if (reader_->seekable()) survey_ = reader_->survey();
   } catch (Error& error) {
     throw error.inFile(name_);
   }
+}
+
+std::string RdvFile::spool() {
+  spooled_ = inFile(name_, [&] { return copyToTemporaryFile(*source_, start_); });
+  return pathOfDescriptor(spooled_);
+}
+
+Descriptor copyToTemporaryFile(ByteSource& pipe, std::span<const uint8_t> start) {
+  Descriptor copy = makeTemporaryFile();
+  FileSink sink(copy.get());
+  std::vector<uint8_t> block(size_t{1} << 20);
+  std::span<const uint8_t> bytes = start;
+  uint64_t offset = 0;
+  do {
+    inFile("the temporary copy of the pipe", [&] { sink.write(bytes); });
+    offset += bytes.size();
+    bytes = std::span(block).first(pipe.read(offset, block));
+  } while (!bytes.empty());
+  return copy;
 }
 
 std::string lossText(const Loss& loss) {

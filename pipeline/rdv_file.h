@@ -32,12 +32,21 @@ class RdvFile {
   // Nothing for a pipe.
   [[nodiscard]] const std::optional<Survey>& survey() const { return survey_; }
 
+  // Copies all of a pipe, from its first byte, to a temporary file that lasts as long as this object, and returns a
+  // path to that. The reader must not have been used, and cannot be afterwards.
+  std::string spool();
+
  private:
   std::string name_;
+  std::vector<uint8_t> start_;  // what opening has taken from a pipe
+  Descriptor spooled_;
   std::unique_ptr<ByteSource> source_;
   std::unique_ptr<Reader> reader_;
   std::optional<Survey> survey_;
 };
+
+// Reads a pipe to its end. `start` is what has been taken from it before.
+Descriptor copyToTemporaryFile(ByteSource& pipe, std::span<const uint8_t> start = {});
 
 // Such as "lost frames 10 to 19: CAUSE".
 std::string lossText(const Loss& loss);

@@ -17,22 +17,44 @@ constexpr size_t kCpuBatchBytes = size_t{2} << 20;
 constexpr size_t kGpuBatchBytes = size_t{32} << 20;
 constexpr size_t kQueuedBatches = 2;
 
+Tolerance toleranceOf(const InputOptions& options) {
+  return options.salvage ? Tolerance::kSalvage : Tolerance::kStrict;
+}
+
+// Returns false if only reading can tell the origin.
+bool setOrigin(Cutter& cutter, const RdvFile& file) {
+  const std::optional<Survey>& survey = file.survey();
+  if (!survey || survey->index.keys.empty()) return false;
+  const KeyPoint& first = survey->index.keys.front();
+  cutter.setOrigin(first.pts, survey->index.segments[first.segment].video);
+  return true;
+}
+
+// Lists the selected frames in a pass of its own.
+TimeSpan findSpan(const RdvFile& file, const Selection& selection) {
+  Cutter cutter({selection, Tracks::kNone}, file.reader().metadata());
+  setOrigin(cutter, file);
+  ignoringBadData([&] {
+    readPackets(file, cutter, {kBatchEntries, kCpuBatchBytes}, [](PacketBatch& /*batch*/) { return true; });
+  });
+  return cutter.span();
+}
+
 }  // namespace
 
 RdvInput::RdvInput(const std::string& path, const InputOptions& options, Pixels pixels, const Context& context)
     : Input(path, context.interruption),
-      file_(path, options.salvage ? Tolerance::kSalvage : Tolerance::kStrict, [this] { return stopping(); }),
-      cutter_(options.selection, options.tracks, file_.reader().metadata()),
+      file_(path, toleranceOf(options), [this] { return stopping(); }),
+      cutter_(options.cut(), file_.reader().metadata()),
       resources_(context.resources),
       pixels_(pixels),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
-  const std::optional<Survey>& survey = file_.survey();
-  if (!survey || survey->index.keys.empty()) return;
-  const KeyPoint& first = survey->index.keys.front();
-  cutter_.setOrigin(first.pts, survey->index.segments[first.segment].video.timeBase);
+  const bool hasOrigin = setOrigin(cutter_, file_);
+  if (!cutter_.lacksSpan() || (!cutter_.needsSpan() && !cutter_.keepsPackets())) return;
+  cutter_.setSpan(hasOrigin ? std::optional(findSpan({path, toleranceOf(options)}, options.selection)) : std::nullopt);
 }
 
 std::optional<double> RdvInput::expectedFrames() const {
@@ -161,6 +183,17 @@ std::vector<std::string> RdvInput::takeWarnings() {
   for (std::string& line : cutter_.takeWarnings()) warnings_.push_back(std::move(line));
   return std::exchange(warnings_, {});
 }
+
+Origin RdvInput::storedOrigin() const {
+  Origin origin = file_.reader().origin();
+  if (const std::optional<Survey>& survey = file_.survey()) {
+    origin.damaged = survey->index.origin.damaged;
+    origin.leftOut = survey->index.origin.leftOut;
+  }
+  return origin;
+}
+
+bool RdvInput::leavesOutAudio() const { return hasAudio(file_.reader().metadata()) && !hasAudio(metadata()); }
 
 void RdvInput::describeIn(Report& report) {
   report.codec = codecName(firstCodec_);

@@ -28,9 +28,14 @@ class RdvInput : public Input {
   [[nodiscard]] std::optional<std::string> lossyCodec() const override { return std::nullopt; }
   void read(Consumer& consumer) override;
   std::vector<std::string> takeWarnings() override;
+  [[nodiscard]] Origin storedOrigin() const override;
+  [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
   [[nodiscard]] const std::optional<Survey>& survey() const { return file_.survey(); }
+  [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
+  // As in RdvFile. This input cannot be read afterwards.
+  std::string spool() { return file_.spool(); }
   // Notes the codec, the device, the file's size and the warnings. Not while `read` runs.
   void describeIn(Report& report);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "media/track_survey.h"
 #include "pipeline/compare.h"
 #include "pipeline/conversions.h"
 #include "pipeline/rdv_input.h"
@@ -9,13 +10,14 @@ namespace rdv {
 // An .rdv file decoded and converted a second time, to hold its exported files against.
 class ReadBack {
  public:
-  // Borrows the last two.
+  // Borrows the conversions and the context. The facts are those by which the export placed the tracks.
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
-           const Context& context);
+           const std::vector<TrackFacts>& facts, const Context& context);
 
   // Of the next file, which lies at `path` and is known as `name`. Throws Fault::kMismatch or kDamaged.
   void check(const std::string& path, const std::string& name, const PictureFormat& format);
-  void finish() { comparison_.finish(); }
+  // Names in the report what the kind of export could not give back.
+  void finish(Report& report);
 
  private:
   class Original final : public RdvInput {
@@ -32,6 +34,7 @@ class ReadBack {
   const Context& context_;
   SinkKind kind_;
   Original original_;
+  ComparisonRules rules_;
   Comparison comparison_;
 };
 

@@ -20,6 +20,14 @@ std::string_view Report::status() const {
   }
 }
 
+void addOnce(std::vector<std::string>& lines, std::string_view line) {
+  if (std::ranges::count(lines, line) == 0) lines.emplace_back(line);
+}
+
+void Report::warn(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) addOnce(warnings, line);
+}
+
 void Tally::add(const Frame& frame) {
   const Rational timeBase = frame.video->timeBase;
   if (!video_) {

@@ -65,6 +65,9 @@ struct Report {
   bool live = false;  // a recording, whose frames came at their own pace
   bool skipped = false;
   bool verified = false;
+  // Where a check could not cover all, these name the parts that it did and did not find alike.
+  std::vector<std::string> verifiedParts;
+  std::vector<std::string> unverifiedParts;
   std::optional<Error> error;
   std::vector<std::string> warnings;  // of something that was lost or may be wrong
   std::vector<std::string> notes;
@@ -76,8 +79,11 @@ struct Report {
 
   // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
   [[nodiscard]] std::string_view status() const;
-  void warn(const std::vector<std::string>& lines) { warnings.insert(warnings.end(), lines.begin(), lines.end()); }
+  void warn(const std::vector<std::string>& lines);
 };
+
+// Adds the line unless the list has it.
+void addOnce(std::vector<std::string>& lines, std::string_view line);
 
 // Adds frames to a report.
 class Tally {

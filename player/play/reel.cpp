@@ -4,11 +4,10 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
-#include <filesystem>
 #include <mutex>
 
 #include "core/parallel.h"
+#include "core/temporary_file.h"
 #include "pipeline/errors.h"
 #include "pipeline/output_file.h"
 
@@ -19,13 +18,7 @@ constexpr size_t kFetchBytes = size_t{1} << 20;
 constexpr std::chrono::seconds kSettlingTime{2};
 
 Descriptor copyFor(const Descriptor& input) {
-  if (FileSource(input.get()).size()) return {};
-  std::error_code failure;
-  std::string name = std::filesystem::temp_directory_path(failure) / "rdvplay-XXXXXX";
-  if (failure) throw systemError("use the folder for temporary files", failure.value());
-  Descriptor copy(mkostemp(name.data(), O_CLOEXEC), "make a temporary file for the pipe");
-  unlink(name.c_str());
-  return copy;
+  return FileSource(input.get()).size() ? Descriptor() : makeTemporaryFile();
 }
 
 }  // namespace

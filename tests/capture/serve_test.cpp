@@ -18,7 +18,7 @@ TEST_F(Serve, ALateViewerSeesTheScreenWithEveryCodec) {
 TEST_F(Serve, AViewerKeepsUpAfterAStallAndEndsWithTheRecording) {
   const std::string json = ok(R"(display 64x48x24; record --serve 0
     rdvplay --headless --json $(grep -o 'tcp://.*' log) & viewer=$!
-    await 'ls -l /proc/$viewer/fd | grep rdvplay-'  # It makes this file when the stream starts.
+    await 'ls -l /proc/$viewer/fd | grep /rdv-.*deleted'  # It makes this file when the stream starts.
     kill -STOP $viewer; sleep 1; kill -CONT $viewer; sleep 2; finish; wait $viewer)");
   EXPECT_EQ(valueIn(json, "status"), "\"ok\"");
   EXPECT_LT(std::stod(valueIn(json, "delay")), 0.5);

@@ -66,8 +66,8 @@ TEST_F(Awkward, AnEditListHidesWhatItCuts) {
      "ff -ss 1.5 -i whole.mp4 -c copy cut.mp4; rdvenc cut.mp4 --verify; rdvdec cut.rdv -o back.mov");
   const Lines whole = pictureHashes("whole.mp4");
   EXPECT_EQ(linesOf(ok("rdvdec --framemd5 cut.rdv | hashes")), Lines(whole.begin() + 15, whole.end()));
-  EXPECT_EQ(ok("probe packet=pts_time,size -select_streams a back.mov"),
-            ok("probe packet=pts_time,size -select_streams a cut.mp4"));
+  EXPECT_EQ(ok("probe stream=start_time,duration -select_streams a back.mov"), "0.000000,1.500000\n");
+  ok("rdvdec cut.rdv -o back.mkv --verify");
 }
 
 TEST_F(Awkward, AFileThatWasNeverFinalisedHasAllItsFrames) {
@@ -113,7 +113,7 @@ TEST_F(Awkward, EveryAudioTrackComesBackWithItsTitleAndOffset) {
   ok("ff -f lavfi -i sine=440:d=1 -f lavfi -i testsrc=s=64x48:d=1 -itsoffset 0.3 -f lavfi -i sine=880:d=1:r=48000 "
      "-map 0 -map 1 -map 2 -c:v ffv1 -c:a:0 flac -c:a:1 aac -metadata:s:a:0 title=mic -metadata:s:a:1 title=desktop "
      "-metadata title=Talk -attach notes.txt -metadata:s:t mimetype=text/plain a.mkv");
-  fails("rdvenc -q a.mkv --verify", 0, "stream 3 (attachment");
+  EXPECT_EQ(ok("rdvenc -q a.mkv --verify 2>&1"), "");
   ok("rdvdec a.rdv -o b.mkv");
   for (const std::string track : {"a:0", "a:1"}) {
     const std::string entries =

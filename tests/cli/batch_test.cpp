@@ -119,11 +119,6 @@ TEST_F(Batch, SaysWhyAnOutputIsNotSkipped) {
   fails("rdvenc $RAW 6.raw --skip-existing", 1, "6.rdv: is not skipped, since");
 }
 
-TEST_F(Batch, AFolderIsNoSourceToVerifyAgainst) {
-  ok("rdvenc $RAW 6.raw 7.raw -o out/");
-  fails("rdvdec --verify out --against .", 2, "--against takes one source");
-}
-
 TEST_F(Batch, AnExportThatCannotBeOpenedIsMadeAgain) {
   ok("rdvenc $RAW 7.raw");
   for (const std::string name : {"e.mkv", "e.mov", "e.raw"}) {

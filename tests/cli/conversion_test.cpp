@@ -9,6 +9,7 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 class Convert : public Workspace {
  protected:
@@ -126,10 +127,10 @@ TEST_F(Convert, SoundStaysInStepInEveryExportAndPart) {
 TEST_F(Convert, FilesForSharingAreWhatBrowsersPlay) {
   ok("ff -f lavfi -i testsrc=s=33x17:r=10:d=1 -f lavfi -i sine=d=1 -c:v ffv1 -c:a flac a.mkv; rdvenc a.mkv");
   const std::string entries = "probe stream=codec_name,width,height,pix_fmt,color_range,color_space ";
-  fails("rdvdec -q a.rdv -o b.mp4", 0, ".mp4 is lossy");
+  EXPECT_THAT(ok("rdvdec a.rdv -o b.mp4 2>&1"), AllOf(HasSubstr(".mp4 is lossy"), Not(HasSubstr("warning"))));
   EXPECT_EQ(ok(entries + "b.mp4"), "h264,34,18,yuv420p,tv,bt709 aac\n");
   EXPECT_LT(read("b.mp4").find("moov"), read("b.mp4").find("mdat"));
-  fails("rdvdec -q a.rdv -o b.webm", 0, ".webm is lossy");
+  EXPECT_EQ(ok("rdvdec -q a.rdv -o b.webm 2>&1"), "");
   EXPECT_EQ(ok(entries + "b.webm"), "vp9,34,18,yuv420p,tv,bt709 opus\n");
   for (const std::string format : {"mp4", "webm", "gif", "mov"}) {
     ok("cat a.rdv | rdvdec - --format " + format + " -o - | cat >piped");

@@ -80,8 +80,7 @@ TEST_F(Decode, SeekingDoesNotDecodeEarlierKeyFrames) {
 TEST_F(Decode, APartStartsAtZeroWithItsAudio) {
   makeTalk();
   ok("rdvenc talk.mkv --keyint 1; rdvdec talk.rdv --from 1 --to 2 -o part.mkv");
-  const Lines all = audioHashes("talk.mkv");
-  EXPECT_EQ(audioHashes("part.mkv"), Lines(all.begin() + 10, all.begin() + 20));  // a packet lasts 104.5 ms
+  EXPECT_EQ(ok("ff -i part.mkv -f s16le -"), ok("ff -i talk.mkv -f s16le -").substr(88200, 88200));
   EXPECT_THAT(ok("ffprobe -v error -show_entries format=start_time -of csv part.mkv"), HasSubstr(",0.000"));
 }
 
@@ -101,7 +100,7 @@ TEST_F(Decode, ListsChangedFramesAndTimestamps) {
 TEST_F(Decode, DescribesAFile) {
   EXPECT_THAT(ok("rdvdec --info clip.rdv"),
               AllOf(HasSubstr(" finished"), HasSubstr("64x48 bgr0"), HasSubstr("3.000 s")));
-  EXPECT_THAT(ok("cat clip.rdv | rdvdec --info --json -"), HasSubstr(R"("finished":true,"key_frames":3,)"));
+  EXPECT_THAT(ok("cat clip.rdv | rdvdec --info --json -"), HasSubstr(R"("finished":true,"recording":false,"key_frames":3,)"));
 }
 
 TEST_F(Decode, ComparesWithTheSource) {

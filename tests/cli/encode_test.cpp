@@ -130,7 +130,7 @@ TEST_F(Encode, PartsJoinIntoTheWhole) {
   makeClip();
   EXPECT_EQ(valueIn(ok("rdvenc --join clip.rdv clip.rdv -o twice.rdv --json"), "duration"), "6.0");
   EXPECT_EQ(ok("rdvdec twice.rdv --from 2.9 --to 3.1 --format raw -o -"), frames(29, 30) + frames(0, 1));
-  fails("rdvenc --join talk.rdv clip.rdv -o mixed.rdv", 1, "clip.rdv: its audio");
+  fails("rdvenc --join talk.rdv clip.rdv -o mixed.rdv", 1, "clip.rdv: lacks track 1 (audio, flac) of talk.rdv");
   fails("rdvenc --join a.rdv b.rdv -fo b.rdv", 1, "also an input");
 }
 
@@ -143,12 +143,14 @@ TEST_F(Encode, ReadsAnImageSequence) {
   fails("rdvenc f_%03d.png -o hurt.rdv", 3, "f_002.png: the file is empty; hurt.rdv has 3 frames");
 }
 
-TEST_F(Encode, WarnsOfAColourProfile) {
+TEST_F(Encode, KeepsAColourProfile) {
   ok("ff -f lavfi -i testsrc=s=64x48 -frames 1 plain.jpg");
   const std::string segment("\xff\xe2\x00\x14ICC_PROFILE\0\1\1abcd", 22);
   write("tagged.jpg", read("plain.jpg").insert(2, segment));
-  fails("rdvenc -q tagged.jpg", 0, "ICC profile is not kept");
-  EXPECT_EQ(ok("rdvenc -q plain.jpg 2>&1"), "");
+  EXPECT_THAT(ok("rdvenc tagged.jpg --verify; rdvdec --info tagged.rdv"), HasSubstr("icc_profile"));
+  ok("rdvenc plain.jpg; rdvdec tagged.rdv --pix-fmt rgb24 -o back.png");
+  EXPECT_THAT(read("back.png"), HasSubstr("iCCP"));
+  fails("rdvdec plain.rdv --verify --against tagged.jpg", 3, "\"icc_profile\" of the video differs");
 }
 
 TEST_F(Encode, KeepsWhatADamagedInputHolds) {

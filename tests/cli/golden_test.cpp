@@ -22,6 +22,16 @@ TEST_F(GoldenFiles, ExportToTheirSources) {
   EXPECT_THAT(linesOf(checks), testing::SizeIs(27));
 }
 
+TEST_F(GoldenFiles, Version2KeepsItsTracksAndSideData) {
+  const std::string file = "$RDV_SOURCES/testdata/container-v2.rdv";
+  EXPECT_THAT(ok("rdvdec --info " + file),
+              testing::AllOf(testing::HasSubstr("other video ffv1, 3 packets"), testing::HasSubstr("left out    audio"),
+                             testing::HasSubstr("side data   stereo3d")));
+  ok("rdvdec --verify " + file + " -o a.mkv; ff -dump_attachment:t notes.txt -i a.mkv -f null -");
+  EXPECT_EQ(read("notes.txt"), "words\n");
+  EXPECT_THAT(ok("rdvenc a.mkv; cat a.rdv"), testing::HasSubstr("caption"));
+}
+
 using DefaultCodec = Workspace;
 
 TEST_F(DefaultCodec, IsScreen) {

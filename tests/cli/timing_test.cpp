@@ -52,13 +52,12 @@ TEST_F(Timing, EqualTimestampsDropNoFrame) {
 TEST_F(Timing, TheLastFrameKeepsItsDuration) {
   ok("ff -f lavfi -i testsrc=s=64x48:r=1:d=3 -final_delay 500 a.gif; rdvenc a.gif");
   EXPECT_THAT(ok("rdvdec --info a.rdv"), HasSubstr("7.000 s"));
-  for (const std::string name : {"b.mkv", "b.mov", "b.apng"}) {
+  for (const std::string name : {"b.mkv", "b.mov", "b.apng", "b.avi"}) {
     EXPECT_EQ(ok("rdvdec -q a.rdv -o " + name + " 2>&1"), "");
     EXPECT_EQ(valueIn(ok("rdvenc -f --json " + name), "duration"), "7.0") << name;
   }
   EXPECT_EQ(ok("probe format=duration b.mkv"), "7.000000\n");
-  for (const std::string name : {"b.nut", "b.avi"})
-    fails("rdvdec -q a.rdv -o " + name, 0, "duration of the last frame");
+  EXPECT_THAT(ok("rdvdec a.rdv -o b.nut --verify 2>&1"), HasSubstr("the last frame's duration\n"));
 }
 
 TEST_F(Timing, AShortFallIsKeptAcrossAChangeOfSize) {
@@ -82,9 +81,8 @@ TEST_F(Timing, AClockThatStartsAgainMovesPicturesAndSoundTogether) {
   EXPECT_NEAR(std::stod(valueIn(ok("rdvdec --info --json both.rdv"), "duration")), 4, 0.15);
   fails("rdvdec -q both.rdv", 0, "is split");
   // The second half starts at 0, as does its sound, and both last 2 s.
-  const Lines sound = linesOf(ok("probe packet=pts_time -select_streams a both-2.mkv | tr ' ' '\\n'"));
-  ASSERT_GT(sound.size(), 60);
-  EXPECT_NEAR(std::stod(sound.back()), 2, 0.05);
+  EXPECT_NEAR(std::stod(ok("probe stream=start_time -select_streams a both-2.mkv")), 0, 0.05);
+  EXPECT_NEAR(static_cast<double>(ok("ff -i both-2.mkv -f s16le -").size()) / 96'000, 2, 0.05);
 }
 
 TEST_F(Timing, SoundThatStartsBeforeZeroKeepsItsOffset) {
@@ -115,7 +113,7 @@ TEST_F(Timing, ChaptersAndSubtitlesFollowAPart) {
               ElementsAre("0.000000,2.000000,two", "0.000000,0.500000,5 1.000000,0.500000,6"));
   EXPECT_THAT(ok("rdvdec a.rdv -o b.avi 2>&1"), HasSubstr("does not keep the chapters"));
   ok("ff -i a.mkv -an -c:v png -c:s mov_text c.mov; rdvenc c.mov");
-  fails("rdvdec -q c.rdv", 0, "cannot hold mov_text");
+  EXPECT_EQ(ok("rdvdec -q c.rdv --verify -o c.mkv 2>&1; ff -i c.mkv -f srt -"), ok("ff -i c.mov -f srt -"));
 }
 
 }  // namespace

@@ -44,19 +44,24 @@ void saveCodecSeeds(const fs::path& folder, const Backend& backend) {
 
 Seed smallRecording(const PixelLayout& layout) {
   MemorySink sink;
-  Writer writer(sink,
-                {.tags = {{"title", "a"}}, .tracks = {{.codec = "aac"}}, .chapters = {{.end = 9}}, .wallClock = 1});
   const Seed data{1, 2, 3};
+  Writer writer(sink, {.tags = {{"title", "a"}},
+                       .tracks = {{.codec = "aac"}, {.kind = TrackKind::kAttachment, .setup = data}},
+                       .chapters = {{.end = 9}},
+                       .wallClock = 1,
+                       .videoSideData = {{"b", data}}});
+  const FrameExtras extras{std::make_shared<SideData>(SideData{{"c", data}})};
   int64_t time = 0;
   for (const int side : {8, 9}) {
     writer.describe(CodecId::kRle, {.format = {side, side, layout}});
     for (const FrameKind kind : {FrameKind::kKey, FrameKind::kRepeat, FrameKind::kDelta, FrameKind::kRepeat}) {
       time += side;
-      writer.writeFrame({kind, 7, std::span(data).first(kind == FrameKind::kRepeat ? 0 : 3)}, {time, 8});
+      writer.writeFrame({kind, 7, std::span(data).first(kind == FrameKind::kRepeat ? 0 : 3)}, {time, 8},
+                        kind == FrameKind::kDelta ? extras : FrameExtras());
       writer.writeTrackPacket({.pts = time, .dts = time, .data = data, .sideData = {{"a", data}}});
     }
   }
-  writer.finish();
+  writer.finish({.leftOut = {"audio"}});
   return sink.bytes();
 }
 

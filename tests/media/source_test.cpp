@@ -78,21 +78,18 @@ TEST_F(Sources, StopWaitingWhenInterrupted) {
   EXPECT_GT(asked, 2);
 }
 
-TEST_F(Sources, AudioComesBackFromMatroskaAndBecomesPcmInMov) {
+TEST_F(Sources, AudioComesBackFromMatroska) {
   const Clip clip = readClip(make("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
   ASSERT_FALSE(clip.packets.empty());
-  for (const SinkKind kind : {SinkKind::kMkv, SinkKind::kMov}) {
-    const int file = create("out");
-    Sink sink(file, {kind, clip.frames.at(0).description(), clip.metadata});
-    for (const TrackPacket& packet : clip.packets) sink.write(packet);
-    for (const SourceFrame& frame : clip.frames) sink.write(pictureOf(frame).view(), frame.time());
-    sink.finish();
-    close(file);
-    const Clip copy = readClip(path("out"));
-    EXPECT_EQ(copy.metadata.tracks.at(0).codec, kind == SinkKind::kMkv ? "flac" : "pcm_s16le");
-    EXPECT_EQ(std::ranges::equal(copy.packets, clip.packets, {}, &TrackPacket::data, &TrackPacket::data),
-              kind == SinkKind::kMkv);
-  }
+  const int file = create("out");
+  Sink sink(file, {SinkKind::kMkv, clip.frames.at(0).description(), clip.metadata});
+  for (const TrackPacket& packet : clip.packets) sink.write(packet);
+  for (const SourceFrame& frame : clip.frames) sink.write(pictureOf(frame).view(), frame.time());
+  sink.finish();
+  close(file);
+  const Clip copy = readClip(path("out"));
+  EXPECT_EQ(copy.metadata.tracks.at(0).codec, "flac");
+  EXPECT_EQ(copy.packets, clip.packets);
 }
 
 TEST_F(Sources, PeersGiveTheFramesBack) {

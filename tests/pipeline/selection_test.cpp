@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include "pipeline/cutter.h"
-#include "pipeline/time_shift.h"
 
 namespace rdv {
 namespace {
@@ -22,17 +21,17 @@ std::vector<int64_t> wanted(const Selection& selection) {
   return numbers;
 }
 
-// The times of the audio packets that are kept, where each is stored `lead` frames ahead of its picture.
-std::vector<int64_t> keptAudio(const Selection& selection, int lead) {
-  Cutter cutter(selection, Tracks::kAll, {.tracks = {Track{}}});
-  cutter.setOrigin(0, {1, 1000});
+// The times of the data packets that are kept, where each is stored `lead` frames ahead of its picture.
+std::vector<int64_t> keptPackets(const Selection& selection, int lead) {
+  Cutter cutter({selection}, {.tracks = {Track{.kind = TrackKind::kData}}});
+  cutter.setOrigin(0, {});
   std::vector<int64_t> kept;
-  const Cutter::Emit emit = [&](TrackPacket&& packet) { kept.push_back(packet.pts.value()); };
+  const PacketCallback emit = [&](TrackPacket&& packet) { kept.push_back(packet.pts.value()); };
   const auto video = std::make_shared<VideoDescription>();
   for (int64_t n = -5; n < 15; ++n) {
-    if (n + lead >= 0 && n + lead < 10) cutter.offer({.pts = (n + lead) * 100, .duration = 100}, emit);
+    if (n + lead >= 0 && n + lead < 10) cutter.offer({.pts = (n + lead) * 100, .duration = 100});
     if (n < 0 || n >= 10) continue;
-    const Frame frame{.number = n, .video = video, .time = {n * 100, 100}, .start = n * 100 * kMs};
+    Frame frame{.number = n, .video = video, .time = {n * 100, 100}, .start = n * 100 * kMs};
     if (!selection.isPast(n, frame.start)) {
       cutter.wants(frame, std::nullopt);
     } else if (cutter.passed(frame)) {
@@ -61,31 +60,22 @@ TEST(Selection, EstimatesItsLength) {
   EXPECT_EQ(Selection{}.estimate(std::nullopt, 10), std::nullopt);
 }
 
-TEST(Cutter, KeepsThePartsAudioWhereverItIsStored) {
+TEST(Cutter, KeepsThePartsPacketsWhereverTheyAreStored) {
   for (const int lead : {-3, 0, 3}) {
-    EXPECT_THAT(keptAudio({.frames = {{3, 6}}}, lead), ElementsAre(300, 400, 500)) << lead;
-    EXPECT_THAT(keptAudio({.frames = {{0, 2}}}, lead), ElementsAre(0, 100)) << lead;
-    EXPECT_THAT(keptAudio({.from = 850 * kMs}, lead), ElementsAre(800, 900)) << lead;
+    EXPECT_THAT(keptPackets({.frames = {{3, 6}}}, lead), ElementsAre(300, 400, 500)) << lead;
+    EXPECT_THAT(keptPackets({.frames = {{0, 2}}}, lead), ElementsAre(0, 100)) << lead;
+    EXPECT_THAT(keptPackets({.from = 850 * kMs}, lead), ElementsAre(850, 900)) << lead;
   }
 }
 
 TEST(Cutter, RenumbersTheTracksThatAreLeft) {
-  Cutter cutter({}, Tracks::kNoAudio, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
+  Cutter cutter({.tracks = Tracks::kNoAudio}, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
   std::vector<uint32_t> tracks;
-  for (const uint32_t track : {0, 1}) {
-    cutter.offer({.track = track}, [&](TrackPacket&& packet) { tracks.push_back(packet.track); });
-  }
+  for (const uint32_t track : {0, 1}) cutter.offer({.track = track});
+  cutter.release([&](TrackPacket&& packet) { tracks.push_back(packet.track); });
   EXPECT_THAT(tracks, ElementsAre(0));
   ASSERT_EQ(cutter.metadata().tracks.size(), 1);
   EXPECT_EQ(cutter.metadata().tracks[0].kind, TrackKind::kSubtitle);
-}
-
-TEST(TimeShift, MovesAFramesOwnTimeExactlyToZero) {
-  for (const Rational timeBase : {Rational{1, 30}, Rational{1001, 30000}, Rational{1, 90000}, kNanosecond}) {
-    for (const int64_t pts : {1, 7, 123457}) {
-      EXPECT_EQ(TimeShift(-toNanoseconds(pts, timeBase)).apply(pts, timeBase), 0);
-    }
-  }
 }
 
 }  // namespace

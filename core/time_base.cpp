@@ -1,0 +1,49 @@
+#include "core/time_base.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <utility>
+
+#include "core/error.h"
+
+namespace rdv {
+namespace {
+
+__extension__ using Wide = __int128;
+
+// Adds `halves` halves of a tick, less the smallest step if that makes a whole one, and rounds down.
+int64_t rescale(int64_t ticks, Rational from, Rational to, int halves) {
+  const Wide denominator = Wide{from.den} * to.num;
+  const Wide numerator = Wide{ticks} * from.num * to.den + (halves == 2 ? denominator - 1 : halves * denominator / 2);
+  const Wide floor = numerator / denominator - (numerator % denominator < 0 ? 1 : 0);
+  return static_cast<int64_t>(std::clamp<Wide>(floor, INT64_MIN, INT64_MAX));
+}
+
+}  // namespace
+
+int64_t rescaleDown(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 0); }
+int64_t rescaleNearest(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 1); }
+int64_t rescaleUp(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 2); }
+
+int64_t movedTicks(int64_t ticks, int64_t shift) {
+  int64_t moved = 0;
+  if (__builtin_add_overflow(ticks, shift, &moved)) throw Error(Fault::kFailed, "a timestamp is too large to move");
+  return moved;
+}
+
+std::optional<Rational> commonTimeBase(Rational a, Rational b) {
+  const int64_t aTicks = int64_t{a.num} * b.den;  // both in units of 1 / (a.den * b.den)
+  const int64_t num = std::gcd(aTicks, int64_t{b.num} * a.den);
+  if (num == aTicks) return a;
+  const int64_t den = int64_t{a.den} * b.den;
+  const int64_t factor = std::gcd(num, den);
+  if (!std::in_range<int32_t>(num / factor) || !std::in_range<int32_t>(den / factor)) return std::nullopt;
+  return Rational{static_cast<int32_t>(num / factor), static_cast<int32_t>(den / factor)};
+}
+
+Nanoseconds distanceFromTick(Nanoseconds time, Rational timeBase) {
+  return std::abs(time - toNanoseconds(rescaleNearest(time, kNanosecond, timeBase), timeBase));
+}
+
+}  // namespace rdv
