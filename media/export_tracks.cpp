@@ -20,8 +20,16 @@ namespace {
 
 using enum SinkKind;
 
-// The longest that the usual encoders put before their sound. More is sound that was cut away.
-constexpr int64_t kLongestPriming = 2112;
+// More hidden sound than this is not needed by any decoder, and is left out of an export.
+constexpr Nanoseconds kLongestPreRoll = 130 * kOneMillisecond;
+
+// Whether that many hidden samples are what a usual encoder puts before its sound. Any others were cut away.
+bool isPriming(const std::string& codec, int64_t samples) {
+  constexpr int64_t kLongest = 2112;
+  if (codec == "aac") return samples == 0 || samples == 1024 || samples == 2048 || samples == kLongest;
+  if (codec == "mp3") return samples == 0 || samples == 576 || samples == 1105;
+  return samples <= (codec.ends_with("ac3") ? 256 : kLongest);
+}
 
 bool isMatroska(SinkKind kind) { return kind == kMkv || kind == kWebm; }
 // These give a packet no time of its own: each follows the one before.
@@ -118,7 +126,9 @@ bool ExportTracks::canCopySound(size_t index) const {
     return !blurred && kind_ != kMov && facts.hiddenAtStart == 0 && !facts.hiddenAtEnd;
   }
   const int64_t delay = numberParameterOf(track, "initial_padding");
-  if (facts.hiddenAtStart > std::max(delay, kLongestPriming)) return false;
+  const Nanoseconds hidden = toNanoseconds(facts.hiddenAtStart, {1, SoundFormat::of(track).rate});
+  const bool neverPlays = hidesPriming(kind_, track) && (track.codec != "opus" || facts.hiddenAtStart == delay);
+  if (!isPriming(track.codec, facts.hiddenAtStart) && (!neverPlays || hidden > kLongestPreRoll)) return false;
   // An encoder's priming and padding are silence. At a cut they are sound, which must never play.
   if (!isEdited(track) || (facts.hiddenAtStart == 0 && !facts.hiddenAtEnd)) return true;
   return isMatroska(kind_) && (track.codec == "opus" ? facts.hiddenAtStart == delay : !facts.hidesPartOfFirst);

@@ -91,7 +91,8 @@ TEST_F(Keeping, DataStreams) {
 }
 
 TEST_F(Keeping, TheSideDataOfAStream) {
-  ok(std::string(kVideo) + "-c:v libx264 -pix_fmt yuv420p10le -color_trc smpte2084 -color_primaries bt2020 a.mp4");
+  ok(std::string(kVideo) +
+     "-c:v libx264 -pix_fmt yuv420p10le -vf setparams=color_trc=smpte2084 -color_trc smpte2084 a.mp4");
   using namespace std::string_literals;
   addToSampleEntry(
       "a.mp4", {{"mdcv", "\x21\x34\x9b\xaa\x19\x96\x08\xfc\x8a\x48\x39\x08\x3d\x13\x40\x42\0\x98\x96\x80\0\0\0\x32"s},

@@ -87,6 +87,16 @@ TEST_F(Sound, WhatAnEditListHidesNeverPlays) {
   }
 }
 
+TEST_F(Sound, NotEvenAShortHiddenStretchPlays) {
+  // The beep lies in the 20 ms before the key frame at which the edit starts.
+  makeBeeps("whole", {.extension = "mp4", .audio = "aac", .rateNumerator = 50, .flashes = {23}, .soundSeconds = 0.8});
+  ok("ff -ss 0.48 -i whole.mp4 -c copy a.mp4; rdvenc a.mp4");
+  for (const std::string name : {"b.mkv", "b.nut", "b.mov", "b.mp4"}) {
+    ok("rdvdec a.rdv -o " + name);
+    EXPECT_THAT(beepsIn(name), IsEmpty()) << name;
+  }
+}
+
 TEST_F(Sound, ATrackThatStartsLateComesBack) {
   ok("ff -f lavfi -i testsrc=s=64x48:r=10:d=12 -itsoffset 8 -f lavfi -i sine=d=4 -c:v libx264 -g 10 -c:a aac a.ts\n"
      "rdvenc a.ts --verify; cat a.ts | rdvenc - -o piped.rdv");

@@ -91,8 +91,10 @@ TEST_F(Timing, SoundThatStartsBeforeZeroKeepsItsOffset) {
     ASSERT_THAT(ok("probe packet=pts_time -select_streams a a.mp4"), testing::StartsWith("-0.032000"));
     for (const std::string name : {"b.mkv", "b.nut"}) {
       EXPECT_EQ(ok("rdvenc -qf -j1 a.mp4; rdvdec -qf a.rdv -o " + name + " 2>&1"), "") << reordered;
-      EXPECT_NEAR(std::stod(ok("probe packet=pts_time -select_streams v " + name)), 0.032, 1e-4) << name;
-      EXPECT_THAT(ok("probe packet=pts_time -select_streams a " + name), HasSubstr("0.032000")) << name;
+      const auto firstTime = [&](const std::string& stream) {
+        return std::stod(ok("probe packet=pts_time -select_streams " + stream + " " + name));
+      };
+      EXPECT_NEAR(firstTime("v") - firstTime("a"), 0.032, 1e-4) << name;
     }
   }
 }

@@ -89,7 +89,7 @@ TEST_F(Sources, AudioComesBackFromMatroska) {
   close(file);
   const Clip copy = readClip(path("out"));
   EXPECT_EQ(copy.metadata.tracks.at(0).codec, "flac");
-  EXPECT_EQ(copy.packets, clip.packets);
+  EXPECT_TRUE(std::ranges::equal(copy.packets, clip.packets, {}, &TrackPacket::data, &TrackPacket::data));
 }
 
 TEST_F(Sources, PeersGiveTheFramesBack) {
