@@ -58,9 +58,10 @@ void compareDispositions(const std::string& copy, const std::string& original, L
   found.push_back({part::kDispositions, fmt::format("the disposition{} differs from", owner)});
 }
 
+// Most containers cannot say that their only video is not the default one, so that alone does not count.
 std::string videoDisposition(const Metadata& metadata) {
   const std::string* flags = findValue(metadata.videoParameters, parameter::kDisposition);
-  return flags != nullptr ? *flags : "default";
+  return flags != nullptr && !flags->empty() ? *flags : "default";
 }
 
 // Returns the tags of the file and of the video. A container may state the start timecode for either of those or for a
