@@ -101,6 +101,11 @@ struct Chapter {
   bool operator==(const Chapter&) const = default;
 };
 
+inline std::vector<Chapter> inOrderOfStart(std::vector<Chapter> chapters) {
+  std::ranges::stable_sort(chapters, {}, [](const Chapter& own) { return toNanoseconds(own.start, own.timeBase); });
+  return chapters;
+}
+
 // An optional chunk of an .rdv file whose type this version does not know. It is copied wherever its neighbours go.
 struct UnknownChunk {
   uint8_t type = 0;

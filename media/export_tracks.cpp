@@ -40,6 +40,18 @@ bool hidesPriming(SinkKind kind, const Track& track) {
   return countsSamples(kind) || (isMatroska(kind) && storesCodecDelay(track.codec));
 }
 
+// A muxer also takes rare codecs that it then stores wrongly, such as with another block size.
+bool isUsualIn(SinkKind kind, std::string_view codec) {
+  using Names = std::initializer_list<std::string_view>;
+  const auto among = [&](Names names) { return std::ranges::count(names, codec) > 0; };
+  // NUT leaves the headers of MPEG audio out, and FFmpeg then cannot read some of its own files.
+  if (among({"mp2", "mp3"})) return kind != kNut;
+  if (among({"aac", "ac3", "eac3"})) return true;
+  return !countsSamples(kind) &&
+         (codec.starts_with("pcm_") || among({"adpcm_ima_wav", "adpcm_ms", "alac", "dts", "flac", "opus", "truehd",
+                                              "tta", "vorbis", "wavpack", "wmav1", "wmav2"}));
+}
+
 bool browsersPlay(SinkKind kind, const std::string& codec) {
   return kind == kMp4 ? codec == "aac" || codec == "mp3" : codec == "opus" || codec == "vorbis";
 }
@@ -87,10 +99,17 @@ ExportTracks::ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<
   for (size_t index = 0; index < tracks_.size(); ++index) {
     if (!traitsOf(kind).tracks) {
       leaveOut(index);
+    } else if ((kind == kMov || kind == kMp4) && isEmpty(index)) {
+      routes_[index].leftOut = true;
+      notes.push_back(trackName(tracks_[index], index) + " is empty, and is left out");
     } else {
       tracks_[index].kind == TrackKind::kAudio ? routeSound(index) : routeOther(index);
     }
   }
+}
+
+bool ExportTracks::isEmpty(size_t index) const {
+  return !facts_.empty() && facts_[index].packets == 0 && tracks_[index].kind != TrackKind::kAttachment;
 }
 
 void ExportTracks::findStart(Nanoseconds firstPicture, Rational step) {
@@ -116,14 +135,14 @@ bool ExportTracks::canCopySound(size_t index) const {
   if (kind_ == kAvi || !muxerAccepts(kind_, track)) return false;
   if (isForSharing(kind_) && (soundTracks_ > 1 || !browsersPlay(kind_, track.codec))) return false;
   if (!av::canDecode(track.codec)) return true;
-  if (facts_.empty()) return isLossless(track) && !countsSamples(kind_);
+  if (!isUsualIn(kind_, track.codec)) return false;
+  if (facts_.empty()) return isLossless(track);
   const TrackFacts& facts = facts_[index];
   if (!facts.decodes) return true;
   if (facts.formatChanges || facts.hiddenInside || (facts.gaps && countsSamples(kind_))) return false;
   if (isLossless(track)) {
     const bool blurred = kind_ == kMkv && (facts.tinyGaps || (losesLayout(track) && asFlac(track)));
-    // MOV would round the start of a track that comes late.
-    return !blurred && kind_ != kMov && facts.hiddenAtStart == 0 && !facts.hiddenAtEnd;
+    return !blurred && facts.hiddenAtStart == 0 && !facts.hiddenAtEnd;
   }
   const int64_t delay = numberParameterOf(track, "initial_padding");
   const Nanoseconds hidden = toNanoseconds(facts.hiddenAtStart, {1, SoundFormat::of(track).rate});
@@ -153,7 +172,9 @@ void ExportTracks::routeSound(size_t index) {
   std::map<uint32_t, Track> inputs{{index, tracks_[index]}};
   std::map<uint32_t, Track> decoded{{index, track}};
   for (uint32_t other = 0; other < tracks_.size() && isForSharing(kind_); ++other) {
-    if (tracks_[other].kind != TrackKind::kAudio || !av::canDecode(tracks_[other].codec)) continue;
+    if (tracks_[other].kind != TrackKind::kAudio || (other != index && isEmpty(other)) ||
+        !av::canDecode(tracks_[other].codec))
+      continue;
     inputs.emplace(other, tracks_[other]);
     decoded.emplace(other, facts_.empty() ? tracks_[other] : facts_[other].decoded);
   }
@@ -169,7 +190,7 @@ void ExportTracks::routeSound(size_t index) {
 
 void ExportTracks::routeOther(size_t index) {
   const Track& track = tracks_[index];
-  const bool hasHidden = !facts_.empty() && facts_[index].hiddenInside;
+  const bool hasHidden = facts_.empty() || facts_[index].hiddenInside;
   if (isTimecode(track) && !isForSharing(kind_) && (facts_.empty() || facts_[index].packets <= 1)) {
     // A tag says all that such a track does, and the MOV muxer makes the track again from it.
     if (const std::string* start = findValue(track.tags, "timecode")) {

@@ -40,6 +40,7 @@ class ExportTracks {
   std::vector<std::string> losses;  // each is a sentence
 
  private:
+  [[nodiscard]] bool isEmpty(size_t index) const;
   void findStart(Nanoseconds firstPicture, Rational step);
   [[nodiscard]] bool canCopySound(size_t index) const;
   void routeSound(size_t index);

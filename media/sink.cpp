@@ -268,8 +268,8 @@ class Sink::Writer {
       packet.duration = std::max<int64_t>(packet.pts + packet.duration, 0);
       packet.pts = packet.dts = 0;
     }
-    const bool mayBeNegative =
-        traits_.timing == Timing::kAny || (hasDelay && codec.initial_padding > 0) || (isVideo && packet.pts >= 0);
+    const bool mayBeNegative = traits_.timing == Timing::kAny || (hasDelay && codec.initial_padding > 0) ||
+                               (isVideo && packet.pts >= 0 && traits_.kind != kNut);
     const int64_t stated = packet.pts;
     const bool hasData = codec.codec_type != AVMEDIA_TYPE_AUDIO || packet.duration > 0;
     if (muxer.write(packet, mayBeNegative) && hasData &&

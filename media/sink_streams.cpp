@@ -125,11 +125,12 @@ AVStream& addTrack(Muxer& muxer, const Track& track) {
 void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   AVFormatContext& container = muxer.container();
   av::addTags(&container.metadata, settings.metadata.tags);
-  const std::vector<Chapter>& chapters = settings.metadata.chapters;
+  const std::vector<Chapter> chapters = inOrderOfStart(settings.metadata.chapters);
   if (!traitsOf(settings.kind).chapters || chapters.empty()) return;
   container.chapters = static_cast<AVChapter**>(av::allocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.
   const Rational unit = traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecond;
+  int64_t earliest = 0;
   for (const Chapter& chapter : chapters) {
     const auto moved = [&](int64_t ticks) {
       return rescaleNearest(toNanoseconds(ticks, chapter.timeBase) - settings.origin, kNanosecond, unit);
@@ -138,7 +139,9 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
     container.chapters[container.nb_chapters++] = added;
     added->id = container.nb_chapters;
     added->time_base = av::toAv(unit);
-    added->start = std::max<int64_t>(moved(chapter.start), 0);
+    added->start = std::max(moved(chapter.start), earliest);
+    // FFmpeg reads only those chapters of Matroska that start later than the one before.
+    if (unit == kNanosecond) earliest = added->start + 1;
     added->end = std::max(moved(chapter.end), added->start);
     av::addTags(&added->metadata, chapter.tags);
   }

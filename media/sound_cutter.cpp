@@ -30,11 +30,13 @@ class SoundCutter : public TrackCutter {
   virtual void keep(SoundPacket& sound, const PacketCallback& callback) = 0;
 
   SoundTimeline timeline_;
+  bool keepsStart_ = false;  // the part begins with the track
 
  private:
   void trim(SoundPacket& sound, TimeSpan span, const PacketCallback& callback) {
     sound.hide(rescaleNearest(span.begin, kNanosecond, sound.sample()) - sound.position,
                sound.position + sound.samples - rescaleNearest(span.end, kNanosecond, sound.sample()));
+    keepsStart_ = span.begin == TimeSpan::kEarliest;
     keep(sound, callback);
   }
 };
@@ -97,9 +99,12 @@ class LossyCutter final : public SoundCutter {
   void keep(SoundPacket& sound, const PacketCallback& callback) override {
     const bool audible = sound.audible() || (sound.samples == 0 && sound.broken && playing_);
     playing_ = audible;
+    begun_ = begun_ || audible;
     sound.frames.clear();
     preRoll_.push_back(std::move(sound));
-    for (; audible && !preRoll_.empty(); preRoll_.pop_front()) callback(preRoll_.front().restated(timeBase_));
+    // What the track itself hides at its start shapes the state of the decoder for good, so that stays.
+    const bool passes = audible || (keepsStart_ && !begun_ && preRoll_.back().position < 0);
+    for (; passes && !preRoll_.empty(); preRoll_.pop_front()) callback(preRoll_.front().restated(timeBase_));
     for (; firstIsSpare(); preRoll_.pop_front()) {
       // A new setup holds for all that follows.
       SideData& next = preRoll_[1].packet.sideData;
@@ -111,6 +116,7 @@ class LossyCutter final : public SoundCutter {
 
   Rational timeBase_;
   bool hasReservoir_;
+  bool begun_ = false;
   bool playing_ = false;             // the last packet was kept for its own sake
   std::deque<SoundPacket> preRoll_;  // the hidden packets since then
 };

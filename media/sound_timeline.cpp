@@ -99,7 +99,9 @@ int64_t SoundTimeline::correctionOfFirst(int64_t expected) {
   // Few packets can all be off by chance, as at the end of a track.
   const int64_t tolerance = ahead < first.rate / 2 ? std::max(millisecond, jitter_) : millisecond;
   if (least > tolerance) return error - least <= millisecond ? error : least;
-  if (most < -tolerance) return most - error <= millisecond ? error : most;
+  // Some encoders date their padded last packet back.
+  const bool isLast = waiting_.size() == 1 && -error < first.samples;
+  if (most < -tolerance && !isLast) return most - error <= millisecond ? error : most;
   jitter_ = std::max(jitter_, std::abs(error));
   return 0;
 }

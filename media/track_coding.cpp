@@ -47,6 +47,18 @@ bool sameChannels(const Track& a, const Track& b) {
 
 }  // namespace
 
+bool sameChannelLayout(const Track& a, const Track& b) {
+  const auto played = [](const Track& track) {
+    const av::Owned<AVFrame> frame = SoundFormat::of(track).makeFrame();
+    AVChannelLayout& layout = frame->ch_layout;
+    if (layout.order == AV_CHANNEL_ORDER_UNSPEC) av_channel_layout_default(&layout, layout.nb_channels);
+    return av::layoutText(layout);
+  };
+  // Sound that changes its format midway is exported with the most channels that it has.
+  return sampleRateOf(a) == 0 || sampleRateOf(b) == 0 ||
+         SoundFormat::of(a).channels() != SoundFormat::of(b).channels() || played(a) == played(b);
+}
+
 std::optional<std::string> codingDifference(const Track& next, const Track& first) {
   const auto say = [](std::string_view what, std::string_view own, std::string_view wanted) {
     return fmt::format("has the {} {}, against {} in", what, own, wanted);

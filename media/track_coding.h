@@ -12,6 +12,10 @@ namespace rdv {
 // it.
 std::optional<std::string> codingDifference(const Track& next, const Track& first);
 
+// Whether players take the channels of two tracks for the same speakers. It is true where either is no audio, or does
+// not state its format.
+bool sameChannelLayout(const Track& a, const Track& b);
+
 // Makes the description of a joined track hold for the packets of `next` too.
 void widenCoding(Track& joined, const Track& next);
 

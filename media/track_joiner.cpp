@@ -86,7 +86,8 @@ class SoundJoiner final : public TrackJoiner {
     const bool completes = sound.hiddenFront > 0 && last_->hiddenBack > 0 && repeatsLast(sound);
     const bool follows =
         !hidden_.empty() && sound.hiddenFront == 0 && last_->hiddenBack == 0 && repeatsLast(hidden_.back());
-    const int64_t early = completes ? last_->position - sound.position : last_->audibleEnd() - sound.audibleBegin();
+    int64_t early = last_->audibleEnd() - sound.audibleBegin();
+    if (completes || follows) early = last_->position - (completes ? sound : hidden_.back()).position;
     if (!completes && !follows && std::abs(early) > kRoundingSamples) return false;
     shift_ = sound.timeOf(rescaleNearest(shift_, kNanosecond, sound.sample()) + early);
     sound.position += early;

@@ -11,6 +11,7 @@
 #include "media/appearance.h"
 #include "media/export_tags.h"
 #include "media/side_data_names.h"
+#include "media/track_coding.h"
 #include "media/track_info.h"
 
 namespace rdv {
@@ -30,7 +31,12 @@ std::optional<std::string> firstDifference(List copy, List original, bool mayAdd
 // Containers differ in the case of their names, and each says how it was written itself.
 Tags comparable(Tags tags) {
   std::erase_if(tags, [](const auto& tag) { return describesCoding(tag.first, tag.second); });
-  for (auto& tag : tags) tag.first = lowerCase(tag.first);
+  for (auto& [name, value] : tags) {
+    constexpr std::string_view kNoFraction = ".000000Z";
+    name = lowerCase(name);
+    if (name == "creation_time" && value.ends_with(kNoFraction))
+      value.replace(value.size() - kNoFraction.size(), kNoFraction.size(), "Z");
+  }
   return tags;
 }
 
@@ -105,7 +111,7 @@ void compareMetadata(const Metadata& copy, const Metadata& original, Likeness li
   const auto same = [&](const Chapter& own, const Chapter& wanted) {
     return own == wanted || sameChapter(own, wanted, offset);
   };
-  if (!std::ranges::equal(copy.chapters, original.chapters, same)) {
+  if (!std::ranges::equal(inOrderOfStart(copy.chapters), inOrderOfStart(original.chapters), same)) {
     found.push_back({part::kChapters, "the chapters differ from"});
   }
   if (likeness != Likeness::kIdentical) return;
@@ -129,6 +135,9 @@ void compareTracks(const Track& copy, const Track& original, Likeness likeness, 
   } else {
     compareDispositions(parameterOf(copy, parameter::kDisposition), parameterOf(original, parameter::kDisposition),
                         likeness, owner, found);
+  }
+  if (!sameChannelLayout(copy, original)) {
+    found.push_back({part::kChannelLayouts, fmt::format("the channel layout{} differs from", owner)});
   }
   compareTags(tags, wanted, likeness, owner, found);
   compareSideData(sideDataOf(copy), sideDataOf(original), owner, found);

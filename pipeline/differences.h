@@ -23,6 +23,7 @@ inline constexpr std::string_view kTimes = "times";
 inline constexpr std::string_view kLastDuration = "the last frame's duration";
 inline constexpr std::string_view kAppearance = "colour and display settings";
 inline constexpr std::string_view kTracks = "tracks";
+inline constexpr std::string_view kChannelLayouts = "channel layouts";
 inline constexpr std::string_view kTags = "tags";
 inline constexpr std::string_view kDispositions = "dispositions";
 inline constexpr std::string_view kChapters = "chapters";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <utility>
 
 #include "container/writer.h"
@@ -66,11 +67,18 @@ class Joiner {
     };
   }
 
+  PacketCallback joinerOf(uint32_t track) {
+    return [this, track](TrackPacket&& packet) { joiners_[track]->push(std::move(packet), writerOf(track)); };
+  }
+
   void append(const RdvFile& file) {
     Reader& reader = file.reader();
     const std::vector<uint32_t>& streams = part().streams;
-    for (size_t i = 0; i < streams.size(); ++i)
-      joiners_[i]->beginPart(part().metadata.tracks[streams[i]], part().shift);
+    for (uint32_t i = 0; i < streams.size(); ++i) {
+      Track track = part().metadata.tracks[streams[i]];
+      if (track.codec != metadata_.tracks[i].codec) converters_[i] = makeTrackCutter(track);
+      joiners_[i]->beginPart(track, part().shift);
+    }
     overrides_ = overridesOf(part().metadata.videoSideData, metadata_.videoSideData);
     if (number_ > 0) std::ranges::copy(part().metadata.unknownChunks, std::back_inserter(origin_.unknownChunks));
     bool follows = number_ > 0;  // another part, and has had no frame yet
@@ -81,6 +89,7 @@ class Joiner {
         copy(std::get<TrackPacket>(std::move(*record)));
       }
     }
+    for (const auto& [track, converter] : std::exchange(converters_, {})) converter->finish({}, joinerOf(track));
     for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->endPart(writerOf(i));
     const Origin origin = reader.origin();
     origin_.damaged = origin_.damaged || origin.damaged;
@@ -126,25 +135,35 @@ class Joiner {
       merged_.erase(merged);
       return;
     }
-    if (isCue(metadata_.tracks[track]) && packet.pts) extendCue(packet, track);
-    joiners_[track]->push(std::move(packet), writerOf(track));
+    if (isCue(metadata_.tracks[track]) && packet.pts) fitCue(packet, track);
+    if (const auto converter = converters_.find(track); converter != converters_.end()) {
+      converter->second->push(std::move(packet), {}, joinerOf(track));
+    } else {
+      joinerOf(track)(std::move(packet));
+    }
   }
 
-  // A subtitle that cuts have divided among the parts becomes one again.
-  void extendCue(TrackPacket& packet, uint32_t track) {
+  // A subtitle that cuts have divided among the parts becomes one again. No other reaches into a part that has moved.
+  void fitCue(TrackPacket& packet, uint32_t track) {
     const Track& own = part().metadata.tracks[packet.track];
-    for (size_t later = number_ + 1; later < parts_.size() && parts_[later].isCut(); ++later) {
+    const Nanoseconds start = toNanoseconds(*packet.pts, own.timeBase) + part().shift;
+    for (size_t later = number_ + 1; later < parts_.size(); ++later) {
       JoinPart& next = parts_[later];
+      const bool unmoved = next.shift == part().shift;
       const Rational timeBase = next.metadata.tracks[next.streams[track]].timeBase;
-      const Nanoseconds end =
-          toNanoseconds(*packet.pts, own.timeBase) + toNanoseconds(packet.duration, own.timeBase) + part().shift;
+      const Nanoseconds end = start + toNanoseconds(packet.duration, own.timeBase);
+      const auto startOf = [&](const TrackPacket& cue) { return toNanoseconds(*cue.pts, timeBase) + next.shift; };
       const auto rest = std::ranges::find_if(next.openingCues, [&](const TrackPacket& cue) {
-        const bool same = isTimecode(own) ? next.shift == part().shift : cue.data == packet.data;
-        return cue.track == next.streams[track] && same &&
-               std::abs(toNanoseconds(*cue.pts, timeBase) + next.shift - end) <= kOneMillisecond;
+        if (cue.track != next.streams[track] || (isTimecode(own) ? !unmoved : cue.data != packet.data)) return false;
+        return next.isCut() ? std::abs(startOf(cue) - end) <= kOneMillisecond : startOf(cue) == start;
       });
-      if (rest == next.openingCues.end()) return;
-      packet.duration = movedTicks(packet.duration, rescaleNearest(rest->duration, timeBase, own.timeBase));
+      if (rest == next.openingCues.end()) {
+        const int64_t room = rescaleNearest(next.span.begin + next.shift - start, kNanosecond, own.timeBase);
+        if (!unmoved && room > 0) packet.duration = std::min(packet.duration, room);
+        return;
+      }
+      const Nanoseconds length = startOf(*rest) - start + toNanoseconds(rest->duration, timeBase);
+      packet.duration = rescaleNearest(length, kNanosecond, own.timeBase);
       merged_.emplace_back(later, std::move(*rest));
       next.openingCues.erase(rest);
     }
@@ -158,6 +177,7 @@ class Joiner {
   FileSink sink_;
   Writer writer_;
   std::vector<std::unique_ptr<TrackJoiner>> joiners_;
+  std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // of this part's tracks that become PCM
   std::vector<std::pair<size_t, TrackPacket>> merged_;  // the cues of later parts that an earlier one has taken in
   Origin origin_;                                       // its unknown chunks are those that wait for the next frame
   Tally tally_{report_};
@@ -173,6 +193,7 @@ void joinFiles(const JoinOptions& options, const Context& context, Report& repor
   std::vector<JoinPart> parts;
   parts.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) parts.emplace_back(input, options.tracks);
+  matchLosslessSound(parts);
   placeParts(parts, options.keepGaps, report);
   Joiner(std::move(parts), context, report).run(options.tracks);
 }

@@ -68,13 +68,17 @@ void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& part
   std::vector<Chapter> chapters = part.metadata.chapters;
   clipChapters(chapters, {number == 0 ? TimeSpan::kEarliest : part.span.begin,
                           number + 1 == parts.size() ? TimeSpan::kLatest : part.span.end});
-  bool mayGoOn = !joined.empty() && (part.isCut() || part.shift == parts[number - 1].shift);
+  const JoinPart& before = parts[std::max<size_t>(number, 1) - 1];
+  const bool mayGoOn = part.isCut() || part.shift == before.shift;
+  const auto earlier = std::ssize(joined);
   for (const Chapter& chapter : chapters) {
     const Nanoseconds start = toNanoseconds(chapter.start, chapter.timeBase);
     const Nanoseconds end = toNanoseconds(chapter.end, chapter.timeBase) + part.shift;
-    if (std::exchange(mayGoOn, false) && start <= part.firstFrame + kOneMillisecond &&
-        joined.back().tags == chapter.tags) {
-      joined.back().end = end;
+    const auto divided = std::find_if(joined.begin(), joined.begin() + earlier, [&](const Chapter& own) {
+      return own.tags == chapter.tags && std::abs(own.end - before.span.end - before.shift) <= kOneMillisecond;
+    });
+    if (mayGoOn && start <= part.firstFrame + kOneMillisecond && divided != joined.begin() + earlier) {
+      divided->end = end;
     } else {
       joined.push_back({kNanosecond, start + part.shift, end, chapter.tags});
     }
@@ -82,6 +86,20 @@ void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& part
 }
 
 }  // namespace
+
+void matchLosslessSound(std::vector<JoinPart>& parts) {
+  for (JoinPart& part : parts) {
+    for (size_t i = 0; i < part.facts.size(); ++i) {
+      Track& own = part.facts[i].decoded;
+      const auto other = std::ranges::find_if(
+          parts, [&](const JoinPart& one) { return i < one.facts.size() && one.facts[i].decoded.codec != own.codec; });
+      if (own.kind != TrackKind::kAudio || other == parts.end()) continue;
+      Track cut = own;
+      makeTrackCutter(cut);
+      if (cut.codec == other->facts[i].decoded.codec) own = std::move(cut);
+    }
+  }
+}
 
 void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
   constexpr double kVisibleGap = 0.25;  // seconds

@@ -8,6 +8,10 @@
 // Decides where the parts of a join go in time, and how the result is described.
 namespace rdv {
 
+// A cut turns some lossless sound into PCM. Where one part has such a track, the others' are described as a cut would
+// make them.
+void matchLosslessSound(std::vector<JoinPart>& parts);
+
 // Sets each part's shift, so that it follows the one before. With `keepGaps`, a part that lies wholly after that one
 // keeps its times.
 void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report);

@@ -9,7 +9,8 @@ namespace rdv {
 namespace {
 
 ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackFacts>& facts) {
-  ComparisonRules rules{Likeness::kExported, {part::kTags, part::kDispositions, part::kAppearance}};
+  ComparisonRules rules{Likeness::kExported,
+                        {part::kTags, part::kDispositions, part::kAppearance, part::kChannelLayouts}};
   if (kind != SinkKind::kMkv) rules.optional.insert({part::kChapters, part::kSideData});
   // APNG rounds long pauses, and NUT does not state the last duration.
   if (!keepsTimes(kind) || kind == SinkKind::kApng) rules.optional.insert({part::kTimes, part::kLastDuration});

@@ -11,7 +11,8 @@ namespace {
 
 // An export keeps a track that it has no place for as data.
 bool canPair(const Track& a, const Track& b) {
-  if (a.kind == TrackKind::kData || b.kind == TrackKind::kData) return a.codec == b.codec && isTimecode(a) == isTimecode(b);
+  if (a.kind == TrackKind::kData || b.kind == TrackKind::kData)
+    return a.codec == b.codec && isTimecode(a) == isTimecode(b);
   return a.kind == b.kind;
 }
 
@@ -42,7 +43,7 @@ void TrackComparison::addPair(uint32_t copy, uint32_t original) {
   const Track& wanted = original_.tracks[original];
   if (likeness_ == Likeness::kIdentical) {
     pair.digests.push_back(makeExactDigests());
-  } else if (own.kind != TrackKind::kAttachment) {
+  } else if (own.kind != TrackKind::kAttachment && !(likeness_ == Likeness::kExported && isStatedByTag(own))) {
     pair.digests = likeness_ == Likeness::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
   }
 }
@@ -80,8 +81,8 @@ void TrackComparison::finish(Nanoseconds offset, Differences& found) {
     for (const DigestPair& digests : pair.digests) {
       const TrackSummary stored = digests.stored->finish();
       const TrackSummary other = digests.other->finish();
-      difference = likeness_ == Likeness::kExported ? differenceOf(other, stored, offset)
-                                                    : differenceOf(stored, other, offset);
+      difference =
+          likeness_ == Likeness::kExported ? differenceOf(other, stored, offset) : differenceOf(stored, other, offset);
       if (!difference) break;
     }
     if (difference) found.push_back({part::kTracks, fmt::format("{} {}", nameOf(pair), *difference)});

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include "beeps.h"
+#include "container/reader.h"
+#include "container/writer.h"
 
 namespace rdv::test {
 namespace {
@@ -84,6 +86,36 @@ TEST_F(Join, CutsAtAnyTimesGiveTheSoundBackWithoutAJoint) {
   }
 }
 
+TEST_F(Join, PartsGiveTheirSourceBack) {
+  makeBeeps("gap", {.audio = "aac", .gapFrom = 0.7, .gapTo = 1.3});
+  makeBeeps("whole", {.extension = "mp4", .audio = "aac"});
+  makeBeeps("alac", {.extension = "mov", .audio = "alac"});
+  write("marks.txt",
+        ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/2\nSTART=0\nEND=4\ntitle=A\n[CHAPTER]\nTIMEBASE=1/"
+        "2\nSTART=1\nEND=6\ntitle=B\n");
+  ok("ff -ss 0.5 -i whole.mp4 -c copy trimmed.mp4; ff -i gap.mkv -i marks.txt -an -c copy overlapping.mkv");
+  for (const std::string source : {"gap.mkv", "trimmed.mp4", "alac.mov", "overlapping.mkv"}) {
+    ok(
+        fmt::format("rdvenc -f {0} --frames :10 -o 1.rdv; rdvenc -f {0} --frames 10: -o 2.rdv\n"
+                    "rdvenc -f --join 1.rdv 2.rdv -o a.rdv; rdvdec --verify a.rdv --against {0}",
+                    source));
+  }
+}
+
+TEST_F(Join, ACutThatBecamePcmJoinsItsUncutSource) {
+  ok("rdvenc " + makeBeeps("a", {.extension = "mov", .audio = "alac"}) + "; rdvenc a.rdv --to 2 -o b.rdv");
+  ok("rdvenc --join a.rdv b.rdv a.rdv -o c.rdv; rdvdec c.rdv --verify -o c.nut");
+  EXPECT_THAT(beepsIn("c.nut"), ElementsAre(DoubleNear(1.5, 1e-4), DoubleNear(5.5, 1e-4), DoubleNear(7.5, 1e-4)));
+}
+
+TEST_F(Join, ASubtitleDoesNotReachIntoTheNextPart) {
+  makeMarked();
+  ok("ff -i a.mkv -map_chapters -1 -vf trim=0:2 -c:v ffv1 -c:s copy b.mkv; rdvenc b.mkv; rdvenc --join b.rdv b.rdv -o "
+     "c.rdv");
+  EXPECT_EQ(ok("rdvdec c.rdv; probe packet=pts_time,duration_time -select_streams s c.mkv"),
+            "0.200000,1.800000 2.200000,4.300000\n");
+}
+
 TEST_F(Join, ADividedSubtitleAndChapterBecomeOneAgain) {
   makeMarked();
   ok("rdvenc a.mkv --frames :10 -o 1.rdv; rdvenc a.rdv --frames 10:30 -o 2.rdv; rdvenc a.mkv --from 3 -o 3.rdv\n"
@@ -103,6 +135,30 @@ TEST_F(Join, ChaptersAndSubtitlesStayWithTheirPictures) {
   EXPECT_EQ(chaptersIn("d.mp4"), "0.0,0.5,c0\n");
   EXPECT_EQ(ok("probe format=duration d.mp4"), "0.500000\n");
   EXPECT_THAT(read("1.rdv"), Not(HasSubstr("c1")));
+}
+
+TEST_F(Join, ChunksOfALaterVersionAreCarriedAlong) {
+  makeClip();
+  const auto chunk = [](std::string_view text) { return UnknownChunk{200, {text.begin(), text.end()}}; };
+  const std::string plain = read("clip.rdv");
+  MemorySource source({reinterpret_cast<const uint8_t*>(plain.data()), plain.size()});
+  Reader reader(source);
+  MemorySink sink;
+  Writer writer(sink, {.unknownChunks = {chunk("at the start")}});
+  writer.describe(reader.codec(), reader.video());
+  while (const std::optional<Record> record = reader.next()) {
+    StoredFrame frame = std::get<StoredFrame>(*record);
+    if (frame.number == 7) frame.extras.unknownChunks = {chunk("in the middle")};
+    writer.writeFrame(frame.packet, frame.time, frame.extras);
+  }
+  writer.finish({.unknownChunks = {chunk("at the end")}});
+  write("a.rdv", {sink.bytes().begin(), sink.bytes().end()});
+  ok("rdvenc --join a.rdv a.rdv -o joined.rdv; rdvenc a.rdv --verify -o recoded.rdv; rdvdec --salvage a.rdv -o "
+     "saved.rdv");
+  for (const std::string text : {"at the start", "in the middle", "at the end"}) {
+    EXPECT_EQ(ok("for f in joined recoded saved; do grep -ao '" + text + "' $f.rdv | wc -l; done"), "2\n1\n1\n")
+        << text;
+  }
 }
 
 TEST_F(Join, WarnsOfPartsInTheWrongOrder) {

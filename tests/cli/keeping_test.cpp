@@ -57,6 +57,9 @@ TEST_F(Keeping, FurtherVideoStreams) {
   EXPECT_EQ(second("back.mkv"), all);
   ok("rdvdec a.rdv --from 0.6 --to 1.4 --verify -o part.mkv");
   EXPECT_EQ(second("part.mkv"), Lines(all.begin() + 15, all.begin() + 35));
+  ok("cat a.rdv | rdvdec - --from 0.6 --to 1.4 -o piped.mkv");
+  EXPECT_EQ(second("piped.mkv"), second("part.mkv"));
+  ok("ff -i a.mp4 -f lavfi -i sine=d=2 -map 0 -map 1 -c:v copy b.mp4; rdvenc b.mp4; rdvdec b.rdv --verify -o b.nut");
   ok("rdvenc a.rdv --frames :7 -o 1.rdv; rdvenc a.rdv --frames 7: -o 2.rdv; rdvenc --join 1.rdv 2.rdv -o j.rdv\n"
      "rdvdec --verify j.rdv --against a.mp4");
 }
@@ -81,7 +84,24 @@ TEST_F(Keeping, TimecodesAlsoInACut) {
   EXPECT_EQ(ok(timecode + "back.mkv"), "10:00:00:00\n");
   EXPECT_EQ(ok("rdvdec a.rdv --from 1.5 --verify -o b.mov; " + timecode + "b.mov"), "10:00:01:12\n");
   EXPECT_EQ(ok("rdvenc a.mov --frames 27: -o c.rdv; rdvdec c.rdv -o c.mov; " + timecode + "c.mov"), "10:00:01:02\n");
+  ok("rdvdec a.rdv --fps 30 --verify -o d.mov");
   ok("rdvenc a.mov --frames :27 -o b.rdv; rdvenc --join b.rdv c.rdv -o j.rdv; rdvdec --verify j.rdv --against a.mov");
+}
+
+TEST_F(Keeping, OverlappingSubtitlesInQuickTime) {
+  write("words.srt", "1\n00:00:00,200 --> 00:00:01,000\none\n\n2\n00:00:00,500 --> 00:00:01,500\ntwo\n");
+  ok(std::string(kVideo) + "-i words.srt -c:v ffv1 a.mkv; rdvenc a.mkv; rdvdec a.rdv --verify -o b.mov");
+  EXPECT_EQ(ok("ff -i b.mov -f srt - | tr -d '\\r' | sed 's/<[^>]*>//g; s/00:00:0//g' | paste -sd' '"),
+            "1 0,200 --> 0,500 one  2 0,500 --> 1,000 one two  3 1,000 --> 1,500 two \n");
+}
+
+TEST_F(Keeping, ChaptersWithTheSameStart) {
+  write("marks.txt",
+        ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/2\nSTART=1\nEND=4\ntitle=A\n[CHAPTER]\nTIMEBASE=1/"
+        "2\nSTART=1\nEND=2\ntitle=B\n");
+  ok(std::string(kVideo) + "-i marks.txt -c:v ffv1 a.nut");
+  roundTrip("a.nut");
+  EXPECT_EQ(ok("probe chapter_tags=title back.mkv"), "A B\n");
 }
 
 TEST_F(Keeping, DataStreams) {

@@ -126,10 +126,22 @@ TEST_F(Sound, RoundTripsDoNotMoveOpus) {
   EXPECT_THAT(lagsIn("3.mkv"), ElementsAre(DoubleNear(lagsIn("0.mkv").at(0), 0.0001)));
 }
 
+TEST_F(Sound, RareCodecsAndEmptyTracksAreExported) {
+  for (const std::string rest : {"-c:a adpcm_swf a.flv", "-ar 22050 -c:a nellymoser a.flv", "-c:a adpcm_ima_wav a.avi",
+                                 "-c:a wmav2 a.wmv", "-c:a libmp3lame a.mp4", "-af aselect=0 -c:a flac a.mkv"}) {
+    ok("ff -y -f lavfi -i testsrc=s=64x48:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p " + rest + "; rdvenc -f -o a.rdv " +
+       rest.substr(rest.size() - 5));
+    for (const std::string name : {"b.mkv", "b.nut", "b.mov", "b.avi"}) {
+      EXPECT_EQ(run("rdvdec -f a.rdv --verify -o " + name).code, 0) << rest << " to " << name;
+    }
+  }
+}
+
 TEST_F(Sound, TheChannelLayoutOfPcmIsKept) {
   ok("ff -f lavfi -i testsrc=s=64x48:d=1 -f lavfi -i 'aevalsrc=sin(900*t):c=3.0:d=1' -c:v png -c:a pcm_s16le a.mov\n"
      "rdvenc a.mov; rdvdec a.rdv --verify -o b.mkv");
   EXPECT_EQ(ok("probe stream=channel_layout -select_streams a b.mkv"), "3.0\n");
+  EXPECT_THAT(ok("rdvdec a.rdv --verify -o b.nut 2>&1"), HasSubstr("channel layouts"));
 }
 
 TEST_F(Sound, AnExportForSharingMixesTheTracksAndCarriesNoLocation) {
