@@ -101,10 +101,8 @@ struct Chapter {
   bool operator==(const Chapter&) const = default;
 };
 
-inline std::vector<Chapter> inOrderOfStart(std::vector<Chapter> chapters) {
-  std::ranges::stable_sort(chapters, {}, [](const Chapter& own) { return toNanoseconds(own.start, own.timeBase); });
-  return chapters;
-}
+// Chapters with the same start keep their order.
+std::vector<Chapter> inOrderOfStart(const std::vector<Chapter>& chapters);
 
 // An optional chunk of an .rdv file whose type this version does not know. It is copied wherever its neighbours go.
 struct UnknownChunk {

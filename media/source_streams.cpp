@@ -88,8 +88,7 @@ std::optional<TrackPacket> SourceStreams::convert(const AVPacket& packet) {
   hasAudio = hasAudio || stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
   if (isNew && isWanted(stream)) {
     const Track track = trackOf(stream);
-    losses.push_back(fmt::format("late stream {} ({}, {})", stream.index,
-                                 kindName(track.kind), track.codec));
+    losses.push_back(fmt::format("late stream {} ({}, {})", stream.index, kindName(track.kind), track.codec));
   }
   if (!route->second.track) return std::nullopt;
   TrackPacket result = trackPacketOf(packet, *route->second.track);

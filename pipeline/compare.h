@@ -17,8 +17,9 @@ struct ComparisonRules {
   std::set<uint32_t> absent;            // the tracks of the original that the copy need not have
 };
 
-// Takes the frames and packets of a copy, and throws Fault::kMismatch at the first difference, with the original's frame
-// number where there is one. Times count from each side's first frame. Its memory does not grow with the recording.
+// Takes the frames and packets of a copy, and throws Fault::kMismatch at the first difference, with the original's
+// frame number where there is one. Times count from each side's first frame. Its memory does not grow with the
+// recording.
 class Comparison final : public Consumer {
  public:
   // `name` is what messages call the original.

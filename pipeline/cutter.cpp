@@ -63,9 +63,7 @@ void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
   }
 }
 
-bool Cutter::needsSpan() const {
-  return lacksSpan() && (!metadata_.chapters.empty() || hasTimecode(metadata_));
-}
+bool Cutter::needsSpan() const { return lacksSpan() && (!metadata_.chapters.empty() || hasTimecode(metadata_)); }
 
 void Cutter::setSpan(std::optional<TimeSpan> span) {
   spanKnown_ = span.has_value();

@@ -154,7 +154,7 @@ class Beeps : public BeepWorkspace, public testing::WithParamInterface<int> {
   }
 
   Recording edit(const Coding& coding, const BeepClip& clip) {
-    const Recording whole = encode("a", clip);
+    Recording whole = encode("a", clip);
     const size_t last = whole.flashes.size() - 1;
     if (whole.flashes.size() < 3) return whole;
     switch (between(0, 4)) {

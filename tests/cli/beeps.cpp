@@ -90,10 +90,10 @@ std::vector<double> BeepWorkspace::flashesIn(const std::string& name) const {
 
 std::vector<double> BeepWorkspace::beepsIn(const std::string& name, int track) const {
   const std::string stream = fmt::format("a:{}", track);
-  const std::vector<double> frames = numbersIn(ok(
-      fmt::format("probe frame=best_effort_timestamp_time,nb_samples:stream=sample_rate -select_streams {} {}", stream, name)));
-  const auto sound = samplesOf<float>(
-      ok(fmt::format("ff -i {} -map 0:{} -af asetpts=N/SR/TB -ac 1 -f f32le -", name, stream)));
+  const std::vector<double> frames = numbersIn(ok(fmt::format(
+      "probe frame=best_effort_timestamp_time,nb_samples:stream=sample_rate -select_streams {} {}", stream, name)));
+  const auto sound =
+      samplesOf<float>(ok(fmt::format("ff -i {} -map 0:{} -af asetpts=N/SR/TB -ac 1 -f f32le -", name, stream)));
   const double rate = frames.empty() ? 1 : frames.back();
   const auto reach = static_cast<size_t>(kBeepSeconds * rate);
   std::vector<double> beeps;

@@ -100,7 +100,8 @@ TEST_F(Decode, ListsChangedFramesAndTimestamps) {
 TEST_F(Decode, DescribesAFile) {
   EXPECT_THAT(ok("rdvdec --info clip.rdv"),
               AllOf(HasSubstr(" finished"), HasSubstr("64x48 bgr0"), HasSubstr("3.000 s")));
-  EXPECT_THAT(ok("cat clip.rdv | rdvdec --info --json -"), HasSubstr(R"("finished":true,"recording":false,"key_frames":3,)"));
+  EXPECT_THAT(ok("cat clip.rdv | rdvdec --info --json -"),
+              HasSubstr(R"("finished":true,"recording":false,"key_frames":3,)"));
 }
 
 TEST_F(Decode, ComparesWithTheSource) {

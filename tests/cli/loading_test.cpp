@@ -17,9 +17,10 @@ class Loading : public Workspace {
 TEST_F(Loading, WorkOnOurOwnFilesNeedsOnlyLibavutil) {
   makeTalk();
   ok("rdvenc talk.mkv");
-  for (const char* command : {"rdvdec --verify talk.rdv", "rdvdec --info talk.rdv", "rdvdec --timestamps talk.rdv",
-                              "rdvdec --framemd5 talk.rdv", "rdvenc talk.rdv --from 1 --no-audio -o cut.rdv",
-                              "rdvenc talk.rdv -c rle -o rle.rdv", "rdvenc --join --no-audio cut.rdv talk.rdv -o both.rdv"}) {
+  for (const char* command :
+       {"rdvdec --verify talk.rdv", "rdvdec --info talk.rdv", "rdvdec --timestamps talk.rdv",
+        "rdvdec --framemd5 talk.rdv", "rdvenc talk.rdv --from 1 --no-audio -o cut.rdv",
+        "rdvenc talk.rdv -c rle -o rle.rdv", "rdvenc --join --no-audio cut.rdv talk.rdv -o both.rdv"}) {
     EXPECT_EQ(loadedBy(command), "util ") << command;
   }
 }

@@ -10,7 +10,7 @@ namespace {
 
 using testing::ElementsAre;
 
-const File kPicture(20, 1);
+constexpr std::array<uint8_t, 20> kPicture{1, 2, 3};
 
 FrameExtras extrasOf(uint8_t caption) {
   if (caption == 0) return {};
