@@ -186,6 +186,8 @@ std::optional<int64_t> Demuxer::statedEnd() const {
 
 framing::MovieBox Demuxer::movieBox() const { return framing::MovieBox(framing::ByteView(file_->facts().movieBox)); }
 
+bool Demuxer::dropsChapters() const { return file_ && file_->facts().chapters > container_->nb_chapters; }
+
 SideData Demuxer::containerSideData() const {
   SideData sideData;
   if (!file_) return sideData;

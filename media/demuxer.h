@@ -34,6 +34,8 @@ class Demuxer {
   // Returns what the container states but FFmpeg does not hand over: "loop_count" is a little-endian u32 with the
   // number of plays (0 is for ever), and "frame_cropping" has the layout of AV_PKT_DATA_FRAME_CROPPING.
   [[nodiscard]] SideData containerSideData() const;
+  // Whether the container has chapters that FFmpeg does not give.
+  [[nodiscard]] bool dropsChapters() const;
 
   // False at the end, whatever its reason.
   bool read(AVPacket& packet);

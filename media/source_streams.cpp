@@ -34,6 +34,7 @@ SourceStreams::SourceStreams(const Demuxer& demuxer, const SourceOptions& option
     metadata.chapters.push_back(
         {av::fromAv(chapter->time_base), chapter->start, chapter->end, av::tagsOf(chapter->metadata)});
   }
+  if (demuxer.dropsChapters()) losses.emplace_back("nested, unordered or alternative chapters");
   describeVideo();
   std::vector<int> streams;  // by track
   for (AVStream* stream : std::span(container.streams, container.nb_streams)) {

@@ -1,5 +1,5 @@
 // Matroska is a tree of EBML elements. FFmpeg reports a cut among the clusters itself, so this reads only the size of
-// the segment and the crop of the first video track.
+// the segment, the crop of the first video track and the number of chapters.
 
 #include <bit>
 
@@ -12,6 +12,9 @@ constexpr uint64_t kSegment = 0x18538067;
 constexpr uint64_t kTracks = 0x1654ae6b;
 constexpr uint64_t kTrackEntry = 0xae;
 constexpr uint64_t kVideo = 0xe0;
+constexpr uint64_t kChapters = 0x1043a770;
+constexpr uint64_t kEdition = 0x45b9;
+constexpr uint64_t kChapter = 0xb6;
 constexpr uint64_t kCluster = 0x1f43b675;
 // PixelCropTop, PixelCropBottom, PixelCropLeft and PixelCropRight.
 constexpr std::array<uint64_t, 4> kCropEdges{0x54bb, 0x54aa, 0x54cc, 0x54dd};
@@ -28,7 +31,10 @@ class MatroskaWalker final : public Walker {
     const uint64_t id = element.bigEndian(0, idBytes);
     const uint64_t size = element.bigEndian(idBytes, sizeBytes) ^ uint64_t { 1 } << (7 * sizeBytes);
     const int headerBytes = idBytes + sizeBytes;
-    if (id == kCluster || (id == kTrackEntry && foundVideo_)) return kStop;
+    if (id == kCluster) return kStop;
+    if (id == kTrackEntry && foundVideo_) return headerBytes + size;
+    if (id == kChapter) ++facts.chapters;
+    if (id == kChapters || id == kEdition || id == kChapter) return headerBytes;
     const bool sizeIsKnown = size != (uint64_t{1} << (7 * sizeBytes)) - 1;
     if (id == kSegment && sizeIsKnown) statedEnd_ = offset + headerBytes + size;
     foundVideo_ = foundVideo_ || id == kVideo;

@@ -19,9 +19,10 @@ namespace rdv::framing {
 using Crop = std::array<uint32_t, 4>;
 
 struct Facts {
-  std::optional<uint32_t> plays;               // of a GIF or APNG, in all; 0 is for ever
-  uint64_t images = 0;                         // in a GIF or PNG
-  Crop crop{};                                 // of the first video track of a Matroska file
+  std::optional<uint32_t> plays;  // of a GIF or APNG, in all; 0 is for ever
+  uint64_t images = 0;            // in a GIF or PNG
+  uint64_t chapters = 0;  // before the first cluster of a Matroska file, with nested ones and those of all editions
+  Crop crop{};            // of the first video track of a Matroska file
   std::vector<uint8_t> movieBox;               // the "moov" box of an MP4 or MOV file, with its header
   std::map<int, int64_t> trailingEmptyChunks;  // of an AVI file, by stream
 };

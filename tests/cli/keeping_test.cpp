@@ -102,6 +102,10 @@ TEST_F(Keeping, ChaptersWithTheSameStart) {
   ok(std::string(kVideo) + "-i marks.txt -c:v ffv1 a.nut");
   roundTrip("a.nut");
   EXPECT_EQ(ok("probe chapter_tags=title back.mkv"), "A B\n");
+  // FFmpeg writes both into Matroska as they are, but then reads only the first.
+  ok(std::string(kVideo) + "-i marks.txt -map 0 -map 0 -c:v ffv1 b.mkv");
+  fails("rdvenc b.mkv", 1, "cannot store its nested, unordered or alternative chapters; --allow-loss");
+  ok("rdvenc b.mkv --allow-loss; rdvdec --verify b.rdv --against b.mkv");
 }
 
 TEST_F(Keeping, DataStreams) {
