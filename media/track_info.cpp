@@ -48,11 +48,6 @@ bool hasAudio(const Metadata& metadata) {
   return std::ranges::count(metadata.tracks, TrackKind::kAudio, &Track::kind) > 0;
 }
 
-bool hasSampleTimes(const Track& track) {
-  return track.kind == TrackKind::kAudio && sampleRateOf(track) > 0 &&
-         int64_t{sampleRateOf(track)} * track.timeBase.num <= track.timeBase.den;
-}
-
 bool isEdited(const Track& track) { return parameterOf(track, parameter::kEdited) == "1"; }
 
 Track withCodingOf(Track coded, const Track& original) {

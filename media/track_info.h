@@ -22,9 +22,7 @@ SideData sideDataOf(const Track& track);
 void setSideData(Track& track, const SideData& sideData);
 
 bool hasAudio(const Metadata& metadata);
-// Whether the track is audio whose time base can name every sample.
-bool hasSampleTimes(const Track& track);
-// Whether it is audio that was cut or joined.
+// Whether the track is audio that was cut or joined.
 bool isEdited(const Track& track);
 // Whether it is the timecode track of a QuickTime file.
 bool isTimecode(const Track& track);

@@ -37,10 +37,11 @@ class Cutter {
   void setOrigin(int64_t pts, const VideoDescription& video);
   [[nodiscard]] Nanoseconds sinceOrigin(int64_t pts, Rational timeBase) const;
 
-  // A part that is chosen by frame numbers has a span that only reading can tell. Chapters and timecodes need it before
-  // any frame is given, so it must come from an earlier pass, or be given as unknown. Other tracks only gain by it.
+  // Whether the part is chosen by frame numbers, so that only reading can tell when it begins and ends.
   [[nodiscard]] bool lacksSpan() const { return isCut() && !spanKnown_; }
+  // Whether it also has chapters or timecodes, which must be cut before the first frame is given.
   [[nodiscard]] bool needsSpan() const;
+  // Gives the span that an earlier pass has found. Without one, those chapters and timecodes are left out.
   void setSpan(std::optional<TimeSpan> span);
   // After `finish`.
   [[nodiscard]] TimeSpan span() const { return span_; }

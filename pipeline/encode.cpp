@@ -67,8 +67,7 @@ class EncodeJob {
         stampOf(report_.output)) {
       throw Error(Fault::kFailed,
                   "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
-                  "source; -f "
-                  "makes it again if the source is whole")
+                  "source; -f makes it again if the source is whole")
           .inFile(report_.output);
     }
     context_.guard.check(report_.output);
