@@ -27,3 +27,26 @@ function(rdv_test name)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
+
+# rdv_shell_tests()
+#
+# Registers each test of the current folder's .bats files with CTest, as "FOLDER/FILE: NAME".
+function(rdv_shell_tests)
+  file(GLOB files CONFIGURE_DEPENDS *.bats)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file IN LISTS files)
+    file(RELATIVE_PATH suite ${PROJECT_SOURCE_DIR}/tests ${file})
+    string(REPLACE ".bats" "" suite ${suite})
+    file(STRINGS ${file} lines REGEX "^@test ")
+    foreach(line IN LISTS lines)
+      if(NOT line MATCHES "^@test \"([-A-Za-z0-9 ,.'/]+)\" {$")
+        message(FATAL_ERROR "${file}: a test's name may hold only letters, digits, spaces and -,.'/ but is: ${line}")
+      endif()
+      set(name "${suite}: ${CMAKE_MATCH_1}")
+      add_test(NAME ${name} COMMAND ${RDV_BATS} --tap --print-output-on-failure --filter "^${CMAKE_MATCH_1}$" ${file})
+      set_tests_properties(${name} PROPERTIES
+                           ENVIRONMENT "RDV_BUILD=${PROJECT_BINARY_DIR};RDV_SANITIZE=${RDV_SANITIZE}"
+                           LABELS shell SKIP_REGULAR_EXPRESSION "ok 1 [^\n]* # skip" FAIL_REGULAR_EXPRESSION "^1\\.\\.0")
+    endforeach()
+  endforeach()
+endfunction()
