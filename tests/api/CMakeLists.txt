@@ -8,7 +8,9 @@ endfunction()
 
 rdv_test(api api_test.cpp gl_test.cpp gl_writer_test.cpp
   USES rdv rdv_test_workspace PkgConfig::AvUtil PkgConfig::Epoxy ${CMAKE_DL_LIBS})
-add_dependencies(api_test rdvenc rdvdec rdvrec clock_jump)
+add_dependencies(api_test rdvenc rdvdec rdvplay rdvrec)
+rdv_shell_tests()
+
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 rdv_c_program(write_frames ${examples}/write_frames.c rdv)
 rdv_c_program(read_frame ${examples}/read_frame.c rdv)

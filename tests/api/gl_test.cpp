@@ -1,5 +1,17 @@
-#include <gmock/gmock.h>
+// Records OpenGL programs, once with the CPU and once with a GPU as the encoder. These tests are in C++ so that a
+// machine with a GPU needs no Bats. Those that do not depend on the device are in gl_hook.bats.
 
+#include <gmock/gmock.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "await.h"
 #include "tests/support/gpu.h"
 #include "tests/support/workspace.h"
 
@@ -7,6 +19,37 @@ namespace rdv::test {
 namespace {
 
 using testing::HasSubstr;
+
+// A program that runs beside the test, and ends with it at the latest.
+class BackgroundProcess {
+ public:
+  explicit BackgroundProcess(std::vector<std::string> words) {
+    std::vector<char*> arguments(words.size() + 1);
+    for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+    const int error = posix_spawnp(&pid_, arguments[0], nullptr, nullptr, arguments.data(), environ);
+    if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
+  }
+  BackgroundProcess(const BackgroundProcess&) = delete;
+  BackgroundProcess& operator=(const BackgroundProcess&) = delete;
+  ~BackgroundProcess() {
+    if (pid_ != 0) terminate();
+  }
+
+  // Sends SIGTERM and returns the exit code as a shell reports it. After 30 seconds it sends SIGKILL.
+  int terminate() {
+    const pid_t pid = std::exchange(pid_, 0);
+    int status = 0;
+    kill(pid, SIGTERM);
+    if (!await([&] { return waitpid(pid, &status, WNOHANG) == pid; })) {
+      kill(pid, SIGKILL);
+      waitpid(pid, &status, 0);
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+ private:
+  pid_t pid_ = 0;
+};
 
 // The parameter is the device that encodes.
 class GlCapture : public Workspace, public testing::WithParamInterface<std::string> {
@@ -24,6 +67,10 @@ class GlCapture : public Workspace, public testing::WithParamInterface<std::stri
   }
   [[nodiscard]] std::string recorded(const std::string& flags = "") const {
     return ok("rdvdec -q a.rdv --pix-fmt rgb24 --format raw -o - " + flags);
+  }
+  [[nodiscard]] BackgroundProcess start(const std::string& command) const {
+    const std::string path = linesOf(ok("printenv PATH")).at(0);
+    return BackgroundProcess({"env", "-C", pathOf("."), "PATH=" + path, "sh", "-c", "exec " + command});
   }
 };
 
@@ -57,12 +104,12 @@ TEST_P(GlCapture, AChildThatOutlivesItsProgramHoldsNothingUp) {
 }
 
 TEST_P(GlCapture, TheLastFrameOfAnIdleProgramIsKeptAndServed) {
-  ok("(" + recorder() +
-     R"(--serve 0 -- egl_program gl 3 40 30 60 >drawn 2>log & echo $! >pid; wait $! || echo $? >status) &
-     await 'test $(rdvdec --timestamps a.rdv | wc -l) = 3'
-     sleep 0.6; rdvplay --headless --screenshot seen.png $(grep -o 'tcp://.*' log)
-     kill $(cat pid); await 'test -s status'; rdvdec --verify a.rdv)");
-  EXPECT_EQ(read("status"), "143\n");
+  BackgroundProcess recording = start(recorder() + "--serve 0 -- egl_program gl 3 40 30 60 </dev/null >drawn 2>log");
+  ASSERT_TRUE(await([&] { return linesOf(run("rdvdec --timestamps a.rdv").out).size() == 3; })) << read("log");
+  std::this_thread::sleep_for(std::chrono::milliseconds(600));
+  ok("rdvplay --headless --screenshot seen.png " + linesOf(ok("grep -o 'tcp://.*' log")).at(0));
+  EXPECT_EQ(recording.terminate(), 143);
+  ok("rdvdec --verify a.rdv");
   EXPECT_TRUE(recorded("--changed") == read("drawn"));
   EXPECT_TRUE(ok("rgb seen.png") == read("drawn").substr(2 * 40 * 30 * 3));
 }
@@ -86,41 +133,6 @@ TEST_P(GlCapture, TheExampleWritesItsFramebuffer) {
 
 INSTANTIATE_TEST_SUITE_P(Cpu, GlCapture, testing::Values("cpu"));
 INSTANTIATE_TEST_SUITE_P(Gpu, GlCapture, testing::Values("cuda:0"));
-
-// Mesa draws and the CPU encodes.
-using CpuGlCapture = GlCapture;
-INSTANTIATE_TEST_SUITE_P(Cpu, CpuGlCapture, testing::Values("cpu"));
-
-TEST_P(CpuGlCapture, TheSwappedWindowIsRecordedWhileAnotherIsRead) {
-  ok("display 64x48x24; " + recorder() + "-- glx_program");
-  std::string green;
-  for (int pixel = 0; pixel < 3 * 16 * 16; ++pixel) green.append("\0\xff\0", 3);
-  EXPECT_TRUE(recorded("--frames :3") == green);
-}
-
-TEST_P(CpuGlCapture, AWriteErrorIsReportedWhileTheProgramIsIdle) {
-  const Outcome outcome =
-      run(R"(soundServer; QUIET=1 rdvrec --gl --audio -o /dev/full -- egl_program gl 1 40 30 60 2>log &
-    await 'grep "the recording is over" log'; kill $!; wait $!; cat log)");
-  EXPECT_THAT(outcome.out, HasSubstr("/dev/full: cannot write: No space"));
-}
-
-TEST_P(CpuGlCapture, WallClockTimesSurviveASuspend) {
-  ok("QUIET=1 LD_PRELOAD=$RDV_BUILD/tests/clock_jump.so " + recorder() + R"(--fps 20 -- egl_program gl 2000 40 30 &
-    await 'test -s a.rdv'; touch suspended
-    late() { rdvdec --timestamps a.rdv | tail -1 | grep -oP 'wall_clock":"\K[^"]*' | date -f - +%s; }
-    await 'test $(late) -gt $((EPOCHSECONDS + 3500))')");
-}
-
-using GlHook = Workspace;
-
-TEST_F(GlHook, NeedsNoCppLibraryAndLeavesOtherProgramsAlone) {
-  EXPECT_THAT(ok("ldd $RDV_BUILD/lib*/rdv/gl-hook.so"), testing::Not(HasSubstr("libstdc++")));
-  fails("rdvrec --gl -o a.rdv -- true", 125, "has shown no frame");
-  fails("rdvrec --gl -o no/a.rdv -- touch ran", 125, "cannot write");
-  fails("rdvrec --gl -o a.rdv", 2, "needs a command");
-  EXPECT_THAT(files(), testing::ElementsAre("clip.raw"));
-}
 
 }  // namespace
 }  // namespace rdv::test
