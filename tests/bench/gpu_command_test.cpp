@@ -1,0 +1,42 @@
+// The parts of the rdvbench command that need a GPU. They are in C++ so that a machine with a GPU needs no Bats.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/gpu.h"
+#include "tests/support/workspace.h"
+
+namespace rdv::bench {
+namespace {
+
+using nlohmann::json;
+
+class GpuBenchCommand : public test::Workspace {
+ protected:
+  void SetUp() override { test::requireGpu(); }
+
+  // Makes "clip.nut": five pictures, each shown twice.
+  void makeSource() const {
+    ok("ff -f lavfi -i testsrc=s=96x64:r=5:d=1 -r 10 -fps_mode cfr -pix_fmt bgr0 -c:v rawvideo clip.nut");
+  }
+};
+
+TEST_F(GpuBenchCommand, ChecksEveryTransferConfiguration) {
+  makeSource();
+  const json rows = json::parse(ok("rdvbench --transfers clip.nut --seconds 0 --json")).at("transfers");
+  ASSERT_EQ(rows.size(), 16);
+  for (size_t i = 0; i < rows.size(); ++i) EXPECT_EQ(rows.at(i).at("bytes"), rows.at(i / 4 * 4).at("bytes"));
+}
+
+TEST_F(GpuBenchCommand, RoundTripsThroughNvcomp) {
+  if (run("rdvbench --peer nvcomp-lz4 --help").code != 0) GTEST_SKIP() << "this build has no nvCOMP";
+  makeSource();
+  ok("ff -i clip.nut -s 650x490 -pix_fmt bgr0 -c:v rawvideo large.nut");
+  const std::string report =
+      ok("rdvbench large.nut -c rdvideo --device cuda --seconds 0 --json --peer nvcomp-lz4,nvcomp-zstd,nvcomp-ans");
+  const json results = json::parse(report).at("results");
+  ASSERT_EQ(results.size(), 5);
+  for (const json& result : results) EXPECT_GT(result.at("ratio"), 1) << result.at("codec");
+}
+
+}  // namespace
+}  // namespace rdv::bench
