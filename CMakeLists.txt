@@ -11,14 +11,14 @@ set(RDV_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,unde
 include(cmake/toolchain.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
+include(cmake/layers.cmake)
 include(cmake/targets.cmake)
 
 if(RDV_TESTS)
   enable_testing()
 endif()
 
-# In dependency order: a folder may use only those before it.
-set(RDV_FOLDERS core container codec gpu media capture net pipeline api player cli bench)
 foreach(folder IN LISTS RDV_FOLDERS)
   add_subdirectory(${folder})
 endforeach()

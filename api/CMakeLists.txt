@@ -1,4 +1,4 @@
-rdv_folder(api calls.cpp exit_handler.cpp gl_frames.cpp reader.cpp recording.cpp writer.cpp USES rdv_pipeline)
+rdv_folder(EXCEPT ^rdv.cpp ^gl_hook/)
 
 add_library(rdv SHARED rdv.cpp)
 target_link_libraries(rdv PRIVATE rdv_api)

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "cli/command_line.h"
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/peer.h"
 #include "pipeline/values.h"
 

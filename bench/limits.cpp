@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "bench/gpu/probes.h"
 #include "core/parallel.h"
 #include "gpu/device.h"
 

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <string>
 
+#include "bench/gpu/probes.h"
 #include "gpu/device.h"
 
 namespace rdv::bench {

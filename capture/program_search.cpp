@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/text.h"
+#include "core/strings.h"
 
 namespace rdv::capture {
 namespace {

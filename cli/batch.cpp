@@ -11,7 +11,7 @@
 #include "cli/console.h"
 #include "cli/print.h"
 #include "cli/signals.h"
-#include "container/io.h"
+#include "core/file_io.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "pipeline/folders.h"

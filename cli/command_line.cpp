@@ -9,7 +9,7 @@
 
 #include "cli/mistakes.h"
 #include "core/error.h"
-#include "core/text.h"
+#include "core/strings.h"
 
 namespace rdv::cli {
 namespace {

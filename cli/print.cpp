@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "container/io.h"
+#include "core/file_io.h"
 
 namespace rdv::cli {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "core/file_io.h"
+
 // Standard output and standard error.
 namespace rdv::cli {
 

@@ -2,6 +2,7 @@
 #include "cli/json.h"
 #include "cli/mistakes.h"
 #include "cli/print.h"
+#include "core/strings.h"
 #include "core/text.h"
 #include "pipeline/export.h"
 #include "pipeline/export_names.h"

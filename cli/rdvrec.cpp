@@ -10,7 +10,7 @@
 #include "cli/print.h"
 #include "cli/signals.h"
 #include "cli/text.h"
-#include "container/io.h"
+#include "core/file_io.h"
 #include "core/text.h"
 #include "pipeline/record/record.h"
 #include "pipeline/values.h"

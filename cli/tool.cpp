@@ -9,7 +9,7 @@
 #include "cli/print.h"
 #include "cli/token.h"
 #include "container/index.h"
-#include "container/io.h"
+#include "core/file_io.h"
 #include "core/text.h"
 #include "gpu/device.h"
 #include "media/log.h"

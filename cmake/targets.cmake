@@ -1,8 +1,17 @@
-# rdv_folder(NAME SOURCES... [USES targets...] [PRIVATE targets...])
+# Lists the C++ and CUDA sources of the current folder and its subfolders, except those whose path matches a pattern.
+function(rdv_sources result)
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp *.cu)
+  foreach(pattern IN LISTS ARGN)
+    list(FILTER sources EXCLUDE REGEX ${pattern})
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# rdv_library(NAME SOURCES... [USES targets...] [PRIVATE targets...])
 #
-# Makes the library rdv_NAME of the current folder. Its include path holds only a link to this folder, so
-# `#include "NAME/file.h"` compiles only in targets that use it: the compiler enforces the order of the folders.
-function(rdv_folder name)
+# Makes the library rdv_NAME. Its include path holds only a link to the current folder, so `#include "FOLDER/file.h"`
+# compiles only in the targets that use it. That is how the compiler enforces the table in cmake/layers.cmake.
+function(rdv_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
@@ -12,6 +21,27 @@ function(rdv_folder name)
   add_library(rdv_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
   target_include_directories(rdv_${name} PUBLIC ${root})
   target_link_libraries(rdv_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+  rdv_use_precompiled_header(rdv_${name} standard)
+endfunction()
+
+# rdv_folder([EXCEPT patterns...] [PUBLIC libraries...] [PRIVATE libraries...])
+#
+# Makes the library of a top-level folder from all of its sources. The arguments name only other people's libraries:
+# which of our own folders it uses is said in cmake/layers.cmake alone.
+function(rdv_folder)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "EXCEPT;PUBLIC;PRIVATE")
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  rdv_sources(sources ${arg_EXCEPT})
+  list(TRANSFORM RDV_USES_${name} PREPEND rdv_ OUTPUT_VARIABLE uses)
+  rdv_library(${name} ${sources} USES ${uses} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# rdv_program(NAME SOURCES... [USES targets...])
+function(rdv_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${arg_USES})
+  rdv_use_precompiled_header(${name} standard)
 endfunction()
 
 # rdv_test(NAME SOURCES... [USES targets...])
@@ -24,8 +54,9 @@ function(rdv_test name)
   target_link_libraries(${name}_test PRIVATE rdv_test_support GTest::gtest_main GTest::gmock ${arg_USES})
   # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
   target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  rdv_use_precompiled_header(${name}_test tests)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${name})
 endfunction()
 
 # rdv_shell_tests()

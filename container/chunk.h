@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "container/fields.h"
+#include "core/signature.h"
 
 // The framing of a chunk and its checksums, as in docs/format/container.md.
 namespace rdv::container {
@@ -32,7 +33,6 @@ constexpr bool isKnown(ChunkType type) {
 // Its checksum depends on the sync or video chunk before it, so it passes only in its own place.
 constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }
 
-inline constexpr std::array<uint8_t, 8> kSignature{0x89, 'R', 'D', 'V', '\r', '\n', 0x1a, '\n'};
 // Follows the type byte of a sync chunk.
 inline constexpr std::array<uint8_t, 7> kMarker{'r', 'd', 'v', 0xb7, 0x5e, 0xc1, 0x9a};
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "container/chunk.h"
-#include "container/io.h"
+#include "core/io.h"
 
 namespace rdv::container {
 

@@ -6,7 +6,7 @@
 #include "container/bodies.h"
 #include "container/fields.h"
 #include "container/index.h"
-#include "container/io.h"
+#include "core/io.h"
 
 namespace rdv::container {
 

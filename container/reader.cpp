@@ -15,7 +15,6 @@ namespace rdv {
 
 using container::Bytes;
 using container::ChunkType;
-using container::kSignature;
 
 namespace {
 

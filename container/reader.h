@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "container/index.h"
-#include "container/io.h"
 #include "core/error.h"
+#include "core/io.h"
 #include "core/packet.h"
 #include "core/stream.h"
 

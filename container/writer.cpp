@@ -46,7 +46,7 @@ class Writer::State {
     index_.trackPackets.resize(metadata.tracks.size());
     putHead(fields_, metadata);
     refuseIfRejected([&] { container::parseHead(fields_.bytes()); });
-    buffer_.raw(container::kSignature);
+    buffer_.raw(kSignature);
     emit(ChunkType::kHead);
     emitHeadExtras(metadata);
   }

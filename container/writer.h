@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "container/index.h"
-#include "container/io.h"
+#include "core/io.h"
 #include "core/packet.h"
 #include "core/stream.h"
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "core/strings.h"
 #include "core/time.h"
 
 namespace rdv {
@@ -68,23 +69,6 @@ std::string utcText(int64_t microseconds) {
   std::array<char, 64> text{};
   const size_t length = strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
   return fmt::format("{}.{:06}Z", std::string_view(text.data(), length), fraction);
-}
-
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
-
-std::vector<std::string_view> splitAt(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    parts.push_back(text.substr(0, end));
-  }
-  parts.push_back(text);
-  return parts;
 }
 
 std::string printable(std::string_view text) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // Text as people read and write it.
 namespace rdv {
@@ -16,14 +15,13 @@ std::string utcText(int64_t microseconds);  // "2024-11-14T22:57:44.000000Z"
 inline std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
 inline std::string outputName(const std::string& path) { return path == "-" ? "standard output" : path; }
 
-// Only A to Z change, whatever the locale.
-std::string lowerCase(std::string_view text);
+// Tells the user what an output holds after a failure, as in "a.rdv has 12 frames".
+inline std::string keptIn(int64_t frames, const std::string& output) {
+  return outputName(output) + " has " + std::to_string(frames) + (frames == 1 ? " frame" : " frames");
+}
 
 // Of a file's name, with its dot and in lower case; or nothing.
 std::string extensionIn(const std::string& path);
-
-// Empty parts count, so there is always one. They borrow the text.
-std::vector<std::string_view> splitAt(std::string_view text, char separator);
 
 // With control codes and bytes that are not UTF-8 escaped, so that a line stays one line and cannot steer a terminal.
 std::string printable(std::string_view text);

@@ -1,8 +1,7 @@
-// gpu/device.h, gpu/gl_interop.h and gpu/slice_encoder.h in a build without CUDA.
+// gpu/device.h and gpu/gl_interop.h in a build without CUDA.
 #include "core/error.h"
 #include "gpu/device.h"
 #include "gpu/gl_interop.h"
-#include "gpu/slice_encoder.h"
 
 namespace rdv::gpu {
 namespace {
@@ -22,15 +21,7 @@ void copyRows(void* /*to*/, size_t /*toStride*/, const void* /*from*/, size_t /*
   throw Error(Fault::kFailed, kCause);
 }
 int deviceHolding(const void* /*memory*/) { throw Error(Fault::kFailed, kCause); }
-void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /*bytes*/) {
-  throw Error(Fault::kFailed, kCause);
-}
-size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
 int deviceOfGlContext() { throw Error(Fault::kFailed, kCause); }
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
 std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
-std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
-  throw Error(Fault::kFailed, kCause);
-}
-
 }  // namespace rdv::gpu

@@ -71,7 +71,9 @@ Block allocateDevice(size_t bytes) {
 }
 
 void copyBytes(void* to, const void* from, size_t bytes) {
-  copyEach(to, std::array{static_cast<const uint8_t*>(from)}, bytes);
+  // A plain cudaMemcpy may return while the last pageable bytes are still on their way.
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copy to or from the GPU");
+  check(cudaStreamSynchronize(cudaStreamPerThread), "copy to or from the GPU");
 }
 
 void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, size_t rowBytes, size_t rows) {
@@ -87,21 +89,6 @@ int deviceHolding(const void* memory) {
     throw Error(Fault::kUsage, "a plane is not in device memory");
   }
   return attributes.device;
-}
-
-void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes) {
-  // A plain cudaMemcpy may return while the last pageable bytes are still on their way.
-  for (const uint8_t* from : blocks) {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "copy to or from the GPU");
-  }
-  check(cudaStreamSynchronize(cudaStreamPerThread), "copy to or from the GPU");
-}
-
-size_t usedDeviceBytes() {
-  size_t free = 0;
-  size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "query GPU memory");
-  return total - free;
 }
 
 }  // namespace rdv::gpu

@@ -40,10 +40,4 @@ Block allocateDevice(size_t bytes);
 // Between any two kinds of memory. Returns when the bytes have arrived.
 void copyBytes(void* to, const void* from, size_t bytes);
 void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, size_t rowBytes, size_t rows);
-// Copies each block in turn to the same place, and waits only for the last.
-void copyEach(void* to, std::span<const uint8_t* const> blocks, size_t bytes);
-
-// How much of the current device's memory is taken, by all processes.
-size_t usedDeviceBytes();
-
 }  // namespace rdv::gpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/sink_kinds.h"
 
 namespace rdv {

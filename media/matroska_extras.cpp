@@ -7,7 +7,7 @@ extern "C" {
 #include <string>
 #include <utility>
 
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/side_data_names.h"
 #include "media/track_info.h"
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "core/strings.h"
 #include "core/text.h"
 #include "media/appearance.h"
 #include "media/repack.h"

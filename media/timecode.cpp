@@ -7,7 +7,7 @@ extern "C" {
 
 #include <array>
 
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/av.h"
 
 namespace rdv {

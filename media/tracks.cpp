@@ -8,7 +8,7 @@ extern "C" {
 
 #include <algorithm>
 
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/side_data.h"
 #include "media/side_data_names.h"
 

@@ -11,7 +11,7 @@
 #include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
 #include "core/error.h"
-#include "core/text.h"
+#include "core/strings.h"
 #include "gpu/device.h"
 #include "gpu/diff_index/diff_index.h"
 #include "gpu/dpcm_gr/dpcm_gr.h"

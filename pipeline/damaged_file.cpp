@@ -4,7 +4,9 @@
 #include <array>
 
 #include "container/writer.h"
+#include "core/file_io.h"
 #include "core/temporary_file.h"
+#include "core/text.h"
 #include "media/pixels.h"
 #include "pipeline/codecs.h"
 #include "pipeline/errors.h"

@@ -7,7 +7,7 @@
 #include <iterator>
 #include <optional>
 
-#include "core/text.h"
+#include "core/strings.h"
 #include "media/appearance.h"
 #include "media/export_tags.h"
 #include "media/side_data_names.h"

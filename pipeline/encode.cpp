@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "core/text.h"
 #include "media/file_content.h"
 #include "pipeline/compare.h"
 #include "pipeline/errors.h"

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "core/error.h"
-#include "core/text.h"
 
 namespace rdv {
 
@@ -28,10 +27,6 @@ inline Error reworded(const Error& error, const std::string& file, const std::st
 
 inline Error withRemark(const Error& error, const std::string& remark) {
   return reworded(error, error.file(), error.cause() + "; " + remark);
-}
-
-inline std::string keptIn(int64_t frames, const std::string& output) {
-  return outputName(output) + " has " + std::to_string(frames) + (frames == 1 ? " frame" : " frames");
 }
 
 // The error of a file that is still under its hidden name, or of no file, with the name that the user knows.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "core/text.h"
 #include "media/side_data_names.h"
 #include "pipeline/errors.h"
 #include "pipeline/export_pass.h"

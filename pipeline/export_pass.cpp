@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/file_io.h"
 #include "media/side_data_names.h"
 #include "pipeline/errors.h"
 

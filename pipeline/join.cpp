@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "container/writer.h"
+#include "core/file_io.h"
 #include "media/side_data_names.h"
 #include "media/track_joiner.h"
 #include "pipeline/codecs.h"

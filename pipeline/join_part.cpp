@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "media/side_data_names.h"
 #include "pipeline/errors.h"
 

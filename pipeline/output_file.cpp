@@ -9,7 +9,8 @@
 #include <filesystem>
 #include <random>
 
-#include "container/io.h"
+#include "core/file_io.h"
+#include "core/text.h"
 #include "pipeline/errors.h"
 #include "pipeline/folders.h"
 

@@ -3,6 +3,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "pipeline/errors.h"
 #include "pipeline/export_names.h"
 #include "pipeline/file_status.h"

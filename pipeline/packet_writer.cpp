@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "core/file_io.h"
 #include "pipeline/errors.h"
 
 namespace rdv {

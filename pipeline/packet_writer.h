@@ -6,6 +6,7 @@
 #include <future>
 
 #include "container/writer.h"
+#include "core/file_io.h"
 #include "pipeline/output_file.h"
 #include "pipeline/packet_batch.h"
 #include "pipeline/queue.h"

@@ -14,7 +14,8 @@
 #include <thread>
 #include <utility>
 
-#include "container/chunk.h"
+#include "core/file_io.h"
+#include "core/signature.h"
 #include "core/temporary_file.h"
 #include "core/text.h"
 #include "pipeline/errors.h"
@@ -53,7 +54,7 @@ class StoppableSource final : public ByteSource {
   bool pipe_;
 };
 
-using Signature = std::array<uint8_t, container::kSignature.size()>;
+using Signature = std::array<uint8_t, kSignature.size()>;
 
 // Copies the first bytes that wait in a socket or a pipe, and leaves them there. Returns their number, or less than 1.
 ssize_t peek(int descriptor, Signature& start) {
@@ -72,7 +73,7 @@ bool standardInputIsRdv(const std::function<bool()>& stopping) {
     if (poll(&state, 1, kPollMilliseconds) == 0) continue;
     Signature start{};
     const ssize_t count = peek(STDIN_FILENO, start);
-    if (count <= 0 || !std::equal(start.begin(), start.begin() + count, container::kSignature.begin())) return false;
+    if (count <= 0 || !std::equal(start.begin(), start.begin() + count, kSignature.begin())) return false;
     if (count == std::ssize(start)) return true;
     if (state.revents != POLLIN) return false;  // no more will come
     std::this_thread::sleep_for(std::chrono::milliseconds(kPollMilliseconds));
@@ -101,7 +102,7 @@ bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping
   try {
     StoppableSource source(path, {});
     Signature start{};
-    return source.size() && source.read(0, start) == start.size() && std::ranges::equal(start, container::kSignature);
+    return source.size() && source.read(0, start) == start.size() && std::ranges::equal(start, kSignature);
   } catch (const Error&) {
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "core/text.h"
 #include "media/export_tracks.h"
 #include "pipeline/errors.h"
 

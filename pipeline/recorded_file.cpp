@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "container/chunk.h"
+#include "core/signature.h"
 #include "pipeline/errors.h"
 #include "pipeline/export_names.h"
 #include "pipeline/folders.h"
@@ -68,7 +68,7 @@ bool RecordedFile::keepOnDisk(int descriptor) {
   char first = 0;
   // Writing to a file that was truncated meanwhile restores its size, but leaves zeros in place of its signature.
   if (identity_.st_size != lseek(descriptor, 0, SEEK_CUR) ||
-      (pread(descriptor, &first, 1, 0) == 1 && static_cast<uint8_t>(first) != container::kSignature.front())) {
+      (pread(descriptor, &first, 1, 0) == 1 && static_cast<uint8_t>(first) != kSignature.front())) {
     throw Error(Fault::kFailed, "another program has overwritten the recording");
   }
   if (isAt(path_)) return false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/temporary_file.h"
+#include "core/text.h"
 #include "pipeline/damaged_file.h"
 #include "pipeline/errors.h"
 #include "pipeline/export_names.h"

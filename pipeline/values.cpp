@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/text.h"
+#include "core/strings.h"
 
 namespace rdv {
 namespace {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "capture/stop_detector.h"
+#include "core/text.h"
 #include "gpu/device.h"
 #include "pipeline/encoder_thread.h"
 #include "pipeline/errors.h"

@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "core/file_io.h"
 #include "core/parallel.h"
 #include "core/temporary_file.h"
 #include "pipeline/errors.h"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "container/io.h"
 #include "core/descriptor.h"
+#include "core/file_io.h"
 
 namespace rdv::player {
 

@@ -1,4 +1,3 @@
-#include "container/io.h"
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -13,6 +12,7 @@
 #include <thread>
 
 #include "container/writer.h"
+#include "core/file_io.h"
 #include "recording.h"
 
 namespace rdv::test {

@@ -6,6 +6,7 @@
 
 #include "container/writer.h"
 #include "recording.h"
+#include "tests/support/memory_sink.h"
 
 namespace rdv::test {
 namespace {

@@ -10,6 +10,7 @@
 #include "container/writer.h"
 #include "tests/codec/backends.h"
 #include "tests/support/layouts.h"
+#include "tests/support/memory_sink.h"
 
 namespace rdv::test {
 namespace {
@@ -71,7 +72,7 @@ void saveContainerSeeds(const fs::path& folder) {
     const Seed file = smallRecording(layout);
     save(folder, "file-" + layout.name, file);
     Seed bodies;
-    for (container::Bytes rest = std::span(file).subspan(container::kSignature.size()); !rest.empty();) {
+    for (container::Bytes rest = std::span(file).subspan(kSignature.size()); !rest.empty();) {
       const container::ChunkHeader header = container::parseHeader(rest).value();
       append(bodies, {static_cast<size_t>(header.type), header.bodyBytes});
       std::ranges::copy(rest.subspan(header.headerBytes, header.bodyBytes), std::back_inserter(bodies));

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "container/reader.h"
+#include "core/file_io.h"
 #include "net/client.h"
 #include "tests/support/layouts.h"
 

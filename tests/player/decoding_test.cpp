@@ -6,6 +6,7 @@
 #include <future>
 #include <random>
 
+#include "core/file_io.h"
 #include "recordings.h"
 #include "tests/support/layouts.h"
 

@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 
 #include "container/writer.h"
+#include "core/file_io.h"
 #include "gpu/device.h"
+#include "tests/support/memory_sink.h"
 
 namespace rdv::test {
 

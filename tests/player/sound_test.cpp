@@ -9,6 +9,7 @@
 #include "player/sound/sound_track.h"
 #include "recordings.h"
 #include "tests/support/layouts.h"
+#include "tests/support/memory_sink.h"
 
 namespace rdv::player {
 namespace {

@@ -1,5 +1,5 @@
 # Second decoders of the codecs, and generators of streams. They must not use the product's libraries.
-rdv_folder(test_reference
+rdv_library(test_reference
   decoder.cpp digest.cpp header.cpp paint.cpp rectangles.cpp symbols.cpp tables.cpp tiles.cpp words.cpp
   generate/chooser.cpp generate/generator.cpp generate/pick_header.cpp generate/pick_rectangles.cpp generate/writer.cpp
   tiled/decoder.cpp tiled/diff_index.cpp tiled/dpcm_gr.cpp tiled/rdvideo.cpp tiled/rle.cpp

@@ -1,4 +1,4 @@
-rdv_folder(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::gtest)
+rdv_library(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::gtest)
 
 # Runs the built programs, which it finds beside the folder of the test's own program.
 add_library(rdv_test_workspace STATIC workspace.cpp)

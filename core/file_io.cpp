@@ -1,4 +1,4 @@
-#include "container/io.h"
+#include "core/file_io.h"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -68,13 +68,6 @@ size_t FileSource::read(uint64_t offset, std::span<uint8_t> into) {
 std::optional<uint64_t> FileSource::size() const {
   if (!start_) return std::nullopt;
   return std::max<uint64_t>(statusOf(descriptor_).st_size, *start_) - *start_;
-}
-
-size_t MemorySource::read(uint64_t offset, std::span<uint8_t> into) {
-  if (offset >= bytes_.size()) return 0;
-  const size_t count = std::min<uint64_t>(into.size(), bytes_.size() - offset);
-  std::copy_n(bytes_.data() + offset, count, into.data());
-  return count;
 }
 
 }  // namespace rdv

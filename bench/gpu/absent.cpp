@@ -1,0 +1,18 @@
+// Stands in for the other files of this folder in a build without CUDA.
+#include "bench/gpu/probes.h"
+#include "core/error.h"
+#include "gpu/slice_encoder.h"
+
+namespace rdv::gpu {
+
+constexpr const char* kCause = "this build has no CUDA support";
+
+void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /*bytes*/) {
+  throw Error(Fault::kFailed, kCause);
+}
+size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
+std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
+  throw Error(Fault::kFailed, kCause);
+}
+
+}  // namespace rdv::gpu
