@@ -1,4 +1,4 @@
-rdv_folder(EXCEPT ^rdv.cpp ^gl_hook/)
+rdv_folder(EXCEPT ^rdv.cpp)
 
 add_library(rdv SHARED rdv.cpp)
 target_link_libraries(rdv PRIVATE rdv_api)
@@ -6,5 +6,3 @@ target_include_directories(rdv INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURC
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(rdv PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/rdv.map LINKER:-z,nodelete)
 set_target_properties(rdv PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-
-add_subdirectory(gl_hook)

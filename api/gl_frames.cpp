@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "api/calls.h"
+#include "api/arguments.h"
 
 namespace rdv::api {
 

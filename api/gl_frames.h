@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "api/recording.h"
-#include "capture/gl_reader.h"
+#include "capture/gl/framebuffer_reader.h"
 
 namespace rdv::api {
 

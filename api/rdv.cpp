@@ -4,8 +4,8 @@
 
 #include "api/reader.h"
 #include "api/writer.h"
-#include "core/text.h"
-#include "gpu/context_guard.h"
+#include "gpu/runtime/context_guard.h"
+#include "platform/text.h"
 
 // NOLINTBEGIN(readability-identifier-naming): the names are those of C
 struct rdv_writer : rdv::api::Writer {

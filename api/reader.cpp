@@ -1,6 +1,6 @@
 #include "api/reader.h"
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 #include "pipeline/values.h"
 
 namespace rdv::api {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/calls.h"
+#include "api/arguments.h"
 #include "core/parallel.h"
 #include "pipeline/frame_reader.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "api/calls.h"
-#include "api/signals_blocked.h"
-#include "gpu/device.h"
+#include "api/arguments.h"
+#include "gpu/runtime/device.h"
 #include "pipeline/values.h"
+#include "platform/signals_blocked.h"
 
 namespace rdv::api {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "api/exit_handler.h"
 #include "api/rdv.h"
-#include "core/descriptor.h"
 #include "pipeline/encoder_thread.h"
 #include "pipeline/packet_writer.h"
+#include "platform/files/descriptor.h"
 
 namespace rdv::api {
 

@@ -1,6 +1,6 @@
 #include "api/writer.h"
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::api {
 

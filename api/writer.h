@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/calls.h"
+#include "api/arguments.h"
 #include "api/gl_frames.h"
 #include "api/recording.h"
 

@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "media/source.h"
+#include "media/input/source.h"
 #include "pipeline/frame_reader.h"
 
 namespace rdv::bench {

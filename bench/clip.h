@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/stream.h"
-#include "pipeline/selection.h"
+#include "pipeline/edit/selection.h"
 
 namespace rdv::bench {
 

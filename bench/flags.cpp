@@ -4,9 +4,9 @@
 
 #include <charconv>
 
+#include "bench/ffmpeg_peer.h"
 #include "cli/command_line.h"
 #include "core/strings.h"
-#include "media/peer.h"
 #include "pipeline/values.h"
 
 namespace rdv::bench {

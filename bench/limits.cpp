@@ -5,7 +5,7 @@
 
 #include "bench/gpu/probes.h"
 #include "core/parallel.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::bench {
 namespace {

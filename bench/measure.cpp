@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "bench/coded.h"
+#include "bench/ffmpeg_peer.h"
 #include "bench/memory.h"
 #include "container/writer.h"
-#include "media/peer.h"
 
 namespace rdv::bench {
 namespace {

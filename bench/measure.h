@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "bench/nvcomp/peers.h"
 #include "bench/result.h"
 #include "bench/stage.h"
-#include "gpu/nvcomp/peers.h"
 #include "pipeline/codecs.h"
 
 // One row of the tables. The caller fills in its setup and its shares of the limits. A round trip that fails throws

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "bench/gpu/probes.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::bench {
 namespace {

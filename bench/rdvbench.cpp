@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "bench/flags.h"
-#include "bench/json.h"
+#include "bench/report/json.h"
+#include "bench/report/tables.h"
 #include "bench/run.h"
-#include "bench/tables.h"
-#include "cli/print.h"
+#include "cli/report/print.h"
 #include "cli/tool.h"
-#include "core/text.h"
-#include "gpu/device.h"
-#include "media/log.h"
+#include "gpu/runtime/device.h"
+#include "media/ffmpeg/log.h"
+#include "platform/text.h"
 
 namespace rdv::bench {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "bench/limits.h"
 #include "bench/timing.h"
-#include "gpu/device.h"
-#include "media/pixels.h"
+#include "core/error_handling.h"
+#include "gpu/runtime/device.h"
+#include "media/pixel/pixel_formats.h"
 #include "pipeline/devices.h"
-#include "pipeline/errors.h"
 #include "pipeline/values.h"
 
 namespace rdv::bench {

@@ -7,7 +7,7 @@
 #include "bench/result.h"
 #include "bench/transfers.h"
 #include "pipeline/codecs.h"
-#include "pipeline/selection.h"
+#include "pipeline/edit/selection.h"
 
 namespace rdv::bench {
 

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "core/parallel.h"
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 
 namespace rdv::bench {
 

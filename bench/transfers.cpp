@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 
 namespace rdv::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "bench/gpu/slice_encoder.h"
 #include "bench/timing.h"
 #include "bench/transfer_picture.h"
-#include "gpu/slice_encoder.h"
 #include "pipeline/codecs.h"
 
 // Compares the four ways to overlap the upload of a picture, its encoding and the download of its packets.
@@ -39,7 +39,7 @@ struct TransferResult {
   }
 };
 
-// The one whose kernels gpu/slice_encoder.cpp launches.
+// The one whose kernels bench/gpu/slice_encoder.cpp launches.
 const CodecEntry& transferCodec();
 
 using SliceEncoderMaker = std::function<decltype(gpu::makeSliceEncoder)>;

@@ -8,13 +8,13 @@
 #include <future>
 #include <new>
 
-#include "cli/console.h"
-#include "cli/print.h"
+#include "cli/report/console.h"
+#include "cli/report/print.h"
 #include "cli/signals.h"
-#include "core/file_io.h"
 #include "core/parallel.h"
-#include "core/text.h"
-#include "pipeline/folders.h"
+#include "platform/files/file_io.h"
+#include "platform/files/folders.h"
+#include "platform/text.h"
 
 namespace rdv::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <utility>
 
-#include "cli/mistakes.h"
+#include "cli/usage_hints.h"
 #include "core/error.h"
 #include "core/strings.h"
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "capture/command.h"
-#include "pipeline/interruption.h"
+#include "platform/interruption.h"
 
 namespace rdv::cli {
 

@@ -8,12 +8,12 @@
 #include <map>
 #include <set>
 
-#include "core/text.h"
-#include "media/file_content.h"
-#include "media/source.h"
-#include "pipeline/export_names.h"
-#include "pipeline/output_file.h"
-#include "pipeline/rdv_file.h"
+#include "media/input/demux/file_content.h"
+#include "media/input/source.h"
+#include "pipeline/read/rdv_file.h"
+#include "platform/files/file_names.h"
+#include "platform/files/output_file.h"
+#include "platform/text.h"
 
 namespace rdv::cli {
 namespace {

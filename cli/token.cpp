@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "net/address.h"
-#include "pipeline/file_status.h"
+#include "platform/files/file_status.h"
 
 namespace rdv::cli {
 

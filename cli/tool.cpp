@@ -6,14 +6,14 @@
 
 #include <span>
 
-#include "cli/print.h"
+#include "cli/report/print.h"
 #include "cli/token.h"
 #include "container/index.h"
-#include "core/file_io.h"
-#include "core/text.h"
-#include "gpu/device.h"
-#include "media/log.h"
+#include "gpu/runtime/device.h"
+#include "media/ffmpeg/log.h"
 #include "pipeline/values.h"
+#include "platform/files/file_io.h"
+#include "platform/text.h"
 
 namespace rdv::cli {
 namespace {

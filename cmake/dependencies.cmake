@@ -7,7 +7,7 @@ find_package(nlohmann_json REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/nvcomp.cmake)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
-# The programs link libavutil, and load the others when they need them: see media/av_functions.h.
+# The programs link libavutil, and load the others when they need them: see media/ffmpeg/av_functions.h.
 set(RDV_LOADED_FFMPEG libavcodec libavfilter libavformat libswresample libswscale)
 pkg_check_modules(AvUtil REQUIRED IMPORTED_TARGET libavutil>=57.28)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavutil ${RDV_LOADED_FFMPEG})

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "container/chunk_input.h"
-#include "container/closing.h"
-#include "container/corrector.h"
-#include "container/parser.h"
-#include "container/sync_rebuilder.h"
+#include "container/format/closing.h"
+#include "container/parse/chunk_input.h"
+#include "container/parse/corrector.h"
+#include "container/parse/parser.h"
+#include "container/parse/sync_rebuilder.h"
 
 namespace rdv {
 

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "container/bodies.h"
-#include "container/chunk.h"
-#include "container/closing.h"
-#include "container/extras.h"
-#include "container/times.h"
+#include "container/format/bodies.h"
+#include "container/format/chunk.h"
+#include "container/format/closing.h"
+#include "container/format/extras.h"
+#include "container/format/times.h"
 
 namespace rdv {
 

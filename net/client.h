@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/descriptor.h"
 #include "net/address.h"
+#include "platform/files/descriptor.h"
 
 namespace rdv::net {
 

@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <array>
 
-#include "codec/diff_index/diff_index.h"
-#include "codec/dpcm_gr/dpcm_gr.h"
-#include "codec/rdvideo/rdvideo.h"
-#include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
+#include "codec/tiled/diff_index/diff_index.h"
+#include "codec/tiled/dpcm_gr/dpcm_gr.h"
+#include "codec/tiled/rdvideo/rdvideo.h"
+#include "codec/tiled/rle/rle.h"
 #include "core/error.h"
 #include "core/strings.h"
-#include "gpu/device.h"
-#include "gpu/diff_index/diff_index.h"
-#include "gpu/dpcm_gr/dpcm_gr.h"
-#include "gpu/rdvideo/rdvideo.h"
-#include "gpu/rle/rle.h"
+#include "gpu/runtime/device.h"
 #include "gpu/screen/screen.h"
+#include "gpu/tiled/diff_index/diff_index.h"
+#include "gpu/tiled/dpcm_gr/dpcm_gr.h"
+#include "gpu/tiled/rdvideo/rdvideo.h"
+#include "gpu/tiled/rle/rle.h"
 
 #ifdef RDV_HAVE_CUDA
 #define RDV_CODEC_IN(folder) \

@@ -5,9 +5,9 @@
 
 #include "core/limits.h"
 #include "pipeline/devices.h"
-#include "pipeline/interruption.h"
-#include "pipeline/output_file.h"
 #include "pipeline/report.h"
+#include "platform/files/output_file.h"
+#include "platform/interruption.h"
 
 namespace rdv {
 

@@ -6,7 +6,7 @@
 
 #include "core/packet.h"
 #include "core/stream.h"
-#include "media/source.h"
+#include "media/input/source.h"
 
 namespace rdv {
 

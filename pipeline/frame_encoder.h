@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "pipeline/context.h"
-#include "pipeline/feed.h"
 #include "pipeline/packet_batch.h"
+#include "pipeline/read/read_ahead.h"
 #include "pipeline/wall_clock.h"
 
 namespace rdv {

@@ -2,7 +2,7 @@
 
 #include "pipeline/codecs.h"
 #include "pipeline/packet_batch.h"
-#include "pipeline/rdv_file.h"
+#include "pipeline/read/rdv_file.h"
 
 namespace rdv {
 

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <utility>
 
-#include "core/file_io.h"
-#include "pipeline/errors.h"
+#include "core/error_handling.h"
+#include "platform/files/file_io.h"
 
 namespace rdv {
 namespace {

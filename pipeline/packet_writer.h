@@ -6,11 +6,11 @@
 #include <future>
 
 #include "container/writer.h"
-#include "core/file_io.h"
-#include "pipeline/output_file.h"
 #include "pipeline/packet_batch.h"
-#include "pipeline/queue.h"
 #include "pipeline/wall_clock.h"
+#include "platform/files/file_io.h"
+#include "platform/files/output_file.h"
+#include "platform/threads/queue.h"
 
 namespace rdv {
 

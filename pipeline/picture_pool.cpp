@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "media/bands.h"
+#include "core/bands.h"
 
 namespace rdv {
 namespace {

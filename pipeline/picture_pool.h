@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "pipeline/change_finder.h"
+#include "pipeline/read/change_finder.h"
 
 namespace rdv {
 

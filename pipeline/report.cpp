@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 
 namespace rdv {
 

@@ -7,7 +7,7 @@
 
 #include "codec/codec.h"
 #include "pipeline/devices.h"
-#include "pipeline/selection.h"
+#include "pipeline/edit/selection.h"
 
 // The values of flags and options. Each function throws Fault::kUsage with an example of a good value.
 namespace rdv {

@@ -5,7 +5,7 @@
 
 #include "net/client.h"
 #include "pipeline/codecs.h"
-#include "pipeline/rdv_file.h"
+#include "pipeline/read/rdv_file.h"
 
 namespace rdv::player {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "pipeline/context.h"
+#include "player/play/frame_indexer.h"
 #include "player/play/prefetcher.h"
-#include "player/play/scanner.h"
 #include "player/play/transport.h"
 #include "player/sound/sound.h"
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
-#include "player/headless_stage.h"
+#include "player/headless_output.h"
 #include "player/still.h"
-#include "player/window/window_stage.h"
+#include "player/window/window_output.h"
 
 namespace rdv::player {
 namespace {

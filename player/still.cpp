@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
-#include "media/sink.h"
+#include "core/error_handling.h"
+#include "media/output/sink.h"
 #include "net/address.h"
-#include "pipeline/errors.h"
-#include "pipeline/export_names.h"
+#include "platform/files/file_names.h"
 
 namespace rdv::player {
 

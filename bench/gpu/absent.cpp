@@ -1,7 +1,7 @@
 // Stands in for the other files of this folder in a build without CUDA.
 #include "bench/gpu/probes.h"
+#include "bench/gpu/slice_encoder.h"
 #include "core/error.h"
-#include "gpu/slice_encoder.h"
 
 namespace rdv::gpu {
 

@@ -1,6 +1,6 @@
 #include "bench/gpu/probes.h"
 
-#include "gpu/cuda.h"
+#include "gpu/runtime/cuda.h"
 
 namespace rdv::gpu {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "capture/audio/audio_source.h"
-#include "media/flac_encoder.h"
-#include "media/sample_clock.h"
+#include "media/audio/flac_encoder.h"
+#include "media/audio/sample_clock.h"
 
 namespace rdv::capture {
 namespace {

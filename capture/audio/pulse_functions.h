@@ -2,7 +2,7 @@
 
 #include <pulse/pulseaudio.h>
 
-#include "media/lazy_function.h"
+#include "media/ffmpeg/lazy_function.h"
 
 // libpulse brings some twenty more libraries, and only a recording with sound needs it. So in this namespace each
 // function that we use is hidden by an object of its name, which loads the library when it is called.

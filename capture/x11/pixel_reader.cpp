@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/descriptor.h"
+#include "platform/files/descriptor.h"
 
 namespace rdv::capture {
 namespace {

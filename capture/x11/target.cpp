@@ -10,7 +10,7 @@
 #include "capture/x11/covered_area.h"
 #include "capture/x11/listing.h"
 #include "capture/x11/regions.h"
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 
 namespace rdv::capture {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "codec/digest.h"
+#include "codec/common/digest.h"
 #include "codec/tiled/tile_coder.h"
 #include "codec/tiled/unchanged.h"
 #include "core/crew.h"

@@ -2,7 +2,7 @@
 #include <cstring>
 #include <vector>
 
-#include "codec/surveyor.h"
+#include "codec/analysis/frame_analyser.h"
 #include "codec/tiled/tile_coder.h"
 #include "codec/tiled/unchanged.h"
 #include "core/parallel.h"

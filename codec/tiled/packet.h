@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdint>
 
-#include "codec/bytes.h"
-#include "codec/survey.h"
-#include "codec/tiles.h"
+#include "codec/analysis/frame_stats.h"
+#include "codec/common/bytes.h"
+#include "codec/common/tiles.h"
 #include "core/packet.h"
 
 // The rules of docs/format/tiled.md, for the CPU and for kernels.

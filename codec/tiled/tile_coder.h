@@ -6,7 +6,7 @@
 #include <span>
 
 #include "codec/codec.h"
-#include "codec/damage.h"
+#include "codec/common/damage.h"
 #include "codec/tiled/packet.h"
 
 // A tiled codec on the CPU is its work on one tile. The encoder and the decoder around that are shared.

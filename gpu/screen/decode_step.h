@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "codec/screen/decode/segments.h"
-#include "gpu/step_decoder.h"
+#include "gpu/batch/step_decoder.h"
 
 // A step of the GPU decoder. All pointers are into device memory.
 namespace rdv::screen {

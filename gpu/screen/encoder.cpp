@@ -2,10 +2,10 @@
 #include <vector>
 
 #include "codec/screen/encode/picture_encoder.h"
-#include "gpu/intake.h"
+#include "gpu/batch/frame_stats.h"
+#include "gpu/batch/frame_uploader.h"
 #include "gpu/screen/screen.h"
 #include "gpu/screen/stages.h"
-#include "gpu/survey.h"
 
 namespace rdv::screen {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "gpu/runtime/warp.cuh"
 #include "gpu/screen/decode_step.h"
-#include "gpu/warp.cuh"
 
 // A CUDA block paints one tile.
 namespace rdv::screen {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "codec/screen/encode/machine.h"
-#include "gpu/cuda.h"
+#include "codec/screen/encode/backend.h"
+#include "gpu/runtime/cuda.h"
 
 namespace rdv::screen {
 

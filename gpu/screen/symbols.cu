@@ -1,5 +1,5 @@
+#include "gpu/runtime/warp.cuh"
 #include "gpu/screen/decode_step.h"
-#include "gpu/warp.cuh"
 
 // All that needs no picture, for every frame of a step at once.
 namespace rdv::screen {

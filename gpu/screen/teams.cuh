@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "codec/screen/encode/grow.h"
-#include "gpu/warp.cuh"
+#include "gpu/runtime/warp.cuh"
 
 // The GPU's teams for the encoder's stages. codec/screen/encode/serial_team.h says what each member does.
 namespace rdv::screen {

@@ -2,7 +2,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
-#include "gpu/survey.h"
+#include "gpu/batch/frame_stats.h"
 #include "gpu/tiled/layout.h"
 #include "gpu/tiled/tile_bytes.cuh"
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "codec/tiled/packet.h"
-#include "gpu/step_decoder.h"
-#include "gpu/step_encoder.h"
+#include "gpu/batch/step_decoder.h"
+#include "gpu/batch/step_encoder.h"
 
 // Where the tiles lie in the packets of a step: the scans that all tiled codecs share. Pointers are into device memory.
 namespace rdv::tiled {

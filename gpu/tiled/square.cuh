@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "codec/tiles.h"
+#include "codec/common/tiles.h"
 
 // In the kernels of the tiled codecs a CUDA block has a tile, and each thread a square of 4x4 words in its registers.
 namespace rdv::tiled {

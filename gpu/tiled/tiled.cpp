@@ -1,7 +1,7 @@
 #include "gpu/tiled/tiled.h"
 
-#include "gpu/step_decoder.h"
-#include "gpu/step_encoder.h"
+#include "gpu/batch/step_decoder.h"
+#include "gpu/batch/step_encoder.h"
 
 namespace rdv::tiled {
 

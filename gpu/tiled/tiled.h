@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "codec/codec.h"
-#include "codec/tiles.h"
+#include "codec/common/tiles.h"
 
 // A tiled codec on the GPU is its work on one tile. The kernels around that are in encode.cuh and decode.cuh.
 namespace rdv::gpu {

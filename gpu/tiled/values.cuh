@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "gpu/runtime/warp.cuh"
 #include "gpu/tiled/tile_bytes.cuh"
-#include "gpu/warp.cuh"
 
 // Compacts some of a tile's words into values, in raster order, and spreads them again. Threads are in raster order
 // too, and mark their words with a bit each.

@@ -1,6 +1,6 @@
 #include "player/draw/canvas.h"
 
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 #include "player/draw/pixel_shader.h"
 
 namespace rdv::player {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::player {
 namespace {

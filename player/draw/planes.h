@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/gl_interop.h"
+#include "gpu/gl/interop.h"
 #include "pipeline/devices.h"
 #include "player/draw/gl.h"
-#include "player/play/shot.h"
+#include "player/play/cached_picture.h"
 
 namespace rdv::player {
 

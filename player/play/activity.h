@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "player/play/catalog.h"
+#include "player/play/frame_table.h"
 
 // Where the screen was busy, as far as the sizes and digests of packets tell.
 namespace rdv::player {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/errors.h"
+#include "core/error_handling.h"
 
 namespace rdv::player {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "pipeline/context.h"
 #include "pipeline/packet_batch.h"
-#include "player/play/catalog.h"
-#include "player/play/shelf.h"
+#include "player/play/frame_table.h"
+#include "player/play/picture_cache.h"
 #include "player/play/worker.h"
 
 namespace rdv::player {

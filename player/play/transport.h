@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "player/play/activity.h"
-#include "player/play/catalog.h"
-#include "player/play/shelf.h"
+#include "player/play/frame_table.h"
+#include "player/play/picture_cache.h"
 
 namespace rdv::player {
 

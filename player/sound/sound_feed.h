@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "media/tempo.h"
+#include "media/audio/tempo.h"
 #include "player/play/clock.h"
 #include "player/sound/speaker.h"
 

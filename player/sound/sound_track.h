@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "container/reader.h"
-#include "media/audio_decoder.h"
-#include "player/play/catalog.h"
+#include "media/audio/audio_decoder.h"
+#include "player/play/frame_table.h"
 
 namespace rdv::player {
 

@@ -3,7 +3,7 @@
 #include <SDL.h>
 #include <dlfcn.h>
 
-#include "media/audio_decoder.h"
+#include "media/audio/audio_decoder.h"
 #include "player/sdl.h"
 
 namespace rdv::player {

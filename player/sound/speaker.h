@@ -6,7 +6,7 @@
 
 namespace rdv::player {
 
-// Plays the sound of media/audio_decoder.h from a queue.
+// Plays the sound of media/audio/audio_decoder.h from a queue.
 class Speaker {
  public:
   virtual ~Speaker() = default;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "pipeline/codecs.h"
+#include "platform/text.h"
 
 namespace rdv::player {
 

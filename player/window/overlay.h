@@ -3,7 +3,7 @@
 #include <string>
 
 #include "player/window/captions.h"
-#include "player/window/ink.h"
+#include "player/window/overlay_renderer.h"
 
 namespace rdv::player {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "player/draw/view.h"
-#include "player/play/catalog.h"
+#include "player/play/frame_table.h"
 
 namespace rdv::player {
 

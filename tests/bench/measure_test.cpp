@@ -6,7 +6,7 @@
 #include <set>
 
 #include "bench/memory.h"
-#include "bench/tables.h"
+#include "bench/report/tables.h"
 #include "bench/timing.h"
 #include "tests/support/gpu.h"
 #include "tests/support/layouts.h"

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/json.h"
-#include "bench/tables.h"
+#include "bench/report/json.h"
+#include "bench/report/tables.h"
 #include "pipeline/codecs.h"
 #include "tests/support/layouts.h"
 

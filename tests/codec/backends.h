@@ -1,10 +1,10 @@
 #pragma once
 
-#include "codec/diff_index/diff_index.h"
-#include "codec/dpcm_gr/dpcm_gr.h"
-#include "codec/rdvideo/rdvideo.h"
-#include "codec/rle/rle.h"
 #include "codec/screen/screen.h"
+#include "codec/tiled/diff_index/diff_index.h"
+#include "codec/tiled/dpcm_gr/dpcm_gr.h"
+#include "codec/tiled/rdvideo/rdvideo.h"
+#include "codec/tiled/rle/rle.h"
 #include "tests/support/coding.h"
 
 namespace rdv::test {

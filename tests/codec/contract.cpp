@@ -6,7 +6,7 @@
 #include <cstring>
 #include <random>
 
-#include "codec/digest.h"
+#include "codec/common/digest.h"
 #include "core/error.h"
 #include "tests/support/layouts.h"
 

@@ -1,4 +1,4 @@
-#include "codec/digest.h"
+#include "codec/common/digest.h"
 
 #include <gtest/gtest.h>
 #include <xxhash.h>

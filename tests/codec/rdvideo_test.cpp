@@ -1,4 +1,4 @@
-#include "codec/rdvideo/format.h"
+#include "codec/tiled/rdvideo/format.h"
 #include "tests/codec/backends.h"
 #include "tests/support/layouts.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "codec/screen/header.h"
+#include "codec/screen/format/header.h"
 #include "core/parallel.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
@@ -142,7 +142,7 @@ TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
 // They are part of the format. The reference decoder reads the same file, so it would not notice a change.
 TEST(Screen, TheStartTablesAreThoseOfTheFormat) {
   constexpr std::array<std::string_view, screen::kContexts> kLevels{
-#include "codec/screen/start_levels.inc"
+#include "codec/screen/format/start_levels.inc"
   };
   std::string lines;
   for (const std::string_view levels : kLevels) (lines += levels) += '\n';

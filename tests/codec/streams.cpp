@@ -1,6 +1,6 @@
 #include "tests/codec/streams.h"
 
-#include "codec/damage.h"
+#include "codec/common/damage.h"
 #include "tests/codec/reference_adapter.h"
 #include "tests/reference/generate/generator.h"
 #include "tests/reference/tiled/generator.h"

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "container/bodies.h"
-#include "container/closing.h"
+#include "container/format/bodies.h"
+#include "container/format/closing.h"
 #include "recording.h"
 
 namespace rdv::test {

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "container/chunk.h"
+#include "container/format/chunk.h"
 #include "container/reader.h"
 
 // A recording as plain values, to write, read back and compare.

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "container/bodies.h"
-#include "container/chunk.h"
+#include "container/format/bodies.h"
+#include "container/format/chunk.h"
 #include "container/reader.h"
 
 namespace rdv::container {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "container/chunk.h"
+#include "container/format/chunk.h"
 #include "container/writer.h"
 #include "tests/codec/backends.h"
 #include "tests/support/layouts.h"

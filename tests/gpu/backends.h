@@ -1,10 +1,10 @@
 #pragma once
 
-#include "gpu/diff_index/diff_index.h"
-#include "gpu/dpcm_gr/dpcm_gr.h"
-#include "gpu/rdvideo/rdvideo.h"
-#include "gpu/rle/rle.h"
 #include "gpu/screen/screen.h"
+#include "gpu/tiled/diff_index/diff_index.h"
+#include "gpu/tiled/dpcm_gr/dpcm_gr.h"
+#include "gpu/tiled/rdvideo/rdvideo.h"
+#include "gpu/tiled/rle/rle.h"
 #include "tests/codec/backends.h"
 
 namespace rdv::test {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 #include "tests/support/coding.h"
 
 namespace rdv::test {

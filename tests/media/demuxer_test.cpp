@@ -1,6 +1,6 @@
 // What a container states beside its packets.
 
-#include "media/demuxer.h"
+#include "media/input/demux/demuxer.h"
 
 #include <gmock/gmock.h>
 

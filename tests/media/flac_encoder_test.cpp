@@ -1,11 +1,11 @@
-#include "media/flac_encoder.h"
+#include "media/audio/flac_encoder.h"
 
 #include <gtest/gtest.h>
 
 #include <span>
 
-#include "media/av.h"
-#include "media/tracks.h"
+#include "media/ffmpeg/av.h"
+#include "media/tracks/tracks.h"
 
 namespace rdv {
 namespace {

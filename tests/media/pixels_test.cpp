@@ -1,4 +1,4 @@
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 
 #include <hwy/targets.h>
 
@@ -9,9 +9,9 @@ extern "C" {
 #include <algorithm>
 #include <random>
 
-#include "media/framemd5.h"
-#include "media/interleave.h"
-#include "media/pixel_map.h"
+#include "media/pixel/framemd5.h"
+#include "media/pixel/interleave.h"
+#include "media/pixel/pixel_map.h"
 #include "support.h"
 #include "tests/support/layouts.h"
 

@@ -1,4 +1,4 @@
-#include "media/sample_clock.h"
+#include "media/audio/sample_clock.h"
 
 #include <gtest/gtest.h>
 

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "media/framemd5.h"
-#include "media/peer.h"
+#include "bench/ffmpeg_peer.h"
+#include "media/pixel/framemd5.h"
 #include "support.h"
 
 namespace rdv::test {

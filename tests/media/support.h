@@ -11,10 +11,10 @@
 #include <string>
 #include <vector>
 
-#include "core/descriptor.h"
 #include "core/error.h"
-#include "media/sink.h"
-#include "media/source.h"
+#include "media/input/source.h"
+#include "media/output/sink.h"
+#include "platform/files/descriptor.h"
 
 namespace rdv::test {
 

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "container/reader.h"
-#include "core/file_io.h"
 #include "net/client.h"
+#include "platform/files/file_io.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::net {

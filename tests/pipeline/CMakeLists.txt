@@ -1,2 +1,1 @@
-rdv_test(pipeline feed_test.cpp formats_test.cpp output_test.cpp queue_test.cpp selection_test.cpp
-  USES rdv_pipeline PkgConfig::FFmpeg)
+rdv_test(pipeline formats_test.cpp read_ahead_test.cpp selection_test.cpp USES rdv_jobs PkgConfig::FFmpeg)

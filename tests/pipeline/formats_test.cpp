@@ -12,9 +12,9 @@ extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
-#include "media/pixels.h"
-#include "pipeline/encode.h"
-#include "pipeline/export.h"
+#include "jobs/encode.h"
+#include "jobs/export/export.h"
+#include "media/pixel/pixel_formats.h"
 
 namespace rdv::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "pipeline/selection.h"
+#include "pipeline/edit/selection.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "pipeline/cutter.h"
+#include "pipeline/edit/cutter.h"
 
 namespace rdv {
 namespace {

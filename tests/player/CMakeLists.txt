@@ -1,4 +1,4 @@
-rdv_test(player decoding_test.cpp recordings.cpp reel_test.cpp sound_test.cpp transport_test.cpp view_test.cpp
+rdv_test(player decoding_test.cpp recordings.cpp spooled_source_test.cpp sound_test.cpp transport_test.cpp view_test.cpp
          USES rdv_player TBB::tbb)
 rdv_test(drawing drawing_test.cpp recordings.cpp USES rdv_player PkgConfig::FFmpeg)
 if(RDV_SANITIZE)

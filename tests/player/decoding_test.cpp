@@ -6,7 +6,7 @@
 #include <future>
 #include <random>
 
-#include "core/file_io.h"
+#include "platform/files/file_io.h"
 #include "recordings.h"
 #include "tests/support/layouts.h"
 

@@ -8,9 +8,9 @@ extern "C" {
 
 #include <bit>
 
-#include "codec/digest.h"
-#include "media/pixel_map.h"
-#include "media/pixels.h"
+#include "codec/common/digest.h"
+#include "media/pixel/pixel_formats.h"
+#include "media/pixel/pixel_map.h"
 #include "player/draw/canvas.h"
 #include "player/draw/headless.h"
 #include "recordings.h"

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "container/writer.h"
-#include "core/file_io.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
+#include "platform/files/file_io.h"
 #include "tests/support/memory_sink.h"
 
 namespace rdv::test {

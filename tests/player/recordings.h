@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "player/play/frame_indexer.h"
 #include "player/play/prefetcher.h"
-#include "player/play/scanner.h"
 #include "player/play/transport.h"
 #include "tests/support/coding.h"
 

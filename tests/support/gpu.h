@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::test {
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "codec/digest.h"
-#include "codec/prefetch.h"
+#include "codec/common/digest.h"
+#include "codec/common/prefetch.h"
+#include "codec/common/tile_runs.h"
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
-#include "codec/screen/memory.h"
+#include "codec/screen/format/memory.h"
 #include "codec/screen/screen.h"
-#include "codec/tile_runs.h"
 
 namespace rdv::screen {
 namespace {

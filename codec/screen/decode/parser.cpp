@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/screen/memory.h"
+#include "codec/screen/format/memory.h"
 
 namespace rdv::screen {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "codec/screen/header.h"
-#include "codec/screen/syntax_frame.h"
+#include "codec/screen/format/header.h"
+#include "codec/screen/format/syntax_frame.h"
 
 // Reads the headers of a step's packets on the host, for the decoders of both devices. It keeps all that passes from
 // frame to frame but the pictures and the followers, so that afterwards every segment can be decoded alone.

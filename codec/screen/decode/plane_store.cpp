@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codec/prefetch.h"
+#include "codec/common/prefetch.h"
 
 namespace rdv::screen {
 namespace {

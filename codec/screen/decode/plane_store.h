@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "codec/screen/format.h"
+#include "codec/screen/format/format.h"
 
 namespace rdv::screen {
 

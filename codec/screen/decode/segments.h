@@ -1,9 +1,9 @@
 #pragma once
 
-#include "codec/damage.h"
+#include "codec/common/damage.h"
 #include "codec/screen/decode/parser.h"
-#include "codec/screen/syntax_rects.h"
-#include "codec/screen/syntax_tiles.h"
+#include "codec/screen/format/syntax_rects.h"
+#include "codec/screen/format/syntax_tiles.h"
 
 // Decodes one segment, on either device.
 namespace rdv::screen {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "codec/bytes.h"
+#include "codec/common/bytes.h"
 
 namespace rdv::screen {
 namespace {

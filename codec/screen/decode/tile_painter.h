@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "codec/screen/decode/plane_store.h"
-#include "codec/screen/syntax_frame.h"
+#include "codec/screen/format/syntax_frame.h"
 
 namespace rdv::screen {
 

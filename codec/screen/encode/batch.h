@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "codec/screen/encode/tuning.h"
-#include "codec/screen/header.h"
-#include "codec/screen/syntax_tiles.h"
+#include "codec/screen/format/header.h"
+#include "codec/screen/format/syntax_tiles.h"
 
 // The encoder's data for one plane of a batch of frames. All pointers are into the memory of the device that works.
 namespace rdv::screen {

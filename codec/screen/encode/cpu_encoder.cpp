@@ -2,11 +2,11 @@
 #include <atomic>
 #include <cstring>
 
+#include "codec/analysis/frame_analyser.h"
 #include "codec/screen/encode/cpu_jobs.h"
 #include "codec/screen/encode/picture_encoder.h"
 #include "codec/screen/encode/stages.h"
 #include "codec/screen/screen.h"
-#include "codec/surveyor.h"
 #include "core/crew.h"
 
 namespace rdv::screen {

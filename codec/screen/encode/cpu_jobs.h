@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "codec/screen/encode/machine.h"
+#include "codec/screen/encode/backend.h"
 
 namespace rdv::screen {
 

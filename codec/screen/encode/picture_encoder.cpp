@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "codec/screen/memory.h"
+#include "codec/screen/format/memory.h"
 #include "core/parallel.h"
 
 namespace rdv::screen {

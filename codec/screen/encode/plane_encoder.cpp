@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "codec/screen/encode/votes.h"
-#include "codec/screen/syntax_rects.h"
+#include "codec/screen/format/syntax_rects.h"
 #include "core/parallel.h"
 
 namespace rdv::screen {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "codec/screen/encode/machine.h"
+#include "codec/screen/encode/backend.h"
 
 namespace rdv::screen {
 

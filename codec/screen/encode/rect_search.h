@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/screen/encode/anchors.h"
-#include "codec/screen/syntax_rects.h"
+#include "codec/screen/format/syntax_rects.h"
 
 // Covers the wrong words of one region with exact rectangles. It reads no decision of another region.
 namespace rdv::screen {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/screen/encode/scratch.h"
-#include "codec/screen/syntax_rects.h"
+#include "codec/screen/format/syntax_rects.h"
 
 // Cuts a frame's description into segments, lists their symbols and codes them.
 namespace rdv::screen {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "codec/prefetch.h"
+#include "codec/common/prefetch.h"
 #include "codec/screen/encode/grow.h"
 
 namespace rdv::screen {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "codec/screen/encode/backend.h"
 #include "codec/screen/encode/colours.h"
 #include "codec/screen/encode/detail.h"
-#include "codec/screen/encode/machine.h"
 #include "codec/screen/encode/rect_search.h"
 #include "codec/screen/encode/schedule.h"
 #include "codec/screen/encode/segments.h"

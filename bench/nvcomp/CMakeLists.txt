@@ -1,0 +1,8 @@
+# A library apart from rdv_bench, so that the tests of that do not link nvCOMP.
+if(RDV_HAVE_NVCOMP)
+  add_library(rdv_nvcomp STATIC decoder.cpp encoder.cu library.cpp)
+  target_link_libraries(rdv_nvcomp PRIVATE nvcomp::nvcomp CUDA::cudart_static)
+else()
+  add_library(rdv_nvcomp STATIC absent.cpp)
+endif()
+target_link_libraries(rdv_nvcomp PUBLIC rdv_bench)

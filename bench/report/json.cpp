@@ -1,0 +1,116 @@
+#include "bench/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "pipeline/report.h"
+#include "platform/text.h"
+
+namespace rdv::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json latencyJson(const Latency& latency) {
+  Json json{{"key_p50", latency.keyMedian}};
+  if (latency.median) json["p50"] = *latency.median;
+  if (latency.p99) json["p99"] = *latency.p99;
+  return json;
+}
+
+Json speedJson(const ClipResult& result, const Speed& speed) {
+  Json json{{"fps", speed.fps.median},
+            {"gpx_per_s", result.gigapixels(speed.fps.median)},
+            {"fps_min", speed.fps.least},
+            {"fps_max", speed.fps.greatest},
+            {"repeats", speed.fps.repeats}};
+  if (speed.changedFps) {
+    json["changed_fps"] = *speed.changedFps;
+    json["changed_gpx_per_s"] = result.gigapixels(*speed.changedFps);
+  }
+  if (speed.copyShare) json["copy_share"] = *speed.copyShare;
+  if (speed.busShare) json["bus_share"] = *speed.busShare;
+  if (speed.hostBytes) json["host_bytes"] = *speed.hostBytes;
+  if (speed.deviceBytes) json["device_bytes"] = *speed.deviceBytes;
+  if (speed.latency) json["latency"] = latencyJson(*speed.latency);
+  return json;
+}
+
+Json rowJson(const ClipResult& result, const Row& row) {
+  const Setup& setup = row.setup;
+  return {{"codec", setup.codec},
+          {"effort", setup.effort.empty() ? Json() : Json(setup.effort)},
+          {"device", setup.device},
+          {"memory", setup.memory},
+          {"threads", setup.threads},
+          {"plain", setup.plain},
+          {"bytes", row.bytes},
+          {"ratio", result.ratio(row)},
+          {"encode", speedJson(result, row.encode)},
+          {"decode", speedJson(result, row.decode)}};
+}
+
+Json limitJson(const ClipResult& result, const Limit& limit) {
+  Json json{
+      {"kind", limit.kind}, {"device", limit.device}, {"fps", limit.fps}, {"gpx_per_s", result.gigapixels(limit.fps)}};
+  if (limit.threads) json["threads"] = *limit.threads;
+  return json;
+}
+
+Json timeJson(const Spread& seconds) {
+  const Spread ms = seconds.times(1e3);
+  return {{"ms", ms.median}, {"ms_min", ms.least}, {"ms_max", ms.greatest}, {"repeats", ms.repeats}};
+}
+
+Json transferJson(const TransferResult& result, const TransferRow& row) {
+  Json json{{"slices", row.slices}, {"overlap", row.overlap}};
+  json.update(timeJson(row.seconds));
+  json["saved_share"] = row.saved;
+  json["bytes"] = row.bytes;
+  json["size_share"] = result.sizeShare(row);
+  json["speedup_plain"] = result.plainSeconds.median / row.seconds.median;
+  json["speedup_tuned"] = result.tunedSeconds.median / row.seconds.median;
+  return json;
+}
+
+// A file's name need not be UTF-8.
+std::string lineOf(const Json& json) {
+  return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace
+
+std::string jsonOf(const ClipResult& result) {
+  Json json{{"input", result.input}, {"status", std::string(Report{.error = result.error}.status())}};
+  if (result.format) {
+    json["width"] = result.format->width;
+    json["height"] = result.format->height;
+    json["pix_fmt"] = result.format->layout.name;
+    json["frames"] = result.frames;
+    json["changed_frames"] = result.changedFrames;
+    json["duration"] = result.duration;
+    json["raw_bytes"] = result.rawBytes;
+  }
+  json["seconds"] = result.seconds;
+  json["results"] = Json::array();
+  for (const Row& row : result.rows) json["results"].push_back(rowJson(result, row));
+  for (const Limit& limit : result.limits) json["limits"].push_back(limitJson(result, limit));
+  if (result.error) json["error"] = result.error->what();
+  return lineOf(json);
+}
+
+std::string jsonOf(const TransferResult& result) {
+  Json json{{"input", result.input.empty() ? Json() : Json(result.input)},
+            {"codec", result.codec},
+            {"device", result.device},
+            {"width", result.format.width},
+            {"height", result.format.height},
+            {"pix_fmt", result.format.layout.name},
+            {"raw_bytes", result.rawBytes},
+            {"threads", result.threads},
+            {"cpu_plain", timeJson(result.plainSeconds)},
+            {"cpu_tuned", timeJson(result.tunedSeconds)}};
+  for (const TransferRow& row : result.rows) json["transfers"].push_back(transferJson(result, row));
+  return lineOf(json);
+}
+
+}  // namespace rdv::bench

@@ -1,0 +1,134 @@
+#include "bench/report/tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/report/table.h"
+#include "platform/text.h"
+
+namespace rdv::bench {
+namespace {
+
+Table setupTable(const Cells& heads) {
+  const Cells words{"codec", "effort", "device", "frames in"};
+  return {words.size(), words + Cells{"threads"} + heads};
+}
+
+Cells setupCells(const Setup& setup) {
+  return {setup.codec + (setup.plain ? " (plain)" : ""), setup.effort, setup.device, setup.memory,
+          std::to_string(setup.threads)};
+}
+
+Cells speedHeads() { return {"ratio", "enc Gpx/s", "fps", "changed Gpx/s", "dec Gpx/s", "fps", "changed Gpx/s"}; }
+
+std::vector<Figure> speedFigures(const ClipResult& result, const Row& row) {
+  std::vector<Figure> figures{result.ratio(row)};
+  for (const Speed* speed : {&row.encode, &row.decode}) {
+    figures.insert(figures.end(), {result.gigapixels(speed->fps.median), speed->fps.median,
+                                   speed->changedFps ? Figure(result.gigapixels(*speed->changedFps)) : std::nullopt});
+  }
+  return figures;
+}
+
+Cells spreadCells(const Spread& spread) {
+  return {spread.repeats > 1 ? fmt::format("{:.1f}", 100 * spread.relativeRange()) : "-",
+          std::to_string(spread.repeats)};
+}
+
+std::string mebibytes(std::optional<uint64_t> bytes) {
+  return bytes ? cell(static_cast<double>(*bytes) / (1 << 20)) : "-";
+}
+
+Cells costHeads(const std::string& way) { return {way + " % of copy", "% of bus", "host MiB", "GPU MiB"}; }
+
+Cells costCells(const Speed& speed) {
+  return {cell(speed.copyShare, 100), cell(speed.busShare, 100), mebibytes(speed.hostBytes),
+          mebibytes(speed.deviceBytes)};
+}
+
+std::string limitTable(const ClipResult& result) {
+  Table table(2, {"limit", "device", "threads", "Gpx/s", "fps"});
+  for (const Limit& limit : result.limits) {
+    table.add({limit.kind, limit.device, limit.threads ? std::to_string(*limit.threads) : "-",
+               cell(result.gigapixels(limit.fps)), cell(limit.fps)});
+  }
+  return table.text();
+}
+
+Cells latencyCells(const Speed& speed) {
+  return {cell(speed.latency->median, 1e3), cell(speed.latency->p99, 1e3), cell(speed.latency->keyMedian, 1e3)};
+}
+
+// Nothing unless every clip has a row for the setup.
+std::optional<Cells> meanCells(std::span<const ClipResult* const> clips, const Setup& setup) {
+  std::vector<Figure> means(speedHeads().size(), 1.0);
+  for (const ClipResult* clip : clips) {
+    const auto row = std::ranges::find(clip->rows, setup, &Row::setup);
+    if (row == clip->rows.end()) return std::nullopt;
+    const std::vector<Figure> figures = speedFigures(*clip, *row);
+    for (size_t i = 0; i < means.size(); ++i) {
+      if (!figures[i]) means[i].reset();
+      if (means[i]) *means[i] *= std::pow(*figures[i], 1.0 / static_cast<double>(clips.size()));
+    }
+  }
+  Cells cells;
+  for (const Figure& mean : means) cells.push_back(cell(mean));
+  return cells;
+}
+
+}  // namespace
+
+std::string clipTables(const ClipResult& result) {
+  if (result.rows.empty()) return "";
+  Table speeds = setupTable(Cells{"bytes"} + speedHeads());
+  Table spreads = setupTable({"enc spread %", "repeats", "dec spread %", "repeats"});
+  Table costs = setupTable(costHeads("enc") + costHeads("dec"));
+  Table latencies = setupTable({"enc p50 ms", "p99 ms", "key ms", "dec p50 ms", "p99 ms", "key ms"});
+  for (const Row& row : result.rows) {
+    const Cells setup = setupCells(row.setup);
+    Cells cells{std::to_string(row.bytes)};
+    for (const Figure& figure : speedFigures(result, row)) cells.push_back(cell(figure));
+    speeds.add(setup + cells);
+    spreads.add(setup + spreadCells(row.encode.fps) + spreadCells(row.decode.fps));
+    if (row.encode.copyShare || row.encode.busShare) costs.add(setup + costCells(row.encode) + costCells(row.decode));
+    if (row.encode.latency) latencies.add(setup + latencyCells(row.encode) + latencyCells(row.decode));
+  }
+  return fmt::format("{}: {}x{} {}, {} frames, {} changed\n", printable(result.input), result.format->width,
+                     result.format->height, result.format->layout.name, result.frames, result.changedFrames) +
+         speeds.text() + spreads.text() + costs.text() + limitTable(result) + latencies.text();
+}
+
+std::string meanTable(std::span<const ClipResult> results) {
+  std::vector<const ClipResult*> clips;
+  for (const ClipResult& result : results) {
+    if (!result.rows.empty()) clips.push_back(&result);
+  }
+  if (clips.size() < 2) return "";
+  Table table = setupTable(speedHeads());
+  for (const Row& row : clips.front()->rows) {
+    if (const std::optional<Cells> cells = meanCells(clips, row.setup)) table.add(setupCells(row.setup) + *cells);
+  }
+  return fmt::format("Geometric means of {} clips\n{}", clips.size(), table.text());
+}
+
+std::string transferTable(const TransferResult& result) {
+  Table gpu(1, {"overlap", "slices", "ms", "spread %", "repeats", "% saved", "% of raw size", "x plain", "x tuned"});
+  for (const TransferRow& row : result.rows) {
+    gpu.add(Cells{row.overlap, std::to_string(row.slices), cell(row.seconds.median, 1e3)} + spreadCells(row.seconds) +
+            Cells{fmt::format("{:.1f}", 100 * row.saved), cell(result.sizeShare(row), 100),
+                  cell(result.plainSeconds.median / row.seconds.median),
+                  cell(result.tunedSeconds.median / row.seconds.median)});
+  }
+  Table cpu(1, {"CPU encoder", "threads", "ms", "spread %", "repeats"});
+  cpu.add(Cells{"plain", "1", cell(result.plainSeconds.median, 1e3)} + spreadCells(result.plainSeconds));
+  cpu.add(Cells{"tuned", std::to_string(result.threads), cell(result.tunedSeconds.median, 1e3)} +
+          spreadCells(result.tunedSeconds));
+  return fmt::format("{}: {}x{} {}, {} on {}\n{}{}",
+                     result.input.empty() ? "generated picture" : printable(result.input), result.format.width,
+                     result.format.height, result.format.layout.name, result.codec, result.device, gpu.text(),
+                     cpu.text());
+}
+
+}  // namespace rdv::bench

@@ -1,0 +1,197 @@
+#include "capture/gl/framebuffer_reader.h"
+
+#include <epoxy/gl.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+#include "media/pixel/pixel_formats.h"
+
+namespace rdv::capture {
+namespace {
+
+GLint integer(GLenum name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
+}
+
+// Binds a buffer for packing, with the plainest layout, until it goes.
+class Packing {
+ public:
+  explicit Packing(GLuint buffer) {
+    std::ranges::transform(kNames, values_.begin(), integer);
+    for (const GLenum name : kNames) glPixelStorei(name, name == GL_PACK_ALIGNMENT ? 4 : 0);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+  }
+  Packing(const Packing&) = delete;
+  Packing& operator=(const Packing&) = delete;
+  ~Packing() {
+    for (size_t i = 0; i < kNames.size(); ++i) glPixelStorei(kNames[i], values_[i]);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_);
+  }
+
+ private:
+  static constexpr std::array<GLenum, 4> kNames{GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
+                                                GL_PACK_SKIP_PIXELS};
+  std::array<GLint, kNames.size()> values_{};
+  GLint buffer_ = integer(GL_PIXEL_PACK_BUFFER_BINDING);
+};
+
+// Desktop OpenGL may swap the bytes that it packs, and its compatibility profile may scale and map colours.
+class PlainTransfer {
+ public:
+  explicit PlainTransfer(bool embedded) {
+    if (embedded) return;
+    swaps_ = integer(GL_PACK_SWAP_BYTES) != 0;
+    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 0);
+    if ((integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0) return;
+    for (const GLenum name : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE}) reset(name, 1);
+    for (const GLenum name : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_MAP_COLOR}) reset(name, 0);
+  }
+  PlainTransfer(const PlainTransfer&) = delete;
+  PlainTransfer& operator=(const PlainTransfer&) = delete;
+  ~PlainTransfer() {
+    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 1);
+    for (const auto& [name, value] : changed_) glPixelTransferf(name, value);
+  }
+
+ private:
+  void reset(GLenum name, GLfloat plain) {
+    GLfloat value = plain;
+    glGetFloatv(name, &value);
+    if (value == plain) return;
+    changed_.emplace_back(name, value);
+    glPixelTransferf(name, plain);
+  }
+
+  bool swaps_ = false;
+  std::vector<std::pair<GLenum, GLfloat>> changed_;
+};
+
+// Reads from the window's back buffer until it goes.
+class WindowReading {
+ public:
+  explicit WindowReading(bool embedded) {
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    buffer_ = integer(GL_READ_BUFFER);
+    if (embedded || integer(GL_DOUBLEBUFFER) != 0) glReadBuffer(GL_BACK);
+  }
+  WindowReading(const WindowReading&) = delete;
+  WindowReading& operator=(const WindowReading&) = delete;
+  ~WindowReading() {
+    if (integer(GL_READ_BUFFER) != buffer_) glReadBuffer(buffer_);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, read_);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, draw_);
+  }
+
+ private:
+  GLint read_ = integer(GL_READ_FRAMEBUFFER_BINDING);
+  GLint draw_ = integer(GL_DRAW_FRAMEBUFFER_BINDING);
+  GLint buffer_ = GL_NONE;
+};
+
+GLint attachmentValue(GLenum attachment, GLenum name) {
+  GLint value = 0;
+  glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, attachment, name, &value);
+  return value;
+}
+
+bool hasTenBits(bool embedded) {
+  GLenum attachment = integer(GL_READ_BUFFER);
+  if (attachment == GL_NONE || glCheckFramebufferStatus(GL_READ_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+    throw Error(Fault::kFailed, "the OpenGL framebuffer has no colours to read");
+  }
+  if (!embedded && attachment == GL_BACK) attachment = GL_BACK_LEFT;
+  if (!embedded && (attachment == GL_FRONT || attachment == GL_LEFT)) attachment = GL_FRONT_LEFT;
+  if (attachmentValue(attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_NONE) return false;
+  const GLint bits = attachmentValue(attachment, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE);
+  if (bits > 8 && bits != 10)
+    throw Error(Fault::kFailed,
+                "cannot keep an OpenGL framebuffer of " + std::to_string(bits) + " bits a colour exactly");
+  return bits == 10;
+}
+
+}  // namespace
+
+GlReader::GlReader() : embedded_(!epoxy_is_desktop_gl()) {
+  if (epoxy_gl_version() < (embedded_ ? 30 : 32))
+    throw Error(Fault::kFailed, "reading a framebuffer needs OpenGL 3.2 or OpenGL ES 3");
+}
+
+GlReader::~GlReader() {
+  shared_.reset();
+  if (!isCurrent()) return;
+  dropFence();
+  glDeleteBuffers(1, &buffer_);
+}
+
+int GlReader::cudaDevice() {
+  // Asking CUDA would start it for nothing.
+  if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_VENDOR))).starts_with("NVIDIA")) {
+    throw Error(Fault::kFailed, "the OpenGL context is not on a GPU with CUDA");
+  }
+  return gpu::deviceOfGlContext();
+}
+
+void GlReader::dropFence() {
+  if (fence_ != nullptr) glDeleteSync(static_cast<GLsync>(std::exchange(fence_, nullptr)));
+}
+
+const PictureFormat& GlReader::start(int width, int height, bool window, bool forDevice) {
+  std::optional<WindowReading> reading;
+  if (window) reading.emplace(embedded_);
+  const bool deep = hasTenBits(embedded_);
+  if (!window && integer(GL_READ_FRAMEBUFFER_BINDING) != 0 &&
+      integer(GL_READ_FRAMEBUFFER_BINDING) == integer(GL_DRAW_FRAMEBUFFER_BINDING) && integer(GL_SAMPLE_BUFFERS) != 0) {
+    throw Error(Fault::kFailed, "a multisampled framebuffer object must be resolved first");
+  }
+  if (buffer_ == 0) glGenBuffers(1, &buffer_);
+  const Packing packing(buffer_);
+  if (width != format_.width || height != format_.height) {
+    shared_.reset();
+    glBufferData(GL_PIXEL_PACK_BUFFER, GLsizeiptr{4} * width * height, nullptr,
+                 forDevice ? GL_STREAM_COPY : GL_STREAM_READ);
+  }
+  const char* name = deep ? (embedded_ ? "x2bgr10le" : "x2rgb10le") : (embedded_ ? "rgb0" : "bgr0");
+  if (format_.layout.name != name) format_.layout = layoutOfPixelFormat(name);
+  format_.width = width;
+  format_.height = height;
+  mask_ = deep ? 0x3fffffff : 0xffffff;
+  const PlainTransfer transfer(embedded_);
+  glReadPixels(0, 0, width, height, embedded_ ? GL_RGBA : GL_BGRA,
+               deep ? GL_UNSIGNED_INT_2_10_10_10_REV : GL_UNSIGNED_BYTE, nullptr);
+  dropFence();
+  if (!forDevice) fence_ = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+  return format_;
+}
+
+bool GlReader::arrives(std::chrono::nanoseconds patience) const {
+  return fence_ == nullptr || glClientWaitSync(static_cast<GLsync>(fence_), GL_SYNC_FLUSH_COMMANDS_BIT,
+                                               patience.count()) != GL_TIMEOUT_EXPIRED;
+}
+
+void GlReader::takeOnHost(const MutablePictureView& picture) const {
+  const Packing packing(buffer_);
+  const auto* words = static_cast<const uint32_t*>(
+      glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr{4} * format_.width * format_.height, GL_MAP_READ_BIT));
+  if (words == nullptr) throw Error(Fault::kFailed, "cannot read the OpenGL framebuffer");
+  for (int y = format_.height; y-- > 0; words += format_.width) {
+    std::transform(words, words + format_.width, reinterpret_cast<uint32_t*>(picture.row(0, y)),
+                   [mask = mask_](uint32_t word) { return word & mask; });
+  }
+  glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
+}
+
+void GlReader::takeOnDevice(const MutablePictureView& picture) {
+  if (!shared_) shared_ = gpu::shareGlBuffer(buffer_);
+  shared_->readUpright(
+      picture.data[0],
+      {static_cast<size_t>(picture.stride[0]), format_.rowBytes(0), static_cast<size_t>(format_.height)}, mask_);
+}
+
+}  // namespace rdv::capture

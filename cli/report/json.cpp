@@ -1,0 +1,133 @@
+#include "cli/report/json.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "media/tracks/track_info.h"
+#include "pipeline/codecs.h"
+#include "platform/text.h"
+
+namespace rdv::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// File names need not be UTF-8.
+std::string lineOf(const Json& json) {
+  return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace)) + "\n";
+}
+
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json timeOrNull(std::optional<int64_t> wallClock) { return wallClock ? Json(utcText(*wallClock)) : Json(); }
+
+Json tagsJson(const Tags& tags) {
+  Json json = Json::object();
+  for (const auto& [name, value] : tags) json[name] = value;
+  return json;
+}
+
+void addFormat(Json& json, const std::optional<PictureFormat>& format) {
+  json["width"] = format ? Json(format->width) : Json();
+  json["height"] = format ? Json(format->height) : Json();
+  json["pix_fmt"] = format ? Json(format->layout.name) : Json();
+}
+
+void addContents(Json& json, const Contents& contents) {
+  const auto& [metadata, index, finished, recording] = contents;
+  json["finished"] = finished;
+  json["recording"] = recording;
+  json["key_frames"] = index.keys.size();
+  json["repeats"] = index.repeats;
+  json["wall_clock"] = timeOrNull(metadata.wallClock);
+  json["tags"] = tagsJson(metadata.tags);
+  json["chapters"] = metadata.chapters.size();
+  json["source_damaged"] = index.origin.damaged;
+  json["left_out"] = index.origin.leftOut;
+  json["side_data"] = Json::array();
+  for (const auto& [name, bytes] : metadata.videoSideData) json["side_data"].push_back(name);
+  Json& segments = json["segments"] = Json::array();
+  for (const Segment& segment : index.segments) {
+    Json& entry = segments.emplace_back();
+    entry["codec"] = codecName(segment.codec);
+    addFormat(entry, segment.video.format);
+    entry["frames"] = segment.frames;
+  }
+  Json& tracks = json["tracks"] = Json::array();
+  for (size_t i = 0; i < metadata.tracks.size(); ++i) {
+    Json& entry = tracks.emplace_back();
+    entry["kind"] = kindName(metadata.tracks[i].kind);
+    entry["codec"] = metadata.tracks[i].codec;
+    entry["packets"] = i < index.trackPackets.size() ? index.trackPackets[i] : 0;
+    entry["tags"] = tagsJson(metadata.tracks[i].tags);
+  }
+}
+
+}  // namespace
+
+std::string reportJson(const Report& report) {
+  Json json;
+  json["input"] = report.input;
+  json["output"] = textOrNull(report.output);
+  json["status"] = report.status();
+  json["codec"] = textOrNull(report.codec);
+  json["device"] = textOrNull(report.device);
+  addFormat(json, report.format);
+  json["frames"] = report.frames;
+  json["duration"] = report.duration;
+  json["raw_bytes"] = report.rawBytes;
+  json["bytes"] = report.bytes;
+  json["seconds"] = report.seconds;
+  if (report.skippedTicks) json["skipped_ticks"] = *report.skippedTicks;
+  if (const std::optional<Exported>& exported = report.exported) {
+    json["output_frames"] = exported->frames;
+    json["output_bytes"] = exported->bytes ? Json(*exported->bytes) : Json();
+  }
+  if (report.verified) json["verified"] = true;
+  if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
+  if (report.contents) addContents(json, *report.contents);
+  if (const std::optional<Showing>& showing = report.showing) {
+    json["renderer"] = showing->renderer;
+    json["pictures"] = showing->pictures;
+    json["dropped"] = showing->dropped;
+    json["fps"] = showing->fps;
+    if (showing->delay) json["delay"] = *showing->delay;
+  }
+  if (!report.warnings.empty()) json["warnings"] = report.warnings;
+  if (!report.notes.empty()) json["notes"] = report.notes;
+  for (const auto& [path, reason] : report.passedOver)
+    json["passed_over"].push_back({{"path", path}, {"reason", reason}});
+  if (report.error) json["error"] = report.error->what();
+  return lineOf(json);
+}
+
+std::string listingJson(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources) {
+  Json json{{"screen", capture::regionText(listing.screen)},
+            {"monitors", Json::array()},
+            {"windows", Json::array()},
+            {"audio", Json::array()}};
+  for (const capture::Place& monitor : listing.monitors)
+    json["monitors"].push_back({{"name", monitor.name}, {"region", capture::regionText(monitor.region)}});
+  for (const capture::Place& window : listing.windows) {
+    json["windows"].push_back(
+        {{"id", window.window}, {"title", window.name}, {"region", capture::regionText(window.region)}});
+  }
+  for (const capture::AudioSourceName& source : sources)
+    json["audio"].push_back({{"name", source.name}, {"description", source.description}});
+  return lineOf(json);
+}
+
+std::string frameJson(const Frame& frame) {
+  Json json;
+  json["frame"] = frame.number;
+  json["time"] = toSeconds(frame.start, kNanosecond);
+  json["duration"] = toSeconds(frame.time.duration, frame.video->timeBase);
+  json["wall_clock"] = timeOrNull(frame.wallClock);
+  json["key"] = frame.kind == FrameKind::kKey;
+  json["bytes"] = frame.bytes;
+  json["digest"] = fmt::format("{:016x}", frame.digest);
+  return lineOf(json);
+}
+
+}  // namespace rdv::cli

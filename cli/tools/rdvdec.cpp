@@ -1,0 +1,180 @@
+#include "cli/batch.h"
+#include "cli/report/json.h"
+#include "cli/report/print.h"
+#include "cli/usage_hints.h"
+#include "core/strings.h"
+#include "jobs/export/export.h"
+#include "jobs/inspect.h"
+#include "jobs/salvage/salvage.h"
+#include "jobs/verify/verify.h"
+#include "pipeline/values.h"
+#include "platform/files/file_names.h"
+#include "platform/text.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr const char* kTool = "rdvdec";
+constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
+Exports, checks or describes .rdv files, or folders of them.)";
+constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
+  rdvdec --verify -r archive/
+  rdvdec demo.rdv --at 1:30 -o shot.png
+)";
+
+struct Flags {
+  InputOptions input;
+  ConversionOptions conversions;
+  std::optional<std::string> output;
+  std::optional<SinkKind> format;
+  std::optional<std::string> against;
+  bool noAudio = false;
+  bool verify = false;
+  bool framemd5 = false;
+  bool timestamps = false;
+  bool info = false;
+  bool skipExisting = false;
+};
+
+void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
+  using Value = const std::string&;
+  InputOptions& input = flags.input;
+  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
+              [&](Value v) { flags.output = v; });
+  line.suggestFiles();
+  line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
+              [&](Value v) { flags.format = sinkKindNamed(v); });
+  line.suggest("mkv nut mov avi apng png y4m raw mp4 webm gif");
+  line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
+              [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
+  line.option("--fps", "RATE", "a constant rate, for editors",
+              [&](Value v) { flags.conversions.rate = parseFrameRate(v); });
+  addSelectionFlags(line, input.selection, true);
+  line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
+  line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
+  line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
+  line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
+              [&](Value v) { flags.against = v; });
+  line.suggestFiles();
+  line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
+              [&](Value v) { input.raw = parseRawFormat(v); });
+  line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
+  line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);
+  line.flag("--info", "describe the file, without decoding", flags.info);
+  line.flag("--salvage", "recover the undamaged frames and sound of a damaged file", input.salvage);
+  addBatchFlags(line, common, flags.skipExisting);
+  for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--skip-existing"}) {
+    line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--info"});
+  }
+  line.excludes("--skip-existing", {"--at", "--salvage"});
+  line.excludes("--at", {"--from", "--to", "--frames"});
+  line.needs("--against", "--verify");
+  line.needs("--raw", "--against");
+  line.excludes("--against", {"--changed", "--salvage", "--framemd5"});
+  line.excludes("--timestamps", {"--verify", "--framemd5"});
+  line.excludes("--info", {"--verify", "--framemd5", "--timestamps", "--salvage", "--from", "--to", "--frames", "--at",
+                           "--changed"});
+}
+
+bool converts(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
+
+SinkKind exportKind(const Flags& flags) {
+  if (flags.format) return *flags.format;
+  if (!flags.output || namesFolder(*flags.output)) return SinkKind::kMkv;
+  const std::string extension = extensionIn(*flags.output);
+  if (!extension.empty()) return sinkKindNamed(extension.substr(1));
+  if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
+  throw Error(Fault::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
+}
+
+bool writesRdv(const Flags& flags) {
+  return flags.output && !flags.format && namesRdv(*flags.output) && !namesFolder(*flags.output);
+}
+
+void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
+                    std::span<const char* const> arguments) {
+  const InputOptions& input = flags.input;
+  if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
+    refuseOutputAsInput(
+        inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
+  }
+  if (!writesRdv(flags)) return;
+  const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
+  if (!input.salvage && !picksOrConverts) {
+    throw Error(Fault::kUsage, "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
+  }
+  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != Tracks::kAll) {
+    throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
+  }
+}
+
+void planOutput(const Flags& flags, Batch& batch) {
+  if (writesRdv(flags)) {
+    assignOutputs(batch.tasks, flags.output, ".rdv");
+    batch.job = salvageFile;
+    return;
+  }
+  const SinkKind kind = exportKind(flags);
+  assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
+  if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {
+    task.makeFolder = task.output.find('/') != std::string::npos;
+  }
+  ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
+  options.conversions.kind = kind;
+  batch.job = std::bind_front(exportFile, options);
+  if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.selection.whole());
+}
+
+void planComparison(const Flags& flags, const CommonFlags& common, Batch& batch) {
+  if (!namesFolder(*flags.against)) {
+    batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
+    return;
+  }
+  const FolderRule rule{flags.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive};
+  batch.job = [&flags, sources = pairWithSources(batch.tasks, *flags.against, rule)](const Context& context,
+                                                                                     Report& report) {
+    verifyAgainst(sources.at(report.input), flags.input, context, report);
+  };
+}
+
+Batch plan(const Flags& flags, const CommonFlags& common, std::vector<Task> tasks) {
+  Batch batch{.tasks = std::move(tasks), .printsLines = flags.framemd5 || flags.timestamps};
+  if (flags.info) {
+    batch.job = [](const Context&, Report& report) { describeFile(report); };
+  } else if (flags.framemd5) {
+    batch.job = [&](const Context& context, Report& report) { printFrameMd5(flags.input, context, report, printOut); };
+  } else if (flags.timestamps) {
+    batch.job = [&](const Context& context, Report& report) {
+      listFrames(flags.input, context, report, [](const Frame& frame) { printOut(frameJson(frame)); });
+    };
+  } else if (flags.against) {
+    planComparison(flags, common, batch);
+  } else if (flags.verify && !flags.output && !flags.format && !converts(flags) && !flags.skipExisting) {
+    batch.job = std::bind_front(verifyFile, flags.input);
+  } else {
+    planOutput(flags, batch);
+  }
+  if (!flags.input.salvage) batch.job = std::bind_front(suggestSalvage, batch.job);
+  return batch;
+}
+
+int run(int argc, const char* const* argv) {
+  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
+  Flags flags;
+  CommonFlags common;
+  addFlags(line, flags, common);
+  const auto inputs = parseCommon(kTool, line, common, argc, argv);
+  if (!inputs) return kExitOk;
+  if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
+  refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
+  return runBatch(kTool, common,
+                  plan(flags, common, tasksWithFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
+}
+
+}  // namespace
+}  // namespace rdv::cli
+
+int main(int argc, char** argv) {
+  return rdv::cli::runTool(rdv::cli::kTool, [&] { return rdv::cli::run(argc, argv); });
+}

@@ -1,0 +1,78 @@
+#include "cli/batch.h"
+#include "cli/usage_hints.h"
+#include "jobs/encode.h"
+#include "jobs/join/join.h"
+#include "jobs/salvage/salvage.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr const char* kTool = "rdvenc";
+constexpr const char* kUsage = R"(Usage: rdvenc INPUT... [-o FILE|DIR/|-] [OPTION...]
+Stores videos, image sequences, folders of videos or a pipe (-) exactly, as .rdv.)";
+constexpr const char* kExamples = R"(  rdvenc demo.mkv                       # writes demo.rdv
+  rdvenc clips/*.mp4 -o out/ --verify
+  grab | rdvenc - --raw 1920x1080:bgr0@30 -o live.rdv
+)";
+
+struct Flags {
+  EncodeOptions encode;
+  std::optional<std::string> output;
+  bool noAudio = false;
+  bool join = false;
+  bool noGaps = false;
+};
+
+void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
+  using Value = const std::string&;
+  InputOptions& input = flags.encode.input;
+  line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
+  addCodingFlags(line, flags.encode.coding);
+  line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
+  line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
+  addSelectionFlags(line, input.selection, false);
+  line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  line.flag("--allow-loss", "go on if a part of the source cannot be stored", flags.encode.allowLoss);
+  line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
+  addBatchFlags(line, common, flags.encode.skipExisting);
+  line.flag("--join", "join .rdv files into one, without decoding", flags.join);
+  line.flag("--no-gaps", "with --join, start each part where the last ends", flags.noGaps);
+  line.needs("--no-gaps", "--join");
+  line.excludes("--raw", {"--fps"});
+  line.needs("--join", "-o");
+  line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--allow-loss",
+                           "--verify", "-r", "--skip-existing"});
+}
+
+int run(int argc, const char* const* argv) {
+  CommandLine line(kUsage, kExamples);
+  Flags flags;
+  CommonFlags common;
+  addFlags(line, flags, common);
+  const auto inputs = parseCommon(kTool, line, common, argc, argv);
+  if (!inputs) return kExitOk;
+  if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
+  refuseForeignName(flags.output);
+  if (!flags.output) refuseOutputAsInput(*inputs, namesRdv);
+
+  Batch batch;
+  if (flags.join) {
+    batch = {tasksOf({inputs->front()}),
+             std::bind_front(joinFiles, JoinOptions{*inputs, !flags.noGaps, flags.encode.input.tracks}), *inputs};
+  } else {
+    batch = {
+        tasksWithFolders(*inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
+        std::bind_front(encodeFile, flags.encode)};
+  }
+  batch.job = std::bind_front(suggestSalvage, batch.job);
+  assignOutputs(batch.tasks, flags.output, ".rdv");
+  return runBatch(kTool, common, batch);
+}
+
+}  // namespace
+}  // namespace rdv::cli
+
+int main(int argc, char** argv) {
+  return rdv::cli::runTool(rdv::cli::kTool, [&] { return rdv::cli::run(argc, argv); });
+}

@@ -1,0 +1,160 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "capture/audio/sound_server.h"
+#include "cli/batch.h"
+#include "cli/report/json.h"
+#include "cli/report/print.h"
+#include "cli/report/text.h"
+#include "cli/signals.h"
+#include "cli/usage_hints.h"
+#include "jobs/record/record.h"
+#include "pipeline/values.h"
+#include "platform/files/file_io.h"
+#include "platform/text.h"
+
+namespace rdv::cli {
+namespace {
+
+constexpr const char* kTool = "rdvrec";
+constexpr const char* kUsage = R"(Usage: rdvrec [-o FILE|-] [OPTION...] [-- COMMAND...]
+Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.
+If the recording ends first, as with --duration, rdvrec waits for the command.)";
+constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
+  xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
+  rdvrec --gl --serve 7000 -- glxgears
+)";
+constexpr int kExitRecordingFailed = 125;
+constexpr double kFastestRate = 1000;
+
+struct Flags {
+  RecordOptions record;
+  std::optional<std::string> output;
+  bool noCursor = false;
+  bool noDamage = false;
+  bool gl = false;
+  bool list = false;
+};
+
+void addFlags(CommandLine& line, Flags& flags) {
+  using Value = const std::string&;
+  RecordOptions& record = flags.record;
+  capture::ScreenOptions& screen = record.screen;
+  line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
+  line.suggestFiles();
+  line.option("--display", "NAME", "default: $DISPLAY", [&](Value v) { screen.display = v; });
+  line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
+  line.option("--window", "ID", "one window, even where it is covered",
+              [&](Value v) { screen.window = parseWindow(v); });
+  line.option("--region", "WxH+X+Y", "a part of the screen", [&](Value v) { screen.region = parseRegion(v); });
+  line.flag("--select", "drag a region, or click a window", screen.select);
+  line.flag("--list", "list the monitors, windows and audio sources", flags.list);
+  line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
+  line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
+    record.rate = parseFrameRate(v);
+    if (toSeconds(1, *record.rate) > kFastestRate) throw Error(Fault::kUsage, "is at most 1000");
+  });
+  line.option("--duration", "TIME", "stop after this long: 90, 1:30, 2m", [&](Value v) {
+    record.duration = parseTime(v);
+    if (record.duration == 0) throw Error(Fault::kUsage, "must be more than 0");
+  });
+  line.flag("--no-cursor", "leave the cursor out", flags.noCursor);
+  line.flag("--no-damage", "read all pixels each time, if changes are missed", flags.noDamage);
+  line.repeatable("--audio", "[SOURCE]", "a track from PulseAudio or PipeWire; repeatable",
+                  [&](Value v) { record.audio.push_back(v.empty() ? "default" : v); });
+  line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch; default address: loopback",
+              [&](Value v) { record.serve = net::parseListeningPlace(v); });
+  addCodingFlags(line, record.coding);
+  line.excludes("--monitor", {"--window", "--region", "--select"});
+  line.excludes("--window", {"--region", "--select"});
+  line.excludes("--region", {"--select"});
+  line.excludes("--gl", {"--display", "--monitor", "--window", "--region", "--select", "--no-damage"});
+}
+
+int list(const Flags& flags, bool json) {
+  std::optional<Error> failure;
+  capture::Listing listing;
+  std::vector<capture::AudioSourceName> sources;
+  try {
+    listing = capture::listDisplay(flags.record.screen.display);
+  } catch (Error& error) {
+    failure = error.inFile(capture::displayName(flags.record.screen.display));
+  }
+  try {
+    sources = capture::SoundServer().sources();
+  } catch (const Error& error) {
+    if (!json) printError(fmt::format("{}: {}\n", kTool, error.what()));
+  }
+  printOut(json ? listingJson(listing, sources) : listingText(listing, sources));
+  if (failure) throw Error(*failure);
+  return kExitOk;
+}
+
+int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& words) {
+  if (flags.gl && words.empty()) throw Error(Fault::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  refuseForeignName(flags.output);
+  RecordOptions& options = flags.record;
+  options.screen.cursor = !flags.noCursor;
+  options.screen.damage = !flags.noDamage;
+  options.serving = [](const std::string& address) {
+    printError(fmt::format("{}: to watch, run rdvplay with RDV_ADDRESS={}\n", kTool, address));
+  };
+  if (options.screen.select && !common.quiet) printError("Drag a region, or click a window. Escape cancels.\n");
+
+  const std::string name = fmt::format("rdvrec-{:%Y-%m-%d-%H%M%S}.rdv", fmt::localtime(std::time(nullptr)));
+  Batch batch{tasksOf({name})};
+  assignOutputs(batch.tasks, flags.output, ".rdv");
+  Task& task = batch.tasks.front();
+  task.input = flags.gl ? words.front() : capture::displayName(options.screen.display);
+  capture::Command command(words, isStandardOutput(task.output));
+  bool checked = false;  // until then, the batch itself reports the command's failure
+  batch.job = [&](const Context& context, Report& report) {
+    command.check();
+    checked = true;
+    (flags.gl ? recordGl : recordScreen)(options, command, context, report);
+  };
+  batch.sharesTerminal = command.given();
+  int code = kExitOk;
+  try {
+    code = runBatch(kTool, common, batch);
+  } catch (const BrokenPipe&) {
+    code = kExitReaderLeft;
+  }
+  if (!command.given()) return code;
+  if (checked && command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
+  if (code == kExitOk && !command.running() && !command.status()) {
+    printError(
+        fmt::format("{}: a signal ended the recording before {} was started\n", kTool, printable(command.name())));
+  }
+  awaitCommand(command, [&] {
+    if (common.quiet) return;
+    printError(fmt::format("{}: the recording is over; waiting for {} to end\n", kTool, printable(command.name())));
+  });
+  const int status = command.status().value_or(kExitRecordingFailed);
+  return status == 0 && code != kExitOk ? kExitRecordingFailed : status;
+}
+
+int run(int argc, const char* const* argv) {
+  const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  CommandLine line(kUsage, kExamples, Arguments::kCommand);
+  Flags flags;
+  CommonFlags common{.readsFiles = false};
+  addFlags(line, flags);
+  const auto others = parseCommon(kTool, line, common, static_cast<int>(dashes - argv), argv);
+  if (!others) return kExitOk;
+  if (!others->empty()) {
+    throw Error(Fault::kUsage,
+                fmt::format("unexpected '{}'; name the output with -o, and put a command after --", others->front()));
+  }
+  return flags.list ? list(flags, common.json)
+                    : record(flags, common, {std::min(dashes + 1, argv + argc), argv + argc});
+}
+
+}  // namespace
+}  // namespace rdv::cli
+
+int main(int argc, char** argv) {
+  return rdv::cli::runTool(rdv::cli::kTool, [&] { return rdv::cli::run(argc, argv); });
+}

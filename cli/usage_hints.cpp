@@ -1,0 +1,81 @@
+#include "cli/usage_hints.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <numeric>
+#include <utility>
+
+#include "cli/tasks.h"
+#include "media/output/sink.h"
+#include "platform/text.h"
+
+namespace rdv::cli {
+namespace {
+
+// The fewest letters that must be added, dropped or replaced.
+size_t editDistance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+std::string shellWord(std::string_view word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("%+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  std::string text = "'";
+  for (const char letter : word) letter == '\'' ? text += R"('\'')" : text += letter;
+  return text + "'";
+}
+
+}  // namespace
+
+void refuseForeignName(const std::optional<std::string>& output) {
+  if (!output || namesFolder(*output) || !(namesVideo(*output) || sinkKindOfPath(*output))) return;
+  const std::string way = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellWord(*output) : "rdvdec";
+  throw Error(Fault::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
+                                         extensionIn(*output), way))
+      .inFile(*output);
+}
+
+void refuseOutputAsInput(const std::vector<std::string>& inputs,
+                         const std::function<bool(const std::string&)>& namesOutput) {
+  if (inputs.size() != 2) return;
+  const std::string& last = inputs.back();
+  std::error_code ignored;
+  if (std::filesystem::symlink_status(last, ignored).type() != std::filesystem::file_type::not_found) return;
+  if (!last.ends_with('/') && !namesOutput(last)) return;
+  throw Error(Fault::kUsage, "there is no such input; to write it, give -o " + shellWord(last)).inFile(last);
+}
+
+std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known) {
+  constexpr size_t kShort = 6;  // with the dashes; two slips would make such a flag into almost any other
+  size_t least = flag.size() <= kShort ? 2 : 3;
+  std::string nearest;
+  for (const std::string& name : known) {
+    const size_t distance = name.starts_with(flag) ? 1 : editDistance(flag, name);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = name;
+  }
+  return nearest;
+}
+
+std::string commandText(const std::string& tool, std::span<const char* const> arguments) {
+  std::string text = tool;
+  for (const char* argument : arguments) text.append(" ").append(shellWord(argument));
+  return text;
+}
+
+}  // namespace rdv::cli

@@ -1,0 +1,172 @@
+#include "codec/analysis/frame_analyser.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "codec/common/digest.h"
+#include "codec/common/prefetch.h"
+#include "core/error.h"
+#include "core/parallel.h"
+
+namespace rdv {
+namespace {
+
+constexpr int kLongRun = 31;  // a bit for each tile
+constexpr int kShortRun = 4;
+constexpr size_t kTasksPerThread = 8;
+
+bool touches(const Region& region, const Tile& tile, const PlaneLayout& layout) {
+  return region.x < (tile.x + tile.width) << layout.shiftX &&
+         int64_t{region.x} + region.width > tile.x << layout.shiftX &&
+         region.y < (tile.y + tile.height) << layout.shiftY &&
+         int64_t{region.y} + region.height > tile.y << layout.shiftY;
+}
+
+// Longer steps keep many threads busy between barriers, but the caller must hold all their frames.
+size_t framesInStep(size_t pictureBytes) {
+  constexpr size_t kBytesPerThread = size_t{16} << 20;
+  constexpr size_t kMostFrames = 32;
+  const size_t frames = kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes;
+  return std::clamp<size_t>(frames, 1, kMostFrames) * (threadCount() > 4 ? 2 : 1);
+}
+
+// The first of the run's tiles that have a bit, and those that can be streamed with it. It clears their bits.
+TileRun takeStretch(TileRun run, uint32_t& bits) {
+  const int first = std::countr_zero(bits);
+  const int count = std::min(std::countr_one(bits >> first), kStreamedTiles);
+  bits &= ~(((1U << count) - 1) << first);
+  return {run.first + first, count};
+}
+
+size_t rowBytesOf(const Geometry& geometry, TileRun run) {
+  const Tile first = geometry.tile(run.first);
+  const PlaneGeometry& plane = geometry.plane[first.plane];
+  return static_cast<size_t>(std::min(run.count * kTileSide, plane.width - first.x)) * plane.layout.wordBytes;
+}
+
+}  // namespace
+
+Surveyor::Surveyor(const EncoderSettings& settings)
+    : geometry_(Geometry::of(settings.format)),
+      scanner_(tileScanner(settings.plain)),
+      longRuns_(tileRuns(geometry_, kLongRun)),
+      shortRuns_(tileRuns(geometry_, kShortRun)),
+      streamedRuns_(tileRuns(geometry_, kStreamedTiles)),
+      kept_(settings.format),
+      latest_(geometry_.tiles),
+      frameSurveys_(framesInStep(geometry_.bytes)),
+      tileSurveys_(frameSurveys_.size() * geometry_.tiles) {}
+
+std::span<const TileSurvey> Surveyor::tiles(size_t index) const {
+  return std::span(tileSurveys_).subspan(index * geometry_.tiles, geometry_.tiles);
+}
+
+PictureView Surveyor::pictureBefore(size_t index) const {
+  return index == 0 ? kept_.view() : frames_[index - 1].picture;
+}
+
+void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) {
+  if (std::ranges::any_of(frames, [](const InputFrame& frame) { return frame.memory != Memory::kHost; })) {
+    throw Error(Fault::kFailed, "a CPU encoder cannot read frames in device memory");
+  }
+  frames_ = frames;
+  const size_t tasks = kTasksPerThread * threadCount();
+  const std::vector<TileRun>& runs = longRuns_.size() * frames.size() >= tasks ? longRuns_ : shortRuns_;
+  // A task takes one run through several frames, so that it reads most of them from memory only once.
+  const size_t parts = std::min((tasks + runs.size() - 1) / runs.size(), frames.size());
+  parallelFor(runs.size() * parts, [&](size_t task) {
+    const size_t part = task % parts;
+    for (size_t index = frames.size() * part / parts; index < frames.size() * (part + 1) / parts; ++index) {
+      surveyRun(index, runs[task / parts], visit);
+    }
+  });
+  const size_t bytes = frames.size() * geometry_.tiles * 64;  // a cache line each
+  spreadIfLarge(bytes, runs.size(), [&](size_t run) { carryOver(runs[run]); });
+  spreadIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
+}
+
+uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
+  uint32_t suspects = (1U << run.count) - 1;
+  if (index == 0 && !started_) return suspects;
+  const Tile first = geometry_.tile(run.first);
+  const PlaneGeometry& plane = geometry_.plane[first.plane];
+  if (const auto& regions = frames_[index].changed; regions && !plane.layout.palette) {
+    for (int i = 0; i < run.count; ++i) {
+      const Tile tile = geometry_.tile(run.first + i);
+      const auto inside = [&](const Region& region) { return touches(region, tile, plane.layout); };
+      if (std::ranges::none_of(*regions, inside)) suspects &= ~(1U << i);
+    }
+  }
+  return scanner_.differences(rowsOf(geometry_, first, frames_[index].picture),
+                              rowsOf(geometry_, first, pictureBefore(index)), first.height, rowBytesOf(geometry_, run),
+                              size_t{kTileSide} * plane.layout.wordBytes, suspects);
+}
+
+void Surveyor::surveyRun(size_t index, TileRun run, const Visitor& visit) {
+  const uint32_t changed = changedTiles(index, run);
+  uint32_t unfetched = changed;
+  const PictureView& picture = frames_[index].picture;
+  for (int t = run.first; t < run.first + run.count; ++t) {
+    TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+    survey.changed = (changed >> (t - run.first) & 1) != 0;
+    if (!survey.changed) continue;
+    const Tile tile = geometry_.tile(t);
+    if ((unfetched >> (t - run.first) & 1) != 0) {
+      const auto rows = rowsOf(geometry_, tile, picture);
+      prefetchRows(rows.first, rows.stride, rowBytesOf(geometry_, takeStretch(run, unfetched)), tile.height);
+    }
+    survey.digest = tileDigest(geometry_, tile, picture);
+    survey.spread =
+        scanner_.spread(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
+    if (visit) visit(index, t);
+  }
+}
+
+// An unchanged tile is as it last was.
+void Surveyor::carryOver(TileRun run) {
+  for (size_t index = 0; index < frames_.size(); ++index) {
+    for (int t = run.first; t < run.first + run.count; ++t) {
+      TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+      if (survey.changed) {
+        latest_[t] = survey;
+      } else {
+        survey = {latest_[t].digest, latest_[t].spread, false};
+      }
+    }
+  }
+}
+
+void Surveyor::sumUp(size_t index) {
+  FrameSurvey& frame = frameSurveys_[index] = {};
+  for (int p = 0; p < geometry_.planes; ++p) {
+    const PlaneGeometry& plane = geometry_.plane[p];
+    BitSpread spread;
+    for (const TileSurvey& tile : tiles(index).subspan(plane.firstTile, plane.tiles())) {
+      frame.digest += tile.digest;
+      frame.changedTiles += tile.changed ? 1 : 0;
+      spread.add(tile.spread);
+    }
+    frame.setBits[p] = spread.any;
+    frame.clearBits[p] = ~spread.all;
+  }
+}
+
+void Surveyor::keepRun(TileRun run) {
+  uint32_t lacking = 0;
+  for (int i = 0; i < run.count; ++i) lacking |= std::exchange(latest_[run.first + i].changed, false) ? 1U << i : 0;
+  while (lacking != 0) {
+    const TileRun stretch = takeStretch(run, lacking);
+    const Tile first = geometry_.tile(stretch.first);
+    const auto from = rowsOf(geometry_, first, frames_.back().picture);
+    const auto to = rowsOf(geometry_, first, kept_.mutableView());
+    streamRows(to.first, to.stride, from.first, from.stride, rowBytesOf(geometry_, stretch), first.height);
+  }
+}
+
+void Surveyor::finish() {
+  parallelFor(streamedRuns_.size(), [&](size_t run) { keepRun(streamedRuns_[run]); });
+  started_ = true;
+}
+
+}  // namespace rdv

@@ -1,0 +1,189 @@
+#pragma once
+
+#include "codec/screen/format/syntax_words.h"
+
+// A segment of tiles: for each its kind, the bases and modes of its blocks, and then its words.
+namespace rdv::screen {
+
+inline constexpr int kRecentBases = 4;
+inline constexpr int kSymbolsPerBlock = 10;  // at most, for its base and mode
+
+// For a writer: the palette index of each block's colour, or kNoIndex.
+using FillIndices = std::array<uint32_t, kTileBlocks>;
+
+template <class Coder>
+class TileSyntax {
+ public:
+  RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first,
+                          ContextRows& rows)
+      : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first), rows_(rows) {
+    for (int i = lesser(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
+  }
+
+  // The tiles of a segment come in order. `covered` is null if no rectangle touches the tile.
+  RDV_PORTABLE void code(int index, const TileMask* covered, TileDetail* detail, const FillIndices* fills) {
+    TileMap& map = maps_[index];
+    const Area tile = rules_.size.tile(index);
+    left_ = tile.x > 0 && index > first_ ? &map - 1 : nullptr;
+    above_ = index - rules_.size.tilesX >= first_ ? &map - rules_.size.tilesX : nullptr;
+    const auto state = [](const TileMap* near) { return near == nullptr ? 3 : static_cast<int>(near->kind); };
+    const int context = (state(left_) * 4 + state(above_)) * 2 + (covered != nullptr ? 1 : 0);
+    map.kind = static_cast<TileKind>(
+        coder_.template token<kTileFamily>(context, Coder::kWrites ? static_cast<int>(map.kind) : 0));
+    if (map.kind == TileKind::kUnchanged) {
+      coder_.require(rules_.has(kPreviousFrame));
+    } else if (map.kind == TileKind::kUniform) {
+      codeUniform(tile, map, fills);
+    } else if (codeBlocks(tile, covered, map, fills)) {
+      WordSyntax<Coder>::code(coder_, history_, rules_, palette_, rows_, tile, covered, map, *detail);
+    } else {
+      map.cells = {};
+    }
+    coder_.require(coder_.tokens() <= kMaxSegmentTokens);
+  }
+
+ private:
+  enum Token : uint8_t { kFromLeft, kFromAbove, kRecent, kStill = kRecent + kRecentBases, kFill, kListed, kSpelled };
+
+  struct Neighbour {
+    Base base;
+    int mode;
+    int inherited;
+  };
+
+  static RDV_PORTABLE Neighbour neighbour(const TileMap* map, int block) {
+    if (map == nullptr || map->kind == TileKind::kUnchanged) return {Base::still(), kExact, 2};
+    return {map->bases[block], map->modes[block], map->inherited[block]};
+  }
+  [[nodiscard]] RDV_PORTABLE Neighbour leftOf(const TileMap& map, int block) const {
+    return block % kBlocksAcross > 0 ? neighbour(&map, block - 1) : neighbour(left_, block + kBlocksAcross - 1);
+  }
+  [[nodiscard]] RDV_PORTABLE Neighbour aboveOf(const TileMap& map, int block) const {
+    return block >= kBlocksAcross ? neighbour(&map, block - kBlocksAcross)
+                                  : neighbour(above_, block + kTileBlocks - kBlocksAcross);
+  }
+
+  RDV_PORTABLE void codeUniform(const Area& tile, TileMap& map, const FillIndices* fills) {
+    const Neighbour left = leftOf(map, 0);
+    const Neighbour above = aboveOf(map, 0);
+    const int context = 72 + (left.base == above.base ? 2 : 0) + (left.base == Base::still() ? 1 : 0);
+    codeBase(context, left.base, above.base, map, 0, fills);
+    const Base base = map.bases[0];
+    coder_.require(rules_.allows(base, tile));
+    for (Base& each : map.bases) each = base;
+    map.inherited = {};
+    map.modes = {};
+    map.cells = {};
+  }
+
+  // Returns whether any block is not exact.
+  RDV_PORTABLE bool codeBlocks(const Area& tile, const TileMask* covered, TileMap& map, const FillIndices* fills) {
+    bool inexact = false;
+    for (int block = 0; block < kTileBlocks; ++block) {
+      const Area area = blockOf(tile, block);
+      if (area.empty()) {
+        map.modes[block] = kExact;
+        continue;
+      }
+      const Neighbour left = leftOf(map, block);
+      const Neighbour above = aboveOf(map, block);
+      const int touched = touches(covered, block) ? 1 : 0;
+      const int context = (((left.inherited * 3 + above.inherited) * 2 + (left.base == above.base ? 1 : 0)) * 2 +
+                           (left.base.isFill() ? 1 : 0)) *
+                              2 +
+                          touched;
+      codeBase(context, left.base, above.base, map, block, fills);
+      const Base base = map.bases[block];
+      coder_.require(rules_.allows(base, area));
+      const int source = (base.isFill() ? 2 : 0) + (map.inherited[block] == 2 ? 1 : 0);
+      codeMode(((lesser(left.mode, 2) * 3 + lesser(above.mode, 2)) * 4 + source) * 2 + touched, map.modes[block]);
+      inexact = inexact || map.modes[block] != kExact;
+    }
+    return inexact;
+  }
+
+  static RDV_PORTABLE bool touches(const TileMask* covered, int block) {
+    if (covered == nullptr) return false;
+    uint64_t any = 0;
+    for (int y = 0; y < kBlockSide; ++y) any |= (*covered)[block / kBlocksAcross * kBlockSide + y];
+    return (any >> (block % kBlocksAcross * kBlockSide) & 0xFFFF) != 0;
+  }
+
+  RDV_PORTABLE void codeMode(int context, uint8_t& mode) {
+    const int given = Coder::kWrites ? mode : 0;
+    int found = coder_.template token<kModeFamily>(context, lesser(given, kPhoto));
+    if (found == kPhoto) found += lastPhoto_ = coder_.template token<kPredictorFamily>(lastPhoto_, given - kPhoto);
+    mode = static_cast<uint8_t>(found);
+  }
+
+  [[nodiscard]] RDV_PORTABLE int listed(Base base) const {
+    int index = 0;
+    while (index < rules_.vectorCount && Base::of(rules_.vectors[index]) != base) ++index;
+    return index;
+  }
+
+  [[nodiscard]] RDV_PORTABLE int tokenOf(Base base, Base left, Base above) const {
+    if (base == left) return kFromLeft;
+    if (base == above) return kFromAbove;
+    if (base == Base::still()) return kStill;
+    if (const int found = recent_.find(base); found < kRecentBases) return kRecent + found;
+    if (base.isFill()) return kFill;
+    return listed(base) < rules_.vectorCount ? kListed : kSpelled;
+  }
+
+  RDV_PORTABLE void codeBase(int context, Base left, Base above, TileMap& map, int block, const FillIndices* fills) {
+    Base base = Coder::kWrites ? map.bases[block] : Base{};
+    const int token = coder_.template token<kBaseFamily>(context, Coder::kWrites ? tokenOf(base, left, above) : 0);
+    if (token < kRecent) {
+      base = token == kFromLeft ? left : above;
+    } else if (token <= kStill) {
+      base = token == kStill ? Base::still() : recent_.at(token - kRecent);
+    } else if (token == kFill) {
+      base = Base::fill(codeFill(base.value, Coder::kWrites ? (*fills)[block] : 0));
+    } else if (token == kListed) {
+      const uint32_t index = codeNumber<kVectorFamily>(coder_, 0, kNarrow, Coder::kWrites ? listed(base) : 0);
+      coder_.require(index < static_cast<uint32_t>(rules_.vectorCount));
+      base = Base::of(rules_.vectors[index % kMaxVectors]);
+    } else {
+      base = codeSpelled(base, left.isFill() ? Base::still() : left);
+    }
+    if (base != Base::still()) recent_.use(base);
+    map.bases[block] = base;
+    map.inherited[block] = static_cast<uint8_t>(lesser(token, 2));
+  }
+
+  // As a literal of any kind but a follower, with a fresh colour in raw bits.
+  RDV_PORTABLE uint32_t codeFill(uint32_t colour, uint32_t index) {
+    const int token = coder_.template token<kLiteralFamily>(64, index == kNoIndex           ? 3
+                                                                : index < rules_.oldColours ? 1
+                                                                                            : 2);
+    coder_.require(token != 0);
+    if (token == 3) return codeRawWord(coder_, rules_.channels, colour);
+    index = codeIndex(coder_, rules_, token == 2, 4, index);
+    return Coder::kWrites ? colour : palette_[index];
+  }
+
+  RDV_PORTABLE Base codeSpelled(Base given, Base near) {
+    const uint32_t reference = 1 + codeNumber<kVectorFamily>(coder_, 1, kNarrow, given.reference - 1);
+    const int dx =
+        near.dx() + unfoldSign(codeNumber<kVectorFamily>(coder_, 2, kWide, foldSign(given.dx() - near.dx())));
+    const int dy =
+        near.dy() + unfoldSign(codeNumber<kVectorFamily>(coder_, 3, kWide, foldSign(given.dy() - near.dy())));
+    coder_.require(absolute(dx) < kMaxSide && absolute(dy) < kMaxSide);
+    return Base::of(Vector::of(static_cast<int>(reference), dx, dy));
+  }
+
+  Coder& coder_;
+  const FrameRules& rules_;
+  const uint32_t* palette_;
+  TileMap* maps_;
+  int first_;
+  ContextRows& rows_;
+  WordHistory history_;
+  Recent<Base, kRecentBases> recent_{Base::still()};
+  const TileMap* left_ = nullptr;  // null outside the segment
+  const TileMap* above_ = nullptr;
+  int lastPhoto_ = 0;
+};
+
+}  // namespace rdv::screen

@@ -1,0 +1,245 @@
+#pragma once
+
+#include "codec/screen/format/rans.h"
+#include "codec/screen/format/syntax_frame.h"
+
+// The cells and coded words of a tile. No context reads a pixel, so segments decode before any picture exists.
+namespace rdv::screen {
+
+// The symbols of the last rows, with a margin of zeros on both sides.
+struct ContextRows {
+  static constexpr int kMargin = 8;
+  alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> states;  // of classes
+  alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // of residuals, a byte a channel
+};
+
+template <class Coder>
+RDV_PORTABLE uint32_t codeRawWord(Coder& coder, const Channels& channels, uint32_t given) {
+  uint32_t word = channels.constants;
+  for (int c = 0; c < channels.count; ++c) {
+    const Channel& channel = channels.channel[c];
+    word |= codeBits(coder, static_cast<int>(channel.bits), given >> channel.shift & channel.mask) << channel.shift;
+  }
+  return word;
+}
+
+// Takes and returns an index into the whole palette.
+template <class Coder>
+RDV_PORTABLE uint32_t codeIndex(Coder& coder, const FrameRules& rules, bool isNew, int context, uint32_t given) {
+  const uint32_t first = isNew ? rules.oldColours : 0;
+  const uint32_t index = codeNumber<kIndexFamily>(coder, 2 * context + (isNew ? 1 : 0), kWide, given - first);
+  const bool exists = index < (isNew ? rules.newColours : rules.oldColours);
+  coder.require(exists);
+  return exists ? first + index : 0;
+}
+
+// What passes from the words of one tile to those of the next.
+struct WordHistory {
+  int lastLiteral = 0;
+  int lastIndex = 0;
+};
+
+// It lasts for one tile, and works on its own copy of the coder, which can then stay in registers.
+template <class Coder>
+class WordSyntax {
+ public:
+  // A reader's `palette` has at least one element, whatever the rules say.
+  [[gnu::flatten]] static RDV_PORTABLE void code(Coder& coder, WordHistory& history, const FrameRules& rules,
+                                                 const uint32_t* palette, ContextRows& rows, const Area& tile,
+                                                 const TileMask* covered, TileMap& map, TileDetail& detail) {
+    WordSyntax syntax(coder, history, rules, palette, rows);
+    syntax.codeCells(tile, covered, map);
+    syntax.codeWords(tile, covered, map, detail);
+    coder = syntax.coder_;
+    history = syntax.history_;
+  }
+
+ private:
+  RDV_PORTABLE WordSyntax(const Coder& coder, WordHistory history, const FrameRules& rules, const uint32_t* palette,
+                          ContextRows& rows)
+      : coder_(coder), history_(history), rules_(rules), channels_(rules.channels), palette_(palette), rows_(rows) {}
+
+  RDV_PORTABLE void codeCells(const Area& tile, const TileMask* covered, TileMap& map) {
+    uint32_t askedAbove = 0;
+    uint32_t flagsAbove = 0;
+    for (int row = 0; row < kCellsAcross; ++row) {
+      if (loadAligned<uint32_t>(&map.modes[row * kCellSide / kBlockSide * kBlocksAcross]) == kExact) {
+        map.cells[row] = 0;
+        askedAbove = 0;
+        continue;
+      }
+      uint64_t all = ~uint64_t{0};
+      uint64_t any = 0;
+      for (int y = row * kCellSide; y < (row + 1) * kCellSide; ++y) {
+        const uint64_t closed = closedWords(tile, covered, y);
+        all &= closed;
+        any |= closed;
+      }
+      const uint32_t given = Coder::kWrites ? map.cells[row] : 0;
+      uint32_t asked = 0;
+      uint32_t flags = 0;
+      for (int i = 0, left = 2; i < kCellsAcross; ++i) {
+        const int mode = map.modeAt(i * kCellSide, row * kCellSide);
+        if (mode == kExact || (all >> (i * kCellSide) & 15) == 15) {
+          left = 2;
+          continue;
+        }
+        const int above = (askedAbove >> i & 1) != 0 ? static_cast<int>(flagsAbove >> i & 1) : 2;
+        const int way = mode == kClasses ? 0 : isOverBase(mode) ? 1 : 2;
+        const int context = ((way * 2 + ((any >> (i * kCellSide) & 15) != 0 ? 1 : 0)) * 3 + left) * 3 + above;
+        left = coder_.template token<kCellFamily>(context, static_cast<int>(given >> i & 1));
+        asked |= 1U << i;
+        flags |= static_cast<uint32_t>(left) << i;
+      }
+      map.cells[row] = static_cast<uint16_t>(flags);
+      askedAbove = asked;
+      flagsAbove = flags;
+    }
+  }
+
+  RDV_PORTABLE void codeWords(const Area& tile, const TileMask* covered, const TileMap& map, TileDetail& detail) {
+    bool photo = false;
+    for (const uint8_t mode : map.modes) photo = photo || mode >= kPhoto;
+    for (int y = 0; y < tile.height; ++y) {
+      if (map.cells[y / kCellSide] == 0) continue;
+      if (y % kCellSide == 0 && (y == 0 || map.cells[y / kCellSide - 1] == 0)) {
+        startRow(y - 2, 0, photo);
+        startRow(y - 1, y == 0 ? 0 : closedWords(tile, covered, y - 1), photo);
+      }
+      const uint64_t closed = closedWords(tile, covered, y);
+      startRow(y, closed, photo);
+      const uint64_t coded = map.flagged(y) & ~closed;
+      for (int x = 0; x < kTileSide; x += kBlockSide) {
+        const auto words = static_cast<uint32_t>(coded >> x) & 0xFFFF;
+        if (words != 0) codeRun(map.modeAt(x, y), words, x, y, detail);
+      }
+    }
+  }
+
+  [[nodiscard]] RDV_PORTABLE uint8_t* statesOf(int y) const { return &rows_.states[y & 1][ContextRows::kMargin]; }
+  [[nodiscard]] RDV_PORTABLE uint32_t* sizesOf(int y) const { return &rows_.sizes[(y + 3) % 3][ContextRows::kMargin]; }
+
+  template <class T, size_t kLength>
+  static RDV_PORTABLE void clear(std::array<T, kLength>& row) {
+    constexpr size_t kAtOnce = 16 / sizeof(T);
+    struct alignas(16) Chunk {
+      std::array<T, kAtOnce> zeros{};
+    };
+    RDV_UNROLL
+    for (size_t i = 0; i < kLength; i += kAtOnce) storeAligned(&row[i], Chunk{});
+  }
+
+  RDV_PORTABLE void startRow(int y, uint64_t closed, bool photo) {
+    clear(rows_.states[y & 1]);
+    for (int x = 0; x < kTileSide && closed != 0; x += 4) {
+      const uint32_t bits = static_cast<uint32_t>(closed >> x) & 15;
+      storeAligned(statesOf(y) + x, (bits * 0x00204081 & 0x01010101) * stateOf(Kind::kCovered));
+    }
+    if (photo) clear(rows_.sizes[(y + 3) % 3]);
+  }
+
+  // The coded words of one row of one block.
+  RDV_PORTABLE void codeRun(int mode, uint32_t words, int first, int y, TileDetail& detail) {
+    uint32_t* values = &detail.values[y * kTileSide];
+    if (mode == kClasses) {
+      Kind* kinds = &detail.kinds[y * kTileSide];
+      uint8_t* row = statesOf(y);
+      const uint8_t* above = statesOf(y - 1);
+      for (; words != 0; words &= words - 1) codeClass(first + lowestBit(words), row, above, kinds, values);
+    } else if (mode == kRaw) {
+      for (; words != 0; words &= words - 1) {
+        uint32_t& value = values[first + lowestBit(words)];
+        value = codeRawWord(coder_, rules_.channels, Coder::kWrites ? value : 0);
+      }
+    } else {
+      const std::array<uint32_t*, 3> rows{sizesOf(y), sizesOf(y - 1), sizesOf(y - 2)};
+      for (; words != 0; words &= words - 1) codePhoto(isOverBase(mode), first + lowestBit(words), rows, values);
+    }
+  }
+
+  // What contexts see of a kind. The low nibble is its class, or 4 under a rectangle; the high one its sort of literal.
+  static RDV_PORTABLE uint32_t stateOf(Kind kind) { return 0x0433232313020100 >> (8 * static_cast<int>(kind)) & 0xFF; }
+  static RDV_PORTABLE int classOf(uint8_t state) { return state & 15; }
+  static RDV_PORTABLE int literalOf(uint8_t state) { return state >> 4; }
+
+  RDV_PORTABLE void codeClass(int x, uint8_t* row, const uint8_t* above, Kind* kinds, uint32_t* values) {
+    const int given = Coder::kWrites ? static_cast<int>(kinds[x]) : 0;
+    const int context =
+        ((classOf(above[x - 1]) * 5 + classOf(above[x + 1])) * 5 + classOf(above[x])) * 5 + classOf(row[x - 1]);
+    int kind = coder_.template token<kClassFamily>(context, lesser(given, static_cast<int>(Kind::kFollower)));
+    if (kind == static_cast<int>(Kind::kFollower)) {
+      const int literalContext = (literalOf(row[x - 1]) * 4 + literalOf(above[x])) * 4 + history_.lastLiteral;
+      history_.lastLiteral = coder_.template token<kLiteralFamily>(literalContext, given - kind);
+      kind += history_.lastLiteral;
+      if (kind != static_cast<int>(Kind::kFollower)) codeLiteral(static_cast<Kind>(kind), values[x]);
+    }
+    row[x] = static_cast<uint8_t>(stateOf(static_cast<Kind>(kind)));
+    if constexpr (!Coder::kWrites) kinds[x] = static_cast<Kind>(kind);
+  }
+
+  RDV_PORTABLE int codeResidual(const Channel& channel, auto family, int context, uint32_t given) {
+    const uint32_t folded = codeNumber<family()>(coder_, context, channel.bits > 8 ? kWide : kNarrow,
+                                                 foldSign(signedResidual(channel, given >> channel.shift)));
+    coder_.require(folded <= channel.mask);
+    return unfoldSign(folded);
+  }
+
+  RDV_PORTABLE void codeLiteral(Kind kind, uint32_t& value) {
+    const uint32_t given = Coder::kWrites ? value : 0;
+    if (kind != Kind::kFresh) {
+      const uint32_t index = codeIndex(coder_, rules_, kind == Kind::kNewColour, history_.lastIndex, given);
+      const uint32_t rank = index - (kind == Kind::kNewColour ? rules_.oldColours : 0);
+      history_.lastIndex = rank < 16 ? 0 : rank < 128 ? 1 : rank < 1024 ? 2 : 3;
+      if constexpr (!Coder::kWrites) value = palette_[index];
+      return;
+    }
+    uint32_t residuals = 0;
+    for (int c = 0, context = 0; c < channels_.count; ++c) {
+      const Channel& channel = rules_.channels.channel[c];
+      const int residual = codeResidual(channel, std::integral_constant<Family, kFreshFamily>(), context, given);
+      residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
+      const int size = absolute(residual);
+      context = 1 + 7 * c + (size == 0 ? 0 : (size < 8 ? 1 : size < 32 ? 3 : 5) + (residual < 0 ? 1 : 0));
+    }
+    if constexpr (!Coder::kWrites) value = residuals;
+  }
+
+  // Half octaves.
+  static RDV_PORTABLE int activityOf(uint32_t near) {
+    const int shift = bitWidth(near | 2) - 2;
+    return 2 * shift + static_cast<int>(near >> shift);
+  }
+
+  RDV_PORTABLE void codePhoto(bool overBase, int x, const std::array<uint32_t*, 3>& rows, uint32_t* values) {
+    // Sizes stop at 31 and the weights add up to 8, so four sums fit one word.
+    const uint32_t near =
+        2 * (rows[0][x - 1] + rows[1][x]) + rows[1][x - 1] + rows[1][x + 1] + rows[0][x - 2] + rows[2][x];
+    const uint32_t given = Coder::kWrites ? values[x] : 0;
+    uint32_t residuals = 0;
+    uint32_t sizes = 0;
+    RDV_UNROLL
+    for (int c = 0, group = 0; c < kMaxComponents; ++c) {
+      if (c == channels_.count) break;
+      const Channel& channel = channels_.channel[c];
+      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + activityOf(near >> (8 * c) & 0xFF);
+      const int residual = codeResidual(channel, std::integral_constant<Family, kPhotoFamily>(), context, given);
+      group = c == 0 ? 1 : 5;
+      if (residual == 0) continue;
+      residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
+      const uint32_t size = lesser(absolute(residual) >> greater(static_cast<int>(channel.bits) - 10, 0), 31);
+      sizes |= size << (8 * c);
+      group += lesser(bitWidth(size + 1) - 1, 3);
+    }
+    rows[0][x] = sizes;
+    if constexpr (!Coder::kWrites) values[x] = residuals;
+  }
+
+  Coder coder_;
+  WordHistory history_;
+  const FrameRules& rules_;
+  Channels channels_;
+  const uint32_t* palette_;
+  ContextRows& rows_;
+};
+
+}  // namespace rdv::screen

@@ -1,0 +1,69 @@
+#include <numeric>
+
+#include "codec/tiled/rle/format.h"
+#include "codec/tiled/rle/rle.h"
+
+namespace rdv::rle {
+namespace {
+
+using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
+
+// Calls visit(word, whether it starts a run) in raster order.
+template <class Visit>
+void forWords(const TileShape& shape, Rows rows, const Visit& visit) {
+  uint32_t last = 0;
+  for (int y = 0; y < shape.tile.height; ++y) {
+    for (int x = 0; x < shape.tile.width; ++x) {
+      const uint32_t word = wordAt(shape, rows, x, y);
+      visit(word, startsRun(x, y, word, last));
+      last = word;
+    }
+  }
+}
+
+TileCost measure(const TileShape& shape, Rows rows, Rows /*before*/) {
+  TileCost runs{};
+  forWords(shape, rows, [&](uint32_t, bool starts) {
+    if (starts) ++runs[0];
+  });
+  return runs;
+}
+
+uint32_t bytes(const TileShape& shape, TileCost runs, bool /*delta*/) { return TileRules(shape).bytes(runs[0]); }
+
+void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
+  const ValueRules rules(shape);
+  const uint32_t runs = measure(shape, rows, before)[0];
+  const bool raw = !TileRules(shape).takesRuns(runs);
+  uint8_t* value = out + (raw ? 0 : runs);
+  forWords(shape, rows, [&](uint32_t word, bool starts) {
+    if (!raw && !starts) {
+      ++out[-1];
+      return;
+    }
+    if (!raw) *out++ = 0;
+    storeLittle(value, rules.bytes, rules.valueOf(word));
+    value += rules.bytes;
+  });
+}
+
+Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t> rows) {
+  const ValueRules rules(shape);
+  const TileRules tile(shape);
+  const bool raw = data.size() == tile.rawBytes();
+  const Data counts = data.first(tile.runsIn(static_cast<uint32_t>(data.size())));
+  if (!raw && std::accumulate(counts.begin(), counts.end(), counts.size()) != tile.words) return Damage::kLength;
+  const uint8_t* value = data.data() + counts.size();
+  for (int at = 0, run = 0; at < shape.words(); ++run, value += rules.bytes) {
+    for (const int last = at + (raw ? 0 : counts[run]); at <= last; ++at) {
+      setWord(shape, rows, at % shape.tile.width, at / shape.tile.width, rules.wordOf(loadLittle(value, rules.bytes)));
+    }
+  }
+  return Damage::kNone;
+}
+
+}  // namespace
+
+TileCoder plainTileCoder() { return {measure, bytes, write, paint}; }
+
+}  // namespace rdv::rle

@@ -1,0 +1,148 @@
+#include "container/format/closing.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "container/format/description.h"
+#include "container/format/extras.h"
+#include "container/parse/chunk_input.h"
+
+namespace rdv::container {
+namespace {
+
+constexpr size_t kRunningBytes = 8;
+constexpr unsigned kHasStamp = 1;
+constexpr unsigned kSourceDamaged = 2;
+
+void putOrigin(FieldWriter& out, const Origin& origin) {
+  out.number((origin.stamp ? kHasStamp : 0) | (origin.damaged ? kSourceDamaged : 0));
+  if (!origin.stamp) return;
+  out.number(origin.stamp->bytes);
+  out.signedNumber(origin.stamp->modified);
+}
+
+Origin getOrigin(FieldReader& in) {
+  const unsigned flags = in.upTo(kHasStamp | kSourceDamaged);
+  Origin origin{.damaged = (flags & kSourceDamaged) != 0};
+  if ((flags & kHasStamp) != 0) origin.stamp = SourceStamp{in.number(), in.signedNumber()};
+  return origin;
+}
+
+void putSegments(FieldWriter& out, const Index& index) {
+  out.number(index.segments.size());
+  KeyPoint last;
+  auto first = index.keys.begin();
+  for (uint32_t number = 0; number < index.segments.size(); ++number) {
+    const Segment& segment = index.segments[number];
+    putCodec(out, segment.codec);
+    putVideo(out, segment.video);
+    out.number(segment.frames);
+    out.signedNumber(segment.end);
+    const std::span keys(first, std::ranges::upper_bound(index.keys, number, {}, &KeyPoint::segment));
+    first += std::ssize(keys);
+    out.number(keys.size());
+    for (const KeyPoint& key : keys) {
+      out.number(key.offset - last.offset);
+      out.number(key.frame - last.frame);
+      out.signedNumber(wrappingSub(key.pts, last.pts));
+      last = key;
+    }
+  }
+}
+
+// Adds a segment and its key frames, which all lie before `end`.
+void getSegment(FieldReader& in, uint64_t end, Index& index) {
+  const auto number = static_cast<uint32_t>(index.segments.size());
+  const int64_t first = index.frames;
+  index.segments.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedNumber()});
+  index.frames += index.segments.back().frames;
+  const size_t keys = in.count(index.segments.back().frames);
+  require(keys > 0, "the index lacks a key frame");
+  for (size_t i = 0; i < keys; ++i) {
+    const KeyPoint last = index.keys.empty() ? KeyPoint{} : index.keys.back();
+    const KeyPoint key{last.offset + in.number(end - last.offset), last.frame + in.upTo(index.frames - 1 - last.frame),
+                       wrappingAdd(last.pts, in.signedNumber()), number};
+    require(key.offset > last.offset && (i == 0 ? key.frame == first : key.frame > last.frame),
+            "the index is out of order");
+    index.keys.push_back(key);
+  }
+}
+
+// Returns the chunk of this type that ends at `end`, found by the length at the end of its body.
+std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType type) {
+  constexpr size_t kTailBytes = kTrailingLengthBytes + kCheckBytes;
+  if (end < kTailBytes) return std::nullopt;
+  input.moveTo(end - kTailBytes);
+  if (input.peek(kTailBytes).size() < kTailBytes) return std::nullopt;
+  const uint64_t chunkBytes = plainChunkBytes(fixedFrom(input.buffered().first(kTrailingLengthBytes)));
+  if (chunkBytes > end) return std::nullopt;
+  input.moveTo(end - chunkBytes);
+  const std::optional<ChunkHeader> header = parseHeader(input.peek(headerWindow(type)));
+  if (!header || header->type != type || header->chunkBytes() != chunkBytes) return std::nullopt;
+  return input.peekChunk(0, 0);
+}
+
+}  // namespace
+
+void putClosing(FieldWriter& out, const Closing& closing) {
+  out.number(closing.offset);
+  out.fixed(closing.running, kRunningBytes);
+  putSegments(out, closing.index);
+  out.number(closing.index.repeats);
+  out.number(closing.index.trackPackets.size());
+  for (const int64_t packets : closing.index.trackPackets) out.number(packets);
+  putOrigin(out, closing.index.origin);
+  out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
+}
+
+Closing parseClosing(Bytes body) {
+  FieldReader in(body);
+  Closing closing{.offset = in.number(kMaxCount), .running = in.fixed(kRunningBytes)};
+  Index& index = closing.index;
+  for (size_t left = in.count(kMaxCount); left > 0; --left) getSegment(in, closing.offset, index);
+  require(!index.segments.empty(), "the index lacks a key frame");
+  index.repeats = in.upTo(index.frames);
+  index.trackPackets.resize(in.count(kMaxTracks));
+  for (int64_t& packets : index.trackPackets) packets = in.upTo(kMaxCount);
+  index.origin = getOrigin(in);
+  require(in.fixed(kTrailingLengthBytes) == body.size(), "the closing chunk gives a wrong length");
+  in.expectEnd();
+  return closing;
+}
+
+std::optional<Index> findIndex(ByteSource& source) {
+  ChunkInput input(source);
+  std::optional<Index> index;
+  try {
+    const std::optional<Chunk> chunk = chunkEndingAt(input, source.size().value_or(0), ChunkType::kClosing);
+    if (!chunk) return std::nullopt;
+    Closing closing = parseClosing(chunk->body);
+    if (closing.offset != chunk->offset) return std::nullopt;
+    index = std::move(closing.index);
+    if (const std::optional<Chunk> omissions = chunkEndingAt(input, closing.offset, ChunkType::kOmissions)) {
+      index->origin.leftOut = parseOmissions(omissions->body);
+    }
+  } catch (const Error& error) {
+    if (error.fault() == Fault::kFailed) throw;
+  }
+  return index;
+}
+
+void addKey(Index& index, const Sync& sync, uint64_t offset) {
+  if (index.segments.empty() || index.segments.back().codec != sync.codec ||
+      index.segments.back().video != sync.video) {
+    index.segments.push_back({sync.codec, sync.video, 0, std::numeric_limits<int64_t>::min()});
+  }
+  index.keys.push_back({offset, sync.frame, sync.pts, static_cast<uint32_t>(index.segments.size() - 1)});
+  index.frames = sync.frame;
+}
+
+void addFrame(Index& index, FrameKind kind, FrameTime time) {
+  Segment& segment = index.segments.back();
+  segment.end = std::max(segment.end, wrappingAdd(time.pts, time.duration));
+  ++segment.frames;
+  ++index.frames;
+  if (kind == FrameKind::kRepeat) ++index.repeats;
+}
+
+}  // namespace rdv::container

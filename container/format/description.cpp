@@ -1,0 +1,169 @@
+#include "container/format/description.h"
+
+namespace rdv::container {
+namespace {
+
+constexpr uint8_t kByte = 255;
+constexpr uint8_t kMaxChromaSiting = 6;
+
+template <class Enum>
+void putEnum(FieldWriter& out, Enum value) {
+  out.number(static_cast<uint8_t>(value));
+}
+
+void putRational(FieldWriter& out, Rational value) {
+  out.signedNumber(value.num);
+  out.signedNumber(value.den);
+}
+
+Rational getRational(FieldReader& in) { return {in.signed32(), in.signed32()}; }
+
+// The format allows any two numbers here, and whoever uses a hint divides by them.
+Rational getHint(FieldReader& in) {
+  const Rational hint = getRational(in);
+  return hint.num > 0 && hint.den > 0 ? hint : Rational{};
+}
+
+Rational getTimeBase(FieldReader& in) {
+  const Rational timeBase = getRational(in);
+  require(timeBase.num > 0 && timeBase.den > 0, "a time base is not positive");
+  return timeBase;
+}
+
+void putPlane(FieldWriter& out, const PlaneLayout& plane) {
+  out.number(plane.shiftX | plane.shiftY << 2 | (plane.count - 1) << 4 | (plane.palette ? 1 : 0) << 6);
+  for (int c = 0; c < plane.count; ++c) {
+    const Component& component = plane.components[c];
+    out.fixed(static_cast<int>(component.role) << 4 | (component.bits - 1), 1);
+  }
+}
+
+PlaneLayout getPlane(FieldReader& in) {
+  const int shape = in.upTo(0x7f);
+  PlaneLayout plane = PlaneLayout::of({}, shape & 3, shape >> 2 & 3);
+  plane.palette = shape >> 6 != 0;
+  for (const uint8_t component : in.raw((shape >> 4 & 3) + 1)) {
+    plane.append(static_cast<Role>(component >> 4), (component & 15) + 1);
+  }
+  return plane;
+}
+
+void putFormat(FieldWriter& out, const PictureFormat& format) {
+  validate(format);
+  out.number(format.width);
+  out.number(format.height);
+  out.text(format.layout.name);
+  out.number(format.layout.planes.size());
+  for (const PlaneLayout& plane : format.layout.planes) putPlane(out, plane);
+}
+
+PictureFormat getFormat(FieldReader& in) {
+  constexpr int kMostInt = std::numeric_limits<int>::max();  // validate() has the better message
+  PictureFormat format{in.upTo(kMostInt), in.upTo(kMostInt), {.name = in.text()}};
+  format.layout.planes.resize(in.count(kMaxPlanes));
+  for (PlaneLayout& plane : format.layout.planes) plane = getPlane(in);
+  validate(format);
+  return format;
+}
+
+}  // namespace
+
+void putTags(FieldWriter& out, const Tags& tags) {
+  out.number(tags.size());
+  for (const auto& [name, value] : tags) {
+    out.text(name);
+    out.text(value);
+  }
+}
+
+Tags getTags(FieldReader& in) {
+  Tags tags(in.count(kMaxListItems));
+  for (auto& [name, value] : tags) {
+    name = in.text();
+    value = in.text();
+  }
+  return tags;
+}
+
+void putSideData(FieldWriter& out, const SideData& sideData) {
+  require(sideData.size() <= kMaxListItems, "a list is too long");
+  out.number(sideData.size());
+  for (const auto& [name, bytes] : sideData) {
+    out.text(name);
+    out.blob(bytes);
+  }
+}
+
+SideData getSideData(FieldReader& in) {
+  SideData sideData(in.count(kMaxListItems));
+  for (auto& [name, bytes] : sideData) {
+    name = in.text();
+    bytes = in.blob();
+  }
+  return sideData;
+}
+
+void putCodec(FieldWriter& out, CodecId codec) { putEnum(out, codec); }
+
+CodecId getCodec(FieldReader& in) { return CodecId{in.upTo(kByte)}; }
+
+void putVideo(FieldWriter& out, const VideoDescription& video) {
+  putFormat(out, video.format);
+  putRational(out, video.timeBase);
+  putRational(out, video.frameRate);
+  putRational(out, video.pixelAspect);
+  out.number(video.colour.primaries);
+  out.number(video.colour.transfer);
+  out.number(video.colour.matrix);
+  putEnum(out, video.colour.range);
+  out.number(video.colour.chromaSiting);
+  putEnum(out, video.fieldOrder);
+  out.number(video.displayMatrix ? 1 : 0);
+  if (!video.displayMatrix) return;
+  for (const int32_t entry : *video.displayMatrix) out.signedNumber(entry);
+}
+
+VideoDescription getVideo(FieldReader& in) {
+  VideoDescription video;
+  video.format = getFormat(in);
+  video.timeBase = getTimeBase(in);
+  video.frameRate = getHint(in);
+  video.pixelAspect = getHint(in);
+  video.colour = {in.upTo(kByte), in.upTo(kByte), in.upTo(kByte), in.upTo(ColourRange::kFull),
+                  in.upTo(kMaxChromaSiting)};
+  video.fieldOrder = in.upTo(FieldOrder::kBottomFirst);
+  if (in.upTo(true)) {
+    for (int32_t& entry : video.displayMatrix.emplace()) entry = in.signed32();
+  }
+  return video;
+}
+
+void putTrack(FieldWriter& out, const Track& track) {
+  putEnum(out, track.kind);
+  out.text(track.codec);
+  putRational(out, track.timeBase);
+  out.blob(track.kind == TrackKind::kAttachment ? Bytes() : Bytes(track.setup));
+  putTags(out, track.parameters);
+}
+
+Track getTrack(FieldReader& in, uint64_t version) {
+  Track track;
+  track.kind = in.upTo(version < kVersionOfFurtherTracks ? TrackKind::kSubtitle : TrackKind{kByte});
+  require(track.kind >= TrackKind::kAudio, "a track is of no known kind");
+  track.codec = in.text();
+  track.timeBase = getTimeBase(in);
+  track.setup = in.blob();
+  track.parameters = getTags(in);
+  return track;
+}
+
+void putChapter(FieldWriter& out, const Chapter& chapter) {
+  putRational(out, chapter.timeBase);
+  out.signedNumber(chapter.start);
+  out.signedNumber(chapter.end);
+  putTags(out, chapter.tags);
+}
+
+Chapter getChapter(FieldReader& in) { return {getTimeBase(in), in.signedNumber(), in.signedNumber(), getTags(in)}; }
+
+}  // namespace rdv::container

@@ -1,0 +1,64 @@
+#include "container/format/extras.h"
+
+#include <utility>
+
+#include "container/format/bodies.h"
+#include "container/format/chunk.h"
+#include "container/format/description.h"
+
+namespace rdv::container {
+
+void putAttachmentFields(FieldWriter& out, uint32_t track) {
+  out.number(kVersionOfFurtherTracks);
+  out.number(track);
+}
+
+AttachmentPiece parseAttachment(Bytes body) {
+  FieldReader in(body);
+  checkVersion(in);
+  return {static_cast<uint32_t>(in.number(kMaxTracks)), in.rest()};
+}
+
+void putVideoProperties(FieldWriter& out, const Metadata& metadata) {
+  putTags(out, metadata.videoParameters);
+  putSideData(out, metadata.videoSideData);
+}
+
+void parseVideoProperties(Bytes body, Metadata& metadata) {
+  FieldReader in(body);
+  Tags parameters = getTags(in);
+  SideData sideData = getSideData(in);
+  in.expectEnd();
+  metadata.videoParameters = std::move(parameters);
+  metadata.videoSideData = std::move(sideData);
+}
+
+void putFrameSideData(FieldWriter& out, const FrameSideData& frame) {
+  out.number(frame.restated ? 1 : 0);
+  putSideData(out, frame.sideData);
+}
+
+FrameSideData parseFrameSideData(Bytes body) {
+  FieldReader in(body);
+  FrameSideData frame{in.upTo(true), getSideData(in)};
+  in.expectEnd();
+  return frame;
+}
+
+void putOmissions(FieldWriter& out, const std::vector<std::string>& leftOut) {
+  require(leftOut.size() <= kMaxListItems, "a list is too long");
+  out.number(leftOut.size());
+  for (const std::string& item : leftOut) out.text(item);
+  out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
+}
+
+std::vector<std::string> parseOmissions(Bytes body) {
+  FieldReader in(body);
+  std::vector<std::string> leftOut(in.count(kMaxListItems));
+  for (std::string& item : leftOut) item = in.text();
+  require(in.fixed(kTrailingLengthBytes) == body.size(), "the list of omissions gives a wrong length");
+  in.expectEnd();
+  return leftOut;
+}
+
+}  // namespace rdv::container

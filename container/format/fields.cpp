@@ -1,0 +1,87 @@
+#include "container/format/fields.h"
+
+#include <utility>
+
+#include "core/error.h"
+
+namespace rdv::container {
+
+void require(bool holds, const char* cause) {
+  if (!holds) throw Error(Fault::kDamaged, cause);
+}
+
+uint64_t fixedFrom(Bytes bytes) {
+  uint64_t value = 0;
+  for (size_t i = 0; i < bytes.size(); ++i) value |= uint64_t{bytes[i]} << (8 * i);
+  return value;
+}
+
+void FieldWriter::number(uint64_t value) {
+  for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<uint8_t>(value | 0x80));
+  bytes_.push_back(static_cast<uint8_t>(value));
+}
+
+void FieldWriter::signedNumber(int64_t value) {
+  number(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
+}
+
+void FieldWriter::fixed(uint64_t value, size_t width) {
+  for (size_t i = 0; i < width; ++i) bytes_.push_back(static_cast<uint8_t>(value >> (8 * i)));
+}
+
+void FieldWriter::blob(Bytes bytes) {
+  number(bytes.size());
+  raw(bytes);
+}
+
+void FieldWriter::text(std::string_view text) { blob({reinterpret_cast<const uint8_t*>(text.data()), text.size()}); }
+
+uint64_t FieldReader::number(uint64_t most) {
+  uint64_t value = 0;
+  for (int shift = 0;; shift += 7) {
+    const uint64_t byte = raw(1)[0];
+    require((shift < 63 || byte == 1) && (shift == 0 || byte != 0), "a number is badly formed");
+    value |= (byte & 0x7f) << shift;
+    if (byte < 0x80) break;
+  }
+  require(value <= most, "a number is out of range");
+  return value;
+}
+
+int64_t FieldReader::signedNumber() {
+  const uint64_t folded = number();
+  return static_cast<int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+}
+
+int32_t FieldReader::signed32() {
+  const int64_t value = signedNumber();
+  require(std::in_range<int32_t>(value), "a number is out of range");
+  return static_cast<int32_t>(value);
+}
+
+Bytes FieldReader::raw(uint64_t count) {
+  require(count <= rest_.size(), "a chunk is too short for its fields");
+  const Bytes taken = rest_.first(count);
+  rest_ = rest_.subspan(count);
+  return taken;
+}
+
+std::vector<uint8_t> FieldReader::blob() {
+  const Bytes bytes = raw(number());
+  return {bytes.begin(), bytes.end()};
+}
+
+std::string FieldReader::text() {
+  const Bytes bytes = raw(number());
+  return {bytes.begin(), bytes.end()};
+}
+
+size_t FieldReader::count(uint64_t most) {
+  const uint64_t items = number();
+  require(items <= most && items <= rest_.size(), "a list is too long");
+  return items;
+}
+
+void FieldReader::expectEnd() const { require(rest_.empty(), "a chunk is longer than its fields"); }
+
+}  // namespace rdv::container

@@ -1,0 +1,249 @@
+#include "container/parse/parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "container/format/closing.h"
+#include "container/format/extras.h"
+
+namespace rdv::container {
+namespace {
+
+constexpr const char* kOutOfPlace = "a chunk is missing or out of place";
+
+Packet getPicture(FieldReader& in, FrameKind kind, uint64_t pictureBytes) {
+  const Packet packet{kind, in.fixed(sizeof packet.digest), in.rest()};
+  require(packet.data.size() <= maxPacketBytes(pictureBytes), "a frame is larger than its picture can need");
+  return packet;
+}
+
+}  // namespace
+
+void Parser::accept(const Chunk& chunk) {
+  const ChunkType type = chunk.header.type;
+  require((type == ChunkType::kKey) == (expected_ == Expected::kKey) || (type == ChunkType::kSync && adrift()),
+          kOutOfPlace);
+  require(hasHead_ || !unbroken_ || type == ChunkType::kHead, kOutOfPlace);
+  switch (type) {
+    case ChunkType::kHead:
+      acceptHead(chunk);
+      break;
+    case ChunkType::kSync:
+      acceptSync(chunk);
+      break;
+    case ChunkType::kKey:
+      acceptKey(chunk);
+      break;
+    case ChunkType::kDelta:
+    case ChunkType::kRepeats:
+      acceptLinked(chunk);
+      break;
+    case ChunkType::kTrack:
+      acceptTrack(chunk);
+      break;
+    case ChunkType::kClosing:
+      acceptClosing(chunk);
+      break;
+    case ChunkType::kAttachment:
+      acceptAttachment(chunk);
+      break;
+    case ChunkType::kVideoProperties:
+      require(!sync_, kOutOfPlace);
+      parseVideoProperties(chunk.body, metadata_);
+      break;
+    case ChunkType::kFrameSideData:
+      acceptFrameSideData(chunk);
+      break;
+    case ChunkType::kOmissions:
+      leftOut_ = parseOmissions(chunk.body);
+      break;
+    default:
+      acceptUnknown(chunk);
+  }
+  running_ = runningCheck(running_, chunk.check);
+}
+
+void Parser::acceptHead(const Chunk& chunk) {
+  require(!hasHead_ && !sync_, kOutOfPlace);
+  metadata_ = parseHead(chunk.body);
+  hasHead_ = true;
+}
+
+void Parser::acceptSync(const Chunk& chunk) {
+  Sync sync = parseSync(chunk.body);
+  checkFrameNumber(sync.frame);
+  if (sync_) {
+    require(sync.tracks == sync_->tracks, "the tracks change within the file");
+  } else {
+    require(!unbroken_ || sync.tracks.size() == metadata_.tracks.size(), "the tracks change within the file");
+    std::vector<Track> tagged = std::exchange(metadata_.tracks, sync.tracks);
+    tagged.resize(sync.tracks.size());
+    for (size_t i = 0; i < tagged.size(); ++i) {
+      Track& track = metadata_.tracks[i];
+      track.tags = std::move(tagged[i].tags);
+      if (track.kind == TrackKind::kAttachment) track.setup = std::move(tagged[i].setup);
+    }
+    metadata_.wallClock = sync.wallClock;
+    index_.trackPackets.resize(sync.tracks.size());
+    latestTrackTimes_.assign(sync.tracks.size(), INT64_MIN);
+  }
+  pictureBytes_ = sync.video.format.bytes();
+  link_ = sync.link;
+  sync_ = std::move(sync);
+  syncOffset_ = chunk.offset;
+  syncCheck_ = chunk.check;
+  repeatedBases_.reset();
+  expected_ = Expected::kKey;
+}
+
+void Parser::acceptKey(const Chunk& chunk) {
+  FieldReader in(chunk.body);
+  const FrameTime time{sync_->pts, in.signedNumber()};
+  const Packet packet = getPicture(in, FrameKind::kKey, pictureBytes_);
+  if (indexing_) {
+    addKey(index_, *sync_, syncOffset_);
+    syncChecks_.push_back(syncCheck_);
+  }
+  partFirstFrame_ = sync_->frame - (sync_->link - static_cast<uint32_t>(packet.digest));
+  nextFrame_ = sync_->frame;
+  keyBytes_ = chunk.header.chunkBytes();
+  timeCoder_ = TimeCoder(time);
+  times_.assign(1, time);
+  beginFrames(chunk, packet);
+}
+
+void Parser::acceptLinked(const Chunk& chunk) {
+  require(expected_ == Expected::kLinked, kOutOfPlace);
+  FieldReader in(chunk.body);
+  TimeCoder coder = timeCoder_;
+  coder.read(in, spareTimes_);
+  const Packet packet = chunk.header.type == ChunkType::kDelta ? getPicture(in, FrameKind::kDelta, pictureBytes_)
+                                                               : Packet{FrameKind::kRepeat, last_.digest};
+  in.expectEnd();
+  timeCoder_ = coder;
+  times_.swap(spareTimes_);
+  beginFrames(chunk, packet);
+}
+
+void Parser::beginFrames(const Chunk& chunk, const Packet& last) {
+  repeatDigest_ = last_.digest;
+  last_ = last;
+  taken_ = 0;
+  link_ = chunk.check;
+  expected_ = Expected::kLinked;
+  gapBytes_.reset();
+  repeatedBases_.reset();
+  for (size_t i = 0; indexing_ && i < times_.size(); ++i) addFrame(index_, packetAt(i).kind, times_[i]);
+}
+
+void Parser::acceptTrack(const Chunk& chunk) {
+  require(sync_.has_value(), kOutOfPlace);
+  TrackPacket packet = parseTrackPacket(chunk.body, repeatedBases_ ? *repeatedBases_ : sync_->trackBases);
+  const int64_t time = packet.dts.value_or(packet.pts.value_or(INT64_MIN));
+  int64_t& latest = latestTrackTimes_[packet.track];
+  if (repeatedBases_ && time <= latest) return;
+  latest = std::max(latest, time);
+  trackPacket_ = std::move(packet);
+  if (indexing_) ++index_.trackPackets[trackPacket_->track];
+}
+
+void Parser::acceptClosing(const Chunk& chunk) {
+  Closing closing = parseClosing(chunk.body);
+  checkFrameNumber(closing.index.frames);
+  const Origin origin = std::exchange(closing.index.origin, {});
+  if (unbroken_) {
+    require(closing.running == running_ && closing.offset == chunk.offset, kOutOfPlace);
+    require(closing.index == index_, "the index does not match the frames");
+  }
+  index_.origin = {origin.stamp, origin.damaged, leftOut_, std::exchange(extras_.unknownChunks, {})};
+  nextFrame_ = closing.index.frames;
+  gapBytes_.reset();
+  closed_ = true;
+}
+
+void Parser::acceptAttachment(const Chunk& chunk) {
+  const AttachmentPiece piece = parseAttachment(chunk.body);
+  require(!sync_ && piece.track < metadata_.tracks.size(), kOutOfPlace);
+  std::vector<uint8_t>& file = metadata_.tracks[piece.track].setup;
+  file.insert(file.end(), piece.data.begin(), piece.data.end());
+}
+
+void Parser::acceptFrameSideData(const Chunk& chunk) { setSideData(parseFrameSideData(chunk.body).sideData); }
+
+void Parser::restateSideData(const Chunk& chunk) {
+  FrameSideData frame = parseFrameSideData(chunk.body);
+  if (frame.restated) setSideData(std::move(frame.sideData));
+}
+
+void Parser::setSideData(SideData sideData) {
+  extras_.sideData = sideData.empty() ? nullptr : std::make_shared<SideData>(std::move(sideData));
+}
+
+void Parser::acceptUnknown(const Chunk& chunk) {
+  if (!isOptional(chunk.header.type)) {
+    FieldReader in(chunk.body);
+    checkVersion(in);
+    throw Error(Fault::kDamaged, "a chunk is of no known type");
+  }
+  (sync_ ? extras_.unknownChunks : metadata_.unknownChunks)
+      .push_back({static_cast<uint8_t>(chunk.header.type), {chunk.body.begin(), chunk.body.end()}});
+}
+
+void Parser::checkFrameNumber(int64_t frame) const {
+  if (frame == nextFrame_ || (adrift() && frame > nextFrame_)) return;
+  throw Error(Fault::kDamaged, fmt::format("chunks are missing or out of place: the file goes on at frame {}", frame));
+}
+
+Packet Parser::packetAt(size_t position) const {
+  return position + 1 == times_.size() ? last_ : Packet{FrameKind::kRepeat, repeatDigest_};
+}
+
+std::optional<Record> Parser::take() {
+  if (trackPacket_) return *std::exchange(trackPacket_, std::nullopt);
+  if (taken_ == times_.size()) return std::nullopt;
+  const FrameTime time = times_[taken_];
+  return StoredFrame{.number = nextFrame_++,
+                     .time = time,
+                     .packet = packetAt(taken_++),
+                     .wallClock = sync_->wallClockAt(time.pts, sync_->video.timeBase),
+                     .keyOffset = syncOffset_,
+                     .extras = {extras_.sideData, std::exchange(extras_.unknownChunks, {})}};
+}
+
+void Parser::noteGap(uint64_t bytes) {
+  unbroken_ = false;
+  gapBytes_ = gapBytes_.value_or(0) + bytes;
+  if (bytes > 0) extras_.sideData.reset();  // the gap may have held a change
+  if (expected_ == Expected::kKey) keylessLinks_.insert(link_);
+  // A gap that could hide a copy of the key frame could be followed by that copy's chunks, which would link too.
+  if (expected_ == Expected::kKey || *gapBytes_ >= keyBytes_) expected_ = Expected::kNone;
+}
+
+bool Parser::noteIfRepeated(const Chunk& chunk, const Sync& sync) {
+  const auto key = std::ranges::lower_bound(index_.keys, sync.frame, {}, &KeyPoint::frame);
+  if (key == index_.keys.end() || syncChecks_[key - index_.keys.begin()] != chunk.check || sync.tracks != sync_->tracks)
+    return false;
+  repeatedBases_ = sync.trackBases;
+  return true;
+}
+
+Origin Parser::origin() const {
+  return closed_ ? index_.origin : Origin{.leftOut = leftOut_, .unknownChunks = extras_.unknownChunks};
+}
+
+void Parser::restartAt(int64_t frame) {
+  unbroken_ = false;
+  indexing_ = false;
+  closed_ = false;
+  gapBytes_.reset();
+  expected_ = Expected::kNone;
+  nextFrame_ = frame;
+  taken_ = times_.size();
+  trackPacket_.reset();
+  repeatedBases_.reset();
+  extras_ = {};
+}
+
+}  // namespace rdv::container

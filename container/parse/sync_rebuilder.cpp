@@ -1,0 +1,195 @@
+#include "container/parse/sync_rebuilder.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "container/format/description.h"
+
+namespace rdv::container {
+namespace {
+
+constexpr size_t kLongestHeader = headerWindow(ChunkType::kSync);
+constexpr uint64_t kLargestChunkToHop = 64 << 20;
+
+// Runs a parser on bytes that may be damaged.
+template <class Parse>
+auto tryParsing(const Parse& parse) -> std::optional<decltype(parse())> {
+  try {
+    return parse();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Moves on to the next header of one of these two types. Returns false at the end of the recording.
+bool findHeader(ChunkInput& input, ChunkType type, ChunkType otherType) {
+  while (!input.peek(1).empty() && !input.atSignature()) {
+    const std::optional<ChunkHeader> header = parseHeader(input.peek(kLongestHeader));
+    if (header && header->type == ChunkType::kHead) return false;
+    if (header && (header->type == type || header->type == otherType)) return true;
+    // Bytes may be missing from a chunk, so its length counts only if another header follows it.
+    const uint64_t length = header && header->chunkBytes() <= kLargestChunkToHop ? header->chunkBytes() : 0;
+    const Bytes bytes = input.peek(length + kLongestHeader);
+    if (length > 0 && bytes.size() > length && parseHeader(bytes.subspan(length))) {
+      input.skip(length);
+    } else if (!input.skipHarm()) {
+      return false;
+    }
+  }
+  return false;
+}
+
+// Returns the bases that the writer gives the tracks of a part that starts at this time.
+std::vector<int64_t> basesAt(int64_t pts, Rational timeBase, const std::vector<Track>& tracks) {
+  std::vector<int64_t> bases(tracks.size());
+  std::ranges::transform(tracks, bases.begin(),
+                         [&](const Track& track) { return rescaleDown(pts, timeBase, track.timeBase); });
+  return bases;
+}
+
+bool startsPart(const Sync& sync) { return sync.trackBases == basesAt(sync.pts, sync.video.timeBase, sync.tracks); }
+
+std::vector<Track> parseTracks(Bytes bytes, size_t count) {
+  FieldReader in(bytes);
+  require(in.number() == count, "the number of tracks differs");
+  std::vector<Track> tracks(count);
+  for (Track& track : tracks) {
+    track = getTrack(in, kFormatVersion);
+    in.signedNumber();
+    const auto isInName = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    require(track.codec.size() > 2 && std::ranges::all_of(track.codec, isInName), "a codec has no name");
+  }
+  return tracks;
+}
+
+}  // namespace
+
+void SyncRebuilder::lookAhead(uint64_t offset) {
+  if (offset < searchedFrom_ || offset >= searchedTo_) {
+    searchedFrom_ = offset;
+    ChunkInput input(source_);
+    input.moveTo(offset);
+    later_.reset();
+    while (!later_ && findHeader(input, ChunkType::kSync, ChunkType::kClosing) &&
+           ChunkType{input.buffered()[0]} == ChunkType::kSync) {
+      const std::optional<Sync> sync = tryParsing([&] { return parseSync(input.peekChunk(0, 0).body); });
+      if (sync) later_ = {input.position(), *sync};
+      input.skip(1);
+    }
+    searchedTo_ = input.position();
+  }
+  if (!std::exchange(searchedForClosing_, true)) findClosing(offset);
+}
+
+// The closing chunk is not looked for at the end of the file, because bytes may be missing or another file may follow.
+void SyncRebuilder::findClosing(uint64_t offset) {
+  ChunkInput input(source_);
+  input.moveTo(offset);
+  if (!findHeader(input, ChunkType::kClosing, ChunkType::kClosing)) return;
+  if (std::optional<Closing> closing = tryParsing([&] { return parseClosing(input.peekChunk(0, 0).body); })) {
+    closingShift_ = input.position() - closing->offset;
+    index_ = std::move(closing->index);
+  }
+}
+
+Sync SyncRebuilder::syncOf(const KeyPoint& key) const {
+  const Segment& segment = index_->segments[key.segment];
+  return {.frame = key.frame, .pts = key.pts, .codec = segment.codec, .video = segment.video};
+}
+
+// Bytes may have been lost or added before the key chunk or after it, so the offsets of the index are tried as they
+// are, and as the next whole sync or closing chunk shows them to have moved.
+const KeyPoint* SyncRebuilder::indexedKeyBefore(uint64_t keyOffset, int64_t firstFrame, uint64_t& syncOffset) const {
+  const uint64_t laterShift = later_ ? later_->offset - index_->keyForFrame(later_->sync.frame).offset : closingShift_;
+  for (const uint64_t shift : {laterShift, uint64_t{0}}) {
+    const auto after = std::ranges::lower_bound(index_->keys, keyOffset - shift, {}, &KeyPoint::offset);
+    if (after == index_->keys.begin()) continue;
+    const KeyPoint& key = *(after - 1);
+    if (key.frame < firstFrame || (later_ && key.frame >= later_->sync.frame)) continue;
+    syncOffset = std::min(key.offset + shift, keyOffset);
+    return &key;
+  }
+  return nullptr;
+}
+
+// Without an index, the group is taken to go on where the last one ended, or to be the first and to start at time 0.
+std::optional<Sync> SyncRebuilder::unindexedSync(const Parser& parser) const {
+  const std::optional<Sync>& earlier = parser.sync();
+  if (!parser.readsFromStart() || (!earlier && !later_)) return std::nullopt;
+  const Sync& model = earlier ? *earlier : later_->sync;
+  if (later_ && (later_->sync.codec != model.codec || later_->sync.video != model.video)) return std::nullopt;
+  Sync sync{.frame = parser.nextFrame(), .pts = parser.nextPts(), .codec = model.codec, .video = model.video};
+  if (!earlier && !model.tracks.empty()) {
+    sync.pts = wrappingSub(
+        0, rescaleDown(wrappingSub(0, model.trackBases[0]), model.tracks[0].timeBase, model.video.timeBase));
+  }
+  return sync;
+}
+
+// The last resort for a file with one group: the tracks stand at the end of the damaged chunk, which may be whole.
+std::vector<Track> SyncRebuilder::tracksIn(uint64_t syncOffset, size_t count) const {
+  constexpr size_t kLatestStart = 512;
+  constexpr size_t kBytesToRead = 1 << 20;
+  ChunkInput input(source_);
+  input.moveTo(syncOffset);
+  const Bytes bytes = input.peek(kBytesToRead);
+  for (size_t at = 0; count > 0 && at < std::min(bytes.size(), kLatestStart); ++at) {
+    if (auto tracks = tryParsing([&] { return parseTracks(bytes.subspan(at), count); })) return *tracks;
+  }
+  // Their packets can then be kept, but not played.
+  return std::vector<Track>(count, Track{.kind = TrackKind::kData, .codec = kUnknownCodec});
+}
+
+std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parser, uint64_t harmStart,
+                                          uint64_t& offset) {
+  lookAhead(input.position());
+  offset = harmStart;
+  const KeyPoint* key = index_ ? indexedKeyBefore(input.position(), parser.nextFrame(), offset) : nullptr;
+  std::optional<Sync> sync = key != nullptr ? syncOf(*key) : index_ ? std::nullopt : unindexedSync(parser);
+  const std::optional<Sync>& earlier = parser.sync();
+  if (!sync || (parser.readsFromStart() && earlier && earlier->frame == sync->frame)) return std::nullopt;
+
+  const ChunkHeader header = *parseHeader(input.peek(kLongestHeader));
+  if (header.bodyBytes > maxBodyBytes(ChunkType::kKey, sync->video.format.bytes())) return std::nullopt;
+  const Bytes chunk = input.peek(header.chunkBytes());
+  const std::optional<uint64_t> digest = tryParsing([&] {
+    FieldReader in(chunk.subspan(header.headerBytes));
+    in.signedNumber();
+    return in.fixed(sizeof(uint64_t));
+  });
+  // The link is the digest plus the frame's number in its part. Only the index can vouch for a part that starts here.
+  const auto linksFrom = [&](int64_t partFirst) {
+    sync->link = static_cast<uint32_t>(*digest + static_cast<uint64_t>(sync->frame - partFirst));
+    // The key chunk may also have strayed here from a sync chunk that is whole.
+    return !parser.missesKeyOf(sync->link) && checkedChunk(chunk, header, sync->link);
+  };
+  const bool newPart = digest && (key != nullptr || sync->frame == 0) && linksFrom(sync->frame);
+  if (!newPart && !(digest && linksFrom(parser.partFirstFrame()))) return std::nullopt;
+
+  const Sync* other = earlier ? &*earlier : later_ ? &later_->sync : nullptr;
+  sync->tracks = other != nullptr ? other->tracks : tracksIn(offset, index_->trackPackets.size());
+  if (newPart || other == nullptr) {
+    const Sync first = newPart ? *sync : syncOf(index_->keys.front());
+    sync->trackBases = basesAt(first.pts, first.video.timeBase, sync->tracks);
+  } else {
+    sync->trackBases = other->trackBases;
+  }
+  if (other != nullptr && !(newPart && earlier)) sync->wallClock = other->wallClockAt(sync->pts, sync->video.timeBase);
+  return sync;
+}
+
+std::optional<Sync> SyncRebuilder::forTracks(uint64_t offset) {
+  lookAhead(offset);
+  if (!index_ && !later_) return std::nullopt;
+  Sync sync = later_ ? later_->sync : syncOf(index_->keys.front());
+  sync.frame = 0;
+  if (!index_) return sync;
+  const Sync first = syncOf(index_->keys.front());
+  if (!later_)
+    sync.tracks = tracksIn(std::min(index_->keys.front().offset + closingShift_, offset), index_->trackPackets.size());
+  if (!later_ || startsPart(later_->sync)) sync.trackBases = basesAt(first.pts, first.video.timeBase, sync.tracks);
+  return sync;
+}
+
+}  // namespace rdv::container

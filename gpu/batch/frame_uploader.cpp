@@ -1,0 +1,82 @@
+#include "gpu/batch/frame_uploader.h"
+
+#include <utility>
+
+namespace rdv::gpu {
+
+Intake::Intake(PictureFormat format, size_t stepFrames, size_t copiedBytes)
+    : format_(std::move(format)),
+      pictureBytes_(format_.bytes()),
+      stepFrames_(stepFrames),
+      copiedFrames_(std::min(stepFrames, framesIn(copiedBytes, pictureBytes_))),
+      kept_(pictureBytes_) {
+  for (auto& copies : copies_) copies.reserve(copiedFrames_ * pictureBytes_);
+}
+
+StepFrames Intake::take(std::span<const InputFrame> frames, const Stream& compute) {
+  const StepFrames step = fetch(frames);
+  await(compute);
+  return step;
+}
+
+StepFrames Intake::fetch(std::span<const InputFrame> frames) {
+  StepFrames step;
+  step.pictures.pictures[0] = steps_ == 0 ? nullptr : kept_.get();
+  size_t count = 0;
+  for (size_t copied = 0; count < std::min(stepFrames_, frames.size()) && copied < copiedFrames_; ++count) {
+    const InputFrame& frame = frames[count];
+    const uint8_t* picture = frame.picture.data[0];
+    if (frame.memory != Memory::kDevice || !isStandard(frame.picture) ||
+        reinterpret_cast<uintptr_t>(picture) % 16 != 0) {
+      uint8_t* copy = &copies_[steps_ % copies_.size()][copied++ * pictureBytes_];
+      upload(frame.picture, copy);
+      picture = copy;
+    }
+    step.pictures.pictures[count + 1] = picture;
+    step.mustBeKey[count] = frame.key || (steps_ == 0 && count == 0);
+  }
+  step.pictures.count = static_cast<int>(count);
+  ++steps_;
+  return step;
+}
+
+void Intake::await(const Stream& compute) {
+  uploaded_.record(upload_.get());
+  compute.follow(uploaded_);
+}
+
+void Intake::keepLast(const StepFrames& step, const Stream& compute) const {
+  compute.copy(kept_.get(), step.pictures.frame(step.pictures.count - 1), pictureBytes_);
+}
+
+bool Intake::isStandard(const PictureView& picture) const {
+  size_t offset = 0;
+  for (int plane = 0; plane < format_.planes(); ++plane) {
+    const auto at = reinterpret_cast<uintptr_t>(picture.data[plane]) - reinterpret_cast<uintptr_t>(picture.data[0]);
+    if (at != offset || std::cmp_not_equal(picture.stride[plane], format_.stride(plane))) return false;
+    offset += format_.stride(plane) * format_.planeHeight(plane);
+  }
+  return true;
+}
+
+void Intake::upload(const PictureView& from, uint8_t* block) const {
+  if (isStandard(from)) {
+    // A borrowed picture may end with its last pixel, without that row's padding.
+    const int last = format_.planes() - 1;
+    upload_.copy(block, from.data[0], pictureBytes_ - format_.stride(last) + format_.rowBytes(last));
+    return;
+  }
+  const MutablePictureView to = standardView(format_, block);
+  for (int plane = 0; plane < format_.planes(); ++plane) {
+    const size_t rowBytes = format_.rowBytes(plane);
+    if (std::cmp_less(from.stride[plane], rowBytes)) {  // such as a picture stored from the bottom up
+      for (int y = 0; y < format_.planeHeight(plane); ++y) upload_.copy(to.row(plane, y), from.row(plane, y), rowBytes);
+      continue;
+    }
+    check(cudaMemcpy2DAsync(to.data[plane], to.stride[plane], from.data[plane], from.stride[plane], rowBytes,
+                            format_.planeHeight(plane), cudaMemcpyDefault, upload_.get()),
+          "copy a picture to the GPU");
+  }
+}
+
+}  // namespace rdv::gpu

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+#include "gpu/runtime/device.h"
+
+// Owners of CUDA's handles and memory.
+namespace rdv::gpu {
+
+// Throws Fault::kFailed as "cannot ACTION: CAUSE".
+void check(cudaError_t status, const char* action);
+// After kernel launches.
+void checkLaunch();
+
+// Marks a span of host time for Nsight.
+class TraceRange {
+ public:
+  explicit TraceRange(const char* name);
+  ~TraceRange();
+  TraceRange(const TraceRange&) = delete;
+  TraceRange& operator=(const TraceRange&) = delete;
+};
+
+class Event {
+ public:
+  Event();
+  void record(cudaStream_t stream);
+  void wait() const;
+  [[nodiscard]] cudaEvent_t get() const { return event_.get(); }
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)> event_;
+};
+
+class Stream {
+ public:
+  Stream();
+  void copy(void* to, const void* from, size_t bytes) const;
+  void zero(void* to, size_t bytes) const;
+  // Later work of this stream starts only after the event.
+  void follow(const Event& event) const;
+  void wait() const;
+  // As wait(), for use while an exception is on its way.
+  void drain() const noexcept;
+  [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
+
+ private:
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, cudaError_t (*)(cudaStream_t)> stream_;
+};
+
+// Uninitialised plain data that grows on demand.
+template <class T, Allocator kAllocate>
+class Array {
+ public:
+  Array() = default;
+  explicit Array(size_t count) { reserve(count); }
+
+  // Loses the contents if it grows. Freeing waits for the device, so work in flight is safe.
+  void reserve(size_t count) {
+    if (count <= capacity_) return;
+    block_.reset();
+    capacity_ = 0;
+    block_ = kAllocate(count * sizeof(T));
+    capacity_ = count;
+  }
+  // For sizes that creep up.
+  void reserveAmply(size_t count) { reserve(count <= capacity_ ? count : count + count / 2); }
+
+  [[nodiscard]] T* get() const { return reinterpret_cast<T*>(block_.get()); }
+  T& operator[](size_t index) const { return get()[index]; }
+
+ private:
+  Block block_{nullptr, nullptr};
+  size_t capacity_ = 0;
+};
+
+template <class T>
+using DeviceArray = Array<T, allocateDevice>;
+template <class T>
+using PinnedArray = Array<T, allocatePinned>;
+
+int currentDevice();
+int multiprocessors();
+
+}  // namespace rdv::gpu

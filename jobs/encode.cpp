@@ -1,0 +1,239 @@
+#include "jobs/encode.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "core/error_handling.h"
+#include "jobs/inspect.h"
+#include "jobs/recheck_output.h"
+#include "jobs/verify/compare.h"
+#include "jobs/verify/verify.h"
+#include "media/input/demux/file_content.h"
+#include "pipeline/packet_writer.h"
+#include "pipeline/read/observer.h"
+#include "pipeline/read/rdv_input.h"
+#include "platform/text.h"
+
+namespace rdv {
+namespace {
+
+constexpr size_t kMaxBatchBytes = size_t{128} << 20;
+constexpr size_t kMaxBatchItems = 1024;
+
+std::optional<SourceStamp> stampOf(const std::string& path) {
+  struct stat status {};
+  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const Nanoseconds modified = toNanoseconds(status.st_mtim.tv_sec, {1, 1}) + status.st_mtim.tv_nsec;
+  return SourceStamp{static_cast<uint64_t>(status.st_size), modified};
+}
+
+// Of an output that is finished, and was made from the undamaged source with this stamp.
+std::optional<Survey> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp,
+                                   bool checkChunks) {
+  if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
+  try {
+    const RdvFile file(output, Tolerance::kStrict);
+    const std::optional<Survey>& survey = file.survey();
+    if (!survey || survey->flaw || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
+      return std::nullopt;
+    // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
+    while (checkChunks && file.reader().next()) continue;
+    return survey;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+class EncodeJob {
+ public:
+  EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
+      : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
+    report.live = live_;
+    if (options.input.selection.whole()) stamp_ = stampOf(report.input);
+    if (stampOf(report.input) && !options.input.raw && !looksLikeRdv(report.input, {}) &&
+        isPlaylistFile(report.input)) {
+      // The stamp and the mode of a playlist say nothing about the files that it names.
+      stamp_.reset();
+      context.guard.restrictToOwner();
+    }
+  }
+
+  void run() {
+    report_.skipped = options_.skipExisting && alreadyMade();
+    if (report_.skipped) return;
+    if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
+        stampOf(report_.output)) {
+      throw Error(Fault::kFailed,
+                  "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
+                  "source; -f makes it again if the source is whole")
+          .inFile(report_.output);
+    }
+    context_.guard.check(report_.output);
+    if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
+      throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
+    }
+    OutputFile& output = encode();
+    if (!inputError_) inputError_ = lossError_;
+    if (inputError_ && output.replacesData()) {
+      // The old file may be the only whole copy that is left.
+      throw withRemark(*inputError_, output.name() + " is left as it was");
+    }
+    if (options_.verify) {
+      output.sync();
+      // A damaged or growing source need not decode alike twice.
+      verify(output.readablePath(), !live_ && report_.input != "-" && !inputError_);
+    }
+    output.commit();
+    if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
+  }
+
+ private:
+  bool alreadyMade() {
+    const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
+    if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verifyEarlierOutput(); }))) return false;
+    summarise(*survey, report_);
+    return true;
+  }
+
+  // The earlier run may have had other flags, so this is the check of --against.
+  void verifyEarlierOutput() {
+    Report check{.input = report_.output};
+    inFile(report_.output, [&] { verifyAgainst(report_.input, options_.input, context_, check); });
+    report_.notes = check.notes;
+    report_.verifiedParts = check.verifiedParts;
+    report_.unverifiedParts = check.unverifiedParts;
+  }
+
+  // Returns the error for the parts of the input that cannot be stored, unless the user has agreed to lose them.
+  [[nodiscard]] std::optional<Error> lossErrorOf(const Input& input) const {
+    if (options_.allowLoss || input.losses().empty()) return std::nullopt;
+    return Error(Fault::kFailed, fmt::format("cannot store its {}; --allow-loss stores the rest",
+                                             fmt::join(input.losses(), " and its ")))
+        .inFile(inputName(report_.input));
+  }
+
+  Origin originOf(const Input& input) {
+    Origin origin = input.storedOrigin();
+    origin.stamp = stamp_;
+    origin.damaged = origin.damaged || inputError_;
+    if (input.leavesOutAudio() && !lossError_) addOnce(origin.leftOut, kAudioLeftOut);
+    for (const std::string& loss : options_.allowLoss ? input.losses() : std::vector<std::string>()) {
+      addOnce(origin.leftOut, loss);
+      report_.notes.push_back("its " + loss + " is left out");
+    }
+    return origin;
+  }
+
+  OutputFile& encode() {
+    std::optional<Interruption::Recording> recording;
+    if (live_) recording.emplace(context_.interruption);
+    const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
+    if (const std::optional<Error> error = lossErrorOf(*input)) throw Error(*error);
+    report_.warn(input->takeWarnings());
+    report_.codec = options_.coding.codec->name;
+    report_.expectedFrames = input->expectedFrames();
+    FrameEncoder encoder(options_.coding, context_.resources, input->firstVideo().format, input->expectedFrames());
+    report_.device = deviceName(encoder.device());
+
+    Feed feed(*input, {.pinFor = encoder.device()});
+    if (!gather(feed, encoder)) throw inputError_ ? *inputError_ : nothingSelected(report_.input, *input);
+    Metadata metadata = input->metadata();
+    if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
+    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,
+                                         context_.guard, context_.interruption);
+    PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
+    do {
+      encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
+      report_.bytes = writer.bytes();
+      context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
+    } while (gather(feed, encoder));
+    if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
+    // A pipe cannot be read again, so its recording is kept.
+    lossError_ = lossErrorOf(*input);
+    if (lossError_ && !live_) throw Error(*lossError_);
+    writer.finish(originOf(*input));
+
+    report_.bytes = writer.bytes();
+    report_.warn(input->takeWarnings());
+    for (std::string& note : input->takeNotes()) report_.notes.push_back(std::move(note));
+    if (const auto codec = input->lossyCodec(); codec && stamp_ && report_.bytes > stamp_->bytes) {
+      report_.notes.push_back(fmt::format(
+          "larger than its source, because {} is lossy and an exact copy must also keep the noise that it added",
+          *codec));
+    }
+    return output;
+  }
+
+  // Waits for one item and adds those that are ready, so batches grow exactly when the encoder is the slow part.
+  bool gather(Feed& feed, const FrameEncoder& encoder) {
+    batch_.clear();
+    Item item;
+    try {
+      if (!feed.next(item)) return false;
+    } catch (const Error& error) {
+      // A recording that is told to finish stops reading wherever it is.
+      if (!isBadData(error) || !context_.interruption.finishRequested()) inputError_ = error;
+      return false;
+    }
+    size_t frames = 0;
+    size_t bytes = 0;
+    do {
+      if (!item.track) tally_.add(item.frame);
+      if (item.needsCodec()) {
+        ++frames;
+        bytes += item.frame.video->format.bytes();
+      }
+      batch_.push_back(std::exchange(item, {}));
+    } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&
+             feed.nextIfReady(item));
+    return true;
+  }
+
+  // Checks the digests, and with `again` also compares with a second reading of the source.
+  void verify(const std::string& written, bool again) {
+    int64_t frames = 0;
+    const auto pass = [&](Input& input, Consumer* next) {
+      Observer observer(next, [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
+      input.read(observer);
+    };
+    try {
+      // A lower limit guards against the files of others. Whatever rdv encodes decodes within the default.
+      Context context = context_;
+      context.resources.maxMemory = std::max(context.resources.maxMemory, kDefaultMaxMemory);
+      RdvInput copy(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context);
+      if (again) {
+        const std::unique_ptr<Input> source = openInput(report_.input, options_.input, context_);
+        Comparison comparison(*source, "its source", {Likeness::kIdentical});
+        comparison.read(copy, [&](Consumer& consumer) { pass(copy, &consumer); });
+        comparison.finish(report_);
+      } else {
+        pass(copy, nullptr);
+      }
+    } catch (const Error& error) {
+      throw renamed(error, written, report_.output);
+    }
+    report_.verified = true;
+  }
+
+  const EncodeOptions& options_;
+  const Context& context_;
+  Report& report_;
+  bool live_;
+  std::optional<SourceStamp> stamp_;
+  Tally tally_{report_};
+  std::vector<Item> batch_;
+  std::optional<OutputFile> output_;
+  std::optional<Error> inputError_;
+  std::optional<Error> lossError_;
+};
+
+}  // namespace
+
+void encodeFile(const EncodeOptions& options, const Context& context, Report& report) {
+  EncodeJob(options, context, report).run();
+}
+
+}  // namespace rdv

@@ -1,0 +1,226 @@
+#include "jobs/export/export.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "core/error_handling.h"
+#include "core/parallel.h"
+#include "jobs/export/export_pass.h"
+#include "jobs/recheck_output.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "pipeline/read/observer.h"
+#include "pipeline/read/read_with_report.h"
+#include "platform/text.h"
+
+namespace rdv {
+namespace {
+
+// Few screens show more than 60 frames a second, and browsers stutter on far more. A GIF has a limit of its own.
+void warnOfHighRate(const ConversionOptions& options, Report& report) {
+  constexpr double kHighRate = 90;
+  if (!isForSharing(options.kind) || options.kind == SinkKind::kGif || options.rate) return;
+  if (report.frames < 2 || report.duration <= 0) return;
+  const double rate = static_cast<double>(report.frames) / report.duration;
+  if (rate <= kHighRate) return;
+  report.warnings.push_back(fmt::format(
+      "the export has {:.0f} frames a second, which a browser may not keep up with; --fps 60 lowers that", rate));
+}
+
+void remarkOnSharing(SinkKind kind, const VideoDescription& video, Report& report) {
+  constexpr uint8_t kPq = 16;  // as H.273 numbers the transfer functions
+  constexpr uint8_t kHlg = 18;
+  if (!isForSharing(kind)) return;
+  report.notes.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind)));
+  if (video.colour.transfer != kPq && video.colour.transfer != kHlg) return;
+  report.warnings.emplace_back(
+      "the HDR pictures are not tone-mapped, so they look pale where a player does not do that; .mkv keeps them "
+      "exactly");
+}
+
+// Nobody expects sound or chapters of these, so leaving them out needs no warning.
+bool takesStills(const ExportOptions& options, const std::string& output) {
+  return options.conversions.kind == SinkKind::kPng &&
+         (!options.input.selection.contiguous() || !NumberedName::parse(output));
+}
+
+void checkVerifiable(const ExportOptions& options, const Report& report) {
+  if (isForSharing(options.conversions.kind)) {
+    throw Error(Fault::kUsage, "--verify cannot hold a lossy export against its source")
+        .inFile(outputName(report.output));
+  }
+  if (!isRereadable(report.input) || isStandardOutput(report.output) || isStream(report.output)) {
+    throw Error(Fault::kUsage, "--verify with -o needs an input and an output that can be read again");
+  }
+}
+
+bool isNoOlder(const std::string& output, const std::string& input) {
+  namespace fs = std::filesystem;
+  std::error_code noOutput;
+  std::error_code noInput;
+  const bool newer = fs::last_write_time(output, noOutput) >= fs::last_write_time(input, noInput);
+  return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
+}
+
+// One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
+std::optional<Palette> paletteOf(const std::string& path, const InputOptions& options, const Context& context,
+                                 const Report& report) {
+  if (!isRereadable(path)) return std::nullopt;
+  RdvInput input(path, videoOnly(options), Pixels::kDelivered, context);
+  if (!input.survey() || input.survey()->index.segments.size() != 1) return std::nullopt;
+  PaletteMaker maker(input.firstVideo(), context.resources.threads);
+  int64_t frames = 0;
+  Observer observer(nullptr, [&](const Frame& frame) {
+    if (!frame.repeat) maker.add(frame.picture);
+    context.progress(report, "choosing colours", ++frames);
+  });
+  ignoringBadData([&] { input.read(observer); });
+  return maker.finish();
+}
+
+class ExportJob {
+ public:
+  // `path` is where the input can be read.
+  ExportJob(std::string path, RdvInput& input, ExportOptions options, const Context& context, Report& report)
+      : path_(std::move(path)), input_(input), options_(std::move(options)), context_(context), report_(report) {
+    const std::vector<uint8_t>* crop = findValue(input.metadata().videoSideData, side_data::kCropping);
+    ConversionOptions& conversions = options_.conversions;
+    if (crop != nullptr && isForSharing(conversions.kind)) {
+      conversions.crop = side_data::valueOf<std::array<uint32_t, 4>>(*crop);
+    }
+  }
+
+  void run() {
+    input_.describeIn(report_);
+    report_.skipped = options_.skipExisting && alreadyMade();
+    if (report_.skipped) return;
+    context_.guard.check(report_.output);
+    choosePalette();
+    readInto(input_, &forward_, "exporting", context_, report_, [this](Input& /*input*/, Consumer& consumer) {
+      const std::vector<ExportOptions> passes = planPasses();
+      if (passes.size() == 1) return runPass(input_, options_, consumer);
+      for (const ExportOptions& options : passes) {
+        RdvInput part(path_, options.input, Pixels::kDelivered, context_);
+        runPass(part, options, consumer);
+        part.describeIn(report_);
+      }
+    });
+    report_.verified = options_.verify;
+    remarkOnSharing(options_.conversions.kind, input_.firstVideo(), report_);
+    files_.commit();
+    warnOfHighRate(options_.conversions, report_);
+    if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
+  }
+
+ private:
+  struct Forward final : Consumer {
+    void take(const Frame& frame) override { next->take(frame); }
+    void take(const TrackPacket& packet) override { next->take(packet); }
+    Consumer* next = nullptr;
+  };
+
+  void choosePalette() {
+    ConversionOptions& conversions = options_.conversions;
+    if (conversions.indexed()) conversions.palette = paletteOf(path_, options_.input, context_, report_);
+  }
+
+  [[nodiscard]] std::vector<ExportOptions> planPasses() const {
+    std::vector<ExportOptions> passes;
+    const bool mayCut = input_.survey() && cutsEachPart(input_) && options_.conversions.kind != SinkKind::kPng;
+    for (const ExportPart& part : mayCut ? findParts(path_, input_, options_, context_) : std::vector<ExportPart>()) {
+      passes.emplace_back(options_).input = part.input;
+    }
+    return passes.empty() ? std::vector{options_} : passes;
+  }
+
+  void runPass(RdvInput& input, const ExportOptions& options, Consumer& counter) {
+    ExportPass pass(path_, input, options, files_, context_, report_);
+    forward_.next = &pass.consumer();
+    try {
+      // The decoder or the export's encoder keeps two cores busy, so pictures that wait would only take memory.
+      (threadCount() > 2 ? overlapped : inTurn)(input, counter);
+    } catch (const Error& error) {
+      const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
+      if (!keep || error.file() != inputName(path_) || report_.frames == 0) throw;
+      inputError_ = error;
+    }
+    pass.finish();
+  }
+
+  // An export gets its name only when it is complete.
+  bool alreadyMade() {
+    if (!input_.survey() || input_.survey()->flaw || isStandardOutput(report_.output)) return false;
+    const std::vector<ExportPart> parts = findParts(path_, input_, options_, context_);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (!isNoOlder(nameOf(i), path_) || (!options_.verify && std::filesystem::is_empty(nameOf(i)))) return false;
+    }
+    if (parts.empty() || !options_.verify) return !parts.empty();
+    // Or damage in the input would be blamed on the export, which may be the only whole copy.
+    Observer checker(nullptr, [](const Frame& /*frame*/) {});
+    RdvInput(path_, videoOnly(options_.input), Pixels::kChecked, context_).read(checker);
+    choosePalette();
+    return passesAgain(context_, report_, [&] { verifyEarlierExport(parts); });
+  }
+
+  void verifyEarlierExport(const std::vector<ExportPart>& parts) {
+    const std::vector<ExportOptions> passes = planPasses();
+    size_t part = 0;
+    for (const ExportOptions& options : passes) {
+      const RdvInput input(path_, options.input, Pixels::kUnread, context_);
+      const ExportSurvey survey = surveyExport(path_, input, options.input, options.conversions.kind, context_);
+      ReadBack readBack(path_, options.input, options.conversions, survey.facts, context_);
+      for (const size_t end = passes.size() == 1 ? parts.size() : part + 1; part < end; ++part) {
+        readBack.check(nameOf(part), nameOf(part), parts[part].video.format);
+      }
+      inFile(nameOf(part - 1), [&] { readBack.finish(report_); });
+    }
+  }
+
+  [[nodiscard]] std::string nameOf(size_t part) const {
+    return part == 0 ? report_.output : nameOfPart(report_.output, part + 1);
+  }
+
+  std::string path_;
+  RdvInput& input_;
+  ExportOptions options_;
+  const Context& context_;
+  Report& report_;
+  ExportFiles files_{options_.conversions.kind, options_.input.selection.whole(), context_, report_};
+  Forward forward_;
+  std::optional<Error> inputError_;
+};
+
+// Only a second reading can tell how a pipe's tracks go into a file without loss.
+bool needsSpooling(const RdvInput& input, const ExportOptions& options, const std::string& output) {
+  return !input.survey() && cutsEachPart(input) && holdsTracks(options.conversions.kind) &&
+         options.input.selection.whole() && !isStandardOutput(output) && !isStream(output);
+}
+
+}  // namespace
+
+void exportFile(ExportOptions options, const Context& context, Report& report) {
+  if (options.verify) checkVerifiable(options, report);
+  const bool stills = takesStills(options, report.output);
+  if (stills) options.input.tracks = Tracks::kNone;
+  RdvInput input(report.input, options.input, Pixels::kDelivered, context);
+  if (needsSpooling(input, options, report.output)) {
+    context.guard.check(report.output);
+    const std::string path = input.spool();
+    try {
+      RdvInput spooled(path, options.input, Pixels::kDelivered, context);
+      ExportJob(path, spooled, std::move(options), context, report).run();
+    } catch (const Error& error) {
+      throw renamed(error, path, inputName(report.input));
+    }
+    return;
+  }
+  ExportJob(report.input, input, std::move(options), context, report).run();
+  if (!stills) return;
+  for (const std::string_view unexpected : {part::kTimes, part::kTags, part::kDispositions}) {
+    std::erase(report.unverifiedParts, unexpected);
+  }
+}
+
+}  // namespace rdv

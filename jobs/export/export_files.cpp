@@ -1,0 +1,71 @@
+#include "jobs/export/export_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/error_handling.h"
+
+namespace rdv {
+namespace {
+
+constexpr std::string_view kChange = "the size, pixel format, colours or shape of the picture change";
+
+}  // namespace
+
+ExportFiles::ExportFiles(SinkKind kind, bool whole, const Context& context, Report& report)
+    : kind_(kind), whole_(whole), context_(context), report_(report) {
+  if (kind == SinkKind::kPng) sequence_ = NumberedName::parse(report.output);
+}
+
+std::string ExportFiles::nameFor(const Frame& frame) const {
+  if (sequence_) return sequence_->with(frame.number);
+  if (files_.empty()) return report_.output;
+  if (kind_ == SinkKind::kPng) {
+    const std::string pattern =
+        NumberedName::escaped(std::filesystem::path(report_.output).replace_extension()) + "-%05d.png";
+    throw Error(Fault::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
+                                           whole_ ? ", and --at or --frames chooses one" : ""))
+        .inFile(report_.output);
+  }
+  const auto refuse = [&](const std::string& reason) {
+    return Error(Fault::kFailed, fmt::format("{} here, and {}", kChange, reason)).atFrame(frame.number);
+  };
+  if (files_.front().readablePath().empty()) {
+    throw refuse("a stream cannot be split; export to a file, or take the parts with --frames");
+  }
+  std::string name = nameOfPart(report_.output, files_.size() + 1);
+  if (context_.guard.isReserved(name)) throw refuse(name + " is the output of another input");
+  return name;
+}
+
+OutputFile& ExportFiles::open(const Frame& frame) {
+  OutputFile& file = files_.emplace_back(nameFor(frame), Placement::kBeside, context_.guard, context_.interruption);
+  if (any()) return file;
+  const PictureFormat& format = frame.video->format;
+  exported_ = {format.width, format.height, inFile(file.name(), [&] { return exportedPixelFormat(kind_, format); })};
+  return file;
+}
+
+void ExportFiles::close() {
+  OutputFile& file = files_.back();
+  file.close();
+  std::error_code unreadable;
+  const uint64_t bytes = std::filesystem::file_size(file.readablePath(), unreadable);
+  if (!unreadable) exported_.bytes = exported_.bytes.value_or(0) + bytes;
+  if (!sequence_) return;
+  file.commit();
+  files_.pop_back();
+}
+
+void ExportFiles::commit() {
+  report_.exported = exported_;
+  // The first comes last, so that it shows that the whole export is there.
+  std::for_each(files_.rbegin(), files_.rend(), [](OutputFile& file) { file.commit(); });
+  if (files_.size() < 2) return;
+  report_.warnings.push_back(fmt::format("{}, so the export is split: {}, then {}{}", kChange, report_.output,
+                                         files_[1].name(), files_.size() > 2 ? " to " + files_.back().name() : ""));
+}
+
+}  // namespace rdv

@@ -1,0 +1,108 @@
+#include "jobs/export/export_pass.h"
+
+#include <poll.h>
+
+#include <utility>
+
+#include "core/error_handling.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "platform/files/file_io.h"
+
+namespace rdv {
+
+ExportPass::ExportPass(const std::string& path, const RdvInput& input, const ExportOptions& options, ExportFiles& files,
+                       const Context& context, Report& report)
+    : metadata_(input.metadata()),
+      options_(options.conversions),
+      kind_(options_.kind),
+      files_(files),
+      context_(context),
+      report_(report),
+      survey_(surveyExport(path, input, options.input, kind_, context)),
+      conversions_(options_, context.resources.threads, *this) {
+  if (options.verify) readBack_.emplace(path, options.input, options_, survey_.facts, context);
+}
+
+void ExportPass::take(const Frame& frame) {
+  const bool changed = std::exchange(video_, frame.video) != frame.video;
+  if (sink_ && (kind_ == SinkKind::kPng ||
+                (changed && inFile(file_->name(), [&] { return needsNewFile(kind_, *firstVideo_, *video_); })))) {
+    endFile();
+  }
+  if (!sink_) {
+    beginFile(frame);
+  } else if (changed) {
+    sink_->describe(*video_);
+  }
+  write([&] { sink_->write(frame.picture, frame.time, frame.extras); });
+  files_.countFrame();
+  while (!early_.empty()) take(early_.pop());
+}
+
+void ExportPass::take(const TrackPacket& packet) {
+  if (!sink_) return early_.push(packet);
+  write([&] { tracks_->convert(packet, [&](TrackPacket&& made) { sink_->write(made); }); });
+}
+
+void ExportPass::beginFile(const Frame& frame) {
+  file_ = &files_.open(frame);
+  firstVideo_ = frame.video;
+  write([&] { sink_.emplace(file_->descriptor(), planFile(frame)); });
+}
+
+SinkSettings ExportPass::planFile(const Frame& frame) {
+  const bool complete = survey_.ticks.has_value();
+  TickChooser ticks = survey_.ticks.value_or(TickChooser());
+  if (!complete) ticks.add(*frame.video, frame.time);
+  const std::optional<Rational> rate = options_.constantRate();
+  Rational tick = rate ? reciprocal(*rate) : ticks.tickFor(kind_, complete);
+
+  const Nanoseconds first = toNanoseconds(frame.time.pts, frame.video->timeBase);
+  const bool onTicks = kind_ == SinkKind::kAvi;
+  const Nanoseconds start =
+      tracks_.emplace(kind_, metadata_, survey_.facts, first, onTicks ? tick : kMillisecond).start();
+  const bool isPart = files_.any() || findValue(metadata_.videoParameters, parameter::kPart) != nullptr;
+  const bool keepsStart = keepsStartTime(kind_) && !isForSharing(kind_) && !isPart && !rate && start >= 0;
+  const Nanoseconds origin = keepsStart ? 0 : start;
+  if (!onTicks && distanceFromTick(first - origin, tick) > 2) tick = ticks.withMilliseconds(kind_, tick, complete);
+  return {kind_, *frame.video, tracks_->metadata(), context_.resources.threads, origin, first, tick};
+}
+
+void ExportPass::endFile() {
+  write([&] {
+    tracks_->finish([&](TrackPacket&& made) { sink_->write(made); });
+    sink_->finish();
+  });
+  // Nobody expects an export for sharing to keep everything.
+  std::vector<std::string>& losses = isForSharing(kind_) ? report_.notes : report_.warnings;
+  for (const std::string& line : tracks_->losses) addOnce(losses, line);
+  for (const std::string& line : sink_->losses()) addOnce(losses, line);
+  for (const std::string& line : tracks_->notes) addOnce(report_.notes, line);
+  for (const std::string& line : sink_->notes()) addOnce(report_.notes, line);
+  sink_.reset();
+  if (readBack_) {
+    file_->sync();
+    readBack_->check(file_->readablePath(), file_->name(), firstVideo_->format);
+  }
+  files_.close();
+}
+
+void ExportPass::finish() {
+  for (const std::string& note : conversions_.finish()) addOnce(report_.notes, note);
+  if (!sink_) return;
+  const std::string name = file_->name();
+  endFile();
+  if (readBack_) inFile(name, [&] { readBack_->finish(report_); });
+}
+
+void ExportPass::write(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (Error& error) {
+    pollfd state{.fd = file_->descriptor()};
+    if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
+    throw error.inFile(file_->name());
+  }
+}
+
+}  // namespace rdv

@@ -1,0 +1,75 @@
+#include "jobs/export/export_plan.h"
+
+#include <utility>
+
+#include "core/error_handling.h"
+#include "pipeline/read/observer.h"
+
+namespace rdv {
+namespace {
+
+class Surveyor final : public Consumer {
+ public:
+  explicit Surveyor(const Metadata& metadata) : tracks(metadata.tracks) {}
+
+  void take(const Frame& frame) override { (ticks ? *ticks : ticks.emplace()).add(*frame.video, frame.time); }
+  void take(const TrackPacket& packet) override { tracks.add(packet); }
+
+  TrackSurvey tracks;
+  std::optional<TickChooser> ticks;
+};
+
+// Narrows a selection to its frames from `first` on and before `end`.
+Selection narrowed(Selection selection, std::optional<int64_t> first, std::optional<int64_t> end) {
+  if (selection.frames.empty()) selection.frames.emplace_back();
+  if (first) {
+    selection.frames.front().first = *first;
+    selection.from = 0;
+  }
+  if (end) {
+    selection.frames.front().end = *end;
+    selection.to.reset();
+  }
+  return selection;
+}
+
+}  // namespace
+
+std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
+                                  const Context& context) {
+  const ConversionOptions& conversions = options.conversions;
+  if (input.survey().value().index.segments.size() < 2) {
+    return {{options.input, conversions.converted(input.firstVideo())}};
+  }
+  std::vector<ExportPart> parts;
+  std::shared_ptr<const VideoDescription> last;
+  Observer splitter(nullptr, [&](const Frame& frame) {
+    if (std::exchange(last, frame.video) == frame.video) return;
+    const VideoDescription video = conversions.converted(*frame.video);
+    if (!parts.empty() && !needsNewFile(conversions.kind, parts.back().video, video)) return;
+    ExportPart part{options.input, video};
+    if (!parts.empty() && options.input.selection.contiguous()) {
+      part.input.selection = narrowed(options.input.selection, frame.number, std::nullopt);
+      Selection& before = parts.back().input.selection;
+      before = narrowed(before, std::nullopt, frame.number);
+    }
+    parts.push_back(std::move(part));
+  });
+  ignoringBadData([&] { RdvInput(path, videoOnly(options.input), Pixels::kUnread, context).read(splitter); });
+  return parts;
+}
+
+bool cutsEachPart(const RdvInput& input) { return input.hasPackets() || !input.metadata().chapters.empty(); }
+
+ExportSurvey surveyExport(const std::string& path, const RdvInput& input, const InputOptions& options, SinkKind kind,
+                          const Context& context) {
+  const std::optional<Survey>& survey = input.survey();
+  const bool hasTracks = holdsTracks(kind) && input.hasPackets();
+  if (!survey || (!hasTracks && !TickChooser::needsAllFrames(kind) && survey->index.segments.size() == 1)) return {};
+  RdvInput listed(path, hasTracks ? options : videoOnly(options), Pixels::kUnread, context);
+  Surveyor surveyor(listed.metadata());
+  ignoringBadData([&] { listed.read(surveyor); });
+  return {surveyor.tracks.finish(), surveyor.ticks};
+}
+
+}  // namespace rdv

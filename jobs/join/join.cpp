@@ -1,0 +1,202 @@
+#include "jobs/join/join.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <utility>
+
+#include "container/writer.h"
+#include "core/error_handling.h"
+#include "jobs/join/join_plan.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "media/tracks/track_joiner.h"
+#include "pipeline/codecs.h"
+#include "pipeline/read/input.h"
+#include "platform/files/file_io.h"
+
+namespace rdv {
+namespace {
+
+// Returns the side data with which a part's frames undo that of the joined stream and state their own.
+SideData overridesOf(const SideData& own, const SideData& joined) {
+  SideData overrides;
+  for (const auto& [name, bytes] : joined) {
+    if (findValue(own, name) == nullptr) overrides.emplace_back(name, std::vector<uint8_t>());
+  }
+  std::ranges::copy_if(own, std::back_inserter(overrides),
+                       [&](const auto& entry) { return std::ranges::count(joined, entry) == 0; });
+  eraseValue(overrides, side_data::kLoopCount);
+  return overrides;
+}
+
+class Joiner {
+ public:
+  Joiner(std::vector<JoinPart> parts, const Context& context, Report& report)
+      : parts_(std::move(parts)),
+        metadata_(joinedMetadata(parts_, report)),
+        context_(context),
+        report_(report),
+        output_(report.output, Placement::kBeside, context.guard, context.interruption),
+        sink_(output_.descriptor()),
+        writer_(sink_, metadata_) {
+    for (size_t i = 0; i < parts_.front().streams.size(); ++i) joiners_.push_back(makeTrackJoiner(metadata_.tracks[i]));
+  }
+
+  void run(Tracks tracks) {
+    for (number_ = 0; number_ < parts_.size(); ++number_) {
+      try {
+        append(RdvFile(part().path, Tolerance::kStrict));
+      } catch (const Error& error) {
+        if (error.file() == output_.name()) throw;
+        throw renamed(error, part().path, part().name);
+      }
+      if (tracks == Tracks::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
+    }
+    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->finish(writerOf(i));
+    inFile(output_.name(), [&] { writer_.finish(origin_); });
+    report_.bytes = writer_.bytes();
+    output_.commit();
+  }
+
+ private:
+  JoinPart& part() { return parts_[number_]; }
+
+  PacketCallback writerOf(uint32_t track) {
+    return [this, track](TrackPacket&& packet) {
+      packet.track = track;
+      inFile(output_.name(), [&] { writer_.writeTrackPacket(packet); });
+    };
+  }
+
+  PacketCallback joinerOf(uint32_t track) {
+    return [this, track](TrackPacket&& packet) { joiners_[track]->push(std::move(packet), writerOf(track)); };
+  }
+
+  void append(const RdvFile& file) {
+    Reader& reader = file.reader();
+    const std::vector<uint32_t>& streams = part().streams;
+    for (uint32_t i = 0; i < streams.size(); ++i) {
+      Track track = part().metadata.tracks[streams[i]];
+      if (track.codec != metadata_.tracks[i].codec) converters_[i] = makeTrackCutter(track);
+      joiners_[i]->beginPart(track, part().shift);
+    }
+    overrides_ = overridesOf(part().metadata.videoSideData, metadata_.videoSideData);
+    if (number_ > 0) std::ranges::copy(part().metadata.unknownChunks, std::back_inserter(origin_.unknownChunks));
+    bool follows = number_ > 0;  // another part, and has had no frame yet
+    while (std::optional<Record> record = reader.next()) {
+      if (auto* frame = std::get_if<StoredFrame>(&*record)) {
+        inFile(output_.name(), [&] { copy(*frame, reader, std::exchange(follows, false)); });
+      } else {
+        copy(std::get<TrackPacket>(std::move(*record)));
+      }
+    }
+    for (const auto& [track, converter] : std::exchange(converters_, {})) converter->finish({}, joinerOf(track));
+    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->endPart(writerOf(i));
+    const Origin origin = reader.origin();
+    origin_.damaged = origin_.damaged || origin.damaged;
+    for (const std::string& what : origin.leftOut) addOnce(origin_.leftOut, what);
+    origin_.unknownChunks = origin.unknownChunks;
+  }
+
+  void copy(StoredFrame& stored, const Reader& reader, bool startsPart) {
+    const Rational own = reader.video().timeBase;
+    if (startsPart) writer_.startPart(stored.wallClock);
+    if (stored.newDescription) {
+      if (!frame_.video) report_.codec = codecName(reader.codec());
+      VideoDescription video = reader.video();
+      video.timeBase = shiftedTimeBase(own, parts_, number_);
+      frame_.video = std::make_shared<VideoDescription>(video);
+      writer_.describe(reader.codec(), video);
+    }
+    const Rational timeBase = frame_.video->timeBase;
+    frame_.time = {
+        movedTicks(rescaleNearest(stored.time.pts, own, timeBase), rescaleNearest(part().shift, kNanosecond, timeBase)),
+        rescaleNearest(stored.time.duration, own, timeBase)};
+    completeExtras(stored.extras);
+    writer_.writeFrame(stored.packet, frame_.time, stored.extras);
+    tally_.add(frame_);
+    report_.bytes = writer_.bytes();
+    context_.progress(report_, "copying", report_.frames);
+  }
+
+  void completeExtras(FrameExtras& extras) {
+    const std::vector<UnknownChunk> earlier = std::exchange(origin_.unknownChunks, {});
+    extras.unknownChunks.insert(extras.unknownChunks.begin(), earlier.begin(), earlier.end());
+    if (overrides_.empty()) return;
+    SideData sideData = overrides_;
+    for (const auto& [name, bytes] : extras.sideData ? *extras.sideData : SideData()) setValue(sideData, name, bytes);
+    extras.sideData = std::make_shared<SideData>(std::move(sideData));
+  }
+
+  void copy(TrackPacket packet) {
+    const auto stream = std::ranges::find(part().streams, packet.track);
+    if (stream == part().streams.end()) return;
+    const auto track = static_cast<uint32_t>(stream - part().streams.begin());
+    if (const auto merged = std::ranges::find(merged_, std::pair(number_, packet)); merged != merged_.end()) {
+      merged_.erase(merged);
+      return;
+    }
+    if (isCue(metadata_.tracks[track]) && packet.pts) fitCue(packet, track);
+    if (const auto converter = converters_.find(track); converter != converters_.end()) {
+      converter->second->push(std::move(packet), {}, joinerOf(track));
+    } else {
+      joinerOf(track)(std::move(packet));
+    }
+  }
+
+  // A subtitle that cuts have divided among the parts becomes one again. No other reaches into a part that has moved.
+  void fitCue(TrackPacket& packet, uint32_t track) {
+    const Track& own = part().metadata.tracks[packet.track];
+    const Nanoseconds start = toNanoseconds(*packet.pts, own.timeBase) + part().shift;
+    for (size_t later = number_ + 1; later < parts_.size(); ++later) {
+      JoinPart& next = parts_[later];
+      const bool unmoved = next.shift == part().shift;
+      const Rational timeBase = next.metadata.tracks[next.streams[track]].timeBase;
+      const Nanoseconds end = start + toNanoseconds(packet.duration, own.timeBase);
+      const auto startOf = [&](const TrackPacket& cue) { return toNanoseconds(*cue.pts, timeBase) + next.shift; };
+      const auto rest = std::ranges::find_if(next.openingCues, [&](const TrackPacket& cue) {
+        if (cue.track != next.streams[track] || (isTimecode(own) ? !unmoved : cue.data != packet.data)) return false;
+        return next.isCut() ? std::abs(startOf(cue) - end) <= kOneMillisecond : startOf(cue) == start;
+      });
+      if (rest == next.openingCues.end()) {
+        const int64_t room = rescaleNearest(next.span.begin + next.shift - start, kNanosecond, own.timeBase);
+        if (!unmoved && room > 0) packet.duration = std::min(packet.duration, room);
+        return;
+      }
+      const Nanoseconds length = startOf(*rest) - start + toNanoseconds(rest->duration, timeBase);
+      packet.duration = rescaleNearest(length, kNanosecond, own.timeBase);
+      merged_.emplace_back(later, std::move(*rest));
+      next.openingCues.erase(rest);
+    }
+  }
+
+  std::vector<JoinPart> parts_;
+  Metadata metadata_;
+  const Context& context_;
+  Report& report_;
+  OutputFile output_;
+  FileSink sink_;
+  Writer writer_;
+  std::vector<std::unique_ptr<TrackJoiner>> joiners_;
+  std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // of this part's tracks that become PCM
+  std::vector<std::pair<size_t, TrackPacket>> merged_;  // the cues of later parts that an earlier one has taken in
+  Origin origin_;                                       // its unknown chunks are those that wait for the next frame
+  Tally tally_{report_};
+  size_t number_ = 0;   // of the part that is being copied
+  SideData overrides_;  // for its frames
+  Frame frame_;         // the last one written
+};
+
+}  // namespace
+
+void joinFiles(const JoinOptions& options, const Context& context, Report& report) {
+  context.guard.check(report.output);
+  std::vector<JoinPart> parts;
+  parts.reserve(options.inputs.size());
+  for (const std::string& input : options.inputs) parts.emplace_back(input, options.tracks);
+  matchLosslessSound(parts);
+  placeParts(parts, options.keepGaps, report);
+  Joiner(std::move(parts), context, report).run(options.tracks);
+}
+
+}  // namespace rdv

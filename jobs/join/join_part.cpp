@@ -1,0 +1,78 @@
+#include "jobs/join/join_part.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error_handling.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "platform/text.h"
+
+namespace rdv {
+
+bool isCue(const Track& track) { return track.kind != TrackKind::kAudio && track.kind != TrackKind::kVideo; }
+
+JoinPart::JoinPart(const std::string& input, Tracks tracks) : name(inputName(input)), path(input) {
+  auto file = std::make_unique<RdvFile>(input, Tolerance::kStrict);
+  metadata = file->reader().metadata();
+  for (uint32_t number = 0; number < metadata.tracks.size(); ++number) {
+    const TrackKind kind = metadata.tracks[number].kind;
+    if (kind != TrackKind::kAttachment && (kind != TrackKind::kAudio || tracks == Tracks::kAll))
+      streams.push_back(number);
+  }
+  try {
+    if (!file->survey()) {
+      path = file->spool();
+      pipe_ = std::exchange(file, std::make_unique<RdvFile>(path, Tolerance::kStrict));
+    }
+    list(*file);
+  } catch (const Error& error) {
+    throw renamed(error, path, name);
+  }
+  findSpan();
+}
+
+bool JoinPart::isCut() const { return findValue(metadata.videoParameters, parameter::kPart) != nullptr; }
+
+void JoinPart::list(const RdvFile& file) {
+  constexpr size_t kMaxOpeningCues = 256;
+  Reader& reader = file.reader();
+  const Survey& survey = file.survey().value();
+  std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
+  for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
+  TrackSurvey tracks(kept);
+  bool begun = false;
+  while (std::optional<Record> record = reader.next()) {
+    if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
+      lastTimeBase = reader.video().timeBase;
+      lastFrame = toNanoseconds(frame->time.pts, lastTimeBase);
+      const Nanoseconds end = lastFrame + std::max<Nanoseconds>(toNanoseconds(frame->time.duration, lastTimeBase), 0);
+      span.end = begun ? std::max(span.end, end) : end;
+      if (std::exchange(begun, true)) continue;
+      span.begin = firstFrame = lastFrame;
+      if (streams.empty() && !survey.flaw) reader.seek(survey.index.keys.back());
+      continue;
+    }
+    auto& packet = std::get<TrackPacket>(*record);
+    const Track& track = metadata.tracks[packet.track];
+    if (std::ranges::count(streams, packet.track) == 0) continue;
+    tracks.add(packet);
+    const bool opens = isCue(track) && packet.pts && timeOf(packet, track.timeBase) <= firstFrame + kOneMillisecond;
+    if (opens && openingCues.size() < kMaxOpeningCues) openingCues.push_back(std::move(packet));
+  }
+  std::vector<TrackFacts> all = tracks.finish();
+  for (const uint32_t number : streams) facts.push_back(std::move(all[number]));
+}
+
+void JoinPart::findSpan() {
+  const TimeSpan pictures = span;
+  for (const TrackFacts& track : facts) {
+    if (!track.start || isCue(track.decoded)) continue;
+    // A cut falls on the nearest sample or tick, so only more than that lies outside the pictures.
+    const int rate = sampleRateOf(track.decoded);
+    const Nanoseconds rounding = rate > 0 ? toNanoseconds(1, {1, rate}) : kOneMillisecond;
+    if (*track.start < pictures.begin - rounding) span.begin = std::min(span.begin, *track.start);
+    if (track.end > pictures.end + rounding) span.end = std::max(span.end, track.end);
+  }
+}
+
+}  // namespace rdv

@@ -1,0 +1,178 @@
+#include "jobs/join/join_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "media/output/export_tags.h"
+#include "media/tracks/track_coding.h"
+#include "media/tracks/track_cutter.h"
+#include "pipeline/edit/part_times.h"
+
+namespace rdv {
+namespace {
+
+// Times that are this close to a tick are on it, but for the rounding to nanoseconds.
+constexpr Nanoseconds kOnTick = 100;
+
+// Whether each stream of the part begins after the same stream of the part before has ended.
+bool liesAfter(const JoinPart& part, const JoinPart& before) {
+  for (size_t i = 0; i < std::min(part.facts.size(), before.facts.size()); ++i) {
+    const TrackFacts& own = part.facts[i];
+    if (isCue(own.decoded) || !own.start || !before.facts[i].start) continue;
+    if (*own.start < before.facts[i].end + before.shift - kOneMillisecond) return false;
+  }
+  return part.firstFrame > before.lastFrame + before.shift;
+}
+
+void checkTracks(const JoinPart& part, const JoinPart& first) {
+  const auto refuse = [&](const std::string& cause, bool audio) {
+    return Error(Fault::kFailed, cause + (audio ? "; --no-audio joins the parts without their audio" : ""))
+        .inFile(part.name);
+  };
+  const size_t common = std::min(part.facts.size(), first.facts.size());
+  for (size_t i = 0; i < common; ++i) {
+    const Track& own = part.facts[i].decoded;
+    const Track& wanted = first.facts[i].decoded;
+    if (const std::optional<std::string> difference = codingDifference(own, wanted)) {
+      throw refuse(fmt::format("{} {} {}", trackName(own, part.streams[i]), *difference, first.name),
+                   own.kind == TrackKind::kAudio || wanted.kind == TrackKind::kAudio);
+    }
+  }
+  if (part.facts.size() == first.facts.size()) return;
+  const JoinPart& longer = common < part.facts.size() ? part : first;
+  const Track& extra = longer.facts[common].decoded;
+  const std::string name = trackName(extra, longer.streams[common]);
+  throw refuse(&longer == &part ? fmt::format("has {}, which {} lacks", name, first.name)
+                                : fmt::format("lacks {} of {}", name, first.name),
+               extra.kind == TrackKind::kAudio);
+}
+
+// Of two values for one name the earlier stays.
+void addTags(Tags& joined, const Tags& tags, const JoinPart& part, Report& report) {
+  for (const auto& [name, value] : tags) {
+    if (describesCoding(name, value) || name == "timecode" || name == "creation_time") continue;
+    const std::string* earlier = findValue(joined, name);
+    if (earlier == nullptr) {
+      joined.emplace_back(name, value);
+    } else if (*earlier != value) {
+      addOnce(report.notes,
+              fmt::format("the tag \"{}\" has the value of an earlier part, not that of {}", name, part.name));
+    }
+  }
+}
+
+// A chapter that a cut has divided becomes one again.
+void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& parts, size_t number) {
+  const JoinPart& part = parts[number];
+  std::vector<Chapter> chapters = part.metadata.chapters;
+  clipChapters(chapters, {number == 0 ? TimeSpan::kEarliest : part.span.begin,
+                          number + 1 == parts.size() ? TimeSpan::kLatest : part.span.end});
+  const JoinPart& before = parts[std::max<size_t>(number, 1) - 1];
+  const bool mayGoOn = part.isCut() || part.shift == before.shift;
+  const auto earlier = std::ssize(joined);
+  for (const Chapter& chapter : chapters) {
+    const Nanoseconds start = toNanoseconds(chapter.start, chapter.timeBase);
+    const Nanoseconds end = toNanoseconds(chapter.end, chapter.timeBase) + part.shift;
+    const auto divided = std::find_if(joined.begin(), joined.begin() + earlier, [&](const Chapter& own) {
+      return own.tags == chapter.tags && std::abs(own.end - before.span.end - before.shift) <= kOneMillisecond;
+    });
+    if (mayGoOn && start <= part.firstFrame + kOneMillisecond && divided != joined.begin() + earlier) {
+      divided->end = end;
+    } else {
+      joined.push_back({kNanosecond, start + part.shift, end, chapter.tags});
+    }
+  }
+}
+
+}  // namespace
+
+void matchLosslessSound(std::vector<JoinPart>& parts) {
+  for (JoinPart& part : parts) {
+    for (size_t i = 0; i < part.facts.size(); ++i) {
+      Track& own = part.facts[i].decoded;
+      const auto other = std::ranges::find_if(
+          parts, [&](const JoinPart& one) { return i < one.facts.size() && one.facts[i].decoded.codec != own.codec; });
+      if (own.kind != TrackKind::kAudio || other == parts.end()) continue;
+      Track cut = own;
+      makeTrackCutter(cut);
+      if (cut.codec == other->facts[i].decoded.codec) own = std::move(cut);
+    }
+  }
+}
+
+void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
+  constexpr double kVisibleGap = 0.25;  // seconds
+  for (size_t i = 1; i < parts.size(); ++i) {
+    JoinPart& part = parts[i];
+    const JoinPart& before = parts[i - 1];
+    const Nanoseconds gap = part.span.begin - (before.span.end + before.shift);
+    if (keepGaps && liesAfter(part, before)) {
+      if (toSeconds(gap, kNanosecond) <= kVisibleGap) continue;
+      report.notes.push_back(fmt::format("{} starts {:.1f} s after the part before it ends; --no-gaps closes that gap",
+                                         part.name, toSeconds(gap, kNanosecond)));
+      continue;
+    }
+    part.shift = -gap;
+    if (std::abs(part.shift) > TimeSpan::kLatest / 2) throw Error(Fault::kFailed, "a timestamp is too large to move");
+    const Rational timeBase = shiftedTimeBase(part.lastTimeBase, parts, i);
+    if (distanceFromTick(part.shift, timeBase) <= kOnTick) {
+      part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecond, timeBase), timeBase);
+    }
+    if (keepGaps && part.isCut() && before.isCut() && part.firstFrame < before.firstFrame) {
+      report.warnings.push_back(
+          fmt::format("{} starts before {} but is joined after it; check the order of the names, or give --no-gaps "
+                      "if that is meant",
+                      part.name, before.name));
+    }
+  }
+}
+
+Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_t part) {
+  const Nanoseconds shift = parts[part].shift;
+  if (distanceFromTick(shift, own) <= kOnTick) return own;
+  std::vector<Rational> units{kMillisecond};
+  for (const TrackFacts& track : parts[part].facts) {
+    if (const int rate = sampleRateOf(track.decoded); rate > 0) units.push_back({1, rate});
+  }
+  for (size_t i = 0; i < part; ++i) {
+    if (std::ranges::count(units, parts[i].lastTimeBase) == 0) units.push_back(parts[i].lastTimeBase);
+  }
+  Rational finest = own;
+  for (const Rational unit : units) {
+    const Rational alone = commonTimeBase(own, unit).value_or(own);
+    if (distanceFromTick(shift, alone) <= kOnTick) return alone;
+    finest = commonTimeBase(finest, unit).value_or(finest);
+  }
+  return finest;
+}
+
+Metadata joinedMetadata(const std::vector<JoinPart>& parts, Report& report) {
+  const JoinPart& first = parts.front();
+  Metadata joined = first.metadata;
+  joined.chapters.clear();
+  joined.tracks.clear();
+  for (const TrackFacts& track : first.facts) joined.tracks.push_back(editedTrack(track.decoded));
+  for (size_t number = 0; number < parts.size(); ++number) {
+    const JoinPart& part = parts[number];
+    checkTracks(part, first);
+    for (size_t i = 0; i < part.facts.size(); ++i) {
+      const Track& own = part.facts[i].decoded;
+      Track& track = joined.tracks[i];
+      widenCoding(track, own);
+      addTags(track.tags, own.tags, part, report);
+      if (track.kind == TrackKind::kAudio) continue;
+      track.timeBase = commonTimeBase(track.timeBase, own.timeBase).value_or(track.timeBase);
+    }
+    for (const Track& track : part.metadata.tracks) {
+      if (track.kind == TrackKind::kAttachment && std::ranges::count(joined.tracks, track) == 0)
+        joined.tracks.push_back(track);
+    }
+    addTags(joined.tags, part.metadata.tags, part, report);
+    addTags(joined.videoTags, part.metadata.videoTags, part, report);
+    addChapters(joined.chapters, parts, number);
+  }
+  return joined;
+}
+
+}  // namespace rdv

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include "capture/gl/channel.h"
+#include "capture/gl/protocol.h"
+#include "container/reader.h"
+#include "jobs/record/recording_session.h"
+#include "pipeline/values.h"
+
+namespace rdv {
+namespace {
+
+constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
+
+std::string writerOptions(const Coding& coding, const Resources& resources) {
+  const DeviceRequest::Kind kind = resources.device.kind;
+  const std::string device = kind == DeviceRequest::Kind::kAuto
+                                 ? "auto"
+                                 : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : resources.device.index);
+  std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", coding.codec->name,
+                                 effortName(coding.effort), device, resources.threads, kTick.den);
+  return coding.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*coding.keyInterval, kNanosecond)) : text;
+}
+
+// The programs encode their own frames. This passes their packets on, one program after another.
+class GlRecording final : private ByteSource {
+ public:
+  GlRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
+      : options_(options),
+        command_(command),
+        report_(report),
+        take_(options, command, context, report, [this] { channel_.askForKey(); }) {
+    const Nanoseconds period = options.rate ? toNanoseconds(1, reciprocal(*options.rate)) : 0;
+    command.start(
+        channel_.variables(writerOptions(options.coding, context.resources), std::chrono::nanoseconds(period)));
+  }
+
+  void run() {
+    for (bool going = true; going && failure_.empty();) {
+      const bool over = take_.over();
+      const bool accepted = channel_.accept(over ? std::chrono::milliseconds(0) : Take::kPatience);
+      if (accepted) copyStream();
+      passSoundOn(false);
+      failure_ = channel_.failure();
+      // A command that has ended may have left more streams waiting.
+      going = !over || (accepted && command_.ended());
+    }
+    report_.device = channel_.device();
+    if (last_.video) finish();
+    if (!failure_.empty()) throw Error(Fault::kFailed, failure_);
+    if (command_.failure() || last_.video) return;
+    throw Error(Fault::kFailed, "has shown no frame through GLX or EGL; leave --gl out to record the screen");
+  }
+
+ private:
+  size_t read(uint64_t /*offset*/, std::span<uint8_t> into) override {
+    for (;;) {
+      if (take_.over()) channel_.hangUp();
+      if (const std::optional<size_t> count = channel_.read(into, Take::kPatience)) return *count;
+      try {
+        passSoundOn(false);
+      } catch (const Error&) {
+        // The reader would take this for a fault of the program's stream.
+        writeFailure_ = std::current_exception();
+        return 0;
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<uint64_t> size() const override { return std::nullopt; }
+
+  void copyStream() {
+    bool reading = true;
+    try {
+      Reader reader(*this);
+      while (const std::optional<Record> record = reader.next()) {
+        reading = false;
+        copy(std::get<StoredFrame>(*record), reader);
+        reading = true;
+      }
+    } catch (const Error& error) {
+      // A program that is killed leaves its stream unfinished, or empty.
+      if (!reading || error.fault() == Fault::kDamaged) throw;
+    }
+    if (writeFailure_) std::rethrow_exception(writeFailure_);
+  }
+
+  void copy(const StoredFrame& stored, const Reader& reader) {
+    if (!origin_) {
+      origin_ = stored.time.pts;
+      take_.begin(Take::Clock::time_point(std::chrono::nanoseconds(toNanoseconds(*origin_, kTick))));
+    }
+    const FrameTime time{stored.time.pts - *origin_, stored.time.duration};
+    if (options_.duration && toNanoseconds(time.pts, kTick) >= *options_.duration) return;
+    if (stored.newDescription) last_.video = std::make_shared<VideoDescription>(reader.video());
+    batch_.codec = reader.codec();
+    add(time, stored.packet);
+    passSoundOn(false);
+  }
+
+  void add(FrameTime time, const Packet& packet) {
+    last_.time = time;
+    last_.digest = packet.digest;
+    take_.count(last_);
+    batch_.add(last_, packet);
+    take_.write(batch_);
+  }
+
+  void passSoundOn(bool last) {
+    for (TrackPacket& packet : take_.takeSound(last)) batch_.add(std::move(packet));
+    if (!batch_.entries.empty()) take_.write(batch_);
+  }
+
+  // A program that has long drawn nothing was still showing its last frame.
+  void finish() {
+    const int64_t end =
+        rescaleDown(std::min(take_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecond, kTick);
+    const int64_t shown = last_.time.pts + last_.time.duration;
+    if (end - shown > kTick.den / 2) add({shown, end - shown}, {FrameKind::kRepeat, last_.digest, {}});
+    passSoundOn(true);
+    take_.finish();
+  }
+
+  const RecordOptions& options_;
+  capture::Command& command_;
+  Report& report_;
+  capture::GlChannel channel_;
+  Take take_;
+  std::optional<int64_t> origin_;  // by the monotonic clock
+  Frame last_;
+  PacketBatch batch_;
+  std::string failure_;
+  std::exception_ptr writeFailure_;
+};
+
+}  // namespace
+
+void recordGl(const RecordOptions& options, capture::Command& command, const Context& context, Report& report) {
+  // The file is made only with the first frame, and the command should not run in vain.
+  OutputFile::probe(report.output, context.guard, context.interruption);
+  GlRecording(options, command, context, report).run();
+}
+
+}  // namespace rdv

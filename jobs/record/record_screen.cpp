@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "capture/stop_detector.h"
+#include "core/error_handling.h"
+#include "gpu/runtime/device.h"
+#include "jobs/record/recording_session.h"
+#include "pipeline/encoder_thread.h"
+#include "platform/text.h"
+
+namespace rdv {
+namespace {
+
+constexpr Rational kUsualRate{30, 1};
+// The pictures that come while a key frame is coded.
+constexpr size_t kQueueBytes = size_t{96} << 20;
+constexpr size_t kLeastQueued = 3;
+constexpr size_t kMostQueued = 16;
+
+Allocator allocatorFor(DeviceRequest device) {
+  if (device.kind != DeviceRequest::Kind::kCuda) return allocateHost;
+  gpu::useDevice(device.index);
+  return gpu::allocatePinned;
+}
+
+// Takes a frame at each tick of the rate. Its time is the number of its tick, so one that is skipped leaves a gap.
+class ScreenRecording {
+ public:
+  ScreenRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
+      : options_(options),
+        command_(command),
+        interruption_(context.interruption),
+        report_(report),
+        tick_(reciprocal(options.rate.value_or(kUsualRate))),
+        screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
+        first_(*screen_.grab().value().format),
+        pool_(allocatorFor(context.resources.device)),
+        take_(options, command, context, report, [this] { keyWanted_ = true; }),
+        encoder_(options.coding, context.resources, first_,
+                 std::clamp(kQueueBytes / first_.bytes(), kLeastQueued, kMostQueued),
+                 std::bind_front(&Take::write, &take_)) {
+    report.device = deviceName(encoder_.device());
+    report.skippedTicks = 0;
+    if (options.duration)
+      endTick_ = rescaleDown(std::max<Nanoseconds>(*options.duration, 1) - 1, kNanosecond, tick_) + 1;
+  }
+
+  void run() {
+    take_.begin(Take::Clock::now());
+    bool going = record(0, false);
+    while (going) {
+      const bool over = !awaitTick(last_ + 1);
+      const int64_t due = std::min(rescaleDown(take_.elapsed(), kNanosecond, tick_), endTick_ - 1);
+      // What a command has drawn last is often what matters, so it gets a tick ahead of its time.
+      if (last_ + 1 < endTick_) going = record(std::max(due, last_ + 1), over && due <= last_);
+      going = going && !over;
+    }
+    if (report_.frames == 0) throw Error(Fault::kFailed, "the screen was gone before its first frame");
+    passSoundOn(true);
+    encoder_.finish();
+    startCommand();  // A short recording may be over before its first frame has been encoded.
+    take_.finish();
+    reportGaps();
+    reportEnding();
+  }
+
+ private:
+  void reportGaps() {
+    if (stoppedTicks_ > 0) {
+      report_.notes.push_back(fmt::format("the recorder was stopped for {:.1f} s, and recorded nothing in that time",
+                                          toSeconds(stoppedTicks_, tick_)));
+    }
+    if (const int64_t late = *report_.skippedTicks - stoppedTicks_; late > 0) {
+      report_.warnings.push_back(
+          fmt::format("fell behind, and skipped {} of {} ticks; -e fast or a lower --fps may help", late, last_ + 1));
+    }
+  }
+
+  void reportEnding() {
+    const std::optional<capture::Ending>& ending = screen_.ending();
+    if (!ending) return;
+    if (!ending->complete && !interruption_.finishRequested()) {
+      throw Error(Fault::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
+                                              keptIn(report_.frames, report_.output)));
+    }
+    report_.notes.push_back(ending->cause + ", which ended the recording");
+  }
+
+  void countSkipped(int64_t ticks) {
+    *report_.skippedTicks += ticks;
+    // A stop that comes after this tick was chosen leaves its gap before the next one.
+    const bool stopped = stops_.wasStopped();
+    if (std::exchange(justStopped_, stopped) || stopped) stoppedTicks_ += ticks;
+  }
+
+  // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
+  void startCommand() {
+    if (!take_.written() || interruption_.finishRequested()) return;
+    command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
+  }
+
+  // False if the recording is over.
+  bool awaitTick(int64_t tick) {
+    for (;;) {
+      const bool over = take_.over();
+      startCommand();
+      if (over) return false;
+      passSoundOn(false);
+      const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - take_.elapsed();
+      if (left <= 0) return true;
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(std::chrono::nanoseconds(left), Take::kPatience));
+    }
+  }
+
+  void passSoundOn(bool last) {
+    for (TrackPacket& packet : take_.takeSound(last)) encoder_.push({.track = std::move(packet)});
+  }
+
+  // False once the screen has ended.
+  bool record(int64_t tick, bool onlyIfChanged) {
+    std::optional<capture::Grab> grab = screen_.grab();
+    report_.warn(screen_.takeWarnings());
+    if (!grab) return false;
+    if (onlyIfChanged && grab->changed.empty()) return true;
+    Item item{.frame = {.time = {tick, 1}, .picture = grab->picture},
+              .changes = std::move(grab->changed),
+              .key = keyWanted_.exchange(false)};
+    if (!video_ || video_->format != *grab->format) {
+      video_ = std::make_shared<VideoDescription>(screenVideo(*grab->format, tick_));
+      item.changes.reset();
+    }
+    item.frame.video = video_;
+    if (!item.unchanged()) {
+      picture_.reset();  // so that the pool can bring the same one up to date
+      picture_ = pool_.keep(item.frame, item.changes);
+    }
+    item.pooled = picture_;
+    item.frame.picture = picture_->view();
+    countSkipped(tick - std::exchange(last_, tick) - 1);
+    take_.count(item.frame);
+    encoder_.push(std::move(item));
+    return true;
+  }
+
+  const RecordOptions& options_;
+  capture::Command& command_;
+  const Interruption& interruption_;
+  Report& report_;
+  Rational tick_;
+  int64_t endTick_ = INT64_MAX;
+  int64_t last_ = -1;  // tick
+  capture::StopDetector stops_;
+  bool justStopped_ = false;
+  int64_t stoppedTicks_ = 0;  // are among the skipped ones
+  capture::Screen screen_;
+  PictureFormat first_;
+  PicturePool pool_;
+  std::shared_ptr<const VideoDescription> video_;
+  std::shared_ptr<const Picture> picture_;
+  std::atomic<bool> keyWanted_ = false;
+  Take take_;
+  EncoderThread encoder_;
+};
+
+}  // namespace
+
+void recordScreen(const RecordOptions& options, capture::Command& command, const Context& context, Report& report) {
+  context.guard.check(report.output);
+  ScreenRecording(options, command, context, report).run();
+}
+
+}  // namespace rdv

@@ -1,0 +1,69 @@
+#include "jobs/record/recording_session.h"
+
+namespace rdv {
+
+Take::Take(const RecordOptions& options, capture::Command& command, const Context& context, Report& report,
+           std::function<void()> askForKey)
+    : options_(options),
+      command_(command),
+      context_(context),
+      report_(report),
+      microphones_(options.audio),
+      metadata_{.tracks = microphones_.tracks()} {
+  report.codec = options.coding.codec->name;
+  report.live = true;
+  if (!options.serve) return;
+  viewers_.emplace(*options.serve, metadata_, context.resources.threads, std::move(askForKey));
+  options.serving(viewers_->address().text());
+}
+
+void Take::begin(Clock::time_point origin) {
+  origin_ = origin;
+  metadata_.wallClock = wallClockAt(origin);
+  microphones_.startAt(origin);
+}
+
+Nanoseconds Take::elapsed() const { return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0; }
+
+bool Take::over() {
+  if (!over_ && context_.interruption.finishRequested()) {
+    over_ = true;
+    if (const int signal = context_.interruption.signalToPassOn(); signal != 0) command_.signal(signal);
+  }
+  over_ = over_ || writeFailed_ || command_.ended() || (options_.duration && elapsed() >= *options_.duration);
+  return over_;
+}
+
+void Take::count(Frame& frame) {
+  frame.number = report_.frames;
+  frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
+  frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
+  tally_.add(frame);
+  if (written_) report_.bytes = writer_->bytes();
+  context_.progress(report_, "recording", report_.frames);
+}
+
+std::vector<TrackPacket> Take::takeSound(bool last) {
+  if (last) microphones_.finish();
+  report_.warn(microphones_.takeWarnings());
+  context_.progress(report_, nullptr, 0);  // An idle program brings no frame that would show the warnings.
+  return microphones_.takePackets();
+}
+
+void Take::write(PacketBatch& batch) {
+  if (!written_) {
+    output_.emplace(report_.output, Placement::kLive, context_.guard, context_.interruption);
+    writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
+    written_ = true;
+  }
+  if (viewers_) viewers_->send(batch);
+  writer_->write(batch);
+}
+
+void Take::finish() {
+  writer_->finish({});
+  report_.bytes = writer_->bytes();
+  output_->commit();
+}
+
+}  // namespace rdv

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "jobs/record/group_transcoder.h"
+#include "net/server.h"
+#include "pipeline/packet_batch.h"
+
+namespace rdv {
+
+// Serves a recording to its viewers without letting them inflate its file.
+//
+// A viewer that joins or falls behind needs a key frame. If the screen has been busy, one more key frame adds little to
+// the file, so the recorder is asked for it and the viewers get the recorder's own packets. If the screen has been
+// quiet, a key frame may be larger than all the rest. Then the feed decodes the current picture and encodes a second
+// stream for the viewers, which is cheap because little changes. The recording's next key frame ends that stream.
+class ViewerFeed {
+ public:
+  // Listens at once, and throws Fault::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own thread.
+  ViewerFeed(const net::Address& place, const Metadata& metadata, int threads, std::function<void()> askForKey);
+
+  [[nodiscard]] const net::Address& address() const { return server_.address(); }
+  // Copies the batch, and never waits for the viewers.
+  void send(const PacketBatch& batch);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void noteKeyRequest();
+  void run(const std::stop_token& stop);
+  // Returns whether the batch has a frame.
+  bool forward(const PacketBatch& batch);
+  void provideKey();
+  void askRecorder();
+  void transcode(bool key);
+  void sendFrame(const Packet& packet);
+
+  std::function<void()> askForKey_;
+
+  std::mutex mutex_;
+  std::condition_variable_any woken_;
+  std::vector<PacketBatch> inbox_;
+  size_t inboxBytes_ = 0;
+  bool overflowed_ = false;
+  bool keyRequested_ = false;
+
+  // These belong to the feed's thread.
+  enum class Route : uint8_t { kDirect, kTranscoded, kAwaitingKey };
+  Route route_ = Route::kAwaitingKey;
+  GroupTranscoder transcoder_;
+  net::LiveFrame frame_;  // describes the newest frame, without its packet
+  bool keyNeeded_ = false;
+  bool recorderAsked_ = true;  // The first frame is a key frame anyway.
+  Clock::time_point nextKey_;
+
+  net::Server server_;
+  std::jthread thread_;  // It comes last, so that it ends before the rest goes.
+};
+
+}  // namespace rdv

@@ -1,0 +1,136 @@
+#include "jobs/salvage/salvage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error_handling.h"
+#include "jobs/salvage/damaged_file.h"
+#include "pipeline/read/rdv_file.h"
+#include "platform/files/file_names.h"
+#include "platform/files/temporary_file.h"
+#include "platform/text.h"
+
+namespace rdv {
+namespace {
+
+// Writes one recording to `report.output`, and adds a warning for each of its losses.
+using WriteRecording = std::function<void(const Remains& recording, const Context& context, Report& report)>;
+
+void listLosses(const Remains& recording, Report& report) {
+  for (const Loss& loss : recording.losses) report.warnings.push_back(lossText(loss));
+  if (recording.frames == 0 && recording.usable()) {
+    report.warnings.emplace_back("no picture is left, so one black frame stands in for as long as the sound lasts");
+  }
+}
+
+// Returns a context for a job with a report of its own, whose progress shows under the names of `report`.
+Context contextWithin(const Context& context, Report& report) {
+  return {context.resources, context.guard, context.interruption,
+          [&](const Report& inner, const char* step, int64_t frames) {
+            report.expectedFrames = inner.expectedFrames;
+            context.progress(report, step, frames);
+          }};
+}
+
+// The report describes the first output, and a warning each of the others. The second has the number `part`.
+void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::optional<size_t> part,
+                     const Context& context, Report& report) {
+  std::vector<Loss> losses;
+  bool written = false;
+  for (const Remains& recording : file.recordings()) {
+    losses.insert(losses.end(), recording.losses.begin(), recording.losses.end());
+    if (recording.usable() && !written) {
+      write(recording, context, report);
+      written = true;
+      continue;
+    }
+    std::string name = fmt::format("the recording at byte {}", recording.offset);
+    Report further{.input = report.input};
+    if (!recording.usable()) {
+      listLosses(recording, further);
+    } else if (!part) {
+      report.warnings.push_back(name + " is left out; --salvage with -o FILE.rdv writes every recording to a file");
+    } else {
+      further.output = nameOfPart(report.output, (*part)++);
+      write(recording, contextWithin(context, report), further);
+      report.warnings.push_back(fmt::format("{} is kept apart: {}", name, keptIn(further.frames, further.output)));
+      name = further.output;
+    }
+    for (const std::string& line : further.warnings) report.warnings.push_back(name + ": " + line);
+  }
+  if (!written) throw Error(Fault::kDamaged, "holds no whole frame and no sound");
+  if (!losses.empty()) throw withRemark(salvageVerdict(losses), keptIn(report.frames, report.output));
+}
+
+// Runs the export on the file at `path`, which stands for the input. Returns its error if that is about damage.
+std::optional<Error> exportFrom(const std::string& path, const FileJob& exportJob, const Context& context,
+                                Report& report) {
+  Report inner = report;
+  inner.input = path;
+  std::optional<Error> failure;
+  try {
+    exportJob(contextWithin(context, report), inner);
+  } catch (const Error& error) {
+    if (error.fault() == Fault::kFailed && error.file() != path) throw;
+    failure = renamed(error, path, inputName(report.input));
+  }
+  inner.input = report.input;
+  report = std::move(inner);
+  if (failure && (!isBadData(*failure) || report.frames == 0)) throw Error(*failure);
+  return failure;
+}
+
+}  // namespace
+
+void salvageFile(const Context& context, Report& report) {
+  context.guard.check(report.output);
+  const DamagedFile file(report.input);
+  const auto write = [&](const Remains& recording, const Context& own, Report& part) {
+    OutputFile output(part.output, Placement::kBeside, own.guard, own.interruption);
+    inFile(output.name(), [&] { file.copy(recording, output.descriptor(), own, part); });
+    output.commit();
+    listLosses(recording, part);
+  };
+  writeRecordings(file, write, 2, context, report);
+}
+
+void salvageExport(const FileJob& exportJob, bool firstOnly, const Context& context, Report& report) {
+  const bool toStream = isStandardOutput(report.output) || isStream(report.output);
+  // A live stream may never end, so it cannot be read ahead.
+  if (toStream && isStream(report.input)) return exportJob(context, report);
+  const DamagedFile file(report.input);
+  const Remains& first = file.recordings().front();
+  if (file.recordings().size() == 1 && first.frames > 0 && file.readablePath() == report.input) {
+    return exportJob(context, report);
+  }
+  std::optional<Error> damage;  // that only decoding may have found
+  const auto write = [&](const Remains& recording, const Context& own, Report& part) {
+    Descriptor copy;
+    if (&recording != &first || first.frames == 0) {
+      copy = makeTemporaryFile();
+      Report copying;
+      file.copy(recording, copy.get(), contextWithin(own, part), copying);
+      listLosses(recording, part);
+    }
+    const std::optional<Error> error =
+        exportFrom(copy ? pathOfDescriptor(copy) : file.readablePath(), exportJob, own, part);
+    if (!damage) damage = error;
+  };
+  // An export is split where its size changes, and those parts take the first numbers.
+  const size_t secondPart = std::max<size_t>(1, first.descriptions) + 1;
+  writeRecordings(file, write, firstOnly || toStream ? std::nullopt : std::optional(secondPart), context, report);
+  if (damage) throw Error(*damage);
+}
+
+void suggestSalvage(const FileJob& job, const Context& context, Report& report) {
+  try {
+    job(context, report);
+  } catch (const Error& error) {
+    const bool inRdvFile = extensionIn(error.file()) == ".rdv" && error.file() != report.output;
+    if (error.fault() != Fault::kDamaged || !inRdvFile || error.cause().find("--salvage") != std::string::npos) throw;
+    throw withRemark(error, "rdvdec --salvage recovers the undamaged frames and sound");
+  }
+}
+
+}  // namespace rdv

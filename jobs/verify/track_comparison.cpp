@@ -1,0 +1,98 @@
+#include "jobs/verify/track_comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "media/tracks/track_info.h"
+
+namespace rdv {
+namespace {
+
+// An export keeps a track that it has no place for as data.
+bool canPair(const Track& a, const Track& b) {
+  if (a.kind == TrackKind::kData || b.kind == TrackKind::kData)
+    return a.codec == b.codec && isTimecode(a) == isTimecode(b);
+  return a.kind == b.kind;
+}
+
+// A timecode track says no more than its tag, which is compared with those of the video.
+bool isStatedByTag(const Track& track) { return isTimecode(track) && findValue(track.tags, "timecode") != nullptr; }
+
+}  // namespace
+
+TrackComparison::TrackComparison(const Metadata& copy, const Metadata& original, Likeness likeness,
+                                 const std::set<uint32_t>& absent)
+    : copy_(copy),
+      original_(original),
+      likeness_(likeness),
+      absent_(absent),
+      copyPairs_(copy.tracks.size()),
+      originalPairs_(original.tracks.size()) {
+  for (uint32_t wanted = 0; wanted < original.tracks.size(); ++wanted) {
+    for (uint32_t own = 0; own < copy.tracks.size() && !originalPairs_[wanted] && !absent.contains(wanted); ++own) {
+      if (!copyPairs_[own] && canPair(copy.tracks[own], original.tracks[wanted])) addPair(own, wanted);
+    }
+  }
+}
+
+void TrackComparison::addPair(uint32_t copy, uint32_t original) {
+  copyPairs_[copy] = originalPairs_[original] = pairs_.size();
+  Pair& pair = pairs_.emplace_back(Pair{copy, original});
+  const Track& own = copy_.tracks[copy];
+  const Track& wanted = original_.tracks[original];
+  if (likeness_ == Likeness::kIdentical) {
+    pair.digests.push_back(makeExactDigests());
+  } else if (own.kind != TrackKind::kAttachment && !(likeness_ == Likeness::kExported && isStatedByTag(own))) {
+    pair.digests = likeness_ == Likeness::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
+  }
+}
+
+std::string TrackComparison::nameOf(const Pair& pair) const {
+  return likeness_ == Likeness::kExported ? trackName(original_.tracks[pair.original], pair.original)
+                                          : trackName(copy_.tracks[pair.copy], pair.copy);
+}
+
+void TrackComparison::compareDescriptions(Differences& found) const {
+  for (uint32_t number = 0; number < originalPairs_.size(); ++number) {
+    const Track& track = original_.tracks[number];
+    if (originalPairs_[number] || absent_.contains(number) || isStatedByTag(track)) continue;
+    found.push_back({part::kTracks, fmt::format("lacks {} of", trackName(track, number))});
+  }
+  for (uint32_t number = 0; number < copyPairs_.size(); ++number) {
+    const Track& track = copy_.tracks[number];
+    if (copyPairs_[number] || isStatedByTag(track)) continue;
+    found.push_back({part::kTracks, fmt::format("has {}, which is not in", trackName(track, number))});
+  }
+  for (const Pair& pair : pairs_) {
+    compareTracks(copy_.tracks[pair.copy], original_.tracks[pair.original], likeness_, nameOf(pair), found);
+  }
+}
+
+void TrackComparison::add(const TrackPacket& packet, const PairNumbers& numbers, bool stored) {
+  const std::optional<size_t> number = numbers.at(packet.track);
+  if (!number) return;
+  for (const DigestPair& digests : pairs_[*number].digests) (stored ? digests.stored : digests.other)->add(packet);
+}
+
+void TrackComparison::finish(Nanoseconds offset, Differences& found) {
+  for (const Pair& pair : pairs_) {
+    std::optional<std::string> difference;
+    for (const DigestPair& digests : pair.digests) {
+      const TrackSummary stored = digests.stored->finish();
+      const TrackSummary other = digests.other->finish();
+      difference =
+          likeness_ == Likeness::kExported ? differenceOf(other, stored, offset) : differenceOf(stored, other, offset);
+      if (!difference) break;
+    }
+    if (difference) found.push_back({part::kTracks, fmt::format("{} {}", nameOf(pair), *difference)});
+  }
+}
+
+std::vector<std::string> TrackComparison::names() const {
+  std::vector<std::string> names(pairs_.size());
+  std::ranges::transform(pairs_, names.begin(), [this](const Pair& pair) { return nameOf(pair); });
+  return names;
+}
+
+}  // namespace rdv

@@ -1,0 +1,64 @@
+#include "jobs/verify/verify.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "jobs/verify/compare.h"
+#include "pipeline/read/read_with_report.h"
+
+namespace rdv {
+namespace {
+
+void reportOrigin(const Origin& origin, Report& report) {
+  if (origin.damaged) report.warnings.emplace_back("it was made from a damaged source, and may lack a part of that");
+  for (const std::string& what : origin.leftOut) report.notes.push_back("it was made without the source's " + what);
+}
+
+// Throws for what the source has and the file lacks, unless the user has left it out.
+void checkNothingIsMissing(const Input& original, const std::string& name, const Origin& origin) {
+  std::vector<std::string> missing = original.losses();
+  if (original.leavesOutAudio()) missing.emplace_back(kAudioLeftOut);
+  for (const std::string& what : missing) {
+    if (std::ranges::count(origin.leftOut, what) > 0) continue;
+    throw Error(Fault::kMismatch, fmt::format("lacks the {} of {}{}", what, name,
+                                              what == kAudioLeftOut ? "; --no-audio compares only the rest" : ""));
+  }
+}
+
+}  // namespace
+
+void verifyFile(const InputOptions& options, const Context& context, Report& report) {
+  RdvInput input(report.input, videoOnly(options), Pixels::kChecked, context);
+  readInto(input, nullptr, "verifying", context, report, inTurn);
+  reportOrigin(input.storedOrigin(), report);
+  report.verified = true;
+}
+
+void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report) {
+  RdvInput input(report.input, options, Pixels::kDelivered, context);
+  InputOptions sourceOptions = options;
+  if (!hasAudio(input.metadata())) sourceOptions.tracks = Tracks::kNoAudio;
+  // The rate of a sequence is the user's choice, which only the file remembers.
+  if (!options.raw && isImageSequence(source)) sourceOptions.sequenceRate = input.firstVideo().frameRate;
+  const std::unique_ptr<Input> original = openInput(source, sourceOptions, context);
+  const bool skipsAudio = options.tracks == Tracks::kNoAudio || input.leavesOutAudio();
+  const auto checkComplete = [&] {
+    Origin origin = input.storedOrigin();
+    if (skipsAudio) addOnce(origin.leftOut, kAudioLeftOut);
+    checkNothingIsMissing(*original, source, origin);
+  };
+  // A pipe tells only at its end what was left out, and a source may reveal a stream only late.
+  if (input.survey()) checkComplete();
+  Comparison comparison(*original, source, {Likeness::kContent});
+  comparison.read(input, [&](Consumer& consumer) { readInto(input, &consumer, "comparing", context, report, inTurn); });
+  comparison.finish(report);
+  checkComplete();
+  if (skipsAudio && (input.leavesOutAudio() || original->leavesOutAudio())) {
+    report.unverifiedParts.emplace_back(kAudioLeftOut);
+  }
+  reportOrigin(input.storedOrigin(), report);
+  report.verified = true;
+}
+
+}  // namespace rdv

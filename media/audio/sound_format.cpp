@@ -1,0 +1,70 @@
+#include "media/audio/sound_format.h"
+
+#include "media/ffmpeg/side_data_names.h"
+#include "media/tracks/tracks.h"
+
+namespace rdv {
+namespace {
+
+int depthOf(const Track& track) {
+  const AVSampleFormat format = SoundFormat::of(track).sampleFormat;
+  if (format != AV_SAMPLE_FMT_S16 && format != AV_SAMPLE_FMT_S32) return 0;
+  const int64_t stated = numberParameterOf(track, "bits_per_raw_sample");
+  return stated > 0 && stated < 32 ? static_cast<int>(stated) : 8 * av_get_bytes_per_sample(format);
+}
+
+}  // namespace
+
+SoundFormat SoundFormat::of(const Track& track) {
+  SoundFormat format{sampleRateOf(track), parameterOf(track, parameter::kChannelLayout),
+                     av_get_packed_sample_fmt(av_get_sample_fmt(parameterOf(track, "sample_format").c_str()))};
+  if (format.rate == 0) format.rate = 48'000;
+  if (format.channels() == 0) format.layout = "stereo";
+  if (format.sampleFormat == AV_SAMPLE_FMT_NONE) format.sampleFormat = AV_SAMPLE_FMT_FLT;
+  return format;
+}
+
+SoundFormat SoundFormat::of(const AVFrame& frame) {
+  return {frame.sample_rate, av::layoutText(frame.ch_layout),
+          av_get_packed_sample_fmt(static_cast<AVSampleFormat>(frame.format))};
+}
+
+av::Owned<AVFrame> SoundFormat::makeFrame() const {
+  av::Owned<AVFrame> frame = av::own(av_frame_alloc());
+  frame->format = sampleFormat;
+  frame->sample_rate = rate;
+  av_channel_layout_from_string(&frame->ch_layout, layout.c_str());
+  return frame;
+}
+
+int SoundFormat::channels() const { return makeFrame()->ch_layout.nb_channels; }
+
+size_t SoundFormat::stride() const { return static_cast<size_t>(channels()) * av_get_bytes_per_sample(sampleFormat); }
+
+bool isPlainPcm(const AVCodecParameters& audio) {
+  return std::string_view(avcodec_get_name(audio.codec_id)).starts_with("pcm_") && audio.sample_rate > 0 &&
+         audio.ch_layout.nb_channels > 0 && av_get_exact_bits_per_sample(audio.codec_id) >= 8;
+}
+
+bool isLossless(const Track& track) {
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get_by_name(track.codec.c_str());
+  // DTS can be either, and is nearly always lossy.
+  return track.codec.starts_with("pcm_") ||
+         (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_LOSSLESS) != 0 && track.codec != "dts");
+}
+
+SoundCoding asPcm(const Track& track) {
+  const SoundFormat format = SoundFormat::of(track);
+  if (format.sampleFormat == AV_SAMPLE_FMT_S32 && depthOf(track) <= 24) return {"pcm_s24le", format};
+  return {avcodec_get_name(av_get_pcm_codec(format.sampleFormat, 0)), format};
+}
+
+std::optional<SoundCoding> asFlac(const Track& track) {
+  constexpr int kMaxChannels = 8;
+  const SoundFormat format = SoundFormat::of(track);
+  const int depth = depthOf(track);
+  if ((depth != 16 && depth != 24) || format.channels() > kMaxChannels) return std::nullopt;
+  return SoundCoding{"flac", format, {{"bits_per_raw_sample", std::to_string(depth)}}};
+}
+
+}  // namespace rdv

@@ -1,0 +1,17 @@
+#include "media/ffmpeg/lazy_function.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "core/error.h"
+
+namespace rdv {
+
+void* findFunction(const char* library, const char* name) {
+  void* handle = dlopen(library, RTLD_LAZY);
+  void* function = handle == nullptr ? nullptr : dlsym(handle, name);
+  if (function == nullptr) throw Error(Fault::kFailed, fmt::format("cannot load {}: {}", library, dlerror()));
+  return function;
+}
+
+}  // namespace rdv

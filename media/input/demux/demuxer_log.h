@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "media/ffmpeg/av.h"
+#include "media/ffmpeg/error_watch.h"
+
+namespace rdv {
+
+// Finds the damage that FFmpeg's demuxers only log: below the level of an error, or on the contexts that a playlist
+// makes for its files. The log is also the only place where FFmpeg names those files, so they are checked from here.
+class DemuxerLog final : public av::DemuxerListener {
+ public:
+  explicit DemuxerLog(av::ErrorWatch& errors) : errors_(&errors) {}
+
+  void checkOpenedFiles() { checksOpenedFiles_ = true; }
+  void onMessage(const AVFormatContext& container, int level, std::string_view line) override;
+  void onInvalidSize(std::string_view line) override;
+  // Throws an error that names the limits if FFmpeg has refused a picture as too large.
+  void checkPictureSize() const;
+
+ private:
+  void checkFile(std::string_view url);
+
+  av::ErrorWatch* errors_;
+  int64_t refusedWidth_ = 0;
+  int64_t refusedHeight_ = 0;
+  bool checksOpenedFiles_ = false;
+  std::set<std::string> checkedFiles_;
+};
+
+}  // namespace rdv

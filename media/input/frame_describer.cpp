@@ -1,0 +1,148 @@
+#include "media/input/frame_describer.h"
+
+#include <utility>
+
+#include "core/error.h"
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "media/input/video_decoder.h"
+#include "media/output/matroska_extras.h"
+
+namespace rdv {
+namespace {
+
+// No decoder holds more packets than this.
+constexpr size_t kMaxPacketsInDecoder = 128;
+
+// FFmpeg's enumerations are H.273's code points, but for private values above 255.
+uint8_t codePoint(int value) { return static_cast<uint8_t>(value >= 0 && value <= UINT8_MAX ? value : 2); }
+
+Colour colourOf(const AVFrame& frame, const std::string& pixelFormat) {
+  Colour colour{.primaries = codePoint(frame.color_primaries),
+                .transfer = codePoint(frame.color_trc),
+                .matrix = codePoint(frame.colorspace),
+                .chromaSiting = static_cast<uint8_t>(frame.chroma_location)};
+  if (frame.color_range == AVCOL_RANGE_MPEG) colour.range = ColourRange::kLimited;
+  if (frame.color_range == AVCOL_RANGE_JPEG || av::impliesFullRange(pixelFormat)) colour.range = ColourRange::kFull;
+  return colour;
+}
+
+Rational orUnknown(AVRational value) { return av::positive(value) ? av::fromAv(value) : Rational{}; }
+
+// Players go by a frame's own marks, so those win over the container's.
+VideoDescription describeStream(AVFormatContext& container, AVStream& stream, const AVFrame& first) {
+  const AVRational guess = av_guess_frame_rate(&container, &stream, nullptr);
+  const FieldOrder marked = av::fieldOrderOf(first);
+  return {.timeBase = av::fromAv(stream.time_base),
+          .frameRate = orUnknown(av::positive(guess) ? guess : stream.avg_frame_rate),
+          .fieldOrder = marked != FieldOrder::kProgressive ? marked : av::fromAv(stream.codecpar->field_order)};
+}
+
+std::optional<av::DisplayMatrix> takeDisplayMatrix(SideData& sideData) {
+  const std::vector<uint8_t>* bytes = findValue(sideData, side_data::kDisplayMatrix);
+  if (bytes == nullptr) return std::nullopt;
+  const auto matrix = side_data::valueOf<av::DisplayMatrix>(*bytes);
+  eraseValue(sideData, side_data::kDisplayMatrix);
+  return matrix;
+}
+
+bool isIntraOnly(AVCodecID codec) {
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec);
+  return codec == AV_CODEC_ID_PNG || (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_INTRA_ONLY) != 0);
+}
+
+}  // namespace
+
+FrameDescriber::FrameDescriber(AVFormatContext& container, AVStream& stream, SideData& streamSideData)
+    : container_(container),
+      stream_(stream),
+      streamSideData_(streamSideData),
+      streamMatrix_(takeDisplayMatrix(streamSideData)),
+      stills_(isIntraOnly(stream.codecpar->codec_id)) {}
+
+void FrameDescriber::notePacket(const AVPacket& packet) {
+  if (packet.side_data_elems == 0) return;
+  SideData sideData = sideDataOf(packet);
+  for (const std::string_view used : {side_data::kPalette, side_data::kNewSetup, side_data::kTags}) {
+    eraseValue(sideData, used);
+  }
+  if (hasSeparateAlpha(stream_)) eraseValue(sideData, side_data::kBlockAdditional);
+  matroska::unwrap(sideData);
+  if (sideData.empty()) return;
+  if (packetSideData_.size() == kMaxPacketsInDecoder) packetSideData_.pop_front();
+  packetSideData_.emplace_back(packet.pts, std::move(sideData));
+}
+
+SideData FrameDescriber::takePacketSideData(const AVFrame& frame) {
+  const auto found = std::ranges::find(packetSideData_, frame.pts, &std::pair<int64_t, SideData>::first);
+  if (found == packetSideData_.end()) return {};
+  SideData sideData = std::move(found->second);
+  packetSideData_.erase(found);
+  return sideData;
+}
+
+void FrameDescriber::describe(SourceFrame::State& state) {
+  AVFrame& frame = *state.frame;
+  SideData sideData = takePacketSideData(frame);
+  const SideData fromPacket = sideData;
+  const SideData fromStream = frame.nb_side_data > 0 ? sideDataOf(stream_) : SideData();
+  for (auto& entry : sideDataOf(frame)) {
+    // From FFmpeg 6.1 on, a decoder copies the stream's side data to every frame.
+    const bool known = findValue(fromPacket, entry.first) != nullptr || std::ranges::count(fromStream, entry) > 0;
+    if (!known) sideData.push_back(std::move(entry));
+  }
+  const std::optional<av::DisplayMatrix> matrix = takeDisplayMatrix(sideData);
+  subtractStream(sideData);
+  updateShape(frame, matrix);
+
+  const FieldOrder fields = av::fieldOrderOf(frame);
+  statesFields_ = statesFields_ || fields != FieldOrder::kProgressive;
+  if (statesFields_ && fields != shape_->description.fieldOrder) {
+    setValue(sideData, side_data::kFieldOrder, side_data::bytesOf(fields));
+  }
+  if (sideData.empty()) {
+    last_.reset();
+  } else if (!last_ || *last_ != sideData) {
+    last_ = std::make_shared<SideData>(std::move(sideData));
+  }
+  state.shape = shape_;
+  state.sideData = last_;
+}
+
+void FrameDescriber::subtractStream(SideData& sideData) {
+  for (const auto& [name, bytes] : shape_ ? SideData() : sideData) {
+    if (!describesStream(name) || bytes.empty() || findValue(streamSideData_, name) != nullptr) continue;
+    streamSideData_.emplace_back(name, bytes);
+    fromFirstFrame_.push_back(name);
+  }
+  // A video states such data now and then, but an image that lacks it has none.
+  for (const std::string& name : fromFirstFrame_) {
+    if (stills_ && findValue(sideData, name) == nullptr) sideData.emplace_back(name, std::vector<uint8_t>());
+  }
+  std::erase_if(sideData, [&](const auto& entry) { return std::ranges::count(streamSideData_, entry) > 0; });
+}
+
+void FrameDescriber::updateShape(AVFrame& frame, const std::optional<av::DisplayMatrix>& ownMatrix) {
+  const auto format = static_cast<AVPixelFormat>(frame.format);
+  std::optional<PixelMap> newMap;
+  if (!shape_ || shape_->map.format != format) newMap = PixelMap::of(format);
+
+  VideoDescription video = shape_ ? shape_->description : describeStream(container_, stream_, frame);
+  video.format.width = frame.width;
+  video.format.height = frame.height;
+  if (!fits(newMap ? *newMap : shape_->map, video.format, planesOf(frame))) newMap = PixelMap::of(format, true);
+  if (newMap) video.format.layout = newMap->layout;
+  video.colour = colourOf(frame, video.format.layout.name);
+  video.pixelAspect = orUnknown(av_guess_sample_aspect_ratio(&container_, &stream_, &frame));
+  if (ownMatrix || stills_ || !shape_) video.displayMatrix = ownMatrix ? ownMatrix : streamMatrix_;
+  if (shape_ && video == shape_->description) return;
+
+  try {
+    validate(video.format);
+  } catch (const Error& error) {
+    throw Error(Fault::kFailed, error.cause());  // beyond our limits, but not damaged
+  }
+  shape_ = std::make_shared<FrameShape>(FrameShape{std::move(video), newMap ? *newMap : shape_->map});
+}
+
+}  // namespace rdv

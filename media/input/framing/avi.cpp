@@ -1,0 +1,101 @@
+// An AVI file is a tree of RIFF chunks. A writer fills in the sizes of the lists when it finishes, so they are unknown
+// in a file that went through a pipe or was never finalised.
+
+#include <cctype>
+
+#include "media/input/framing/walker.h"
+
+namespace rdv::framing {
+namespace {
+
+constexpr uint64_t kUnknownSize = 0xffffffff;
+constexpr uint64_t kChunkHeaderBytes = 8;
+
+// Returns the number of the stream that a chunk such as "00dc" or "01wb" belongs to.
+std::optional<int> streamOf(ByteView chunk) {
+  if (std::isdigit(chunk[0]) == 0 || std::isdigit(chunk[1]) == 0 || std::islower(chunk[2]) == 0) return std::nullopt;
+  return (chunk[0] - '0') * 10 + (chunk[1] - '0');
+}
+
+class AviWalker final : public Walker {
+ public:
+  [[nodiscard]] size_t bytesNeeded(ByteView header) const override {
+    constexpr uint64_t kLargestSuperIndex = 1 << 20;
+    return header.has(0, "indx") ? std::min(kChunkHeaderBytes + header.littleEndian(4, 4), kLargestSuperIndex) : 0;
+  }
+
+  uint64_t step(ByteView record, uint64_t offset, Facts& facts) override {
+    if (padded_) {
+      padded_ = false;
+      return 1;
+    }
+    const uint64_t size = record.littleEndian(4, 4);
+    if (record.has(0, "RIFF") || record.has(0, "LIST")) return enterList(record, offset);
+    if (!isChunk(record, offset) || size == kUnknownSize) {
+      // The chunks that were counted so far are not the last ones.
+      if (offset < statedEnd_) facts.trailingEmptyChunks.clear();
+      return kStop;
+    }
+    if (const std::optional<int> stream = streamOf(record); stream && !record.has(2, "pc")) {
+      int64_t& empty = facts.trailingEmptyChunks[*stream];
+      empty = size == 0 ? empty + 1 : 0;
+    }
+    if (record.has(0, "indx")) readSuperIndex(record);
+    hasIndex_ = hasIndex_ || record.has(0, "idx1");
+    inSound_ = record.has(2, "wb");
+    padded_ = size % 2 != 0;
+    return kChunkHeaderBytes + size;
+  }
+
+  // A recorder that never wrote the sizes stops where its last buffer did. That costs no picture if it is in sound.
+  [[nodiscard]] bool mayEndInsideRecord() const override { return neverFinalised_ && inSound_; }
+
+  [[nodiscard]] std::optional<std::string> missingPart(uint64_t size) const override {
+    // The index is written last, so a file that has it is whole whatever its header says. Some writers count the
+    // header of the RIFF chunk in its size.
+    if (!hasIndex_ && statedEnd_ > size + kChunkHeaderBytes) return lastBytes(statedEnd_, size);
+    return lastIndexOffset_ >= size ? std::optional("a part that its index lists") : std::nullopt;
+  }
+
+ private:
+  uint64_t enterList(ByteView list, uint64_t offset) {
+    const uint64_t size = list.littleEndian(4, 4);
+    inSound_ = false;
+    if (list.has(0, "RIFF")) {
+      hasIndex_ = false;
+      neverFinalised_ = size == 0;
+      statedEnd_ = neverFinalised_ || size == kUnknownSize ? 0 : offset + kChunkHeaderBytes + size;
+    }
+    return kChunkHeaderBytes + 4;
+  }
+
+  // Anything may follow the end of the RIFF chunk, so there only the chunks of an understated file count.
+  [[nodiscard]] bool isChunk(ByteView record, uint64_t offset) const {
+    if (statedEnd_ != 0 && offset >= statedEnd_) return streamOf(record) || record.has(0, "idx1");
+    return std::ranges::all_of(record.slice(0, 4).bytes(), [](uint8_t c) { return std::isalnum(c) != 0 || c == ' '; });
+  }
+
+  // An OpenDML file lists the index chunks of all its RIFF parts in its header.
+  void readSuperIndex(ByteView chunk) {
+    constexpr uint64_t kFirstEntry = 32;
+    constexpr uint64_t kEntryBytes = 16;
+    const uint64_t entries = chunk.littleEndian(12, 4);
+    if (chunk[11] != 0 || entries == 0) return;
+    lastIndexOffset_ = std::max(lastIndexOffset_, chunk.littleEndian(kFirstEntry + (entries - 1) * kEntryBytes, 8));
+  }
+
+  uint64_t statedEnd_ = 0;  // of the latest RIFF chunk, or 0 if that is unknown
+  uint64_t lastIndexOffset_ = 0;
+  bool neverFinalised_ = false;
+  bool hasIndex_ = false;
+  bool inSound_ = false;
+  bool padded_ = false;  // a byte of padding comes next
+};
+
+}  // namespace
+
+std::unique_ptr<Walker> aviWalker(ByteView start) {
+  return start.has(0, "RIFF") && start.has(8, "AVI ") ? std::make_unique<AviWalker>() : nullptr;
+}
+
+}  // namespace rdv::framing

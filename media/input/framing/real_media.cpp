@@ -1,0 +1,44 @@
+// A RealMedia file is a list of chunks. Its "DATA" chunk counts its packets, unless it was written to a pipe.
+
+#include "media/input/framing/walker.h"
+
+namespace rdv::framing {
+namespace {
+
+class RealMediaWalker final : public Walker {
+ public:
+  uint64_t step(ByteView record, uint64_t /*offset*/, Facts& /*facts*/) override {
+    constexpr uint64_t kPacketHeaderBytes = 12;
+    if (!inData_) {
+      inData_ = record.has(0, "DATA");
+      if (!inData_) return record.bigEndian(4, 4);
+      statedPackets_ = record.bigEndian(10, 4);
+      return 18;
+    }
+    const uint64_t length = record.bigEndian(2, 2);
+    if (record.bigEndian(0, 2) > 1 || length < kPacketHeaderBytes) {
+      endsByItself_ = record.size() >= 4;
+      return kStop;
+    }
+    ++packets_;
+    return length;
+  }
+
+  [[nodiscard]] std::optional<std::string> missingPart(uint64_t /*size*/) const override {
+    return packets_ < statedPackets_ && !endsByItself_ ? std::optional("packets that its header counts") : std::nullopt;
+  }
+
+ private:
+  uint64_t statedPackets_ = 0;
+  uint64_t packets_ = 0;
+  bool inData_ = false;
+  bool endsByItself_ = false;  // something follows the packets, so a count that is too high is merely wrong
+};
+
+}  // namespace
+
+std::unique_ptr<Walker> realMediaWalker(ByteView start) {
+  return start.has(0, ".RMF") ? std::make_unique<RealMediaWalker>() : nullptr;
+}
+
+}  // namespace rdv::framing

@@ -1,0 +1,100 @@
+#include "media/input/source_streams.h"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "media/ffmpeg/side_data.h"
+#include "media/ffmpeg/side_data_names.h"
+#include "media/input/video_decoder.h"
+#include "media/output/matroska_extras.h"
+#include "media/tracks/tracks.h"
+
+namespace rdv {
+namespace {
+
+bool isFormat(const AVFormatContext& container, std::string_view name) {
+  return std::string_view(container.iformat->name).starts_with(name);
+}
+
+// QuickTime keeps its chapters in a text track, which the demuxer has already read and put aside.
+bool holdsChapters(const AVFormatContext& container, const AVStream& stream) {
+  return isFormat(container, "mov") && stream.discard == AVDISCARD_ALL &&
+         stream.codecpar->codec_id == AV_CODEC_ID_BIN_DATA;
+}
+
+}  // namespace
+
+SourceStreams::SourceStreams(const Demuxer& demuxer, const SourceOptions& options)
+    : demuxer_(demuxer), audio_(options.audio), otherTracks_(options.otherTracks) {
+  const AVFormatContext& container = demuxer.container();
+  metadata.tags = av::tagsOf(container.metadata);
+  if (container.start_time_realtime > 0) metadata.wallClock = container.start_time_realtime;
+  for (const AVChapter* chapter : std::span(container.chapters, container.nb_chapters)) {
+    metadata.chapters.push_back(
+        {av::fromAv(chapter->time_base), chapter->start, chapter->end, av::tagsOf(chapter->metadata)});
+  }
+  if (demuxer.dropsChapters()) losses.emplace_back("nested, unordered or alternative chapters");
+  describeVideo();
+  std::vector<int> streams;  // by track
+  for (AVStream* stream : std::span(container.streams, container.nb_streams)) {
+    if (stream == &demuxer.video()) continue;
+    routes_[stream->index] = {};
+    hasAudio = hasAudio || stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (!isWanted(*stream) || holdsChapters(container, *stream)) {
+      stream->discard = AVDISCARD_ALL;
+      continue;
+    }
+    stream->discard = AVDISCARD_DEFAULT;
+    streams.push_back(stream->index);
+    metadata.tracks.push_back(trackOf(*stream));
+  }
+  if (isFormat(container, "matroska")) matroska::unwrap(metadata);
+  for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
+    const TrackKind kind = metadata.tracks[track].kind;
+    const bool text = container.streams[streams[track]]->codecpar->codec_id == AV_CODEC_ID_SUBRIP;
+    if (kind != TrackKind::kAttachment) routes_[streams[track]] = {track, text && kind == TrackKind::kData};
+  }
+}
+
+void SourceStreams::describeVideo() {
+  const AVFormatContext& container = demuxer_.container();
+  const AVStream& video = demuxer_.video();
+  metadata.videoTags = av::tagsOf(video.metadata);
+  metadata.videoSideData = sideDataOf(video);
+  eraseValue(metadata.videoSideData, side_data::kPalette);  // the frames have it
+  for (auto& [name, bytes] : demuxer_.containerSideData()) setValue(metadata.videoSideData, name, std::move(bytes));
+  // A GIF that is made from any other recording loops for ever.
+  if (isFormat(container, "gif") && findValue(metadata.videoSideData, side_data::kLoopCount) == nullptr) {
+    metadata.videoSideData.emplace_back(side_data::kLoopCount, side_data::bytesOf(uint32_t{1}));
+  }
+  // Most containers have no flag for the default stream, and an export sets it unless it is told otherwise.
+  const bool statesDefault = isFormat(container, "matroska") || isFormat(container, "mov");
+  if (video.disposition != AV_DISPOSITION_DEFAULT && (statesDefault || video.disposition != 0)) {
+    metadata.videoParameters.emplace_back(parameter::kDisposition, dispositionText(video.disposition));
+  }
+  if (const AVFieldOrder order = video.codecpar->field_order; order == AV_FIELD_TB || order == AV_FIELD_BT) {
+    metadata.videoParameters.emplace_back(parameter::kFieldOrder, av::fieldOrderName(order));
+  }
+  if (losesAlpha(video)) losses.emplace_back("alpha channel (this FFmpeg lacks libvpx)");
+}
+
+bool SourceStreams::isWanted(const AVStream& stream) const {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO ? audio_ : otherTracks_;
+}
+
+std::optional<TrackPacket> SourceStreams::convert(const AVPacket& packet) {
+  const auto [route, isNew] = routes_.try_emplace(packet.stream_index);
+  const AVStream& stream = *demuxer_.container().streams[packet.stream_index];
+  hasAudio = hasAudio || stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+  if (isNew && isWanted(stream)) {
+    const Track track = trackOf(stream);
+    losses.push_back(fmt::format("late stream {} ({}, {})", stream.index, kindName(track.kind), track.codec));
+  }
+  if (!route->second.track) return std::nullopt;
+  TrackPacket result = trackPacketOf(packet, *route->second.track);
+  if (route->second.wrapped) matroska::unwrap(result);
+  return result;
+}
+
+}  // namespace rdv

@@ -1,0 +1,86 @@
+#include "media/input/video_decoder.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace rdv {
+namespace {
+
+// Decoders round a picture's size up.
+constexpr int64_t kMostCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
+
+// Each thread holds a frame or two, so their number is bounded by the size of the picture.
+int decoderThreads(const AVCodecParameters& video, int asked) {
+  constexpr int64_t kPixelsInFlight = 32'000'000;
+  const int64_t pixels = std::max<int64_t>(1, int64_t{video.width} * video.height);
+  return std::min(av::threadCount(asked),
+                  static_cast<int>(std::clamp<int64_t>(kPixelsInFlight / pixels, 2, VideoDecoder::kMaxThreads)));
+}
+
+// FFmpeg's own VP8 and VP9 decoders ignore the alpha that WebM stores beside each frame.
+const AVCodec* alphaDecoderFor(const AVStream& stream) {
+  if (!hasSeparateAlpha(stream)) return nullptr;
+  return avcodec_find_decoder_by_name(stream.codecpar->codec_id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+}
+
+const AVCodec* decoderFor(const AVStream& stream) {
+  const AVCodec* withAlpha = alphaDecoderFor(stream);
+  return withAlpha != nullptr ? withAlpha : avcodec_find_decoder(stream.codecpar->codec_id);
+}
+
+// x264 lists its settings in the first packet, and the decoder does not tell otherwise.
+bool declaresLossless(const AVPacket& packet) {
+  constexpr std::string_view kSetting = " rc=cqp mbtree=0 qp=0";
+  const uint8_t* start = packet.data;
+  const uint8_t* end = start + std::min(packet.size, 2048);
+  return std::search(start, end, kSetting.begin(), kSetting.end()) != end;
+}
+
+}  // namespace
+
+bool hasSeparateAlpha(const AVStream& stream) {
+  const AVCodecID id = stream.codecpar->codec_id;
+  const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+  return (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) && alpha != nullptr && std::string_view(alpha->value) == "1";
+}
+
+bool losesAlpha(const AVStream& stream) { return hasSeparateAlpha(stream) && alphaDecoderFor(stream) == nullptr; }
+
+VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors)
+    : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream), *stream.codecpar, stream.time_base)) {
+  codec_->opaque = errors_;
+  codec_->max_pixels = kMostCodedPixels;
+  // Otherwise a decoder leaves the left edge uncropped where that keeps its rows aligned.
+  codec_->flags |= AV_CODEC_FLAG_UNALIGNED;
+  codec_->err_recognition |= AV_EF_CRCCHECK;
+  codec_->thread_count = decoderThreads(*stream.codecpar, threads);
+  av::check(avcodec_open2(codec_.get(), nullptr, nullptr), "open the video decoder");
+}
+
+void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& take) {
+  if (packet != nullptr && packet->size == 0) return;  // a decoder would take it for the end
+  if (packet != nullptr && !std::exchange(started_, true)) declaredLossless_ = declaresLossless(*packet);
+  const int sent = avcodec_send_packet(codec_.get(), packet);
+  if (sent < 0) errors_->report(av::errorText(sent));
+  // With threads, good frames may wait behind a bad one for each of them.
+  for (int failures = 0; failures <= codec_->thread_count;) {
+    av::Owned<AVFrame> frame = av::own(av_frame_alloc());
+    const int result = avcodec_receive_frame(codec_.get(), frame.get());
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+    if (result < 0) {
+      errors_->report(av::errorText(result));
+      ++failures;
+      continue;
+    }
+    if (frame->decode_error_flags != 0) errors_->report("a frame could be decoded only in part");
+    take(std::move(frame));
+  }
+}
+
+bool VideoDecoder::lossy() const {
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec_->codec_id);
+  return descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_LOSSY) != 0 && !declaredLossless_;
+}
+
+}  // namespace rdv

@@ -1,0 +1,134 @@
+#include "media/output/muxer.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include <utility>
+
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+#include "core/error.h"
+
+namespace rdv {
+namespace {
+
+bool canSeek(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 && !S_ISFIFO(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0 &&
+         (fcntl(descriptor, F_GETFL) & O_APPEND) == 0;
+}
+
+// Returns the error's number, or 0.
+int writeAll(int descriptor, const uint8_t* bytes, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count = ::write(descriptor, bytes + done, size - done);
+    if (count >= 0) {
+      done += count;
+    } else if (errno == EAGAIN) {
+      pollfd request{.fd = descriptor, .events = POLLOUT, .revents = 0};
+      poll(&request, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+Muxer::Muxer(const char* name, std::optional<int> descriptor)
+    : descriptor_(descriptor),
+      io_(av::makeIo(this, nullptr, onWrite, !descriptor || canSeek(*descriptor) ? onSeek : nullptr)) {
+  AVFormatContext* container = nullptr;
+  av::check(avformat_alloc_output_context2(&container, nullptr, name, ""), fmt::format("find the {} muxer", name));
+  container_.reset(container);
+  container->pb = io_.get();
+  container->opaque = &log_;
+  container->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
+}
+
+Muxer::~Muxer() {
+  // FFmpeg 5's GIF muxer frees its last packet only in its trailer, which here goes nowhere.
+  error_ = ECANCELED;
+  if (open_ && std::string_view(container_->oformat->name) == "gif") av_write_trailer(container_.get());
+}
+
+int Muxer::onWrite(void* self, av::WrittenByte* from, int size) {
+  auto& muxer = *static_cast<Muxer*>(self);
+  if (muxer.descriptor_ && muxer.error_ == 0) muxer.error_ = writeAll(*muxer.descriptor_, from, size);
+  if (muxer.error_ != 0) return AVERROR(muxer.error_);
+  muxer.position_ += size;
+  muxer.end_ = std::max(muxer.end_, muxer.position_);
+  return size;
+}
+
+int64_t Muxer::onSeek(void* self, int64_t offset, int whence) {
+  auto& muxer = *static_cast<Muxer*>(self);
+  if (whence == AVSEEK_SIZE) return static_cast<int64_t>(muxer.end_);
+  if (whence != SEEK_SET) return AVERROR(EINVAL);
+  if (muxer.descriptor_ && lseek(*muxer.descriptor_, offset, SEEK_SET) < 0) return AVERROR(muxer.error_ = errno);
+  muxer.position_ = offset;
+  return offset;
+}
+
+void Muxer::check(int result) const {
+  if (error_ != 0) throw systemError("write", error_);
+  if (result < 0) throw Error(Fault::kFailed, "cannot write: " + log_.first().value_or(av::errorText(result)));
+}
+
+AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBase) {
+  AVStream& stream = *av::allocated(avformat_new_stream(container_.get(), nullptr));
+  av::check(avcodec_parameters_copy(stream.codecpar, &parameters), "describe a stream");
+  stream.time_base = av::toAv(timeBase);
+  lastDts_.emplace_back();
+  return stream;
+}
+
+void Muxer::putIndexFirst(bool alsoInFile) {
+  const char* flags = "+frag_keyframe+delay_moov+default_base_moof";
+  if (io_->seekable != 0) {
+    // The muxer opens its file again, by name, to read it.
+    const std::string name = fmt::format("/proc/self/fd/{}", descriptor_.value_or(-1));
+    struct stat status {};
+    if (!alsoInFile || stat(name.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || access(name.c_str(), R_OK) != 0)
+      return;
+    av_free(std::exchange(container_->url, av::allocated(av_strdup(name.c_str()))));
+    flags = "+faststart";
+  }
+  av::check(av_opt_set(container_->priv_data, "movflags", flags, 0), "set up the muxer");
+}
+
+void Muxer::start() {
+  check(avformat_write_header(container_.get(), nullptr));
+  open_ = true;
+}
+
+bool Muxer::write(AVPacket& packet, bool allowNegative) {
+  std::optional<int64_t>& last = lastDts_.at(packet.stream_index);
+  const bool mayRepeat = (container_->oformat->flags & AVFMT_TS_NONSTRICT) != 0 ||
+                         container_->streams[packet.stream_index]->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+  const int64_t stated = packet.dts;
+  if (!allowNegative) packet.dts = std::max<int64_t>(packet.dts, 0);
+  if (last) packet.dts = std::max(packet.dts, *last + (mayRepeat ? 0 : 1));
+  lastPts_ = packet.pts = std::max(packet.pts, packet.dts);
+  last = packet.dts;
+  check(av_interleaved_write_frame(container_.get(), &packet));
+  return last != stated;
+}
+
+void Muxer::finish() {
+  open_ = false;
+  const int result = av_write_trailer(container_.get());
+  avio_flush(io_.get());
+  check(result);
+}
+
+}  // namespace rdv

@@ -1,0 +1,118 @@
+#include "media/output/subtitle_converter.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "media/tracks/tracks.h"
+
+namespace rdv {
+namespace {
+
+class SubtitleConverter final : public TrackConverter {
+ public:
+  SubtitleConverter(const Track& track, const AVCodecParameters& parameters, const std::string& codec)
+      : decoder_(av::makeDecoder(avcodec_find_decoder(parameters.codec_id), parameters, av::toAv(track.timeBase))),
+        encoder_(av::makeEncoder(codec)) {
+    av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the subtitle decoder");
+    // Every decoder of text gives the lines of ASS, whose styles this header defines.
+    encoder_->subtitle_header = static_cast<uint8_t*>(av::allocated(av_mallocz(decoder_->subtitle_header_size + 1)));
+    encoder_->subtitle_header_size = decoder_->subtitle_header_size;
+    std::copy_n(decoder_->subtitle_header, decoder_->subtitle_header_size, encoder_->subtitle_header);
+    encoder_->time_base = av::toAv(track.timeBase);
+    av::check(avcodec_open2(encoder_.get(), nullptr, nullptr), "open the subtitle encoder");
+    const av::Owned<AVCodecParameters> made = av::own(avcodec_parameters_alloc());
+    av::check(avcodec_parameters_from_context(made.get(), encoder_.get()), "describe the subtitles");
+    track_ = withCodingOf(trackOf(*made, track.timeBase), track);
+  }
+
+  [[nodiscard]] Track track() const override { return track_; }
+
+  void convert(const TrackPacket& packet, const PacketCallback& callback) override {
+    // QuickTime fills the time between two subtitles with a packet that only says that its text has no letters.
+    if (packet.data.empty() || (decoder_->codec_id == AV_CODEC_ID_MOV_TEXT && packet.data == std::vector<uint8_t>(2)))
+      return;
+    AVSubtitle subtitle{};
+    int decoded = 0;
+    const bool failed = avcodec_decode_subtitle2(decoder_.get(), &subtitle, &decoded, avPacketOf(packet).get()) < 0;
+    Cue cue{packet.pts.value_or(packet.dts.value_or(0))};
+    cue.end = av_sat_add64(cue.start, std::max<int64_t>(packet.duration, 0));
+    for (const AVSubtitleRect* rect : std::span(subtitle.rects, subtitle.num_rects)) {
+      if (rect->ass != nullptr) append(cue.line, rect->ass);
+    }
+    avsubtitle_free(&subtitle);
+    if (failed) ++failures_;
+    if (cue.line.empty()) return;
+    if (encoder_->codec_id != AV_CODEC_ID_MOV_TEXT) return encode(cue, callback);
+    showUntil(cue.start, callback);
+    showing_.push_back(std::move(cue));
+  }
+
+  void finish(const PacketCallback& callback) override { showUntil(INT64_MAX, callback); }
+
+  [[nodiscard]] std::string loss() const override {
+    return failures_ > 0 ? fmt::format("{} of its subtitles cannot be converted", failures_) : "";
+  }
+
+ private:
+  struct Cue {
+    int64_t start = 0;
+    int64_t end = 0;
+    std::string line;  // of ASS
+  };
+
+  // Adds the text of another line, which follows its eight other fields.
+  static void append(std::string& line, std::string_view other) {
+    for (int field = 0; field < 8 && !line.empty(); ++field) other.remove_prefix(other.find(',') + 1);
+    line.append(line.empty() ? "" : "{\\r}\\N").append(other);
+  }
+
+  // QuickTime shows one subtitle at a time, so those that overlap share one for as long as they do.
+  void showUntil(int64_t time, const PacketCallback& callback) {
+    while (!showing_.empty() && showing_.front().start < time) {
+      Cue shared{showing_.front().start, std::min(time, std::ranges::min(showing_, {}, &Cue::end).end)};
+      for (Cue& cue : showing_) {
+        append(shared.line, cue.line);
+        cue.start = shared.end;
+      }
+      if (shared.end > shared.start) encode(shared, callback);
+      std::erase_if(showing_, [](const Cue& cue) { return cue.start >= cue.end; });
+    }
+  }
+
+  void encode(Cue& cue, const PacketCallback& callback) {
+    constexpr size_t kRoomForStyles = 64 << 10;
+    AVSubtitleRect rect{.type = SUBTITLE_ASS, .ass = cue.line.data()};
+    AVSubtitleRect* rects = &rect;
+    const AVSubtitle subtitle{.num_rects = 1, .rects = &rects};
+    std::vector<uint8_t> text(8 * cue.line.size() + kRoomForStyles);
+    const int size = avcodec_encode_subtitle(encoder_.get(), text.data(), static_cast<int>(text.size()), &subtitle);
+    if (size < 0) ++failures_;
+    if (size <= 0) return;
+    callback(
+        {0, cue.start, cue.start, av_sat_sub64(cue.end, cue.start), true, false, {text.begin(), text.begin() + size}});
+  }
+
+  av::Owned<AVCodecContext> decoder_;
+  av::Owned<AVCodecContext> encoder_;
+  Track track_;
+  std::vector<Cue> showing_;  // from the time up to which subtitles have been given
+  int64_t failures_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec) {
+  const av::Owned<AVCodecParameters> parameters = parametersOf(track);
+  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(parameters->codec_id);
+  // Broadcast captions are commands that build up their text over many packets.
+  if (descriptor == nullptr || (descriptor->props & AV_CODEC_PROP_TEXT_SUB) == 0 ||
+      descriptor->id == AV_CODEC_ID_EIA_608 || !av::canDecode(track.codec) ||
+      avcodec_find_encoder_by_name(codec.c_str()) == nullptr) {
+    return nullptr;
+  }
+  return std::make_unique<SubtitleConverter>(track, *parameters, codec);
+}
+
+}  // namespace rdv

@@ -1,0 +1,172 @@
+#include "media/output/video_encoder.h"
+
+extern "C" {
+#include <libavutil/imgutils.h>
+}
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "media/ffmpeg/side_data.h"
+#include "media/input/frame_clock.h"
+#include "media/pixel/pixel_formats.h"
+
+namespace rdv {
+namespace {
+
+constexpr int kEncoderAlignment = 64;
+
+// In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
+// height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
+// and a few bits for runs, which is under 13 bytes a pixel.
+int heightToState(const AVCodecContext& codec) {
+  constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
+  const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
+  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
+  return wasteful && bounded ? codec.height / 10 : codec.height;
+}
+
+PictureFormat formatOf(const AVCodecContext& codec) {
+  return {codec.width, codec.height, layoutOfPixelFormat(av_get_pix_fmt_name(codec.pix_fmt))};
+}
+
+int frameBytes(const AVCodecContext& codec) {
+  if (codec.codec_id != AV_CODEC_ID_RAWVIDEO) {
+    return av::check(av_image_get_buffer_size(codec.pix_fmt, codec.width, codec.height, kEncoderAlignment),
+                     "measure a frame");
+  }
+  const uint64_t bytes = rawFrameBytes(formatOf(codec));
+  if (bytes > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
+    throw Error(Fault::kFailed, "FFmpeg cannot write frames of 2 GiB or more");
+  return static_cast<int>(bytes);
+}
+
+}  // namespace
+
+av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
+                                      bool globalHeader) {
+  av::Owned<AVCodecContext> codec = av::makeEncoder(coding.encoder);
+  codec->width = video.format.width;
+  codec->height = video.format.height;
+  codec->pix_fmt = coding.pixelFormat;
+  // A rate that is only the source's time base would make a stream claim a level that no browser plays.
+  codec->time_base = av::toAv(frameStep(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
+  codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
+  codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
+  codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);
+  codec->colorspace = static_cast<AVColorSpace>(video.colour.matrix);
+  codec->chroma_sample_location = static_cast<AVChromaLocation>(video.colour.chromaSiting);
+  if (video.colour.range == ColourRange::kLimited) codec->color_range = AVCOL_RANGE_MPEG;
+  if (video.colour.range == ColourRange::kFull) codec->color_range = AVCOL_RANGE_JPEG;
+  if (globalHeader) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  codec->thread_count = coding.encoder == "rawvideo" ? 1 : av::threadCount(threads);
+  av::Options options(coding.options);
+  // FFmpeg's encoders refuse the largest pictures that old files may have. Raw frames never pass through theirs.
+  const bool oversized = av_image_check_size(codec->width, codec->height, AV_LOG_DEBUG, nullptr) < 0;
+  if (oversized && coding.encoder == "rawvideo") return codec;
+  if (oversized) {
+    throw Error(Fault::kFailed,
+                fmt::format("FFmpeg cannot encode pictures of {}x{}; .raw can hold them", codec->width, codec->height));
+  }
+  av::check(avcodec_open2(codec.get(), nullptr, options.get()), fmt::format("open the {} encoder", coding.encoder));
+  return codec;
+}
+
+std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(encoder.c_str());
+  if (codec == nullptr) return {};
+#if RDV_SUPPORTED_CONFIG
+  const void* list = nullptr;
+  avcodec_get_supported_config(nullptr, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
+  const auto* format = static_cast<const AVPixelFormat*>(list);
+#else
+  const AVPixelFormat* format = codec->pix_fmts;
+#endif
+  std::vector<AVPixelFormat> formats;
+  for (; format != nullptr && *format != AV_PIX_FMT_NONE; ++format) formats.push_back(*format);
+  return formats;
+}
+
+bool ffv1CanSlice(const PictureFormat& format) {
+  constexpr int kSmallestSide = 32;
+  return std::min(format.width, format.height) >= kSmallestSide &&
+         std::ranges::all_of(format.layout.planes, [&](const PlaneLayout& plane) {
+           return format.width % (1 << plane.shiftX) == 0 && format.height % (1 << plane.shiftY) == 0;
+         });
+}
+
+VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader)
+    : codec_(openEncoder(coding, video, threads, globalHeader)),
+      height_(video.format.height),
+      repacker_(video.format, coding.pixelFormat, raw()),
+      rawBytes_(frameBytes(*codec_)),
+      pool_(av::makeFramePool(rawBytes_)) {
+  codec_->height = heightToState(*codec_);
+}
+
+void VideoEncoder::describe(AVCodecParameters& parameters) const {
+  av::check(avcodec_parameters_from_context(&parameters, codec_.get()), "describe the video");
+  parameters.height = height_;
+}
+
+void VideoEncoder::lend(const PictureView& planes) {
+  for (int p = 0; p < kMaxPlanes; ++p) {
+    frame_->data[p] = const_cast<uint8_t*>(planes.data[p]);
+    frame_->linesize[p] = static_cast<int>(planes.stride[p]);
+  }
+  // FFmpeg copies a frame that has no buffer.
+  frame_->buf[0] = av::allocated(av_buffer_alloc(1));
+}
+
+void VideoEncoder::copy(const PictureView& picture) {
+  frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
+  if (raw()) return repacker_.convert(picture, rawPlanes(formatOf(*codec_), frame_->buf[0]->data));
+  av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
+                                 height_, kEncoderAlignment),
+            "lay out a frame");
+  repacker_.convert(picture, planesOf(*frame_));
+}
+
+void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(format, codec_->pix_fmt, raw()); }
+
+void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const SideData& sideData) {
+  av_frame_unref(frame_.get());
+  // FFV1 is done with a frame's pixels once it has given the packet. Other encoders look ahead or back.
+  const bool brief = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
+  if (const std::optional<PictureView> planes = brief ? repacker_.passOn(picture) : std::nullopt) {
+    lend(*planes);
+  } else {
+    copy(picture);
+  }
+  frame_->format = codec_->pix_fmt;
+  frame_->width = codec_->width;
+  frame_->height = height_;
+  frame_->sample_aspect_ratio = codec_->sample_aspect_ratio;
+  frame_->color_primaries = codec_->color_primaries;
+  frame_->color_trc = codec_->color_trc;
+  frame_->colorspace = codec_->colorspace;
+  frame_->color_range = codec_->color_range;
+  av::setFieldOrder(*frame_, fields);
+  addSideData(*frame_, sideData);
+  frame_->pts = frames_++;
+}
+
+void VideoEncoder::encode(const Take& take) {
+  if (!raw()) return av::encode(*codec_, frame_.get(), *packet_, take);
+  // The frame's memory is the packet already; the encoder would only copy it.
+  av_packet_unref(packet_.get());
+  std::swap(packet_->buf, frame_->buf[0]);
+  packet_->data = packet_->buf->data;
+  packet_->size = rawBytes_;
+  packet_->flags = AV_PKT_FLAG_KEY;
+  packet_->pts = packet_->dts = frame_->pts;
+  take(*packet_);
+}
+
+void VideoEncoder::finish(const Take& take) {
+  if (!raw()) av::encode(*codec_, nullptr, *packet_, take);
+}
+
+}  // namespace rdv

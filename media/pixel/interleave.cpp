@@ -1,0 +1,100 @@
+#include "media/pixel/interleave.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "media/pixel/interleave.cpp"
+#include <hwy/foreach_target.h>  // must come before highway.h
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace rdv::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Bytes = hn::ScalableTag<uint8_t>;
+using Vector = hn::Vec<Bytes>;
+
+// Each routine leaves the words after its last whole vector to its plain twin.
+void merge(const Interleaver::Rows& rows, int rowCount, uint8_t* words, size_t count) {
+  const Bytes d;
+  size_t x = 0;
+  for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
+    const Vector first = hn::LoadU(d, rows[0] + x);
+    const Vector second = hn::LoadU(d, rows[1] + x);
+    if (rowCount == 2) {
+      hn::StoreInterleaved2(first, second, d, words + 2 * x);
+    } else {
+      const Vector fourth = rowCount == 4 ? hn::LoadU(d, rows[3] + x) : hn::Zero(d);
+      hn::StoreInterleaved4(first, second, hn::LoadU(d, rows[2] + x), fourth, d, words + 4 * x);
+    }
+  }
+  Interleaver::Rows rest{};
+  for (int c = 0; c < rowCount; ++c) rest[c] = rows[c] + x;
+  plainInterleaver().merge(rest, rowCount, words + (rowCount == 2 ? 2 : 4) * x, count - x);
+}
+
+void split(const uint8_t* words, const Interleaver::MutableRows& rows, int rowCount, size_t count) {
+  const Bytes d;
+  size_t x = 0;
+  for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
+    Vector first;
+    Vector second;
+    if (rowCount == 2) {
+      hn::LoadInterleaved2(d, words + 2 * x, first, second);
+    } else {
+      Vector third;
+      Vector fourth;
+      hn::LoadInterleaved4(d, words + 4 * x, first, second, third, fourth);
+      hn::StoreU(third, d, rows[2] + x);
+      if (rowCount == 4) hn::StoreU(fourth, d, rows[3] + x);
+    }
+    hn::StoreU(first, d, rows[0] + x);
+    hn::StoreU(second, d, rows[1] + x);
+  }
+  Interleaver::MutableRows rest{};
+  for (int c = 0; c < rowCount; ++c) rest[c] = rows[c] + x;
+  plainInterleaver().split(words + (rowCount == 2 ? 2 : 4) * x, rest, rowCount, count - x);
+}
+
+void widen(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count) {
+  const Bytes d;
+  size_t x = 0;
+  for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
+    Vector low;
+    Vector middle;
+    Vector high;
+    hn::LoadInterleaved3(d, pixels + 3 * x, low, middle, high);
+    hn::StoreInterleaved4(reverse ? high : low, middle, reverse ? low : high, hn::Zero(d), d, words + 4 * x);
+  }
+  plainInterleaver().widen(pixels + 3 * x, reverse, words + 4 * x, count - x);
+}
+
+void narrow(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count) {
+  const Bytes d;
+  size_t x = 0;
+  for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
+    Vector low;
+    Vector middle;
+    Vector high;
+    Vector unused;
+    hn::LoadInterleaved4(d, words + 4 * x, low, middle, high, unused);
+    hn::StoreInterleaved3(reverse ? high : low, middle, reverse ? low : high, d, pixels + 3 * x);
+  }
+  plainInterleaver().narrow(words + 4 * x, reverse, pixels + 3 * x, count - x);
+}
+
+}  // namespace
+
+Interleaver routines() { return {merge, split, widen, narrow}; }
+
+}  // namespace rdv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace rdv {
+
+HWY_EXPORT(routines);
+
+Interleaver vectorInterleaver() { return HWY_DYNAMIC_DISPATCH(routines)(); }
+
+}  // namespace rdv
+#endif

@@ -1,0 +1,77 @@
+#include "pipeline/edit/part_times.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace rdv {
+namespace {
+
+template <class Round>
+Nanoseconds cutPoint(Nanoseconds offset, Nanoseconds origin, Rational timeBase, const Round& round) {
+  const Nanoseconds time = std::min(origin + std::min(offset, TimeSpan::kLatest - 1), TimeSpan::kLatest - 1);
+  if (distanceFromTick(time, timeBase) <= kTypedTimeSlack) {
+    return toNanoseconds(rescaleNearest(time, kNanosecond, timeBase), timeBase);
+  }
+  if (toNanoseconds(1, timeBase) <= kOneMillisecond) return toNanoseconds(round(time, kNanosecond, timeBase), timeBase);
+  return origin + round(time - origin, kNanosecond, kMillisecond) * kOneMillisecond;
+}
+
+}  // namespace
+
+TimeSpan spanOf(const Selection& selection, Nanoseconds origin, Rational timeBase) {
+  TimeSpan span;
+  if (selection.from > 0) span.begin = cutPoint(selection.from, origin, timeBase, rescaleDown);
+  if (selection.to) span.end = cutPoint(*selection.to, origin, timeBase, rescaleUp);
+  return span;
+}
+
+void FrameClipper::refine(Frame& frame) {
+  const Rational own = frame.video->timeBase;
+  if (std::exchange(given_, frame.video) != frame.video) {
+    VideoDescription video = *given_;
+    for (const Nanoseconds point : {asked_.begin, asked_.end}) {
+      if (point == TimeSpan::kEarliest || point == TimeSpan::kLatest) continue;
+      if (toNanoseconds(1, own) <= kOneMillisecond || distanceFromTick(point, own) <= kTypedTimeSlack) continue;
+      const auto step = static_cast<int32_t>(std::gcd((point - origin_) / kOneMillisecond, 1000));
+      video.timeBase = commonTimeBase(video.timeBase, {step, 1000}).value_or(video.timeBase);
+    }
+    refined_ = video.timeBase == own ? given_ : std::make_shared<VideoDescription>(video);
+  }
+  frame.video = refined_;
+  frame.time = {rescaleNearest(frame.time.pts, own, refined_->timeBase),
+                rescaleNearest(frame.time.duration, own, refined_->timeBase)};
+}
+
+void FrameClipper::startAt(Frame& frame, Nanoseconds begin, std::optional<Nanoseconds> next) const {
+  const Rational timeBase = frame.video->timeBase;
+  const int64_t pts = rescaleNearest(begin, kNanosecond, timeBase);
+  if (begin == TimeSpan::kEarliest || pts <= frame.time.pts) return;
+  const Nanoseconds ownEnd = origin_ + frame.end();
+  // In an idle stretch a frame shows for longer than it states.
+  const Nanoseconds end = ownEnd > begin + kTypedTimeSlack ? ownEnd : next.value_or(ownEnd);
+  if (frame.wallClock) *frame.wallClock += (begin - origin_ - frame.start) / kNanosecondsPerMicrosecond;
+  frame.start = begin - origin_;
+  frame.time.pts = pts;
+  endAt(frame, end);
+}
+
+void FrameClipper::endAt(Frame& frame, Nanoseconds end) {
+  frame.time.duration = std::max<int64_t>(rescaleNearest(end, kNanosecond, frame.video->timeBase) - frame.time.pts, 0);
+}
+
+void clipChapters(std::vector<Chapter>& chapters, TimeSpan span) {
+  std::erase_if(chapters, [&](const Chapter& chapter) {
+    const Nanoseconds start = toNanoseconds(chapter.start, chapter.timeBase);
+    const Nanoseconds end = toNanoseconds(chapter.end, chapter.timeBase);
+    return start >= span.end - kTypedTimeSlack || (start < span.begin && end <= span.begin + kTypedTimeSlack);
+  });
+  for (Chapter& chapter : chapters) {
+    const Nanoseconds start = toNanoseconds(chapter.start, chapter.timeBase);
+    const Nanoseconds end = toNanoseconds(chapter.end, chapter.timeBase);
+    if (start >= span.begin && end <= span.end) continue;
+    chapter = {kNanosecond, std::max(start, span.begin), std::min(end, span.end), std::move(chapter.tags)};
+  }
+}
+
+}  // namespace rdv

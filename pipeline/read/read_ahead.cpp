@@ -1,0 +1,90 @@
+#include "pipeline/read/read_ahead.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.h"
+#include "gpu/runtime/device.h"
+
+namespace rdv {
+namespace {
+
+constexpr size_t kQueueItems = 256;
+// A batch is what has queued up, and more threads need longer ones.
+constexpr size_t kQueueBytesPerThread = size_t{8} << 20;
+constexpr int kMostQueueThreads = 12;
+// A GPU wants batches, but pinning costs 0.6 ms a MiB.
+constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
+constexpr size_t kMinQueuedPictures = 2;
+
+// Unwinds the reading thread when nobody wants its items any more.
+class Unwanted : public std::exception {};
+
+size_t queueBytes(const Input& input, CudaIndex pinFor) {
+  const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMostQueueThreads);
+  return std::max(pinFor ? kPinnedQueueBytes : forCpu, kMinQueuedPictures * input.firstVideo().format.bytes());
+}
+
+}  // namespace
+
+Feed::Feed(Input& input, Options options)
+    : input_(input),
+      options_(options),
+      queue_(queueBytes(input, options.pinFor), kQueueItems),
+      pool_(options.pinFor ? gpu::allocatePinned : allocateHost) {
+  reading_ = std::async(std::launch::async, [this] {
+    const QueueCloser closer(queue_);
+    if (options_.pinFor) gpu::useDevice(*options_.pinFor);
+    input_.read(*this);
+  });
+}
+
+Feed::~Feed() {
+  input_.abandon();
+  queue_.close();
+}
+
+bool Feed::next(Item& item) {
+  item = {};  // or its picture would stay in the ring
+  if (queue_.pop(item)) return true;
+  if (reading_.valid()) reading_.get();
+  return false;
+}
+
+bool Feed::nextIfReady(Item& item) {
+  item = {};
+  return queue_.popUntil(item, {}) == Queue<Item>::Popped::kItem;
+}
+
+void Feed::take(const Frame& frame) {
+  item_.frame = frame;
+  // An .rdv file states its repeats, so those need no finding.
+  item_.changes = options_.findsChanges || !frame.source ? changeFinder_.next(frame) : std::nullopt;
+  const bool repeat = item_.unchanged();
+  if (!repeat) hold(frame, item_.changes);
+  item_.frame.source = held_.source;
+  item_.frame.picture = held_.picture;
+  item_.pooled = held_.pooled;
+  push(repeat ? 0 : frame.video->format.bytes());
+}
+
+void Feed::hold(const Frame& frame, const Changes& changes) {
+  const bool wasPooled = std::exchange(held_, {}).pooled != nullptr;
+  if (frame.source && frame.picture.data[0] != nullptr && !options_.pinFor) {
+    held_ = {frame.picture, frame.source, nullptr};
+    return;
+  }
+  held_.pooled = pool_.keep(frame, wasPooled ? changes : std::nullopt);
+  held_.picture = held_.pooled->view();
+}
+
+void Feed::take(const TrackPacket& packet) {
+  item_.track = packet;
+  push(packet.data.size());
+}
+
+void Feed::push(size_t bytes) {
+  if (!queue_.push(item_, bytes)) throw Unwanted();
+}
+
+}  // namespace rdv

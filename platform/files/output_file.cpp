@@ -1,0 +1,157 @@
+#include "platform/files/output_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <random>
+
+#include "core/error_handling.h"
+#include "platform/files/file_io.h"
+#include "platform/files/folders.h"
+#include "platform/text.h"
+
+namespace rdv {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxLinkDepth = 40;
+
+// Unlike a canonical path, this also follows a link whose target does not exist yet.
+std::string followLinks(fs::path path) {
+  for (int depth = 0; depth < kMaxLinkDepth; ++depth) {
+    std::error_code notLink;
+    const fs::path next = fs::read_symlink(path, notLink);
+    if (notLink) return path;
+    path = path.parent_path() / next;
+  }
+  throw systemError("write", ELOOP);
+}
+
+int checked(int descriptor) {
+  if (descriptor < 0) throw systemError("write", errno);
+  return descriptor;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption)
+    : name_(outputName(path)), placement_(placement), guard_(guard), interruption_(interruption) {
+  guard_.check(path);
+  try {
+    if (isStandardOutput(path)) {
+      descriptor_ = checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    } else if (isStream(path)) {
+      descriptor_ = checked(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    } else {
+      create(path);
+    }
+    if (placement == Placement::kBeside) return;
+    lock_.emplace(descriptor_);
+    if (hidden_ && (placement == Placement::kInPlace || !replacesData_)) startRecording();
+  } catch (Error& error) {
+    discard();
+    throw error.inFile(name_);
+  }
+}
+
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::probe(const std::string& path, OutputGuard& guard, Interruption& interruption) {
+  // Opening a FIFO would wait for its reader, and closing it would end that reader.
+  if (isStandardOutput(path) || isStream(path)) return guard.check(path);
+  const OutputFile trial(path, Placement::kBeside, guard, interruption);
+}
+
+void OutputFile::create(const std::string& path) {
+  target_ = followLinks(path);
+  const auto old = statusOf(target_, STDOUT_FILENO);
+  // Renaming would ignore the old file's write protection.
+  if (old && access(target_.c_str(), W_OK) != 0) throw systemError("write", errno);
+  const AccessLimit limit = old || placement_ != Placement::kBeside ? AccessLimit::ownerOnly() : guard_.access();
+  const mode_t mode = limit.fileMode(folderOf(target_));
+  std::random_device random;
+  readable_ = fs::path(target_).parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
+  // It is also opened for reading, so that a recording can be copied after its file has been deleted.
+  interruption_.addPartial(
+      readable_, [&] { descriptor_ = checked(open(readable_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)); });
+  hidden_ = true;
+  replacesData_ = old && old->st_size > 0;
+  guard_.markIfPart(path, descriptor_);
+  if (old) copyOwnership(target_, descriptor_);
+}
+
+void OutputFile::takeName() {
+  const auto rename = [&] {
+    if (guard_.force() ? std::rename(readable_.c_str(), target_.c_str()) == 0 : renameIfFree(readable_, target_))
+      return;
+    // Another process may have made the file meanwhile.
+    throw errno == EEXIST ? Error(Fault::kFailed, guard_.existsText()) : systemError("write", errno);
+  };
+  inFile(name_, [&] { interruption_.dropPartial(readable_, rename); });
+  hidden_ = false;
+  readable_ = target_;
+}
+
+void OutputFile::startRecording() {
+  guard_.placeOutput(target_, [&] {
+    recorded_.emplace(target_, guard_);
+    try {
+      if (placement_ == Placement::kInPlace && replacesData_) recorded_->setOldFileAside();
+      takeName();
+    } catch (const Error&) {
+      recorded_.reset();
+      throw;
+    }
+  });
+  recorded_->watch(descriptor_);
+}
+
+void OutputFile::checkpoint() {
+  if (hidden_ && placement_ == Placement::kLive) {
+    sync();
+    startRecording();
+  }
+  if (recorded_ && inFile(name_, [&] { return recorded_->keepOnDisk(descriptor_); })) lock_.emplace(descriptor_);
+}
+
+void OutputFile::sync() const {
+  inFile(name_, [&] { FileSink(descriptor_).sync(); });
+}
+
+// The old bytes of a replaced file must not go before the new ones are safe, so only new files can wait.
+bool OutputFile::syncsLater() const { return hidden_ && !replacesData_ && guard_.writesSequence(); }
+
+void OutputFile::close() {
+  if (descriptor_ < 0) return;
+  if (placement_ != Placement::kBeside) checkpoint();
+  if (syncsLater()) {
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);  // This only starts the writing.
+  } else {
+    sync();
+  }
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw systemError("write", errno).inFile(name_);
+}
+
+void OutputFile::commit() {
+  close();
+  if (recorded_) inFile(name_, [&] { recorded_->finish(); });
+  lock_.reset();
+  if (!hidden_) return;
+  const bool later = syncsLater();
+  guard_.placeOutput(target_, [&] { takeName(); });
+  if (later) guard_.syncLater(target_);
+  guard_.writesSequence() ? guard_.syncLater(folderOf(target_)) : syncPath(folderOf(target_));
+}
+
+void OutputFile::discard() noexcept {
+  recorded_.reset();
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  if (std::exchange(hidden_, false)) interruption_.dropPartial(readable_, [&] { unlink(readable_.c_str()); });
+}
+
+}  // namespace rdv

@@ -1,0 +1,100 @@
+#include "platform/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <ctime>
+#include <filesystem>
+#include <optional>
+
+#include "core/strings.h"
+#include "core/time.h"
+
+namespace rdv {
+namespace {
+
+struct Letter {
+  size_t bytes = 1;
+  std::optional<uint32_t> code;  // nothing for a byte that is not UTF-8
+};
+
+Letter firstLetterOf(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const size_t bytes = std::countl_one(lead);
+  if (bytes == 0) return {1, lead};
+  if (bytes == 1 || bytes > std::min<size_t>(4, text.size())) return {};
+  uint32_t code = lead & 0x7fU >> bytes;
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if ((byte & 0xc0) != 0x80) return {};
+    code = code << 6 | (byte & 0x3f);
+  }
+  constexpr std::array<uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
+  const bool valid = code >= kLeast[bytes] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  return valid ? Letter{bytes, code} : Letter{};
+}
+
+// Also the codes that end a line, or turn the rest of it round.
+bool isControl(uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+}  // namespace
+
+std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
+
+std::string sizeText(uint64_t bytes) {
+  constexpr double kStep = 1000;
+  if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
+  auto value = static_cast<double>(bytes) / kStep;
+  std::string_view units = "kMGTPE";
+  for (; units.size() > 1 && value >= kStep - 0.5; units.remove_prefix(1)) value /= kStep;
+  return fmt::format("{:.3g} {}B", value, units.front());
+}
+
+std::string clockText(double seconds) {
+  const auto whole = static_cast<int64_t>(std::clamp(seconds + 0.5, 0.0, 1e12));
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string utcText(int64_t microseconds) {
+  constexpr int64_t kMillion = 1'000'000;
+  const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
+  const time_t seconds = rescaleDown(microseconds, kMicrosecond, {1, 1});
+  tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 64> text{};
+  const size_t length = strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
+  return fmt::format("{}.{:06}Z", std::string_view(text.data(), length), fraction);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const Letter letter = firstLetterOf(text);
+    const std::string_view bytes = text.substr(0, letter.bytes);
+    if (letter.code && !isControl(*letter.code)) {
+      result += bytes;
+    } else {
+      for (const char byte : bytes) result += fmt::format("\\x{:02x}", static_cast<uint8_t>(byte));
+    }
+    text.remove_prefix(bytes.size());
+  }
+  return result;
+}
+
+std::string printableJson(std::string_view json) {
+  std::string result;
+  while (!json.empty()) {
+    const Letter letter = firstLetterOf(json);
+    const bool control = letter.code && isControl(*letter.code);
+    result += control ? fmt::format("\\u{:04x}", *letter.code) : std::string(json.substr(0, letter.bytes));
+    json.remove_prefix(letter.bytes);
+  }
+  return result;
+}
+
+}  // namespace rdv

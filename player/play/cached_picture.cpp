@@ -1,0 +1,67 @@
+#include "player/play/cached_picture.h"
+
+#include "gpu/runtime/device.h"
+
+namespace rdv::player {
+
+template <class Thing>
+std::shared_ptr<const Thing> ShotMaker::counted(Thing thing, size_t bytes) {
+  store_->bytes += bytes;
+  return {new Thing(std::move(thing)), [store = store_, bytes](const Thing* gone) {
+            store->bytes -= bytes;
+            std::default_delete<const Thing>()(gone);
+          }};
+}
+
+std::shared_ptr<const TileCopy> ShotMaker::copyOfTile(int index, const PictureView& picture, uint64_t digest) {
+  const Tile tile = geometry_.tile(index);
+  const TileRows<const uint8_t> from = rowsOf(geometry_, tile, picture);
+  const size_t rowBytes = static_cast<size_t>(tile.width) * geometry_.plane[tile.plane].layout.wordBytes;
+  TileCopy copy{digest};
+  copy.rows.reserve(rowBytes * tile.height);
+  for (int y = 0; y < tile.height; ++y) copy.rows.insert(copy.rows.end(), from.row(y), from.row(y) + rowBytes);
+  return counted(std::move(copy), rowBytes * tile.height + sizeof copy);
+}
+
+std::shared_ptr<const uint8_t> ShotMaker::copyOnDevice(const PictureView& picture) {
+  const size_t bytes = geometry_.bytes;
+  auto block = std::make_shared<Block>(nullptr, nullptr);
+  {
+    const std::lock_guard lock(store_->mutex);
+    if (std::exchange(store_->spareBytes, bytes) != bytes) store_->spare.clear();
+    if (!store_->spare.empty()) {
+      *block = std::move(store_->spare.back());
+      store_->spare.pop_back();
+    }
+  }
+  if (!*block) *block = gpu::allocateDevice(bytes);
+  gpu::copyBytes(block->get(), picture.data[0], bytes);
+  store_->bytes += bytes;
+  // Freeing would wait for all work on the device.
+  return {block->get(), [store = store_, block, bytes](const uint8_t* /*gone*/) {
+            store->bytes -= bytes;
+            const std::lock_guard lock(store->mutex);
+            if (store->spareBytes == bytes) store->spare.push_back(std::move(*block));
+          }};
+}
+
+std::shared_ptr<const Shot> ShotMaker::make(Shot header, const PictureView& picture,
+                                            std::span<const uint64_t> tileDigests) {
+  if (header.video->format != format_) {
+    format_ = header.video->format;
+    geometry_ = Geometry::of(format_);
+    tiles_.assign(geometry_.tiles, nullptr);
+  }
+  if (header.device) {
+    header.block = copyOnDevice(picture);
+  } else {
+    for (int i = 0; i < geometry_.tiles; ++i) {
+      if (!tiles_[i] || tiles_[i]->digest != tileDigests[i]) tiles_[i] = copyOfTile(i, picture, tileDigests[i]);
+    }
+    header.tiles = tiles_;
+  }
+  const size_t bytes = sizeof header + std::span(header.tiles).size_bytes();
+  return counted(std::move(header), bytes);
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,295 @@
+#include "player/play/frame_table.h"
+
+#include <algorithm>
+
+#include "codec/common/damage.h"
+
+namespace rdv::player {
+namespace {
+
+// The place of the last element that is not above the value, or 0.
+template <class Range, class Value, class Projection = std::identity>
+size_t lastNotAbove(const Range& range, Value value, Projection projection = {}) {
+  return std::max<ptrdiff_t>(std::ranges::upper_bound(range, value, {}, projection) - range.begin(), 1) - 1;
+}
+
+}  // namespace
+
+Catalog::Catalog(const std::optional<Index>& index, uint64_t maxMemory)
+    : indexed_(index && !index->keys.empty()), maxMemory_(maxMemory) {
+  if (!indexed_) return;
+  for (const KeyPoint& key : index->keys) {
+    const Nanoseconds time = toNanoseconds(key.pts, index->segments[key.segment].video.timeBase);
+    if (!origin_) origin_ = time;
+    extent_.end = std::max(extent_.end, time - *origin_);
+    groups_.push_back({.key = key, .start = extent_.end, .end = extent_.end, .unread = true});
+  }
+  for (const Segment& segment : index->segments) {
+    extent_.end = std::max(extent_.end, toNanoseconds(segment.end, segment.video.timeBase) - *origin_);
+  }
+  unreadGroups_ = groups_.size();
+  extent_.frames = index->frames;
+  extent_.ended = true;
+}
+
+size_t Catalog::groupAtTime(Nanoseconds time) const { return lastNotAbove(groups_, time, &Group::start); }
+
+size_t Catalog::groupOfFrame(int64_t frame) const {
+  return lastNotAbove(groups_, frame, [](const Group& group) { return group.key.frame; });
+}
+
+bool Catalog::lostAfter(size_t group) const {
+  const int64_t next = group + 1 < groups_.size() ? groups_[group + 1].key.frame : extent_.frames;
+  return !groups_[group].unread && groups_[group].endFrame() < next;
+}
+
+Spot Catalog::spotIn(size_t group, int64_t frame) const {
+  const Group& own = groups_[group];
+  const size_t change = lastNotAbove(own.changes, frame, &Change::frame);
+  Spot spot{frame, own.changes[change].frame, own.starts[frame - own.key.frame], extent_.end};
+  if (change + 1 < own.changes.size()) {
+    spot.until = own.changes[change + 1].start;
+  } else if (own.unread) {
+    spot.until = own.starts.back();
+  } else if (lostAfter(group)) {
+    spot.until = own.end;
+  } else if (group + 1 < groups_.size()) {
+    spot.until = groups_[group + 1].start;
+  }
+  return spot;
+}
+
+std::optional<Spot> Catalog::lastUpTo(size_t group) const {
+  for (size_t i = group + 1; i-- > 0;) {
+    if (groups_[i].unread) break;
+    if (!groups_[i].starts.empty()) return spotIn(i, groups_[i].endFrame() - 1);
+  }
+  return std::nullopt;
+}
+
+// The first whole frame after a group's loss. Where there is none, the last before it stands to the end.
+std::optional<Spot> Catalog::pastLoss(size_t group) const {
+  size_t next = group + 1;
+  while (next < groups_.size() && groups_[next].starts.empty() && !groups_[next].unread) ++next;
+  if (next < groups_.size() && groups_[next].starts.empty()) return std::nullopt;
+  std::optional<Spot> spot = next < groups_.size() ? spotIn(next, groups_[next].key.frame) : lastUpTo(group);
+  if (!spot) return spot;
+  if (next == groups_.size()) spot->until = extent_.end;
+  while (group > 0 && groups_[group].starts.empty() && lostAfter(group - 1)) --group;
+  spot->lostFrom = groups_[group].endFrame();
+  return spot;
+}
+
+std::optional<Spot> Catalog::atTime(Nanoseconds time) const {
+  const std::lock_guard lock(mutex_);
+  if (groups_.empty()) return std::nullopt;
+  const size_t group = groupAtTime(time);
+  const Group& own = groups_[group];
+  if (own.unread && (own.starts.empty() || time >= own.starts.back())) return std::nullopt;
+  if (own.starts.empty() || (lostAfter(group) && time >= own.end)) return pastLoss(group);
+  return spotIn(group, own.key.frame + static_cast<int64_t>(lastNotAbove(own.starts, time)));
+}
+
+std::optional<Spot> Catalog::atFrame(int64_t frame, bool backwards) const {
+  const std::lock_guard lock(mutex_);
+  if (groups_.empty()) return std::nullopt;
+  frame = std::max(frame, groups_.front().key.frame);
+  const size_t group = groupOfFrame(frame);
+  if (frame < groups_[group].endFrame()) return spotIn(group, frame);
+  if (groups_[group].unread) return std::nullopt;
+  if (!lostAfter(group)) return lastUpTo(group);
+  const std::optional<Spot> before = backwards ? lastUpTo(group) : std::nullopt;
+  return before ? before : pastLoss(group);
+}
+
+std::vector<int64_t> Catalog::picturesFrom(int64_t picture, int count) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<int64_t> pictures;
+  const ptrdiff_t way = count < 0 ? -1 : 1;
+  const auto wanted = [&] { return std::ssize(pictures) < count * way; };
+  const auto first = static_cast<ptrdiff_t>(groupOfFrame(picture));
+  for (ptrdiff_t group = first; group >= 0 && group < std::ssize(groups_) && wanted(); group += way) {
+    const Group& own = groups_[group];
+    if (own.unread && way < 0 && group != first) break;
+    auto i = static_cast<ptrdiff_t>(lastNotAbove(own.changes, picture, &Change::frame));
+    for (; i >= 0 && i < std::ssize(own.changes) && wanted(); i += way) {
+      if ((own.changes[i].frame - picture) * way > 0) pictures.push_back(own.changes[i].frame);
+    }
+    if (own.unread && way > 0) break;
+  }
+  return pictures;
+}
+
+std::optional<KeyPoint> Catalog::keyOf(int64_t picture) const {
+  const std::lock_guard lock(mutex_);
+  if (groups_.empty()) return std::nullopt;
+  const Group& group = groups_[groupOfFrame(picture)];
+  return picture >= group.key.frame && picture < group.endFrame() ? std::optional(group.key) : std::nullopt;
+}
+
+std::optional<KeyPoint> Catalog::keyAt(Nanoseconds time) const {
+  const std::lock_guard lock(mutex_);
+  return groups_.empty() ? std::nullopt : std::optional(groups_[groupAtTime(time)].key);
+}
+
+Extent Catalog::extent() const {
+  const std::lock_guard lock(mutex_);
+  return extent_;
+}
+
+Nanoseconds Catalog::origin() const {
+  const std::lock_guard lock(mutex_);
+  return origin_.value_or(0);
+}
+
+bool Catalog::allLost() const {
+  const std::lock_guard lock(mutex_);
+  return extent_.ended && unreadGroups_ == 0 &&
+         std::ranges::all_of(groups_, [](const Group& group) { return group.starts.empty(); });
+}
+
+bool Catalog::startIsLost() const {
+  const std::lock_guard lock(mutex_);
+  return !groups_.empty() && groups_.front().key.frame > 0 && gaps_.contains(0);
+}
+
+std::vector<Gap> Catalog::gapsIn(int64_t after, int64_t last) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Gap> gaps;
+  for (auto gap = gaps_.upper_bound(after); gap != gaps_.end() && gap->first <= last; ++gap) {
+    gaps.push_back(gap->second);
+  }
+  return gaps;
+}
+
+std::vector<Change> Catalog::changes() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Change> changes;
+  for (const Group& group : groups_) changes.insert(changes.end(), group.changes.begin(), group.changes.end());
+  return changes;
+}
+
+void Catalog::aimAt(size_t group) {
+  if (groups_.empty() || aim_ == groups_[group].key.frame) return;
+  aim_ = groups_[group].key.frame;
+  aimed_.notify_all();
+}
+
+void Catalog::aimAtTime(Nanoseconds time) {
+  const std::lock_guard lock(mutex_);
+  aimAt(groupAtTime(time));
+}
+
+void Catalog::aimAtFrame(int64_t frame) {
+  const std::lock_guard lock(mutex_);
+  aimAt(groupOfFrame(frame));
+}
+
+void Catalog::addGap(const Loss& loss) {
+  const Nanoseconds start = groups_.empty() ? 0 : groups_[groupOfFrame(loss.firstFrame)].end;
+  gaps_[loss.firstFrame] = {loss, start};
+  ++extent_.revision;
+}
+
+void Catalog::lose(int64_t frame, const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  const size_t place = groupOfFrame(frame);
+  Group& group = groups_[place];
+  if (frame < group.key.frame || frame >= group.endFrame()) return;
+  group.end = group.starts[frame - group.key.frame];
+  group.starts.resize(frame - group.key.frame);
+  std::erase_if(group.changes, [&](const Change& change) { return change.frame >= frame; });
+  group.cut = true;
+  Loss loss{.cause = cause, .firstFrame = frame};
+  if (place + 1 < groups_.size()) loss.frames = groups_[place + 1].key.frame - frame;
+  addGap(loss);
+}
+
+void Catalog::add(const Loss& loss) {
+  const std::lock_guard lock(mutex_);
+  addGap(loss);
+}
+
+void Catalog::addSound(const TrackPacket& packet, Rational timeBase) {
+  const std::lock_guard lock(mutex_);
+  if (!origin_ || !packet.pts || packet.discard) return;
+  const Nanoseconds start = toNanoseconds(*packet.pts, timeBase) - *origin_;
+  soundEnd_ =
+      std::max(soundEnd_, start + std::clamp<Nanoseconds>(toNanoseconds(packet.duration, timeBase), 0, 60 * kSecond));
+  if (indexed_) extent_.end = std::max(extent_.end, soundEnd_);
+}
+
+void Catalog::add(const StoredFrame& frame, Rational timeBase) {
+  const std::lock_guard lock(mutex_);
+  const Packet& packet = frame.packet;
+  if (!origin_) origin_ = toNanoseconds(frame.time.pts, timeBase);
+  Nanoseconds start = toNanoseconds(frame.time.pts, timeBase) - *origin_;
+  if (!indexed_ && packet.kind == FrameKind::kKey) {
+    if (!groups_.empty()) start = std::max(start, groups_.back().lastStart());
+    groups_.push_back({.key = {frame.keyOffset, frame.number, frame.time.pts}, .start = start});
+    memory_ += sizeof(Group);
+  }
+  Group& group = groups_[groupOfFrame(frame.number)];
+  start = std::max(start, group.lastStart());
+  const Nanoseconds end = start + std::max<Nanoseconds>(toNanoseconds(frame.time.duration, timeBase), 0);
+  extent_.end = std::max(extent_.end, end);
+  extent_.lastStart = std::max(extent_.lastStart, start);
+  extent_.frames = std::max(extent_.frames, frame.number + 1);
+  ++extent_.revision;
+  if (group.cut || frame.number != group.endFrame()) return;
+  group.starts.push_back(start);
+  group.end = end;
+  memory_ += sizeof start;
+  if (packet.kind != FrameKind::kRepeat) {
+    const uint8_t sameAs = packet.digest == digests_[0] ? 1 : packet.digest == digests_[1] ? 2 : 0;
+    const auto bytes = static_cast<uint32_t>(std::min<size_t>(packet.data.size(), UINT32_MAX));
+    group.changes.push_back({frame.number, start, bytes, packet.kind == FrameKind::kKey, sameAs});
+    digests_ = {packet.digest, digests_[0]};
+    memory_ += sizeof(Change);
+  }
+  requireMemory(memory_, maxMemory_);
+}
+
+void Catalog::setEnded(bool ended, bool unfinished) {
+  const std::lock_guard lock(mutex_);
+  extent_.ended = ended;
+  extent_.unfinished = unfinished;
+  // While frames may still come, the clock must not run ahead of them.
+  if (ended) extent_.end = std::max(extent_.end, soundEnd_);
+}
+
+std::optional<KeyPoint> Catalog::nextToRead(int64_t from, int64_t end) {
+  const std::lock_guard lock(mutex_);
+  size_t group = groupOfFrame(from);
+  for (; group < groups_.size() && groups_[group].key.frame < end; ++group) {
+    if (std::exchange(groups_[group].unread, false)) --unreadGroups_;
+  }
+  ++extent_.revision;
+  if (unreadGroups_ == 0) return std::nullopt;
+  // The aim and its neighbours come first. Then reading goes on from where it is.
+  const size_t aimed = groupOfFrame(aim_);
+  if (groups_[aimed].unread) return groups_[aimed].key;
+  if (aimed > 0 && groups_[aimed - 1].unread) return groups_[aimed - 1].key;
+  if (aimed + 1 < groups_.size() && groups_[aimed + 1].unread) return groups_[aimed + 1].key;
+  while (!groups_[group % groups_.size()].unread) ++group;
+  return groups_[group % groups_.size()].key;
+}
+
+uint64_t Catalog::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (groups_.empty()) return 0;
+  aimed_.wait(lock, stop, [&] {
+    const size_t next = groupOfFrame(aim_) + 1;
+    return next == groups_.size() || offset - groups_[next].key.offset < bytes;
+  });
+  const uint64_t playing = groups_[groupOfFrame(aim_)].key.offset;
+  while (groups_.size() > 1 && groups_[1].key.offset + bytes < playing) {
+    const Group& old = groups_.front();
+    memory_ -= sizeof(Group) + old.starts.size() * sizeof(Nanoseconds) + old.changes.size() * sizeof(Change);
+    groups_.pop_front();
+    extent_.start = groups_.front().start;
+  }
+  return groups_.front().key.offset;
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,69 @@
+#include "player/play/spooled_source.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <mutex>
+
+#include "core/error_handling.h"
+#include "core/parallel.h"
+#include "platform/files/file_io.h"
+#include "platform/files/output_file.h"
+#include "platform/files/temporary_file.h"
+
+namespace rdv::player {
+namespace {
+
+constexpr size_t kFetchBytes = size_t{1} << 20;
+constexpr std::chrono::seconds kSettlingTime{2};
+
+Descriptor copyFor(const Descriptor& input) {
+  return FileSource(input.get()).size() ? Descriptor() : makeTemporaryFile();
+}
+
+}  // namespace
+
+Reel::Reel(Descriptor input)
+    : input_(std::move(input)), copy_(copyFor(input_)), file_(copy_ ? copy_.get() : input_.get()) {}
+
+size_t Reel::read(uint64_t offset, std::span<uint8_t> into) {
+  std::mutex mutex;
+  size_t whole = into.size();  // up to the first gap: the file may grow while the pieces are read
+  inPieces(into.size(), into.size(), [&](size_t first, size_t end) {
+    const size_t reached = first + file_.read(offset + first, into.subspan(first, end - first));
+    const std::lock_guard lock(mutex);
+    if (reached < end) whole = std::min(whole, reached);
+  });
+  return whole;
+}
+
+bool Reel::fetch(std::chrono::milliseconds patience) {
+  pollfd state{.fd = input_.get(), .events = POLLIN};
+  if (poll(&state, 1, static_cast<int>(patience.count())) <= 0) return true;
+  buffer_.resize(kFetchBytes);
+  const size_t count = FileSource(input_.get()).read(0, buffer_);
+  try {
+    FileSink(copy_.get()).write(std::span(buffer_).first(count));
+  } catch (const Error& error) {
+    throw withRemark(error, "a pipe is kept in a temporary file, whose folder TMPDIR sets");
+  }
+  return count > 0;
+}
+
+void Reel::forgetBefore(uint64_t offset) {
+  // A file system that cannot do this keeps the bytes.
+  if (std::exchange(forgotten_, offset) < offset) {
+    fallocate(copy_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(offset));
+  }
+}
+
+bool Reel::settled() const {
+  struct stat status {};
+  if (fstat(input_.get(), &status) != 0) return true;
+  const auto age = std::chrono::system_clock::now().time_since_epoch() - std::chrono::seconds(status.st_mtim.tv_sec) -
+                   std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+  return std::chrono::abs(age) > kSettlingTime && !isBeingRecorded(input_.get());
+}
+
+}  // namespace rdv::player

@@ -1,0 +1,100 @@
+#include "player/window/overlay_renderer.h"
+
+#include <cstddef>
+
+namespace rdv::player {
+namespace {
+
+constexpr float kFontPixels = 13;  // the built-in font is a bitmap of this height
+
+constexpr const char* kVertexSource = R"(
+layout(location = 0) in vec2 place;
+layout(location = 1) in vec2 glyphPlace;
+layout(location = 2) in vec4 vertexColour;
+uniform vec2 window;
+out vec2 inFont;
+out vec4 colour;
+void main() {
+  gl_Position = vec4((place / window * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+  inFont = glyphPlace;
+  colour = vertexColour;
+}
+)";
+
+constexpr const char* kFragmentSource = R"(
+uniform sampler2D font;
+in vec2 inFont;
+in vec4 colour;
+out vec4 result;
+void main() { result = colour * texture(font, inFont); }
+)";
+
+gl::Object makeFont(int density) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.Fonts->Flags |= ImFontAtlasFlags_NoBakedLines;  // they need a filtered texture
+  ImFontConfig config;
+  config.SizePixels = kFontPixels * static_cast<float>(density);
+  config.OversampleH = config.OversampleV = 1;
+  config.PixelSnapH = true;
+  io.Fonts->AddFontDefault(&config);
+  unsigned char* pixels = nullptr;
+  Size size;
+  io.Fonts->GetTexDataAsRGBA32(&pixels, &size.width, &size.height);
+  return gl::makeTexture({}, size.width, size.height, pixels);
+}
+
+void describeAttribute(GLuint index, GLint count, GLenum type, size_t offset) {
+  glEnableVertexAttribArray(index);
+  glVertexAttribPointer(index, count, type, GL_TRUE, sizeof(ImDrawVert), reinterpret_cast<const void*>(offset));
+}
+
+}  // namespace
+
+Ink::Ink(int density)
+    : density_(density),
+      context_(ImGui::CreateContext(), ImGui::DestroyContext),
+      font_(makeFont(density)),
+      program_(gl::makeProgram(kVertexSource, kFragmentSource)),
+      layout_(gl::makeVertexArray()),
+      vertices_(gl::makeBuffer(GL_ARRAY_BUFFER)),
+      indices_(gl::makeBuffer(GL_ELEMENT_ARRAY_BUFFER)) {
+  describeAttribute(0, 2, GL_FLOAT, offsetof(ImDrawVert, pos));
+  describeAttribute(1, 2, GL_FLOAT, offsetof(ImDrawVert, uv));
+  describeAttribute(2, 4, GL_UNSIGNED_BYTE, offsetof(ImDrawVert, col));
+  ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes the context
+ImDrawList& Ink::begin(Size window) {
+  ImGui::GetIO().DisplaySize = {static_cast<float>(window.width), static_cast<float>(window.height)};
+  ImGui::NewFrame();
+  return *ImGui::GetForegroundDrawList();
+}
+
+void Ink::end() {
+  ImGui::Render();
+  const ImDrawData& data = *ImGui::GetDrawData();
+  glViewport(0, 0, static_cast<GLsizei>(data.DisplaySize.x), static_cast<GLsizei>(data.DisplaySize.y));
+  glUseProgram(program_.get());
+  glUniform2f(glGetUniformLocation(program_.get(), "window"), data.DisplaySize.x, data.DisplaySize.y);
+  glBindTexture(GL_TEXTURE_2D, font_.get());
+  glBindVertexArray(layout_.get());
+  glBindBuffer(GL_ARRAY_BUFFER, vertices_.get());
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  for (int i = 0; i < data.CmdListsCount; ++i) {
+    const ImDrawList& list = *data.CmdLists[i];
+    glBufferData(GL_ARRAY_BUFFER, list.VtxBuffer.size_in_bytes(), list.VtxBuffer.Data, GL_STREAM_DRAW);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, list.IdxBuffer.size_in_bytes(), list.IdxBuffer.Data, GL_STREAM_DRAW);
+    for (const ImDrawCmd& command : list.CmdBuffer) {
+      glDrawElementsBaseVertex(GL_TRIANGLES, static_cast<GLsizei>(command.ElemCount),
+                               sizeof(ImDrawIdx) == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
+                               reinterpret_cast<const void*>(command.IdxOffset * sizeof(ImDrawIdx)),
+                               static_cast<GLint>(command.VtxOffset));
+    }
+  }
+  glDisable(GL_BLEND);
+}
+
+}  // namespace rdv::player

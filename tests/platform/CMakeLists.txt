@@ -1,0 +1,1 @@
+rdv_test(platform io_test.cpp output_test.cpp queue_test.cpp USES rdv_container)
