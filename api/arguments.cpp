@@ -10,10 +10,10 @@
 namespace rdv::api {
 
 void require(bool holds, const char* cause) {
-  if (!holds) throw Error(Fault::kUsage, cause);
+  if (!holds) throw Error(ErrorKind::kUsage, cause);
 }
 
-void parseOptions(const char* options, Resources& resources, OptionSetters setters) {
+void parseOptions(const char* options, RuntimeOptions& resources, OptionSetters setters) {
   setters["device"] = [&](const std::string& value) { resources.device = parseDevice(value); };
   setters["threads"] = [&](const std::string& value) { resources.threads = parseThreads(value); };
   std::istringstream words(options == nullptr ? "" : options);
@@ -21,7 +21,7 @@ void parseOptions(const char* options, Resources& resources, OptionSetters sette
     const size_t equals = word.find('=');
     const auto setter = setters.find(word.substr(0, equals));
     if (equals == std::string::npos || setter == setters.end())
-      throw Error(Fault::kUsage, fmt::format("unknown option '{}'", word));
+      throw Error(ErrorKind::kUsage, fmt::format("unknown option '{}'", word));
     setter->second(word.substr(equals + 1));
   }
 }
@@ -39,7 +39,7 @@ PlaneFormat& Planes::formatOf(const rdv_frame& frame) {
     name_ = frame.pix_fmt;
     return format_.emplace(name_, frame.width, frame.height);
   } catch (const Error& error) {
-    throw Error(Fault::kUsage, error.cause());
+    throw Error(ErrorKind::kUsage, error.cause());
   }
 }
 

@@ -10,14 +10,14 @@
 #include "media/pixel/plane_format.h"
 #include "pipeline/context.h"
 
-// The arguments of librdv's calls, in our terms. Bad ones throw Fault::kUsage.
+// The arguments of librdv's calls, in our terms. Bad ones throw ErrorKind::kUsage.
 namespace rdv::api {
 
 void require(bool holds, const char* cause);
 
 using OptionSetters = std::map<std::string, std::function<void(const std::string& value)>>;
 // Adds `device` and `threads`.
-void parseOptions(const char* options, Resources& resources, OptionSetters setters);
+void parseOptions(const char* options, RuntimeOptions& resources, OptionSetters setters);
 
 // The CUDA device whose memory holds the frame's planes; nothing for the host.
 CudaIndex holderOf(const rdv_frame& frame);

@@ -34,9 +34,9 @@ rdv_status guarded(const Action& action) noexcept {
     return RDV_OK;
   } catch (const rdv::Error& error) {
     lastError() = rdv::printable(error.what());
-    return error.fault() == rdv::Fault::kFailed  ? RDV_FAILED
-           : error.fault() == rdv::Fault::kUsage ? RDV_INVALID
-                                                 : RDV_DAMAGED;
+    return error.kind() == rdv::ErrorKind::kFailed  ? RDV_FAILED
+           : error.kind() == rdv::ErrorKind::kUsage ? RDV_INVALID
+                                                    : RDV_DAMAGED;
   } catch (const std::exception& error) {
     lastError() = error.what();
     return RDV_FAILED;
@@ -132,16 +132,16 @@ rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* op
 
 rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info) {
   return guarded([&] {
-    const rdv::Survey& survey = given(reader).file().survey();
+    const rdv::FileSummary& survey = given(reader).file().survey();
     sized(info).frames = survey.index.frames;
     info->seconds = survey.index.duration();
-    info->finished = survey.flaw ? 0 : 1;
+    info->finished = survey.damage ? 0 : 1;
   });
 }
 
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick) {
   return guarded([&] {
-    const rdv::VideoDescription& video = given(reader).file().segmentOf(number).video;
+    const rdv::VideoDescription& video = given(reader).file().formatSpanOf(number).video;
     checked(frame).width = video.format.width;
     frame->height = video.format.height;
     frame->pix_fmt = video.format.layout.name.c_str();

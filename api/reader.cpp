@@ -6,8 +6,8 @@
 namespace rdv::api {
 namespace {
 
-Resources resourcesOf(const char* options) {
-  Resources resources;
+RuntimeOptions resourcesOf(const char* options) {
+  RuntimeOptions resources;
   parseOptions(options, resources,
                {{"max-memory", [&](const std::string& value) { resources.maxMemory = parseSize(value); }}});
   return resources;
@@ -23,7 +23,7 @@ Reader::~Reader() {
 }
 
 void Reader::read(int64_t number, rdv_frame& frame) {
-  const PictureFormat& stored = file_.segmentOf(number).video.format;
+  const PictureFormat& stored = file_.formatSpanOf(number).video.format;
   require(frame.width == stored.width && frame.height == stored.height, "the size is not that of the frame");
   const MutablePictureView to = planes_.viewOf(frame);
   PlaneFormat& format = planes_.formatOf(frame);

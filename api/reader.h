@@ -18,7 +18,7 @@ class Reader {
   void read(int64_t number, rdv_frame& frame);
 
  private:
-  Resources resources_;
+  RuntimeOptions resources_;
   ThreadArena arena_;
   FrameReader file_;
   Planes planes_;

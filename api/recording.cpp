@@ -33,7 +33,7 @@ Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
 Recording::Recording(const std::string& path, const char* options) : Recording(options) {
   if (std::error_code ignored; !overwrite_ && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&
                                !std::filesystem::is_directory(path, ignored)) {
-    throw Error(Fault::kFailed, "already exists; the option overwrite=1 replaces it").inFile(path);
+    throw Error(ErrorKind::kFailed, "already exists; the option overwrite=1 replaces it").inFile(path);
   }
   guard_.emplace(overwrite_);
   if (isStandardOutput(path) || isStream(path)) {
@@ -47,7 +47,7 @@ Recording::Recording(const std::string& path, const char* options) : Recording(o
 
 Recording::Recording(int descriptor, const char* options) : Recording(options) {
   descriptor_ = {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "use the descriptor"};
-  if (isBeingRecorded(descriptor)) throw Error(Fault::kFailed, "the file is being recorded by another writer");
+  if (isBeingRecorded(descriptor)) throw Error(ErrorKind::kFailed, "the file is being recorded by another writer");
   lock_.emplace(descriptor);
 }
 
@@ -68,7 +68,7 @@ void Recording::startFile() {
 
 void Recording::start(const PictureFormat& format, DeviceRequest device) {
   const SignalsBlocked blocked;
-  Resources resources = resources_;
+  RuntimeOptions resources = resources_;
   resources.device = device;
   encoder_.emplace(coding_, resources, format, kQueuedPictures, [this](PacketBatch& batch) { writer_->write(batch); });
   try {
@@ -86,7 +86,7 @@ void Recording::prepare(const PictureFormat& format, CudaIndex holder) {
     try {
       start(format, {DeviceRequest::Kind::kCuda, *holder});
     } catch (const Error& error) {
-      if (error.fault() != Fault::kFailed) throw;
+      if (error.kind() != ErrorKind::kFailed) throw;
     }
   }
   if (!encoder_) start(format, resources_.device);

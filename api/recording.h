@@ -46,8 +46,8 @@ class Recording {
   // Once, from any thread.
   void endFile();
 
-  Coding coding_;
-  Resources resources_;
+  EncoderOptions coding_;
+  RuntimeOptions resources_;
   Rational tick_{1, 30};
   bool overwrite_ = false;
   std::string deviceText_;

@@ -24,7 +24,7 @@ bool addPicture(Clip& clip, int64_t number, const VideoDescription& video, Frame
     return false;
   }
   if (const size_t most = maxClipBytes() / video.format.bytes(); clip.pictures.size() >= most) {
-    throw Error(Fault::kFailed, fmt::format("too long to hold in memory; take a part with --frames :{}", most));
+    throw Error(ErrorKind::kFailed, fmt::format("too long to hold in memory; take a part with --frames :{}", most));
   }
   clip.pictures.emplace_back(video.format);
   clip.times.push_back(time);
@@ -89,7 +89,7 @@ double Clip::duration() const {
 
 Clip loadClip(const std::string& path, FrameRange range) {
   Clip clip = looksLikeRdv(path, [] { return false; }) ? loadRdv(path, range) : loadMedia(path, range);
-  if (clip.pictures.empty()) throw Error(Fault::kFailed, "no frame lies in the part asked for");
+  if (clip.pictures.empty()) throw Error(ErrorKind::kFailed, "no frame lies in the part asked for");
   clip.changed = changedFrames(clip);
   return clip;
 }

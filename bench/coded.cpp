@@ -31,13 +31,14 @@ void decodeAndCompare(Decoder& decoder, const Stage& stage, const Coded& coded) 
   decoder.decode(coded.packets, [&](size_t index, const PictureView& picture) {
     const size_t number = coded.sequence.numbers.at(next);
     if (index == next++ && stage.holds(picture, number)) return;
-    throw Error(Fault::kMismatch, "the decoded pixels differ from the source's").atFrame(static_cast<int64_t>(number));
+    throw Error(ErrorKind::kMismatch, "the decoded pixels differ from the source's")
+        .atFrame(static_cast<int64_t>(number));
   });
   expect(next == coded.packets.size(), "the decoder left frames out");
 }
 
 void expect(bool holds, const char* cause) {
-  if (!holds) throw Error(Fault::kMismatch, cause);
+  if (!holds) throw Error(ErrorKind::kMismatch, cause);
 }
 
 }  // namespace rdv::bench

@@ -5,7 +5,7 @@
 
 #include "bench/stage.h"
 
-// The untimed round trip that checks a codec and warms it up. Both halves throw Fault::kMismatch.
+// The untimed round trip that checks a codec and warms it up. Both halves throw ErrorKind::kMismatch.
 namespace rdv::bench {
 
 // A sequence with its packets.
@@ -19,7 +19,7 @@ struct Coded {
 Coded encodeAndKeep(Encoder& encoder, Sequence sequence);
 void decodeAndCompare(Decoder& decoder, const Stage& stage, const Coded& coded);
 
-// Throws Fault::kMismatch unless it holds.
+// Throws ErrorKind::kMismatch unless it holds.
 void expect(bool holds, const char* cause);
 
 }  // namespace rdv::bench

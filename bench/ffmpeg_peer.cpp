@@ -23,12 +23,12 @@ std::string encoderOf(const std::string& name) { return isX264(name) ? "libx264r
 
 VideoCoding codingOf(const std::string& name, const PictureFormat& format, int threads) {
   if (std::ranges::count(peerNames(), name) == 0) {
-    throw Error(Fault::kFailed, fmt::format("this FFmpeg has no peer '{}'", name));
+    throw Error(ErrorKind::kFailed, fmt::format("this FFmpeg has no peer '{}'", name));
   }
   const std::optional<AVPixelFormat> pixelFormat = bestRepacking(format.layout, encoderFormats(encoderOf(name)));
   if (!pixelFormat || (name == "ffv1" && !ffv1CanSlice(format))) {
-    throw Error(Fault::kFailed, fmt::format("{} cannot hold {}x{} {} pixels exactly", name, format.width, format.height,
-                                            format.layout.name));
+    throw Error(ErrorKind::kFailed, fmt::format("{} cannot hold {}x{} {} pixels exactly", name, format.width,
+                                                format.height, format.layout.name));
   }
   Tags options{{"g", "300"}};
   if (isX264(name)) {

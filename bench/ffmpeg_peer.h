@@ -19,8 +19,8 @@ std::vector<std::string> peerNames();
 class Peer {
  public:
   // Copies the pictures into the pixel format that the codec takes. Between frames that work could not be left out of
-  // a timing, as the codec's threads would run on. Throws Fault::kFailed if the codec cannot hold these pixels exactly.
-  // 0 threads is one for each core.
+  // a timing, as the codec's threads would run on. Throws ErrorKind::kFailed if the codec cannot hold these pixels
+  // exactly. 0 threads is one for each core.
   Peer(const std::string& name, const PictureFormat& format, std::span<const Picture> pictures, int threads);
   Peer(Peer&&) noexcept;
   Peer& operator=(Peer&&) noexcept;

@@ -32,7 +32,7 @@ cli::CommandLine::Setter listOf(std::vector<Item>& items, Parse parse) {
 
 FrameRange parseRange(const std::string& text) {
   const std::vector<FrameRange> ranges = parseFrames(text);
-  if (ranges.size() != 1) throw Error(Fault::kUsage, "takes one range, not a list");
+  if (ranges.size() != 1) throw Error(ErrorKind::kUsage, "takes one range, not a list");
   return ranges.front();
 }
 
@@ -40,7 +40,7 @@ int parseRepeats(const std::string& text) {
   int repeats = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, repeats).ptr != end || repeats < 1) {
-    throw Error(Fault::kUsage, fmt::format("'{}' is not a whole number from 1 up", text));
+    throw Error(ErrorKind::kUsage, fmt::format("'{}' is not a whole number from 1 up", text));
   }
   return repeats;
 }
@@ -55,7 +55,7 @@ void addPeer(Plan& plan, const std::string& name) {
     if (peer.name == name) return plan.gpuPeers.push_back(peer);
     known += ", " + peer.name;
   }
-  throw Error(Fault::kUsage, fmt::format("unknown peer '{}'; this build has: {}", name, known));
+  throw Error(ErrorKind::kUsage, fmt::format("unknown peer '{}'; this build has: {}", name, known));
 }
 
 void addFlags(cli::CommandLine& line, Flags& flags) {
@@ -74,7 +74,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   line.option("--repeats", "N", "the measurements that share that time (3)",
               [&](Value v) { plan.budget.repeats = parseRepeats(v); });
   line.flag("--latency", "also time calls of one frame", plan.latency);
-  line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.plain);
+  line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.scalar);
   line.flag("--peers", "also measure FFmpeg's lossless codecs, and nvCOMP if it is built in", flags.allPeers);
   line.option("--peer", "LIST", "only those peers, such as x264rgb,ffv1", [&](Value v) {
     for (const std::string_view name : splitAt(v, ',')) addPeer(plan, lowerCase(name));

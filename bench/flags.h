@@ -21,7 +21,7 @@ struct Flags {
   std::string help;  // the text, if it was asked for
 };
 
-// Throws Fault::kUsage.
+// Throws ErrorKind::kUsage.
 Flags parseFlags(int argc, const char* const* argv);
 
 }  // namespace rdv::bench

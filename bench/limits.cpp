@@ -11,8 +11,8 @@ namespace rdv::bench {
 namespace {
 
 double copiesASecond(Budget budget, const std::function<void()>& copy) {
-  constexpr double kMostSeconds = 0.1;
-  budget.seconds = std::min(budget.seconds, kMostSeconds);
+  constexpr double kMaxSeconds = 0.1;
+  budget.seconds = std::min(budget.seconds, kMaxSeconds);
   copy();
   return passRate(budget, [&] { return secondsFor(copy); }).median;
 }

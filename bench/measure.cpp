@@ -116,8 +116,8 @@ Row measure(const Contender& contender, const Stage& stage, const Trial& trial) 
 Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial) {
   constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();  // the packets are our own
   const PictureFormat& format = stage.clip().video.format;
-  const EncoderSettings encoding{format, trial.effort, trial.plain};
-  const DecoderSettings decoding{format, stage.delivery(), kNoLimit, trial.plain};
+  const EncoderSettings encoding{format, trial.effort, trial.scalar};
+  const DecoderSettings decoding{format, stage.delivery(), kNoLimit, trial.scalar};
   return measure({[&] { return makeEncoder(codec, trial.device, encoding); },
                   [&] { return makeDecoder(codec, trial.device, decoding); }, codec.id},
                  stage, trial);

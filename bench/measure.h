@@ -8,7 +8,7 @@
 #include "pipeline/codecs.h"
 
 // One row of the tables. The caller fills in its setup and its shares of the limits. A round trip that fails throws
-// Fault::kMismatch.
+// ErrorKind::kMismatch.
 namespace rdv::bench {
 
 using GpuPeer = gpu::nvcomp::Peer;
@@ -16,7 +16,7 @@ using GpuPeer = gpu::nvcomp::Peer;
 struct Trial {
   Effort effort = Effort::kDefault;
   CudaIndex device;
-  bool plain = false;
+  bool scalar = false;
   bool latency = false;
   Budget budget;
 };
@@ -24,7 +24,7 @@ struct Trial {
 Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial);
 Row measureGpuPeer(const GpuPeer& peer, const Stage& stage, const Trial& trial);
 
-// Throws Fault::kFailed if the peer cannot hold the clip's pixels.
+// Throws ErrorKind::kFailed if the peer cannot hold the clip's pixels.
 Row measurePeer(const std::string& name, const Clip& clip, int threads, const Budget& budget);
 
 }  // namespace rdv::bench

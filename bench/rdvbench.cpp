@@ -21,13 +21,13 @@ std::vector<CudaIndex> devicesOf(const Flags& flags) {
   std::vector<CudaIndex> devices;
   for (const DeviceRequest request : flags.devices) {
     if (request.kind == DeviceRequest::Kind::kCuda) {
-      if (flags.plan.plain) throw Error(Fault::kUsage, "--plain runs only on the CPU");
+      if (flags.plan.scalar) throw Error(ErrorKind::kUsage, "--plain runs only on the CPU");
       gpu::useDevice(request.index);
       devices.emplace_back(request.index);
       continue;
     }
     devices.emplace_back();
-    if (request.kind == DeviceRequest::Kind::kCpu || flags.plan.plain) continue;
+    if (request.kind == DeviceRequest::Kind::kCpu || flags.plan.scalar) continue;
     try {
       gpu::useDevice(0);
       devices.emplace_back(0);
@@ -53,18 +53,18 @@ void print(const ClipResult& result, const Flags& flags, bool alone) {
 
 int measure(Flags& flags) {
   const std::vector<std::string>& clips = flags.clips;
-  if (clips.empty()) throw Error(Fault::kUsage, "no clip is named");
+  if (clips.empty()) throw Error(ErrorKind::kUsage, "no clip is named");
   flags.plan.devices = devicesOf(flags);
   const bool hasGpu = std::ranges::any_of(flags.plan.devices, &CudaIndex::has_value);
   if (!hasGpu && !flags.allPeers && !flags.plan.gpuPeers.empty()) {
-    throw Error(Fault::kFailed, flags.plan.gpuPeers.front().name + " runs only on a GPU");
+    throw Error(ErrorKind::kFailed, flags.plan.gpuPeers.front().name + " runs only on a GPU");
   }
   int code = cli::kExitOk;
   std::vector<ClipResult> results;
   for (const std::string& clip : clips) {
     const ClipResult& result = results.emplace_back(runClip(clip, flags.plan));
     print(result, flags, clips.size() == 1);
-    if (result.error && code != cli::kExitFailed) code = cli::exitCodeOf(result.error->fault());
+    if (result.error && code != cli::kExitFailed) code = cli::exitCodeOf(result.error->kind());
   }
   if (!flags.json) cli::printOut(meanTable(results));
   return code;
@@ -73,12 +73,12 @@ int measure(Flags& flags) {
 void compareTransfers(Flags& flags) {
   const DeviceRequest request = flags.devices.front();
   if (flags.devices.size() > 1 || request.kind == DeviceRequest::Kind::kCpu) {
-    throw Error(Fault::kUsage, "--transfers runs on one GPU");
+    throw Error(ErrorKind::kUsage, "--transfers runs on one GPU");
   }
   try {
     gpu::useDevice(request.index);
   } catch (const Error& error) {
-    throw Error(Fault::kFailed, "--transfers needs a GPU: " + error.cause());
+    throw Error(ErrorKind::kFailed, "--transfers needs a GPU: " + error.cause());
   }
   flags.plan.devices = {request.index};
   std::vector<std::optional<std::string>> paths(flags.clips.begin(), flags.clips.end());

@@ -37,7 +37,7 @@ struct Setup {
   std::string device;
   std::string memory;  // where the frames are: "host", "pinned" or "device"
   int threads = 1;
-  bool plain = false;
+  bool scalar = false;
 
   bool operator==(const Setup&) const = default;
 };

@@ -65,8 +65,8 @@ void runStage(const Stage& stage, CudaIndex device, int threads, const Plan& pla
   for (const CodecEntry* codec : plan.codecs) {
     for (const Effort effort : plan.efforts) {
       const std::string name(effortName(effort));
-      const Trial trial{effort, device, plan.plain, plan.latency, plan.budget};
-      addRow(result, {std::string(codec->name), name, deviceName(device), nameOf(stage.place()), threads, plan.plain},
+      const Trial trial{effort, device, plan.scalar, plan.latency, plan.budget};
+      addRow(result, {std::string(codec->name), name, deviceName(device), nameOf(stage.place()), threads, plan.scalar},
              [&] { return withShares(measureCodec(*codec, stage, trial)); });
     }
   }

@@ -21,7 +21,7 @@ struct Plan {
   std::vector<GpuPeer> gpuPeers;
   FrameRange frames;
   Budget budget;
-  bool plain = false;
+  bool scalar = false;
   bool latency = false;
 };
 

@@ -10,7 +10,7 @@
 namespace rdv::bench {
 namespace {
 
-constexpr size_t kLeastFrames = 256;
+constexpr size_t kMinFrames = 256;
 // More than the caches of any processor or GPU.
 constexpr size_t kBeyondCacheBytes = size_t{1} << 30;
 constexpr size_t kPageBytes = 4096;
@@ -46,7 +46,7 @@ Stage::Stage(const Clip& clip, Place place) : clip_(clip), place_(place) {
   const size_t frames = clip.pictures.size();
   // A short clip is copied for each turn of its loop, so that no turn finds its frames in a cache.
   const size_t turns =
-      std::min(timesToReach(kLeastFrames, frames), timesToReach(kBeyondCacheBytes, frames * format.bytes()));
+      std::min(timesToReach(kMinFrames, frames), timesToReach(kBeyondCacheBytes, frames * format.bytes()));
   if (place == Place::kHost) {
     for (const Picture& picture : clip.pictures) views_.push_back(picture.view());
   }
@@ -76,7 +76,7 @@ void Stage::upload(const Picture& picture, uint8_t* to) const {
 Sequence Stage::loop(std::span<const size_t> numbers, size_t batchFrames) const {
   Sequence sequence;
   const Memory memory = place_ == Place::kDevice ? Memory::kDevice : Memory::kHost;
-  for (size_t turn = 0; sequence.frames.size() < std::max(kLeastFrames, batchFrames); ++turn) {
+  for (size_t turn = 0; sequence.frames.size() < std::max(kMinFrames, batchFrames); ++turn) {
     for (const size_t number : numbers) {
       const PictureView& picture = views_[(turn * clip_.pictures.size() + number) % views_.size()];
       sequence.frames.push_back({picture, memory, number == numbers.front()});

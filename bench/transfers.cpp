@@ -31,19 +31,19 @@ bool decodesTo(const Packet& packet, const PictureFormat& format, const Picture&
         ->decode({&packet, 1},
                  [&](size_t, const PictureView& view) { same = samePixels(format, view, picture.view()); });
   } catch (const Error& error) {
-    if (error.fault() != Fault::kDamaged) throw;
+    if (error.kind() != ErrorKind::kDamaged) throw;
   }
   return same;
 }
 
-Spread cpuSeconds(const Still& still, bool plain, const Budget& budget) {
-  const auto encoder = makeEncoder(transferCodec(), std::nullopt, {.format = still.format, .plain = plain});
+Spread cpuSeconds(const Still& still, bool scalar, const Budget& budget) {
+  const auto encoder = makeEncoder(transferCodec(), std::nullopt, {.format = still.format, .scalar = scalar});
   const auto encode = [&](const Picture& picture, const PacketSink& sink) {
     encoder->encode(std::array{InputFrame{.picture = picture.view(), .key = true}}, sink);
   };
   encode(still.picture, [&](const Packet& packet) {
     if (!decodesTo(packet, still.format, still.picture)) {
-      throw Error(Fault::kMismatch, "the CPU's packet does not decode to the picture");
+      throw Error(ErrorKind::kMismatch, "the CPU's packet does not decode to the picture");
     }
   });
   // Between two turns goes another picture, or the encoder would find nothing changed and spare itself work.
@@ -67,8 +67,8 @@ TransferRow measureRow(gpu::SliceEncoder& encoder, const Configuration& configur
   const std::span<const Packet> packets = encode();
   for (size_t i = 0; i < slices.size(); ++i) {
     if (packets.size() != slices.size() || !decodesTo(packets[i], format, slices[i])) {
-      throw Error(Fault::kMismatch, fmt::format("slice {} of {} does not decode to its pixels with overlap '{}'", i,
-                                                slices.size(), configuration.name));
+      throw Error(ErrorKind::kMismatch, fmt::format("slice {} of {} does not decode to its pixels with overlap '{}'", i,
+                                                    slices.size(), configuration.name));
     }
     row.bytes += packets[i].data.size();
   }
@@ -99,8 +99,8 @@ TransferResult measureTransfers(const Still& still, const Budget& budget, const 
       row.saved = 1 - row.seconds.median / result.rows[serial].seconds.median;
     }
   }
-  result.plainSeconds = tbb::task_arena(1).execute([&] { return cpuSeconds(still, true, budget); });
-  result.tunedSeconds = cpuSeconds(still, false, budget);
+  result.scalarSeconds = tbb::task_arena(1).execute([&] { return cpuSeconds(still, true, budget); });
+  result.simdSeconds = cpuSeconds(still, false, budget);
   return result;
 }
 

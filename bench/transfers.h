@@ -30,8 +30,8 @@ struct TransferResult {
   PictureFormat format;
   uint64_t rawBytes = 0;
   int threads = 1;
-  Spread plainSeconds;  // of the CPU's plain twin on one thread
-  Spread tunedSeconds;  // of its tuned encoder on `threads`
+  Spread scalarSeconds;  // of the CPU's plain twin on one thread
+  Spread simdSeconds;    // of its tuned encoder on `threads`
   std::vector<TransferRow> rows;
 
   [[nodiscard]] double sizeShare(const TransferRow& row) const {
@@ -44,7 +44,7 @@ const CodecEntry& transferCodec();
 
 using SliceEncoderMaker = std::function<decltype(gpu::makeSliceEncoder)>;
 
-// The picture's height is a multiple of 16. The caller fills in input and device. Throws Fault::kMismatch where
+// The picture's height is a multiple of 16. The caller fills in input and device. Throws ErrorKind::kMismatch where
 // packets do not decode to their picture.
 TransferResult measureTransfers(const Still& still, const Budget& budget, const SliceEncoderMaker& makeSliceEncoder);
 

@@ -10,7 +10,7 @@
 #include "core/picture.h"
 #include "core/region.h"
 
-// The pixels of an X11 display. Failures are Fault::kFailed.
+// The pixels of an X11 display. Failures are ErrorKind::kFailed.
 namespace rdv::capture {
 
 struct ScreenOptions {

@@ -21,7 +21,7 @@ namespace {
 
 void prepare(const Task& task, const AccessLimit& access) {
   if (task.error) throw Error(*task.error);
-  if (task.input == "-" && isatty(STDIN_FILENO) != 0) throw Error(Fault::kUsage, "standard input is a terminal");
+  if (task.input == "-" && isatty(STDIN_FILENO) != 0) throw Error(ErrorKind::kUsage, "standard input is a terminal");
   if (!task.makeFolder) return;
   // The output's folders mirror those of the input as far as the task's name reaches.
   const size_t mirroredLevels = task.derived ? std::ranges::count(task.name, '/') + 1 : 0;
@@ -57,9 +57,9 @@ void attempt(const Task& task, const Job& job, const Context& context, Report& r
   } catch (const Error& error) {
     report.error = error;
   } catch (const std::bad_alloc&) {
-    report.error = Error(Fault::kFailed, "out of memory");
+    report.error = Error(ErrorKind::kFailed, "out of memory");
   } catch (const std::exception& error) {
-    report.error = Error(Fault::kFailed, error.what());
+    report.error = Error(ErrorKind::kFailed, error.what());
   }
   if (report.error) report.error->inFile(inputName(task.input));
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -68,8 +68,8 @@ void attempt(const Task& task, const Job& job, const Context& context, Report& r
 // One file cannot keep many threads busy, since it is read and decoded in order. Each further file costs its memory.
 size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
   constexpr size_t kThreadsForEach = 4;
-  constexpr size_t kMostOnCpu = 8;
-  constexpr size_t kMostOnGpu = 2;
+  constexpr size_t kMaxOnCpu = 8;
+  constexpr size_t kMaxOnGpu = 2;
   uint64_t total = 0;
   uint64_t largest = 1;
   for (const Task& task : batch.tasks) {
@@ -83,7 +83,7 @@ size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
   const bool gpu = flags.resources.device.kind == DeviceRequest::Kind::kCuda;
   // A file that outweighs the others would be left to end alone, with only its share of the threads.
   const size_t useful = (total + largest / 2) / largest;
-  return std::clamp<size_t>(std::min(useful, threadCount() / kThreadsForEach), 1, gpu ? kMostOnGpu : kMostOnCpu);
+  return std::clamp<size_t>(std::min(useful, threadCount() / kThreadsForEach), 1, gpu ? kMaxOnGpu : kMaxOnCpu);
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   Console console(tool, flags, batch);
 
   const size_t lanes = filesAtOnce(flags, batch);
-  Resources resources = flags.resources;
+  RuntimeOptions resources = flags.resources;
   resources.device.jobs = batch.tasks.size();
   if (lanes > 1) resources.threads = std::max(1, threadCount() / static_cast<int>(lanes));
   std::atomic<size_t> next = 0;

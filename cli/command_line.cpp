@@ -69,7 +69,7 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
     try {
       set(value);
     } catch (const Error& error) {
-      throw Error(Fault::kUsage, name + ": " + error.cause());
+      throw Error(ErrorKind::kUsage, name + ": " + error.cause());
     }
   });
   state_->addLine(names, valueName, help);
@@ -101,9 +101,9 @@ std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
   try {
     state_->app.parse(reversed);
   } catch (const CLI::ExtrasError& error) {
-    throw Error(Fault::kUsage, error.what() + state_->suggestion());
+    throw Error(ErrorKind::kUsage, error.what() + state_->suggestion());
   } catch (const CLI::ParseError& error) {
-    throw Error(Fault::kUsage, error.what());
+    throw Error(ErrorKind::kUsage, error.what());
   }
   return state_->arguments;
 }

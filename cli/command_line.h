@@ -33,7 +33,7 @@ class CommandLine {
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);
 
-  // Returns the arguments that are not flags. Throws Fault::kUsage.
+  // Returns the arguments that are not flags. Throws ErrorKind::kUsage.
   std::vector<std::string> parse(int argc, const char* const* argv);
   // What --help, --help-man or --help-bash has asked for, or nothing.
   [[nodiscard]] std::string help() const;

@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int kSignalExitBase = 128;
 // Wrappers such as `timeout` send one request twice. A signal later than this is a person who has given up waiting.
-constexpr std::chrono::seconds kPatience{2};
+constexpr std::chrono::seconds kRepeatedSignalWindow{2};
 
 sigset_t watchedSignals() {
   sigset_t set;
@@ -39,7 +39,7 @@ void watch(const std::stop_token& stop, const sigset_t& set, Interruption& inter
     const int number = sigwaitinfo(&set, &info);
     if (number < 0 || stop.stop_requested()) continue;
     if (!first) first = Clock::now();
-    if (Clock::now() - *first < kPatience && interruption.finishRecording(toPassOn(info))) continue;
+    if (Clock::now() - *first < kRepeatedSignalWindow && interruption.finishRecording(toPassOn(info))) continue;
     interruption.abort([&] { _exit(kSignalExitBase + number); });
   }
 }

@@ -80,9 +80,9 @@ void refuseSharedOutputs(std::vector<Task>& tasks) {
   std::map<std::string, std::string> owners;
   for (Task& task : tasks) {
     if (task.error) continue;
-    const auto [owner, first] = owners.try_emplace(plainPath(task.output), task.input);
+    const auto [owner, first] = owners.try_emplace(canonicalPath(task.output), task.input);
     if (first) continue;
-    task.error = Error(Fault::kFailed, task.output + " is the output of another input, " + owner->second);
+    task.error = Error(ErrorKind::kFailed, task.output + " is the output of another input, " + owner->second);
   }
 }
 
@@ -108,7 +108,7 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const
         fmt::format("-r also takes its {}", subfolders == 1 ? "subfolder" : fmt::format("{} subfolders", subfolders));
     if (listing.tasks.empty()) {
       const std::string cause = fmt::format("is a folder with no {}{}", rule.what, subfolders > 0 ? "; " + hint : "");
-      listing.tasks.push_back({.input = input, .error = Error(Fault::kFailed, cause)});
+      listing.tasks.push_back({.input = input, .error = Error(ErrorKind::kFailed, cause)});
     } else if (subfolders > 0) {
       listing.tasks.front().notice = fmt::format("{}: only the files directly in it are taken; {}", input, hint);
     }
@@ -136,14 +136,15 @@ std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, con
       sources[task.input] = source->second->input;
       paired.insert(source->second);
     } else if (!task.error) {
-      task.error = Error(Fault::kFailed, "has no source of the same name in " + folder);
+      task.error = Error(ErrorKind::kFailed, "has no source of the same name in " + folder);
     }
   }
   if (std::ranges::none_of(tasks, &Task::inFolder)) return sources;
   std::ranges::move(listing.passedOver, std::back_inserter(tasks.front().passedOver));
   for (const Task& source : listing.tasks) {
     if (paired.contains(&source)) continue;
-    tasks.push_back({.input = source.input, .error = Error(Fault::kMismatch, "has no .rdv file among those checked")});
+    tasks.push_back(
+        {.input = source.input, .error = Error(ErrorKind::kMismatch, "has no .rdv file among those checked")});
   }
   return sources;
 }
@@ -186,14 +187,15 @@ bool namesRdv(const std::string& path) { return extensionIn(path) == ".rdv"; }
 bool namesFolder(const std::string& output) { return output.ends_with('/') || isFolder(output); }
 
 void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending) {
-  if (output && output->empty()) throw Error(Fault::kUsage, "the name after -o is empty");
+  if (output && output->empty()) throw Error(ErrorKind::kUsage, "the name after -o is empty");
   if (output && !namesFolder(*output)) {
-    if (tasks.size() > 1) throw Error(Fault::kUsage, "several inputs need a folder, as in -o out/");
+    if (tasks.size() > 1) throw Error(ErrorKind::kUsage, "several inputs need a folder, as in -o out/");
     tasks.front().output = *output;
     return;
   }
   for (Task& task : tasks) {
-    if (task.input == "-") throw Error(Fault::kUsage, "standard input has no name to take; name the output with -o");
+    if (task.input == "-")
+      throw Error(ErrorKind::kUsage, "standard input has no name to take; name the output with -o");
     if (task.error) continue;
     std::string stem = stemOf(output ? task.name : task.input, isImageSequence(task.input));
     if (ending.find('%') != std::string_view::npos) stem = NumberedName::escaped(stem);

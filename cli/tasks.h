@@ -54,7 +54,7 @@ bool namesRdv(const std::string& path);
 bool namesFolder(const std::string& output);
 
 // `output` is the value of -o. Names that are derived from inputs end in `ending`, such as ".rdv". Throws
-// Fault::kUsage.
+// ErrorKind::kUsage.
 void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending);
 
 }  // namespace rdv::cli

@@ -48,14 +48,14 @@ std::string versionText(const std::string& tool) {
   return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
 }
 
-int exitCodeOf(Fault fault) {
-  if (fault == Fault::kFailed) return kExitFailed;
-  return fault == Fault::kUsage ? kExitUsage : kExitBadData;
+int exitCodeOf(ErrorKind kind) {
+  if (kind == ErrorKind::kFailed) return kExitFailed;
+  return kind == ErrorKind::kUsage ? kExitUsage : kExitBadData;
 }
 
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv) {
-  Resources& resources = flags.resources;
+  RuntimeOptions& resources = flags.resources;
   line.option("--device", "NAME", "auto (the default), cpu, cuda or cuda:N",
               [&](const std::string& value) { resources.device = parseDevice(value); });
   line.suggest("auto cpu cuda");
@@ -69,7 +69,7 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   line.flag("--json", "report each file as a line of JSON", flags.json);
   line.flag("-q,--quiet", "print only errors and warnings", flags.quiet);
   line.flag("-v,--verbose", "also print FFmpeg's messages", flags.verbose);
-  line.flag("--plain", "", resources.plain);
+  line.flag("--plain", "", resources.scalar);
   bool version = false;
   line.flag("--version", "print versions and the devices found", version);
 
@@ -85,12 +85,12 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
     inputs.emplace_back(
         flags.defaultInput.c_str());  // NOLINT(readability-redundant-string-cstr): it has become shorter
   }
-  if (inputs.empty() && flags.readsFiles) throw Error(Fault::kUsage, "no input is named");
+  if (inputs.empty() && flags.readsFiles) throw Error(ErrorKind::kUsage, "no input is named");
   showMediaLog(flags.verbose);
   return inputs;
 }
 
-void addCodingFlags(CommandLine& line, Coding& coding) {
+void addCodingFlags(CommandLine& line, EncoderOptions& coding) {
   using Value = const std::string&;
   line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
   std::string names;
@@ -113,7 +113,7 @@ void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
 void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
   const auto checkOrder = [&selection] {
     if (selection.to && *selection.to <= selection.from)
-      throw Error(Fault::kUsage, "the end must come after the start");
+      throw Error(ErrorKind::kUsage, "the end must come after the start");
   };
   line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
               [&selection](const std::string& value) { selection.from = parseTime(value); });
@@ -126,7 +126,8 @@ void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
               lists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
               [&selection, lists](const std::string& value) {
                 selection.frames = parseFrames(value);
-                if (!lists && selection.frames.size() > 1) throw Error(Fault::kUsage, "takes one range, not a list");
+                if (!lists && selection.frames.size() > 1)
+                  throw Error(ErrorKind::kUsage, "takes one range, not a list");
               });
   line.excludes("--frames", {"--from", "--to"});
 }
@@ -141,9 +142,9 @@ int runTool(const std::string& tool, const std::function<int()>& body) {
   } catch (const BrokenPipe&) {
     return kExitReaderLeft;
   } catch (const Error& error) {
-    const std::string hint = error.fault() == Fault::kUsage ? fmt::format(" (see {} --help)", tool) : "";
+    const std::string hint = error.kind() == ErrorKind::kUsage ? fmt::format(" (see {} --help)", tool) : "";
     printError(fmt::format("{}: {}{}\n", tool, printable(error.what()), hint));
-    return exitCodeOf(error.fault());
+    return exitCodeOf(error.kind());
   } catch (const std::exception& error) {
     printError(fmt::format("{}: {}\n", tool, printable(error.what())));
     return kExitFailed;

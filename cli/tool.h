@@ -19,13 +19,13 @@ inline constexpr int kExitUsage = 2;
 inline constexpr int kExitBadData = 3;
 inline constexpr int kExitReaderLeft = 141;  // 128 + SIGPIPE, as a shell reports for any other program
 
-int exitCodeOf(Fault fault);
+int exitCodeOf(ErrorKind kind);
 
 // The answer to --version.
 std::string versionText(const std::string& tool);
 
 struct CommonFlags {
-  Resources resources;
+  RuntimeOptions resources;
   int atOnce = 0;            // files of a batch; 0 is as many as pay
   bool readsFiles = true;    // so the tool needs an input, and has the flags for that
   std::string defaultInput;  // is taken if no input is named
@@ -43,7 +43,7 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
                                                     int argc, const char* const* argv);
 
 // -c, -e and --keyint.
-void addCodingFlags(CommandLine& line, Coding& coding);
+void addCodingFlags(CommandLine& line, EncoderOptions& coding);
 
 // -r, --skip-existing and --at-once.
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);

@@ -44,8 +44,8 @@ std::string shellWord(std::string_view word) {
 void refuseForeignName(const std::optional<std::string>& output) {
   if (!output || namesFolder(*output) || !(namesVideo(*output) || sinkKindOfPath(*output))) return;
   const std::string way = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellWord(*output) : "rdvdec";
-  throw Error(Fault::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
-                                         extensionIn(*output), way))
+  throw Error(ErrorKind::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
+                                             extensionIn(*output), way))
       .inFile(*output);
 }
 
@@ -56,7 +56,7 @@ void refuseOutputAsInput(const std::vector<std::string>& inputs,
   std::error_code ignored;
   if (std::filesystem::symlink_status(last, ignored).type() != std::filesystem::file_type::not_found) return;
   if (!last.ends_with('/') && !namesOutput(last)) return;
-  throw Error(Fault::kUsage, "there is no such input; to write it, give -o " + shellWord(last)).inFile(last);
+  throw Error(ErrorKind::kUsage, "there is no such input; to write it, give -o " + shellWord(last)).inFile(last);
 }
 
 std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known) {

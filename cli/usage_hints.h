@@ -9,10 +9,11 @@
 // Commands that are well formed but cannot be what was meant, and the words that set them right.
 namespace rdv::cli {
 
-// For a tool that writes .rdv. Throws Fault::kUsage if the value of -o is named like another format.
+// For a tool that writes .rdv. Throws ErrorKind::kUsage if the value of -o is named like another format.
 void refuseForeignName(const std::optional<std::string>& output);
 
-// For a command without -o. Throws Fault::kUsage if the second of two inputs is missing and is named like an output.
+// For a command without -o. Throws ErrorKind::kUsage if the second of two inputs is missing and is named like an
+// output.
 void refuseOutputAsInput(const std::vector<std::string>& inputs,
                          const std::function<bool(const std::string&)>& namesOutput);
 

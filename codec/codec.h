@@ -21,7 +21,7 @@ enum class Memory : uint8_t { kHost, kDevice };
 struct EncoderSettings {
   PictureFormat format;
   Effort effort = Effort::kDefault;
-  bool plain = false;  // run the plain twins of the tuned routines, which give the same bytes
+  bool scalar = false;  // run the plain twins of the tuned routines, which give the same bytes
 };
 
 // In device memory, a picture in the standard arrangement is read in place, with the padding of all its rows.
@@ -55,8 +55,8 @@ struct DecoderSettings {
   PictureFormat format;
   Delivery delivery = Delivery::kHost;
   uint64_t maxMemory = kDefaultMaxMemory;
-  bool plain = false;
-  size_t mostFrames = SIZE_MAX;  // that a GPU works on at once; fewer take less memory and come sooner
+  bool scalar = false;
+  size_t maxFrames = SIZE_MAX;  // that a GPU works on at once; fewer take less memory and come sooner
 };
 
 // Takes a packet's index in the batch and its picture, which lasts until the call returns and is empty for kNowhere.
@@ -70,7 +70,7 @@ class Decoder {
   [[nodiscard]] virtual size_t batchFrames() const = 0;
 
   // Gives `sink` each frame whose digest is right, in order, on this thread, before it returns. At the first bad
-  // packet it throws Fault::kDamaged, having delivered all frames before that one. At the start, and after any
+  // packet it throws ErrorKind::kDamaged, having delivered all frames before that one. At the start, and after any
   // exception, the next packet must be a key frame; a seek simply passes one.
   virtual void decode(std::span<const Packet> packets, const PictureSink& sink) = 0;
 

@@ -7,7 +7,7 @@ namespace {
 
 double secondsFromStart(const Index& index, int64_t ticks, Rational timeBase) {
   const int64_t start = index.keys.front().pts;
-  const Rational startBase = index.segments.front().video.timeBase;
+  const Rational startBase = index.spans.front().video.timeBase;
   // Subtracting ticks keeps the precision that seconds since 1970 would lose.
   if (int64_t elapsed = 0; timeBase == startBase && !__builtin_sub_overflow(ticks, start, &elapsed)) {
     return toSeconds(elapsed, timeBase);
@@ -19,14 +19,14 @@ double secondsFromStart(const Index& index, int64_t ticks, Rational timeBase) {
 
 double Index::duration() const {
   double longest = 0;
-  for (const Segment& segment : segments) {
-    longest = std::max(longest, secondsFromStart(*this, segment.end, segment.video.timeBase));
+  for (const FormatSpan& span : spans) {
+    longest = std::max(longest, secondsFromStart(*this, span.end, span.video.timeBase));
   }
   return longest;
 }
 
 double Index::secondsOf(const KeyPoint& key) const {
-  return secondsFromStart(*this, key.pts, segments[key.segment].video.timeBase);
+  return secondsFromStart(*this, key.pts, spans[key.span].video.timeBase);
 }
 
 const KeyPoint& Index::keyForFrame(int64_t frame) const {

@@ -17,20 +17,20 @@ inline constexpr uint32_t kFormatVersion = 2;
 struct KeyPoint {
   uint64_t offset = 0;
   int64_t frame = 0;
-  int64_t pts = 0;       // in its segment's time base
-  uint32_t segment = 0;  // into Index::segments
+  int64_t pts = 0;    // in its segment's time base
+  uint32_t span = 0;  // into Index::segments
 
   bool operator==(const KeyPoint&) const = default;
 };
 
 // A run of frames with one codec and one description.
-struct Segment {
+struct FormatSpan {
   CodecId codec = CodecId::kScreen;
   VideoDescription video;
   int64_t frames = 0;
   int64_t end = 0;  // the largest pts + duration
 
-  bool operator==(const Segment&) const = default;
+  bool operator==(const FormatSpan&) const = default;
 };
 
 // Identifies the file that a recording was made from.
@@ -54,7 +54,7 @@ struct Origin {
 // The key frames and totals of a file.
 struct Index {
   std::vector<KeyPoint> keys;
-  std::vector<Segment> segments;
+  std::vector<FormatSpan> spans;
   int64_t frames = 0;                 // one more than the last frame's number, also where some before it are lost
   int64_t repeats = 0;                // those of `frames` that equal the frame before
   std::vector<int64_t> trackPackets;  // by track

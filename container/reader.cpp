@@ -18,9 +18,9 @@ using container::ChunkType;
 
 namespace {
 
-Error notRdv() { return {Fault::kFailed, "not an .rdv file; rdvenc makes one from a video"}; }
+Error notRdv() { return {ErrorKind::kFailed, "not an .rdv file; rdvenc makes one from a video"}; }
 
-Error errorOf(const Loss& loss) { return Error(loss.fault, loss.cause).atFrame(loss.firstFrame); }
+Error errorOf(const Loss& loss) { return Error(loss.kind, loss.cause).atFrame(loss.firstFrame); }
 
 }  // namespace
 
@@ -37,7 +37,8 @@ class Reader::State {
     following_ = tolerance == Tolerance::kFollow;
     if (parser_.sync()) return;
     if (!recognised) throw notRdv();
-    throw losses_.empty() ? Error(Fault::kUnfinished, "the stream ends before a key frame") : errorOf(losses_.front());
+    throw losses_.empty() ? Error(ErrorKind::kUnfinished, "the stream ends before a key frame")
+                          : errorOf(losses_.front());
   }
 
   std::optional<Record> next() {
@@ -64,7 +65,7 @@ class Reader::State {
     return false;
   }
 
-  Survey survey() {
+  FileSummary survey() {
     if (!seekable_) return scan();
     if (std::optional<Index> index = container::findIndex(source_)) {
       return {std::move(*index), std::nullopt, source_.size().value_or(0)};
@@ -73,7 +74,7 @@ class Reader::State {
   }
 
   void seek(const KeyPoint& key, const KeyPoint& tracksFrom) {
-    if (!seekable_) throw Error(Fault::kFailed, "cannot seek in a pipe");
+    if (!seekable_) throw Error(ErrorKind::kFailed, "cannot seek in a pipe");
     firstShown_ = key.frame;
     newDescription_ = true;
     restartAt(key);
@@ -93,7 +94,7 @@ class Reader::State {
   // False where nothing so far says that this is an .rdv file.
   bool readSignature() {
     const Bytes start = input_.peek(kSignature.size());
-    if (start.empty()) throw Error(Fault::kFailed, "not an .rdv file: it is empty");
+    if (start.empty()) throw Error(ErrorKind::kFailed, "not an .rdv file: it is empty");
     const size_t count = std::min(start.size(), kSignature.size());
     if (std::equal(start.data(), start.data() + count, kSignature.begin())) {
       input_.skip(count);
@@ -102,7 +103,7 @@ class Reader::State {
     const Bytes more = input_.peek(kSignature.size() + headerWindow(ChunkType::kHead));
     const bool recognised =
         container::parseHeader(more) || container::parseHeader(more.subspan(count)) || container::findIndex(source_);
-    const Error error(Fault::kDamaged, "the start of the file is missing or damaged");
+    const Error error(ErrorKind::kDamaged, "the start of the file is missing or damaged");
     if (!salvaging_) throw recognised ? error : notRdv();
     noteLoss(error);
     return recognised;
@@ -113,13 +114,13 @@ class Reader::State {
     try {
       readChunk();
     } catch (const Error& error) {
-      if (error.fault() == Fault::kFailed) throw;
-      const std::string cause = error.fault() == Fault::kDamaged
+      if (error.kind() == ErrorKind::kFailed) throw;
+      const std::string cause = error.kind() == ErrorKind::kDamaged
                                     ? fmt::format("{} (at byte {})", error.cause(), input_.position())
                                     : error.cause();
-      if (!salvaging_ || (following_ && error.fault() == Fault::kUnfinished))
-        throw Error(error.fault(), cause).atFrame(parser_.nextFrame());
-      recover({error.fault(), cause});
+      if (!salvaging_ || (following_ && error.kind() == ErrorKind::kUnfinished))
+        throw Error(error.kind(), cause).atFrame(parser_.nextFrame());
+      recover({error.kind(), cause});
     }
   }
 
@@ -135,12 +136,12 @@ class Reader::State {
 
   // `storedBytes` is how many bytes of the input the chunk stands for.
   void accept(const container::Chunk& chunk, uint64_t storedBytes) {
-    const bool wasAdrift = parser_.adrift();
+    const bool wasAfterGap = parser_.afterGap();
     parser_.accept(chunk);
     input_.skip(storedBytes);
     if (chunk.header.type == ChunkType::kSync) adoptDescription(*parser_.sync());
     if (chunk.header.type == ChunkType::kKey && std::exchange(justSought_, false)) peekSideData();
-    if (wasAdrift && !parser_.adrift() && !losses_.empty()) {
+    if (wasAfterGap && !parser_.afterGap() && !losses_.empty()) {
       losses_.back().frames = parser_.nextFrame() - losses_.back().firstFrame;
     }
   }
@@ -157,7 +158,7 @@ class Reader::State {
     try {
       parser_.restateSideData(ahead.peekChunk(0, 0));
     } catch (const Error& error) {
-      if (error.fault() == Fault::kFailed) throw;  // damage is reported when reading reaches it
+      if (error.kind() == ErrorKind::kFailed) throw;  // damage is reported when reading reaches it
     }
   }
 
@@ -170,7 +171,7 @@ class Reader::State {
 
   // All harm up to the next good frame is one loss. Its first chunk gets a second try, as it may only follow a gap.
   void recover(const Error& error) {
-    if (!parser_.adrift()) {
+    if (!parser_.afterGap()) {
       noteLoss(error);
       ended_ = parser_.closed() && following_;
       return;
@@ -179,7 +180,7 @@ class Reader::State {
     if (!parser_.closed() && (correctChunk() || rebuildSync())) return;
     losses_.back().harmless = false;
     const uint64_t from = input_.position();
-    ended_ = !input_.skipHarm() && !following_;
+    ended_ = !input_.resync() && !following_;
     parser_.noteGap(input_.position() - from);
   }
 
@@ -202,7 +203,7 @@ class Reader::State {
              key->bodyBytes <= maxBodyBytes(key->type, sync.video.format.bytes()) &&
              checkedChunk(input_.peek(end + key->chunkBytes()).subspan(end), *key, sync.link);
     } catch (const Error& error) {
-      if (error.fault() == Fault::kFailed) throw;
+      if (error.kind() == ErrorKind::kFailed) throw;
       return false;
     }
   }
@@ -271,7 +272,7 @@ class Reader::State {
   }
 
   void noteLoss(const Error& error) {
-    losses_.push_back({error.fault(), error.cause(), input_.position(), parser_.nextFrame()});
+    losses_.push_back({error.kind(), error.cause(), input_.position(), parser_.nextFrame()});
     parser_.noteGap(0);
   }
 
@@ -284,14 +285,14 @@ class Reader::State {
     step();
   }
 
-  Survey scan() {
+  FileSummary scan() {
     salvaging_ = true;
     following_ = false;
     while (next()) {
     }
     while (const size_t trailing = input_.peek(1).size()) input_.skip(trailing);
-    Survey survey{.index = parser_.index(), .bytes = input_.position()};
-    if (!losses_.empty()) survey.flaw = errorOf(losses_.front());
+    FileSummary survey{.index = parser_.index(), .bytes = input_.position()};
+    if (!losses_.empty()) survey.damage = errorOf(losses_.front());
     return survey;
   }
 
@@ -323,7 +324,7 @@ CodecId Reader::codec() const { return state_->codec(); }
 const VideoDescription& Reader::video() const { return state_->video(); }
 std::optional<Record> Reader::next() { return state_->next(); }
 bool Reader::ready() const { return state_->ready(); }
-Survey Reader::survey() { return state_->survey(); }
+FileSummary Reader::survey() { return state_->survey(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }
 void Reader::seek(const KeyPoint& key, const KeyPoint& tracksFrom) { state_->seek(key, tracksFrom); }

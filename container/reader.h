@@ -36,7 +36,7 @@ enum class Tolerance : uint8_t {
 
 // A stretch of the file that could not be used.
 struct Loss {
-  Fault fault = Fault::kDamaged;  // or kUnfinished
+  ErrorKind kind = ErrorKind::kDamaged;  // or kUnfinished
   std::string cause;
   uint64_t offset = 0;
   int64_t firstFrame = 0;
@@ -44,15 +44,16 @@ struct Loss {
   bool harmless = false;          // the damage was corrected, or is only that another recording follows
 };
 
-struct Survey {
+struct FileSummary {
   Index index;
   // Nothing for a finished file. Otherwise kUnfinished or kDamaged, and the index holds what scanning found whole.
-  std::optional<Error> flaw;
+  std::optional<Error> damage;
   uint64_t bytes = 0;  // of the file
 };
 
-// Reads an .rdv file in one pass. It throws Fault::kUnfinished where the file is cut, Fault::kDamaged for other harm,
-// and Fault::kFailed for what is no .rdv file or needs a newer version. Errors carry the frame but not the file.
+// Reads an .rdv file in one pass. It throws ErrorKind::kUnfinished where the file is cut, ErrorKind::kDamaged for other
+// harm, and ErrorKind::kFailed for what is no .rdv file or needs a newer version. Errors carry the frame but not the
+// file.
 class Reader {
  public:
   // Borrows the source, and reads as far as the first description.
@@ -66,15 +67,15 @@ class Reader {
   [[nodiscard]] CodecId codec() const;
   [[nodiscard]] const VideoDescription& video() const;
 
-  // Gives nothing at the end of a finished file, having checked its totals. After Fault::kUnfinished it may be called
-  // again, and goes on if the file has grown.
+  // Gives nothing at the end of a finished file, having checked its totals. After ErrorKind::kUnfinished it may be
+  // called again, and goes on if the file has grown.
   std::optional<Record> next();
   // Whether next() can answer without waiting for the source, so that a live reader knows when to end a batch.
   [[nodiscard]] bool ready() const;
 
   // Takes the index from the file's end, which checks nothing in between, or else scans the file. This does not move
   // a seekable reader. On a pipe it reads all that is left.
-  Survey survey();
+  FileSummary survey();
 
   [[nodiscard]] bool seekable() const;
   // The next frame will be that key frame.

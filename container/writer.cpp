@@ -23,7 +23,7 @@ constexpr size_t kBufferBytes = size_t{256} << 10;
 constexpr size_t kAttachmentPieceBytes = size_t{16} << 20;
 
 void refuseUnless(bool holds, std::string_view cause) {
-  if (!holds) throw Error(Fault::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
+  if (!holds) throw Error(ErrorKind::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
 }
 
 // The rules of the format are those of its parsers, so what they would reject is never written.

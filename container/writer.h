@@ -12,7 +12,7 @@
 namespace rdv {
 
 // Writes an .rdv file in one pass. Frames and track packets are read back in the order given, except that packets
-// before the first frame follow it. What the format cannot hold is refused with Fault::kFailed. After a sink has
+// before the first frame follow it. What the format cannot hold is refused with ErrorKind::kFailed. After a sink has
 // thrown, every call throws. The destructor writes nothing: without finish() the file is unfinished.
 class Writer {
  public:

@@ -5,7 +5,7 @@
 
 namespace rdv {
 
-Error::Error(Fault fault, std::string cause) : fault_(fault), cause_(std::move(cause)) { compose(); }
+Error::Error(ErrorKind kind, std::string cause) : kind_(kind), cause_(std::move(cause)) { compose(); }
 
 Error& Error::inFile(const std::string& file) {
   if (file_.empty()) file_ = file;
@@ -27,7 +27,7 @@ void Error::compose() {
 }
 
 Error systemError(const std::string& action, int number) {
-  return {Fault::kFailed, "cannot " + action + ": " + std::generic_category().message(number)};
+  return {ErrorKind::kFailed, "cannot " + action + ": " + std::generic_category().message(number)};
 }
 
 }  // namespace rdv

@@ -7,7 +7,7 @@
 
 namespace rdv {
 
-enum class Fault : uint8_t {
+enum class ErrorKind : uint8_t {
   kFailed,      // could not read, write or run
   kUsage,       // the request makes no sense
   kDamaged,     // the data contradicts its format or its checksums
@@ -18,13 +18,13 @@ enum class Fault : uint8_t {
 // The one exception of the toolchain. Inner layers give the cause; outer ones add the file and the frame.
 class Error : public std::exception {
  public:
-  Error(Fault fault, std::string cause);
+  Error(ErrorKind kind, std::string cause);
 
   // Both keep a value that is already set, since the innermost layer knows best.
   Error& inFile(const std::string& file);
   Error& atFrame(int64_t frame);
 
-  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
   [[nodiscard]] const std::string& cause() const { return cause_; }
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] std::optional<int64_t> frame() const { return frame_; }
@@ -35,7 +35,7 @@ class Error : public std::exception {
  private:
   void compose();
 
-  Fault fault_;
+  ErrorKind kind_;
   std::string cause_;
   std::string file_;
   std::optional<int64_t> frame_;

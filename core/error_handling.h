@@ -20,7 +20,7 @@ auto inFile(const std::string& path, const Action& action) {
 
 // The same fault at the same frame, in other words.
 inline Error reworded(const Error& error, const std::string& file, const std::string& cause) {
-  Error result(error.fault(), cause);
+  Error result(error.kind(), cause);
   if (const std::optional<int64_t> frame = error.frame()) result.atFrame(*frame);
   return result.inFile(file);
 }
@@ -36,7 +36,7 @@ inline Error renamed(const Error& error, const std::string& hidden, const std::s
 
 // Whether the data is at fault, so that what came before the error is good.
 inline bool isBadData(const Error& error) {
-  return error.fault() == Fault::kDamaged || error.fault() == Fault::kUnfinished;
+  return error.kind() == ErrorKind::kDamaged || error.kind() == ErrorKind::kUnfinished;
 }
 
 // For a pass over an input whose damage another pass will report.

@@ -5,7 +5,9 @@
 #include <optional>
 #include <span>
 
-// Where a container's bytes come from and go to. Failures are Fault::kFailed, without a file name.
+#include "core/error.h"
+
+// Where a container's bytes come from and go to. Failures are ErrorKind::kFailed, without a file name.
 namespace rdv {
 
 class ByteSink {

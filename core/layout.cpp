@@ -12,7 +12,7 @@ namespace {
 constexpr int kMaxSubsampling = 3;
 
 void require(bool holds, const char* rule) {
-  if (!holds) throw Error(Fault::kDamaged, fmt::format("invalid pixel layout: {}", rule));
+  if (!holds) throw Error(ErrorKind::kDamaged, fmt::format("invalid pixel layout: {}", rule));
 }
 
 void validatePlane(const PlaneLayout& plane) {

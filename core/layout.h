@@ -64,7 +64,7 @@ struct PixelLayout {
   bool operator==(const PixelLayout&) const = default;
 };
 
-// Throws Fault::kDamaged, with the cause, unless the layout keeps the rules above.
+// Throws ErrorKind::kDamaged, with the cause, unless the layout keeps the rules above.
 void validate(const PixelLayout& layout);
 
 }  // namespace rdv

@@ -42,9 +42,9 @@ void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>
 }
 
 void inPieces(size_t count, size_t bytes, const std::function<void(size_t first, size_t end)>& work) {
-  constexpr size_t kMostPieces = 6;
+  constexpr size_t kMaxPieces = 6;
   const size_t pieces =
-      std::clamp<size_t>(std::min<size_t>(threadCount() / 2, bytes / kBytesWorthAThread), 1, kMostPieces);
+      std::clamp<size_t>(std::min<size_t>(threadCount() / 2, bytes / kBytesWorthAThread), 1, kMaxPieces);
   parallelFor(pieces, [&](size_t piece) { work(count * piece / pieces, count * (piece + 1) / pieces); });
 }
 

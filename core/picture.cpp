@@ -50,14 +50,14 @@ size_t PictureFormat::offset(int plane) const {
 
 void validate(const PictureFormat& format) {
   if (format.width < 1 || format.height < 1 || format.width > kMaxSide || format.height > kMaxSide) {
-    throw Error(Fault::kDamaged, fmt::format("a picture of {}x{} is outside the limit of 1 to {} pixels a side",
-                                             format.width, format.height, kMaxSide));
+    throw Error(ErrorKind::kDamaged, fmt::format("a picture of {}x{} is outside the limit of 1 to {} pixels a side",
+                                                 format.width, format.height, kMaxSide));
   }
   validate(format.layout);
 }
 
 Error pictureTooLarge(int64_t width, int64_t height) {
-  return {Fault::kFailed,
+  return {ErrorKind::kFailed,
           fmt::format("a picture of {}x{} is too large: the limits are {} pixels a side and {} pixels in "
                       "all, counted once in each plane of the pixel format",
                       width, height, kMaxSide, kMaxPixels)};

@@ -33,9 +33,9 @@ struct PictureFormat {
   bool operator==(const PictureFormat&) const = default;
 };
 
-// Throws Fault::kDamaged, with the cause, unless size and layout are within the limits.
+// Throws ErrorKind::kDamaged, with the cause, unless size and layout are within the limits.
 void validate(const PictureFormat& format);
-// Throws Fault::kFailed, naming the limits, if the picture is too large for a new file.
+// Throws ErrorKind::kFailed, naming the limits, if the picture is too large for a new file.
 void requireEncodable(const PictureFormat& format);
 // Returns that error.
 Error pictureTooLarge(int64_t width, int64_t height);

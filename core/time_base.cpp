@@ -28,7 +28,7 @@ int64_t rescaleUp(int64_t ticks, Rational from, Rational to) { return rescale(ti
 
 int64_t movedTicks(int64_t ticks, int64_t shift) {
   int64_t moved = 0;
-  if (__builtin_add_overflow(ticks, shift, &moved)) throw Error(Fault::kFailed, "a timestamp is too large to move");
+  if (__builtin_add_overflow(ticks, shift, &moved)) throw Error(ErrorKind::kFailed, "a timestamp is too large to move");
   return moved;
 }
 

@@ -16,7 +16,7 @@ inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
 int64_t rescaleNearest(int64_t ticks, Rational from, Rational to);
 int64_t rescaleUp(int64_t ticks, Rational from, Rational to);
 
-// Returns the sum, or throws Fault::kFailed if that is too large.
+// Returns the sum, or throws ErrorKind::kFailed if that is too large.
 int64_t movedTicks(int64_t ticks, int64_t shift);
 
 // Returns the coarsest time base in which the ticks of both are whole, or `a` itself if that will do. There is none if

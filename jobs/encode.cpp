@@ -31,13 +31,13 @@ std::optional<SourceStamp> stampOf(const std::string& path) {
 }
 
 // Of an output that is finished, and was made from the undamaged source with this stamp.
-std::optional<Survey> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp,
-                                   bool checkChunks) {
+std::optional<FileSummary> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp,
+                                        bool checkChunks) {
   if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
-    const std::optional<Survey>& survey = file.survey();
-    if (!survey || survey->flaw || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
+    const std::optional<FileSummary>& survey = file.survey();
+    if (!survey || survey->damage || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
       return std::nullopt;
     // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
     while (checkChunks && file.reader().next()) continue;
@@ -66,14 +66,14 @@ class EncodeJob {
     if (report_.skipped) return;
     if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
         stampOf(report_.output)) {
-      throw Error(Fault::kFailed,
+      throw Error(ErrorKind::kFailed,
                   "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
                   "source; -f makes it again if the source is whole")
           .inFile(report_.output);
     }
     context_.guard.check(report_.output);
     if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
-      throw Error(Fault::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
+      throw Error(ErrorKind::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
     }
     OutputFile& output = encode();
     if (!inputError_) inputError_ = lossError_;
@@ -92,7 +92,7 @@ class EncodeJob {
 
  private:
   bool alreadyMade() {
-    const std::optional<Survey> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
+    const std::optional<FileSummary> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
     if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verifyEarlierOutput(); }))) return false;
     summarise(*survey, report_);
     return true;
@@ -110,8 +110,8 @@ class EncodeJob {
   // Returns the error for the parts of the input that cannot be stored, unless the user has agreed to lose them.
   [[nodiscard]] std::optional<Error> lossErrorOf(const Input& input) const {
     if (options_.allowLoss || input.losses().empty()) return std::nullopt;
-    return Error(Fault::kFailed, fmt::format("cannot store its {}; --allow-loss stores the rest",
-                                             fmt::join(input.losses(), " and its ")))
+    return Error(ErrorKind::kFailed, fmt::format("cannot store its {}; --allow-loss stores the rest",
+                                                 fmt::join(input.losses(), " and its ")))
         .inFile(inputName(report_.input));
   }
 
@@ -138,7 +138,7 @@ class EncodeJob {
     FrameEncoder encoder(options_.coding, context_.resources, input->firstVideo().format, input->expectedFrames());
     report_.device = deviceName(encoder.device());
 
-    Feed feed(*input, {.pinFor = encoder.device()});
+    ReadAhead feed(*input, {.pinFor = encoder.device()});
     if (!gather(feed, encoder)) throw inputError_ ? *inputError_ : nothingSelected(report_.input, *input);
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
@@ -168,7 +168,7 @@ class EncodeJob {
   }
 
   // Waits for one item and adds those that are ready, so batches grow exactly when the encoder is the slow part.
-  bool gather(Feed& feed, const FrameEncoder& encoder) {
+  bool gather(ReadAhead& feed, const FrameEncoder& encoder) {
     batch_.clear();
     Item item;
     try {
@@ -206,7 +206,7 @@ class EncodeJob {
       RdvInput copy(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context);
       if (again) {
         const std::unique_ptr<Input> source = openInput(report_.input, options_.input, context_);
-        Comparison comparison(*source, "its source", {Likeness::kIdentical});
+        Comparison comparison(*source, "its source", {CompareMode::kIdentical});
         comparison.read(copy, [&](Consumer& consumer) { pass(copy, &consumer); });
         comparison.finish(report_);
       } else {
@@ -223,7 +223,7 @@ class EncodeJob {
   Report& report_;
   bool live_;
   std::optional<SourceStamp> stamp_;
-  Tally tally_{report_};
+  ReportCounter tally_{report_};
   std::vector<Item> batch_;
   std::optional<OutputFile> output_;
   std::optional<Error> inputError_;

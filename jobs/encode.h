@@ -8,7 +8,7 @@ namespace rdv {
 
 struct EncodeOptions {
   InputOptions input;
-  Coding coding;
+  EncoderOptions coding;
   bool verify = false;
   bool skipExisting = false;
   bool allowLoss = false;  // go on without the parts of the source that cannot be stored

@@ -39,24 +39,24 @@ void describeFile(Report& report) {
   const RdvFile file(report.input, Tolerance::kStrict);
   report.format = file.reader().video().format;
   report.codec = codecName(file.reader().codec());
-  const std::optional<Survey>& known = file.survey();
-  Survey survey = known ? *known : file.reader().survey();
+  const std::optional<FileSummary>& known = file.survey();
+  FileSummary survey = known ? *known : file.reader().survey();
   summarise(survey, report);
-  report.contents = {file.reader().metadata(), std::move(survey.index), !survey.flaw};
-  report.contents->recording = recording && survey.flaw && survey.flaw->fault() == Fault::kUnfinished;
-  if (survey.flaw && !report.contents->recording) throw Error(*survey.flaw);
+  report.contents = {file.reader().metadata(), std::move(survey.index), !survey.damage};
+  report.contents->recording = recording && survey.damage && survey.damage->kind() == ErrorKind::kUnfinished;
+  if (survey.damage && !report.contents->recording) throw Error(*survey.damage);
 }
 
-void summarise(const Survey& survey, Report& report) {
+void summarise(const FileSummary& survey, Report& report) {
   const Index& index = survey.index;
   report.bytes = survey.bytes;
-  if (index.segments.empty()) return;
-  report.codec = codecName(index.segments.front().codec);
-  report.format = index.segments.front().video.format;
+  if (index.spans.empty()) return;
+  report.codec = codecName(index.spans.front().codec);
+  report.format = index.spans.front().video.format;
   report.frames = index.frames;
   report.duration = index.duration();
-  for (const Segment& segment : index.segments) {
-    report.rawBytes += rawBytesOf(segment.video.format) * static_cast<uint64_t>(segment.frames);
+  for (const FormatSpan& span : index.spans) {
+    report.rawBytes += rawBytesOf(span.video.format) * static_cast<uint64_t>(span.frames);
   }
 }
 

@@ -20,6 +20,6 @@ void listFrames(const InputOptions& options, const Context& context, Report& rep
 // Fills `report.contents` without decoding, also where it then throws for an unfinished or damaged file.
 void describeFile(Report& report);
 // The totals of a file.
-void summarise(const Survey& survey, Report& report);
+void summarise(const FileSummary& survey, Report& report);
 
 }  // namespace rdv

@@ -13,7 +13,7 @@ inline bool passesAgain(const Context& context, Report& report, const std::funct
   try {
     check();
   } catch (const Error& error) {
-    if (!isBadData(error) && error.fault() != Fault::kMismatch) throw;
+    if (!isBadData(error) && error.kind() != ErrorKind::kMismatch) throw;
     if (!context.guard.force()) throw withRemark(error, "-f makes it again");
     report.warnings.emplace_back(withRemark(error, "it is made again").what());
     return false;

@@ -40,14 +40,14 @@ Address parseAddress(std::string_view text) {
   const size_t slash = tokenSlashIn(text);
   const bool whole = slash != std::string_view::npos && slash + 1 < text.size();
   std::optional<Address> address = whole ? placeIn(text.substr(kScheme.size(), slash - kScheme.size())) : std::nullopt;
-  if (!address) throw Error(Fault::kUsage, "is not an address such as rdvrec prints: tcp://HOST:PORT/TOKEN");
+  if (!address) throw Error(ErrorKind::kUsage, "is not an address such as rdvrec prints: tcp://HOST:PORT/TOKEN");
   address->token = text.substr(slash + 1);
   return *address;
 }
 
 Address parseListeningPlace(std::string_view text) {
   if (const std::optional<Address> address = placeIn(text)) return *address;
-  throw Error(Fault::kUsage, fmt::format("\"{}\" is not [ADDRESS:]PORT, such as 7000 or 0.0.0.0:7000", text));
+  throw Error(ErrorKind::kUsage, fmt::format("\"{}\" is not [ADDRESS:]PORT, such as 7000 or 0.0.0.0:7000", text));
 }
 
 }  // namespace rdv::net

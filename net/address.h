@@ -25,7 +25,7 @@ bool isAddress(std::string_view text);
 // Returns the position of the slash before the token, or npos if the text is no address or has no such slash.
 size_t tokenSlashIn(std::string_view text);
 
-// Both throw Fault::kUsage. An IPv6 host stands in brackets.
+// Both throw ErrorKind::kUsage. An IPv6 host stands in brackets.
 Address parseAddress(std::string_view text);
 Address parseListeningPlace(std::string_view text);  // "[HOST:]PORT"
 

@@ -14,7 +14,7 @@
 namespace rdv::net {
 namespace {
 
-constexpr std::chrono::seconds kPatience{10};
+constexpr std::chrono::seconds kConnectTimeout{10};
 
 // A server whose machine has gone sends nothing more, and neither does one whose program draws nothing.
 void probeWhenSilent(int socket) {
@@ -34,9 +34,9 @@ Descriptor connectTo(const Address& address) {
   const auto note = [&](const asio::error_code& error, const auto& /*result*/) { failure = error; };
   const auto await = [&](const char* action) {
     io.restart();
-    io.run_for(kPatience);
+    io.run_for(kConnectTimeout);
     if (!io.stopped()) failure = asio::error::timed_out;
-    if (failure) throw Error(Fault::kFailed, fmt::format("cannot {}: {}", action, failure.message()));
+    if (failure) throw Error(ErrorKind::kFailed, fmt::format("cannot {}: {}", action, failure.message()));
   };
   const auto places = asio::ip::tcp::resolver(io).resolve(address.host, std::to_string(address.port), failure);
   await("find the host");
@@ -49,7 +49,7 @@ Descriptor connectTo(const Address& address) {
   asio::async_read(socket, asio::buffer(answer), note);
   await("get the server's answer");
   if (answer != kWelcome) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 answer == kRefusal ? "the token is wrong; each recording has a new one" : "no rdvrec answers there");
   }
   probeWhenSilent(socket.native_handle());
@@ -62,7 +62,7 @@ void awaitStream(const Descriptor& socket) {
   char first = 0;
   const ssize_t bytes = recv(socket.get(), &first, 1, MSG_PEEK);
   if (bytes < 0) throw systemError("receive the first frame", errno);
-  if (bytes == 0) throw Error(Fault::kFailed, "the recording ended before it sent a frame");
+  if (bytes == 0) throw Error(ErrorKind::kFailed, "the recording ended before it sent a frame");
 }
 
 }  // namespace rdv::net

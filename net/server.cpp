@@ -19,7 +19,7 @@ using asio::ip::tcp;
 using namespace std::chrono_literals;
 
 // Of packets on their way to the server's thread.
-constexpr size_t kMostPostedBytes = size_t{64} << 20;
+constexpr size_t kMaxPostedBytes = size_t{64} << 20;
 constexpr size_t kBytesOfAPost = 256;
 constexpr auto kEndingTime = 500ms;
 constexpr auto kRetryTime = 100ms;
@@ -42,7 +42,7 @@ class Server::State {
       address = {wanted.address().is_unspecified() ? asio::ip::host_name() : place.host,
                  acceptor_.local_endpoint().port(), shared_.token};
     } catch (const std::system_error& error) {
-      throw Error(Fault::kFailed,
+      throw Error(ErrorKind::kFailed,
                   fmt::format("cannot listen on {}:{}: {}", place.host, place.port, error.code().message()));
     }
     accept();
@@ -66,7 +66,7 @@ class Server::State {
   template <class Make>
   void post(size_t bytes, const Make& make) {
     if (!anyViewer_) return;
-    if (posted_ > kMostPostedBytes) {
+    if (posted_ > kMaxPostedBytes) {
       lost_ = true;
       return;
     }

@@ -29,7 +29,7 @@ struct ServerLimits {
 // stream of its own, from a key frame on, which leaves out the frames that it was too slow for.
 class Server {
  public:
-  // Listens at once; port 0 is any that is free. `askForKey` runs on the server's thread. Throws Fault::kFailed.
+  // Listens at once; port 0 is any that is free. `askForKey` runs on the server's thread. Throws ErrorKind::kFailed.
   Server(const Address& place, const Metadata& metadata, std::function<void()> askForKey,
          const ServerLimits& limits = {});
   Server(const Server&) = delete;

@@ -14,8 +14,8 @@ using namespace std::chrono_literals;
 constexpr size_t kLongestGreeting = 256;
 // What the system holds can no longer be skipped, and only adds delay.
 constexpr int kUnsentBytes = 64 << 10;
-constexpr size_t kLeastBacklog = size_t{128} << 10;
-constexpr size_t kMostBacklog = size_t{16} << 20;
+constexpr size_t kMinBacklog = size_t{128} << 10;
+constexpr size_t kMaxBacklog = size_t{16} << 20;
 constexpr auto kBurstTime = 100ms;
 // Every key frame also goes to the other viewers, so a viewer that keeps falling behind gets them ever more rarely.
 constexpr auto kShortestRest = 500ms;
@@ -50,43 +50,43 @@ void Viewer::awaitGreeting() {
 void Viewer::answer(size_t lineBytes) {
   const bool welcome = sameSecret(greeting_.substr(0, lineBytes), std::string(kGreeting) + shared_.token + "\n");
   const std::string_view line = welcome ? kWelcome : kRefusal;
-  stage_ = welcome ? Stage::kAwaitingKey : Stage::kEnding;
+  stage_ = welcome ? Phase::kAwaitingKey : Phase::kEnding;
   write(std::vector<uint8_t>(line.begin(), line.end()));
   if (welcome) shared_.askForKey();
 }
 
 // Skipping pays only if the key frame that it needs is less than what it saves.
 bool Viewer::tooSlow() const {
-  return waiting_.size() > std::max(keyBytes_, kLeastBacklog) &&
-         (waiting_.size() > kMostBacklog || Clock::now() - waitingSince_ > kBurstTime);
+  return waiting_.size() > std::max(keyBytes_, kMinBacklog) &&
+         (waiting_.size() > kMaxBacklog || Clock::now() - waitingSince_ > kBurstTime);
 }
 
 void Viewer::skipAhead() {
-  if (stage_ == Stage::kAwaitingKey) shared_.askForKey();
-  if (stage_ != Stage::kWatching) return;
-  stage_ = Stage::kBehind;
+  if (stage_ == Phase::kAwaitingKey) shared_.askForKey();
+  if (stage_ != Phase::kWatching) return;
+  stage_ = Phase::kBehind;
   const bool again = Clock::now() - joined_ < 2 * kLongestRest;
   rest_ = again ? std::clamp<Clock::duration>(2 * rest_, kShortestRest, kLongestRest) : Clock::duration{};
   if (sending_.empty()) rejoin();
 }
 
 void Viewer::rejoin() {
-  stage_ = Stage::kAwaitingKey;
+  stage_ = Phase::kAwaitingKey;
   timer_.expires_at(joined_ + rest_);
   timer_.async_wait([self = shared_from_this()](const asio::error_code& cancelled) {
-    if (!cancelled && self->stage_ == Stage::kAwaitingKey) self->shared_.askForKey();
+    if (!cancelled && self->stage_ == Phase::kAwaitingKey) self->shared_.askForKey();
   });
 }
 
 void Viewer::send(const LiveFrame& frame) {
   const bool key = frame.packet.kind == FrameKind::kKey;
-  if (stage_ == Stage::kWatching && tooSlow()) skipAhead();
-  if (stage_ == Stage::kAwaitingKey && key) {
-    stage_ = Stage::kWatching;
+  if (stage_ == Phase::kWatching && tooSlow()) skipAhead();
+  if (stage_ == Phase::kAwaitingKey && key) {
+    stage_ = Phase::kWatching;
     joined_ = Clock::now();
     if (!writer_) writer_.emplace(static_cast<ByteSink&>(*this), shared_.metadata);
   }
-  if (stage_ != Stage::kWatching) return;
+  if (stage_ != Phase::kWatching) return;
   if (key) {
     keyBytes_ = frame.packet.data.size();
     writer_->startPart(frame.wallClock);  // Frames may have been left out, or the wall clock may have jumped.
@@ -97,15 +97,15 @@ void Viewer::send(const LiveFrame& frame) {
 }
 
 void Viewer::send(const TrackPacket& packet) {
-  if (stage_ == Stage::kWatching && tooSlow()) skipAhead();
-  if (stage_ != Stage::kWatching) return;
+  if (stage_ == Phase::kWatching && tooSlow()) skipAhead();
+  if (stage_ != Phase::kWatching) return;
   writer_->writeTrackPacket(packet);
   writer_->flush();
 }
 
 void Viewer::finish() {
   if (!writer_ || closed()) return close();
-  stage_ = Stage::kEnding;
+  stage_ = Phase::kEnding;
   writer_->finish();
 }
 
@@ -123,8 +123,8 @@ void Viewer::pump() {
   }
   if (sending_.empty()) {
     timer_.cancel();
-    if (stage_ == Stage::kEnding) close();
-    if (stage_ == Stage::kBehind) rejoin();
+    if (stage_ == Phase::kEnding) close();
+    if (stage_ == Phase::kBehind) rejoin();
     return;
   }
   closeAfter(shared_.limits.stallTime);
@@ -143,7 +143,7 @@ void Viewer::closeAfter(Clock::duration time) {
 }
 
 void Viewer::close() {
-  stage_ = Stage::kClosed;
+  stage_ = Phase::kClosed;
   asio::error_code ignored;
   std::ignore = socket_.close(ignored);
   timer_.cancel();

@@ -35,11 +35,11 @@ class Viewer final : public std::enable_shared_from_this<Viewer>, private ByteSi
   void finish();
   void close();
 
-  [[nodiscard]] bool greeting() const { return stage_ == Stage::kUnknown; }
-  [[nodiscard]] bool closed() const { return stage_ == Stage::kClosed; }
+  [[nodiscard]] bool greeting() const { return stage_ == Phase::kUnknown; }
+  [[nodiscard]] bool closed() const { return stage_ == Phase::kClosed; }
 
  private:
-  enum class Stage : uint8_t { kUnknown, kAwaitingKey, kWatching, kBehind, kEnding, kClosed };
+  enum class Phase : uint8_t { kUnknown, kAwaitingKey, kWatching, kBehind, kEnding, kClosed };
 
   void write(std::span<const uint8_t> bytes) override;
   void answer(size_t lineBytes);
@@ -51,7 +51,7 @@ class Viewer final : public std::enable_shared_from_this<Viewer>, private ByteSi
   asio::ip::tcp::socket socket_;
   asio::steady_timer timer_;
   const Shared& shared_;
-  Stage stage_ = Stage::kUnknown;
+  Phase stage_ = Phase::kUnknown;
   std::string greeting_;
   std::optional<Writer> writer_;
   std::vector<uint8_t> sending_;

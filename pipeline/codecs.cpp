@@ -47,13 +47,13 @@ const CodecEntry& findCodec(std::string_view name) {
     if (lowerCase(name) == codec.name) return codec;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", codec.name);
   }
-  throw Error(Fault::kUsage, fmt::format("unknown codec '{}'; the codecs are: {}", name, names));
+  throw Error(ErrorKind::kUsage, fmt::format("unknown codec '{}'; the codecs are: {}", name, names));
 }
 
 const CodecEntry& findCodec(CodecId id) {
   const auto* found = std::ranges::find(kCodecs, id, &CodecEntry::id);
   if (found != kCodecs.end()) return *found;
-  throw Error(Fault::kFailed, fmt::format("codec number {} needs a newer version of rdv", static_cast<int>(id)));
+  throw Error(ErrorKind::kFailed, fmt::format("codec number {} needs a newer version of rdv", static_cast<int>(id)));
 }
 
 std::string codecName(CodecId id) {
@@ -61,15 +61,15 @@ std::string codecName(CodecId id) {
   return found == kCodecs.end() ? fmt::format("codec {}", static_cast<int>(id)) : std::string(found->name);
 }
 
-// The plain twins of the kernels are those of the CPU code, so `plain` stays on the CPU.
+// The plain twins of the kernels are those of the CPU code, so `scalar` stays on the CPU.
 std::unique_ptr<Encoder> makeEncoder(const CodecEntry& codec, CudaIndex device, const EncoderSettings& settings) {
-  if (!device || settings.plain) return codec.cpuEncoder(settings);
+  if (!device || settings.scalar) return codec.cpuEncoder(settings);
   gpu::useDevice(*device);
   return codec.gpuEncoder(settings);
 }
 
 std::unique_ptr<Decoder> makeDecoder(const CodecEntry& codec, CudaIndex device, const DecoderSettings& settings) {
-  if (!device || settings.plain) return codec.cpuDecoder(settings);
+  if (!device || settings.scalar) return codec.cpuDecoder(settings);
   gpu::useDevice(*device);
   return codec.gpuDecoder(settings);
 }

@@ -27,14 +27,14 @@ struct CodecEntry {
 // The default codec comes first.
 std::span<const CodecEntry> codecs();
 
-// By name in any letter case. Throws Fault::kUsage with the names that exist.
+// By name in any letter case. Throws ErrorKind::kUsage with the names that exist.
 const CodecEntry& findCodec(std::string_view name);
-// Throws Fault::kFailed for a codec that this version lacks.
+// Throws ErrorKind::kFailed for a codec that this version lacks.
 const CodecEntry& findCodec(CodecId id);
 // Also for such a codec.
 std::string codecName(CodecId id);
 
-// These throw Fault::kFailed with the cause where the device is unusable or memory is short.
+// These throw ErrorKind::kFailed with the cause where the device is unusable or memory is short.
 std::unique_ptr<Encoder> makeEncoder(const CodecEntry& codec, CudaIndex device, const EncoderSettings& settings);
 std::unique_ptr<Decoder> makeDecoder(const CodecEntry& codec, CudaIndex device, const DecoderSettings& settings);
 

@@ -11,16 +11,16 @@
 
 namespace rdv {
 
-struct Resources {
+struct RuntimeOptions {
   DeviceRequest device;
   int threads = 0;  // 0 is one for each core
   uint64_t maxMemory = kDefaultMaxMemory;
-  bool plain = false;
+  bool scalar = false;
 };
 
 // What all jobs of one run share. A job fills a report as it goes and throws Error for any end but a good one.
 struct Context {
-  Resources resources;
+  RuntimeOptions resources;
   OutputGuard& guard;
   Interruption& interruption;
   // Called often, on the job's thread. `step` is a word such as "verifying", and `frames` is how far that has come.

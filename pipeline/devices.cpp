@@ -18,7 +18,7 @@ Placed<Coder> place(DeviceRequest request, bool gpuIsFaster, const Make& make) {
     try {
       return {make(request.index), request.index};
     } catch (const Error& error) {
-      if (error.fault() != Fault::kFailed) throw;
+      if (error.kind() != ErrorKind::kFailed) throw;
     }
   }
   return {make(std::nullopt), std::nullopt};

@@ -9,7 +9,7 @@ constexpr size_t kQueueItems = 256;
 
 }  // namespace
 
-EncoderThread::EncoderThread(const Coding& coding, const Resources& resources, const PictureFormat& first,
+EncoderThread::EncoderThread(const EncoderOptions& coding, const RuntimeOptions& resources, const PictureFormat& first,
                              size_t queuedPictures, FrameEncoder::Deliver deliver)
     : queue_(queuedPictures, kQueueItems) {
   std::future<void> ready = ready_.get_future();
@@ -43,7 +43,7 @@ void EncoderThread::run(FrameEncoder& encoder, const FrameEncoder::Deliver& deli
 void EncoderThread::push(Item item) {
   if (queue_.push(item, item.track || item.unchanged() ? 0 : 1)) return;
   running_.get();
-  throw Error(Fault::kFailed, "the recording has been finished");
+  throw Error(ErrorKind::kFailed, "the recording has been finished");
 }
 
 void EncoderThread::finish() {

@@ -11,8 +11,8 @@ class EncoderThread {
  public:
   // Returns once the encoder is ready, and throws if it cannot be made. `deliver` runs on that thread. At most
   // `queuedPictures` wait for it, besides any repeats.
-  EncoderThread(const Coding& coding, const Resources& resources, const PictureFormat& first, size_t queuedPictures,
-                FrameEncoder::Deliver deliver);
+  EncoderThread(const EncoderOptions& coding, const RuntimeOptions& resources, const PictureFormat& first,
+                size_t queuedPictures, FrameEncoder::Deliver deliver);
   EncoderThread(const EncoderThread&) = delete;
   EncoderThread& operator=(const EncoderThread&) = delete;
   ~EncoderThread() { queue_.close(); }

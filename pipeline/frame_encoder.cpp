@@ -10,7 +10,7 @@ constexpr Nanoseconds kLongestGroup = Nanoseconds{600} * 1'000'000'000;
 
 }  // namespace
 
-FrameEncoder::FrameEncoder(const Coding& coding, const Resources& resources, const PictureFormat& first,
+FrameEncoder::FrameEncoder(const EncoderOptions& coding, const RuntimeOptions& resources, const PictureFormat& first,
                            std::optional<double> frames)
     : coding_(coding), resources_(resources), expectedFrames_(frames) {
   prepare(first);
@@ -21,7 +21,7 @@ void FrameEncoder::prepare(const PictureFormat& format) {
   requireEncodable(format);
   encoder_.coder.reset();  // so that two never hold memory at once
   encoder_ =
-      placeEncoder(*coding_.codec, resources_.device, {format, coding_.effort, resources_.plain}, expectedFrames_);
+      placeEncoder(*coding_.codec, resources_.device, {format, coding_.effort, resources_.scalar}, expectedFrames_);
   format_ = format;
   if (!encoder_.device) resources_.device.kind = DeviceRequest::Kind::kCpu;
 }

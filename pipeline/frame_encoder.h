@@ -12,7 +12,7 @@
 
 namespace rdv {
 
-struct Coding {
+struct EncoderOptions {
   const CodecEntry* codec = &codecs().front();
   Effort effort = Effort::kDefault;
   // Without it, a picture that changes gets a key frame at least every ten minutes, which bounds what damage can cost.
@@ -26,7 +26,7 @@ class FrameEncoder {
   using Deliver = std::function<void(PacketBatch& batch)>;
 
   // `frames` is how many it will see, if that is known.
-  FrameEncoder(const Coding& coding, const Resources& resources, const PictureFormat& first,
+  FrameEncoder(const EncoderOptions& coding, const RuntimeOptions& resources, const PictureFormat& first,
                std::optional<double> frames);
 
   [[nodiscard]] CudaIndex device() const { return encoder_.device; }
@@ -41,8 +41,8 @@ class FrameEncoder {
   [[nodiscard]] bool isOverdue(const Item& item) const;
   void encodeFrames(bool overdue, const PacketSink& sink);
 
-  Coding coding_;
-  Resources resources_;
+  EncoderOptions coding_;
+  RuntimeOptions resources_;
   std::optional<double> expectedFrames_;
   Placed<Encoder> encoder_;
   PictureFormat format_;

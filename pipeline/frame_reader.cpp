@@ -13,30 +13,31 @@ constexpr size_t kFramesOnGpu = 8;
 
 FrameReader::FrameReader(const std::string& path, uint64_t maxMemory)
     : file_(path, Tolerance::kSalvage), maxMemory_(maxMemory) {
-  if (!file_.survey()) throw Error(Fault::kFailed, "frames cannot be read by number from a pipe").inFile(file_.name());
+  if (!file_.survey())
+    throw Error(ErrorKind::kFailed, "frames cannot be read by number from a pipe").inFile(file_.name());
   if (survey().index.keys.empty())
-    throw Error(survey().flaw.value_or(Error(Fault::kDamaged, "has no frame"))).inFile(file_.name());
+    throw Error(survey().damage.value_or(Error(ErrorKind::kDamaged, "has no frame"))).inFile(file_.name());
 }
 
-const Segment& FrameReader::segmentOf(int64_t number) const {
+const FormatSpan& FrameReader::formatSpanOf(int64_t number) const {
   const Index& index = survey().index;
   if (number < 0 || number >= index.frames) {
-    throw Error(Fault::kUsage, fmt::format("has no frame {}; its last is {}", number, index.frames - 1))
+    throw Error(ErrorKind::kUsage, fmt::format("has no frame {}; its last is {}", number, index.frames - 1))
         .inFile(file_.name());
   }
-  return index.segments[index.keyForFrame(number).segment];
+  return index.spans[index.keyForFrame(number).span];
 }
 
 void FrameReader::read(int64_t number, CudaIndex device, Delivery delivery, const Take& take) {
-  const Segment& segment = segmentOf(number);
+  const FormatSpan& span = formatSpanOf(number);
   try {
-    if (!decoder_ || made_ != std::tuple(&segment, device, delivery)) {
+    if (!decoder_ || made_ != std::tuple(&span, device, delivery)) {
       decoder_.reset();
       last_.reset();
-      decoder_ = makeDecoder(findCodec(segment.codec), device,
-                             {segment.video.format, delivery, maxMemory_, false, kFramesOnGpu});
-      made_ = {&segment, device, delivery};
-      video_ = std::make_shared<VideoDescription>(segment.video);
+      decoder_ =
+          makeDecoder(findCodec(span.codec), device, {span.video.format, delivery, maxMemory_, false, kFramesOnGpu});
+      made_ = {&span, device, delivery};
+      video_ = std::make_shared<VideoDescription>(span.video);
     }
     const KeyPoint& key = survey().index.keyForFrame(number);
     if (!last_ || last_->number > number || last_->number + 1 < key.frame) {
@@ -58,7 +59,8 @@ void FrameReader::decodeUpTo(int64_t number, const Take& take) {
     while ((!last_ || last_->number < number) && batch_.entries.size() < kBatchFrames && batch_.bytes < kBatchBytes) {
       const std::optional<Record> record = file_.reader().next();
       const auto* stored = record ? std::get_if<StoredFrame>(&*record) : nullptr;
-      if (!record || (stored != nullptr && stored->number > number)) throw Error(Fault::kDamaged, "is lost to damage");
+      if (!record || (stored != nullptr && stored->number > number))
+        throw Error(ErrorKind::kDamaged, "is lost to damage");
       if (stored == nullptr) continue;
       batch_.add({.number = stored->number, .video = video_, .time = stored->time, .wallClock = stored->wallClock},
                  stored->packet);

@@ -14,9 +14,9 @@ class FrameReader {
 
   FrameReader(const std::string& path, uint64_t maxMemory);
 
-  [[nodiscard]] const Survey& survey() const { return *file_.survey(); }
-  // Both throw Fault::kUsage for a number beyond the last.
-  [[nodiscard]] const Segment& segmentOf(int64_t number) const;
+  [[nodiscard]] const FileSummary& survey() const { return *file_.survey(); }
+  // Both throw ErrorKind::kUsage for a number beyond the last.
+  [[nodiscard]] const FormatSpan& formatSpanOf(int64_t number) const;
   void read(int64_t number, CudaIndex device, Delivery delivery, const Take& take);
 
  private:
@@ -25,7 +25,7 @@ class FrameReader {
   RdvFile file_;
   uint64_t maxMemory_;
   std::unique_ptr<Decoder> decoder_;
-  std::tuple<const Segment*, CudaIndex, Delivery> made_;  // what the decoder is for
+  std::tuple<const FormatSpan*, CudaIndex, Delivery> made_;  // what the decoder is for
   std::shared_ptr<const VideoDescription> video_;
   std::optional<Frame> last_;  // that the decoder has seen
   PacketBatch batch_;

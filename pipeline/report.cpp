@@ -8,12 +8,12 @@ namespace rdv {
 
 std::string_view Report::status() const {
   if (!error) return skipped ? "skipped" : "ok";
-  switch (error->fault()) {
-    case Fault::kDamaged:
+  switch (error->kind()) {
+    case ErrorKind::kDamaged:
       return "damaged";
-    case Fault::kUnfinished:
+    case ErrorKind::kUnfinished:
       return "unfinished";
-    case Fault::kMismatch:
+    case ErrorKind::kMismatch:
       return "mismatch";
     default:
       return "failed";
@@ -28,7 +28,7 @@ void Report::warn(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) addOnce(warnings, line);
 }
 
-void Tally::add(const Frame& frame) {
+void ReportCounter::add(const Frame& frame) {
   const Rational timeBase = frame.video->timeBase;
   if (!video_) {
     report_.format = frame.video->format;

@@ -22,7 +22,7 @@ struct Contents {
 };
 
 // How a player got its frames to the screen.
-struct Showing {
+struct PlaybackStats {
   std::string renderer;         // as OpenGL names it
   int64_t pictures = 0;         // the frames shown that were no repeats
   int64_t dropped = 0;          // pictures whose time passed before they could be shown
@@ -74,7 +74,7 @@ struct Report {
   std::optional<int64_t> skippedTicks;  // of a recording of the screen
   std::optional<Contents> contents;
   std::optional<Exported> exported;
-  std::optional<Showing> showing;
+  std::optional<PlaybackStats> showing;
   std::vector<PassedOver> passedOver;  // in the folder whose first input this is
 
   // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
@@ -86,9 +86,9 @@ struct Report {
 void addOnce(std::vector<std::string>& lines, std::string_view line);
 
 // Adds frames to a report.
-class Tally {
+class ReportCounter {
  public:
-  explicit Tally(Report& report) : report_(report) {}
+  explicit ReportCounter(Report& report) : report_(report) {}
 
   void add(const Frame& frame);
 

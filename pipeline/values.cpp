@@ -20,7 +20,7 @@ constexpr int64_t kLargest = std::numeric_limits<int64_t>::max() / 2;
 constexpr int kMaxThreads = 1024;
 
 [[noreturn]] void refuse(std::string_view text, std::string_view expected) {
-  throw Error(Fault::kUsage, fmt::format("\"{}\" is not {}", text, expected));
+  throw Error(ErrorKind::kUsage, fmt::format("\"{}\" is not {}", text, expected));
 }
 
 std::optional<int64_t> wholeNumber(std::string_view text) {

@@ -9,7 +9,7 @@
 #include "pipeline/devices.h"
 #include "pipeline/edit/selection.h"
 
-// The values of flags and options. Each function throws Fault::kUsage with an example of a good value.
+// The values of flags and options. Each function throws ErrorKind::kUsage with an example of a good value.
 namespace rdv {
 
 // "90", "1:30", "1:30.5", "00:01:30", "500ms", "2m", "1.5s" or "1h".

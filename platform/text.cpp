@@ -30,8 +30,8 @@ Letter firstLetterOf(std::string_view text) {
     if ((byte & 0xc0) != 0x80) return {};
     code = code << 6 | (byte & 0x3f);
   }
-  constexpr std::array<uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  const bool valid = code >= kLeast[bytes] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  constexpr std::array<uint32_t, 5> kMin{0, 0, 0x80, 0x800, 0x10000};
+  const bool valid = code >= kMin[bytes] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
   return valid ? Letter{bytes, code} : Letter{};
 }
 

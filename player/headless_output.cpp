@@ -9,9 +9,9 @@
 namespace rdv::player {
 namespace {
 
-class HeadlessStage final : public Stage {
+class HeadlessOutput final : public VideoOutput {
  public:
-  HeadlessStage(Playback& playback, DeviceRequest device) : playback_(playback), context_(device) {}
+  HeadlessOutput(Playback& playback, DeviceRequest device) : playback_(playback), context_(device) {}
 
   void wake() override {
     const std::lock_guard lock(mutex_);
@@ -28,7 +28,7 @@ class HeadlessStage final : public Stage {
   bool control(Moment /*now*/) override { return true; }
 
   void present(Moment /*now*/, bool always) override {
-    const std::shared_ptr<const Shot>& shot = playback_.transport().shot();
+    const std::shared_ptr<const CachedPicture>& shot = playback_.transport().shot();
     if (!shot || (std::exchange(drawn_, shot->picture) == shot->picture && !always)) return;
     canvas_.draw(shot, Canvas::Alpha::kChequered);
     glFinish();  // or a driver might queue frames without end, or never draw those that are drawn over
@@ -50,8 +50,8 @@ class HeadlessStage final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> makeHeadlessStage(Playback& playback, DeviceRequest device) {
-  return std::make_unique<HeadlessStage>(playback, device);
+std::unique_ptr<VideoOutput> makeHeadlessOutput(Playback& playback, DeviceRequest device) {
+  return std::make_unique<HeadlessOutput>(playback, device);
 }
 
 }  // namespace rdv::player

@@ -8,6 +8,6 @@
 namespace rdv::player {
 
 // Draws each frame at its own size, where nobody sees it.
-std::unique_ptr<Stage> makeHeadlessStage(Playback& playback, DeviceRequest device);
+std::unique_ptr<VideoOutput> makeHeadlessOutput(Playback& playback, DeviceRequest device);
 
 }  // namespace rdv::player

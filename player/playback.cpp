@@ -24,13 +24,13 @@ Descriptor openStream(const std::string& address) {
 
 }  // namespace
 
-Playback::Playback(const std::string& path, const PlaySettings& settings, const Resources& resources)
-    : reel_(namesServer(path) ? openStream(path) : openRdv(path)),
-      scanner_(reel_, resources.maxMemory),
-      metadata_(scanner_.reader().metadata()),
-      firstVideo_(scanner_.reader().video()),
-      transport_(scanner_.catalog(), shelf_, settings),
-      prefetcher_(std::in_place, reel_, scanner_.catalog(), shelf_, resources) {
+Playback::Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& resources)
+    : spool_(namesServer(path) ? openStream(path) : openRdv(path)),
+      indexer_(spool_, resources.maxMemory),
+      metadata_(indexer_.reader().metadata()),
+      firstVideo_(indexer_.reader().video()),
+      transport_(indexer_.frameTable(), cache_, settings),
+      prefetcher_(std::in_place, spool_, indexer_.frameTable(), cache_, resources) {
   if (namesServer(path)) transport_.goLive();
 }
 
@@ -38,22 +38,22 @@ std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wa
   std::shared_ptr<void> running(nullptr, [this](void*) {
     sound_.reset();
     prefetcher_.reset();
-    scanner_.stop();
+    indexer_.stop();
   });
   const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
   if (withSound && audio != metadata_.tracks.end()) {
     wish_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
-    sound_.emplace(reel_, scanner_.catalog());
+    sound_.emplace(spool_, indexer_.frameTable());
     sound_->start(wake);
     transport_.waitForSound();
   }
-  scanner_.start(wake);
+  indexer_.start(wake);
   prefetcher_->start(device, wake);
   return running;
 }
 
 void Playback::update(Moment now) {
-  scanner_.rethrow();
+  indexer_.rethrow();
   prefetcher_->rethrow();
   transport_.update(now);
   if (!sound_) return;
@@ -74,24 +74,25 @@ void Playback::nextAudioTrack() {
 std::vector<std::string> Playback::takeWarnings() {
   std::vector<std::string> lines;
   for (const Loss& loss : transport_.takeLosses()) {
-    const bool unfinished = loss.fault == Fault::kUnfinished;
+    const bool unfinished = loss.kind == ErrorKind::kUnfinished;
     lines.push_back(unfinished ? loss.cause : lossText(loss));
-    if (!unfinished || !harm_) harm_ = Error(loss.fault, unfinished ? "the file is unfinished" : "the file is damaged");
+    if (!unfinished || !damage_)
+      damage_ = Error(loss.kind, unfinished ? "the file is unfinished" : "the file is damaged");
   }
   if (std::optional<std::string> trouble = sound_ ? sound_->takeTrouble() : std::nullopt) lines.push_back(*trouble);
   // A file that seemed abandoned may have been finished since.
-  if (harm_ && harm_->fault() == Fault::kUnfinished && !catalog().extent().unfinished) harm_.reset();
+  if (damage_ && damage_->kind() == ErrorKind::kUnfinished && !frameTable().extent().unfinished) damage_.reset();
   return lines;
 }
 
 void Playback::describeIn(Report& report) {
-  const std::shared_ptr<const Shot>& shot = transport_.shot();
+  const std::shared_ptr<const CachedPicture>& shot = transport_.shot();
   const Progress& progress = transport_.progress();
   report.format = firstVideo_.format;
   report.frames = progress.frames;
-  report.duration = toSeconds(catalog().extent().end, kNanosecond);
+  report.duration = toSeconds(frameTable().extent().end, kNanosecond);
   report.rawBytes = rawBytesOf(firstVideo_.format) * progress.frames;
-  report.bytes = reel_.size().value_or(0);
+  report.bytes = spool_.size().value_or(0);
   if (!shot || !report.showing) return;
   report.codec = codecName(shot->codec);
   report.device = deviceName(shot->device);

@@ -17,7 +17,7 @@ namespace rdv::player {
 class Playback {
  public:
   // Waits for a pipe's first description.
-  Playback(const std::string& path, const PlaySettings& settings, const Resources& resources);
+  Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& resources);
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const VideoDescription& firstVideo() const { return firstVideo_; }
@@ -28,7 +28,7 @@ class Playback {
   void update(Moment now);
 
   [[nodiscard]] Transport& transport() { return transport_; }
-  [[nodiscard]] const Catalog& catalog() { return scanner_.catalog(); }
+  [[nodiscard]] const FrameTable& frameTable() { return indexer_.frameTable(); }
 
   // Null if the recording plays without sound.
   [[nodiscard]] const Track* audioTrack() const;
@@ -38,20 +38,20 @@ class Playback {
   // What has gone wrong since the last call, without ending the playing.
   std::vector<std::string> takeWarnings();
   // The worst harm that playing has run into.
-  [[nodiscard]] const std::optional<Error>& harm() const { return harm_; }
+  [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
   void describeIn(Report& report);
 
  private:
-  Reel reel_;
-  Scanner scanner_;
+  SpooledSource spool_;
+  FrameIndexer indexer_;
   Metadata metadata_;
   VideoDescription firstVideo_;
-  Shelf shelf_;
+  PictureCache cache_;
   Transport transport_;
   std::optional<Prefetcher> prefetcher_;
   std::optional<Sound> sound_;
   SoundWish wish_;
-  std::optional<Error> harm_;
+  std::optional<Error> damage_;
 };
 
 }  // namespace rdv::player

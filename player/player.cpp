@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::steady_clock;
 
-void passWarningsOn(Playback& playback, Stage& stage, const Context& context, Report& report) {
+void passWarningsOn(Playback& playback, VideoOutput& stage, const Context& context, Report& report) {
   for (const std::string& line : playback.takeWarnings()) {
     stage.announce(line, steady_clock::now());
     if (std::ranges::find(report.warnings, line) != report.warnings.end()) continue;
@@ -26,7 +26,7 @@ void passWarningsOn(Playback& playback, Stage& stage, const Context& context, Re
 // gets the median of the latest.
 class Delays {
  public:
-  explicit Delays(Showing& showing) : showing_(showing) {}
+  explicit Delays(PlaybackStats& showing) : showing_(showing) {}
   Delays(const Delays&) = delete;
   Delays& operator=(const Delays&) = delete;
   ~Delays() {
@@ -45,12 +45,12 @@ class Delays {
   }
 
  private:
-  Showing& showing_;
+  PlaybackStats& showing_;
   std::array<double, 512> latest_{};  // a ring
   size_t count_ = 0;
 };
 
-void run(const PlayOptions& options, Playback& playback, Stage& stage, const Context& context, Report& report) {
+void run(const PlayOptions& options, Playback& playback, VideoOutput& stage, const Context& context, Report& report) {
   const Transport& transport = playback.transport();
   const bool screenshot = !report.output.empty();
   Delays delays(*report.showing);
@@ -83,10 +83,10 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   settings.paused = settings.paused || screenshot;
   Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
                     context.resources);
-  const std::unique_ptr<Stage> stage =
-      options.headless ? makeHeadlessStage(playback, context.resources.device)
-                       : makeWindowStage(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
-  report.showing = Showing{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
+  const std::unique_ptr<VideoOutput> stage =
+      options.headless ? makeHeadlessOutput(playback, context.resources.device)
+                       : makeWindowOutput(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
+  report.showing = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const std::shared_ptr<void> running =
       playback.start(deviceForTextures(context.resources.device), sound, [&] { stage->wake(); });
@@ -97,9 +97,9 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
     canvas.draw(playback.transport().shot(), Canvas::Alpha::kChequered);
     savePng(canvas.read(), report.output, context);
   } else if (screenshot) {
-    throw Error(Fault::kFailed, "the window was closed before the first frame");
+    throw Error(ErrorKind::kFailed, "the window was closed before the first frame");
   }
-  if (playback.harm()) throw Error(*playback.harm());
+  if (playback.damage()) throw Error(*playback.damage());
 }
 
 }  // namespace rdv::player

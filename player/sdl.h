@@ -9,7 +9,7 @@
 namespace rdv::player {
 
 inline Error sdlError(const std::string& action) {
-  return {Fault::kFailed, "cannot " + action + ": " + SDL_GetError()};
+  return {ErrorKind::kFailed, "cannot " + action + ": " + SDL_GetError()};
 }
 
 // SDL counts the users of its subsystems without a lock, so only one thread at a time may make or drop these.

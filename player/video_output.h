@@ -9,9 +9,9 @@
 namespace rdv::player {
 
 // Where playing is seen: a window, or nowhere. Its OpenGL context is current while it lives.
-class Stage {
+class VideoOutput {
  public:
-  virtual ~Stage() = default;
+  virtual ~VideoOutput() = default;
 
   // Safe on any thread.
   virtual void wake() = 0;

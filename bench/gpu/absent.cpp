@@ -8,11 +8,11 @@ namespace rdv::gpu {
 constexpr const char* kCause = "this build has no CUDA support";
 
 void copyEach(void* /*to*/, std::span<const uint8_t* const> /*blocks*/, size_t /*bytes*/) {
-  throw Error(Fault::kFailed, kCause);
+  throw Error(ErrorKind::kFailed, kCause);
 }
-size_t usedDeviceBytes() { throw Error(Fault::kFailed, kCause); }
+size_t usedDeviceBytes() { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& /*format*/, std::span<const Picture> /*slices*/) {
-  throw Error(Fault::kFailed, kCause);
+  throw Error(ErrorKind::kFailed, kCause);
 }
 
 }  // namespace rdv::gpu

@@ -59,7 +59,7 @@ class Lane {
     stream_.wait();
     const std::span statuses(statuses_.host.get(), frames_ * chunking_.chunks());
     if (std::ranges::any_of(statuses, [](int32_t status) { return status != 0; })) {
-      throw Error(Fault::kDamaged, "nvCOMP cannot decompress a chunk");
+      throw Error(ErrorKind::kDamaged, "nvCOMP cannot decompress a chunk");
     }
     return frames_;
   }

@@ -15,7 +15,7 @@ static_assert(sizeof(nvcompStatus_t) == sizeof(int32_t) && nvcompSuccess == 0);
 
 void require(nvcompStatus_t status, const char* action) {
   if (status == nvcompSuccess) return;
-  throw Error(Fault::kFailed, fmt::format("cannot {}: nvCOMP's status is {}", action, static_cast<int>(status)));
+  throw Error(ErrorKind::kFailed, fmt::format("cannot {}: nvCOMP's status is {}", action, static_cast<int>(status)));
 }
 
 // The algorithms' functions differ only in their names and in the types of their options.

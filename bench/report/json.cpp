@@ -42,7 +42,7 @@ Json rowJson(const ClipResult& result, const Row& row) {
           {"device", setup.device},
           {"memory", setup.memory},
           {"threads", setup.threads},
-          {"plain", setup.plain},
+          {"plain", setup.scalar},
           {"bytes", row.bytes},
           {"ratio", result.ratio(row)},
           {"encode", speedJson(result, row.encode)},
@@ -67,8 +67,8 @@ Json transferJson(const TransferResult& result, const TransferRow& row) {
   json["saved_share"] = row.saved;
   json["bytes"] = row.bytes;
   json["size_share"] = result.sizeShare(row);
-  json["speedup_plain"] = result.plainSeconds.median / row.seconds.median;
-  json["speedup_tuned"] = result.tunedSeconds.median / row.seconds.median;
+  json["speedup_plain"] = result.scalarSeconds.median / row.seconds.median;
+  json["speedup_tuned"] = result.simdSeconds.median / row.seconds.median;
   return json;
 }
 
@@ -107,8 +107,8 @@ std::string jsonOf(const TransferResult& result) {
             {"pix_fmt", result.format.layout.name},
             {"raw_bytes", result.rawBytes},
             {"threads", result.threads},
-            {"cpu_plain", timeJson(result.plainSeconds)},
-            {"cpu_tuned", timeJson(result.tunedSeconds)}};
+            {"cpu_plain", timeJson(result.scalarSeconds)},
+            {"cpu_tuned", timeJson(result.simdSeconds)}};
   for (const TransferRow& row : result.rows) json["transfers"].push_back(transferJson(result, row));
   return lineOf(json);
 }

@@ -17,7 +17,7 @@ Table setupTable(const Cells& heads) {
 }
 
 Cells setupCells(const Setup& setup) {
-  return {setup.codec + (setup.plain ? " (plain)" : ""), setup.effort, setup.device, setup.memory,
+  return {setup.codec + (setup.scalar ? " (plain)" : ""), setup.effort, setup.device, setup.memory,
           std::to_string(setup.threads)};
 }
 
@@ -118,13 +118,13 @@ std::string transferTable(const TransferResult& result) {
   for (const TransferRow& row : result.rows) {
     gpu.add(Cells{row.overlap, std::to_string(row.slices), cell(row.seconds.median, 1e3)} + spreadCells(row.seconds) +
             Cells{fmt::format("{:.1f}", 100 * row.saved), cell(result.sizeShare(row), 100),
-                  cell(result.plainSeconds.median / row.seconds.median),
-                  cell(result.tunedSeconds.median / row.seconds.median)});
+                  cell(result.scalarSeconds.median / row.seconds.median),
+                  cell(result.simdSeconds.median / row.seconds.median)});
   }
   Table cpu(1, {"CPU encoder", "threads", "ms", "spread %", "repeats"});
-  cpu.add(Cells{"plain", "1", cell(result.plainSeconds.median, 1e3)} + spreadCells(result.plainSeconds));
-  cpu.add(Cells{"tuned", std::to_string(result.threads), cell(result.tunedSeconds.median, 1e3)} +
-          spreadCells(result.tunedSeconds));
+  cpu.add(Cells{"plain", "1", cell(result.scalarSeconds.median, 1e3)} + spreadCells(result.scalarSeconds));
+  cpu.add(Cells{"tuned", std::to_string(result.threads), cell(result.simdSeconds.median, 1e3)} +
+          spreadCells(result.simdSeconds));
   return fmt::format("{}: {}x{} {}, {} on {}\n{}{}",
                      result.input.empty() ? "generated picture" : printable(result.input), result.format.width,
                      result.format.height, result.format.layout.name, result.codec, result.device, gpu.text(),

@@ -25,7 +25,7 @@ AudioSource::AudioSource(const std::string& name)
   if (!name_.empty()) connect();
   if (stream_) server_.await([this] { return pa_stream_get_state(stream_.get()) != PA_STREAM_CREATING; });
   if (!stream_ || pa_stream_get_state(stream_.get()) != PA_STREAM_READY) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 fmt::format("cannot record from the audio source '{}'; --list names the sources", name));
   }
 }
@@ -67,7 +67,7 @@ std::optional<SoundBlock> AudioSource::read(std::chrono::milliseconds timeout) {
     server_.dispatch(timeout);
     return std::nullopt;
   }
-  const auto gone = [this] { return Error(Fault::kFailed, fmt::format("its source '{}' has gone away", name_)); };
+  const auto gone = [this] { return Error(ErrorKind::kFailed, fmt::format("its source '{}' has gone away", name_)); };
   if (stream_ && pa_stream_readable_size(stream_.get()) == 0) server_.dispatch(timeout);
   // The name guards against a server that moves the stream in spite of the flag.
   const char* device = stream_ ? pa_stream_get_device_name(stream_.get()) : nullptr;

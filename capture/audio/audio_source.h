@@ -27,10 +27,10 @@ class AudioSource {
   static constexpr int kRate = 48'000;
   static constexpr int kChannels = 2;
 
-  // "default" is the source that is the server's default now. Throws Fault::kFailed.
+  // "default" is the source that is the server's default now. Throws ErrorKind::kFailed.
   explicit AudioSource(const std::string& name);
 
-  // Returns nothing if no sound has come within that time. Throws Fault::kFailed once the source has gone.
+  // Returns nothing if no sound has come within that time. Throws ErrorKind::kFailed once the source has gone.
   std::optional<SoundBlock> read(std::chrono::milliseconds timeout);
 
  private:

@@ -14,7 +14,7 @@ namespace rdv::capture {
 // Records audio sources, each on a thread of its own and as a track of its own.
 class Microphones {
  public:
-  // Throws Fault::kFailed if one cannot be opened.
+  // Throws ErrorKind::kFailed if one cannot be opened.
   explicit Microphones(const std::vector<std::string>& sources);
 
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }

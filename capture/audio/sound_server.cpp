@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::seconds kAnswerTimeout{10};
 
-Error noServer() { return {Fault::kFailed, "cannot record audio: no PulseAudio or PipeWire server answers"}; }
+Error noServer() { return {ErrorKind::kFailed, "cannot record audio: no PulseAudio or PipeWire server answers"}; }
 
 void addSource(pa_context* /*context*/, const pa_source_info* source, int /*end*/, void* list) {
   if (source == nullptr) return;

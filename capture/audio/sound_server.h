@@ -18,7 +18,7 @@ struct AudioSourceName {
 };
 
 // A connection to PulseAudio, or to PipeWire's Pulse server. One thread at a time may use it. Failures are
-// Fault::kFailed.
+// ErrorKind::kFailed.
 class SoundServer {
  public:
   SoundServer();

@@ -11,8 +11,8 @@
 
 namespace rdv::capture {
 
-// rdvrec's end of capture/gl/protocol.h. Failures are Fault::kFailed. A program that outlives it goes on without being
-// recorded.
+// rdvrec's end of capture/gl/protocol.h. Failures are ErrorKind::kFailed. A program that outlives it goes on without
+// being recorded.
 class GlChannel {
  public:
   GlChannel();

@@ -9,7 +9,7 @@ namespace rdv::capture {
 GlContext::GlContext() {
   const bool found = findIn("libEGL.so.1", "eglGetCurrentContext") || findIn("libGLX.so.0", "glXGetCurrentContext") ||
                      findIn("libGL.so.1", "glXGetCurrentContext");
-  if (!found) throw Error(Fault::kFailed, "no OpenGL context is current");
+  if (!found) throw Error(ErrorKind::kFailed, "no OpenGL context is current");
 }
 
 // Only libraries that are loaded already can have a context.

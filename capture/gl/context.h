@@ -7,7 +7,7 @@ namespace rdv::capture {
 // The context of EGL or GLX that was current on this thread when this was made. It keeps that library loaded.
 class GlContext {
  public:
-  // Throws Fault::kFailed if there is none.
+  // Throws ErrorKind::kFailed if there is none.
   GlContext();
 
   // On this thread.

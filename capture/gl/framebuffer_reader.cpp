@@ -104,14 +104,14 @@ GLint attachmentValue(GLenum attachment, GLenum name) {
 bool hasTenBits(bool embedded) {
   GLenum attachment = integer(GL_READ_BUFFER);
   if (attachment == GL_NONE || glCheckFramebufferStatus(GL_READ_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw Error(Fault::kFailed, "the OpenGL framebuffer has no colours to read");
+    throw Error(ErrorKind::kFailed, "the OpenGL framebuffer has no colours to read");
   }
   if (!embedded && attachment == GL_BACK) attachment = GL_BACK_LEFT;
   if (!embedded && (attachment == GL_FRONT || attachment == GL_LEFT)) attachment = GL_FRONT_LEFT;
   if (attachmentValue(attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_NONE) return false;
   const GLint bits = attachmentValue(attachment, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE);
   if (bits > 8 && bits != 10)
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 "cannot keep an OpenGL framebuffer of " + std::to_string(bits) + " bits a colour exactly");
   return bits == 10;
 }
@@ -120,7 +120,7 @@ bool hasTenBits(bool embedded) {
 
 GlReader::GlReader() : embedded_(!epoxy_is_desktop_gl()) {
   if (epoxy_gl_version() < (embedded_ ? 30 : 32))
-    throw Error(Fault::kFailed, "reading a framebuffer needs OpenGL 3.2 or OpenGL ES 3");
+    throw Error(ErrorKind::kFailed, "reading a framebuffer needs OpenGL 3.2 or OpenGL ES 3");
 }
 
 GlReader::~GlReader() {
@@ -133,7 +133,7 @@ GlReader::~GlReader() {
 int GlReader::cudaDevice() {
   // Asking CUDA would start it for nothing.
   if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_VENDOR))).starts_with("NVIDIA")) {
-    throw Error(Fault::kFailed, "the OpenGL context is not on a GPU with CUDA");
+    throw Error(ErrorKind::kFailed, "the OpenGL context is not on a GPU with CUDA");
   }
   return gpu::deviceOfGlContext();
 }
@@ -148,7 +148,7 @@ const PictureFormat& GlReader::start(int width, int height, bool window, bool fo
   const bool deep = hasTenBits(embedded_);
   if (!window && integer(GL_READ_FRAMEBUFFER_BINDING) != 0 &&
       integer(GL_READ_FRAMEBUFFER_BINDING) == integer(GL_DRAW_FRAMEBUFFER_BINDING) && integer(GL_SAMPLE_BUFFERS) != 0) {
-    throw Error(Fault::kFailed, "a multisampled framebuffer object must be resolved first");
+    throw Error(ErrorKind::kFailed, "a multisampled framebuffer object must be resolved first");
   }
   if (buffer_ == 0) glGenBuffers(1, &buffer_);
   const Packing packing(buffer_);
@@ -179,7 +179,7 @@ void GlReader::takeOnHost(const MutablePictureView& picture) const {
   const Packing packing(buffer_);
   const auto* words = static_cast<const uint32_t*>(
       glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr{4} * format_.width * format_.height, GL_MAP_READ_BIT));
-  if (words == nullptr) throw Error(Fault::kFailed, "cannot read the OpenGL framebuffer");
+  if (words == nullptr) throw Error(ErrorKind::kFailed, "cannot read the OpenGL framebuffer");
   for (int y = format_.height; y-- > 0; words += format_.width) {
     std::transform(words, words + format_.width, reinterpret_cast<uint32_t*>(picture.row(0, y)),
                    [mask = mask_](uint32_t word) { return word & mask; });

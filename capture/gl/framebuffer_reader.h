@@ -10,7 +10,7 @@
 namespace rdv::capture {
 
 // Reads the framebuffers of one context of OpenGL 3.2 or OpenGL ES 3, through a buffer object. The context is current
-// in every call, and its state stays as it was. Failures are Fault::kFailed.
+// in every call, and its state stays as it was. Failures are ErrorKind::kFailed.
 class GlReader {
  public:
   GlReader();

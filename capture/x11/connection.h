@@ -20,7 +20,7 @@ using Owned = std::unique_ptr<Thing, Free>;
 // The server is gone, or was given up on.
 class Disconnected : public Error {
  public:
-  explicit Disconnected(std::string cause) : Error(Fault::kFailed, std::move(cause)) {}
+  explicit Disconnected(std::string cause) : Error(ErrorKind::kFailed, std::move(cause)) {}
 };
 
 inline constexpr const char* kWaylandAdvice =

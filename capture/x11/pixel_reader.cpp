@@ -13,7 +13,7 @@ namespace rdv::capture {
 namespace {
 
 // Each costs a round trip.
-constexpr size_t kMostRegions = 24;
+constexpr size_t kMaxRegions = 24;
 
 bool canShareMemory(const Connection& x) {
   sockaddr_storage own{};
@@ -71,9 +71,9 @@ size_t PixelReader::strideOf(int width) const {
   return (static_cast<size_t>(width) * format_.layout.planes.front().wordBytes + 3) / 4 * 4;
 }
 
-bool PixelReader::read(const Spot& spot, std::vector<Region>& regions) {
+bool PixelReader::read(const CaptureArea& spot, std::vector<Region>& regions) {
   std::ranges::sort(regions, {}, &Region::y);
-  if (regions.size() > kMostRegions) regions = boxesOf(regions, format_.height / static_cast<int>(kMostRegions));
+  if (regions.size() > kMaxRegions) regions = boxesOf(regions, format_.height / static_cast<int>(kMaxRegions));
   const auto wide = [&](const Region& region) { return segment_ != XCB_NONE && 2 * region.width > format_.width; };
   if (std::ranges::any_of(regions, wide)) regions = boxesOf(regions, 0);
   for (Region& region : regions) {
@@ -84,7 +84,7 @@ bool PixelReader::read(const Spot& spot, std::vector<Region>& regions) {
   return true;
 }
 
-bool PixelReader::readOne(const Spot& spot, const Region& region) {
+bool PixelReader::readOne(const CaptureArea& spot, const Region& region) {
   const auto x = static_cast<int16_t>(spot.border + spot.area.x + region.x);
   const auto y = static_cast<int16_t>(spot.border + spot.area.y + region.y);
   const auto width = static_cast<uint16_t>(region.width);

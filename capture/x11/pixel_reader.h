@@ -20,11 +20,11 @@ class PixelReader {
   [[nodiscard]] const MutablePictureView& picture() const { return picture_; }
   // Reads at least these parts of the picture, and changes them to those that it has read. False if the server
   // refuses, as when the spot has just changed.
-  bool read(const Spot& spot, std::vector<Region>& regions);
+  bool read(const CaptureArea& spot, std::vector<Region>& regions);
 
  private:
   [[nodiscard]] size_t strideOf(int width) const;
-  bool readOne(const Spot& spot, const Region& region);
+  bool readOne(const CaptureArea& spot, const Region& region);
 
   const Connection& x_;
   PictureFormat format_;

@@ -15,7 +15,7 @@ namespace rdv::capture {
 namespace {
 
 // The server refuses a read for a moment while a size changes. If it keeps refusing, the picture would seem frozen.
-constexpr int kMostRefusals = 30;
+constexpr int kMaxRefusals = 30;
 
 }  // namespace
 
@@ -53,11 +53,11 @@ class Screen::State {
     std::vector<Region> changed;
     for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {
       target_.forgetPixmap();
-      if (++refusals < kMostRefusals) continue;
-      throw Error(Fault::kFailed, x_.onWayland() ? kWaylandAdvice : "the X server refuses to give the pixels");
+      if (++refusals < kMaxRefusals) continue;
+      throw Error(ErrorKind::kFailed, x_.onWayland() ? kWaylandAdvice : "the X server refuses to give the pixels");
     }
     if (!spot_) changed.clear();
-    if (!reader_) throw Error(Fault::kFailed, "the window is not showing");
+    if (!reader_) throw Error(ErrorKind::kFailed, "the window is not showing");
     started_ = true;
     std::erase_if(changed, isEmpty);
     return {&reader_->format(), reader_->picture(), std::move(changed)};
@@ -79,7 +79,7 @@ class Screen::State {
   }
 
   // Forgets the damage before the pixels are read, so that none can slip between.
-  std::vector<Region> takeDamage(const Spot& spot, bool all) {
+  std::vector<Region> takeDamage(const CaptureArea& spot, bool all) {
     const Region whole{0, 0, spot.area.width, spot.area.height};
     if (damage_ == XCB_NONE) return {whole};
     if (!std::exchange(damaged_, false) && !all) return {};
@@ -110,7 +110,7 @@ class Screen::State {
     std::unique_ptr<PixelReader> fresh;
     if (!reader_ || reader_->format() != format) {
       if (std::max(format.width, format.height) > kMaxSide)
-        throw Error(Fault::kFailed, "the screen has more than 16384 pixels a side");
+        throw Error(ErrorKind::kFailed, "the screen has more than 16384 pixels a side");
       fresh = std::make_unique<PixelReader>(x_, format);
     }
     const bool done = (fresh ? fresh : reader_)->read(*spot_, regions);
@@ -130,7 +130,7 @@ class Screen::State {
   std::optional<Cursor> cursor_;
   xcb_damage_damage_t damage_ = XCB_NONE;
   xcb_xfixes_region_t parts_ = XCB_NONE;
-  std::optional<Spot> spot_;
+  std::optional<CaptureArea> spot_;
   std::unique_ptr<PixelReader> reader_;
   bool moved_ = true;
   bool damaged_ = false;

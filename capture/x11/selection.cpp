@@ -66,7 +66,7 @@ void grabInput(const Connection& x) {
                               xcb_grab_pointer(x.get(), 0, x.root(), kEvents, XCB_GRAB_MODE_ASYNC, XCB_GRAB_MODE_ASYNC,
                                                XCB_NONE, drawn ? cursor : XCB_NONE, XCB_CURRENT_TIME));
     if (grab && grab->status == XCB_GRAB_STATUS_SUCCESS) break;
-    if (tries == 20) throw Error(Fault::kFailed, "cannot select: another program holds the pointer");
+    if (tries == 20) throw Error(ErrorKind::kFailed, "cannot select: another program holds the pointer");
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   x.reply(xcb_grab_keyboard_reply,
@@ -97,7 +97,7 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
     const auto& input = reinterpret_cast<const xcb_button_press_event_t&>(*event);
     const int type = typeOf(*event);
     if (type == XCB_KEY_PRESS || (type == XCB_BUTTON_PRESS && input.detail != XCB_BUTTON_INDEX_1)) {
-      throw Error(Fault::kFailed, "the selection was cancelled");
+      throw Error(ErrorKind::kFailed, "the selection was cancelled");
     }
     if (type == XCB_BUTTON_PRESS) press = input;
     if (type == XCB_MOTION_NOTIFY && press) outline.surround(between(*press, input));
@@ -108,7 +108,7 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
     } else if (press->child != XCB_NONE) {
       options.window = clientIn(x, press->child);
     } else {
-      throw Error(Fault::kFailed, "the click was on no window; leave --select out to record the whole screen");
+      throw Error(ErrorKind::kFailed, "the click was on no window; leave --select out to record the whole screen");
     }
     return options;
   }

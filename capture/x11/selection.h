@@ -6,7 +6,7 @@
 namespace rdv::capture {
 
 // Waits for the user to drag a region or click a window, and returns the options with that in them. Any key or another
-// button cancels, with Fault::kFailed.
+// button cancels, with ErrorKind::kFailed.
 ScreenOptions withSelection(const Connection& x, ScreenOptions options);
 
 }  // namespace rdv::capture

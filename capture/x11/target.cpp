@@ -49,7 +49,7 @@ PixelLayout layoutOf(const Connection& x, xcb_visualid_t id, int depth) {
       if (visual.visual_id == id && known != kVisuals.end()) return layoutOfPixelFormat(known->pixelFormat);
     }
   }
-  throw Error(Fault::kFailed,
+  throw Error(ErrorKind::kFailed,
               fmt::format("cannot record a depth of {}; only true colour of 15, 16, 24, 30 or 32 bits", depth));
 }
 
@@ -60,7 +60,7 @@ std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
   for (size_t i = 0; i < monitors.size(); ++i) {
     if (std::to_string(i) == nameOrNumber) return monitors[i].name;
   }
-  throw Error(Fault::kFailed, fmt::format("has no monitor '{}'; --list names the monitors", nameOrNumber));
+  throw Error(ErrorKind::kFailed, fmt::format("has no monitor '{}'; --list names the monitors", nameOrNumber));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Target::Target(const Connection& x, const ScreenOptions& options)
   // A change of visibility is the only sign that a window has come back with its hidden parent.
   constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
   if (!x.succeeded(xcb_change_window_attributes_checked(x.get(), window_, XCB_CW_EVENT_MASK, &kEvents))) {
-    throw Error(Fault::kFailed, fmt::format("has no window {:#x}; --list names the windows", window_));
+    throw Error(ErrorKind::kFailed, fmt::format("has no window {:#x}; --list names the windows", window_));
   }
   if (options.monitor) {
     options_.monitor = monitorName(x, *options.monitor);
@@ -89,7 +89,7 @@ void Target::redirect() {
   if (x_.extension(xcb_composite_id) == nullptr ||
       !x_.reply(xcb_composite_query_version_reply, xcb_composite_query_version(x_.get(), 0, 2)) ||
       !x_.succeeded(xcb_composite_redirect_window_checked(x_.get(), window_, XCB_COMPOSITE_REDIRECT_AUTOMATIC))) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 "the X server cannot keep this window apart from those that cover it, which takes the "
                 "Composite extension; --region records a part of the screen");
   }
@@ -124,9 +124,10 @@ std::optional<Region> Target::areaOnScreen(const Region& screen) {
   const auto now = std::chrono::steady_clock::now();
   if (!awaySince_) awaySince_ = now;
   if (located_ && now - *awaySince_ < kLongestAbsence) return std::nullopt;
-  if (options_.monitor) throw Error(Fault::kFailed, fmt::format("the monitor '{}' has gone away", *options_.monitor));
-  throw Error(Fault::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
-                                          screen.width, screen.height));
+  if (options_.monitor)
+    throw Error(ErrorKind::kFailed, fmt::format("the monitor '{}' has gone away", *options_.monitor));
+  throw Error(ErrorKind::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
+                                              screen.width, screen.height));
 }
 
 void Target::renewPixmap() {
@@ -140,7 +141,7 @@ void Target::renewPixmap() {
   eraseAreas(x_, window_, covered, located_ ? std::chrono::milliseconds(0) : kRepaintTimeout);
 }
 
-std::optional<Spot> Target::locate() {
+std::optional<CaptureArea> Target::locate() {
   const auto size = x_.reply(xcb_get_geometry_reply, xcb_get_geometry(x_.get(), window_));
   const auto state = x_.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x_.get(), window_));
   if (!size || !state) throw WindowClosed();
@@ -150,7 +151,7 @@ std::optional<Spot> Target::locate() {
   }
   const std::optional<Region> area = areaOnScreen({0, 0, size->width, size->height});
   if (!area) return std::nullopt;
-  Spot spot{window_, 0, *area, layoutOf(x_, state->visual, size->depth)};
+  CaptureArea spot{window_, 0, *area, layoutOf(x_, state->visual, size->depth)};
   if (window_ != x_.root()) {
     const std::array<int, 3> shape{size->width, size->height, size->border_width};
     const bool resized = std::exchange(pixmapShape_, shape) != shape;

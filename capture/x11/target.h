@@ -9,7 +9,7 @@
 namespace rdv::capture {
 
 // Where the pixels are at one time.
-struct Spot {
+struct CaptureArea {
   xcb_drawable_t drawable = XCB_NONE;
   int border = 0;  // by which the drawable's origin lies before the window's
   Region area;     // in the window
@@ -19,21 +19,21 @@ struct Spot {
 // The recorded window no longer exists.
 class WindowClosed : public Error {
  public:
-  WindowClosed() : Error(Fault::kFailed, "the window has closed") {}
+  WindowClosed() : Error(ErrorKind::kFailed, "the window has closed") {}
 };
 
 // The part of the screen, or the window, that is recorded.
 class Target {
  public:
-  // Borrows the connection. Throws Fault::kFailed if there is no such thing.
+  // Borrows the connection. Throws ErrorKind::kFailed if there is no such thing.
   Target(const Connection& x, const ScreenOptions& options);
 
   [[nodiscard]] xcb_window_t window() const { return window_; }
   // Takes each event, and returns whether the target may have moved or changed its size.
   bool note(const xcb_generic_event_t& event);
-  // Returns nothing while a window is hidden, or a monitor or a region is away. Throws WindowClosed, or Fault::kFailed
-  // if a monitor or a region stays away.
-  std::optional<Spot> locate();
+  // Returns nothing while a window is hidden, or a monitor or a region is away. Throws WindowClosed, or
+  // ErrorKind::kFailed if a monitor or a region stays away.
+  std::optional<CaptureArea> locate();
   // Makes the next `locate` take the window's pixmap anew, as is needed if the server has refused a read.
   void forgetPixmap() { pixmapStale_ = true; }
   // Returns whether `locate` must be called again even without an event.

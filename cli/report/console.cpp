@@ -38,7 +38,7 @@ void Console::warn(size_t job, const std::string& input, const std::string& line
 void Console::finish(size_t job, Report report) {
   const std::lock_guard lock(mutex_);
   if (report.error) {
-    const int code = exitCodeOf(report.error->fault());
+    const int code = exitCodeOf(report.error->kind());
     exitCode_ = exitCode_ == kExitOk ? code : std::min(exitCode_, code);  // 1 outranks 3
   }
   totals_.add(report);

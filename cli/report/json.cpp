@@ -47,12 +47,12 @@ void addContents(Json& json, const Contents& contents) {
   json["left_out"] = index.origin.leftOut;
   json["side_data"] = Json::array();
   for (const auto& [name, bytes] : metadata.videoSideData) json["side_data"].push_back(name);
-  Json& segments = json["segments"] = Json::array();
-  for (const Segment& segment : index.segments) {
-    Json& entry = segments.emplace_back();
-    entry["codec"] = codecName(segment.codec);
-    addFormat(entry, segment.video.format);
-    entry["frames"] = segment.frames;
+  Json& spans = json["segments"] = Json::array();
+  for (const FormatSpan& span : index.spans) {
+    Json& entry = spans.emplace_back();
+    entry["codec"] = codecName(span.codec);
+    addFormat(entry, span.video.format);
+    entry["frames"] = span.frames;
   }
   Json& tracks = json["tracks"] = Json::array();
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {
@@ -87,7 +87,7 @@ std::string reportJson(const Report& report) {
   if (report.verified) json["verified"] = true;
   if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
   if (report.contents) addContents(json, *report.contents);
-  if (const std::optional<Showing>& showing = report.showing) {
+  if (const std::optional<PlaybackStats>& showing = report.showing) {
     json["renderer"] = showing->renderer;
     json["pictures"] = showing->pictures;
     json["dropped"] = showing->dropped;

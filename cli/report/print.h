@@ -7,7 +7,7 @@
 // Standard output and standard error.
 namespace rdv::cli {
 
-// Buffered. Both throw BrokenPipe or Fault::kFailed.
+// Buffered. Both throw BrokenPipe or ErrorKind::kFailed.
 void printOut(std::string_view text);
 void flushOut();
 // At once. A failure has nowhere to be reported.

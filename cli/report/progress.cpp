@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kPeriod{100};
 constexpr size_t kUsualColumns = 80;
-constexpr size_t kLeastNameBytes = 12;
+constexpr size_t kMinNameBytes = 12;
 
 size_t terminalColumns() {
   winsize size{};
@@ -40,7 +40,7 @@ void ProgressLine::show(const Report& report, std::string_view step, int64_t fra
   const std::string text = progressText(report, step, frames, std::chrono::duration<double>(now - started_).count());
   // No letter takes more columns than bytes, so the line cannot wrap.
   const size_t columns = terminalColumns() - 1;
-  const size_t room = std::max(columns, text.size() + 2 + kLeastNameBytes) - text.size() - 2;
+  const size_t room = std::max(columns, text.size() + 2 + kMinNameBytes) - text.size() - 2;
   const std::string name = tailOf(printable(report.live ? outputName(report.output) : inputName(report.input)), room);
   printError(fmt::format("\r{}\x1b[K", fmt::format("{}: {}", name, text).substr(0, columns)));
   drawn_ = true;

@@ -26,10 +26,10 @@ std::string infoLine(std::string_view name, std::string_view value) {
   return fmt::format("  {:<11} {}\n", name, printable(value));
 }
 
-std::string segmentText(const Segment& segment) {
-  const VideoDescription& video = segment.video;
+std::string segmentText(const FormatSpan& span) {
+  const VideoDescription& video = span.video;
   std::string text =
-      fmt::format("{}, {}, {}", codecName(segment.codec), formatText(video.format), framesText(segment.frames));
+      fmt::format("{}, {}, {}", codecName(span.codec), formatText(video.format), framesText(span.frames));
   if (video.frameRate.num > 0) text += fmt::format(", {:.5g} fps declared", toSeconds(1, video.frameRate));
   if (video.pixelAspect.num > 0 && video.pixelAspect.num != video.pixelAspect.den) {
     text += fmt::format(", pixel aspect {}:{}", video.pixelAspect.num, video.pixelAspect.den);
@@ -88,7 +88,7 @@ std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
   if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and " + verifiedText(report) : "");
   text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
-  if (const std::optional<Showing>& showing = report.showing) {
+  if (const std::optional<PlaybackStats>& showing = report.showing) {
     if (report.frames > 1 && !showing->paced) text += fmt::format(", {:.0f} fps", showing->fps);
     if (report.frames > 1) text += fmt::format(", {} dropped", showing->dropped);
     if (showing->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *showing->delay);
@@ -127,7 +127,7 @@ std::string infoText(const Report& report) {
   text += infoLine("state", finished ? "finished" : recording ? "being recorded" : report.status());
   if (index.origin.damaged) text += infoLine("source", "was damaged");
   for (const std::string& what : index.origin.leftOut) text += infoLine("left out", what);
-  for (const Segment& segment : index.segments) text += infoLine("video", segmentText(segment));
+  for (const FormatSpan& span : index.spans) text += infoLine("video", segmentText(span));
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {
     const Track& track = metadata.tracks[i];
     const int64_t packets = i < index.trackPackets.size() ? index.trackPackets[i] : 0;

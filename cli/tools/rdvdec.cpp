@@ -85,7 +85,7 @@ SinkKind exportKind(const Flags& flags) {
   const std::string extension = extensionIn(*flags.output);
   if (!extension.empty()) return sinkKindNamed(extension.substr(1));
   if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
-  throw Error(Fault::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
+  throw Error(ErrorKind::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
 }
 
 bool writesRdv(const Flags& flags) {
@@ -102,10 +102,11 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   if (!writesRdv(flags)) return;
   const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
   if (!input.salvage && !picksOrConverts) {
-    throw Error(Fault::kUsage, "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
+    throw Error(ErrorKind::kUsage,
+                "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
   }
   if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != Tracks::kAll) {
-    throw Error(Fault::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
+    throw Error(ErrorKind::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
   }
 }
 

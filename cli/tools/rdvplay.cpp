@@ -39,7 +39,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--no-audio", "play without sound", flags.noAudio);
   line.flag("--headless", "draw without a window or sound", flags.play.headless);
   line.option("--screenshot", "FILE.png", "save the first frame as drawn, and quit", [&](Value v) {
-    if (v.empty()) throw Error(Fault::kUsage, "needs a name");
+    if (v.empty()) throw Error(ErrorKind::kUsage, "needs a name");
     flags.screenshot = v;
   });
   line.suggestFiles();
@@ -57,10 +57,10 @@ int run(int argc, const char* const* argv) {
   addFlags(line, flags);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (inputs->size() > 1) throw Error(Fault::kUsage, "plays one file at a time");
+  if (inputs->size() > 1) throw Error(ErrorKind::kUsage, "plays one file at a time");
   player::PlayOptions& play = flags.play;
   if (play.headless && play.settings.paused && flags.screenshot.empty()) {
-    throw Error(Fault::kUsage, "--paused would never end without a window");
+    throw Error(ErrorKind::kUsage, "--paused would never end without a window");
   }
   play.token = common.token;
   play.sound = !flags.noAudio;

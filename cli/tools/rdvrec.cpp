@@ -54,11 +54,11 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
   line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
     record.rate = parseFrameRate(v);
-    if (toSeconds(1, *record.rate) > kFastestRate) throw Error(Fault::kUsage, "is at most 1000");
+    if (toSeconds(1, *record.rate) > kFastestRate) throw Error(ErrorKind::kUsage, "is at most 1000");
   });
   line.option("--duration", "TIME", "stop after this long: 90, 1:30, 2m", [&](Value v) {
     record.duration = parseTime(v);
-    if (record.duration == 0) throw Error(Fault::kUsage, "must be more than 0");
+    if (record.duration == 0) throw Error(ErrorKind::kUsage, "must be more than 0");
   });
   line.flag("--no-cursor", "leave the cursor out", flags.noCursor);
   line.flag("--no-damage", "read all pixels each time, if changes are missed", flags.noDamage);
@@ -93,7 +93,7 @@ int list(const Flags& flags, bool json) {
 }
 
 int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& words) {
-  if (flags.gl && words.empty()) throw Error(Fault::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  if (flags.gl && words.empty()) throw Error(ErrorKind::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
   refuseForeignName(flags.output);
   RecordOptions& options = flags.record;
   options.screen.cursor = !flags.noCursor;
@@ -145,7 +145,7 @@ int run(int argc, const char* const* argv) {
   const auto others = parseCommon(kTool, line, common, static_cast<int>(dashes - argv), argv);
   if (!others) return kExitOk;
   if (!others->empty()) {
-    throw Error(Fault::kUsage,
+    throw Error(ErrorKind::kUsage,
                 fmt::format("unexpected '{}'; name the output with -o, and put a command after --", others->front()));
   }
   return flags.list ? list(flags, common.json)

@@ -26,9 +26,9 @@ bool touches(const Region& region, const Tile& tile, const PlaneLayout& layout) 
 // Longer steps keep many threads busy between barriers, but the caller must hold all their frames.
 size_t framesInStep(size_t pictureBytes) {
   constexpr size_t kBytesPerThread = size_t{16} << 20;
-  constexpr size_t kMostFrames = 32;
+  constexpr size_t kMaxFrames = 32;
   const size_t frames = kBytesPerThread * std::clamp(threadCount(), 2, 16) / pictureBytes;
-  return std::clamp<size_t>(frames, 1, kMostFrames) * (threadCount() > 4 ? 2 : 1);
+  return std::clamp<size_t>(frames, 1, kMaxFrames) * (threadCount() > 4 ? 2 : 1);
 }
 
 // The first of the run's tiles that have a bit, and those that can be streamed with it. It clears their bits.
@@ -47,9 +47,9 @@ size_t rowBytesOf(const Geometry& geometry, TileRun run) {
 
 }  // namespace
 
-Surveyor::Surveyor(const EncoderSettings& settings)
+FrameAnalyser::FrameAnalyser(const EncoderSettings& settings)
     : geometry_(Geometry::of(settings.format)),
-      scanner_(tileScanner(settings.plain)),
+      scanner_(tileScanner(settings.scalar)),
       longRuns_(tileRuns(geometry_, kLongRun)),
       shortRuns_(tileRuns(geometry_, kShortRun)),
       streamedRuns_(tileRuns(geometry_, kStreamedTiles)),
@@ -58,17 +58,17 @@ Surveyor::Surveyor(const EncoderSettings& settings)
       frameSurveys_(framesInStep(geometry_.bytes)),
       tileSurveys_(frameSurveys_.size() * geometry_.tiles) {}
 
-std::span<const TileSurvey> Surveyor::tiles(size_t index) const {
+std::span<const TileStats> FrameAnalyser::tiles(size_t index) const {
   return std::span(tileSurveys_).subspan(index * geometry_.tiles, geometry_.tiles);
 }
 
-PictureView Surveyor::pictureBefore(size_t index) const {
+PictureView FrameAnalyser::pictureBefore(size_t index) const {
   return index == 0 ? kept_.view() : frames_[index - 1].picture;
 }
 
-void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) {
+void FrameAnalyser::survey(std::span<const InputFrame> frames, const Visitor& visit) {
   if (std::ranges::any_of(frames, [](const InputFrame& frame) { return frame.memory != Memory::kHost; })) {
-    throw Error(Fault::kFailed, "a CPU encoder cannot read frames in device memory");
+    throw Error(ErrorKind::kFailed, "a CPU encoder cannot read frames in device memory");
   }
   frames_ = frames;
   const size_t tasks = kTasksPerThread * threadCount();
@@ -86,7 +86,7 @@ void Surveyor::survey(std::span<const InputFrame> frames, const Visitor& visit) 
   spreadIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
 }
 
-uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
+uint32_t FrameAnalyser::changedTiles(size_t index, TileRun run) const {
   uint32_t suspects = (1U << run.count) - 1;
   if (index == 0 && !started_) return suspects;
   const Tile first = geometry_.tile(run.first);
@@ -103,12 +103,12 @@ uint32_t Surveyor::changedTiles(size_t index, TileRun run) const {
                               size_t{kTileSide} * plane.layout.wordBytes, suspects);
 }
 
-void Surveyor::surveyRun(size_t index, TileRun run, const Visitor& visit) {
+void FrameAnalyser::surveyRun(size_t index, TileRun run, const Visitor& visit) {
   const uint32_t changed = changedTiles(index, run);
   uint32_t unfetched = changed;
   const PictureView& picture = frames_[index].picture;
   for (int t = run.first; t < run.first + run.count; ++t) {
-    TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+    TileStats& survey = tileSurveys_[index * geometry_.tiles + t];
     survey.changed = (changed >> (t - run.first) & 1) != 0;
     if (!survey.changed) continue;
     const Tile tile = geometry_.tile(t);
@@ -124,10 +124,10 @@ void Surveyor::surveyRun(size_t index, TileRun run, const Visitor& visit) {
 }
 
 // An unchanged tile is as it last was.
-void Surveyor::carryOver(TileRun run) {
+void FrameAnalyser::carryOver(TileRun run) {
   for (size_t index = 0; index < frames_.size(); ++index) {
     for (int t = run.first; t < run.first + run.count; ++t) {
-      TileSurvey& survey = tileSurveys_[index * geometry_.tiles + t];
+      TileStats& survey = tileSurveys_[index * geometry_.tiles + t];
       if (survey.changed) {
         latest_[t] = survey;
       } else {
@@ -137,12 +137,12 @@ void Surveyor::carryOver(TileRun run) {
   }
 }
 
-void Surveyor::sumUp(size_t index) {
-  FrameSurvey& frame = frameSurveys_[index] = {};
+void FrameAnalyser::sumUp(size_t index) {
+  FrameStats& frame = frameSurveys_[index] = {};
   for (int p = 0; p < geometry_.planes; ++p) {
     const PlaneGeometry& plane = geometry_.plane[p];
-    BitSpread spread;
-    for (const TileSurvey& tile : tiles(index).subspan(plane.firstTile, plane.tiles())) {
+    BitUsage spread;
+    for (const TileStats& tile : tiles(index).subspan(plane.firstTile, plane.tiles())) {
       frame.digest += tile.digest;
       frame.changedTiles += tile.changed ? 1 : 0;
       spread.add(tile.spread);
@@ -152,7 +152,7 @@ void Surveyor::sumUp(size_t index) {
   }
 }
 
-void Surveyor::keepRun(TileRun run) {
+void FrameAnalyser::keepRun(TileRun run) {
   uint32_t lacking = 0;
   for (int i = 0; i < run.count; ++i) lacking |= std::exchange(latest_[run.first + i].changed, false) ? 1U << i : 0;
   while (lacking != 0) {
@@ -164,7 +164,7 @@ void Surveyor::keepRun(TileRun run) {
   }
 }
 
-void Surveyor::finish() {
+void FrameAnalyser::finish() {
   parallelFor(streamedRuns_.size(), [&](size_t run) { keepRun(streamedRuns_[run]); });
   started_ = true;
 }

@@ -13,12 +13,12 @@
 namespace rdv {
 
 // Surveys frames on the CPU, a step of several at a time, and keeps a copy of the last for the next step.
-class Surveyor {
+class FrameAnalyser {
  public:
   // Called on worker threads for each changed tile while it is in the cache.
   using Visitor = std::function<void(size_t frame, int tile)>;
 
-  explicit Surveyor(const EncoderSettings& settings);
+  explicit FrameAnalyser(const EncoderSettings& settings);
 
   // Takes at most stepFrames() frames, which must stay valid until finish().
   void survey(std::span<const InputFrame> frames, const Visitor& visit);
@@ -26,8 +26,8 @@ class Surveyor {
 
   [[nodiscard]] size_t stepFrames() const { return frameSurveys_.size(); }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
-  [[nodiscard]] const FrameSurvey& frame(size_t index) const { return frameSurveys_[index]; }
-  [[nodiscard]] std::span<const TileSurvey> tiles(size_t index) const;
+  [[nodiscard]] const FrameStats& frame(size_t index) const { return frameSurveys_[index]; }
+  [[nodiscard]] std::span<const TileStats> tiles(size_t index) const;
   [[nodiscard]] PictureView pictureBefore(size_t index) const;
   // Whether the frame is the first of all, or was asked to be a key frame.
   [[nodiscard]] bool mustBeKey(size_t index) const { return frames_[index].key || (index == 0 && !started_); }
@@ -47,9 +47,9 @@ class Surveyor {
   Picture kept_;
   bool started_ = false;
   std::span<const InputFrame> frames_;
-  std::vector<TileSurvey> latest_;  // `changed` marks the tiles that kept_ lacks
-  std::vector<FrameSurvey> frameSurveys_;
-  std::vector<TileSurvey> tileSurveys_;
+  std::vector<TileStats> latest_;  // `changed` marks the tiles that kept_ lacks
+  std::vector<FrameStats> frameSurveys_;
+  std::vector<TileStats> tileSurveys_;
 };
 
 }  // namespace rdv

@@ -10,11 +10,11 @@
 namespace rdv {
 
 // Which bits are set in any word, and in all words, of an area.
-struct BitSpread {
+struct BitUsage {
   uint32_t any = 0;
   uint32_t all = ~uint32_t{0};
 
-  constexpr void add(BitSpread other) {
+  constexpr void add(BitUsage other) {
     any |= other.any;
     all &= other.all;
   }
@@ -25,7 +25,7 @@ struct LiveComponents {
   uint8_t set = 0;         // bit c stands for component c
   uint32_t constants = 0;  // zero in the bits of live components
 
-  static constexpr LiveComponents of(const PlaneLayout& layout, BitSpread spread) {
+  static constexpr LiveComponents of(const PlaneLayout& layout, BitUsage spread) {
     LiveComponents live;
     for (int c = 0; c < layout.count; ++c) {
       const uint32_t mask = layout.components[c].mask();
@@ -53,14 +53,14 @@ struct LiveComponents {
   bool operator==(const LiveComponents&) const = default;
 };
 
-struct TileSurvey {
+struct TileStats {
   uint64_t digest = 0;
-  BitSpread spread;
+  BitUsage spread;
   bool changed = false;  // against the frame before; in the first frame of all, every tile
 };
 
 // Starts from zero, and tiles add to it in any order.
-struct FrameSurvey {
+struct FrameStats {
   uint64_t digest;
   uint32_t changedTiles;
   std::array<uint32_t, kMaxPlanes> setBits;

@@ -12,9 +12,9 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#ifndef RDV_TILE_SCAN_PLAIN
-#define RDV_TILE_SCAN_PLAIN
-namespace rdv::plain {
+#ifndef RDV_TILE_SCAN_SCALAR
+#define RDV_TILE_SCAN_SCALAR
+namespace rdv::scalar {
 namespace {
 
 uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
@@ -28,8 +28,8 @@ uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int h
   return differing & which;
 }
 
-BitSpread spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
-  BitSpread result;
+BitUsage spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
+  BitUsage result;
   for (int y = 0; y < tile.height; ++y) {
     for (ptrdiff_t x = 0; x < tile.width; ++x) {
       const uint32_t word = loadLittle(rows.row(y) + x * wordBytes, wordBytes);
@@ -40,7 +40,7 @@ BitSpread spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) 
 }
 
 }  // namespace
-}  // namespace rdv::plain
+}  // namespace rdv::scalar
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -79,11 +79,11 @@ uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int h
   return which & ~open;
 }
 
-BitSpread spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
+BitUsage spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
   const Bytes d;
   const size_t lanes = hn::Lanes(d);
   const size_t rowBytes = static_cast<size_t>(tile.width) * wordBytes;
-  if (rowBytes < lanes || lanes < 4) return plain::spread(rows, tile, wordBytes);
+  if (rowBytes < lanes || lanes < 4) return scalar::spread(rows, tile, wordBytes);
   auto any = hn::Zero(d);
   auto all = hn::Not(any);
   for (int y = 0; y < tile.height; ++y) {
@@ -97,7 +97,7 @@ BitSpread spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) 
   std::array<uint8_t, 64> allBytes{};
   hn::StoreU(any, d, anyBytes.data());
   hn::StoreU(all, d, allBytes.data());
-  BitSpread result;
+  BitUsage result;
   for (size_t x = 0; x < lanes; x += wordBytes) {
     result.add({loadLittle(&anyBytes[x], wordBytes), loadLittle(&allBytes[x], wordBytes)});
   }
@@ -106,7 +106,7 @@ BitSpread spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) 
 
 }  // namespace
 
-TileScanner tunedScanner() { return {differences, spread}; }
+TileScanner simdScanner() { return {differences, spread}; }
 
 }  // namespace rdv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -114,10 +114,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rdv {
 
-HWY_EXPORT(tunedScanner);
+HWY_EXPORT(simdScanner);
 
-TileScanner tileScanner(bool plain) {
-  return plain ? TileScanner{plain::differences, plain::spread} : HWY_DYNAMIC_DISPATCH(tunedScanner)();
+TileScanner tileScanner(bool scalar) {
+  return scalar ? TileScanner{scalar::differences, scalar::spread} : HWY_DYNAMIC_DISPATCH(simdScanner)();
 }
 
 }  // namespace rdv

@@ -14,9 +14,9 @@ struct TileScanner {
   // bit i of the result says that it differs.
   uint32_t (*differences)(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
                           size_t tileBytes, uint32_t which);
-  BitSpread (*spread)(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes);
+  BitUsage (*spread)(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes);
 };
 
-TileScanner tileScanner(bool plain);
+TileScanner tileScanner(bool scalar);
 
 }  // namespace rdv

@@ -22,11 +22,11 @@ const char* describe(Damage damage) {
 
 }  // namespace
 
-Error damageError(Damage damage) { return {Fault::kDamaged, describe(damage)}; }
+Error damageError(Damage damage) { return {ErrorKind::kDamaged, describe(damage)}; }
 
 Error memoryError(uint64_t bytes) {
   constexpr uint64_t kMebibyte = 1 << 20;
-  return {Fault::kFailed,
+  return {ErrorKind::kFailed,
           fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte)};
 }
 
@@ -35,7 +35,8 @@ void requireMemory(uint64_t bytes, uint64_t maxMemory) {
 }
 
 void requireHostDecoder(const DecoderSettings& settings) {
-  if (settings.delivery == Delivery::kDevice) throw Error(Fault::kFailed, "a CPU decoder cannot write device memory");
+  if (settings.delivery == Delivery::kDevice)
+    throw Error(ErrorKind::kFailed, "a CPU decoder cannot write device memory");
   validate(settings.format);
 }
 

@@ -73,11 +73,11 @@ constexpr uint64_t bitRange(int from, int to) { return ~uint64_t{0} >> (64 - (to
 
 // By value, so that kernels may pass constants.
 template <class T>
-constexpr T lesser(T a, T b) {
+constexpr T min(T a, T b) {
   return b < a ? b : a;
 }
 template <class T>
-constexpr T greater(T a, T b) {
+constexpr T max(T a, T b) {
   return a < b ? b : a;
 }
 constexpr int absolute(int value) { return value < 0 ? -value : value; }

@@ -17,30 +17,30 @@ constexpr int kRunTiles = 4;
 class CpuEncoder final : public Encoder {
  public:
   CpuEncoder(const EncoderSettings& settings, const TileCoder& coder)
-      : surveyor_(settings),
-        geometry_(surveyor_.geometry()),
+      : analyser_(settings),
+        geometry_(analyser_.geometry()),
         coder_(coder),
         runs_(tileRuns(geometry_, kRunTiles)),
         kept_(geometry_.tiles),
         intra_(geometry_.tiles),
-        drafts_(surveyor_.stepFrames()) {
+        drafts_(analyser_.stepFrames()) {
     for (Draft& draft : drafts_) draft.tiles.resize(geometry_.tiles);
     for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return surveyor_.stepFrames(); }
+  [[nodiscard]] size_t batchFrames() const override { return analyser_.stepFrames(); }
 
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
     for (size_t first = 0; first < frames.size(); first += batchFrames()) {
       step_ = frames.subspan(first, std::min(batchFrames(), frames.size() - first));
-      surveyor_.survey(step_, [this](size_t frame, int tile) { measure(frame, tile); });
+      analyser_.survey(step_, [this](size_t frame, int tile) { measure(frame, tile); });
       coded_.clear();
       for (size_t frame = 0; frame < step_.size(); ++frame) layOut(frame);
       if (!coded_.empty()) parallelFor(runs_.size(), [&](size_t run) { write(runs_[run]); });
-      surveyor_.finish();
+      analyser_.finish();
       for (size_t frame = 0; frame < step_.size(); ++frame) {
         const Draft& draft = drafts_[frame];
-        sink({draft.kind, surveyor_.frame(frame).digest, std::span(draft.bytes).first(draft.size)});
+        sink({draft.kind, analyser_.frame(frame).digest, std::span(draft.bytes).first(draft.size)});
       }
     }
   }
@@ -65,7 +65,7 @@ class CpuEncoder final : public Encoder {
     return {tiles_[tile], geometry_.plane[tiles_[tile].plane].layout, live};
   }
 
-  [[nodiscard]] bool mustBeKey(size_t frame) const { return surveyor_.mustBeKey(frame) || !coder_.hasDeltas(); }
+  [[nodiscard]] bool mustBeKey(size_t frame) const { return analyser_.mustBeKey(frame) || !coder_.hasDeltas(); }
 
   void measure(size_t frame, int tile) {
     const TileShape shape = shapeOf(tile, {});
@@ -73,18 +73,18 @@ class CpuEncoder final : public Encoder {
     TileDraft& draft = drafts_[frame].tiles[tile];
     draft.intra = coder_.measure(shape, rows, {});
     if (mustBeKey(frame)) return;
-    draft.inter = coder_.measure(shape, rows, rowsOf(geometry_, shape.tile, surveyor_.pictureBefore(frame)));
+    draft.inter = coder_.measure(shape, rows, rowsOf(geometry_, shape.tile, analyser_.pictureBefore(frame)));
   }
 
   // Returns the packet's size as a key frame and, if it may be one, as a delta.
   std::pair<size_t, size_t> addUp(size_t frame) {
     size_t intraBytes = firstTileAt(geometry_);
     size_t interBytes = intraBytes;
-    const auto surveys = surveyor_.tiles(frame);
+    const auto surveys = analyser_.tiles(frame);
     StillDelta still(coder_);
     for (int p = 0; p < geometry_.planes; ++p) {
       const PlaneGeometry& plane = geometry_.plane[p];
-      const LiveComponents live = surveyor_.frame(frame).live(geometry_, p);
+      const LiveComponents live = analyser_.frame(frame).live(geometry_, p);
       for (int t = plane.firstTile; t < plane.firstTile + plane.tiles(); ++t) {
         TileDraft& tile = drafts_[frame].tiles[t];
         const TileShape shape = shapeOf(t, live);
@@ -100,10 +100,10 @@ class CpuEncoder final : public Encoder {
 
   void layOut(size_t frame) {
     Draft& draft = drafts_[frame];
-    const FrameSurvey& survey = surveyor_.frame(frame);
+    const FrameStats& survey = analyser_.frame(frame);
     draft.kind = FrameKind::kRepeat;
     draft.size = 0;
-    if (survey.changedTiles == 0 && !surveyor_.mustBeKey(frame)) return;
+    if (survey.changedTiles == 0 && !analyser_.mustBeKey(frame)) return;
     const auto [intraBytes, interBytes] = addUp(frame);
     draft.kind = schedule_.next(mustBeKey(frame), true, intraBytes, interBytes);
     const bool key = draft.kind == FrameKind::kKey;
@@ -131,7 +131,7 @@ class CpuEncoder final : public Encoder {
       for (int t = run.first; t < run.first + run.count; ++t) {
         const TileShape shape = shapeOf(t, draft.live[tiles_[t].plane]);
         const Rows rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
-        const bool changed = surveyor_.tiles(frame)[t].changed;
+        const bool changed = analyser_.tiles(frame)[t].changed;
         if (changed) kept_[t].forget();
         Data data;
         if (draft.kind == FrameKind::kKey) {
@@ -139,7 +139,7 @@ class CpuEncoder final : public Encoder {
           kept_[t].confirm(shape.live);
           data = kept_[t].data();
         } else if (changed) {
-          coder_.write(shape, rows, rowsOf(geometry_, shape.tile, surveyor_.pictureBefore(frame)), scratch.data());
+          coder_.write(shape, rows, rowsOf(geometry_, shape.tile, analyser_.pictureBefore(frame)), scratch.data());
           data = {scratch.data(), draft.tiles[t].interBytes};
         } else {
           data = still.of(shape);
@@ -149,7 +149,7 @@ class CpuEncoder final : public Encoder {
     }
   }
 
-  Surveyor surveyor_;
+  FrameAnalyser analyser_;
   Geometry geometry_;
   TileCoder coder_;
   std::vector<TileRun> runs_;

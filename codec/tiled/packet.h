@@ -86,13 +86,13 @@ struct ValueRules {
 // A key frame is forced once the deltas since the last hold so many bytes that a seek through them takes about half a
 // second on two cores; unchanged tiles cost bytes too, so bytes follow the work.
 struct KeySchedule {
-  static constexpr uint64_t kMostDeltaBytes = uint64_t{192} << 20;
+  static constexpr uint64_t kMaxDeltaBytes = uint64_t{192} << 20;
 
   uint64_t deltaBytes = 0;
 
   constexpr FrameKind next(bool mustBeKey, bool changed, uint64_t intraBytes, uint64_t interBytes) {
     if (!mustBeKey && !changed) return FrameKind::kRepeat;
-    const bool key = mustBeKey || intraBytes <= interBytes || deltaBytes > kMostDeltaBytes;
+    const bool key = mustBeKey || intraBytes <= interBytes || deltaBytes > kMaxDeltaBytes;
     deltaBytes = key ? 0 : deltaBytes + interBytes;
     return key ? FrameKind::kKey : FrameKind::kDelta;
   }

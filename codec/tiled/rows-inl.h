@@ -19,10 +19,10 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::tiled::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-inline constexpr size_t kMostLanes = 16;
-using Words = hn::CappedTag<uint32_t, kMostLanes>;
+inline constexpr size_t kMaxLanes = 16;
+using Words = hn::CappedTag<uint32_t, kMaxLanes>;
 // With room for a vector that starts at its last word.
-using WideRow = std::array<uint32_t, kTileSide + kMostLanes>;
+using WideRow = std::array<uint32_t, kTileSide + kMaxLanes>;
 
 // One row of a tile as 64 words, of which those beyond its width repeat the last. `spare` is used unless the picture's
 // own row will do.

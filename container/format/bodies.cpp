@@ -27,7 +27,7 @@ uint64_t checkVersion(FieldReader& in) {
   const uint64_t version = in.number();
   require(version > 0, "there is no format version 0");
   if (version <= kFormatVersion) return version;
-  throw Error(Fault::kFailed,
+  throw Error(ErrorKind::kFailed,
               fmt::format("needs a newer rdv: the file has format version {}, and this one reads up to {}", version,
                           kFormatVersion));
 }

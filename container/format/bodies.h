@@ -9,10 +9,11 @@
 #include "core/packet.h"
 #include "core/stream.h"
 
-// The bodies of head, sync and track chunks. Parsers throw Fault::kDamaged, or Fault::kFailed for a newer version.
+// The bodies of head, sync and track chunks. Parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed for a newer
+// version.
 namespace rdv::container {
 
-// Reads the version that a body needs, and throws Fault::kFailed if it is newer than ours.
+// Reads the version that a body needs, and throws ErrorKind::kFailed if it is newer than ours.
 uint64_t checkVersion(FieldReader& in);
 
 // The head holds tags and chapters. Of the tracks it has only their tags, and it has no wall-clock time.

@@ -53,7 +53,7 @@ uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes) {
   }
 }
 
-uint64_t plainChunkBytes(uint64_t bodyBytes) {
+uint64_t unmarkedChunkBytes(uint64_t bodyBytes) {
   FieldWriter length;
   length.number(bodyBytes);
   return 1 + length.bytes().size() + kHeaderCheckBytes + bodyBytes + kCheckBytes;

@@ -47,7 +47,7 @@ constexpr size_t headerWindow(ChunkType type) { return 9 + (type == ChunkType::k
 uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes);
 
 // The whole size of a chunk without a marker.
-uint64_t plainChunkBytes(uint64_t bodyBytes);
+uint64_t unmarkedChunkBytes(uint64_t bodyBytes);
 
 struct ChunkHeader {
   ChunkType type{};

@@ -28,17 +28,17 @@ Origin getOrigin(FieldReader& in) {
   return origin;
 }
 
-void putSegments(FieldWriter& out, const Index& index) {
-  out.number(index.segments.size());
+void putSpans(FieldWriter& out, const Index& index) {
+  out.number(index.spans.size());
   KeyPoint last;
   auto first = index.keys.begin();
-  for (uint32_t number = 0; number < index.segments.size(); ++number) {
-    const Segment& segment = index.segments[number];
-    putCodec(out, segment.codec);
-    putVideo(out, segment.video);
-    out.number(segment.frames);
-    out.signedNumber(segment.end);
-    const std::span keys(first, std::ranges::upper_bound(index.keys, number, {}, &KeyPoint::segment));
+  for (uint32_t number = 0; number < index.spans.size(); ++number) {
+    const FormatSpan& span = index.spans[number];
+    putCodec(out, span.codec);
+    putVideo(out, span.video);
+    out.number(span.frames);
+    out.signedNumber(span.end);
+    const std::span keys(first, std::ranges::upper_bound(index.keys, number, {}, &KeyPoint::span));
     first += std::ssize(keys);
     out.number(keys.size());
     for (const KeyPoint& key : keys) {
@@ -51,12 +51,12 @@ void putSegments(FieldWriter& out, const Index& index) {
 }
 
 // Adds a segment and its key frames, which all lie before `end`.
-void getSegment(FieldReader& in, uint64_t end, Index& index) {
-  const auto number = static_cast<uint32_t>(index.segments.size());
+void getSpan(FieldReader& in, uint64_t end, Index& index) {
+  const auto number = static_cast<uint32_t>(index.spans.size());
   const int64_t first = index.frames;
-  index.segments.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedNumber()});
-  index.frames += index.segments.back().frames;
-  const size_t keys = in.count(index.segments.back().frames);
+  index.spans.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedNumber()});
+  index.frames += index.spans.back().frames;
+  const size_t keys = in.count(index.spans.back().frames);
   require(keys > 0, "the index lacks a key frame");
   for (size_t i = 0; i < keys; ++i) {
     const KeyPoint last = index.keys.empty() ? KeyPoint{} : index.keys.back();
@@ -74,7 +74,7 @@ std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType ty
   if (end < kTailBytes) return std::nullopt;
   input.moveTo(end - kTailBytes);
   if (input.peek(kTailBytes).size() < kTailBytes) return std::nullopt;
-  const uint64_t chunkBytes = plainChunkBytes(fixedFrom(input.buffered().first(kTrailingLengthBytes)));
+  const uint64_t chunkBytes = unmarkedChunkBytes(fixedFrom(input.buffered().first(kTrailingLengthBytes)));
   if (chunkBytes > end) return std::nullopt;
   input.moveTo(end - chunkBytes);
   const std::optional<ChunkHeader> header = parseHeader(input.peek(headerWindow(type)));
@@ -87,7 +87,7 @@ std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType ty
 void putClosing(FieldWriter& out, const Closing& closing) {
   out.number(closing.offset);
   out.fixed(closing.running, kRunningBytes);
-  putSegments(out, closing.index);
+  putSpans(out, closing.index);
   out.number(closing.index.repeats);
   out.number(closing.index.trackPackets.size());
   for (const int64_t packets : closing.index.trackPackets) out.number(packets);
@@ -99,8 +99,8 @@ Closing parseClosing(Bytes body) {
   FieldReader in(body);
   Closing closing{.offset = in.number(kMaxCount), .running = in.fixed(kRunningBytes)};
   Index& index = closing.index;
-  for (size_t left = in.count(kMaxCount); left > 0; --left) getSegment(in, closing.offset, index);
-  require(!index.segments.empty(), "the index lacks a key frame");
+  for (size_t left = in.count(kMaxCount); left > 0; --left) getSpan(in, closing.offset, index);
+  require(!index.spans.empty(), "the index lacks a key frame");
   index.repeats = in.upTo(index.frames);
   index.trackPackets.resize(in.count(kMaxTracks));
   for (int64_t& packets : index.trackPackets) packets = in.upTo(kMaxCount);
@@ -123,24 +123,23 @@ std::optional<Index> findIndex(ByteSource& source) {
       index->origin.leftOut = parseOmissions(omissions->body);
     }
   } catch (const Error& error) {
-    if (error.fault() == Fault::kFailed) throw;
+    if (error.kind() == ErrorKind::kFailed) throw;
   }
   return index;
 }
 
 void addKey(Index& index, const Sync& sync, uint64_t offset) {
-  if (index.segments.empty() || index.segments.back().codec != sync.codec ||
-      index.segments.back().video != sync.video) {
-    index.segments.push_back({sync.codec, sync.video, 0, std::numeric_limits<int64_t>::min()});
+  if (index.spans.empty() || index.spans.back().codec != sync.codec || index.spans.back().video != sync.video) {
+    index.spans.push_back({sync.codec, sync.video, 0, std::numeric_limits<int64_t>::min()});
   }
-  index.keys.push_back({offset, sync.frame, sync.pts, static_cast<uint32_t>(index.segments.size() - 1)});
+  index.keys.push_back({offset, sync.frame, sync.pts, static_cast<uint32_t>(index.spans.size() - 1)});
   index.frames = sync.frame;
 }
 
 void addFrame(Index& index, FrameKind kind, FrameTime time) {
-  Segment& segment = index.segments.back();
-  segment.end = std::max(segment.end, wrappingAdd(time.pts, time.duration));
-  ++segment.frames;
+  FormatSpan& span = index.spans.back();
+  span.end = std::max(span.end, wrappingAdd(time.pts, time.duration));
+  ++span.frames;
   ++index.frames;
   if (kind == FrameKind::kRepeat) ++index.repeats;
 }

@@ -58,8 +58,8 @@ void putFormat(FieldWriter& out, const PictureFormat& format) {
 }
 
 PictureFormat getFormat(FieldReader& in) {
-  constexpr int kMostInt = std::numeric_limits<int>::max();  // validate() has the better message
-  PictureFormat format{in.upTo(kMostInt), in.upTo(kMostInt), {.name = in.text()}};
+  constexpr int kMaxInt = std::numeric_limits<int>::max();  // validate() has the better message
+  PictureFormat format{in.upTo(kMaxInt), in.upTo(kMaxInt), {.name = in.text()}};
   format.layout.planes.resize(in.count(kMaxPlanes));
   for (PlaneLayout& plane : format.layout.planes) plane = getPlane(in);
   validate(format);

@@ -6,7 +6,7 @@
 #include "core/packet.h"
 #include "core/stream.h"
 
-// The stream descriptions as fields. Readers throw Fault::kDamaged for a value that the format forbids.
+// The stream descriptions as fields. Readers throw ErrorKind::kDamaged for a value that the format forbids.
 namespace rdv::container {
 
 inline constexpr uint64_t kMaxTracks = 1024;

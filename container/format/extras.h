@@ -7,7 +7,7 @@
 #include "core/stream.h"
 
 // The bodies of the chunks that hold attachments, side data and the list of what was left out. Parsers throw
-// Fault::kDamaged, or Fault::kFailed for a newer version.
+// ErrorKind::kDamaged, or ErrorKind::kFailed for a newer version.
 namespace rdv::container {
 
 // One piece of an attached file. A file that is larger than a chunk takes several, in order.

@@ -7,7 +7,7 @@
 namespace rdv::container {
 
 void require(bool holds, const char* cause) {
-  if (!holds) throw Error(Fault::kDamaged, cause);
+  if (!holds) throw Error(ErrorKind::kDamaged, cause);
 }
 
 uint64_t fixedFrom(Bytes bytes) {

@@ -40,7 +40,7 @@ class FieldWriter {
   std::vector<uint8_t> bytes_;
 };
 
-// Throws Fault::kDamaged for a field that is cut or out of range.
+// Throws ErrorKind::kDamaged for a field that is cut or out of range.
 class FieldReader {
  public:
   explicit FieldReader(Bytes bytes) : rest_(bytes) {}
@@ -67,7 +67,7 @@ class FieldReader {
   Bytes rest_;
 };
 
-// Throws Fault::kDamaged with that cause.
+// Throws ErrorKind::kDamaged with that cause.
 void require(bool holds, const char* cause);
 
 }  // namespace rdv::container

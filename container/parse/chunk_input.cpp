@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kReadBytes = size_t{64} << 10;
 constexpr size_t kLongestHeader = headerWindow(ChunkType::kSync);
 
-Error unfinished() { return {Fault::kUnfinished, "the file is unfinished: its end is missing"}; }
+Error unfinished() { return {ErrorKind::kUnfinished, "the file is unfinished: its end is missing"}; }
 
 }  // namespace
 
@@ -58,13 +58,14 @@ void ChunkInput::skip(size_t count) {
   position_ += count;
 }
 
-bool ChunkInput::skipHarm() {
+bool ChunkInput::resync() {
   // Bytes may be missing from a bad chunk, so the search goes through its body. It leaves out what two bad chunks
   // both claim, or nested headers could make it take quadratic time.
   uint64_t step = 1;
   if (const auto header = parseHeader(peek(kLongestHeader))) {
-    if (position_ < harmEnd_) step = std::min<uint64_t>({harmEnd_ - position_, header->chunkBytes(), end_ - begin_});
-    harmEnd_ = std::max(harmEnd_, position_ + header->chunkBytes());
+    if (position_ < damageEnd_)
+      step = std::min<uint64_t>({damageEnd_ - position_, header->chunkBytes(), end_ - begin_});
+    damageEnd_ = std::max(damageEnd_, position_ + header->chunkBytes());
   }
   for (; !buffered().empty(); step = 1) {
     skip(step);
@@ -79,7 +80,7 @@ void ChunkInput::moveTo(uint64_t offset) {
   begin_ = 0;
   end_ = 0;
   position_ = offset;
-  harmEnd_ = 0;
+  damageEnd_ = 0;
 }
 
 }  // namespace rdv::container

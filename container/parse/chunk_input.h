@@ -9,7 +9,7 @@
 
 namespace rdv::container {
 
-// A buffered place in a source, from which checked chunks are read. Only skip(), skipHarm() and moveTo() change the
+// A buffered place in a source, from which checked chunks are read. Only skip(), resync() and moveTo() change the
 // place, so a chunk that is cut can be tried again. Spans last until the next read.
 class ChunkInput {
  public:
@@ -20,7 +20,7 @@ class ChunkInput {
   [[nodiscard]] Bytes buffered() const { return Bytes(buffer_).subspan(begin_, end_ - begin_); }
   [[nodiscard]] uint64_t position() const { return position_; }
 
-  // Throws Fault::kUnfinished or Fault::kDamaged. The arguments are for maxBodyBytes() and bodyCheck().
+  // Throws ErrorKind::kUnfinished or ErrorKind::kDamaged. The arguments are for maxBodyBytes() and bodyCheck().
   Chunk peekChunk(uint64_t pictureBytes, uint32_t link);
 
   // Whether a file's signature stands here.
@@ -29,7 +29,7 @@ class ChunkInput {
   void skip(size_t count);
   // Leaves a chunk that is of no use for the next signature, or the next right header of a known type. Returns false at
   // the end of the source.
-  bool skipHarm();
+  bool resync();
   void moveTo(uint64_t offset);
 
  private:
@@ -38,7 +38,7 @@ class ChunkInput {
   size_t begin_ = 0;
   size_t end_ = 0;
   uint64_t position_ = 0;
-  uint64_t harmEnd_ = 0;  // where the last skipped chunk claimed to end
+  uint64_t damageEnd_ = 0;  // where the last skipped chunk claimed to end
 };
 
 }  // namespace rdv::container

@@ -23,7 +23,7 @@ Packet getPicture(FieldReader& in, FrameKind kind, uint64_t pictureBytes) {
 
 void Parser::accept(const Chunk& chunk) {
   const ChunkType type = chunk.header.type;
-  require((type == ChunkType::kKey) == (expected_ == Expected::kKey) || (type == ChunkType::kSync && adrift()),
+  require((type == ChunkType::kKey) == (expected_ == Expected::kKey) || (type == ChunkType::kSync && afterGap()),
           kOutOfPlace);
   require(hasHead_ || !unbroken_ || type == ChunkType::kHead, kOutOfPlace);
   switch (type) {
@@ -185,15 +185,16 @@ void Parser::acceptUnknown(const Chunk& chunk) {
   if (!isOptional(chunk.header.type)) {
     FieldReader in(chunk.body);
     checkVersion(in);
-    throw Error(Fault::kDamaged, "a chunk is of no known type");
+    throw Error(ErrorKind::kDamaged, "a chunk is of no known type");
   }
   (sync_ ? extras_.unknownChunks : metadata_.unknownChunks)
       .push_back({static_cast<uint8_t>(chunk.header.type), {chunk.body.begin(), chunk.body.end()}});
 }
 
 void Parser::checkFrameNumber(int64_t frame) const {
-  if (frame == nextFrame_ || (adrift() && frame > nextFrame_)) return;
-  throw Error(Fault::kDamaged, fmt::format("chunks are missing or out of place: the file goes on at frame {}", frame));
+  if (frame == nextFrame_ || (afterGap() && frame > nextFrame_)) return;
+  throw Error(ErrorKind::kDamaged,
+              fmt::format("chunks are missing or out of place: the file goes on at frame {}", frame));
 }
 
 Packet Parser::packetAt(size_t position) const {

@@ -40,7 +40,7 @@ class Parser {
   [[nodiscard]] const std::optional<Sync>& sync() const { return sync_; }
   [[nodiscard]] int64_t nextFrame() const { return nextFrame_; }
   // Whether frames may be missing since the last video chunk.
-  [[nodiscard]] bool adrift() const { return gapBytes_.has_value(); }
+  [[nodiscard]] bool afterGap() const { return gapBytes_.has_value(); }
   [[nodiscard]] bool expectsLinked() const { return expected_ == Expected::kLinked; }
   [[nodiscard]] bool hasHead() const { return hasHead_; }
   [[nodiscard]] bool readsFromStart() const { return indexing_; }

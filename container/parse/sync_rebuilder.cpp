@@ -33,7 +33,7 @@ bool findHeader(ChunkInput& input, ChunkType type, ChunkType otherType) {
     const Bytes bytes = input.peek(length + kLongestHeader);
     if (length > 0 && bytes.size() > length && parseHeader(bytes.subspan(length))) {
       input.skip(length);
-    } else if (!input.skipHarm()) {
+    } else if (!input.resync()) {
       return false;
     }
   }
@@ -94,8 +94,8 @@ void SyncRebuilder::findClosing(uint64_t offset) {
 }
 
 Sync SyncRebuilder::syncOf(const KeyPoint& key) const {
-  const Segment& segment = index_->segments[key.segment];
-  return {.frame = key.frame, .pts = key.pts, .codec = segment.codec, .video = segment.video};
+  const FormatSpan& span = index_->spans[key.span];
+  return {.frame = key.frame, .pts = key.pts, .codec = span.codec, .video = span.video};
 }
 
 // Bytes may have been lost or added before the key chunk or after it, so the offsets of the index are tried as they
@@ -141,10 +141,10 @@ std::vector<Track> SyncRebuilder::tracksIn(uint64_t syncOffset, size_t count) co
   return std::vector<Track>(count, Track{.kind = TrackKind::kData, .codec = kUnknownCodec});
 }
 
-std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parser, uint64_t harmStart,
+std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parser, uint64_t damageStart,
                                           uint64_t& offset) {
   lookAhead(input.position());
-  offset = harmStart;
+  offset = damageStart;
   const KeyPoint* key = index_ ? indexedKeyBefore(input.position(), parser.nextFrame(), offset) : nullptr;
   std::optional<Sync> sync = key != nullptr ? syncOf(*key) : index_ ? std::nullopt : unindexedSync(parser);
   const std::optional<Sync>& earlier = parser.sync();

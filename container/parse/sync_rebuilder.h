@@ -20,8 +20,8 @@ class SyncRebuilder {
   explicit SyncRebuilder(ByteSource& source) : source_(source) {}
 
   // Returns a sync chunk under which the key chunk at the input's place passes its check, and sets `offset` to where
-  // the lost one started. `harmStart` is where the damage before the key chunk begins.
-  std::optional<Sync> forKey(ChunkInput& input, const Parser& parser, uint64_t harmStart, uint64_t& offset);
+  // the lost one started. `damageStart` is where the damage before the key chunk begins.
+  std::optional<Sync> forKey(ChunkInput& input, const Parser& parser, uint64_t damageStart, uint64_t& offset);
   // Returns a description for the track chunks from `offset` on, where no sync chunk has been read yet.
   std::optional<Sync> forTracks(uint64_t offset);
 

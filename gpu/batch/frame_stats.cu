@@ -69,7 +69,7 @@ __device__ Findings scanTile(const Tile& tile, uint32_t stride, const uint8_t* n
 // Neighbouring blocks take one tile of successive frames, so its second reading comes from the cache.
 __global__ void __launch_bounds__(kThreads)
     surveyTiles(const __grid_constant__ Geometry geometry, const __grid_constant__ StepPictures step,
-                const __grid_constant__ HashSecret secret, FrameSurvey* tallies, uint8_t* changed) {
+                const __grid_constant__ HashSecret secret, FrameStats* tallies, uint8_t* changed) {
   __shared__ Findings ofWarps[kWarps];
   const int frame = static_cast<int>(blockIdx.x % step.count);
   const int index = static_cast<int>(blockIdx.x / step.count);
@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(kThreads)
     found.clearBits |= ofWarps[warp].clearBits;
     found.changedBits |= ofWarps[warp].changedBits;
   }
-  FrameSurvey& tally = tallies[frame];
+  FrameStats& tally = tallies[frame];
   atomicAdd64(&tally.digest, found.digest);
   if (changed == nullptr) return;
   const bool differs = !compare || found.changedBits != 0;
@@ -110,9 +110,9 @@ HashSecret hashSecret() {
   return secret;
 }
 
-void survey(const Geometry& geometry, const StepPictures& step, FrameSurvey* tallies, uint8_t* changed,
+void survey(const Geometry& geometry, const StepPictures& step, FrameStats* tallies, uint8_t* changed,
             const Stream& stream) {
-  stream.zero(tallies, sizeof(FrameSurvey) * step.count);
+  stream.zero(tallies, sizeof(FrameStats) * step.count);
   surveyTiles<<<geometry.tiles * step.count, kThreads, 0, stream.get()>>>(geometry, step, hashSecret(), tallies,
                                                                           changed);
   checkLaunch();

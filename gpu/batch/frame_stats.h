@@ -11,7 +11,7 @@ namespace rdv::gpu {
 
 // Fills a tally for each frame and, unless `changed` is null, a flag for each tile of each frame. Without `changed`
 // no frame is compared with the one before.
-void survey(const Geometry& geometry, const StepPictures& step, FrameSurvey* tallies, uint8_t* changed,
+void survey(const Geometry& geometry, const StepPictures& step, FrameStats* tallies, uint8_t* changed,
             const Stream& stream);
 
 // Fails if the program holds no code for the current device.

@@ -4,7 +4,7 @@
 
 namespace rdv::gpu {
 
-Intake::Intake(PictureFormat format, size_t stepFrames, size_t copiedBytes)
+FrameUploader::FrameUploader(PictureFormat format, size_t stepFrames, size_t copiedBytes)
     : format_(std::move(format)),
       pictureBytes_(format_.bytes()),
       stepFrames_(stepFrames),
@@ -13,13 +13,13 @@ Intake::Intake(PictureFormat format, size_t stepFrames, size_t copiedBytes)
   for (auto& copies : copies_) copies.reserve(copiedFrames_ * pictureBytes_);
 }
 
-StepFrames Intake::take(std::span<const InputFrame> frames, const Stream& compute) {
+StepFrames FrameUploader::take(std::span<const InputFrame> frames, const Stream& compute) {
   const StepFrames step = fetch(frames);
   await(compute);
   return step;
 }
 
-StepFrames Intake::fetch(std::span<const InputFrame> frames) {
+StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
   StepFrames step;
   step.pictures.pictures[0] = steps_ == 0 ? nullptr : kept_.get();
   size_t count = 0;
@@ -40,16 +40,16 @@ StepFrames Intake::fetch(std::span<const InputFrame> frames) {
   return step;
 }
 
-void Intake::await(const Stream& compute) {
+void FrameUploader::await(const Stream& compute) {
   uploaded_.record(upload_.get());
   compute.follow(uploaded_);
 }
 
-void Intake::keepLast(const StepFrames& step, const Stream& compute) const {
+void FrameUploader::keepLast(const StepFrames& step, const Stream& compute) const {
   compute.copy(kept_.get(), step.pictures.frame(step.pictures.count - 1), pictureBytes_);
 }
 
-bool Intake::isStandard(const PictureView& picture) const {
+bool FrameUploader::isStandard(const PictureView& picture) const {
   size_t offset = 0;
   for (int plane = 0; plane < format_.planes(); ++plane) {
     const auto at = reinterpret_cast<uintptr_t>(picture.data[plane]) - reinterpret_cast<uintptr_t>(picture.data[0]);
@@ -59,7 +59,7 @@ bool Intake::isStandard(const PictureView& picture) const {
   return true;
 }
 
-void Intake::upload(const PictureView& from, uint8_t* block) const {
+void FrameUploader::upload(const PictureView& from, uint8_t* block) const {
   if (isStandard(from)) {
     // A borrowed picture may end with its last pixel, without that row's padding.
     const int last = format_.planes() - 1;

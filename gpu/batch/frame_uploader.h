@@ -15,10 +15,10 @@ struct StepFrames {
 };
 
 // Brings an encoder's frames into device memory, on a stream of its own, and keeps the last of each step.
-class Intake {
+class FrameUploader {
  public:
   // A step has at most `stepFrames` frames, and copies at most `copiedBytes` of them.
-  Intake(PictureFormat format, size_t stepFrames, size_t copiedBytes);
+  FrameUploader(PictureFormat format, size_t stepFrames, size_t copiedBytes);
 
   [[nodiscard]] size_t copiedFrames() const { return copiedFrames_; }
 

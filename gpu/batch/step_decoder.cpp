@@ -10,9 +10,9 @@
 namespace rdv::gpu {
 namespace {
 
-constexpr size_t kLeastSeats = 2;  // a step reads the last picture of the one before
+constexpr size_t kMinSeats = 2;  // a step reads the last picture of the one before
 constexpr size_t kRoundsPerBatch = 4;
-constexpr size_t kMostStepMemory = size_t{1500} << 20;
+constexpr size_t kMaxStepMemory = size_t{1500} << 20;
 constexpr size_t kPacketAlignment = 16;
 // One core copies slower than the bus, so large inputs are staged by several.
 constexpr size_t kBytesPerCopyTask = size_t{256} << 10;
@@ -29,7 +29,7 @@ class StepDecoder final : public Decoder {
         sharesScratch_(budget.scratches == 1),
         kernels_(std::move(kernels)),
         seats_(budget.seats) {
-    for (Seat& seat : seats_) {
+    for (InFlightBatch& seat : seats_) {
       seat.pictures.reserve(stepFrames_ * geometry_.bytes);
       if (delivery_ == Delivery::kHost) seat.hostPictures.reserve(stepFrames_ * geometry_.bytes);
     }
@@ -43,22 +43,22 @@ class StepDecoder final : public Decoder {
     try {
       decodeSteps(packets, sink);
     } catch (...) {
-      for (const Seat& seat : seats_) seat.stream.drain();
+      for (const InFlightBatch& seat : seats_) seat.stream.drain();
       latest_ = nullptr;
       throw;
     }
   }
 
  private:
-  struct Seat {
+  struct InFlightBatch {
     size_t first = 0;  // its packets in the batch, with the repeats that follow them
     size_t end = 0;
     PinnedArray<uint8_t> hostInput;
     DeviceArray<uint8_t> input;
     DeviceArray<uint8_t> pictures;
     PinnedArray<uint8_t> hostPictures;
-    DeviceArray<FrameSurvey> tallies{kMaxStepFrames};
-    PinnedArray<FrameSurvey> hostTallies{kMaxStepFrames};
+    DeviceArray<FrameStats> tallies{kMaxStepFrames};
+    PinnedArray<FrameStats> hostTallies{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
     std::optional<Refusal> refusal;
@@ -78,7 +78,7 @@ class StepDecoder final : public Decoder {
     size_t oldest = turn_;
     for (bool refused = false; next < packets.size() && !refused; ++turn_) {
       if (turn_ - oldest == seats_.size()) finish(packets, seats_[oldest++ % seats_.size()], sink);
-      Seat& seat = seats_[turn_ % seats_.size()];
+      InFlightBatch& seat = seats_[turn_ % seats_.size()];
       seat.first = next;
       start(packets, seat);
       next = seat.end;
@@ -88,7 +88,7 @@ class StepDecoder final : public Decoder {
   }
 
   // Takes as many packets as fit a step, and copies their places and bytes to the device.
-  DecodeStep stage(std::span<const Packet> packets, Seat& seat) {
+  DecodeStep stage(std::span<const Packet> packets, InFlightBatch& seat) {
     places_.clear();
     coded_.clear();
     tasks_.clear();
@@ -124,7 +124,7 @@ class StepDecoder final : public Decoder {
             seat.damage.get()};
   }
 
-  void start(std::span<const Packet> packets, Seat& seat) {
+  void start(std::span<const Packet> packets, InFlightBatch& seat) {
     const DecodeStep step = stage(packets, seat);
     const Stream& stream = seat.stream;
     stream.zero(step.damage, step.count * sizeof(uint32_t));
@@ -136,12 +136,12 @@ class StepDecoder final : public Decoder {
     StepPictures pictures{.count = step.count};
     for (int i = 0; i < step.count; ++i) latest_ = pictures.pictures[i + 1] = step.pictures + i * geometry_.bytes;
     survey(geometry_, pictures, seat.tallies.get(), nullptr, stream);
-    stream.copy(seat.hostTallies.get(), seat.tallies.get(), step.count * sizeof(FrameSurvey));
+    stream.copy(seat.hostTallies.get(), seat.tallies.get(), step.count * sizeof(FrameStats));
     stream.copy(seat.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
     if (delivery_ == Delivery::kHost) stream.copy(seat.hostPictures.get(), step.pictures, step.count * geometry_.bytes);
   }
 
-  void finish(std::span<const Packet> packets, const Seat& seat, const PictureSink& sink) {
+  void finish(std::span<const Packet> packets, const InFlightBatch& seat, const PictureSink& sink) {
     seat.stream.wait();
     const uint8_t* pictures = delivery_ == Delivery::kHost ? seat.hostPictures.get() : seat.pictures.get();
     for (size_t index = seat.first, frame = 0; index < seat.end; ++index) {
@@ -168,7 +168,7 @@ class StepDecoder final : public Decoder {
   bool sharesScratch_;
   int device_ = currentDevice();
   std::unique_ptr<DecodeKernels> kernels_;
-  std::vector<Seat> seats_;
+  std::vector<InFlightBatch> seats_;
   Event painted_;  // the last step queued
   size_t turn_ = 0;
   const uint8_t* latest_ = nullptr;  // the last picture queued, which lies in the seat before the next
@@ -186,15 +186,15 @@ StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing
   const bool toHost = settings.delivery == Delivery::kHost;
   const size_t heldBytes = (toHost ? 2 : 1) * pictureBytes;
   const size_t scratchBytes = sizing.scratchPerFrame + sizing.rarePerFrame;
-  requireMemory(kLeastSeats * heldBytes + scratchBytes, settings.maxMemory);
+  requireMemory(kMinSeats * heldBytes + scratchBytes, settings.maxMemory);
   const size_t allowed =
       settings.maxMemory - std::clamp<uint64_t>(sizing.mostOtherBytes, settings.maxMemory / 2, settings.maxMemory);
   const size_t underWay = std::min({(toHost ? sizing.hostBytes : sizing.deviceBytes) / pictureBytes,
-                                    kMostStepMemory / (heldBytes + sizing.scratchPerFrame),
-                                    allowed / (heldBytes + scratchBytes), settings.mostFrames});
-  const size_t seats = std::clamp(underWay, kLeastSeats, sizing.seats);
+                                    kMaxStepMemory / (heldBytes + sizing.scratchPerFrame),
+                                    allowed / (heldBytes + scratchBytes), settings.maxFrames});
+  const size_t seats = std::clamp(underWay, kMinSeats, sizing.seats);
   const size_t frames = std::clamp<size_t>(underWay / seats, 1, kMaxStepFrames);
-  const size_t scratches = underWay < kLeastSeats ? 1 : seats;
+  const size_t scratches = underWay < kMinSeats ? 1 : seats;
   return {frames, seats, scratches, frames * (seats * heldBytes + scratches * scratchBytes)};
 }
 

@@ -70,7 +70,7 @@ class StepEncoder final : public Encoder {
 
   int device_ = currentDevice();
   std::unique_ptr<EncodeKernels> kernels_;
-  Intake intake_;
+  FrameUploader intake_;
   Stream compute_;
   Stream download_;
   std::array<Slot, 2> slots_;

@@ -5,7 +5,7 @@
 #include <memory>
 
 // Moves pixels between CUDA and OpenGL without visiting the host. All of it needs the GL context to be current, and
-// throws Fault::kFailed with the cause.
+// throws ErrorKind::kFailed with the cause.
 namespace rdv::gpu {
 
 // The index of the CUDA device on which the context draws.

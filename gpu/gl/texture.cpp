@@ -42,7 +42,7 @@ int deviceOfGlContext() {
   unsigned count = 0;
   int index = 0;
   check(cudaGLGetDevices(&count, &index, 1, cudaGLDeviceListAll), "find the GPU of the OpenGL context");
-  if (count == 0) throw Error(Fault::kFailed, "CUDA cannot see the GPU of the OpenGL context");
+  if (count == 0) throw Error(ErrorKind::kFailed, "CUDA cannot see the GPU of the OpenGL context");
   return index;
 }
 

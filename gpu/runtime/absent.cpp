@@ -11,17 +11,17 @@ constexpr const char* kCause = "this build has no CUDA support";
 }  // namespace
 
 Inventory findDevices() { return {{}, kCause}; }
-void useDevice(int /*index*/) { throw Error(Fault::kFailed, kCause); }
+void useDevice(int /*index*/) { throw Error(ErrorKind::kFailed, kCause); }
 void selectDevice(int /*index*/) noexcept {}
-Block allocatePinned(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
-Block allocateDevice(size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
-void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(Fault::kFailed, kCause); }
+Block allocatePinned(size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
+Block allocateDevice(size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
+void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
 void copyRows(void* /*to*/, size_t /*toStride*/, const void* /*from*/, size_t /*fromStride*/, size_t /*rowBytes*/,
               size_t /*rows*/) {
-  throw Error(Fault::kFailed, kCause);
+  throw Error(ErrorKind::kFailed, kCause);
 }
-int deviceHolding(const void* /*memory*/) { throw Error(Fault::kFailed, kCause); }
-int deviceOfGlContext() { throw Error(Fault::kFailed, kCause); }
-std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
-std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(Fault::kFailed, kCause); }
+int deviceHolding(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCause); }
+int deviceOfGlContext() { throw Error(ErrorKind::kFailed, kCause); }
+std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }
+std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }
 }  // namespace rdv::gpu

@@ -25,7 +25,7 @@ cudaStream_t makeStream() {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would report this failure again
-  throw Error(Fault::kFailed, fmt::format("cannot {}: {}", action, cudaGetErrorString(status)));
+  throw Error(ErrorKind::kFailed, fmt::format("cannot {}: {}", action, cudaGetErrorString(status)));
 }
 
 void checkLaunch() { check(cudaGetLastError(), "start a GPU kernel"); }

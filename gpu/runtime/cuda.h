@@ -11,7 +11,7 @@
 // Owners of CUDA's handles and memory.
 namespace rdv::gpu {
 
-// Throws Fault::kFailed as "cannot ACTION: CAUSE".
+// Throws ErrorKind::kFailed as "cannot ACTION: CAUSE".
 void check(cudaError_t status, const char* action);
 // After kernel launches.
 void checkLaunch();

@@ -48,9 +48,9 @@ Inventory findDevices() {
 void useDevice(int index) {
   std::string whyNone;
   const int count = countDevices(whyNone);
-  if (count == 0) throw Error(Fault::kFailed, "cannot use CUDA: " + whyNone);
+  if (count == 0) throw Error(ErrorKind::kFailed, "cannot use CUDA: " + whyNone);
   if (index < 0 || index >= count) {
-    throw Error(Fault::kFailed, fmt::format("there is no cuda:{}; the last device is cuda:{}", index, count - 1));
+    throw Error(ErrorKind::kFailed, fmt::format("there is no cuda:{}; the last device is cuda:{}", index, count - 1));
   }
   check(cudaSetDevice(index), "start CUDA");
   check(probeKernels(), "run this build's kernels on the GPU");
@@ -86,7 +86,7 @@ int deviceHolding(const void* memory) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "find the GPU of a picture");
   if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {
-    throw Error(Fault::kUsage, "a plane is not in device memory");
+    throw Error(ErrorKind::kUsage, "a plane is not in device memory");
   }
   return attributes.device;
 }

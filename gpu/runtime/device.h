@@ -24,16 +24,16 @@ struct Inventory {
 // Starts the driver, which takes about a quarter of a second.
 Inventory findDevices();
 
-// Makes the device current on this thread. Throws Fault::kFailed with the cause if it cannot run our kernels.
+// Makes the device current on this thread. Throws ErrorKind::kFailed with the cause if it cannot run our kernels.
 void useDevice(int index);
 
 // Makes a device that has been used before current again, so that what lives on it can be freed there.
 void selectDevice(int index) noexcept;
 
-// The device whose memory this is. Throws Fault::kUsage if it is none's.
+// The device whose memory this is. Throws ErrorKind::kUsage if it is none's.
 int deviceHolding(const void* memory);
 
-// Allocators for Picture. They throw Fault::kFailed; device memory is on the current device. Neither zeroes.
+// Allocators for Picture. They throw ErrorKind::kFailed; device memory is on the current device. Neither zeroes.
 Block allocatePinned(size_t bytes);
 Block allocateDevice(size_t bytes);
 

@@ -15,7 +15,7 @@ constexpr size_t kSeats = 6;
 constexpr size_t kListCopies = 8;
 
 // What the host read from a step's headers, in one block for one copy.
-class Parcel {
+class UploadBuffer {
  public:
   template <class... Lists>
   void prepare(const Lists&... lists) {
@@ -84,7 +84,7 @@ class Kernels final : public gpu::DecodeKernels {
 
  private:
   void sendTasks(ScreenStep& step, const gpu::Stream& stream) {
-    Parcel& parcel = parcels_[step.io.seat];
+    UploadBuffer& parcel = parcels_[step.io.seat];
     const ParsedStep& parsed = parser_.step();
     taskOfPlane_.assign(static_cast<size_t>(step.io.count) * geometry_.planes, -1);
     for (int i = 0; const PlaneTask& task : parsed.tasks)
@@ -125,7 +125,7 @@ class Kernels final : public gpu::DecodeKernels {
 
   Geometry geometry_;
   Parser parser_;
-  std::vector<Parcel> parcels_;
+  std::vector<UploadBuffer> parcels_;
   std::vector<Scratch> scratches_;
   ScreenStep step_{};  // the last prepared
   std::vector<int> taskOfPlane_;
@@ -141,7 +141,7 @@ std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
   const gpu::StepBudget budget =
       gpu::budgetSteps(settings, {kSeats, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
-                                  geometry.tiles * kSymbolBytesPerTile, kListCopies * geometry.planes * kMostListBytes,
+                                  geometry.tiles * kSymbolBytesPerTile, kListCopies * geometry.planes * kMaxListBytes,
                                   kMaxSlots * geometry.bytes + geometry.planes * kFollowerBytes});
   return gpu::makeStepDecoder(settings, budget, std::make_unique<Kernels>(geometry, budget, settings.maxMemory));
 }

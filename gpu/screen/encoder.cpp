@@ -59,7 +59,7 @@ class GpuEncoder final : public Encoder {
  private:
   void encodeStep(const gpu::StepFrames& step, const PacketSink& sink) {
     gpu::survey(geometry_, step.pictures, surveys_.get(), changedTiles_.get(), stream_);
-    machine_->download(hostSurveys_.get(), surveys_.get(), step.pictures.count * sizeof(FrameSurvey));
+    machine_->download(hostSurveys_.get(), surveys_.get(), step.pictures.count * sizeof(FrameStats));
     surveyed_.clear();
     for (int f = 0; f < step.pictures.count; ++f) {
       surveyed_.push_back({standardView(format_, step.pictures.frame(f)),
@@ -77,11 +77,11 @@ class GpuEncoder final : public Encoder {
   Geometry geometry_;
   int device_ = gpu::currentDevice();
   gpu::Stream stream_;
-  std::unique_ptr<Machine> machine_;
-  gpu::Intake intake_;
+  std::unique_ptr<EncodeBackend> machine_;
+  gpu::FrameUploader intake_;
   PictureEncoder encoder_;
-  gpu::DeviceArray<FrameSurvey> surveys_{gpu::kMaxStepFrames};
-  gpu::PinnedArray<FrameSurvey> hostSurveys_{gpu::kMaxStepFrames};
+  gpu::DeviceArray<FrameStats> surveys_{gpu::kMaxStepFrames};
+  gpu::PinnedArray<FrameStats> hostSurveys_{gpu::kMaxStepFrames};
   gpu::DeviceArray<uint8_t> changedTiles_;
   std::vector<SurveyedFrame> surveyed_;
 };

@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
   }
 }
 
-__device__ void teachFollowers(const PlaneMemory& memory, bool forget) {
+__device__ void updateColourCache(const PlaneMemory& memory, bool forget) {
   for (size_t slot = blockIdx.x * blockDim.x + threadIdx.x; slot < kFollowers; slot += size_t{gridDim.x} * blockDim.x) {
     const uint64_t lesson = memory.lessons[slot];
     if (lesson != 0) memory.lessons[slot] = 0;
@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
   const bool keyFollows = frame + 1 < step.io.count && step.io.places[frame + 1].kind == FrameKind::kKey;
   for (int plane = 0; plane < step.geometry.planes; ++plane) {
     if (keyFollows || (painted && taskOf(step, frame, plane) != nullptr))
-      teachFollowers(step.planes[plane], keyFollows);
+      updateColourCache(step.planes[plane], keyFollows);
   }
 }
 

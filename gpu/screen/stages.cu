@@ -10,7 +10,7 @@
 namespace rdv::screen {
 namespace {
 
-constexpr int kMostWarpsPerSm = 32;
+constexpr int kMaxWarpsPerSm = 32;
 
 struct Residency {
   int warpsPerBlock;
@@ -19,22 +19,22 @@ struct Residency {
 };
 
 // The choice of modes reads its canvases so often that it is faster with few warps and those in shared memory.
-constexpr Residency residencyOf(Stage stage) {
-  if (stage == Stage::kDetail) return {1, 5, true};
-  return {4, stage == Stage::kRects || stage == Stage::kSymbols ? 5 : kMostWarpsPerSm / 4, false};
+constexpr Residency residencyOf(Pass stage) {
+  if (stage == Pass::kDetail) return {1, 5, true};
+  return {4, stage == Pass::kRects || stage == Pass::kSymbols ? 5 : kMaxWarpsPerSm / 4, false};
 }
 
-template <Stage kStage>
+template <Pass kStage>
 __global__ void __launch_bounds__(residencyOf(kStage).warpsPerBlock* kWarpLanes, residencyOf(kStage).blocksPerSm)
-    runStage(const __grid_constant__ Batch batch, FarScratch* far, uint32_t* queue) {
+    runStage(const __grid_constant__ Batch batch, GlobalScratch* far, uint32_t* queue) {
   constexpr int kWarpsPerBlock = residencyOf(kStage).warpsPerBlock;
-  __shared__ NearScratch near[kWarpsPerBlock];
+  __shared__ SharedScratch near[kWarpsPerBlock];
   const unsigned warp = threadIdx.x / kWarpLanes;
   const auto jobs = static_cast<uint32_t>(jobCount(kStage, batch));
   uint32_t job = blockIdx.x * kWarpsPerBlock + warp;
   WarpTeam team{{}, &near[warp], &far[job]};
   if constexpr (residencyOf(kStage).farIsShared) {
-    __shared__ FarScratch own;
+    __shared__ GlobalScratch own;
     team.far = &own;
   }
   while (job < jobs) {
@@ -44,13 +44,13 @@ __global__ void __launch_bounds__(residencyOf(kStage).warpsPerBlock* kWarpLanes,
 }
 
 __global__ void __launch_bounds__(BlockTeam::kThreads) runColours(const __grid_constant__ Batch batch) {
-  if (jobCount(Stage::kColours, batch) != 0) runJob<Stage::kColours>(BlockTeam{}, batch, 0);
+  if (jobCount(Pass::kColours, batch) != 0) runJob<Pass::kColours>(BlockTeam{}, batch, 0);
 }
 
-class GpuMachine final : public Machine {
+class GpuBackend final : public EncodeBackend {
  public:
-  explicit GpuMachine(const gpu::Stream& stream)
-      : stream_(stream), far_(static_cast<size_t>(multiprocessors_) * kMostWarpsPerSm) {}
+  explicit GpuBackend(const gpu::Stream& stream)
+      : stream_(stream), far_(static_cast<size_t>(multiprocessors_) * kMaxWarpsPerSm) {}
 
   Block allocate(size_t bytes) override {
     Block block = gpu::allocateDevice(bytes);
@@ -71,17 +71,17 @@ class GpuMachine final : public Machine {
 
   void run(const Batch& batch) override {
     stream_.zero(queues_.get(), kStages * sizeof(uint32_t));
-    [&]<int... kStage>(std::integer_sequence<int, kStage...>) { (launch<static_cast<Stage>(kStage)>(batch), ...); }
+    [&]<int... kStage>(std::integer_sequence<int, kStage...>) { (launch<static_cast<Pass>(kStage)>(batch), ...); }
     (std::make_integer_sequence<int, kStages>());
     gpu::checkLaunch();
   }
 
  private:
-  template <Stage kStage>
+  template <Pass kStage>
   void launch(const Batch& batch) {
-    if constexpr (kStage == Stage::kColours) {
+    if constexpr (kStage == Pass::kColours) {
       runColours<<<1, BlockTeam::kThreads, 0, stream_.get()>>>(batch);
-    } else if constexpr (kStage != Stage::kIndex) {  // which only cached anchors need
+    } else if constexpr (kStage != Pass::kIndex) {  // which only cached anchors need
       constexpr Residency kResidency = residencyOf(kStage);
       const int blocks = std::min(divideUp(mostJobs(kStage, batch), kResidency.warpsPerBlock),
                                   multiprocessors_ * kResidency.blocksPerSm);
@@ -92,13 +92,15 @@ class GpuMachine final : public Machine {
 
   const gpu::Stream& stream_;
   int multiprocessors_ = gpu::multiprocessors();
-  gpu::DeviceArray<FarScratch> far_;
+  gpu::DeviceArray<GlobalScratch> far_;
   gpu::PinnedArray<uint8_t> borrowed_;
   gpu::DeviceArray<uint32_t> queues_{kStages};
 };
 
 }  // namespace
 
-std::unique_ptr<Machine> makeGpuMachine(const gpu::Stream& stream) { return std::make_unique<GpuMachine>(stream); }
+std::unique_ptr<EncodeBackend> makeGpuMachine(const gpu::Stream& stream) {
+  return std::make_unique<GpuBackend>(stream);
+}
 
 }  // namespace rdv::screen

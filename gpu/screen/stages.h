@@ -8,6 +8,6 @@
 namespace rdv::screen {
 
 // Runs the encoder's stages on the current device, in a stream that must outlive it.
-std::unique_ptr<Machine> makeGpuMachine(const gpu::Stream& stream);
+std::unique_ptr<EncodeBackend> makeGpuMachine(const gpu::Stream& stream);
 
 }  // namespace rdv::screen

@@ -10,7 +10,7 @@ using gpu::kWarpLanes;
 // A segment is one chain of dependent steps, and those in one warp take turns wherever they differ. So each has a warp
 // to itself, until there are so many that the warps would take turns too.
 constexpr int kWarpsPerSm = 96;
-constexpr int kMostSegmentsPerWarp = 16;
+constexpr int kMaxSegmentsPerWarp = 16;
 constexpr int kRectWarps = 8;
 constexpr int kRectParts = 8;  // blocks that share a segment's rectangles
 // A rectangle has one warp. But in a step with one of more words than this, each has all warps of its segment.
@@ -63,13 +63,13 @@ __global__ void __launch_bounds__(kWarpLanes) readTileSegments(const __grid_cons
 }
 
 // A word of a plane's symbols.
-struct Spot {
+struct WordRef {
   const PlaneSymbols& symbols;
   int tile;
   int x;
   int y;
 
-  __device__ Spot(const PlaneSymbols& all, const PlaneSize& size, int planeX, int planeY)
+  __device__ WordRef(const PlaneSymbols& all, const PlaneSize& size, int planeX, int planeY)
       : symbols(all), tile(size.tileAt(planeX, planeY)), x(planeX % kTileSide), y(planeY % kTileSide) {}
 
   [[nodiscard]] __device__ uint32_t& value() const { return symbols.details[tile].values[y * kTileSide + x]; }
@@ -84,11 +84,11 @@ struct Spot {
 enum class Pass : uint8_t { kCover, kOwn, kLink, kChase };
 
 // Other threads shorten the same chains meanwhile. Any link that is read, old or new, leads to the same end.
-__device__ bool chase(const PlaneSymbols& symbols, const PlaneSize& size, const Spot& spot) {
-  const auto shared = [](const Spot& of) -> volatile uint32_t& { return of.value(); };
+__device__ bool chase(const PlaneSymbols& symbols, const PlaneSize& size, const WordRef& spot) {
+  const auto shared = [](const WordRef& of) -> volatile uint32_t& { return of.value(); };
   uint32_t link = shared(spot);
   for (int hop = 0; hop < kHopsPerRound; ++hop) {
-    const Spot source(symbols, size, linkX(link), linkY(link));
+    const WordRef source(symbols, size, linkX(link), linkY(link));
     if (!source.waits()) return true;
     link = shared(source);
     shared(spot) = link;
@@ -121,7 +121,7 @@ __global__ void __launch_bounds__(kRectWarps* kWarpLanes)
     for (int at = thread & (lanes - 1); at < rect.width * rect.height; at += lanes) {
       const int x = rect.x + at % rect.width;
       const int y = rect.y + at / rect.width;
-      const Spot spot(symbols, size, x, y);
+      const WordRef spot(symbols, size, x, y);
       if constexpr (kPass == Pass::kCover) {
         spot.value() = 0;
         if (x != rect.x && spot.x != 0) continue;
@@ -159,7 +159,7 @@ void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stre
   }
   if (step.tileSegmentCount != 0) {
     const int warps = divideUp(gpu::multiprocessors() * kWarpsPerSm, static_cast<int>(steps));
-    const int perWarp = lesser(divideUp(step.tileSegmentCount, warps), kMostSegmentsPerWarp);
+    const int perWarp = min(divideUp(step.tileSegmentCount, warps), kMaxSegmentsPerWarp);
     readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
                        stream.get()>>>(step, perWarp);
   }

@@ -30,8 +30,8 @@ struct DeviceAtomics {
 
 // Loops that write also start with a barrier, since other lanes may still be reading.
 struct WarpTeam : DeviceAtomics {
-  NearScratch* near;
-  FarScratch* far;
+  SharedScratch* near;
+  GlobalScratch* far;
 
   static __device__ int lane() { return static_cast<int>(threadIdx.x % kWarpLanes); }
 
@@ -90,7 +90,7 @@ struct WarpTeam : DeviceAtomics {
   template <class Term>
   static __device__ __forceinline__ uint64_t most(int count, const Term& term) {
     uint64_t best = 0;
-    for (int i = lane(); i < count; i += kWarpLanes) best = greater<uint64_t>(best, term(i));
+    for (int i = lane(); i < count; i += kWarpLanes) best = max<uint64_t>(best, term(i));
     const uint32_t high = gpu::laneMost(static_cast<uint32_t>(best >> 32));
     return uint64_t{high} << 32 | gpu::laneMost(best >> 32 == high ? static_cast<uint32_t>(best) : 0);
   }

@@ -128,7 +128,7 @@ class TileEncodeKernels final : public gpu::EncodeKernels {
 
  private:
   Geometry geometry_;
-  gpu::DeviceArray<FrameSurvey> tallies_;
+  gpu::DeviceArray<FrameStats> tallies_;
   gpu::DeviceArray<uint8_t> changed_;
   gpu::DeviceArray<Either<uint16_t>> tileBytes_;
   gpu::DeviceArray<Either<uint64_t>> tileAt_;

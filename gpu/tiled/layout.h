@@ -18,7 +18,7 @@ struct alignas(2 * sizeof(Number)) Either {
 
 // Those with an entry for each tile hold frame after frame.
 struct EncodeScratch {
-  FrameSurvey* tallies;
+  FrameStats* tallies;
   uint8_t* changed;
   Either<uint16_t>* tileBytes;
   Either<uint64_t>* tileAt;

@@ -48,11 +48,11 @@ bool takesStills(const ExportOptions& options, const std::string& output) {
 
 void checkVerifiable(const ExportOptions& options, const Report& report) {
   if (isForSharing(options.conversions.kind)) {
-    throw Error(Fault::kUsage, "--verify cannot hold a lossy export against its source")
+    throw Error(ErrorKind::kUsage, "--verify cannot hold a lossy export against its source")
         .inFile(outputName(report.output));
   }
   if (!isRereadable(report.input) || isStandardOutput(report.output) || isStream(report.output)) {
-    throw Error(Fault::kUsage, "--verify with -o needs an input and an output that can be read again");
+    throw Error(ErrorKind::kUsage, "--verify with -o needs an input and an output that can be read again");
   }
 }
 
@@ -69,7 +69,7 @@ std::optional<Palette> paletteOf(const std::string& path, const InputOptions& op
                                  const Report& report) {
   if (!isRereadable(path)) return std::nullopt;
   RdvInput input(path, videoOnly(options), Pixels::kDelivered, context);
-  if (!input.survey() || input.survey()->index.segments.size() != 1) return std::nullopt;
+  if (!input.survey() || input.survey()->index.spans.size() != 1) return std::nullopt;
   PaletteMaker maker(input.firstVideo(), context.resources.threads);
   int64_t frames = 0;
   Observer observer(nullptr, [&](const Frame& frame) {
@@ -142,7 +142,7 @@ class ExportJob {
       // The decoder or the export's encoder keeps two cores busy, so pictures that wait would only take memory.
       (threadCount() > 2 ? overlapped : inTurn)(input, counter);
     } catch (const Error& error) {
-      const bool keep = error.fault() == Fault::kUnfinished || (options.input.salvage && isBadData(error));
+      const bool keep = error.kind() == ErrorKind::kUnfinished || (options.input.salvage && isBadData(error));
       if (!keep || error.file() != inputName(path_) || report_.frames == 0) throw;
       inputError_ = error;
     }
@@ -151,7 +151,7 @@ class ExportJob {
 
   // An export gets its name only when it is complete.
   bool alreadyMade() {
-    if (!input_.survey() || input_.survey()->flaw || isStandardOutput(report_.output)) return false;
+    if (!input_.survey() || input_.survey()->damage || isStandardOutput(report_.output)) return false;
     const std::vector<ExportPart> parts = findParts(path_, input_, options_, context_);
     for (size_t i = 0; i < parts.size(); ++i) {
       if (!isNoOlder(nameOf(i), path_) || (!options_.verify && std::filesystem::is_empty(nameOf(i)))) return false;

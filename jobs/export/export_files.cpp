@@ -25,12 +25,12 @@ std::string ExportFiles::nameFor(const Frame& frame) const {
   if (kind_ == SinkKind::kPng) {
     const std::string pattern =
         NumberedName::escaped(std::filesystem::path(report_.output).replace_extension()) + "-%05d.png";
-    throw Error(Fault::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
-                                           whole_ ? ", and --at or --frames chooses one" : ""))
+    throw Error(ErrorKind::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
+                                               whole_ ? ", and --at or --frames chooses one" : ""))
         .inFile(report_.output);
   }
   const auto refuse = [&](const std::string& reason) {
-    return Error(Fault::kFailed, fmt::format("{} here, and {}", kChange, reason)).atFrame(frame.number);
+    return Error(ErrorKind::kFailed, fmt::format("{} here, and {}", kChange, reason)).atFrame(frame.number);
   };
   if (files_.front().readablePath().empty()) {
     throw refuse("a stream cannot be split; export to a file, or take the parts with --frames");

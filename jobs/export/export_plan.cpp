@@ -38,7 +38,7 @@ Selection narrowed(Selection selection, std::optional<int64_t> first, std::optio
 std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
                                   const Context& context) {
   const ConversionOptions& conversions = options.conversions;
-  if (input.survey().value().index.segments.size() < 2) {
+  if (input.survey().value().index.spans.size() < 2) {
     return {{options.input, conversions.converted(input.firstVideo())}};
   }
   std::vector<ExportPart> parts;
@@ -63,9 +63,9 @@ bool cutsEachPart(const RdvInput& input) { return input.hasPackets() || !input.m
 
 ExportSurvey surveyExport(const std::string& path, const RdvInput& input, const InputOptions& options, SinkKind kind,
                           const Context& context) {
-  const std::optional<Survey>& survey = input.survey();
+  const std::optional<FileSummary>& survey = input.survey();
   const bool hasTracks = holdsTracks(kind) && input.hasPackets();
-  if (!survey || (!hasTracks && !TickChooser::needsAllFrames(kind) && survey->index.segments.size() == 1)) return {};
+  if (!survey || (!hasTracks && !TickChooser::needsAllFrames(kind) && survey->index.spans.size() == 1)) return {};
   RdvInput listed(path, hasTracks ? options : videoOnly(options), Pixels::kUnread, context);
   Surveyor surveyor(listed.metadata());
   ignoringBadData([&] { listed.read(surveyor); });

@@ -181,7 +181,7 @@ class Joiner {
   std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // of this part's tracks that become PCM
   std::vector<std::pair<size_t, TrackPacket>> merged_;  // the cues of later parts that an earlier one has taken in
   Origin origin_;                                       // its unknown chunks are those that wait for the next frame
-  Tally tally_{report_};
+  ReportCounter tally_{report_};
   size_t number_ = 0;   // of the part that is being copied
   SideData overrides_;  // for its frames
   Frame frame_;         // the last one written

@@ -36,7 +36,7 @@ bool JoinPart::isCut() const { return findValue(metadata.videoParameters, parame
 void JoinPart::list(const RdvFile& file) {
   constexpr size_t kMaxOpeningCues = 256;
   Reader& reader = file.reader();
-  const Survey& survey = file.survey().value();
+  const FileSummary& survey = file.survey().value();
   std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
   for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
   TrackSurvey tracks(kept);
@@ -49,7 +49,7 @@ void JoinPart::list(const RdvFile& file) {
       span.end = begun ? std::max(span.end, end) : end;
       if (std::exchange(begun, true)) continue;
       span.begin = firstFrame = lastFrame;
-      if (streams.empty() && !survey.flaw) reader.seek(survey.index.keys.back());
+      if (streams.empty() && !survey.damage) reader.seek(survey.index.keys.back());
       continue;
     }
     auto& packet = std::get<TrackPacket>(*record);

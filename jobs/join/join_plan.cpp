@@ -27,7 +27,7 @@ bool liesAfter(const JoinPart& part, const JoinPart& before) {
 
 void checkTracks(const JoinPart& part, const JoinPart& first) {
   const auto refuse = [&](const std::string& cause, bool audio) {
-    return Error(Fault::kFailed, cause + (audio ? "; --no-audio joins the parts without their audio" : ""))
+    return Error(ErrorKind::kFailed, cause + (audio ? "; --no-audio joins the parts without their audio" : ""))
         .inFile(part.name);
   };
   const size_t common = std::min(part.facts.size(), first.facts.size());
@@ -114,7 +114,8 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
       continue;
     }
     part.shift = -gap;
-    if (std::abs(part.shift) > TimeSpan::kLatest / 2) throw Error(Fault::kFailed, "a timestamp is too large to move");
+    if (std::abs(part.shift) > TimeSpan::kLatest / 2)
+      throw Error(ErrorKind::kFailed, "a timestamp is too large to move");
     const Rational timeBase = shiftedTimeBase(part.lastTimeBase, parts, i);
     if (distanceFromTick(part.shift, timeBase) <= kOnTick) {
       part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecond, timeBase), timeBase);

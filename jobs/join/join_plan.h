@@ -19,8 +19,8 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report);
 // Returns a time base in which the part's frames can be moved exactly, which is their own if that will do.
 Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_t part);
 
-// The tracks with packets come first. Throws Fault::kFailed, naming the difference, unless those of all parts can go
-// through one decoder.
+// The tracks with packets come first. Throws ErrorKind::kFailed, naming the difference, unless those of all parts can
+// go through one decoder.
 Metadata joinedMetadata(const std::vector<JoinPart>& parts, Report& report);
 
 }  // namespace rdv

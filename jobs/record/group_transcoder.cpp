@@ -40,7 +40,7 @@ bool GroupTranscoder::keyFrameIsCheap() const {
 }
 
 void GroupTranscoder::encodeNewest(bool key, const PacketSink& sink) {
-  if (abandoned_) throw Error(Fault::kFailed, "the frames since the last key frame are not kept");
+  if (abandoned_) throw Error(ErrorKind::kFailed, "the frames since the last key frame are not kept");
   const Packet repeat{FrameKind::kRepeat, digest_, {}};
   if (undecoded_.empty() && !key) return sink(repeat);
   if (!decoder_) {

@@ -15,7 +15,7 @@ struct RecordOptions {
   std::optional<Rational> rate;
   std::optional<Nanoseconds> duration;
   std::vector<std::string> audio;  // sources
-  Coding coding;
+  EncoderOptions coding;
   std::optional<net::Address> serve;
   std::function<void(const std::string& address)> serving;  // called once viewers can connect
 };

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
 
-std::string writerOptions(const Coding& coding, const Resources& resources) {
+std::string writerOptions(const EncoderOptions& coding, const RuntimeOptions& resources) {
   const DeviceRequest::Kind kind = resources.device.kind;
   const std::string device = kind == DeviceRequest::Kind::kAuto
                                  ? "auto"
@@ -28,7 +28,7 @@ class GlRecording final : private ByteSource {
       : options_(options),
         command_(command),
         report_(report),
-        take_(options, command, context, report, [this] { channel_.askForKey(); }) {
+        session_(options, command, context, report, [this] { channel_.askForKey(); }) {
     const Nanoseconds period = options.rate ? toNanoseconds(1, reciprocal(*options.rate)) : 0;
     command.start(
         channel_.variables(writerOptions(options.coding, context.resources), std::chrono::nanoseconds(period)));
@@ -36,8 +36,8 @@ class GlRecording final : private ByteSource {
 
   void run() {
     for (bool going = true; going && failure_.empty();) {
-      const bool over = take_.over();
-      const bool accepted = channel_.accept(over ? std::chrono::milliseconds(0) : Take::kPatience);
+      const bool over = session_.over();
+      const bool accepted = channel_.accept(over ? std::chrono::milliseconds(0) : RecordingSession::kPollPeriod);
       if (accepted) copyStream();
       passSoundOn(false);
       failure_ = channel_.failure();
@@ -46,16 +46,16 @@ class GlRecording final : private ByteSource {
     }
     report_.device = channel_.device();
     if (last_.video) finish();
-    if (!failure_.empty()) throw Error(Fault::kFailed, failure_);
+    if (!failure_.empty()) throw Error(ErrorKind::kFailed, failure_);
     if (command_.failure() || last_.video) return;
-    throw Error(Fault::kFailed, "has shown no frame through GLX or EGL; leave --gl out to record the screen");
+    throw Error(ErrorKind::kFailed, "has shown no frame through GLX or EGL; leave --gl out to record the screen");
   }
 
  private:
   size_t read(uint64_t /*offset*/, std::span<uint8_t> into) override {
     for (;;) {
-      if (take_.over()) channel_.hangUp();
-      if (const std::optional<size_t> count = channel_.read(into, Take::kPatience)) return *count;
+      if (session_.over()) channel_.hangUp();
+      if (const std::optional<size_t> count = channel_.read(into, RecordingSession::kPollPeriod)) return *count;
       try {
         passSoundOn(false);
       } catch (const Error&) {
@@ -79,7 +79,7 @@ class GlRecording final : private ByteSource {
       }
     } catch (const Error& error) {
       // A program that is killed leaves its stream unfinished, or empty.
-      if (!reading || error.fault() == Fault::kDamaged) throw;
+      if (!reading || error.kind() == ErrorKind::kDamaged) throw;
     }
     if (writeFailure_) std::rethrow_exception(writeFailure_);
   }
@@ -87,7 +87,7 @@ class GlRecording final : private ByteSource {
   void copy(const StoredFrame& stored, const Reader& reader) {
     if (!origin_) {
       origin_ = stored.time.pts;
-      take_.begin(Take::Clock::time_point(std::chrono::nanoseconds(toNanoseconds(*origin_, kTick))));
+      session_.begin(RecordingSession::Clock::time_point(std::chrono::nanoseconds(toNanoseconds(*origin_, kTick))));
     }
     const FrameTime time{stored.time.pts - *origin_, stored.time.duration};
     if (options_.duration && toNanoseconds(time.pts, kTick) >= *options_.duration) return;
@@ -100,31 +100,31 @@ class GlRecording final : private ByteSource {
   void add(FrameTime time, const Packet& packet) {
     last_.time = time;
     last_.digest = packet.digest;
-    take_.count(last_);
+    session_.count(last_);
     batch_.add(last_, packet);
-    take_.write(batch_);
+    session_.write(batch_);
   }
 
   void passSoundOn(bool last) {
-    for (TrackPacket& packet : take_.takeSound(last)) batch_.add(std::move(packet));
-    if (!batch_.entries.empty()) take_.write(batch_);
+    for (TrackPacket& packet : session_.takeSound(last)) batch_.add(std::move(packet));
+    if (!batch_.entries.empty()) session_.write(batch_);
   }
 
   // A program that has long drawn nothing was still showing its last frame.
   void finish() {
     const int64_t end =
-        rescaleDown(std::min(take_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecond, kTick);
+        rescaleDown(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecond, kTick);
     const int64_t shown = last_.time.pts + last_.time.duration;
     if (end - shown > kTick.den / 2) add({shown, end - shown}, {FrameKind::kRepeat, last_.digest, {}});
     passSoundOn(true);
-    take_.finish();
+    session_.finish();
   }
 
   const RecordOptions& options_;
   capture::Command& command_;
   Report& report_;
   capture::GlChannel channel_;
-  Take take_;
+  RecordingSession session_;
   std::optional<int64_t> origin_;  // by the monotonic clock
   Frame last_;
   PacketBatch batch_;

@@ -15,8 +15,8 @@ namespace {
 constexpr Rational kUsualRate{30, 1};
 // The pictures that come while a key frame is coded.
 constexpr size_t kQueueBytes = size_t{96} << 20;
-constexpr size_t kLeastQueued = 3;
-constexpr size_t kMostQueued = 16;
+constexpr size_t kMinQueued = 3;
+constexpr size_t kMaxQueued = 16;
 
 Allocator allocatorFor(DeviceRequest device) {
   if (device.kind != DeviceRequest::Kind::kCuda) return allocateHost;
@@ -36,10 +36,10 @@ class ScreenRecording {
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
         first_(*screen_.grab().value().format),
         pool_(allocatorFor(context.resources.device)),
-        take_(options, command, context, report, [this] { keyWanted_ = true; }),
+        session_(options, command, context, report, [this] { keyWanted_ = true; }),
         encoder_(options.coding, context.resources, first_,
-                 std::clamp(kQueueBytes / first_.bytes(), kLeastQueued, kMostQueued),
-                 std::bind_front(&Take::write, &take_)) {
+                 std::clamp(kQueueBytes / first_.bytes(), kMinQueued, kMaxQueued),
+                 std::bind_front(&RecordingSession::write, &session_)) {
     report.device = deviceName(encoder_.device());
     report.skippedTicks = 0;
     if (options.duration)
@@ -47,20 +47,20 @@ class ScreenRecording {
   }
 
   void run() {
-    take_.begin(Take::Clock::now());
+    session_.begin(RecordingSession::Clock::now());
     bool going = record(0, false);
     while (going) {
       const bool over = !awaitTick(last_ + 1);
-      const int64_t due = std::min(rescaleDown(take_.elapsed(), kNanosecond, tick_), endTick_ - 1);
+      const int64_t due = std::min(rescaleDown(session_.elapsed(), kNanosecond, tick_), endTick_ - 1);
       // What a command has drawn last is often what matters, so it gets a tick ahead of its time.
       if (last_ + 1 < endTick_) going = record(std::max(due, last_ + 1), over && due <= last_);
       going = going && !over;
     }
-    if (report_.frames == 0) throw Error(Fault::kFailed, "the screen was gone before its first frame");
+    if (report_.frames == 0) throw Error(ErrorKind::kFailed, "the screen was gone before its first frame");
     passSoundOn(true);
     encoder_.finish();
     startCommand();  // A short recording may be over before its first frame has been encoded.
-    take_.finish();
+    session_.finish();
     reportGaps();
     reportEnding();
   }
@@ -81,8 +81,8 @@ class ScreenRecording {
     const std::optional<capture::Ending>& ending = screen_.ending();
     if (!ending) return;
     if (!ending->complete && !interruption_.finishRequested()) {
-      throw Error(Fault::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
-                                              keptIn(report_.frames, report_.output)));
+      throw Error(ErrorKind::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
+                                                  keptIn(report_.frames, report_.output)));
     }
     report_.notes.push_back(ending->cause + ", which ended the recording");
   }
@@ -96,25 +96,26 @@ class ScreenRecording {
 
   // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
   void startCommand() {
-    if (!take_.written() || interruption_.finishRequested()) return;
+    if (!session_.written() || interruption_.finishRequested()) return;
     command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
   }
 
   // False if the recording is over.
   bool awaitTick(int64_t tick) {
     for (;;) {
-      const bool over = take_.over();
+      const bool over = session_.over();
       startCommand();
       if (over) return false;
       passSoundOn(false);
-      const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - take_.elapsed();
+      const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - session_.elapsed();
       if (left <= 0) return true;
-      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(std::chrono::nanoseconds(left), Take::kPatience));
+      std::this_thread::sleep_for(
+          std::min<std::chrono::nanoseconds>(std::chrono::nanoseconds(left), RecordingSession::kPollPeriod));
     }
   }
 
   void passSoundOn(bool last) {
-    for (TrackPacket& packet : take_.takeSound(last)) encoder_.push({.track = std::move(packet)});
+    for (TrackPacket& packet : session_.takeSound(last)) encoder_.push({.track = std::move(packet)});
   }
 
   // False once the screen has ended.
@@ -138,7 +139,7 @@ class ScreenRecording {
     item.pooled = picture_;
     item.frame.picture = picture_->view();
     countSkipped(tick - std::exchange(last_, tick) - 1);
-    take_.count(item.frame);
+    session_.count(item.frame);
     encoder_.push(std::move(item));
     return true;
   }
@@ -159,7 +160,7 @@ class ScreenRecording {
   std::shared_ptr<const VideoDescription> video_;
   std::shared_ptr<const Picture> picture_;
   std::atomic<bool> keyWanted_ = false;
-  Take take_;
+  RecordingSession session_;
   EncoderThread encoder_;
 };
 

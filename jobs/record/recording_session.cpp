@@ -2,8 +2,8 @@
 
 namespace rdv {
 
-Take::Take(const RecordOptions& options, capture::Command& command, const Context& context, Report& report,
-           std::function<void()> askForKey)
+RecordingSession::RecordingSession(const RecordOptions& options, capture::Command& command, const Context& context,
+                                   Report& report, std::function<void()> askForKey)
     : options_(options),
       command_(command),
       context_(context),
@@ -17,15 +17,17 @@ Take::Take(const RecordOptions& options, capture::Command& command, const Contex
   options.serving(viewers_->address().text());
 }
 
-void Take::begin(Clock::time_point origin) {
+void RecordingSession::begin(Clock::time_point origin) {
   origin_ = origin;
   metadata_.wallClock = wallClockAt(origin);
   microphones_.startAt(origin);
 }
 
-Nanoseconds Take::elapsed() const { return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0; }
+Nanoseconds RecordingSession::elapsed() const {
+  return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0;
+}
 
-bool Take::over() {
+bool RecordingSession::over() {
   if (!over_ && context_.interruption.finishRequested()) {
     over_ = true;
     if (const int signal = context_.interruption.signalToPassOn(); signal != 0) command_.signal(signal);
@@ -34,7 +36,7 @@ bool Take::over() {
   return over_;
 }
 
-void Take::count(Frame& frame) {
+void RecordingSession::count(Frame& frame) {
   frame.number = report_.frames;
   frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
   frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
@@ -43,14 +45,14 @@ void Take::count(Frame& frame) {
   context_.progress(report_, "recording", report_.frames);
 }
 
-std::vector<TrackPacket> Take::takeSound(bool last) {
+std::vector<TrackPacket> RecordingSession::takeSound(bool last) {
   if (last) microphones_.finish();
   report_.warn(microphones_.takeWarnings());
   context_.progress(report_, nullptr, 0);  // An idle program brings no frame that would show the warnings.
   return microphones_.takePackets();
 }
 
-void Take::write(PacketBatch& batch) {
+void RecordingSession::write(PacketBatch& batch) {
   if (!written_) {
     output_.emplace(report_.output, Placement::kLive, context_.guard, context_.interruption);
     writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
@@ -60,7 +62,7 @@ void Take::write(PacketBatch& batch) {
   writer_->write(batch);
 }
 
-void Take::finish() {
+void RecordingSession::finish() {
   writer_->finish({});
   report_.bytes = writer_->bytes();
   output_->commit();

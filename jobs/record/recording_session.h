@@ -11,15 +11,15 @@
 namespace rdv {
 
 // What every recording has beside its pictures: the sound, the file, the viewers, the report and the reasons to end.
-class Take {
+class RecordingSession {
  public:
   using Clock = std::chrono::steady_clock;
   // How often `over` should be asked.
-  static constexpr std::chrono::milliseconds kPatience{40};
+  static constexpr std::chrono::milliseconds kPollPeriod{40};
 
   // Borrows all. `askForKey` may run on any thread.
-  Take(const RecordOptions& options, capture::Command& command, const Context& context, Report& report,
-       std::function<void()> askForKey);
+  RecordingSession(const RecordOptions& options, capture::Command& command, const Context& context, Report& report,
+                   std::function<void()> askForKey);
 
   // Gives the moment of the first frame, which is time 0.
   void begin(Clock::time_point origin);
@@ -41,7 +41,7 @@ class Take {
   capture::Command& command_;
   const Context& context_;
   Report& report_;
-  Tally tally_{report_};
+  ReportCounter tally_{report_};
   Interruption::Recording recording_{context_.interruption};
   capture::Microphones microphones_;
   Metadata metadata_;

@@ -22,7 +22,8 @@ namespace rdv {
 // stream for the viewers, which is cheap because little changes. The recording's next key frame ends that stream.
 class ViewerFeed {
  public:
-  // Listens at once, and throws Fault::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own thread.
+  // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own
+  // thread.
   ViewerFeed(const net::Address& place, const Metadata& metadata, int threads, std::function<void()> askForKey);
 
   [[nodiscard]] const net::Address& address() const { return server_.address(); }

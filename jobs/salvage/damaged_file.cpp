@@ -119,7 +119,7 @@ class Copier {
   Report& report_;
   FileSink sink_;
   Writer writer_;
-  Tally tally_{report_};
+  ReportCounter tally_{report_};
   WallClockJumps jumps_;
   Frame frame_;  // the last one written
 };

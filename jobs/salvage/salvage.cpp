@@ -59,7 +59,7 @@ void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::
     }
     for (const std::string& line : further.warnings) report.warnings.push_back(name + ": " + line);
   }
-  if (!written) throw Error(Fault::kDamaged, "holds no whole frame and no sound");
+  if (!written) throw Error(ErrorKind::kDamaged, "holds no whole frame and no sound");
   if (!losses.empty()) throw withRemark(salvageVerdict(losses), keptIn(report.frames, report.output));
 }
 
@@ -72,7 +72,7 @@ std::optional<Error> exportFrom(const std::string& path, const FileJob& exportJo
   try {
     exportJob(contextWithin(context, report), inner);
   } catch (const Error& error) {
-    if (error.fault() == Fault::kFailed && error.file() != path) throw;
+    if (error.kind() == ErrorKind::kFailed && error.file() != path) throw;
     failure = renamed(error, path, inputName(report.input));
   }
   inner.input = report.input;
@@ -128,7 +128,8 @@ void suggestSalvage(const FileJob& job, const Context& context, Report& report) 
     job(context, report);
   } catch (const Error& error) {
     const bool inRdvFile = extensionIn(error.file()) == ".rdv" && error.file() != report.output;
-    if (error.fault() != Fault::kDamaged || !inRdvFile || error.cause().find("--salvage") != std::string::npos) throw;
+    if (error.kind() != ErrorKind::kDamaged || !inRdvFile || error.cause().find("--salvage") != std::string::npos)
+      throw;
     throw withRemark(error, "rdvdec --salvage recovers the undamaged frames and sound");
   }
 }

@@ -17,7 +17,7 @@ void Comparison::read(Input& copy, const std::function<void(Consumer&)>& pass) {
   copy_ = &copy.metadata();
   tracks_.emplace(*copy_, original_.metadata(), rules_.likeness, rules_.absent);
   offset_.reset();
-  if (!feed_) feed_.emplace(original_, Feed::Options{.findsChanges = false});
+  if (!feed_) feed_.emplace(original_, ReadAhead::Options{.findsChanges = false});
   pass(*this);
   // Each end is a start and a duration, which are rounded apart.
   if (std::abs(endError_) > 2 * kTimeRounding) {
@@ -54,20 +54,20 @@ void Comparison::comparePixels(const Frame& frame, const Frame& original) {
   }
   const PictureView picture = pixelsOf(frame);
   if (format == wanted && samePixels(format, original.picture, picture)) return;
-  if (rules_.likeness == Likeness::kIdentical ||
-      !sameExportedPixels(wanted, original.picture, format, picture, rules_.likeness == Likeness::kContent)) {
+  if (rules_.likeness == CompareMode::kIdentical ||
+      !sameExportedPixels(wanted, original.picture, format, picture, rules_.likeness == CompareMode::kContent)) {
     throw mismatch("the pixels differ from", original.number);
   }
 }
 
 void Comparison::compareTimes(const Frame& frame, const Frame& original) {
-  if (rules_.likeness == Likeness::kIdentical) {
+  if (rules_.likeness == CompareMode::kIdentical) {
     if (frame.time != original.time) found_.push_back({part::kTimes, "the time differs from"});
     return;
   }
   const Nanoseconds start = toNanoseconds(original.time.pts, original.video->timeBase);
   // No container takes times that fall, and few take those that are closer than it can tell apart.
-  if (rules_.likeness == Likeness::kExported && lastStart_ && start - *lastStart_ < kOneMillisecond) {
+  if (rules_.likeness == CompareMode::kExported && lastStart_ && start - *lastStart_ < kOneMillisecond) {
     rules_.optional.insert({part::kTimes, part::kLastDuration});
   }
   lastStart_ = start;
@@ -123,7 +123,7 @@ void Comparison::judge(std::optional<int64_t> frame) {
 }
 
 Error Comparison::mismatch(const std::string& text, std::optional<int64_t> frame) const {
-  Error error(Fault::kMismatch, text + " " + name_);
+  Error error(ErrorKind::kMismatch, text + " " + name_);
   if (frame) error.atFrame(*frame);
   return error;
 }

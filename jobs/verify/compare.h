@@ -12,12 +12,12 @@
 namespace rdv {
 
 struct ComparisonRules {
-  Likeness likeness = Likeness::kIdentical;
+  CompareMode likeness = CompareMode::kIdentical;
   std::set<std::string_view> optional;  // the parts in which a difference is only listed
   std::set<uint32_t> absent;            // the tracks of the original that the copy need not have
 };
 
-// Takes the frames and packets of a copy, and throws Fault::kMismatch at the first difference, with the original's
+// Takes the frames and packets of a copy, and throws ErrorKind::kMismatch at the first difference, with the original's
 // frame number where there is one. Times count from each side's first frame. Its memory does not grow with the
 // recording.
 class Comparison final : public Consumer {
@@ -52,7 +52,7 @@ class Comparison final : public Consumer {
   Differences found_;  // and not yet judged
   std::vector<std::string> trackNames_;
   std::vector<std::string> unverified_;
-  std::optional<Feed> feed_;
+  std::optional<ReadAhead> feed_;
   Item item_;
   int64_t nextNumber_ = 0;
   PictureFormat packedFormat_;

@@ -40,9 +40,9 @@ Tags comparable(Tags tags) {
   return tags;
 }
 
-void compareTags(const Tags& copy, const Tags& original, Likeness likeness, std::string_view owner,
+void compareTags(const Tags& copy, const Tags& original, CompareMode likeness, std::string_view owner,
                  Differences& found) {
-  if (const auto name = firstDifference(comparable(copy), comparable(original), likeness == Likeness::kExported)) {
+  if (const auto name = firstDifference(comparable(copy), comparable(original), likeness == CompareMode::kExported)) {
     found.push_back({part::kTags, fmt::format("the tag \"{}\"{} differs from", *name, owner)});
   }
 }
@@ -57,10 +57,10 @@ void compareSideData(SideData copy, SideData original, std::string_view owner, D
   }
 }
 
-void compareDispositions(const std::string& copy, const std::string& original, Likeness likeness,
+void compareDispositions(const std::string& copy, const std::string& original, CompareMode likeness,
                          std::string_view owner, Differences& found) {
   // QuickTime makes the first track of each kind a default one.
-  if (copy == original || (likeness == Likeness::kExported && original.empty())) return;
+  if (copy == original || (likeness == CompareMode::kExported && original.empty())) return;
   found.push_back({part::kDispositions, fmt::format("the disposition{} differs from", owner)});
 }
 
@@ -100,7 +100,7 @@ bool hasTags(const Metadata& metadata) {
          std::ranges::any_of(metadata.tracks, [](const Track& track) { return !comparable(track.tags).empty(); });
 }
 
-void compareMetadata(const Metadata& copy, const Metadata& original, Likeness likeness, Nanoseconds offset,
+void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode likeness, Nanoseconds offset,
                      Differences& found) {
   const auto [tags, videoTags] = comparableTags(copy);
   const auto [wantedTags, wantedVideoTags] = comparableTags(original);
@@ -114,13 +114,13 @@ void compareMetadata(const Metadata& copy, const Metadata& original, Likeness li
   if (!std::ranges::equal(inOrderOfStart(copy.chapters), inOrderOfStart(original.chapters), same)) {
     found.push_back({part::kChapters, "the chapters differ from"});
   }
-  if (likeness != Likeness::kIdentical) return;
+  if (likeness != CompareMode::kIdentical) return;
   Metadata timed = original;
   timed.wallClock = copy.wallClock;  // which is that of the first frame that was taken
   if (copy != timed) found.push_back({part::kTags, "the description differs from"});
 }
 
-void compareTracks(const Track& copy, const Track& original, Likeness likeness, const std::string& name,
+void compareTracks(const Track& copy, const Track& original, CompareMode likeness, const std::string& name,
                    Differences& found) {
   const std::string owner = " of " + name;
   Tags tags = copy.tags;
@@ -143,9 +143,9 @@ void compareTracks(const Track& copy, const Track& original, Likeness likeness, 
   compareSideData(sideDataOf(copy), sideDataOf(original), owner, found);
 }
 
-void compareFrames(const Frame& copy, const Frame& original, Likeness likeness, Differences& found) {
-  if (likeness == Likeness::kIdentical ? *copy.video != *original.video
-                                       : Appearance::of(*copy.video) != Appearance::of(*original.video)) {
+void compareFrames(const Frame& copy, const Frame& original, CompareMode likeness, Differences& found) {
+  if (likeness == CompareMode::kIdentical ? *copy.video != *original.video
+                                          : Appearance::of(*copy.video) != Appearance::of(*original.video)) {
     found.push_back({part::kAppearance, "the colours, pixel aspect, rotation or field order differ from"});
   }
   if (copy.extras.hasSameSideData(original.extras)) return;

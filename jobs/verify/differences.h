@@ -10,7 +10,7 @@
 // Finds what differs between the descriptions of two copies of a recording.
 namespace rdv {
 
-enum class Likeness : uint8_t {
+enum class CompareMode : uint8_t {
   kIdentical,  // the copy is an .rdv file that was just made from the original, and has every field as it is there
   kContent,    // the copy is an .rdv file, and has what the original shows and says, in whatever coding
   kExported,   // the original is an .rdv file. The copy may add tags, and lack the bits of a pixel that show nothing.
@@ -43,12 +43,12 @@ inline constexpr Nanoseconds kTimeRounding = kOneMillisecond + 2;
 bool hasTags(const Metadata& metadata);
 
 // These add to `found`. The first covers all but the tracks, and the copy's times should be later by `offset`.
-void compareMetadata(const Metadata& copy, const Metadata& original, Likeness likeness, Nanoseconds offset,
+void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode likeness, Nanoseconds offset,
                      Differences& found);
 // Covers all but the packets. `name` is that of the track.
-void compareTracks(const Track& copy, const Track& original, Likeness likeness, const std::string& name,
+void compareTracks(const Track& copy, const Track& original, CompareMode likeness, const std::string& name,
                    Differences& found);
 // Covers all but the pixels and the times.
-void compareFrames(const Frame& copy, const Frame& original, Likeness likeness, Differences& found);
+void compareFrames(const Frame& copy, const Frame& original, CompareMode likeness, Differences& found);
 
 }  // namespace rdv

@@ -10,7 +10,7 @@ namespace rdv {
 namespace {
 
 ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackFacts>& facts) {
-  ComparisonRules rules{Likeness::kExported,
+  ComparisonRules rules{CompareMode::kExported,
                         {part::kTags, part::kDispositions, part::kAppearance, part::kChannelLayouts}};
   if (kind != SinkKind::kMkv) rules.optional.insert({part::kChapters, part::kSideData});
   // APNG rounds long pauses, and NUT does not state the last duration.
@@ -61,8 +61,8 @@ void ReadBack::check(const std::string& path, const std::string& name, const Pic
     comparison_.read(*copy, std::bind_front(&Input::read, copy.get()));
   } catch (const Error& error) {
     // A file that can be read but that FFmpeg cannot make sense of, such as an empty one, is a bad export too.
-    const bool garbled = error.fault() == Fault::kFailed && error.file() == path && access(path.c_str(), R_OK) == 0;
-    throw renamed(garbled ? Error(Fault::kDamaged, error.cause()) : error, path, name);
+    const bool garbled = error.kind() == ErrorKind::kFailed && error.file() == path && access(path.c_str(), R_OK) == 0;
+    throw renamed(garbled ? Error(ErrorKind::kDamaged, error.cause()) : error, path, name);
   }
 }
 

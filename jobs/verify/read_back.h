@@ -14,7 +14,7 @@ class ReadBack {
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
            const std::vector<TrackFacts>& facts, const Context& context);
 
-  // Of the next file, which lies at `path` and is known as `name`. Throws Fault::kMismatch or kDamaged.
+  // Of the next file, which lies at `path` and is known as `name`. Throws ErrorKind::kMismatch or kDamaged.
   void check(const std::string& path, const std::string& name, const PictureFormat& format);
   // Names in the report what the kind of export could not give back.
   void finish(Report& report);

@@ -21,7 +21,7 @@ bool isStatedByTag(const Track& track) { return isTimecode(track) && findValue(t
 
 }  // namespace
 
-TrackComparison::TrackComparison(const Metadata& copy, const Metadata& original, Likeness likeness,
+TrackComparison::TrackComparison(const Metadata& copy, const Metadata& original, CompareMode likeness,
                                  const std::set<uint32_t>& absent)
     : copy_(copy),
       original_(original),
@@ -41,16 +41,17 @@ void TrackComparison::addPair(uint32_t copy, uint32_t original) {
   Pair& pair = pairs_.emplace_back(Pair{copy, original});
   const Track& own = copy_.tracks[copy];
   const Track& wanted = original_.tracks[original];
-  if (likeness_ == Likeness::kIdentical) {
+  if (likeness_ == CompareMode::kIdentical) {
     pair.digests.push_back(makeExactDigests());
-  } else if (own.kind != TrackKind::kAttachment && !(likeness_ == Likeness::kExported && isStatedByTag(own))) {
-    pair.digests = likeness_ == Likeness::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
+  } else if (own.kind != TrackKind::kAttachment && !(likeness_ == CompareMode::kExported && isStatedByTag(own))) {
+    pair.digests =
+        likeness_ == CompareMode::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
   }
 }
 
 std::string TrackComparison::nameOf(const Pair& pair) const {
-  return likeness_ == Likeness::kExported ? trackName(original_.tracks[pair.original], pair.original)
-                                          : trackName(copy_.tracks[pair.copy], pair.copy);
+  return likeness_ == CompareMode::kExported ? trackName(original_.tracks[pair.original], pair.original)
+                                             : trackName(copy_.tracks[pair.copy], pair.copy);
 }
 
 void TrackComparison::compareDescriptions(Differences& found) const {
@@ -81,8 +82,8 @@ void TrackComparison::finish(Nanoseconds offset, Differences& found) {
     for (const DigestPair& digests : pair.digests) {
       const TrackSummary stored = digests.stored->finish();
       const TrackSummary other = digests.other->finish();
-      difference =
-          likeness_ == Likeness::kExported ? differenceOf(other, stored, offset) : differenceOf(stored, other, offset);
+      difference = likeness_ == CompareMode::kExported ? differenceOf(other, stored, offset)
+                                                       : differenceOf(stored, other, offset);
       if (!difference) break;
     }
     if (difference) found.push_back({part::kTracks, fmt::format("{} {}", nameOf(pair), *difference)});

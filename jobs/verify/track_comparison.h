@@ -14,13 +14,14 @@ namespace rdv {
 class TrackComparison {
  public:
   // Borrows both descriptions. `absent` has the numbers of the original's tracks that the copy is known to lack.
-  TrackComparison(const Metadata& copy, const Metadata& original, Likeness likeness, const std::set<uint32_t>& absent);
+  TrackComparison(const Metadata& copy, const Metadata& original, CompareMode likeness,
+                  const std::set<uint32_t>& absent);
 
   // Covers all but the packets, and also finds the tracks that only one side has.
   void compareDescriptions(Differences& found) const;
 
-  void addCopy(const TrackPacket& packet) { add(packet, copyPairs_, likeness_ != Likeness::kExported); }
-  void addOriginal(const TrackPacket& packet) { add(packet, originalPairs_, likeness_ == Likeness::kExported); }
+  void addCopy(const TrackPacket& packet) { add(packet, copyPairs_, likeness_ != CompareMode::kExported); }
+  void addOriginal(const TrackPacket& packet) { add(packet, originalPairs_, likeness_ == CompareMode::kExported); }
   // The copy's times should be later by `offset`.
   void finish(Nanoseconds offset, Differences& found);
 
@@ -41,7 +42,7 @@ class TrackComparison {
 
   const Metadata& copy_;
   const Metadata& original_;
-  Likeness likeness_;
+  CompareMode likeness_;
   std::set<uint32_t> absent_;
   std::vector<Pair> pairs_;
   PairNumbers copyPairs_;

@@ -21,8 +21,8 @@ void checkNothingIsMissing(const Input& original, const std::string& name, const
   if (original.leavesOutAudio()) missing.emplace_back(kAudioLeftOut);
   for (const std::string& what : missing) {
     if (std::ranges::count(origin.leftOut, what) > 0) continue;
-    throw Error(Fault::kMismatch, fmt::format("lacks the {} of {}{}", what, name,
-                                              what == kAudioLeftOut ? "; --no-audio compares only the rest" : ""));
+    throw Error(ErrorKind::kMismatch, fmt::format("lacks the {} of {}{}", what, name,
+                                                  what == kAudioLeftOut ? "; --no-audio compares only the rest" : ""));
   }
 }
 
@@ -50,7 +50,7 @@ void verifyAgainst(const std::string& source, const InputOptions& options, const
   };
   // A pipe tells only at its end what was left out, and a source may reveal a stream only late.
   if (input.survey()) checkComplete();
-  Comparison comparison(*original, source, {Likeness::kContent});
+  Comparison comparison(*original, source, {CompareMode::kContent});
   comparison.read(input, [&](Consumer& consumer) { readInto(input, &consumer, "comparing", context, report, inTurn); });
   comparison.finish(report);
   checkComplete();

@@ -20,7 +20,7 @@ struct SoundBlock {
 
 class AudioDecoder {
  public:
-  // Throws Fault::kFailed if this FFmpeg cannot decode the track.
+  // Throws ErrorKind::kFailed if this FFmpeg cannot decode the track.
   explicit AudioDecoder(const Track& track);
   AudioDecoder(const AudioDecoder&) = delete;
   AudioDecoder& operator=(const AudioDecoder&) = delete;

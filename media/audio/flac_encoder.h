@@ -9,7 +9,7 @@
 
 namespace rdv {
 
-// Encodes a live source's 16-bit samples as a FLAC track whose tick is one sample. Failures are Fault::kFailed.
+// Encodes a live source's 16-bit samples as a FLAC track whose tick is one sample. Failures are ErrorKind::kFailed.
 class FlacEncoder {
  public:
   FlacEncoder(int rate, int channels);

@@ -83,17 +83,17 @@ class LossyCutter final : public SoundCutter {
   // Whether a decoder settles on the pre-roll without its first packet. Opus asks for 80 ms, a transform overlaps its
   // neighbour, and an MP3 frame may begin 511 bytes before its own header.
   [[nodiscard]] bool firstIsSpare() const {
-    constexpr size_t kLeastPackets = 2;
-    constexpr Nanoseconds kLeastTime = 80 * kOneMillisecond;
+    constexpr size_t kMinPackets = 2;
+    constexpr Nanoseconds kMinTime = 80 * kOneMillisecond;
     constexpr size_t kReservoirBytes = 511;
-    if (preRoll_.size() <= kLeastPackets) return false;
+    if (preRoll_.size() <= kMinPackets) return false;
     Nanoseconds time = 0;
     size_t bytes = 0;
     for (size_t i = 1; i < preRoll_.size(); ++i) {
       time += preRoll_[i].timeOf(preRoll_[i].samples);
       if (i + 1 < preRoll_.size()) bytes += preRoll_[i].packet.data.size();
     }
-    return time >= kLeastTime && (!hasReservoir_ || bytes >= 2 * kReservoirBytes);
+    return time >= kMinTime && (!hasReservoir_ || bytes >= 2 * kReservoirBytes);
   }
 
   void keep(SoundPacket& sound, const PacketCallback& callback) override {

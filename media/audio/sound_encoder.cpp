@@ -37,7 +37,7 @@ SoundEncoder::SoundEncoder(const SoundCoding& coding, std::optional<int64_t> sta
 void SoundEncoder::write(SampleRun run, const PacketCallback& callback) {
   if (!end_) end_ = run.position;
   if (run.position - *end_ > kLongestGapSeconds * format_.rate) {
-    throw Error(Fault::kFailed, "the sound pauses for over 24 hours, which is too long to fill with silence");
+    throw Error(ErrorKind::kFailed, "the sound pauses for over 24 hours, which is too long to fill with silence");
   }
   if (run.position > *end_) {
     const std::vector<uint8_t> silence(frameBytes_, format_.silence());

@@ -55,7 +55,7 @@ std::string errorText(int code) {
 }
 
 int check(int result, std::string_view action) {
-  if (result < 0) throw Error(Fault::kFailed, fmt::format("cannot {}: {}", action, errorText(result)));
+  if (result < 0) throw Error(ErrorKind::kFailed, fmt::format("cannot {}: {}", action, errorText(result)));
   return result;
 }
 
@@ -75,7 +75,7 @@ void addTags(AVDictionary** dictionary, const Tags& tags) {
 AVPixelFormat pixelFormatNamed(const std::string& name) {
   const AVPixelFormat format = av_get_pix_fmt(name.c_str());
   if (format == AV_PIX_FMT_NONE || (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_HWACCEL) != 0) {
-    throw Error(Fault::kFailed, fmt::format("this FFmpeg has no pixel format '{}'", name));
+    throw Error(ErrorKind::kFailed, fmt::format("this FFmpeg has no pixel format '{}'", name));
   }
   return format;
 }
@@ -164,7 +164,7 @@ void setFieldOrder(AVFrame& frame, FieldOrder order) {
 
 Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters& parameters, AVRational timeBase) {
   if (codec == nullptr) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 fmt::format("this FFmpeg has no decoder for the codec '{}'", avcodec_get_name(parameters.codec_id)));
   }
   Owned<AVCodecContext> decoder = own(avcodec_alloc_context3(codec));
@@ -191,7 +191,7 @@ std::string layoutText(const AVChannelLayout& layout) {
 
 Owned<AVCodecContext> makeEncoder(const std::string& name) {
   const AVCodec* encoder = avcodec_find_encoder_by_name(name.c_str());
-  if (encoder == nullptr) throw Error(Fault::kFailed, fmt::format("this FFmpeg has no encoder '{}'", name));
+  if (encoder == nullptr) throw Error(ErrorKind::kFailed, fmt::format("this FFmpeg has no encoder '{}'", name));
   return own(avcodec_alloc_context3(encoder));
 }
 

@@ -56,7 +56,7 @@ class Options {
 };
 
 std::string errorText(int code);
-// Passes on a result that is not negative, and throws Fault::kFailed, "cannot ACTION: REASON", for one that is.
+// Passes on a result that is not negative, and throws ErrorKind::kFailed, "cannot ACTION: REASON", for one that is.
 int check(int result, std::string_view action);
 
 constexpr Rational fromAv(AVRational value) { return {value.num, value.den}; }
@@ -98,7 +98,7 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
 
 // Such as "stereo"; empty if it has no name.
 std::string layoutText(const AVChannelLayout& layout);
-// Throws Fault::kFailed if this FFmpeg lacks it.
+// Throws ErrorKind::kFailed if this FFmpeg lacks it.
 Owned<AVCodecContext> makeEncoder(const std::string& name);
 
 // In the usual layout for that many channels, and without samples.

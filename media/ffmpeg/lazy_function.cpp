@@ -10,7 +10,7 @@ namespace rdv {
 void* findFunction(const char* library, const char* name) {
   void* handle = dlopen(library, RTLD_LAZY);
   void* function = handle == nullptr ? nullptr : dlsym(handle, name);
-  if (function == nullptr) throw Error(Fault::kFailed, fmt::format("cannot load {}: {}", library, dlerror()));
+  if (function == nullptr) throw Error(ErrorKind::kFailed, fmt::format("cannot load {}: {}", library, dlerror()));
   return function;
 }
 

@@ -4,7 +4,7 @@
 
 namespace rdv {
 
-// Loads the library, for good. Throws Fault::kFailed if it or the function is missing.
+// Loads the library, for good. Throws ErrorKind::kFailed if it or the function is missing.
 void* findFunction(const char* library, const char* name);
 
 // A function of a shared library that is loaded at the first call.

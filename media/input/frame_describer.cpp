@@ -140,7 +140,7 @@ void FrameDescriber::updateShape(AVFrame& frame, const std::optional<av::Display
   try {
     validate(video.format);
   } catch (const Error& error) {
-    throw Error(Fault::kFailed, error.cause());  // beyond our limits, but not damaged
+    throw Error(ErrorKind::kFailed, error.cause());  // beyond our limits, but not damaged
   }
   shape_ = std::make_shared<FrameShape>(FrameShape{std::move(video), newMap ? *newMap : shape_->map});
 }

@@ -18,7 +18,7 @@ int parseSide(std::string_view text) {
   int side = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), side);
   if (error != std::errc() || end != text.data() + text.size() || side < 1 || side > kMaxSide) {
-    throw Error(Fault::kUsage, fmt::format("'{}' is not a width or height from 1 to {}", text, kMaxSide));
+    throw Error(ErrorKind::kUsage, fmt::format("'{}' is not a width or height from 1 to {}", text, kMaxSide));
   }
   return side;
 }
@@ -28,7 +28,7 @@ int parseSide(std::string_view text) {
 Rational parseFrameRate(std::string_view text) {
   AVRational rate{};
   if (av_parse_video_rate(&rate, std::string(text).c_str()) < 0) {
-    throw Error(Fault::kUsage, fmt::format("'{}' is not a frame rate, such as 30, 29.97 or 30000/1001", text));
+    throw Error(ErrorKind::kUsage, fmt::format("'{}' is not a frame rate, such as 30, 29.97 or 30000/1001", text));
   }
   return av::fromAv(rate);
 }
@@ -38,7 +38,7 @@ RawFormat parseRawFormat(std::string_view text) {
   const size_t colon = text.find(':', cross);
   const size_t at = text.find('@', colon);
   if (at == std::string_view::npos) {
-    throw Error(Fault::kUsage, fmt::format("'{}' is not WxH:PIX_FMT@FPS, such as 1920x1080:bgr0@30", text));
+    throw Error(ErrorKind::kUsage, fmt::format("'{}' is not WxH:PIX_FMT@FPS, such as 1920x1080:bgr0@30", text));
   }
   RawFormat raw{parseSide(text.substr(0, cross)), parseSide(text.substr(cross + 1, colon - cross - 1)),
                 std::string(text.substr(colon + 1, at - colon - 1)), parseFrameRate(text.substr(at + 1))};

@@ -29,7 +29,7 @@ class Source::Reader {
     if (first) return;
     demuxer.checkReads();
     const std::optional<std::string> damage = errors.first();
-    throw Error(Fault::kFailed, damage ? "no video frame can be decoded: " + *damage : "it has no video frame");
+    throw Error(ErrorKind::kFailed, damage ? "no video frame can be decoded: " + *damage : "it has no video frame");
   }
 
   // A decoder holds frames back, for minutes if the screen was idle. Packets wait for them, to stay in order of time.
@@ -43,7 +43,7 @@ class Source::Reader {
     }
     if (!packets_.empty()) return packets_.pop();
     demuxer.checkReads();
-    if (damage_) throw Error(Fault::kDamaged, "the input is damaged: " + demuxer.locateDamage(*damage_));
+    if (damage_) throw Error(ErrorKind::kDamaged, "the input is damaged: " + demuxer.locateDamage(*damage_));
     return std::nullopt;
   }
 

@@ -24,7 +24,7 @@ struct RawFormat {
   Rational frameRate;
 };
 
-// "WxH:PIX_FMT@FPS", and a rate such as "30", "29.97" or "30000/1001". Both throw Fault::kUsage.
+// "WxH:PIX_FMT@FPS", and a rate such as "30", "29.97" or "30000/1001". Both throw ErrorKind::kUsage.
 RawFormat parseRawFormat(std::string_view text);
 Rational parseFrameRate(std::string_view text);
 
@@ -78,7 +78,7 @@ struct SourceHints {
 // streams as tracks. Errors name the file.
 class Source {
  public:
-  // Decodes the first frame. Throws Fault::kFailed if the input cannot be read or has no video frame.
+  // Decodes the first frame. Throws ErrorKind::kFailed if the input cannot be read or has no video frame.
   explicit Source(const std::string& path, const SourceOptions& options = {});
   Source(Source&&) noexcept;
   Source& operator=(Source&&) noexcept;
@@ -92,8 +92,8 @@ class Source {
   [[nodiscard]] bool lossy() const;  // the video codec has thrown detail away, so an exact copy may well be larger
 
   // Gives frames in the order shown and packets in the order stored, starting with a frame; nothing at the end. If the
-  // input was damaged, it first gives all that can be decoded and then throws Fault::kDamaged (Fault::kFailed if the
-  // system could not read).
+  // input was damaged, it first gives all that can be decoded and then throws ErrorKind::kDamaged (ErrorKind::kFailed
+  // if the system could not read).
   std::optional<SourceItem> next();
 
   // Lines that the user should see, each given once. Ask after opening and again at the end.

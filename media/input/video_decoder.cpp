@@ -8,7 +8,7 @@ namespace rdv {
 namespace {
 
 // Decoders round a picture's size up.
-constexpr int64_t kMostCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
+constexpr int64_t kMaxCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
 
 // Each thread holds a frame or two, so their number is bounded by the size of the picture.
 int decoderThreads(const AVCodecParameters& video, int asked) {
@@ -50,7 +50,7 @@ bool losesAlpha(const AVStream& stream) { return hasSeparateAlpha(stream) && alp
 VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors)
     : errors_(&errors), codec_(av::makeDecoder(decoderFor(stream), *stream.codecpar, stream.time_base)) {
   codec_->opaque = errors_;
-  codec_->max_pixels = kMostCodedPixels;
+  codec_->max_pixels = kMaxCodedPixels;
   // Otherwise a decoder leaves the left edge uncropped where that keeps its rows aligned.
   codec_->flags |= AV_CODEC_FLAG_UNALIGNED;
   codec_->err_recognition |= AV_EF_CRCCHECK;

@@ -81,7 +81,7 @@ int64_t Muxer::onSeek(void* self, int64_t offset, int whence) {
 
 void Muxer::check(int result) const {
   if (error_ != 0) throw systemError("write", error_);
-  if (result < 0) throw Error(Fault::kFailed, "cannot write: " + log_.first().value_or(av::errorText(result)));
+  if (result < 0) throw Error(ErrorKind::kFailed, "cannot write: " + log_.first().value_or(av::errorText(result)));
 }
 
 AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBase) {

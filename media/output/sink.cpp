@@ -83,7 +83,7 @@ class Sink::Writer {
   }
 
   void write(const PictureView& picture, FrameTime time, const FrameExtras& extras) {
-    if (traits_.kind == kPng && last_) throw Error(Fault::kFailed, "a .png file holds only one frame");
+    if (traits_.kind == kPng && last_) throw Error(ErrorKind::kFailed, "a .png file holds only one frame");
     const Nanoseconds pts = toNanoseconds(time.pts, video.timeBase);
     if (!last_) shift_ = settings_.firstPicture - settings_.origin - pts;
     const Pending frame{av_sat_add64(pts, shift_), toNanoseconds(time.duration, video.timeBase), extras.sideData};
@@ -96,7 +96,7 @@ class Sink::Writer {
   }
 
   void write(const TrackPacket& packet) {
-    if (packet.track >= routes_.size()) throw Error(Fault::kDamaged, "a packet belongs to no track");
+    if (packet.track >= routes_.size()) throw Error(ErrorKind::kDamaged, "a packet belongs to no track");
     Route& route = routes_[packet.track];
     const av::Owned<AVPacket> coded = avPacketOf(route.wrapped ? matroska::wrap(packet) : packet);
     // FFmpeg's demuxers and muxers alike have no use for a packet without data.
@@ -168,8 +168,8 @@ class Sink::Writer {
                              ? step > UINT16_MAX * kOneSecond
                              : (traits_.kind == kMov || traits_.kind == kMp4) && ticksOf(step) >= INT32_MAX;
     if (tooLong) {
-      throw Error(Fault::kFailed, fmt::format(".{} cannot hold this pause of {:.0f} s between two frames; .mkv can",
-                                              traits_.extension, toSeconds(step, kNanosecond)));
+      throw Error(ErrorKind::kFailed, fmt::format(".{} cannot hold this pause of {:.0f} s between two frames; .mkv can",
+                                                  traits_.extension, toSeconds(step, kNanosecond)));
     }
     if (traits_.kind == kApng && std::abs(toNanoseconds(1, av::fromAv(apngDelay(step))) - step) > kOneMillisecond) {
       say(losses, "rounds the length of a long pause by over 1 ms; .mkv does not");

@@ -14,7 +14,8 @@ namespace rdv {
 // The last three are for sharing, and lossy. A kPng sink takes one frame, so a sequence is one sink for each file.
 enum class SinkKind : uint8_t { kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m, kRaw, kMp4, kWebm, kGif };
 
-// From a format's name or an extension without its dot, in any letter case. Throws Fault::kUsage, naming the choices.
+// From a format's name or an extension without its dot, in any letter case. Throws ErrorKind::kUsage, naming the
+// choices.
 SinkKind sinkKindNamed(std::string_view name);
 // Of a path whose extension is that of a kind.
 std::optional<SinkKind> sinkKindOfPath(const std::string& path);
@@ -36,11 +37,11 @@ struct SinkSettings {
 };
 
 // Writes frames of one size and pixel format, and the packets of the tracks, in another container. Errors do not name
-// the file. A write that fails throws Fault::kFailed with the system's reason.
+// the file. A write that fails throws ErrorKind::kFailed with the system's reason.
 class Sink {
  public:
-  // Borrows `descriptor`, an empty file or a pipe. Throws Fault::kFailed, before writing anything, if the kind cannot
-  // hold these pixels exactly.
+  // Borrows `descriptor`, an empty file or a pipe. Throws ErrorKind::kFailed, before writing anything, if the kind
+  // cannot hold these pixels exactly.
   Sink(int descriptor, const SinkSettings& settings);
   Sink(Sink&&) noexcept;
   Sink& operator=(Sink&&) noexcept;

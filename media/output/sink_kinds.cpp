@@ -168,7 +168,7 @@ SinkKind sinkKindNamed(std::string_view name) {
     if (lower == traits.extension || (lower == traits.muxer && traits.kind != kPng)) return traits.kind;
     choices.append(choices.empty() ? "" : ", ").append(traits.extension);
   }
-  throw Error(Fault::kUsage, fmt::format("cannot export as '{}'; the formats are {}", name, choices));
+  throw Error(ErrorKind::kUsage, fmt::format("cannot export as '{}'; the formats are {}", name, choices));
 }
 
 std::optional<SinkKind> sinkKindOfPath(const std::string& path) {
@@ -211,9 +211,9 @@ VideoCoding codingFor(SinkKind kind, const PictureFormat& format) {
   const auto* other =
       std::ranges::find_if(kKinds, [&](const SinkTraits& t) { return findCoding(t.kind, format).has_value(); });
   const std::string start = fmt::format(".{} cannot hold {} pixels", extensionOf(kind), format.layout.name);
-  if (isForSharing(kind)) throw Error(Fault::kFailed, start + "; leave out --pix-fmt");
-  throw Error(Fault::kFailed, fmt::format("{} exactly; .{} can, or --pix-fmt {} converts them", start, other->extension,
-                                          nearestFormat(kind, format)));
+  if (isForSharing(kind)) throw Error(ErrorKind::kFailed, start + "; leave out --pix-fmt");
+  throw Error(ErrorKind::kFailed, fmt::format("{} exactly; .{} can, or --pix-fmt {} converts them", start,
+                                              other->extension, nearestFormat(kind, format)));
 }
 
 std::string exportedPixelFormat(SinkKind kind, const PictureFormat& format) {

@@ -33,7 +33,8 @@ struct SinkTraits {
 
 const SinkTraits& traitsOf(SinkKind kind);
 
-// The first returns nothing, and the second throws Fault::kFailed, if the kind has no exact way to store such pictures.
+// The first returns nothing, and the second throws ErrorKind::kFailed, if the kind has no exact way to store such
+// pictures.
 std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format);
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format);
 

@@ -22,9 +22,9 @@ constexpr int kEncoderAlignment = 64;
 // height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
 // and a few bits for runs, which is under 13 bytes a pixel.
 int heightToState(const AVCodecContext& codec) {
-  constexpr int kLeastHeight = 256;  // each slice also needs a row to spare
+  constexpr int kMinHeight = 256;  // each slice also needs a row to spare
   const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
-  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kLeastHeight;
+  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kMinHeight;
   return wasteful && bounded ? codec.height / 10 : codec.height;
 }
 
@@ -39,7 +39,7 @@ int frameBytes(const AVCodecContext& codec) {
   }
   const uint64_t bytes = rawFrameBytes(formatOf(codec));
   if (bytes > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
-    throw Error(Fault::kFailed, "FFmpeg cannot write frames of 2 GiB or more");
+    throw Error(ErrorKind::kFailed, "FFmpeg cannot write frames of 2 GiB or more");
   return static_cast<int>(bytes);
 }
 
@@ -67,7 +67,7 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   const bool oversized = av_image_check_size(codec->width, codec->height, AV_LOG_DEBUG, nullptr) < 0;
   if (oversized && coding.encoder == "rawvideo") return codec;
   if (oversized) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 fmt::format("FFmpeg cannot encode pictures of {}x{}; .raw can hold them", codec->width, codec->height));
   }
   av::check(avcodec_open2(codec.get(), nullptr, options.get()), fmt::format("open the {} encoder", coding.encoder));
@@ -153,7 +153,7 @@ void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const Sid
   frame_->pts = frames_++;
 }
 
-void VideoEncoder::encode(const Take& take) {
+void VideoEncoder::encode(const OnPacket& take) {
   if (!raw()) return av::encode(*codec_, frame_.get(), *packet_, take);
   // The frame's memory is the packet already; the encoder would only copy it.
   av_packet_unref(packet_.get());
@@ -165,7 +165,7 @@ void VideoEncoder::encode(const Take& take) {
   take(*packet_);
 }
 
-void VideoEncoder::finish(const Take& take) {
+void VideoEncoder::finish(const OnPacket& take) {
   if (!raw()) av::encode(*codec_, nullptr, *packet_, take);
 }
 

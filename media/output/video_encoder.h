@@ -30,7 +30,7 @@ bool ffv1CanSlice(const PictureFormat& format);
 // One of FFmpeg's encoders, fed with our pictures. Packets have the frame's number as their timestamp.
 class VideoEncoder {
  public:
-  using Take = std::function<void(AVPacket&)>;
+  using OnPacket = std::function<void(AVPacket&)>;
 
   VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader);
 
@@ -39,8 +39,8 @@ class VideoEncoder {
   void setInput(const PictureFormat& format);
   // The picture must last until the next `encode` has coded it.
   void load(const PictureView& picture, FieldOrder fields, const SideData& sideData);
-  void encode(const Take& take);
-  void finish(const Take& take);
+  void encode(const OnPacket& take);
+  void finish(const OnPacket& take);
   [[nodiscard]] bool lostSpareBits() const { return repacker_.lostSpareBits(); }
 
  private:

@@ -63,8 +63,9 @@ void checkMatrix(const VideoDescription& video) {
   const bool identity = matrix == AVCOL_SPC_RGB && video.format.layout.name.starts_with("yuv444");
   if (!identity && matrix != AVCOL_SPC_YCGCO && matrix < AVCOL_SPC_SMPTE2085) return;
   const char* name = av_color_space_name(matrix);
-  throw Error(Fault::kFailed, fmt::format("FFmpeg cannot convert the colours of the matrix {}; .mkv keeps them exactly",
-                                          name != nullptr ? name : std::to_string(matrix)));
+  throw Error(ErrorKind::kFailed,
+              fmt::format("FFmpeg cannot convert the colours of the matrix {}; .mkv keeps them exactly",
+                          name != nullptr ? name : std::to_string(matrix)));
 }
 
 // Makes `width` that of the result. Edges that would leave nothing are ignored, as players do.

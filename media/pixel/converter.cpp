@@ -57,7 +57,7 @@ std::string actionOf(const VideoDescription& from, const Conversion& conversion)
 
 std::string filtersOf(const VideoDescription& from, const Conversion& conversion) {
   std::string filters = planConversion(from, conversion).filters;
-  if (filters.empty()) throw Error(Fault::kFailed, "FFmpeg cannot " + actionOf(from, conversion));
+  if (filters.empty()) throw Error(ErrorKind::kFailed, "FFmpeg cannot " + actionOf(from, conversion));
   return filters;
 }
 
@@ -82,7 +82,7 @@ std::string parsePixelFormat(const std::string& name) {
   try {
     return av_get_pix_fmt_name(av::pixelFormatNamed(name));
   } catch (const Error& error) {
-    throw Error(Fault::kUsage, error.cause());
+    throw Error(ErrorKind::kUsage, error.cause());
   }
 }
 
@@ -115,7 +115,7 @@ class Converter::State {
       graph_->push(frame);
       filtered = graph_->pull();
       frame = filtered.get();
-      if (frame == nullptr) throw Error(Fault::kFailed, "FFmpeg's filters have held a frame back");
+      if (frame == nullptr) throw Error(ErrorKind::kFailed, "FFmpeg's filters have held a frame back");
     }
     pack(map_, filtered_, planesOf(*frame), picture_->mutableView());
     if (filtered_ != video.format) repeatEdges(filtered_, video.format, picture_->mutableView());

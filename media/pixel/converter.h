@@ -20,12 +20,12 @@ struct Conversion {
   std::array<uint32_t, 4> crop{};  // the pixels to cut from the top, the bottom, the left and the right
 };
 
-// Throws Fault::kUsage for a name that is no pixel format. Returns the name that FFmpeg itself uses.
+// Throws ErrorKind::kUsage for a name that is no pixel format. Returns the name that FFmpeg itself uses.
 std::string parsePixelFormat(const std::string& name);
 
 class Converter {
  public:
-  // Throws Fault::kFailed if FFmpeg has no such conversion. 0 threads is one for each core.
+  // Throws ErrorKind::kFailed if FFmpeg has no such conversion. 0 threads is one for each core.
   Converter(const VideoDescription& from, const Conversion& conversion, int threads);
   Converter(const Converter&) = delete;
   Converter& operator=(const Converter&) = delete;

@@ -29,7 +29,7 @@ void merge(const Interleaver::Rows& rows, int rowCount, uint8_t* words, size_t c
   }
   Interleaver::Rows rest{};
   for (int c = 0; c < rowCount; ++c) rest[c] = rows[c] + x;
-  plainInterleaver().merge(rest, rowCount, words + (rowCount == 2 ? 2 : 4) * x, count - x);
+  scalarInterleaver().merge(rest, rowCount, words + (rowCount == 2 ? 2 : 4) * x, count - x);
 }
 
 void split(const uint8_t* words, const Interleaver::MutableRows& rows, int rowCount, size_t count) {
@@ -52,7 +52,7 @@ void split(const uint8_t* words, const Interleaver::MutableRows& rows, int rowCo
   }
   Interleaver::MutableRows rest{};
   for (int c = 0; c < rowCount; ++c) rest[c] = rows[c] + x;
-  plainInterleaver().split(words + (rowCount == 2 ? 2 : 4) * x, rest, rowCount, count - x);
+  scalarInterleaver().split(words + (rowCount == 2 ? 2 : 4) * x, rest, rowCount, count - x);
 }
 
 void widen(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count) {
@@ -65,7 +65,7 @@ void widen(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count) {
     hn::LoadInterleaved3(d, pixels + 3 * x, low, middle, high);
     hn::StoreInterleaved4(reverse ? high : low, middle, reverse ? low : high, hn::Zero(d), d, words + 4 * x);
   }
-  plainInterleaver().widen(pixels + 3 * x, reverse, words + 4 * x, count - x);
+  scalarInterleaver().widen(pixels + 3 * x, reverse, words + 4 * x, count - x);
 }
 
 void narrow(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count) {
@@ -79,7 +79,7 @@ void narrow(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count) {
     hn::LoadInterleaved4(d, words + 4 * x, low, middle, high, unused);
     hn::StoreInterleaved3(reverse ? high : low, middle, reverse ? low : high, d, pixels + 3 * x);
   }
-  plainInterleaver().narrow(words + 4 * x, reverse, pixels + 3 * x, count - x);
+  scalarInterleaver().narrow(words + 4 * x, reverse, pixels + 3 * x, count - x);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ namespace rdv {
 
 HWY_EXPORT(routines);
 
-Interleaver vectorInterleaver() { return HWY_DYNAMIC_DISPATCH(routines)(); }
+Interleaver simdInterleaver() { return HWY_DYNAMIC_DISPATCH(routines)(); }
 
 }  // namespace rdv
 #endif

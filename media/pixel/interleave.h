@@ -19,7 +19,7 @@ struct Interleaver {
   void (*narrow)(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count);
 };
 
-Interleaver plainInterleaver();
-Interleaver vectorInterleaver();  // the best that this CPU can run
+Interleaver scalarInterleaver();
+Interleaver simdInterleaver();  // the best that this CPU can run
 
 }  // namespace rdv

@@ -35,6 +35,6 @@ void narrow(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count) {
 
 }  // namespace
 
-Interleaver plainInterleaver() { return {merge, split, widen, narrow}; }
+Interleaver scalarInterleaver() { return {merge, split, widen, narrow}; }
 
 }  // namespace rdv

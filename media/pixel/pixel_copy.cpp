@@ -139,7 +139,7 @@ class PlaneCopier {
   Method method_;
   size_t width_;
   Spacing spacing_;
-  Interleaver bytes_ = vectorInterleaver();
+  Interleaver bytes_ = simdInterleaver();
   std::vector<Unit> units_;
   std::vector<uint32_t> words_;
   std::vector<uint32_t> scratch_;

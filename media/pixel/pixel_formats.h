@@ -6,7 +6,7 @@
 
 #include "core/picture.h"
 
-// Pictures in terms of FFmpeg's pixel formats. Unknown names throw Fault::kFailed.
+// Pictures in terms of FFmpeg's pixel formats. Unknown names throw ErrorKind::kFailed.
 namespace rdv {
 
 // The layout in which a source delivers this pixel format.

@@ -171,7 +171,7 @@ void addByDescriptor(PixelMap& map, const AVPixFmtDescriptor& descriptor, bool w
 PixelMap PixelMap::of(AVPixelFormat format, bool wide) {
   const AVPixFmtDescriptor* descriptor = av_pix_fmt_desc_get(format);
   if (descriptor == nullptr || has(*descriptor, AV_PIX_FMT_FLAG_HWACCEL) || descriptor->nb_components == 0) {
-    throw Error(Fault::kFailed, "the frames have no pixel format that can be read");
+    throw Error(ErrorKind::kFailed, "the frames have no pixel format that can be read");
   }
   PixelMap map{.format = format, .bigEndian = has(*descriptor, AV_PIX_FMT_FLAG_BE), .layout = {descriptor->name, {}}};
   const AVPixelFormat twin = av_pix_fmt_swap_endianness(format);
@@ -186,7 +186,7 @@ PixelMap PixelMap::of(const PixelLayout& layout) {
     PixelMap map = of(av::pixelFormatNamed(layout.name), wide);
     if (map.layout == layout) return map;
   }
-  throw Error(Fault::kFailed, fmt::format("the stored pixel layout is not that of '{}'", layout.name));
+  throw Error(ErrorKind::kFailed, fmt::format("the stored pixel layout is not that of '{}'", layout.name));
 }
 
 }  // namespace rdv

@@ -31,7 +31,7 @@ struct PixelMap {
 
   // `wide` gives up one word for each pixel where that is the price of keeping the spare bits.
   static PixelMap of(AVPixelFormat format, bool wide = false);
-  // Throws Fault::kFailed unless the layout is one that its name leads to.
+  // Throws ErrorKind::kFailed unless the layout is one that its name leads to.
   static PixelMap of(const PixelLayout& layout);
 };
 

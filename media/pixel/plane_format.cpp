@@ -19,7 +19,7 @@ PlaneFormat::PlaneFormat(const std::string& name, int width, int height)
   try {
     validate(format_);
   } catch (const Error& error) {
-    throw Error(Fault::kFailed, error.cause());
+    throw Error(ErrorKind::kFailed, error.cause());
   }
   shapes_ = rawShapes(format_);
 }
@@ -43,7 +43,7 @@ void PlaneFormat::pack(const PictureView& planes, const MutablePictureView& pict
 void PlaneFormat::unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes) {
   if (!state_->repacker || state_->repacked != stored) {
     if (!bestRepacking(stored.layout, {&state_->map.format, 1})) {
-      throw Error(Fault::kUsage,
+      throw Error(ErrorKind::kUsage,
                   fmt::format("{} cannot hold {} pixels exactly", format_.layout.name, stored.layout.name));
     }
     state_->repacker.emplace(stored, state_->map.format, true);

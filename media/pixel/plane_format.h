@@ -12,7 +12,7 @@ namespace rdv {
 
 class PlaneFormat {
  public:
-  // Throws Fault::kFailed for an unknown name or a size beyond the limits.
+  // Throws ErrorKind::kFailed for an unknown name or a size beyond the limits.
   PlaneFormat(const std::string& name, int width, int height);
 
   // In which such pictures are stored.
@@ -24,7 +24,7 @@ class PlaneFormat {
   // Changes `format()` if these planes have bits set for which it has no room.
   void widenFor(const PictureView& planes);
   void pack(const PictureView& planes, const MutablePictureView& picture) const;
-  // Throws Fault::kUsage unless this format holds the picture exactly.
+  // Throws ErrorKind::kUsage unless this format holds the picture exactly.
   void unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes);
 
  private:

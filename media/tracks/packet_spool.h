@@ -10,7 +10,7 @@
 namespace rdv {
 
 // A queue of track packets that holds a few megabytes in memory and the rest in a temporary file. Hours of sound can
-// lie between two frames, and may have to wait for the second. Failures are Fault::kFailed.
+// lie between two frames, and may have to wait for the second. Failures are ErrorKind::kFailed.
 class PacketSpool {
  public:
   [[nodiscard]] bool empty() const { return head_.empty(); }

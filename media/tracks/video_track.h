@@ -15,7 +15,7 @@ class VideoTrackDecoder {
   // The picture lasts until the call returns. The time is in the track's time base.
   using Callback = std::function<void(const PictureFormat& format, const PictureView& picture, FrameTime time)>;
 
-  // Throws Fault::kFailed if this FFmpeg cannot decode the track.
+  // Throws ErrorKind::kFailed if this FFmpeg cannot decode the track.
   explicit VideoTrackDecoder(const Track& track);
 
   // Gives the pictures that are shown. A null packet ends the stream.

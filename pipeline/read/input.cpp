@@ -147,7 +147,7 @@ std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& op
 }
 
 Error nothingSelected(const std::string& path, const Input& input) {
-  const Error error = Error(Fault::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
+  const Error error = Error(ErrorKind::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
   const std::string end = input.endText();
   return end.empty() ? error : withRemark(error, end);
 }

@@ -16,7 +16,7 @@ class PacketReader {
   PacketReader(const RdvFile& file, Cutter& cutter, BatchLimits limits,
                const std::function<bool(PacketBatch&)>& deliver)
       : reader_(file.reader()), cutter_(cutter), limits_(limits), deliver_(deliver) {
-    const std::optional<Survey>& survey = file.survey();
+    const std::optional<FileSummary>& survey = file.survey();
     if (survey && !survey->index.keys.empty() && !cutter.selection().whole()) index_ = &survey->index;
   }
 
@@ -109,7 +109,7 @@ class PacketReader {
       return true;
     }
     // A subtitle may have begun at any time, and only the packets before it tell the exact place of a sample.
-    cutter_.skipTo(cutter_.sinceOrigin(key.pts, index_->segments[key.segment].video.timeBase));
+    cutter_.skipTo(cutter_.sinceOrigin(key.pts, index_->spans[key.span].video.timeBase));
     reader_.seek(key, index_->keys.front());
     leadingTo_ = &key;
     return true;

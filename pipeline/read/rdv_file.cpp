@@ -86,7 +86,7 @@ bool standardInputIsRdv(const std::function<bool()>& stopping) {
 Descriptor openRdv(const std::string& path) {
   std::error_code ignored;
   if (path != "-" && std::filesystem::is_directory(path, ignored)) {
-    throw Error(Fault::kFailed, "is a folder, not an .rdv file");
+    throw Error(ErrorKind::kFailed, "is a folder, not an .rdv file");
   }
   return openInputFile(path);
 }
@@ -150,8 +150,9 @@ std::string lossText(const Loss& loss) {
 }
 
 Error salvageVerdict(const std::vector<Loss>& losses) {
-  const bool damaged = std::ranges::find(losses, Fault::kDamaged, &Loss::fault) != losses.end();
-  return damaged ? Error(Fault::kDamaged, "the file is damaged") : Error(Fault::kUnfinished, "the file is unfinished");
+  const bool damaged = std::ranges::find(losses, ErrorKind::kDamaged, &Loss::kind) != losses.end();
+  return damaged ? Error(ErrorKind::kDamaged, "the file is damaged")
+                 : Error(ErrorKind::kUnfinished, "the file is unfinished");
 }
 
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {

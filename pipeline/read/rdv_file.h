@@ -30,7 +30,7 @@ class RdvFile {
   [[nodiscard]] const std::string& name() const { return name_; }  // for messages
   [[nodiscard]] Reader& reader() const { return *reader_; }
   // Nothing for a pipe.
-  [[nodiscard]] const std::optional<Survey>& survey() const { return survey_; }
+  [[nodiscard]] const std::optional<FileSummary>& survey() const { return survey_; }
 
   // Copies all of a pipe, from its first byte, to a temporary file that lasts as long as this object, and returns a
   // path to that. The reader must not have been used, and cannot be afterwards.
@@ -42,7 +42,7 @@ class RdvFile {
   Descriptor spooled_;
   std::unique_ptr<ByteSource> source_;
   std::unique_ptr<Reader> reader_;
-  std::optional<Survey> survey_;
+  std::optional<FileSummary> survey_;
 };
 
 // Reads a pipe to its end. `start` is what has been taken from it before.

@@ -23,10 +23,10 @@ Tolerance toleranceOf(const InputOptions& options) {
 
 // Returns false if only reading can tell the origin.
 bool setOrigin(Cutter& cutter, const RdvFile& file) {
-  const std::optional<Survey>& survey = file.survey();
+  const std::optional<FileSummary>& survey = file.survey();
   if (!survey || survey->index.keys.empty()) return false;
   const KeyPoint& first = survey->index.keys.front();
-  cutter.setOrigin(first.pts, survey->index.segments[first.segment].video);
+  cutter.setOrigin(first.pts, survey->index.spans[first.span].video);
   return true;
 }
 
@@ -58,7 +58,7 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, Pixels 
 }
 
 std::optional<double> RdvInput::expectedFrames() const {
-  const std::optional<Survey>& survey = file_.survey();
+  const std::optional<FileSummary>& survey = file_.survey();
   return survey ? cutter_.selection().estimate(survey->index.frames, survey->index.duration()) : std::nullopt;
 }
 
@@ -95,7 +95,7 @@ void RdvInput::prepareDecoder(CodecId codec, const PictureFormat& format) {
   decoder_.coder.reset();  // so that two never hold memory at once
   const Delivery delivery = pixels_ == Pixels::kDelivered ? Delivery::kHost : Delivery::kNowhere;
   decoder_ = placeDecoder(findCodec(codec), resources_.device,
-                          {format, delivery, resources_.maxMemory, resources_.plain}, expectedFrames());
+                          {format, delivery, resources_.maxMemory, resources_.scalar}, expectedFrames());
   decoderCodec_ = codec;
   decoderFormat_ = format;
 }
@@ -167,10 +167,10 @@ void RdvInput::give(const PacketBatch::Entry& entry, const PictureView& picture,
 }
 
 void RdvInput::reportLosses() {
-  const std::optional<Survey>& survey = file_.survey();
+  const std::optional<FileSummary>& survey = file_.survey();
   if (!salvage_) {
-    if (survey && survey->flaw && !cutter_.selection().whole()) {
-      warnings_.push_back("outside the part that was read: " + survey->flaw->cause());
+    if (survey && survey->damage && !cutter_.selection().whole()) {
+      warnings_.push_back("outside the part that was read: " + survey->damage->cause());
     }
     return;
   }
@@ -186,7 +186,7 @@ std::vector<std::string> RdvInput::takeWarnings() {
 
 Origin RdvInput::storedOrigin() const {
   Origin origin = file_.reader().origin();
-  if (const std::optional<Survey>& survey = file_.survey()) {
+  if (const std::optional<FileSummary>& survey = file_.survey()) {
     origin.damaged = survey->index.origin.damaged;
     origin.leftOut = survey->index.origin.leftOut;
   }
@@ -199,7 +199,7 @@ void RdvInput::describeIn(Report& report) {
   report.codec = codecName(firstCodec_);
   if (decoder_.coder) report.device = deviceName(decoder_.device);
   if (!report.format) report.format = firstVideo_.format;
-  const std::optional<Survey>& survey = file_.survey();
+  const std::optional<FileSummary>& survey = file_.survey();
   report.bytes = survey ? survey->bytes : file_.reader().position();
   report.expectedFrames = expectedFrames();
   report.whole = cutter_.selection().whole() && !changedOnly_;

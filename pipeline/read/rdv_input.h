@@ -32,7 +32,7 @@ class RdvInput : public Input {
   [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
-  [[nodiscard]] const std::optional<Survey>& survey() const { return file_.survey(); }
+  [[nodiscard]] const std::optional<FileSummary>& survey() const { return file_.survey(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
   // As in RdvFile. This input cannot be read afterwards.
   std::string spool() { return file_.spool(); }
@@ -50,7 +50,7 @@ class RdvInput : public Input {
 
   RdvFile file_;
   Cutter cutter_;
-  Resources resources_;
+  RuntimeOptions resources_;
   Pixels pixels_;
   bool changedOnly_;
   bool salvage_;

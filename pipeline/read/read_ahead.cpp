@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kQueueItems = 256;
 // A batch is what has queued up, and more threads need longer ones.
 constexpr size_t kQueueBytesPerThread = size_t{8} << 20;
-constexpr int kMostQueueThreads = 12;
+constexpr int kMaxQueueThreads = 12;
 // A GPU wants batches, but pinning costs 0.6 ms a MiB.
 constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueuedPictures = 2;
@@ -21,13 +21,13 @@ constexpr size_t kMinQueuedPictures = 2;
 class Unwanted : public std::exception {};
 
 size_t queueBytes(const Input& input, CudaIndex pinFor) {
-  const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMostQueueThreads);
+  const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMaxQueueThreads);
   return std::max(pinFor ? kPinnedQueueBytes : forCpu, kMinQueuedPictures * input.firstVideo().format.bytes());
 }
 
 }  // namespace
 
-Feed::Feed(Input& input, Options options)
+ReadAhead::ReadAhead(Input& input, Options options)
     : input_(input),
       options_(options),
       queue_(queueBytes(input, options.pinFor), kQueueItems),
@@ -39,24 +39,24 @@ Feed::Feed(Input& input, Options options)
   });
 }
 
-Feed::~Feed() {
+ReadAhead::~ReadAhead() {
   input_.abandon();
   queue_.close();
 }
 
-bool Feed::next(Item& item) {
+bool ReadAhead::next(Item& item) {
   item = {};  // or its picture would stay in the ring
   if (queue_.pop(item)) return true;
   if (reading_.valid()) reading_.get();
   return false;
 }
 
-bool Feed::nextIfReady(Item& item) {
+bool ReadAhead::nextIfReady(Item& item) {
   item = {};
   return queue_.popUntil(item, {}) == Queue<Item>::Popped::kItem;
 }
 
-void Feed::take(const Frame& frame) {
+void ReadAhead::take(const Frame& frame) {
   item_.frame = frame;
   // An .rdv file states its repeats, so those need no finding.
   item_.changes = options_.findsChanges || !frame.source ? changeFinder_.next(frame) : std::nullopt;
@@ -68,7 +68,7 @@ void Feed::take(const Frame& frame) {
   push(repeat ? 0 : frame.video->format.bytes());
 }
 
-void Feed::hold(const Frame& frame, const Changes& changes) {
+void ReadAhead::hold(const Frame& frame, const Changes& changes) {
   const bool wasPooled = std::exchange(held_, {}).pooled != nullptr;
   if (frame.source && frame.picture.data[0] != nullptr && !options_.pinFor) {
     held_ = {frame.picture, frame.source, nullptr};
@@ -78,12 +78,12 @@ void Feed::hold(const Frame& frame, const Changes& changes) {
   held_.picture = held_.pooled->view();
 }
 
-void Feed::take(const TrackPacket& packet) {
+void ReadAhead::take(const TrackPacket& packet) {
   item_.track = packet;
   push(packet.data.size());
 }
 
-void Feed::push(size_t bytes) {
+void ReadAhead::push(size_t bytes) {
   if (!queue_.push(item_, bytes)) throw Unwanted();
 }
 

@@ -26,17 +26,17 @@ struct Item {
 
 // Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are
 // otherwise packed into a pool. A frame without a change shares the picture of the one before.
-class Feed : private Consumer {
+class ReadAhead : private Consumer {
  public:
   struct Options {
     CudaIndex pinFor;          // every picture lies in pinned memory, for this device
     bool findsChanges = true;  // a check takes a source's frames whole, so as not to rest on what it checks
   };
 
-  Feed(Input& input, Options options);
-  Feed(const Feed&) = delete;
-  Feed& operator=(const Feed&) = delete;
-  ~Feed() override;
+  ReadAhead(Input& input, Options options);
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() override;
 
   // Waits for an item. At the end it throws the input's error if there was one, and otherwise returns false.
   bool next(Item& item);

@@ -8,7 +8,7 @@ namespace rdv {
 void readInto(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
               const std::function<void(Input&, Consumer&)>& pass) {
   input.describeIn(report);
-  Tally tally(report);
+  ReportCounter tally(report);
   Observer observer(next, [&](const Frame& frame) {
     tally.add(frame);
     context.progress(report, step, report.frames);
@@ -26,7 +26,7 @@ void readInto(RdvInput& input, Consumer* next, const char* step, const Context& 
 void inTurn(Input& input, Consumer& consumer) { input.read(consumer); }
 
 void overlapped(Input& input, Consumer& consumer) {
-  Feed feed(input, {});
+  ReadAhead feed(input, {});
   for (Item item; feed.next(item);) {
     if (item.track) {
       consumer.take(*item.track);

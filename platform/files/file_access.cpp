@@ -99,7 +99,7 @@ void copyOwnership(const std::string& replaced, int descriptor) {
   if (stat(replaced.c_str(), &old) != 0 || fstat(descriptor, &created) != 0) throw systemError("write", errno);
   if ((old.st_uid != created.st_uid || old.st_gid != created.st_gid) &&
       fchown(descriptor, old.st_uid, old.st_gid) != 0) {
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 "cannot be replaced without changing its owner or group; remove it, or name another output");
   }
   copyAcl(replaced, descriptor);

@@ -33,7 +33,7 @@ class AccessLimit {
 };
 
 // Gives a new file, which only its owner can open so far, the owner, group, ACL and mode of the file that it will
-// replace. Throws Fault::kFailed if this user cannot do that.
+// replace. Throws ErrorKind::kFailed if this user cannot do that.
 void copyOwnership(const std::string& replaced, int descriptor);
 
 }  // namespace rdv

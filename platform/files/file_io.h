@@ -12,7 +12,7 @@ namespace rdv {
 // The reader of a pipe has gone away. The process must ignore SIGPIPE to see this.
 class BrokenPipe : public Error {
  public:
-  BrokenPipe() : Error(Fault::kFailed, "cannot write: the reader has gone away") {}
+  BrokenPipe() : Error(ErrorKind::kFailed, "cannot write: the reader has gone away") {}
 };
 
 // Runs when a signal may have interrupted a wait. It may throw to give up; otherwise the wait goes on.

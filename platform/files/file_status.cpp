@@ -28,7 +28,7 @@ bool isNameTaken(const std::string& path) {
   return lstat(path.c_str(), &status) == 0;
 }
 
-std::string plainPath(const std::string& path) {
+std::string canonicalPath(const std::string& path) {
   std::error_code failure;
   const fs::path plain = fs::weakly_canonical(fs::absolute(path, failure), failure);
   return failure ? path : plain.native();

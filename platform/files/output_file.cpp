@@ -90,7 +90,7 @@ void OutputFile::takeName() {
     if (guard_.force() ? std::rename(readable_.c_str(), target_.c_str()) == 0 : renameIfFree(readable_, target_))
       return;
     // Another process may have made the file meanwhile.
-    throw errno == EEXIST ? Error(Fault::kFailed, guard_.existsText()) : systemError("write", errno);
+    throw errno == EEXIST ? Error(ErrorKind::kFailed, guard_.existsText()) : systemError("write", errno);
   };
   inFile(name_, [&] { interruption_.dropPartial(readable_, rename); });
   hidden_ = false;

@@ -19,7 +19,7 @@ constexpr const char* kPartAttribute = "user.rdv.part";
 constexpr size_t kMaxUnsyncedFiles = 4096;
 
 [[noreturn]] void refuse(const std::string& path, const std::string& cause) {
-  throw Error(Fault::kFailed, cause).inFile(outputName(path));
+  throw Error(ErrorKind::kFailed, cause).inFile(outputName(path));
 }
 
 }  // namespace
@@ -28,8 +28,8 @@ void OutputGuard::protectInput(const std::string& path) {
   if (const auto status = statusOf(path, STDIN_FILENO)) run_->inputs.emplace(status->st_dev, status->st_ino);
 }
 
-void OutputGuard::reserve(const std::string& path) { run_->reserved.insert(plainPath(path)); }
-bool OutputGuard::isReserved(const std::string& path) const { return run_->reserved.contains(plainPath(path)); }
+void OutputGuard::reserve(const std::string& path) { run_->reserved.insert(canonicalPath(path)); }
+bool OutputGuard::isReserved(const std::string& path) const { return run_->reserved.contains(canonicalPath(path)); }
 
 OutputGuard OutputGuard::forJob(OutputJob job) const {
   OutputGuard guard = *this;
@@ -40,7 +40,7 @@ OutputGuard OutputGuard::forJob(OutputJob job) const {
 void OutputGuard::check(const std::string& path) const {
   const bool standard = isStandardOutput(path);
   if (standard && isatty(STDOUT_FILENO) != 0) {
-    throw Error(Fault::kUsage, "binary data is not written to a terminal; redirect it, or name a file with -o")
+    throw Error(ErrorKind::kUsage, "binary data is not written to a terminal; redirect it, or name a file with -o")
         .inFile(outputName(path));
   }
   const auto status = statusOf(path, STDOUT_FILENO);

@@ -69,7 +69,7 @@ bool RecordedFile::keepOnDisk(int descriptor) {
   // Writing to a file that was truncated meanwhile restores its size, but leaves zeros in place of its signature.
   if (identity_.st_size != lseek(descriptor, 0, SEEK_CUR) ||
       (pread(descriptor, &first, 1, 0) == 1 && static_cast<uint8_t>(first) != kSignature.front())) {
-    throw Error(Fault::kFailed, "another program has overwritten the recording");
+    throw Error(ErrorKind::kFailed, "another program has overwritten the recording");
   }
   if (isAt(path_)) return false;
   std::error_code ignored;
@@ -83,7 +83,7 @@ bool RecordedFile::keepOnDisk(int descriptor) {
   try {
     saveAgain(descriptor);
   } catch (const Error& error) {
-    throw Error(Fault::kFailed, "was deleted during the recording, which cannot be saved again: " + error.cause());
+    throw Error(ErrorKind::kFailed, "was deleted during the recording, which cannot be saved again: " + error.cause());
   }
   return true;
 }
@@ -102,7 +102,7 @@ void RecordedFile::saveAgain(int descriptor) {
 }
 
 void RecordedFile::finish() {
-  if (displaced_) throw Error(Fault::kFailed, "was replaced by another program; the recording is in " + path_);
+  if (displaced_) throw Error(ErrorKind::kFailed, "was replaced by another program; the recording is in " + path_);
   if (oldFile_.empty()) return;
   unlink(std::exchange(oldFile_, {}).c_str());
   syncPath(folderOf(target_));

@@ -25,9 +25,9 @@ class RecordedFile {
   void watch(int descriptor);
 
   // Follows a file that was renamed. If it was deleted or replaced, this copies it to a free name, makes `descriptor`
-  // refer to the copy, and returns true. Throws Fault::kFailed if another program has written into the file.
+  // refer to the copy, and returns true. Throws ErrorKind::kFailed if another program has written into the file.
   bool keepOnDisk(int descriptor);
-  // Removes the file that was set aside. Throws Fault::kFailed if another file has displaced the recording.
+  // Removes the file that was set aside. Throws ErrorKind::kFailed if another file has displaced the recording.
   void finish();
 
   // Returns the name that the recording has now.

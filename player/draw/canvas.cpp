@@ -5,7 +5,7 @@
 
 namespace rdv::player {
 
-void Canvas::draw(const std::shared_ptr<const Shot>& shot, Alpha alpha) {
+void Canvas::draw(const std::shared_ptr<const CachedPicture>& shot, Alpha alpha) {
   const Size size = turnedSize(*shot->video);
   if (video_ != shot->video) {
     const gl::TextureFormat deep{GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT};

@@ -18,7 +18,7 @@ class Canvas {
 
   explicit Canvas(Painter& painter) : painter_(painter) {}
 
-  void draw(const std::shared_ptr<const Shot>& shot, Alpha alpha);
+  void draw(const std::shared_ptr<const CachedPicture>& shot, Alpha alpha);
   // Of the last drawing.
   [[nodiscard]] Snapshot read() const;
 

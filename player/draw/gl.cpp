@@ -21,7 +21,7 @@ void attach(GLuint program, GLenum kind, const std::string& source) {
   if (compiled == GL_FALSE) {
     Log log{};
     glGetShaderInfoLog(shader.get(), log.size(), nullptr, log.data());
-    throw Error(Fault::kFailed, fmt::format("cannot compile a shader: {}", log.data()));
+    throw Error(ErrorKind::kFailed, fmt::format("cannot compile a shader: {}", log.data()));
   }
   glAttachShader(program, shader.get());
 }
@@ -38,8 +38,9 @@ Object makeTexture(TextureFormat format, int width, int height, const void* pixe
   glGetError();
   glTexImage2D(GL_TEXTURE_2D, 0, format.internal, width, height, 0, format.format, format.type, pixels);
   if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
-    throw Error(Fault::kFailed, fmt::format("cannot make a texture of {}x{}: {}", width, height,
-                                            error == GL_OUT_OF_MEMORY ? "out of memory" : "too large for this OpenGL"));
+    throw Error(ErrorKind::kFailed,
+                fmt::format("cannot make a texture of {}x{}: {}", width, height,
+                            error == GL_OUT_OF_MEMORY ? "out of memory" : "too large for this OpenGL"));
   }
   return texture;
 }
@@ -51,7 +52,7 @@ Object makeFramebuffer(const Object& texture) {
   glBindFramebuffer(GL_FRAMEBUFFER, name);
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.get(), 0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-    throw Error(Fault::kFailed, "this OpenGL cannot draw a picture of that size");
+    throw Error(ErrorKind::kFailed, "this OpenGL cannot draw a picture of that size");
   }
   return framebuffer;
 }
@@ -80,7 +81,7 @@ Object makeProgram(const std::string& vertex, const std::string& fragment) {
   if (linked == GL_FALSE) {
     Log log{};
     glGetProgramInfoLog(program.get(), log.size(), nullptr, log.data());
-    throw Error(Fault::kFailed, fmt::format("cannot link a shader: {}", log.data()));
+    throw Error(ErrorKind::kFailed, fmt::format("cannot link a shader: {}", log.data()));
   }
   glUseProgram(program.get());
   return program;

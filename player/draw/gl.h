@@ -36,7 +36,7 @@ struct TextureFormat {
   GLenum type = GL_UNSIGNED_BYTE;
 };
 
-// These throw Fault::kFailed, and leave the result bound. A texture is not filtered.
+// These throw ErrorKind::kFailed, and leave the result bound. A texture is not filtered.
 Object makeTexture(TextureFormat format, int width, int height, const void* pixels = nullptr);
 Object makeFramebuffer(const Object& texture);
 Object makeBuffer(GLenum target);

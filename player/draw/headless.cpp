@@ -12,7 +12,7 @@
 namespace rdv::player {
 namespace {
 
-constexpr EGLint kMostDevices = 64;
+constexpr EGLint kMaxDevices = 64;
 
 // Epoxy would abort where a function is missing, so those of extensions are looked up here.
 template <class Function>
@@ -30,10 +30,10 @@ struct Candidate {
 std::vector<Candidate> findCandidates() {
   const auto queryDevices = lookUp<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto queryString = lookUp<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
-  std::array<EGLDeviceEXT, kMostDevices> devices{};
+  std::array<EGLDeviceEXT, kMaxDevices> devices{};
   EGLint count = 0;
   if (queryDevices == nullptr || queryString == nullptr) return {};
-  queryDevices(kMostDevices, devices.data(), &count);
+  queryDevices(kMaxDevices, devices.data(), &count);
   std::vector<Candidate> candidates;
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     const char* names = queryString(device, EGL_EXTENSIONS);
@@ -70,7 +70,7 @@ std::shared_ptr<void> makeCurrentOn(EGLDeviceEXT device) {
 }  // namespace
 
 HeadlessContext::HeadlessContext(DeviceRequest request) {
-  if (!epoxy_has_egl()) throw Error(Fault::kFailed, "cannot draw without a window: libEGL is not installed");
+  if (!epoxy_has_egl()) throw Error(ErrorKind::kFailed, "cannot draw without a window: libEGL is not installed");
   std::vector<Candidate> candidates = findCandidates();
   std::ranges::sort(candidates, {}, [&](const Candidate& c) {
     const bool asked = request.kind != DeviceRequest::Kind::kCpu && isCudaDevice(c, request.index);
@@ -80,7 +80,7 @@ HeadlessContext::HeadlessContext(DeviceRequest request) {
     context_ = makeCurrentOn(candidate.device);
     if (context_) return;
   }
-  throw Error(Fault::kFailed,
+  throw Error(ErrorKind::kFailed,
               "cannot draw without a window: EGL has no device with OpenGL 3.3; Mesa's llvmpipe needs no GPU");
 }
 

@@ -10,8 +10,8 @@
 namespace rdv::player {
 
 struct Scene {
-  std::shared_ptr<const Shot> shot;
-  std::shared_ptr<const Shot> before;  // if set, the pixels that differ from it stand out
+  std::shared_ptr<const CachedPicture> shot;
+  std::shared_ptr<const CachedPicture> before;  // if set, the pixels that differ from it stand out
   Size target;
   Rect rect;              // of the picture in the target
   int chequer = 8;        // the side of the squares under alpha; 0 writes alpha to the target

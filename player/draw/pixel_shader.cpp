@@ -161,7 +161,7 @@ std::string pixelSource(const VideoDescription& video) {
   std::optional<std::string> body = asRgb(video.format.layout);
   if (!body) body = asYuv(video);
   if (!body) body = byName(video.format);
-  if (!body) throw Error(Fault::kFailed, fmt::format("cannot show {} pixels", video.format.layout.name));
+  if (!body) throw Error(ErrorKind::kFailed, fmt::format("cannot show {} pixels", video.format.layout.name));
   return fmt::format("{}vec4 pixelAt(ivec2 p, usampler2D s0, usampler2D s1, usampler2D s2, usampler2D s3) {{\n{}\n}}\n",
                      kHelpers, *body);
 }

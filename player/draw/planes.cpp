@@ -23,14 +23,14 @@ Planes::Planes(const PictureFormat& format)
   }
 }
 
-size_t Planes::load(const std::shared_ptr<const Shot>& shot) {
+size_t Planes::load(const std::shared_ptr<const CachedPicture>& shot) {
   if (std::exchange(loaded_, shot).lock() == shot) return 0;
   if (!shot->device) return upload(*shot);
   copyOnDevice(*shot);
   return 0;
 }
 
-size_t Planes::upload(const Shot& shot) {
+size_t Planes::upload(const CachedPicture& shot) {
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   size_t bytes = 0;
   int bound = -1;
@@ -47,7 +47,7 @@ size_t Planes::upload(const Shot& shot) {
   return bytes;
 }
 
-void Planes::copyOnDevice(const Shot& shot) {
+void Planes::copyOnDevice(const CachedPicture& shot) {
   digests_.assign(digests_.size(), std::nullopt);
   for (int plane = 0; plane < format_.planes(); ++plane) {
     if (std::ssize(shared_) == plane) shared_.push_back(gpu::shareGlTexture(textures_[plane].get()));
@@ -72,8 +72,8 @@ CudaIndex deviceForTextures(DeviceRequest request) {
     const int index = demanded ? request.index : gpu::deviceOfGlContext();
     gpu::useDevice(index);
     if (!nvidia || gpu::deviceOfGlContext() != index) {
-      throw Error(Fault::kFailed, fmt::format("cannot decode on cuda:{}, since OpenGL draws on another device: {}",
-                                              index, gl::text(GL_RENDERER)));
+      throw Error(ErrorKind::kFailed, fmt::format("cannot decode on cuda:{}, since OpenGL draws on another device: {}",
+                                                  index, gl::text(GL_RENDERER)));
     }
     // Some drivers refuse only here.
     const gl::Object trial = gl::makeTexture(formatOf(4), 1, 1);

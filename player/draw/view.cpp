@@ -9,7 +9,7 @@ namespace {
 
 constexpr auto kZooms = std::to_array<double>(
     {1.0 / 16, 1.0 / 12, 1.0 / 8, 1.0 / 6, 1.0 / 4, 1.0 / 3, 0.5, 0.75, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64});
-constexpr double kMostStretch = 8;
+constexpr double kMaxStretch = 8;
 
 int scaled(int length, double by) { return std::max(1, static_cast<int>(std::lround(length * by))); }
 
@@ -40,7 +40,7 @@ Size turnedSize(const VideoDescription& video) {
 
 Size naturalSize(const VideoDescription& video) {
   const Rational aspect = video.pixelAspect;
-  double wide = aspect.num > 0 && aspect.den > 0 ? std::clamp(toSeconds(1, aspect), 1 / kMostStretch, kMostStretch) : 1;
+  double wide = aspect.num > 0 && aspect.den > 0 ? std::clamp(toSeconds(1, aspect), 1 / kMaxStretch, kMaxStretch) : 1;
   if (Orientation::of(video).transposed) wide = 1 / wide;
   const Size size = turnedSize(video);
   return {scaled(size.width, std::max(wide, 1.0)), scaled(size.height, std::max(1 / wide, 1.0))};

@@ -19,8 +19,8 @@ uint32_t weightOf(const Change& change, const Change& before, uint32_t smallestD
 
 }  // namespace
 
-Activity::Activity(const Catalog& catalog) : extent_(catalog.extent()) {
-  const std::vector<Change> changes = catalog.changes();
+Activity::Activity(const FrameTable& frameTable) : extent_(frameTable.extent()) {
+  const std::vector<Change> changes = frameTable.changes();
   uint32_t smallestDelta = UINT32_MAX;
   for (const Change& change : changes)
     smallestDelta = change.key ? smallestDelta : std::min(smallestDelta, change.bytes);

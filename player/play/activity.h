@@ -19,7 +19,7 @@ struct IdleStretch {
 class Activity {
  public:
   Activity() = default;
-  explicit Activity(const Catalog& catalog);
+  explicit Activity(const FrameTable& frameTable);
 
   // For equal parts of the recording: 0 where nothing happened, and up to 1 for the busiest.
   [[nodiscard]] std::vector<float> levels(size_t parts) const;

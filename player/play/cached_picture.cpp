@@ -5,7 +5,7 @@
 namespace rdv::player {
 
 template <class Thing>
-std::shared_ptr<const Thing> ShotMaker::counted(Thing thing, size_t bytes) {
+std::shared_ptr<const Thing> PictureCopier::counted(Thing thing, size_t bytes) {
   store_->bytes += bytes;
   return {new Thing(std::move(thing)), [store = store_, bytes](const Thing* gone) {
             store->bytes -= bytes;
@@ -13,7 +13,7 @@ std::shared_ptr<const Thing> ShotMaker::counted(Thing thing, size_t bytes) {
           }};
 }
 
-std::shared_ptr<const TileCopy> ShotMaker::copyOfTile(int index, const PictureView& picture, uint64_t digest) {
+std::shared_ptr<const TileCopy> PictureCopier::copyOfTile(int index, const PictureView& picture, uint64_t digest) {
   const Tile tile = geometry_.tile(index);
   const TileRows<const uint8_t> from = rowsOf(geometry_, tile, picture);
   const size_t rowBytes = static_cast<size_t>(tile.width) * geometry_.plane[tile.plane].layout.wordBytes;
@@ -23,7 +23,7 @@ std::shared_ptr<const TileCopy> ShotMaker::copyOfTile(int index, const PictureVi
   return counted(std::move(copy), rowBytes * tile.height + sizeof copy);
 }
 
-std::shared_ptr<const uint8_t> ShotMaker::copyOnDevice(const PictureView& picture) {
+std::shared_ptr<const uint8_t> PictureCopier::copyOnDevice(const PictureView& picture) {
   const size_t bytes = geometry_.bytes;
   auto block = std::make_shared<Block>(nullptr, nullptr);
   {
@@ -45,8 +45,8 @@ std::shared_ptr<const uint8_t> ShotMaker::copyOnDevice(const PictureView& pictur
           }};
 }
 
-std::shared_ptr<const Shot> ShotMaker::make(Shot header, const PictureView& picture,
-                                            std::span<const uint64_t> tileDigests) {
+std::shared_ptr<const CachedPicture> PictureCopier::make(CachedPicture header, const PictureView& picture,
+                                                         std::span<const uint64_t> tileDigests) {
   if (header.video->format != format_) {
     format_ = header.video->format;
     geometry_ = Geometry::of(format_);

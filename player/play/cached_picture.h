@@ -21,7 +21,7 @@ struct TileCopy {
 
 // A decoded picture that lasts. On the host it shares the tiles that did not change with the shots before it, so a
 // little memory holds minutes of a screen.
-struct Shot {
+struct CachedPicture {
   int64_t picture = 0;
   std::shared_ptr<const VideoDescription> video;
   CodecId codec = CodecId::kScreen;
@@ -34,10 +34,11 @@ struct Shot {
 };
 
 // Copies a decoder's pictures. Shots may outlive it and be dropped on any thread.
-class ShotMaker {
+class PictureCopier {
  public:
   // `header` is a shot without pixels. If it names a device, that is current and holds the picture.
-  std::shared_ptr<const Shot> make(Shot header, const PictureView& picture, std::span<const uint64_t> tileDigests);
+  std::shared_ptr<const CachedPicture> make(CachedPicture header, const PictureView& picture,
+                                            std::span<const uint64_t> tileDigests);
   // Of all shots that exist.
   [[nodiscard]] size_t bytes() const { return store_->bytes; }
 

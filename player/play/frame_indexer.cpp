@@ -12,7 +12,7 @@ constexpr milliseconds kSettledPoll{500};
 constexpr milliseconds kPipePatience{200};  // before looking whether to stop
 constexpr milliseconds kTellingPeriod{10};
 // No recording has this much before its first key frame, and /dev/zero has no end.
-constexpr uint64_t kMostOpeningBytes = uint64_t{256} << 20;
+constexpr uint64_t kMaxOpeningBytes = uint64_t{256} << 20;
 
 void sleepFor(milliseconds time, const std::stop_token& stop) {
   std::mutex mutex;
@@ -22,69 +22,69 @@ void sleepFor(milliseconds time, const std::stop_token& stop) {
 
 }  // namespace
 
-size_t Scanner::Opening::read(uint64_t offset, std::span<uint8_t> into) {
+size_t FrameIndexer::Opening::read(uint64_t offset, std::span<uint8_t> into) {
   for (;;) {
-    const size_t count = reel_.read(offset, into);
-    if (count > 0 || !waits_ || offset > kMostOpeningBytes) return count;
-    if (reel_.piped() ? !reel_.fetch(kPipePatience) : reel_.settled()) return reel_.read(offset, into);
-    if (!reel_.piped()) std::this_thread::sleep_for(kGrowingPoll);
+    const size_t count = spool_.read(offset, into);
+    if (count > 0 || !waits_ || offset > kMaxOpeningBytes) return count;
+    if (spool_.piped() ? !spool_.fetch(kPipePatience) : spool_.settled()) return spool_.read(offset, into);
+    if (!spool_.piped()) std::this_thread::sleep_for(kGrowingPoll);
   }
 }
 
-Scanner::Scanner(Reel& reel, uint64_t maxMemory, uint64_t pipeWindowBytes)
-    : reel_(reel),
+FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pipeWindowBytes)
+    : spool_(spool),
       pipeWindowBytes_(pipeWindowBytes),
-      source_(reel),
+      source_(spool),
       reader_(source_, Tolerance::kFollow),
-      index_(reel.piped() ? std::nullopt : container::findIndex(reel)),
-      catalog_(index_, maxMemory) {
+      index_(spool.piped() ? std::nullopt : container::findIndex(spool)),
+      frameTable_(index_, maxMemory) {
   source_.end();
 }
 
-void Scanner::start(Wake wake) {
+void FrameIndexer::start(Wake wake) {
   wake_ = wake;
   worker_.start([this](const std::stop_token& stop) { index_ ? scanByIndex(stop) : scanInOrder(stop); },
                 std::move(wake));
 }
 
-std::optional<StoredFrame> Scanner::nextFrame(const std::stop_token& stop) {
+std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
       const std::optional<Record> record = reader_.next();
       if (!record) break;
       if (const auto* packet = std::get_if<TrackPacket>(&*record)) {
         const Track& track = reader_.metadata().tracks[packet->track];
-        if (track.kind == TrackKind::kAudio) catalog_.addSound(*packet, track.timeBase);
+        if (track.kind == TrackKind::kAudio) frameTable_.addSound(*packet, track.timeBase);
         continue;
       }
       passLossesOn();
       return std::get<StoredFrame>(*record);
     } catch (const Error& error) {
-      if (error.fault() != Fault::kUnfinished) throw;
+      if (error.kind() != ErrorKind::kUnfinished) throw;
       if (index_ || !awaitMore(stop)) {
         passLossesOn();
-        catalog_.setEnded(true, !index_);
+        frameTable_.setEnded(true, !index_);
         return std::nullopt;
       }
     }
   }
   passLossesOn();
-  catalog_.setEnded(true, false);
+  frameTable_.setEnded(true, false);
   return std::nullopt;
 }
 
-void Scanner::scanInOrder(const std::stop_token& stop) {
+void FrameIndexer::scanInOrder(const std::stop_token& stop) {
   while (const std::optional<StoredFrame> frame = nextFrame(stop)) {
-    catalog_.add(*frame, reader_.video().timeBase);
+    frameTable_.add(*frame, reader_.video().timeBase);
     tell(false);
   }
 }
 
-void Scanner::scanByIndex(const std::stop_token& stop) {
+void FrameIndexer::scanByIndex(const std::stop_token& stop) {
   for (int64_t from = 0; !stop.stop_requested();) {
     const std::optional<StoredFrame> frame = nextFrame(stop);
     if (!frame || frame->packet.kind == FrameKind::kKey) {
-      const std::optional<KeyPoint> key = catalog_.nextToRead(from, frame ? frame->number : INT64_MAX);
+      const std::optional<KeyPoint> key = frameTable_.nextToRead(from, frame ? frame->number : INT64_MAX);
       if (!key) return;
       from = key->frame;
       if (!frame || frame->number != from) {
@@ -93,35 +93,35 @@ void Scanner::scanByIndex(const std::stop_token& stop) {
         continue;
       }
     }
-    catalog_.add(*frame, reader_.video().timeBase);
+    frameTable_.add(*frame, reader_.video().timeBase);
     tell(false);
   }
 }
 
 // False if no more can come.
-bool Scanner::awaitMore(const std::stop_token& stop) {
-  if (reel_.piped()) {
+bool FrameIndexer::awaitMore(const std::stop_token& stop) {
+  if (spool_.piped()) {
     tell(true);
-    reel_.forgetBefore(catalog_.makeRoom(reel_.size().value_or(0), pipeWindowBytes_, stop));
-    return reel_.fetch(kPipePatience);
+    spool_.forgetBefore(frameTable_.makeRoom(spool_.size().value_or(0), pipeWindowBytes_, stop));
+    return spool_.fetch(kPipePatience);
   }
-  const bool settled = reel_.settled();
+  const bool settled = spool_.settled();
   if (settled) passLossesOn();
-  catalog_.setEnded(settled, settled);
+  frameTable_.setEnded(settled, settled);
   tell(true);
   sleepFor(settled ? kSettledPoll : kGrowingPoll, stop);
   return true;
 }
 
-void Scanner::passLossesOn() {
+void FrameIndexer::passLossesOn() {
   const std::vector<Loss>& losses = reader_.losses();
-  for (; lossesPassed_ < losses.size(); ++lossesPassed_) catalog_.add(losses[lossesPassed_]);
+  for (; lossesPassed_ < losses.size(); ++lossesPassed_) frameTable_.add(losses[lossesPassed_]);
 }
 
-void Scanner::tell(bool now) {
+void FrameIndexer::tell(bool now) {
   const Moment moment = std::chrono::steady_clock::now();
   if (!now && moment - told_ < kTellingPeriod) return;
-  const Extent extent = catalog_.extent();
+  const Extent extent = frameTable_.extent();
   if (extent == toldOf_) return;
   told_ = moment;
   toldOf_ = extent;

@@ -15,12 +15,12 @@ inline constexpr uint64_t kPipeWindowBytes = uint64_t{512} << 20;
 
 // Reads a recording's chunks on a thread of its own and lists its frames. It follows a file that grows, and is the one
 // reader of a pipe.
-class Scanner {
+class FrameIndexer {
  public:
   // Waits for the first description, after which other readers can open the reel.
-  Scanner(Reel& reel, uint64_t maxMemory, uint64_t pipeWindowBytes = kPipeWindowBytes);
+  FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pipeWindowBytes = kPipeWindowBytes);
 
-  [[nodiscard]] Catalog& catalog() { return catalog_; }
+  [[nodiscard]] FrameTable& frameTable() { return frameTable_; }
   // Only before `start`.
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
@@ -32,13 +32,13 @@ class Scanner {
   // The reel, whose reads wait until the reader is open.
   class Opening final : public ByteSource {
    public:
-    explicit Opening(Reel& reel) : reel_(reel) {}
+    explicit Opening(SpooledSource& spool) : spool_(spool) {}
     size_t read(uint64_t offset, std::span<uint8_t> into) override;
-    [[nodiscard]] std::optional<uint64_t> size() const override { return reel_.size(); }
+    [[nodiscard]] std::optional<uint64_t> size() const override { return spool_.size(); }
     void end() { waits_ = false; }
 
    private:
-    Reel& reel_;
+    SpooledSource& spool_;
     bool waits_ = true;
   };
 
@@ -49,12 +49,12 @@ class Scanner {
   void passLossesOn();
   void tell(bool now);
 
-  Reel& reel_;
+  SpooledSource& spool_;
   uint64_t pipeWindowBytes_;
   Opening source_;
   Reader reader_;
   std::optional<Index> index_;
-  Catalog catalog_;
+  FrameTable frameTable_;
   Wake wake_;
   size_t lossesPassed_ = 0;
   Moment told_;

@@ -15,38 +15,38 @@ size_t lastNotAbove(const Range& range, Value value, Projection projection = {})
 
 }  // namespace
 
-Catalog::Catalog(const std::optional<Index>& index, uint64_t maxMemory)
+FrameTable::FrameTable(const std::optional<Index>& index, uint64_t maxMemory)
     : indexed_(index && !index->keys.empty()), maxMemory_(maxMemory) {
   if (!indexed_) return;
   for (const KeyPoint& key : index->keys) {
-    const Nanoseconds time = toNanoseconds(key.pts, index->segments[key.segment].video.timeBase);
+    const Nanoseconds time = toNanoseconds(key.pts, index->spans[key.span].video.timeBase);
     if (!origin_) origin_ = time;
     extent_.end = std::max(extent_.end, time - *origin_);
     groups_.push_back({.key = key, .start = extent_.end, .end = extent_.end, .unread = true});
   }
-  for (const Segment& segment : index->segments) {
-    extent_.end = std::max(extent_.end, toNanoseconds(segment.end, segment.video.timeBase) - *origin_);
+  for (const FormatSpan& span : index->spans) {
+    extent_.end = std::max(extent_.end, toNanoseconds(span.end, span.video.timeBase) - *origin_);
   }
   unreadGroups_ = groups_.size();
   extent_.frames = index->frames;
   extent_.ended = true;
 }
 
-size_t Catalog::groupAtTime(Nanoseconds time) const { return lastNotAbove(groups_, time, &Group::start); }
+size_t FrameTable::groupAtTime(Nanoseconds time) const { return lastNotAbove(groups_, time, &Group::start); }
 
-size_t Catalog::groupOfFrame(int64_t frame) const {
+size_t FrameTable::groupOfFrame(int64_t frame) const {
   return lastNotAbove(groups_, frame, [](const Group& group) { return group.key.frame; });
 }
 
-bool Catalog::lostAfter(size_t group) const {
+bool FrameTable::lostAfter(size_t group) const {
   const int64_t next = group + 1 < groups_.size() ? groups_[group + 1].key.frame : extent_.frames;
   return !groups_[group].unread && groups_[group].endFrame() < next;
 }
 
-Spot Catalog::spotIn(size_t group, int64_t frame) const {
+FramePosition FrameTable::spotIn(size_t group, int64_t frame) const {
   const Group& own = groups_[group];
   const size_t change = lastNotAbove(own.changes, frame, &Change::frame);
-  Spot spot{frame, own.changes[change].frame, own.starts[frame - own.key.frame], extent_.end};
+  FramePosition spot{frame, own.changes[change].frame, own.starts[frame - own.key.frame], extent_.end};
   if (change + 1 < own.changes.size()) {
     spot.until = own.changes[change + 1].start;
   } else if (own.unread) {
@@ -59,7 +59,7 @@ Spot Catalog::spotIn(size_t group, int64_t frame) const {
   return spot;
 }
 
-std::optional<Spot> Catalog::lastUpTo(size_t group) const {
+std::optional<FramePosition> FrameTable::lastUpTo(size_t group) const {
   for (size_t i = group + 1; i-- > 0;) {
     if (groups_[i].unread) break;
     if (!groups_[i].starts.empty()) return spotIn(i, groups_[i].endFrame() - 1);
@@ -68,11 +68,11 @@ std::optional<Spot> Catalog::lastUpTo(size_t group) const {
 }
 
 // The first whole frame after a group's loss. Where there is none, the last before it stands to the end.
-std::optional<Spot> Catalog::pastLoss(size_t group) const {
+std::optional<FramePosition> FrameTable::pastLoss(size_t group) const {
   size_t next = group + 1;
   while (next < groups_.size() && groups_[next].starts.empty() && !groups_[next].unread) ++next;
   if (next < groups_.size() && groups_[next].starts.empty()) return std::nullopt;
-  std::optional<Spot> spot = next < groups_.size() ? spotIn(next, groups_[next].key.frame) : lastUpTo(group);
+  std::optional<FramePosition> spot = next < groups_.size() ? spotIn(next, groups_[next].key.frame) : lastUpTo(group);
   if (!spot) return spot;
   if (next == groups_.size()) spot->until = extent_.end;
   while (group > 0 && groups_[group].starts.empty() && lostAfter(group - 1)) --group;
@@ -80,7 +80,7 @@ std::optional<Spot> Catalog::pastLoss(size_t group) const {
   return spot;
 }
 
-std::optional<Spot> Catalog::atTime(Nanoseconds time) const {
+std::optional<FramePosition> FrameTable::atTime(Nanoseconds time) const {
   const std::lock_guard lock(mutex_);
   if (groups_.empty()) return std::nullopt;
   const size_t group = groupAtTime(time);
@@ -90,7 +90,7 @@ std::optional<Spot> Catalog::atTime(Nanoseconds time) const {
   return spotIn(group, own.key.frame + static_cast<int64_t>(lastNotAbove(own.starts, time)));
 }
 
-std::optional<Spot> Catalog::atFrame(int64_t frame, bool backwards) const {
+std::optional<FramePosition> FrameTable::atFrame(int64_t frame, bool backwards) const {
   const std::lock_guard lock(mutex_);
   if (groups_.empty()) return std::nullopt;
   frame = std::max(frame, groups_.front().key.frame);
@@ -98,11 +98,11 @@ std::optional<Spot> Catalog::atFrame(int64_t frame, bool backwards) const {
   if (frame < groups_[group].endFrame()) return spotIn(group, frame);
   if (groups_[group].unread) return std::nullopt;
   if (!lostAfter(group)) return lastUpTo(group);
-  const std::optional<Spot> before = backwards ? lastUpTo(group) : std::nullopt;
+  const std::optional<FramePosition> before = backwards ? lastUpTo(group) : std::nullopt;
   return before ? before : pastLoss(group);
 }
 
-std::vector<int64_t> Catalog::picturesFrom(int64_t picture, int count) const {
+std::vector<int64_t> FrameTable::picturesFrom(int64_t picture, int count) const {
   const std::lock_guard lock(mutex_);
   std::vector<int64_t> pictures;
   const ptrdiff_t way = count < 0 ? -1 : 1;
@@ -120,40 +120,40 @@ std::vector<int64_t> Catalog::picturesFrom(int64_t picture, int count) const {
   return pictures;
 }
 
-std::optional<KeyPoint> Catalog::keyOf(int64_t picture) const {
+std::optional<KeyPoint> FrameTable::keyOf(int64_t picture) const {
   const std::lock_guard lock(mutex_);
   if (groups_.empty()) return std::nullopt;
   const Group& group = groups_[groupOfFrame(picture)];
   return picture >= group.key.frame && picture < group.endFrame() ? std::optional(group.key) : std::nullopt;
 }
 
-std::optional<KeyPoint> Catalog::keyAt(Nanoseconds time) const {
+std::optional<KeyPoint> FrameTable::keyAt(Nanoseconds time) const {
   const std::lock_guard lock(mutex_);
   return groups_.empty() ? std::nullopt : std::optional(groups_[groupAtTime(time)].key);
 }
 
-Extent Catalog::extent() const {
+Extent FrameTable::extent() const {
   const std::lock_guard lock(mutex_);
   return extent_;
 }
 
-Nanoseconds Catalog::origin() const {
+Nanoseconds FrameTable::origin() const {
   const std::lock_guard lock(mutex_);
   return origin_.value_or(0);
 }
 
-bool Catalog::allLost() const {
+bool FrameTable::allLost() const {
   const std::lock_guard lock(mutex_);
   return extent_.ended && unreadGroups_ == 0 &&
          std::ranges::all_of(groups_, [](const Group& group) { return group.starts.empty(); });
 }
 
-bool Catalog::startIsLost() const {
+bool FrameTable::startIsLost() const {
   const std::lock_guard lock(mutex_);
   return !groups_.empty() && groups_.front().key.frame > 0 && gaps_.contains(0);
 }
 
-std::vector<Gap> Catalog::gapsIn(int64_t after, int64_t last) const {
+std::vector<Gap> FrameTable::gapsIn(int64_t after, int64_t last) const {
   const std::lock_guard lock(mutex_);
   std::vector<Gap> gaps;
   for (auto gap = gaps_.upper_bound(after); gap != gaps_.end() && gap->first <= last; ++gap) {
@@ -162,36 +162,36 @@ std::vector<Gap> Catalog::gapsIn(int64_t after, int64_t last) const {
   return gaps;
 }
 
-std::vector<Change> Catalog::changes() const {
+std::vector<Change> FrameTable::changes() const {
   const std::lock_guard lock(mutex_);
   std::vector<Change> changes;
   for (const Group& group : groups_) changes.insert(changes.end(), group.changes.begin(), group.changes.end());
   return changes;
 }
 
-void Catalog::aimAt(size_t group) {
+void FrameTable::aimAt(size_t group) {
   if (groups_.empty() || aim_ == groups_[group].key.frame) return;
   aim_ = groups_[group].key.frame;
   aimed_.notify_all();
 }
 
-void Catalog::aimAtTime(Nanoseconds time) {
+void FrameTable::aimAtTime(Nanoseconds time) {
   const std::lock_guard lock(mutex_);
   aimAt(groupAtTime(time));
 }
 
-void Catalog::aimAtFrame(int64_t frame) {
+void FrameTable::aimAtFrame(int64_t frame) {
   const std::lock_guard lock(mutex_);
   aimAt(groupOfFrame(frame));
 }
 
-void Catalog::addGap(const Loss& loss) {
+void FrameTable::addGap(const Loss& loss) {
   const Nanoseconds start = groups_.empty() ? 0 : groups_[groupOfFrame(loss.firstFrame)].end;
   gaps_[loss.firstFrame] = {loss, start};
   ++extent_.revision;
 }
 
-void Catalog::lose(int64_t frame, const std::string& cause) {
+void FrameTable::lose(int64_t frame, const std::string& cause) {
   const std::lock_guard lock(mutex_);
   const size_t place = groupOfFrame(frame);
   Group& group = groups_[place];
@@ -205,12 +205,12 @@ void Catalog::lose(int64_t frame, const std::string& cause) {
   addGap(loss);
 }
 
-void Catalog::add(const Loss& loss) {
+void FrameTable::add(const Loss& loss) {
   const std::lock_guard lock(mutex_);
   addGap(loss);
 }
 
-void Catalog::addSound(const TrackPacket& packet, Rational timeBase) {
+void FrameTable::addSound(const TrackPacket& packet, Rational timeBase) {
   const std::lock_guard lock(mutex_);
   if (!origin_ || !packet.pts || packet.discard) return;
   const Nanoseconds start = toNanoseconds(*packet.pts, timeBase) - *origin_;
@@ -219,7 +219,7 @@ void Catalog::addSound(const TrackPacket& packet, Rational timeBase) {
   if (indexed_) extent_.end = std::max(extent_.end, soundEnd_);
 }
 
-void Catalog::add(const StoredFrame& frame, Rational timeBase) {
+void FrameTable::add(const StoredFrame& frame, Rational timeBase) {
   const std::lock_guard lock(mutex_);
   const Packet& packet = frame.packet;
   if (!origin_) origin_ = toNanoseconds(frame.time.pts, timeBase);
@@ -250,7 +250,7 @@ void Catalog::add(const StoredFrame& frame, Rational timeBase) {
   requireMemory(memory_, maxMemory_);
 }
 
-void Catalog::setEnded(bool ended, bool unfinished) {
+void FrameTable::setEnded(bool ended, bool unfinished) {
   const std::lock_guard lock(mutex_);
   extent_.ended = ended;
   extent_.unfinished = unfinished;
@@ -258,7 +258,7 @@ void Catalog::setEnded(bool ended, bool unfinished) {
   if (ended) extent_.end = std::max(extent_.end, soundEnd_);
 }
 
-std::optional<KeyPoint> Catalog::nextToRead(int64_t from, int64_t end) {
+std::optional<KeyPoint> FrameTable::nextToRead(int64_t from, int64_t end) {
   const std::lock_guard lock(mutex_);
   size_t group = groupOfFrame(from);
   for (; group < groups_.size() && groups_[group].key.frame < end; ++group) {
@@ -275,7 +275,7 @@ std::optional<KeyPoint> Catalog::nextToRead(int64_t from, int64_t end) {
   return groups_[group % groups_.size()].key;
 }
 
-uint64_t Catalog::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop) {
+uint64_t FrameTable::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (groups_.empty()) return 0;
   aimed_.wait(lock, stop, [&] {

@@ -16,7 +16,7 @@
 namespace rdv::player {
 
 // A frame that can be shown. Its picture goes by the number of the frame that first had it.
-struct Spot {
+struct FramePosition {
   int64_t frame = 0;
   int64_t picture = 0;
   Nanoseconds start = 0;
@@ -52,14 +52,14 @@ struct Extent {
 
 // What is known of a recording's frames without decoding them. It fills while the recording plays: in order, or with
 // an index wherever playing has got to. Times count from the first frame and never fall. Safe on any thread.
-class Catalog {
+class FrameTable {
  public:
   // The index is that of a finished file. The tables may take `maxMemory` bytes.
-  Catalog(const std::optional<Index>& index, uint64_t maxMemory);
+  FrameTable(const std::optional<Index>& index, uint64_t maxMemory);
 
   // These give the nearest frame that is known and whole. With an index, they give nothing until that part is read.
-  [[nodiscard]] std::optional<Spot> atTime(Nanoseconds time) const;
-  [[nodiscard]] std::optional<Spot> atFrame(int64_t frame, bool backwards = false) const;
+  [[nodiscard]] std::optional<FramePosition> atTime(Nanoseconds time) const;
+  [[nodiscard]] std::optional<FramePosition> atFrame(int64_t frame, bool backwards = false) const;
   // Up to that many pictures after this one, or before it for a negative count; the nearest comes first.
   [[nodiscard]] std::vector<int64_t> picturesFrom(int64_t picture, int count) const;
   // Nothing if the picture is lost or not known.
@@ -82,7 +82,7 @@ class Catalog {
   // A frame has failed to decode, so those after it are lost as far as the next key frame.
   void lose(int64_t frame, const std::string& cause);
 
-  // Throws Fault::kFailed when the tables grow too large.
+  // Throws ErrorKind::kFailed when the tables grow too large.
   void add(const StoredFrame& frame, Rational timeBase);
   void add(const Loss& loss);
   // The last picture stays for as long as there is sound.
@@ -112,9 +112,9 @@ class Catalog {
   [[nodiscard]] size_t groupAtTime(Nanoseconds time) const;
   [[nodiscard]] size_t groupOfFrame(int64_t frame) const;
   [[nodiscard]] bool lostAfter(size_t group) const;
-  [[nodiscard]] Spot spotIn(size_t group, int64_t frame) const;
-  [[nodiscard]] std::optional<Spot> pastLoss(size_t group) const;
-  [[nodiscard]] std::optional<Spot> lastUpTo(size_t group) const;
+  [[nodiscard]] FramePosition spotIn(size_t group, int64_t frame) const;
+  [[nodiscard]] std::optional<FramePosition> pastLoss(size_t group) const;
+  [[nodiscard]] std::optional<FramePosition> lastUpTo(size_t group) const;
   void aimAt(size_t group);
   void addGap(const Loss& loss);
 

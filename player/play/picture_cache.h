@@ -23,19 +23,19 @@ struct Focus {
 };
 
 // Where the decoding thread leaves shots, and learns which ones to make. Safe on any thread.
-class Shelf {
+class PictureCache {
  public:
   void setFocus(Focus focus);
   // Makes `awaitFocus` return, since more pictures have become known.
   void nudge();
-  [[nodiscard]] std::shared_ptr<const Shot> find(int64_t picture) const;
+  [[nodiscard]] std::shared_ptr<const CachedPicture> find(int64_t picture) const;
   // The last one that is not after this picture.
-  [[nodiscard]] std::shared_ptr<const Shot> findUpTo(int64_t picture) const;
+  [[nodiscard]] std::shared_ptr<const CachedPicture> findUpTo(int64_t picture) const;
 
   [[nodiscard]] std::optional<Focus> focus() const;
   // Waits for a change since the last call. False if it is to stop.
   bool awaitFocus(const std::stop_token& stop);
-  void put(std::shared_ptr<const Shot> shot);
+  void put(std::shared_ptr<const CachedPicture> shot);
   // Drops the shot that is farthest after `last`, or else before `first`. False if there is none.
   bool dropOneOutside(int64_t first, int64_t last);
 
@@ -44,7 +44,7 @@ class Shelf {
   std::condition_variable_any changed_;
   std::optional<Focus> focus_;
   bool fresh_ = false;
-  std::map<int64_t, std::shared_ptr<const Shot>> shots_;
+  std::map<int64_t, std::shared_ptr<const CachedPicture>> shots_;
 };
 
 }  // namespace rdv::player

@@ -16,7 +16,7 @@ namespace rdv::player {
 class Prefetcher {
  public:
   // Borrows the first three.
-  Prefetcher(ByteSource& source, Catalog& catalog, Shelf& shelf, const Resources& resources);
+  Prefetcher(ByteSource& source, FrameTable& frameTable, PictureCache& cache, const RuntimeOptions& resources);
 
   // Unless the resources demand that device, a failure there moves the work to the CPU.
   void start(CudaIndex device, Wake wake);
@@ -42,9 +42,9 @@ class Prefetcher {
   void keep(const Frame& frame, const PictureView& picture, const Plan& plan);
 
   Reader reader_;
-  Catalog& catalog_;
-  Shelf& shelf_;
-  Resources resources_;
+  FrameTable& frameTable_;
+  PictureCache& cache_;
+  RuntimeOptions resources_;
   CudaIndex device_;
   Wake wake_;
 
@@ -53,7 +53,7 @@ class Prefetcher {
   CodecId codec_;
   std::optional<int64_t> decoded_;  // the last picture, unless the decoder needs a key frame
   PacketBatch batch_;
-  ShotMaker maker_;
+  PictureCopier maker_;
   Worker worker_;
 };
 

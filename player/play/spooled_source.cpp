@@ -24,10 +24,10 @@ Descriptor copyFor(const Descriptor& input) {
 
 }  // namespace
 
-Reel::Reel(Descriptor input)
+SpooledSource::SpooledSource(Descriptor input)
     : input_(std::move(input)), copy_(copyFor(input_)), file_(copy_ ? copy_.get() : input_.get()) {}
 
-size_t Reel::read(uint64_t offset, std::span<uint8_t> into) {
+size_t SpooledSource::read(uint64_t offset, std::span<uint8_t> into) {
   std::mutex mutex;
   size_t whole = into.size();  // up to the first gap: the file may grow while the pieces are read
   inPieces(into.size(), into.size(), [&](size_t first, size_t end) {
@@ -38,7 +38,7 @@ size_t Reel::read(uint64_t offset, std::span<uint8_t> into) {
   return whole;
 }
 
-bool Reel::fetch(std::chrono::milliseconds patience) {
+bool SpooledSource::fetch(std::chrono::milliseconds patience) {
   pollfd state{.fd = input_.get(), .events = POLLIN};
   if (poll(&state, 1, static_cast<int>(patience.count())) <= 0) return true;
   buffer_.resize(kFetchBytes);
@@ -51,14 +51,14 @@ bool Reel::fetch(std::chrono::milliseconds patience) {
   return count > 0;
 }
 
-void Reel::forgetBefore(uint64_t offset) {
+void SpooledSource::forgetBefore(uint64_t offset) {
   // A file system that cannot do this keeps the bytes.
   if (std::exchange(forgotten_, offset) < offset) {
     fallocate(copy_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(offset));
   }
 }
 
-bool Reel::settled() const {
+bool SpooledSource::settled() const {
   struct stat status {};
   if (fstat(input_.get(), &status) != 0) return true;
   const auto age = std::chrono::system_clock::now().time_since_epoch() - std::chrono::seconds(status.st_mtim.tv_sec) -

@@ -12,9 +12,9 @@ namespace rdv::player {
 
 // The bytes of a recording, which several threads read at once and which may still grow. A pipe is copied to an unnamed
 // temporary file, so that it can be sought like any other.
-class Reel final : public ByteSource {
+class SpooledSource final : public ByteSource {
  public:
-  explicit Reel(Descriptor input);
+  explicit SpooledSource(Descriptor input);
 
   // Never waits for more bytes. Several threads share a large read.
   size_t read(uint64_t offset, std::span<uint8_t> into) override;

@@ -8,19 +8,23 @@ namespace rdv::player {
 namespace {
 
 // The clock waits for a decoder that is further behind than this, in real time.
-constexpr double kMostLag = 200 * kMillisecond;
+constexpr double kMaxLag = 200 * kMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
 // Live frames come in bunches, which this evens out. With sound, which stutters at every jump, it is the longer time.
-constexpr Nanoseconds kMostLiveLag = 60 * kMillisecond;
+constexpr Nanoseconds kMaxLiveLag = 60 * kMillisecond;
 constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
 constexpr std::chrono::seconds kActivityPeriod{1};
-constexpr int kMostCounted = 4096;  // pictures dropped at one go
+constexpr int kMaxCounted = 4096;  // pictures dropped at one go
 
 }  // namespace
 
-Transport::Transport(Catalog& catalog, Shelf& shelf, const PlaySettings& settings)
-    : catalog_(catalog), shelf_(shelf), paused_(settings.paused), loop_(settings.loop), unpaced_(settings.unpaced) {
+Transport::Transport(FrameTable& frameTable, PictureCache& cache, const PlaySettings& settings)
+    : frameTable_(frameTable),
+      cache_(cache),
+      paused_(settings.paused),
+      loop_(settings.loop),
+      unpaced_(settings.unpaced) {
   setSpeed(settings.speed);
   // Several frames may share the time 0, and playing starts with the first.
   const bool byTime = settings.from.value_or(0) > 0;
@@ -39,7 +43,7 @@ void Transport::ask(Request request) {
 }
 
 void Transport::seekTo(Nanoseconds time) {
-  const Extent extent = catalog_.extent();
+  const Extent extent = frameTable_.extent();
   following_ = live_ && time >= extent.end;
   ask(time <= extent.start ? Request{Request::Kind::kFrame, 0}
                            : Request{Request::Kind::kTime, std::min(time, extent.end)});
@@ -78,7 +82,7 @@ void Transport::setPaused(bool paused) {
 }
 
 void Transport::togglePause() {
-  const Extent extent = catalog_.extent();
+  const Extent extent = frameTable_.extent();
   const bool again = atEnd_ || (paused_ && extent.ended && target() >= extent.end);
   setPaused(!again && !paused_);
   if (again) seekTo(0);
@@ -87,28 +91,28 @@ void Transport::togglePause() {
 void Transport::setSpeed(double speed) { clock_.setSpeed(std::clamp(speed, kSlowestSpeed, kFastestSpeed), now_); }
 
 const Activity& Transport::activity() {
-  const uint64_t revision = catalog_.extent().revision;
+  const uint64_t revision = frameTable_.extent().revision;
   // A short recording is cheap to go through again.
   constexpr uint64_t kCheap = 20'000;
   if (revision != activityRevision_ &&
       (revision < kCheap || !activityTime_ || now_ - *activityTime_ >= kActivityPeriod)) {
-    activity_ = Activity(catalog_);
+    activity_ = Activity(frameTable_);
     activityRevision_ = revision;
     activityTime_ = now_;
   }
   return activity_;
 }
 
-std::shared_ptr<const Shot> Transport::shotBefore() const {
-  const std::vector<int64_t> before = catalog_.picturesFrom(spot_.picture, -1);
-  return before.empty() ? nullptr : shelf_.find(before.front());
+std::shared_ptr<const CachedPicture> Transport::shotBefore() const {
+  const std::vector<int64_t> before = frameTable_.picturesFrom(spot_.picture, -1);
+  return before.empty() ? nullptr : cache_.find(before.front());
 }
 
 void Transport::update(Moment now) {
   now_ = now;
   nextUpdate_.reset();
-  const Extent extent = catalog_.extent();
-  if (std::exchange(revision_, extent.revision) != extent.revision) shelf_.nudge();
+  const Extent extent = frameTable_.extent();
+  if (std::exchange(revision_, extent.revision) != extent.revision) cache_.nudge();
   if (unpaced_ && !paused_ && requests_.empty()) requests_.push_back({Request::Kind::kStep, 1});
   if (!requests_.empty()) {
     clock_.holdAt(clock_.at(now));
@@ -124,20 +128,20 @@ void Transport::update(Moment now) {
 }
 
 bool Transport::startIsKnown(Request request, const Extent& extent) const {
-  if (catalog_.allLost()) {
-    const std::vector<Gap> gaps = catalog_.gapsIn(-1, INT64_MAX);
-    if (gaps.empty()) throw Error(Fault::kUnfinished, "the file ends before its first frame");
-    throw Error(Fault::kDamaged, "no frame is whole: " + gaps.front().loss.cause);
+  if (frameTable_.allLost()) {
+    const std::vector<Gap> gaps = frameTable_.gapsIn(-1, INT64_MAX);
+    if (gaps.empty()) throw Error(ErrorKind::kUnfinished, "the file ends before its first frame");
+    throw Error(ErrorKind::kDamaged, "no frame is whole: " + gaps.front().loss.cause);
   }
   const bool byTime = request.kind == Request::Kind::kTime;
   if (request.value < (byTime ? extent.end : extent.frames)) return true;
   if (!extent.ended) return false;
   const std::string end =
       fmt::format("frame {}, after {:.3f} s", extent.frames - 1, toSeconds(extent.end, kNanosecond));
-  if (!catalog_.gapsIn(extent.frames - 1, INT64_MAX).empty())
-    throw Error(Fault::kDamaged, "the file is damaged beyond " + end);
-  if (extent.unfinished) throw Error(Fault::kUnfinished, "the file is unfinished, and ends with " + end);
-  throw Error(Fault::kFailed, "has no such frame: it ends with " + end);
+  if (!frameTable_.gapsIn(extent.frames - 1, INT64_MAX).empty())
+    throw Error(ErrorKind::kDamaged, "the file is damaged beyond " + end);
+  if (extent.unfinished) throw Error(ErrorKind::kUnfinished, "the file is unfinished, and ends with " + end);
+  throw Error(ErrorKind::kFailed, "has no such frame: it ends with " + end);
 }
 
 int64_t Transport::frameOf(Request request) const {
@@ -145,7 +149,7 @@ int64_t Transport::frameOf(Request request) const {
   if (request.kind != Request::Kind::kChanges) return request.value;
   // Going back from a repeat first reaches the frame that it repeats.
   const int64_t count = request.value + (request.value < 0 && spot_.frame > spot_.picture ? 1 : 0);
-  const std::vector<int64_t> pictures = catalog_.picturesFrom(spot_.picture, static_cast<int>(count));
+  const std::vector<int64_t> pictures = frameTable_.picturesFrom(spot_.picture, static_cast<int>(count));
   if (!pictures.empty()) return pictures.back();
   return request.value < 0 ? spot_.picture : spot_.frame;
 }
@@ -155,19 +159,19 @@ bool Transport::pursue(Request request, const Extent& extent) {
   const bool byTime = request.kind == Request::Kind::kTime;
   const bool stepping = request.kind == Request::Kind::kStep;
   const int64_t frame = frameOf(request);
-  byTime ? catalog_.aimAtTime(request.value) : catalog_.aimAtFrame(frame);
+  byTime ? frameTable_.aimAtTime(request.value) : frameTable_.aimAtFrame(frame);
   if (!shot_ && !startIsKnown(request, extent)) return false;
-  std::optional<Spot> spot =
-      byTime ? catalog_.atTime(request.value) : catalog_.atFrame(frame, frame < spot_.frame && stepping);
+  std::optional<FramePosition> spot =
+      byTime ? frameTable_.atTime(request.value) : frameTable_.atFrame(frame, frame < spot_.frame && stepping);
   // A seek back that ends in a loss goes on to the frame before it.
   if (spot && spot->lostFrom && byTime && shot_ && request.value < spot_.start) {
     const int64_t lostFrom = *spot->lostFrom;
-    spot = catalog_.atFrame(lostFrom, true);
+    spot = frameTable_.atFrame(lostFrom, true);
     if (spot) spot->lostFrom = lostFrom;
   }
   if (!spot) return false;
   focusOn(spot->picture);
-  std::shared_ptr<const Shot> shot = shelf_.find(spot->picture);
+  std::shared_ptr<const CachedPicture> shot = cache_.find(spot->picture);
   if (!shot) return false;
   if (stepping && request.value > 0 && spot->frame <= spot_.frame) {
     if (unpaced_ && !extent.ended) return false;
@@ -177,7 +181,7 @@ bool Transport::pursue(Request request, const Extent& extent) {
   if (spot->lostFrom) noteLosses(*spot->lostFrom - 1, std::max(spot->frame, *spot->lostFrom));
   if (request.kind == Request::Kind::kChanges)
     noteLosses(std::min(spot_.frame, spot->frame), std::max(spot_.frame, spot->frame));
-  if (!shot_ && catalog_.startIsLost()) noteLosses(-1, 0);
+  if (!shot_ && frameTable_.startIsLost()) noteLosses(-1, 0);
   show(*spot, std::move(shot), stepping && request.value == 1 && !spot->lostFrom);
   clock_.holdAt(byTime ? std::max(request.value, spot->start) : spot->start);
   return true;
@@ -189,21 +193,21 @@ void Transport::play(Extent extent) {
   Nanoseconds time = std::min(clock_.at(now_), extent.end);
   if (following_ && !extent.ended) {
     const Nanoseconds newest = cushioned ? extent.end : extent.lastStart;
-    const Nanoseconds most = cushioned ? kSoundLag : kMostLiveLag;
+    const Nanoseconds most = cushioned ? kSoundLag : kMaxLiveLag;
     if (newest - time > most) clock_.holdAt(time = newest - most / 4);
   }
-  catalog_.aimAtTime(time);
-  const std::optional<Spot> due = catalog_.atTime(time);
+  frameTable_.aimAtTime(time);
+  const std::optional<FramePosition> due = frameTable_.atTime(time);
   behind_ = true;
   if (!due) return clock_.holdAt(time);
   if (due->start > time) clock_.holdAt(time = due->start);  // over a loss
   focusOn(due->picture);
-  std::shared_ptr<const Shot> shot = due->picture == spot_.picture ? shot_ : shelf_.findUpTo(due->picture);
+  std::shared_ptr<const CachedPicture> shot = due->picture == spot_.picture ? shot_ : cache_.findUpTo(due->picture);
   if (!shot || shot->picture != due->picture) {
-    const std::optional<Spot> late =
-        shot && shot->picture > spot_.picture ? catalog_.atFrame(shot->picture) : std::nullopt;
+    const std::optional<FramePosition> late =
+        shot && shot->picture > spot_.picture ? frameTable_.atFrame(shot->picture) : std::nullopt;
     if (late && late->picture == shot->picture) show(*late, std::move(shot), true);
-    const Nanoseconds limit = spot_.until + std::llround(kMostLag * clock_.speed());
+    const Nanoseconds limit = spot_.until + std::llround(kMaxLag * clock_.speed());
     if (time >= limit) return clock_.holdAt(std::max(limit, std::min(time, due->start)));
     if (clock_.running()) nextUpdate_ = clock_.when(limit);
     return;
@@ -238,7 +242,7 @@ void Transport::reachEnd(const Extent& extent) {
   } else if (!std::exchange(atEnd_, true)) {
     noteLosses(spot_.frame, INT64_MAX);
     if (extent.unfinished) {
-      losses_.push_back({Fault::kUnfinished, "the file is unfinished: its end is missing", 0, extent.frames});
+      losses_.push_back({ErrorKind::kUnfinished, "the file is unfinished: its end is missing", 0, extent.frames});
     }
   }
   // A recording without duration would loop as fast as it can.
@@ -247,12 +251,12 @@ void Transport::reachEnd(const Extent& extent) {
   nextUpdate_ = now_;
 }
 
-void Transport::show(const Spot& spot, std::shared_ptr<const Shot> shot, bool inTurn) {
+void Transport::show(const FramePosition& spot, std::shared_ptr<const CachedPicture> shot, bool inTurn) {
   const bool newPicture = !shot_ || spot.picture != spot_.picture;
   if (inTurn) noteLosses(spot_.frame, spot.frame);
   if (inTurn && newPicture && spot.picture > spot_.frame + 1) {
-    const int most = static_cast<int>(std::min<int64_t>(spot.picture - spot_.frame, kMostCounted));
-    progress_.dropped += std::ranges::count_if(catalog_.picturesFrom(spot_.picture, most),
+    const int most = static_cast<int>(std::min<int64_t>(spot.picture - spot_.frame, kMaxCounted));
+    progress_.dropped += std::ranges::count_if(frameTable_.picturesFrom(spot_.picture, most),
                                                [&](int64_t picture) { return picture < spot.picture; });
   }
   progress_.frames += inTurn && !spot.lostFrom ? std::max<int64_t>(spot.frame - spot_.frame, 0)
@@ -263,12 +267,12 @@ void Transport::show(const Spot& spot, std::shared_ptr<const Shot> shot, bool in
 }
 
 void Transport::noteLosses(int64_t after, int64_t last) {
-  for (Gap& gap : catalog_.gapsIn(after, last)) losses_.push_back(std::move(gap.loss));
+  for (Gap& gap : frameTable_.gapsIn(after, last)) losses_.push_back(std::move(gap.loss));
 }
 
 void Transport::focusOn(int64_t picture) {
   const Focus::Next next = paused_ || atEnd_ ? Focus::Next::kEitherWay : Focus::Next::kAhead;
-  shelf_.setFocus({picture, shot_ ? next : Focus::Next::kNone});
+  cache_.setFocus({picture, shot_ ? next : Focus::Next::kNone});
 }
 
 }  // namespace rdv::player

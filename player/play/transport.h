@@ -34,9 +34,10 @@ struct Progress {
 // `update`, as soon as their picture is on the shelf.
 class Transport {
  public:
-  Transport(Catalog& catalog, Shelf& shelf, const PlaySettings& settings);
+  Transport(FrameTable& frameTable, PictureCache& cache, const PlaySettings& settings);
 
-  // Throws Fault::kFailed if the frame to start from turns out not to exist, and Fault::kDamaged if none is whole.
+  // Throws ErrorKind::kFailed if the frame to start from turns out not to exist, and ErrorKind::kDamaged if none is
+  // whole.
   void update(Moment now);
   // When `update` is due, unless the catalog or the shelf changes before.
   [[nodiscard]] std::optional<Moment> nextUpdate() const { return nextUpdate_; }
@@ -66,10 +67,10 @@ class Transport {
   [[nodiscard]] bool following() const { return following_; }
 
   // Null before the first frame is ready.
-  [[nodiscard]] const std::shared_ptr<const Shot>& shot() const { return shot_; }
+  [[nodiscard]] const std::shared_ptr<const CachedPicture>& shot() const { return shot_; }
   // The picture before that one, if it is at hand.
-  [[nodiscard]] std::shared_ptr<const Shot> shotBefore() const;
-  [[nodiscard]] const Spot& spot() const { return spot_; }
+  [[nodiscard]] std::shared_ptr<const CachedPicture> shotBefore() const;
+  [[nodiscard]] const FramePosition& spot() const { return spot_; }
   [[nodiscard]] const Clock& clock() const { return clock_; }
   // Where playing is, or will be once the seeks under way are done.
   [[nodiscard]] Nanoseconds target() const;
@@ -99,12 +100,12 @@ class Transport {
   void play(Extent extent);
   void skipIdle(Nanoseconds time);
   void reachEnd(const Extent& extent);
-  void show(const Spot& spot, std::shared_ptr<const Shot> shot, bool inTurn);
+  void show(const FramePosition& spot, std::shared_ptr<const CachedPicture> shot, bool inTurn);
   void noteLosses(int64_t after, int64_t last);
   void focusOn(int64_t picture);
 
-  Catalog& catalog_;
-  Shelf& shelf_;
+  FrameTable& frameTable_;
+  PictureCache& cache_;
   bool paused_;
   bool loop_;
   bool unpaced_;
@@ -120,8 +121,8 @@ class Transport {
   std::optional<Moment> nextUpdate_;
   // The first is carried through before any other is begun, so that dragging shows pictures on the way.
   std::deque<Request> requests_;
-  Spot spot_;
-  std::shared_ptr<const Shot> shot_;
+  FramePosition spot_;
+  std::shared_ptr<const CachedPicture> shot_;
   Progress progress_;
   std::vector<Loss> losses_;
   uint64_t revision_ = 0;  // of the catalog, as the shelf last heard of it

@@ -21,7 +21,7 @@ struct SoundWish {
 class Sound {
  public:
   // Borrows both.
-  Sound(ByteSource& source, const Catalog& catalog) : track_(source, catalog) {}
+  Sound(ByteSource& source, const FrameTable& frameTable) : track_(source, frameTable) {}
 
   void start(const Wake& wake);
   void follow(const SoundWish& wish);

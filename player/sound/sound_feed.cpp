@@ -12,7 +12,7 @@ constexpr int64_t kPiece = kSoundRate / 50;
 // From the queue to the ear.
 constexpr std::chrono::milliseconds kLatency{30};
 // Less goes unnoticed, and a device takes a fiftieth of a second from the queue at once.
-constexpr double kMostDrift = kSoundRate * 0.06;
+constexpr double kMaxDrift = kSoundRate * 0.06;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ void SoundFeed::feed(Speaker& speaker, const Clock& clock, Moment now, float vol
   const int64_t due = rescaleDown(clock.at(now + kLatency), kNanosecond, kSample);
   const double drift =
       static_cast<double>(given_ - speaker.queued()) - static_cast<double>(due - first_) / clock.speed();
-  if (followed_ != clock || std::abs(drift) > kMostDrift) {
+  if (followed_ != clock || std::abs(drift) > kMaxDrift) {
     speaker.clear();
     followed_ = clock;
     tempo_.emplace(clock.speed());

@@ -6,8 +6,8 @@ namespace rdv::player {
 namespace {
 
 // How far before or after its picture a packet is looked for.
-constexpr int64_t kMostLead = 2 * kSoundRate;
-constexpr int64_t kMostLag = 5 * kSoundRate;
+constexpr int64_t kMaxLead = 2 * kSoundRate;
+constexpr int64_t kMaxLag = 5 * kSoundRate;
 // Most codecs need the packets before the wanted one.
 constexpr int64_t kRunUp = kSoundRate / 4;
 // Timestamps are rounded and jitter. A piece that is no further than this from the last one follows it.
@@ -17,8 +17,8 @@ constexpr int64_t kHistory = 2 * kSoundRate;
 
 }  // namespace
 
-SoundTrack::SoundTrack(ByteSource& source, const Catalog& catalog)
-    : reader_(source, Tolerance::kFollow), catalog_(catalog) {}
+SoundTrack::SoundTrack(ByteSource& source, const FrameTable& frameTable)
+    : reader_(source, Tolerance::kFollow), frameTable_(frameTable) {}
 
 void SoundTrack::choose(uint32_t track) {
   decoder_ = std::make_unique<AudioDecoder>(reader_.metadata().tracks.at(track));
@@ -28,11 +28,11 @@ void SoundTrack::choose(uint32_t track) {
 
 int64_t SoundTrack::sampleOf(int64_t ticks, Rational timeBase) const {
   constexpr Nanoseconds kHalfSample = kSecond / kSoundRate / 2;
-  return rescaleDown(toNanoseconds(ticks, timeBase) - catalog_.origin() + kHalfSample, kNanosecond, kSample);
+  return rescaleDown(toNanoseconds(ticks, timeBase) - frameTable_.origin() + kHalfSample, kNanosecond, kSample);
 }
 
 void SoundTrack::moveNear(int64_t sample) {
-  const std::optional<KeyPoint> key = catalog_.keyAt(toNanoseconds(sample - kMostLead, kSample));
+  const std::optional<KeyPoint> key = frameTable_.keyAt(toNanoseconds(sample - kMaxLead, kSample));
   if (!key || (from_ && *from_ <= sample && key->offset <= reader_.position())) return;
   reader_.seek(*key);
   decoder_->restart();
@@ -74,10 +74,10 @@ void SoundTrack::read(int64_t first, std::span<float> values) {
   const int64_t end = first + std::ssize(values) / kSoundChannels;
   try {
     moveNear(first);
-    while ((pieces_.empty() || pieces_.back().end() < end) && videoReached_ < end + kMostLag && readRecord(first)) {
+    while ((pieces_.empty() || pieces_.back().end() < end) && videoReached_ < end + kMaxLag && readRecord(first)) {
     }
   } catch (const Error& error) {
-    if (error.fault() != Fault::kUnfinished) throw;
+    if (error.kind() != ErrorKind::kUnfinished) throw;
   }
   std::ranges::fill(values, 0.0F);
   for (const Piece& piece : pieces_) {

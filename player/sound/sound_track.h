@@ -20,9 +20,9 @@ inline constexpr Rational kSample{1, kSoundRate};
 class SoundTrack {
  public:
   // Borrows both.
-  SoundTrack(ByteSource& source, const Catalog& catalog);
+  SoundTrack(ByteSource& source, const FrameTable& frameTable);
 
-  // By its number among all tracks. Throws Fault::kFailed if that one cannot be decoded.
+  // By its number among all tracks. Throws ErrorKind::kFailed if that one cannot be decoded.
   void choose(uint32_t track);
   // From any place, and fastest from near the last.
   void read(int64_t first, std::span<float> values);
@@ -40,7 +40,7 @@ class SoundTrack {
   [[nodiscard]] int64_t sampleOf(int64_t ticks, Rational timeBase) const;
 
   Reader reader_;
-  const Catalog& catalog_;
+  const FrameTable& frameTable_;
   uint32_t track_ = 0;
   std::unique_ptr<AudioDecoder> decoder_;
   std::optional<int64_t> from_;  // the pieces are all that has been found from this sample on

@@ -17,7 +17,7 @@ class Speaker {
   virtual void clear() = 0;
 };
 
-// The system's default. Throws Fault::kFailed with the cause.
+// The system's default. Throws ErrorKind::kFailed with the cause.
 std::unique_ptr<Speaker> openSpeaker();
 
 }  // namespace rdv::player

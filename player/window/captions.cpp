@@ -19,8 +19,9 @@ std::string timeText(Nanoseconds time) {
 }
 
 std::string positionText(Playback& playback) {
-  const Spot& spot = playback.transport().spot();
-  return fmt::format("frame {}  {} / {}", spot.frame, timeText(spot.start), timeText(playback.catalog().extent().end));
+  const FramePosition& spot = playback.transport().spot();
+  return fmt::format("frame {}  {} / {}", spot.frame, timeText(spot.start),
+                     timeText(playback.frameTable().extent().end));
 }
 
 std::string audioText(const Track* track, const Panel& panel) {
@@ -32,10 +33,10 @@ std::string audioText(const Track* track, const Panel& panel) {
 
 Rows statisticsOf(Playback& playback, const Panel& panel, const std::string& renderer, size_t uploadedBytes) {
   const Transport& transport = playback.transport();
-  const Shot& shot = *transport.shot();
-  const Spot& spot = transport.spot();
+  const CachedPicture& shot = *transport.shot();
+  const FramePosition& spot = transport.spot();
   const PictureFormat& format = shot.video->format;
-  const Extent extent = playback.catalog().extent();
+  const Extent extent = playback.frameTable().extent();
   Rows rows{
       {"Video",
        fmt::format("{}x{} {}, {}", format.width, format.height, printable(format.layout.name), codecName(shot.codec))},

@@ -77,7 +77,7 @@ void Controls::changeSpeed(double speed) {
 
 void Controls::onKey(const SDL_Keysym& key) {
   const Nanoseconds small = (key.mod & KMOD_SHIFT) != 0 ? kSecond : 5 * kSecond;
-  const Nanoseconds all = playback_.catalog().extent().end;
+  const Nanoseconds all = playback_.frameTable().extent().end;
   switch (key.sym) {
     case SDLK_LEFT:
       return seekBy(-small);
@@ -196,7 +196,7 @@ void Controls::onButton(const SDL_MouseButtonEvent& button) {
   if (!panel_.scrubbing) return;
   resumes_ = !transport.paused();
   transport.setPaused(true);
-  transport.seekTo(timeline().timeAt(point.x, playback_.catalog().extent()));
+  transport.seekTo(timeline().timeAt(point.x, playback_.frameTable().extent()));
 }
 
 void Controls::onMotion(const SDL_MouseMotionEvent& motion) {
@@ -205,7 +205,7 @@ void Controls::onMotion(const SDL_MouseMotionEvent& motion) {
   if (motion.timestamp - placed_ < kPlacingMilliseconds && motion.state == 0) return;
   const std::optional<Point> before = std::exchange(panel_.pointer, point);
   showTimeline(kAfterMotion);
-  if (panel_.scrubbing) playback_.transport().seekTo(timeline().timeAt(point.x, playback_.catalog().extent()));
+  if (panel_.scrubbing) playback_.transport().seekTo(timeline().timeAt(point.x, playback_.frameTable().extent()));
   if (panning_ && before) panel_.view.pan({point.x - before->x, point.y - before->y});
 }
 

@@ -52,7 +52,7 @@ void Overlay::activity(const Rect& bar, const std::vector<float>& levels, double
 
 void Overlay::timeline(Playback& playback, const Panel& panel) {
   Transport& transport = playback.transport();
-  const Extent extent = playback.catalog().extent();
+  const Extent extent = playback.frameTable().extent();
   const TimelineShape shape = TimelineShape::in(window_, ink_.density());
   const auto& [strip, bar] = shape;
   const double played = shape.placeOf(transport.target(), extent);
@@ -61,7 +61,7 @@ void Overlay::timeline(Playback& playback, const Panel& panel) {
   // A column is no narrower than a frame, or a busy stretch would show as a comb.
   const int64_t columns = std::clamp<int64_t>(extent.frames / 2, 1, std::max(bar.width / (2 * ink_.density()), 1));
   activity(bar, transport.activity().levels(columns), played);
-  for (const Gap& gap : playback.catalog().gapsIn(-1, INT64_MAX)) {
+  for (const Gap& gap : playback.frameTable().gapsIn(-1, INT64_MAX)) {
     fill(shape.placeOf(gap.start, extent), bar.y, 2 * unit(), bar.height, kHarm);
   }
   fill(played - unit(), bar.y - 3 * unit(), 2 * unit(), bar.height + 6 * unit(), kText);

@@ -10,7 +10,7 @@ namespace rdv::player {
 // One drawing of what lies over the picture. It reaches the framebuffer when this ends.
 class Overlay {
  public:
-  Overlay(Ink& ink, Size window) : ink_(ink), window_(window), list_(ink.begin(window)) {}
+  Overlay(OverlayRenderer& ink, Size window) : ink_(ink), window_(window), list_(ink.begin(window)) {}
   Overlay(const Overlay&) = delete;
   Overlay& operator=(const Overlay&) = delete;
   ~Overlay() { ink_.end(); }
@@ -32,7 +32,7 @@ class Overlay {
   void write(double x, double y, const std::string& text, ImU32 colour);
   [[nodiscard]] double unit() const { return ink_.density(); }
 
-  Ink& ink_;
+  OverlayRenderer& ink_;
   Size window_;
   ImDrawList& list_;
   double bottom_ = 0;  // of the last box

@@ -51,7 +51,7 @@ void describeAttribute(GLuint index, GLint count, GLenum type, size_t offset) {
 
 }  // namespace
 
-Ink::Ink(int density)
+OverlayRenderer::OverlayRenderer(int density)
     : density_(density),
       context_(ImGui::CreateContext(), ImGui::DestroyContext),
       font_(makeFont(density)),
@@ -66,13 +66,13 @@ Ink::Ink(int density)
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes the context
-ImDrawList& Ink::begin(Size window) {
+ImDrawList& OverlayRenderer::begin(Size window) {
   ImGui::GetIO().DisplaySize = {static_cast<float>(window.width), static_cast<float>(window.height)};
   ImGui::NewFrame();
   return *ImGui::GetForegroundDrawList();
 }
 
-void Ink::end() {
+void OverlayRenderer::end() {
   ImGui::Render();
   const ImDrawData& data = *ImGui::GetDrawData();
   glViewport(0, 0, static_cast<GLsizei>(data.DisplaySize.x), static_cast<GLsizei>(data.DisplaySize.y));

@@ -10,9 +10,9 @@
 namespace rdv::player {
 
 // Dear ImGui's shapes and text, drawn over what the framebuffer holds.
-class Ink {
+class OverlayRenderer {
  public:
-  explicit Ink(int density);
+  explicit OverlayRenderer(int density);
 
   [[nodiscard]] int density() const { return density_; }
   ImDrawList& begin(Size window);

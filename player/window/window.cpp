@@ -9,8 +9,8 @@ namespace rdv::player {
 namespace {
 
 constexpr const char* kHeadlessHint = "; --headless plays without one";
-constexpr Size kLeastSize{320, 200};
-constexpr double kMostOfScreen = 0.9;
+constexpr Size kMinSize{320, 200};
+constexpr double kMaxOfScreen = 0.9;
 
 SdlSubsystem startVideo() {
   SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
@@ -19,14 +19,14 @@ SdlSubsystem startVideo() {
   // SDL would go on to drivers that draw nowhere, or that take over the console.
   if (SDL_getenv("DISPLAY") == nullptr && SDL_getenv("WAYLAND_DISPLAY") == nullptr &&
       SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
-    throw Error(Fault::kFailed, std::string("there is no display for a window") + kHeadlessHint);
+    throw Error(ErrorKind::kFailed, std::string("there is no display for a window") + kHeadlessHint);
   }
   // Xwayland enlarges windows on dense screens, which blurs them.
   SDL_SetHint("SDL_VIDEODRIVER", SDL_getenv("WAYLAND_DISPLAY") != nullptr ? "wayland,x11" : "x11");
   try {
     return {SDL_INIT_VIDEO, "open the display"};
   } catch (const Error& error) {
-    throw Error(Fault::kFailed, error.cause() + kHeadlessHint);
+    throw Error(ErrorKind::kFailed, error.cause() + kHeadlessHint);
   }
 }
 
@@ -58,11 +58,11 @@ Size sizeIn(const SDL_Rect& screen, Size wanted, double pixelsPerUnit) {
   if (SDL_RectEmpty(&screen) == SDL_TRUE) return wanted;
   const double room =
       std::min(static_cast<double>(screen.w) / wanted.width, static_cast<double>(screen.h) / wanted.height);
-  const double enlarged = std::ceil(pixelsPerUnit * std::min(static_cast<double>(kLeastSize.width) / wanted.width,
-                                                             static_cast<double>(kLeastSize.height) / wanted.height));
-  const double scale = enlarged / pixelsPerUnit <= room ? enlarged / pixelsPerUnit : room * kMostOfScreen;
-  return {std::max(static_cast<int>(std::lround(wanted.width * scale)), kLeastSize.width / 2),
-          std::max(static_cast<int>(std::lround(wanted.height * scale)), kLeastSize.height / 2)};
+  const double enlarged = std::ceil(pixelsPerUnit * std::min(static_cast<double>(kMinSize.width) / wanted.width,
+                                                             static_cast<double>(kMinSize.height) / wanted.height));
+  const double scale = enlarged / pixelsPerUnit <= room ? enlarged / pixelsPerUnit : room * kMaxOfScreen;
+  return {std::max(static_cast<int>(std::lround(wanted.width * scale)), kMinSize.width / 2),
+          std::max(static_cast<int>(std::lround(wanted.height * scale)), kMinSize.height / 2)};
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace rdv::player {
 // A window with an OpenGL 3.3 context, which is current on this thread while it lives.
 class Window {
  public:
-  // It shows that many of the screen's own pixels if they fit. Throws Fault::kFailed.
+  // It shows that many of the screen's own pixels if they fit. Throws ErrorKind::kFailed.
   Window(const std::string& title, Size wanted, bool fullscreen, bool vsync);
 
   // In the screen's own pixels.

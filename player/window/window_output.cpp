@@ -18,9 +18,9 @@ constexpr std::chrono::milliseconds kWarningTime{4000};
 constexpr std::chrono::milliseconds kClockPeriod{100};
 constexpr int kChequerSide = 8;
 
-class WindowStage final : public Stage {
+class WindowOutput final : public VideoOutput {
  public:
-  WindowStage(Playback& playback, const WindowSettings& settings, const Context& context)
+  WindowOutput(Playback& playback, const WindowSettings& settings, const Context& context)
       : playback_(playback),
         context_(context),
         input_(settings.input),
@@ -48,7 +48,7 @@ class WindowStage final : public Stage {
     const bool resting = transport.paused() || transport.atEnd();
     const bool timeline = timelineShows(now);
     Look look{transport.shot(), panel_.differences ? transport.shotBefore() : nullptr};
-    if (timeline || panel_.statistics) look.words = {transport.spot().frame, playback_.catalog().extent(), resting};
+    if (timeline || panel_.statistics) look.words = {transport.spot().frame, playback_.frameTable().extent(), resting};
     if (std::exchange(stale_, false) || always || look != look_ || (redrawAt_ && now >= *redrawAt_)) {
       look_ = look;
       draw(now, timeline);
@@ -68,15 +68,15 @@ class WindowStage final : public Stage {
  private:
   // What can change without the user.
   struct Look {
-    std::shared_ptr<const Shot> shot;
-    std::shared_ptr<const Shot> before;
+    std::shared_ptr<const CachedPicture> shot;
+    std::shared_ptr<const CachedPicture> before;
     std::optional<std::tuple<int64_t, Extent, bool>> words;
 
     bool operator==(const Look&) const = default;
   };
 
   void fitView() {
-    const std::shared_ptr<const Shot>& shot = playback_.transport().shot();
+    const std::shared_ptr<const CachedPicture>& shot = playback_.transport().shot();
     panel_.view.setWindow(window_.size());
     panel_.view.setVideo(shot ? *shot->video : playback_.firstVideo());
   }
@@ -140,7 +140,7 @@ class WindowStage final : public Stage {
   Window window_;
   std::string renderer_ = gl::text(GL_RENDERER);
   Painter painter_;
-  std::optional<Ink> ink_;
+  std::optional<OverlayRenderer> ink_;
   Panel panel_;
   Controls controls_;
   Look look_;
@@ -151,8 +151,9 @@ class WindowStage final : public Stage {
 
 }  // namespace
 
-std::unique_ptr<Stage> makeWindowStage(Playback& playback, const WindowSettings& settings, const Context& context) {
-  return std::make_unique<WindowStage>(playback, settings, context);
+std::unique_ptr<VideoOutput> makeWindowOutput(Playback& playback, const WindowSettings& settings,
+                                              const Context& context) {
+  return std::make_unique<WindowOutput>(playback, settings, context);
 }
 
 }  // namespace rdv::player

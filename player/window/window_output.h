@@ -14,7 +14,8 @@ struct WindowSettings {
   bool vsync = true;
 };
 
-// Throws Fault::kFailed where there is no display.
-std::unique_ptr<Stage> makeWindowStage(Playback& playback, const WindowSettings& settings, const Context& context);
+// Throws ErrorKind::kFailed where there is no display.
+std::unique_ptr<VideoOutput> makeWindowOutput(Playback& playback, const WindowSettings& settings,
+                                              const Context& context);
 
 }  // namespace rdv::player

@@ -20,10 +20,10 @@ inline Backend onCpu(CodecId codec) {
   return {codec, "screen", screen::makeCpuEncoder, screen::makeCpuDecoder};
 }
 
-inline Backend plainTwin(CodecId codec) {
+inline Backend scalarOnCpu(CodecId codec) {
   Backend backend = onCpu(codec);
   backend.name += "Plain";
-  backend.plain = true;
+  backend.scalar = true;
   return backend;
 }
 
@@ -36,12 +36,12 @@ inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(Code
   return backends;
 }
 
-inline Backend screenTuned(Effort effort = Effort::kDefault) {
+inline Backend screenSimd(Effort effort = Effort::kDefault) {
   Backend backend = onCpu(CodecId::kScreen);
   backend.name += effort == Effort::kFast ? "Fast" : effort == Effort::kMax ? "Max" : "";
   backend.effort = effort;
   return backend;
 }
-inline Backend screenPlain() { return plainTwin(CodecId::kScreen); }
+inline Backend screenScalar() { return scalarOnCpu(CodecId::kScreen); }
 
 }  // namespace rdv::test

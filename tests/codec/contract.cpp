@@ -27,7 +27,7 @@ int framesBeforeDamage(Decoder& decoder, const Packets& packets, const Clip& cli
       ++delivered;
     });
   } catch (const Error& error) {
-    EXPECT_EQ(error.fault(), Fault::kDamaged) << error.what();
+    EXPECT_EQ(error.kind(), ErrorKind::kDamaged) << error.what();
     return delivered;
   }
   return -1;
@@ -238,7 +238,7 @@ TEST_P(Contract, TheMemoryLimitIsCheckedBeforeAllocation) {
     GetParam().makeDecoder({.format = huge, .maxMemory = 100 << 20});
     FAIL() << "the decoder was made";
   } catch (const Error& error) {
-    EXPECT_EQ(error.fault(), Fault::kFailed);
+    EXPECT_EQ(error.kind(), ErrorKind::kFailed);
     EXPECT_NE(error.cause().find("--max-memory"), std::string::npos);
   }
 }

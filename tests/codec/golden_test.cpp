@@ -6,11 +6,11 @@ namespace rdv::test {
 namespace {
 
 TEST(Golden, ScreenFilesDecode) {
-  for (const Backend& backend : {screenTuned(), screenPlain()}) expectGoldenFilesDecode(backend);
+  for (const Backend& backend : {screenSimd(), screenScalar()}) expectGoldenFilesDecode(backend);
 }
 
 TEST(Golden, TiledFilesDecodeAndAreMadeAgain) {
-  for (const Backend& backend : tiledBackends({onCpu, plainTwin})) expectGoldenPacketsAreMadeAgain(backend);
+  for (const Backend& backend : tiledBackends({onCpu, scalarOnCpu})) expectGoldenPacketsAreMadeAgain(backend);
 }
 
 TEST(Golden, TheReferenceDecodesAllFiles) {

@@ -4,19 +4,19 @@
 namespace rdv::test {
 namespace {
 
-TEST(ScreenReference, DecodesFastStreams) { expectReferenceDecodesEveryLayout(screenTuned(Effort::kFast)); }
-TEST(ScreenReference, DecodesDefaultStreams) { expectReferenceDecodesEveryLayout(screenTuned()); }
-TEST(ScreenReference, DecodesMaxStreams) { expectReferenceDecodesEveryLayout(screenTuned(Effort::kMax)); }
+TEST(ScreenReference, DecodesFastStreams) { expectReferenceDecodesEveryLayout(screenSimd(Effort::kFast)); }
+TEST(ScreenReference, DecodesDefaultStreams) { expectReferenceDecodesEveryLayout(screenSimd()); }
+TEST(ScreenReference, DecodesMaxStreams) { expectReferenceDecodesEveryLayout(screenSimd(Effort::kMax)); }
 
-TEST(ScreenStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(screenTuned()); }
-TEST(ScreenStreams, LongChainsDecode) { expectLongChainsDecode(screenTuned()); }
-TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(screenTuned()); }
-TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenTuned()); }
-TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenTuned()); }
+TEST(ScreenStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(screenSimd()); }
+TEST(ScreenStreams, LongChainsDecode) { expectLongChainsDecode(screenSimd()); }
+TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(screenSimd()); }
+TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenSimd()); }
+TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenSimd()); }
 
 class TiledStreams : public testing::TestWithParam<Backend> {};
 
-INSTANTIATE_TEST_SUITE_P(Codecs, TiledStreams, testing::ValuesIn(tiledBackends({onCpu, plainTwin})),
+INSTANTIATE_TEST_SUITE_P(Codecs, TiledStreams, testing::ValuesIn(tiledBackends({onCpu, scalarOnCpu})),
                          testing::PrintToStringParamName());
 
 TEST_P(TiledStreams, TheReferenceDecodesEveryLayout) { expectReferenceDecodesEveryLayout(GetParam()); }

@@ -84,7 +84,7 @@ void expectVerdict(Decoder& decoder, const Packets& packets, const Verdict& verd
     });
     EXPECT_EQ(verdict.broken, std::nullopt);
   } catch (const Error& error) {
-    EXPECT_EQ(error.fault(), Fault::kDamaged) << error.what();
+    EXPECT_EQ(error.kind(), ErrorKind::kDamaged) << error.what();
     // A decoder that overlooks a rule would still stumble over the digest, so the cause matters.
     EXPECT_EQ(error.cause() == damageError(Damage::kDigest).cause(), verdict.broken == textOf(Rule::kDigest))
         << error.what();
@@ -151,7 +151,7 @@ void expectLongChainsDecode(const Backend& backend) {
 void expectStreamsAtTheLimitsDecode(const Backend& backend) {
   uint32_t seed = 200;
   for (const Extreme extreme :
-       {Extreme::kMostRectangles, Extreme::kMostArea, Extreme::kFullPalette, Extreme::kFullSegment}) {
+       {Extreme::kMaxRectangles, Extreme::kMaxArea, Extreme::kFullPalette, Extreme::kFullSegment}) {
     for (const std::string_view layout : {"bgra", "yuv420p10le"}) {
       expectBothDecode(backend, {448, 64, layoutNamed(layout)}, {.seed = ++seed, .frames = 5, .extreme = extreme});
     }
@@ -168,7 +168,8 @@ void expectEachBrokenRuleIsRefused(const Backend& backend) {
     const PictureFormat format =
         rule == Rule::kTokens ? PictureFormat{448, 64, layout} : PictureFormat{130, 18, layout};
     SCOPED_TRACE(describe(format, seed) + ", " + textOf(rule));
-    Stream stream = generate(backend.codec, format, {.seed = seed, .frames = static_cast<int>(seed % 3), .flaw = rule});
+    Stream stream =
+        generate(backend.codec, format, {.seed = seed, .frames = static_cast<int>(seed % 3), .damage = rule});
     const Verdict verdict = askReference(backend.codec, format, stream.packets);
     EXPECT_EQ(verdict.broken, textOf(rule));
     EXPECT_EQ(verdict.clip.frames.size(), stream.packets.size() - 1);

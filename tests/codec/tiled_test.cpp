@@ -7,7 +7,7 @@
 namespace rdv::test {
 namespace {
 
-INSTANTIATE_TEST_SUITE_P(Tiled, Contract, testing::ValuesIn(tiledBackends({onCpu, plainTwin})),
+INSTANTIATE_TEST_SUITE_P(Tiled, Contract, testing::ValuesIn(tiledBackends({onCpu, scalarOnCpu})),
                          testing::PrintToStringParamName());
 
 class TiledCodec : public Contract {};
@@ -18,11 +18,11 @@ INSTANTIATE_TEST_SUITE_P(Codecs, TiledCodec, testing::ValuesIn(tiledBackends({on
 TEST_P(TiledCodec, EveryVectorTargetGivesThePlainBytes) {
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({197, 75, layout}, 25, 11);
-    const Packets plain = encodeAll(plainTwin(GetParam().codec), clip);
+    const Packets scalar = encodeAll(scalarOnCpu(GetParam().codec), clip);
     for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(encodeAll(GetParam(), clip), plain) << layout.name << ' ' << hwy::TargetName(target);
-      EXPECT_TRUE(decodesTo(GetParam(), plain, clip)) << layout.name << ' ' << hwy::TargetName(target);
+      EXPECT_EQ(encodeAll(GetParam(), clip), scalar) << layout.name << ' ' << hwy::TargetName(target);
+      EXPECT_TRUE(decodesTo(GetParam(), scalar, clip)) << layout.name << ' ' << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
@@ -51,7 +51,7 @@ TEST(Tiled, AValueClosesTheGapsBetweenLiveComponents) {
 
 TEST(Tiled, KeyFramesFollowWorkAndNeverIdleness) {
   tiled::KeySchedule schedule;
-  constexpr uint64_t kHalf = tiled::KeySchedule::kMostDeltaBytes / 2 + 1;
+  constexpr uint64_t kHalf = tiled::KeySchedule::kMaxDeltaBytes / 2 + 1;
   EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
   EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
   EXPECT_EQ(schedule.next(false, false, 2 * kHalf, 1), FrameKind::kRepeat);

@@ -14,9 +14,9 @@ constexpr int kGroupChunks = 7;
 class Damage : public testing::Test {
  protected:
   // A strict reader must fail in this way, having given only a true beginning.
-  void expectStrict(const File& harmed, Fault fault) const {
+  void expectStrict(const File& harmed, ErrorKind kind) const {
     const Reading reading = readFile(harmed);
-    EXPECT_EQ(reading.fault(), fault);
+    EXPECT_EQ(reading.kind(), kind);
     const std::vector<Frame> got = reading.recording.frames();
     ASSERT_LE(got.size(), frames_.size());
     EXPECT_TRUE(std::equal(got.begin(), got.end(), frames_.begin()));
@@ -58,7 +58,7 @@ TEST_F(Damage, AnyChangedByteIsFoundAndCostsAtMostOneGroup) {
       SCOPED_TRACE(testing::Message() << "byte " << at << " xor " << flip);
       File harmed = file_;
       harmed[at] ^= static_cast<uint8_t>(flip);
-      expectStrict(harmed, Fault::kDamaged);
+      expectStrict(harmed, ErrorKind::kDamaged);
       EXPECT_GE(salvage(harmed), 12);
     }
   }
@@ -77,7 +77,7 @@ TEST_F(Damage, AnyLostByteIsFoundAndCostsAtMostOneGroup) {
 TEST_F(Damage, AnyCutIsUnfinished) {
   for (File cut(file_.begin(), file_.end() - 1); !cut.empty(); cut.pop_back()) {
     SCOPED_TRACE(cut.size());
-    expectStrict(cut, Fault::kUnfinished);
+    expectStrict(cut, ErrorKind::kUnfinished);
     EXPECT_EQ(salvage(cut), readFile(cut).recording.frames().size());
   }
 }
@@ -87,14 +87,14 @@ TEST_F(Damage, AnyDroppedRepeatedOrSwappedChunkIsFound) {
     SCOPED_TRACE(a);
     std::vector<File> pieces = chunks_;
     pieces.erase(pieces.begin() + a);
-    expectStrict(join(pieces), Fault::kDamaged);
+    expectStrict(join(pieces), ErrorKind::kDamaged);
     EXPECT_GE(salvage(join(pieces)), 12);
     pieces.insert(pieces.begin() + a, 2, chunks_[a]);
-    expectStrict(join(pieces), Fault::kDamaged);
+    expectStrict(join(pieces), ErrorKind::kDamaged);
     for (size_t b = a + 1; b < chunks_.size(); ++b) {
       pieces = chunks_;
       std::swap(pieces[a], pieces[b]);
-      EXPECT_EQ(readFile(join(pieces)).fault(), Fault::kDamaged) << b;
+      EXPECT_EQ(readFile(join(pieces)).kind(), ErrorKind::kDamaged) << b;
     }
   }
 }
@@ -103,7 +103,7 @@ TEST_F(Damage, ADroppedGroupIsFoundAtOnce) {
   std::vector<File> pieces = chunks_;
   const auto second = pieces.begin() + kFirstSync + kGroupChunks;
   pieces.erase(second, second + kGroupChunks);
-  expectStrict(join(pieces), Fault::kDamaged);
+  expectStrict(join(pieces), ErrorKind::kDamaged);
   EXPECT_EQ(readFile(join(pieces)).error->frame(), 6);
   EXPECT_EQ(salvage(join(pieces)), 12);
 }
@@ -112,15 +112,15 @@ TEST_F(Damage, AZeroFilledTailFails) {
   for (size_t kept = 8; kept + 4 < file_.size(); ++kept) {
     File harmed = file_;
     std::fill(harmed.begin() + static_cast<ptrdiff_t>(kept), harmed.end(), 0);
-    expectStrict(harmed, Fault::kDamaged);
+    expectStrict(harmed, ErrorKind::kDamaged);
   }
 }
 
 TEST_F(Damage, ASecondFileAppendedIsNotIgnored) {
   const File both = join({file_, file_});
-  expectStrict(both, Fault::kDamaged);
+  expectStrict(both, ErrorKind::kDamaged);
   EXPECT_EQ(salvage(both), 18);
-  EXPECT_EQ(surveyOf(both).flaw->fault(), Fault::kDamaged);
+  EXPECT_EQ(surveyOf(both).damage->kind(), ErrorKind::kDamaged);
 }
 
 TEST_F(Damage, HarmToSoundCostsNoFrame) {

@@ -40,7 +40,7 @@ TEST(Format, OtherFilesAreNotCalledDamaged) {
        {File{}, File{'x'}, File(5000, 0), File(5000, 'a'), File{0x89, 'P', 'N', 'G', 13, 10, 26, 10}}) {
     for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage, Tolerance::kFollow}) {
       const Reading reading = readFile(file, tolerance);
-      ASSERT_EQ(reading.fault(), Fault::kFailed);
+      ASSERT_EQ(reading.kind(), ErrorKind::kFailed);
       EXPECT_THAT(reading.error->cause(), HasSubstr("not an .rdv file"));
     }
   }
@@ -52,7 +52,7 @@ TEST(Format, ANewerVersionIsNamed) {
   for (const Reading& reading :
        {readFile(join({signature, makeChunk(ChunkType::kHead, body)})), readWith(makeChunk(ChunkType::kSync, body)),
         readWith(makeChunk(ChunkType{0x40}, body)), readWith(makeChunk(ChunkType{0x40}, body), Tolerance::kSalvage)}) {
-    ASSERT_EQ(reading.fault(), Fault::kFailed);
+    ASSERT_EQ(reading.kind(), ErrorKind::kFailed);
     EXPECT_THAT(reading.error->cause(), HasSubstr("format version 9"));
   }
 }
@@ -100,10 +100,10 @@ TEST(Format, APacketOfNoTrackIsDamage) {
 TEST(Format, ANumberHasOneForm) {
   const auto faultIn = [](const File& bytes) { return faultOf([&] { container::FieldReader(bytes).number(); }); };
   EXPECT_EQ(container::FieldReader(File{0xac, 0x02}).number(), 300);
-  EXPECT_EQ(faultIn({0x80, 0x00}), Fault::kDamaged);
-  EXPECT_EQ(faultIn({0x80}), Fault::kDamaged);
+  EXPECT_EQ(faultIn({0x80, 0x00}), ErrorKind::kDamaged);
+  EXPECT_EQ(faultIn({0x80}), ErrorKind::kDamaged);
   EXPECT_EQ(faultIn(join({File(9, 0xff), {1}})), std::nullopt);
-  EXPECT_EQ(faultIn(join({File(9, 0xff), {2}})), Fault::kDamaged);
+  EXPECT_EQ(faultIn(join({File(9, 0xff), {2}})), ErrorKind::kDamaged);
 }
 
 }  // namespace

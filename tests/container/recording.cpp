@@ -118,16 +118,16 @@ Reading readFile(const File& file, Tolerance tolerance) {
   }
 }
 
-Survey surveyOf(const File& file) {
+FileSummary surveyOf(const File& file) {
   MemorySource source(file);
   return Reader(source).survey();
 }
 
-std::optional<Fault> faultOf(const std::function<void()>& action) {
+std::optional<ErrorKind> faultOf(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    return error.fault();
+    return error.kind();
   }
   return std::nullopt;
 }

@@ -50,14 +50,14 @@ struct Reading {
   std::optional<Error> error;
   std::vector<Loss> losses;
 
-  [[nodiscard]] std::optional<Fault> fault() const { return error ? std::optional(error->fault()) : std::nullopt; }
+  [[nodiscard]] std::optional<ErrorKind> kind() const { return error ? std::optional(error->kind()) : std::nullopt; }
 };
 
 Reading readRest(Reader& reader);
 Reading readFile(const File& file, Tolerance tolerance = Tolerance::kStrict);
-Survey surveyOf(const File& file);
+FileSummary surveyOf(const File& file);
 
-std::optional<Fault> faultOf(const std::function<void()>& action);
+std::optional<ErrorKind> faultOf(const std::function<void()>& action);
 
 // The signature, and then each chunk.
 std::vector<File> split(const File& file);

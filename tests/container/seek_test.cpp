@@ -11,17 +11,17 @@ std::vector<Item> fromGroup(const Recording& recording, ptrdiff_t group) {
   return {recording.items.begin() + kGroupItems * group, recording.items.end()};
 }
 
-TEST(Survey, GivesTotalsAndKeyFrames) {
+TEST(FileSummary, GivesTotalsAndKeyFrames) {
   const File file = richRecording().write();
-  const auto [index, flaw, bytes] = surveyOf(file);
-  EXPECT_FALSE(flaw);
+  const auto [index, damage, bytes] = surveyOf(file);
+  EXPECT_FALSE(damage);
   EXPECT_EQ(bytes, file.size());
   EXPECT_EQ(index.frames, 18);
   EXPECT_EQ(index.repeats, 9);
   EXPECT_EQ(index.trackPackets, (std::vector<int64_t>{3, 3}));
   EXPECT_TRUE(index.origin == richRecording().origin);
-  ASSERT_EQ(index.segments.size(), 2);
-  EXPECT_EQ(index.segments[0].frames, 12);
+  ASSERT_EQ(index.spans.size(), 2);
+  EXPECT_EQ(index.spans[0].frames, 12);
   EXPECT_NEAR(index.duration(), 1.8, 1e-9);
   for (const auto& [target, key] : {std::pair{-1, 0}, {5, 0}, {6, 6}, {11, 6}, {12, 12}, {99, 12}}) {
     EXPECT_EQ(index.keyForFrame(target).frame, key);
@@ -29,25 +29,25 @@ TEST(Survey, GivesTotalsAndKeyFrames) {
   }
 }
 
-TEST(Survey, RebuildsTheIndexOfAnUnfinishedFile) {
+TEST(FileSummary, RebuildsTheIndexOfAnUnfinishedFile) {
   File file = richRecording().write();
   Index expected = surveyOf(file).index;
   expected.origin = {};
   file.pop_back();
-  const Survey survey = surveyOf(file);
-  EXPECT_EQ(survey.flaw->fault(), Fault::kUnfinished);
+  const FileSummary survey = surveyOf(file);
+  EXPECT_EQ(survey.damage->kind(), ErrorKind::kUnfinished);
   EXPECT_EQ(survey.bytes, file.size());
   EXPECT_TRUE(survey.index == expected);
 }
 
-TEST(Survey, ReadsAPipeToItsEnd) {
+TEST(FileSummary, ReadsAPipeToItsEnd) {
   const File file = richRecording().write();
   TricklingSource source(file);
   Reader reader(source);
-  const Survey survey = reader.survey();
-  EXPECT_FALSE(survey.flaw);
+  const FileSummary survey = reader.survey();
+  EXPECT_FALSE(survey.damage);
   EXPECT_TRUE(survey.index == surveyOf(file).index);
-  EXPECT_EQ(faultOf([&] { reader.seek(survey.index.keys[0]); }), Fault::kFailed);
+  EXPECT_EQ(faultOf([&] { reader.seek(survey.index.keys[0]); }), ErrorKind::kFailed);
 }
 
 TEST(Seek, GivesWhatReadingFromTheStartGives) {
@@ -94,7 +94,7 @@ TEST(Live, AGrowingFileIsReadAsItComes) {
       EXPECT_FALSE(reading.error);
       break;
     }
-    ASSERT_EQ(reading.fault(), Fault::kUnfinished);
+    ASSERT_EQ(reading.kind(), ErrorKind::kUnfinished);
   }
   EXPECT_TRUE(items == recording.items);
 }

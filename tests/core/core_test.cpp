@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 TEST(Error, NamesTheInnermostFileAndFrame) {
-  Error error(Fault::kDamaged, "bad checksum");
+  Error error(ErrorKind::kDamaged, "bad checksum");
   EXPECT_STREQ(error.atFrame(7).inFile("a.rdv").atFrame(9).inFile("b.rdv").what(), "a.rdv: frame 7: bad checksum");
 }
 

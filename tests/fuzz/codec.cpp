@@ -19,9 +19,9 @@ using Bytes = std::span<const uint8_t>;
 
 // Takes records of a kind byte, a length of two bytes and the data.
 std::vector<Packet> split(Bytes records) {
-  constexpr size_t kMostPackets = 16;
+  constexpr size_t kMaxPackets = 16;
   std::vector<Packet> packets;
-  while (records.size() >= 3 && packets.size() < kMostPackets) {
+  while (records.size() >= 3 && packets.size() < kMaxPackets) {
     const auto kind = static_cast<FrameKind>(records[0] % 3);
     const size_t length = kind == FrameKind::kRepeat ? 0 : records[1] + 256 * records[2];
     packets.push_back({kind, 0, records.subspan(3, std::min(length, records.size() - 3))});
@@ -45,7 +45,7 @@ size_t framesDecoded(Decoder& decoder, std::span<const Packet> packets) {
   try {
     decoder.decode(packets, [&](size_t, const PictureView&) { ++frames; });
   } catch (const Error& error) {
-    if (error.fault() != Fault::kDamaged) std::abort();
+    if (error.kind() != ErrorKind::kDamaged) std::abort();
   }
   return frames;
 }
@@ -57,7 +57,7 @@ void exercise(Bytes input) {
   const auto codec = CodecId::RDV_FUZZED_CODEC;
   std::vector<Packet> packets = split(input.subspan(3));
   const size_t sound = seal(codec, format, packets);
-  for (const Backend& backend : {onCpu(codec), plainTwin(codec)}) {
+  for (const Backend& backend : {onCpu(codec), scalarOnCpu(codec)}) {
     if (framesDecoded(*backend.decoder(format), packets) != sound) std::abort();
   }
 }

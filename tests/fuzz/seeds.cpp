@@ -91,7 +91,7 @@ int main(int argc, char** argv) {
   const fs::path root = argv[1];
   saveContainerSeeds(root / "container");
   std::vector<Backend> backends = tiledBackends({onCpu});
-  backends.push_back(screenTuned());
+  backends.push_back(screenSimd());
   for (const Backend& backend : backends) {
     std::string name = backend.name;
     std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });

@@ -19,7 +19,7 @@ class ScreenGpu : public testing::Test {
   void SetUp() override { requireGpu(); }
 
   static void expectTheCpusResults(const Clip& clip, Effort effort) {
-    const Packets packets = encodeAll(screenTuned(effort), clip);
+    const Packets packets = encodeAll(screenSimd(effort), clip);
     EXPECT_EQ(encodeAll(screenGpu(effort), clip), packets) << clip.format.layout.name;
     EXPECT_TRUE(decodesTo(screenGpu(), packets, clip)) << clip.format.layout.name;
   }
@@ -56,7 +56,7 @@ TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
 // The least of these holds the symbols of one frame only, and no larger one may leave too little for the slots.
 TEST_F(ScreenGpu, DecodesWithLittleMemory) {
   const Clip clip = randomClip({1280, 720, layoutNamed("bgr0")}, 40, 2);
-  const Packets packets = encodeAll(screenTuned(), clip);
+  const Packets packets = encodeAll(screenSimd(), clip);
   Backend backend = screenGpu();
   for (const uint64_t mebibytes : {56, 61, 66, 130, 400}) {
     backend.maxMemory = mebibytes << 20;

@@ -27,7 +27,7 @@ TEST_P(TiledGpu, GivesThePlainBytes) {
   for (const PixelLayout& layout : sampleLayouts()) {
     for (const auto& [width, height] : {std::pair{1, 1}, {6, 11}, {66, 68}, {197, 75}}) {
       const Clip clip = randomClip({width, height, layout}, 25, ++seed);
-      EXPECT_EQ(encodeAll(GetParam(), clip), encodeAll(plainTwin(GetParam().codec), clip))
+      EXPECT_EQ(encodeAll(GetParam(), clip), encodeAll(scalarOnCpu(GetParam().codec), clip))
           << layout.name << ' ' << width;
     }
   }

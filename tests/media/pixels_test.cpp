@@ -97,7 +97,7 @@ std::vector<uint8_t> runAll(const Interleaver& routines) {
 TEST(Interleaver, EveryTargetMatchesThePlainTwin) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(runAll(vectorInterleaver()) == runAll(plainInterleaver())) << hwy::TargetName(target);
+    EXPECT_TRUE(runAll(simdInterleaver()) == runAll(scalarInterleaver())) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

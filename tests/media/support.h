@@ -34,7 +34,7 @@ inline Clip readClip(const std::string& path, const SourceOptions& options = {})
       if (const auto* packet = std::get_if<TrackPacket>(&*item)) clip.packets.push_back(*packet);
     }
   } catch (const Error& error) {
-    if (error.fault() != Fault::kDamaged) throw;
+    if (error.kind() != ErrorKind::kDamaged) throw;
     clip.damaged = true;
   }
   return clip;

@@ -59,7 +59,7 @@ TEST_F(FeedTest, PicturesAreWholeAndTheirChangesAreListed) {
     const auto input = openMedia(file, {.raw = raw}, {{}, guard, interruption, {}});
     PicturePool pool(allocateHost);
     std::deque<std::shared_ptr<const Picture>> held;  // so that the pool recycles pictures of varying age
-    Feed feed(*input, {});
+    ReadAhead feed(*input, {});
     Item item;
     for (int i = 0; i < kFrames; ++i) {
       SCOPED_TRACE(i);

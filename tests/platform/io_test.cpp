@@ -118,7 +118,7 @@ TEST(FileIo, AWaitOutlastsSignalsUntilItsCallbackThrows) {
   const Pipe pipe;
   int interruptions = 0;
   FileSource source(fileno(pipe.in.get()), [&] {
-    if (++interruptions == 3) throw Error(Fault::kUsage, "enough");
+    if (++interruptions == 3) throw Error(ErrorKind::kUsage, "enough");
   });
   const std::jthread signaller([waiter = pthread_self()](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
@@ -126,7 +126,7 @@ TEST(FileIo, AWaitOutlastsSignalsUntilItsCallbackThrows) {
     }
   });
   File byte(1);
-  EXPECT_EQ(faultOf([&] { source.read(0, byte); }), Fault::kUsage);
+  EXPECT_EQ(faultOf([&] { source.read(0, byte); }), ErrorKind::kUsage);
 }
 
 }  // namespace

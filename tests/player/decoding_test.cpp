@@ -76,8 +76,8 @@ TEST_F(Decoding, StepsBackNeedNoDecodingEvenOverAKeyFrame) {
   seekAndExpect(deck, 41, 41);
   const int64_t far = 25;
   deck.until([&] {
-    const std::optional<player::Spot> spot = deck.scanner.catalog().atFrame(far);
-    return spot && deck.shelf.find(spot->picture) && deck.shelf.find(deck.scanner.catalog().atFrame(39)->picture);
+    const std::optional<player::FramePosition> spot = deck.scanner.frameTable().atFrame(far);
+    return spot && deck.cache.find(spot->picture) && deck.cache.find(deck.scanner.frameTable().atFrame(39)->picture);
   });
   for (int64_t frame = 40; frame >= far; --frame) {
     deck.transport.step(-1);
@@ -132,7 +132,7 @@ TEST_F(Decoding, NoFlippedByteHangsItOrShowsAWrongPicture) {
     const std::array<timespec, 2> longAgo{};
     futimens(input.get(), longAgo.data());
     Deck deck(std::move(input));
-    deck.until([&] { return deck.scanner.catalog().extent().ended; });
+    deck.until([&] { return deck.scanner.frameTable().extent().ended; });
     for (const int64_t frame : {0, 59, 30, 19}) {
       deck.transport.seekTo(frame * 100 * kMillisecond);
       expectShows(deck, deck.settle());
@@ -146,10 +146,11 @@ TEST_F(Decoding, AGrowingFileIsFollowed) {
   Descriptor input = descriptorOf({bytes.begin(), bytes.begin() + static_cast<ptrdiff_t>(cut)});
   const int writer = input.get();
   Deck deck(std::move(input));
-  deck.until([&] { return deck.scanner.catalog().extent().frames > 20; });
-  EXPECT_LE(deck.scanner.catalog().extent().frames, static_cast<int64_t>(frame));
+  deck.until([&] { return deck.scanner.frameTable().extent().frames > 20; });
+  EXPECT_LE(deck.scanner.frameTable().extent().frames, static_cast<int64_t>(frame));
   ASSERT_GT(pwrite(writer, &bytes[cut], bytes.size() - cut, static_cast<off_t>(cut)), 0);
-  deck.until([&] { return deck.scanner.catalog().extent().ended && !deck.scanner.catalog().extent().unfinished; });
+  deck.until(
+      [&] { return deck.scanner.frameTable().extent().ended && !deck.scanner.frameTable().extent().unfinished; });
   seekAndExpect(deck, 55, 55);
   EXPECT_THAT(deck.transport.takeLosses(), ElementsAre());
 }
@@ -165,9 +166,9 @@ TEST_F(Decoding, ALongPipeIsKeptOnlyNearThePlaceThatPlays) {
   Deck deck({ends[0], "make a pipe"}, {}, {}, file.size() / 10);
   expectShows(deck, 0);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  EXPECT_LT(deck.reel.size(), file.size() / 2);
+  EXPECT_LT(deck.spool.size(), file.size() / 2);
   for (int64_t frame = 1; frame < kFrames; ++frame) {
-    deck.until([&] { return deck.scanner.catalog().extent().frames > frame; });
+    deck.until([&] { return deck.scanner.frameTable().extent().frames > frame; });
     deck.transport.step(1);
     expectShows(deck, frame);
   }

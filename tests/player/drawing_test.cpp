@@ -31,14 +31,14 @@ auto near(const Rgb& colour, int by) {
 
 class Drawing : public testing::Test {
  protected:
-  std::shared_ptr<const Shot> shotOf(const VideoDescription& video, const PictureView& picture) {
+  std::shared_ptr<const CachedPicture> shotOf(const VideoDescription& video, const PictureView& picture) {
     const Geometry geometry = Geometry::of(video.format);
     std::vector<uint64_t> digests(geometry.tiles);
     for (int i = 0; i < geometry.tiles; ++i) digests[i] = tileDigest(geometry, geometry.tile(i), picture);
     return maker.make({.video = std::make_shared<VideoDescription>(video)}, picture, digests);
   }
 
-  std::shared_ptr<const Shot> shotOf(VideoDescription video, const char* name, const test::Pattern& pattern) {
+  std::shared_ptr<const CachedPicture> shotOf(VideoDescription video, const char* name, const test::Pattern& pattern) {
     video.format.layout = layoutOfPixelFormat(name);
     test::Clip clip{video.format};
     test::draw(clip, pattern);
@@ -62,7 +62,7 @@ class Drawing : public testing::Test {
     return pixels;
   }
 
-  std::vector<Rgb> render(const std::shared_ptr<const Shot>& shot, Size size) {
+  std::vector<Rgb> render(const std::shared_ptr<const CachedPicture>& shot, Size size) {
     return render({.shot = shot, .target = size, .rect = {0, 0, size.width, size.height}});
   }
 
@@ -73,7 +73,7 @@ class Drawing : public testing::Test {
  public:
   HeadlessContext context{{}};
   Painter painter;
-  ShotMaker maker;
+  PictureCopier maker;
 };
 
 // A frame in one of FFmpeg's formats, which converts to another with swscale.

@@ -31,7 +31,7 @@ Descriptor descriptorOf(const FileBytes& bytes) {
   return file;
 }
 
-Picture pictureOf(const player::Shot& shot) {
+Picture pictureOf(const player::CachedPicture& shot) {
   const Geometry geometry = Geometry::of(shot.video->format);
   Picture picture(shot.video->format);
   if (shot.device) gpu::copyBytes(picture.mutableView().data[0], shot.block.get(), geometry.bytes);
@@ -46,11 +46,11 @@ Picture pictureOf(const player::Shot& shot) {
   return picture;
 }
 
-Deck::Deck(Descriptor input, CudaIndex device, const Resources& resources, uint64_t pipeWindowBytes)
-    : reel(std::move(input)),
-      scanner(reel, resources.maxMemory, pipeWindowBytes),
-      transport(scanner.catalog(), shelf, {.paused = true}),
-      prefetcher(reel, scanner.catalog(), shelf, resources) {
+Deck::Deck(Descriptor input, CudaIndex device, const RuntimeOptions& resources, uint64_t pipeWindowBytes)
+    : spool(std::move(input)),
+      scanner(spool, resources.maxMemory, pipeWindowBytes),
+      transport(scanner.frameTable(), cache, {.paused = true}),
+      prefetcher(spool, scanner.frameTable(), cache, resources) {
   const player::Wake wake = [this] {
     const std::lock_guard lock(mutex_);
     woken_ = true;

@@ -19,12 +19,12 @@ Packets packetsOf(const Clip& clip, CodecId codec, size_t keyInterval);
 FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& packets);
 Descriptor descriptorOf(const FileBytes& bytes);
 
-Picture pictureOf(const player::Shot& shot);
+Picture pictureOf(const player::CachedPicture& shot);
 
 // The threads of a paused player, without sound or drawing.
 class Deck {
  public:
-  explicit Deck(Descriptor input, CudaIndex device = {}, const Resources& resources = {},
+  explicit Deck(Descriptor input, CudaIndex device = {}, const RuntimeOptions& resources = {},
                 uint64_t pipeWindowBytes = player::kPipeWindowBytes);
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
@@ -41,9 +41,9 @@ class Deck {
   bool woken_ = false;
 
  public:
-  player::Reel reel;
-  player::Scanner scanner;
-  player::Shelf shelf;
+  player::SpooledSource spool;
+  player::FrameIndexer scanner;
+  player::PictureCache cache;
   player::Transport transport;
   player::Prefetcher prefetcher;
 };

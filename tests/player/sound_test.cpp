@@ -115,7 +115,7 @@ test::FileBytes recordingWithSound() {
 
 TEST(SoundTrack, GivesTheRightSamplesFromAnyPlaceAndSilenceWhereThereAreNone) {
   test::Deck deck(test::descriptorOf(recordingWithSound()));
-  SoundTrack track(deck.reel, deck.scanner.catalog());
+  SoundTrack track(deck.spool, deck.scanner.frameTable());
   track.choose(0);
   std::vector<float> values(kSoundRate / 2 * kSoundChannels);
   for (const double seconds : {0.2, 0.7, 0.4, 12.0, 7.9, 8.4, 8.9, 9.7, 3.0, 14.8, 18.0, 4.1, 0.0}) {

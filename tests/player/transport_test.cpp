@@ -27,7 +27,7 @@ class Playing : public testing::Test {
   void record(std::string_view frames, bool ready = true) {
     for (const char letter : frames) {
       if (letter == 'x') {
-        catalog.add(Loss{.cause = "a hole", .firstFrame = next_++});
+        frameTable.add(Loss{.cause = "a hole", .firstFrame = next_++});
       } else {
         add(letter, {100 * next_, 100}, ready);
       }
@@ -37,16 +37,16 @@ class Playing : public testing::Test {
   void add(char letter, FrameTime time, bool ready = true) {
     const FrameKind kind = letter == 'K' ? FrameKind::kKey : letter == '.' ? FrameKind::kRepeat : FrameKind::kDelta;
     const std::vector<uint8_t> data(letter == 't' ? 20 : 1000);
-    catalog.add({next_, time, {kind, static_cast<uint64_t>(next_ + 7), data}}, {1, 1000});
+    frameTable.add({next_, time, {kind, static_cast<uint64_t>(next_ + 7), data}}, {1, 1000});
     if (ready && letter != '.') stock(next_);
     ++next_;
   }
 
-  void stock(int64_t picture) { shelf.put(std::make_shared<Shot>(Shot{.picture = picture})); }
+  void stock(int64_t picture) { cache.put(std::make_shared<CachedPicture>(CachedPicture{.picture = picture})); }
 
   Transport& start(const PlaySettings& settings = {}, bool ended = true) {
-    catalog.setEnded(ended, false);
-    transport_.emplace(catalog, shelf, settings);
+    frameTable.setEnded(ended, false);
+    transport_.emplace(frameTable, cache, settings);
     at(0);
     return *transport_;
   }
@@ -60,8 +60,8 @@ class Playing : public testing::Test {
   }
 
  public:
-  Catalog catalog{std::nullopt, kDefaultMaxMemory};
-  Shelf shelf;
+  FrameTable frameTable{std::nullopt, kDefaultMaxMemory};
+  PictureCache cache;
 
  private:
   std::optional<Transport> transport_;
@@ -140,11 +140,11 @@ TEST_F(Playing, ASlowSeekEndsBeforeOnlyTheLatestOneBegins) {
   for (const int frame : {3, 5, 8}) {
     transport.seekTo(frame * 100 * kMillisecond);
     EXPECT_EQ(at(0), 0);
-    EXPECT_EQ(shelf.focus()->picture, 3);
+    EXPECT_EQ(cache.focus()->picture, 3);
   }
   stock(3);
   EXPECT_EQ(at(0), 3);
-  EXPECT_EQ(shelf.focus()->picture, 8);
+  EXPECT_EQ(cache.focus()->picture, 8);
 }
 
 TEST_F(Playing, ALateDecoderFirstCostsPicturesAndThenHoldsTheClock) {
@@ -210,7 +210,7 @@ TEST_F(Playing, AStartInALostEndIsCalledDamage) {
 
 TEST_F(Playing, TheLastPictureStaysWhileThereIsSound) {
   record("Kd");
-  catalog.addSound({.pts = 900, .duration = 100}, {1, 1000});
+  frameTable.addSound({.pts = 900, .duration = 100}, {1, 1000});
   const Transport& transport = start();
   EXPECT_EQ(at(999), 1);
   EXPECT_FALSE(transport.atEnd());
@@ -257,7 +257,7 @@ TEST_F(Playing, AStartBeyondTheEndWaitsWhileMoreMayCome) {
   record("Kd");
   const Transport& transport = start({.frame = 3}, false);
   EXPECT_EQ(transport.shot(), nullptr);
-  catalog.setEnded(true, false);
+  frameTable.setEnded(true, false);
   EXPECT_THROW(at(0), Error);
 }
 
@@ -288,11 +288,11 @@ TEST_F(Playing, UnpacedItGivesEveryFrameOnce) {
   EXPECT_EQ(transport.progress().pictures, 4);
 }
 
-TEST(Catalog, RefusesMoreFramesThanItsMemoryHolds) {
-  Catalog catalog(std::nullopt, 4000);
-  catalog.add({}, {1, 10});
+TEST(FrameTable, RefusesMoreFramesThanItsMemoryHolds) {
+  FrameTable frameTable(std::nullopt, 4000);
+  frameTable.add({}, {1, 10});
   const auto fill = [&] {
-    for (int64_t frame = 1; frame < 1000; ++frame) catalog.add({frame, {frame, 1}, {FrameKind::kRepeat}}, {1, 10});
+    for (int64_t frame = 1; frame < 1000; ++frame) frameTable.add({frame, {frame, 1}, {FrameKind::kRepeat}}, {1, 10});
   };
   EXPECT_THAT(fill, testing::ThrowsMessage<Error>(testing::HasSubstr("--max-memory")));
 }

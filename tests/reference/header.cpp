@@ -25,8 +25,8 @@ std::vector<Vector> readVectors(Fields& in) {
 }
 
 std::vector<std::vector<uint64_t>> readKeys(Fields& in, int keyBits, size_t oldColours) {
-  int remaining = in.count(0, kMostColours);
-  must(oldColours + remaining <= kMostColours, Rule::kPaletteSize);
+  int remaining = in.count(0, kMaxColours);
+  must(oldColours + remaining <= kMaxColours, Rule::kPaletteSize);
   std::vector<std::vector<uint64_t>> runs;
   int q = 32;
   while (remaining > 0) {

@@ -54,8 +54,8 @@ inline void must(bool condition, Rule rule) {
 inline constexpr int kTileSide = 64;
 inline constexpr int kBlockSide = 16;
 inline constexpr int kCellSide = 4;
-inline constexpr int kMostColours = 65536;
-inline constexpr int kMostTokens = 32768;
+inline constexpr int kMaxColours = 65536;
+inline constexpr int kMaxTokens = 32768;
 inline constexpr int kRectanglesPerSegment = 256;
 inline constexpr int kRectanglesPerTile = 256;
 

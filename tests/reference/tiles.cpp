@@ -139,7 +139,7 @@ class TileReader {
 void readTileSegment(Symbols& in, const State& state, const TileSegment& segment, Frame& frame) {
   TileReader reader(in, state, segment, frame);
   for (int i = 0; i < segment.tiles; ++i) reader.read(frame.tiles[segment.first + i]);
-  in.require(in.tokens() <= kMostTokens, Rule::kTokens);
+  in.require(in.tokens() <= kMaxTokens, Rule::kTokens);
 }
 
 }  // namespace rdv::reference

@@ -19,17 +19,17 @@ struct Backend {
   std::string name;
   std::unique_ptr<Encoder> (*makeEncoder)(const EncoderSettings&) = nullptr;
   std::unique_ptr<Decoder> (*makeDecoder)(const DecoderSettings&) = nullptr;
-  bool plain = false;
+  bool scalar = false;
   bool gpu = false;
   Effort effort = Effort::kDefault;
   uint64_t maxMemory = kDefaultMaxMemory;
 
   [[nodiscard]] bool hasDeltas() const { return codec != CodecId::kDpcmGr && codec != CodecId::kRle; }
   [[nodiscard]] std::unique_ptr<Encoder> encoder(const PictureFormat& format) const {
-    return makeEncoder({format, effort, plain});
+    return makeEncoder({format, effort, scalar});
   }
   [[nodiscard]] std::unique_ptr<Decoder> decoder(const PictureFormat& format, Delivery to = Delivery::kHost) const {
-    return makeDecoder({.format = format, .delivery = to, .maxMemory = maxMemory, .plain = plain});
+    return makeDecoder({.format = format, .delivery = to, .maxMemory = maxMemory, .scalar = scalar});
   }
   friend std::ostream& operator<<(std::ostream& out, const Backend& backend) { return out << backend.name; }
 };

@@ -37,7 +37,7 @@ constexpr int64_t kSurfacePatience = 2 * kSecond;
 // For which a viewer's key frame waits for the next swap.
 constexpr int64_t kKeyPatience = kSecond / 10;
 
-enum class Stage : uint8_t { kWaiting, kRecording, kEnded };
+enum class Phase : uint8_t { kWaiting, kRecording, kEnded };
 
 // The functions of librdv, which is never unloaded.
 struct Library {
@@ -61,7 +61,7 @@ Library functionsOf(void* library) {
 // A process has one set of hooks, and so one of these.
 struct Process {
   pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-  std::atomic<Stage> stage = Stage::kWaiting;
+  std::atomic<Phase> stage = Phase::kWaiting;
   Library library;
   rdv_writer* writer = nullptr;
   int lock = -1;
@@ -114,9 +114,9 @@ void leave(const char* name, const char* line) {
 }
 
 void end() {
-  if (process.stage == Stage::kEnded) return;
+  if (process.stage == Phase::kEnded) return;
   const Locked locked;
-  if (process.stage.exchange(Stage::kEnded) == Stage::kEnded) return;
+  if (process.stage.exchange(Phase::kEnded) == Phase::kEnded) return;
   if (process.writer != nullptr) process.library.close(process.writer);
   shutdown(process.socket, SHUT_RDWR);
   close(process.lock);
@@ -145,7 +145,7 @@ void* answerKeyRequests(void* /*nothing*/) {
     if (const Locked locked; true) process.keyWanted = true;
     sleepUntil(now() + kKeyPatience);
     const Locked locked;
-    if (process.stage != Stage::kRecording || !process.keyWanted || !process.started) continue;
+    if (process.stage != Phase::kRecording || !process.keyWanted || !process.started) continue;
     const rdv_frame frame = frameAt(now(), 0);
     process.keyWanted = process.library.repeat(process.writer, &frame) != RDV_OK;
   }
@@ -174,9 +174,9 @@ bool begin() {
   if (const char* period = getenv(protocol::kPeriodVariable)) process.period = strtoll(period, nullptr, 10);
   // A child has none of the writer's threads.
   pthread_atfork(nullptr, nullptr, [] {
-    if (process.stage.exchange(Stage::kEnded) != Stage::kEnded) close(process.lock);
+    if (process.stage.exchange(Phase::kEnded) != Phase::kEnded) close(process.lock);
   });
-  process.stage = Stage::kRecording;
+  process.stage = Phase::kRecording;
   startAnswering();
   return true;
 }
@@ -191,22 +191,22 @@ bool follows(uintptr_t surface, int64_t area) {
 
 template <class Action>
 void whileRecording(const Action& action) {
-  if (process.stage != Stage::kRecording) return;
+  if (process.stage != Phase::kRecording) return;
   const Locked locked;
-  if (process.stage == Stage::kRecording) worked(action());
+  if (process.stage == Phase::kRecording) worked(action());
 }
 
 }  // namespace
 
 bool wanted() {
-  return process.stage == Stage::kRecording ||
-         (process.stage == Stage::kWaiting && getenv(protocol::kFolderVariable) != nullptr);
+  return process.stage == Phase::kRecording ||
+         (process.stage == Phase::kWaiting && getenv(protocol::kFolderVariable) != nullptr);
 }
 
 void beforeSwap(uintptr_t surface, int width, int height) {
   const Locked locked;
-  if (width <= 0 || height <= 0 || (process.stage == Stage::kWaiting && !begin())) return;
-  if (process.stage != Stage::kRecording || !follows(surface, int64_t{width} * height)) return;
+  if (width <= 0 || height <= 0 || (process.stage == Phase::kWaiting && !begin())) return;
+  if (process.stage != Phase::kRecording || !follows(surface, int64_t{width} * height)) return;
   // A frame that is a little late is made up for.
   process.due = std::max(process.due + process.period, now() - process.period);
   sleepUntil(process.due);

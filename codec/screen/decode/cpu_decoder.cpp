@@ -13,14 +13,14 @@ namespace rdv::screen {
 namespace {
 
 constexpr size_t kSteps = 2;
-constexpr size_t kLeastBatchFrames = 64;
+constexpr size_t kMinBatchFrames = 64;
 
 struct Plane {
   explicit Plane(const PlaneGeometry& plane) : store(plane), lessons(plane.tiles()) {}
 
   PlaneStore store;
   std::vector<uint32_t> followers = std::vector<uint32_t>(kFollowers);
-  std::vector<std::vector<Lesson>> lessons;  // of each tile
+  std::vector<std::vector<ColourCacheUpdate>> lessons;  // of each tile
 };
 
 // Frames are painted in turn, each by all threads that are free. The others read the symbols of this step and the next.
@@ -36,7 +36,7 @@ class CpuDecoder final : public Decoder {
     for (size_t i = 0; i < kSteps; ++i) steps_.emplace_back(geometry_, stepFrames_, parser_, crew_);
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return std::max(8 * stepFrames_, kLeastBatchFrames); }
+  [[nodiscard]] size_t batchFrames() const override { return std::max(8 * stepFrames_, kMinBatchFrames); }
 
   void decode(std::span<const Packet> packets, const PictureSink& sink) override {
     if (packets.empty()) return;
@@ -64,23 +64,23 @@ class CpuDecoder final : public Decoder {
  private:
   // Two pictures, the symbols of the steps, and the most that followers learn from a frame.
   [[nodiscard]] uint64_t fixedBytes(size_t stepFrames) const {
-    static_assert(kSteps * kSymbolBytesPerTile + kTileWords * sizeof(Lesson) <= kDecoderBytesPerTile);
+    static_assert(kSteps * kSymbolBytesPerTile + kTileWords * sizeof(ColourCacheUpdate) <= kDecoderBytesPerTile);
     return 2 * geometry_.bytes + geometry_.planes * kFollowers * sizeof(uint32_t) +
-           kSteps * stepFrames * symbolBytes() + geometry_.tiles * kTileWords * sizeof(Lesson);
+           kSteps * stepFrames * symbolBytes() + geometry_.tiles * kTileWords * sizeof(ColourCacheUpdate);
   }
 
   // Of one frame. A step's lists have room to grow, and the parser holds spare ones.
   [[nodiscard]] size_t symbolBytes() const {
-    return geometry_.tiles * kSymbolBytesPerTile + geometry_.planes * kMostListBytes * 3;
+    return geometry_.tiles * kSymbolBytesPerTile + geometry_.planes * kMaxListBytes * 3;
   }
 
   // Steps hold enough work for the threads that do not paint, in no more than a quarter of the memory allowed.
   [[nodiscard]] size_t framesInStep(uint64_t maxMemory) const {
     constexpr size_t kBytesPerThread = size_t{8} << 20;
-    constexpr size_t kMostFrames = 32;
+    constexpr size_t kMaxFrames = 32;
     const size_t wanted = kBytesPerThread * std::clamp<size_t>(crew_.size() - 1, 1, 16) / geometry_.bytes;
     const size_t allowed = maxMemory / 4 / (kSteps * symbolBytes());
-    return std::clamp<size_t>(std::min(wanted, allowed), 1, kMostFrames);
+    return std::clamp<size_t>(std::min(wanted, allowed), 1, kMaxFrames);
   }
 
   void paintStep(SymbolStep& step, std::span<const Packet> packets, size_t first, const PictureSink& sink) {
@@ -108,7 +108,7 @@ class CpuDecoder final : public Decoder {
     return view;
   }
 
-  void paint(const PlaneTask& task, Sheet& sheet) {
+  void paint(const PlaneTask& task, PlaneSymbolBuffer& sheet) {
     Plane& plane = planes_[task.plane];
     plane.store.startFrame(task.key);
     if (task.key) std::ranges::fill(plane.followers, 0);
@@ -121,7 +121,7 @@ class CpuDecoder final : public Decoder {
     joinRuns(task, sheet);
     crew_.forEach(runs_.size(), [&](size_t i) { paintRun(task, sheet, runs_[i]); });
     crew_.forEach(1 + waiting_.size(), [&](size_t i) {
-      if (i == 0) return teachFollowers(plane);
+      if (i == 0) return updateColourCache(plane);
       const int tile = waiting_[i - 1];
       paintCovered(plane.store, task.rules.size.tile(tile), sheet.covered[tile], sheet.symbols().details[tile], true);
       hashTile(task, tile);
@@ -130,7 +130,7 @@ class CpuDecoder final : public Decoder {
   }
 
   // Neighbours with one base, as in a scrolled page, get it in long rows, while that leaves all threads enough jobs.
-  void joinRuns(const PlaneTask& task, const Sheet& sheet) {
+  void joinRuns(const PlaneTask& task, const PlaneSymbolBuffer& sheet) {
     constexpr size_t kRunsPerThread = 8;
     const auto longest =
         static_cast<int>(std::min<size_t>(busy_.size() / (kRunsPerThread * crew_.size()), kStreamedTiles));
@@ -150,23 +150,23 @@ class CpuDecoder final : public Decoder {
     }
   }
 
-  void paintRun(const PlaneTask& task, Sheet& sheet, TileRun run) {
+  void paintRun(const PlaneTask& task, PlaneSymbolBuffer& sheet, TileRun run) {
     if (const TileMap& map = sheet.maps[run.first]; map.kind != TileKind::kUnchanged) {
       paintBases(planes_[task.plane].store, task.rules.size.tile(run.first, run.count), map);
     }
     for (int tile = run.first; tile < run.first + run.count; ++tile) paintTile(task, sheet, tile);
   }
 
-  void teachFollowers(Plane& plane) const {
+  void updateColourCache(Plane& plane) const {
     for (const int tile : busy_) {
       if (plane.lessons[tile].empty()) continue;
-      for (const Lesson& lesson : plane.lessons[tile]) plane.followers[lesson.slot] = lesson.word;
+      for (const ColourCacheUpdate& lesson : plane.lessons[tile]) plane.followers[lesson.slot] = lesson.word;
       plane.lessons[tile].clear();
     }
   }
 
   // All but its bases.
-  void paintTile(const PlaneTask& task, Sheet& sheet, int tile) {
+  void paintTile(const PlaneTask& task, PlaneSymbolBuffer& sheet, int tile) {
     Plane& plane = planes_[task.plane];
     const TileMap& map = sheet.maps[tile];
     const Area area = task.rules.size.tile(tile);

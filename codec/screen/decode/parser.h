@@ -45,7 +45,7 @@ struct ParsedStep {
 };
 
 // The most that one plane of one frame adds to those two lists, which few bytes of a packet can ask for.
-inline constexpr size_t kMostListBytes = sizeof(Tables) + kMaxColours * sizeof(uint32_t);
+inline constexpr size_t kMaxListBytes = sizeof(Tables) + kMaxColours * sizeof(uint32_t);
 
 class Parser {
  public:

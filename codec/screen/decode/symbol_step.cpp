@@ -12,13 +12,13 @@ std::span<const SegmentTask> segmentsOf(const std::vector<SegmentTask>& all, uin
           std::ranges::upper_bound(all, task, {}, &SegmentTask::task)};
 }
 
-void report(Sheet& sheet, Damage damage) {
+void report(PlaneSymbolBuffer& sheet, Damage damage) {
   if (damage != Damage::kNone) sheet.damage = damage;
 }
 
 }  // namespace
 
-Sheet::Sheet(int tiles)
+PlaneSymbolBuffer::PlaneSymbolBuffer(int tiles)
     : maps(tiles), changed(tiles), touched(tiles), covered(tiles), details(allocateHost(tiles * sizeof(TileDetail))) {}
 
 SymbolStep::SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, Crew& crew)
@@ -40,8 +40,8 @@ size_t SymbolStep::awaitHeaders() {
   return end_;
 }
 
-Sheet& SymbolStep::await(const PlaneTask& task) {
-  Sheet& sheet = sheetOf(task);
+PlaneSymbolBuffer& SymbolStep::await(const PlaneTask& task) {
+  PlaneSymbolBuffer& sheet = sheetOf(task);
   crew_.helpUntil([&] { return sheet.choresLeft == 0; });
   if (sheet.damage != Damage::kNone) throw damageError(sheet.damage);
   return sheet;
@@ -67,7 +67,7 @@ void SymbolStep::readHeaders() {
 void SymbolStep::startPlane(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
   const auto segments = segmentsOf(parsed_.rectSegments, index);
-  Sheet& sheet = sheetOf(task);
+  PlaneSymbolBuffer& sheet = sheetOf(task);
   sheet.rectSegmentsLeft = segments.size();
   sheet.choresLeft = 1;  // the linking
   sheet.rectArea = 0;
@@ -80,7 +80,7 @@ void SymbolStep::startPlane(uint32_t index) {
 void SymbolStep::readRectSegment(const SegmentTask& segment) {
   const uint32_t index = segment.task;
   const PlaneTask& task = parsed_.tasks[index];
-  Sheet& sheet = sheetOf(task);
+  PlaneSymbolBuffer& sheet = sheetOf(task);
   uint64_t area = 0;
   report(sheet, readRects(task.rules, parsed_.tables[task.tables], segment, packets_[coded_[task.frame]].data.data(),
                           &rects_[task.firstRect], area));
@@ -90,7 +90,7 @@ void SymbolStep::readRectSegment(const SegmentTask& segment) {
 
 void SymbolStep::link(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
-  Sheet& sheet = sheetOf(task);
+  PlaneSymbolBuffer& sheet = sheetOf(task);
   if (isTooLarge(task.rules.size, sheet.rectArea)) report(sheet, Damage::kValue);
   if (sheet.damage == Damage::kNone) {
     for (size_t tile = 0; tile < sheet.maps.size(); ++tile) {
@@ -109,7 +109,7 @@ void SymbolStep::link(uint32_t index) {
 
 void SymbolStep::readTileSegment(const SegmentTask& segment) {
   const PlaneTask& task = parsed_.tasks[segment.task];
-  Sheet& sheet = sheetOf(task);
+  PlaneSymbolBuffer& sheet = sheetOf(task);
   ContextRows rows;
   report(sheet, readTiles(task.rules, parsed_.tables[task.tables], &parsed_.colours[task.palette], segment,
                           packets_[coded_[task.frame]].data.data(), sheet.symbols(), rows));

@@ -12,8 +12,8 @@
 namespace rdv::screen {
 
 // The symbols of one plane of one frame.
-struct Sheet {
-  explicit Sheet(int tiles);
+struct PlaneSymbolBuffer {
+  explicit PlaneSymbolBuffer(int tiles);
 
   [[nodiscard]] PlaneSymbols symbols() {
     return {maps.data(), touched.data(), covered.data(), reinterpret_cast<TileDetail*>(details.get())};
@@ -48,10 +48,10 @@ class SymbolStep {
   [[nodiscard]] std::span<const PlaneTask> tasks() const { return parsed_.tasks; }
 
   // Throws if the plane is damaged.
-  Sheet& await(const PlaneTask& task);
+  PlaneSymbolBuffer& await(const PlaneTask& task);
 
  private:
-  Sheet& sheetOf(const PlaneTask& task) { return sheets_[task.plane * frames_ + task.frame]; }
+  PlaneSymbolBuffer& sheetOf(const PlaneTask& task) { return sheets_[task.plane * frames_ + task.frame]; }
   void readHeaders();
   void startPlane(uint32_t index);
   void readRectSegment(const SegmentTask& segment);
@@ -61,7 +61,7 @@ class SymbolStep {
   size_t frames_;
   Parser& parser_;
   Crew& crew_;
-  std::deque<Sheet> sheets_;
+  std::deque<PlaneSymbolBuffer> sheets_;
   std::span<const Packet> packets_;
   size_t first_ = 0;
   size_t end_ = 0;

@@ -52,7 +52,7 @@ constexpr auto kPhotoPainters = []<int... kIndex>(std::integer_sequence<int, kIn
 (std::make_integer_sequence<int, (1 + kMaxComponents) * kPhotoModes>());
 
 void paintClasses(const FreshRule fresh, const Run run, const Kind* kinds, const uint32_t* followers, Canvas& words,
-                  std::vector<Lesson>& lessons) {
+                  std::vector<ColourCacheUpdate>& lessons) {
   for (uint32_t left = run.columns; left != 0; left &= left - 1) {
     const int x = run.first + lowestBit(left);
     const int at = Canvas::at(x, run.y);
@@ -70,7 +70,7 @@ void paintClasses(const FreshRule fresh, const Run run, const Kind* kinds, const
 template <class Word>
 void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
              const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
-             std::vector<Lesson>& lessons) {
+             std::vector<ColourCacheUpdate>& lessons) {
   int end = tile.height;
   while (map.cells[(end - 1) / kCellSide] == 0) --end;
   const FreshRule fresh(channels);
@@ -112,7 +112,7 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Area& tile
 // Rows are padded to whole tiles, so all 64 words of one may be moved.
 void paintWords(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
                 const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
-                std::vector<Lesson>& lessons) {
+                std::vector<ColourCacheUpdate>& lessons) {
   const auto paint = store.wordBytes() == 4   ? paintAs<uint32_t>
                      : store.wordBytes() == 2 ? paintAs<uint16_t>
                                               : paintAs<uint8_t>;

@@ -8,7 +8,7 @@
 
 namespace rdv::screen {
 
-struct Lesson {
+struct ColourCacheUpdate {
   uint32_t slot;
   uint32_t word;
 };
@@ -17,7 +17,7 @@ struct Lesson {
 // `covered` is null if no rectangle touches the tile.
 void paintWords(const PlaneStore& store, const Channels& channels, const Area& tile, const TileMap& map,
                 const TileMask* covered, const TileDetail& detail, const uint32_t* followers,
-                std::vector<Lesson>& lessons);
+                std::vector<ColourCacheUpdate>& lessons);
 
 // With a uniform map, `tile` may span several.
 void paintBases(const PlaneStore& store, const Area& tile, const TileMap& map);

@@ -75,9 +75,9 @@ RDV_PORTABLE RowTraits traitsOfRow(const Team& team, const Reference& picture, c
 template <class Team>
 RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Reference& picture, const Area& tile,
                               AnchorList& list) {
-  const int first = greater(kWindowLeft - tile.x, 0);
-  const int end = lesser(batch.size.width - kWindowRight + 1 - tile.x, kTileSide);
-  const int rows = first < end ? lesser(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
+  const int first = max(kWindowLeft - tile.x, 0);
+  const int end = min(batch.size.width - kWindowRight + 1 - tile.x, kTileSide);
+  const int rows = first < end ? min(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
   const int most = batch.tuning.anchors;
   int count = 0;
   team.expect(picture.at(tile.x, tile.y), picture.stride, tile.width, tile.height);
@@ -89,7 +89,7 @@ RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Refere
       list.anchors[count + rank].x = static_cast<uint16_t>(tile.x + x);
       list.anchors[count + rank].y = static_cast<uint16_t>(tile.y + row);
     });
-    count = lesser(count + countBits(anchors), most);
+    count = min(count + countBits(anchors), most);
   }
   team.once([&] { list.count = count; });
   team.forEach(count, [&](int i) {
@@ -117,7 +117,7 @@ RDV_PORTABLE void insertAnchors(const Team& team, const Batch& batch, const Anch
       uint32_t* bucket = index + bucketOfHash(hash, shift, ways);
       for (int way = 0; way + 1 < ways; ++way) {
         const uint32_t old = lower(bucket++, entry);
-        entry = old == entry ? kNoPlace : greater(old, entry);
+        entry = old == entry ? kNoPlace : max(old, entry);
       }
       lower(bucket, entry);
     }
@@ -129,7 +129,7 @@ template <class Team>
 RDV_PORTABLE void pickProbes(const Team& team, const FramePlan& frame, const AnchorList& list, TilePlan& plan) {
   const int share = divideUp(list.count, kProbes);
   const auto firstChanged = [&](int part) {
-    for (int i = part * share; i < lesser((part + 1) * share, list.count); ++i) {
+    for (int i = part * share; i < min((part + 1) * share, list.count); ++i) {
       const Anchor& anchor = list.anchors[i];
       if (*frame.self().at(anchor.x, anchor.y) != *frame.references[kPreviousFrame].at(anchor.x, anchor.y)) return i;
     }
@@ -148,8 +148,8 @@ RDV_PORTABLE bool anchorsChange(const Batch& batch, const FramePlan& frame, int 
   const int column = tile % batch.size.tilesX;
   const int strip = tile / batch.size.tilesX;
   bool changed = false;
-  for (int y = greater(strip - 1, 0); y <= lesser(strip + 1, batch.strips() - 1); ++y) {
-    for (int x = greater(column - 1, 0); x <= lesser(column + 1, batch.size.tilesX - 1); ++x) {
+  for (int y = max(strip - 1, 0); y <= min(strip + 1, batch.strips() - 1); ++y) {
+    for (int x = max(column - 1, 0); x <= min(column + 1, batch.size.tilesX - 1); ++x) {
       changed = changed || frame.changed(y * batch.size.tilesX + x);
     }
   }
@@ -187,7 +187,7 @@ RDV_PORTABLE void indexFrame(const Team& team, const Batch& batch, int f) {
     for (int tile = 0; tile < batch.size.tiles; ++tile) {
       insertAnchors(SerialTeam{}, batch, latestAnchors(batch, f, tile), index, [](uint32_t* at, uint32_t entry) {
         const uint32_t old = *at;
-        *at = lesser(old, entry);
+        *at = min(old, entry);
         return old;
       });
     }

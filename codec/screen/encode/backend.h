@@ -8,7 +8,7 @@
 namespace rdv::screen {
 
 // The encoder's passes over a batch, in order. The jobs of one are independent of each other.
-enum class Stage : uint8_t {
+enum class Pass : uint8_t {
   kStart,
   kPrepare,
   kAnchors,
@@ -29,12 +29,12 @@ enum class Stage : uint8_t {
   kTables,
   kCode,
 };
-inline constexpr int kStages = static_cast<int>(Stage::kCode) + 1;
+inline constexpr int kStages = static_cast<int>(Pass::kCode) + 1;
 
 // A device that runs the stages.
-class Machine {
+class EncodeBackend {
  public:
-  virtual ~Machine() = default;
+  virtual ~EncodeBackend() = default;
 
   // Zeroed.
   virtual Block allocate(size_t bytes) = 0;

@@ -64,7 +64,7 @@ RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) 
   const int vectors = frame.rules.vectorCount;
   TilePlan& plan = frame.tiles[index];
   team.expect(frame.self().at(tile.x, tile.y), frame.self().stride, tile.width, tile.height);
-  for (int i = 0, tries = lesser(vectors, kTileVectors); i <= tries; ++i) {
+  for (int i = 0, tries = min(vectors, kTileVectors); i <= tries; ++i) {
     const Base base = i < tries ? Base::of(frame.rules.vectors[i]) : Base::fill(*frame.self().at(tile.x, tile.y));
     if (!explainsTile(team, frame, tile, base)) continue;
     team.once([&] {
@@ -138,7 +138,7 @@ RDV_PORTABLE BaseChoice chooseBase(const Team& team, const FramePlan& frame, con
     if (i == -1) {
       consider(fill = chooseFill(team, frame, block), price);
       // Most vectors are dropped within the upper half.
-      const Area half{block.x, block.y, block.width, lesser(block.height, kBlockSide / 2)};
+      const Area half{block.x, block.y, block.width, min(block.height, kBlockSide / 2)};
       for (int v = 0; v < frame.rules.vectorCount && price < bestCost; ++v) {
         expectBase(team, frame, half, Base::of(frame.rules.vectors[v]));
       }
@@ -163,7 +163,7 @@ RDV_PORTABLE void findWrongWords(const Team& team, const FramePlan& frame, const
       paintBase(team, frame, tile, block, team.near->bases[block], canvas);
       columns |= bitRange(i * kBlockSide, (i + 1) * kBlockSide);
     }
-    for (int y = top; y < lesser(top + kBlockSide, tile.height) && columns != 0; ++y) {
+    for (int y = top; y < min(top + kBlockSide, tile.height) && columns != 0; ++y) {
       const uint64_t wrong =
           columns & team.differences(frame.self().at(tile.x, tile.y + y), &canvas[Canvas::at(0, y)], tile.width);
       if (wrong == 0) continue;

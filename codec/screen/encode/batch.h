@@ -16,7 +16,7 @@ inline constexpr int kMaxAnchors = 256;  // in a tile
 inline constexpr int kProbes = 16;       // anchors with which a tile votes
 inline constexpr int kChunkLiterals = 32;
 inline constexpr int kColourTableBits = 19;
-inline constexpr uint32_t kMostNewEntries = 1U << (kColourTableBits - 1);  // in one frame
+inline constexpr uint32_t kMaxNewEntries = 1U << (kColourTableBits - 1);  // in one frame
 
 // A picture's plane with a 32-bit word for each of its own, and the table of its anchors.
 struct Reference {
@@ -98,7 +98,7 @@ struct FramePlan {
   const uint8_t* source;
   ptrdiff_t sourceStride;
   const uint8_t* changedTiles;
-  FrameSurvey survey;
+  FrameStats survey;
   bool key;  // asked for; the first plane adds those that work makes due
   TileMap* maps;
   TileMasks* masks;
@@ -183,7 +183,7 @@ struct ColourState {
   uint32_t candidateCount;
   std::array<ColourEntry, size_t{1} << kColourTableBits> entries;
   std::array<uint32_t, size_t{1} << kColourTableBits> usedEntries;
-  std::array<uint64_t, kMostNewEntries> candidates;
+  std::array<uint64_t, kMaxNewEntries> candidates;
   std::array<uint32_t, kFollowers> followers;
   std::array<uint32_t, kFollowers> stamps;  // 1 + the order of the frame's last literal in each slot
 };

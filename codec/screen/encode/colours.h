@@ -19,7 +19,7 @@ class ColourPass {
       if (frame.chunkCount == 0) continue;
       // The table must not fill, so a frame with very many literals learns from some of its tiles only.
       const auto tiles = static_cast<uint32_t>(batch_.size.tiles);
-      const uint32_t learnsEvery = frame.literalCount <= kMostNewEntries ? 1 : tiles / kLearningTiles + 1;
+      const uint32_t learnsEvery = frame.literalCount <= kMaxNewEntries ? 1 : tiles / kLearningTiles + 1;
       forLiterals(frame, [&](Literal& literal) { count(frame, literal, learnsEvery); });
       growPalette(frame);
       forLiterals(frame, [&](const Literal& literal) { settle(frame, literal); });
@@ -27,7 +27,7 @@ class ColourPass {
   }
 
  private:
-  static constexpr uint32_t kLearningTiles = kMostNewEntries / (kTileWords + kTileBlocks);
+  static constexpr uint32_t kLearningTiles = kMaxNewEntries / (kTileWords + kTileBlocks);
   static constexpr uint32_t kFollowed = 1U << 31;  // marks a literal's order
   static constexpr uint32_t kEnoughSightings = 2;
   static constexpr uint32_t kPlaces = 1U << kColourTableBits;
@@ -96,7 +96,7 @@ class ColourPass {
     });
     team_.sort(state_.candidates.data(), candidates);
     const uint32_t old = state_.paletteSize;
-    const uint32_t added = lesser(static_cast<uint32_t>(candidates), kMaxColours - old);
+    const uint32_t added = min(static_cast<uint32_t>(candidates), kMaxColours - old);
     team_.once([&] {
       frame.rules.newColours = added;
       frame.coloursAt = Team::sharedAdd(&batch_.totals->outputBytes, uint64_t{added} * sizeof(uint32_t));

@@ -10,7 +10,7 @@ namespace rdv::screen {
 using JobRunner = void (*)(const Batch& batch, int first, int end);
 using JobRunners = std::array<JobRunner, kStages>;
 
-JobRunners plainJobRunners();
-JobRunners tunedJobRunners();
+JobRunners scalarJobRunners();
+JobRunners simdJobRunners();
 
 }  // namespace rdv::screen

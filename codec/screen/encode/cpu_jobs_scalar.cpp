@@ -6,18 +6,18 @@
 namespace rdv::screen {
 namespace {
 
-template <Stage kStage>
+template <Pass kStage>
 void runJobs(const Batch& batch, int first, int end) {
-  NearScratch near;
-  FarScratch far;
+  SharedScratch near;
+  GlobalScratch far;
   for (int job = first; job < end; ++job) runJob<kStage>(SerialTeam{&near, &far}, batch, job);
 }
 
 }  // namespace
 
-JobRunners plainJobRunners() {
+JobRunners scalarJobRunners() {
   return []<int... kStage>(std::integer_sequence<int, kStage...>) {
-    return JobRunners{runJobs<static_cast<Stage>(kStage)>...};
+    return JobRunners{runJobs<static_cast<Pass>(kStage)>...};
   }
   (std::make_integer_sequence<int, kStages>());
 }

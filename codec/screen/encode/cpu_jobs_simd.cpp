@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::screen::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 || HWY_HAVE_SCALABLE
 
-JobRunners targetJobRunners() { return plainJobRunners(); }
+JobRunners targetJobRunners() { return scalarJobRunners(); }
 
 #else
 namespace {
@@ -60,7 +60,7 @@ struct VectorTeam : SerialTeam {
       return bits;
     }
     for (int i = 0; i < count; i += kLanes) {
-      const int at = lesser(i, count - kLanes);
+      const int at = min(i, count - kLanes);
       bits |= vectorDifferences(a + at, b + at) << at;
     }
     return bits;
@@ -90,7 +90,7 @@ struct VectorTeam : SerialTeam {
 
 // Fetches in long rows what the first jobs of a range will read, as far as their tiles are changed and side by side.
 // Returns the job after those.
-template <Stage kStage>
+template <Pass kStage>
 int expectStretch(const Batch& batch, int first, int end) {
   const FramePlan& frame = batch.frames[first / batch.size.tiles];
   const int tile = first % batch.size.tiles;
@@ -100,17 +100,17 @@ int expectStretch(const Batch& batch, int first, int end) {
   while (count < most && frame.changed(tile + count)) ++count;
   const Area area = batch.size.tile(tile, count);
   SerialTeam::expect(frame.self().at(area.x, area.y), frame.self().stride, area.width, area.height);
-  if (kStage == Stage::kNovelty && frame.rules.vectorCount > 0) {
+  if (kStage == Pass::kNovelty && frame.rules.vectorCount > 0) {
     expectBase(SerialTeam{}, frame, area, Base::of(frame.rules.vectors[0]));
   }
   return first + count;
 }
 
-template <Stage kStage>
+template <Pass kStage>
 [[gnu::flatten]] void runJobs(const Batch& batch, int first, int end) {
-  NearScratch near;
-  FarScratch far;
-  constexpr bool kReadsTiles = kStage == Stage::kAnchors || kStage == Stage::kNovelty;
+  SharedScratch near;
+  GlobalScratch far;
+  constexpr bool kReadsTiles = kStage == Pass::kAnchors || kStage == Pass::kNovelty;
   for (int job = first, fetched = first; job < end; ++job) {
     if (kReadsTiles && job == fetched) fetched = expectStretch<kStage>(batch, job, end);
     runJob<kStage>(VectorTeam{{&near, &far}}, batch, job);
@@ -119,7 +119,7 @@ template <Stage kStage>
 
 template <int... kStage>
 JobRunners runnersOf(std::integer_sequence<int, kStage...> /*stages*/) {
-  return {runJobs<static_cast<Stage>(kStage)>...};
+  return {runJobs<static_cast<Pass>(kStage)>...};
 }
 
 }  // namespace
@@ -135,7 +135,7 @@ namespace rdv::screen {
 
 HWY_EXPORT(targetJobRunners);
 
-JobRunners tunedJobRunners() { return HWY_DYNAMIC_DISPATCH(targetJobRunners)(); }
+JobRunners simdJobRunners() { return HWY_DYNAMIC_DISPATCH(targetJobRunners)(); }
 
 }  // namespace rdv::screen
 #endif

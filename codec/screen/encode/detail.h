@@ -135,16 +135,16 @@ class TileDescriber {
     if (map_.kind == TileKind::kUniform) return {1 + kSymbolsPerBlock, 10};
     const Channels& channels = frame_.rules.channels;
     uint32_t perWord = channels.count;
-    for (int c = 0; c < channels.count; ++c) perWord += channels.channel[c].bits > kMostRawBits ? 1 : 0;
+    for (int c = 0; c < channels.count; ++c) perWord += channels.channel[c].bits > kMaxRawBits ? 1 : 0;
     const uint32_t words = !open ? 0 : team_.sum(tile_.height, [&](int y) {
       const uint64_t classes = classColumns(y);
       return countBits(masks_.coded[y] & classes) + perWord * countBits(masks_.coded[y] & ~classes);
     });
     const uint32_t cells =
         kTileBlocks * countBits(team_.mask(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
-    return {static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words +
-                                  literals * (1 + greater(perWord, 2U))),
-            static_cast<uint16_t>(7 * kTileBlocks + cells + words + 2 * literals)};
+    return {
+        static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words + literals * (1 + max(perWord, 2U))),
+        static_cast<uint16_t>(7 * kTileBlocks + cells + words + 2 * literals)};
   }
 
   RDV_PORTABLE void list(bool open) {
@@ -180,7 +180,7 @@ class TileDescriber {
     });
     team_.forEach(chunks, [&](int i) {
       const int done = i * kChunkLiterals;
-      frame_.chunks[first + i] = {literals + done, lesser(count - done, kChunkLiterals)};
+      frame_.chunks[first + i] = {literals + done, min(count - done, kChunkLiterals)};
     });
   }
 
@@ -215,7 +215,7 @@ class TileDescriber {
   Area tile_;
   TileMap& map_;
   TilePlan& plan_;
-  decltype(NearScratch::detail)& masks_;
+  decltype(SharedScratch::detail)& masks_;
   Canvas& words_;
   Canvas& base_;
 };

@@ -15,7 +15,7 @@ struct OpenWords {
   RDV_PORTABLE void forRow(int y, int left, int right, const Visit& visit) const {
     const TileMasks* strip = masks + y / kTileSide * tilesX;
     for (int x = left & -kTileSide; x < right; x += kTileSide) {
-      visit(strip[x / kTileSide], y % kTileSide, x, bitRange(greater(left - x, 0), lesser(right - x, kTileSide)));
+      visit(strip[x / kTileSide], y % kTileSide, x, bitRange(max(left - x, 0), min(right - x, kTileSide)));
     }
   }
 

@@ -13,7 +13,7 @@ RDV_PORTABLE uint32_t priceOfResidual(int size) {
   uint32_t bits = 0;
   std::memcpy(&bits, &value, sizeof bits);
   const uint32_t logarithm = (bits >> 19) - (127 << 4);
-  return lesser(logarithm * 7 / 4 + 7, logarithm + 44);
+  return min(logarithm * 7 / 4 + 7, logarithm + 44);
 }
 
 template <class Team>
@@ -32,7 +32,7 @@ class ModeChooser {
     if (coded == 0) return kExact;
     const uint32_t asClasses = priceClasses(coded);
     Choice photo{kPhoto, asClasses * 3 / 2};
-    if (asClasses > kLeastPhotoPrice) {
+    if (asClasses > kMinPhotoPrice) {
       considerMedians(!map.bases[block].isFill(), photo);
       if (photo.price < asClasses * 3 / 2) coded = considerOtherBase(map, asClasses, coded, photo);
       if (coded == 0) return kExact;
@@ -46,7 +46,7 @@ class ModeChooser {
   }
 
  private:
-  static constexpr uint32_t kLeastPhotoPrice = 100 * 16;
+  static constexpr uint32_t kMinPhotoPrice = 100 * 16;
   static constexpr uint32_t kNewBasePrice = 8 * 16;
 
   struct Choice {
@@ -147,8 +147,8 @@ class ModeChooser {
   template <int kPredictor, bool kOverBase>
   RDV_PORTABLE void consider(Choice& best, uint32_t slack) const {
     const uint32_t limit =
-        best.leadPrice == 0 ? best.price : lesser(best.price, best.leadPrice + best.leadPrice * slack / 8);
-    const uint32_t lead = pricePhoto<kPredictor, kOverBase>(0, lesser(channels_.count, 1), limit);
+        best.leadPrice == 0 ? best.price : min(best.price, best.leadPrice + best.leadPrice * slack / 8);
+    const uint32_t lead = pricePhoto<kPredictor, kOverBase>(0, min(channels_.count, 1), limit);
     if (lead >= limit) return;
     const uint32_t price = lead + pricePhoto<kPredictor, kOverBase>(1, channels_.count, best.price - lead);
     if (price < best.price) best = {kPhoto + 2 * kPredictor + (kOverBase ? 1 : 0), price, lead};
@@ -177,7 +177,7 @@ class ModeChooser {
   RDV_PORTABLE uint32_t considerOtherBase(TileMap& map, uint32_t asClasses, uint32_t coded, Choice& photo) {
     const Base given = map.bases[block_];
     const Base other = nearestBase(map);
-    const uint32_t rival = lesser(photo.price, asClasses);
+    const uint32_t rival = min(photo.price, asClasses);
     if (other == given || rival <= kNewBasePrice) return coded;
     Choice over{kExact, rival - kNewBasePrice, photo.leadPrice};
     const uint32_t otherCoded = rebase(other);
@@ -215,7 +215,7 @@ class ModeChooser {
       best = base, least = found;
       return true;
     };
-    const int vectors = lesser(tuning_.motionSteps, frame_.rules.vectorCount);
+    const int vectors = min(tuning_.motionSteps, frame_.rules.vectorCount);
     for (int i = -3; i < vectors; ++i) {
       const int near = i == -3 ? block_ - 1 : block_ - kBlocksAcross;
       consider(i >= 0 ? Base::of(frame_.rules.vectors[i]) : i == -1 || near < 0 ? Base::still() : map.bases[near]);

@@ -20,7 +20,7 @@ size_t mostArenaBytes(const Geometry& geometry) {
   return bytes;
 }
 
-PictureEncoder::PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning,
+PictureEncoder::PictureEncoder(EncodeBackend& machine, const Geometry& geometry, const Tuning& tuning,
                                const Capacity& capacity)
     : arena_(machine.allocate(capacity.arenaBytes)), coded_(geometry.planes) {
   for (int p = 0; p < geometry.planes; ++p) planes_.emplace_back(machine, geometry, p, tuning, capacity, arena_.get());

@@ -14,7 +14,7 @@ size_t mostArenaBytes(const Geometry& geometry);
 // Codes surveyed frames on a machine, plane after plane, and puts their packets together.
 class PictureEncoder {
  public:
-  PictureEncoder(Machine& machine, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity);
+  PictureEncoder(EncodeBackend& machine, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity);
 
   // Takes any number of frames. Repeats never reach the machine, and so take none of its capacity.
   void encode(const PictureView& before, std::span<const SurveyedFrame> frames);

@@ -86,7 +86,7 @@ void borrowWords(const PictureView& picture, int plane, Reference& reference) {
 }
 
 template <class T>
-void download(Machine& machine, std::vector<T>& to, const T* from, size_t count) {
+void download(EncodeBackend& machine, std::vector<T>& to, const T* from, size_t count) {
   to.resize(count);
   if (count != 0) machine.download(to.data(), from, count * sizeof(T));
 }
@@ -108,7 +108,7 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) 
   return carver.bytes();
 }
 
-PlaneEncoder::PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning,
+PlaneEncoder::PlaneEncoder(EncodeBackend& machine, const Geometry& geometry, int plane, const Tuning& tuning,
                            const Capacity& capacity, uint8_t* arena)
     : machine_(machine),
       batch_(blankBatch(geometry, plane, tuning)),
@@ -130,7 +130,7 @@ void PlaneEncoder::encode(const PictureView& before, std::span<const SurveyedFra
     Totals totals{};
     machine_.download(&totals, batch_.totals, sizeof totals);
     const bool fits = !batch_.overflows(totals);
-    if (!fits && count == 1) throw Error(Fault::kFailed, "a frame does not fit the encoder's memory");
+    if (!fits && count == 1) throw Error(ErrorKind::kFailed, "a frame does not fit the encoder's memory");
     // Aim at seven eighths of the arena, if the next frames are like these.
     const uint64_t suitable = count * batch_.arenaCapacity * 7 / 8 / (totals.arenaBytes + totals.outputBound + 1);
     batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);

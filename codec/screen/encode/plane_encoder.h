@@ -18,7 +18,7 @@ struct Capacity {
 struct SurveyedFrame {
   PictureView picture;
   const uint8_t* changedTiles = nullptr;
-  FrameSurvey survey{};
+  FrameStats survey{};
   bool key = false;
 
   [[nodiscard]] bool isRepeat() const { return !key && survey.changedTiles == 0; }
@@ -39,8 +39,8 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning);
 // Owns the memory of one plane's stages, and runs them on as many frames at a time as fit the arena.
 class PlaneEncoder {
  public:
-  PlaneEncoder(Machine& machine, const Geometry& geometry, int plane, const Tuning& tuning, const Capacity& capacity,
-               uint8_t* arena);
+  PlaneEncoder(EncodeBackend& machine, const Geometry& geometry, int plane, const Tuning& tuning,
+               const Capacity& capacity, uint8_t* arena);
 
   void encode(const PictureView& before, std::span<const SurveyedFrame> frames, std::span<CodedPlane> coded);
 
@@ -49,7 +49,7 @@ class PlaneEncoder {
   void collect(const Totals& totals, std::span<CodedPlane> coded);
   void describe(const FramePlan& plan, CodedPlane& coded) const;
 
-  Machine& machine_;
+  EncodeBackend& machine_;
   Batch batch_;
   Block memory_{nullptr, nullptr};
   std::vector<FramePlan> blankPlans_;

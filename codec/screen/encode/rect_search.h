@@ -14,7 +14,7 @@ class RectSearch {
     const int width = batch.tuning.regionTiles * kTileSide;
     const int height = batch.tuning.regionStrips * kTileSide;
     left_ = region % batch.bands() * width;
-    right_ = lesser(left_ + width, batch.size.width);
+    right_ = min(left_ + width, batch.size.width);
     top_ = region / batch.bands() * height;
     bottom_ = top_ + height;
   }
@@ -24,7 +24,7 @@ class RectSearch {
     top_ = cutNear(top_);
     bottom_ = cutNear(bottom_);
     room_ = kMaxRectCover * (right_ - left_) * (bottom_ - top_);
-    most_ = lesser(kMaxRegionRects, kMaxRectsPerTile * (right_ - left_) * (bottom_ - top_) / kTileWords);
+    most_ = min(kMaxRegionRects, kMaxRectsPerTile * (right_ - left_) * (bottom_ - top_) / kTileWords);
     const int tiles = divideUp(right_ - left_, kTileSide);
     for (int y = top_; y < bottom_; ++y) {
       const TileMasks* masks = &frame_.masks[batch_.size.tileAt(left_, y)];
@@ -46,11 +46,11 @@ class RectSearch {
   static constexpr int kRecentPrice = 12;
   static constexpr int kNewPrice = 16;
   // After so many anchors in a row without a match, as in a photo, only a few are tried, with one window.
-  static constexpr int kPatience = 48;
+  static constexpr int kMaxMisses = 48;
 
   [[nodiscard]] RDV_PORTABLE bool hasMixedTiles() const {
     const int tiles = divideUp(right_ - left_, kTileSide);
-    const int strips = lesser(batch_.tuning.regionStrips + 1, batch_.strips() - top_ / kTileSide);
+    const int strips = min(batch_.tuning.regionStrips + 1, batch_.strips() - top_ / kTileSide);
     return team_.sum(tiles * strips, [&](int i) {
       const TileMap& map = frame_.maps[batch_.size.tileAt(left_ + i % tiles * kTileSide, top_ + i / tiles * kTileSide)];
       return map.kind == TileKind::kMixed ? 1U : 0U;
@@ -59,8 +59,8 @@ class RectSearch {
 
   // The row near `y` whose upper edge cuts the fewest wrong words apart, as between two lines of text.
   [[nodiscard]] RDV_PORTABLE int cutNear(int y) const {
-    if (y == 0 || y >= batch_.size.height) return lesser(y, batch_.size.height);
-    const uint64_t best = team_.most(lesser(kCutRows, batch_.size.height - y), [&](int i) {
+    if (y == 0 || y >= batch_.size.height) return min(y, batch_.size.height);
+    const uint64_t best = team_.most(min(kCutRows, batch_.size.height - y), [&](int i) {
       int cut = 0;
       for (int x = left_; x < right_; x += kTileSide) {
         cut += countBits(frame_.masks[batch_.size.tileAt(x, y + i)].wrong[(y + i) % kTileSide] &
@@ -75,9 +75,9 @@ class RectSearch {
     const Reference& source = frame_.references[vector.reference];
     const Growth growth =
         team_.grow({open_, frame_.self().at(x, y), source.at(x + vector.dx, y + vector.dy), frame_.self().stride,
-                    source.stride, x, y, greater(greater(left_, x - kReachLeft), -vector.dx),
-                    lesser(lesser(right_, x + kReachRight), batch_.size.width - vector.dx),
-                    lesser(lesser(bottom_, batch_.size.height - vector.dy) - y, kMaxRectHeight)});
+                    source.stride, x, y, max(max(left_, x - kReachLeft), -vector.dx),
+                    min(min(right_, x + kReachRight), batch_.size.width - vector.dx),
+                    min(min(bottom_, batch_.size.height - vector.dy) - y, kMaxRectHeight)});
     if (growth.gain - price <= best_.gain) return;
     best_ = growth;
     best_.gain -= price;
@@ -100,7 +100,7 @@ class RectSearch {
 
   RDV_PORTABLE void searchAt(int x, int y) {
     ++misses_;
-    if (misses_ > kPatience && misses_ % 16 != 0) return;
+    if (misses_ > kMaxMisses && misses_ % 16 != 0) return;
     auto& found = team_.near->search.found;
     const uint32_t* word = frame_.self().at(x, y);
     best_ = {};
@@ -118,7 +118,7 @@ class RectSearch {
     const int candidates = ways * bitWidth(frame_.rules.references);
     for (int window = kWindows - 1; window >= batch_.tuning.firstWindow; --window) {
       if (!fitsWindows(batch_.size, x, y) || best_.gain > batch_.tuning.enoughGain) break;
-      if (misses_ > kPatience && window != 1) continue;
+      if (misses_ > kMaxMisses && window != 1) continue;
       const uint32_t hash = hashWindow<Team>(window, word, frame_.self().stride);
       team_.forEach(candidates, [&](int i) {
         found[i] = frame_.rules.has(i / ways) ? lookUp(batch_, frame_, i / ways, i % ways, hash, x, y)
@@ -136,8 +136,7 @@ class RectSearch {
         int furthest = 0;
         open_.forRow(y + row, best_.left, best_.right, [&](const TileMasks& tile, int at, int x, uint64_t bits) {
           bits &= tile.wrong[at] & ~tile.covered[at];
-          if (bits != 0)
-            furthest = greater(furthest, leftmost ? kMaxSide - x - lowestBit(bits) : x + highestBit(bits) + 1);
+          if (bits != 0) furthest = max(furthest, leftmost ? kMaxSide - x - lowestBit(bits) : x + highestBit(bits) + 1);
         });
         return static_cast<uint64_t>(furthest);
       }));
@@ -158,7 +157,7 @@ class RectSearch {
     });
     ++count_;
     recent_.use(bestVector_);
-    misses_ = greater(lesser(misses_, kPatience) - best_.gain, 0);
+    misses_ = max(min(misses_, kMaxMisses) - best_.gain, 0);
   }
 
   // Lists the rectangles along lines of text. They were found by rising y, and a width of 0 marks those listed.
@@ -170,7 +169,7 @@ class RectSearch {
     int endY = -kMaxSide;
     for (int n = 0, first = 0, end = 0; n < count_; ++n) {
       while (rects[first].width == 0) ++first;
-      while (end < count_ && rects[end].y < greater(endY + kLineWobble, rects[first].y + 9)) ++end;
+      while (end < count_ && rects[end].y < max(endY + kLineWobble, rects[first].y + 9)) ++end;
       const int lineTop = rects[first].y;
       const uint64_t nearest = ~team_.most(end - first, [&](int i) {
         const Rect& rect = rects[first + i];

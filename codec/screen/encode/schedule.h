@@ -11,7 +11,7 @@ constexpr uint64_t workOfFrame(uint32_t changedTiles, uint32_t novelBlocks, uint
 }
 
 // So that two cores seek within a second at 1080p. Larger pictures get as much for their area.
-constexpr uint64_t mostWork(int tiles) { return uint64_t{1'100'000'000} * greater(tiles, 512) / 512; }
+constexpr uint64_t mostWork(int tiles) { return uint64_t{1'100'000'000} * max(tiles, 512) / 512; }
 
 // Until the schedule is known, a frame can refer only to the last one that changed.
 template <class Team>
@@ -41,15 +41,15 @@ template <class Team>
 RDV_PORTABLE void prepareStrip(const Team& team, const Batch& batch, const FramePlan& frame, int strip) {
   const auto clear = [&](auto* entries, int count, auto value) {
     const int share = divideUp(count, batch.strips());
-    auto* first = entries + lesser(share * strip, count);
-    team.forEach(lesser(share, count - share * strip), [=](int i) { first[i] = value; });
+    auto* first = entries + min(share * strip, count);
+    team.forEach(min(share, count - share * strip), [=](int i) { first[i] = value; });
   };
   if (batch.anchorCache == nullptr) clear(frame.self().index, batch.indexEntries(), kNoPlace);
   clear(frame.votes.keys, 1 << batch.voteBits, uint64_t{0});
   clear(frame.votes.counts, 1 << batch.voteBits, 0U);
   clear(frame.histogram, kEntries, 0U);
   const int wordBytes = batch.layout().wordBytes;
-  for (int y = strip * kTileSide; y < lesser((strip + 1) * kTileSide, batch.size.height) && wordBytes < 4; ++y) {
+  for (int y = strip * kTileSide; y < min((strip + 1) * kTileSide, batch.size.height) && wordBytes < 4; ++y) {
     auto* wide = const_cast<uint32_t*>(frame.self().at(0, y));
     const uint8_t* row = frame.source + y * frame.sourceStride;
     if (wordBytes == 1) {
@@ -140,8 +140,8 @@ RDV_PORTABLE void keepTile(const Team& team, const Batch& batch, int index) {
   const Area part = shareOfTile(batch.size, index);
   // The table is taken as rows of a tile's width.
   const int share = divideUp(batch.indexEntries() / kTileSide, batch.size.tiles);
-  const int first = lesser(share * index * kTileSide, batch.indexEntries());
-  const int rows = lesser(share, (batch.indexEntries() - first) / kTileSide);
+  const int first = min(share * index * kTileSide, batch.indexEntries());
+  const int rows = min(share, (batch.indexEntries() - first) / kTileSide);
   for (int reference = kReferences - 1; reference >= kPreviousFrame; --reference) {
     const Reference& from = batch.totals->references[reference];
     const Reference& to = batch.kept[reference];

@@ -14,7 +14,7 @@ inline constexpr int kColourSketchWords = 256;
 constexpr uint32_t sketchBit(uint32_t colour) { return (colour * 0x9E3779B1U >> 16) % (32 * kColourSketchWords); }
 
 // Small and often used. On a GPU it is shared memory.
-union NearScratch {
+union SharedScratch {
   ContextRows rows;
   std::array<uint64_t, kProbes> votes;
   std::array<Base, kTileBlocks> bases;
@@ -40,7 +40,7 @@ union NearScratch {
   std::array<CodingStep, kCodingChunk> steps;
 };
 
-union FarScratch {
+union GlobalScratch {
   AnchorList anchors;
   std::array<Rect, kMaxRegionRects> rects;
   struct {

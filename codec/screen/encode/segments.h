@@ -55,7 +55,7 @@ RDV_PORTABLE void joinRects(const Team& team, const Batch& batch, FramePlan& fra
 template <class Visit>
 RDV_PORTABLE void cutSegments(const Batch& batch, const FramePlan& frame, const Visit& visit) {
   for (uint32_t first = 0; first < frame.rectCount; first += kSegmentRects) {
-    const uint32_t count = lesser<uint32_t>(kSegmentRects, frame.rectCount - first);
+    const uint32_t count = min<uint32_t>(kSegmentRects, frame.rectCount - first);
     visit(true, first, count, count * kSymbolsPerRect);
   }
   uint32_t first = 0;
@@ -92,7 +92,7 @@ RDV_PORTABLE void planSegments(const Team& team, const Batch& batch, int f) {
       symbols += most + kSpareSymbols;
     });
     Symbol* next = allocate<Symbol, Team>(batch, symbols);
-    Team::sharedAdd(&batch.totals->outputBound, (symbols + lesser(frame.literalCount, kMaxColours)) * sizeof(uint32_t));
+    Team::sharedAdd(&batch.totals->outputBound, (symbols + min(frame.literalCount, kMaxColours)) * sizeof(uint32_t));
     if (next == nullptr) return;
     frame.segmentCount = count;
     frame.firstSegment = Team::sharedAdd(&batch.totals->segments, count);
@@ -135,13 +135,13 @@ RDV_PORTABLE void codeSegment(const Team& team, const Batch& batch, Segment& seg
   auto* last = reinterpret_cast<uint16_t*>(segment.symbols + segment.symbolCount + kSpareSymbols);
   BackwardCoder coder(last);
   for (auto left = static_cast<int>(segment.symbolCount); left > 0; left -= kCodingChunk) {
-    const int count = lesser(left, kCodingChunk);
+    const int count = min(left, kCodingChunk);
     team.forEach(count, [&](int i) { steps[i] = CodingStep::of(segment.symbols[left - 1 - i], ends); });
     team.once([&] {
       CodingStep next = steps[0];
       for (int i = 0; i < count; ++i) {
         const CodingStep step = next;
-        next = steps[lesser(i + 1, count - 1)];
+        next = steps[min(i + 1, count - 1)];
         coder.code(step);
       }
     });

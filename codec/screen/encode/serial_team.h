@@ -13,8 +13,8 @@ namespace rdv::screen {
 // The encoder's stages are written once, for a team of lanes that run the same code with the same values and share
 // out loops: a warp on a GPU, and this team of one on a CPU. Every loop ends with a barrier for the team.
 struct SerialTeam {
-  NearScratch* near = nullptr;
-  FarScratch* far = nullptr;
+  SharedScratch* near = nullptr;
+  GlobalScratch* far = nullptr;
 
   template <class Body>
   static RDV_PORTABLE void forEach(int count, const Body& body) {
@@ -56,7 +56,7 @@ struct SerialTeam {
   template <class Term>
   static RDV_PORTABLE uint64_t most(int count, const Term& term) {
     uint64_t best = 0;
-    for (int i = 0; i < count; ++i) best = greater<uint64_t>(best, term(i));
+    for (int i = 0; i < count; ++i) best = max<uint64_t>(best, term(i));
     return best;
   }
   // Of at most 64 tests.

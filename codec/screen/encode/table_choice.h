@@ -18,7 +18,7 @@ constexpr int levelOfWeight(uint32_t weight) {
   if (weight <= 2) return weight == 2 ? 1 : 0;
   const int whole = bitWidth(weight) - 1;
   const uint32_t part = (weight << (31 - whole)) >> 23;  // 256 to 511
-  return lesser(2 * whole - 1 + (part >= 314 ? 1 : 0) + (part >= 443 ? 1 : 0), kMaxLevel);
+  return min(2 * whole - 1 + (part >= 314 ? 1 : 0) + (part >= 443 ? 1 : 0), kMaxLevel);
 }
 
 // A lane for each token.
@@ -51,7 +51,7 @@ class TableChooser {
   }
 
  private:
-  static constexpr uint32_t kMostCount = 1U << 28;
+  static constexpr uint32_t kMaxCount = 1U << 28;
 
   template <class T>
   RDV_PORTABLE void copy(T* to, const T* from) const {
@@ -64,7 +64,7 @@ class TableChooser {
     const auto most =
         static_cast<uint32_t>(team_.most(place_.tokens, [&](int i) { return own_.recent[i] + own_.older[i]; }));
     // Weights beyond the coder's precision would only make the levels dearer.
-    const int excess = greater(bitWidth(most) - 11, 0);
+    const int excess = max(bitWidth(most) - 11, 0);
     team_.forEach(place_.tokens, [&](int i) {
       own_.levels[i] = static_cast<uint8_t>(levelOfWeight(1 + (3 * (own_.recent[i] + own_.older[i]) >> excess)));
     });
@@ -87,7 +87,7 @@ class TableChooser {
 
   RDV_PORTABLE void consider(int f, const uint32_t* counts) {
     team_.forEach(place_.tokens,
-                  [&](int i) { own_.recent[i] = lesser(own_.recent[i] + lesser(counts[i], kMostCount), kMostCount); });
+                  [&](int i) { own_.recent[i] = min(own_.recent[i] + min(counts[i], kMaxCount), kMaxCount); });
     const int used =
         1 + highestBit(team_.mask(place_.tokens, [&](int i) { return own_.recent[i] + own_.older[i] != 0; }));
     fitLevels();
@@ -111,7 +111,7 @@ class TableChooser {
   const Batch& batch_;
   int context_;
   ContextPlace place_;
-  decltype(NearScratch::table)& own_;
+  decltype(SharedScratch::table)& own_;
 };
 
 }  // namespace rdv::screen

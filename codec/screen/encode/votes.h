@@ -5,7 +5,7 @@
 // Changed tiles vote for the few vectors that a frame's blocks then try.
 namespace rdv::screen {
 
-inline constexpr uint32_t kLeastVotes = 4;
+inline constexpr uint32_t kMinVotes = 4;
 inline constexpr int kVectorKeyBits = 36;
 // A tile votes for two vectors into the previous frame and one into each slot, so the table never fills.
 inline constexpr int kVotePlacesPerTile = 12;
@@ -23,7 +23,7 @@ RDV_PORTABLE void addVotes(const Batch& batch, FramePlan& frame, uint64_t key, u
     if (holder == 0 || holder == key) break;
   }
   const uint32_t before = Team::sharedAdd(&frame.votes.counts[place], votes);
-  if (before < kLeastVotes && before + votes >= kLeastVotes) {
+  if (before < kMinVotes && before + votes >= kMinVotes) {
     frame.votes.popular[Team::sharedAdd(&frame.popularCount, 1U)] = place;
   }
 }

@@ -141,7 +141,7 @@ struct PlaneSize {
   [[nodiscard]] constexpr Area tile(int index, int count = 1) const {
     const int x = index % tilesX * kTileSide;
     const int y = index / tilesX * kTileSide;
-    return {x, y, lesser(count * kTileSide, width - x), lesser(kTileSide, height - y)};
+    return {x, y, min(count * kTileSide, width - x), min(kTileSide, height - y)};
   }
   [[nodiscard]] constexpr int tileAt(int x, int y) const { return y / kTileSide * tilesX + x / kTileSide; }
   [[nodiscard]] constexpr bool holds(const Area& area, int dx, int dy) const {
@@ -154,7 +154,7 @@ struct PlaneSize {
 constexpr Area blockOf(const Area& tile, int block) {
   const int x = block % kBlocksAcross * kBlockSide;
   const int y = block / kBlocksAcross * kBlockSide;
-  return {tile.x + x, tile.y + y, lesser(kBlockSide, tile.width - x), lesser(kBlockSide, tile.height - y)};
+  return {tile.x + x, tile.y + y, min(kBlockSide, tile.width - x), min(kBlockSide, tile.height - y)};
 }
 
 // The words of a tile's row that are never coded: those under a rectangle or beyond the plane.

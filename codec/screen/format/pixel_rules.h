@@ -79,7 +79,7 @@ constexpr int predict(int predictor, int left, int above, int corner) {
   const auto weight = [=](int table) { return table >> (4 * predictor) & 15; };
   const int planar =
       (weight(0x0042344) * left + weight(0x0402344) * above - weight(0x0000244) * corner + weight(0x200)) >> 2;
-  return predictor == 0 ? lesser(greater(planar, lesser(left, above)), greater(left, above)) : planar;
+  return predictor == 0 ? min(max(planar, min(left, above)), max(left, above)) : planar;
 }
 
 // A fresh colour is coded as a photo word with this mode.

@@ -9,8 +9,8 @@
 // value that a writer stores, and returns it or the value that a reader finds.
 namespace rdv::screen {
 
-inline constexpr uint32_t kLeastState = 1U << 16;
-inline constexpr int kMostRawBits = 14;  // in one step
+inline constexpr uint32_t kMinState = 1U << 16;
+inline constexpr int kMaxRawBits = 14;  // in one step
 
 class SegmentReader {
  public:
@@ -82,7 +82,7 @@ class SegmentReader {
     if (next_ != end_) ahead_ = loadLittle(next_, 2);
   }
   RDV_PORTABLE void refill() {
-    if (state_ >= kLeastState || next_ == end_) return;
+    if (state_ >= kMinState || next_ == end_) return;
     state_ = state_ << 16 | ahead_;
     next_ += 2;
     fetch();
@@ -194,7 +194,7 @@ class BackwardCoder {
 // Up to 16 raw bits.
 template <class Coder>
 RDV_PORTABLE uint32_t codeBits(Coder& coder, int count, uint32_t value) {
-  if (count <= kMostRawBits) return coder.step(count, value);
+  if (count <= kMaxRawBits) return coder.step(count, value);
   const uint32_t low = coder.step(8, value & 0xFF);
   return low | coder.step(count - 8, value >> 8) << 8;
 }
@@ -204,7 +204,7 @@ constexpr int tokenOfNumber(int direct, uint32_t value) {
   if (value < static_cast<uint32_t>(direct)) return static_cast<int>(value);
   const uint32_t shifted = value - direct + 4;
   const int raw = bitWidth(shifted) - 2;
-  return lesser(direct + 2 * (raw - 1) + static_cast<int>(shifted >> raw & 1), kMaxTokens - 1);
+  return min(direct + 2 * (raw - 1) + static_cast<int>(shifted >> raw & 1), kMaxTokens - 1);
 }
 
 inline constexpr int kWide = 4;     // for numbers of any size

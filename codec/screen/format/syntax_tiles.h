@@ -17,7 +17,7 @@ class TileSyntax {
   RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first,
                           ContextRows& rows)
       : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first), rows_(rows) {
-    for (int i = lesser(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
+    for (int i = min(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
   }
 
   // The tiles of a segment come in order. `covered` is null if no rectangle touches the tile.
@@ -96,7 +96,7 @@ class TileSyntax {
       const Base base = map.bases[block];
       coder_.require(rules_.allows(base, area));
       const int source = (base.isFill() ? 2 : 0) + (map.inherited[block] == 2 ? 1 : 0);
-      codeMode(((lesser(left.mode, 2) * 3 + lesser(above.mode, 2)) * 4 + source) * 2 + touched, map.modes[block]);
+      codeMode(((min(left.mode, 2) * 3 + min(above.mode, 2)) * 4 + source) * 2 + touched, map.modes[block]);
       inexact = inexact || map.modes[block] != kExact;
     }
     return inexact;
@@ -111,7 +111,7 @@ class TileSyntax {
 
   RDV_PORTABLE void codeMode(int context, uint8_t& mode) {
     const int given = Coder::kWrites ? mode : 0;
-    int found = coder_.template token<kModeFamily>(context, lesser(given, kPhoto));
+    int found = coder_.template token<kModeFamily>(context, min(given, kPhoto));
     if (found == kPhoto) found += lastPhoto_ = coder_.template token<kPredictorFamily>(lastPhoto_, given - kPhoto);
     mode = static_cast<uint8_t>(found);
   }
@@ -149,7 +149,7 @@ class TileSyntax {
     }
     if (base != Base::still()) recent_.use(base);
     map.bases[block] = base;
-    map.inherited[block] = static_cast<uint8_t>(lesser(token, 2));
+    map.inherited[block] = static_cast<uint8_t>(min(token, 2));
   }
 
   // As a literal of any kind but a follower, with a fresh colour in raw bits.

@@ -166,7 +166,7 @@ class WordSyntax {
     const int given = Coder::kWrites ? static_cast<int>(kinds[x]) : 0;
     const int context =
         ((classOf(above[x - 1]) * 5 + classOf(above[x + 1])) * 5 + classOf(above[x])) * 5 + classOf(row[x - 1]);
-    int kind = coder_.template token<kClassFamily>(context, lesser(given, static_cast<int>(Kind::kFollower)));
+    int kind = coder_.template token<kClassFamily>(context, min(given, static_cast<int>(Kind::kFollower)));
     if (kind == static_cast<int>(Kind::kFollower)) {
       const int literalContext = (literalOf(row[x - 1]) * 4 + literalOf(above[x])) * 4 + history_.lastLiteral;
       history_.lastLiteral = coder_.template token<kLiteralFamily>(literalContext, given - kind);
@@ -226,9 +226,9 @@ class WordSyntax {
       group = c == 0 ? 1 : 5;
       if (residual == 0) continue;
       residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
-      const uint32_t size = lesser(absolute(residual) >> greater(static_cast<int>(channel.bits) - 10, 0), 31);
+      const uint32_t size = min(absolute(residual) >> max(static_cast<int>(channel.bits) - 10, 0), 31);
       sizes |= size << (8 * c);
-      group += lesser(bitWidth(size + 1) - 1, 3);
+      group += min(bitWidth(size + 1) - 1, 3);
     }
     rows[0][x] = sizes;
     if constexpr (!Coder::kWrites) values[x] = residuals;

@@ -6,14 +6,14 @@
 
 namespace rdv::diff_index {
 
-tiled::TileCoder plainTileCoder();
-tiled::TileCoder tunedTileCoder();
+tiled::TileCoder scalarTileCoder();
+tiled::TileCoder simdTileCoder();
 
 inline std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
-  return tiled::makeCpuEncoder(settings, settings.plain ? plainTileCoder() : tunedTileCoder());
+  return tiled::makeCpuEncoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder());
 }
 inline std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings) {
-  return tiled::makeCpuDecoder(settings, settings.plain ? plainTileCoder() : tunedTileCoder());
+  return tiled::makeCpuDecoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder());
 }
 
 }  // namespace rdv::diff_index

@@ -63,6 +63,6 @@ Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> ro
 
 }  // namespace
 
-TileCoder plainTileCoder() { return {measure, bytes, write, paint, writeStill}; }
+TileCoder scalarTileCoder() { return {measure, bytes, write, paint, writeStill}; }
 
 }  // namespace rdv::diff_index

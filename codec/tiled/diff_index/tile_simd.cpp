@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::diff_index::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR
 
-tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
+tiled::TileCoder targetTileCoder() { return scalarTileCoder(); }
 
 #else
 namespace {
@@ -110,7 +110,7 @@ Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> ro
 }  // namespace
 
 tiled::TileCoder targetTileCoder() {
-  return {measure, plainTileCoder().bytes, write, paint, plainTileCoder().writeStill};
+  return {measure, scalarTileCoder().bytes, write, paint, scalarTileCoder().writeStill};
 }
 
 #endif
@@ -122,7 +122,7 @@ namespace rdv::diff_index {
 
 HWY_EXPORT(targetTileCoder);
 
-tiled::TileCoder tunedTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
+tiled::TileCoder simdTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
 
 }  // namespace rdv::diff_index
 #endif

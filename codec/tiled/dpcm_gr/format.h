@@ -21,7 +21,7 @@ inline constexpr int kRemainderBits = (kSamples - 1) * kRiceBits;
 inline constexpr uint32_t kRaw = 0;  // as a length
 inline constexpr uint32_t kShortestUnary = kSamples - 1;
 inline constexpr uint32_t kLongestUnary = 68;
-inline constexpr int kMostHeadBytes = kTileWords / kSamples * (32 + kMaxComponents * kLengthBits) / 8;
+inline constexpr int kMaxHeadBytes = kTileWords / kSamples * (32 + kMaxComponents * kLengthBits) / 8;
 
 using Samples = std::array<uint32_t, kSamples>;
 
@@ -83,7 +83,7 @@ RDV_PORTABLE void writeUnary(const Quotient& quotientOf, Writer& out) {
       zeros |= uint64_t{1} << bits++;
     }
     const uint64_t code = zeros ^ bitRange(0, bits);
-    out.put(static_cast<uint32_t>(code), lesser(bits, 32));
+    out.put(static_cast<uint32_t>(code), min(bits, 32));
     if (bits > 32) out.put(static_cast<uint32_t>(code >> 32), bits - 32);
   };
   writeHalf(1, kSecondHalf);

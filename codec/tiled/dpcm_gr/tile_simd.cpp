@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::dpcm_gr::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR
 
-tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
+tiled::TileCoder targetTileCoder() { return scalarTileCoder(); }
 
 #else
 namespace {
@@ -122,7 +122,7 @@ void write(const TileShape& shape, Rows rows, Rows /*before*/, uint8_t* out) {
   const LiveList live(shape);
   const uint32_t headBits = allHeadBits(shape);
   // A writer spoils the bytes ahead of it, so the heads are moved in front of the bodies afterwards.
-  std::array<uint8_t, kMostHeadBytes + kTileSlack> headBytes;
+  std::array<uint8_t, kMaxHeadBytes + kTileSlack> headBytes;
   BitWriter heads(headBytes.data(), 0);
   BitWriter bodies(out, headBits);
   alignas(64) Strip strip;
@@ -227,7 +227,7 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
 
 }  // namespace
 
-tiled::TileCoder targetTileCoder() { return {measure, plainTileCoder().bytes, write, paint}; }
+tiled::TileCoder targetTileCoder() { return {measure, scalarTileCoder().bytes, write, paint}; }
 
 #endif
 }  // namespace rdv::dpcm_gr::HWY_NAMESPACE
@@ -238,7 +238,7 @@ namespace rdv::dpcm_gr {
 
 HWY_EXPORT(targetTileCoder);
 
-tiled::TileCoder tunedTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
+tiled::TileCoder simdTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
 
 }  // namespace rdv::dpcm_gr
 #endif

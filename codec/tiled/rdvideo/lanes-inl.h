@@ -22,7 +22,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 namespace wide = tiled::HWY_NAMESPACE;
 using wide::WideRow, wide::Words, wide::narrowRow, wide::wideRow;
 
-using Sheet = std::array<uint32_t, kTileWords>;
+using TileWords = std::array<uint32_t, kTileWords>;
 
 // A whole tile with 32 bits a pixel and sheet: four 8-bit lanes in one sheet, or two 16-bit lanes in each of two.
 template <class Lane>
@@ -34,7 +34,7 @@ struct Lanes {
   static constexpr int shiftOf(int component) { return component % kPerSheet * 8 * static_cast<int>(sizeof(Lane)); }
   static constexpr int sheetsFor(const PlaneLayout& layout) { return divideUp(layout.count, kPerSheet); }
 
-  alignas(64) std::array<Sheet, kSheets> sheets;
+  alignas(64) std::array<TileWords, kSheets> sheets;
 };
 
 // Whether the words are their own lanes.
@@ -87,7 +87,7 @@ void spread(const TileShape& shape, Rows rows, Rows before, Lanes<Lane>& lanes) 
       bytewiseSamples(now, then, &lanes.sheets[0][at]);
       continue;
     }
-    for (Sheet& sheet : lanes.sheets) std::fill_n(&sheet[at], kTileSide, 0);
+    for (TileWords& sheet : lanes.sheets) std::fill_n(&sheet[at], kTileSide, 0);
     for (int c = 0; c < shape.layout.count; ++c) {
       addSamples(shape.layout.components[c], lanes.shiftOf(c), now, then, &lanes.sheets[lanes.sheetOf(c)][at]);
     }

@@ -101,6 +101,6 @@ Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> ro
 
 }  // namespace
 
-TileCoder plainTileCoder() { return {measure, tileBytes, write, paint, writeStillTile}; }
+TileCoder scalarTileCoder() { return {measure, tileBytes, write, paint, writeStillTile}; }
 
 }  // namespace rdv::rdvideo

@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::rdvideo::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR
 
-TileCoder targetTileCoder() { return plainTileCoder(); }
+TileCoder targetTileCoder() { return scalarTileCoder(); }
 
 #else
 namespace {
@@ -245,7 +245,7 @@ namespace rdv::rdvideo {
 
 HWY_EXPORT(targetTileCoder);
 
-TileCoder tunedTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
+TileCoder simdTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
 
 }  // namespace rdv::rdvideo
 #endif

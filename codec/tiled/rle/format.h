@@ -7,11 +7,11 @@
 // The rules of docs/format/rle.md, for the CPU and for kernels.
 namespace rdv::rle {
 
-inline constexpr int kMostRunRows = 4;
+inline constexpr int kMaxRunRows = 4;
 
 // `last` is the word before this one in the tile's raster order.
 constexpr bool startsRun(int x, int y, uint32_t word, uint32_t last) {
-  return word != last || (x == 0 && y % kMostRunRows == 0);
+  return word != last || (x == 0 && y % kMaxRunRows == 0);
 }
 
 struct TileRules {

@@ -64,6 +64,6 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
 
 }  // namespace
 
-TileCoder plainTileCoder() { return {measure, bytes, write, paint}; }
+TileCoder scalarTileCoder() { return {measure, bytes, write, paint}; }
 
 }  // namespace rdv::rle

@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace rdv::rle::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR
 
-tiled::TileCoder targetTileCoder() { return plainTileCoder(); }
+tiled::TileCoder targetTileCoder() { return scalarTileCoder(); }
 
 #else
 namespace {
@@ -25,12 +25,12 @@ namespace {
 using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape;
 namespace hn = hwy::HWY_NAMESPACE;
 namespace wide = tiled::HWY_NAMESPACE;
-using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::kMostLanes, wide::narrowRow,
+using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::kMaxLanes, wide::narrowRow,
     wide::paintValues, wide::wideRow, wide::writeValues;
 
 using Starts = std::array<uint64_t, kTileSide>;  // of runs: a bit for each word, row by row
 // With room for a vector that starts at its last word.
-using Sheet = std::array<uint32_t, kTileWords + kMostLanes>;
+using TileWords = std::array<uint32_t, kTileWords + kMaxLanes>;
 
 uint32_t findStarts(const TileShape& shape, Rows rows, Starts& starts) {
   WideRow spare;
@@ -55,7 +55,7 @@ void write(const TileShape& shape, Rows rows, Rows /*before*/, uint8_t* out) {
   const uint32_t runs = findStarts(shape, rows, starts);
   if (!TileRules(shape).takesRuns(runs)) return writeValues(shape, rows, out);
   WideRow spare;
-  Sheet values;
+  TileWords values;
   std::array<uint16_t, kTileWords + 1> places;
   size_t run = 0;
   for (int y = 0; y < shape.tile.height; ++y) {
@@ -80,8 +80,8 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
   const Data counts = data.first(rules.runsIn(static_cast<uint32_t>(data.size())));
   if (std::accumulate(counts.begin(), counts.end(), counts.size()) != rules.words) return Damage::kLength;
   const Words d;
-  Sheet values;
-  Sheet words;
+  TileWords values;
+  TileWords words;
   ValuePacker(shape).unpack(data.data() + counts.size(), counts.size(), values.data());
   for (size_t run = 0, at = 0; run < counts.size(); at += counts[run++] + 1U) {
     const auto word = hn::Set(d, values[run]);
@@ -94,7 +94,7 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
 
 }  // namespace
 
-tiled::TileCoder targetTileCoder() { return {measure, plainTileCoder().bytes, write, paint}; }
+tiled::TileCoder targetTileCoder() { return {measure, scalarTileCoder().bytes, write, paint}; }
 
 #endif
 }  // namespace rdv::rle::HWY_NAMESPACE
@@ -105,7 +105,7 @@ namespace rdv::rle {
 
 HWY_EXPORT(targetTileCoder);
 
-tiled::TileCoder tunedTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
+tiled::TileCoder simdTileCoder() { return HWY_DYNAMIC_DISPATCH(targetTileCoder)(); }
 
 }  // namespace rdv::rle
 #endif

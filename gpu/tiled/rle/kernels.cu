@@ -15,7 +15,7 @@ using tiled::CodedTile, tiled::Either, tiled::Ranks, tiled::Square, tiled::Squar
     tiled::kSquareSide, tiled::kSquareWords, tiled::kSquaresAcross, tiled::kTileThreads, tiled::rankMarks,
     tiled::tileSum;
 
-static_assert(kMostRunRows == kSquareSide, "so that half a warp sees all that decides its runs");
+static_assert(kMaxRunRows == kSquareSide, "so that half a warp sees all that decides its runs");
 
 // Words beyond the picture repeat the last of their row, so the strip's last thread always has that one.
 __device__ __forceinline__ uint32_t markStarts(const SquarePlace& place, const Square& words) {

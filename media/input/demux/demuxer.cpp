@@ -87,8 +87,9 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
     format = guessFormat(*file_, path).format;
     checkReads();
     if (format == nullptr) {
-      throw Error(Fault::kFailed, file_->io()->bytes_read == 0 ? "the input is empty"
-                                                               : "not a video, or in a format that FFmpeg cannot read");
+      throw Error(ErrorKind::kFailed, file_->io()->bytes_read == 0
+                                          ? "the input is empty"
+                                          : "not a video, or in a format that FFmpeg cannot read");
     }
     settings.emplace_back("pattern_type", "none");
     // Without an end mark, FFmpeg would start near the end of an HLS playlist and wait long for further segments.
@@ -124,14 +125,14 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
   checkReads();
   if (result < 0) {
     log_.checkPictureSize();
-    throw Error(Fault::kFailed,
+    throw Error(ErrorKind::kFailed,
                 fmt::format("not a readable video: {}", errors_->first().value_or(av::errorText(result))));
   }
 }
 
 void Demuxer::findVideo() {
   video_ = mainVideoOf(*container_);
-  if (video_ == nullptr) throw Error(Fault::kFailed, "it has no video stream");
+  if (video_ == nullptr) throw Error(ErrorKind::kFailed, "it has no video stream");
   const AVCodecParameters& video = *video_->codecpar;
   if (video.format < 0 || av_image_check_size(video.width, video.height, AV_LOG_DEBUG, nullptr) < 0)
     log_.checkPictureSize();

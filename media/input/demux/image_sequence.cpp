@@ -48,7 +48,7 @@ ImageSequence::ImageSequence(const std::string& pattern) : folder_(fs::path(patt
     std::from_chars(name.data() + prefix_.size(), name.data() + name.size() - suffix_.size(), number);
     if (number >= 0 && number < INT64_MAX && nameOf(number) == name) numbers_.push_back(number);
   }
-  if (numbers_.empty()) throw Error(Fault::kFailed, "no file has this name or matches it as a pattern");
+  if (numbers_.empty()) throw Error(ErrorKind::kFailed, "no file has this name or matches it as a pattern");
   std::ranges::sort(numbers_);
 }
 
@@ -61,11 +61,11 @@ std::string ImageSequence::pathOf(size_t index) const { return folder_ / nameOf(
 void ImageSequence::readImage(size_t index, AVPacket& packet) const {
   try {
     InputFile file(pathOf(index), {});
-    if (file.size().value_or(UINT64_MAX) > INT_MAX) throw Error(Fault::kFailed, "not an image");
+    if (file.size().value_or(UINT64_MAX) > INT_MAX) throw Error(ErrorKind::kFailed, "not an image");
     const int result = av_get_packet(file.io(), &packet, static_cast<int>(*file.size()));
     if (file.error() != 0) throw systemError("read", file.error());
     av::check(result, "read");
-    if (const std::optional<std::string> damage = file.findDamage()) throw Error(Fault::kDamaged, *damage);
+    if (const std::optional<std::string> damage = file.findDamage()) throw Error(ErrorKind::kDamaged, *damage);
   } catch (Error& error) {
     av_packet_unref(&packet);
     throw error.inFile(pathOf(index));

@@ -15,7 +15,7 @@ namespace rdv {
 // time in frames, so one that a gap follows shows for longer.
 class ImageSequence {
  public:
-  // Throws Fault::kFailed if none matches.
+  // Throws ErrorKind::kFailed if none matches.
   explicit ImageSequence(const std::string& pattern);
 
   [[nodiscard]] std::string pathOf(size_t index) const;

@@ -28,7 +28,7 @@ InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
   if (fstat(descriptor_.get(), &status_) != 0) throw systemError("open", errno);
   if (S_ISDIR(status_.st_mode)) throw systemError("read", EISDIR);
   if (S_ISREG(status_.st_mode)) {
-    if (status_.st_size == 0) throw Error(Fault::kFailed, "the file is empty");
+    if (status_.st_size == 0) throw Error(ErrorKind::kFailed, "the file is empty");
     size_ = status_.st_size;
     seekable_ = lseek(descriptor_.get(), 0, SEEK_CUR) == 0;
   } else if (S_ISFIFO(status_.st_mode)) {
@@ -142,7 +142,7 @@ void InputFile::claim(AVPacket& packet) {
   const auto size = static_cast<size_t>(packet.size);
   if (std::less()(diversion.target, packet.data) ||
       std::less()(packet.data + size, diversion.target + diversion.bytes)) {
-    throw Error(Fault::kFailed, "the demuxer moved a frame while it was being read");
+    throw Error(ErrorKind::kFailed, "the demuxer moved a frame while it was being read");
   }
   if (size != frameBytes_ || diversion.offset + diversion.bytes != size ||
       diversion.target != packet.data + diversion.offset) {

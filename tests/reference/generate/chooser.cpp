@@ -5,9 +5,9 @@ namespace {
 
 using enum Family;
 
-constexpr int kMostTokensOfUniformTile = 1 + 4;
-constexpr int kMostTokensBeforeWords = 1 + 16 * 6 + 256;
-constexpr int kMostTokensOfCell = 16 * 6;
+constexpr int kMaxTokensOfUniformTile = 1 + 4;
+constexpr int kMaxTokensBeforeWords = 1 + 16 * 6 + 256;
+constexpr int kMaxTokensOfCell = 16 * 6;
 // A kind, blocks of a raw colour and a mode, cells, and a class for each word.
 constexpr int kTokensOfPlainTile = 1 + 16 * 3 + 256 + 4096;
 
@@ -26,7 +26,7 @@ Chooser::Chooser(Dice& dice, const State& state, const Frame& frame, std::span<c
       favourites_[family].insert(favourites_[family].end(), 1 + dice.upTo(15), t);
     }
   }
-  if (full_) missingTokens_ = kMostTokens + dice.strike(Rule::kTokens) - state.shape.tiles() * kTokensOfPlainTile;
+  if (full_) missingTokens_ = kMaxTokens + dice.strike(Rule::kTokens) - state.shape.tiles() * kTokensOfPlainTile;
 }
 
 void Chooser::require(bool condition, Rule rule) { must(condition || dice_.struck(rule), rule); }
@@ -139,8 +139,8 @@ int Chooser::freeToken(Family family, int context) {
   if (family == kLiteral) return literal(context == 64);
   const int t = favourite(family);
   if (family != kCell || t == 0) return t;
-  if (promisedTokens_ + kMostTokensOfCell > kMostTokens) return 0;
-  promisedTokens_ += kMostTokensOfCell;
+  if (promisedTokens_ + kMaxTokensOfCell > kMaxTokens) return 0;
+  promisedTokens_ += kMaxTokensOfCell;
   return 1;
 }
 
@@ -159,10 +159,10 @@ int Chooser::tokenOfFullSegment(Family family, int context) {
 }
 
 int Chooser::tileKind() {
-  promisedTokens_ = tokens() + kMostTokensBeforeWords + kMostTokensOfUniformTile * state_.shape.tiles();
+  promisedTokens_ = tokens() + kMaxTokensBeforeWords + kMaxTokensOfUniformTile * state_.shape.tiles();
   const int kind = dice_.oneIn(2) ? 2 : favourite(kTile);
   if (kind == 0 && frame_.header.key) return dice_.strike(Rule::kUnchangedTile) ? 0 : 1;
-  return promisedTokens_ > kMostTokens ? std::min(kind, 1) : kind;
+  return promisedTokens_ > kMaxTokens ? std::min(kind, 1) : kind;
 }
 
 int Chooser::literal(bool ofBase) {

@@ -62,8 +62,8 @@ std::vector<GeneratedPacket> generate(const Recipe& recipe) {
   Dice dice(recipe.seed);
   Planes planes(recipe.shapes);
   std::vector<GeneratedPacket> packets;
-  for (int index = 0; recipe.flaw ? !dice.struck() : index < recipe.frames; ++index) {
-    if (index == recipe.frames) dice.arm(recipe.flaw);
+  for (int index = 0; recipe.damage ? !dice.struck() : index < recipe.frames; ++index) {
+    if (index == recipe.frames) dice.arm(recipe.damage);
     if (index > recipe.frames + 1000) throw std::invalid_argument("these planes cannot break that rule");
     const Extreme extreme = index % 2 == 0              ? Extreme::kNone
                             : dice.armed(Rule::kTokens) ? Extreme::kFullSegment

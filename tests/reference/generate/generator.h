@@ -8,11 +8,11 @@ namespace rdv::reference {
 // What the first plane of every second frame has in place of chance. It must have at least 2x2 words.
 enum class Extreme : uint8_t {
   kNone,
-  kRowChains,       // each word copies its left neighbour
-  kColumnChains,    // each word copies the one above
-  kOneChain,        // each word copies the one before it in raster order
-  kMostRectangles,  // each of one word
-  kMostArea,
+  kRowChains,      // each word copies its left neighbour
+  kColumnChains,   // each word copies the one above
+  kOneChain,       // each word copies the one before it in raster order
+  kMaxRectangles,  // each of one word
+  kMaxArea,
   kFullPalette,
   kFullSegment,  // for a plane of seven whole tiles
 };
@@ -24,7 +24,7 @@ struct Recipe {
   Extreme extreme = Extreme::kNone;
   // More frames follow, up to the first that gives a chance to break this rule. It breaks no other, but has no picture
   // and thus no true digest. Planes must have at least 65x5 words, and for kTokens be as for kFullSegment.
-  std::optional<Rule> flaw;
+  std::optional<Rule> damage;
 };
 
 struct GeneratedPacket {

@@ -55,9 +55,9 @@ std::vector<std::vector<uint64_t>> pickKeys(Dice& dice, int keys, int keyBits) {
 
 void pickPalette(Dice& dice, const State& state, Extreme extreme, Header& header) {
   header.emptiesPalette = !header.key && dice.oneIn(5);
-  const int room = kMostColours - static_cast<int>(header.key || header.emptiesPalette ? 0 : state.palette.size());
+  const int room = kMaxColours - static_cast<int>(header.key || header.emptiesPalette ? 0 : state.palette.size());
   int keys = extreme == Extreme::kFullPalette ? room : dice.upTo(std::min(room, 1500));
-  if (room < kMostColours && dice.strike(Rule::kPaletteSize)) keys = room + 1;
+  if (room < kMaxColours && dice.strike(Rule::kPaletteSize)) keys = room + 1;
   const Channels channels = header.live ? Channels(state.shape, *header.live, header.constants) : state.channels;
   header.keyRuns = pickKeys(dice, keys, channels.keyBits());
 }

@@ -56,9 +56,9 @@ Rectangles extremeRectangles(Dice& dice, const State& state, Extreme extreme) {
       return {{{0, 1, width, height - 1}, {0, 0, -1}}};
     case Extreme::kOneChain:
       return {rows, {{0, 1, 1, height - 1}, {0, width - 1, -1}}};
-    case Extreme::kMostRectangles:
+    case Extreme::kMaxRectangles:
       return randomRectangles(dice, state, kRectanglesPerTile * state.shape.tiles(), 1);
-    case Extreme::kMostArea: {
+    case Extreme::kMaxArea: {
       const Rectangle still{state.shape.whole(), {}};
       return {still, still, still, {{0, 0, 1, height}, {1, 1, 0}}, {rows.area, {1, -1, 0}}};
     }
@@ -82,7 +82,7 @@ Rectangles flawedRectangles(Dice& dice, const State& state) {
   if (!state.available(reference) && dice.strike(Rule::kRectangleReference)) return {{inner, {reference, 0, 0}}};
 
   Rectangles rectangles;
-  if (dice.strike(Rule::kRectangleCount)) rectangles = extremeRectangles(dice, state, Extreme::kMostRectangles);
+  if (dice.strike(Rule::kRectangleCount)) rectangles = extremeRectangles(dice, state, Extreme::kMaxRectangles);
   if (dice.strike(Rule::kRectangleArea)) {
     // The area passes its limit only when those of two segments are added.
     rectangles.assign(kRectanglesPerSegment, {inner, {}});
