@@ -1,4 +1,4 @@
-// The largest pictures. They are flat, which keeps the codec's work small.
+// The memory that large pictures need. These tests use the library; picture_size.bats has the others.
 
 #include "container/writer.h"
 #include "media/pixels.h"
@@ -17,22 +17,8 @@ class PictureSize : public Workspace {
   }
 };
 
-TEST_F(PictureSize, TheLargestWorksWithTheDefaultMemory) {
-  // A word of 32 bits takes the decoder the most memory.
-  ok("truncate -s 512M a.raw; rdvenc a.raw --raw 16384x8192:bgr0@30 --verify; rdvdec --verify a.rdv");
-  ok("rdvdec a.rdv --verify -o a.mkv");
-}
-
-TEST_F(PictureSize, ALargerOneIsRefusedWithTheLimit) {
-  ok("truncate -s 256M a.raw");
-  for (const std::string format : {"16384x16384:gray", "16384x8193:gray", "10400x10400:yuv420p", "16384x8200:monob"}) {
-    fails("rdvenc a.raw --raw " + format + "@30", 1, "134217728 pixels");
-  }
-  write("a.ppm", "P6\n30000 30000\n255\nabc");
-  fails("rdvenc a.ppm", 1, "134217728 pixels");
-}
-
-TEST_F(PictureSize, AnOldFileWithTheFormatsLargestExportsAsRawFrames) {
+TEST_F(PictureSize, TheLargestThatTheFormatAllowsExportsAsRawFrames) {
+  // rdvenc refuses a picture of this size, so the library writes the file.
   const PictureFormat format{kMaxSide, kMaxSide, layoutOfPixelFormat("gray")};
   const Picture black(format);
   MemorySink sink;
@@ -44,10 +30,11 @@ TEST_F(PictureSize, AnOldFileWithTheFormatsLargestExportsAsRawFrames) {
       });
   writer.finish();
   write("a.rdv", {sink.bytes().begin(), sink.bytes().end()});
-  ok("rdvdec a.rdv --max-memory " + memoryNeeded("a.rdv") + " --format raw -o - | cmp - <(head -c 256M /dev/zero)");
+  ok("truncate -s 256M black.raw");
+  ok("rdvdec a.rdv --max-memory " + memoryNeeded("a.rdv") + " --format raw -o - | cmp - black.raw");
 }
 
-TEST_F(PictureSize, TheMemoryThatARefusalNamesIsEnough) {
+TEST_F(PictureSize, TheMemoryThatARefusalNamesIsEnoughForEveryCodec) {
   ok("truncate -s 4M a.raw");
   for (const CodecEntry& codec : codecs()) {
     ok("rdvenc -f a.raw --raw 1024x1024:bgr0@30 --max-memory 1M --verify -c " + std::string(codec.name));
