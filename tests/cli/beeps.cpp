@@ -24,23 +24,23 @@ std::vector<double> numbersIn(std::string text) {
   return {std::istream_iterator<double>(stream), {}};
 }
 
-// Returns the time of sample `at` by the timestamps of the decoded frames, given as a time and a length each. The mean
-// over those that follow each other there takes the rounding of a container away.
+// Returns the time of sample `at`. `frames` holds a timestamp and a sample count for each decoded audio frame.
+// Containers round timestamps, so this averages over the neighbouring frames that follow each other without a gap.
 double timeOfSample(const std::vector<double>& frames, double at, double rate) {
   constexpr double kRounding = 0.0011;
-  std::vector<double> origins;  // the time that sample 0 would have by each frame
-  size_t own = 0;
+  std::vector<double> origins;  // For each frame, the time of sample 0 that its timestamp implies.
+  size_t containing = 0;
   double position = 0;
   for (size_t i = 0; i + 1 < frames.size(); i += 2) {
-    if (position <= at) own = origins.size();
+    if (position <= at) containing = origins.size();
     origins.push_back(frames[i] - position / rate);
     position += frames[i + 1];
   }
-  size_t first = own;
-  size_t end = own + 1;
-  const auto follows = [&](size_t i) { return std::abs(origins[i] - origins[own]) < kRounding; };
-  while (first > 0 && own - first < 8 && follows(first - 1)) --first;
-  while (end < origins.size() && end - own < 8 && follows(end)) ++end;
+  size_t first = containing;
+  size_t end = containing + 1;
+  const auto isContiguous = [&](size_t i) { return std::abs(origins[i] - origins[containing]) < kRounding; };
+  while (first > 0 && containing - first < 8 && isContiguous(first - 1)) --first;
+  while (end < origins.size() && end - containing < 8 && isContiguous(end)) ++end;
   double sum = 0;
   for (size_t i = first; i < end; ++i) sum += origins[i];
   return sum / static_cast<double>(end - first) + at / rate;
@@ -57,8 +57,9 @@ std::string BeepWorkspace::makeBeeps(const std::string& stem, const BeepClip& cl
     for (size_t i = 0; i < sound.size(); ++i) {
       const double phase = (static_cast<double>(i) / clip.sampleRate - clip.timeOf(frame)) / kBeepSeconds;
       if (phase < 0 || phase > 1) continue;
-      const double swell = std::pow(std::sin(std::numbers::pi * phase), 2);
-      sound[i] = static_cast<int16_t>(20'000 * swell * std::sin(2 * std::numbers::pi * 20 * phase));
+      // A beep is 20 cycles of a sine under a Hann window.
+      const double window = std::pow(std::sin(std::numbers::pi * phase), 2);
+      sound[i] = static_cast<int16_t>(20'000 * window * std::sin(2 * std::numbers::pi * 20 * phase));
     }
   }
   write("pictures.gray", pictures);
@@ -95,18 +96,19 @@ std::vector<double> BeepWorkspace::beepsIn(const std::string& name, int track) c
   const auto sound =
       samplesOf<float>(ok(fmt::format("ff -i {} -map 0:{} -af asetpts=N/SR/TB -ac 1 -f f32le -", name, stream)));
   const double rate = frames.empty() ? 1 : frames.back();
-  const auto reach = static_cast<size_t>(kBeepSeconds * rate);
+  const auto beepSamples = static_cast<size_t>(kBeepSeconds * rate);
+  // A loud sample marks a beep. The energy-weighted mean of the positions around it is the beep's centre.
   std::vector<double> beeps;
   for (size_t loud = 0; loud < sound.size(); ++loud) {
     if (std::abs(sound[loud]) < 0.1F) continue;
     double energy = 0;
     double moment = 0;
-    for (size_t i = loud - std::min(loud, reach / 2); i < std::min(sound.size(), loud + reach); ++i) {
+    for (size_t i = loud - std::min(loud, beepSamples / 2); i < std::min(sound.size(), loud + beepSamples); ++i) {
       energy += double{sound[i]} * sound[i];
       moment += double{sound[i]} * sound[i] * static_cast<double>(i);
     }
     beeps.push_back(timeOfSample(frames, moment / energy, rate) - kBeepSeconds / 2);
-    loud += reach;
+    loud += beepSamples;
   }
   return beeps;
 }

@@ -10,20 +10,20 @@ namespace rdv::test {
 // A dark recording in which some frames flash, each with a short beep. Times are in seconds.
 struct BeepClip {
   std::string extension = "mkv";
-  std::string audio = "flac";  // the codec, and any options for it
+  std::string audio = "flac";  // FFmpeg's name of the codec, and any options for it.
   int sampleRate = 48'000;
   int rateNumerator = 10;
   int rateDenominator = 1;
   int frames = 40;
-  std::vector<int> flashes{15};
-  int firstFrame = 0;  // the sound starts this many frames before the picture
-  int idleFrom = 0;    // the frames from there to `idleTo` are missing
+  std::vector<int> flashes{15};  // The numbers of the frames that flash.
+  int firstFrame = 0;            // The sound starts this many frames before the picture.
+  int idleFrom = 0;              // The frames from this one up to `idleTo` are missing.
   int idleTo = 0;
-  double soundFrom = 0;
-  double gapFrom = 0;  // the sound from there to `gapTo` is missing
+  double soundFrom = 0;  // The sound before this time is missing.
+  double gapFrom = 0;    // The sound from this time up to `gapTo` is missing.
   double gapTo = 0;
   double soundSeconds = 4;
-  int tracks = 1;
+  int tracks = 1;  // There are one or two audio tracks, with the same sound.
 
   [[nodiscard]] double timeOf(int frame) const { return 1.0 * frame * rateDenominator / rateNumerator; }
 };
@@ -33,14 +33,15 @@ class BeepWorkspace : public Workspace {
  protected:
   static constexpr double kBeepSeconds = 0.01;
 
-  // Returns the name of the file.
+  // Writes the clip to a file, and returns the file's name.
   std::string makeBeeps(const std::string& stem, const BeepClip& clip) const;  // NOLINT(modernize-use-nodiscard)
 
-  // When each flash begins.
+  // Returns the time at which each flash begins.
   [[nodiscard]] std::vector<double> flashesIn(const std::string& name) const;
-  // When each beep begins, judged by the middle of its energy, which a lossy codec does not move.
+  // Returns the time at which each beep begins. It measures the centre of the beep's energy, which a lossy codec does
+  // not move.
   [[nodiscard]] std::vector<double> beepsIn(const std::string& name, int track = 0) const;
-  // By how much each beep is later than its flash. It expects as many of the one as of the other.
+  // Returns the delay from each flash to its beep, and expects as many beeps as flashes.
   [[nodiscard]] std::vector<double> lagsIn(const std::string& name, int track = 0) const;
 };
 
