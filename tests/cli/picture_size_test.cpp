@@ -1,8 +1,9 @@
 // The memory that large pictures need. These tests use the library; picture_size.bats has the others.
 
 #include "container/writer.h"
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 #include "pipeline/codecs.h"
+#include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 
 namespace rdv::test {

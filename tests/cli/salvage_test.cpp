@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "container/chunk.h"
+#include "container/format/chunk.h"
 #include "container/reader.h"
 #include "container/writer.h"
 #include "tests/support/layouts.h"
+#include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 
 namespace rdv::test {
@@ -21,7 +22,7 @@ class Salvage : public Workspace {
   void flipBitInChunk(const std::string& name, ChunkType type) const {
     std::string file = read(name);
     const std::vector<uint8_t> bytes(file.begin(), file.end());
-    size_t at = container::kSignature.size();
+    size_t at = kSignature.size();
     const auto header = [&] { return container::parseHeader(std::span(bytes).subspan(at)).value(); };
     while (header().type != type) at += header().chunkBytes();
     file[at + header().chunkBytes() / 2] ^= 1;
