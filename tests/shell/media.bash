@@ -36,3 +36,51 @@ make_clip() { rdvenc clip.raw "${RAW[@]}" -c rdvideo --keyint 1; }
 make_talk() {
   ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac -frame_size 4608 talk.mkv
 }
+
+# Prints these ranges of frames of "clip.raw", one after the other.
+frame_ranges() { # FIRST:END...
+  local range
+  for range; do frames "${range%:*}" "${range#*:}"; done
+}
+
+# Prints the bare pixels of an .rdv file.
+stored_frames() { # FILE [RDVDEC_OPTION...]
+  rdvdec "$@" --format raw -o -
+}
+
+# Prints what picture_hashes prints, but for an .rdv file.
+stored_hashes() { rdvdec --framemd5 "$1" | hashes; }
+
+file_size() { stat -c %s "$1"; }
+
+# Prints the offset at which the text first occurs in the file, and fails if it does not occur.
+offset_of() { # TEXT FILE
+  perl -0777 -ne 'BEGIN { $text = shift } $at = index $_, $text; print $at; exit($at < 0)' "$1" "$2"
+}
+
+# Replaces LENGTH bytes of the file with the bytes that HEX spells. A LENGTH of 0 inserts them.
+splice_bytes() { # FILE OFFSET LENGTH HEX
+  perl -0777 -pi -e 'BEGIN { ($at, $length, $hex) = splice @ARGV, 1 } substr($_, $at, $length) = pack "H*", $hex' "$@"
+}
+
+# Inverts one bit of a byte, by default the lowest. A negative offset counts from the end of the file.
+flip_bit() { # FILE OFFSET [BIT]
+  perl -0777 -pi -e 'BEGIN { ($at, $bit) = splice @ARGV, 1 } substr($_, $at, 1) ^= chr(1 << $bit)' "$1" "$2" "${3:-0}"
+}
+
+flip_middle_bit() { flip_bit "$1" $(($(file_size "$1") / 2)); }
+
+# Copies a video and marks the copy as rotated. FFmpeg 5 lacks the first form, and later versions ignore the second.
+copy_with_rotation() { # DEGREES SOURCE COPY
+  ff -display_rotation "$1" -i "$2" -c copy -y "$3" || ff -i "$2" -c copy -metadata:s:v "rotate=$1" -y "$3"
+}
+
+# Prints these chapters in FFmpeg's metadata format. The times are in milliseconds.
+chapter_metadata() { # START:END:TITLE...
+  local chapter start end title
+  echo ';FFMETADATA1'
+  for chapter; do
+    IFS=: read -r start end title <<<"$chapter"
+    printf '[CHAPTER]\nTIMEBASE=1/1000\nSTART=%s\nEND=%s\ntitle=%s\n' "$start" "$end" "$title"
+  done
+}

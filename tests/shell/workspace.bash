@@ -10,6 +10,8 @@ bats_load_library bats-support
 bats_load_library bats-assert
 
 RDV_SOURCES=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+# shellcheck source=tests/shell/checks.bash
+source "$RDV_SOURCES/tests/shell/checks.bash"
 # shellcheck source=tests/shell/media.bash
 source "$RDV_SOURCES/tests/shell/media.bash"
 # shellcheck source=tests/shell/servers.bash
