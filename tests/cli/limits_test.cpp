@@ -1,4 +1,4 @@
-// Small files, with sound checksums, that ask for too much.
+// Small .rdv files with valid checksums that ask for too much. limits.bats does the same with other sources.
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -94,14 +94,7 @@ TEST_F(Limits, AnIndexOrAListOfTagsWithoutEnd) {
   const auto head = [](FieldWriter& body, size_t) {
     for (const uint64_t field : {uint64_t{1}, uint64_t{1} << 40}) body.number(field);
   };
-  expectRefusedAtOnce(withBody(ChunkType::kHead, head), "a");
-}
-
-TEST_F(Limits, ASourceThatClaimsAHugePicture) {
-  write("a.ppm", "P6\n30000 30000\n255\nabc");
-  write("b.y4m", "YUV4MPEG2 W16385 H2 F25:1 Cmono\nFRAME\n" + std::string(2 * 16385, 'x'));
-  fails("ulimit -t 5; rdvenc a.ppm", 1, "a.ppm: ");
-  fails("rdvenc b.y4m", 1, "16384");
+  expectRefusedAtOnce(withBody(ChunkType::kHead, head), "a list is too long");
 }
 
 }  // namespace
