@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "container/chunk.h"
+#include "container/format/chunk.h"
 #include "container/reader.h"
 #include "tests/support/workspace.h"
 
@@ -35,7 +35,7 @@ class Damage : public Workspace, public testing::WithParamInterface<std::string>
     ok("rdvenc good.raw --raw 4x4:gray@4 --keyint 1 -c " + GetParam());
     good_ = read("good.rdv");
     const std::vector<uint8_t> bytes(good_.begin(), good_.end());
-    for (size_t at = container::kSignature.size(); at < bytes.size(); at = chunks_.back().end) {
+    for (size_t at = kSignature.size(); at < bytes.size(); at = chunks_.back().end) {
       const container::ChunkHeader header = container::parseHeader(std::span(bytes).subspan(at)).value();
       chunks_.push_back({at, at + header.chunkBytes()});
     }

@@ -4,6 +4,7 @@
 
 #include "container/reader.h"
 #include "container/writer.h"
+#include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 
 namespace rdv::test {

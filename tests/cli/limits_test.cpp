@@ -3,10 +3,11 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
-#include "container/chunk.h"
+#include "container/format/chunk.h"
 #include "container/writer.h"
-#include "media/pixels.h"
+#include "media/pixel/pixel_formats.h"
 #include "pipeline/codecs.h"
+#include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 
 namespace rdv::test {
@@ -32,8 +33,8 @@ class Limits : public Workspace {
     const std::string text = recording(CodecId::kRle, 8, "gray");
     const std::vector<uint8_t> good(text.begin(), text.end());
     FieldWriter file;
-    file.raw(container::kSignature);
-    for (container::Bytes rest = std::span(good).subspan(container::kSignature.size()); !rest.empty();) {
+    file.raw(kSignature);
+    for (container::Bytes rest = std::span(good).subspan(kSignature.size()); !rest.empty();) {
       const container::ChunkHeader header = container::parseHeader(rest).value();
       FieldWriter body;
       header.type == type ? make(body, file.bytes().size())
