@@ -34,7 +34,8 @@ make_clip() { rdvenc clip.raw "${RAW[@]}" -c rdvideo --keyint 1; }
 
 # Makes "talk.mkv": 30 frames of FFV1 in 3 s, with FLAC.
 make_talk() {
-  ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 -c:a flac -frame_size 4608 talk.mkv
+  ff -f lavfi -i testsrc=s=64x48:r=10:d=3 -f lavfi -i sine=d=3 -pix_fmt yuv420p -c:v ffv1 \
+    -c:a flac -frame_size 4608 talk.mkv
 }
 
 # Prints these ranges of frames of "clip.raw", one after the other.
