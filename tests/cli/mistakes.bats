@@ -2,7 +2,6 @@
 # What the tools say to wrong commands that a newcomer is likely to type.
 
 load ../shell/workspace
-load expect
 
 @test "rdv data is not written under the name of another format" {
   fails 2 "rdvdec FILE.rdv -o x.mp4" rdvrec -o x.mp4
@@ -46,7 +45,7 @@ load expect
   fails 2 "did you mean --format?" rdvdec a.rdv --fromat=mkv
   fails 2 "did you mean --fullscreen?" rdvplay a.rdv --full
   run -2 --separate-stderr rdvenc clip.raw --nope
-  refute_stderr_contains "did you mean"
+  refute_contains "${stderr?}" "did you mean"
 }
 
 @test "the right tool is named when the wrong one is used" {

@@ -2,7 +2,6 @@
 # Who may read the files and folders that the tools make.
 
 load ../shell/workspace
-load expect
 
 setup() {
   umask 022
@@ -128,13 +127,13 @@ assert_mode_of_copies() { # SOURCE_MODE WANTED_MODE
   start_display 64x48x24
 
   for name in with.rdv without.rdv; do
-    before=$(getfacl -n "$name")
+    getfacl -n "$name" >../before
     rdvenc clip.raw "${RAW[@]}" -fo "$name"
-    assert_prints "$before" getfacl -n "$name"
+    assert_same_output getfacl -n "$name" --and cat ../before
     rdvenc - "${RAW[@]}" -fo "$name" < <(cat clip.raw)
-    assert_prints "$before" getfacl -n "$name"
+    assert_same_output getfacl -n "$name" --and cat ../before
     rdvrec --duration 0.1 -fo "$name"
-    assert_prints "$before" getfacl -n "$name"
+    assert_same_output getfacl -n "$name" --and cat ../before
   done
   assert_prints "clip.raw with.rdv without.rdv" files
 }

@@ -2,7 +2,6 @@
 # rdvplay without a window.
 
 load ../shell/workspace
-load expect
 
 # Prints a frame of "clip.raw" as rgb24.
 source_frame() { # NUMBER
@@ -30,9 +29,7 @@ assert_screenshot_is_frame() { # NUMBER RDVPLAY_ARGUMENT...
 @test "a rotated video is shown as FFmpeg shows it" {
   ff -f lavfi -i testsrc=s=64x48:d=0.1 -c:v png flat.mov
   for angle in 90 180 270; do
-    # FFmpeg has -display_rotation since version 6.
-    ff -y -display_rotation "$angle" -i flat.mov -c copy turned.mov 2>/dev/null ||
-      ff -y -i flat.mov -c copy -metadata:s:v "rotate=$angle" turned.mov
+    copy_with_rotation "$angle" flat.mov turned.mov
     rdvenc -f turned.mov
     rdvplay turned.rdv --headless -f --screenshot shot.png
     assert_same_output rgb shot.png --and ff -i turned.mov -frames:v 1 -f rawvideo -pix_fmt rgb24 -
@@ -45,29 +42,25 @@ assert_screenshot_is_frame() { # NUMBER RDVPLAY_ARGUMENT...
   ff -f lavfi -i testsrc=s=96x64:r=10:d=0.2 -final_delay 340 b.gif
   rdvenc b.gif -c rle
   rdvenc --join a.rdv b.rdv -o both.rdv
-  report=$(rdvplay both.rdv --headless --speed 2 --json)
-  assert_field "$report" frames 7
-  assert_field "$report" codec '"rle"'
-  assert_less 2 "$(jq .seconds <<<"$report")"
-  assert_less "$(jq .fps <<<"$report")" 30
+  run -0 --separate-stderr rdvplay both.rdv --headless --speed 2 --json
+  assert_report '.frames == 7' '.codec == "rle"' '.seconds > 2' '.fps > 0 and .fps < 30'
 }
 
 @test "the benchmark draws every frame and names the device" {
   cat clip.raw clip.raw | rdvenc - --raw 64x48:bgr0@1/60 -o slow.rdv
-  report=$(rdvplay slow.rdv --headless --benchmark --device cpu --json)
-  assert_field "$report" frames 60
-  assert_field "$report" dropped 0
-  assert_field "$report" device '"cpu"'
+  run -0 --separate-stderr rdvplay slow.rdv --headless --benchmark --device cpu --json
+  assert_report '.frames == 60' '.dropped == 0' '.device == "cpu"'
   run -0 --separate-stderr rdvplay slow.rdv --headless --benchmark
   assert_stderr_contains " fps, 0 dropped, decoded on "
 }
 
 @test "the player reports damage and goes on" {
   make_clip
-  perl -0777 -pe 'substr($_, length() / 2, 1) ^= "\1"' clip.rdv >bad.rdv
+  cp clip.rdv bad.rdv
+  flip_middle_bit bad.rdv
   run -3 --separate-stderr rdvplay bad.rdv --headless --speed 8 --json
   assert_regex "${stderr?}" "bad.rdv: warning: lost frames 1[0-9] to 19: "
-  assert_field "$output" status '"damaged"'
+  assert_report '.status == "damaged"'
   assert_screenshot_is_frame 25 bad.rdv --frame 25
   run -3 rdvplay bad.rdv --headless --frame 19 -f --screenshot shot.png
   assert_same_output rgb shot.png --and source_frame 20
@@ -75,13 +68,12 @@ assert_screenshot_is_frame() { # NUMBER RDVPLAY_ARGUMENT...
 
 @test "an unfinished file plays to where it ends" {
   make_clip
-  size=$(stat -c %s clip.rdv)
+  size=$(file_size clip.rdv)
   head -c $((size * 5 / 6)) clip.rdv >cut.rdv
   touch -d yesterday cut.rdv
   for input in cut.rdv -; do
     run -3 --separate-stderr rdvplay "$input" --headless --benchmark --json < <(cat cut.rdv)
-    assert_field "$output" status '"unfinished"'
-    assert_less 20 "$(jq .frames <<<"$output")"
+    assert_report '.status == "unfinished"' '.frames > 20'
   done
 }
 
@@ -97,7 +89,8 @@ assert_screenshot_is_frame() { # NUMBER RDVPLAY_ARGUMENT...
   cat clip.raw >&5
   exec 5>&-
   wait "$player"
-  assert_field "$(<report)" frames 60
+  run -0 cat report
+  assert_report '.frames == 60'
 }
 
 @test "what cannot be played is named with the cause" {

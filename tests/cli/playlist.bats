@@ -2,7 +2,6 @@
 # Playlists, whose video lies in other files.
 
 load ../shell/workspace
-load expect
 
 # Makes "list.m3u8" with a segment of ten frames for each second: "list0.ts", "list1.ts" and so on.
 make_hls() { # SECONDS
@@ -16,16 +15,15 @@ make_hls() { # SECONDS
     rdvenc -q list.m3u8 -o "$round.rdv"
     cmp 1.rdv "$round.rdv"
   done
-  rdvdec --framemd5 1.rdv | hashes >stored
-  assert_same_output cat stored --and picture_hashes list.m3u8
+  assert_same_output stored_hashes 1.rdv --and picture_hashes list.m3u8
 }
 
 @test "a missing or short segment is damage" {
   make_hls 4
   mv list2.ts kept
   fails 3 "list2.ts" rdvenc list.m3u8 -o missing.rdv
-  info=$(rdvdec --info --json missing.rdv)
-  assert_field "$info" frames 30
+  run -0 --separate-stderr rdvdec --info --json missing.rdv
+  assert_report '.frames == 30'
   head -c -100 kept >list2.ts
   fails 3 "list2.ts: it is cut short" rdvenc list.m3u8 -o short.rdv
 }
@@ -34,8 +32,8 @@ make_hls() { # SECONDS
   make_hls 6
   sed -i /ENDLIST/d list.m3u8
   fails 3 "no end mark" rdvenc list.m3u8
-  info=$(rdvdec --info --json list.rdv)
-  assert_field "$info" frames 60
+  run -0 --separate-stderr rdvdec --info --json list.rdv
+  assert_report '.frames == 60'
 }
 
 @test "a truncated file in a concat list is damage" {
@@ -53,6 +51,6 @@ make_hls() { # SECONDS
 @test "a playlist is never skipped, because its segments may have changed" {
   make_hls 2
   rdvenc list.m3u8
-  report=$(rdvenc list.m3u8 --skip-existing -f --json)
-  assert_field "$report" status '"ok"'
+  run -0 --separate-stderr rdvenc list.m3u8 --skip-existing -f --json
+  assert_report '.status == "ok"'
 }

@@ -2,7 +2,7 @@
 # How rdvenc records a pipe, and what is left when a signal or a full disk ends the recording.
 
 load ../shell/workspace
-load expect
+load recording
 
 # Records a pipe into "live.rdv" as $recorder. The pipe stays open but goes idle after 30 frames.
 start_idle_recording() {
@@ -15,13 +15,9 @@ start_idle_recording() {
   await has_frames live.rdv 29
 }
 
-with_file_size_limit() ( # KIB COMMAND...
-  ulimit -f "$1" && exec "${@:2}"
-)
-
 # Stops the recording of a real-time pipe as soon as its file has data, and expects that to be within four seconds.
 assert_written_early() { # CODEC FFMPEG_OPTION...
-  local recorder info
+  local recorder
   rm -f a.rdv
   ff -re -f lavfi -i testsrc=160x120:r=10:d=60 -threads 1 -flush_packets 1 -c:v "$@" - 2>/dev/null 3>&- |
     rdvenc - -o a.rdv 3>&- &
@@ -29,8 +25,8 @@ assert_written_early() { # CODEC FFMPEG_OPTION...
   await test -s a.rdv
   kill "$recorder"
   await rdvdec --verify a.rdv
-  info=$(rdvdec --info --json a.rdv)
-  assert_less "$(jq .duration <<<"$info")" 4
+  run -0 --separate-stderr rdvdec --info --json a.rdv
+  assert_report '.duration >= 0 and .duration < 4'
 }
 
 @test "a signal finishes a recording" {
@@ -38,7 +34,7 @@ assert_written_early() { # CODEC FFMPEG_OPTION...
     start_idle_recording
     kill -s "$signal" "$recorder"
     wait "$recorder"
-    assert_same_output rdvdec live.rdv --format raw -o - --and cat clip.raw
+    assert_same_output stored_frames live.rdv --and cat clip.raw
   done
 }
 
@@ -53,12 +49,12 @@ assert_written_early() { # CODEC FFMPEG_OPTION...
 
 @test "a full disk ends even an idle recording, and the written part plays" {
   rdvenc clip.raw "${RAW[@]}" -c rdvideo
-  size=$(stat -c %s clip.rdv)
+  size=$(file_size clip.rdv)
   mkfifo pipe
   exec 5<>pipe
   cat clip.raw >pipe 2>/dev/null 3>&- 5>&- &
   fails 1 "live.rdv: cannot write" \
-    with_file_size_limit $((size / 2 / 1024)) rdvenc pipe "${RAW[@]}" -c rdvideo -o live.rdv
+    with_ulimit -f $((size / 2 / 1024)) rdvenc pipe "${RAW[@]}" -c rdvideo -o live.rdv
   assert_unfinished_with_frames live.rdv 2
 }
 
@@ -69,6 +65,6 @@ assert_written_early() { # CODEC FFMPEG_OPTION...
 }
 
 @test "recording a part of an endless input ends" {
-  report=$(rdvenc /dev/zero "${RAW[@]}" --to 2 -o zero.rdv --json)
-  assert_field "$report" frames 20
+  run -0 --separate-stderr rdvenc /dev/zero "${RAW[@]}" --to 2 -o zero.rdv --json
+  assert_report '.frames == 20'
 }

@@ -2,7 +2,7 @@
 # No tool loses a file that exists or is being recorded, and what a tool reports as written is on the disk.
 
 load ../shell/workspace
-load expect
+load recording
 
 # Records a pipe into "live.rdv" as $recorder, sends it "clip.raw" and waits until the file has the frames.
 # The recorder's report goes to "../json" and its messages to "../log".
@@ -23,16 +23,8 @@ finish_recording() { # CODE
 }
 
 assert_whole_recording() { # FILE
-  assert_same_output rdvdec "$1" --format raw -o - --and cat clip.raw clip.raw
+  assert_same_output stored_frames "$1" --and cat clip.raw clip.raw
 }
-
-append_to() { # FILE COMMAND...
-  "${@:2}" >>"$1"
-}
-
-without_disk_space() ( # COMMAND...
-  ulimit -f 0 && exec "$@" 2>&-
-)
 
 is_another_file() { # PATH OLD_INODE
   test "$(stat -c %i "$1")" -ne "$2"
@@ -61,7 +53,7 @@ assert_disk_calls() { # CALLS COMMAND...
   fails 1 "is being recorded" rdvenc - "${RAW[@]}" -fo link < <(cat clip.raw)
   fails 1 "is being recorded" rdvenc --join clip.rdv clip.rdv -fo live.rdv
   fails 1 "is being recorded" rdvdec clip.rdv --format nut -fo live.rdv
-  fails 1 "is being recorded" append_to live.rdv rdvdec clip.rdv -o -
+  fails 1 "is being recorded" redirected live.rdv rdvdec clip.rdv -o -
   fails 1 "is being recorded" rdvrec --duration 1 -fo live.rdv
   finish_recording 0
   assert_whole_recording live.rdv
@@ -89,8 +81,8 @@ assert_disk_calls() { # CALLS COMMAND...
   start_recording
   info=$(rdvdec --info live.rdv)
   assert_contains "$info" "being recorded"
-  info=$(rdvdec --info --json live.rdv)
-  assert_field "$info" recording true
+  run -0 --separate-stderr rdvdec --info --json live.rdv
+  assert_report '.recording == true'
   kill -KILL "$recorder"
   assert_job_exits 137 "$recorder"
   run -3 rdvdec --info live.rdv
@@ -135,18 +127,18 @@ assert_disk_calls() { # CALLS COMMAND...
 @test "a damaged pipe replaces nothing" {
   make_clip
   cp clip.rdv ../old
-  size=$(stat -c %s clip.rdv)
+  size=$(file_size clip.rdv)
   run -3 --separate-stderr rdvenc - -fo clip.rdv < <(head -c $((size / 2)) clip.rdv)
   assert_stderr_contains "is kept as clip-new.rdv"
   cmp clip.rdv ../old
-  rdvdec clip-new.rdv --format raw -o - >pixels
+  stored_frames clip-new.rdv >pixels
   cmp -n $((10 * FRAME_BYTES)) pixels clip.raw
 }
 
 @test "a file can be piped onto itself" {
   rdvenc clip.raw "${RAW[@]}" -c rle
   inode=$(stat -c %i clip.rdv)
-  size=$(stat -c %s clip.rdv)
+  size=$(file_size clip.rdv)
   # The second half is read only after the recording has taken the name.
   # shellcheck disable=SC2094 # Reading and writing one file is the subject of this test.
   {
@@ -154,7 +146,7 @@ assert_disk_calls() { # CALLS COMMAND...
     await is_another_file clip.rdv "$inode"
     cat
   } <clip.rdv | rdvenc - -fo clip.rdv
-  assert_same_output rdvdec clip.rdv --format raw -o - --and cat clip.raw
+  assert_same_output stored_frames clip.rdv --and cat clip.raw
   assert_prints "clip.raw clip.rdv" files
 }
 
@@ -170,7 +162,7 @@ assert_disk_calls() { # CALLS COMMAND...
 @test "rdvrec replaces a file only once it has written a frame" {
   printf old >a.rdv
   start_display 64x48x24
-  run -1 without_disk_space rdvrec -fo a.rdv
+  run -1 with_ulimit -f 0 rdvrec -fo a.rdv
   assert_same_output cat a.rdv --and printf old
 
   rdvrec -fo a.rdv 3>&- &
@@ -206,10 +198,10 @@ assert_disk_calls() { # CALLS COMMAND...
 @test "resuming skips neither an empty export nor a file with a hole" {
   make_clip
   touch clip.mkv
-  report=$(rdvdec clip.rdv -f --skip-existing --json)
-  assert_field "$report" status '"ok"'
+  run -0 --separate-stderr rdvdec clip.rdv -f --skip-existing --json
+  assert_report '.status == "ok"'
 
-  size=$(stat -c %s clip.rdv)
+  size=$(file_size clip.rdv)
   dd if=/dev/zero of=clip.rdv bs=1 seek=$((size / 2)) count=512 conv=notrunc status=none
   fails 1 "is not skipped" rdvenc clip.raw "${RAW[@]}" --skip-existing
   rdvenc clip.raw "${RAW[@]}" -f --skip-existing

@@ -2,7 +2,6 @@
 # How much damage can cost, and what --salvage recovers. The tests that damage a chosen chunk are in salvage_test.cpp.
 
 load ../shell/workspace
-load expect
 
 # Encodes "a.raw" at one frame a minute, and expects key frames at exactly those minutes.
 assert_key_frames() { # MINUTES RDVENC_OPTION...
@@ -28,7 +27,7 @@ assert_key_frames() { # MINUTES RDVENC_OPTION...
   ff -f lavfi -i testsrc2=s=64x48:r=10:d=5 -f lavfi -i sine=880:d=5 \
     -pix_fmt yuv420p -c:v ffv1 -c:a flac -frame_size 4608 long.mkv
   rdvenc talk.mkv long.mkv --keyint 1
-  size=$(stat -c %s talk.rdv)
+  size=$(file_size talk.rdv)
   head -c $((size / 2)) talk.rdv >half.rdv
   cat half.rdv long.rdv talk.rdv >all.rdv
 
@@ -43,6 +42,6 @@ assert_key_frames() { # MINUTES RDVENC_OPTION...
   assert_same_output picture_hashes b-2.mkv --and picture_hashes long.mkv
   assert_same_output audio_hashes b-3.mkv --and audio_hashes talk.mkv
 
-  run -3 --separate-stderr bash -c 'rdvdec --salvage all.rdv -o - >/dev/null'
+  run -3 --separate-stderr redirected /dev/null rdvdec --salvage all.rdv -o -
   assert_stderr_contains "is left out"
 }

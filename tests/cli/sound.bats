@@ -2,7 +2,6 @@
 # Sound survives cuts and exports. The tests that measure when a beep plays are in sound_test.cpp.
 
 load ../shell/workspace
-load expect
 
 # Prints the decoded samples of the first audio track as 16-bit mono.
 samples() { # FILE
@@ -65,7 +64,7 @@ measure_peaks() { # SECONDS
   assert_prints "1.000000 1.000000" probe stream=duration b.mov
   assert_prints "1.000000 1.000000" probe stream=duration c.mov
   run -0 --separate-stderr picture_hashes b.mov
-  assert_equal "${#lines[@]}" 10
+  assert_line_count 10
 }
 
 @test "a track that starts late is exported whole" {
@@ -106,6 +105,6 @@ measure_peaks() { # SECONDS
   mapfile -t longer <peaks-600
   assert_equal "${#shorter[@]} ${#longer[@]}" "5 5"
   for command in "${!longer[@]}"; do
-    assert_less "${longer[command]}" $((shorter[command] + 40000))
+    assert test "${longer[command]}" -lt $((shorter[command] + 40000))
   done
 }

@@ -2,25 +2,24 @@
 # The lines that say what was done.
 
 load ../shell/workspace
-load expect
 
 @test "an export is described as it was written" {
   make_clip
   run -0 --separate-stderr rdvdec clip.rdv -o a.raw
   assert_stderr_contains "a.raw: 30 frames, 64x48 bgr0, 369 kB, "
-  refute_stderr_contains "ratio"
+  refute_contains "${stderr?}" "ratio"
 
   run -0 --separate-stderr rdvdec clip.rdv --fps 5 -o a.mp4
-  size=$(stat -c %s a.mp4 | awk '{printf "%.3g kB", $1 / 1000}')
+  size=$(file_size a.mp4 | awk '{printf "%.3g kB", $1 / 1000}')
   assert_stderr_contains "15 frames from 30, 64x48 yuv420p, $size"
 
-  report=$(rdvdec clip.rdv --frames 1,2 -o %d.png --json)
-  assert_field "$report" output_frames 2
-  assert_field "$report" output_bytes "$(cat 1.png 2.png | wc -c)"
-  assert_field "$report" bytes "$(stat -c %s clip.rdv)"
+  run -0 --separate-stderr rdvdec clip.rdv --frames 1,2 -o %d.png --json
+  assert_report '.output_frames == 2'
+  assert_report ".output_bytes == $(file_size 1.png) + $(file_size 2.png)" ".bytes == $(file_size clip.rdv)"
 
   rdvdec clip.rdv -o - --json 2>report | cat >/dev/null
-  assert_field "$(grep '^{' report)" output_bytes null
+  run -0 grep '^{' report
+  assert_report 'has("output_bytes") and .output_bytes == null'
 }
 
 @test "only a job that does not wait reports a speed" {
@@ -30,16 +29,16 @@ load expect
 
   run -0 --separate-stderr rdvenc - "${RAW[@]}" -o a.rdv < <(cat clip.raw)
   assert_stderr_contains "30 frames in 3.0 s"
-  refute_stderr_contains "fps"
+  refute_contains "${stderr?}" "fps"
 
   start_display 64x48x24
   run -0 --separate-stderr rdvrec --duration 0.2 -o b.rdv
   assert_stderr_contains " in 0.2 s"
-  refute_stderr_contains "fps on"
+  refute_contains "${stderr?}" "fps on"
 
   run -0 --separate-stderr env -u DISPLAY rdvplay clip.rdv --headless --from 2.5
   assert_stderr_contains " dropped"
-  refute_stderr_contains "fps"
+  refute_contains "${stderr?}" "fps"
 }
 
 @test "a frame rate that is too high for sharing gets a warning that names --fps" {

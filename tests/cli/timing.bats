@@ -2,7 +2,6 @@
 # The timestamps of frames, sound, chapters and subtitles survive encoding and export.
 
 load ../shell/workspace
-load expect
 
 # These two print the timestamps of the frames on one line, in the source's time base.
 stored_times() { rdvdec --framemd5 "$1" | awk -F', *' '!/^#/ {print $3}' | paste -sd' '; }
@@ -35,8 +34,8 @@ subtitle_packets() { probe packet=pts_time,duration_time,size -select_streams s 
     assert_prints "0.000000 0.100000 2.500000" probe frame=best_effort_timestamp_time "$name"
   done
   fails 0 "does not keep the times" rdvdec -q a.rdv -o b.raw
-  shown=$(rdvdec a.rdv --at 2 --timestamps)
-  assert_field "$shown" frame 1
+  run -0 --separate-stderr rdvdec a.rdv --at 2 --timestamps
+  assert_report '.frame == 1'
 }
 
 @test "no frame is dropped for having the timestamp of the one before" {
@@ -48,7 +47,7 @@ subtitle_packets() { probe packet=pts_time,duration_time,size -select_streams s 
   for name in b.nut b.mov b.avi; do
     fails 0 "needs rising timestamps" rdvdec -q a.rdv --verify -o "$name"
     run -0 --separate-stderr picture_hashes "$name"
-    assert_equal "${#lines[@]}" 6
+    assert_line_count 6
   done
 }
 
@@ -75,7 +74,7 @@ subtitle_packets() { probe packet=pts_time,duration_time,size -select_streams s 
   assert_equal "$(wc -w <<<"$times")" 40
   assert_prints "$times" stored_times both.rdv
   picture_hashes both.ts >wanted
-  rdvdec --framemd5 both.rdv | hashes | cmp - wanted
+  stored_hashes both.rdv | cmp - wanted
 
   fails 0 "both.mkv, then both-2.mkv" rdvdec -q both.rdv --verify -o both.mkv
   picture_hashes both.mkv >exported
@@ -84,8 +83,8 @@ subtitle_packets() { probe packet=pts_time,duration_time,size -select_streams s 
 
   # Frames 20 and 21 lie before 1.8 s, yet come after the frame that shows then.
   for input in both.ts both.rdv; do
-    report=$(rdvenc --from 1.8 -fo part.rdv --json "$input")
-    assert_field "$report" frames 22
+    run -0 --separate-stderr rdvenc --from 1.8 -fo part.rdv --json "$input"
+    assert_report '.frames == 22'
   done
 }
 
@@ -129,9 +128,7 @@ first
 00:00:02,000 --> 00:00:02,500
 second
 END
-  printf '%s\n' ';FFMETADATA1' \
-    '[CHAPTER]' TIMEBASE=1/10 START=0 END=8 title=one \
-    '[CHAPTER]' TIMEBASE=1/10 START=8 END=30 title=two >marks.txt
+  chapter_metadata 0:800:one 800:3000:two >marks.txt
   ff -i talk.mkv -i words.srt -i marks.txt -map 0 -map 1 -map_chapters 2 -c copy a.mkv
   rdvenc a.mkv
 

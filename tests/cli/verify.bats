@@ -2,7 +2,6 @@
 # What --verify compares, and what it says that it did not compare.
 
 load ../shell/workspace
-load expect
 
 # Makes "a.mkv" and "a.rdv" with two audio tracks, subtitles, a further video, an attachment, tags and chapters.
 setup() {
@@ -66,7 +65,7 @@ assert_export_differs() { # WORDS FFMPEG_OPTION...
   cp a.mkv talk.mkv
   examples docs/verifying.md
   run -0 --separate-stderr picture_hashes back.mov
-  assert_equal "${#lines[@]}" 30
+  assert_line_count 30
 }
 
 @test "the --against flag takes a folder" {
@@ -130,7 +129,7 @@ assert_export_differs() { # WORDS FFMPEG_OPTION...
 }
 
 @test "the mark of a damaged source survives recoding and is reported" {
-  size=$(stat -c %s a.mkv)
+  size=$(file_size a.mkv)
   head -c $((size / 2)) a.mkv >half.mkv
   run -3 rdvenc half.mkv
   rdvenc half.rdv -e max -o b.rdv

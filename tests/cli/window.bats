@@ -2,7 +2,6 @@
 # rdvplay's real window under Xvfb. xdotool presses the keys and moves the mouse, and the X server gives the pixels.
 
 load ../shell/workspace
-load expect
 
 # Makes "card.rdv", which has 100 different frames in 20 s, and a screen of the same size.
 setup() {
@@ -65,7 +64,7 @@ assert_player_sleeps() {
   before=$(context_switches)
   sleep 1
   after=$(context_switches)
-  assert_less $((after - before)) 10
+  assert test $((after - before)) -lt 10
 }
 
 @test "seeks and steps show exactly the source frame" {
@@ -203,7 +202,7 @@ assert_player_sleeps() {
 @test "the player answers keys while its pipe is idle" {
   mkfifo pipe
   exec 5<>pipe
-  size=$(stat -c %s card.rdv)
+  size=$(file_size card.rdv)
   head -c $((size / 2)) card.rdv >pipe 3>&- &
   start_player pipe --paused
   await_frame 0
