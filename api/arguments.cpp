@@ -4,8 +4,9 @@
 
 #include <sstream>
 
+#include "core/error.h"
 #include "gpu/runtime/device.h"
-#include "pipeline/values.h"
+#include "platform/parse_values.h"
 
 namespace rdv::api {
 
@@ -13,9 +14,9 @@ void require(bool holds, const char* cause) {
   if (!holds) throw Error(ErrorKind::kUsage, cause);
 }
 
-void parseOptions(const char* options, RuntimeOptions& resources, OptionSetters setters) {
-  setters["device"] = [&](const std::string& value) { resources.device = parseDevice(value); };
-  setters["threads"] = [&](const std::string& value) { resources.threads = parseThreads(value); };
+void parseOptions(const char* options, RuntimeOptions& runtimeOptions, OptionSetters setters) {
+  setters["device"] = [&](const std::string& value) { runtimeOptions.device = parseDevice(value); };
+  setters["threads"] = [&](const std::string& value) { runtimeOptions.threads = parseThreads(value); };
   std::istringstream words(options == nullptr ? "" : options);
   for (std::string word; words >> word;) {
     const size_t equals = word.find('=');
@@ -26,48 +27,18 @@ void parseOptions(const char* options, RuntimeOptions& resources, OptionSetters 
   }
 }
 
-CudaIndex holderOf(const rdv_frame& frame) {
+FrontEndWording optionWording() {
+  const auto advice = [](Advice wanted, std::string_view /*detail*/) {
+    return std::string(wanted == Advice::kOverwrite ? "the option overwrite=1 replaces it" : "");
+  };
+  const auto settingName = [](Setting setting) {
+    return std::string_view(setting == Setting::kMemoryLimit ? "the option max-memory" : "");
+  };
+  return {advice, settingName};
+}
+
+CudaIndex deviceOf(const rdv_frame& frame) {
   return (frame.flags & RDV_ON_DEVICE) != 0 ? CudaIndex(gpu::deviceHolding(frame.planes[0])) : std::nullopt;
-}
-
-PlaneFormat& Planes::formatOf(const rdv_frame& frame) {
-  require(frame.pix_fmt != nullptr, "the frame has no pixel format");
-  if (format_ && name_ == frame.pix_fmt && format_->format().width == frame.width &&
-      format_->format().height == frame.height)
-    return *format_;
-  try {
-    name_ = frame.pix_fmt;
-    return format_.emplace(name_, frame.width, frame.height);
-  } catch (const Error& error) {
-    throw Error(ErrorKind::kUsage, error.cause());
-  }
-}
-
-MutablePictureView Planes::viewOf(const rdv_frame& frame) {
-  const std::vector<PlaneShape>& shapes = formatOf(frame).shapes();
-  MutablePictureView view;
-  for (size_t plane = 0; plane < shapes.size(); ++plane) {
-    const ptrdiff_t stride =
-        shapes[plane].rows == 1 ? static_cast<ptrdiff_t>(shapes[plane].rowBytes) : frame.strides[plane];
-    require(frame.planes[plane] != nullptr, "a plane of the frame is missing");
-    require(stride > 0 || (frame.flags & RDV_ON_DEVICE) == 0, "a stride in device memory must be positive");
-    require(std::cmp_greater_equal(std::abs(stride), shapes[plane].rowBytes), "a stride is shorter than its row");
-    view.data[plane] = static_cast<uint8_t*>(frame.planes[plane]);
-    view.stride[plane] = stride;
-  }
-  return view;
-}
-
-MutablePictureView Planes::staging() {
-  staging_.resize(rawFrameBytes(format_->format()));
-  return rawPlanes(format_->format(), staging_.data());
-}
-
-void Planes::copy(const PictureView& from, const MutablePictureView& to) const {
-  for (size_t plane = 0; plane < format_->shapes().size(); ++plane) {
-    const auto [rowBytes, rows] = format_->shapes()[plane];
-    gpu::copyRows(to.data[plane], to.stride[plane], from.data[plane], from.stride[plane], rowBytes, rows);
-  }
 }
 
 }  // namespace rdv::api

@@ -19,9 +19,7 @@ void GlFrames::write(const rdv_frame& frame) {
   collect();
   pendingIn_ = nullptr;
   CudaIndex holder = recording_.device();
-  try {
-    if (recording_.mayChooseGpu()) holder = capture::GlReader::cudaDevice();
-  } catch (const Error&) {
+  if (recording_.mayChooseGpu() && !recording_.tryOnGpu([&] { holder = capture::GlReader::cudaDevice(); })) {
     onDevice_ = false;
   }
   pending_ = recording_.itemAt(frame);
@@ -29,18 +27,15 @@ void GlFrames::write(const rdv_frame& frame) {
       reader.start(frame.width, frame.height, (frame.flags & RDV_GL_SWAP) != 0, holder && onDevice_);
   recording_.prepare(format, holder);
   if (onDevice_ && holder && recording_.device() == holder) {
-    try {
-      reader.takeOnDevice(recording_.lend(pending_, format, Memory::kDevice));
-    } catch (const Error&) {
-      onDevice_ = false;  // as for a context on another GPU
-    }
+    // This fails for a context that draws on another GPU.
+    onDevice_ = recording_.tryOnGpu([&] { reader.takeOnDevice(recording_.lend(pending_, format, Memory::kDevice)); });
     if (onDevice_) return recording_.push(std::exchange(pending_, {}));
   }
   pendingIn_ = &reader;
 }
 
-void GlFrames::collect(std::optional<std::chrono::nanoseconds> patience) {
-  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (patience && !pendingIn_->arrives(*patience))) return;
+void GlFrames::collect(std::optional<std::chrono::nanoseconds> timeout) {
+  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (timeout && !pendingIn_->arrives(*timeout))) return;
   capture::GlReader& reader = *std::exchange(pendingIn_, nullptr);
   reader.takeOnHost(recording_.lend(pending_, reader.format(), Memory::kHost));
   recording_.push(std::exchange(pending_, {}));

@@ -18,8 +18,8 @@ class GlFrames {
   explicit GlFrames(Recording& recording) : recording_(recording) {}
 
   void write(const rdv_frame& frame);
-  // Without a patience it waits.
-  void collect(std::optional<std::chrono::nanoseconds> patience = {});
+  // Without a timeout it waits until the frame has arrived.
+  void collect(std::optional<std::chrono::nanoseconds> timeout = {});
   // Collects, and gives up the OpenGL objects.
   void release();
 
@@ -30,7 +30,7 @@ class GlFrames {
   std::vector<std::unique_ptr<capture::GlReader>> readers_;  // one for each context
   bool onDevice_ = true;                                     // until that has failed
   capture::GlReader* pendingIn_ = nullptr;                   // has the picture of `pending_`
-  Item pending_;
+  StreamItem pending_;
 };
 
 }  // namespace rdv::api

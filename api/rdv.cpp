@@ -2,8 +2,15 @@
 
 #include "api/rdv.h"
 
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+#include "api/arguments.h"
 #include "api/reader.h"
+#include "api/sources.h"
 #include "api/writer.h"
+#include "core/error_handling.h"
 #include "gpu/runtime/context_guard.h"
 #include "platform/text.h"
 
@@ -13,7 +20,9 @@ struct rdv_writer : rdv::api::Writer {
 };
 
 struct rdv_reader : rdv::api::Reader {
-  using Reader::Reader;
+  rdv_reader(std::string fileName, std::unique_ptr<rdv::ByteSource> source, rdv::RuntimeOptions options)
+      : Reader(std::move(source), std::move(options)), name(std::move(fileName)) {}
+  std::string name;  // It is empty unless the reader was opened by a path.
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -49,19 +58,50 @@ Thing& given(Thing* pointer) {
   return *pointer;
 }
 
-// When a structure grows, this must go on accepting its earlier sizes.
+constexpr const char* kSizeNotSet = "struct_size is not set; start with RDV_FRAME_INIT or the like";
+
+// Fills as much of a caller's structure as the header that it was compiled with has. `firstSize` is the size that the
+// structure had in the first release.
 template <class Structure>
-Structure& sized(Structure* pointer) {
-  require(given(pointer).struct_size >= sizeof(Structure),
-          "struct_size is not set; start with RDV_FRAME_INIT or RDV_INFO_INIT");
-  return *pointer;
+void fill(Structure* to, const Structure& from, size_t firstSize = sizeof(Structure)) {
+  const size_t size = given(to).struct_size;
+  require(size >= firstSize, kSizeNotSet);
+  std::memcpy(to, &from, std::min(size, sizeof from));
+  to->struct_size = size;
 }
 
 template <class Frame>
 Frame& checked(Frame* frame) {
-  require(sized(frame).flags < 2 * RDV_GL_SWAP, "the frame has a flag that this version does not know");
+  require(given(frame).struct_size >= sizeof(Frame), kSizeNotSet);
+  require(frame->flags < 2 * RDV_CONVERT, "the frame has a flag that this version does not know");
   return *frame;
 }
+
+// A writer's threads do not exist in a forked child, and its file is the parent's to finish.
+template <class Action>
+rdv_status withWriter(rdv_writer* writer, const Action& action) noexcept {
+  return guarded([&] {
+    require(given(writer).isInThisProcess(), "the writer belongs to the process that opened it, before fork()");
+    const rdv::RuntimeScope scope(writer->runtime());
+    action(*writer);
+  });
+}
+
+template <class Reader, class Action>
+rdv_status withReader(Reader* reader, const Action& action) noexcept {
+  return guarded([&] { rdv::inFile(given(reader).name, [&] { action(*reader); }); });
+}
+
+template <class OpenSource>
+rdv_status openReader(rdv_reader** reader, const std::string& name, const char* options, const OpenSource& open) {
+  return guarded([&] {
+    given(reader) = nullptr;
+    const rdv::RuntimeOptions parsed = rdv_reader::parseOptions(options);
+    *reader = rdv::inFile(name, [&] { return new rdv_reader(name, open(), parsed); });
+  });
+}
+
+[[gnu::constructor]] void setWording() { rdv::setFrontEndWording(rdv::api::optionWording()); }
 
 }  // namespace
 
@@ -71,7 +111,7 @@ const char* rdv_version() { return RDV_VERSION; }
 size_t rdv_frame_lay_out(rdv_frame* frame, void* block) {
   size_t bytes = 0;
   guarded([&] {
-    const rdv::PictureFormat format = rdv::api::Planes().formatOf(checked(frame)).format();
+    const rdv::PictureFormat format = rdv::api::CallerPlanes().formatOf(checked(frame)).format();
     bytes = rdv::rawFrameBytes(format);
     if (block == nullptr) return;
     const rdv::MutablePictureView planes = rdv::rawPlanes(format, static_cast<uint8_t*>(block));
@@ -96,52 +136,59 @@ rdv_status rdv_writer_open_fd(rdv_writer** writer, int fd, const char* options) 
 }
 
 rdv_status rdv_writer_write(rdv_writer* writer, const rdv_frame* frame) {
-  return guarded([&] { given(writer).write(checked(frame)); });
+  return withWriter(writer, [&](rdv_writer& self) { self.write(checked(frame)); });
 }
 
 rdv_status rdv_writer_repeat(rdv_writer* writer, const rdv_frame* frame) {
-  return guarded([&] { given(writer).repeat(frame == nullptr ? rdv_frame{} : checked(frame)); });
+  return withWriter(writer, [&](rdv_writer& self) { self.repeat(frame == nullptr ? rdv_frame{} : checked(frame)); });
 }
 
 rdv_status rdv_writer_write_gl(rdv_writer* writer, const rdv_frame* frame) {
-  return guarded([&] { given(writer).gl().write(checked(frame)); });
+  return withWriter(writer, [&](rdv_writer& self) { self.gl().write(checked(frame)); });
 }
 
-rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t patience) {
-  return guarded([&] {
-    given(writer).gl().collect(patience < 0 ? std::nullopt : std::optional(std::chrono::nanoseconds(patience)));
+rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t timeout) {
+  return withWriter(writer, [&](rdv_writer& self) {
+    self.gl().collect(timeout < 0 ? std::nullopt : std::optional(std::chrono::nanoseconds(timeout)));
   });
 }
 
 rdv_status rdv_writer_release_gl(rdv_writer* writer) {
-  return guarded([&] { given(writer).gl().release(); });
+  return withWriter(writer, [](rdv_writer& self) { self.gl().release(); });
 }
 
 const char* rdv_writer_device(const rdv_writer* writer) { return writer == nullptr ? "" : writer->device().c_str(); }
 
+const char* rdv_writer_gpu_fallback(const rdv_writer* writer) {
+  return writer == nullptr ? "" : writer->gpuFallbackCause().c_str();
+}
+
 rdv_status rdv_writer_close(rdv_writer* writer) {
-  return writer == nullptr ? RDV_OK : guarded([&] { std::unique_ptr<rdv_writer>(writer)->finish(); });
+  if (writer == nullptr) return RDV_OK;
+  return withWriter(writer, [](rdv_writer& self) { std::unique_ptr<rdv_writer>(&self)->finish(); });
 }
 
 rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* options) {
-  return guarded([&] {
-    given(reader) = nullptr;
-    *reader = new rdv_reader(&given(path), options);
-  });
+  return openReader(reader, path == nullptr ? "" : rdv::inputName(path), options,
+                    [&] { return rdv::api::openFileSource(&given(path)); });
+}
+
+rdv_status rdv_reader_open_memory(rdv_reader** reader, const void* bytes, size_t size, const char* options) {
+  return openReader(reader, "", options, [&] { return rdv::api::openMemorySource(bytes, size); });
+}
+
+rdv_status rdv_reader_open_callback(rdv_reader** reader, rdv_read_callback read, void* user, int64_t size,
+                                    const char* options) {
+  return openReader(reader, "", options, [&] { return rdv::api::openCallbackSource(read, user, size); });
 }
 
 rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info) {
-  return guarded([&] {
-    const rdv::FileSummary& survey = given(reader).file().survey();
-    sized(info).frames = survey.index.frames;
-    info->seconds = survey.index.duration();
-    info->finished = survey.damage ? 0 : 1;
-  });
+  return withReader(reader, [&](const rdv_reader& self) { fill(info, self.info(), offsetof(rdv_info, tags)); });
 }
 
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick) {
-  return guarded([&] {
-    const rdv::VideoDescription& video = given(reader).file().formatSpanOf(number).video;
+  return withReader(reader, [&](const rdv_reader& self) {
+    const rdv::VideoDescription& video = self.videoOf(number);
     checked(frame).width = video.format.width;
     frame->height = video.format.height;
     frame->pix_fmt = video.format.layout.name.c_str();
@@ -150,7 +197,41 @@ rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_fra
 }
 
 rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame) {
-  return guarded([&] { given(reader).read(number, checked(frame)); });
+  return rdv_reader_read_frames(reader, &number, frame, 1);
+}
+
+rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rdv_frame* frames, size_t count) {
+  return withReader(reader, [&](rdv_reader& self) {
+    std::vector<rdv_reader::Request> requests;
+    for (size_t i = 0; i < count; ++i) {
+      // The caller's header says how far apart the frames lie.
+      auto* frame = reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checked(frames).struct_size);
+      requests.emplace_back((&given(numbers))[i], &checked(frame));
+    }
+    self.read(std::move(requests));
+  });
+}
+
+rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* number) {
+  return withReader(reader, [&](rdv_reader& self) { given(number) = self.frameAt(seconds); });
+}
+
+rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track* track) {
+  return withReader(reader, [&](const rdv_reader& self) { fill(track, self.track(number)); });
+}
+
+rdv_status rdv_reader_read_packet(rdv_reader* reader, rdv_packet* packet) {
+  std::optional<rdv_packet> next;
+  const rdv_status status = withReader(reader, [&](rdv_reader& self) {
+    fill(packet, rdv_packet{});  // A bad argument must not cost a packet.
+    next = self.nextPacket();
+    if (next) fill(packet, *next);
+  });
+  return status == RDV_OK && !next ? RDV_END : status;
+}
+
+rdv_status rdv_reader_seek_packets(rdv_reader* reader, int64_t frame) {
+  return withReader(reader, [&](rdv_reader& self) { self.seekPackets(frame); });
 }
 
 void rdv_reader_close(rdv_reader* reader) {

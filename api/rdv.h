@@ -2,7 +2,10 @@
  *
  * A handle may be used from any thread, but from one at a time. Every call leaves the thread's CUDA context and device
  * as they were. A program built against this header keeps working with every later librdv.so.0: structures grow only at
- * their ends, and options only in number. */
+ * their ends, and options only in number.
+ *
+ * A child of fork() may open handles of its own, and may go on with a reader that no thread was using at the fork().
+ * A writer stays with the process that opened it, and its calls give RDV_INVALID in a child. */
 #ifndef RDV_H
 #define RDV_H
 
@@ -19,7 +22,8 @@ typedef enum rdv_status {
   RDV_OK = 0,
   RDV_FAILED = 1,  /* could not read, write or run */
   RDV_INVALID = 2, /* the call makes no sense; nothing has changed */
-  RDV_DAMAGED = 3  /* the data is damaged or cut short */
+  RDV_DAMAGED = 3, /* the data is damaged or cut short */
+  RDV_END = 4      /* only from rdv_reader_read_packet: there are no more packets */
 } rdv_status;
 
 /* The cause of this thread's last failure, in one line. It lasts until the thread's next failure. */
@@ -31,7 +35,8 @@ enum rdv_frame_flags {
   RDV_ON_DEVICE = 1, /* the planes are in CUDA device memory */
   RDV_TIMED = 2,     /* `time` is set; without this, a frame starts where the one before ends */
   RDV_KEY = 4,       /* a key frame, from which decoding can start */
-  RDV_GL_SWAP = 8    /* for rdv_writer_write_gl: read the window's back buffer, whatever is bound */
+  RDV_GL_SWAP = 8,   /* for rdv_writer_write_gl: read the window's back buffer, whatever is bound */
+  RDV_CONVERT = 16   /* for reading: convert to 8-bit RGB even if that is not exact; writers ignore it */
 };
 
 /* Start with `rdv_frame frame = RDV_FRAME_INIT;`. */
@@ -89,12 +94,15 @@ rdv_status rdv_writer_repeat(rdv_writer* writer, const rdv_frame* frame);
 rdv_status rdv_writer_write_gl(rdv_writer* writer, const rdv_frame* frame);
 /* Collects them now, if they arrive within that many nanoseconds; -1 waits. Call it before another context is made
  * current, or the frame is lost. */
-rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t patience);
+rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t timeout);
 /* Also gives up the writer's OpenGL objects. Call it before a context that was written from is destroyed. */
 rdv_status rdv_writer_release_gl(rdv_writer* writer);
 
 /* "cpu" or "cuda:N", or "" before the first frame. It lasts as long as the writer. */
 const char* rdv_writer_device(const rdv_writer* writer);
+/* Says why device=auto or rdv_writer_write_gl gave up a GPU, or is "" if none was. It lasts until the next call. */
+const char* rdv_writer_gpu_fallback(const rdv_writer* writer);
+
 /* Finishes and syncs the file and frees the writer, whatever the result. Without a frame it fails, and no file has
  * been made or changed. NULL is allowed. */
 rdv_status rdv_writer_close(rdv_writer* writer);
@@ -106,27 +114,123 @@ rdv_status rdv_writer_close(rdv_writer* writer);
  *   max-memory=4G              the most that a decoder may allocate */
 typedef struct rdv_reader rdv_reader;
 
+/* An entry of a list of tags. The list ends with an entry whose name is NULL. */
+typedef struct rdv_tag {
+  const char* name;
+  const char* value;
+} rdv_tag;
+
 /* Start with `rdv_info info = RDV_INFO_INIT;`. */
 typedef struct rdv_info {
   size_t struct_size;
   int64_t frames;
   double seconds;
-  int32_t finished; /* 0 if the end of the file is missing or damaged */
+  int32_t finished;          /* 0 if the end of the file is missing or damaged */
+  const rdv_tag* tags;       /* of the file, such as "title"; both lists last as long as the reader */
+  const rdv_tag* video_tags; /* of the video */
+  int32_t tracks;            /* how many streams there are beside the video */
 } rdv_info;
 
 /* clang-format off */
-#define RDV_INFO_INIT {sizeof(rdv_info), 0, 0, 0}
+#define RDV_INFO_INIT {sizeof(rdv_info), 0, 0, 0, NULL, NULL, 0}
 /* clang-format on */
 
 /* An unfinished or damaged file opens too, and gives the frames that are whole. */
 rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* options);
+/* Reads a file that lies in memory. The bytes are not copied, and must stay as they are until the reader is closed. */
+rdv_status rdv_reader_open_memory(rdv_reader** reader, const void* bytes, size_t size, const char* options);
+
+/* Copies up to `size` bytes from that offset of a file into `buffer`. It returns how many it has copied, which is 0
+ * only at the end of the file, or -1 for a failure. It runs only within calls of the reader, on the caller's thread. */
+typedef int64_t (*rdv_read_callback)(void* user, int64_t offset, void* buffer, size_t size);
+
+/* Reads a file of `size` bytes through the callback, which gets `user` with every call. */
+rdv_status rdv_reader_open_callback(rdv_reader** reader, rdv_read_callback read, void* user, int64_t size,
+                                    const char* options);
+
 rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info);
 /* Sets the width, the height and the pixel format of a frame, counted from 0, without decoding. The name lasts as long
  * as the reader. `tick`, unless NULL, gets the seconds of that frame's ticks. */
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick);
 /* Decodes a frame into the planes, checks its digest, and sets its times and RDV_KEY. The size must be the frame's own.
- * The pixel format may be any that holds its pixels exactly. Reading in order is fastest. */
+ * The pixel format may be any that holds its pixels exactly. With RDV_CONVERT it may also be "rgb24", "bgr24", "rgba",
+ * "bgra", "rgb0" or "bgr0", whatever is stored. Reading in order is fastest. */
 rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame);
+/* Does the same for `count` frames, so that frames[i] gets frame numbers[i]. The numbers may come in any order and more
+ * than once, and the frames since each key frame are still decoded only once. The planes must all lie in host memory,
+ * or all on one device. After a failure, any of the frames may have been filled. */
+rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rdv_frame* frames, size_t count);
+
+/* Finds the frame that shows at that time, without decoding. The time counts from the first frame, and must be less
+ * than the `seconds` of rdv_info. A frame shows until the next one starts. */
+rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* number);
+
+/* Tracks --------------------------------------------------------------------------------------------------------------
+ *
+ * The streams beside the video are kept as their codecs made them, and librdv does not decode them. A time in a track's
+ * ticks and a time in a frame's ticks are on the same clock. */
+
+enum rdv_track_kind { RDV_AUDIO = 1, RDV_SUBTITLE = 2, RDV_VIDEO = 3, RDV_DATA = 4, RDV_ATTACHMENT = 5 };
+
+/* Start with `rdv_track track = RDV_TRACK_INIT;`. What it points to lasts as long as the reader. */
+typedef struct rdv_track {
+  size_t struct_size;
+  int32_t kind;      /* an rdv_track_kind, or a higher number in a file from a later version */
+  const char* codec; /* as FFmpeg names it: "flac", "aac", "subrip"... */
+  double tick;       /* in seconds */
+  const void* setup; /* the codec's global header, or the attached file */
+  size_t setup_size;
+  const rdv_tag* parameters; /* such as "sample_rate" */
+  const rdv_tag* tags;       /* such as "language" */
+} rdv_track;
+
+/* clang-format off */
+#define RDV_TRACK_INIT {sizeof(rdv_track), 0, NULL, 0, NULL, 0, NULL, NULL}
+/* clang-format on */
+
+/* Describes a track. They are counted from 0. */
+rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track* track);
+
+/* Stands for a time that a packet does not have. */
+#define RDV_NO_TIME INT64_MIN
+
+enum rdv_packet_flags {
+  RDV_PACKET_KEY = 1,    /* decoding can start here */
+  RDV_PACKET_DISCARD = 2 /* the decoder needs it, but it is not played */
+};
+
+/* An entry of a packet's side data, such as the samples to skip. The list ends with an entry whose name is NULL. */
+typedef struct rdv_side_data {
+  const char* name;
+  const void* data;
+  size_t size;
+} rdv_side_data;
+
+/* Start with `rdv_packet packet = RDV_PACKET_INIT;`. What it points to lasts until the next packet is read. */
+typedef struct rdv_packet {
+  size_t struct_size;
+  int32_t track;
+  uint32_t flags;
+  int64_t time; /* in the track's ticks, as are the next two */
+  int64_t decode_time;
+  int64_t duration;
+  const void* data;
+  size_t size;
+  const rdv_side_data* side_data;
+} rdv_packet;
+
+/* clang-format off */
+#define RDV_PACKET_INIT {sizeof(rdv_packet), 0, 0, 0, 0, 0, NULL, 0, NULL}
+/* clang-format on */
+
+/* Gives the next packet of any track in the order stored, or RDV_END. It has its own place in the file, which reading
+ * frames does not move. Where packets may have been lost it gives RDV_DAMAGED once, and the next call goes on. */
+rdv_status rdv_reader_read_packet(rdv_reader* reader, rdv_packet* packet);
+
+/* Moves that place to the last key frame at or before a frame; frame 0 is the start. Sound is often stored a second or
+ * two ahead of its picture, so name a frame that much earlier than the first that you need. */
+rdv_status rdv_reader_seek_packets(rdv_reader* reader, int64_t frame);
+
 /* NULL is allowed. */
 void rdv_reader_close(rdv_reader* reader);
 

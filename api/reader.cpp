@@ -1,56 +1,134 @@
 #include "api/reader.h"
 
+#include <algorithm>
+#include <cmath>
+
+#include "api/arguments.h"
+#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
-#include "pipeline/values.h"
+#include "platform/parse_values.h"
+#include "stream/observer.h"
 
 namespace rdv::api {
 namespace {
 
-RuntimeOptions resourcesOf(const char* options) {
-  RuntimeOptions resources;
-  parseOptions(options, resources,
-               {{"max-memory", [&](const std::string& value) { resources.maxMemory = parseSize(value); }}});
-  return resources;
-}
+// A GPU decoder works on this many frames at once, so that one frame comes soon and takes little memory.
+constexpr size_t kFramesOnGpu = 8;
 
 }  // namespace
 
-Reader::Reader(const std::string& path, const char* options)
-    : resources_(resourcesOf(options)), arena_(resources_.threads), file_(path, resources_.maxMemory) {}
-
-Reader::~Reader() {
-  if (device_) gpu::selectDevice(*device_);
+RuntimeOptions Reader::parseOptions(const char* options) {
+  RuntimeOptions parsed;
+  api::parseOptions(options, parsed,
+                    {{"max-memory", [&](const std::string& value) { parsed.maxMemory = parseSize(value); }}});
+  return parsed;
 }
 
-void Reader::read(int64_t number, rdv_frame& frame) {
-  const PictureFormat& stored = file_.formatSpanOf(number).video.format;
-  require(frame.width == stored.width && frame.height == stored.height, "the size is not that of the frame");
-  const MutablePictureView to = planes_.viewOf(frame);
-  PlaneFormat& format = planes_.formatOf(frame);
-  const CudaIndex holder = holderOf(frame);
-  const DeviceRequest request = resources_.device;
+Reader::Reader(std::unique_ptr<ByteSource> source, RuntimeOptions options)
+    : options_(std::move(options)),
+      pool_(options_.threads),
+      source_(std::move(source)),
+      decoder_(*source_, Tolerance::kSalvage),
+      summary_(decoder_.demuxer().summary()),
+      tracks_(*source_, decoder_.demuxer().reader().metadata()) {
+  if (summary_.index.keys.empty()) throw Error(summary_.damage.value_or(Error(ErrorKind::kDamaged, "has no frame")));
+}
+
+// Freeing a decoder's memory must not start CUDA on another device.
+Reader::~Reader() {
+  if (placement_ && placement_->first) gpu::selectDevice(*placement_->first);
+}
+
+rdv_info Reader::info() const {
+  rdv_info info{.struct_size = sizeof(rdv_info),
+                .frames = summary_.index.frames,
+                .seconds = summary_.index.duration(),
+                .finished = summary_.damage ? 0 : 1};
+  tracks_.describe(info);
+  return info;
+}
+
+const VideoDescription& Reader::videoOf(int64_t number) const { return summary_.index.spanOf(number).video; }
+
+int64_t Reader::frameAt(double seconds) {
+  constexpr double kMaxSeconds = 4e9;  // More would overflow as nanoseconds.
+  require(std::abs(seconds) < kMaxSeconds, "the time is out of range");
+  if (!locator_) locator_.emplace(*source_, summary_.index);
+  return locator_->frameAt(std::llround(seconds * kNanosecond.den));
+}
+
+void Reader::seekPackets(int64_t frame) {
+  summary_.index.requireFrame(frame);
+  tracks_.seek(frame == 0 ? KeyPoint() : summary_.index.keyForFrame(frame));
+}
+
+CudaIndex Reader::check(std::span<const Request> requests) {
+  CudaIndex holder;
+  for (const Request& request : requests) {
+    const auto& [number, frame] = request;
+    const PictureFormat& stored = videoOf(number).format;
+    require(frame->width == stored.width && frame->height == stored.height, "the size is not that of the frame");
+    planes_.viewOf(*frame);
+    const CudaIndex earlier = std::exchange(holder, deviceOf(*frame));
+    require(&request == requests.data() || earlier == holder, "the frames do not all lie in the same kind of memory");
+  }
+  return holder;
+}
+
+void Reader::place(Placement placement) {
+  if (placement_ == placement) return;
+  const auto make = [device = placement.first](CodecId codec, DecoderSettings settings) {
+    settings.maxFrames = kFramesOnGpu;
+    return makeDecoder(codec, device, settings);
+  };
+  decoder_.setOptions(
+      {.delivery = placement.second, .maxMemory = options_.maxMemory, .makeDecoder = make, .runtime = pool_.runtime()});
+  placement_ = placement;
+}
+
+void Reader::read(std::vector<Request> requests) {
+  if (requests.empty()) return;
+  const CudaIndex holder = check(requests);
+  const DeviceRequest request = options_.device;
   const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? holder
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
                                                                         : std::nullopt;
   if (device || holder) gpu::useDevice(device ? *device : *holder);
-  if (device) device_ = device;
-  const bool direct = holder && format.liesAs(stored);
-  const auto take = [&](const Frame& decoded) {
-    if (direct) {
-      planes_.copy(decoded.picture, to);
-    } else if (holder) {
-      const MutablePictureView staging = planes_.staging();
-      format.unpack(stored, decoded.picture, staging);
-      planes_.copy(staging, to);
-    } else {
-      format.unpack(stored, decoded.picture, to);
-    }
-    frame.time = decoded.time.pts;
-    frame.duration = decoded.time.duration;
-    const bool key = file_.survey().index.keyForFrame(number).frame == number;
-    frame.flags = (frame.flags & RDV_ON_DEVICE) | RDV_TIMED | (key ? RDV_KEY : 0);
-  };
-  arena_.run([&] { file_.read(number, device, direct && device ? Delivery::kDevice : Delivery::kHost, take); });
+  // Frames stay on the device unless one of them must be repacked or converted, which the CPU does.
+  const bool stayOnDevice = device && holder && std::ranges::all_of(requests, [&](const Request& one) {
+                              return planes_.formatOf(*one.second).liesAs(videoOf(one.first).format);
+                            });
+  place({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
+
+  std::ranges::sort(requests);
+  std::vector<int64_t> numbers;
+  for (const auto& [number, frame] : requests) {
+    if (numbers.empty() || numbers.back() != number) numbers.push_back(number);
+  }
+  auto next = requests.begin();
+  Observer filler(nullptr, [&](const Frame& decoded) {
+    for (; next != requests.end() && next->first == decoded.number; ++next) fill(*next->second, decoded);
+  });
+  decoder_.decodeFrames(numbers, filler);
+}
+
+void Reader::fill(rdv_frame& frame, const Frame& decoded) {
+  const MutablePictureView planes = planes_.viewOf(frame);
+  PlaneFormat& format = planes_.formatOf(frame);
+  const PictureFormat& stored = decoded.video->format;
+  if ((frame.flags & RDV_ON_DEVICE) == 0) {
+    format.unpack(stored, decoded.picture, planes);
+  } else if (format.liesAs(stored)) {
+    planes_.copy(decoded.picture, planes);
+  } else {
+    const MutablePictureView staging = planes_.staging();
+    format.unpack(stored, decoded.picture, staging);
+    planes_.copy(staging, planes);
+  }
+  frame.time = decoded.time.pts;
+  frame.duration = decoded.time.duration;
+  const bool key = summary_.index.keyForFrame(decoded.number).frame == decoded.number;
+  frame.flags = (frame.flags & (RDV_ON_DEVICE | RDV_CONVERT)) | RDV_TIMED | (key ? RDV_KEY : 0);
 }
 
 }  // namespace rdv::api

@@ -1,28 +1,60 @@
 #pragma once
 
-#include "api/arguments.h"
-#include "core/parallel.h"
-#include "pipeline/frame_reader.h"
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "api/caller_planes.h"
+#include "api/handle_pool.h"
+#include "api/track_reader.h"
+#include "gpu/device_request.h"
+#include "stream/frame_locator.h"
+#include "stream/stream_decoder.h"
 
 namespace rdv::api {
 
-// Does the work of the rdv_reader calls.
+// Does the work of the rdv_reader calls. Its errors do not name the file.
 class Reader {
  public:
-  Reader(const std::string& path, const char* options);
+  // A frame's number, and where the caller wants it.
+  using Request = std::pair<int64_t, rdv_frame*>;
+
+  static RuntimeOptions parseOptions(const char* options);
+
+  Reader(std::unique_ptr<ByteSource> source, RuntimeOptions options);
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
   ~Reader();
 
-  [[nodiscard]] const FrameReader& file() const { return file_; }
-  void read(int64_t number, rdv_frame& frame);
+  [[nodiscard]] rdv_info info() const;
+  [[nodiscard]] const VideoDescription& videoOf(int64_t number) const;
+  int64_t frameAt(double seconds);
+  void read(std::vector<Request> requests);
+
+  [[nodiscard]] const rdv_track& track(int32_t number) const { return tracks_.track(number); }
+  std::optional<rdv_packet> nextPacket() { return tracks_.nextPacket(); }
+  void seekPackets(int64_t frame);
 
  private:
-  RuntimeOptions resources_;
-  ThreadArena arena_;
-  FrameReader file_;
-  Planes planes_;
-  CudaIndex device_;  // of the last decoder that ran on a GPU
+  // Where frames are decoded, and where the decoder leaves them.
+  using Placement = std::pair<CudaIndex, Delivery>;
+
+  // Checks the requests, and returns the device that holds their planes.
+  CudaIndex check(std::span<const Request> requests);
+  void place(Placement placement);
+  void fill(rdv_frame& frame, const Frame& decoded);
+
+  RuntimeOptions options_;
+  HandlePool pool_;
+  std::unique_ptr<ByteSource> source_;
+  StreamDecoder decoder_;
+  const FileSummary& summary_;
+  TrackReader tracks_;
+  std::optional<FrameLocator> locator_;
+  std::optional<Placement> placement_;
+  CallerPlanes planes_;
 };
 
 }  // namespace rdv::api

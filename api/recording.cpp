@@ -4,15 +4,20 @@
 #include <filesystem>
 
 #include "api/arguments.h"
+#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
-#include "pipeline/values.h"
+#include "media/input/source.h"
+#include "platform/parse_values.h"
 #include "platform/signals_blocked.h"
+#include "platform/text.h"
+#include "platform/wall_clock.h"
 
 namespace rdv::api {
 namespace {
 
 // Each is a frame that a crash of the program would lose.
 constexpr size_t kQueuedPictures = 2;
+constexpr size_t kQueuedItems = 256;
 
 }  // namespace
 
@@ -28,12 +33,13 @@ Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
                 {"keyint", [&](Value v) { coding_.keyInterval = parseTime(v); }},
                 {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
                 {"overwrite", setOverwrite}});
+  pool_.emplace(resources_.threads);
 }
 
 Recording::Recording(const std::string& path, const char* options) : Recording(options) {
   if (std::error_code ignored; !overwrite_ && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&
                                !std::filesystem::is_directory(path, ignored)) {
-    throw Error(ErrorKind::kFailed, "already exists; the option overwrite=1 replaces it").inFile(path);
+    throw Error(ErrorKind::kFailed, "already exists" + advise(Advice::kOverwrite)).inFile(path);
   }
   guard_.emplace(overwrite_);
   if (isStandardOutput(path) || isStream(path)) {
@@ -66,36 +72,45 @@ void Recording::startFile() {
   writer_.emplace(*file_, metadata, true);
 }
 
-void Recording::start(const PictureFormat& format, DeviceRequest device) {
+void Recording::start(const PictureFormat& format, CudaIndex device) {
   const SignalsBlocked blocked;
-  RuntimeOptions resources = resources_;
-  resources.device = device;
-  encoder_.emplace(coding_, resources, format, kQueuedPictures, [this](PacketBatch& batch) { writer_->write(batch); });
+  encoder_.emplace(coding_, format, [device](CodecId codec, const EncoderSettings& settings) {
+    return makeEncoder(codec, device, settings);
+  });
   try {
+    encoding_.emplace(kQueuedPictures, kQueuedItems, [this](Queue<StreamItem>& queue) {
+      for (std::vector<StreamItem> batch; queue.popBatch(batch, encoder_->batchFrames());) {
+        encoder_->encode(batch, [this](PacketBatch& packets) { writer_->write(packets); });
+      }
+    });
     startFile();
-  } catch (const Error&) {
-    encoder_.reset();  // The next frame starts again.
+  } catch (...) {
+    // The next frame starts again.
+    encoding_.reset();
+    encoder_.reset();
     throw;
   }
-  deviceText_ = deviceName(encoder_->device());
-  atExit_.emplace([this] { endAtExit(); }, encoder_->device().has_value());
+  device_ = device;
+  deviceText_ = deviceName(device);
+  atExit_.emplace([this] { endAtExit(); }, device.has_value());
+}
+
+bool Recording::tryOnGpu(const std::function<void()>& action) {
+  return rdv::tryOnGpu(
+      false, [this](const std::string& cause) { gpuFallbackCause_ = cause; }, action);
 }
 
 void Recording::prepare(const PictureFormat& format, CudaIndex holder) {
-  if (!encoder_ && holder && resources_.device.kind == DeviceRequest::Kind::kAuto) {
-    try {
-      start(format, {DeviceRequest::Kind::kCuda, *holder});
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::kFailed) throw;
-    }
-  }
-  if (!encoder_) start(format, resources_.device);
+  if (encoder_) return;
+  const DeviceRequest request = resources_.device;
+  if (holder && request.kind == DeviceRequest::Kind::kAuto && tryOnGpu([&] { start(format, holder); })) return;
+  start(format, resources_.requiresGpu() ? CudaIndex(request.index) : std::nullopt);
 }
 
-Item Recording::itemAt(const rdv_frame& frame) {
-  Item item{.frame = {.time = {(frame.flags & RDV_TIMED) != 0 ? frame.time : nextTime_,
-                               std::max<int64_t>(frame.duration, 1)}},
-            .key = (frame.flags & RDV_KEY) != 0};
+StreamItem Recording::itemAt(const rdv_frame& frame) {
+  StreamItem item{.frame = {.time = {(frame.flags & RDV_TIMED) != 0 ? frame.time : nextTime_,
+                                     std::max<int64_t>(frame.duration, 1)}},
+                  .key = (frame.flags & RDV_KEY) != 0};
   int64_t end = 0;
   require(frame.duration >= 0 && !__builtin_add_overflow(item.frame.time.pts, item.frame.time.duration, &end),
           "the time or the duration is out of range");
@@ -104,9 +119,9 @@ Item Recording::itemAt(const rdv_frame& frame) {
   return item;
 }
 
-const MutablePictureView& Recording::lend(Item& item, const PictureFormat& format, Memory memory) {
+const MutablePictureView& Recording::lend(StreamItem& item, const PictureFormat& format, Memory memory) {
   if (!video_ || video_->format != format) video_ = std::make_shared<VideoDescription>(screenVideo(format, tick_));
-  if (memory == Memory::kDevice) gpu::useDevice(*encoder_->device());
+  if (memory == Memory::kDevice) gpu::useDevice(*device_);
   const std::shared_ptr<Picture> picture = (memory == Memory::kDevice ? devicePool_ : hostPool_).lend(format);
   item.frame.video = video_;
   item.frame.picture = picture->view();
@@ -115,17 +130,17 @@ const MutablePictureView& Recording::lend(Item& item, const PictureFormat& forma
   return picture->mutableView();
 }
 
-void Recording::push(Item item) {
+void Recording::push(StreamItem item) {
   if (!last_.pooled) firstStart_ = item.frame.start;
   item.frame.wallClock = wallClockAt(startedAt_) + (item.frame.start - firstStart_) / kNanosecondsPerMicrosecond;
   last_ = item;
-  encoder_->push(std::move(item));
+  encoding_->push(item, item.hasNewPicture() ? 1 : 0);
 }
 
 void Recording::repeat(const rdv_frame& frame) {
   require(last_.pooled != nullptr, "there is no frame to repeat");
-  const Item timed = itemAt(frame);
-  Item item = last_;
+  const StreamItem timed = itemAt(frame);
+  StreamItem item = last_;
   item.frame.time = timed.frame.time;
   item.frame.start = timed.frame.start;
   item.key = timed.key;
@@ -149,7 +164,7 @@ void Recording::endAtExit() {
 
 void Recording::endFile() {
   std::call_once(ended_, [&] {
-    encoder_->finish();
+    encoding_->finish();
     writer_->finish({});
     if (file_) file_->commit();
     lock_.reset();

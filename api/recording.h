@@ -3,10 +3,14 @@
 #include <mutex>
 
 #include "api/exit_handler.h"
+#include "api/handle_pool.h"
 #include "api/rdv.h"
-#include "pipeline/encoder_thread.h"
-#include "pipeline/packet_writer.h"
+#include "gpu/device_request.h"
 #include "platform/files/descriptor.h"
+#include "platform/files/output_thread.h"
+#include "stream/picture_pool.h"
+#include "stream/stream_encoder.h"
+#include "stream/stream_writer.h"
 
 namespace rdv::api {
 
@@ -21,12 +25,12 @@ class Recording {
   ~Recording();
 
   // With the frame's times and its wish for a key frame.
-  Item itemAt(const rdv_frame& frame);
+  StreamItem itemAt(const rdv_frame& frame);
   // Makes the encoder at the first frame, on the device that holds it unless the options say otherwise.
   void prepare(const PictureFormat& format, CudaIndex holder);
   // Gives the item a picture to fill.
-  const MutablePictureView& lend(Item& item, const PictureFormat& format, Memory memory);
-  void push(Item item);
+  const MutablePictureView& lend(StreamItem& item, const PictureFormat& format, Memory memory);
+  void push(StreamItem item);
 
   void repeat(const rdv_frame& frame);
   void finish();
@@ -34,13 +38,19 @@ class Recording {
   // Whether `prepare` has yet to choose, and the options allow a GPU.
   [[nodiscard]] bool mayChooseGpu() const { return !encoder_ && resources_.device.kind != DeviceRequest::Kind::kCpu; }
   // The encoder's. Before there is one, they are nothing and empty.
-  [[nodiscard]] CudaIndex device() const { return encoder_ ? encoder_->device() : std::nullopt; }
+  [[nodiscard]] CudaIndex device() const { return device_; }
   [[nodiscard]] const std::string& deviceText() const { return deviceText_; }
+
+  // Runs an action that needs a GPU, and keeps the cause if it returns false.
+  bool tryOnGpu(const std::function<void()>& action);
+  [[nodiscard]] const std::string& gpuFallbackCause() const { return gpuFallbackCause_; }
+
+  Runtime runtime() { return pool_->runtime(); }
 
  private:
   explicit Recording(const char* options);
 
-  void start(const PictureFormat& format, DeviceRequest device);
+  void start(const PictureFormat& format, CudaIndex device);
   void startFile();
   void endAtExit();
   // Once, from any thread.
@@ -50,7 +60,10 @@ class Recording {
   RuntimeOptions resources_;
   Rational tick_{1, 30};
   bool overwrite_ = false;
+  std::optional<HandlePool> pool_;
+  CudaIndex device_;
   std::string deviceText_;
+  std::string gpuFallbackCause_;
 
   std::string path_;  // is absolute, since the program may change its folder before the first frame
   Interruption interruption_;
@@ -65,11 +78,12 @@ class Recording {
   std::chrono::steady_clock::time_point startedAt_;
   Nanoseconds firstStart_ = 0;
   int64_t nextTime_ = 0;
-  Item last_;
+  StreamItem last_;
 
   std::once_flag ended_;
-  std::optional<PacketWriter> writer_;
-  std::optional<EncoderThread> encoder_;
+  std::optional<OutputThread<StreamWriter>> writer_;
+  std::optional<StreamEncoder> encoder_;
+  std::optional<ConsumerThread<StreamItem>> encoding_;
   std::optional<ExitHandler> atExit_;  // ends the threads, and so goes before they do
 };
 

@@ -1,5 +1,6 @@
 #include "api/writer.h"
 
+#include "api/arguments.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv::api {
@@ -7,9 +8,9 @@ namespace rdv::api {
 void Writer::write(const rdv_frame& frame) {
   PictureView from = planes_.viewOf(frame);
   PlaneFormat& format = planes_.formatOf(frame);
-  const CudaIndex holder = holderOf(frame);
+  const CudaIndex holder = deviceOf(frame);
   gl_.collect();
-  Item item = recording_.itemAt(frame);
+  StreamItem item = recording_.itemAt(frame);
   recording_.prepare(format.format(), holder);
   if (holder && recording_.device() && format.liesAs(format.format())) {
     planes_.copy(from, recording_.lend(item, format.format(), Memory::kDevice));

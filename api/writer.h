@@ -1,8 +1,9 @@
 #pragma once
 
-#include "api/arguments.h"
+#include "api/caller_planes.h"
 #include "api/gl_frames.h"
 #include "api/recording.h"
+#include "platform/threads/fork.h"
 
 namespace rdv::api {
 
@@ -19,10 +20,14 @@ class Writer {
 
   [[nodiscard]] GlFrames& gl() { return gl_; }
   [[nodiscard]] const std::string& device() const { return recording_.deviceText(); }
+  [[nodiscard]] const std::string& gpuFallbackCause() const { return recording_.gpuFallbackCause(); }
+  [[nodiscard]] bool isInThisProcess() const { return generation_ == forkGeneration(); }
+  Runtime runtime() { return recording_.runtime(); }
 
  private:
   Recording recording_;
-  Planes planes_;
+  uint32_t generation_ = forkGeneration();
+  CallerPlanes planes_;
   GlFrames gl_{recording_};
 };
 

@@ -5,7 +5,7 @@ else()
   set(left_out "^gpu/(probes|slice_encoder)")
 endif()
 rdv_folder(EXCEPT ^nvcomp/ "^(flags|rdvbench).cpp" ${left_out}
-           PRIVATE TBB::tbb nlohmann_json::nlohmann_json PkgConfig::AvUtil ${cuda})
+           PRIVATE nlohmann_json::nlohmann_json PkgConfig::AvUtil ${cuda})
 target_include_directories(rdv_bench SYSTEM PRIVATE ${FFmpeg_INCLUDE_DIRS})
 set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

@@ -8,7 +8,10 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "media/input/source.h"
-#include "pipeline/frame_reader.h"
+#include "pipeline/read/rdv_file.h"
+#include "platform/files/file_io.h"
+#include "stream/observer.h"
+#include "stream/stream_decoder.h"
 
 namespace rdv::bench {
 namespace {
@@ -32,13 +35,18 @@ bool addPicture(Clip& clip, int64_t number, const VideoDescription& video, Frame
 }
 
 Clip loadRdv(const std::string& path, FrameRange range) {
-  FrameReader file(path, kDefaultMaxMemory);
+  const Descriptor file = openRdv(path);
+  FileSource source(file.get());
+  if (!source.size()) throw Error(ErrorKind::kFailed, "frames cannot be read by number from a pipe");
+  StreamDecoder decoder(source, Tolerance::kSalvage);
   Clip clip;
-  for (int64_t n = range.first; n < std::min(range.end, file.survey().index.frames) && clip.warnings.empty(); ++n) {
-    file.read(n, std::nullopt, Delivery::kHost, [&](const Frame& frame) {
-      if (!addPicture(clip, n, *frame.video, frame.time)) return;
-      copyPixels(clip.video.format, frame.picture, clip.pictures.back().mutableView());
-    });
+  Observer copier(nullptr, [&](const Frame& frame) {
+    if (!addPicture(clip, frame.number, *frame.video, frame.time)) return;
+    copyPixels(clip.video.format, frame.picture, clip.pictures.back().mutableView());
+  });
+  const int64_t end = std::min(range.end, decoder.demuxer().summary().index.frames);
+  for (int64_t number = range.first; number < end && clip.warnings.empty(); ++number) {
+    decoder.decodeFrames({&number, 1}, copier);
   }
   return clip;
 }
@@ -88,7 +96,7 @@ double Clip::duration() const {
 }
 
 Clip loadClip(const std::string& path, FrameRange range) {
-  Clip clip = looksLikeRdv(path, [] { return false; }) ? loadRdv(path, range) : loadMedia(path, range);
+  Clip clip = isRdvFile(path) ? loadRdv(path, range) : loadMedia(path, range);
   if (clip.pictures.empty()) throw Error(ErrorKind::kFailed, "no frame lies in the part asked for");
   clip.changed = changedFrames(clip);
   return clip;

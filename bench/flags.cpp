@@ -6,8 +6,8 @@
 
 #include "bench/ffmpeg_peer.h"
 #include "cli/command_line.h"
+#include "cli/parse_options.h"
 #include "core/strings.h"
-#include "pipeline/values.h"
 
 namespace rdv::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bench/run.h"
-#include "pipeline/devices.h"
+#include "gpu/codecs.h"
 
 namespace rdv::bench {
 

@@ -10,13 +10,6 @@
 namespace rdv::bench {
 namespace {
 
-// One of our codecs, or a peer behind the same interfaces.
-struct Contender {
-  std::function<std::unique_ptr<Encoder>()> makeEncoder;
-  std::function<std::unique_ptr<Decoder>()> makeDecoder;
-  std::optional<CodecId> id;  // nothing for a peer
-};
-
 class DiscardingSink final : public ByteSink {
  public:
   void write(std::span<const uint8_t> /*bytes*/) override {}
@@ -79,6 +72,8 @@ uint64_t clipBytes(std::optional<CodecId> codec, const Clip& clip, const Coded& 
   return writer.bytes();
 }
 
+}  // namespace
+
 Row measure(const Contender& contender, const Stage& stage, const Trial& trial) {
   const Clip& clip = stage.clip();
   const bool ours = contender.id.has_value();
@@ -111,15 +106,13 @@ Row measure(const Contender& contender, const Stage& stage, const Trial& trial) 
   return row;
 }
 
-}  // namespace
-
 Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial) {
   constexpr uint64_t kNoLimit = std::numeric_limits<uint64_t>::max();  // the packets are our own
   const PictureFormat& format = stage.clip().video.format;
   const EncoderSettings encoding{format, trial.effort, trial.scalar};
   const DecoderSettings decoding{format, stage.delivery(), kNoLimit, trial.scalar};
-  return measure({[&] { return makeEncoder(codec, trial.device, encoding); },
-                  [&] { return makeDecoder(codec, trial.device, decoding); }, codec.id},
+  return measure({[&] { return makeEncoder(codec.id, trial.device, encoding); },
+                  [&] { return makeDecoder(codec.id, trial.device, decoding); }, codec.id},
                  stage, trial);
 }
 

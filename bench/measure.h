@@ -5,7 +5,7 @@
 #include "bench/nvcomp/peers.h"
 #include "bench/result.h"
 #include "bench/stage.h"
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 
 // One row of the tables. The caller fills in its setup and its shares of the limits. A round trip that fails throws
 // ErrorKind::kMismatch.
@@ -21,6 +21,14 @@ struct Trial {
   Budget budget;
 };
 
+// One of our codecs, or a peer behind the same interfaces.
+struct Contender {
+  std::function<std::unique_ptr<Encoder>()> makeEncoder;
+  std::function<std::unique_ptr<Decoder>()> makeDecoder;
+  std::optional<CodecId> id;  // nothing for a peer
+};
+
+Row measure(const Contender& contender, const Stage& stage, const Trial& trial);
 Row measureCodec(const CodecEntry& codec, const Stage& stage, const Trial& trial);
 Row measureGpuPeer(const GpuPeer& peer, const Stage& stage, const Trial& trial);
 

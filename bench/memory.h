@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 
 namespace rdv::bench {
 

@@ -11,6 +11,7 @@
 #include "gpu/runtime/device.h"
 #include "media/ffmpeg/log.h"
 #include "platform/text.h"
+#include "platform/threads/worker_pool.h"
 
 namespace rdv::bench {
 namespace {
@@ -96,6 +97,7 @@ int run(int argc, const char* const* argv) {
   if (flags.version) cli::printOut(cli::versionText(kTool));
   if (!flags.help.empty() || flags.version) return cli::kExitOk;
   showMediaLog(flags.verbose);
+  const PoolScope allCores(coreCount());  // They load the clips. Each measurement has a pool of its own.
   if (!flags.transfers) return measure(flags);
   compareTransfers(flags);
   return cli::kExitOk;

@@ -1,21 +1,20 @@
 #include "bench/run.h"
 
 #include <fmt/core.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include "bench/limits.h"
 #include "bench/timing.h"
+#include "cli/parse_options.h"
 #include "core/error_handling.h"
+#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
 #include "media/pixel/pixel_formats.h"
-#include "pipeline/devices.h"
-#include "pipeline/values.h"
+#include "platform/threads/worker_pool.h"
 
 namespace rdv::bench {
 namespace {
 
-int threadCount(int asked) { return asked > 0 ? asked : tbb::info::default_concurrency(); }
+int threadCount(int asked) { return asked > 0 ? asked : coreCount(); }
 
 const char* nameOf(Place place) {
   return place == Place::kHost ? "host" : place == Place::kPinned ? "pinned" : "device";
@@ -79,8 +78,8 @@ void runStage(const Stage& stage, CudaIndex device, int threads, const Plan& pla
 }
 
 void withThreads(int threads, const std::function<void()>& work) {
-  const ThreadLimit limit(threads);
-  tbb::task_arena(threads).execute(work);
+  const PoolScope pool(threads);
+  work();
 }
 
 void runCpu(const Clip& clip, const Plan& plan, ClipResult& result) {

@@ -6,7 +6,7 @@
 #include "bench/measure.h"
 #include "bench/result.h"
 #include "bench/transfers.h"
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 #include "pipeline/edit/selection.h"
 
 namespace rdv::bench {

@@ -26,7 +26,7 @@ Block allocateIn(Place place, size_t bytes) {
 bool sameInParallel(const PictureFormat& format, const PictureView& a, const PictureView& b) {
   std::atomic<bool> same = true;
   const int parts = threadCount();
-  spreadIfLarge(format.bytes(), parts, [&](size_t index) {
+  parallelForIfLarge(format.bytes(), parts, [&](size_t index) {
     const int part = static_cast<int>(index);
     for (int plane = 0; plane < format.planes(); ++plane) {
       const size_t bytes = format.rowBytes(plane);
@@ -67,7 +67,7 @@ Stage::Stage(const Clip& clip, Place place) : clip_(clip), place_(place) {
 // The driver would copy ordinary memory on one thread.
 void Stage::upload(const Picture& picture, uint8_t* to) const {
   const size_t bytes = clip_.video.format.bytes();
-  inPieces(bytes, bytes, [&](size_t first, size_t end) {
+  parallelCopy(bytes, bytes, [&](size_t first, size_t end) {
     std::memcpy(transit_.get() + first, picture.view().data[0] + first, end - first);
   });
   gpu::copyBytes(to, transit_.get(), bytes);

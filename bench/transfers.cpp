@@ -1,7 +1,6 @@
 #include "bench/transfers.h"
 
 #include <fmt/core.h>
-#include <tbb/task_arena.h>
 
 #include <array>
 #include <limits>
@@ -9,6 +8,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "media/pixel/pixel_formats.h"
+#include "platform/threads/worker_pool.h"
 
 namespace rdv::bench {
 namespace {
@@ -27,7 +27,7 @@ constexpr std::array kConfigurations{Configuration{"serial", {}}, Configuration{
 bool decodesTo(const Packet& packet, const PictureFormat& format, const Picture& picture) {
   bool same = false;
   try {
-    makeDecoder(transferCodec(), std::nullopt, {format, Delivery::kHost, std::numeric_limits<uint64_t>::max()})
+    makeDecoder(transferCodec().id, std::nullopt, {format, Delivery::kHost, std::numeric_limits<uint64_t>::max()})
         ->decode({&packet, 1},
                  [&](size_t, const PictureView& view) { same = samePixels(format, view, picture.view()); });
   } catch (const Error& error) {
@@ -37,7 +37,7 @@ bool decodesTo(const Packet& packet, const PictureFormat& format, const Picture&
 }
 
 Spread cpuSeconds(const Still& still, bool scalar, const Budget& budget) {
-  const auto encoder = makeEncoder(transferCodec(), std::nullopt, {.format = still.format, .scalar = scalar});
+  const auto encoder = makeEncoder(transferCodec().id, std::nullopt, {.format = still.format, .scalar = scalar});
   const auto encode = [&](const Picture& picture, const PacketSink& sink) {
     encoder->encode(std::array{InputFrame{.picture = picture.view(), .key = true}}, sink);
   };
@@ -99,8 +99,9 @@ TransferResult measureTransfers(const Still& still, const Budget& budget, const 
       row.saved = 1 - row.seconds.median / result.rows[serial].seconds.median;
     }
   }
-  result.scalarSeconds = tbb::task_arena(1).execute([&] { return cpuSeconds(still, true, budget); });
   result.simdSeconds = cpuSeconds(still, false, budget);
+  const PoolScope oneThread(1);
+  result.scalarSeconds = cpuSeconds(still, true, budget);
   return result;
 }
 

@@ -7,7 +7,7 @@
 #include "bench/gpu/slice_encoder.h"
 #include "bench/timing.h"
 #include "bench/transfer_picture.h"
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 
 // Compares the four ways to overlap the upload of a picture, its encoding and the download of its packets.
 namespace rdv::bench {

@@ -1,11 +1,11 @@
 #include "cli/batch.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <future>
 #include <new>
 
 #include "cli/report/console.h"
@@ -15,6 +15,8 @@
 #include "platform/files/file_io.h"
 #include "platform/files/folders.h"
 #include "platform/text.h"
+#include "platform/threads/worker_pool.h"
+#include "platform/threads/worker_thread.h"
 
 namespace rdv::cli {
 namespace {
@@ -91,7 +93,7 @@ size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
 int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& batch) {
   Interruption interruption;
   const SignalWatcher signals(interruption);
-  const ThreadLimit limit(flags.resources.threads);
+  const PoolScope pool(poolSizeFor(flags.resources.threads));
   OutputGuard guard(flags.force, std::ranges::any_of(batch.tasks, &Task::derived));
   for (const Task& task : batch.tasks) {
     guard.protectInput(task.input);
@@ -103,6 +105,11 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   const size_t lanes = filesAtOnce(flags, batch);
   RuntimeOptions resources = flags.resources;
   resources.device.jobs = batch.tasks.size();
+  if (flags.verbose) {
+    resources.onGpuFallback = [&](const std::string& cause) {
+      printError(fmt::format("{}: going on without the GPU: {}\n", tool, printable(cause)));
+    };
+  }
   if (lanes > 1) resources.threads = std::max(1, threadCount() / static_cast<int>(lanes));
   std::atomic<size_t> next = 0;
   const auto runLane = [&] {
@@ -122,11 +129,14 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
     }
   };
   if (lanes == 1) runLane();
-  std::vector<std::future<void>> running;
-  while (lanes > 1 && running.size() < lanes) {
-    running.push_back(std::async(std::launch::async, [&] { ThreadArena(resources.threads).run(runLane); }));
+  std::vector<WorkerThread> running(lanes > 1 ? lanes : 0);
+  for (WorkerThread& lane : running) {
+    lane.start([&](const std::stop_token& /*stop*/) {
+      const PoolScope lanePool(resources.threads);
+      runLane();
+    });
   }
-  for (std::future<void>& lane : running) lane.get();
+  for (const WorkerThread& lane : running) lane.wait();
   return console.close();
 }
 

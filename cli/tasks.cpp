@@ -153,7 +153,7 @@ std::optional<std::string> whyNotVideo(const std::string& path) {
   std::error_code ignored;
   // Looking into a FIFO would take its bytes away.
   const bool regular = fs::is_regular_file(path, ignored);
-  if (regular && looksLikeRdv(path, {})) return "an .rdv file";
+  if (regular && isRdvFile(path)) return "an .rdv file";
   switch (regular ? contentOf(path) : FileContent::kUnknown) {
     case FileContent::kVideo:
       return std::nullopt;

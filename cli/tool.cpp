@@ -6,12 +6,13 @@
 
 #include <span>
 
+#include "cli/flag_advice.h"
+#include "cli/parse_options.h"
 #include "cli/report/print.h"
 #include "cli/token.h"
 #include "container/index.h"
 #include "gpu/runtime/device.h"
 #include "media/ffmpeg/log.h"
-#include "pipeline/values.h"
 #include "platform/files/file_io.h"
 #include "platform/text.h"
 
@@ -68,7 +69,7 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
   line.flag("-f,--force", "overwrite existing files", flags.force);
   line.flag("--json", "report each file as a line of JSON", flags.json);
   line.flag("-q,--quiet", "print only errors and warnings", flags.quiet);
-  line.flag("-v,--verbose", "also print FFmpeg's messages", flags.verbose);
+  line.flag("-v,--verbose", "also print FFmpeg's messages, and why a GPU was given up", flags.verbose);
   line.flag("--plain", "", resources.scalar);
   bool version = false;
   line.flag("--version", "print versions and the devices found", version);
@@ -134,6 +135,7 @@ void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
 
 int runTool(const std::string& tool, const std::function<int()>& body) {
   fillStandardDescriptors();
+  setFrontEndWording(flagWording());
   showMediaLog(false);
   try {
     const int code = body();

@@ -8,7 +8,7 @@
 #include "cli/command_line.h"
 #include "pipeline/context.h"
 #include "pipeline/edit/selection.h"
-#include "pipeline/frame_encoder.h"
+#include "stream/stream_encoder.h"
 
 // What every tool does alike.
 namespace rdv::cli {

@@ -51,7 +51,7 @@ function(rdv_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   add_executable(${name}_test ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_link_libraries(${name}_test PRIVATE rdv_test_support GTest::gtest_main GTest::gmock ${arg_USES})
+  target_link_libraries(${name}_test PRIVATE rdv_test_main rdv_test_support GTest::gmock ${arg_USES})
   # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
   target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   rdv_use_precompiled_header(${name}_test tests)

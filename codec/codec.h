@@ -12,7 +12,8 @@
 #include "core/region.h"
 
 // What every codec offers, on every device. An encoder or decoder serves one picture format; a change of size or
-// layout needs a new one. Calls come from one thread at a time; CPU work runs in the caller's TBB arena.
+// layout needs a new one. Calls come from one thread at a time; CPU work runs on the threads of the runtime
+// that was current when the encoder or decoder was made (core/runtime.h).
 namespace rdv {
 
 enum class Effort : uint8_t { kFast, kDefault, kMax };
@@ -68,6 +69,8 @@ class Decoder {
 
   // As for Encoder.
   [[nodiscard]] virtual size_t batchFrames() const = 0;
+  // Returns how many bytes of packets a call needs to reach full speed, or 0 if that does not depend on their size.
+  [[nodiscard]] virtual size_t batchBytes() const { return 0; }
 
   // Gives `sink` each frame whose digest is right, in order, on this thread, before it returns. At the first bad
   // packet it throws ErrorKind::kDamaged, having delivered all frames before that one. At the start, and after any

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 namespace rdv {
 namespace {
 
@@ -36,6 +38,16 @@ const KeyPoint& Index::keyForFrame(int64_t frame) const {
 const KeyPoint& Index::keyForSeconds(double seconds) const {
   return *(std::find_if(keys.begin() + 1, keys.end(), [&](const KeyPoint& key) { return secondsOf(key) > seconds; }) -
            1);
+}
+
+void Index::requireFrame(int64_t frame) const {
+  if (frame >= 0 && frame < frames) return;
+  throw Error(ErrorKind::kUsage, fmt::format("has no frame {}; its last is {}", frame, frames - 1));
+}
+
+const FormatSpan& Index::spanOf(int64_t frame) const {
+  requireFrame(frame);
+  return spans[keyForFrame(frame).span];
 }
 
 }  // namespace rdv

@@ -69,6 +69,10 @@ struct Index {
   // Where times go backwards, the target is the first place at which the file passes that time.
   [[nodiscard]] const KeyPoint& keyForSeconds(double seconds) const;
 
+  // Both throw ErrorKind::kUsage if there is no such frame.
+  void requireFrame(int64_t frame) const;
+  [[nodiscard]] const FormatSpan& spanOf(int64_t frame) const;
+
   bool operator==(const Index&) const = default;
 };
 

@@ -10,6 +10,7 @@
 #include "container/parse/corrector.h"
 #include "container/parse/parser.h"
 #include "container/parse/sync_rebuilder.h"
+#include "core/advice.h"
 
 namespace rdv {
 
@@ -18,7 +19,7 @@ using container::ChunkType;
 
 namespace {
 
-Error notRdv() { return {ErrorKind::kFailed, "not an .rdv file; rdvenc makes one from a video"}; }
+Error notRdv() { return {ErrorKind::kFailed, "not an .rdv file" + advise(Advice::kEncodeFirst)}; }
 
 Error errorOf(const Loss& loss) { return Error(loss.kind, loss.cause).atFrame(loss.firstFrame); }
 
@@ -54,15 +55,14 @@ class Reader::State {
     }
   }
 
-  [[nodiscard]] bool ready() const {
-    if (seekable_ || ended_ || parser_.hasRecord()) return true;
-    Bytes bytes = input_.buffered();
-    while (const auto header = container::parseHeader(bytes)) {
-      if (header->chunkBytes() > bytes.size()) break;
-      if (isVideo(header->type) || header->type == ChunkType::kTrack) return true;
-      bytes = bytes.subspan(header->chunkBytes());
+  [[nodiscard]] bool ready() const { return seekable_ || lookAhead() == Ahead::kRecord; }
+
+  bool poll() {
+    while (lookAhead() == Ahead::kTooFewBytes) {
+      const size_t buffered = input_.buffered().size();
+      if (input_.peek(buffered + 1).size() == buffered) return false;
     }
-    return false;
+    return true;
   }
 
   FileSummary survey() {
@@ -91,6 +91,23 @@ class Reader::State {
   [[nodiscard]] const std::vector<Loss>& losses() const { return losses_; }
 
  private:
+  enum class Ahead : uint8_t { kRecord, kDamage, kTooFewBytes };
+
+  // Returns what next() would meet in the bytes that are buffered.
+  [[nodiscard]] Ahead lookAhead() const {
+    if (ended_ || parser_.hasRecord()) return Ahead::kRecord;
+    uint64_t pictureBytes = parser_.pictureBytes();
+    for (Bytes bytes = input_.buffered(); !bytes.empty() && bytes.size() >= headerWindow(ChunkType{bytes[0]});) {
+      const std::optional<container::ChunkHeader> header = container::parseHeader(bytes);
+      if (!header || header->bodyBytes > maxBodyBytes(header->type, pictureBytes)) return Ahead::kDamage;
+      if (header->chunkBytes() > bytes.size()) break;
+      if (isVideo(header->type) || header->type == ChunkType::kTrack) return Ahead::kRecord;
+      if (header->type == ChunkType::kSync) pictureBytes = kMaxPictureBytes;  // The picture may grow here.
+      bytes = bytes.subspan(header->chunkBytes());
+    }
+    return Ahead::kTooFewBytes;
+  }
+
   // False where nothing so far says that this is an .rdv file.
   bool readSignature() {
     const Bytes start = input_.peek(kSignature.size());
@@ -180,7 +197,7 @@ class Reader::State {
     if (!parser_.closed() && (correctChunk() || rebuildSync())) return;
     losses_.back().harmless = false;
     const uint64_t from = input_.position();
-    ended_ = !input_.resync() && !following_;
+    ended_ = !input_.resync(following_) && !following_;
     parser_.noteGap(input_.position() - from);
   }
 
@@ -324,6 +341,7 @@ CodecId Reader::codec() const { return state_->codec(); }
 const VideoDescription& Reader::video() const { return state_->video(); }
 std::optional<Record> Reader::next() { return state_->next(); }
 bool Reader::ready() const { return state_->ready(); }
+bool Reader::poll() { return state_->poll(); }
 FileSummary Reader::survey() { return state_->survey(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }

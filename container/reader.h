@@ -72,6 +72,9 @@ class Reader {
   std::optional<Record> next();
   // Whether next() can answer without waiting for the source, so that a live reader knows when to end a batch.
   [[nodiscard]] bool ready() const;
+  // For a PushedSource: takes the bytes that have come, and returns whether next() then has a record or damage to
+  // report.
+  bool poll();
 
   // Takes the index from the file's end, which checks nothing in between, or else scans the file. This does not move
   // a seekable reader. On a pipe it reads all that is left.

@@ -1,2 +1,2 @@
-rdv_folder(PUBLIC fmt::fmt PRIVATE TBB::tbb)
+rdv_folder(PUBLIC fmt::fmt)
 target_compile_definitions(rdv_core PUBLIC RDV_VERSION="${PROJECT_VERSION}")

@@ -26,6 +26,10 @@ void Error::compose() {
   line_ += cause_;
 }
 
+Error badValue(std::string_view text, std::string_view expected) {
+  return {ErrorKind::kUsage, '"' + std::string(text) + "\" is not " + std::string(expected)};
+}
+
 Error systemError(const std::string& action, int number) {
   return {ErrorKind::kFailed, "cannot " + action + ": " + std::generic_category().message(number)};
 }

@@ -4,6 +4,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace rdv {
 
@@ -41,6 +42,9 @@ class Error : public std::exception {
   std::optional<int64_t> frame_;
   std::string line_;
 };
+
+// Returns the usage error for a value that a user has typed, as in "\"x\" is not a time".
+Error badValue(std::string_view text, std::string_view expected);
 
 // "cannot ACTION: " and the text of the error number.
 Error systemError(const std::string& action, int number);

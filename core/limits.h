@@ -12,6 +12,8 @@ inline constexpr int64_t kMaxPixels = int64_t{1} << 27;
 inline constexpr int kMaxPlanes = 4;
 inline constexpr int kMaxComponents = 4;  // in one plane's word
 inline constexpr int kMaxComponentBits = 16;
+// The size of the largest picture that the format allows: four planes of 32-bit words.
+inline constexpr uint64_t kMaxPictureBytes = uint64_t{kMaxSide} * kMaxSide * kMaxPlanes * 4;
 inline constexpr int kPaletteEntries = 256;
 
 // What a decoder may allocate for pictures unless the user allows more.

@@ -1,51 +1,35 @@
 #include "core/parallel.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
+
+#include "core/runtime.h"
 
 namespace rdv {
 namespace {
 
-constexpr size_t kBytesWorthAThread = size_t{512} << 10;
+constexpr size_t kMinBytesPerThread = size_t{512} << 10;
 
 }  // namespace
 
-int threadCount() {
-  const size_t allowed = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
+int threadCount() { return static_cast<int>(currentRuntime().scheduler->threads()); }
+
+std::unique_ptr<TaskGroup> makeTaskGroup() { return currentRuntime().scheduler->makeGroup(); }
+
+void parallelFor(size_t count, const TaskGroup::LoopBody& body) {
+  if (count == 1) return body(0);
+  makeTaskGroup()->forEach(count, body);
 }
 
-ThreadArena::ThreadArena(int threads)
-    : arena_(std::make_shared<tbb::task_arena>(threads > 0 ? std::min(threads, threadCount()) : threadCount())) {}
-
-void ThreadArena::run(const std::function<void()>& work) const {
-  static_cast<tbb::task_arena*>(arena_.get())->execute(work);
+void parallelForIfLarge(size_t bytes, size_t count, const TaskGroup::LoopBody& body) {
+  if (bytes >= kMinBytesPerThread) return parallelFor(count, body);
+  for (size_t index = 0; index < count; ++index) body(index);
 }
 
-void parallelFor(size_t count, const std::function<void(size_t)>& work) {
-  if (count == 1) {
-    work(0);
-    return;
-  }
-  tbb::parallel_for(size_t{0}, count, work, tbb::simple_partitioner());
-}
-
-void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work) {
-  if (bytes >= kBytesWorthAThread) {
-    parallelFor(count, work);
-    return;
-  }
-  for (size_t i = 0; i < count; ++i) work(i);
-}
-
-void inPieces(size_t count, size_t bytes, const std::function<void(size_t first, size_t end)>& work) {
-  constexpr size_t kMaxPieces = 6;
-  const size_t pieces =
-      std::clamp<size_t>(std::min<size_t>(threadCount() / 2, bytes / kBytesWorthAThread), 1, kMaxPieces);
-  parallelFor(pieces, [&](size_t piece) { work(count * piece / pieces, count * (piece + 1) / pieces); });
+void parallelCopy(size_t count, size_t bytes, const std::function<void(size_t first, size_t end)>& body) {
+  constexpr size_t kMaxRanges = 6;
+  const size_t ranges =
+      std::clamp<size_t>(std::min<size_t>(threadCount() / 2, bytes / kMinBytesPerThread), 1, kMaxRanges);
+  parallelFor(ranges, [&](size_t range) { body(count * range / ranges, count * (range + 1) / ranges); });
 }
 
 }  // namespace rdv

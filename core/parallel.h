@@ -4,31 +4,25 @@
 #include <functional>
 #include <memory>
 
-// Loops over the threads of the caller's TBB arena.
+#include "core/scheduler.h"
+
+// Parallel loops on the threads of the current runtime (core/runtime.h).
 namespace rdv {
 
-// How many threads they can use.
+// Returns how many threads a loop can use, counting the caller.
 int threadCount();
 
-// An arena of at most that many threads; 0 is as many as the caller's.
-class ThreadArena {
- public:
-  explicit ThreadArena(int threads);
-  // On this thread.
-  void run(const std::function<void()>& work) const;
+// Code that runs many short loops keeps a group, so that each thread finds the same part of the data in its cache.
+std::unique_ptr<TaskGroup> makeTaskGroup();
 
- private:
-  std::shared_ptr<void> arena_;
-};
+// Calls `body` with 0 to count - 1, and rethrows the first exception once all calls have ended.
+void parallelFor(size_t count, const TaskGroup::LoopBody& body);
 
-// Calls `work` with 0 to count - 1, each index as a task of its own.
-void parallelFor(size_t count, const std::function<void(size_t)>& work);
+// Works like parallelFor if the loop moves enough bytes to pay for waking threads, and otherwise runs on this thread.
+void parallelForIfLarge(size_t bytes, size_t count, const TaskGroup::LoopBody& body);
 
-// As parallelFor if the work moves enough bytes to pay for waking threads, else on this thread.
-void spreadIfLarge(size_t bytes, size_t count, const std::function<void(size_t)>& work);
-
-// Calls work(first, end) for a few parts of 0 to `count`. It is for copies that run beside a codec, so it leaves half
-// the threads alone, and takes no more than fill the memory's bandwidth.
-void inPieces(size_t count, size_t bytes, const std::function<void(size_t first, size_t end)>& work);
+// Splits 0 to `count` into a few ranges, and calls `body` for each in parallel. It is meant for copies that run beside
+// a codec, so it uses at most half the threads. It never uses more than six, since more do not copy faster.
+void parallelCopy(size_t count, size_t bytes, const std::function<void(size_t first, size_t end)>& body);
 
 }  // namespace rdv

@@ -1,9 +1,7 @@
 #include "core/picture.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
-#include <cerrno>
 #include <cstring>
 
 #include "core/error.h"
@@ -11,17 +9,7 @@
 namespace rdv {
 namespace {
 
-constexpr size_t kPageBytes = 4096;
-constexpr size_t kHugePageBytes = size_t{2} << 20;
-
 int subsampled(int size, int shift) { return (size + (1 << shift) - 1) >> shift; }
-
-// A block's mapping starts one page before it; that page holds the mapping's length.
-void freeHost(uint8_t* block) {
-  size_t length = 0;
-  std::memcpy(&length, block - kPageBytes, sizeof length);
-  munmap(block - kPageBytes, length);
-}
 
 }  // namespace
 
@@ -42,9 +30,9 @@ size_t PictureFormat::stride(int plane) const {
   return words * layout.planes[plane].wordBytes;
 }
 
-size_t PictureFormat::offset(int plane) const {
-  size_t total = 0;
-  for (int before = 0; before < plane; ++before) total += stride(before) * planeHeight(before);
+uint64_t PictureFormat::offset(int plane) const {
+  uint64_t total = 0;
+  for (int before = 0; before < plane; ++before) total += uint64_t{stride(before)} * planeHeight(before);
   return total;
 }
 
@@ -73,16 +61,6 @@ void requireEncodable(const PictureFormat& format) {
   if (std::max(format.width, format.height) > kMaxSide || pixels > kMaxPixels) {
     throw pictureTooLarge(format.width, format.height);
   }
-}
-
-Block allocateHost(size_t bytes) {
-  const size_t length = bytes + kPageBytes;
-  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) throw systemError(fmt::format("allocate {} bytes", bytes), errno);
-  std::memcpy(mapping, &length, sizeof length);
-  // A tile touches a page per row, which overflows the TLB with small pages. The advice may be refused.
-  if (bytes >= kHugePageBytes) madvise(mapping, length, MADV_HUGEPAGE);
-  return {static_cast<uint8_t*>(mapping) + kPageBytes, freeHost};
 }
 
 void copyPixels(const PictureFormat& format, const PictureView& from, const MutablePictureView& to) {

@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/layout.h"
 #include "core/limits.h"
+#include "core/runtime.h"
 
 namespace rdv {
 
@@ -27,8 +28,9 @@ struct PictureFormat {
 
   // The standard arrangement in memory: one block, plane after plane, with padded rows.
   [[nodiscard]] size_t stride(int plane) const;
-  [[nodiscard]] size_t offset(int plane) const;
-  [[nodiscard]] size_t bytes() const { return offset(planes()); }
+  [[nodiscard]] uint64_t offset(int plane) const;
+  // The largest picture has 2^32 bytes, which is more than a size_t holds on a 32-bit machine.
+  [[nodiscard]] uint64_t bytes() const { return offset(planes()); }
 
   bool operator==(const PictureFormat&) const = default;
 };
@@ -66,13 +68,6 @@ BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
   }
   return view;
 }
-
-// Owned memory with the function that frees it, so that ordinary and pinned memory have one type.
-using Block = std::unique_ptr<uint8_t, void (*)(uint8_t*)>;
-using Allocator = Block (*)(size_t bytes);
-
-// Zeroed and page-aligned. Pages cost nothing until they are touched.
-Block allocateHost(size_t bytes);
 
 // Owned pixels in the standard arrangement.
 class Picture {

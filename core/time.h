@@ -19,6 +19,13 @@ inline constexpr Rational kNanosecond{1, 1'000'000'000};
 inline constexpr Rational kMicrosecond{1, 1'000'000};
 inline constexpr Nanoseconds kNanosecondsPerMicrosecond = 1000;
 
+// The timestamps of a recording may fall by up to this many microseconds. An encoder takes a larger fall in its source
+// for a clock that has started again, and moves the frames behind those before.
+inline constexpr int64_t kLongestFall = 500'000;
+
+// Times that people type are rounded. One that is this close to a frame's start means that frame.
+inline constexpr Nanoseconds kTypedTimeSlack = 1000;
+
 // In ticks of the stream's time base.
 struct FrameTime {
   int64_t pts = 0;
@@ -30,9 +37,6 @@ struct FrameTime {
 constexpr double toSeconds(int64_t ticks, Rational timeBase) {
   return static_cast<double>(ticks) * timeBase.num / timeBase.den;
 }
-
-// In microseconds since 1970 UTC.
-int64_t wallClockNow();
 
 // Files of variable rate often declare their time base as their rate.
 constexpr bool isBelievable(Rational frameRate) {

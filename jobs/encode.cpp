@@ -6,16 +6,18 @@
 
 #include <utility>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "jobs/inspect.h"
 #include "jobs/recheck_output.h"
 #include "jobs/verify/compare.h"
 #include "jobs/verify/verify.h"
 #include "media/input/demux/file_content.h"
-#include "pipeline/packet_writer.h"
-#include "pipeline/read/observer.h"
+#include "pipeline/device_chooser.h"
 #include "pipeline/read/rdv_input.h"
+#include "pipeline/write/packet_writer.h"
 #include "platform/text.h"
+#include "stream/observer.h"
 
 namespace rdv {
 namespace {
@@ -36,12 +38,12 @@ std::optional<FileSummary> surveyIfMade(const std::string& output, const std::op
   if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
-    const std::optional<FileSummary>& survey = file.survey();
+    const FileSummary* survey = file.survey();
     if (!survey || survey->damage || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
       return std::nullopt;
     // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
     while (checkChunks && file.reader().next()) continue;
-    return survey;
+    return *survey;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -53,8 +55,7 @@ class EncodeJob {
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
     if (options.input.selection.whole()) stamp_ = stampOf(report.input);
-    if (stampOf(report.input) && !options.input.raw && !looksLikeRdv(report.input, {}) &&
-        isPlaylistFile(report.input)) {
+    if (stampOf(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
       // The stamp and the mode of a playlist say nothing about the files that it names.
       stamp_.reset();
       context.guard.restrictToOwner();
@@ -68,12 +69,14 @@ class EncodeJob {
         stampOf(report_.output)) {
       throw Error(ErrorKind::kFailed,
                   "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
-                  "source; -f makes it again if the source is whole")
+                  "source" +
+                      advise(Advice::kMakeAgainIfWhole))
           .inFile(report_.output);
     }
     context_.guard.check(report_.output);
     if (options_.verify && (isStandardOutput(report_.output) || isStream(report_.output))) {
-      throw Error(ErrorKind::kUsage, "--verify needs an output that can be read back").inFile(report_.output);
+      throw Error(ErrorKind::kUsage, nameOf(Setting::kVerification) + " needs an output that can be read back")
+          .inFile(report_.output);
     }
     OutputFile& output = encode();
     if (!inputError_) inputError_ = lossError_;
@@ -110,8 +113,8 @@ class EncodeJob {
   // Returns the error for the parts of the input that cannot be stored, unless the user has agreed to lose them.
   [[nodiscard]] std::optional<Error> lossErrorOf(const Input& input) const {
     if (options_.allowLoss || input.losses().empty()) return std::nullopt;
-    return Error(ErrorKind::kFailed, fmt::format("cannot store its {}; --allow-loss stores the rest",
-                                                 fmt::join(input.losses(), " and its ")))
+    return Error(ErrorKind::kFailed, fmt::format("cannot store its {}{}", fmt::join(input.losses(), " and its "),
+                                                 advise(Advice::kAllowLoss)))
         .inFile(inputName(report_.input));
   }
 
@@ -135,10 +138,11 @@ class EncodeJob {
     report_.warn(input->takeWarnings());
     report_.codec = options_.coding.codec->name;
     report_.expectedFrames = input->expectedFrames();
-    FrameEncoder encoder(options_.coding, context_.resources, input->firstVideo().format, input->expectedFrames());
-    report_.device = deviceName(encoder.device());
+    DeviceChooser chooser(context_.resources, input->expectedFrames());
+    StreamEncoder encoder(options_.coding, input->firstVideo().format, chooser.encoders());
+    report_.device = deviceName(chooser.device());
 
-    ReadAhead feed(*input, {.pinFor = encoder.device()});
+    ReadAhead feed(*input, {.pinFor = chooser.device()});
     if (!gather(feed, encoder)) throw inputError_ ? *inputError_ : nothingSelected(report_.input, *input);
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
@@ -168,9 +172,9 @@ class EncodeJob {
   }
 
   // Waits for one item and adds those that are ready, so batches grow exactly when the encoder is the slow part.
-  bool gather(ReadAhead& feed, const FrameEncoder& encoder) {
+  bool gather(ReadAhead& feed, const StreamEncoder& encoder) {
     batch_.clear();
-    Item item;
+    StreamItem item;
     try {
       if (!feed.next(item)) return false;
     } catch (const Error& error) {
@@ -224,7 +228,7 @@ class EncodeJob {
   bool live_;
   std::optional<SourceStamp> stamp_;
   ReportCounter tally_{report_};
-  std::vector<Item> batch_;
+  std::vector<StreamItem> batch_;
   std::optional<OutputFile> output_;
   std::optional<Error> inputError_;
   std::optional<Error> lossError_;

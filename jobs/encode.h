@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/context.h"
-#include "pipeline/frame_encoder.h"
 #include "pipeline/read/input.h"
+#include "stream/stream_encoder.h"
 
 namespace rdv {
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "gpu/codecs.h"
 #include "media/pixel/framemd5.h"
-#include "pipeline/codecs.h"
-#include "pipeline/read/observer.h"
 #include "pipeline/read/read_with_report.h"
+#include "stream/observer.h"
 
 namespace rdv {
 namespace {
@@ -39,7 +39,7 @@ void describeFile(Report& report) {
   const RdvFile file(report.input, Tolerance::kStrict);
   report.format = file.reader().video().format;
   report.codec = codecName(file.reader().codec());
-  const std::optional<FileSummary>& known = file.survey();
+  const FileSummary* known = file.survey();
   FileSummary survey = known ? *known : file.reader().survey();
   summarise(survey, report);
   report.contents = {file.reader().metadata(), std::move(survey.index), !survey.damage};

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "pipeline/context.h"
 
@@ -14,7 +15,7 @@ inline bool passesAgain(const Context& context, Report& report, const std::funct
     check();
   } catch (const Error& error) {
     if (!isBadData(error) && error.kind() != ErrorKind::kMismatch) throw;
-    if (!context.guard.force()) throw withRemark(error, "-f makes it again");
+    if (!context.guard.force()) throw reworded(error, error.file(), error.cause() + advise(Advice::kMakeAgain));
     report.warnings.emplace_back(withRemark(error, "it is made again").what());
     return false;
   }

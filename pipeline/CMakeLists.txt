@@ -1,1 +1,1 @@
-rdv_folder(PRIVATE TBB::tbb)
+rdv_folder()

@@ -9,7 +9,7 @@
 #include "container/index.h"
 #include "core/error.h"
 #include "core/stream.h"
-#include "pipeline/frame.h"
+#include "stream/frame.h"
 
 namespace rdv {
 

@@ -5,7 +5,7 @@
 #include <csignal>
 
 // The hook includes this too, so it needs only the C library.
-namespace rdv::api {
+namespace rdv {
 
 // Threads that start meanwhile leave the program's signals alone, and see a closed pipe as an error.
 class SignalsBlocked {
@@ -23,4 +23,4 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-}  // namespace rdv::api
+}  // namespace rdv

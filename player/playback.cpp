@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gpu/codecs.h"
 #include "net/client.h"
-#include "pipeline/codecs.h"
 #include "pipeline/read/rdv_file.h"
+#include "platform/files/file_io.h"
 
 namespace rdv::player {
 

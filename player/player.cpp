@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "platform/wall_clock.h"
 #include "player/headless_output.h"
 #include "player/still.h"
 #include "player/window/window_output.h"
@@ -89,7 +90,7 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   report.showing = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const std::shared_ptr<void> running =
-      playback.start(deviceForTextures(context.resources.device), sound, [&] { stage->wake(); });
+      playback.start(deviceForTextures(context.resources), sound, [&] { stage->wake(); });
   run(options, playback, *stage, context, report);
   playback.describeIn(report);
   if (screenshot && playback.transport().shot()) {

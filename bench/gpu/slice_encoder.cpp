@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpu/batch/step_encoder.h"
-#include "gpu/tiled/dpcm_gr/dpcm_gr.h"
+#include "gpu/tiled/tiled.h"
 
 namespace rdv::gpu {
 namespace {

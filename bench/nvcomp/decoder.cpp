@@ -74,7 +74,7 @@ class Lane {
     const size_t bytes = starts[frames_];
     coded_.host.reserveAmply(bytes);
     coded_.device.reserveAmply(bytes);
-    spreadIfLarge(bytes, frames_, [&](size_t frame) {
+    parallelForIfLarge(bytes, frames_, [&](size_t frame) {
       uint8_t* packet = &coded_.host[starts[frame]];
       std::memcpy(packet, packets[frame].data.data(), packets[frame].data.size());
       size_t at = starts[frame] + chunking_.tableBytes();

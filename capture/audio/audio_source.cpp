@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "capture/audio/pulse_functions.h"
+#include "core/advice.h"
 #include "core/error.h"
 
 namespace rdv::capture {
@@ -26,7 +27,7 @@ AudioSource::AudioSource(const std::string& name)
   if (stream_) server_.await([this] { return pa_stream_get_state(stream_.get()) != PA_STREAM_CREATING; });
   if (!stream_ || pa_stream_get_state(stream_.get()) != PA_STREAM_READY) {
     throw Error(ErrorKind::kFailed,
-                fmt::format("cannot record from the audio source '{}'; --list names the sources", name));
+                fmt::format("cannot record from the audio source '{}'", name) + advise(Advice::kListAudioSources));
   }
 }
 

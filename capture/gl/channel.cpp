@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "capture/gl/protocol.h"
+#include "core/advice.h"
 
 namespace rdv::capture {
 namespace {
@@ -32,7 +33,8 @@ std::shared_ptr<const std::string> makeFolder() {
 
 fs::path libraryFile(const char* name) {
   const fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / RDV_LIBRARY_FOLDER / name;
-  if (!fs::exists(path)) throw Error(ErrorKind::kFailed, "--gl needs " + path.string() + ", which is missing");
+  if (!fs::exists(path))
+    throw Error(ErrorKind::kFailed, nameOf(Setting::kOpenGlCapture) + " needs " + path.string() + ", which is missing");
   return path;
 }
 

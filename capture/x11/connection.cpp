@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "capture/screen.h"
+#include "core/advice.h"
 
 namespace rdv::capture {
 namespace {
@@ -29,10 +30,9 @@ Connection::Connection(const std::string& display, std::function<bool()> stoppin
   int number = 0;
   connection_.reset(xcb_connect(displayName(display).c_str(), &number));
   if (xcb_connection_has_error(get()) != 0) {
-    if (wayland_) throw Error(ErrorKind::kFailed, kWaylandAdvice);
-    throw Error(ErrorKind::kFailed, displayName(display).empty()
-                                        ? "DISPLAY is not set; give --display, or start an X server with xvfb-run"
-                                        : "cannot connect to this X display");
+    if (wayland_) throw Error(ErrorKind::kFailed, waylandAdvice());
+    throw Error(ErrorKind::kFailed, displayName(display).empty() ? "DISPLAY is not set" + advise(Advice::kNameDisplay)
+                                                                 : "cannot connect to this X display");
   }
   xcb_screen_iterator_t screens = xcb_setup_roots_iterator(xcb_get_setup(get()));
   for (; number > 0; --number) xcb_screen_next(&screens);

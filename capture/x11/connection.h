@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "core/advice.h"
 #include "core/error.h"
 
 namespace rdv::capture {
@@ -23,9 +24,9 @@ class Disconnected : public Error {
   explicit Disconnected(std::string cause) : Error(ErrorKind::kFailed, std::move(cause)) {}
 };
 
-inline constexpr const char* kWaylandAdvice =
-    "this is a Wayland desktop, where only X11 windows are visible to rdvrec; record it with "
-    "wf-recorder -D -c rawvideo -m nut -x bgr0 -f pipe:3 3>&1 >/dev/null | rdvenc - -o FILE.rdv";
+inline std::string waylandAdvice() {
+  return "this is a Wayland desktop, where only X11 windows are visible to rdvrec" + advise(Advice::kRecordWayland);
+}
 
 class Connection {
  public:

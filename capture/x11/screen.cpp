@@ -25,7 +25,7 @@ class Screen::State {
       : x_(options.display, std::move(stopping)),
         target_(x_, options.select ? withSelection(x_, options) : options),
         watchesMonitor_(options.monitor.has_value()) {
-    if (x_.onWayland() && target_.window() == x_.root()) warnings.emplace_back(kWaylandAdvice);
+    if (x_.onWayland() && target_.window() == x_.root()) warnings.emplace_back(waylandAdvice());
     const bool fixes = x_.startXFixes();
     if (options.cursor && fixes) cursor_.emplace(x_);
     if (options.cursor && !fixes) warnings.emplace_back("the cursor is not drawn, since the X server lacks XFixes");
@@ -54,7 +54,7 @@ class Screen::State {
     for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {
       target_.forgetPixmap();
       if (++refusals < kMaxRefusals) continue;
-      throw Error(ErrorKind::kFailed, x_.onWayland() ? kWaylandAdvice : "the X server refuses to give the pixels");
+      throw Error(ErrorKind::kFailed, x_.onWayland() ? waylandAdvice() : "the X server refuses to give the pixels");
     }
     if (!spot_) changed.clear();
     if (!reader_) throw Error(ErrorKind::kFailed, "the window is not showing");

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "capture/x11/listing.h"
+#include "core/advice.h"
 
 namespace rdv::capture {
 namespace {
@@ -108,7 +109,7 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
     } else if (press->child != XCB_NONE) {
       options.window = clientIn(x, press->child);
     } else {
-      throw Error(ErrorKind::kFailed, "the click was on no window; leave --select out to record the whole screen");
+      throw Error(ErrorKind::kFailed, "the click was on no window" + advise(Advice::kRecordWholeScreen));
     }
     return options;
   }

@@ -10,6 +10,7 @@
 #include "capture/x11/covered_area.h"
 #include "capture/x11/listing.h"
 #include "capture/x11/regions.h"
+#include "core/advice.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv::capture {
@@ -60,7 +61,7 @@ std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
   for (size_t i = 0; i < monitors.size(); ++i) {
     if (std::to_string(i) == nameOrNumber) return monitors[i].name;
   }
-  throw Error(ErrorKind::kFailed, fmt::format("has no monitor '{}'; --list names the monitors", nameOrNumber));
+  throw Error(ErrorKind::kFailed, fmt::format("has no monitor '{}'", nameOrNumber) + advise(Advice::kListMonitors));
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ Target::Target(const Connection& x, const ScreenOptions& options)
   // A change of visibility is the only sign that a window has come back with its hidden parent.
   constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
   if (!x.succeeded(xcb_change_window_attributes_checked(x.get(), window_, XCB_CW_EVENT_MASK, &kEvents))) {
-    throw Error(ErrorKind::kFailed, fmt::format("has no window {:#x}; --list names the windows", window_));
+    throw Error(ErrorKind::kFailed, fmt::format("has no window {:#x}", window_) + advise(Advice::kListWindows));
   }
   if (options.monitor) {
     options_.monitor = monitorName(x, *options.monitor);
@@ -91,7 +92,8 @@ void Target::redirect() {
       !x_.succeeded(xcb_composite_redirect_window_checked(x_.get(), window_, XCB_COMPOSITE_REDIRECT_AUTOMATIC))) {
     throw Error(ErrorKind::kFailed,
                 "the X server cannot keep this window apart from those that cover it, which takes the "
-                "Composite extension; --region records a part of the screen");
+                "Composite extension" +
+                    advise(Advice::kRecordRegion));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gpu/codecs.h"
 #include "media/tracks/track_info.h"
-#include "pipeline/codecs.h"
 #include "platform/text.h"
 
 namespace rdv::cli {

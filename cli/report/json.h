@@ -4,8 +4,8 @@
 
 #include "capture/audio/sound_server.h"
 #include "capture/screen.h"
-#include "pipeline/frame.h"
 #include "pipeline/report.h"
+#include "stream/frame.h"
 
 // Reports as programs read them. Each is one line, with its newline.
 namespace rdv::cli {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "gpu/codecs.h"
 #include "media/tracks/track_info.h"
-#include "pipeline/codecs.h"
 #include "platform/text.h"
 
 namespace rdv::cli {

@@ -1,4 +1,5 @@
 #include "cli/batch.h"
+#include "cli/parse_options.h"
 #include "cli/report/json.h"
 #include "cli/report/print.h"
 #include "cli/usage_hints.h"
@@ -7,7 +8,6 @@
 #include "jobs/inspect.h"
 #include "jobs/salvage/salvage.h"
 #include "jobs/verify/verify.h"
-#include "pipeline/values.h"
 #include "platform/files/file_names.h"
 #include "platform/text.h"
 

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
 #include "cli/batch.h"
-#include "pipeline/values.h"
+#include "cli/parse_options.h"
 #include "player/keys.h"
 #include "player/player.h"
 

@@ -5,13 +5,14 @@
 
 #include "capture/audio/sound_server.h"
 #include "cli/batch.h"
+#include "cli/parse_options.h"
 #include "cli/report/json.h"
 #include "cli/report/print.h"
 #include "cli/report/text.h"
 #include "cli/signals.h"
 #include "cli/usage_hints.h"
 #include "jobs/record/record.h"
-#include "pipeline/values.h"
+#include "media/input/source.h"
 #include "platform/files/file_io.h"
 #include "platform/text.h"
 

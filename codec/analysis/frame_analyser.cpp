@@ -82,8 +82,8 @@ void FrameAnalyser::survey(std::span<const InputFrame> frames, const Visitor& vi
     }
   });
   const size_t bytes = frames.size() * geometry_.tiles * 64;  // a cache line each
-  spreadIfLarge(bytes, runs.size(), [&](size_t run) { carryOver(runs[run]); });
-  spreadIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
+  parallelForIfLarge(bytes, runs.size(), [&](size_t run) { carryOver(runs[run]); });
+  parallelForIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
 }
 
 uint32_t FrameAnalyser::changedTiles(size_t index, TileRun run) const {

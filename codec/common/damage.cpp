@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/advice.h"
+
 namespace rdv {
 namespace {
 
@@ -26,8 +28,8 @@ Error damageError(Damage damage) { return {ErrorKind::kDamaged, describe(damage)
 
 Error memoryError(uint64_t bytes) {
   constexpr uint64_t kMebibyte = 1 << 20;
-  return {ErrorKind::kFailed,
-          fmt::format("decoding needs {} MiB, more than --max-memory allows", (bytes + kMebibyte - 1) / kMebibyte)};
+  return {ErrorKind::kFailed, fmt::format("decoding needs {} MiB, more than {} allows",
+                                          (bytes + kMebibyte - 1) / kMebibyte, nameOf(Setting::kMemoryLimit))};
 }
 
 void requireMemory(uint64_t bytes, uint64_t maxMemory) {

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "codec/common/digest.h"
+#include "codec/registry.h"
 #include "codec/tiled/tile_coder.h"
+#include "codec/tiled/tile_coders.h"
 #include "codec/tiled/unchanged.h"
-#include "core/crew.h"
+#include "core/parallel.h"
 
 namespace rdv::tiled {
 namespace {
@@ -44,7 +46,7 @@ class CpuDecoder final : public Decoder {
         sink(index, deliver_ ? picture_.view() : PictureView{});
       }
     } catch (...) {
-      crew_.dropChores();
+      group_->cancel();
       started_ = false;
       throw;
     }
@@ -73,7 +75,7 @@ class CpuDecoder final : public Decoder {
     frame.packet = packet;
     frame.damage = readLive(frame);
     frame.listed = false;
-    crew_.post(index, [this, &frame] {
+    group_->post(index, [this, &frame] {
       if (frame.damage == Damage::kNone) frame.damage = listJobs(frame);
       frame.listed = true;
     });
@@ -115,9 +117,9 @@ class CpuDecoder final : public Decoder {
   }
 
   void paint(const Frame& frame) {
-    crew_.helpUntil([&] { return frame.listed.load(); });
+    group_->runUntil([&] { return frame.listed.load(); });
     if (frame.damage != Damage::kNone) throw damageError(frame.damage);
-    crew_.forEach(frame.jobs.size(), [&](size_t i) { paintTile(frame, frame.jobs[i]); });
+    group_->forEach(frame.jobs.size(), [&](size_t i) { paintTile(frame, frame.jobs[i]); });
     digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
   }
 
@@ -140,7 +142,7 @@ class CpuDecoder final : public Decoder {
 
   Geometry geometry_;
   TileCoder coder_;
-  Crew crew_;
+  std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
   Picture picture_;
   bool deliver_;
   bool started_ = false;
@@ -163,3 +165,9 @@ std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings, const T
 }
 
 }  // namespace rdv::tiled
+
+#define RDV_DEFINE_DECODER(space)                                                                  \
+  std::unique_ptr<rdv::Decoder> rdv::space::makeCpuDecoder(const DecoderSettings& settings) {      \
+    return tiled::makeCpuDecoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder()); \
+  }
+RDV_FOR_EACH_TILED_CODEC(RDV_DEFINE_DECODER)

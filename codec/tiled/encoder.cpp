@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "codec/analysis/frame_analyser.h"
+#include "codec/registry.h"
 #include "codec/tiled/tile_coder.h"
+#include "codec/tiled/tile_coders.h"
 #include "codec/tiled/unchanged.h"
 #include "core/parallel.h"
 
@@ -169,3 +171,9 @@ std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings, const T
 }
 
 }  // namespace rdv::tiled
+
+#define RDV_DEFINE_ENCODER(space)                                                                  \
+  std::unique_ptr<rdv::Encoder> rdv::space::makeCpuEncoder(const EncoderSettings& settings) {      \
+    return tiled::makeCpuEncoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder()); \
+  }
+RDV_FOR_EACH_TILED_CODEC(RDV_DEFINE_ENCODER)

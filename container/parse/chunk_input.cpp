@@ -58,7 +58,7 @@ void ChunkInput::skip(size_t count) {
   position_ += count;
 }
 
-bool ChunkInput::resync() {
+bool ChunkInput::resync(bool mayGrow) {
   // Bytes may be missing from a bad chunk, so the search goes through its body. It leaves out what two bad chunks
   // both claim, or nested headers could make it take quadratic time.
   uint64_t step = 1;
@@ -71,6 +71,7 @@ bool ChunkInput::resync() {
     skip(step);
     const Bytes bytes = peek(kLongestHeader);
     if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
+    if (mayGrow && !bytes.empty() && bytes.size() < headerWindow(ChunkType{bytes[0]})) return false;
     if (!bytes.empty() && bytes[0] == kSignature[0] && atSignature()) return true;
   }
   return false;

@@ -29,7 +29,8 @@ class ChunkInput {
   void skip(size_t count);
   // Leaves a chunk that is of no use for the next signature, or the next right header of a known type. Returns false at
   // the end of the source.
-  bool resync();
+  // If the source may still grow, it also stops at a header of which only the start has come.
+  bool resync(bool mayGrow = false);
   void moveTo(uint64_t offset);
 
  private:

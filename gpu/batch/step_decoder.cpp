@@ -36,6 +36,7 @@ class StepDecoder final : public Decoder {
   }
 
   [[nodiscard]] size_t batchFrames() const override { return stepFrames_ * seats_.size() * kRoundsPerBatch; }
+  [[nodiscard]] size_t batchBytes() const override { return kernels_->batchBytes(); }
 
   void decode(std::span<const Packet> packets, const PictureSink& sink) override {
     const TraceRange trace("decode");

@@ -39,6 +39,9 @@ struct Refusal {
 class DecodeKernels {
  public:
   virtual ~DecodeKernels() = default;
+  // As for Decoder::batchBytes.
+  [[nodiscard]] virtual size_t batchBytes() const { return 0; }
+
   // Both queue their work and do not wait for it. This is what needs no picture, which may run beside earlier steps.
   // `packets` are the step's, on the host.
   virtual std::optional<Refusal> prepare(const DecodeStep& /*step*/, std::span<const Packet> /*packets*/,

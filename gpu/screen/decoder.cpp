@@ -2,8 +2,8 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/codecs.h"
 #include "gpu/screen/decode_step.h"
-#include "gpu/screen/screen.h"
 
 namespace rdv::screen {
 namespace {
@@ -64,6 +64,9 @@ class Kernels final : public gpu::DecodeKernels {
         lessons_(geometry.planes * kFollowers) {
     for (size_t i = 0; i < budget.scratches; ++i) scratches_.emplace_back(budget.frames * geometry.tiles);
   }
+
+  // The symbols of all segments of a batch are decoded side by side, so a larger batch takes hardly any longer.
+  [[nodiscard]] size_t batchBytes() const override { return size_t{32} << 20; }
 
   std::optional<gpu::Refusal> prepare(const gpu::DecodeStep& io, std::span<const Packet> packets,
                                       const gpu::Stream& stream) override {

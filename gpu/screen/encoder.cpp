@@ -4,7 +4,7 @@
 #include "codec/screen/encode/picture_encoder.h"
 #include "gpu/batch/frame_stats.h"
 #include "gpu/batch/frame_uploader.h"
-#include "gpu/screen/screen.h"
+#include "gpu/codecs.h"
 #include "gpu/screen/stages.h"
 
 namespace rdv::screen {

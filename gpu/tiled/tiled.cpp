@@ -2,6 +2,7 @@
 
 #include "gpu/batch/step_decoder.h"
 #include "gpu/batch/step_encoder.h"
+#include "gpu/codecs.h"
 
 namespace rdv::tiled {
 
@@ -18,3 +19,12 @@ std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelM
 }
 
 }  // namespace rdv::tiled
+
+#define RDV_DEFINE_GPU_CODEC(space)                                                           \
+  std::unique_ptr<rdv::Encoder> rdv::space::makeGpuEncoder(const EncoderSettings& settings) { \
+    return tiled::makeGpuEncoder(settings, makeEncodeKernels);                                \
+  }                                                                                           \
+  std::unique_ptr<rdv::Decoder> rdv::space::makeGpuDecoder(const DecoderSettings& settings) { \
+    return tiled::makeGpuDecoder(settings, makeDecodeKernels);                                \
+  }
+RDV_FOR_EACH_TILED_CODEC(RDV_DEFINE_GPU_CODEC)

@@ -6,14 +6,15 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "core/parallel.h"
 #include "jobs/export/export_pass.h"
 #include "jobs/recheck_output.h"
 #include "media/ffmpeg/side_data_names.h"
-#include "pipeline/read/observer.h"
 #include "pipeline/read/read_with_report.h"
 #include "platform/text.h"
+#include "stream/observer.h"
 
 namespace rdv {
 namespace {
@@ -25,8 +26,8 @@ void warnOfHighRate(const ConversionOptions& options, Report& report) {
   if (report.frames < 2 || report.duration <= 0) return;
   const double rate = static_cast<double>(report.frames) / report.duration;
   if (rate <= kHighRate) return;
-  report.warnings.push_back(fmt::format(
-      "the export has {:.0f} frames a second, which a browser may not keep up with; --fps 60 lowers that", rate));
+  report.warnings.push_back(fmt::format("the export has {:.0f} frames a second, which a browser may not keep up with{}",
+                                        rate, advise(Advice::kLowerExportRate)));
 }
 
 void remarkOnSharing(SinkKind kind, const VideoDescription& video, Report& report) {
@@ -48,11 +49,12 @@ bool takesStills(const ExportOptions& options, const std::string& output) {
 
 void checkVerifiable(const ExportOptions& options, const Report& report) {
   if (isForSharing(options.conversions.kind)) {
-    throw Error(ErrorKind::kUsage, "--verify cannot hold a lossy export against its source")
+    throw Error(ErrorKind::kUsage, nameOf(Setting::kVerification) + " cannot hold a lossy export against its source")
         .inFile(outputName(report.output));
   }
   if (!isRereadable(report.input) || isStandardOutput(report.output) || isStream(report.output)) {
-    throw Error(ErrorKind::kUsage, "--verify with -o needs an input and an output that can be read again");
+    throw Error(ErrorKind::kUsage,
+                nameOf(Setting::kExportVerification) + " needs an input and an output that can be read again");
   }
 }
 

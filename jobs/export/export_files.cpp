@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 
 namespace rdv {
@@ -25,15 +26,15 @@ std::string ExportFiles::nameFor(const Frame& frame) const {
   if (kind_ == SinkKind::kPng) {
     const std::string pattern =
         NumberedName::escaped(std::filesystem::path(report_.output).replace_extension()) + "-%05d.png";
-    throw Error(ErrorKind::kUsage, fmt::format("a PNG file holds one frame; -o {} writes a file for each{}", pattern,
-                                               whole_ ? ", and --at or --frames chooses one" : ""))
+    throw Error(ErrorKind::kUsage, "a PNG file holds one frame" + advise(Advice::kWriteImageSequence, pattern) +
+                                       (whole_ ? advise(Advice::kChooseOneFrame, {}, ", and ") : ""))
         .inFile(report_.output);
   }
   const auto refuse = [&](const std::string& reason) {
     return Error(ErrorKind::kFailed, fmt::format("{} here, and {}", kChange, reason)).atFrame(frame.number);
   };
   if (files_.front().readablePath().empty()) {
-    throw refuse("a stream cannot be split; export to a file, or take the parts with --frames");
+    throw refuse("a stream cannot be split" + advise(Advice::kExportParts));
   }
   std::string name = nameOfPart(report_.output, files_.size() + 1);
   if (context_.guard.isReserved(name)) throw refuse(name + " is the output of another input");

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "pipeline/read/observer.h"
+#include "stream/observer.h"
 
 namespace rdv {
 namespace {
@@ -38,7 +38,7 @@ Selection narrowed(Selection selection, std::optional<int64_t> first, std::optio
 std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
                                   const Context& context) {
   const ConversionOptions& conversions = options.conversions;
-  if (input.survey().value().index.spans.size() < 2) {
+  if (input.survey()->index.spans.size() < 2) {
     return {{options.input, conversions.converted(input.firstVideo())}};
   }
   std::vector<ExportPart> parts;
@@ -63,7 +63,7 @@ bool cutsEachPart(const RdvInput& input) { return input.hasPackets() || !input.m
 
 ExportSurvey surveyExport(const std::string& path, const RdvInput& input, const InputOptions& options, SinkKind kind,
                           const Context& context) {
-  const std::optional<FileSummary>& survey = input.survey();
+  const FileSummary* survey = input.survey();
   const bool hasTracks = holdsTracks(kind) && input.hasPackets();
   if (!survey || (!hasTracks && !TickChooser::needsAllFrames(kind) && survey->index.spans.size() == 1)) return {};
   RdvInput listed(path, hasTracks ? options : videoOnly(options), Pixels::kUnread, context);

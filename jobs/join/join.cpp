@@ -7,10 +7,10 @@
 
 #include "container/writer.h"
 #include "core/error_handling.h"
+#include "gpu/codecs.h"
 #include "jobs/join/join_plan.h"
 #include "media/ffmpeg/side_data_names.h"
 #include "media/tracks/track_joiner.h"
-#include "pipeline/codecs.h"
 #include "pipeline/read/input.h"
 #include "platform/files/file_io.h"
 

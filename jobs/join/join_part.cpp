@@ -36,7 +36,7 @@ bool JoinPart::isCut() const { return findValue(metadata.videoParameters, parame
 void JoinPart::list(const RdvFile& file) {
   constexpr size_t kMaxOpeningCues = 256;
   Reader& reader = file.reader();
-  const FileSummary& survey = file.survey().value();
+  const FileSummary& survey = *file.survey();
   std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
   for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
   TrackSurvey tracks(kept);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "media/output/export_tags.h"
 #include "media/tracks/track_coding.h"
 #include "media/tracks/track_cutter.h"
@@ -27,8 +28,7 @@ bool liesAfter(const JoinPart& part, const JoinPart& before) {
 
 void checkTracks(const JoinPart& part, const JoinPart& first) {
   const auto refuse = [&](const std::string& cause, bool audio) {
-    return Error(ErrorKind::kFailed, cause + (audio ? "; --no-audio joins the parts without their audio" : ""))
-        .inFile(part.name);
+    return Error(ErrorKind::kFailed, cause + (audio ? advise(Advice::kJoinWithoutAudio) : "")).inFile(part.name);
   };
   const size_t common = std::min(part.facts.size(), first.facts.size());
   for (size_t i = 0; i < common; ++i) {
@@ -109,8 +109,8 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
     const Nanoseconds gap = part.span.begin - (before.span.end + before.shift);
     if (keepGaps && liesAfter(part, before)) {
       if (toSeconds(gap, kNanosecond) <= kVisibleGap) continue;
-      report.notes.push_back(fmt::format("{} starts {:.1f} s after the part before it ends; --no-gaps closes that gap",
-                                         part.name, toSeconds(gap, kNanosecond)));
+      report.notes.push_back(fmt::format("{} starts {:.1f} s after the part before it ends{}", part.name,
+                                         toSeconds(gap, kNanosecond), advise(Advice::kCloseGaps)));
       continue;
     }
     part.shift = -gap;
@@ -121,10 +121,8 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
       part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecond, timeBase), timeBase);
     }
     if (keepGaps && part.isCut() && before.isCut() && part.firstFrame < before.firstFrame) {
-      report.warnings.push_back(
-          fmt::format("{} starts before {} but is joined after it; check the order of the names, or give --no-gaps "
-                      "if that is meant",
-                      part.name, before.name));
+      report.warnings.push_back(fmt::format("{} starts before {} but is joined after it{}", part.name, before.name,
+                                            advise(Advice::kCheckJoinOrder)));
     }
   }
 }

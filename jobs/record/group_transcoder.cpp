@@ -44,8 +44,8 @@ void GroupTranscoder::encodeNewest(bool key, const PacketSink& sink) {
   const Packet repeat{FrameKind::kRepeat, digest_, {}};
   if (undecoded_.empty() && !key) return sink(repeat);
   if (!decoder_) {
-    decoder_ = makeDecoder(findCodec(codec_), std::nullopt, {format_});
-    encoder_ = makeEncoder(findCodec(codec_), std::nullopt, {format_, Effort::kFast});
+    decoder_ = makeCpuDecoder(codec_, {format_});
+    encoder_ = makeCpuEncoder(codec_, {format_, Effort::kFast});
   }
   const std::vector<StoredPacket> stored = std::exchange(undecoded_, {});
   std::vector<Packet> packets;

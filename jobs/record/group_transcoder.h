@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 
 namespace rdv {
 

@@ -4,7 +4,7 @@
 #include "capture/screen.h"
 #include "net/address.h"
 #include "pipeline/context.h"
-#include "pipeline/frame_encoder.h"
+#include "stream/stream_encoder.h"
 
 // The jobs that record into `report.output` until they are told to finish, their time is up or the command ends. They
 // start the command, if there is one, and may leave it running.

@@ -3,8 +3,8 @@
 #include "capture/gl/channel.h"
 #include "capture/gl/protocol.h"
 #include "container/reader.h"
+#include "core/advice.h"
 #include "jobs/record/recording_session.h"
-#include "pipeline/values.h"
 
 namespace rdv {
 namespace {
@@ -48,7 +48,7 @@ class GlRecording final : private ByteSource {
     if (last_.video) finish();
     if (!failure_.empty()) throw Error(ErrorKind::kFailed, failure_);
     if (command_.failure() || last_.video) return;
-    throw Error(ErrorKind::kFailed, "has shown no frame through GLX or EGL; leave --gl out to record the screen");
+    throw Error(ErrorKind::kFailed, "has shown no frame through GLX or EGL" + advise(Advice::kRecordScreenInstead));
   }
 
  private:

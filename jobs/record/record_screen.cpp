@@ -3,11 +3,13 @@
 #include <thread>
 
 #include "capture/stop_detector.h"
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "gpu/runtime/device.h"
 #include "jobs/record/recording_session.h"
-#include "pipeline/encoder_thread.h"
+#include "pipeline/write/encoder_thread.h"
 #include "platform/text.h"
+#include "stream/picture_pool.h"
 
 namespace rdv {
 namespace {
@@ -73,7 +75,7 @@ class ScreenRecording {
     }
     if (const int64_t late = *report_.skippedTicks - stoppedTicks_; late > 0) {
       report_.warnings.push_back(
-          fmt::format("fell behind, and skipped {} of {} ticks; -e fast or a lower --fps may help", late, last_ + 1));
+          fmt::format("fell behind, and skipped {} of {} ticks{}", late, last_ + 1, advise(Advice::kLightenRecording)));
     }
   }
 
@@ -124,9 +126,9 @@ class ScreenRecording {
     report_.warn(screen_.takeWarnings());
     if (!grab) return false;
     if (onlyIfChanged && grab->changed.empty()) return true;
-    Item item{.frame = {.time = {tick, 1}, .picture = grab->picture},
-              .changes = std::move(grab->changed),
-              .key = keyWanted_.exchange(false)};
+    StreamItem item{.frame = {.time = {tick, 1}, .picture = grab->picture},
+                    .changes = std::move(grab->changed),
+                    .key = keyWanted_.exchange(false)};
     if (!video_ || video_->format != *grab->format) {
       video_ = std::make_shared<VideoDescription>(screenVideo(*grab->format, tick_));
       item.changes.reset();

@@ -1,4 +1,5 @@
 #include "jobs/record/recording_session.h"
+#include "platform/wall_clock.h"
 
 namespace rdv {
 
@@ -13,7 +14,7 @@ RecordingSession::RecordingSession(const RecordOptions& options, capture::Comman
   report.codec = options.coding.codec->name;
   report.live = true;
   if (!options.serve) return;
-  viewers_.emplace(*options.serve, metadata_, context.resources.threads, std::move(askForKey));
+  viewers_.emplace(*options.serve, metadata_, std::move(askForKey));
   options.serving(viewers_->address().text());
 }
 

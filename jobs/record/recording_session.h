@@ -6,7 +6,7 @@
 #include "capture/audio/microphones.h"
 #include "jobs/record/record.h"
 #include "jobs/record/viewer_feed.h"
-#include "pipeline/packet_writer.h"
+#include "pipeline/write/packet_writer.h"
 
 namespace rdv {
 

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "core/parallel.h"
-
 namespace rdv {
 namespace {
 
@@ -13,11 +11,10 @@ constexpr std::chrono::milliseconds kMinKeyInterval{100};
 
 }  // namespace
 
-ViewerFeed::ViewerFeed(const net::Address& place, const Metadata& metadata, int threads,
-                       std::function<void()> askForKey)
-    : askForKey_(std::move(askForKey)),
-      server_(place, metadata, [this] { noteKeyRequest(); }),
-      thread_([this, threads](const std::stop_token& stop) { ThreadArena(threads).run([&] { run(stop); }); }) {}
+ViewerFeed::ViewerFeed(const net::Address& place, const Metadata& metadata, std::function<void()> askForKey)
+    : askForKey_(std::move(askForKey)), server_(place, metadata, [this] { noteKeyRequest(); }) {
+  thread_.start([this](const std::stop_token& stop) { run(stop); });
+}
 
 void ViewerFeed::send(const PacketBatch& batch) {
   const std::lock_guard lock(mutex_);

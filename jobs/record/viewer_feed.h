@@ -5,12 +5,12 @@
 #include <functional>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
 #include "jobs/record/group_transcoder.h"
 #include "net/server.h"
-#include "pipeline/packet_batch.h"
+#include "platform/threads/worker_thread.h"
+#include "stream/packet_batch.h"
 
 namespace rdv {
 
@@ -24,7 +24,7 @@ class ViewerFeed {
  public:
   // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own
   // thread.
-  ViewerFeed(const net::Address& place, const Metadata& metadata, int threads, std::function<void()> askForKey);
+  ViewerFeed(const net::Address& place, const Metadata& metadata, std::function<void()> askForKey);
 
   [[nodiscard]] const net::Address& address() const { return server_.address(); }
   // Copies the batch, and never waits for the viewers.
@@ -61,7 +61,7 @@ class ViewerFeed {
   Clock::time_point nextKey_;
 
   net::Server server_;
-  std::jthread thread_;  // It comes last, so that it ends before the rest goes.
+  WorkerThread thread_;
 };
 
 }  // namespace rdv

@@ -5,13 +5,13 @@
 
 #include "container/writer.h"
 #include "core/error_handling.h"
+#include "gpu/codecs.h"
 #include "media/pixel/pixel_formats.h"
-#include "pipeline/codecs.h"
 #include "pipeline/read/rdv_file.h"
-#include "pipeline/wall_clock.h"
 #include "platform/files/file_io.h"
 #include "platform/files/temporary_file.h"
 #include "platform/text.h"
+#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 namespace {
@@ -74,7 +74,7 @@ class Copier {
     const Picture black(video.format);
     const std::array frames{InputFrame{.picture = black.view()}};
     describe(CodecId::kRle, video);
-    makeEncoder(findCodec(CodecId::kRle), std::nullopt, {video.format})->encode(frames, [&](const Packet& packet) {
+    makeCpuEncoder(CodecId::kRle, {video.format})->encode(frames, [&](const Packet& packet) {
       write(StoredFrame{.time = {start, end - start}, .packet = packet});
     });
   }

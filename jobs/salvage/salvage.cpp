@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "jobs/salvage/damaged_file.h"
 #include "pipeline/read/rdv_file.h"
@@ -50,7 +51,7 @@ void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::
     if (!recording.usable()) {
       listLosses(recording, further);
     } else if (!part) {
-      report.warnings.push_back(name + " is left out; --salvage with -o FILE.rdv writes every recording to a file");
+      report.warnings.push_back(name + " is left out" + advise(Advice::kSalvageToFiles));
     } else {
       further.output = nameOfPart(report.output, (*part)++);
       write(recording, contextWithin(context, report), further);
@@ -128,9 +129,8 @@ void suggestSalvage(const FileJob& job, const Context& context, Report& report) 
     job(context, report);
   } catch (const Error& error) {
     const bool inRdvFile = extensionIn(error.file()) == ".rdv" && error.file() != report.output;
-    if (error.kind() != ErrorKind::kDamaged || !inRdvFile || error.cause().find("--salvage") != std::string::npos)
-      throw;
-    throw withRemark(error, "rdvdec --salvage recovers the undamaged frames and sound");
+    if (error.kind() != ErrorKind::kDamaged || !inRdvFile) throw;
+    throw reworded(error, error.file(), error.cause() + advise(Advice::kSalvage));
   }
 }
 

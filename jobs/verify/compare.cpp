@@ -110,7 +110,7 @@ PictureView Comparison::pixelsOf(const Frame& frame) {
     packedFormat_ = frame.video->format;
     packed_.emplace(packedFormat_);
   }
-  frame.source->packInto(packed_->mutableView());
+  frame.source->packInto(packed_->mutableView(), {});
   return packed_->view();
 }
 

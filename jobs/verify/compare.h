@@ -53,7 +53,7 @@ class Comparison final : public Consumer {
   std::vector<std::string> trackNames_;
   std::vector<std::string> unverified_;
   std::optional<ReadAhead> feed_;
-  Item item_;
+  StreamItem item_;
   int64_t nextNumber_ = 0;
   PictureFormat packedFormat_;
   std::optional<Picture> packed_;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/time_base.h"
-#include "pipeline/frame.h"
+#include "stream/frame.h"
 
 // Finds what differs between the descriptions of two copies of a recording.
 namespace rdv {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/advice.h"
 #include "jobs/verify/compare.h"
 #include "pipeline/read/read_with_report.h"
 
@@ -22,7 +23,7 @@ void checkNothingIsMissing(const Input& original, const std::string& name, const
   for (const std::string& what : missing) {
     if (std::ranges::count(origin.leftOut, what) > 0) continue;
     throw Error(ErrorKind::kMismatch, fmt::format("lacks the {} of {}{}", what, name,
-                                                  what == kAudioLeftOut ? "; --no-audio compares only the rest" : ""));
+                                                  what == kAudioLeftOut ? advise(Advice::kCompareWithoutAudio) : ""));
   }
 }
 

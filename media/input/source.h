@@ -14,9 +14,6 @@
 
 namespace rdv {
 
-// A source keeps timestamps that fall by up to this many microseconds, and takes more for a clock that starts again.
-inline constexpr int64_t kLongestFall = 500'000;
-
 struct RawFormat {
   int width = 0;
   int height = 0;
@@ -41,6 +38,7 @@ struct SourceOptions {
   // Asked before each packet, and ten times a second while a read waits. Once it says yes, the source hands out the
   // whole frames that it has and ends without an error. It is called on the thread that calls the source.
   std::function<bool()> interrupted;
+  std::vector<uint8_t> prefix;  // the first bytes of a pipe, if the caller has already taken them from it
 };
 
 // One decoded frame. It may outlive its source and be used on any thread.

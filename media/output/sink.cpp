@@ -12,6 +12,7 @@ extern "C" {
 #include <set>
 #include <utility>
 
+#include "core/advice.h"
 #include "core/error.h"
 #include "core/time_base.h"
 #include "media/ffmpeg/side_data.h"
@@ -162,7 +163,7 @@ class Sink::Writer {
     // A cut may have shortened the first frame.
     if (traits_.timing == Timing::kNone && offRate(step) &&
         (frames_ > 1 || step > toNanoseconds(1, frameStep(video.frameRate)))) {
-      say(losses, "does not keep the times of unevenly spaced frames; --fps makes them even");
+      say(losses, "does not keep the times of unevenly spaced frames" + advise(Advice::kEvenOutFrames));
     }
     const bool tooLong = traits_.kind == kApng
                              ? step > UINT16_MAX * kOneSecond

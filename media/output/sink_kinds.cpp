@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/advice.h"
 #include "core/error.h"
 #include "core/strings.h"
 #include "media/pixel/appearance.h"
@@ -211,9 +212,9 @@ VideoCoding codingFor(SinkKind kind, const PictureFormat& format) {
   const auto* other =
       std::ranges::find_if(kKinds, [&](const SinkTraits& t) { return findCoding(t.kind, format).has_value(); });
   const std::string start = fmt::format(".{} cannot hold {} pixels", extensionOf(kind), format.layout.name);
-  if (isForSharing(kind)) throw Error(ErrorKind::kFailed, start + "; leave out --pix-fmt");
-  throw Error(ErrorKind::kFailed, fmt::format("{} exactly; .{} can, or --pix-fmt {} converts them", start,
-                                              other->extension, nearestFormat(kind, format)));
+  if (isForSharing(kind)) throw Error(ErrorKind::kFailed, start + advise(Advice::kKeepPixelFormat));
+  throw Error(ErrorKind::kFailed, fmt::format("{} exactly; .{} can{}", start, other->extension,
+                                              advise(Advice::kConvertPixels, nearestFormat(kind, format), ", or ")));
 }
 
 std::string exportedPixelFormat(SinkKind kind, const PictureFormat& format) {

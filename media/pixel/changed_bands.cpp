@@ -32,7 +32,7 @@ std::vector<Origin> originsOf(const PixelMap& map, const PictureFormat& format) 
 void findChangedBands(const PixelMap& map, const PictureFormat& format, const PictureView& planes,
                       const PictureView& planesBefore, std::span<uint8_t> changed) {
   const std::vector<Origin> origins = originsOf(map, format);
-  inPieces(changed.size(), format.bytes(), [&](size_t firstBand, size_t endBand) {
+  parallelCopy(changed.size(), format.bytes(), [&](size_t firstBand, size_t endBand) {
     for (size_t band = firstBand; band < endBand; ++band) {
       const auto differs = [&](const Origin& origin) {
         const auto [first, end] = rowsOfBand(format, origin.ours, band);

@@ -151,7 +151,7 @@ void forRows(const PixelMap& map, const PictureFormat& format, std::span<const u
   for (size_t band = 0; band < bandsOf(format); ++band) {
     if (flags.empty() || flags[band] != 0) bands.push_back(band);
   }
-  inPieces(bands.size(), format.bytes() * bands.size() / bandsOf(format), [&](size_t firstBand, size_t endBand) {
+  parallelCopy(bands.size(), format.bytes() * bands.size() / bandsOf(format), [&](size_t firstBand, size_t endBand) {
     for (int plane = 0; plane < format.planes(); ++plane) {
       PlaneCopier copier(map, format, plane);
       for (const size_t band : std::span(bands).subspan(firstBand, endBand - firstBand)) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "pipeline/frame.h"
+#include "stream/frame.h"
 
 namespace rdv {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/advice.h"
 #include "media/ffmpeg/side_data_names.h"
 #include "media/input/frame_clock.h"
 #include "media/tracks/timecode.h"
@@ -72,8 +73,8 @@ void Cutter::setSpan(std::optional<TimeSpan> span) {
     describePart();
   } else if (needsSpan()) {
     warnings_.emplace_back(
-        "chapters and timecodes are left out, since a pipe does not tell when the chosen frames show; "
-        "--from and --to keep them");
+        "chapters and timecodes are left out, since a pipe does not tell when the chosen frames show" +
+        advise(Advice::kCutByTime));
     metadata_.chapters.clear();
     advanceTimecodes(metadata_, {}, 1);  // without a rate, none is valid
   }

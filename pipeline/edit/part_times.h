@@ -5,13 +5,10 @@
 
 #include "core/time_base.h"
 #include "pipeline/edit/selection.h"
-#include "pipeline/frame.h"
+#include "stream/frame.h"
 
 // The times at which a part of a recording begins and ends, and what they do to frames and chapters.
 namespace rdv {
-
-// Times that people type are rounded. One that is this close to a frame's start means that frame.
-inline constexpr Nanoseconds kTypedTimeSlack = 1000;
 
 // Returns the span that a selection's times ask for. `origin` is the time of the first frame. An end lies on a tick of
 // the video, or else on a whole millisecond after the origin.

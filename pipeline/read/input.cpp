@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "pipeline/read/observer.h"
+#include "pipeline/read/ffmpeg_picture.h"
 #include "pipeline/read/rdv_input.h"
 #include "platform/text.h"
+#include "stream/observer.h"
 
 namespace rdv {
 namespace {
@@ -21,7 +22,8 @@ class MediaInput final : public Input {
                        .otherTracks = options.tracks != Tracks::kNone,
                        .live = isStream(path),
                        .threads = context.resources.threads,
-                       .interrupted = [this] { return stopping(); }}),
+                       .interrupted = [this] { return stopping(); },
+                       .prefix = options.prefix}),
         cutter_(options.cut(), source_.metadata()),
         video_(std::make_shared<VideoDescription>(source_.firstDescription())) {
     cutter_.setOrigin(source_.firstPts(), *video_);
@@ -93,7 +95,7 @@ class MediaInput final : public Input {
     if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kNanosecondsPerMicrosecond;
     frame.extras.sideData = source.sideData();
     frame.picture = source.view().value_or(PictureView{});
-    frame.source = std::move(source);
+    frame.source = std::make_shared<FfmpegPicture>(std::move(source));
     return frame;
   }
 
@@ -140,10 +142,13 @@ std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& op
 }
 
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context) {
-  if (!options.raw && looksLikeRdv(path, [&] { return context.interruption.finishRequested(); })) {
-    return std::make_unique<RdvInput>(path, options, Pixels::kDelivered, context);
+  InputOptions probed = options;
+  const auto stopping = [&] { return context.interruption.finishRequested(); };
+  const bool isPipedInput = path == "-" && isStream(path);
+  if (!options.raw && (isPipedInput ? standardInputIsRdv(stopping, probed.prefix) : isRdvFile(path))) {
+    return std::make_unique<RdvInput>(path, probed, Pixels::kDelivered, context);
   }
-  return openMedia(path, options, context);
+  return openMedia(path, probed, context);
 }
 
 Error nothingSelected(const std::string& path, const Input& input) {

@@ -10,14 +10,16 @@
 #include "media/input/source.h"
 #include "pipeline/context.h"
 #include "pipeline/edit/cutter.h"
-#include "pipeline/frame.h"
+#include "stream/frame.h"
 
 namespace rdv {
 
 struct InputOptions {
   Selection selection;
   Tracks tracks = Tracks::kAll;
-  bool storedTimes = false;  // as in CutOptions
+  bool storedTimes = false;     // as in CutOptions
+  std::vector<uint8_t> prefix;  // the first bytes of a pipe, if they have been taken from it to find out its format
+
   // For what FFmpeg reads.
   std::optional<RawFormat> raw;
   std::optional<Rational> sequenceRate;

@@ -15,8 +15,12 @@ class PacketReader {
  public:
   PacketReader(const RdvFile& file, Cutter& cutter, BatchLimits limits,
                const std::function<bool(PacketBatch&)>& deliver)
-      : reader_(file.reader()), cutter_(cutter), limits_(limits), deliver_(deliver) {
-    const std::optional<FileSummary>& survey = file.survey();
+      : demuxer_(file.decoder().demuxer()),
+        reader_(file.reader()),
+        cutter_(cutter),
+        limits_(limits),
+        deliver_(deliver) {
+    const FileSummary* survey = file.survey();
     if (survey && !survey->index.keys.empty() && !cutter.selection().whole()) index_ = &survey->index;
   }
 
@@ -41,39 +45,30 @@ class PacketReader {
  private:
   // False at the end.
   bool step() {
-    std::optional<Record> record = next();
-    if (!record) return false;
-    if (const auto* frame = std::get_if<StoredFrame>(&*record)) return addFrame(*frame);
-    cutter_.offer(std::get<TrackPacket>(std::move(*record)));
+    std::optional<Demuxer::Item> item = next();
+    if (!item) return false;
+    if (const auto* frame = std::get_if<CodedFrame>(&*item)) return addFrame(*frame);
+    cutter_.offer(std::get<TrackPacket>(std::move(*item)));
     if (!held_) cutter_.release(emit_);
     return true;
   }
 
-  std::optional<Record> next() {
+  std::optional<Demuxer::Item> next() {
     try {
-      return reader_.next();
+      return demuxer_.next();
     } catch (const Error& error) {
       if (leadingTo_ == nullptr || !isBadData(error)) throw;
       const KeyPoint& key = *std::exchange(leadingTo_, nullptr);
       cutter_.warn("the tracks may lack something that began before the part: " + error.cause());
       reader_.seek(key, index_->keyForSeconds(index_->secondsOf(key) - kMaxTrackLeadSeconds));
-      return reader_.next();
+      return demuxer_.next();
     }
   }
 
-  bool addFrame(const StoredFrame& stored) {
-    if (!video_ || (stored.newDescription && (reader_.video() != *video_ || reader_.codec() != codec_))) {
-      video_ = std::make_shared<VideoDescription>(reader_.video());
-      codec_ = reader_.codec();
-    }
+  bool addFrame(const CodedFrame& coded) {
+    const Frame& frame = coded.frame;
     leadingTo_ = nullptr;
-    cutter_.setOrigin(stored.time.pts, *video_);
-    const Frame frame{.number = stored.number,
-                      .video = video_,
-                      .time = stored.time,
-                      .start = cutter_.sinceOrigin(stored.time.pts, video_->timeBase),
-                      .wallClock = stored.wallClock,
-                      .extras = stored.extras};
+    cutter_.setOrigin(frame.time.pts, *frame.video);
     judgeHeld(frame.start);
     const Selection& selection = cutter_.selection();
     if (past_ || selection.isPast(frame.number, frame.start)) {
@@ -81,10 +76,10 @@ class PacketReader {
       return !cutter_.passed(frame);
     }
     if (!cutter_.keepsPackets() && seekAhead(frame.number, frame.start)) return true;
-    if (full() || (batch_.video && batch_.video != video_)) flush();
+    if (full() || (batch_.video && batch_.video != frame.video)) flush();
     held_ = batch_.entries.size();
-    batch_.codec = codec_;
-    batch_.add(frame, stored.packet);
+    batch_.codec = coded.codec;
+    batch_.add(frame, coded.packet);
     if (!cutter_.needsNext(frame)) judgeHeld(std::nullopt);
     hasLastFrame_ =
         !cutter_.keepsPackets() && !selection.frames.empty() && frame.number + 1 == selection.frames.back().end;
@@ -127,6 +122,7 @@ class PacketReader {
     batch_.clear();
   }
 
+  Demuxer& demuxer_;
   Reader& reader_;
   Cutter& cutter_;
   BatchLimits limits_;
@@ -134,8 +130,6 @@ class PacketReader {
   const Index* index_ = nullptr;  // set where seeking is possible and of use
   PacketBatch batch_;
   PacketCallback emit_ = std::bind_front(&PacketReader::addPacket, this);
-  std::shared_ptr<const VideoDescription> video_;
-  CodecId codec_ = CodecId::kScreen;
   std::optional<size_t> held_;  // the entry that waits for the next frame to tell how long it shows
   int64_t sought_ = 0;
   const KeyPoint* leadingTo_ = nullptr;  // while the track packets before that key frame are read

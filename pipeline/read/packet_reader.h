@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "pipeline/edit/cutter.h"
-#include "pipeline/packet_batch.h"
 #include "pipeline/read/rdv_file.h"
+#include "stream/packet_batch.h"
 
 namespace rdv {
 

@@ -1,17 +1,8 @@
 #include "pipeline/read/rdv_file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <strings.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <filesystem>
-#include <thread>
 #include <utility>
 
 #include "core/error_handling.h"
@@ -24,102 +15,82 @@
 namespace rdv {
 namespace {
 
-constexpr int kPollMilliseconds = 100;
-
+// A file, a FIFO or standard input, which seems to end once `stopping` says yes.
 class StoppableSource final : public ByteSource {
  public:
-  StoppableSource(const std::string& path, std::function<bool()> stopping)
-      : descriptor_(openRdv(path)), file_(descriptor_.get()), stopping_(std::move(stopping)), pipe_(!file_.size()) {}
+  // `prefix` is what has already been taken from the start of a pipe.
+  StoppableSource(const std::string& path, std::function<bool()> stopping, std::vector<uint8_t> prefix = {})
+      : descriptor_(openRdv(path)),
+        file_(descriptor_.get()),
+        stopping_(std::move(stopping)),
+        prefix_(std::move(prefix)),
+        pipe_(!file_.size()) {}
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override {
-    pollfd state{.fd = descriptor_.get(), .events = POLLIN};
-    while (!stopping_ || !stopping_()) {
-      if (!pipe_ || poll(&state, 1, kPollMilliseconds) != 0) {
-        const std::span<uint8_t> got = into.first(file_.read(offset, into));
-        if (copy != nullptr) copy->insert(copy->end(), got.begin(), got.end());
-        return got.size();
-      }
-    }
-    return 0;
+    size_t count = MemorySource(prefix_).read(offset, into);
+    if (count == 0 && awaitBytes()) count = file_.read(offset, into);
+    if (copy != nullptr) copy->insert(copy->end(), into.begin(), into.begin() + static_cast<ptrdiff_t>(count));
+    return count;
   }
 
   [[nodiscard]] std::optional<uint64_t> size() const override { return file_.size(); }
 
-  std::vector<uint8_t>* copy = nullptr;  // also gets all that is read
+  std::vector<uint8_t>* copy = nullptr;  // If it is set, it also gets all that is read.
 
  private:
+  [[nodiscard]] bool awaitBytes() const {
+    return pipe_ ? awaitReadable(descriptor_.get(), stopping_) : !stopping_ || !stopping_();
+  }
+
   Descriptor descriptor_;
   FileSource file_;
   std::function<bool()> stopping_;
+  std::vector<uint8_t> prefix_;
   bool pipe_;
 };
 
-using Signature = std::array<uint8_t, kSignature.size()>;
-
-// Copies the first bytes that wait in a socket or a pipe, and leaves them there. Returns their number, or less than 1.
-ssize_t peek(int descriptor, Signature& start) {
-  const ssize_t received = recv(descriptor, start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT);
-  std::array<int, 2> copy{};
-  if (received >= 0 || pipe2(copy.data(), O_CLOEXEC) != 0) return received;
-  ssize_t count = tee(descriptor, copy[1], start.size(), SPLICE_F_NONBLOCK);
-  if (count > 0) count = read(copy[0], start.data(), count);
-  for (const int end : copy) close(end);
-  return count;
-}
-
-bool standardInputIsRdv(const std::function<bool()>& stopping) {
-  pollfd state{.fd = STDIN_FILENO, .events = POLLIN | POLLRDHUP};
-  while (!stopping()) {
-    if (poll(&state, 1, kPollMilliseconds) == 0) continue;
-    Signature start{};
-    const ssize_t count = peek(STDIN_FILENO, start);
-    if (count <= 0 || !std::equal(start.begin(), start.begin() + count, kSignature.begin())) return false;
-    if (count == std::ssize(start)) return true;
-    if (state.revents != POLLIN) return false;  // no more will come
-    std::this_thread::sleep_for(std::chrono::milliseconds(kPollMilliseconds));
+// Reads no further than the first byte that differs from the signature. All that it reads goes to `start`.
+bool readSignature(ByteSource& source, std::vector<uint8_t>& start) {
+  for (const uint8_t expected : kSignature) {
+    uint8_t byte = 0;
+    if (source.read(start.size(), {&byte, 1}) == 0 || start.emplace_back(byte) != expected) return false;
   }
-  return false;
+  return true;
 }
 
 }  // namespace
-
-Descriptor openRdv(const std::string& path) {
-  std::error_code ignored;
-  if (path != "-" && std::filesystem::is_directory(path, ignored)) {
-    throw Error(ErrorKind::kFailed, "is a folder, not an .rdv file");
-  }
-  return openInputFile(path);
-}
 
 std::unique_ptr<ByteSource> openRdvSource(const std::string& path) {
   return std::make_unique<StoppableSource>(path, nullptr);
 }
 
-bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping) {
-  if (strcasecmp(std::filesystem::path(path).extension().c_str(), ".rdv") == 0) return true;
-  // To open and close a FIFO would end its writer.
-  if (isStream(path)) return path == "-" && standardInputIsRdv(stopping);
+bool isRdvFile(const std::string& path) {
+  if (extensionIn(path) == ".rdv") return true;
+  if (isStream(path)) return false;  // Opening and closing a FIFO would end its writer.
   try {
-    StoppableSource source(path, {});
-    Signature start{};
-    return source.size() && source.read(0, start) == start.size() && std::ranges::equal(start, kSignature);
+    std::vector<uint8_t> start;
+    return readSignature(*openRdvSource(path), start);
   } catch (const Error&) {
     return false;
   }
 }
 
-RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping)
+bool standardInputIsRdv(const std::function<bool()>& stopping, std::vector<uint8_t>& taken) {
+  StoppableSource source("-", stopping);
+  return readSignature(source, taken);
+}
+
+RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping,
+                 std::vector<uint8_t> prefix)
     : name_(inputName(path)) {
-  try {
-    auto source = std::make_unique<StoppableSource>(path, std::move(stopping));
+  inFile(name_, [&] {
+    auto source = std::make_unique<StoppableSource>(path, std::move(stopping), std::move(prefix));
     source->copy = source->size() ? nullptr : &start_;
-    reader_ = std::make_unique<Reader>(*source, tolerance);
+    decoder_ = std::make_unique<StreamDecoder>(*source, tolerance);
     source->copy = nullptr;
     source_ = std::move(source);
-    if (reader_->seekable()) survey_ = reader_->survey();
-  } catch (Error& error) {
-    throw error.inFile(name_);
-  }
+    if (reader().seekable()) survey_ = &decoder_->demuxer().summary();
+  });
 }
 
 std::string RdvFile::spool() {

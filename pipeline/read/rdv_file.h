@@ -6,31 +6,32 @@
 #include <string>
 #include <vector>
 
-#include "container/reader.h"
 #include "platform/files/descriptor.h"
+#include "stream/stream_decoder.h"
 
 namespace rdv {
 
-// A file, FIFO or standard input ("-"), for reading. Errors do not name it.
-Descriptor openRdv(const std::string& path);
-
-// The same as a source, which waits for the writer of a FIFO.
+// Opens a file, a FIFO or standard input ("-") as a source that waits for a FIFO's writer. Errors do not name it.
 std::unique_ptr<ByteSource> openRdvSource(const std::string& path);
 
-// By its extension, or by the first bytes of a regular file or of standard input, which stay unread. It waits for
-// those until `stopping` says yes.
-bool looksLikeRdv(const std::string& path, const std::function<bool()>& stopping);
+// Tells an .rdv file by its extension, or a regular one also by its signature.
+bool isRdvFile(const std::string& path);
+// Tells one that comes through a pipe by its signature, for which it waits until `stopping` says yes. The bytes that it
+// reads go to `taken`, and must be handed to whoever reads the rest.
+bool standardInputIsRdv(const std::function<bool()>& stopping, std::vector<uint8_t>& taken);
 
 // An open .rdv file, FIFO or standard input ("-").
 class RdvFile {
  public:
   // `stopping` is asked while a read waits; once it says yes, the file seems to end. Errors name the file.
-  RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping = {});
+  RdvFile(const std::string& path, Tolerance tolerance, std::function<bool()> stopping = {},
+          std::vector<uint8_t> prefix = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }  // for messages
-  [[nodiscard]] Reader& reader() const { return *reader_; }
-  // Nothing for a pipe.
-  [[nodiscard]] const std::optional<FileSummary>& survey() const { return survey_; }
+  [[nodiscard]] StreamDecoder& decoder() const { return *decoder_; }
+  [[nodiscard]] Reader& reader() const { return decoder_->demuxer().reader(); }
+  // Returns null for a pipe.
+  [[nodiscard]] const FileSummary* survey() const { return survey_; }
 
   // Copies all of a pipe, from its first byte, to a temporary file that lasts as long as this object, and returns a
   // path to that. The reader must not have been used, and cannot be afterwards.
@@ -41,8 +42,8 @@ class RdvFile {
   std::vector<uint8_t> start_;  // what opening has taken from a pipe
   Descriptor spooled_;
   std::unique_ptr<ByteSource> source_;
-  std::unique_ptr<Reader> reader_;
-  std::optional<FileSummary> survey_;
+  std::unique_ptr<StreamDecoder> decoder_;
+  const FileSummary* survey_ = nullptr;
 };
 
 // Reads a pipe to its end. `start` is what has been taken from it before.

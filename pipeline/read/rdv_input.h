@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/packet_batch.h"
+#include "pipeline/device_chooser.h"
 #include "pipeline/read/input.h"
 #include "pipeline/read/rdv_file.h"
 
@@ -32,7 +32,7 @@ class RdvInput : public Input {
   [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
-  [[nodiscard]] const std::optional<FileSummary>& survey() const { return file_.survey(); }
+  [[nodiscard]] const FileSummary* survey() const { return file_.survey(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
   // As in RdvFile. This input cannot be read afterwards.
   std::string spool() { return file_.spool(); }
@@ -40,30 +40,16 @@ class RdvInput : public Input {
   void describeIn(Report& report);
 
  private:
-  void prepareDecoder(CodecId codec, const PictureFormat& format);
-  void decode(const PacketBatch& batch, Consumer& consumer);
-  // Both take and return a position among the batch's entries.
-  size_t decodeFrom(const PacketBatch& batch, size_t first, Consumer& consumer);
-  size_t skipToKey(const PacketBatch& batch, size_t first, Consumer& consumer);
-  void give(const PacketBatch::Entry& entry, const PictureView& picture, Consumer& consumer);
+  void decodeAll(Consumer& consumer);
   void reportLosses();
 
   RdvFile file_;
   Cutter cutter_;
-  RuntimeOptions resources_;
-  Pixels pixels_;
+  DeviceChooser chooser_;
   bool changedOnly_;
   bool salvage_;
   VideoDescription firstVideo_;
   CodecId firstCodec_;
-
-  Placed<Decoder> decoder_;
-  CodecId decoderCodec_ = CodecId::kScreen;
-  PictureFormat decoderFormat_;
-  Frame given_;               // the last one
-  bool unchanged_ = false;    // only repeats have come since then
-  bool needsKey_ = false;     // the decoder has failed, and salvaging goes on at the next key frame
-  std::vector<Loss> losses_;  // that the decoder found
   std::vector<std::string> warnings_;
 };
 

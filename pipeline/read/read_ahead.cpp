@@ -32,11 +32,12 @@ ReadAhead::ReadAhead(Input& input, Options options)
       options_(options),
       queue_(queueBytes(input, options.pinFor), kQueueItems),
       pool_(options.pinFor ? gpu::allocatePinned : allocateHost) {
-  reading_ = std::async(std::launch::async, [this] {
-    const QueueCloser closer(queue_);
-    if (options_.pinFor) gpu::useDevice(*options_.pinFor);
-    input_.read(*this);
-  });
+  thread_.start(
+      [this](const std::stop_token& /*stop*/) {
+        if (options_.pinFor) gpu::useDevice(*options_.pinFor);
+        input_.read(*this);
+      },
+      [this] { queue_.close(); });
 }
 
 ReadAhead::~ReadAhead() {
@@ -44,16 +45,16 @@ ReadAhead::~ReadAhead() {
   queue_.close();
 }
 
-bool ReadAhead::next(Item& item) {
+bool ReadAhead::next(StreamItem& item) {
   item = {};  // or its picture would stay in the ring
   if (queue_.pop(item)) return true;
-  if (reading_.valid()) reading_.get();
+  if (!std::exchange(ended_, true)) thread_.wait();
   return false;
 }
 
-bool ReadAhead::nextIfReady(Item& item) {
+bool ReadAhead::nextIfReady(StreamItem& item) {
   item = {};
-  return queue_.popUntil(item, {}) == Queue<Item>::Popped::kItem;
+  return queue_.popUntil(item, {}) == Queue<StreamItem>::Popped::kItem;
 }
 
 void ReadAhead::take(const Frame& frame) {

@@ -1,28 +1,17 @@
 #pragma once
 
-#include <future>
 #include <memory>
 #include <optional>
 
-#include "pipeline/codecs.h"
-#include "pipeline/picture_pool.h"
+#include "gpu/codecs.h"
 #include "pipeline/read/input.h"
 #include "platform/threads/queue.h"
+#include "platform/threads/worker_thread.h"
+#include "stream/change_finder.h"
+#include "stream/picture_pool.h"
+#include "stream/stream_encoder.h"
 
 namespace rdv {
-
-// A frame whose picture lasts as long as the item does, or a track's packet.
-struct Item {
-  Frame frame;
-  std::shared_ptr<const Picture> pooled;
-  Changes changes;  // since the feed's frame before
-  std::optional<TrackPacket> track;
-  Memory memory = Memory::kHost;  // of the picture
-  bool key = false;               // make this a key frame
-
-  [[nodiscard]] bool unchanged() const { return changes && changes->empty(); }
-  [[nodiscard]] bool needsCodec() const { return !track && (key || !unchanged()); }
-};
 
 // Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are
 // otherwise packed into a pool. A frame without a change shares the picture of the one before.
@@ -39,15 +28,15 @@ class ReadAhead : private Consumer {
   ~ReadAhead() override;
 
   // Waits for an item. At the end it throws the input's error if there was one, and otherwise returns false.
-  bool next(Item& item);
+  bool next(StreamItem& item);
   // False if that would mean waiting.
-  bool nextIfReady(Item& item);
+  bool nextIfReady(StreamItem& item);
 
  private:
   // The last picture, and what keeps it alive.
   struct Held {
     PictureView picture;
-    std::optional<SourceFrame> source;
+    std::shared_ptr<const ForeignPicture> source;
     std::shared_ptr<const Picture> pooled;
   };
 
@@ -58,15 +47,16 @@ class ReadAhead : private Consumer {
 
   Input& input_;
   Options options_;
-  Queue<Item> queue_;
+  Queue<StreamItem> queue_;
+  bool ended_ = false;
 
   // These belong to the reading thread.
-  Item item_;
+  StreamItem item_;
   ChangeFinder changeFinder_;
   PicturePool pool_;
   Held held_;
 
-  std::future<void> reading_;  // last, so that it ends before the rest goes
+  WorkerThread thread_;
 };
 
 }  // namespace rdv

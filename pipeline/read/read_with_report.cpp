@@ -1,7 +1,7 @@
 #include "pipeline/read/read_with_report.h"
 
-#include "pipeline/read/observer.h"
 #include "pipeline/read/read_ahead.h"
+#include "stream/observer.h"
 
 namespace rdv {
 
@@ -27,7 +27,7 @@ void inTurn(Input& input, Consumer& consumer) { input.read(consumer); }
 
 void overlapped(Input& input, Consumer& consumer) {
   ReadAhead feed(input, {});
-  for (Item item; feed.next(item);) {
+  for (StreamItem item; feed.next(item);) {
     if (item.track) {
       consumer.take(*item.track);
     } else {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 namespace rdv {
 namespace {
@@ -68,6 +69,28 @@ size_t FileSource::read(uint64_t offset, std::span<uint8_t> into) {
 std::optional<uint64_t> FileSource::size() const {
   if (!start_) return std::nullopt;
   return std::max<uint64_t>(statusOf(descriptor_).st_size, *start_) - *start_;
+}
+
+bool isReadableWithin(int descriptor, std::chrono::milliseconds timeout) {
+  pollfd state{.fd = descriptor, .events = POLLIN};
+  const int ready = poll(&state, 1, static_cast<int>(timeout.count()));
+  return ready > 0 || (ready < 0 && errno != EINTR);
+}
+
+bool awaitReadable(int descriptor, const std::function<bool()>& stopping) {
+  constexpr std::chrono::milliseconds kPollPeriod{100};
+  while (!stopping || !stopping()) {
+    if (isReadableWithin(descriptor, kPollPeriod)) return true;
+  }
+  return false;
+}
+
+Descriptor openRdv(const std::string& path) {
+  std::error_code ignored;
+  if (path != "-" && std::filesystem::is_directory(path, ignored)) {
+    throw Error(ErrorKind::kFailed, "is a folder, not an .rdv file");
+  }
+  return openInputFile(path);
 }
 
 }  // namespace rdv

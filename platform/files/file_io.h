@@ -1,10 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <string>
 #include <utility>
 
 #include "core/error.h"
 #include "core/io.h"
+#include "platform/files/descriptor.h"
 
 // Byte sources and sinks over file descriptors. Their errors do not name the file.
 namespace rdv {
@@ -45,5 +48,14 @@ class FileSource final : public ByteSource {
   OnInterrupt onInterrupt_;
   std::optional<uint64_t> start_;  // set for a regular file
 };
+
+// Waits at most that long, and returns whether a read would return at once, with bytes, the end or an error.
+bool isReadableWithin(int descriptor, std::chrono::milliseconds timeout);
+// Waits until that is so. It asks `stopping`, if that is set, first and then ten times a second, and returns false
+// once the answer is yes.
+bool awaitReadable(int descriptor, const std::function<bool()>& stopping);
+
+// Opens a file, a FIFO or standard input ("-") that should hold a recording. Errors do not name it.
+Descriptor openRdv(const std::string& path);
 
 }  // namespace rdv

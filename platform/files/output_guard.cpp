@@ -3,6 +3,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "core/advice.h"
 #include "core/error_handling.h"
 #include "platform/files/file_names.h"
 #include "platform/files/file_status.h"
@@ -40,7 +41,7 @@ OutputGuard OutputGuard::forJob(OutputJob job) const {
 void OutputGuard::check(const std::string& path) const {
   const bool standard = isStandardOutput(path);
   if (standard && isatty(STDOUT_FILENO) != 0) {
-    throw Error(ErrorKind::kUsage, "binary data is not written to a terminal; redirect it, or name a file with -o")
+    throw Error(ErrorKind::kUsage, "binary data is not written to a terminal" + advise(Advice::kRedirectOutput))
         .inFile(outputName(path));
   }
   const auto status = statusOf(path, STDOUT_FILENO);
@@ -66,7 +67,7 @@ void OutputGuard::check(const std::string& path) const {
 
 void OutputGuard::checkExisting(const std::string& path) const {
   if (isNameOfPart(path, job_.output) && getxattr(path.c_str(), kPartAttribute, nullptr, 0) < 0) {
-    refuse(path, "already exists, and the split export needs its name; move it away, or name another output with -o");
+    refuse(path, "already exists, and the split export needs its name" + advise(Advice::kMoveOrRenameOutput));
   }
   if (!force_) refuse(path, existsText());
 }
@@ -81,9 +82,8 @@ void OutputGuard::placeOutput(const std::string& path, const std::function<void(
   if (const auto status = statusOf(path, STDOUT_FILENO)) run_->outputs.emplace(status->st_dev, status->st_ino);
 }
 
-const char* OutputGuard::existsText() const {
-  return derivedNames_ ? "already exists; -o names another output, or -f overwrites it"
-                       : "already exists; -f overwrites it";
+std::string OutputGuard::existsText() const {
+  return "already exists" + advise(derivedNames_ ? Advice::kRenameOrOverwrite : Advice::kOverwrite);
 }
 
 void OutputGuard::warn(const std::string& line) const {

@@ -41,7 +41,7 @@ class OutputGuard {
   void placeOutput(const std::string& path, const std::function<void()>& place);
   [[nodiscard]] bool force() const { return force_; }
   // Returns why an existing file is not written.
-  [[nodiscard]] const char* existsText() const;
+  [[nodiscard]] std::string existsText() const;
 
   [[nodiscard]] const AccessLimit& access() const { return job_.access; }
   // Is called by a job that reads further files, whose permissions it does not know.

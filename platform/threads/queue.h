@@ -52,6 +52,17 @@ class Queue {
 
   bool pop(Item& item) { return popUntil(item, Clock::time_point::max()) == Popped::kItem; }
 
+  // Waits for one item, and adds those that are ready up to `maxItems`. A batch therefore grows exactly when the
+  // consumer is behind. Returns false at the end.
+  bool popBatch(std::vector<Item>& batch, size_t maxItems) {
+    batch.clear();
+    Item item{};
+    for (bool got = pop(item); got; got = batch.size() < maxItems && popUntil(item, {}) == Popped::kItem) {
+      batch.push_back(std::exchange(item, {}));
+    }
+    return !batch.empty();
+  }
+
   // Either side may close: the producer at its end, the consumer when it gives up.
   void close() {
     {
@@ -77,19 +88,6 @@ class Queue {
   size_t count_ = 0;
   size_t bytes_ = 0;
   bool closed_ = false;
-};
-
-// Closes a queue on every way out of a scope, so that the other thread never waits for ever.
-template <class Item>
-class QueueCloser {
- public:
-  explicit QueueCloser(Queue<Item>& queue) : queue_(queue) {}
-  QueueCloser(const QueueCloser&) = delete;
-  QueueCloser& operator=(const QueueCloser&) = delete;
-  ~QueueCloser() { queue_.close(); }
-
- private:
-  Queue<Item>& queue_;
 };
 
 }  // namespace rdv

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "pipeline/devices.h"
+#include "gpu/codecs.h"
 
 namespace rdv::player {
 

@@ -64,25 +64,23 @@ void Planes::bind(int firstUnit) const {
   glActiveTexture(GL_TEXTURE0);
 }
 
-CudaIndex deviceForTextures(DeviceRequest request) {
-  const bool demanded = request.kind == DeviceRequest::Kind::kCuda;
+CudaIndex deviceForTextures(const RuntimeOptions& options) {
+  const bool required = options.requiresGpu();
   const bool nvidia = gl::text(GL_VENDOR).starts_with("NVIDIA");
-  if (!demanded && (!nvidia || request.kind == DeviceRequest::Kind::kCpu)) return std::nullopt;
-  try {
-    const int index = demanded ? request.index : gpu::deviceOfGlContext();
+  if (!required && (!nvidia || options.device.kind == DeviceRequest::Kind::kCpu)) return std::nullopt;
+  int index = options.device.index;
+  const bool usable = tryOnGpu(required, options.onGpuFallback, [&] {
+    if (!required) index = gpu::deviceOfGlContext();
     gpu::useDevice(index);
     if (!nvidia || gpu::deviceOfGlContext() != index) {
       throw Error(ErrorKind::kFailed, fmt::format("cannot decode on cuda:{}, since OpenGL draws on another device: {}",
                                                   index, gl::text(GL_RENDERER)));
     }
-    // Some drivers refuse only here.
+    // Some drivers refuse only when a texture is shared.
     const gl::Object trial = gl::makeTexture(formatOf(4), 1, 1);
     gpu::shareGlTexture(trial.get());
-    return index;
-  } catch (const Error&) {
-    if (demanded) throw;
-    return std::nullopt;
-  }
+  });
+  return usable ? CudaIndex(index) : std::nullopt;
 }
 
 }  // namespace rdv::player

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/codecs.h"
 #include "gpu/gl/interop.h"
-#include "pipeline/devices.h"
 #include "player/draw/gl.h"
 #include "player/play/cached_picture.h"
 
@@ -36,6 +36,6 @@ class Planes {
 
 // The device on which decoding can go straight into this context's textures, if the request allows one. Throws
 // ErrorKind::kFailed with the cause if it demands one that cannot.
-CudaIndex deviceForTextures(DeviceRequest request);
+CudaIndex deviceForTextures(const RuntimeOptions& options);
 
 }  // namespace rdv::player

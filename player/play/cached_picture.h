@@ -10,7 +10,7 @@
 
 #include "codec/common/tiles.h"
 #include "core/stream.h"
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 
 namespace rdv::player {
 

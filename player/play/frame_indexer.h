@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "container/reader.h"
+#include "platform/threads/worker_thread.h"
 #include "player/play/frame_table.h"
 #include "player/play/spooled_source.h"
-#include "player/play/worker.h"
+#include "player/play/wake.h"
 
 namespace rdv::player {
 
@@ -59,7 +60,7 @@ class FrameIndexer {
   size_t lossesPassed_ = 0;
   Moment told_;
   Extent toldOf_;
-  Worker worker_;
+  WorkerThread worker_;
 };
 
 }  // namespace rdv::player

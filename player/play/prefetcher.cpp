@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error_handling.h"
+#include "stream/observer.h"
 
 namespace rdv::player {
 namespace {
@@ -16,24 +17,33 @@ constexpr int kMaxAhead = 16;
 constexpr int kKeptGoingBack = 512;
 
 // The focus is looked at again after each batch.
-constexpr size_t kBatchPictures = 64;
 constexpr size_t kBatchBytes = size_t{1} << 20;
-// A GPU reads the symbols of a `screen` batch side by side. Other codecs only lose time by copying and pinning more.
-constexpr size_t kGpuScreenBatchBytes = size_t{32} << 20;
 constexpr size_t kGpuPictureBytes = size_t{256} << 20;
 
 }  // namespace
 
 Prefetcher::Prefetcher(ByteSource& source, FrameTable& frameTable, PictureCache& cache, const RuntimeOptions& resources)
-    : reader_(source, Tolerance::kFollow),
+    : decoder_(source, Tolerance::kFollow),
       frameTable_(frameTable),
       cache_(cache),
       resources_(resources),
-      video_(std::make_shared<VideoDescription>(reader_.video())),
-      codec_(reader_.codec()) {}
+      pictureBytes_(decoder_.demuxer().reader().video().format.bytes()) {}
+
+void Prefetcher::useDevice(CudaIndex device) {
+  device_ = device;
+  const auto make = [this](CodecId codec, DecoderSettings settings) {
+    settings.scalar = resources_.scalar;
+    settings.maxFrames = std::clamp<size_t>(kGpuPictureBytes / settings.format.bytes(), 2, size_t{2} * kMaxAhead);
+    return makeDecoder(codec, device_, settings);
+  };
+  decoder_.setOptions({.delivery = device ? Delivery::kDevice : Delivery::kHost,
+                       .maxMemory = resources_.maxMemory,
+                       .makeDecoder = make,
+                       .batchBytes = kBatchBytes});
+}
 
 void Prefetcher::start(CudaIndex device, Wake wake) {
-  device_ = resources_.scalar ? std::nullopt : device;
+  useDevice(resources_.scalar ? std::nullopt : device);
   wake_ = wake;
   worker_.start(
       [this](const std::stop_token& stop) {
@@ -51,7 +61,7 @@ size_t Prefetcher::budget() const {
 
 std::optional<Prefetcher::Plan> Prefetcher::planFor(Focus focus) const {
   // What is wanted must fit even if no two pictures share a tile.
-  const auto shots = static_cast<int>(std::clamp(budget() / video_->format.bytes(), kMinShots, kMaxShots));
+  const auto shots = static_cast<int>(std::clamp(budget() / pictureBytes_, kMinShots, kMaxShots));
   const bool eitherWay = focus.next == Focus::Next::kEitherWay;
   const int ahead = focus.next == Focus::Next::kNone ? 0 : std::min(shots / 2, eitherWay ? 2 : kMaxAhead);
   std::vector<int64_t> wanted = frameTable_.picturesFrom(focus.picture, ahead);
@@ -77,95 +87,46 @@ bool Prefetcher::advance() {
   const std::optional<KeyPoint> key = plan ? frameTable_.keyOf(plan->missing) : std::nullopt;
   if (!key) return false;
   try {
-    if (!decoded_ || *decoded_ < key->frame || *decoded_ >= plan->missing) reader_.seek(*key);
-    readAndDecode(*plan);
+    const bool gpuIsOptional = device_ && !resources_.requiresGpu();
+    if (!tryOnGpu(!gpuIsOptional, resources_.onGpuFallback, [&] { decodeTowards(*plan, *key); })) useDevice({});
   } catch (const Error& error) {
-    decoded_.reset();
-    if (isBadData(error)) {
-      frameTable_.lose(error.frame().value_or(plan->missing), error.cause());
-      // The file has changed since it was listed, if the failure lies elsewhere.
-      if (error.frame() < key->frame) frameTable_.lose(plan->missing, error.cause());
-      wake_();
-    } else if (device_ && resources_.device.kind == DeviceRequest::Kind::kAuto) {
-      device_.reset();
-      decoder_.reset();
-    } else {
-      throw;
-    }
+    if (!isBadData(error)) throw;
+    frameTable_.lose(error.frame().value_or(plan->missing), error.cause());
+    // The file has changed since it was listed, if the failure lies elsewhere.
+    if (error.frame() < key->frame) frameTable_.lose(plan->missing, error.cause());
+    wake_();
   }
   return true;
 }
 
-std::optional<StoredFrame> Prefetcher::nextPicture() {
-  while (std::optional<Record> record = reader_.next()) {
-    const auto* frame = std::get_if<StoredFrame>(&*record);
-    if (frame != nullptr && frame->packet.kind != FrameKind::kRepeat) return *frame;
-  }
-  return std::nullopt;
+// It decodes only one batch, since the focus may have moved by then.
+void Prefetcher::decodeTowards(const Plan& plan, const KeyPoint& key) {
+  const auto changedFile = [&] {
+    return Error(ErrorKind::kDamaged, "the file has changed while it played").atFrame(plan.missing);
+  };
+  bool reached = false;
+  const auto wanted = [&](const Frame& frame) {
+    pictureBytes_ = frame.video->format.bytes();
+    const bool isPicture = frame.kind != FrameKind::kRepeat;
+    reached = reached || (frame.number == plan.missing && isPicture);
+    if (frame.number >= plan.missing && !reached) throw changedFile();
+    return isPicture && frame.number >= plan.keepFrom;
+  };
+  Observer keeper(nullptr, [&](const Frame& frame) { keep(frame, plan); });
+  decoder_.seek(key, plan.missing);
+  if (!decoder_.decodeBatch(plan.decodeTo, wanted, keeper) && !reached) throw changedFile();
 }
 
-void Prefetcher::readAndDecode(const Plan& plan) {
-  batch_.clear();
-  for (int64_t last = -1;;) {
-    const std::optional<StoredFrame> frame = nextPicture();
-    if (last < plan.missing && (!frame || frame->number > plan.missing)) {
-      throw Error(ErrorKind::kDamaged, "the file has changed while it played").atFrame(plan.missing);
-    }
-    if (!frame) break;
-    if (frame->newDescription && (reader_.video() != *video_ || reader_.codec() != codec_)) {
-      decodeBatch(plan);
-      decoder_.reset();
-      video_ = std::make_shared<VideoDescription>(reader_.video());
-      codec_ = reader_.codec();
-    }
-    const Nanoseconds start = toNanoseconds(frame->time.pts, video_->timeBase) - frameTable_.origin();
-    const Frame header{.number = frame->number, .video = video_, .start = start, .wallClock = frame->wallClock};
-    last = frame->number;
-    const size_t mostBytes = device_ && codec_ == CodecId::kScreen ? kGpuScreenBatchBytes : kBatchBytes;
-    if (last >= plan.decodeTo || batch_.entries.size() + 1 == kBatchPictures ||
-        batch_.bytes + frame->packet.data.size() >= mostBytes) {
-      // The reader holds the last packet until its next call, so a large one is never copied.
-      batch_.add(header, {});
-      decodeBatch(plan, frame->packet);
-      return;
-    }
-    batch_.add(header, frame->packet);
-  }
-  decodeBatch(plan);
-}
-
-void Prefetcher::decodeBatch(const Plan& plan, const std::optional<Packet>& last) {
-  if (batch_.entries.empty()) return;
-  if (!decoder_) {
-    const PictureFormat& format = video_->format;
-    decoder_ =
-        makeDecoder(findCodec(codec_), device_,
-                    {format, device_ ? Delivery::kDevice : Delivery::kHost, resources_.maxMemory, resources_.scalar,
-                     std::clamp<size_t>(kGpuPictureBytes / format.bytes(), 2, size_t{2} * kMaxAhead)});
-  }
-  std::vector<Packet> packets = batch_.packets();
-  if (last) packets.back() = *last;
-  size_t done = 0;
-  try {
-    decoder_->decode(packets, [&](size_t index, const PictureView& picture) {
-      keep(batch_.entries[index].frame, picture, plan);
-      ++done;
-    });
-  } catch (Error& error) {
-    throw error.atFrame(batch_.entries[std::min(done, packets.size() - 1)].frame.number);
-  }
-  decoded_ = batch_.entries.back().frame.number;
-  batch_.clear();
-}
-
-void Prefetcher::keep(const Frame& frame, const PictureView& picture, const Plan& plan) {
-  if (frame.number < plan.keepFrom || cache_.find(frame.number)) return;
-  CachedPicture header{.picture = frame.number, .video = video_, .codec = codec_, .device = device_};
+void Prefetcher::keep(const Frame& frame, const Plan& plan) {
+  if (cache_.find(frame.number)) return;
+  const BatchDecoder& decoder = decoder_.batchDecoder();
+  const Nanoseconds start = toNanoseconds(frame.time.pts, frame.video->timeBase) - frameTable_.origin();
+  CachedPicture header{.picture = frame.number, .video = frame.video, .codec = decoder.codec(), .device = device_};
   if (int64_t zero = 0;
-      frame.wallClock && !__builtin_sub_overflow(*frame.wallClock, frame.start / kNanosecondsPerMicrosecond, &zero)) {
+      frame.wallClock && !__builtin_sub_overflow(*frame.wallClock, start / kNanosecondsPerMicrosecond, &zero)) {
     header.wallClock = zero;
   }
-  cache_.put(maker_.make(std::move(header), picture, decoder_->tileDigests()));
+  cache_.put(maker_.make(std::move(header), frame.picture, decoder.tileDigests()));
   while (maker_.bytes() > budget() && cache_.dropOneOutside(plan.firstWanted, plan.lastWanted)) {
   }
   wake_();

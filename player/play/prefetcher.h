@@ -5,10 +5,11 @@
 #include <optional>
 
 #include "pipeline/context.h"
-#include "pipeline/packet_batch.h"
+#include "platform/threads/worker_thread.h"
 #include "player/play/frame_table.h"
 #include "player/play/picture_cache.h"
-#include "player/play/worker.h"
+#include "player/play/wake.h"
+#include "stream/stream_decoder.h"
 
 namespace rdv::player {
 
@@ -35,26 +36,20 @@ class Prefetcher {
   [[nodiscard]] size_t budget() const;
   [[nodiscard]] std::optional<Plan> planFor(Focus focus) const;
   bool advance();
-  void readAndDecode(const Plan& plan);
-  std::optional<StoredFrame> nextPicture();
-  // `last`, if given, stands for the packet of the batch's last entry.
-  void decodeBatch(const Plan& plan, const std::optional<Packet>& last = {});
-  void keep(const Frame& frame, const PictureView& picture, const Plan& plan);
+  void useDevice(CudaIndex device);
+  void decodeTowards(const Plan& plan, const KeyPoint& key);
+  void keep(const Frame& frame, const Plan& plan);
 
-  Reader reader_;
+  StreamDecoder decoder_;
   FrameTable& frameTable_;
   PictureCache& cache_;
   RuntimeOptions resources_;
   CudaIndex device_;
   Wake wake_;
 
-  std::unique_ptr<Decoder> decoder_;
-  std::shared_ptr<const VideoDescription> video_;  // with `codec_`, of the decoder and the batch
-  CodecId codec_;
-  std::optional<int64_t> decoded_;  // the last picture, unless the decoder needs a key frame
-  PacketBatch batch_;
+  size_t pictureBytes_;  // of the last picture that was decoded
   PictureCopier maker_;
-  Worker worker_;
+  WorkerThread worker_;
 };
 
 }  // namespace rdv::player

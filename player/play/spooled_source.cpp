@@ -1,7 +1,6 @@
 #include "player/play/spooled_source.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 
 #include <mutex>
@@ -30,7 +29,7 @@ SpooledSource::SpooledSource(Descriptor input)
 size_t SpooledSource::read(uint64_t offset, std::span<uint8_t> into) {
   std::mutex mutex;
   size_t whole = into.size();  // up to the first gap: the file may grow while the pieces are read
-  inPieces(into.size(), into.size(), [&](size_t first, size_t end) {
+  parallelCopy(into.size(), into.size(), [&](size_t first, size_t end) {
     const size_t reached = first + file_.read(offset + first, into.subspan(first, end - first));
     const std::lock_guard lock(mutex);
     if (reached < end) whole = std::min(whole, reached);
@@ -39,8 +38,7 @@ size_t SpooledSource::read(uint64_t offset, std::span<uint8_t> into) {
 }
 
 bool SpooledSource::fetch(std::chrono::milliseconds patience) {
-  pollfd state{.fd = input_.get(), .events = POLLIN};
-  if (poll(&state, 1, static_cast<int>(patience.count())) <= 0) return true;
+  if (!isReadableWithin(input_.get(), patience)) return true;
   buffer_.resize(kFetchBytes);
   const size_t count = FileSource(input_.get()).read(0, buffer_);
   try {

@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <mutex>
 
-#include "player/play/worker.h"
+#include "platform/threads/worker_thread.h"
+#include "player/play/wake.h"
 #include "player/sound/sound_track.h"
 
 namespace rdv::player {
@@ -39,7 +40,7 @@ class Sound {
   std::condition_variable_any changed_;
   SoundWish wish_;
   std::optional<std::string> trouble_;
-  Worker worker_;
+  WorkerThread worker_;
 };
 
 }  // namespace rdv::player

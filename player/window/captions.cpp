@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 #include "platform/text.h"
 
 namespace rdv::player {

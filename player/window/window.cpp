@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/advice.h"
 #include "player/window/x11_density.h"
 
 namespace rdv::player {
 namespace {
 
-constexpr const char* kHeadlessHint = "; --headless plays without one";
 constexpr Size kMinSize{320, 200};
 constexpr double kMaxOfScreen = 0.9;
 
@@ -19,14 +19,14 @@ SdlSubsystem startVideo() {
   // SDL would go on to drivers that draw nowhere, or that take over the console.
   if (SDL_getenv("DISPLAY") == nullptr && SDL_getenv("WAYLAND_DISPLAY") == nullptr &&
       SDL_getenv("SDL_VIDEODRIVER") == nullptr) {
-    throw Error(ErrorKind::kFailed, std::string("there is no display for a window") + kHeadlessHint);
+    throw Error(ErrorKind::kFailed, "there is no display for a window" + advise(Advice::kPlayHeadless));
   }
   // Xwayland enlarges windows on dense screens, which blurs them.
   SDL_SetHint("SDL_VIDEODRIVER", SDL_getenv("WAYLAND_DISPLAY") != nullptr ? "wayland,x11" : "x11");
   try {
     return {SDL_INIT_VIDEO, "open the display"};
   } catch (const Error& error) {
-    throw Error(ErrorKind::kFailed, error.cause() + kHeadlessHint);
+    throw Error(ErrorKind::kFailed, error.cause() + advise(Advice::kPlayHeadless));
   }
 }
 

@@ -79,20 +79,23 @@ TEST(BenchStage, ComparesEveryRowOfALargePicture) {
   EXPECT_TRUE(stage.holds(other.view(), 0));
 }
 
+void measureWithDecoder(std::unique_ptr<Decoder> (*make)(const DecoderSettings&), const Clip& clip) {
+  const PictureFormat& format = clip.video.format;
+  const Contender contender{[&] { return makeCpuEncoder(CodecId::kScreen, {format}); }, [&] { return make({format}); },
+                            CodecId::kScreen};
+  measure(contender, Stage(clip, Place::kHost), kOnce);
+}
+
 TEST(BenchMeasure, FindsOneWrongByte) {
-  CodecEntry codec = codecs().front();
-  codec.cpuDecoder = BlackDecoder<0>::make;
   const Clip clip = smallClip();
-  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), kOnce); },
+  EXPECT_THAT([&] { measureWithDecoder(BlackDecoder<0>::make, clip); },
               testing::ThrowsMessage<Error>(HasSubstr("frame 2: the decoded pixels differ")));
 }
 
 TEST(BenchMeasure, FindsAMissingFrame) {
-  CodecEntry codec = codecs().front();
-  codec.cpuDecoder = BlackDecoder<1>::make;
   Clip clip = smallClip();
   for (Picture& picture : clip.pictures) picture = Picture(clip.video.format);
-  EXPECT_THAT([&] { measureCodec(codec, Stage(clip, Place::kHost), kOnce); },
+  EXPECT_THAT([&] { measureWithDecoder(BlackDecoder<1>::make, clip); },
               testing::ThrowsMessage<Error>(HasSubstr("left frames out")));
 }
 

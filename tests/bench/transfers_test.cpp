@@ -6,7 +6,7 @@
 
 #include "bench/report/json.h"
 #include "bench/report/tables.h"
-#include "pipeline/codecs.h"
+#include "gpu/codecs.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::bench {
@@ -19,7 +19,7 @@ class CpuSlices final : public gpu::SliceEncoder {
  public:
   CpuSlices(const PictureFormat& format, std::span<const Picture> slices, bool racy) : racy_(racy) {
     for (const Picture& slice : slices) {
-      makeEncoder(transferCodec(), std::nullopt, {format})
+      makeEncoder(transferCodec().id, std::nullopt, {format})
           ->encode(std::array{InputFrame{slice.view()}}, [&](const Packet& packet) {
             packets_.push_back(
                 {packet.kind, packet.digest, bytes_.emplace_back(packet.data.begin(), packet.data.end())});

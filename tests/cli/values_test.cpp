@@ -1,4 +1,4 @@
-#include "pipeline/values.h"
+#include "cli/parse_options.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

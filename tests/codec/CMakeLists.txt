@@ -1,5 +1,5 @@
 # The contract of all codecs, which the GPU tests instantiate too.
-rdv_library(test_codec contract.cpp USES rdv_test_support TBB::tbb)
+rdv_library(test_codec contract.cpp USES rdv_test_support)
 target_compile_options(rdv_test_codec PRIVATE -O1)
 add_library(rdv_contract INTERFACE)
 target_link_libraries(rdv_contract INTERFACE rdv_test_codec $<TARGET_OBJECTS:rdv_test_codec>)

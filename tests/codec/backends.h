@@ -1,10 +1,6 @@
 #pragma once
 
-#include "codec/screen/screen.h"
-#include "codec/tiled/diff_index/diff_index.h"
-#include "codec/tiled/dpcm_gr/dpcm_gr.h"
-#include "codec/tiled/rdvideo/rdvideo.h"
-#include "codec/tiled/rle/rle.h"
+#include "codec/registry.h"
 #include "tests/support/coding.h"
 
 namespace rdv::test {

@@ -1,13 +1,11 @@
 #include "tests/codec/contract.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <cstring>
 #include <random>
 
 #include "codec/common/digest.h"
 #include "core/error.h"
+#include "platform/threads/worker_pool.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::test {
@@ -81,9 +79,9 @@ TEST_P(Contract, BatchesAndThreadsDoNotChangeTheBytes) {
     EXPECT_EQ(encodeAll(*GetParam().encoder(clip.format), inputsOf(clip), batch), whole) << batch;
     EXPECT_TRUE(decodesTo(GetParam(), whole, clip, batch)) << batch;
   }
-  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 5);
   for (const int threads : {1, 5}) {
-    tbb::task_arena(threads).execute([&] { EXPECT_EQ(encodeAll(GetParam(), clip), whole) << threads; });
+    const PoolScope pool(threads);
+    EXPECT_EQ(encodeAll(GetParam(), clip), whole) << threads;
   }
 }
 
@@ -239,7 +237,7 @@ TEST_P(Contract, TheMemoryLimitIsCheckedBeforeAllocation) {
     FAIL() << "the decoder was made";
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::kFailed);
-    EXPECT_NE(error.cause().find("--max-memory"), std::string::npos);
+    EXPECT_NE(error.cause().find("the memory limit"), std::string::npos);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "codec/screen/format/header.h"
 #include "core/parallel.h"
+#include "platform/threads/worker_pool.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
@@ -83,12 +84,11 @@ TEST(Screen, WidePicturesScrollAndComeBackFromCallToCall) {
       Clip clip = makeClip({width, 449, layoutNamed(layout)}, {kScrollDown, kScrollSideways, kFill, kNoise}, 3);
       copyPixels(clip.format, clip.frames[3].view(), clip.addFrame());
       draw(clip, [](int x, int y) { return x / (3 * kTileSide) + y / kTileSide; });
-      ThreadArena(1).run([&] {
-        const Packets packets = encodeAll(*backend.encoder(clip.format), inputsOf(clip), 1);
-        EXPECT_EQ(packets, encodeAll(backend, clip)) << layout << width;
-        EXPECT_LT(packets[5].data.size(), packets[0].data.size() / 10) << layout << width;
-        EXPECT_TRUE(decodesTo(backend, packets, clip)) << layout << width;
-      });
+      const PoolScope oneThread(1);
+      const Packets packets = encodeAll(*backend.encoder(clip.format), inputsOf(clip), 1);
+      EXPECT_EQ(packets, encodeAll(backend, clip)) << layout << width;
+      EXPECT_LT(packets[5].data.size(), packets[0].data.size() / 10) << layout << width;
+      EXPECT_TRUE(decodesTo(backend, packets, clip)) << layout << width;
     }
   }
 }

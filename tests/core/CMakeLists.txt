@@ -1,1 +1,1 @@
-rdv_test(core core_test.cpp crew_test.cpp USES TBB::tbb)
+rdv_test(core core_test.cpp)

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "gpu/screen/screen.h"
-#include "gpu/tiled/diff_index/diff_index.h"
-#include "gpu/tiled/dpcm_gr/dpcm_gr.h"
-#include "gpu/tiled/rdvideo/rdvideo.h"
-#include "gpu/tiled/rle/rle.h"
+#include "gpu/codecs.h"
 #include "tests/codec/backends.h"
 
 namespace rdv::test {

@@ -8,6 +8,7 @@
 
 #include "../media/support.h"
 #include "media/pixel/pixel_formats.h"
+#include "pipeline/read/ffmpeg_picture.h"
 
 namespace rdv::test {
 namespace {
@@ -60,13 +61,13 @@ TEST_F(FeedTest, PicturesAreWholeAndTheirChangesAreListed) {
     PicturePool pool(allocateHost);
     std::deque<std::shared_ptr<const Picture>> held;  // so that the pool recycles pictures of varying age
     ReadAhead feed(*input, {});
-    Item item;
+    StreamItem item;
     for (int i = 0; i < kFrames; ++i) {
       SCOPED_TRACE(i);
       ASSERT_TRUE(feed.next(item));
       const Picture expected = pictureOf(clip.frames[i]);
       EXPECT_TRUE(samePixels(format, item.frame.picture, expected.view()));
-      item.frame.source = clip.frames[i];
+      item.frame.source = std::make_shared<FfmpegPicture>(clip.frames[i]);
       EXPECT_TRUE(samePixels(format, held.emplace_back(pool.keep(item.frame, item.changes))->view(), expected.view()));
       while (std::ssize(held) > i % 7) held.pop_front();
       ASSERT_EQ(item.changes.has_value(), i > 0);

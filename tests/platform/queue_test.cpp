@@ -5,8 +5,6 @@
 #include <future>
 #include <numeric>
 
-#include "pipeline/device_choice.h"
-
 namespace rdv {
 namespace {
 
@@ -15,11 +13,11 @@ using namespace std::chrono_literals;
 TEST(Queue, KeepsTheOrderAcrossThreads) {
   Queue<int> queue(10, 3);
   auto producer = std::async(std::launch::async, [&] {
-    const QueueCloser closer(queue);
     for (int i = 0; i < 1000; ++i) {
       int item = i;
       queue.push(item, 4);
     }
+    queue.close();
   });
   std::vector<int> got;
   for (int item = 0; queue.pop(item);) got.push_back(item);
@@ -47,15 +45,6 @@ TEST(Queue, TellsATimeoutFromTheEnd) {
   EXPECT_EQ(queue.popUntil(item, {}), Queue<int>::Popped::kTimeout);
   queue.close();
   EXPECT_EQ(queue.popUntil(item, {}), Queue<int>::Popped::kEnd);
-}
-
-TEST(DeviceChoice, OnlyLongJobsOfKnownLengthGoToTheGpu) {
-  constexpr double kFrame = 1920 * 1080;
-  for (const Direction direction : {Direction::kEncode, Direction::kDecode}) {
-    EXPECT_FALSE(gpuFinishesFirst({direction, Delivery::kHost, std::nullopt, 1}));
-    EXPECT_FALSE(gpuFinishesFirst({direction, Delivery::kHost, 10 * kFrame, 1}));
-  }
-  EXPECT_TRUE(gpuFinishesFirst({Direction::kDecode, Delivery::kNowhere, 1e6 * kFrame, 1}));
 }
 
 }  // namespace

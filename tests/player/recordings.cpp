@@ -12,7 +12,7 @@ namespace rdv::test {
 Packets packetsOf(const Clip& clip, CodecId codec, size_t keyInterval) {
   std::vector<InputFrame> frames = inputsOf(clip);
   for (size_t i = 0; i < frames.size(); i += keyInterval) frames[i].key = true;
-  return encodeAll(*findCodec(codec).cpuEncoder({clip.format}), frames);
+  return encodeAll(*makeCpuEncoder(codec, {clip.format}), frames);
 }
 
 FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& packets) {

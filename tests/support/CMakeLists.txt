@@ -1,4 +1,6 @@
 rdv_library(test_support coding.cpp layouts.cpp screens.cpp USES rdv_gpu GTest::gtest)
+add_library(rdv_test_main STATIC main.cpp)
+target_link_libraries(rdv_test_main PRIVATE rdv_platform GTest::gmock)
 
 # Runs the built programs, which it finds beside the folder of the test's own program.
 add_library(rdv_test_workspace STATIC workspace.cpp)

@@ -153,7 +153,7 @@ void* answerKeyRequests(void* /*nothing*/) {
 }
 
 void startAnswering() {
-  const api::SignalsBlocked blocked;
+  const SignalsBlocked blocked;
   if (pthread_t thread{}; pthread_create(&thread, nullptr, answerKeyRequests, nullptr) == 0) pthread_detach(thread);
 }
 

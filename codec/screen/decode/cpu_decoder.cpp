@@ -4,10 +4,10 @@
 #include "codec/common/digest.h"
 #include "codec/common/prefetch.h"
 #include "codec/common/tile_runs.h"
+#include "codec/registry.h"
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/format/memory.h"
-#include "codec/screen/screen.h"
 
 namespace rdv::screen {
 namespace {
@@ -33,7 +33,7 @@ class CpuDecoder final : public Decoder {
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles) {
     for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p]);
-    for (size_t i = 0; i < kSteps; ++i) steps_.emplace_back(geometry_, stepFrames_, parser_, crew_);
+    for (size_t i = 0; i < kSteps; ++i) steps_.emplace_back(geometry_, stepFrames_, parser_, *group_);
   }
 
   [[nodiscard]] size_t batchFrames() const override { return std::max(8 * stepFrames_, kMinBatchFrames); }
@@ -53,7 +53,7 @@ class CpuDecoder final : public Decoder {
         first = end;
       }
     } catch (...) {
-      crew_.dropChores();
+      group_->cancel();
       started_ = false;
       throw;
     }
@@ -78,7 +78,7 @@ class CpuDecoder final : public Decoder {
   [[nodiscard]] size_t framesInStep(uint64_t maxMemory) const {
     constexpr size_t kBytesPerThread = size_t{8} << 20;
     constexpr size_t kMaxFrames = 32;
-    const size_t wanted = kBytesPerThread * std::clamp<size_t>(crew_.size() - 1, 1, 16) / geometry_.bytes;
+    const size_t wanted = kBytesPerThread * std::clamp<size_t>(group_->threads() - 1, 1, 16) / geometry_.bytes;
     const size_t allowed = maxMemory / 4 / (kSteps * symbolBytes());
     return std::clamp<size_t>(std::min(wanted, allowed), 1, kMaxFrames);
   }
@@ -119,8 +119,8 @@ class CpuDecoder final : public Decoder {
       if (sheet.links.waits(tile)) waiting_.push_back(tile);
     }
     joinRuns(task, sheet);
-    crew_.forEach(runs_.size(), [&](size_t i) { paintRun(task, sheet, runs_[i]); });
-    crew_.forEach(1 + waiting_.size(), [&](size_t i) {
+    group_->forEach(runs_.size(), [&](size_t i) { paintRun(task, sheet, runs_[i]); });
+    group_->forEach(1 + waiting_.size(), [&](size_t i) {
       if (i == 0) return updateColourCache(plane);
       const int tile = waiting_[i - 1];
       paintCovered(plane.store, task.rules.size.tile(tile), sheet.covered[tile], sheet.symbols().details[tile], true);
@@ -133,7 +133,7 @@ class CpuDecoder final : public Decoder {
   void joinRuns(const PlaneTask& task, const PlaneSymbolBuffer& sheet) {
     constexpr size_t kRunsPerThread = 8;
     const auto longest =
-        static_cast<int>(std::min<size_t>(busy_.size() / (kRunsPerThread * crew_.size()), kStreamedTiles));
+        static_cast<int>(std::min<size_t>(busy_.size() / (kRunsPerThread * group_->threads()), kStreamedTiles));
     const auto extends = [&](TileRun run, int tile) {
       if (run.count >= longest || tile != run.first + run.count || tile % task.rules.size.tilesX == 0) return false;
       const TileMap& map = sheet.maps[tile];
@@ -189,7 +189,7 @@ class CpuDecoder final : public Decoder {
   }
 
   Geometry geometry_;
-  Crew crew_;
+  std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
   size_t stepFrames_;
   Parser parser_;
   bool deliver_;

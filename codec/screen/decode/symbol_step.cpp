@@ -21,8 +21,8 @@ void report(PlaneSymbolBuffer& sheet, Damage damage) {
 PlaneSymbolBuffer::PlaneSymbolBuffer(int tiles)
     : maps(tiles), changed(tiles), touched(tiles), covered(tiles), details(allocateHost(tiles * sizeof(TileDetail))) {}
 
-SymbolStep::SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, Crew& crew)
-    : frames_(frames), parser_(parser), crew_(crew) {
+SymbolStep::SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, TaskGroup& group)
+    : frames_(frames), parser_(parser), group_(group) {
   for (int p = 0; p < geometry.planes; ++p) {
     for (size_t f = 0; f < frames; ++f) sheets_.emplace_back(geometry.plane[p].tiles());
   }
@@ -32,17 +32,17 @@ void SymbolStep::start(std::span<const Packet> packets, size_t first) {
   packets_ = packets;
   first_ = first;
   headersRead_ = false;
-  crew_.post(first, [this] { readHeaders(); });
+  group_.post(first, [this] { readHeaders(); });
 }
 
 size_t SymbolStep::awaitHeaders() {
-  crew_.helpUntil([this] { return headersRead_.load(); });
+  group_.runUntil([this] { return headersRead_.load(); });
   return end_;
 }
 
 PlaneSymbolBuffer& SymbolStep::await(const PlaneTask& task) {
   PlaneSymbolBuffer& sheet = sheetOf(task);
-  crew_.helpUntil([&] { return sheet.choresLeft == 0; });
+  group_.runUntil([&] { return sheet.choresLeft == 0; });
   if (sheet.damage != Damage::kNone) throw damageError(sheet.damage);
   return sheet;
 }
@@ -73,8 +73,8 @@ void SymbolStep::startPlane(uint32_t index) {
   sheet.rectArea = 0;
   sheet.damage = Damage::kNone;
   const size_t rank = coded_[task.frame];
-  if (segments.empty()) crew_.post(rank, [this, index] { link(index); });
-  for (const SegmentTask& segment : segments) crew_.post(rank, [this, &segment] { readRectSegment(segment); });
+  if (segments.empty()) group_.post(rank, [this, index] { link(index); });
+  for (const SegmentTask& segment : segments) group_.post(rank, [this, &segment] { readRectSegment(segment); });
 }
 
 void SymbolStep::readRectSegment(const SegmentTask& segment) {
@@ -101,7 +101,7 @@ void SymbolStep::link(uint32_t index) {
     const auto segments = segmentsOf(parsed_.tileSegments, index);
     sheet.choresLeft += segments.size();
     for (const SegmentTask& segment : segments) {
-      crew_.post(coded_[task.frame], [this, &segment] { readTileSegment(segment); });
+      group_.post(coded_[task.frame], [this, &segment] { readTileSegment(segment); });
     }
   }
   --sheet.choresLeft;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "codec/screen/decode/rect_links.h"
-#include "core/crew.h"
+#include "core/parallel.h"
 
 namespace rdv::screen {
 
@@ -32,11 +32,11 @@ struct PlaneSymbolBuffer {
   std::atomic<Damage> damage = Damage::kNone;
 };
 
-// Reads the symbols of a few frames as chores of a crew, so that it fills the gaps in the painting of earlier ones.
+// Reads the symbols of a few frames as background tasks, so that it fills the gaps in the painting of earlier ones.
 // A plane's chores follow each other: its rectangles' segments, their links, its tiles' segments.
 class SymbolStep {
  public:
-  SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, Crew& crew);
+  SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, TaskGroup& group);
 
   // Takes packets from `first` on, as many as fit. No other step may be reading headers.
   void start(std::span<const Packet> packets, size_t first);
@@ -60,7 +60,7 @@ class SymbolStep {
 
   size_t frames_;
   Parser& parser_;
-  Crew& crew_;
+  TaskGroup& group_;
   std::deque<PlaneSymbolBuffer> sheets_;
   std::span<const Packet> packets_;
   size_t first_ = 0;

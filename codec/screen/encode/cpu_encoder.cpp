@@ -3,11 +3,11 @@
 #include <cstring>
 
 #include "codec/analysis/frame_analyser.h"
+#include "codec/registry.h"
 #include "codec/screen/encode/cpu_jobs.h"
 #include "codec/screen/encode/picture_encoder.h"
 #include "codec/screen/encode/stages.h"
-#include "codec/screen/screen.h"
-#include "core/crew.h"
+#include "core/parallel.h"
 
 namespace rdv::screen {
 namespace {
@@ -25,17 +25,17 @@ class CpuBackend final : public EncodeBackend {
     runStages(batch, Pass::kStart, Pass::kPlan);
     // The colours are one long job, so the other threads keep the references meanwhile.
     std::atomic<bool> coloured = false;
-    crew_.post(0, [&] {
+    group_->post(0, [&] {
       runners_[static_cast<int>(Pass::kColours)](batch, 0, jobCount(Pass::kColours, batch));
       coloured = true;
     });
     try {
       runStages(batch, Pass::kKeep, Pass::kKeep);
     } catch (...) {
-      crew_.dropChores();
+      group_->cancel();
       throw;
     }
-    crew_.helpUntil([&] { return coloured.load(); });
+    group_->runUntil([&] { return coloured.load(); });
     runStages(batch, Pass::kSymbols, Pass::kCode);
   }
 
@@ -46,9 +46,9 @@ class CpuBackend final : public EncodeBackend {
       const int jobs = jobCount(stage, batch);
       // Neighbouring tiles, or contexts, share cache lines and pages, and most have nothing to do.
       const bool ofTiles = stage == Pass::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
-      const int tiles = std::clamp(jobs / (16 * static_cast<int>(crew_.size())), 1, kStreamedTiles);
+      const int tiles = std::clamp(jobs / (16 * static_cast<int>(group_->threads())), 1, kStreamedTiles);
       const int group = ofTiles ? tiles : stage == Pass::kTables ? 32 : 1;
-      crew_.forEach(divideUp(jobs, group), [&](size_t task) {
+      group_->forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
       });
@@ -56,7 +56,7 @@ class CpuBackend final : public EncodeBackend {
   }
 
   JobRunners runners_;
-  Crew crew_;
+  std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
 };
 
 class CpuEncoder final : public Encoder {

@@ -47,7 +47,7 @@ void PictureEncoder::deliver(std::span<const SurveyedFrame> frames, const Packet
                kBytesPerField * (coded.header.colourKeys.size() + coded.header.tables.size() * kMaxTokens);
     }
   }
-  spreadIfLarge(bytes, busy_.size(), [&](size_t f) {
+  parallelForIfLarge(bytes, busy_.size(), [&](size_t f) {
     std::vector<uint8_t>& packet = packets_[f];
     packet.clear();
     std::array<const PlaneHeader*, kMaxPlanes> headers{};

@@ -165,7 +165,7 @@ void PlaneEncoder::collect(const Totals& totals, std::span<CodedPlane> coded) {
   download(machine_, segments_, batch_.segments, totals.segments);
   download(machine_, updates_, batch_.updates, totals.updates);
   output_ = machine_.borrow(batch_.arena + totals.arenaBytes, totals.outputBytes);
-  spreadIfLarge(totals.outputBytes, coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
+  parallelForIfLarge(totals.outputBytes, coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
   std::ranges::sort(updates_, {}, [](const FrameUpdate& each) { return each.update.context; });
   for (const FrameUpdate& each : updates_) coded[each.frame].header.tables.push_back(each.update);
 }

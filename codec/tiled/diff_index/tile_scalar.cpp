@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "codec/tiled/diff_index/diff_index.h"
 #include "codec/tiled/diff_index/format.h"
+#include "codec/tiled/tile_coders.h"
 
 namespace rdv::diff_index {
 namespace {

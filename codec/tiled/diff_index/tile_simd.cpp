@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "codec/common/portable.h"
-#include "codec/tiled/diff_index/diff_index.h"
 #include "codec/tiled/diff_index/format.h"
+#include "codec/tiled/tile_coders.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/tiled/diff_index/tile_simd.cpp"

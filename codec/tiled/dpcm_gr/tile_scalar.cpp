@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "codec/tiled/dpcm_gr/bits.h"
-#include "codec/tiled/dpcm_gr/dpcm_gr.h"
 #include "codec/tiled/dpcm_gr/format.h"
+#include "codec/tiled/tile_coders.h"
 
 namespace rdv::dpcm_gr {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "codec/tiled/dpcm_gr/bits.h"
-#include "codec/tiled/dpcm_gr/dpcm_gr.h"
 #include "codec/tiled/dpcm_gr/format.h"
+#include "codec/tiled/tile_coders.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/tiled/dpcm_gr/tile_simd.cpp"

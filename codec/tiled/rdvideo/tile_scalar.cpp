@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "codec/tiled/rdvideo/rdvideo.h"
 #include "codec/tiled/rdvideo/units.h"
+#include "codec/tiled/tile_coders.h"
 
 namespace rdv::rdvideo {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "codec/tiled/rdvideo/rdvideo.h"
 #include "codec/tiled/rdvideo/units.h"
+#include "codec/tiled/tile_coders.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/tiled/rdvideo/tile_simd.cpp"

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "codec/tiled/rle/format.h"
-#include "codec/tiled/rle/rle.h"
+#include "codec/tiled/tile_coders.h"
 
 namespace rdv::rle {
 namespace {

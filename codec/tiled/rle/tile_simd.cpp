@@ -4,7 +4,7 @@
 
 #include "codec/common/portable.h"
 #include "codec/tiled/rle/format.h"
-#include "codec/tiled/rle/rle.h"
+#include "codec/tiled/tile_coders.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/tiled/rle/tile_simd.cpp"

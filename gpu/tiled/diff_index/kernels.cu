@@ -1,7 +1,7 @@
 #include "codec/tiled/diff_index/format.h"
 #include "gpu/tiled/decode.cuh"
-#include "gpu/tiled/diff_index/diff_index.h"
 #include "gpu/tiled/encode.cuh"
+#include "gpu/tiled/tiled.h"
 #include "gpu/tiled/values.cuh"
 
 // As in the paper: compare, write the index, and compact the changed words by a scan.

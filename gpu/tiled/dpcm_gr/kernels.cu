@@ -2,8 +2,8 @@
 
 #include "codec/tiled/dpcm_gr/format.h"
 #include "gpu/tiled/decode.cuh"
-#include "gpu/tiled/dpcm_gr/dpcm_gr.h"
 #include "gpu/tiled/encode.cuh"
+#include "gpu/tiled/tiled.h"
 
 // As in the paper, a thread codes a 4x4 block. A scan over the lengths gives each the place of its bodies.
 namespace rdv::dpcm_gr {

@@ -2,7 +2,7 @@
 
 #include "gpu/tiled/encode.cuh"
 #include "gpu/tiled/rdvideo/quadrant.cuh"
-#include "gpu/tiled/rdvideo/rdvideo.h"
+#include "gpu/tiled/tiled.h"
 
 namespace rdv::rdvideo {
 namespace {

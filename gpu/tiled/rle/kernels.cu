@@ -3,7 +3,7 @@
 #include "codec/tiled/rle/format.h"
 #include "gpu/tiled/decode.cuh"
 #include "gpu/tiled/encode.cuh"
-#include "gpu/tiled/rle/rle.h"
+#include "gpu/tiled/tiled.h"
 #include "gpu/tiled/values.cuh"
 
 // Both ways, the words that start runs are marked, and a scan of the marks numbers the runs.

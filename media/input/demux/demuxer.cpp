@@ -75,7 +75,7 @@ void Demuxer::findStreams() {
 }
 
 void Demuxer::openFile(const std::string& path, const SourceOptions& options, Tags settings) {
-  file_.emplace(path, options.interrupted);
+  file_.emplace(path, options.interrupted, options.prefix);
   const AVInputFormat* format = nullptr;
   if (options.raw) {
     file_->skipScanning();

@@ -1,7 +1,6 @@
 #include "media/input/demux/input_file.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,17 +13,17 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "media/input/demux/file_changes.h"
+#include "platform/files/file_io.h"
 
 namespace rdv {
 namespace {
 
 constexpr int kPipeBytes = 1 << 20;  // the most that Linux grants by default
-constexpr int kPollMilliseconds = 100;
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path, std::function<bool()> interrupted)
-    : descriptor_(openInputFile(path)), interrupted_(std::move(interrupted)) {
+InputFile::InputFile(const std::string& path, std::function<bool()> interrupted, std::vector<uint8_t> prefix)
+    : descriptor_(openInputFile(path)), interrupted_(std::move(interrupted)), prefix_(std::move(prefix)) {
   if (fstat(descriptor_.get(), &status_) != 0) throw systemError("open", errno);
   if (S_ISDIR(status_.st_mode)) throw systemError("read", EISDIR);
   if (S_ISREG(status_.st_mode)) {
@@ -64,18 +63,20 @@ std::optional<std::string> InputFile::findDamage() {
 }
 
 bool InputFile::waitForData() {
-  pollfd request{.fd = descriptor_.get(), .events = POLLIN, .revents = 0};
-  for (;;) {
-    gaveUp_ = gaveUp_ || (interrupted_ && interrupted_());
-    if (gaveUp_) return false;
-    const int ready = poll(&request, 1, kPollMilliseconds);
-    if (ready > 0 || (ready < 0 && errno != EINTR)) return true;
-  }
+  gaveUp_ = gaveUp_ || !awaitReadable(descriptor_.get(), interrupted_);
+  return !gaveUp_;
+}
+
+ssize_t InputFile::takePrefix(uint8_t* to, size_t size) {
+  const auto count = static_cast<ssize_t>(std::min(size, prefix_.size()));
+  std::copy_n(prefix_.begin(), count, to);
+  prefix_.erase(prefix_.begin(), prefix_.begin() + count);
+  return count;
 }
 
 size_t InputFile::readSome(uint8_t* to, size_t size) {
-  while (error_ == 0 && (size_ || waitForData())) {
-    const ssize_t count = read(descriptor_.get(), to, size);
+  while (error_ == 0 && (size_ || !prefix_.empty() || waitForData())) {
+    const ssize_t count = prefix_.empty() ? read(descriptor_.get(), to, size) : takePrefix(to, size);
     if (count >= 0 && !seekable_) {
       streamedBytes_ += count;
       scanner_.feed({to, static_cast<size_t>(count)});
@@ -92,7 +93,7 @@ size_t InputFile::readInPieces(uint8_t* to, size_t size) const {
   const off_t start = seekable_ ? lseek(descriptor_.get(), 0, SEEK_CUR) : -1;
   if (start < 0) return 0;
   std::atomic<bool> whole = true;
-  inPieces(size, size, [&](size_t first, size_t end) {
+  parallelCopy(size, size, [&](size_t first, size_t end) {
     const ssize_t count = pread(descriptor_.get(), to + first, end - first, start + static_cast<off_t>(first));
     if (std::cmp_not_equal(count, end - first)) whole = false;
   });

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "media/ffmpeg/av.h"
 #include "media/input/framing/scanner.h"
@@ -16,7 +17,8 @@ namespace rdv {
 // A file, a FIFO or standard input ("-") as FFmpeg's demuxers read it. The name never reaches FFmpeg's protocols.
 class InputFile {
  public:
-  InputFile(const std::string& path, std::function<bool()> interrupted);
+  // The last two arguments are as in SourceOptions.
+  InputFile(const std::string& path, std::function<bool()> interrupted, std::vector<uint8_t> prefix = {});
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile() = default;
@@ -59,6 +61,7 @@ class InputFile {
   static int64_t onSeek(void* self, int64_t offset, int whence);
   bool scanMore();
   bool waitForData();
+  ssize_t takePrefix(uint8_t* to, size_t size);
   size_t readSome(uint8_t* to, size_t size);
   size_t readInPieces(uint8_t* to, size_t size) const;
   [[nodiscard]] bool isRestOfFrame(const uint8_t* to, size_t size) const;
@@ -66,6 +69,7 @@ class InputFile {
 
   Descriptor descriptor_;
   std::function<bool()> interrupted_;
+  std::vector<uint8_t> prefix_;
   std::optional<uint64_t> size_;
   struct stat status_ {};  // when it was opened
   framing::Scanner scanner_;

@@ -1,0 +1,66 @@
+#include "cli/parse_options.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "core/error.h"
+#include "core/strings.h"
+
+namespace rdv {
+std::vector<Nanoseconds> parseTimes(std::string_view text) {
+  std::vector<Nanoseconds> times;
+  for (const std::string_view part : splitAt(text, ',')) times.push_back(parseTime(part));
+  std::ranges::sort(times);
+  return times;
+}
+
+std::vector<FrameRange> parseFrames(std::string_view text) {
+  std::vector<FrameRange> ranges;
+  for (const std::string_view part : splitAt(text, ',')) {
+    const std::vector<std::string_view> ends = splitAt(part, ':');
+    const bool range = ends.size() == 2;
+    const std::optional<int64_t> first = range && ends[0].empty() ? 0 : wholeNumber(ends[0]);
+    std::optional<int64_t> end = first.value_or(0) + 1;
+    if (range) end = ends[1].empty() ? FrameRange::kOpen : wholeNumber(ends[1]);
+    if (ends.size() > 2 || !first || !end) throw badValue(part, "a frame or a range such as 17, 40:50, :50 or 40:");
+    if (*end <= *first) throw badValue(part, "a range with a frame in it; the end is not included");
+    ranges.push_back({*first, *end});
+  }
+  return merged(std::move(ranges));
+}
+
+int64_t parseFrame(std::string_view text) {
+  const std::optional<int64_t> frame = wholeNumber(text);
+  if (!frame) throw badValue(text, "a frame's number, such as 0 or 120");
+  return *frame;
+}
+
+Region parseRegion(std::string_view text) {
+  const std::string lower = lowerCase(text);
+  const std::vector<std::string_view> parts = splitAt(lower, '+');
+  std::vector<std::string_view> fields = splitAt(parts.front(), 'x');
+  const bool shaped = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
+  fields.insert(fields.end(), parts.begin() + 1, parts.end());
+  std::array<int, 4> values{};
+  for (size_t i = 0; shaped && i < fields.size(); ++i) {
+    values[i] = static_cast<int>(std::min<int64_t>(wholeNumber(fields[i]).value_or(INT16_MAX), INT16_MAX));
+  }
+  if (values[0] == 0 || values[1] == 0 || std::ranges::max(values) == INT16_MAX)
+    throw badValue(text, "a region such as 1280x720+0+40");
+  return {values[2], values[3], values[0], values[1]};
+}
+
+uint32_t parseWindow(std::string_view text) {
+  const bool hexadecimal = lowerCase(text).starts_with("0x");
+  uint32_t id = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + (hexadecimal ? 2 : 0), text.data() + text.size(), id, hexadecimal ? 16 : 10);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw badValue(text, "a window's number, such as 0x1a00003");
+  return id;
+}
+
+}  // namespace rdv

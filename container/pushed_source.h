@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "container/reader.h"
+
+namespace rdv {
+
+// Holds the bytes that a caller pushes until a Reader takes them. A read never waits, and returns 0 when no byte is
+// held. To tell that from the end of the file without an exception, make the Reader only once `canOpen` says so, and
+// call Reader::next only when Reader::poll does.
+class PushedSource final : public ByteSource {
+ public:
+  void push(std::span<const uint8_t> bytes);
+
+  // Returns whether a Reader could be made without running out of bytes, because the first sync chunk has come whole,
+  // or damage at which a strict reader stops.
+  bool canOpen(Tolerance tolerance);
+
+  size_t read(uint64_t offset, std::span<uint8_t> into) override;
+  [[nodiscard]] std::optional<uint64_t> size() const override { return std::nullopt; }
+
+ private:
+  std::vector<uint8_t> bytes_;
+  size_t taken_ = 0;    // of `bytes_`
+  size_t scanned_ = 0;  // by `canOpen`
+};
+
+}  // namespace rdv

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "container/reader.h"
+
+namespace rdv {
+
+// Finds the frame that shows at a given time, without decoding. The index has only the times of the key frames, so the
+// first question about a group reads its chunks. The times are then kept, at 8 bytes a frame.
+class FrameLocator {
+ public:
+  // Borrows both. The source must be able to seek, and the index must have a key frame.
+  FrameLocator(ByteSource& source, const Index& index);
+
+  // The time counts from the first frame, and a frame shows until the next one starts. Throws ErrorKind::kUsage for a
+  // time outside the recording, and ErrorKind::kDamaged if the frames of that time are lost.
+  int64_t frameAt(Nanoseconds time);
+
+ private:
+  struct Group {
+    std::vector<Nanoseconds> starts;  // of its frames; they never fall
+    Nanoseconds end = 0;              // of the last of those
+    bool whole = true;
+  };
+
+  const Group& groupOf(size_t key);
+  [[nodiscard]] Nanoseconds startOf(const KeyPoint& key) const;
+
+  Reader reader_;
+  const Index& index_;
+  Nanoseconds origin_ = 0;
+  std::map<size_t, Group> groups_;  // by their place in the index
+};
+
+}  // namespace rdv

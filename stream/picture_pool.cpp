@@ -1,0 +1,73 @@
+#include "stream/picture_pool.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/bands.h"
+
+namespace rdv {
+namespace {
+
+void copyBands(const PictureFormat& format, const PictureView& from, const MutablePictureView& to,
+               std::span<const uint8_t> bands) {
+  for (size_t band = 0; band < bands.size(); ++band) {
+    for (int plane = 0; bands[band] != 0 && plane < format.planes(); ++plane) {
+      const auto [first, end] = rowsOfBand(format, plane, band);
+      for (int y = first; y < end; ++y) std::copy_n(from.row(plane, y), format.rowBytes(plane), to.row(plane, y));
+    }
+  }
+}
+
+}  // namespace
+
+void PicturePool::noteChanges(const PictureFormat& format, const Changes& changes) {
+  ++frames_;
+  if (format != format_) {
+    entries_.clear();
+    format_ = format;
+    lastChange_.assign(bandsOf(format_), frames_);
+    lacking_.resize(bandsOf(format_));
+  } else if (!changes) {
+    std::ranges::fill(lastChange_, frames_);
+  } else {
+    for (const Region& region : *changes) {
+      std::fill(lastChange_.begin() + region.y / kBandRows,
+                lastChange_.begin() + (region.y + region.height - 1) / kBandRows + 1, frames_);
+    }
+  }
+}
+
+std::shared_ptr<const Picture> PicturePool::keep(const Frame& frame, const Changes& changes) {
+  noteChanges(frame.video->format, changes);
+  const std::shared_ptr<Entry> entry = freeEntry();
+  std::ranges::transform(lastChange_, lacking_.begin(), [&](uint64_t last) { return last > entry->frame ? 1 : 0; });
+  if (frame.source) {
+    frame.source->packInto(entry->picture.mutableView(), lacking_);
+  } else if (changes) {
+    copyBands(format_, frame.picture, entry->picture.mutableView(), lacking_);
+  } else {
+    copyPixels(format_, frame.picture, entry->picture.mutableView());
+  }
+  entry->frame = frames_;
+  return {entry, &entry->picture};
+}
+
+std::shared_ptr<Picture> PicturePool::lend(const PictureFormat& format) {
+  noteChanges(format, std::nullopt);
+  const std::shared_ptr<Entry> entry = freeEntry();
+  entry->frame = frames_;
+  return {entry, &entry->picture};
+}
+
+// The latest of those that nobody else holds, since it lacks least.
+std::shared_ptr<PicturePool::Entry> PicturePool::freeEntry() {
+  std::shared_ptr<Entry> found;
+  for (const std::shared_ptr<Entry>& entry : entries_) {
+    if (entry.use_count() == 1 && (!found || entry->frame > found->frame)) found = entry;
+  }
+  // Pairs with the release by which the consumer dropped its reference, since use_count() orders nothing.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return found ? found : entries_.emplace_back(std::make_shared<Entry>(Entry{Picture(format_, allocate_)}));
+}
+
+}  // namespace rdv

@@ -1,0 +1,16 @@
+#include "stream/wall_clock_jumps.h"
+
+#include <cmath>
+
+namespace rdv {
+
+bool WallClockJumps::jumpsAt(const Frame& frame) {
+  constexpr double kMinJumpSeconds = 0.25;
+  if (!frame.wallClock) return false;
+  const double origin = toSeconds(*frame.wallClock, kMicrosecond) - toSeconds(frame.time.pts, frame.video->timeBase);
+  const bool jumps = origin_ && std::abs(origin - *origin_) >= kMinJumpSeconds;
+  if (jumps || !origin_) origin_ = origin;
+  return jumps;
+}
+
+}  // namespace rdv
