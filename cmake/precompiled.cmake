@@ -14,6 +14,7 @@ endfunction()
 
 function(rdv_use_precompiled_header target name)
   target_precompile_headers(${target} REUSE_FROM rdv_precompiled_${name})
+  target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 
 list(TRANSFORM standard_headers REPLACE ">" "$<ANGLE-R>")

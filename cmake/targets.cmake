@@ -53,7 +53,8 @@ function(rdv_test name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE rdv_test_main rdv_test_support GTest::gmock ${arg_USES})
   # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
-  target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  # At this level GCC 12 wrongly finds overflows in the concatenation of long strings.
+  target_compile_options(${name}_test PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-array-bounds>")
   rdv_use_precompiled_header(${name}_test tests)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${name})
@@ -63,6 +64,7 @@ endfunction()
 #
 # Registers each test of the current folder's .bats files with CTest, as "FOLDER/FILE: NAME".
 function(rdv_shell_tests)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB files CONFIGURE_DEPENDS *.bats)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   foreach(file IN LISTS files)
@@ -77,7 +79,8 @@ function(rdv_shell_tests)
       add_test(NAME ${name} COMMAND ${RDV_BATS} --tap --print-output-on-failure --filter "^${CMAKE_MATCH_1}$" ${file})
       set_tests_properties(${name} PROPERTIES
                            ENVIRONMENT "RDV_BUILD=${PROJECT_BINARY_DIR};RDV_SANITIZE=${RDV_SANITIZE}"
-                           LABELS shell SKIP_REGULAR_EXPRESSION "ok 1 [^\n]* # skip" FAIL_REGULAR_EXPRESSION "^1\\.\\.0")
+                           LABELS ${folder} TIMEOUT 180
+                           SKIP_REGULAR_EXPRESSION "ok 1 [^\n]* # skip" FAIL_REGULAR_EXPRESSION "^1\\.\\.0")
     endforeach()
   endforeach()
 endfunction()

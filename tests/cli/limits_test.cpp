@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include "codec/registry.h"
 #include "container/format/chunk.h"
 #include "container/writer.h"
 #include "media/pixel/pixel_formats.h"
-#include "pipeline/codecs.h"
 #include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 

@@ -1,8 +1,8 @@
 // The memory that large pictures need. These tests use the library; picture_size.bats has the others.
 
+#include "codec/registry.h"
 #include "container/writer.h"
 #include "media/pixel/pixel_formats.h"
-#include "pipeline/codecs.h"
 #include "tests/support/memory_sink.h"
 #include "tests/support/workspace.h"
 
@@ -25,7 +25,7 @@ TEST_F(PictureSize, TheLargestThatTheFormatAllowsExportsAsRawFrames) {
   MemorySink sink;
   Writer writer(sink, {});
   writer.describe(CodecId::kRle, {.format = format});
-  makeEncoder(findCodec(CodecId::kRle), std::nullopt, {format})
+  makeCpuEncoder(CodecId::kRle, {format})
       ->encode(std::array{InputFrame{.picture = black.view()}}, [&](const Packet& packet) {
         writer.writeFrame(packet, {0, 1});
       });

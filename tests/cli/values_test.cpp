@@ -3,9 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "cli/text.h"
+#include "cli/report/text.h"
+#include "codec/registry.h"
 #include "core/error.h"
-#include "core/text.h"
+#include "gpu/device_request.h"
+#include "platform/text.h"
 
 namespace rdv::cli {
 namespace {

@@ -3,6 +3,7 @@
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
+#include "codec/tiled/packet.h"
 
 namespace rdv::test {
 namespace {

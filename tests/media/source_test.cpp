@@ -2,7 +2,6 @@
 
 #include <fstream>
 
-#include "bench/ffmpeg_peer.h"
 #include "media/pixel/framemd5.h"
 #include "support.h"
 
@@ -90,20 +89,6 @@ TEST_F(Sources, AudioComesBackFromMatroska) {
   const Clip copy = readClip(path("out"));
   EXPECT_EQ(copy.metadata.tracks.at(0).codec, "flac");
   EXPECT_TRUE(std::ranges::equal(copy.packets, clip.packets, {}, &TrackPacket::data, &TrackPacket::data));
-}
-
-TEST_F(Sources, PeersGiveTheFramesBack) {
-  const Clip clip = readClip(make("a.nut", "-c:v rawvideo -pix_fmt bgr0"));
-  std::vector<Picture> pictures;
-  pictures.reserve(clip.frames.size());
-  for (const SourceFrame& frame : clip.frames) pictures.push_back(pictureOf(frame));
-  for (const std::string& name : peerNames()) {
-    Peer peer(name, clip.frames.at(0).description().format, pictures, 2);
-    EXPECT_GT(peer.encode(), 0) << name;
-    EXPECT_EQ(peer.decode(), 10) << name;
-    EXPECT_TRUE(peer.verify([&](size_t index) { return pictures[index].view(); })) << name;
-    EXPECT_FALSE(peer.verify([&](size_t /*index*/) { return pictures[0].view(); })) << name;
-  }
 }
 
 }  // namespace

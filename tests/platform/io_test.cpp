@@ -13,7 +13,7 @@
 
 #include "container/writer.h"
 #include "platform/files/file_io.h"
-#include "recording.h"
+#include "../container/recording.h"
 
 namespace rdv::test {
 namespace {

@@ -27,7 +27,7 @@ constexpr std::array<Row, 13> kFamilies{{{0, 288, 32},
                                          {1246, 32, 3}}};
 
 constexpr std::array<std::string_view, kContexts> kStartLevels{
-#include "../../codec/screen/start_levels.inc"
+#include "../../codec/screen/format/start_levels.inc"
 };
 
 int weightOf(int level) {
