@@ -53,8 +53,7 @@ function(rdv_test name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE rdv_test_main rdv_test_support GTest::gmock ${arg_USES})
   # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
-  # At this level GCC 12 wrongly finds overflows in the concatenation of long strings.
-  target_compile_options(${name}_test PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-array-bounds>")
+  target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
   rdv_use_precompiled_header(${name}_test tests)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${name})
