@@ -318,6 +318,7 @@ newest_frame_is_an_hour_ahead() {
 
   kib=$(resident_kib "$pid")
   kill -KILL "$pid"
+  assert_exit 137 "$pid"
   assert [ "$kib" -lt 700000 ]
 }
 
