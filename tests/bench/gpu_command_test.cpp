@@ -1,5 +1,6 @@
 // The parts of the rdvbench command that need a GPU. They are in C++ so that a machine with a GPU needs no Bats.
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/gpu.h"
@@ -36,6 +37,15 @@ TEST_F(GpuBenchCommand, RoundTripsThroughNvcomp) {
   const json results = json::parse(report).at("results");
   ASSERT_EQ(results.size(), 5);
   for (const json& result : results) EXPECT_GT(result.at("ratio"), 1) << result.at("codec");
+}
+
+// tests/packaging/manual.bats runs the page's other examples.
+TEST_F(GpuBenchCommand, TheExamplesOfTheManualRun) {
+  std::filesystem::copy_file("docs/rdvbench.md", pathOf("page.md"));
+  ok("ff -f lavfi -i testsrc=s=64x48:r=4:d=1 -pix_fmt bgr0 -c:v ffv1 demo.mkv");
+  const test::Lines examples = test::linesOf(ok("grep -oE '^rdvbench [^#]*(cuda|--transfers)[^#]*' page.md"));
+  ASSERT_FALSE(examples.empty());
+  for (const std::string& example : examples) EXPECT_NE(ok(example + " --seconds 1ms --repeats 1"), "") << example;
 }
 
 }  // namespace
