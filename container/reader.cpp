@@ -65,9 +65,11 @@ class Reader::State {
     return true;
   }
 
+  [[nodiscard]] std::optional<Index> storedIndex() const { return container::findIndex(source_); }
+
   FileSummary survey() {
     if (!seekable_) return scan();
-    if (std::optional<Index> index = container::findIndex(source_)) {
+    if (std::optional<Index> index = storedIndex()) {
       return {std::move(*index), std::nullopt, source_.size().value_or(0)};
     }
     return State(source_, Tolerance::kSalvage).scan();
@@ -343,6 +345,7 @@ std::optional<Record> Reader::next() { return state_->next(); }
 bool Reader::ready() const { return state_->ready(); }
 bool Reader::poll() { return state_->poll(); }
 FileSummary Reader::survey() { return state_->survey(); }
+std::optional<Index> Reader::storedIndex() const { return state_->storedIndex(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }
 void Reader::seek(const KeyPoint& key, const KeyPoint& tracksFrom) { state_->seek(key, tracksFrom); }

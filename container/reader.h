@@ -79,6 +79,9 @@ class Reader {
   // Takes the index from the file's end, which checks nothing in between, or else scans the file. This does not move
   // a seekable reader. On a pipe it reads all that is left.
   FileSummary survey();
+  // Returns the index stored at the end of a finished file. It never scans and does not move the reader, so it returns
+  // nothing for a pipe, or if the file's end is missing or damaged.
+  [[nodiscard]] std::optional<Index> storedIndex() const;
 
   [[nodiscard]] bool seekable() const;
   // The next frame will be that key frame.
