@@ -2,20 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-
 #include <utility>
 
 extern "C" {
 #include <libavutil/opt.h>
 }
 
-#include "core/error.h"
+#include "platform/files/file_io.h"
 
 namespace rdv {
 namespace {
@@ -24,22 +22,6 @@ bool canSeek(int descriptor) {
   struct stat status {};
   return fstat(descriptor, &status) == 0 && !S_ISFIFO(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0 &&
          (fcntl(descriptor, F_GETFL) & O_APPEND) == 0;
-}
-
-// Returns the error's number, or 0.
-int writeAll(int descriptor, const uint8_t* bytes, size_t size) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count = ::write(descriptor, bytes + done, size - done);
-    if (count >= 0) {
-      done += count;
-    } else if (errno == EAGAIN) {
-      pollfd request{.fd = descriptor, .events = POLLOUT, .revents = 0};
-      poll(&request, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
 }
 
 }  // namespace
@@ -56,15 +38,24 @@ Muxer::Muxer(const char* name, std::optional<int> descriptor)
 }
 
 Muxer::~Muxer() {
-  // FFmpeg 5's GIF muxer frees its last packet only in its trailer, which here goes nowhere.
-  error_ = ECANCELED;
+  // FFmpeg 5's GIF muxer frees its last packet only when it writes its trailer. That trailer must not reach an
+  // abandoned output, so the descriptor is dropped first.
+  descriptor_.reset();
   if (open_ && std::string_view(container_->oformat->name) == "gif") av_write_trailer(container_.get());
 }
 
 int Muxer::onWrite(void* self, av::WrittenByte* from, int size) {
   auto& muxer = *static_cast<Muxer*>(self);
-  if (muxer.descriptor_ && muxer.error_ == 0) muxer.error_ = writeAll(*muxer.descriptor_, from, size);
-  if (muxer.error_ != 0) return AVERROR(muxer.error_);
+  // An exception must not pass through FFmpeg, so the error is kept for `check` to throw.
+  try {
+    if (muxer.descriptor_ && !muxer.ioError_) FileSink(*muxer.descriptor_).write({from, static_cast<size_t>(size)});
+  } catch (const BrokenPipe&) {
+    // The tools give a BrokenPipe special treatment, whereas a muxer reports it like any other failed write.
+    muxer.ioError_ = systemError("write", EPIPE);
+  } catch (const Error& error) {
+    muxer.ioError_ = error;
+  }
+  if (muxer.ioError_) return AVERROR(EIO);
   muxer.position_ += size;
   muxer.end_ = std::max(muxer.end_, muxer.position_);
   return size;
@@ -74,13 +65,16 @@ int64_t Muxer::onSeek(void* self, int64_t offset, int whence) {
   auto& muxer = *static_cast<Muxer*>(self);
   if (whence == AVSEEK_SIZE) return static_cast<int64_t>(muxer.end_);
   if (whence != SEEK_SET) return AVERROR(EINVAL);
-  if (muxer.descriptor_ && lseek(*muxer.descriptor_, offset, SEEK_SET) < 0) return AVERROR(muxer.error_ = errno);
+  if (muxer.descriptor_ && lseek(*muxer.descriptor_, offset, SEEK_SET) < 0) {
+    muxer.ioError_ = systemError("write", errno);
+    return AVERROR(EIO);
+  }
   muxer.position_ = offset;
   return offset;
 }
 
 void Muxer::check(int result) const {
-  if (error_ != 0) throw systemError("write", error_);
+  if (ioError_) throw Error(*ioError_);
   if (result < 0) throw Error(ErrorKind::kFailed, "cannot write: " + log_.first().value_or(av::errorText(result)));
 }
 

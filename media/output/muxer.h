@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/error.h"
 #include "media/ffmpeg/av.h"
 #include "media/ffmpeg/error_watch.h"
 
@@ -39,8 +40,8 @@ class Muxer {
   std::optional<int> descriptor_;
   uint64_t position_ = 0;
   uint64_t end_ = 0;
-  int error_ = 0;      // the number of a failed write
-  bool open_ = false;  // between the header and the trailer
+  std::optional<Error> ioError_;  // set once a write or a seek has failed
+  bool open_ = false;             // between the header and the trailer
   std::vector<std::optional<int64_t>> lastDts_;
   int64_t lastPts_ = 0;
   av::ErrorWatch log_;
