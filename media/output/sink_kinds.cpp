@@ -96,8 +96,10 @@ std::optional<VideoCoding> asPng(const char* encoder, const PictureFormat& forma
 
 // Frames are never reordered, since each packet is matched with its frame's time by its place.
 std::optional<VideoCoding> asH264(const PictureFormat& format) {
-  if (encoderFormats("libx264").empty()) return among("libopenh264", format, {AV_PIX_FMT_YUV420P}, {{"b", "8M"}});
-  return among("libx264", format, encoderFormats("libx264"), {{"crf", "18"}, {"preset", "veryfast"}, {"bf", "0"}});
+  std::vector<AVPixelFormat> choices = encoderFormats("libx264");
+  // Without the encoder the pictures' own format passes, so that the error names the encoder and not the pixels.
+  if (choices.empty()) choices = {PixelMap::of(format.layout).format};
+  return among("libx264", format, choices, {{"crf", "18"}, {"preset", "veryfast"}, {"bf", "0"}});
 }
 
 std::optional<VideoCoding> asVp9(const PictureFormat& format) {
