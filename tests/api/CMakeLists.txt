@@ -1,7 +1,8 @@
 # The examples, and an OpenGL program that knows nothing of rdv, in plain C.
 function(rdv_c_program name source)
   add_executable(${name} ${source})
-  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${ARGN})
   add_dependencies(api_test ${name})
 endfunction()

@@ -27,11 +27,10 @@ newest_frame_is_an_hour_ahead() {
   skip_if_sanitized
   start_sound_server
   QUIET=1 rdvrec --gl --audio -o /dev/full -- egl_program gl 1 40 30 60 2>log 3>&- &
-  local recorder=$! code=0
+  local recorder=$!
   await grep "the recording is over" log
   kill "$recorder"
-  wait "$recorder" || code=$?
-  assert_equal "$code" 143
+  assert_job_exits 143 "$recorder"
   assert_contains "$(<log)" "/dev/full: cannot write: No space"
 }
 

@@ -10,30 +10,30 @@ setup() {
 }
 
 # Expects a jq condition to be true of the file "report".
-assert_report() { # CONDITION
+assert_measured() { # CONDITION
   jq -ne "input | $1" report >/dev/null || fail "expected $1 in: $(<report)"
 }
 
 @test "every combination is reported as JSON" {
   rdvbench clip.nut -c RDVideo -e fast,max -j 1,2 --device cpu --seconds 0 --latency --json >report
   assert_equal "$(jq -s length report)" 1
-  assert_report '.status == "ok"'
-  assert_report '.frames == 10 and .changed_frames == 5'
-  assert_report '.raw_bytes == 96 * 64 * 4 * 10'
-  assert_report '.results | length == 4'
-  assert_report '.results[3] | .effort == "max" and .threads == 2'
-  assert_report '.limits | length == 2'
-  assert_report '.limits[1].threads == 2'
+  assert_measured '.status == "ok"'
+  assert_measured '.frames == 10 and .changed_frames == 5'
+  assert_measured '.raw_bytes == 96 * 64 * 4 * 10'
+  assert_measured '.results | length == 4'
+  assert_measured '.results[3] | .effort == "max" and .threads == 2'
+  assert_measured '.limits | length == 2'
+  assert_measured '.limits[1].threads == 2'
 
   local speed
   for speed in '.results[3].encode' '.results[3].decode'; do
     # The quotients may differ from 1 by four rounding errors.
-    assert_report "$speed | .gpx_per_s / (.fps * 96 * 64 / 1e9) - 1 | fabs < 5e-16"
-    assert_report "$speed.copy_share / ($speed.fps / .limits[1].fps) - 1 | fabs < 5e-16"
-    assert_report "$speed.changed_fps > 0"
-    assert_report "$speed.repeats == 1"
-    assert_report "$speed | has(\"host_bytes\")"
-    assert_report "$speed.latency | (.p50 | numbers) <= .p99"
+    assert_measured "$speed | .gpx_per_s / (.fps * 96 * 64 / 1e9) - 1 | fabs < 5e-16"
+    assert_measured "$speed.copy_share / ($speed.fps / .limits[1].fps) - 1 | fabs < 5e-16"
+    assert_measured "$speed.changed_fps > 0"
+    assert_measured "$speed.repeats == 1"
+    assert_measured "$speed | has(\"host_bytes\")"
+    assert_measured "$speed.latency | (.p50 | numbers) <= .p99"
   done
 }
 
@@ -41,7 +41,7 @@ assert_report() { # CONDITION
   # From standard input, rdvenc adds no stamp of the source file.
   rdvenc - -q -c rdvideo -o - <clip.nut | wc -c >written
   rdvbench clip.nut -c rdvideo --device cpu --seconds 0 --json >report
-  assert_report ".results[0].bytes == $(<written)"
+  assert_measured ".results[0].bytes == $(<written)"
 }
 
 @test "it goes on after a bad clip, and adds peers and means" {
@@ -53,10 +53,10 @@ assert_report() { # CONDITION
 
 @test "only the named peers run" {
   rdvbench clip.nut -c rdvideo --device cpu --seconds 0 --json --peer x264rgb-veryslow,X264rgb >report
-  assert_report '.results | length == 3'
-  assert_report '.results[1].codec == "x264rgb-veryslow"'
-  assert_report '.results[2].codec == "x264rgb"'
-  assert_report '(.results[1].bytes | numbers) < .results[2].bytes'
+  assert_measured '.results | length == 3'
+  assert_measured '.results[1].codec == "x264rgb-veryslow"'
+  assert_measured '.results[2].codec == "x264rgb"'
+  assert_measured '(.results[1].bytes | numbers) < .results[2].bytes'
 }
 
 @test "control codes in names are escaped" {

@@ -16,13 +16,13 @@ setup() {
 # Prints the samples of the recording's sound.
 sound_so_far() { decode_so_far -q a.rdv -o - | ff -i - -f s16le -; }
 
-assert_silent() { # FILE
+assert_all_zero() { # FILE
   assert [ -s "$1" ]
   cmp -n "$(stat -c %s "$1")" "$1" /dev/zero
 }
 
 # Prints where the bytes of one file first appear in another, and fails if they do not.
-offset_of() { # PART WHOLE
+offset_of_part() { # PART WHOLE
   perl -0777 -e '$part = <>; $at = index(<>, $part); die "not found\n" if $at < 0; print $at' "$1" "$2"
 }
 
@@ -51,7 +51,7 @@ assert_no_source_replaces() { # SOURCE
   finish_recording
 
   rdvdec a.rdv -o - | ff -i - -f s16le sound
-  assert_silent sound
+  assert_all_zero sound
 }
 
 @test "each source is a track that holds its tone in step with the picture" {
@@ -62,12 +62,12 @@ assert_no_source_replaces() { # SOURCE
 
   ff -i a.mkv -map 0:a:0 -f s16le silence
   assert [ "$(stat -c %s silence)" -gt $((2 * BYTES_PER_SECOND)) ]
-  assert_silent silence
+  assert_all_zero silence
 
   # A busy machine may starve the player, so a tenth of a second of the tone has to do.
   ff -i a.mkv -map 0:a:1 -af aresample=first_pts=0 -f s16le sound
   head -c $((BYTES_PER_SECOND / 10)) tone >piece
-  offset_of piece sound
+  offset_of_part piece sound
 
   # The tone starts about 0.15 s after the flash, which is the second picture.
   local leading_silence
@@ -122,7 +122,7 @@ assert_no_source_replaces() { # SOURCE
   run -1 grep -qa SSSS sound
   # The stop stays in the track as silence.
   printf RRRR >piece
-  assert [ "$(offset_of piece sound)" -gt $((BYTES_PER_SECOND * 8 / 10)) ]
+  assert [ "$(offset_of_part piece sound)" -gt $((BYTES_PER_SECOND * 8 / 10)) ]
 }
 
 @test "a missing source or server is named" {

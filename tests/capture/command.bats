@@ -115,7 +115,7 @@ signal_masks() { # LAUNCHER...
   await grep "waiting for wait-for-file to end" log
   rdvdec --verify a.rdv
   touch go
-  assert_exit 0 "${recorder:?}"
+  assert_job_exits 0 "${recorder:?}"
   assert_equal "$(grep -c waiting log)" 1
 
   run -0 rdvrec -fo a.rdv -- true

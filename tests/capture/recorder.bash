@@ -22,16 +22,9 @@ start_recording() { # [RDVREC_ARGUMENT...]
   await test -s a.rdv
 }
 
-# Waits for a background job, and expects it to exit with that code.
-assert_exit() { # CODE PID
-  local code=0
-  wait "$2" || code=$?
-  ((code == $1)) || fail "expected exit code $1, but got $code"
-}
-
 finish_recording() { # [EXIT_CODE]
   kill "$recorder"
-  assert_exit "${1:-0}" "$recorder"
+  assert_job_exits "${1:-0}" "$recorder"
 }
 
 # Runs rdvdec on a file that may still grow. It prints all whole frames of such a file, and exits with 3.

@@ -74,7 +74,7 @@ select_with() { # EXIT_CODE XDOTOOL_ARGUMENT...
   rdvrec --select --no-cursor --duration 0.3 -o a.rdv 2>log 3>&- &
   recorder=$!
   repeat_until_exit "$recorder" "${@:2}"
-  assert_exit "$1" "$recorder"
+  assert_job_exits "$1" "$recorder"
 }
 
 resident_kib() { # PID
@@ -85,10 +85,6 @@ memory_is_steady() { # PID
   local before after
   before=$(resident_kib "$1") && sleep 1 && after=$(resident_kib "$1") && ((before == after))
 }
-
-with_file_size_limit() ( # KIB COMMAND...
-  ulimit -f "$1" && exec "${@:2}"
-)
 
 newest_frame_is_an_hour_ahead() {
   local seconds
@@ -191,7 +187,7 @@ newest_frame_is_an_hour_ahead() {
   await last_frame_has_size 100 60
 
   xdotool windowkill "$window"
-  assert_exit 0 "$recorder"
+  assert_job_exits 0 "$recorder"
   assert_contains "$(<log)" "the window has closed"
   assert_recording '.width == 184'
 }
@@ -224,7 +220,7 @@ newest_frame_is_an_hour_ahead() {
   await_screen_recorded
 
   kill "${xvfb:?}"
-  assert_exit 1 "$recorder"
+  assert_job_exits 1 "$recorder"
   assert_contains "$(<log)" "the X server has gone away"
   rdvdec --verify a.rdv
   run -0 --separate-stderr rdvdec --info a.rdv
@@ -241,7 +237,7 @@ newest_frame_is_an_hour_ahead() {
     start_recording
     sleep 1
     kill "-$signal" "$recorder"
-    assert_exit 0 "$recorder"
+    assert_job_exits 0 "$recorder"
     assert_recording '.duration >= 1.4'
   done
 }
@@ -261,7 +257,7 @@ newest_frame_is_an_hour_ahead() {
   start_recording
   sleep 2
   kill -KILL "$recorder"
-  assert_exit 137 "$recorder"
+  assert_job_exits 137 "$recorder"
   decode_so_far a.rdv --json >report
   assert_jq report '.status == "unfinished" and .duration >= 1.5'
 }
@@ -272,7 +268,7 @@ newest_frame_is_an_hour_ahead() {
 
   start_display 320x200x24
   start_flicker 0.05
-  fails 1 "a.rdv: cannot write" with_file_size_limit 2000 rdvrec -c dpcm-gr -o a.rdv
+  fails 1 "a.rdv: cannot write" with_ulimit -f 2000 rdvrec -c dpcm-gr -o a.rdv
   decode_so_far a.rdv --json >report
   assert_jq report '.frames > 1'
 }
@@ -283,7 +279,7 @@ newest_frame_is_an_hour_ahead() {
   kill -STOP "$recorder"
   sleep 1
   kill -CONT "$recorder"
-  assert_exit 0 "$recorder"
+  assert_job_exits 0 "$recorder"
 
   local skipped behind=0
   skipped=$(jq .skipped_ticks report)
@@ -318,7 +314,7 @@ newest_frame_is_an_hour_ahead() {
 
   kib=$(resident_kib "$pid")
   kill -KILL "$pid"
-  assert_exit 137 "$pid"
+  assert_job_exits 137 "$pid"
   assert [ "$kib" -lt 700000 ]
 }
 
@@ -339,7 +335,7 @@ newest_frame_is_an_hour_ahead() {
   xdotool mousemove 50 50 key a
   await_screen_recorded -vf crop=160:120:0:0
   xdotool key Escape
-  assert_exit 0 "$recorder"
+  assert_job_exits 0 "$recorder"
   rdvdec --changed --timestamps a.rdv >changes
   assert [ "$(wc -l <changes)" -gt 3 ]
 }

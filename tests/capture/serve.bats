@@ -65,7 +65,7 @@ key_saves_a_screenshot() { xdotool key s && compgen -G '*.png'; }
   kill -CONT "$viewer"
   sleep 2
   finish_recording
-  assert_exit 0 "$viewer"
+  assert_job_exits 0 "$viewer"
   assert_jq report '.status == "ok" and (.delay | numbers) < 0.5'
 }
 
@@ -115,7 +115,7 @@ key_saves_a_screenshot() { xdotool key s && compgen -G '*.png'; }
 
   finish_recording
   xdotool key q
-  assert_exit 0 "$viewer"
+  assert_job_exits 0 "$viewer"
 }
 
 @test "the token shows nowhere but in the recorder's message" {
@@ -135,7 +135,7 @@ key_saves_a_screenshot() { xdotool key s && compgen -G '*.png'; }
     stat -c '%a %n' -- *.png
   } >>seen
   xdotool key q
-  assert_exit 0 "$viewer"
+  assert_job_exits 0 "$viewer"
   RDV_ADDRESS=$address rdvplay --headless --screenshot b.png >>seen 2>&1
   finish_recording
 

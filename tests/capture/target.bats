@@ -86,7 +86,7 @@ last_frame_starts_blue() { last_frame >kept && [[ $(od -An -tx1 -N3 kept) == " 0
   show_two_monitors
   start_recording --monitor 0 --no-cursor
   xrandr --delmonitor left
-  assert_exit 1 "${recorder:?}"
+  assert_job_exits 1 "${recorder:?}"
   assert_contains "$(<log)" "the monitor 'left' has gone away"
   assert_colours 00ff00
 }
@@ -110,7 +110,7 @@ last_frame_starts_blue() { last_frame >kept && [[ $(od -An -tx1 -N3 kept) == " 0
   rdvrec --select --duration 0.1 -o a.rdv 2>log 3>&- &
   recorder=$!
   repeat_until_exit "$recorder" mousemove 9 9 click 1 sleep 0.1
-  assert_exit 1 "$recorder"
+  assert_job_exits 1 "$recorder"
   assert_contains "$(<log)" "on no window"
   assert_equal "$(files)" "clip.raw log"
 }

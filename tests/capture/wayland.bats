@@ -20,14 +20,14 @@ setup() {
 
 @test "a pipe from wf-recorder is what the screen shows" {
   kill -INT "$producer"
-  assert_exit 0 "$recorder"
+  assert_job_exits 0 "$recorder"
   rdvdec --verify a.rdv
   assert_same_output last_frame --and rgb shot.png
 }
 
 @test "a killed pipe still exports" {
   kill -KILL "$recorder" "$producer"
-  assert_exit 137 "$recorder"
+  assert_job_exits 137 "$recorder"
   decode_so_far a.rdv --json >report
   assert_jq report '.status == "unfinished" and .frames > 5'
 }
