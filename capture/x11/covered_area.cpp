@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "capture/x11/listing.h"
-#include "capture/x11/regions.h"
 
 namespace rdv::capture {
 namespace {
@@ -65,7 +64,7 @@ void findParts(const Connection& x, xcb_window_t window, const std::vector<Regio
     const Region part = intersection(area, outline->inside);
     if (isEmpty(part)) continue;
     inside.push_back(part);
-    parts.push_back({window, moved(part, -outline->inside.x, -outline->inside.y)});
+    parts.push_back({window, translated(part, -outline->inside.x, -outline->inside.y)});
   }
   if (inside.empty()) return;
   for (const xcb_window_t child : childrenOf(x, window)) findParts(x, child, inside, parts);

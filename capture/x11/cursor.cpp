@@ -5,8 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "capture/x11/regions.h"
-
 namespace rdv::capture {
 namespace {
 
@@ -57,8 +55,9 @@ bool Cursor::follow(xcb_window_t window, const Region& area) {
     shape_ = {-image->xhot, -image->yhot, image->width, image->height};
   }
   const auto pointer = x_.reply(xcb_query_pointer_reply, xcb_query_pointer(x_.get(), window));
-  const Region place =
-      pointer && pointer->same_screen != 0 ? moved(shape_, pointer->win_x - area.x, pointer->win_y - area.y) : Region{};
+  const Region place = pointer && pointer->same_screen != 0
+                           ? translated(shape_, pointer->win_x - area.x, pointer->win_y - area.y)
+                           : Region{};
   return std::exchange(place_, place) != place || changed;
 }
 

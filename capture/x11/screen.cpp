@@ -8,8 +8,8 @@
 
 #include "capture/x11/cursor.h"
 #include "capture/x11/pixel_reader.h"
-#include "capture/x11/regions.h"
 #include "capture/x11/selection.h"
+#include "core/region.h"
 
 namespace rdv::capture {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "capture/x11/covered_area.h"
 #include "capture/x11/listing.h"
-#include "capture/x11/regions.h"
 #include "core/advice.h"
+#include "core/region.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv::capture {
