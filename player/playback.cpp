@@ -35,12 +35,7 @@ Playback::Playback(const std::string& path, const PlaySettings& settings, const 
   if (namesServer(path)) transport_.goLive();
 }
 
-std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wake& wake) {
-  std::shared_ptr<void> running(nullptr, [this](void*) {
-    sound_.reset();
-    prefetcher_.reset();
-    indexer_.stop();
-  });
+void Playback::start(CudaIndex device, bool withSound, const Wake& wake) {
   const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
   if (withSound && audio != metadata_.tracks.end()) {
     wish_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
@@ -50,7 +45,12 @@ std::shared_ptr<void> Playback::start(CudaIndex device, bool withSound, const Wa
   }
   indexer_.start(wake);
   prefetcher_->start(device, wake);
-  return running;
+}
+
+void Playback::stop() {
+  sound_.reset();
+  prefetcher_.reset();
+  indexer_.stop();
 }
 
 void Playback::update(Moment now) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,8 +21,10 @@ class Playback {
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const VideoDescription& firstVideo() const { return firstVideo_; }
 
-  // While the result lives the threads may call `wake`; it must go before whatever they use.
-  [[nodiscard]] std::shared_ptr<void> start(CudaIndex device, bool withSound, const Wake& wake);
+  // Starts the threads, which may call `wake` until `stop`. Pictures are decoded on `device`, or else on the CPU.
+  void start(CudaIndex device, bool withSound, const Wake& wake);
+  // Ends the threads for good. Call it before whatever `wake` uses is destroyed, also if `start` has thrown.
+  void stop();
   // Throws what a thread has failed with.
   void update(Moment now);
 

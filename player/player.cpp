@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "platform/scope_exit.h"
 #include "platform/wall_clock.h"
 #include "player/headless_output.h"
 #include "player/still.h"
@@ -89,8 +90,8 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
                        : makeWindowOutput(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
   report.showing = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
-  const std::shared_ptr<void> running =
-      playback.start(deviceForTextures(context.resources), sound, [&] { stage->wake(); });
+  const ScopeExit stopThreads([&] { playback.stop(); });
+  playback.start(deviceForTextures(context.resources), sound, [&] { stage->wake(); });
   run(options, playback, *stage, context, report);
   playback.describeIn(report);
   if (screenshot && playback.transport().shot()) {

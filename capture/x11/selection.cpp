@@ -6,6 +6,7 @@
 
 #include "capture/x11/listing.h"
 #include "core/advice.h"
+#include "platform/scope_exit.h"
 
 namespace rdv::capture {
 namespace {
@@ -82,7 +83,7 @@ Region between(const xcb_button_press_event_t& a, const xcb_button_press_event_t
 }  // namespace
 
 ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
-  const std::shared_ptr<void> grabbed(nullptr, [&](void*) {
+  const ScopeExit releaseInput([&] {
     xcb_ungrab_pointer(x.get(), XCB_CURRENT_TIME);
     xcb_ungrab_keyboard(x.get(), XCB_CURRENT_TIME);
   });
