@@ -1,7 +1,5 @@
 #include "player/play/frame_indexer.h"
 
-#include "container/format/closing.h"
-
 namespace rdv::player {
 namespace {
 
@@ -36,9 +34,13 @@ FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pi
       pipeWindowBytes_(pipeWindowBytes),
       source_(spool),
       reader_(source_, Tolerance::kFollow),
-      index_(spool.piped() ? std::nullopt : container::findIndex(spool)),
-      frameTable_(index_, maxMemory) {
+      index_(finishOpening()),
+      frameTable_(index_, maxMemory) {}
+
+// Returns the index of a finished file. Reads stop waiting first, since the search reads up to the file's end.
+std::optional<Index> FrameIndexer::finishOpening() {
   source_.end();
+  return spool_.piped() ? std::nullopt : reader_.storedIndex();
 }
 
 void FrameIndexer::start(Wake wake) {

@@ -43,6 +43,7 @@ class FrameIndexer {
     bool waits_ = true;
   };
 
+  std::optional<Index> finishOpening();
   void scanByIndex(const std::stop_token& stop);
   void scanInOrder(const std::stop_token& stop);
   std::optional<StoredFrame> nextFrame(const std::stop_token& stop);
