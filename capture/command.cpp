@@ -1,13 +1,19 @@
 #include "capture/command.h"
 
+#include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
-#include "capture/program_search.h"
+#include "core/strings.h"
 
 namespace rdv::capture {
 namespace {
@@ -31,6 +37,38 @@ std::vector<std::string> environmentWith(const Tags& variables) {
     lines.push_back(start + value);
   }
   return lines;
+}
+
+// Returns 0 if the file may be executed, and otherwise the errno that execve would give.
+int executeError(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || faccessat(AT_FDCWD, path.c_str(), X_OK, AT_EACCESS) != 0) return errno;
+  return S_ISREG(status.st_mode) ? 0 : EACCES;
+}
+
+// Also checks the interpreter that a script names after "#!", since execve fails if that one is missing.
+int programError(const std::string& path) {
+  if (const int error = executeError(path); error != 0) return error;
+  constexpr size_t kShebangBytes = 256;  // The kernel reads no more of a script.
+  std::string start(kShebangBytes, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const size_t first = start.find_first_not_of(" \t", 2);
+  const size_t end = start.find_first_of(std::string_view(" \t\n\0", 4), first);
+  const bool namesInterpreter = start.starts_with("#!") && end != std::string::npos && end > first;
+  return namesInterpreter ? executeError(start.substr(first, end - first)) : 0;
+}
+
+// Searches PATH as posix_spawnp does, and returns 0 or the errno with which that would fail.
+int predictSpawnError(const std::string& name) {
+  if (name.empty() || name.find('/') != std::string::npos) return programError(name);
+  const char* path = std::getenv("PATH");
+  int result = ENOENT;
+  for (const std::string_view folder : splitAt(path == nullptr ? "/bin:/usr/bin" : path, ':')) {
+    const int error = programError(std::filesystem::path(folder) / name);
+    if (error == 0) return 0;
+    if (error == EACCES) result = error;
+  }
+  return result;
 }
 
 }  // namespace
@@ -71,7 +109,7 @@ void Command::start(const Tags& variables) {
 }
 
 void Command::check() {
-  if (const int error = given() ? whyNotRunnable(name()) : 0; error != 0) fail(error);
+  if (const int error = given() ? predictSpawnError(name()) : 0; error != 0) fail(error);
   if (failure_) throw Error(*failure_);
 }
 

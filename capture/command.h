@@ -20,7 +20,9 @@ class Command {
 
   [[nodiscard]] bool given() const { return !words_.empty(); }
   [[nodiscard]] const std::string& name() const { return words_.front(); }
-  // Throws, and counts as ended, if it is plain beforehand that the command cannot be run.
+  // Throws, and counts as ended, if the program or its script's interpreter is missing or not executable. `start` would
+  // find the same, but too late: a screen recording starts the command only after its first frame, which has by then
+  // replaced any older file. A mistyped command must not cost that file.
   void check();
   // With these variables added to our own. It starts at most once. If it cannot, it has ended at once.
   void start(const Tags& variables);
