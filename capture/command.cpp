@@ -22,6 +22,7 @@ constexpr int kCannotRun = 126;
 constexpr int kNotFound = 127;
 constexpr int kSignalBase = 128;
 
+// Returns the null-terminated array that posix_spawn takes for arguments and for the environment.
 std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   std::vector<char*> pointers(texts.size() + 1);
   std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
@@ -75,12 +76,12 @@ int predictSpawnError(const std::string& name) {
 
 void Command::start(const Tags& variables) {
   if (!given() || process_ || status_) return;
-  // A parent that ignores this signal would have the system throw the status away.
+  // If our parent left this signal ignored, the system would discard the child's exit status.
   std::signal(SIGCHLD, SIG_DFL);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (outputToError_) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  // The command does not inherit what the tools block and ignore.
+  // The command must not inherit the signals that rdvrec blocks or ignores.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -93,7 +94,7 @@ void Command::start(const Tags& variables) {
   pid_t process = 0;
   int error = posix_spawnp(&process, name().c_str(), &actions, &attributes, pointersTo(words_).data(),
                            pointersTo(environment).data());
-  if (error == ENOEXEC) {  // a script without a first line, which env gives to the shell
+  if (error == ENOEXEC) {  // A script without a "#!" line is given to the shell, as `env` does.
     std::vector<std::string> words{"sh", "-c", R"(exec "$0" "$@")"};
     words.insert(words.end(), words_.begin(), words_.end());
     error = posix_spawn(&process, "/bin/sh", &actions, &attributes, pointersTo(words).data(),

@@ -1,3 +1,5 @@
+// The command in `rdvrec -- COMMAND`: a child process that runs while it is recorded. The recording jobs start it, and
+// rdvrec passes signals to it and exits with its status.
 #pragma once
 
 #include <sys/types.h>
@@ -11,10 +13,9 @@
 
 namespace rdv::capture {
 
-// A program that runs while it is recorded.
 class Command {
  public:
-  // None if there are no words. With `outputToError`, its standard output goes to our standard error.
+  // Empty `words` mean that no command was given. With `outputToError`, its standard output goes to our standard error.
   Command(std::vector<std::string> words, bool outputToError)
       : words_(std::move(words)), outputToError_(outputToError) {}
 
@@ -24,13 +25,15 @@ class Command {
   // find the same, but too late: a screen recording starts the command only after its first frame, which has by then
   // replaced any older file. A mistyped command must not cost that file.
   void check();
-  // With these variables added to our own. It starts at most once. If it cannot, it has ended at once.
+  // Starts the command with these variables added to our environment. Later calls do nothing. If it cannot start, it
+  // counts as ended, and `failure` gives the cause.
   void start(const Tags& variables);
   [[nodiscard]] bool running();
   [[nodiscard]] bool ended() { return !running() && status_; }
   void signal(int number);
 
-  // As a shell gives it, once it has ended: 127 if it was not found, 126 if it could not run.
+  // Returns the exit status once the command has ended, as a shell gives it: 127 if it was not found, 126 if it could
+  // not run, and 128 + N if signal N killed it.
   [[nodiscard]] std::optional<int> status() const { return status_; }
   [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
 

@@ -1,3 +1,8 @@
+// Captures a screen, a part of it or a window, for jobs/record/, and lists what can be captured, for rdvrec. Failures
+// throw ErrorKind::kFailed.
+//
+// This interface has no X11 types, but X11 is its only back end. So it is implemented in capture/x11/: Screen in
+// screen.cpp, listDisplay in listing.cpp, displayName in connection.cpp and regionText in target.cpp.
 #pragma once
 
 #include <cstdint>
@@ -10,26 +15,25 @@
 #include "core/picture.h"
 #include "core/region.h"
 
-// The pixels of an X11 display. Failures are ErrorKind::kFailed.
 namespace rdv::capture {
 
 struct ScreenOptions {
-  std::string display;  // empty for that of the environment
-  // At most one of these four. Without any, it is the whole screen.
+  std::string display;  // empty for the one in DISPLAY
+  // At most one of these four may be set. Without any, the whole screen is captured.
   std::optional<std::string> monitor;  // a name or a number
   std::optional<uint32_t> window;
   std::optional<Region> region;
-  bool select = false;  // the user drags a region or clicks a window
+  bool select = false;  // The user drags a region or clicks a window.
 
   bool cursor = true;
-  bool damage = true;  // trust the server to tell what has changed
+  bool damage = true;  // Read only what the server reports as changed, through its Damage extension.
 };
 
-// Valid until the next grab.
+// One captured picture. Its format and pixels are valid until the next grab.
 struct Grab {
   const PictureFormat* format = nullptr;
   PictureView picture;
-  std::vector<Region> changed;  // since the grab before
+  std::vector<Region> changed;  // since the previous grab
 };
 
 // Tells why a screen gives no more pictures.
@@ -40,13 +44,14 @@ struct Ending {
 
 class Screen {
  public:
-  // `stopping` is asked while the server does not answer; if it says yes, the screen ends.
+  // `stopping` is polled while the server does not answer. If it returns true, the capture ends.
   Screen(const ScreenOptions& options, std::function<bool()> stopping);
   Screen(const Screen&) = delete;
   Screen& operator=(const Screen&) = delete;
   ~Screen();
 
-  // Reads what has changed. The first call throws where later ones give nothing: once the screen has ended.
+  // Brings the picture up to date, reading only what has changed. Returns nothing once the capture has ended, and
+  // `ending` then tells why. Only a failure before the first picture throws.
   std::optional<Grab> grab();
   [[nodiscard]] const std::optional<Ending>& ending() const;
   std::vector<std::string> takeWarnings();
@@ -56,10 +61,11 @@ class Screen {
   std::unique_ptr<State> state_;
 };
 
+// A monitor or a window that can be captured.
 struct Place {
-  std::string name;  // of a monitor, or a window's title
-  uint32_t window = 0;
-  Region region;
+  std::string name;     // a monitor's name or a window's title
+  uint32_t window = 0;  // 0 for a monitor
+  Region region;        // on the screen
 };
 
 struct Listing {
@@ -70,10 +76,10 @@ struct Listing {
 
 Listing listDisplay(const std::string& display);
 
-// "WxH+X+Y".
+// Formats a region as "WxH+X+Y".
 std::string regionText(const Region& region);
 
-// The name under which a display is opened and reported.
+// Returns the name under which a display is opened and reported: the given one, or DISPLAY if that is empty.
 std::string displayName(const std::string& display);
 
 }  // namespace rdv::capture

@@ -1,11 +1,13 @@
+// Finds out whether the process was stopped, as by Ctrl-Z, and then continued. The screen recorder uses it to explain
+// skipped ticks, and AudioSource to discard the sound of that time.
 #pragma once
 
 #include <cstdint>
 
 namespace rdv::capture {
 
-// Finds out whether the process was stopped, as by Ctrl-Z, and then continued. It needs SIGCONT to be blocked on every
-// thread. The signal then stays pending, so each thread can learn of the stop as soon as it runs again.
+// SIGCONT must be blocked on every thread. The signal then stays pending, so each thread can learn of the stop as soon
+// as it runs again.
 class StopDetector {
  public:
   StopDetector();
@@ -14,7 +16,7 @@ class StopDetector {
   bool wasStopped();
 
  private:
-  int64_t stops_;
+  int64_t stops_;  // the process's count at the last call
 };
 
 }  // namespace rdv::capture

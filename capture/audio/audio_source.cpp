@@ -14,10 +14,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr uint32_t kSampleBytes = sizeof(int16_t) * AudioSource::kChannels;
-constexpr uint32_t kBlockBytes = AudioSource::kRate / 50 * kSampleBytes;
+constexpr uint32_t kSampleBytes = sizeof(int16_t) * AudioSource::kChannels;  // for all channels
+constexpr uint32_t kBlockBytes = AudioSource::kRate / 50 * kSampleBytes;     // 20 ms
 // A debugger or a cgroup's freezer stops the process without a signal, and shows only in the time between two reads.
-constexpr std::chrono::seconds kLongestStall{2};
+constexpr std::chrono::seconds kMaxStall{2};
 
 }  // namespace
 
@@ -31,7 +31,8 @@ AudioSource::AudioSource(const std::string& name)
   }
 }
 
-// The server keeps sound for a client that does not read. Only a new stream is sure to have none of it.
+// Opens a new stream. The server queues sound for a client that does not read, and only a new stream is sure to have
+// none of that backlog.
 void AudioSource::connect() {
   constexpr pa_sample_spec kFormat{PA_SAMPLE_S16NE, kRate, kChannels};
   constexpr uint32_t kDefault = UINT32_MAX;
@@ -42,18 +43,20 @@ void AudioSource::connect() {
   gap_ = true;
   pa_stream* stream = pa_stream_new(server_.context(), "record", &kFormat, nullptr);
   if (stream == nullptr) return;
-  stream_.reset(stream, [](pa_stream* own) {
-    pa_stream_disconnect(own);
-    pa_stream_unref(own);
+  stream_.reset(stream, [](pa_stream* owned) {
+    pa_stream_disconnect(owned);
+    pa_stream_unref(owned);
   });
   if (pa_stream_connect_record(stream, name_.c_str(), &kBuffer, kFlags) < 0) stream_.reset();
 }
 
 bool AudioSource::wasInterrupted() {
   const Clock::time_point before = std::exchange(lastRead_, Clock::now());
-  return stops_.wasStopped() || lastRead_ - before > kLongestStall;
+  return stops_.wasStopped() || lastRead_ - before > kMaxStall;
 }
 
+// Returns the stream's latency. If the server has not measured it, the duration of the `bytes` that are waiting stands
+// in for it.
 std::chrono::microseconds AudioSource::ageOfNextSample(size_t bytes) const {
   pa_usec_t latency = 0;
   int negative = 0;
@@ -70,10 +73,10 @@ std::optional<SoundBlock> AudioSource::read(std::chrono::milliseconds timeout) {
   }
   const auto gone = [this] { return Error(ErrorKind::kFailed, fmt::format("its source '{}' has gone away", name_)); };
   if (stream_ && pa_stream_readable_size(stream_.get()) == 0) server_.dispatch(timeout);
-  // The name guards against a server that moves the stream in spite of the flag.
+  // Comparing the name guards against a server that moves the stream in spite of PA_STREAM_DONT_MOVE.
   const char* device = stream_ ? pa_stream_get_device_name(stream_.get()) : nullptr;
   if (device == nullptr || device != name_) throw gone();
-  // This comes after the messages are handled, so all the sound that they have brought is older than an unseen stop.
+  // This check follows the dispatch, so any stop that it misses is later than all the sound received so far.
   if (wasInterrupted()) {
     connect();
     return std::nullopt;

@@ -14,7 +14,7 @@ namespace {
 constexpr int kRate = AudioSource::kRate;
 constexpr int kChannels = AudioSource::kChannels;
 constexpr std::chrono::milliseconds kReadTimeout{40};
-// Packets wait while the recording cannot be written. This is about two minutes for each track.
+// Packets queue up while the recording cannot be written. The limit is for each track, and is about two minutes.
 constexpr size_t kMaxWaitingPackets = 1200;
 
 }  // namespace
@@ -35,7 +35,7 @@ Microphones::Microphones(const std::vector<std::string>& sources) {
       tracks_.emplace_back(recorder->encoder.track()).tags = {{"title", source}};
     }
     threads_.emplace_back(
-        [this, track, own = std::move(recorder)](const std::stop_token& stop) { record(stop, *own, track); });
+        [this, track, owned = std::move(recorder)](const std::stop_token& stop) { record(stop, *owned, track); });
   }
 }
 
@@ -58,10 +58,10 @@ void Microphones::readUntilStopped(const std::stop_token& stop, Recorder& record
     const std::optional<SoundBlock> block = recorder.source.read(kReadTimeout);
     if (!block) continue;
     if (block->followsGap) clock = SampleClock(kRate);
-    const auto zero = origin();
-    if (!zero || block->start < *zero) continue;
+    const auto timeZero = origin();
+    if (!timeZero || block->start < *timeZero) continue;
     const int64_t measured =
-        rescaleDown(std::chrono::nanoseconds(block->start - *zero).count(), kNanosecond, {1, kRate});
+        rescaleDown(std::chrono::nanoseconds(block->start - *timeZero).count(), kNanosecond, {1, kRate});
     add(recorder.encoder.encode(clock.next(measured, std::ssize(block->samples) / kChannels), block->samples), track);
   }
 }

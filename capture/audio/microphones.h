@@ -1,3 +1,5 @@
+// The sound of a recording. Each audio source is read and encoded to FLAC on a thread of its own, and becomes one
+// track. RecordingSession collects the packets.
 #pragma once
 
 #include <chrono>
@@ -11,20 +13,20 @@
 
 namespace rdv::capture {
 
-// Records audio sources, each on a thread of its own and as a track of its own.
 class Microphones {
  public:
-  // Throws ErrorKind::kFailed if one cannot be opened.
+  // Throws ErrorKind::kFailed if a source cannot be opened.
   explicit Microphones(const std::vector<std::string>& sources);
 
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
-  // Sound is kept from this moment on, which is time 0 of the tracks.
+  // Sets time 0 of the tracks. Sound from before that moment is discarded.
   void startAt(std::chrono::steady_clock::time_point origin);
   // Ends the tracks. Their last packets can be taken afterwards.
   void finish();
 
   std::vector<TrackPacket> takePackets();
-  // Returns a line for each source that has failed. The others go on.
+  // Returns a line for each source that has failed since the last call, and one if packets were lost. The other sources
+  // go on.
   std::vector<std::string> takeWarnings();
 
  private:
@@ -36,12 +38,12 @@ class Microphones {
   std::optional<std::chrono::steady_clock::time_point> origin();
 
   std::vector<Track> tracks_;
-  std::mutex mutex_;
+  std::mutex mutex_;  // Guards the four members below.
   std::optional<std::chrono::steady_clock::time_point> origin_;
   std::vector<TrackPacket> packets_;
   std::vector<std::string> warnings_;
   bool overflowed_ = false;
-  std::vector<std::jthread> threads_;  // They come last, so that they end before the rest goes.
+  std::vector<std::jthread> threads_;  // They come last, so that they end before the other members are destroyed.
 };
 
 }  // namespace rdv::capture

@@ -1,11 +1,12 @@
+// Loads libpulse on first use, for the other files of this folder. It brings some twenty more libraries, and only a
+// recording with sound needs it. So in this namespace each function that we use is hidden by an object of the same
+// name, which loads the library when it is called.
 #pragma once
 
 #include <pulse/pulseaudio.h>
 
 #include "media/ffmpeg/lazy_function.h"
 
-// libpulse brings some twenty more libraries, and only a recording with sound needs it. So in this namespace each
-// function that we use is hidden by an object of its name, which loads the library when it is called.
 namespace rdv::capture {
 
 #define RDV_PULSE(name) inline constinit decltype(lazyTypeOf(&::name)) name("libpulse.so.0", #name)

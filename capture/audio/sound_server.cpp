@@ -12,15 +12,16 @@ constexpr std::chrono::seconds kAnswerTimeout{10};
 
 Error noServer() { return {ErrorKind::kFailed, "cannot record audio: no PulseAudio or PipeWire server answers"}; }
 
+// libpulse calls this for each source, and then with null. `list` is the vector that collects them.
 void addSource(pa_context* /*context*/, const pa_source_info* source, int /*end*/, void* list) {
   if (source == nullptr) return;
   static_cast<std::vector<AudioSourceName>*>(list)->push_back(
       {source->name, source->description == nullptr ? "" : source->description});
 }
 
-void complete(const SoundServer& server, pa_operation* operation) {
+void awaitOperation(const SoundServer& server, pa_operation* operation) {
   if (operation == nullptr) throw noServer();
-  const std::shared_ptr<pa_operation> owner(operation, [](pa_operation* own) { pa_operation_unref(own); });
+  const std::shared_ptr<pa_operation> owner(operation, [](pa_operation* owned) { pa_operation_unref(owned); });
   server.await([&] { return pa_operation_get_state(operation) != PA_OPERATION_RUNNING; });
 }
 
@@ -32,9 +33,9 @@ SoundServer::SoundServer()
       }) {
   pa_context* created = loop_ ? pa_context_new(pa_mainloop_get_api(loop_.get()), "rdvrec") : nullptr;
   if (created == nullptr) throw noServer();
-  context_.reset(created, [](pa_context* own) {
-    pa_context_disconnect(own);
-    pa_context_unref(own);
+  context_.reset(created, [](pa_context* owned) {
+    pa_context_disconnect(owned);
+    pa_context_unref(owned);
   });
   if (pa_context_connect(context(), nullptr, PA_CONTEXT_NOFLAGS, nullptr) < 0) throw noServer();
   await([this] {
@@ -46,13 +47,13 @@ SoundServer::SoundServer()
 
 std::vector<AudioSourceName> SoundServer::sources() const {
   std::vector<AudioSourceName> found;
-  complete(*this, pa_context_get_source_info_list(context(), addSource, &found));
+  awaitOperation(*this, pa_context_get_source_info_list(context(), addSource, &found));
   return found;
 }
 
 std::optional<std::string> SoundServer::findSource(const std::string& name) const {
   std::vector<AudioSourceName> found;
-  complete(*this, pa_context_get_source_info_by_name(context(), name.c_str(), addSource, &found));
+  awaitOperation(*this, pa_context_get_source_info_by_name(context(), name.c_str(), addSource, &found));
   return found.empty() ? std::nullopt : std::optional(found.front().name);
 }
 

@@ -1,3 +1,5 @@
+// A connection to PulseAudio, or to PipeWire's Pulse server. AudioSource records through it, and rdvrec lists its
+// sources.
 #pragma once
 
 #include <chrono>
@@ -17,8 +19,7 @@ struct AudioSourceName {
   std::string description;
 };
 
-// A connection to PulseAudio, or to PipeWire's Pulse server. One thread at a time may use it. Failures are
-// ErrorKind::kFailed.
+// One thread at a time may use it. Failures throw ErrorKind::kFailed.
 class SoundServer {
  public:
   SoundServer();
@@ -28,7 +29,7 @@ class SoundServer {
   [[nodiscard]] std::optional<std::string> findSource(const std::string& name) const;
 
   [[nodiscard]] pa_context* context() const { return context_.get(); }
-  // Handles the server's messages, and waits at most that long for the first.
+  // Handles the server's messages, waiting up to `timeout` for the first.
   void dispatch(std::chrono::milliseconds timeout) const;
   // Handles messages until `done` returns true. Throws if that takes more than a few seconds.
   void await(const std::function<bool()>& done) const;

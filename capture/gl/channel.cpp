@@ -15,13 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLongestFolder = 64;  // a socket's path is short
+constexpr size_t kMaxFolderLength = 64;  // The socket's whole path must fit the 108 bytes of sun_path.
 
 std::shared_ptr<const std::string> makeFolder() {
   std::error_code failure;
   std::string name = fs::absolute(fs::temp_directory_path(failure), failure);
-  // LD_PRELOAD cannot name a path with these in it.
-  if (failure || name.size() > kLongestFolder || name.find_first_of(" :") != std::string::npos) name = "/tmp";
+  // LD_PRELOAD cannot name a path that has a space or a colon in it.
+  if (failure || name.size() > kMaxFolderLength || name.find_first_of(" :") != std::string::npos) name = "/tmp";
   name += "/rdvrec-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw systemError("make a temporary folder", errno);
   return {new std::string(name), [](const std::string* folder) {
@@ -31,6 +31,7 @@ std::shared_ptr<const std::string> makeFolder() {
           }};
 }
 
+// Returns the path of one of rdv's installed libraries, which it finds relative to the running program.
 fs::path libraryFile(const char* name) {
   const fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / RDV_LIBRARY_FOLDER / name;
   if (!fs::exists(path))
@@ -38,12 +39,12 @@ fs::path libraryFile(const char* name) {
   return path;
 }
 
-bool becomesReadable(const Descriptor& descriptor, std::chrono::milliseconds patience) {
+bool becomesReadable(const Descriptor& descriptor, std::chrono::milliseconds timeout) {
   pollfd state{.fd = descriptor.get(), .events = POLLIN};
-  return poll(&state, 1, static_cast<int>(patience.count())) > 0;
+  return poll(&state, 1, static_cast<int>(timeout.count())) > 0;
 }
 
-std::string firstLineOf(const std::string& path) {
+std::string readFirstLine(const std::string& path) {
   std::string line;
   std::getline(std::ifstream(path), line);
   return line;
@@ -64,7 +65,8 @@ GlChannel::GlChannel()
 }
 
 Tags GlChannel::variables(const std::string& writerOptions, std::chrono::nanoseconds period) const {
-  // The folder goes when the recording ends, and the command may start programs after that.
+  // The installed path is preferred to the link in the folder, because the folder is removed when the recording ends
+  // and the command may start programs after that.
   std::string hook = libraryFile("rdv/gl-hook.so");
   if (hook.find_first_of(" :") != std::string::npos) hook = *folder_ + gl::kHook;
   const char* others = std::getenv("LD_PRELOAD");
@@ -74,24 +76,25 @@ Tags GlChannel::variables(const std::string& writerOptions, std::chrono::nanosec
           {gl::kPeriodVariable, std::to_string(period.count())}};
 }
 
-bool GlChannel::accept(std::chrono::milliseconds patience) {
-  if (!becomesReadable(listener_, patience)) return false;
+bool GlChannel::accept(std::chrono::milliseconds timeout) {
+  if (!becomesReadable(listener_, timeout)) return false;
   const std::lock_guard lock(mutex_);
   stream_ = {accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept a connection"};
   return true;
 }
 
-std::optional<size_t> GlChannel::read(std::span<uint8_t> into, std::chrono::milliseconds patience) {
-  // The next process can connect only when this one is gone, though a child of it may keep the socket open.
-  const bool succeeded = becomesReadable(listener_, {});
-  if (!becomesReadable(stream_, succeeded ? std::chrono::milliseconds(0) : patience)) {
-    return succeeded ? std::optional<size_t>(0) : std::nullopt;
+std::optional<size_t> GlChannel::read(std::span<uint8_t> into, std::chrono::milliseconds timeout) {
+  // The next process can connect only once this one is gone. That ends the stream, even if a child of this process
+  // keeps the socket open.
+  const bool nextIsWaiting = becomesReadable(listener_, {});
+  if (!becomesReadable(stream_, nextIsWaiting ? std::chrono::milliseconds(0) : timeout)) {
+    return nextIsWaiting ? std::optional<size_t>(0) : std::nullopt;
   }
   return std::max<ssize_t>(recv(stream_.get(), into.data(), into.size(), 0), 0);
 }
 
 void GlChannel::hangUp() {
-  if (!failureBefore_) failureBefore_ = failure();
+  if (!failureBeforeHangUp_) failureBeforeHangUp_ = failure();
   shutdown(stream_.get(), SHUT_RD);
 }
 
@@ -101,8 +104,8 @@ void GlChannel::askForKey() {
 }
 
 std::string GlChannel::failure() const {
-  return failureBefore_ ? *failureBefore_ : firstLineOf(*folder_ + gl::kFailure);
+  return failureBeforeHangUp_ ? *failureBeforeHangUp_ : readFirstLine(*folder_ + gl::kFailure);
 }
-std::string GlChannel::device() const { return firstLineOf(*folder_ + gl::kDevice); }
+std::string GlChannel::device() const { return readFirstLine(*folder_ + gl::kDevice); }
 
 }  // namespace rdv::capture

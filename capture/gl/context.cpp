@@ -12,13 +12,13 @@ GlContext::GlContext() {
   if (!found) throw Error(ErrorKind::kFailed, "no OpenGL context is current");
 }
 
-// Only libraries that are loaded already can have a context.
+// Returns whether that library has a current context. It loads nothing, since only a loaded library can have one.
 bool GlContext::findIn(const char* library, const char* function) {
   void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return false;
   library_.reset(handle, dlclose);
-  current_ = reinterpret_cast<decltype(current_)>(dlsym(handle, function));
-  context_ = current_ == nullptr ? nullptr : current_();
+  getCurrentContext_ = reinterpret_cast<decltype(getCurrentContext_)>(dlsym(handle, function));
+  context_ = getCurrentContext_ == nullptr ? nullptr : getCurrentContext_();
   return context_ != nullptr;
 }
 

@@ -13,20 +13,22 @@
 namespace rdv::capture {
 namespace {
 
-// A request to stop still leaves the server this long to answer.
+// The server must be silent for this long before a request to stop ends the wait.
 constexpr int kPollMilliseconds = 300;
 
-std::string variable(const char* name) {
+std::string environmentVariable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
 
 }  // namespace
 
-std::string displayName(const std::string& display) { return display.empty() ? variable("DISPLAY") : display; }
+std::string displayName(const std::string& display) {
+  return display.empty() ? environmentVariable("DISPLAY") : display;
+}
 
 Connection::Connection(const std::string& display, std::function<bool()> stopping)
-    : stopping_(std::move(stopping)), wayland_(display.empty() && !variable("WAYLAND_DISPLAY").empty()) {
+    : stopping_(std::move(stopping)), wayland_(display.empty() && !environmentVariable("WAYLAND_DISPLAY").empty()) {
   int number = 0;
   connection_.reset(xcb_connect(displayName(display).c_str(), &number));
   if (xcb_connection_has_error(get()) != 0) {
@@ -74,18 +76,19 @@ void* Connection::awaitReply(unsigned sequence) const {
   xcb_generic_error_t* error = nullptr;
   xcb_flush(get());
   while (xcb_poll_for_reply(get(), sequence, &result, &error) == 0) await();
-  const Owned<xcb_generic_error_t> refusal(error);
+  const XcbPtr<xcb_generic_error_t> refusal(error);
   if (result == nullptr) check();
   return result;
 }
 
 bool Connection::succeeded(xcb_void_cookie_t cookie) const {
-  reply(xcb_get_input_focus_reply, xcb_get_input_focus(get()));  // so that the check need not wait
-  return !Owned<xcb_generic_error_t>(xcb_request_check(get(), cookie));
+  // After this round trip, which can be interrupted, xcb_request_check has its answer and does not block.
+  reply(xcb_get_input_focus_reply, xcb_get_input_focus(get()));
+  return !XcbPtr<xcb_generic_error_t>(xcb_request_check(get(), cookie));
 }
 
-Owned<xcb_generic_event_t> Connection::nextEvent() const {
-  Owned<xcb_generic_event_t> event(xcb_poll_for_event(get()));
+XcbPtr<xcb_generic_event_t> Connection::nextEvent() const {
+  XcbPtr<xcb_generic_event_t> event(xcb_poll_for_event(get()));
   if (!event) check();
   return event;
 }

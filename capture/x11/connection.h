@@ -1,3 +1,5 @@
+// The connection to the X server that the other files of this folder share. It wraps XCB so that replies are freed, and
+// so that waiting for a server that hangs can be interrupted.
 #pragma once
 
 #include <xcb/xcb.h>
@@ -12,13 +14,14 @@
 
 namespace rdv::capture {
 
-struct Free {
+struct FreeDeleter {
   void operator()(void* block) const { std::free(block); }
 };
-template <class Thing>
-using Owned = std::unique_ptr<Thing, Free>;
+// Owns a reply, an event or an error, which XCB allocates with malloc.
+template <class T>
+using XcbPtr = std::unique_ptr<T, FreeDeleter>;
 
-// The server is gone, or was given up on.
+// The server has gone away, or did not answer while the user asked to stop.
 class Disconnected : public Error {
  public:
   explicit Disconnected(std::string cause) : Error(ErrorKind::kFailed, std::move(cause)) {}
@@ -30,31 +33,33 @@ inline std::string waylandAdvice() {
 
 class Connection {
  public:
-  // As for Screen.
+  // Opens that display, or the one in DISPLAY for an empty name. `stopping` is polled while the server does not answer,
+  // and ends the wait if it returns true.
   Connection(const std::string& display, std::function<bool()> stopping);
 
   [[nodiscard]] xcb_connection_t* get() const { return connection_.get(); }
   [[nodiscard]] const xcb_screen_t& screen() const { return *screen_; }
   [[nodiscard]] xcb_window_t root() const { return screen_->root; }
   [[nodiscard]] uint32_t newId() const { return xcb_generate_id(get()); }
-  // Null if the server lacks it.
+  // Returns null if the server lacks the extension.
   const xcb_query_extension_reply_t* extension(xcb_extension_t& id) const;
   // Each makes an extension ready for use, and returns false if the server lacks it. Damage needs XFixes too.
   [[nodiscard]] bool startXFixes() const;
   [[nodiscard]] bool startDamage() const;
   [[nodiscard]] bool onWayland() const { return wayland_; }
 
-  // Null if the server refuses the request. The first argument is XCB's own function for the reply, which names its
-  // type but could wait for ever. Throws Disconnected.
+  // Waits for the reply to a request, and returns null if the server refuses it. The first argument is XCB's own
+  // function for that reply. It only gives the type and is never called, since it could block for ever. Throws
+  // Disconnected.
   template <class Reply, class Cookie>
-  Owned<Reply> reply(Reply* (* /*type*/)(xcb_connection_t*, Cookie, xcb_generic_error_t**), Cookie cookie) const {
-    return Owned<Reply>(static_cast<Reply*>(awaitReply(cookie.sequence)));
+  XcbPtr<Reply> reply(Reply* (* /*type*/)(xcb_connection_t*, Cookie, xcb_generic_error_t**), Cookie cookie) const {
+    return XcbPtr<Reply>(static_cast<Reply*>(awaitReply(cookie.sequence)));
   }
-  // Whether a checked request without a reply has worked.
+  // Returns whether a checked request, of a kind that has no reply, has worked.
   [[nodiscard]] bool succeeded(xcb_void_cookie_t cookie) const;
-  // Null if none has come. Throws Disconnected.
-  [[nodiscard]] Owned<xcb_generic_event_t> nextEvent() const;
-  // Returns when something may have come. Throws Disconnected.
+  // Returns null if no event is waiting. Throws Disconnected.
+  [[nodiscard]] XcbPtr<xcb_generic_event_t> nextEvent() const;
+  // Waits until the server may have sent something, but only briefly, so call it in a loop. Throws Disconnected.
   void await() const;
 
  private:
@@ -67,7 +72,7 @@ class Connection {
   bool wayland_ = false;
 };
 
-// Without the bit that marks an event as sent by a client.
-inline int typeOf(const xcb_generic_event_t& event) { return event.response_type & 0x7f; }
+// Returns the event's type, without the bit that marks it as sent by a client.
+inline int eventType(const xcb_generic_event_t& event) { return event.response_type & 0x7f; }
 
 }  // namespace rdv::capture

@@ -13,13 +13,13 @@
 namespace rdv::capture {
 namespace {
 
-struct Outline {
-  Region inside;  // on the screen
+struct WindowBounds {
+  Region inside;  // in screen coordinates, without the border
   int border = 0;
 };
 
 // Returns nothing for a window that shows no pixels.
-std::optional<Outline> outlineOf(const Connection& x, xcb_window_t window) {
+std::optional<WindowBounds> windowBounds(const Connection& x, xcb_window_t window) {
   const auto state = x.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x.get(), window));
   if (!state || state->map_state != XCB_MAP_STATE_VIEWABLE || state->_class != XCB_WINDOW_CLASS_INPUT_OUTPUT) {
     return std::nullopt;
@@ -28,7 +28,7 @@ std::optional<Outline> outlineOf(const Connection& x, xcb_window_t window) {
   const auto corner =
       x.reply(xcb_translate_coordinates_reply, xcb_translate_coordinates(x.get(), window, x.root(), 0, 0));
   if (!size || !corner) return std::nullopt;
-  return Outline{{corner->dst_x, corner->dst_y, size->width, size->height}, size->border_width};
+  return WindowBounds{{corner->dst_x, corner->dst_y, size->width, size->height}, size->border_width};
 }
 
 std::vector<Region> areasAround(const Region& screen) {
@@ -52,22 +52,23 @@ void erase(const Connection& x, xcb_window_t window, const Region& part) {
 
 struct WindowPart {
   xcb_window_t window;
-  Region region;  // in that window
+  Region region;  // in that window's coordinates
 };
 
+// Appends to `parts` the pieces of the window, and of all its subwindows, that lie in these areas of the screen.
 void findParts(const Connection& x, xcb_window_t window, const std::vector<Region>& areas,
                std::vector<WindowPart>& parts) {
-  const std::optional<Outline> outline = outlineOf(x, window);
-  if (!outline) return;
+  const std::optional<WindowBounds> bounds = windowBounds(x, window);
+  if (!bounds) return;
   std::vector<Region> inside;
   for (const Region& area : areas) {
-    const Region part = intersection(area, outline->inside);
+    const Region part = intersection(area, bounds->inside);
     if (isEmpty(part)) continue;
     inside.push_back(part);
-    parts.push_back({window, translated(part, -outline->inside.x, -outline->inside.y)});
+    parts.push_back({window, translated(part, -bounds->inside.x, -bounds->inside.y)});
   }
   if (inside.empty()) return;
-  for (const xcb_window_t child : childrenOf(x, window)) findParts(x, child, inside, parts);
+  for (const xcb_window_t child : listChildren(x, window)) findParts(x, child, inside, parts);
 }
 
 void awaitRepaint(const Connection& x, xcb_window_t window, std::chrono::milliseconds timeout) {
@@ -92,16 +93,16 @@ void awaitRepaint(const Connection& x, xcb_window_t window, std::chrono::millise
 }  // namespace
 
 std::vector<Region> areasAbove(const Connection& x, xcb_window_t window) {
-  std::vector<Region> areas = areasAround(outlineOf(x, x.root()).value_or(Outline{}).inside);
+  std::vector<Region> areas = areasAround(windowBounds(x, x.root()).value_or(WindowBounds{}).inside);
   while (window != x.root()) {
     const auto tree = x.reply(xcb_query_tree_reply, xcb_query_tree(x.get(), window));
     if (!tree || tree->parent == XCB_NONE) break;
     // Children are listed from the bottom of the stack to its top.
-    const std::vector<xcb_window_t> siblings = childrenOf(x, tree->parent);
+    const std::vector<xcb_window_t> siblings = listChildren(x, tree->parent);
     for (auto above = siblings.rbegin(); above != siblings.rend() && *above != window; ++above) {
-      const std::optional<Outline> outline = outlineOf(x, *above);
-      if (!outline) continue;
-      const auto& [inside, border] = *outline;
+      const std::optional<WindowBounds> bounds = windowBounds(x, *above);
+      if (!bounds) continue;
+      const auto& [inside, border] = *bounds;
       areas.push_back({inside.x - border, inside.y - border, inside.width + 2 * border, inside.height + 2 * border});
     }
     window = tree->parent;

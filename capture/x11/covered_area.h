@@ -1,3 +1,8 @@
+// Keeps other windows' pixels out of the recording of a window. CaptureTarget calls it for each new pixmap.
+//
+// When the X server gives a redirected window a new pixmap, it fills that from the screen. Where the window is covered,
+// the pixmap then shows the covering window, and a window without a background keeps those pixels until its program
+// repaints. These functions erase them. They touch only the parts that other windows cover.
 #pragma once
 
 #include <chrono>
@@ -6,9 +11,6 @@
 #include "capture/x11/connection.h"
 #include "core/region.h"
 
-// When the X server gives a redirected window a new pixmap, it fills that from the screen. Where the window is covered,
-// the pixmap then shows the covering window, and a window without a background keeps those pixels until its program
-// repaints. These functions remove them. They touch only the parts that other windows cover.
 namespace rdv::capture {
 
 // Returns the parts of the screen in which other windows lie above this one, and the space around the screen.

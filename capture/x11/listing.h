@@ -1,3 +1,5 @@
+// Queries for the monitors and windows of an X display. The other files of this folder use them, and so does
+// listDisplay in capture/screen.h, which listing.cpp also implements.
 #pragma once
 
 #include "capture/screen.h"
@@ -5,13 +7,13 @@
 
 namespace rdv::capture {
 
-// Returns them from the bottom of the stack to its top.
-std::vector<xcb_window_t> childrenOf(const Connection& x, xcb_window_t window);
+// Returns a window's children, from the bottom of the stack to its top.
+std::vector<xcb_window_t> listChildren(const Connection& x, xcb_window_t window);
 
-// None if the server lacks RandR 1.5.
-std::vector<Place> monitorsOf(const Connection& x);
+// Returns an empty list if the server lacks RandR 1.5.
+std::vector<Place> listMonitors(const Connection& x);
 
-// The application's own window in a window manager's frame, or else that window itself.
-xcb_window_t clientIn(const Connection& x, xcb_window_t window);
+// Returns the application's own window inside a window manager's frame, or the given window if there is none.
+xcb_window_t findClientWindow(const Connection& x, xcb_window_t window);
 
 }  // namespace rdv::capture

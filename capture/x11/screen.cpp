@@ -1,3 +1,8 @@
+// Implements Screen, of capture/screen.h, for X11.
+//
+// It keeps one picture and updates it in place. The Damage extension tells which rectangles were drawn in since the
+// last grab, and only those are read; without it, every grab reads all pixels. A grab handles the pending events,
+// locates the target again if it may have moved, erases the cursor, reads the damaged rectangles, and draws the cursor.
 #include "capture/screen.h"
 
 #include <xcb/damage.h>
@@ -31,7 +36,7 @@ class Screen::State {
     if (options.cursor && !fixes) warnings.emplace_back("the cursor is not drawn, since the X server lacks XFixes");
     if (!options.damage || !x_.startDamage()) return;
     xcb_damage_create(x_.get(), damage_ = x_.newId(), target_.window(), XCB_DAMAGE_REPORT_LEVEL_NON_EMPTY);
-    xcb_xfixes_create_region(x_.get(), parts_ = x_.newId(), 0, nullptr);
+    xcb_xfixes_create_region(x_.get(), damagedRegion_ = x_.newId(), 0, nullptr);
   }
 
   std::optional<Grab> grab() {
@@ -52,60 +57,62 @@ class Screen::State {
   Grab read() {
     std::vector<Region> changed;
     for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {
-      target_.forgetPixmap();
+      target_.invalidatePixmap();
       if (++refusals < kMaxRefusals) continue;
       throw Error(ErrorKind::kFailed, x_.onWayland() ? waylandAdvice() : "the X server refuses to give the pixels");
     }
-    if (!spot_) changed.clear();
+    if (!source_) changed.clear();
     if (!reader_) throw Error(ErrorKind::kFailed, "the window is not showing");
     started_ = true;
     std::erase_if(changed, isEmpty);
     return {&reader_->format(), reader_->picture(), std::move(changed)};
   }
 
-  // A monitor that changed during the read may have left its place to another, whose pixels must not be used.
+  // If the monitor changed during the read, another one may have taken its place, and those pixels must not be used.
   bool monitorHasMoved() {
-    if (watchesMonitor_) noteEvents();
+    if (watchesMonitor_) handleEvents();
     return watchesMonitor_ && moved_;
   }
 
-  void noteEvents() {
-    while (const Owned<xcb_generic_event_t> event = x_.nextEvent()) {
+  void handleEvents() {
+    while (const XcbPtr<xcb_generic_event_t> event = x_.nextEvent()) {
       damaged_ = damaged_ || (damage_ != XCB_NONE &&
-                              typeOf(*event) == x_.extension(xcb_damage_id)->first_event + XCB_DAMAGE_NOTIFY);
-      moved_ = target_.note(*event) || moved_;
-      if (cursor_) cursor_->note(*event);
+                              eventType(*event) == x_.extension(xcb_damage_id)->first_event + XCB_DAMAGE_NOTIFY);
+      moved_ = target_.handleEvent(*event) || moved_;
+      if (cursor_) cursor_->handleEvent(*event);
     }
   }
 
-  // Forgets the damage before the pixels are read, so that none can slip between.
-  std::vector<Region> takeDamage(const CaptureArea& spot, bool all) {
-    const Region whole{0, 0, spot.area.width, spot.area.height};
+  // Returns the regions to read, which with `all` is the whole picture. The damage is cleared before the pixels are
+  // read, so that a drawing in between is reported next time.
+  std::vector<Region> takeDamage(const CaptureArea& source, bool all) {
+    const Region whole{0, 0, source.area.width, source.area.height};
     if (damage_ == XCB_NONE) return {whole};
     if (!std::exchange(damaged_, false) && !all) return {};
-    xcb_damage_subtract(x_.get(), damage_, XCB_NONE, parts_);
-    const auto parts = x_.reply(xcb_xfixes_fetch_region_reply, xcb_xfixes_fetch_region(x_.get(), parts_));
+    xcb_damage_subtract(x_.get(), damage_, XCB_NONE, damagedRegion_);
+    const auto parts = x_.reply(xcb_xfixes_fetch_region_reply, xcb_xfixes_fetch_region(x_.get(), damagedRegion_));
     if (all || !parts) return {whole};
     std::vector<Region> regions;
     for (const xcb_rectangle_t& r : std::span(xcb_xfixes_fetch_region_rectangles(parts.get()),
                                               xcb_xfixes_fetch_region_rectangles_length(parts.get()))) {
-      regions.push_back(intersection({r.x - spot.area.x, r.y - spot.area.y, r.width, r.height}, whole));
+      regions.push_back(intersection({r.x - source.area.x, r.y - source.area.y, r.width, r.height}, whole));
     }
     std::erase_if(regions, isEmpty);
     return regions;
   }
 
-  // False if the server has refused. A hidden window keeps its last picture.
+  // Updates the picture and appends to `changed`. Returns false if the server has refused a read. A hidden window keeps
+  // its last picture.
   bool update(std::vector<Region>& changed) {
-    noteEvents();
+    handleEvents();
     const bool relocated = std::exchange(moved_, false) || target_.isAway();
-    if (relocated) spot_ = target_.locate();
-    if (!spot_) return true;
-    const bool cursorMoved = cursor_ && cursor_->follow(target_.window(), spot_->area);
-    std::vector<Region> regions = takeDamage(*spot_, relocated);
+    if (relocated) source_ = target_.locate();
+    if (!source_) return true;
+    const bool cursorMoved = cursor_ && cursor_->update(target_.window(), source_->area);
+    std::vector<Region> regions = takeDamage(*source_, relocated);
     if (regions.empty() && !cursorMoved) return true;
     if (cursor_ && reader_) changed.push_back(cursor_->erase(reader_->format(), reader_->picture()));
-    const PictureFormat format{spot_->area.width, spot_->area.height, spot_->layout};
+    const PictureFormat format{source_->area.width, source_->area.height, source_->layout};
     // A new picture replaces the old only once it has been read.
     std::unique_ptr<PixelReader> fresh;
     if (!reader_ || reader_->format() != format) {
@@ -113,7 +120,7 @@ class Screen::State {
         throw Error(ErrorKind::kFailed, "the screen has more than 16384 pixels a side");
       fresh = std::make_unique<PixelReader>(x_, format);
     }
-    const bool done = (fresh ? fresh : reader_)->read(*spot_, regions);
+    const bool done = (fresh ? fresh : reader_)->read(*source_, regions);
     if (fresh && !done) return false;
     if (fresh) {
       reader_ = std::move(fresh);
@@ -125,16 +132,16 @@ class Screen::State {
   }
 
   Connection x_;
-  Target target_;
+  CaptureTarget target_;
   bool watchesMonitor_;
   std::optional<Cursor> cursor_;
   xcb_damage_damage_t damage_ = XCB_NONE;
-  xcb_xfixes_region_t parts_ = XCB_NONE;
-  std::optional<CaptureArea> spot_;
+  xcb_xfixes_region_t damagedRegion_ = XCB_NONE;  // Receives the damage when that is cleared.
+  std::optional<CaptureArea> source_;             // nothing while the target is hidden or away
   std::unique_ptr<PixelReader> reader_;
-  bool moved_ = true;
+  bool moved_ = true;  // The target must be located again.
   bool damaged_ = false;
-  bool started_ = false;
+  bool started_ = false;  // A grab has succeeded.
 };
 
 Screen::Screen(const ScreenOptions& options, std::function<bool()> stopping)

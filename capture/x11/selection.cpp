@@ -12,10 +12,10 @@ namespace rdv::capture {
 namespace {
 
 constexpr int kLineWidth = 2;
-constexpr int kShortestDrag = 4;
-constexpr uint16_t kCrosshairGlyph = 34;
+constexpr int kMaxClickSize = 4;          // in pixels; a shorter drag is a click
+constexpr uint16_t kCrosshairGlyph = 34;  // XC_crosshair in the cursor font; the next glyph is its mask
 
-// Four thin windows just outside a region, so that they never cover it.
+// Shows the dragged region by four thin windows just outside it, so that they never cover it.
 class Outline {
  public:
   explicit Outline(const Connection& x) : x_(x) {
@@ -62,7 +62,7 @@ void grabInput(const Connection& x) {
                                                                  kCrosshairGlyph + 1, 0, 0, 0, 0xffff, 0xffff, 0xffff));
   constexpr uint16_t kEvents =
       XCB_EVENT_MASK_BUTTON_PRESS | XCB_EVENT_MASK_BUTTON_RELEASE | XCB_EVENT_MASK_BUTTON_MOTION;
-  // A menu or a shortcut that started us may hold the pointer a moment longer.
+  // A menu or a shortcut that started us may hold the pointer a moment longer, so this tries for a second.
   for (int tries = 0;; ++tries) {
     const auto grab = x.reply(xcb_grab_pointer_reply,
                               xcb_grab_pointer(x.get(), 0, x.root(), kEvents, XCB_GRAB_MODE_ASYNC, XCB_GRAB_MODE_ASYNC,
@@ -90,14 +90,14 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
   grabInput(x);
   const Outline outline(x);
   for (std::optional<xcb_button_press_event_t> press;;) {
-    const Owned<xcb_generic_event_t> event = x.nextEvent();
+    const XcbPtr<xcb_generic_event_t> event = x.nextEvent();
     if (!event) {
       x.await();
       continue;
     }
-    // The events of keys, buttons and motion have one form.
+    // Key, button and motion events all have the same layout.
     const auto& input = reinterpret_cast<const xcb_button_press_event_t&>(*event);
-    const int type = typeOf(*event);
+    const int type = eventType(*event);
     if (type == XCB_KEY_PRESS || (type == XCB_BUTTON_PRESS && input.detail != XCB_BUTTON_INDEX_1)) {
       throw Error(ErrorKind::kFailed, "the selection was cancelled");
     }
@@ -105,10 +105,10 @@ ScreenOptions withSelection(const Connection& x, ScreenOptions options) {
     if (type == XCB_MOTION_NOTIFY && press) outline.surround(between(*press, input));
     if (type != XCB_BUTTON_RELEASE || !press) continue;
     const Region region = between(*press, input);
-    if (std::max(region.width, region.height) > kShortestDrag) {
+    if (std::max(region.width, region.height) > kMaxClickSize) {
       options.region = region;
     } else if (press->child != XCB_NONE) {
-      options.window = clientIn(x, press->child);
+      options.window = findClientWindow(x, press->child);
     } else {
       throw Error(ErrorKind::kFailed, "the click was on no window" + advise(Advice::kRecordWholeScreen));
     }

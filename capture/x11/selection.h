@@ -1,3 +1,4 @@
+// Lets the user choose with the mouse what Screen captures.
 #pragma once
 
 #include "capture/screen.h"
@@ -5,8 +6,8 @@
 
 namespace rdv::capture {
 
-// Waits for the user to drag a region or click a window, and returns the options with that in them. Any key or another
-// button cancels, with ErrorKind::kFailed.
+// Waits for the user to drag a region or click a window, and returns the options with `region` or `window` set. Any key
+// or another button cancels, which throws ErrorKind::kFailed.
 ScreenOptions withSelection(const Connection& x, ScreenOptions options);
 
 }  // namespace rdv::capture

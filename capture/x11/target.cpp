@@ -17,9 +17,10 @@ namespace rdv::capture {
 namespace {
 
 // A monitor is away for a moment when its mode changes or its cable is plugged in again.
-constexpr std::chrono::seconds kLongestAbsence{5};
+constexpr std::chrono::seconds kMaxAbsence{5};
 constexpr std::chrono::milliseconds kRepaintTimeout{1000};
 
+// Maps an X visual, by its bits per pixel and its channel masks, to the name of a pixel format.
 struct KnownVisual {
   int bits;
   uint32_t red;
@@ -33,7 +34,7 @@ constexpr auto kVisuals = std::to_array<KnownVisual>({{32, 0xff0000, 0xff, "bgr0
                                                       {16, 0xf800, 0x1f, "rgb565le"},
                                                       {16, 0x7c00, 0x1f, "rgb555le"}});
 
-PixelLayout layoutOf(const Connection& x, xcb_visualid_t id, int depth) {
+PixelLayout visualLayout(const Connection& x, xcb_visualid_t id, int depth) {
   const xcb_setup_t* setup = xcb_get_setup(x.get());
   int bits = 0;
   for (const xcb_format_t& format :
@@ -54,9 +55,9 @@ PixelLayout layoutOf(const Connection& x, xcb_visualid_t id, int depth) {
               fmt::format("cannot record a depth of {}; only true colour of 15, 16, 24, 30 or 32 bits", depth));
 }
 
-// The numbers shift when a monitor goes away, so only the name may be used from then on.
+// Returns the monitor's name. The numbers shift when a monitor goes away, so only the name may be used afterwards.
 std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
-  const std::vector<Place> monitors = monitorsOf(x);
+  const std::vector<Place> monitors = listMonitors(x);
   if (std::ranges::find(monitors, nameOrNumber, &Place::name) != monitors.end()) return nameOrNumber;
   for (size_t i = 0; i < monitors.size(); ++i) {
     if (std::to_string(i) == nameOrNumber) return monitors[i].name;
@@ -70,7 +71,7 @@ std::string regionText(const Region& region) {
   return fmt::format("{}x{}{:+}{:+}", region.width, region.height, region.x, region.y);
 }
 
-Target::Target(const Connection& x, const ScreenOptions& options)
+CaptureTarget::CaptureTarget(const Connection& x, const ScreenOptions& options)
     : x_(x), options_(options), window_(options.window.value_or(x.root())) {
   // A change of visibility is the only sign that a window has come back with its hidden parent.
   constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
@@ -84,8 +85,9 @@ Target::Target(const Connection& x, const ScreenOptions& options)
   if (window_ != x.root()) redirect();
 }
 
-// The server then keeps the window's pixels in a pixmap of their own, also those that are covered or off the screen.
-void Target::redirect() {
+// Makes the server keep the window's pixels in an off-screen pixmap, including those that are covered or off the
+// screen.
+void CaptureTarget::redirect() {
   coveredAtStart_ = areasAbove(x_, window_);
   if (x_.extension(xcb_composite_id) == nullptr ||
       !x_.reply(xcb_composite_query_version_reply, xcb_composite_query_version(x_.get(), 0, 2)) ||
@@ -97,8 +99,8 @@ void Target::redirect() {
   }
 }
 
-bool Target::note(const xcb_generic_event_t& event) {
-  const int type = typeOf(event);
+bool CaptureTarget::handleEvent(const xcb_generic_event_t& event) {
+  const int type = eventType(event);
   const bool shown = type == XCB_MAP_NOTIFY || type == XCB_VISIBILITY_NOTIFY;
   if (shown) pixmapStale_ = true;
   if (type == XCB_CONFIGURE_NOTIFY) {
@@ -111,10 +113,12 @@ bool Target::note(const xcb_generic_event_t& event) {
          (randr != nullptr && type == randr->first_event + XCB_RANDR_SCREEN_CHANGE_NOTIFY);
 }
 
-std::optional<Region> Target::areaOnScreen(const Region& screen) {
+// Returns the part of the screen to capture. A region must lie wholly on the screen at first, and is clipped later.
+// Returns nothing during a short absence.
+std::optional<Region> CaptureTarget::areaOnScreen(const Region& screen) {
   Region wanted = options_.region.value_or(screen);
   if (options_.monitor) {
-    const std::vector<Place> monitors = monitorsOf(x_);
+    const std::vector<Place> monitors = listMonitors(x_);
     const auto found = std::ranges::find(monitors, *options_.monitor, &Place::name);
     wanted = found == monitors.end() ? Region{} : found->region;
   }
@@ -125,25 +129,26 @@ std::optional<Region> Target::areaOnScreen(const Region& screen) {
   }
   const auto now = std::chrono::steady_clock::now();
   if (!awaySince_) awaySince_ = now;
-  if (located_ && now - *awaySince_ < kLongestAbsence) return std::nullopt;
+  if (located_ && now - *awaySince_ < kMaxAbsence) return std::nullopt;
   if (options_.monitor)
     throw Error(ErrorKind::kFailed, fmt::format("the monitor '{}' has gone away", *options_.monitor));
   throw Error(ErrorKind::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
                                               screen.width, screen.height));
 }
 
-void Target::renewPixmap() {
+void CaptureTarget::renewPixmap() {
   if (pixmap_ != XCB_NONE) xcb_free_pixmap(x_.get(), pixmap_);
   xcb_composite_name_window_pixmap(x_.get(), window_, pixmap_ = x_.newId());
   std::vector<Region> covered = areasAbove(x_, window_);
   for (const Region& area : std::exchange(coveredAtStart_, {})) {
     if (std::ranges::find(covered, area) == covered.end()) covered.push_back(area);
   }
-  // Later on, waiting would cost ticks, so the erased parts may show for a frame.
+  // Only the first frame waits for the repaint. Later on, waiting would skip ticks, so the erased parts may show for a
+  // frame.
   eraseAreas(x_, window_, covered, located_ ? std::chrono::milliseconds(0) : kRepaintTimeout);
 }
 
-std::optional<CaptureArea> Target::locate() {
+std::optional<CaptureArea> CaptureTarget::locate() {
   const auto size = x_.reply(xcb_get_geometry_reply, xcb_get_geometry(x_.get(), window_));
   const auto state = x_.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x_.get(), window_));
   if (!size || !state) throw WindowClosed();
@@ -153,16 +158,16 @@ std::optional<CaptureArea> Target::locate() {
   }
   const std::optional<Region> area = areaOnScreen({0, 0, size->width, size->height});
   if (!area) return std::nullopt;
-  CaptureArea spot{window_, 0, *area, layoutOf(x_, state->visual, size->depth)};
+  CaptureArea source{window_, 0, *area, visualLayout(x_, state->visual, size->depth)};
   if (window_ != x_.root()) {
     const std::array<int, 3> shape{size->width, size->height, size->border_width};
     const bool resized = std::exchange(pixmapShape_, shape) != shape;
     if (std::exchange(pixmapStale_, false) || resized) renewPixmap();
-    spot.drawable = pixmap_;
-    spot.border = size->border_width;
+    source.drawable = pixmap_;
+    source.border = size->border_width;
   }
   located_ = true;
-  return spot;
+  return source;
 }
 
 }  // namespace rdv::capture

@@ -1,3 +1,6 @@
+// Follows what Screen captures, and tells where its pixels are. The whole screen, a region and a monitor are rectangles
+// of the root window. A single window is redirected with the Composite extension and read from its off-screen pixmap,
+// so it can be captured while it is covered.
 #pragma once
 
 #include <array>
@@ -8,11 +11,11 @@
 
 namespace rdv::capture {
 
-// Where the pixels are at one time.
+// Tells where the pixels can be read, until the target moves or changes its size.
 struct CaptureArea {
   xcb_drawable_t drawable = XCB_NONE;
-  int border = 0;  // by which the drawable's origin lies before the window's
-  Region area;     // in the window
+  int border = 0;  // A window's pixmap includes its border, so the contents start this far in.
+  Region area;     // in the window's coordinates
   PixelLayout layout;
 };
 
@@ -22,20 +25,19 @@ class WindowClosed : public Error {
   WindowClosed() : Error(ErrorKind::kFailed, "the window has closed") {}
 };
 
-// The part of the screen, or the window, that is recorded.
-class Target {
+class CaptureTarget {
  public:
-  // Borrows the connection. Throws ErrorKind::kFailed if there is no such thing.
-  Target(const Connection& x, const ScreenOptions& options);
+  // Borrows the connection. Throws ErrorKind::kFailed if the window or monitor does not exist.
+  CaptureTarget(const Connection& x, const ScreenOptions& options);
 
   [[nodiscard]] xcb_window_t window() const { return window_; }
   // Takes each event, and returns whether the target may have moved or changed its size.
-  bool note(const xcb_generic_event_t& event);
+  bool handleEvent(const xcb_generic_event_t& event);
   // Returns nothing while a window is hidden, or a monitor or a region is away. Throws WindowClosed, or
   // ErrorKind::kFailed if a monitor or a region stays away.
   std::optional<CaptureArea> locate();
-  // Makes the next `locate` take the window's pixmap anew, as is needed if the server has refused a read.
-  void forgetPixmap() { pixmapStale_ = true; }
+  // Makes the next `locate` fetch the window's pixmap again, which is needed after the server has refused a read.
+  void invalidatePixmap() { pixmapStale_ = true; }
   // Returns whether `locate` must be called again even without an event.
   [[nodiscard]] bool isAway() const { return awaySince_.has_value(); }
 
@@ -47,7 +49,7 @@ class Target {
   const Connection& x_;
   ScreenOptions options_;  // with the monitor's name in place of its number
   xcb_window_t window_;
-  bool located_ = false;
+  bool located_ = false;  // `locate` has succeeded at least once.
   std::optional<std::chrono::steady_clock::time_point> awaySince_;
 
   // These are used only for a window.

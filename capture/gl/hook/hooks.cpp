@@ -1,6 +1,10 @@
-// Stands in for the functions of GLX and EGL that swap buffers or end a context or a window, however a program finds
-// them: by linking, by dlsym, or by a GetProcAddress function.
-
+// The entry points of gl-hook.so, which rdvrec preloads into a program with LD_PRELOAD. They interpose the functions of
+// GLX and EGL that swap buffers, change the context, or destroy a context or a window. Each tells recorder.h and calls
+// the real function.
+//
+// A program can find these functions in three ways, and all are covered: preloading wins over ordinary linking, and
+// dlsym and the GetProcAddress functions are interposed too, so that they return the hooks. The hook links to no OpenGL
+// library and includes none of their headers, so it declares the few types and constants that it needs.
 #include <dlfcn.h>
 #include <link.h>
 
@@ -16,8 +20,8 @@
 namespace {
 
 using Handle = void*;            // a display, a context, or a surface of EGL
-using Drawable = unsigned long;  // of X11
-using Lookup = void* (*)(void*, const char*);
+using Drawable = unsigned long;  // an X11 window or a GLX drawable
+using Dlsym = void* (*)(void*, const char*);
 
 constexpr std::array kLibraries{"libGL.so.1", "libGLX.so.0", "libEGL.so.1", "libX11.so.6"};
 constexpr int kGlxWidth = 0x801d;
@@ -27,33 +31,36 @@ constexpr int kEglWidth = 0x3057;
 constexpr int kEglDraw = 0x3059;
 constexpr int kEglRead = 0x305a;
 
-Lookup realLookup() {
-  static constinit std::atomic<Lookup> found = nullptr;
+// Returns the C library's dlsym, which ours hides. dlvsym needs the symbol's version, which depends on the age of glibc
+// and on the processor.
+Dlsym realDlsym() {
+  static constinit std::atomic<Dlsym> found = nullptr;
   for (const char* version : {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"}) {
-    if (found == nullptr) found = reinterpret_cast<Lookup>(dlvsym(RTLD_NEXT, "dlsym", version));
+    if (found == nullptr) found = reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", version));
   }
   return found;
 }
 
-// The function that we stand in for, or any other of those libraries, also where a program has loaded them privately.
+// Returns the real function of that name from one of kLibraries, even if the program loaded it with RTLD_LOCAL.
 void* realFunction(const char* name) {
-  void* function = realLookup()(RTLD_NEXT, name);
+  void* function = realDlsym()(RTLD_NEXT, name);
   for (const char* library : kLibraries) {
     void* handle = function == nullptr ? dlopen(library, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     if (handle == nullptr) continue;
-    function = realLookup()(handle, name);
+    function = realDlsym()(handle, name);
     dlclose(handle);
   }
   return function;
 }
 
+// Also finds the extension functions of EGL, which its library need not export.
 void* functionOrExtension(const char* name) {
   if (void* function = realFunction(name)) return function;
   const auto getAddress = reinterpret_cast<void* (*)(const char*)>(realFunction("eglGetProcAddress"));
   return getAddress == nullptr ? nullptr : getAddress(name);
 }
 
-// Rises whenever a library is loaded or unloaded.
+// Returns a count that rises whenever a library is loaded or unloaded.
 uint64_t libraryChanges() {
   uint64_t changes = 0;
   const auto readFirst = [](dl_phdr_info* info, size_t /*size*/, void* result) {
@@ -64,25 +71,26 @@ uint64_t libraryChanges() {
   return changes;
 }
 
-// To ask for a library that is not loaded searches the disk, so an answer is kept until the libraries change. Names
-// are constants, and known by their addresses.
-void* knownFunction(const char* name) {
-  struct Known {
+// Asking for a library that is not loaded searches the disk, so each result is cached until the set of libraries
+// changes. Names are string constants, so the cache compares their addresses.
+void* cachedFunction(const char* name) {
+  struct CacheEntry {
     const char* name;
     uint64_t changes;
     void* function;
   };
-  static constinit thread_local std::array<Known, 32> known{};
-  auto* entry = std::ranges::find_if(known, [&](const Known& k) { return k.name == name || k.name == nullptr; });
-  if (entry == known.end()) return functionOrExtension(name);
+  static constinit thread_local std::array<CacheEntry, 32> cache{};
+  auto* entry = std::ranges::find_if(cache, [&](const CacheEntry& k) { return k.name == name || k.name == nullptr; });
+  if (entry == cache.end()) return functionOrExtension(name);
   const uint64_t changes = libraryChanges();
   if (entry->function == nullptr || entry->changes != changes) *entry = {name, changes, functionOrExtension(name)};
   return entry->function;
 }
 
+// Calls the real function of that name. Returns zero if there is none.
 template <class Result, class... Arguments>
-Result call(const char* name, Arguments... arguments) {
-  void* function = knownFunction(name);
+Result callReal(const char* name, Arguments... arguments) {
+  void* function = cachedFunction(name);
   return function == nullptr ? Result() : reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
 
@@ -91,43 +99,45 @@ Result call(const char* name, Arguments... arguments) {
 template <class Surface>
 void recordSwap(const char* makeCurrent, const char* getContext, Handle display, Surface drawn, Surface read, int width,
                 int height) {
-  void* const context = read == drawn ? nullptr : call<Handle>(getContext);
-  if (context != nullptr && call<int>(makeCurrent, display, drawn, drawn, context) == 0) return;
+  void* const context = read == drawn ? nullptr : callReal<Handle>(getContext);
+  if (context != nullptr && callReal<int>(makeCurrent, display, drawn, drawn, context) == 0) return;
   rdv::hook::beforeSwap(reinterpret_cast<uintptr_t>(drawn), width, height);
-  if (context != nullptr) call<int>(makeCurrent, display, drawn, read, context);
+  if (context != nullptr) callReal<int>(makeCurrent, display, drawn, read, context);
 }
 
 template <class... More>
 unsigned swapEgl(const char* name, Handle display, Handle surface, More... more) {
-  if (rdv::hook::wanted() && surface != nullptr && surface == call<Handle>("eglGetCurrentSurface", kEglDraw)) {
+  if (rdv::hook::isActive() && surface != nullptr && surface == callReal<Handle>("eglGetCurrentSurface", kEglDraw)) {
     int width = 0;
     int height = 0;
-    call<unsigned>("eglQuerySurface", display, surface, kEglWidth, &width);
-    call<unsigned>("eglQuerySurface", display, surface, kEglHeight, &height);
+    callReal<unsigned>("eglQuerySurface", display, surface, kEglWidth, &width);
+    callReal<unsigned>("eglQuerySurface", display, surface, kEglHeight, &height);
     recordSwap("eglMakeCurrent", "eglGetCurrentContext", display, surface,
-               call<Handle>("eglGetCurrentSurface", kEglRead), width, height);
+               callReal<Handle>("eglGetCurrentSurface", kEglRead), width, height);
   }
-  const auto result = call<unsigned>(name, display, surface, more...);
-  if (result != 0) rdv::hook::afterSwap();  // which would clear EGL's error
+  const auto result = callReal<unsigned>(name, display, surface, more...);
+  if (result != 0) rdv::hook::afterSwap();  // After a failure, this would clear EGL's error code.
   return result;
 }
 
 template <class Result, class... Arguments>
 Result changeContext(const char* name, const char* getCurrent, Handle context, Arguments... arguments) {
-  if (rdv::hook::wanted() && context != call<Handle>(getCurrent)) rdv::hook::beforeContextChange();
-  return call<Result>(name, arguments...);
+  if (rdv::hook::isActive() && context != callReal<Handle>(getCurrent)) rdv::hook::beforeContextChange();
+  return callReal<Result>(name, arguments...);
 }
 
 template <class Result, class... Arguments>
-Result endContext(const char* name, Arguments... arguments) {
+Result destroyContext(const char* name, Arguments... arguments) {
   rdv::hook::beforeContextEnd();
-  return call<Result>(name, arguments...);
+  return callReal<Result>(name, arguments...);
 }
 
+// Returns our hook for the function of that name, or null if we do not interpose it.
 void* hookNamed(const char* name);
 
+// Implements a GetProcAddress function. It offers a hook only where the real function exists.
 void* getAddress(const char* function, const char* name) {
-  void* real = call<void*>(function, name);
+  void* real = callReal<void*>(function, name);
   void* hook = real == nullptr ? nullptr : hookNamed(name);
   return hook != nullptr ? hook : real;
 }
@@ -135,15 +145,15 @@ void* getAddress(const char* function, const char* name) {
 }  // namespace
 
 RDV_HOOK void glXSwapBuffers(Handle display, Drawable drawable) {
-  if (rdv::hook::wanted() && drawable != 0 && drawable == call<Drawable>("glXGetCurrentDrawable")) {
+  if (rdv::hook::isActive() && drawable != 0 && drawable == callReal<Drawable>("glXGetCurrentDrawable")) {
     unsigned width = 0;
     unsigned height = 0;
-    call<void>("glXQueryDrawable", display, drawable, kGlxWidth, &width);
-    call<void>("glXQueryDrawable", display, drawable, kGlxHeight, &height);
+    callReal<void>("glXQueryDrawable", display, drawable, kGlxWidth, &width);
+    callReal<void>("glXQueryDrawable", display, drawable, kGlxHeight, &height);
     recordSwap("glXMakeContextCurrent", "glXGetCurrentContext", display, drawable,
-               call<Drawable>("glXGetCurrentReadDrawable"), static_cast<int>(width), static_cast<int>(height));
+               callReal<Drawable>("glXGetCurrentReadDrawable"), static_cast<int>(width), static_cast<int>(height));
   }
-  call<void>(__func__, display, drawable);
+  callReal<void>(__func__, display, drawable);
   rdv::hook::afterSwap();
 }
 
@@ -169,25 +179,25 @@ RDV_HOOK unsigned eglMakeCurrent(Handle display, Handle draw, Handle read, Handl
   return changeContext<unsigned>(__func__, "eglGetCurrentContext", context, display, draw, read, context);
 }
 
-RDV_HOOK void glXDestroyContext(Handle display, Handle context) { endContext<void>(__func__, display, context); }
+RDV_HOOK void glXDestroyContext(Handle display, Handle context) { destroyContext<void>(__func__, display, context); }
 RDV_HOOK unsigned eglDestroyContext(Handle display, Handle context) {
-  return endContext<unsigned>(__func__, display, context);
+  return destroyContext<unsigned>(__func__, display, context);
 }
-RDV_HOOK unsigned eglTerminate(Handle display) { return endContext<unsigned>(__func__, display); }
+RDV_HOOK unsigned eglTerminate(Handle display) { return destroyContext<unsigned>(__func__, display); }
 
 RDV_HOOK int XDestroyWindow(Handle display, Drawable window) {  // NOLINT(readability-identifier-naming)
   rdv::hook::beforeSurfaceEnd(window);
-  return call<int>(__func__, display, window);
+  return callReal<int>(__func__, display, window);
 }
 
 RDV_HOOK void glXDestroyWindow(Handle display, Drawable window) {
   rdv::hook::beforeSurfaceEnd(window);
-  call<void>(__func__, display, window);
+  callReal<void>(__func__, display, window);
 }
 
 RDV_HOOK unsigned eglDestroySurface(Handle display, Handle surface) {
   rdv::hook::beforeSurfaceEnd(reinterpret_cast<uintptr_t>(surface));
-  return call<unsigned>(__func__, display, surface);
+  return callReal<unsigned>(__func__, display, surface);
 }
 
 RDV_HOOK void* glXGetProcAddress(const char* name) { return getAddress(__func__, name); }
@@ -220,14 +230,15 @@ void* hookNamed(const char* name) {
   return nullptr;
 }
 
-// Browsers bring a libEGL.so of their own, which calls the system's in its turn.
+// Returns the hook that dlsym should give, or null. Only functions of the system's libraries are replaced: browsers
+// bring a libEGL.so of their own, which in turn calls the system's.
 [[gnu::noinline]] void* hookFor(void* handle, const char* name) {
   void* hook = handle == RTLD_NEXT || handle == RTLD_DEFAULT ? nullptr : hookNamed(name);
   Dl_info origin{};
-  if (hook == nullptr || dladdr(realLookup()(handle, name), &origin) == 0) return nullptr;
+  if (hook == nullptr || dladdr(realDlsym()(handle, name), &origin) == 0) return nullptr;
   const auto same = [&](const char* library) {
     void* system = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    const bool found = system != nullptr && realLookup()(system, name) == origin.dli_saddr;
+    const bool found = system != nullptr && realDlsym()(system, name) == origin.dli_saddr;
     if (system != nullptr) dlclose(system);
     return found;
   };
@@ -236,8 +247,8 @@ void* hookNamed(const char* name) {
 
 }  // namespace
 
-// The real one looks at who has called it, so it must be reached by a jump.
+// The real dlsym resolves RTLD_NEXT by its return address, so it must be reached by a tail call.
 RDV_HOOK void* dlsym(void* handle, const char* name) noexcept {
   if (void* hook = hookFor(handle, name)) return hook;
-  return realLookup()(handle, name);
+  return realDlsym()(handle, name);
 }
