@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::string_view kScheme = "tcp://";
 
-std::optional<Address> placeIn(std::string_view text) {
+// Parses "[HOST:]PORT".
+std::optional<Address> parseHostAndPort(std::string_view text) {
   Address address;
   if (const size_t colon = text.rfind(':'); colon != std::string_view::npos) {
     const bool brackets = text.starts_with('[') && text[colon - 1] == ']';
@@ -38,15 +39,16 @@ size_t tokenSlashIn(std::string_view text) {
 
 Address parseAddress(std::string_view text) {
   const size_t slash = tokenSlashIn(text);
-  const bool whole = slash != std::string_view::npos && slash + 1 < text.size();
-  std::optional<Address> address = whole ? placeIn(text.substr(kScheme.size(), slash - kScheme.size())) : std::nullopt;
+  const bool hasToken = slash != std::string_view::npos && slash + 1 < text.size();
+  std::optional<Address> address =
+      hasToken ? parseHostAndPort(text.substr(kScheme.size(), slash - kScheme.size())) : std::nullopt;
   if (!address) throw Error(ErrorKind::kUsage, "is not an address such as rdvrec prints: tcp://HOST:PORT/TOKEN");
   address->token = text.substr(slash + 1);
   return *address;
 }
 
 Address parseListeningPlace(std::string_view text) {
-  if (const std::optional<Address> address = placeIn(text)) return *address;
+  if (const std::optional<Address> address = parseHostAndPort(text)) return *address;
   throw Error(ErrorKind::kUsage, fmt::format("\"{}\" is not [ADDRESS:]PORT, such as 7000 or 0.0.0.0:7000", text));
 }
 

@@ -14,15 +14,17 @@
 namespace rdv::net {
 namespace {
 
+// This applies to each step of connecting and of the handshake.
 constexpr std::chrono::seconds kConnectTimeout{10};
 
-// A server whose machine has gone sends nothing more, and neither does one whose program draws nothing.
-void probeWhenSilent(int socket) {
+// Turns on TCP keep-alive. A server is silent while the recorded program draws nothing, and only probes can tell that
+// from a machine that has gone.
+void enableKeepAlive(int socket) {
   constexpr int kOn = 1;
-  constexpr int kSeconds = 3;
+  constexpr int kProbeSeconds = 3;
   setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &kOn, sizeof kOn);
   for (const int option : {TCP_KEEPIDLE, TCP_KEEPINTVL})
-    setsockopt(socket, IPPROTO_TCP, option, &kSeconds, sizeof kSeconds);
+    setsockopt(socket, IPPROTO_TCP, option, &kProbeSeconds, sizeof kProbeSeconds);
 }
 
 }  // namespace
@@ -31,28 +33,29 @@ Descriptor connectTo(const Address& address) {
   asio::io_context io;
   asio::ip::tcp::socket socket(io);
   asio::error_code failure;
-  const auto note = [&](const asio::error_code& error, const auto& /*result*/) { failure = error; };
+  const auto recordResult = [&](const asio::error_code& error, const auto& /*result*/) { failure = error; };
+  // Runs the pending asynchronous operation, and throws if it fails or times out.
   const auto await = [&](const char* action) {
     io.restart();
     io.run_for(kConnectTimeout);
     if (!io.stopped()) failure = asio::error::timed_out;
     if (failure) throw Error(ErrorKind::kFailed, fmt::format("cannot {}: {}", action, failure.message()));
   };
-  const auto places = asio::ip::tcp::resolver(io).resolve(address.host, std::to_string(address.port), failure);
+  const auto endpoints = asio::ip::tcp::resolver(io).resolve(address.host, std::to_string(address.port), failure);
   await("find the host");
-  asio::async_connect(socket, places, note);
+  asio::async_connect(socket, endpoints, recordResult);
   await("connect");
   const std::string greeting = fmt::format("{}{}\n", kGreeting, address.token);
-  asio::async_write(socket, asio::buffer(greeting), note);
+  asio::async_write(socket, asio::buffer(greeting), recordResult);
   await("greet the server");
   std::string answer(kWelcome.size(), 0);
-  asio::async_read(socket, asio::buffer(answer), note);
+  asio::async_read(socket, asio::buffer(answer), recordResult);
   await("get the server's answer");
   if (answer != kWelcome) {
     throw Error(ErrorKind::kFailed,
                 answer == kRefusal ? "the token is wrong; each recording has a new one" : "no rdvrec answers there");
   }
-  probeWhenSilent(socket.native_handle());
+  enableKeepAlive(socket.native_handle());
   return {socket.release(), "connect"};
 }
 

@@ -12,17 +12,20 @@
 
 #include "net/viewer.h"
 
+// One thread runs an Asio event loop, which owns the listening socket and every Viewer, so they need no locks. The
+// caller's thread copies each packet and posts it to that loop. If too much is queued there, packets are dropped, and
+// all viewers resume at a later key frame.
 namespace rdv::net {
 namespace {
 
 using asio::ip::tcp;
 using namespace std::chrono_literals;
 
-// Of packets on their way to the server's thread.
+// This bounds the packets that are queued for the server's thread. Each also counts a fixed overhead.
 constexpr size_t kMaxPostedBytes = size_t{64} << 20;
-constexpr size_t kBytesOfAPost = 256;
-constexpr auto kEndingTime = 500ms;
-constexpr auto kRetryTime = 100ms;
+constexpr size_t kPostOverheadBytes = 256;
+constexpr auto kShutdownTimeout = 500ms;
+constexpr auto kAcceptRetryDelay = 100ms;
 
 std::string randomToken() {
   std::array<uint8_t, 16> bytes{};
@@ -34,16 +37,17 @@ std::string randomToken() {
 
 class Server::State {
  public:
-  State(const Address& place, Viewer::Shared shared) : address(place), shared_(std::move(shared)) {
+  State(const Address& listenAddress, Viewer::Shared shared) : address(listenAddress), shared_(std::move(shared)) {
     try {
-      const tcp::endpoint wanted = *tcp::resolver(io_).resolve(place.host, std::to_string(place.port)).begin();
+      const tcp::endpoint wanted =
+          *tcp::resolver(io_).resolve(listenAddress.host, std::to_string(listenAddress.port)).begin();
       acceptor_ = tcp::acceptor(io_, wanted);
       fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
-      address = {wanted.address().is_unspecified() ? asio::ip::host_name() : place.host,
+      address = {wanted.address().is_unspecified() ? asio::ip::host_name() : listenAddress.host,
                  acceptor_.local_endpoint().port(), shared_.token};
     } catch (const std::system_error& error) {
-      throw Error(ErrorKind::kFailed,
-                  fmt::format("cannot listen on {}:{}: {}", place.host, place.port, error.code().message()));
+      throw Error(ErrorKind::kFailed, fmt::format("cannot listen on {}:{}: {}", listenAddress.host, listenAddress.port,
+                                                  error.code().message()));
     }
     accept();
     running_ = std::async(std::launch::async, [this] { run(); });
@@ -55,26 +59,27 @@ class Server::State {
   ~State() {
     asio::post(io_, [this] {
       acceptor_ = tcp::acceptor(io_);
-      retry_.cancel();
-      toAll([](Viewer& viewer) { viewer.finish(); });
+      retryTimer_.cancel();
+      forEachViewer([](Viewer& viewer) { viewer.finish(); });
     });
-    running_.wait_for(kEndingTime);
+    running_.wait_for(kShutdownTimeout);
     io_.stop();
   }
 
-  // `make` gives an action for each viewer that owns what it sends.
+  // Queues an action to run on every viewer. `make` returns that action, which must own a copy of the `bytes` that it
+  // sends. `make` is called only if the action is queued, so nothing is copied while nobody watches.
   template <class Make>
   void post(size_t bytes, const Make& make) {
     if (!anyViewer_) return;
-    if (posted_ > kMaxPostedBytes) {
-      lost_ = true;
+    if (postedBytes_ > kMaxPostedBytes) {
+      droppedSinceLastPost_ = true;
       return;
     }
-    posted_ += bytes + kBytesOfAPost;
-    asio::post(io_, [this, bytes, action = make(), lost = std::exchange(lost_, false)] {
-      if (lost) toAll([](Viewer& viewer) { viewer.skipAhead(); });
-      toAll(action);
-      posted_ -= bytes + kBytesOfAPost;
+    postedBytes_ += bytes + kPostOverheadBytes;
+    asio::post(io_, [this, bytes, action = make(), dropped = std::exchange(droppedSinceLastPost_, false)] {
+      if (dropped) forEachViewer([](Viewer& viewer) { viewer.skipAhead(); });
+      forEachViewer(action);
+      postedBytes_ -= bytes + kPostOverheadBytes;
     });
   }
 
@@ -83,7 +88,7 @@ class Server::State {
   Address address;
 
  private:
-  // Whatever goes wrong here costs only the viewers.
+  // An exception here disconnects the viewers, but must not end the recording or stop the server.
   void run() {
     while (!io_.stopped()) {
       try {
@@ -94,8 +99,9 @@ class Server::State {
     }
   }
 
+  // Removes the closed viewers, and runs `action` on the others.
   template <class Action>
-  void toAll(const Action& action) {
+  void forEachViewer(const Action& action) {
     std::erase_if(viewers_, [](const auto& viewer) { return viewer->closed(); });
     anyViewer_ = !viewers_.empty();
     for (const std::shared_ptr<Viewer>& viewer : viewers_) action(*viewer);
@@ -106,8 +112,8 @@ class Server::State {
     acceptor_.async_accept([this](const asio::error_code& error, tcp::socket socket) {
       if (!acceptor_.is_open()) return;
       if (error) {  // such as too many open files
-        retry_.expires_after(kRetryTime);
-        retry_.async_wait([this](const asio::error_code& /*cancelled*/) { accept(); });
+        retryTimer_.expires_after(kAcceptRetryDelay);
+        retryTimer_.async_wait([this](const asio::error_code& /*cancelled*/) { accept(); });
         return;
       }
       accept();
@@ -115,10 +121,12 @@ class Server::State {
     });
   }
 
+  // Starts the handshake of a new connection. If too many are in theirs, the oldest is closed, so that idle connections
+  // cannot lock real viewers out.
   void admit(tcp::socket socket) {
-    size_t greetings = 0;
-    toAll([&](const Viewer& viewer) { greetings += viewer.greeting() ? 1 : 0; });
-    if (greetings >= shared_.limits.greetings) (*std::ranges::find_if(viewers_, &Viewer::greeting))->close();
+    size_t handshakes = 0;
+    forEachViewer([&](const Viewer& viewer) { handshakes += viewer.inHandshake() ? 1 : 0; });
+    if (handshakes >= shared_.limits.maxHandshakes) (*std::ranges::find_if(viewers_, &Viewer::inHandshake))->close();
     viewers_.emplace_back(std::make_shared<Viewer>(std::move(socket), shared_))->awaitGreeting();
     anyViewer_ = true;
   }
@@ -126,17 +134,18 @@ class Server::State {
   Viewer::Shared shared_;
   asio::io_context io_{1};
   tcp::acceptor acceptor_{io_};
-  asio::steady_timer retry_{io_};
+  asio::steady_timer retryTimer_{io_};
   std::vector<std::shared_ptr<Viewer>> viewers_;
   std::atomic<bool> anyViewer_ = false;
-  std::atomic<size_t> posted_ = 0;
-  bool lost_ = false;          // something since the last post; this belongs to the sender's thread
-  std::future<void> running_;  // last, so that it ends before the rest goes
+  std::atomic<size_t> postedBytes_ = 0;  // queued for the server's thread
+  bool droppedSinceLastPost_ = false;    // Only the caller's thread uses this.
+  std::future<void> running_;  // is declared last, so that the thread ends before the other members are destroyed
 };
 
-Server::Server(const Address& place, const Metadata& metadata, std::function<void()> askForKey,
+Server::Server(const Address& listenAddress, const Metadata& metadata, std::function<void()> askForKey,
                const ServerLimits& limits)
-    : state_(std::make_unique<State>(place, Viewer::Shared{randomToken(), metadata, limits, std::move(askForKey)})) {}
+    : state_(std::make_unique<State>(listenAddress,
+                                     Viewer::Shared{randomToken(), metadata, limits, std::move(askForKey)})) {}
 Server::~Server() = default;
 
 const Address& Server::address() const { return state_->address; }
@@ -146,9 +155,9 @@ bool Server::hasViewers() const { return state_->hasViewers(); }
 void Server::send(const LiveFrame& frame) {
   state_->post(frame.packet.data.size(), [&] {
     return [frame, data = std::vector(frame.packet.data.begin(), frame.packet.data.end())](Viewer& viewer) {
-      LiveFrame own = frame;
-      own.packet.data = data;
-      viewer.send(own);
+      LiveFrame copy = frame;
+      copy.packet.data = data;
+      viewer.send(copy);
     };
   });
 }

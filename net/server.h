@@ -9,41 +9,44 @@
 #include "core/stream.h"
 #include "net/address.h"
 
+// The recorder's end of live viewing, which jobs/record/viewer_feed.h feeds. docs/recording.md describes the protocol.
 namespace rdv::net {
 
+// An encoded frame, with all that a viewer needs to start its stream there if it is a key frame.
 struct LiveFrame {
   CodecId codec = CodecId::kScreen;
   std::shared_ptr<const VideoDescription> video;
   Packet packet;
   FrameTime time;
-  std::optional<int64_t> wallClock;
+  std::optional<int64_t> wallClock;  // in microseconds since 1970 UTC
 };
 
 struct ServerLimits {
-  size_t greetings = 32;  // that may be awaited at once; one more ends the oldest
-  std::chrono::milliseconds greetingTime{5000};
-  std::chrono::milliseconds stallTime{10'000};  // for which a viewer may take nothing
+  size_t maxHandshakes = 32;  // connections still in the handshake; one more closes the oldest
+  std::chrono::milliseconds handshakeTimeout{5000};
+  std::chrono::milliseconds stallTimeout{10'000};  // closes a viewer that accepts no byte for this long
 };
 
-// Sends a recording to its viewers from a thread of its own, and never makes its caller wait. Each viewer gets an .rdv
-// stream of its own, from a key frame on, which leaves out the frames that it was too slow for.
+// Sends a recording to its viewers over TCP. It has a thread of its own and never makes its caller wait. Each viewer
+// gets its own .rdv stream, which starts at a key frame and omits the frames that the viewer was too slow for.
 class Server {
  public:
-  // Listens at once; port 0 is any that is free. `askForKey` runs on the server's thread. Throws ErrorKind::kFailed.
-  Server(const Address& place, const Metadata& metadata, std::function<void()> askForKey,
+  // Starts listening at once; port 0 picks a free port. `askForKey` is called on the server's thread whenever a viewer
+  // needs a key frame. Throws ErrorKind::kFailed if it cannot listen.
+  Server(const Address& listenAddress, const Metadata& metadata, std::function<void()> askForKey,
          const ServerLimits& limits = {});
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  // Gives the viewers a moment to take the end of their streams.
+  // Gives the viewers up to half a second to receive the ends of their streams.
   ~Server();
 
-  // With a new, random token.
+  // Returns the address for viewers, with the actual port and this server's random token.
   [[nodiscard]] const Address& address() const;
 
   // Connections that have yet to send their greeting count too.
   [[nodiscard]] bool hasViewers() const;
 
-  // From one thread at a time.
+  // Both copy their argument. Only one thread at a time may call them.
   void send(const LiveFrame& frame);
   void send(const TrackPacket& packet);
 

@@ -11,18 +11,19 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr size_t kLongestGreeting = 256;
-// What the system holds can no longer be skipped, and only adds delay.
-constexpr int kUnsentBytes = 64 << 10;
+constexpr size_t kMaxGreetingBytes = 256;
+// This limits the unsent bytes in the kernel, which can no longer be skipped and only add delay.
+constexpr int kMaxUnsentBytes = 64 << 10;
+// A backlog below the minimum is always tolerated. One between the two bounds is tolerated for kBurstTime.
 constexpr size_t kMinBacklog = size_t{128} << 10;
 constexpr size_t kMaxBacklog = size_t{16} << 20;
 constexpr auto kBurstTime = 100ms;
-// Every key frame also goes to the other viewers, so a viewer that keeps falling behind gets them ever more rarely.
-constexpr auto kShortestRest = 500ms;
-constexpr auto kLongestRest = 4s;
+// These bound the back-off between the key frames that a viewer asks for if it keeps falling behind.
+constexpr auto kMinBackoff = 500ms;
+constexpr auto kMaxBackoff = 4s;
 
-// In a time that does not tell where they differ.
-bool sameSecret(std::string_view a, std::string_view b) {
+// Compares in constant time, so that the timing does not reveal how much of a token is right.
+bool constantTimeEquals(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   volatile int difference = 0;
   for (size_t i = 0; i < a.size(); ++i) difference = difference | (a[i] ^ b[i]);
@@ -36,57 +37,60 @@ Viewer::Viewer(asio::ip::tcp::socket socket, const Shared& shared)
   constexpr int kOn = 1;
   fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
   setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NODELAY, &kOn, sizeof kOn);
-  setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentBytes, sizeof kUnsentBytes);
+  setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMaxUnsentBytes, sizeof kMaxUnsentBytes);
 }
 
 void Viewer::awaitGreeting() {
-  closeAfter(shared_.limits.greetingTime);
-  asio::async_read_until(socket_, asio::dynamic_buffer(greeting_, kLongestGreeting), '\n',
+  closeAfter(shared_.limits.handshakeTimeout);
+  asio::async_read_until(socket_, asio::dynamic_buffer(greeting_, kMaxGreetingBytes), '\n',
                          [self = shared_from_this()](const asio::error_code& error, size_t bytes) {
-                           error || self->closed() ? self->close() : self->answer(bytes);
+                           error || self->closed() ? self->close() : self->answerGreeting(bytes);
                          });
 }
 
-void Viewer::answer(size_t lineBytes) {
-  const bool welcome = sameSecret(greeting_.substr(0, lineBytes), std::string(kGreeting) + shared_.token + "\n");
+void Viewer::answerGreeting(size_t lineBytes) {
+  const bool welcome =
+      constantTimeEquals(greeting_.substr(0, lineBytes), std::string(kGreeting) + shared_.token + "\n");
   const std::string_view line = welcome ? kWelcome : kRefusal;
-  stage_ = welcome ? Phase::kAwaitingKey : Phase::kEnding;
+  phase_ = welcome ? Phase::kAwaitingKey : Phase::kEnding;
   write(std::vector<uint8_t>(line.begin(), line.end()));
   if (welcome) shared_.askForKey();
 }
 
-// Skipping pays only if the key frame that it needs is less than what it saves.
-bool Viewer::tooSlow() const {
-  return waiting_.size() > std::max(keyBytes_, kMinBacklog) &&
-         (waiting_.size() > kMaxBacklog || Clock::now() - waitingSince_ > kBurstTime);
+// Skipping costs a key frame, so it pays only if the backlog is larger than one.
+bool Viewer::isTooSlow() const {
+  return backlog_.size() > std::max(keyBytes_, kMinBacklog) &&
+         (backlog_.size() > kMaxBacklog || Clock::now() - backlogSince_ > kBurstTime);
 }
 
 void Viewer::skipAhead() {
-  if (stage_ == Phase::kAwaitingKey) shared_.askForKey();
-  if (stage_ != Phase::kWatching) return;
-  stage_ = Phase::kBehind;
-  const bool again = Clock::now() - joined_ < 2 * kLongestRest;
-  rest_ = again ? std::clamp<Clock::duration>(2 * rest_, kShortestRest, kLongestRest) : Clock::duration{};
+  // The key frame that this viewer is waiting for may be among the dropped packets.
+  if (phase_ == Phase::kAwaitingKey) shared_.askForKey();
+  if (phase_ != Phase::kWatching) return;
+  phase_ = Phase::kBehind;
+  const bool joinedRecently = Clock::now() - joinedAt_ < 2 * kMaxBackoff;
+  backoff_ = joinedRecently ? std::clamp<Clock::duration>(2 * backoff_, kMinBackoff, kMaxBackoff) : Clock::duration{};
   if (sending_.empty()) rejoin();
 }
 
+// Waits for the next key frame, and asks for one if none has come by the end of the back-off.
 void Viewer::rejoin() {
-  stage_ = Phase::kAwaitingKey;
-  timer_.expires_at(joined_ + rest_);
+  phase_ = Phase::kAwaitingKey;
+  timer_.expires_at(joinedAt_ + backoff_);
   timer_.async_wait([self = shared_from_this()](const asio::error_code& cancelled) {
-    if (!cancelled && self->stage_ == Phase::kAwaitingKey) self->shared_.askForKey();
+    if (!cancelled && self->phase_ == Phase::kAwaitingKey) self->shared_.askForKey();
   });
 }
 
 void Viewer::send(const LiveFrame& frame) {
   const bool key = frame.packet.kind == FrameKind::kKey;
-  if (stage_ == Phase::kWatching && tooSlow()) skipAhead();
-  if (stage_ == Phase::kAwaitingKey && key) {
-    stage_ = Phase::kWatching;
-    joined_ = Clock::now();
+  if (phase_ == Phase::kWatching && isTooSlow()) skipAhead();
+  if (phase_ == Phase::kAwaitingKey && key) {
+    phase_ = Phase::kWatching;
+    joinedAt_ = Clock::now();
     if (!writer_) writer_.emplace(static_cast<ByteSink&>(*this), shared_.metadata);
   }
-  if (stage_ != Phase::kWatching) return;
+  if (phase_ != Phase::kWatching) return;
   if (key) {
     keyBytes_ = frame.packet.data.size();
     writer_->startPart(frame.wallClock);  // Frames may have been left out, or the wall clock may have jumped.
@@ -97,41 +101,42 @@ void Viewer::send(const LiveFrame& frame) {
 }
 
 void Viewer::send(const TrackPacket& packet) {
-  if (stage_ == Phase::kWatching && tooSlow()) skipAhead();
-  if (stage_ != Phase::kWatching) return;
+  if (phase_ == Phase::kWatching && isTooSlow()) skipAhead();
+  if (phase_ != Phase::kWatching) return;
   writer_->writeTrackPacket(packet);
   writer_->flush();
 }
 
 void Viewer::finish() {
   if (!writer_ || closed()) return close();
-  stage_ = Phase::kEnding;
+  phase_ = Phase::kEnding;
   writer_->finish();
 }
 
 void Viewer::write(std::span<const uint8_t> bytes) {
-  if (waiting_.empty()) waitingSince_ = Clock::now();
-  waiting_.insert(waiting_.end(), bytes.begin(), bytes.end());
-  if (sending_.empty()) pump();
+  if (backlog_.empty()) backlogSince_ = Clock::now();
+  backlog_.insert(backlog_.end(), bytes.begin(), bytes.end());
+  if (sending_.empty()) sendMore();
 }
 
-void Viewer::pump() {
-  if (sent_ == sending_.size()) {
+// Sends the rest of `sending_`, and then the backlog. When both are empty, it closes or rejoins if the phase says so.
+void Viewer::sendMore() {
+  if (sentBytes_ == sending_.size()) {
     sending_.clear();
-    sending_.swap(waiting_);
-    sent_ = 0;
+    sending_.swap(backlog_);
+    sentBytes_ = 0;
   }
   if (sending_.empty()) {
     timer_.cancel();
-    if (stage_ == Phase::kEnding) close();
-    if (stage_ == Phase::kBehind) rejoin();
+    if (phase_ == Phase::kEnding) close();
+    if (phase_ == Phase::kBehind) rejoin();
     return;
   }
-  closeAfter(shared_.limits.stallTime);
-  socket_.async_write_some(asio::buffer(sending_) + sent_,
+  closeAfter(shared_.limits.stallTimeout);
+  socket_.async_write_some(asio::buffer(sending_) + sentBytes_,
                            [self = shared_from_this()](const asio::error_code& error, size_t bytes) {
-                             self->sent_ += bytes;
-                             error || self->closed() ? self->close() : self->pump();
+                             self->sentBytes_ += bytes;
+                             error || self->closed() ? self->close() : self->sendMore();
                            });
 }
 
@@ -143,7 +148,7 @@ void Viewer::closeAfter(Clock::duration time) {
 }
 
 void Viewer::close() {
-  stage_ = Phase::kClosed;
+  phase_ = Phase::kClosed;
   asio::error_code ignored;
   std::ignore = socket_.close(ignored);
   timer_.cancel();

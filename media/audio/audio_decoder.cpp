@@ -14,7 +14,7 @@ class AudioDecoder::State {
 
   std::vector<SoundBlock> decode(const TrackPacket& packet) {
     std::vector<SoundBlock> blocks;
-    // A decoder would take an empty packet for the end.
+    // The decoder would mistake an empty packet for the end of the stream.
     if (packet.data.empty() || avcodec_send_packet(decoder_.get(), avPacketOf(packet).get()) < 0) return blocks;
     while (avcodec_receive_frame(decoder_.get(), frame_.get()) >= 0) {
       SoundBlock block{.values = resample()};
@@ -36,7 +36,8 @@ class AudioDecoder::State {
     }
     const av::Owned<AVFrame> sound = av::makeSoundFrame(AV_SAMPLE_FMT_FLT, kSoundRate, kSoundChannels);
     if (swr_convert_frame(resampler_.get(), sound.get(), frame_.get()) < 0) {
-      swr_close(resampler_.get());  // the format has changed
+      // The input format has changed. A closed resampler configures itself again from the next frame.
+      swr_close(resampler_.get());
       if (swr_convert_frame(resampler_.get(), sound.get(), frame_.get()) < 0) return {};
     }
     const auto* values = reinterpret_cast<const float*>(sound->data[0]);

@@ -7,15 +7,17 @@
 
 #include "core/stream.h"
 
+// Decodes an audio track for the player, and resamples it to the one format that the player's sound output takes. Cuts,
+// joins and exports need exact sample positions, so they use media/audio/sound_timeline.h instead.
 namespace rdv {
 
-// The one form of sound that is played: left and right in turn, from -1 to 1.
+// All sound is played in this format, as interleaved stereo floats from -1 to 1.
 inline constexpr int kSoundRate = 48'000;
 inline constexpr int kSoundChannels = 2;
 
 struct SoundBlock {
   std::optional<int64_t> pts;  // in the track's time base
-  std::vector<float> values;
+  std::vector<float> values;   // in the playback format
 };
 
 class AudioDecoder {
@@ -26,9 +28,9 @@ class AudioDecoder {
   AudioDecoder& operator=(const AudioDecoder&) = delete;
   ~AudioDecoder();
 
-  // A packet that cannot be decoded gives nothing.
+  // Returns no blocks for a packet that cannot be decoded.
   std::vector<SoundBlock> decode(const TrackPacket& packet);
-  // The next packet does not follow the last.
+  // Drops the state of the decoder and the resampler. Call it after a seek.
   void restart();
 
  private:

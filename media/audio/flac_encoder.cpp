@@ -11,7 +11,7 @@
 namespace rdv {
 namespace {
 
-constexpr int64_t kLongestFilledSeconds = 60;
+constexpr int64_t kMaxFilledGapSeconds = 60;
 
 }  // namespace
 
@@ -34,35 +34,35 @@ class FlacEncoder::State {
 
   void add(int64_t time, std::span<const int16_t> samples) {
     if (!start_) start_ = time;
-    int64_t gap = time - *start_ - waitingSamples();
-    if (gap > kLongestFilledSeconds * codec_->sample_rate) {
-      // Only the last packet of a track may be short.
-      if (!waiting_.empty()) waiting_.resize(codec_->frame_size * channels_);
+    int64_t gap = time - *start_ - pendingSamples();
+    if (gap > kMaxFilledGapSeconds * codec_->sample_rate) {
+      // Only the last frame of a FLAC stream may be short, so the frame before the gap is padded with silence.
+      if (!pending_.empty()) pending_.resize(codec_->frame_size * channels_);
       encodeWholeFrames();
       start_ = time;
       gap = 0;
     }
-    if (gap > 0) waiting_.resize(waiting_.size() + gap * channels_);
+    if (gap > 0) pending_.resize(pending_.size() + gap * channels_);
     if (gap < 0) samples = samples.subspan(std::min<size_t>(-gap * channels_, samples.size()));
-    waiting_.insert(waiting_.end(), samples.begin(), samples.end());
+    pending_.insert(pending_.end(), samples.begin(), samples.end());
     encodeWholeFrames();
   }
 
   void finish() {
-    if (!waiting_.empty()) encodeFrame(std::exchange(waiting_, {}));
+    if (!pending_.empty()) encodeFrame(std::exchange(pending_, {}));
     send(nullptr);
   }
 
-  std::vector<TrackPacket> packets;
+  std::vector<TrackPacket> packets;  // encoded, but not yet returned to the caller
 
  private:
-  [[nodiscard]] int64_t waitingSamples() const { return std::ssize(waiting_) / channels_; }
+  [[nodiscard]] int64_t pendingSamples() const { return std::ssize(pending_) / channels_; }
 
   void encodeWholeFrames() {
     const size_t values = codec_->frame_size * channels_;
-    std::span<const int16_t> rest = waiting_;
+    std::span<const int16_t> rest = pending_;
     for (; rest.size() >= values; rest = rest.subspan(values)) encodeFrame(rest.first(values));
-    waiting_.erase(waiting_.begin(), waiting_.end() - std::ssize(rest));
+    pending_.erase(pending_.begin(), pending_.end() - std::ssize(rest));
   }
 
   void encodeFrame(std::span<const int16_t> samples) {
@@ -77,7 +77,7 @@ class FlacEncoder::State {
 
   void send(const AVFrame* frame) {
     av::encode(*codec_, frame, *packet_, [this](const AVPacket& packet) {
-      // The encoder's last packet has no sound, only a header for a file that can be rewritten.
+      // The encoder's last packet has no samples. It only carries an updated header, for muxers that can seek back.
       if (packet.size > 0) packets.push_back(trackPacketOf(packet, 0));
     });
   }
@@ -85,8 +85,8 @@ class FlacEncoder::State {
   int channels_;
   av::Owned<AVCodecContext> codec_ = av::makeEncoder("flac");
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
-  std::vector<int16_t> waiting_;  // holds less than one frame between calls
-  std::optional<int64_t> start_;  // the time of the first waiting sample
+  std::vector<int16_t> pending_;  // holds less than one frame between calls
+  std::optional<int64_t> start_;  // the time of the first pending sample
 };
 
 FlacEncoder::FlacEncoder(int rate, int channels) : state_(std::make_unique<State>(rate, channels)) {}

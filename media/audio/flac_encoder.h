@@ -7,9 +7,11 @@
 
 #include "core/stream.h"
 
+// Compresses the sound that the recorder captures (capture/audio/microphones.cpp).
 namespace rdv {
 
-// Encodes a live source's 16-bit samples as a FLAC track whose tick is one sample. Failures are ErrorKind::kFailed.
+// Encodes the 16-bit samples of a live source as a FLAC track whose time base is one sample. Failures throw
+// ErrorKind::kFailed.
 class FlacEncoder {
  public:
   FlacEncoder(int rate, int channels);
@@ -18,9 +20,11 @@ class FlacEncoder {
   ~FlacEncoder();
 
   [[nodiscard]] Track track() const;
-  // Takes interleaved samples that start at `time`, and returns the packets that they complete. Where they overlap the
-  // samples before, they are cut. A gap of up to a minute becomes silence, and a longer one stays a gap in the times.
+  // Takes interleaved samples that start at `time`, in samples, and returns the packets that they complete. Samples
+  // that overlap earlier ones are dropped. A gap of up to a minute is filled with silence, and a longer one remains as
+  // a jump in the timestamps.
   std::vector<TrackPacket> encode(int64_t time, std::span<const int16_t> samples);
+  // Encodes the samples that are still buffered, and returns the last packets.
   std::vector<TrackPacket> finish();
 
  private:

@@ -4,25 +4,28 @@
 #include <cstdint>
 #include <utility>
 
+// Corrects the drift between a sound card's clock and the recording's clock, for capture/audio/microphones.cpp.
+//
+// The measured start of each block of samples jitters, so a block normally gets the time at which the previous one
+// ended. The error between the two is observed over windows of one second. If every error in a window exceeds the
+// tolerance in the same direction, the clocks have really drifted apart, and the time jumps by the smallest of them.
 namespace rdv {
 
-// Times a sound card's samples by another clock. One block follows the last exactly, however its measured time jitters,
-// until the two clocks have been apart for a whole second.
 class SampleClock {
  public:
   explicit SampleClock(int rate) : rate_(rate) {}
 
-  // All in samples. Returns the time to give a block whose start was measured so.
+  // Returns the timestamp for a block of `count` samples whose start was measured as `measured`. Times are in samples.
   int64_t next(int64_t measured, int64_t count) {
     if (!std::exchange(started_, true)) next_ = measured;
     const int64_t error = measured - next_;
-    least_ = watched_ == 0 ? error : std::min(least_, error);
-    most_ = watched_ == 0 ? error : std::max(most_, error);
-    watched_ += count;
-    if (watched_ >= rate_) {
+    minError_ = windowLength_ == 0 ? error : std::min(minError_, error);
+    maxError_ = windowLength_ == 0 ? error : std::max(maxError_, error);
+    windowLength_ += count;
+    if (windowLength_ >= rate_) {
       const int64_t tolerance = rate_ * kToleranceMilliseconds / 1000;
-      next_ += least_ > tolerance ? least_ : most_ < -tolerance ? most_ : 0;
-      watched_ = 0;
+      next_ += minError_ > tolerance ? minError_ : maxError_ < -tolerance ? maxError_ : 0;
+      windowLength_ = 0;
     }
     next_ += count;
     return next_ - count;
@@ -33,11 +36,11 @@ class SampleClock {
 
   int64_t rate_;
   bool started_ = false;
-  int64_t next_ = 0;
-  // Of the errors since the last look.
-  int64_t watched_ = 0;
-  int64_t least_ = 0;
-  int64_t most_ = 0;
+  int64_t next_ = 0;  // the time at which the previous block ended
+  // These describe the current window, in samples.
+  int64_t windowLength_ = 0;
+  int64_t minError_ = 0;
+  int64_t maxError_ = 0;
 };
 
 }  // namespace rdv

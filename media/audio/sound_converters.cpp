@@ -16,34 +16,36 @@ namespace {
 
 class SoundCopier final : public TrackConverter {
  public:
-  SoundCopier(const Track& track, SoundMarks marks) : track_(track), marks_(marks), timeline_(track, false) {
-    if (marks == SoundMarks::kExactTimes && sampleRateOf(track) > 0) track_.timeBase = {1, sampleRateOf(track)};
+  SoundCopier(const Track& track, HiddenSampleMarks marks) : track_(track), marks_(marks), timeline_(track, false) {
+    if (marks == HiddenSampleMarks::kExactTimes && sampleRateOf(track) > 0) track_.timeBase = {1, sampleRateOf(track)};
   }
 
   [[nodiscard]] Track track() const override { return track_; }
 
   void convert(const TrackPacket& packet, const PacketCallback& callback) override {
-    timeline_.push(packet, [&](SoundPacket&& sound) { callback(marked(sound)); });
+    timeline_.push(packet, [&](SoundPacket&& sound) { callback(withMarks(sound)); });
   }
 
   void finish(const PacketCallback& callback) override {
-    timeline_.finish([&](SoundPacket&& sound) { callback(marked(sound)); });
+    timeline_.finish([&](SoundPacket&& sound) { callback(withMarks(sound)); });
   }
 
  private:
-  TrackPacket marked(SoundPacket& sound) const {
-    if (marks_ == SoundMarks::kExactTimes) return sound.restated(track_.timeBase);
+  TrackPacket withMarks(SoundPacket& sound) const {
+    if (marks_ == HiddenSampleMarks::kExactTimes) return sound.withExactTimes(track_.timeBase);
     if (!sound.packet.pts) {
-      sound.packet.pts = sound.packet.dts = rescaleNearest(sound.position, sound.sample(), track_.timeBase);
-      sound.packet.duration = rescaleNearest(sound.samples, sound.sample(), track_.timeBase);
+      sound.packet.pts = sound.packet.dts = rescaleNearest(sound.position, sound.sampleTimeBase(), track_.timeBase);
+      sound.packet.duration = rescaleNearest(sound.samples, sound.sampleTimeBase(), track_.timeBase);
     }
-    const bool whole = !sound.audible() && marks_ == SoundMarks::kDiscardPadding;
-    SkipSamples{0, static_cast<uint32_t>(whole ? sound.samples : sound.hiddenBack)}.setIn(sound.packet);
+    // Matroska has no mark for the front of a packet. The codec delay covers that, or else a wholly hidden packet is
+    // marked as being all padding.
+    const bool hidesAll = !sound.audible() && marks_ == HiddenSampleMarks::kDiscardPadding;
+    SkipSamples{0, static_cast<uint32_t>(hidesAll ? sound.samples : sound.hiddenBack)}.storeIn(sound.packet);
     return std::move(sound.packet);
   }
 
   Track track_;
-  SoundMarks marks_;
+  HiddenSampleMarks marks_;
   SoundTimeline timeline_;
 };
 
@@ -52,7 +54,7 @@ class SoundRecoder final : public TrackConverter {
   SoundRecoder(const std::map<uint32_t, Track>& tracks, const SoundCoding& coding, std::optional<Nanoseconds> start)
       : rate_(coding.format.rate),
         encoder_(coding, start ? std::optional(rescaleNearest(*start, kNanosecond, {1, rate_})) : std::nullopt),
-        track_(withCodingOf(encoder_.track(), tracks.size() == 1 ? tracks.begin()->second : Track())) {
+        track_(withMetadataFrom(encoder_.track(), tracks.size() == 1 ? tracks.begin()->second : Track())) {
     for (const auto& [number, track] : tracks) inputs_.try_emplace(number, track, coding.format, inputs_.size());
     if (tracks.size() > 1) mixer_.emplace(coding.format, tracks.size());
   }
@@ -75,26 +77,26 @@ class SoundRecoder final : public TrackConverter {
   }
 
   [[nodiscard]] std::string loss() const override {
-    if (broken_ > 0)
-      return fmt::format("{} of its packets cannot be decoded, and silence stands in their place", broken_);
+    if (undecodablePackets_ > 0)
+      return fmt::format("{} of its packets cannot be decoded, and silence stands in their place", undecodablePackets_);
     const int64_t milliseconds = (encoder_.dropped() + (mixer_ ? mixer_->dropped() : 0)) * 1000 / rate_;
-    // Rounded timestamps overlap by less.
+    // Overlaps of up to 2 ms come from rounded timestamps, and are not worth a warning.
     return milliseconds > 2 ? fmt::format("{} ms of its sound overlap other sound, and are left out", milliseconds)
                             : "";
   }
 
  private:
   struct Input {
-    Input(const Track& track, const SoundFormat& format, size_t place)
-        : timeline(track, true), renderer(format), index(place) {}
+    Input(const Track& track, const SoundFormat& format, size_t mixerIndex)
+        : timeline(track, true), renderer(format), index(mixerIndex) {}
 
     SoundTimeline timeline;
     SoundRenderer renderer;
-    size_t index;
+    size_t index;  // among the mixer's inputs
   };
 
   void render(Input& input, const SoundPacket& sound, const PacketCallback& callback) {
-    if (sound.broken && sound.audible()) ++broken_;
+    if (sound.undecodable && sound.audible()) ++undecodablePackets_;
     input.renderer.render(sound, [&](const SampleRun& run) { write(input, run, callback); });
   }
 
@@ -108,12 +110,12 @@ class SoundRecoder final : public TrackConverter {
   Track track_;
   std::map<uint32_t, Input> inputs_;
   std::optional<SoundMixer> mixer_;
-  int64_t broken_ = 0;
+  int64_t undecodablePackets_ = 0;  // counts the packets that should play but cannot be decoded
 };
 
 }  // namespace
 
-std::unique_ptr<TrackConverter> makeSoundCopier(const Track& track, SoundMarks marks) {
+std::unique_ptr<TrackConverter> makeSoundCopier(const Track& track, HiddenSampleMarks marks) {
   return std::make_unique<SoundCopier>(track, marks);
 }
 

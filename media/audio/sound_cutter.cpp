@@ -13,9 +13,10 @@
 namespace rdv {
 namespace {
 
+// Positions each packet and hides its samples outside the span. A subclass then decides what to emit.
 class SoundCutter : public TrackCutter {
  public:
-  SoundCutter(const Track& track, bool wantsSamples) : timeline_(track, wantsSamples) {}
+  SoundCutter(const Track& track, bool wantsFrames) : timeline_(track, wantsFrames) {}
 
   void push(TrackPacket packet, TimeSpan span, const PacketCallback& callback) final {
     timeline_.push(std::move(packet), [&](SoundPacket&& sound) { trim(sound, span, callback); });
@@ -26,37 +27,40 @@ class SoundCutter : public TrackCutter {
   }
 
  protected:
-  // Takes each packet, with the samples outside the span hidden.
-  virtual void keep(SoundPacket& sound, const PacketCallback& callback) = 0;
+  // Receives every packet, including those that are now wholly hidden.
+  virtual void emit(SoundPacket& sound, const PacketCallback& callback) = 0;
 
   SoundTimeline timeline_;
-  bool keepsStart_ = false;  // the part begins with the track
+  bool keepsStart_ = false;  // the cut removes nothing from the start of the track
 
  private:
   void trim(SoundPacket& sound, TimeSpan span, const PacketCallback& callback) {
-    sound.hide(rescaleNearest(span.begin, kNanosecond, sound.sample()) - sound.position,
-               sound.position + sound.samples - rescaleNearest(span.end, kNanosecond, sound.sample()));
+    sound.hide(rescaleNearest(span.begin, kNanosecond, sound.sampleTimeBase()) - sound.position,
+               sound.position + sound.samples - rescaleNearest(span.end, kNanosecond, sound.sampleTimeBase()));
     keepsStart_ = span.begin == TimeSpan::kEarliest;
-    keep(sound, callback);
+    emit(sound, callback);
   }
 };
 
+// Removes the hidden samples, by encoding the remainder of a packet again.
 class LosslessCutter final : public SoundCutter {
  public:
-  // With `keepsPackets`, the coding is the track's own.
+  // With `keepsPackets`, `coding` is the track's own, so whole packets are copied. Otherwise all are encoded again.
   LosslessCutter(const Track& track, SoundCoding coding, bool keepsPackets)
       : SoundCutter(track, !keepsPackets), coding_(std::move(coding)), keepsPackets_(keepsPackets) {}
 
  private:
-  void keep(SoundPacket& sound, const PacketCallback& callback) override {
-    constexpr int64_t kSmallestFlacFrame = 16;  // but for the last, which a fresh encoder takes this one for
+  void emit(SoundPacket& sound, const PacketCallback& callback) override {
+    // This is FLAC's smallest frame size. Fewer samples still fit, because a new encoder takes them for the last frame
+    // of its stream, which may be shorter.
+    constexpr int64_t kMinFlacFrameSamples = 16;
     if (!sound.audible()) return;
     const int64_t samples = sound.audibleEnd() - sound.audibleBegin();
-    if (keepsPackets_ && samples == sound.samples) return callback(sound.restated({1, coding_.format.rate}));
-    timeline_.decodeAlone(sound);
+    if (keepsPackets_ && samples == sound.samples) return callback(sound.withExactTimes({1, coding_.format.rate}));
+    timeline_.ensureDecoded(sound);
     SoundCoding coding = coding_;
     if (coding.encoder == "flac") {
-      coding.options.emplace_back("frame_size", std::to_string(std::max(samples, kSmallestFlacFrame)));
+      coding.options.emplace_back("frame_size", std::to_string(std::max(samples, kMinFlacFrameSamples)));
     }
     SoundEncoder encoder(coding);
     SoundRenderer renderer(coding.format);
@@ -70,19 +74,21 @@ class LosslessCutter final : public SoundCutter {
   bool keepsPackets_;
 };
 
+// Keeps packets whole. Hidden packets wait in a queue that is trimmed to the pre-roll that a decoder needs, and the
+// queue is emitted when an audible packet follows.
 class LossyCutter final : public SoundCutter {
  public:
   LossyCutter(const Track& track, Rational timeBase)
-      : SoundCutter(track, false), timeBase_(timeBase), hasReservoir_(track.codec == "mp3") {}
+      : SoundCutter(track, false), timeBase_(timeBase), hasBitReservoir_(track.codec == "mp3") {}
 
   [[nodiscard]] bool needsEarly(const TrackPacket& packet) const override {
     return findValue(packet.sideData, side_data::kNewSetup) != nullptr;
   }
 
  private:
-  // Whether a decoder settles on the pre-roll without its first packet. Opus asks for 80 ms, a transform overlaps its
-  // neighbour, and an MP3 frame may begin 511 bytes before its own header.
-  [[nodiscard]] bool firstIsSpare() const {
+  // Returns whether the pre-roll is long enough without its oldest packet. Opus needs 80 ms to converge, the transform
+  // of a frame overlaps its neighbour, and MP3's bit reservoir lets a frame begin 511 bytes before its own header.
+  [[nodiscard]] bool canDropOldest() const {
     constexpr size_t kMinPackets = 2;
     constexpr Nanoseconds kMinTime = 80 * kOneMillisecond;
     constexpr size_t kReservoirBytes = 511;
@@ -93,20 +99,22 @@ class LossyCutter final : public SoundCutter {
       time += preRoll_[i].timeOf(preRoll_[i].samples);
       if (i + 1 < preRoll_.size()) bytes += preRoll_[i].packet.data.size();
     }
-    return time >= kMinTime && (!hasReservoir_ || bytes >= 2 * kReservoirBytes);
+    return time >= kMinTime && (!hasBitReservoir_ || bytes >= 2 * kReservoirBytes);
   }
 
-  void keep(SoundPacket& sound, const PacketCallback& callback) override {
-    const bool audible = sound.audible() || (sound.samples == 0 && sound.broken && playing_);
-    playing_ = audible;
+  void emit(SoundPacket& sound, const PacketCallback& callback) override {
+    // An undecodable packet of unknown length is kept if the packet before it was.
+    const bool audible = sound.audible() || (sound.samples == 0 && sound.undecodable && previousAudible_);
+    previousAudible_ = audible;
     begun_ = begun_ || audible;
     sound.frames.clear();
     preRoll_.push_back(std::move(sound));
-    // What the track itself hides at its start shapes the state of the decoder for good, so that stays.
-    const bool passes = audible || (keepsStart_ && !begun_ && preRoll_.back().position < 0);
-    for (; passes && !preRoll_.empty(); preRoll_.pop_front()) callback(preRoll_.front().restated(timeBase_));
-    for (; firstIsSpare(); preRoll_.pop_front()) {
-      // A new setup holds for all that follows.
+    // The encoder's priming before time 0 affects the decoder's state for the whole track, so all of it is kept unless
+    // the start is cut.
+    const bool emitsQueue = audible || (keepsStart_ && !begun_ && preRoll_.back().position < 0);
+    for (; emitsQueue && !preRoll_.empty(); preRoll_.pop_front()) callback(preRoll_.front().withExactTimes(timeBase_));
+    for (; canDropOldest(); preRoll_.pop_front()) {
+      // A new codec header applies to all later packets, so a packet that is dropped hands it on to the next.
       SideData& next = preRoll_[1].packet.sideData;
       const std::vector<uint8_t>* setup = findValue(preRoll_.front().packet.sideData, side_data::kNewSetup);
       if (setup != nullptr && findValue(next, side_data::kNewSetup) == nullptr)
@@ -115,16 +123,16 @@ class LossyCutter final : public SoundCutter {
   }
 
   Rational timeBase_;
-  bool hasReservoir_;
-  bool begun_ = false;
-  bool playing_ = false;             // the last packet was kept for its own sake
-  std::deque<SoundPacket> preRoll_;  // the hidden packets since then
+  bool hasBitReservoir_;
+  bool begun_ = false;               // an audible packet has been seen
+  bool previousAudible_ = false;     // the previous packet was audible
+  std::deque<SoundPacket> preRoll_;  // the hidden packets since the last audible one
 };
 
-// The coding in which a shortened packet fits among the track's own.
-std::optional<SoundCoding> ownCoding(const Track& track) {
-  if (track.codec == "flac") return asFlac(track);
-  if (!isPlainPcm(*parametersOf(track)) || avcodec_find_encoder_by_name(track.codec.c_str()) == nullptr) return {};
+// Returns a coding whose packets can stand among the track's own, if there is one.
+std::optional<SoundCoding> compatibleCoding(const Track& track) {
+  if (track.codec == "flac") return flacCodingFor(track);
+  if (!isRawPcm(*parametersOf(track)) || avcodec_find_encoder_by_name(track.codec.c_str()) == nullptr) return {};
   return SoundCoding{track.codec, SoundFormat::of(track)};
 }
 
@@ -135,9 +143,10 @@ std::unique_ptr<TrackCutter> makeSoundCutter(Track& track) {
   if (!isLossless(source) || sampleRateOf(source) == 0 || !av::canDecode(source.codec)) {
     return std::make_unique<LossyCutter>(source, track.timeBase);
   }
-  if (std::optional<SoundCoding> own = ownCoding(source)) return std::make_unique<LosslessCutter>(source, *own, true);
-  const SoundCoding pcm = asPcm(source);
-  track = editedTrack(withCodingOf(SoundEncoder(pcm).track(), source));
+  if (std::optional<SoundCoding> compatible = compatibleCoding(source))
+    return std::make_unique<LosslessCutter>(source, *compatible, true);
+  const SoundCoding pcm = pcmCodingFor(source);
+  track = editedTrack(withMetadataFrom(SoundEncoder(pcm).track(), source));
   return std::make_unique<LosslessCutter>(source, pcm, false);
 }
 

@@ -2,16 +2,17 @@
 
 #include "media/tracks/track_cutter.h"
 
+// The TrackCutter for audio, which makeTrackCutter chooses. docs/sound.md describes the results.
 namespace rdv {
 
-// Cuts an audio track to the sample. Packets that lie wholly inside the span are kept as they are.
+// Returns a cutter that cuts an audio track to the sample. Packets that lie wholly inside the span stay as they are.
 //
-// - Of PCM and FLAC, the two packets at the ends are encoded again with only the samples that are kept.
+// - For PCM and FLAC, the packet at each end is encoded again with only the samples inside the span.
 // - Any other lossless codec becomes PCM, since its packets cannot be shortened.
-// - A lossy codec keeps the two packets whole, and a few before them that its decoder needs. Their unwanted samples are
-//   marked as hidden.
+// - For a lossy codec, the packet at each end stays whole, and so do a few packets before the span that the decoder
+//   needs as pre-roll. The samples outside the span are marked as hidden.
 //
-// It changes `track` to describe the packets that the cutter gives.
+// Changes `track` to describe the packets that the cutter emits.
 std::unique_ptr<TrackCutter> makeSoundCutter(Track& track);
 
 }  // namespace rdv

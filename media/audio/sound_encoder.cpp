@@ -12,9 +12,10 @@
 namespace rdv {
 namespace {
 
+// PCM encoders take frames of any size, and get this one.
 constexpr int kPcmFrameSamples = 4096;
-// A longer gap comes from a broken timestamp, and its silence would fill the disk.
-constexpr int64_t kLongestGapSeconds = int64_t{24} * 3600;
+// A longer gap comes from a corrupt timestamp, and its silence would fill the disk.
+constexpr int64_t kMaxGapSeconds = int64_t{24} * 3600;
 
 }  // namespace
 
@@ -36,7 +37,7 @@ SoundEncoder::SoundEncoder(const SoundCoding& coding, std::optional<int64_t> sta
 
 void SoundEncoder::write(SampleRun run, const PacketCallback& callback) {
   if (!end_) end_ = run.position;
-  if (run.position - *end_ > kLongestGapSeconds * format_.rate) {
+  if (run.position - *end_ > kMaxGapSeconds * format_.rate) {
     throw Error(ErrorKind::kFailed, "the sound pauses for over 24 hours, which is too long to fill with silence");
   }
   if (run.position > *end_) {
@@ -81,7 +82,7 @@ void SoundEncoder::encodePending(const PacketCallback& callback) {
 
 void SoundEncoder::encode(const AVFrame* frame, const PacketCallback& callback) {
   av::encode(*codec_, frame, *packet_, [&](const AVPacket& packet) {
-    // FLAC ends with an empty packet, which only brings a header for a file that can be rewritten.
+    // FLAC's last packet has no samples. It only carries an updated header, for muxers that can seek back.
     if (packet.size > 0) callback(trackPacketOf(packet, 0));
   });
 }

@@ -6,17 +6,18 @@
 #include "media/audio/sound_format.h"
 #include "media/tracks/track_info.h"
 
+// Encodes decoded sound again, for exports that cannot copy a track and for the shortened packets of a cut.
 namespace rdv {
 
-// Encodes runs of samples into the packets of a track, whose time base is one sample. The track has no gaps: silence
-// fills what the runs leave out, and where they overlap the earlier one wins.
+// Encodes runs of samples into the packets of a track whose time base is one sample. The track has no gaps: silence
+// fills the space between runs, and where two runs overlap the earlier one wins.
 class SoundEncoder {
  public:
-  // The track starts at that position, or else with the first run.
+  // The track starts at `start`, in samples, or else with the first run.
   explicit SoundEncoder(const SoundCoding& coding, std::optional<int64_t> start = {});
 
   [[nodiscard]] const Track& track() const { return track_; }
-  // How many samples were dropped because their place was taken.
+  // Returns how many samples were dropped because they overlapped earlier ones.
   [[nodiscard]] int64_t dropped() const { return dropped_; }
 
   void write(SampleRun run, const PacketCallback& callback);
@@ -28,13 +29,13 @@ class SoundEncoder {
   void encode(const AVFrame* frame, const PacketCallback& callback);
 
   SoundFormat format_;
-  size_t stride_;
+  size_t stride_;  // bytes per sample of all channels
   av::Owned<AVCodecContext> codec_;
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   Track track_;
   size_t frameBytes_ = 0;
-  std::vector<uint8_t> pending_;  // less than a frame
-  std::optional<int64_t> end_;    // the position after those
+  std::vector<uint8_t> pending_;  // holds less than one frame between calls
+  std::optional<int64_t> end_;    // the position just after the pending samples
   int64_t dropped_ = 0;
 };
 

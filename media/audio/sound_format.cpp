@@ -6,7 +6,8 @@
 namespace rdv {
 namespace {
 
-int depthOf(const Track& track) {
+// Returns the significant bits of a sample that is decoded as a 16-bit or 32-bit integer, and 0 for other formats.
+int integerBitDepth(const Track& track) {
   const AVSampleFormat format = SoundFormat::of(track).sampleFormat;
   if (format != AV_SAMPLE_FMT_S16 && format != AV_SAMPLE_FMT_S32) return 0;
   const int64_t stated = numberParameterOf(track, "bits_per_raw_sample");
@@ -41,28 +42,28 @@ int SoundFormat::channels() const { return makeFrame()->ch_layout.nb_channels; }
 
 size_t SoundFormat::stride() const { return static_cast<size_t>(channels()) * av_get_bytes_per_sample(sampleFormat); }
 
-bool isPlainPcm(const AVCodecParameters& audio) {
+bool isRawPcm(const AVCodecParameters& audio) {
   return std::string_view(avcodec_get_name(audio.codec_id)).starts_with("pcm_") && audio.sample_rate > 0 &&
          audio.ch_layout.nb_channels > 0 && av_get_exact_bits_per_sample(audio.codec_id) >= 8;
 }
 
 bool isLossless(const Track& track) {
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get_by_name(track.codec.c_str());
-  // DTS can be either, and is nearly always lossy.
+  // FFmpeg marks DTS as both lossy and lossless, and it is nearly always lossy.
   return track.codec.starts_with("pcm_") ||
          (descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_LOSSLESS) != 0 && track.codec != "dts");
 }
 
-SoundCoding asPcm(const Track& track) {
+SoundCoding pcmCodingFor(const Track& track) {
   const SoundFormat format = SoundFormat::of(track);
-  if (format.sampleFormat == AV_SAMPLE_FMT_S32 && depthOf(track) <= 24) return {"pcm_s24le", format};
+  if (format.sampleFormat == AV_SAMPLE_FMT_S32 && integerBitDepth(track) <= 24) return {"pcm_s24le", format};
   return {avcodec_get_name(av_get_pcm_codec(format.sampleFormat, 0)), format};
 }
 
-std::optional<SoundCoding> asFlac(const Track& track) {
+std::optional<SoundCoding> flacCodingFor(const Track& track) {
   constexpr int kMaxChannels = 8;
   const SoundFormat format = SoundFormat::of(track);
-  const int depth = depthOf(track);
+  const int depth = integerBitDepth(track);
   if ((depth != 16 && depth != 24) || format.channels() > kMaxChannels) return std::nullopt;
   return SoundCoding{"flac", format, {{"bits_per_raw_sample", std::to_string(depth)}}};
 }

@@ -8,49 +8,51 @@
 #include "core/stream.h"
 #include "media/ffmpeg/av.h"
 
+// Describes decoded sound and the ways to encode it without loss. The audio stages of cuts, exports and comparisons
+// share these types.
 namespace rdv {
 
-// The form of decoded sound, whose channels are interleaved.
+// The format of decoded sound. Channels are always interleaved.
 struct SoundFormat {
   int rate = 0;
   std::string layout;  // such as "stereo"
   AVSampleFormat sampleFormat = AV_SAMPLE_FMT_NONE;
 
-  // What decoding the track gives. Whatever the track does not state is taken as 48 kHz, stereo and float.
+  // Returns the format that decoding the track yields. What the track does not state defaults to 48 kHz, stereo, float.
   static SoundFormat of(const Track& track);
   static SoundFormat of(const AVFrame& frame);
 
   [[nodiscard]] int channels() const;
-  // The bytes of one sample of every channel.
+  // Returns the size in bytes of one sample of all channels.
   [[nodiscard]] size_t stride() const;
-  // The byte of which silence is made.
+  // Returns the byte value that fills a buffer with silence.
   [[nodiscard]] uint8_t silence() const { return sampleFormat == AV_SAMPLE_FMT_U8 ? 0x80 : 0; }
   // Makes a frame in this format, without samples.
   [[nodiscard]] av::Owned<AVFrame> makeFrame() const;
   bool operator==(const SoundFormat&) const = default;
 };
 
-// Borrowed samples in some SoundFormat.
+// A view of consecutive samples. Producer and consumer agree on their SoundFormat.
 struct SampleRun {
-  int64_t position = 0;  // of the first, in samples from timestamp 0
+  int64_t position = 0;  // of the first sample, in samples from timestamp 0
   std::span<const uint8_t> bytes;
 };
 
-// One of FFmpeg's encoders, and the sound that it is given.
+// Names one of FFmpeg's encoders, with the format of its input and its options.
 struct SoundCoding {
   std::string encoder;
   SoundFormat format;
   Tags options;
 };
 
-// Whether the codec is PCM whose packets hold nothing but whole samples.
-bool isPlainPcm(const AVCodecParameters& audio);
-// Whether decoding gives back what was encoded.
+// Returns whether the codec is PCM whose packets hold only whole samples, with no header as on a DVD.
+bool isRawPcm(const AVCodecParameters& audio);
+// Returns whether the track's codec is lossless.
 bool isLossless(const Track& track);
 
-// PCM that holds the track's decoded samples exactly.
-SoundCoding asPcm(const Track& track);
-// FLAC likewise, where every FFmpeg can encode that: for 16 and 24 bits and up to 8 channels.
-std::optional<SoundCoding> asFlac(const Track& track);
+// Returns the PCM coding that holds the track's decoded samples exactly.
+SoundCoding pcmCodingFor(const Track& track);
+// Does the same for FLAC, within what every supported FFmpeg can encode: 16 or 24 bits, and up to 8 channels.
+std::optional<SoundCoding> flacCodingFor(const Track& track);
 
 }  // namespace rdv

@@ -15,12 +15,12 @@ void SoundPacket::hide(int64_t front, int64_t back) {
   hiddenBack = 0;
 }
 
-TrackPacket SoundPacket::restated(Rational timeBase) const {
+TrackPacket SoundPacket::withExactTimes(Rational timeBase) const {
   TrackPacket result = packet;
-  result.pts = result.dts = rescaleNearest(position, sample(), timeBase);
-  result.duration = rescaleNearest(audibleEnd(), sample(), timeBase) - *result.pts;
+  result.pts = result.dts = rescaleNearest(position, sampleTimeBase(), timeBase);
+  result.duration = rescaleNearest(audibleEnd(), sampleTimeBase(), timeBase) - *result.pts;
   result.discard = !audible();
-  SkipSamples{static_cast<uint32_t>(audible() ? hiddenFront : 0), static_cast<uint32_t>(hiddenBack)}.setIn(result);
+  SkipSamples{static_cast<uint32_t>(audible() ? hiddenFront : 0), static_cast<uint32_t>(hiddenBack)}.storeIn(result);
   return result;
 }
 
@@ -29,8 +29,8 @@ SkipSamples SkipSamples::of(const TrackPacket& packet) {
   return bytes == nullptr ? SkipSamples() : side_data::valueOf<SkipSamples>(*bytes);
 }
 
-void SkipSamples::setIn(TrackPacket& packet) const {
-  constexpr size_t kBytes = 10;  // FFmpeg adds a byte for the reason of each number
+void SkipSamples::storeIn(TrackPacket& packet) const {
+  constexpr size_t kBytes = 10;  // FFmpeg's layout ends with a reason byte for each of the two counts.
   eraseValue(packet.sideData, side_data::kSkipSamples);
   if (front == 0 && back == 0) return;
   packet.sideData.emplace_back(side_data::kSkipSamples, side_data::bytesOf(*this)).second.resize(kBytes);

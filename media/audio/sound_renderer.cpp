@@ -24,7 +24,7 @@ void SoundRenderer::render(const SoundPacket& sound, const Callback& callback) {
 void SoundRenderer::renderPart(const AVFrame& frame, int first, int count, int64_t position, const Callback& callback) {
   const bool resamples = frame.sample_rate != format_.rate;
   const bool changed = !resampler_ || frame.format != inputSampleFormat_ || SoundFormat::of(frame) != input_;
-  // A resampler holds samples back, so it must start again wherever the sound does not go on.
+  // A change of rate delays samples inside the resampler, so it must be flushed and restarted at a jump of over 1 ms.
   if (changed || (resamples && std::abs(position - nextInput_) > frame.sample_rate / 1000)) {
     finish(callback);
     open(frame);
@@ -46,7 +46,7 @@ void SoundRenderer::open(const AVFrame& frame) {
   inputSampleFormat_ = frame.format;
   const av::Owned<AVFrame> in = input_.makeFrame();
   const av::Owned<AVFrame> out = format_.makeFrame();
-  // Equally many channels stay as they are, whatever their names.
+  // If the numbers of channels agree, the channels pass through unmixed, whichever speakers the layouts name.
   if (in->ch_layout.nb_channels == out->ch_layout.nb_channels) {
     av::check(av_channel_layout_copy(&in->ch_layout, &out->ch_layout), "convert the sound");
   }
@@ -54,17 +54,17 @@ void SoundRenderer::open(const AVFrame& frame) {
   av::check(swr_alloc_set_opts2(&context, &out->ch_layout, format_.sampleFormat, format_.rate, &in->ch_layout,
                                 static_cast<AVSampleFormat>(frame.format), frame.sample_rate, 0, nullptr),
             "convert the sound");
-  resampler_.reset(context, [](SwrContext* own) { swr_free(&own); });
+  resampler_.reset(context, [](SwrContext* owned) { swr_free(&owned); });
   av::check(swr_init(context), "convert the sound");
 }
 
 void SoundRenderer::convert(const uint8_t** planes, int count, const Callback& callback) {
-  const int room = av::check(swr_get_out_samples(resampler_.get(), count), "convert the sound") + 1;
-  buffer_.resize(room * stride_);
+  const int capacity = av::check(swr_get_out_samples(resampler_.get(), count), "convert the sound") + 1;
+  buffer_.resize(capacity * stride_);
   uint8_t* output = buffer_.data();
-  const int made = av::check(swr_convert(resampler_.get(), &output, room, planes, count), "convert the sound");
-  if (made > 0) callback({nextOutput_, std::span(buffer_).first(made * stride_)});
-  nextOutput_ += made;
+  const int converted = av::check(swr_convert(resampler_.get(), &output, capacity, planes, count), "convert the sound");
+  if (converted > 0) callback({nextOutput_, std::span(buffer_).first(converted * stride_)});
+  nextOutput_ += converted;
 }
 
 void SoundRenderer::finish(const Callback& callback) {

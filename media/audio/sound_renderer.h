@@ -7,18 +7,20 @@
 #include "media/audio/sound_format.h"
 #include "media/audio/sound_packet.h"
 
+// The stage between SoundTimeline and the consumers of samples, which are the encoder, the mixer and the digests.
 namespace rdv {
 
-// Turns the decoded packets of one track into runs of samples in one format, each at its place. It converts only the
-// stretches that are in another format.
+// Turns the decoded packets of one track into positioned runs of samples in one format. A track may change its format
+// midway. Only the stretches that differ from the output format are resampled or remixed, and the rest stays exact.
 class SoundRenderer {
  public:
   using Callback = std::function<void(const SampleRun&)>;
 
   explicit SoundRenderer(SoundFormat format);
 
-  // Gives the samples that are not hidden.
+  // Emits the samples of the packet that are not hidden.
   void render(const SoundPacket& sound, const Callback& callback);
+  // Emits the samples that the resampler still holds.
   void finish(const Callback& callback);
 
  private:
@@ -29,10 +31,10 @@ class SoundRenderer {
   SoundFormat format_;
   size_t stride_;
   SoundFormat input_;
-  int inputSampleFormat_ = AV_SAMPLE_FMT_NONE;  // which may be planar
+  int inputSampleFormat_ = AV_SAMPLE_FMT_NONE;  // may be planar, unlike that of `input_`
   std::shared_ptr<SwrContext> resampler_;
-  int64_t nextInput_ = 0;  // positions, each at its own rate
-  int64_t nextOutput_ = 0;
+  int64_t nextInput_ = 0;   // the expected position of the next input, at the input's rate
+  int64_t nextOutput_ = 0;  // the position of the next output, at the output's rate
   std::vector<uint8_t> buffer_;
 };
 

@@ -15,9 +15,9 @@ constexpr const char* kAction = "change the speed of the audio";
 
 av::Owned<AVFrame> emptyFrame() { return av::makeSoundFrame(AV_SAMPLE_FMT_FLT, kSoundRate, kSoundChannels); }
 
-std::string filtersFor(double speed) {
+std::string filterChainFor(double speed) {
   std::string text = FilterGraph::sourceFor(*emptyFrame(), {1, kSoundRate});
-  // One such filter is good from half to twice the speed.
+  // One atempo filter works well from half to twice the speed, so two share a larger factor.
   const int stages = speed < 0.5 || speed > 2 ? 2 : 1;
   for (int i = 0; i < stages; ++i) text += fmt::format(",atempo={}", std::pow(speed, 1.0 / stages));
   return text + ",abuffersink";
@@ -26,7 +26,7 @@ std::string filtersFor(double speed) {
 }  // namespace
 
 Tempo::Tempo(double speed)
-    : graph_(speed == 1 ? nullptr : std::make_unique<FilterGraph>(filtersFor(speed), 1, kAction)) {}
+    : graph_(speed == 1 ? nullptr : std::make_unique<FilterGraph>(filterChainFor(speed), 1, kAction)) {}
 Tempo::~Tempo() = default;
 
 std::vector<float> Tempo::stretch(std::span<const float> values) {

@@ -5,11 +5,12 @@
 #include <span>
 #include <vector>
 
+// Time stretching for the player, with FFmpeg's atempo filter.
 namespace rdv {
 
 class FilterGraph;
 
-// Plays the sound of media/audio/audio_decoder.h faster or slower, at the same pitch.
+// Changes the speed of sound without changing its pitch. Samples are in the format of media/audio/audio_decoder.h.
 class Tempo {
  public:
   static constexpr double kSlowest = 0.25;
@@ -20,12 +21,12 @@ class Tempo {
   Tempo& operator=(const Tempo&) = delete;
   ~Tempo();
 
-  // Gives as much as is ready, which lags some hundredths of a second behind what it took.
+  // Takes more input and returns the output that is ready, which lags a few hundredths of a second behind.
   std::vector<float> stretch(std::span<const float> values);
 
  private:
   std::unique_ptr<FilterGraph> graph_;  // null at the normal speed
-  int64_t samples_ = 0;
+  int64_t samples_ = 0;                 // taken so far, which gives the next timestamp
 };
 
 }  // namespace rdv

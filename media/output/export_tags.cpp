@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/strings.h"
-#include "media/output/sink_kinds.h"
 
 namespace rdv {
 namespace {
@@ -20,15 +19,16 @@ bool revealsLocation(std::string_view name) {
                              [&](std::string_view part) { return lower.find(part) != std::string::npos; });
 }
 
-bool holds(SinkKind kind, bool ofStream, std::string_view name) {
+// Returns whether the container can store this tag, which belongs to a stream or else to the whole file.
+bool canStoreTag(SinkKind kind, bool isStreamTag, std::string_view name) {
   if (kind == kMov || kind == kMp4) {
-    return !ofStream || isAmong(name, {"language", "handler_name", "timecode", "creation_time"}) ||
+    return !isStreamTag || isAmong(name, {"language", "handler_name", "timecode", "creation_time"}) ||
            (kind == kMp4 && name == "title");
   }
   if (kind != kAvi) return traitsOf(kind).tracks;
-  return ofStream ? isAmong(name, {"title"})
-                  : isAmong(name,
-                            {"title", "artist", "comment", "copyright", "date", "genre", "language", "album", "track"});
+  return isStreamTag ? isAmong(name, {"title"})
+                     : isAmong(name, {"title", "artist", "comment", "copyright", "date", "genre", "language", "album",
+                                      "track"});
 }
 
 }  // namespace
@@ -36,11 +36,12 @@ bool holds(SinkKind kind, bool ofStream, std::string_view name) {
 bool describesCoding(std::string_view name, std::string_view value) {
   const std::string lower = lowerCase(name);
   if (lower == "language") return value == "und";
-  if (lower == "handler_name") return value.ends_with("Handler");  // such as "VideoHandler", which a muxer makes up
+  if (lower == "handler_name") return value.ends_with("Handler");  // Muxers invent names like "VideoHandler".
   return isAmong(name, {"alpha_mode", "encoder", "software", "minor_version", "compatible_brands", "major_brand",
                         "vendor_id"}) ||
          std::ranges::any_of(Names{"bps", "duration", "number_of_", "_statistics"}, [&](std::string_view start) {
-           // Matroska's tools may add a language to these, as in "BPS-eng".
+           // The names with an underscore are prefixes. The others match whole, or with the language that Matroska's
+           // tools may add, as in "BPS-eng".
            return lower.starts_with(start) &&
                   (start.find('_') != std::string_view::npos || lower == start || lower[start.size()] == '-');
          });
@@ -53,10 +54,10 @@ bool isQuickTimeTag(std::string_view name) {
 
 std::vector<std::string> filterTags(SinkKind kind, Metadata& metadata) {
   std::vector<std::string> lost;
-  const auto filter = [&](Tags& tags, bool ofStream) {
+  const auto filter = [&](Tags& tags, bool isStreamTag) {
     std::erase_if(tags, [&](const auto& tag) {
       if (describesCoding(tag.first, tag.second) || (isForSharing(kind) && revealsLocation(tag.first))) return true;
-      if (holds(kind, ofStream, tag.first)) return false;
+      if (canStoreTag(kind, isStreamTag, tag.first)) return false;
       if (std::ranges::count(lost, tag.first) == 0) lost.push_back(tag.first);
       return true;
     });

@@ -18,38 +18,40 @@ bool TickChooser::needsAllFrames(SinkKind kind) { return kind == kAvi || isQuick
 
 void TickChooser::add(const VideoDescription& video, FrameTime time) {
   const Nanoseconds start = toNanoseconds(time.pts, video.timeBase);
-  if (common_) {
-    common_ = commonTimeBase(*common_, video.timeBase).value_or(kMicrosecond);
-    longestStep_ = std::max(longestStep_, start - last_);
-    onGrid_ = onGrid_ && start - last_ > toNanoseconds(1, step_) / 2 &&
-              distanceFromTick(start - first_, step_) <= kOneMillisecond * 3 / 4;
+  if (commonTimeBase_) {
+    commonTimeBase_ = commonTimeBase(*commonTimeBase_, video.timeBase).value_or(kMicrosecond);
+    longestInterval_ = std::max(longestInterval_, start - lastStart_);
+    // The tolerance covers timestamps that were rounded to milliseconds.
+    onGrid_ = onGrid_ && start - lastStart_ > toNanoseconds(1, frameStep_) / 2 &&
+              distanceFromTick(start - firstStart_, frameStep_) <= kOneMillisecond * 3 / 4;
   } else {
-    common_ = video.timeBase;
-    step_ = frameStep(video.frameRate);
+    commonTimeBase_ = video.timeBase;
+    frameStep_ = frameStep(video.frameRate);
     onGrid_ = isBelievable(video.frameRate);
-    first_ = start;
+    firstStart_ = start;
   }
-  last_ = start;
+  lastStart_ = start;
   lastDuration_ = toNanoseconds(time.duration, video.timeBase);
 }
 
 Rational TickChooser::tickFor(SinkKind kind, bool complete) const {
-  const Rational common = common_.value();
-  if (kind != kAvi) return fitted(kind, common, complete);
-  // AVI states its tick as its rate, and has a chunk for each one.
-  if (complete && onGrid_ && distanceFromTick(lastDuration_, step_) <= kOneMillisecond) return step_;
+  const Rational common = commonTimeBase_.value();
+  if (kind != kAvi) return coarsenedToFit(kind, common, complete);
+  // AVI states its tick as its frame rate, and has a chunk for every tick.
+  if (complete && onGrid_ && distanceFromTick(lastDuration_, frameStep_) <= kOneMillisecond) return frameStep_;
   return toNanoseconds(1, common) < kOneMillisecond ? kMillisecond : common;
 }
 
 Rational TickChooser::withMilliseconds(SinkKind kind, Rational tick, bool complete) const {
-  return fitted(kind, commonTimeBase(tick, kMillisecond).value_or(kMicrosecond), complete);
+  return coarsenedToFit(kind, commonTimeBase(tick, kMillisecond).value_or(kMicrosecond), complete);
 }
 
-// QuickTime counts the step between two frames in 31 bits.
-Rational TickChooser::fitted(SinkKind kind, Rational tick, bool complete) const {
+// MOV and MP4 count the interval between two frames in 31 bits. Returns `tick` if the longest pause fits, and otherwise
+// a coarser one. If not all frames are known, a pause of six hours must fit.
+Rational TickChooser::coarsenedToFit(SinkKind kind, Rational tick, bool complete) const {
   constexpr Nanoseconds kAssumedPause = 6 * 3600 * kOneSecond;
-  constexpr Rational kCoarsest{1, 10'000};  // that the muxer takes
-  const Nanoseconds pause = complete ? std::max(longestStep_, lastDuration_) : kAssumedPause;
+  constexpr Rational kCoarsest{1, 10'000};  // The muxer doubles a time scale until it is at least this fine.
+  const Nanoseconds pause = complete ? std::max(longestInterval_, lastDuration_) : kAssumedPause;
   for (const Rational choice : {tick, Rational{1, 90'000}}) {
     int32_t scale = choice.den;
     while (scale < kCoarsest.den) scale *= 2;

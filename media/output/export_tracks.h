@@ -9,35 +9,38 @@
 #include "media/tracks/track_converter.h"
 #include "media/tracks/track_survey.h"
 
+// Decides how each track of a recording gets into one file of an export, and converts its packets accordingly. The
+// export job runs the packets through it on their way to Sink, and verification asks it which tracks to expect.
+//
+// A track is copied only if the container will play it at the right times. Otherwise it is converted, without loss
+// unless the export is for sharing, or else it is left out with a warning. docs/sound.md lists the rules.
 namespace rdv {
 
-// Decides how each track of a recording gets into one file of an export, and converts the packets accordingly. A track
-// is copied only where the container will play it at the right times, and converted exactly otherwise.
 class ExportTracks {
  public:
-  // What becomes of one track of the recording.
+  // Says what becomes of one track of the recording.
   struct Route {
-    std::optional<uint32_t> output;             // nothing if it is left out, or a tag takes its place
-    std::shared_ptr<TrackConverter> converter;  // null if its packets pass as they are; shared by mixed tracks
+    std::optional<uint32_t> output;             // its number in the export; empty if left out or replaced by a tag
+    std::shared_ptr<TrackConverter> converter;  // null if its packets pass unchanged; mixed tracks share one
     bool leftOut = false;
   };
 
-  // `facts` is empty if the packets could not be read beforehand. `firstPicture` is when the first frame starts, and
-  // the export may start only a whole number of `step` before that.
-  ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackFacts> facts, Nanoseconds firstPicture,
+  // `stats` is empty if the packets could not be read beforehand. `firstPicture` is the time of the first frame. If a
+  // track starts earlier, so does the export, by a whole multiple of `step`.
+  ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackFacts> stats, Nanoseconds firstPicture,
                Rational step);
 
-  // Describes the export, with the tracks as they come out.
+  // Returns the metadata of the export, with the tracks as they are after conversion.
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
-  // When the first of the pictures and tracks starts.
+  // Returns the time at which the export starts, which is early enough for the pictures and the tracks.
   [[nodiscard]] Nanoseconds start() const { return start_; }
 
   void convert(const TrackPacket& packet, const PacketCallback& callback);
   void finish(const PacketCallback& callback);
 
-  std::vector<std::string> notes;   // of conversions
-  std::vector<std::string> losses;  // each is a sentence
+  std::vector<std::string> notes;   // tell the user of routine conversions
+  std::vector<std::string> losses;  // warn of what the export does not keep, one sentence each
 
  private:
   [[nodiscard]] bool isEmpty(size_t index) const;
@@ -50,7 +53,7 @@ class ExportTracks {
 
   SinkKind kind_;
   std::vector<Track> tracks_;
-  std::vector<TrackFacts> facts_;
+  std::vector<TrackFacts> stats_;
   size_t soundTracks_;
   Metadata metadata_;
   std::vector<Route> routes_;

@@ -17,17 +17,17 @@ namespace {
 constexpr std::string_view kSideDataTag = "RDV_SIDE_DATA";
 constexpr std::string_view kDataTrackTag = "RDV_DATA_TRACK";
 constexpr std::string_view kProfileTag = "RDV_VIDEO_PROFILE";
-// The muxer drops a stream's "creation_time".
+// The muxer drops the tag "creation_time" of a stream, so it travels under another name.
 constexpr std::string_view kCreationTime = "creation_time";
 constexpr std::string_view kCreationTimeTag = "RDV_CREATION_TIME";
-// FFmpeg starts a block addition with its number, 1, in 8 bytes. The rest marks it as ours.
-constexpr std::string_view kAdditionStart{"\0\0\0\0\0\0\0\1rdv\n", 12};
+// FFmpeg starts a block addition with its ID, here 1, in 8 big-endian bytes. The text after that marks it as ours.
+constexpr std::string_view kBlockAdditionPrefix{"\0\0\0\0\0\0\0\1rdv\n", 12};
 
-std::vector<uint8_t> bytesOf(std::string_view text) { return {text.begin(), text.end()}; }
-std::string stringOf(const std::vector<uint8_t>& bytes) { return {bytes.begin(), bytes.end()}; }
+std::vector<uint8_t> toBytes(std::string_view text) { return {text.begin(), text.end()}; }
+std::string toString(const std::vector<uint8_t>& bytes) { return {bytes.begin(), bytes.end()}; }
 
-// Writes "NAME=BASE64" for each entry, with a space between.
-std::string textOf(const SideData& entries) {
+// Returns "NAME=BASE64" for each entry, separated by spaces.
+std::string formatEntries(const SideData& entries) {
   std::string text;
   for (const auto& [name, bytes] : entries) {
     std::string coded(AV_BASE64_SIZE(bytes.size()), 0);
@@ -38,8 +38,8 @@ std::string textOf(const SideData& entries) {
   return text;
 }
 
-// Returns nothing unless all of the text has that form, so that a text of another meaning is kept as it is.
-std::optional<SideData> entriesIn(std::string_view text) {
+// Returns nothing unless all of the text has that form, so that a text with another meaning is kept as it is.
+std::optional<SideData> parseEntries(std::string_view text) {
   SideData entries;
   for (const std::string_view entry : splitAt(text, ' ')) {
     const size_t equals = entry.find('=');
@@ -54,9 +54,10 @@ std::optional<SideData> entriesIn(std::string_view text) {
   return entries;
 }
 
+// Parses the tag of this name, and removes it if that succeeds.
 std::optional<SideData> takeEntries(Tags& tags, std::string_view name) {
   const std::string* text = findValue(tags, name);
-  std::optional<SideData> entries = text == nullptr ? std::nullopt : entriesIn(*text);
+  std::optional<SideData> entries = text == nullptr ? std::nullopt : parseEntries(*text);
   if (entries) eraseValue(tags, name);
   return entries;
 }
@@ -69,10 +70,10 @@ void rename(Tags& tags, std::string_view from, std::string_view to) {
 
 void wrapStream(Tags& tags, const SideData& sideData) {
   rename(tags, kCreationTime, kCreationTimeTag);
-  if (!sideData.empty()) setValue(tags, kSideDataTag, textOf(sideData));
+  if (!sideData.empty()) setValue(tags, kSideDataTag, formatEntries(sideData));
 }
 
-// The tag has the exact values, where Matroska's own elements may have rounded them.
+// The tag overrides `sideData`, since it has the exact values and Matroska's own elements may have rounded them.
 SideData unwrapStream(Tags& tags, SideData sideData) {
   rename(tags, kCreationTimeTag, kCreationTime);
   for (auto& [name, bytes] : takeEntries(tags, kSideDataTag).value_or(SideData())) {
@@ -81,13 +82,14 @@ SideData unwrapStream(Tags& tags, SideData sideData) {
   return sideData;
 }
 
+// Kinds of track from a later version of the format count as data.
 bool isData(TrackKind kind) { return kind == TrackKind::kData || kind > TrackKind::kAttachment; }
 
 Track wrapDataTrack(const Track& track) {
-  SideData description{{"codec", bytesOf(track.codec)}, {"setup", track.setup}};
-  for (const auto& [name, value] : track.parameters) description.emplace_back(name, bytesOf(value));
+  SideData description{{"codec", toBytes(track.codec)}, {"setup", track.setup}};
+  for (const auto& [name, value] : track.parameters) description.emplace_back(name, toBytes(value));
   Track text{TrackKind::kSubtitle, "subrip", track.timeBase, {}, {}, track.tags};
-  text.tags.emplace_back(kDataTrackTag, textOf(description));
+  text.tags.emplace_back(kDataTrackTag, formatEntries(description));
   return text;
 }
 
@@ -97,11 +99,11 @@ void unwrapDataTrack(Track& track) {
   track = {.kind = TrackKind::kData, .timeBase = track.timeBase, .tags = std::move(track.tags)};
   for (const auto& [name, bytes] : *description) {
     if (name == "codec") {
-      track.codec = stringOf(bytes);
+      track.codec = toString(bytes);
     } else if (name == "setup") {
       track.setup = bytes;
     } else {
-      track.parameters.emplace_back(name, stringOf(bytes));
+      track.parameters.emplace_back(name, toString(bytes));
     }
   }
 }
@@ -113,14 +115,14 @@ Metadata wrap(Metadata metadata) {
     if (isData(track.kind)) track = wrapDataTrack(track);
     wrapStream(track.tags, sideDataOf(track));
   }
-  SideData small = metadata.videoSideData;
-  if (const std::vector<uint8_t>* profile = findValue(small, side_data::kIccProfile)) {
+  SideData withoutProfile = metadata.videoSideData;
+  if (const std::vector<uint8_t>* profile = findValue(withoutProfile, side_data::kIccProfile)) {
     Tags tags{{"filename", "profile.icc"}, {"mimetype", "application/vnd.iccprofile"}};
     tags.emplace_back(kProfileTag, "1");
     metadata.tracks.push_back({.kind = TrackKind::kAttachment, .codec = "none", .setup = *profile, .tags = tags});
-    eraseValue(small, side_data::kIccProfile);
+    eraseValue(withoutProfile, side_data::kIccProfile);
   }
-  wrapStream(metadata.videoTags, small);
+  wrapStream(metadata.videoTags, withoutProfile);
   return metadata;
 }
 
@@ -141,25 +143,27 @@ void unwrap(Metadata& metadata) {
 TrackPacket wrap(const TrackPacket& packet) {
   SideData entries{{"data", packet.data}};
   entries.insert(entries.end(), packet.sideData.begin(), packet.sideData.end());
-  return {packet.track, packet.pts, packet.dts, packet.duration, true, false, bytesOf(textOf(entries))};
+  return {packet.track, packet.pts, packet.dts, packet.duration, true, false, toBytes(formatEntries(entries))};
 }
 
 void unwrap(TrackPacket& packet) {
-  std::optional<SideData> entries = entriesIn(stringOf(packet.data));
+  std::optional<SideData> entries = parseEntries(toString(packet.data));
   if (!entries) return;
   packet.data = std::move(entries->front().second);
   packet.sideData.assign(entries->begin() + 1, entries->end());
 }
 
 SideData wrap(const SideData& frameSideData) {
-  return {{std::string(side_data::kBlockAdditional), bytesOf(std::string(kAdditionStart) + textOf(frameSideData))}};
+  return {{std::string(side_data::kBlockAdditional),
+           toBytes(std::string(kBlockAdditionPrefix) + formatEntries(frameSideData))}};
 }
 
 void unwrap(SideData& packetSideData) {
   const std::vector<uint8_t>* addition = findValue(packetSideData, side_data::kBlockAdditional);
-  const std::string text = addition == nullptr ? "" : stringOf(*addition);
-  if (!text.starts_with(kAdditionStart)) return;
-  if (std::optional<SideData> entries = entriesIn(text.substr(kAdditionStart.size()))) packetSideData = *entries;
+  const std::string text = addition == nullptr ? "" : toString(*addition);
+  if (!text.starts_with(kBlockAdditionPrefix)) return;
+  if (std::optional<SideData> entries = parseEntries(text.substr(kBlockAdditionPrefix.size())))
+    packetSideData = *entries;
 }
 
 }  // namespace rdv::matroska

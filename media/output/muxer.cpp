@@ -18,6 +18,7 @@ extern "C" {
 namespace rdv {
 namespace {
 
+// A muxer seeks to absolute offsets, so the output must start at offset 0 and must not be in append mode.
 bool canSeek(int descriptor) {
   struct stat status {};
   return fstat(descriptor, &status) == 0 && !S_ISFIFO(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0 &&
@@ -33,7 +34,7 @@ Muxer::Muxer(const char* name, std::optional<int> descriptor)
   av::check(avformat_alloc_output_context2(&container, nullptr, name, ""), fmt::format("find the {} muxer", name));
   container_.reset(container);
   container->pb = io_.get();
-  container->opaque = &log_;
+  container->opaque = &errorWatch_;
   container->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
 }
 
@@ -50,7 +51,7 @@ int Muxer::onWrite(void* self, av::WrittenByte* from, int size) {
   try {
     if (muxer.descriptor_ && !muxer.ioError_) FileSink(*muxer.descriptor_).write({from, static_cast<size_t>(size)});
   } catch (const BrokenPipe&) {
-    // The tools give a BrokenPipe special treatment, whereas a muxer reports it like any other failed write.
+    // The tools end silently on a BrokenPipe, whereas a muxer reports it like any other failed write.
     muxer.ioError_ = systemError("write", EPIPE);
   } catch (const Error& error) {
     muxer.ioError_ = error;
@@ -75,7 +76,8 @@ int64_t Muxer::onSeek(void* self, int64_t offset, int whence) {
 
 void Muxer::check(int result) const {
   if (ioError_) throw Error(*ioError_);
-  if (result < 0) throw Error(ErrorKind::kFailed, "cannot write: " + log_.first().value_or(av::errorText(result)));
+  if (result < 0)
+    throw Error(ErrorKind::kFailed, "cannot write: " + errorWatch_.first().value_or(av::errorText(result)));
 }
 
 AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBase) {
@@ -89,7 +91,7 @@ AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBas
 void Muxer::putIndexFirst(bool alsoInFile) {
   const char* flags = "+frag_keyframe+delay_moov+default_base_moof";
   if (io_->seekable != 0) {
-    // The muxer opens its file again, by name, to read it.
+    // To move the index, the muxer opens its output again by name and reads it.
     const std::string name = fmt::format("/proc/self/fd/{}", descriptor_.value_or(-1));
     struct stat status {};
     if (!alsoInFile || stat(name.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || access(name.c_str(), R_OK) != 0)

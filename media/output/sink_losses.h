@@ -6,16 +6,16 @@
 
 #include "media/output/sink.h"
 
-// Says what a kind of export cannot keep of a video and its metadata.
+// Says what a kind of export cannot keep of a video and its metadata. Sink collects these sentences as warnings.
 namespace rdv {
 
-// Returns a sentence for each part of the settings, other than a track, that the kind has no place for.
-std::vector<std::string> lossesOf(const SinkSettings& settings);
+// Returns a sentence for each part of the settings that the kind has no place for. ExportTracks reports on the tracks.
+std::vector<std::string> listLosses(const SinkSettings& settings);
 
-// Whether side data of this name goes into an export for sharing, which carries only what players act on.
-bool isShared(std::string_view name);
+// Returns whether side data of this name goes into an export for sharing, which carries only what players act on.
+bool isSharedSideData(std::string_view name);
 bool keepsFrameSideData(SinkKind kind, std::string_view name);
-// Returns the rest of a sentence whose subject is the kind.
+// Returns the warning for lost side data, without the extension that starts it.
 std::string lostSideDataText(std::string_view name);
 
 }  // namespace rdv

@@ -26,11 +26,13 @@ void setOption(Muxer& muxer, const char* name, const std::string& value) {
   av::check(av_opt_set(muxer.container().priv_data, name, value.c_str(), 0), "set up the muxer");
 }
 
-AVFieldOrder fieldOrderOf(const SinkSettings& settings) {
+// FFmpeg has more field orders than FieldOrder, such as "tb". The source's own is used as long as it still agrees with
+// the description, except in Y4M.
+AVFieldOrder exportedFieldOrder(const SinkSettings& settings) {
   const FieldOrder order = settings.video.fieldOrder;
-  const std::string* word = findValue(settings.metadata.videoParameters, parameter::kFieldOrder);
-  if (word != nullptr && av::fromAv(av::fieldOrderNamed(*word)) == order && settings.kind != kY4m) {
-    return av::fieldOrderNamed(*word);
+  const std::string* storedName = findValue(settings.metadata.videoParameters, parameter::kFieldOrder);
+  if (storedName != nullptr && av::fromAv(av::fieldOrderNamed(*storedName)) == order && settings.kind != kY4m) {
+    return av::fieldOrderNamed(*storedName);
   }
   constexpr std::array kOrders{AV_FIELD_UNKNOWN, AV_FIELD_PROGRESSIVE, AV_FIELD_TT, AV_FIELD_BB};
   return kOrders.at(static_cast<size_t>(order));
@@ -39,11 +41,11 @@ AVFieldOrder fieldOrderOf(const SinkSettings& settings) {
 // Matroska needs a name and a type for each attached file, which cover art from another container lacks.
 void nameAttachment(AVStream& stream, const Track& track) {
   const AVCodecDescriptor* codec = avcodec_descriptor_get_by_name(track.codec.c_str());
-  const bool typed = codec != nullptr && codec->mime_types != nullptr;
+  const bool hasMimeType = codec != nullptr && codec->mime_types != nullptr;
   const bool cover = codec != nullptr && codec->type == AVMEDIA_TYPE_VIDEO;
   const std::string name = cover ? "cover." + (track.codec == "mjpeg" ? "jpg" : track.codec) : "attachment";
   av_dict_set(&stream.metadata, "filename", name.c_str(), AV_DICT_DONT_OVERWRITE);
-  av_dict_set(&stream.metadata, "mimetype", typed ? codec->mime_types[0] : "application/octet-stream",
+  av_dict_set(&stream.metadata, "mimetype", hasMimeType ? codec->mime_types[0] : "application/octet-stream",
               AV_DICT_DONT_OVERWRITE);
 }
 
@@ -58,7 +60,7 @@ void configureQuickTime(Muxer& muxer, const SinkSettings& settings) {
   if (settings.kind == kMov && !std::ranges::all_of(settings.metadata.tags, isQuickTimeTag, &Tags::value_type::first)) {
     setOption(muxer, "movflags", "+use_metadata_tags");
   }
-  // A stream that starts late is placed in this unit, so it must be able to name the first frame's time.
+  // The edit list that delays a stream counts in the movie's time scale, which must represent the first frame's time.
   const int64_t unit = std::lcm<int64_t>(1000, settings.tick.value_or(settings.video.timeBase).den);
   if (settings.firstPicture > settings.origin && unit <= 1'000'000)
     setOption(muxer, "movie_timescale", std::to_string(unit));
@@ -69,14 +71,14 @@ void configureLoop(Muxer& muxer, const SinkSettings& settings) {
   if (bytes == nullptr) return;
   const int64_t plays = std::min<uint32_t>(side_data::valueOf<uint32_t>(*bytes), UINT16_MAX);
   if (settings.kind == kApng) setOption(muxer, "plays", std::to_string(plays));
-  // A GIF counts its repetitions, and has no count if there is none.
+  // A GIF counts the repetitions after the first play. For its muxer, -1 means none and 0 means endless.
   if (settings.kind == kGif)
     setOption(muxer, "loop", std::to_string(plays == 1 ? -1 : std::max<int64_t>(plays - 1, 0)));
 }
 
 }  // namespace
 
-// Muxers answer avformat_query_codec too hopefully, so this writes a header to nowhere.
+// avformat_query_codec accepts codecs that the muxer then refuses, so this writes a trial header and discards it.
 bool muxerAccepts(SinkKind kind, const Track& track) {
   if (parametersOf(track)->codec_id == AV_CODEC_ID_NONE) return false;
   // A container has no tag for most raw pixel formats, and would state a wrong one.
@@ -92,14 +94,14 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
   const VideoDescription& video = settings.video;
   const av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
   encoder.describe(*parameters);
-  parameters->field_order = fieldOrderOf(settings);
-  const bool timed = traitsOf(settings.kind).timing != Timing::kNone;
+  parameters->field_order = exportedFieldOrder(settings);
+  const bool timed = traitsOf(settings.kind).timestamps != Timestamps::kNone;
   AVStream& stream =
       muxer.addStream(*parameters, timed ? settings.tick.value_or(video.timeBase) : frameStep(video.frameRate));
   stream.avg_frame_rate = av::toAv(video.frameRate);
   stream.sample_aspect_ratio = av::toAv(video.pixelAspect);
   const std::string* disposition = findValue(settings.metadata.videoParameters, parameter::kDisposition);
-  stream.disposition = disposition == nullptr ? AV_DISPOSITION_DEFAULT : dispositionOf(*disposition);
+  stream.disposition = disposition == nullptr ? AV_DISPOSITION_DEFAULT : parseDisposition(*disposition);
   addSideData(stream, settings.metadata.videoSideData);
   av::addTags(&stream.metadata, settings.metadata.videoTags);
   return stream;
@@ -107,13 +109,13 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
 
 AVStream& addTrack(Muxer& muxer, const Track& track) {
   const av::Owned<AVCodecParameters> parameters = parametersOf(track);
-  // Each container has tags of its own, and the muxer picks one where it knows the codec.
+  // Each container has its own codec tags. If the source's tag is not valid here, 0 lets the muxer pick the right one.
   if (av_codec_get_tag(muxer.container().oformat->codec_tag, parameters->codec_id) != 0 &&
       av_codec_get_id(muxer.container().oformat->codec_tag, parameters->codec_tag) != parameters->codec_id) {
     parameters->codec_tag = 0;
   }
   AVStream& stream = muxer.addStream(*parameters, track.timeBase);
-  stream.disposition = dispositionOf(parameterOf(track, parameter::kDisposition)) & ~AV_DISPOSITION_ATTACHED_PIC;
+  stream.disposition = parseDisposition(parameterOf(track, parameter::kDisposition)) & ~AV_DISPOSITION_ATTACHED_PIC;
   stream.avg_frame_rate = ratioParameterOf(track, "frame_rate");
   stream.sample_aspect_ratio = parameters->sample_aspect_ratio;
   av::addTags(&stream.metadata, track.tags);
@@ -132,24 +134,24 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   const Rational unit = traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecond;
   int64_t earliest = 0;
   for (const Chapter& chapter : chapters) {
-    const auto moved = [&](int64_t ticks) {
+    const auto toExportTicks = [&](int64_t ticks) {
       return rescaleNearest(toNanoseconds(ticks, chapter.timeBase) - settings.origin, kNanosecond, unit);
     };
     auto* added = static_cast<AVChapter*>(av::allocated(av_mallocz(sizeof(AVChapter))));
     container.chapters[container.nb_chapters++] = added;
     added->id = container.nb_chapters;
     added->time_base = av::toAv(unit);
-    added->start = std::max(moved(chapter.start), earliest);
+    added->start = std::max(toExportTicks(chapter.start), earliest);
     // FFmpeg reads only those chapters of Matroska that start later than the one before.
     if (unit == kNanosecond) earliest = added->start + 1;
-    added->end = std::max(moved(chapter.end), added->start);
+    added->end = std::max(toExportTicks(chapter.end), added->start);
     av::addTags(&added->metadata, chapter.tags);
   }
 }
 
-void configure(Muxer& muxer, const SinkSettings& settings) {
+void configureMuxer(Muxer& muxer, const SinkSettings& settings) {
   if (settings.kind == kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
-  // The muxer gathers a cluster in memory.
+  // The muxer buffers a whole cluster in memory, so clusters are kept small.
   if (settings.kind == kMkv) setOption(muxer, "cluster_size_limit", "512Ki");
   if (settings.kind == kMov || settings.kind == kMp4) configureQuickTime(muxer, settings);
   configureLoop(muxer, settings);

@@ -7,19 +7,20 @@
 #include "media/output/sink.h"
 #include "media/output/video_encoder.h"
 
-// Writes the header of an export: its streams, tags and chapters.
+// Sets up the header of an export for Sink: its streams, tags, chapters and muxer options. ExportTracks asks here which
+// tracks a muxer supports.
 namespace rdv {
 
-// Whether the kind's muxer takes the packets of this track.
+// Returns whether the kind's muxer accepts the packets of this track.
 bool muxerAccepts(SinkKind kind, const Track& track);
-// Whether FFmpeg stores how many samples of this codec are hidden at the start of a Matroska track.
+// Returns whether FFmpeg writes Matroska's codec delay, the number of hidden samples at the start, for this codec.
 bool storesCodecDelay(const std::string& codec);
 
 AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncoder& encoder);
 AVStream& addTrack(Muxer& muxer, const Track& track);
-// The chapters move with the origin of the settings.
+// The times of the chapters are shifted so that `settings.origin` becomes 0.
 void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings);
 // Sets the options of the kind's muxer.
-void configure(Muxer& muxer, const SinkSettings& settings);
+void configureMuxer(Muxer& muxer, const SinkSettings& settings);
 
 }  // namespace rdv

@@ -16,21 +16,22 @@ class SubtitleConverter final : public TrackConverter {
       : decoder_(av::makeDecoder(avcodec_find_decoder(parameters.codec_id), parameters, av::toAv(track.timeBase))),
         encoder_(av::makeEncoder(codec)) {
     av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the subtitle decoder");
-    // Every decoder of text gives the lines of ASS, whose styles this header defines.
+    // FFmpeg decodes all text subtitles to ASS dialogue lines. The encoder needs this header, which defines their
+    // styles.
     encoder_->subtitle_header = static_cast<uint8_t*>(av::allocated(av_mallocz(decoder_->subtitle_header_size + 1)));
     encoder_->subtitle_header_size = decoder_->subtitle_header_size;
     std::copy_n(decoder_->subtitle_header, decoder_->subtitle_header_size, encoder_->subtitle_header);
     encoder_->time_base = av::toAv(track.timeBase);
     av::check(avcodec_open2(encoder_.get(), nullptr, nullptr), "open the subtitle encoder");
-    const av::Owned<AVCodecParameters> made = av::own(avcodec_parameters_alloc());
-    av::check(avcodec_parameters_from_context(made.get(), encoder_.get()), "describe the subtitles");
-    track_ = withCodingOf(trackOf(*made, track.timeBase), track);
+    const av::Owned<AVCodecParameters> encoded = av::own(avcodec_parameters_alloc());
+    av::check(avcodec_parameters_from_context(encoded.get(), encoder_.get()), "describe the subtitles");
+    track_ = withMetadataFrom(trackOf(*encoded, track.timeBase), track);
   }
 
   [[nodiscard]] Track track() const override { return track_; }
 
   void convert(const TrackPacket& packet, const PacketCallback& callback) override {
-    // QuickTime fills the time between two subtitles with a packet that only says that its text has no letters.
+    // QuickTime fills the time between two subtitles with a packet that holds only a 16-bit text length of 0.
     if (packet.data.empty() || (decoder_->codec_id == AV_CODEC_ID_MOV_TEXT && packet.data == std::vector<uint8_t>(2)))
       return;
     AVSubtitle subtitle{};
@@ -45,11 +46,11 @@ class SubtitleConverter final : public TrackConverter {
     if (failed) ++failures_;
     if (cue.line.empty()) return;
     if (encoder_->codec_id != AV_CODEC_ID_MOV_TEXT) return encode(cue, callback);
-    showUntil(cue.start, callback);
-    showing_.push_back(std::move(cue));
+    emitUntil(cue.start, callback);
+    activeCues_.push_back(std::move(cue));
   }
 
-  void finish(const PacketCallback& callback) override { showUntil(INT64_MAX, callback); }
+  void finish(const PacketCallback& callback) override { emitUntil(INT64_MAX, callback); }
 
   [[nodiscard]] std::string loss() const override {
     return failures_ > 0 ? fmt::format("{} of its subtitles cannot be converted", failures_) : "";
@@ -59,25 +60,27 @@ class SubtitleConverter final : public TrackConverter {
   struct Cue {
     int64_t start = 0;
     int64_t end = 0;
-    std::string line;  // of ASS
+    std::string line;  // an ASS dialogue line
   };
 
-  // Adds the text of another line, which follows its eight other fields.
+  // Appends the text of the dialogue line `other`, after a style reset and a line break. The text follows eight other
+  // fields, which are kept only if `line` is still empty.
   static void append(std::string& line, std::string_view other) {
     for (int field = 0; field < 8 && !line.empty(); ++field) other.remove_prefix(other.find(',') + 1);
     line.append(line.empty() ? "" : "{\\r}\\N").append(other);
   }
 
-  // QuickTime shows one subtitle at a time, so those that overlap share one for as long as they do.
-  void showUntil(int64_t time, const PacketCallback& callback) {
-    while (!showing_.empty() && showing_.front().start < time) {
-      Cue shared{showing_.front().start, std::min(time, std::ranges::min(showing_, {}, &Cue::end).end)};
-      for (Cue& cue : showing_) {
-        append(shared.line, cue.line);
-        cue.start = shared.end;
+  // Emits the active cues up to `time`. QuickTime shows one subtitle at a time, so overlapping cues are split at every
+  // start and end, and each interval gets one subtitle with all the texts that show in it.
+  void emitUntil(int64_t time, const PacketCallback& callback) {
+    while (!activeCues_.empty() && activeCues_.front().start < time) {
+      Cue merged{activeCues_.front().start, std::min(time, std::ranges::min(activeCues_, {}, &Cue::end).end)};
+      for (Cue& cue : activeCues_) {
+        append(merged.line, cue.line);
+        cue.start = merged.end;
       }
-      if (shared.end > shared.start) encode(shared, callback);
-      std::erase_if(showing_, [](const Cue& cue) { return cue.start >= cue.end; });
+      if (merged.end > merged.start) encode(merged, callback);
+      std::erase_if(activeCues_, [](const Cue& cue) { return cue.start >= cue.end; });
     }
   }
 
@@ -97,7 +100,7 @@ class SubtitleConverter final : public TrackConverter {
   av::Owned<AVCodecContext> decoder_;
   av::Owned<AVCodecContext> encoder_;
   Track track_;
-  std::vector<Cue> showing_;  // from the time up to which subtitles have been given
+  std::vector<Cue> activeCues_;  // all start at the time up to which subtitles have been emitted
   int64_t failures_ = 0;
 };
 
@@ -106,7 +109,7 @@ class SubtitleConverter final : public TrackConverter {
 std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec) {
   const av::Owned<AVCodecParameters> parameters = parametersOf(track);
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get(parameters->codec_id);
-  // Broadcast captions are commands that build up their text over many packets.
+  // EIA-608 captions count as text, but are commands that build up their text over many packets.
   if (descriptor == nullptr || (descriptor->props & AV_CODEC_PROP_TEXT_SUB) == 0 ||
       descriptor->id == AV_CODEC_ID_EIA_608 || !av::canDecode(track.codec) ||
       avcodec_find_encoder_by_name(codec.c_str()) == nullptr) {

@@ -4,10 +4,12 @@
 
 #include "media/tracks/track_converter.h"
 
+// Converts text subtitles for an export whose container refuses their codec. Verification repeats the conversion to
+// compare the result.
 namespace rdv {
 
-// Converts text subtitles to another codec of text, such as "ass", with their times and as much of their styles as that
-// can hold. Returns null for subtitles that are no text, and where this FFmpeg lacks one of the codecs.
+// Returns a converter to another text codec, such as "ass". It keeps the times, and as much of the styles as that codec
+// can hold. Returns null for subtitles that are not text, and if this FFmpeg lacks the decoder or the encoder.
 std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec);
 
 }  // namespace rdv

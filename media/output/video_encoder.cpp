@@ -16,19 +16,24 @@ extern "C" {
 namespace rdv {
 namespace {
 
-constexpr int kEncoderAlignment = 64;
+constexpr int kEncoderAlignment = 64;  // of each row, in bytes
 
-// In FFmpeg 5 and 6, FFV1 zeroes 148 bytes a pixel for its packet: 330 MB at 1080p. Once open, it reads the context's
-// height for nothing else, so stating a tenth leaves 14. With 8-bit samples it writes Golomb codes of at most 21 bits
-// and a few bits for runs, which is under 13 bytes a pixel.
+// Returns the height to put into the context of an open encoder, as a workaround for FFV1's memory use.
+//
+// In FFmpeg 5 and 6, FFV1 reserves and zeroes 148 bytes a pixel for its packet. Once open, it reads the context's
+// height for nothing else, so stating a tenth of the height leaves 14 bytes a pixel. That is enough for 8-bit samples:
+// their Golomb codes of at most 21 bits, with a few bits for runs, take under 13. Measured at 1080p, this cuts the
+// memory from 330 MB to an eighth.
+//
+// Delete this function and VideoEncoder::height_ when rdv no longer supports FFmpeg 5 and 6 (libavcodec up to 60).
 int heightToState(const AVCodecContext& codec) {
-  constexpr int kMinHeight = 256;  // each slice also needs a row to spare
-  const bool wasteful = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
-  const bool bounded = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kMinHeight;
-  return wasteful && bounded ? codec.height / 10 : codec.height;
+  constexpr int kMinHeight = 256;  // Each slice also needs a row to spare.
+  const bool overallocates = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
+  const bool fitsInATenth = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kMinHeight;
+  return overallocates && fitsInATenth ? codec.height / 10 : codec.height;
 }
 
-PictureFormat formatOf(const AVCodecContext& codec) {
+PictureFormat pictureFormatOf(const AVCodecContext& codec) {
   return {codec.width, codec.height, layoutOfPixelFormat(av_get_pix_fmt_name(codec.pix_fmt))};
 }
 
@@ -37,7 +42,7 @@ int frameBytes(const AVCodecContext& codec) {
     return av::check(av_image_get_buffer_size(codec.pix_fmt, codec.width, codec.height, kEncoderAlignment),
                      "measure a frame");
   }
-  const uint64_t bytes = rawFrameBytes(formatOf(codec));
+  const uint64_t bytes = rawFrameBytes(pictureFormatOf(codec));
   if (bytes > INT_MAX - AV_INPUT_BUFFER_PADDING_SIZE)
     throw Error(ErrorKind::kFailed, "FFmpeg cannot write frames of 2 GiB or more");
   return static_cast<int>(bytes);
@@ -51,7 +56,8 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   codec->width = video.format.width;
   codec->height = video.format.height;
   codec->pix_fmt = coding.pixelFormat;
-  // A rate that is only the source's time base would make a stream claim a level that no browser plays.
+  // Some sources state their time base as their rate. Such a rate would make the stream claim a codec level that no
+  // browser plays, so the default rate replaces it.
   codec->time_base = av::toAv(frameStep(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
   codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
   codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
@@ -63,7 +69,8 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   if (globalHeader) codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   codec->thread_count = coding.encoder == "rawvideo" ? 1 : av::threadCount(threads);
   av::Options options(coding.options);
-  // FFmpeg's encoders refuse the largest pictures that old files may have. Raw frames never pass through theirs.
+  // An .rdv file may hold larger pictures than FFmpeg's encoders accept. Raw frames bypass the encoder, which can
+  // therefore stay closed.
   const bool oversized = av_image_check_size(codec->width, codec->height, AV_LOG_DEBUG, nullptr) < 0;
   if (oversized && coding.encoder == "rawvideo") return codec;
   if (oversized) {
@@ -90,8 +97,8 @@ std::vector<AVPixelFormat> encoderFormats(const std::string& encoder) {
 }
 
 bool ffv1CanSlice(const PictureFormat& format) {
-  constexpr int kSmallestSide = 32;
-  return std::min(format.width, format.height) >= kSmallestSide &&
+  constexpr int kMinSide = 32;
+  return std::min(format.width, format.height) >= kMinSide &&
          std::ranges::all_of(format.layout.planes, [&](const PlaneLayout& plane) {
            return format.width % (1 << plane.shiftX) == 0 && format.height % (1 << plane.shiftY) == 0;
          });
@@ -100,9 +107,9 @@ bool ffv1CanSlice(const PictureFormat& format) {
 VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader)
     : codec_(openEncoder(coding, video, threads, globalHeader)),
       height_(video.format.height),
-      repacker_(video.format, coding.pixelFormat, raw()),
-      rawBytes_(frameBytes(*codec_)),
-      pool_(av::makeFramePool(rawBytes_)) {
+      repacker_(video.format, coding.pixelFormat, isRaw()),
+      frameBytes_(frameBytes(*codec_)),
+      pool_(av::makeFramePool(frameBytes_)) {
   codec_->height = heightToState(*codec_);
 }
 
@@ -111,34 +118,35 @@ void VideoEncoder::describe(AVCodecParameters& parameters) const {
   parameters.height = height_;
 }
 
-void VideoEncoder::lend(const PictureView& planes) {
+void VideoEncoder::borrowPlanes(const PictureView& planes) {
   for (int p = 0; p < kMaxPlanes; ++p) {
     frame_->data[p] = const_cast<uint8_t*>(planes.data[p]);
     frame_->linesize[p] = static_cast<int>(planes.stride[p]);
   }
-  // FFmpeg copies a frame that has no buffer.
+  // FFmpeg would copy a frame that has no reference-counted buffer, so this one gets a dummy.
   frame_->buf[0] = av::allocated(av_buffer_alloc(1));
 }
 
-void VideoEncoder::copy(const PictureView& picture) {
+void VideoEncoder::copyPlanes(const PictureView& picture) {
   frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
-  if (raw()) return repacker_.convert(picture, rawPlanes(formatOf(*codec_), frame_->buf[0]->data));
+  if (isRaw()) return repacker_.convert(picture, rawPlanes(pictureFormatOf(*codec_), frame_->buf[0]->data));
   av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
                                  height_, kEncoderAlignment),
             "lay out a frame");
   repacker_.convert(picture, planesOf(*frame_));
 }
 
-void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(format, codec_->pix_fmt, raw()); }
+void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(format, codec_->pix_fmt, isRaw()); }
 
 void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const SideData& sideData) {
   av_frame_unref(frame_.get());
-  // FFV1 is done with a frame's pixels once it has given the packet. Other encoders look ahead or back.
-  const bool brief = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
-  if (const std::optional<PictureView> planes = brief ? repacker_.passOn(picture) : std::nullopt) {
-    lend(*planes);
+  // FFV1 is done with a frame's pixels once it has returned the packet, so it can read the caller's picture in place.
+  // Other encoders keep frames to look ahead or back, and need a copy.
+  const bool canBorrow = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
+  if (const std::optional<PictureView> planes = canBorrow ? repacker_.passOn(picture) : std::nullopt) {
+    borrowPlanes(*planes);
   } else {
-    copy(picture);
+    copyPlanes(picture);
   }
   frame_->format = codec_->pix_fmt;
   frame_->width = codec_->width;
@@ -153,20 +161,20 @@ void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const Sid
   frame_->pts = frames_++;
 }
 
-void VideoEncoder::encode(const OnPacket& take) {
-  if (!raw()) return av::encode(*codec_, frame_.get(), *packet_, take);
-  // The frame's memory is the packet already; the encoder would only copy it.
+void VideoEncoder::encode(const OnPacket& onPacket) {
+  if (!isRaw()) return av::encode(*codec_, frame_.get(), *packet_, onPacket);
+  // A raw frame's buffer becomes the packet directly, since the encoder would only copy it.
   av_packet_unref(packet_.get());
   std::swap(packet_->buf, frame_->buf[0]);
   packet_->data = packet_->buf->data;
-  packet_->size = rawBytes_;
+  packet_->size = frameBytes_;
   packet_->flags = AV_PKT_FLAG_KEY;
   packet_->pts = packet_->dts = frame_->pts;
-  take(*packet_);
+  onPacket(*packet_);
 }
 
-void VideoEncoder::finish(const OnPacket& take) {
-  if (!raw()) av::encode(*codec_, nullptr, *packet_, take);
+void VideoEncoder::finish(const OnPacket& onPacket) {
+  if (!isRaw()) av::encode(*codec_, nullptr, *packet_, onPacket);
 }
 
 }  // namespace rdv

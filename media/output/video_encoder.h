@@ -8,26 +8,29 @@
 #include "media/ffmpeg/av.h"
 #include "media/pixel/repack.h"
 
+// Drives FFmpeg's video encoders for Sink and for further video tracks. The benchmark opens its FFmpeg codecs here too.
 namespace rdv {
 
+// Names one of FFmpeg's encoders, with the pixel format of its input and its options.
 struct VideoCoding {
   std::string encoder;
   AVPixelFormat pixelFormat = AV_PIX_FMT_NONE;
   Tags options;
 };
 
-// 0 threads is one for each core.
+// `threads` of 0 means one for each core. Throws ErrorKind::kFailed, naming the encoder, if this FFmpeg lacks it.
 av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDescription& video, int threads,
                                       bool globalHeader);
 
-// None if this FFmpeg lacks the encoder.
+// Returns the pixel formats that the encoder accepts, or none if this FFmpeg lacks it.
 std::vector<AVPixelFormat> encoderFormats(const std::string& encoder);
 
-// Whether FFV1's slices, and so its level 3 and its threads, are safe for such pictures. They silently lose pixels of
-// tiny ones, and the last chroma row or column of those that end inside a chroma sample.
+// Returns whether FFV1's slices, which its level 3 and its threads need, are safe for such pictures. Slices silently
+// lose pixels of tiny pictures, and the last chroma row or column of a subsampled picture of odd size.
 bool ffv1CanSlice(const PictureFormat& format);
 
-// One of FFmpeg's encoders, fed with our pictures. Packets have the frame's number as their timestamp.
+// Repacks rdv's pictures into an encoder's pixel format and encodes them. Call `load` and then `encode` for each
+// picture. The timestamp of a packet is the number of its frame.
 class VideoEncoder {
  public:
   using OnPacket = std::function<void(AVPacket&)>;
@@ -35,24 +38,25 @@ class VideoEncoder {
   VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader);
 
   void describe(AVCodecParameters& parameters) const;
-  // Later pictures have this format, which repacks into the same one as the first.
+  // Sets the format of the pictures that follow. It must repack into the same pixel format as the first.
   void setInput(const PictureFormat& format);
-  // The picture must last until the next `encode` has coded it.
+  // The picture must stay valid until the next `encode` returns, since it may not have been copied.
   void load(const PictureView& picture, FieldOrder fields, const SideData& sideData);
-  void encode(const OnPacket& take);
-  void finish(const OnPacket& take);
+  void encode(const OnPacket& onPacket);
+  void finish(const OnPacket& onPacket);
+  // Returns whether repacking has dropped padding bits that varied, such as the fourth byte of bgr0.
   [[nodiscard]] bool lostSpareBits() const { return repacker_.lostSpareBits(); }
 
  private:
-  [[nodiscard]] bool raw() const { return codec_->codec_id == AV_CODEC_ID_RAWVIDEO; }
+  [[nodiscard]] bool isRaw() const { return codec_->codec_id == AV_CODEC_ID_RAWVIDEO; }
 
-  void lend(const PictureView& planes);
-  void copy(const PictureView& picture);
+  void borrowPlanes(const PictureView& planes);
+  void copyPlanes(const PictureView& picture);
 
   av::Owned<AVCodecContext> codec_;
-  int height_;  // the context may state less
+  int height_;  // the true height; `codec_` may state less, to save FFV1's memory
   Repacker repacker_;
-  int rawBytes_ = 0;
+  int frameBytes_ = 0;  // the size of one frame's buffer
   av::Owned<AVBufferPool> pool_;
   av::Owned<AVFrame> frame_ = av::own(av_frame_alloc());
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());

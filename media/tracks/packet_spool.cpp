@@ -9,13 +9,14 @@ namespace {
 
 constexpr size_t kMaxHeadBytes = size_t{4} << 20;
 
-size_t bytesOf(const TrackPacket& packet) { return sizeof packet + packet.data.size(); }
+size_t memoryUsedBy(const TrackPacket& packet) { return sizeof packet + packet.data.size(); }
 
-void check(bool worked) {
-  if (!worked) throw systemError("keep sound or subtitles in a temporary file", errno);
+void check(bool succeeded) {
+  if (!succeeded) throw systemError("keep sound or subtitles in a temporary file", errno);
 }
 
-// Writes or reads a packet. Only this process reads the file, so the fields are stored as they lie in memory.
+// Writes or reads a packet, depending on what `transfer(pointer, size)` does. Only this process reads the file, so the
+// fields are stored as they lie in memory.
 template <class Transfer>
 void transferPacket(TrackPacket& packet, const Transfer& transfer) {
   const auto field = [&](auto& value) { transfer(&value, sizeof value); };
@@ -46,7 +47,7 @@ void transferPacket(TrackPacket& packet, const Transfer& transfer) {
 
 void PacketSpool::push(TrackPacket packet) {
   if (packetsInFile_ == 0 && headBytes_ < kMaxHeadBytes) {
-    headBytes_ += bytesOf(packet);
+    headBytes_ += memoryUsedBy(packet);
     head_.push_back(std::move(packet));
     return;
   }
@@ -62,17 +63,18 @@ void PacketSpool::push(TrackPacket packet) {
 TrackPacket PacketSpool::pop() {
   TrackPacket packet = std::move(head_.front());
   head_.pop_front();
-  headBytes_ -= bytesOf(packet);
+  headBytes_ -= memoryUsedBy(packet);
   if (head_.empty() && packetsInFile_ > 0) refill();
   return packet;
 }
 
+// Moves the oldest packets of the file into memory, and closes the file once it has been read to its end.
 void PacketSpool::refill() {
   check(std::fseek(file_.get(), readPosition_, SEEK_SET) == 0);
   for (; packetsInFile_ > 0 && headBytes_ < kMaxHeadBytes; --packetsInFile_) {
     TrackPacket& packet = head_.emplace_back();
     transferPacket(packet, [&](void* data, size_t size) { check(std::fread(data, size, 1, file_.get()) == 1); });
-    headBytes_ += bytesOf(packet);
+    headBytes_ += memoryUsedBy(packet);
   }
   readPosition_ = std::ftell(file_.get());
   check(std::fseek(file_.get(), 0, SEEK_END) == 0);

@@ -21,6 +21,7 @@ void advance(Tags& tags, Rational frameRate, int64_t frames) {
     AVTimecode timecode{};
     std::array<char, AV_TIMECODE_STR_SIZE> text{};
     if (av_timecode_init_from_string(&timecode, av::toAv(frameRate), tag.second.c_str(), nullptr) >= 0) {
+      // FFmpeg adds the count to the start in an int, which must not overflow.
       av_timecode_make_string(&timecode, text.data(), static_cast<int>(frames % (INT32_MAX / 2)));
     }
     tag.second = text.data();

@@ -4,14 +4,14 @@
 
 #include "core/stream.h"
 
-// Keeps start timecodes true when a recording loses its beginning.
+// Keeps SMPTE start timecodes correct when a cut (pipeline/edit/cutter.cpp) removes the beginning of a recording.
 namespace rdv {
 
-// Whether the recording or any of its streams has a "timecode" tag.
+// Returns whether the recording or any of its streams has a "timecode" tag.
 bool hasTimecode(const Metadata& metadata);
-// Moves each of those tags on by that many frames of that rate. A tag that is no timecode is removed.
+// Advances each such tag by `frames` at `frameRate`. A tag that cannot be parsed is removed.
 void advanceTimecodes(Metadata& metadata, Rational frameRate, int64_t frames);
-// Does the same to a packet of a timecode track.
+// Advances the packet of a QuickTime timecode track by `frames`.
 void advanceTimecode(TrackPacket& packet, int64_t frames);
 
 }  // namespace rdv

@@ -21,7 +21,8 @@ extern "C" {
 namespace rdv {
 namespace {
 
-// Matroska rounds the picture's time by up to half a millisecond, and the sound's at its start and after a gap.
+// Three roundings of up to half a millisecond each can add up in Matroska: of the picture's time, of the sound's start,
+// and of the sound's time after a gap.
 constexpr Nanoseconds kTimeTolerance = 1'500'000;
 
 class Hash {
@@ -76,37 +77,39 @@ class ExactDigest final : public HashingDigest {
   }
 };
 
+// Hashes the data of each packet, and lists its start and, for subtitles, its end.
 class PacketDigest final : public HashingDigest {
  public:
   explicit PacketDigest(const Track& track)
-      : track_(track.kind), timeBase_(track.timeBase), fills_(track.codec == "mov_text") {}
+      : kind_(track.kind), timeBase_(track.timeBase), hasFillerPackets_(track.codec == "mov_text") {}
 
   void add(const TrackPacket& packet) override {
-    // QuickTime fills the time between two subtitles with a packet that has no text.
-    if (packet.data.empty() || (fills_ && packet.data == std::vector<uint8_t>(2))) return;
+    // QuickTime fills the time between two subtitles with a packet that holds only a 16-bit text length of 0.
+    if (packet.data.empty() || (hasFillerPackets_ && packet.data == std::vector<uint8_t>(2))) return;
     hash_.addSized(packet.data);
     ++summary_.units;
     const std::optional<Nanoseconds> start = timeOf(packet, timeBase_);
     summary_.times.push_back(start.value_or(kUnknownTime));
-    const bool lasts = track_ == TrackKind::kSubtitle && start && packet.duration > 0;
-    summary_.times.push_back(lasts ? *start + toNanoseconds(packet.duration, timeBase_) : kUnknownTime);
+    const bool hasEnd = kind_ == TrackKind::kSubtitle && start && packet.duration > 0;
+    summary_.times.push_back(hasEnd ? *start + toNanoseconds(packet.duration, timeBase_) : kUnknownTime);
   }
 
   static constexpr Nanoseconds kUnknownTime = INT64_MIN;
 
  private:
-  TrackKind track_;
+  TrackKind kind_;
   Rational timeBase_;
-  bool fills_;
+  bool hasFillerPackets_;
 };
 
-// Silent samples are passed over, so that a gap equals the silence with which another container fills it.
+// Hashes decoded samples. Silent ones are skipped, so that a gap equals the silence with which another container fills
+// it. The times of every 1024th sample that is hashed, and of the last, show that the sound is in the right place.
 class SoundDigest final : public HashingDigest {
  public:
   SoundDigest(const Track& track, const SoundFormat& format, bool withHidden)
       : timeline_(track, true),
         renderer_(format),
-        sample_{1, format.rate},
+        sampleTimeBase_{1, format.rate},
         silence_(format.stride(), format.silence()),
         withHidden_(withHidden) {}
 
@@ -115,43 +118,45 @@ class SoundDigest final : public HashingDigest {
   TrackSummary finish() override {
     timeline_.finish(std::bind_front(&SoundDigest::render, this));
     renderer_.finish(std::bind_front(&SoundDigest::addRun, this));
-    if (summary_.units > 0) summary_.times.push_back(toNanoseconds(lastLoud_, sample_));
+    if (summary_.units > 0) summary_.times.push_back(toNanoseconds(lastNonSilent_, sampleTimeBase_));
     return HashingDigest::finish();
   }
 
  private:
-  static constexpr int64_t kSamplesPerTime = 1024;
+  static constexpr int64_t kSamplesPerListedTime = 1024;
 
   void render(SoundPacket&& sound) {
     if (withHidden_) sound.hiddenFront = sound.hiddenBack = 0;
-    if (sound.broken && withHidden_) hash_.addSized(sound.packet.data);
+    if (sound.undecodable && withHidden_) hash_.addSized(sound.packet.data);
     renderer_.render(sound, std::bind_front(&SoundDigest::addRun, this));
   }
 
   void addRun(const SampleRun& run) {
     const size_t stride = silence_.size();
-    size_t loudFrom = 0;
+    size_t nonSilentStart = 0;
     for (size_t at = 0; at < run.bytes.size(); at += stride) {
       if (std::equal(silence_.begin(), silence_.end(), &run.bytes[at])) {
-        if (at > loudFrom) hash_.add(run.bytes.subspan(loudFrom, at - loudFrom));
-        loudFrom = at + stride;
+        if (at > nonSilentStart) hash_.add(run.bytes.subspan(nonSilentStart, at - nonSilentStart));
+        nonSilentStart = at + stride;
         continue;
       }
-      lastLoud_ = run.position + static_cast<int64_t>(at / stride);
-      if (summary_.units++ % kSamplesPerTime == 0) summary_.times.push_back(toNanoseconds(lastLoud_, sample_));
+      lastNonSilent_ = run.position + static_cast<int64_t>(at / stride);
+      if (summary_.units++ % kSamplesPerListedTime == 0)
+        summary_.times.push_back(toNanoseconds(lastNonSilent_, sampleTimeBase_));
     }
-    if (loudFrom < run.bytes.size()) hash_.add(run.bytes.subspan(loudFrom));
+    if (nonSilentStart < run.bytes.size()) hash_.add(run.bytes.subspan(nonSilentStart));
   }
 
   SoundTimeline timeline_;
   SoundRenderer renderer_;
-  Rational sample_;
+  Rational sampleTimeBase_;
   std::vector<uint8_t> silence_;
   bool withHidden_;
-  int64_t lastLoud_ = 0;
+  int64_t lastNonSilent_ = 0;
 };
 
-// A picture that equals the one before it is passed over, since a cut and a join may have split it in two.
+// Hashes decoded pictures, repacked into `format` where that is exact. A picture that equals the previous one is
+// skipped, since a cut and a join may have split one picture in two.
 class VideoDigest final : public HashingDigest {
  public:
   VideoDigest(const Track& track, AVPixelFormat format) : decoder_(track), timeBase_(track.timeBase), format_(format) {}
@@ -174,14 +179,14 @@ class VideoDigest final : public HashingDigest {
     frame->height = format.height;
     av::check(av_frame_get_buffer(frame.get(), 0), "allocate a frame");
     Repacker(format, static_cast<AVPixelFormat>(frame->format), false).convert(picture, planesOf(*frame));
-    const std::array<uint8_t, 16> own = hashOfSamples(*frame);
-    if (std::exchange(last_, own) == own) return;
-    hash_.add(own);
+    const std::array<uint8_t, 16> pictureHash = hashOfSamples(*frame);
+    if (std::exchange(previousHash_, pictureHash) == pictureHash) return;
+    hash_.add(pictureHash);
     ++summary_.units;
     summary_.times.push_back(toNanoseconds(time.pts, timeBase_));
   }
 
-  // Leaves out the padding between the samples, which a decoder fills as it likes.
+  // Hashes one component at a time, which leaves out the padding that a decoder may fill with anything.
   static std::array<uint8_t, 16> hashOfSamples(AVFrame& frame) {
     const AVPixFmtDescriptor& format = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
     Hash hash;
@@ -202,9 +207,10 @@ class VideoDigest final : public HashingDigest {
   VideoTrackDecoder decoder_;
   Rational timeBase_;
   AVPixelFormat format_;
-  std::array<uint8_t, 16> last_{};
+  std::array<uint8_t, 16> previousHash_{};
 };
 
+// Converts the stored subtitles as an export would before it hashes them, so that they compare with the exported ones.
 class ConvertedDigest final : public TrackDigest {
  public:
   explicit ConvertedDigest(std::unique_ptr<TrackConverter> converter)
@@ -224,21 +230,21 @@ class ConvertedDigest final : public TrackDigest {
   PacketDigest digest_;
 };
 
-// Returns a format that holds all of either track. A transport stream may not state the format of its sound.
+// Returns a format that holds the samples of both tracks. A track from a transport stream may not state its format.
 SoundFormat widestFormat(const Track& stored, const Track& other) {
   SoundFormat format = SoundFormat::of(other);
   if (sampleRateOf(stored) == 0) return format;
-  const SoundFormat own = SoundFormat::of(stored);
-  format.rate = std::max(format.rate, own.rate);
-  if (own.channels() > format.channels()) format.layout = own.layout;
-  if (av_get_bytes_per_sample(own.sampleFormat) >= av_get_bytes_per_sample(format.sampleFormat)) {
-    format.sampleFormat = own.sampleFormat;
+  const SoundFormat storedFormat = SoundFormat::of(stored);
+  format.rate = std::max(format.rate, storedFormat.rate);
+  if (storedFormat.channels() > format.channels()) format.layout = storedFormat.layout;
+  if (av_get_bytes_per_sample(storedFormat.sampleFormat) >= av_get_bytes_per_sample(format.sampleFormat)) {
+    format.sampleFormat = storedFormat.sampleFormat;
   }
   return format;
 }
 
 template <class Digest, class... Arguments>
-DigestPair pairOf(const Track& stored, const Track& other, const Arguments&... arguments) {
+DigestPair makeDigestPair(const Track& stored, const Track& other, const Arguments&... arguments) {
   return {std::make_unique<Digest>(stored, arguments...), std::make_unique<Digest>(other, arguments...)};
 }
 
@@ -248,17 +254,18 @@ DigestPair makeExactDigests() { return {std::make_unique<ExactDigest>(), std::ma
 
 std::vector<DigestPair> makeContentDigests(const Track& stored, const Track& other) {
   std::vector<DigestPair> pairs;
-  const bool decodes = stored.kind == other.kind && av::canDecode(stored.codec) && av::canDecode(other.codec);
-  if (decodes && stored.kind == TrackKind::kAudio) {
-    pairs.push_back(pairOf<SoundDigest>(stored, other, widestFormat(stored, other), false));
-    // Not every container can hide a lossy encoder's priming and padding, so those may be compared too.
+  const bool decodable = stored.kind == other.kind && av::canDecode(stored.codec) && av::canDecode(other.codec);
+  if (decodable && stored.kind == TrackKind::kAudio) {
+    pairs.push_back(makeDigestPair<SoundDigest>(stored, other, widestFormat(stored, other), false));
+    // Not every container can hide a lossy encoder's priming and padding, so a second pair includes the hidden samples.
     if (stored.codec == other.codec && !isLossless(stored)) {
-      pairs.push_back(pairOf<SoundDigest>(stored, other, widestFormat(stored, other), true));
+      pairs.push_back(makeDigestPair<SoundDigest>(stored, other, widestFormat(stored, other), true));
     }
-  } else if (decodes && stored.kind == TrackKind::kVideo) {
-    pairs.push_back(pairOf<VideoDigest>(stored, other, static_cast<AVPixelFormat>(parametersOf(stored)->format)));
+  } else if (decodable && stored.kind == TrackKind::kVideo) {
+    pairs.push_back(
+        makeDigestPair<VideoDigest>(stored, other, static_cast<AVPixelFormat>(parametersOf(stored)->format)));
   } else {
-    pairs.push_back(pairOf<PacketDigest>(stored, other));
+    pairs.push_back(makeDigestPair<PacketDigest>(stored, other));
     if (stored.kind != TrackKind::kSubtitle || stored.codec == other.codec) return pairs;
     if (auto converter = makeSubtitleConverter(stored, other.codec)) {
       pairs.back().stored = std::make_unique<ConvertedDigest>(std::move(converter));
@@ -272,10 +279,10 @@ std::optional<std::string> differenceOf(const TrackSummary& copy, const TrackSum
   if (copy.hash != original.hash || copy.times.size() != original.times.size()) return "differs from";
   for (size_t i = 0; i < copy.times.size(); ++i) {
     if (std::min(copy.times[i], original.times[i]) == PacketDigest::kUnknownTime) continue;
-    const Nanoseconds late = av_sat_sub64(av_sat_sub64(copy.times[i], original.times[i]), offset);
-    if (late >= -kTimeTolerance && late <= kTimeTolerance) continue;
-    return fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(late, kNanosecond)),
-                       late > 0 ? "later" : "earlier");
+    const Nanoseconds delay = av_sat_sub64(av_sat_sub64(copy.times[i], original.times[i]), offset);
+    if (delay >= -kTimeTolerance && delay <= kTimeTolerance) continue;
+    return fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(delay, kNanosecond)),
+                       delay > 0 ? "later" : "earlier");
   }
   return std::nullopt;
 }

@@ -50,7 +50,7 @@ bool hasAudio(const Metadata& metadata) {
 
 bool isEdited(const Track& track) { return parameterOf(track, parameter::kEdited) == "1"; }
 
-Track withCodingOf(Track coded, const Track& original) {
+Track withMetadataFrom(Track coded, const Track& original) {
   coded.tags = original.tags;
   for (const auto& [name, value] : original.parameters) {
     if (name == parameter::kDisposition || name == "frame_rate") setValue(coded.parameters, name, value);

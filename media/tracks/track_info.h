@@ -8,31 +8,33 @@
 
 #include "core/stream.h"
 
-// What can be told of a track from its description, without loading FFmpeg.
+// Reads and edits the description of a Track, whose parameters docs/format/side-data.md lists. Nothing here loads
+// FFmpeg, so the reports of cli/ can use it as freely as the rest of media/ and the jobs do.
 namespace rdv {
 
 using PacketCallback = std::function<void(TrackPacket&&)>;
 
-// These give an empty text, or 0, where the track lacks the parameter.
+// These three return an empty text, or 0, if the track lacks the parameter.
 std::string parameterOf(const Track& track, std::string_view name);
 int64_t numberParameterOf(const Track& track, std::string_view name);
 int sampleRateOf(const Track& track);
 
+// A track's side data is stored among its parameters, under names with a common prefix.
 SideData sideDataOf(const Track& track);
 void setSideData(Track& track, const SideData& sideData);
 
 bool hasAudio(const Metadata& metadata);
-// Whether the track is audio that was cut or joined.
+// Returns whether the track is audio that was cut or joined, and therefore has exact timestamps.
 bool isEdited(const Track& track);
-// Whether it is the timecode track of a QuickTime file.
+// Returns whether the track is the timecode track of a QuickTime file.
 bool isTimecode(const Track& track);
 
-// Returns `coded` with all that `original` says beside its coding: its tags, disposition and side data.
-Track withCodingOf(Track coded, const Track& original);
+// Returns `coded` with what `original` states apart from its codec: its tags, disposition, frame rate and side data.
+Track withMetadataFrom(Track coded, const Track& original);
 
-// "audio", "subtitles", "video", "data" or "attachment".
+// Returns "audio", "subtitles", "video", "data" or "attachment".
 std::string_view kindName(TrackKind kind);
-// Such as "track 2 (audio, aac)" or "track 4 (attachment, font.ttf)". The index counts from 0, and the text from 1.
+// Returns a name for messages, such as "track 2 (audio, aac)". `index` counts from 0, and the name from 1.
 std::string trackName(const Track& track, size_t index);
 
 // Returns the packet's presentation time, or else its decoding time.

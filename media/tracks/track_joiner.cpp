@@ -11,6 +11,7 @@
 namespace rdv {
 namespace {
 
+// Joins any track but audio, by shifting timestamps.
 class PacketJoiner final : public TrackJoiner {
  public:
   explicit PacketJoiner(Rational timeBase) : to_(timeBase) {}
@@ -33,7 +34,11 @@ class PacketJoiner final : public TrackJoiner {
   int64_t shift_ = 0;
 };
 
-// Where a part goes on exactly where a cut has ended the one before, the two become the track that they were.
+// Joins audio, without a seam where a part continues exactly where a cut ended the previous one.
+//
+// A cut of lossy sound leaves packets in both parts: the packet that the cut divides, with opposite ends hidden, and
+// the second part's pre-roll. The joiner holds back the last audible packet and the hidden packets after it. If the
+// next part repeats that packet at the same position, the duplicates are dropped, which restores the original track.
 class SoundJoiner final : public TrackJoiner {
  public:
   explicit SoundJoiner(Rational timeBase) : timeBase_(timeBase) {}
@@ -41,7 +46,7 @@ class SoundJoiner final : public TrackJoiner {
   void beginPart(const Track& track, Nanoseconds shift) override {
     timeline_.emplace(track, false);
     shift_ = shift;
-    atJoint_ = last_.has_value();
+    atSeam_ = last_.has_value();
   }
 
   void push(TrackPacket packet, const PacketCallback& callback) override {
@@ -54,55 +59,58 @@ class SoundJoiner final : public TrackJoiner {
   }
 
   void finish(const PacketCallback& callback) override {
-    if (last_) callback(last_->restated(timeBase_));
+    if (last_) callback(last_->withExactTimes(timeBase_));
   }
 
  private:
-  // The part and the one before it are each placed to the nearest sample.
+  // Each of two parts is positioned to the nearest sample, so a gap or overlap of this size is only rounding.
   static constexpr int64_t kRoundingSamples = 2;
-  // An edit list may hide far more than a decoder needs, which is then not held back.
+  // An edit list may hide far more packets than a decoder needs as pre-roll. Only this many of the latest are kept.
   static constexpr size_t kMaxHiddenPackets = 256;
 
   void add(SoundPacket sound, const PacketCallback& callback) {
     sound.frames.clear();
-    sound.position += rescaleNearest(shift_, kNanosecond, sound.sample());
-    if (!sound.audible() && (sound.samples > 0 || !last_ || atJoint_ || !hidden_.empty())) {
+    sound.position += rescaleNearest(shift_, kNanosecond, sound.sampleTimeBase());
+    if (!sound.audible() && (sound.samples > 0 || !last_ || atSeam_ || !hidden_.empty())) {
       if (hidden_.size() == kMaxHiddenPackets) hidden_.erase(hidden_.begin());
       hidden_.push_back(std::move(sound));
       return;
     }
-    if (std::exchange(atJoint_, false) && sound.rate == last_->rate && closeJoint(sound)) return;
+    if (std::exchange(atSeam_, false) && sound.rate == last_->rate && closeSeam(sound)) return;
     finish(callback);
-    for (const SoundPacket& before : std::exchange(hidden_, {})) callback(before.restated(timeBase_));
+    for (const SoundPacket& before : std::exchange(hidden_, {})) callback(before.withExactTimes(timeBase_));
     last_ = std::move(sound);
   }
 
-  // Takes a part's first audible packet. Returns true if that only completes the last one.
-  bool closeJoint(SoundPacket& sound) {
+  // Takes the first audible packet of a part. If it continues the previous part, the part's shift is adjusted so that
+  // the two meet exactly. Returns true if the packet is the other half of `last_`, into which it has then been merged.
+  bool closeSeam(SoundPacket& sound) {
     const int64_t millisecond = sound.rate / 1000;
-    const auto repeatsLast = [&](const SoundPacket& own) {
-      return own.packet.data == last_->packet.data && std::abs(own.position - last_->position) <= millisecond;
+    const auto repeatsLast = [&](const SoundPacket& candidate) {
+      return candidate.packet.data == last_->packet.data &&
+             std::abs(candidate.position - last_->position) <= millisecond;
     };
-    const bool completes = sound.hiddenFront > 0 && last_->hiddenBack > 0 && repeatsLast(sound);
-    const bool follows =
+    // The cut fell either inside the last packet, or just after it, which then ends this part's pre-roll.
+    const bool cutInsideLast = sound.hiddenFront > 0 && last_->hiddenBack > 0 && repeatsLast(sound);
+    const bool cutAfterLast =
         !hidden_.empty() && sound.hiddenFront == 0 && last_->hiddenBack == 0 && repeatsLast(hidden_.back());
-    int64_t early = last_->audibleEnd() - sound.audibleBegin();
-    if (completes || follows) early = last_->position - (completes ? sound : hidden_.back()).position;
-    if (!completes && !follows && std::abs(early) > kRoundingSamples) return false;
-    shift_ = sound.timeOf(rescaleNearest(shift_, kNanosecond, sound.sample()) + early);
-    sound.position += early;
-    for (SoundPacket& before : hidden_) before.position += early;
-    if (completes || follows) hidden_.clear();
-    if (completes) last_->hiddenBack = sound.hiddenBack;
-    return completes;
+    int64_t correction = last_->audibleEnd() - sound.audibleBegin();
+    if (cutInsideLast || cutAfterLast) correction = last_->position - (cutInsideLast ? sound : hidden_.back()).position;
+    if (!cutInsideLast && !cutAfterLast && std::abs(correction) > kRoundingSamples) return false;
+    shift_ = sound.timeOf(rescaleNearest(shift_, kNanosecond, sound.sampleTimeBase()) + correction);
+    sound.position += correction;
+    for (SoundPacket& before : hidden_) before.position += correction;
+    if (cutInsideLast || cutAfterLast) hidden_.clear();
+    if (cutInsideLast) last_->hiddenBack = sound.hiddenBack;
+    return cutInsideLast;
   }
 
   Rational timeBase_;
   std::optional<SoundTimeline> timeline_;
   Nanoseconds shift_ = 0;
-  bool atJoint_ = false;             // this part has had no audible packet, and an earlier one has
-  std::optional<SoundPacket> last_;  // the last audible packet, which waits for the next
-  std::vector<SoundPacket> hidden_;  // since then
+  bool atSeam_ = false;              // an earlier part had an audible packet, and this one has had none yet
+  std::optional<SoundPacket> last_;  // the last audible packet, not yet emitted
+  std::vector<SoundPacket> hidden_;  // the hidden packets that followed it
 };
 
 }  // namespace

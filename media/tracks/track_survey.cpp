@@ -12,8 +12,9 @@
 namespace rdv {
 namespace {
 
-// A transport stream announces a track without its format, and may change that at any packet.
-void widen(Track& track, const AVFrame& frame) {
+// Raises the track's sample rate and channel layout to hold this frame. A transport stream announces a track without
+// its format, and may change the format at any packet.
+void widenFormat(Track& track, const AVFrame& frame) {
   const bool unknown = sampleRateOf(track) == 0;
   if (frame.sample_rate > sampleRateOf(track)) {
     setValue(track.parameters, parameter::kSampleRate, std::to_string(frame.sample_rate));
@@ -28,60 +29,60 @@ void widen(Track& track, const AVFrame& frame) {
 
 TrackSurvey::TrackSurvey(const std::vector<Track>& tracks) : entries_(tracks.size()) {
   for (size_t i = 0; i < tracks.size(); ++i) {
-    entries_[i].facts.decoded = tracks[i].kind == TrackKind::kAttachment ? Track() : tracks[i];
+    entries_[i].stats.decoded = tracks[i].kind == TrackKind::kAttachment ? Track() : tracks[i];
     if (tracks[i].kind == TrackKind::kAudio) entries_[i].timeline = std::make_unique<SoundTimeline>(tracks[i], false);
   }
 }
 
 void TrackSurvey::add(const TrackPacket& packet) {
   Entry& entry = entries_.at(packet.track);
-  TrackFacts& facts = entry.facts;
-  ++facts.packets;
+  TrackFacts& stats = entry.stats;
+  ++stats.packets;
   if (entry.timeline) return entry.timeline->push(packet, std::bind_front(addSound, std::ref(entry)));
-  facts.hiddenInside = facts.hiddenInside || packet.discard;
-  const Rational timeBase = facts.decoded.timeBase;
+  stats.hiddenInside = stats.hiddenInside || packet.discard;
+  const Rational timeBase = stats.decoded.timeBase;
   const std::optional<Nanoseconds> time = timeOf(packet, timeBase);
   if (!time || packet.discard) return;
   const Nanoseconds end = *time + std::max<Nanoseconds>(toNanoseconds(packet.duration, timeBase), 0);
-  facts.end = facts.start ? std::max(facts.end, end) : end;
-  facts.start = std::min(facts.start.value_or(*time), *time);
+  stats.end = stats.start ? std::max(stats.end, end) : end;
+  stats.start = std::min(stats.start.value_or(*time), *time);
 }
 
 void TrackSurvey::addSound(Entry& entry, SoundPacket&& sound) {
-  TrackFacts& facts = entry.facts;
+  TrackFacts& stats = entry.stats;
   const std::optional<SoundPacket>& last = entry.last;
   const bool changes = last && (sound.rate != last->rate || sound.channels != last->channels);
-  if (!sound.frames.empty() && (!facts.decodes || changes)) widen(facts.decoded, *sound.frames.front());
-  facts.decodes = facts.decodes || (sound.samples > 0 && !sound.broken);
-  facts.untimed = facts.untimed || !sound.packet.pts;
-  if (!last) facts.hiddenAtStart += sound.hiddenFront;
-  facts.hiddenInside =
-      facts.hiddenInside || (last && (sound.hiddenFront > 0 || (last->hiddenBack > 0 && sound.samples > 0)));
+  if (!sound.frames.empty() && (!stats.decodable || changes)) widenFormat(stats.decoded, *sound.frames.front());
+  stats.decodable = stats.decodable || (sound.samples > 0 && !sound.undecodable);
+  stats.hasUntimedPackets = stats.hasUntimedPackets || !sound.packet.pts;
+  if (!last) stats.hiddenAtStart += sound.hiddenFront;
+  stats.hiddenInside =
+      stats.hiddenInside || (last && (sound.hiddenFront > 0 || (last->hiddenBack > 0 && sound.samples > 0)));
   if (!sound.audible()) return;
   const Nanoseconds begin = sound.timeOf(sound.audibleBegin());
   const Nanoseconds end = sound.timeOf(sound.audibleEnd());
   if (last) {
     const Nanoseconds jump = std::abs(begin - last->timeOf(last->audibleEnd()));
-    facts.gaps = facts.gaps || jump > 0;
-    facts.tinyGaps = facts.tinyGaps || (jump > 0 && jump <= 2 * kOneMillisecond);
+    stats.hasGaps = stats.hasGaps || jump > 0;
+    stats.hasTinyGaps = stats.hasTinyGaps || (jump > 0 && jump <= 2 * kOneMillisecond);
   } else {
-    facts.hidesPartOfFirst = sound.hiddenFront > 0;
+    stats.hidesPartOfFirst = sound.hiddenFront > 0;
   }
-  facts.formatChanges = facts.formatChanges || changes;
-  facts.hiddenAtEnd = sound.hiddenBack > 0;
-  facts.end = last ? std::max(facts.end, end) : end;
-  facts.start = std::min(facts.start.value_or(begin), begin);
+  stats.formatChanges = stats.formatChanges || changes;
+  stats.hiddenAtEnd = sound.hiddenBack > 0;
+  stats.end = last ? std::max(stats.end, end) : end;
+  stats.start = std::min(stats.start.value_or(begin), begin);
   sound.frames.clear();
   entry.last = std::move(sound);
 }
 
 std::vector<TrackFacts> TrackSurvey::finish() {
-  std::vector<TrackFacts> facts;
+  std::vector<TrackFacts> stats;
   for (Entry& entry : entries_) {
     if (entry.timeline) entry.timeline->finish(std::bind_front(addSound, std::ref(entry)));
-    facts.push_back(std::move(entry.facts));
+    stats.push_back(std::move(entry.stats));
   }
-  return facts;
+  return stats;
 }
 
 }  // namespace rdv

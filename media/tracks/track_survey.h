@@ -6,26 +6,28 @@
 
 #include "media/audio/sound_timeline.h"
 
+// A first pass over the packets of all tracks. It finds what an export or a join must know before it writes its header,
+// such as when each track starts and whether its sound has gaps or hidden samples.
 namespace rdv {
 
-// What one pass over a track's packets finds. An export or a join must know it before it writes its header.
 struct TrackFacts {
   int64_t packets = 0;
-  // Of what plays or shows. Nothing if there is none.
+  // These bound what is played or shown. `start` is empty if nothing is.
   std::optional<Nanoseconds> start;
   Nanoseconds end = 0;
-  bool hiddenInside = false;  // something after the start is decoded but not played; for video, anywhere
+  bool hiddenInside = false;  // audio hides samples between audible ones, or another track has a discarded packet
 
-  // The rest is only for audio.
-  Track decoded;                  // the track, described with the largest rate and layout that its packets have
-  int64_t hiddenAtStart = 0;      // samples
-  bool hidesPartOfFirst = false;  // they end inside a packet
-  bool hiddenAtEnd = false;
-  bool gaps = false;      // or overlaps
-  bool tinyGaps = false;  // of those, some are too short for timestamps in milliseconds
-  bool untimed = false;   // some packet has no true timestamp
-  bool formatChanges = false;
-  bool decodes = false;  // FFmpeg can tell the samples of some packet
+  // This is the track's description. For audio it has the highest sample rate and channel count among the packets.
+  Track decoded;
+  // The remaining fields apply only to audio.
+  int64_t hiddenAtStart = 0;       // the number of samples before the first audible one
+  bool hidesPartOfFirst = false;   // those samples end inside a packet
+  bool hiddenAtEnd = false;        // the last audible packet ends with hidden samples
+  bool hasGaps = false;            // overlaps count too
+  bool hasTinyGaps = false;        // some gap is too short for timestamps in milliseconds to keep
+  bool hasUntimedPackets = false;  // some packet has no reliable timestamp
+  bool formatChanges = false;      // the sample rate or the number of channels changes
+  bool decodable = false;          // FFmpeg could count the samples of at least one packet
 };
 
 class TrackSurvey {
@@ -33,14 +35,14 @@ class TrackSurvey {
   explicit TrackSurvey(const std::vector<Track>& tracks);
 
   void add(const TrackPacket& packet);
-  // Returns the facts of each track.
+  // Returns the results, indexed by track number.
   std::vector<TrackFacts> finish();
 
  private:
   struct Entry {
-    TrackFacts facts;
-    std::unique_ptr<SoundTimeline> timeline;
-    std::optional<SoundPacket> last;  // that was audible
+    TrackFacts stats;
+    std::unique_ptr<SoundTimeline> timeline;  // null unless the track is audio
+    std::optional<SoundPacket> last;          // the last audible packet
   };
 
   static void addSound(Entry& entry, SoundPacket&& sound);

@@ -15,80 +15,81 @@ extern "C" {
 namespace rdv {
 namespace {
 
-using P = AVCodecParameters;
-constexpr auto kNumbers = std::to_array<std::pair<std::string_view, int P::*>>({
-    {parameter::kSampleRate, &P::sample_rate},
-    {"block_align", &P::block_align},
-    {"frame_size", &P::frame_size},
-    {"bits_per_coded_sample", &P::bits_per_coded_sample},
-    {"bits_per_raw_sample", &P::bits_per_raw_sample},
-    {"initial_padding", &P::initial_padding},
-    {"trailing_padding", &P::trailing_padding},
-    {"seek_preroll", &P::seek_preroll},
-    {"width", &P::width},
-    {"height", &P::height},
-    {"video_delay", &P::video_delay},
+using Parameters = AVCodecParameters;
+// These integer fields are stored as decimal parameters, unless they are 0.
+constexpr auto kIntegerParameters = std::to_array<std::pair<std::string_view, int Parameters::*>>({
+    {parameter::kSampleRate, &Parameters::sample_rate},
+    {"block_align", &Parameters::block_align},
+    {"frame_size", &Parameters::frame_size},
+    {"bits_per_coded_sample", &Parameters::bits_per_coded_sample},
+    {"bits_per_raw_sample", &Parameters::bits_per_raw_sample},
+    {"initial_padding", &Parameters::initial_padding},
+    {"trailing_padding", &Parameters::trailing_padding},
+    {"seek_preroll", &Parameters::seek_preroll},
+    {"width", &Parameters::width},
+    {"height", &Parameters::height},
+    {"video_delay", &Parameters::video_delay},
 });
 
-constexpr auto kKinds = std::to_array<std::pair<TrackKind, AVMediaType>>({
+constexpr auto kMediaTypes = std::to_array<std::pair<TrackKind, AVMediaType>>({
     {TrackKind::kAudio, AVMEDIA_TYPE_AUDIO},
     {TrackKind::kSubtitle, AVMEDIA_TYPE_SUBTITLE},
     {TrackKind::kVideo, AVMEDIA_TYPE_VIDEO},
     {TrackKind::kAttachment, AVMEDIA_TYPE_ATTACHMENT},
 });
 
-void addName(Track& track, std::string_view name, const char* value) {
+void addTextParameter(Track& track, std::string_view name, const char* value) {
   if (value != nullptr && *value != 0) track.parameters.emplace_back(name, value);
 }
 
-void addRatio(Track& track, std::string_view name, AVRational value) {
+void addRatioParameter(Track& track, std::string_view name, AVRational value) {
   if (av::positive(value)) track.parameters.emplace_back(name, fmt::format("{}/{}", value.num, value.den));
 }
 
-// Sets an enumeration to the result of one of FFmpeg's look-ups by name, unless that has failed.
+// Stores the result of one of FFmpeg's look-ups by name, unless it is negative because the name is unknown.
 template <class Enum>
-void setFound(Enum& field, int value) {
+void setIfFound(Enum& field, int value) {
   if (value >= 0) field = static_cast<Enum>(value);
 }
 
 void addVideoParameters(Track& track, const AVCodecParameters& video) {
-  addName(track, "pixel_format", av_get_pix_fmt_name(static_cast<AVPixelFormat>(video.format)));
-  addRatio(track, "pixel_aspect", video.sample_aspect_ratio);
-  addName(track, "color_range", av_color_range_name(video.color_range));
-  addName(track, "color_primaries", av_color_primaries_name(video.color_primaries));
-  addName(track, "color_transfer", av_color_transfer_name(video.color_trc));
-  addName(track, "color_matrix", av_color_space_name(video.color_space));
-  addName(track, "chroma_location", av_chroma_location_name(video.chroma_location));
-  addName(track, parameter::kFieldOrder, av::fieldOrderName(video.field_order));
+  addTextParameter(track, "pixel_format", av_get_pix_fmt_name(static_cast<AVPixelFormat>(video.format)));
+  addRatioParameter(track, "pixel_aspect", video.sample_aspect_ratio);
+  addTextParameter(track, "color_range", av_color_range_name(video.color_range));
+  addTextParameter(track, "color_primaries", av_color_primaries_name(video.color_primaries));
+  addTextParameter(track, "color_transfer", av_color_transfer_name(video.color_trc));
+  addTextParameter(track, "color_matrix", av_color_space_name(video.color_space));
+  addTextParameter(track, "chroma_location", av_chroma_location_name(video.chroma_location));
+  addTextParameter(track, parameter::kFieldOrder, av::fieldOrderName(video.field_order));
 }
 
 void setVideoParameters(AVCodecParameters& video, const Track& track) {
   video.format = av_get_pix_fmt(parameterOf(track, "pixel_format").c_str());
   video.sample_aspect_ratio = ratioParameterOf(track, "pixel_aspect");
-  setFound(video.color_range, av_color_range_from_name(parameterOf(track, "color_range").c_str()));
-  setFound(video.color_primaries, av_color_primaries_from_name(parameterOf(track, "color_primaries").c_str()));
-  setFound(video.color_trc, av_color_transfer_from_name(parameterOf(track, "color_transfer").c_str()));
-  setFound(video.color_space, av_color_space_from_name(parameterOf(track, "color_matrix").c_str()));
-  setFound(video.chroma_location, av_chroma_location_from_name(parameterOf(track, "chroma_location").c_str()));
+  setIfFound(video.color_range, av_color_range_from_name(parameterOf(track, "color_range").c_str()));
+  setIfFound(video.color_primaries, av_color_primaries_from_name(parameterOf(track, "color_primaries").c_str()));
+  setIfFound(video.color_trc, av_color_transfer_from_name(parameterOf(track, "color_transfer").c_str()));
+  setIfFound(video.color_space, av_color_space_from_name(parameterOf(track, "color_matrix").c_str()));
+  setIfFound(video.chroma_location, av_chroma_location_from_name(parameterOf(track, "chroma_location").c_str()));
   video.field_order = av::fieldOrderNamed(parameterOf(track, parameter::kFieldOrder));
 }
 
 }  // namespace
 
 Track trackOf(const AVCodecParameters& codec, Rational timeBase) {
-  const auto* kind = std::ranges::find(kKinds, codec.codec_type, &std::pair<TrackKind, AVMediaType>::second);
-  Track track{.kind = kind == kKinds.end() ? TrackKind::kData : kind->first,
+  const auto* kind = std::ranges::find(kMediaTypes, codec.codec_type, &std::pair<TrackKind, AVMediaType>::second);
+  Track track{.kind = kind == kMediaTypes.end() ? TrackKind::kData : kind->first,
               .codec = avcodec_get_name(codec.codec_id),
               .timeBase = timeBase,
               .setup = {codec.extradata, codec.extradata + codec.extradata_size}};
   if (codec.codec_id == AV_CODEC_ID_NONE && track.kind != TrackKind::kAttachment) track.kind = TrackKind::kData;
-  for (const auto& [name, member] : kNumbers) {
+  for (const auto& [name, member] : kIntegerParameters) {
     if (codec.*member != 0) track.parameters.emplace_back(name, std::to_string(codec.*member));
   }
   if (codec.bit_rate != 0) track.parameters.emplace_back("bit_rate", std::to_string(codec.bit_rate));
   if (track.kind == TrackKind::kAudio) {
-    addName(track, parameter::kChannelLayout, av::layoutText(codec.ch_layout).c_str());
-    addName(track, "sample_format", av_get_sample_fmt_name(static_cast<AVSampleFormat>(codec.format)));
+    addTextParameter(track, parameter::kChannelLayout, av::layoutText(codec.ch_layout).c_str());
+    addTextParameter(track, "sample_format", av_get_sample_fmt_name(static_cast<AVSampleFormat>(codec.format)));
   }
   if (track.kind == TrackKind::kVideo) addVideoParameters(track, codec);
   if (codec.codec_tag != 0 && (track.kind == TrackKind::kVideo || track.kind == TrackKind::kData)) {
@@ -105,11 +106,11 @@ Track trackOf(const AVStream& stream) {
     track = {TrackKind::kAttachment, track.codec, timeBase, {cover.data, cover.data + cover.size}};
   }
   track.tags = av::tagsOf(stream.metadata);
-  addName(track, parameter::kDisposition, dispositionText(stream.disposition).c_str());
+  addTextParameter(track, parameter::kDisposition, dispositionText(stream.disposition).c_str());
   if (track.kind == TrackKind::kVideo) {
-    addRatio(track, "frame_rate", stream.avg_frame_rate);
+    addRatioParameter(track, "frame_rate", stream.avg_frame_rate);
     if (av::positive(stream.sample_aspect_ratio)) eraseValue(track.parameters, "pixel_aspect");
-    addRatio(track, "pixel_aspect", stream.sample_aspect_ratio);
+    addRatioParameter(track, "pixel_aspect", stream.sample_aspect_ratio);
   }
   setSideData(track, sideDataOf(stream));
   return track;
@@ -117,11 +118,11 @@ Track trackOf(const AVStream& stream) {
 
 av::Owned<AVCodecParameters> parametersOf(const Track& track) {
   av::Owned<AVCodecParameters> codec = av::own(avcodec_parameters_alloc());
-  const auto* kind = std::ranges::find(kKinds, track.kind, &std::pair<TrackKind, AVMediaType>::first);
-  codec->codec_type = kind == kKinds.end() ? AVMEDIA_TYPE_DATA : kind->second;
+  const auto* kind = std::ranges::find(kMediaTypes, track.kind, &std::pair<TrackKind, AVMediaType>::first);
+  codec->codec_type = kind == kMediaTypes.end() ? AVMEDIA_TYPE_DATA : kind->second;
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get_by_name(track.codec.c_str());
   if (descriptor != nullptr && descriptor->type == codec->codec_type) codec->codec_id = descriptor->id;
-  for (const auto& [name, member] : kNumbers) {
+  for (const auto& [name, member] : kIntegerParameters) {
     (*codec).*member = static_cast<int>(std::min<int64_t>(numberParameterOf(track, name), INT32_MAX));
   }
   codec->bit_rate = numberParameterOf(track, "bit_rate");
@@ -157,7 +158,7 @@ std::string dispositionText(int disposition) {
   return text;
 }
 
-int dispositionOf(std::string_view names) {
+int parseDisposition(std::string_view names) {
   int disposition = 0;
   for (const std::string_view name : splitAt(names, '+')) {
     disposition |= std::max(0, av_disposition_from_string(std::string(name).c_str()));

@@ -4,7 +4,9 @@
 #include "media/ffmpeg/av.h"
 #include "media/tracks/track_info.h"
 
-// Converts the streams beside the main video to our terms and back. Names are stored, never FFmpeg's numbers.
+// Converts between FFmpeg's streams and packets and rdv's Track and TrackPacket, for the code in media/ that demuxes,
+// decodes or muxes a track. FFmpeg's enumerations are stored by name, since their numbers can differ between versions.
+// docs/format/side-data.md lists the parameters.
 namespace rdv {
 
 Track trackOf(const AVCodecParameters& codec, Rational timeBase);
@@ -12,14 +14,14 @@ Track trackOf(const AVCodecParameters& codec, Rational timeBase);
 Track trackOf(const AVStream& stream);
 TrackPacket trackPacketOf(const AVPacket& packet, uint32_t track);
 
-// The codec is AV_CODEC_ID_NONE if this FFmpeg does not know it.
+// The result has AV_CODEC_ID_NONE if this FFmpeg does not know the codec.
 av::Owned<AVCodecParameters> parametersOf(const Track& track);
-// Returns 0/1 where the track lacks the parameter.
+// Returns 0/1 if the track lacks the parameter.
 AVRational ratioParameterOf(const Track& track, std::string_view name);
 av::Owned<AVPacket> avPacketOf(const TrackPacket& packet);
 
-// Converts between FFmpeg's flags and their names, such as "default+forced".
+// These convert between FFmpeg's disposition flags and their names, such as "default+forced".
 std::string dispositionText(int disposition);
-int dispositionOf(std::string_view names);
+int parseDisposition(std::string_view names);
 
 }  // namespace rdv

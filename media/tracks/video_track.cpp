@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "media/output/sink_kinds.h"
+#include "media/output/sink_coding.h"
 #include "media/output/video_encoder.h"
 #include "media/tracks/tracks.h"
 
@@ -16,15 +16,15 @@ class VideoTrackRecoder final : public TrackConverter {
   VideoTrackRecoder(const Track& track, const AVCodecParameters& source, const VideoDescription& video,
                     const VideoCoding& coding)
       : format_(video.format), decoder_(track), encoder_(coding, video, 1, true) {
-    const av::Owned<AVCodecParameters> made = av::own(avcodec_parameters_alloc());
-    encoder_.describe(*made);
-    made->sample_aspect_ratio = source.sample_aspect_ratio;
-    made->color_range = av::impliesFullRange(format_.layout.name) ? AVCOL_RANGE_JPEG : source.color_range;
-    made->color_primaries = source.color_primaries;
-    made->color_trc = source.color_trc;
-    made->color_space = source.color_space;
-    made->field_order = source.field_order;
-    track_ = withCodingOf(trackOf(*made, track.timeBase), track);
+    const av::Owned<AVCodecParameters> encoded = av::own(avcodec_parameters_alloc());
+    encoder_.describe(*encoded);
+    encoded->sample_aspect_ratio = source.sample_aspect_ratio;
+    encoded->color_range = av::impliesFullRange(format_.layout.name) ? AVCOL_RANGE_JPEG : source.color_range;
+    encoded->color_primaries = source.color_primaries;
+    encoded->color_trc = source.color_trc;
+    encoded->color_space = source.color_space;
+    encoded->field_order = source.field_order;
+    track_ = withMetadataFrom(trackOf(*encoded, track.timeBase), track);
   }
 
   [[nodiscard]] Track track() const override { return track_; }
@@ -32,12 +32,13 @@ class VideoTrackRecoder final : public TrackConverter {
 
   void finish(const PacketCallback& callback) override {
     recode(nullptr, callback);
-    encoder_.finish([&](const AVPacket& packet) { callback(timed(packet)); });
+    encoder_.finish([&](const AVPacket& packet) { callback(withPictureTime(packet)); });
   }
 
   [[nodiscard]] std::string loss() const override {
-    return misfits_ > 0
-               ? fmt::format("{} of its pictures have another size or pixel format, and are left out", misfits_)
+    return mismatchedPictures_ > 0
+               ? fmt::format("{} of its pictures have another size or pixel format, and are left out",
+                             mismatchedPictures_)
                : "";
   }
 
@@ -45,16 +46,17 @@ class VideoTrackRecoder final : public TrackConverter {
   void recode(const TrackPacket* packet, const PacketCallback& callback) {
     decoder_.decode(packet, [&](const PictureFormat& format, const PictureView& picture, FrameTime time) {
       if (format != format_) {
-        ++misfits_;
+        ++mismatchedPictures_;
         return;
       }
       times_.push_back(time);
       encoder_.load(picture, FieldOrder::kUnknown, {});
-      encoder_.encode([&](const AVPacket& coded) { callback(timed(coded)); });
+      encoder_.encode([&](const AVPacket& coded) { callback(withPictureTime(coded)); });
     });
   }
 
-  TrackPacket timed(const AVPacket& coded) {
+  // Gives an encoded packet the time of its picture. FFV1 keeps the pictures in order.
+  TrackPacket withPictureTime(const AVPacket& coded) {
     TrackPacket packet = trackPacketOf(coded, 0);
     packet.pts = packet.dts = times_.front().pts;
     packet.duration = times_.front().duration;
@@ -67,7 +69,7 @@ class VideoTrackRecoder final : public TrackConverter {
   VideoEncoder encoder_;
   Track track_;
   std::deque<FrameTime> times_;  // of the pictures inside the encoder
-  int64_t misfits_ = 0;
+  int64_t mismatchedPictures_ = 0;
 };
 
 }  // namespace
@@ -75,13 +77,16 @@ class VideoTrackRecoder final : public TrackConverter {
 VideoTrackDecoder::VideoTrackDecoder(const Track& track) {
   const av::Owned<AVCodecParameters> parameters = parametersOf(track);
   decoder_ = av::makeDecoder(avcodec_find_decoder(parameters->codec_id), *parameters, av::toAv(track.timeBase));
+  // Without this flag the decoder may crop less from the left edge than the stream asks, to keep its rows aligned.
   decoder_->flags |= AV_CODEC_FLAG_UNALIGNED;
   av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the video decoder");
 }
 
 void VideoTrackDecoder::decode(const TrackPacket* packet, const Callback& callback) {
-  if (packet != nullptr && packet->data.empty()) return;  // a decoder would take it for the end
-  // The packets are kept as they came, so one that cannot be decoded gives no picture here as in its source.
+  // The decoder would mistake an empty packet for the end of the stream.
+  if (packet != nullptr && packet->data.empty()) return;
+  // Errors are ignored. The packets are stored as they came, so one that fails here gave no picture in the source
+  // either.
   avcodec_send_packet(decoder_.get(), packet == nullptr ? nullptr : avPacketOf(*packet).get());
   const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
   while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {

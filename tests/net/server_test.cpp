@@ -13,31 +13,33 @@
 #include "platform/files/file_io.h"
 #include "tests/support/layouts.h"
 
+// Tests the server and the client together, over loopback.
 namespace rdv::net {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-class Serving : public testing::Test {
+class ServerTest : public testing::Test {
  protected:
   void start(const ServerLimits& limits = {}) {
     server.emplace(
         Address{}, Metadata{}, [this] { keyWanted_ = true; }, limits);
   }
 
-  // As a recorder would, every 2 ms. A frame's digest is its time.
-  void play(int frames, size_t bytes) {
+  // Sends a frame every 2 ms, with a key frame whenever one was asked for. A frame's digest and time are both its
+  // number.
+  void sendFrames(int frames, size_t bytes) {
     const std::vector<uint8_t> data(bytes);
-    for (const int64_t end = next + frames; next < end; ++next) {
+    for (const int64_t end = nextFrame + frames; nextFrame < end; ++nextFrame) {
       const FrameKind kind = keyWanted_.exchange(false) ? FrameKind::kKey : FrameKind::kDelta;
-      server->send({CodecId::kScreen, video_, {kind, static_cast<uint64_t>(next), data}, {next, 1}});
+      server->send({CodecId::kScreen, video_, {kind, static_cast<uint64_t>(nextFrame), data}, {nextFrame, 1}});
       std::this_thread::sleep_for(2ms);
     }
   }
 
-  // The times of the frames of a finished stream, in which only a key frame may follow a gap.
-  static std::vector<int64_t> timesIn(const Descriptor& socket) {
+  // Reads a stream to its end and returns the times of its frames. It checks that only a key frame follows a gap.
+  static std::vector<int64_t> readFrameTimes(const Descriptor& socket) {
     FileSource source(socket.get());
     Reader reader(source);
     std::vector<int64_t> times;
@@ -49,15 +51,16 @@ class Serving : public testing::Test {
     return times;
   }
 
-  [[nodiscard]] Descriptor connectSilently() const {
+  // Opens a TCP connection without sending the greeting.
+  [[nodiscard]] Descriptor connectWithoutGreeting() const {
     Descriptor client(socket(AF_INET, SOCK_STREAM, 0), "make a socket");
-    const sockaddr_in place{AF_INET, htons(server->address().port), {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(connect(client.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place), 0);
+    const sockaddr_in endpoint{AF_INET, htons(server->address().port), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(connect(client.get(), reinterpret_cast<const sockaddr*>(&endpoint), sizeof endpoint), 0);
     return client;
   }
 
-  // Whether the server ends the connection within ten seconds; what it has sent is thrown away.
-  static bool isEnded(const Descriptor& client) {
+  // Returns whether the server closes the connection before it has been silent for ten seconds. Its data is discarded.
+  static bool isClosedByServer(const Descriptor& client) {
     std::vector<char> bytes(1 << 20);
     for (pollfd state{client.get(), POLLIN}; poll(&state, 1, 10'000) > 0;) {
       if (recv(client.get(), bytes.data(), bytes.size(), 0) <= 0) return true;
@@ -67,7 +70,7 @@ class Serving : public testing::Test {
 
  public:
   std::optional<Server> server;
-  int64_t next = 0;
+  int64_t nextFrame = 0;
 
  private:
   std::atomic<bool> keyWanted_ = true;
@@ -75,7 +78,7 @@ class Serving : public testing::Test {
       std::make_shared<VideoDescription>(VideoDescription{{64, 64, test::layoutNamed("bgr0")}});
 };
 
-TEST(Address, IsReadAsItIsPrinted) {
+TEST(Address, ParsesWhatItPrints) {
   for (const std::string text : {"tcp://127.0.0.1:7000/ab12", "tcp://[::1]:1/x", "tcp://lab:65535/t"}) {
     EXPECT_EQ(parseAddress(text).text(), text);
   }
@@ -86,50 +89,51 @@ TEST(Address, IsReadAsItIsPrinted) {
   EXPECT_EQ(parseListeningPlace("0.0.0.0:7000").host, "0.0.0.0");
 }
 
-TEST_F(Serving, LateViewersStartWithAKeyFrameAndGetAllTheRest) {
+TEST_F(ServerTest, LateViewersStartWithAKeyFrameAndGetAllTheRest) {
   start();
-  play(10, 100);
+  sendFrames(10, 100);
   std::vector<std::future<std::vector<int64_t>>> viewers;
   viewers.reserve(40);
-  for (int i = 0; i < 40; ++i) viewers.push_back(std::async(std::launch::async, timesIn, connectTo(server->address())));
-  play(100, 100);
+  for (int i = 0; i < 40; ++i)
+    viewers.push_back(std::async(std::launch::async, readFrameTimes, connectTo(server->address())));
+  sendFrames(100, 100);
   server.reset();
   for (auto& viewer : viewers) {
     const std::vector<int64_t> times = viewer.get();
     EXPECT_THAT(times.front(), testing::AllOf(testing::Ge(10), testing::Lt(60)));
-    EXPECT_EQ(times.size(), next - times.front());
+    EXPECT_EQ(times.size(), nextFrame - times.front());
   }
 }
 
-TEST_F(Serving, ASlowViewerSkipsAheadAndAnotherLosesNothing) {
+TEST_F(ServerTest, ASlowViewerSkipsAheadAndAnotherLosesNothing) {
   start();
   Descriptor slow = connectTo(server->address());
-  auto fast = std::async(std::launch::async, timesIn, connectTo(server->address()));
-  play(500, 50'000);
-  auto late = std::async(std::launch::async, timesIn, std::move(slow));
-  play(500, 100);
+  auto fast = std::async(std::launch::async, readFrameTimes, connectTo(server->address()));
+  sendFrames(500, 50'000);
+  auto late = std::async(std::launch::async, readFrameTimes, std::move(slow));
+  sendFrames(500, 100);
   server.reset();
   const std::vector<int64_t> times = late.get();
   EXPECT_LT(times.size(), 800);
-  EXPECT_EQ(times.back(), next - 1);
+  EXPECT_EQ(times.back(), nextFrame - 1);
   EXPECT_GT(fast.get().size(), 900);
 }
 
-TEST_F(Serving, AViewerLearnsThatTheRecordingEndedBeforeItsFirstFrame) {
+TEST_F(ServerTest, AViewerLearnsThatTheRecordingEndedBeforeItsFirstFrame) {
   start();
   const Descriptor client = connectTo(server->address());
   server.reset();
   EXPECT_THAT([&] { awaitStream(client); }, testing::ThrowsMessage<Error>(HasSubstr("ended before it sent a frame")));
 }
 
-TEST_F(Serving, ADeadViewerIsDropped) {
-  start({.stallTime = 100ms});
-  const Descriptor dead = connectTo(server->address());
-  play(400, 100'000);
-  EXPECT_TRUE(isEnded(dead));
+TEST_F(ServerTest, AStalledViewerIsDropped) {
+  start({.stallTimeout = 100ms});
+  const Descriptor stalled = connectTo(server->address());
+  sendFrames(400, 100'000);
+  EXPECT_TRUE(isClosedByServer(stalled));
 }
 
-TEST_F(Serving, AViewerNeedsTheToken) {
+TEST_F(ServerTest, AViewerNeedsTheToken) {
   start();
   Address address = server->address();
   EXPECT_THAT(address.token, testing::MatchesRegex("[0-9a-f]{32}"));
@@ -141,9 +145,9 @@ TEST_F(Serving, AViewerNeedsTheToken) {
   EXPECT_THAT([&] { Server(address, {}, {}); }, testing::ThrowsMessage<Error>(HasSubstr("cannot listen")));
 }
 
-TEST_F(Serving, BytesAfterTheGreetingDoNotSpoilIt) {
+TEST_F(ServerTest, BytesAfterTheGreetingAreIgnored) {
   start();
-  const Descriptor client = connectSilently();
+  const Descriptor client = connectWithoutGreeting();
   const std::string greeting = std::string(kGreeting) + server->address().token + "\nmore";
   FileSink(client.get()).write(std::vector<uint8_t>(greeting.begin(), greeting.end()));
   std::string answer(kWelcome.size(), 0);
@@ -151,16 +155,16 @@ TEST_F(Serving, BytesAfterTheGreetingDoNotSpoilIt) {
   EXPECT_EQ(answer, kWelcome);
 }
 
-TEST_F(Serving, GreetingsAreBoundedInSizeNumberAndTime) {
-  start({.greetings = 2, .greetingTime = 1h});
-  const Descriptor talker = connectSilently();
-  FileSink(talker.get()).write(std::vector<uint8_t>(300, 'x'));
-  EXPECT_TRUE(isEnded(talker));
-  const std::array silent{connectSilently(), connectSilently()};
+TEST_F(ServerTest, GreetingsAreBoundedInSizeNumberAndTime) {
+  start({.maxHandshakes = 2, .handshakeTimeout = 1h});
+  const Descriptor oversized = connectWithoutGreeting();
+  FileSink(oversized.get()).write(std::vector<uint8_t>(300, 'x'));
+  EXPECT_TRUE(isClosedByServer(oversized));
+  const std::array silent{connectWithoutGreeting(), connectWithoutGreeting()};
   EXPECT_NO_THROW(connectTo(server->address()));
-  EXPECT_TRUE(isEnded(silent[0]));
-  start({.greetingTime = 50ms});
-  EXPECT_TRUE(isEnded(connectSilently()));
+  EXPECT_TRUE(isClosedByServer(silent[0]));
+  start({.handshakeTimeout = 50ms});
+  EXPECT_TRUE(isClosedByServer(connectWithoutGreeting()));
 }
 
 }  // namespace

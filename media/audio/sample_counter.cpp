@@ -1,4 +1,4 @@
-#include "media/audio/sound_meter.h"
+#include "media/audio/sample_counter.h"
 
 #include <utility>
 
@@ -10,29 +10,29 @@
 namespace rdv {
 namespace {
 
-// For a track that states no rate and cannot be decoded.
+// This rate applies to a track that states none and cannot be decoded.
 constexpr int kAssumedRate = 48'000;
 
 }  // namespace
 
-SoundMeter::SoundMeter(const Track& track, bool wantsSamples)
+SampleCounter::SampleCounter(const Track& track, bool wantsFrames)
     : timeBase_(track.timeBase),
       parameters_(parametersOf(track)),
-      wantsSamples_(wantsSamples),
+      wantsFrames_(wantsFrames),
       rate_(parameters_->sample_rate > 0 ? parameters_->sample_rate : kAssumedRate),
       channels_(parameters_->ch_layout.nb_channels),
-      // FFmpeg 5 reads Matroska's codec delay, but marks no packet with it.
+      // FFmpeg 5 reports Matroska's codec delay here, but does not mark the packets with it.
       toSkip_(isEdited(track) ? 0 : parameters_->initial_padding) {
-  if (parameters_->codec_id != AV_CODEC_ID_FLAC || parameters_->sample_rate == 0 || wantsSamples) return;
+  if (parameters_->codec_id != AV_CODEC_ID_FLAC || parameters_->sample_rate == 0 || wantsFrames) return;
   parserContext_ = av::own(avcodec_alloc_context3(nullptr));
   av::check(avcodec_parameters_to_context(parserContext_.get(), parameters_.get()), "set up the parser");
   parser_.reset(av_parser_init(AV_CODEC_ID_FLAC), [](AVCodecParserContext* parser) { av_parser_close(parser); });
   if (parser_) parser_->flags |= PARSER_FLAG_COMPLETE_FRAMES;
 }
 
-// Returns 0 where only decoding can tell.
-int64_t SoundMeter::countWithoutDecoding(const TrackPacket& packet) const {
-  if (isPlainPcm(*parameters_)) {
+// Returns 0 if only decoding can give the count.
+int64_t SampleCounter::countWithoutDecoding(const TrackPacket& packet) const {
+  if (isRawPcm(*parameters_)) {
     return std::ssize(packet.data) * 8 / (int64_t{av_get_exact_bits_per_sample(parameters_->codec_id)} * channels_);
   }
   if (!parser_) return 0;
@@ -44,24 +44,25 @@ int64_t SoundMeter::countWithoutDecoding(const TrackPacket& packet) const {
   return parser_->duration;
 }
 
-bool SoundMeter::openDecoder() {
+bool SampleCounter::openDecoder() {
   const AVCodec* codec = std::exchange(triedDecoder_, true) ? nullptr : avcodec_find_decoder(parameters_->codec_id);
   if (codec != nullptr) {
     decoder_ = av::makeDecoder(codec, *parameters_, av::toAv(timeBase_));
-    decoder_->flags2 |= AV_CODEC_FLAG2_SKIP_MANUAL;  // so that hidden samples come out too, and can be counted
+    // The decoder must return the hidden samples too, so that they can be counted.
+    decoder_->flags2 |= AV_CODEC_FLAG2_SKIP_MANUAL;
     if (avcodec_open2(decoder_.get(), nullptr, nullptr) < 0) decoder_.reset();
   }
   return decoder_ != nullptr;
 }
 
-int64_t SoundMeter::decode(const AVPacket* packet, SoundPacket& sound) {
-  sound.broken = !openDecoder() || avcodec_send_packet(decoder_.get(), packet) < 0;
+int64_t SampleCounter::decode(const AVPacket* packet, SoundPacket& sound) {
+  sound.undecodable = !openDecoder() || avcodec_send_packet(decoder_.get(), packet) < 0;
   sound.samples = 0;
   int64_t skip = 0;
   while (decoder_) {
     av::Owned<AVFrame> frame = av::own(av_frame_alloc());
     const int result = avcodec_receive_frame(decoder_.get(), frame.get());
-    sound.broken = sound.broken || (result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF);
+    sound.undecodable = sound.undecodable || (result < 0 && result != AVERROR(EAGAIN) && result != AVERROR_EOF);
     if (result < 0) break;
     if (const AVFrameSideData* side = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_SKIP_SAMPLES)) {
       skip = std::max<int64_t>(skip, side_data::valueOf<SkipSamples>({side->data, side->data + side->size}).front);
@@ -74,28 +75,30 @@ int64_t SoundMeter::decode(const AVPacket* packet, SoundPacket& sound) {
   return skip;
 }
 
-void SoundMeter::decodeAlone(SoundPacket& sound) {
+void SampleCounter::ensureDecoded(SoundPacket& sound) {
   if (!sound.frames.empty()) return;
   SoundPacket decoded;
   decode(avPacketOf({.data = sound.packet.data}).get(), decoded);
   sound.frames = std::move(decoded.frames);
 }
 
-SoundPacket SoundMeter::measure(TrackPacket packet) {
-  SoundPacket sound{.samples = wantsSamples_ || packet.data.empty() ? 0 : countWithoutDecoding(packet)};
+SoundPacket SampleCounter::measure(TrackPacket packet) {
+  SoundPacket sound{.samples = wantsFrames_ || packet.data.empty() ? 0 : countWithoutDecoding(packet)};
   const SkipSamples skip = SkipSamples::of(packet);
   if (skip.front > 0) toSkip_ = skip.front;
-  // A decoder would take an empty packet for the end.
+  // An empty packet is not decoded, because the decoder would mistake it for the end of the stream.
   if (sound.samples == 0 && !packet.data.empty()) {
-    TrackPacket bare = packet;
-    bare.discard = false;
-    SkipSamples().setIn(bare);
-    toSkip_ = std::max(toSkip_, decode(avPacketOf(bare).get(), sound));
+    TrackPacket unmarked = packet;
+    unmarked.discard = false;
+    SkipSamples().storeIn(unmarked);
+    toSkip_ = std::max(toSkip_, decode(avPacketOf(unmarked).get(), sound));
   }
   sound.rate = rate_;
   sound.channels = channels_;
-  if (sound.broken && sound.samples == 0) {
-    sound.samples = std::clamp<int64_t>(rescaleNearest(packet.duration, timeBase_, sound.sample()), 0, INT32_MAX);
+  // The stated duration is the only clue to the length of an undecodable packet.
+  if (sound.undecodable && sound.samples == 0) {
+    sound.samples =
+        std::clamp<int64_t>(rescaleNearest(packet.duration, timeBase_, sound.sampleTimeBase()), 0, INT32_MAX);
   }
   sound.hide(packet.discard ? sound.samples : toSkip_, skip.back);
   toSkip_ = std::max<int64_t>(toSkip_ - sound.samples, 0);
@@ -103,9 +106,9 @@ SoundPacket SoundMeter::measure(TrackPacket packet) {
   return sound;
 }
 
-SoundPacket SoundMeter::drain() {
+SoundPacket SampleCounter::drain() {
   SoundPacket sound;
-  if (decoder_ && wantsSamples_) decode(nullptr, sound);
+  if (decoder_ && wantsFrames_) decode(nullptr, sound);
   sound.rate = rate_;
   sound.channels = channels_;
   return sound;
