@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "core/stream.h"
+
+// Turns a decoded picture of any stored pixel format into 8-bit RGB, for programs that have no FFmpeg to do it.
+//
+// - 8-bit RGB and palettes come out exactly. Other depths are rounded to nearest, and floats are clamped to 0 to 1.
+// - YUV and grey follow the description's matrix and range (stream/rgb/yuv_matrix.h). The arithmetic is in integers, so
+//   every machine gives the same bytes. Chroma is repeated, not interpolated.
+// - A Bayer pixel takes the colours of its square of 2x2 samples.
+// - XYZ becomes sRGB. All other formats keep the primaries and the transfer function that the description states.
+// - Alpha is never multiplied into the colours, so dropping it leaves them as they are stored.
+namespace rdv {
+
+// The order of the bytes of an output pixel.
+struct RgbLayout {
+  int pixelBytes = 3;      // 3 or 4
+  bool blueFirst = false;  // blue, green, red instead of red, green, blue
+  bool hasAlpha = false;   // otherwise a fourth byte is always 255, as is the alpha of a picture that has none
+
+  bool operator==(const RgbLayout&) const = default;
+};
+
+// Knows FFmpeg's names rgb24, bgr24, rgba, bgra, rgb0 and bgr0.
+std::optional<RgbLayout> findRgbLayout(std::string_view name);
+
+class RgbRowWriter;
+
+class RgbConverter {
+ public:
+  // Throws ErrorKind::kFailed if the stored layout describes no colours, which only a forged file can cause.
+  RgbConverter(const VideoDescription& video, RgbLayout layout);
+
+  // Writes row y of a picture of the description's format to `rows + y * stride`. The stride is in bytes and may be
+  // negative. The rows need no alignment, and nothing between them is touched. Large pictures are spread over the
+  // current runtime's threads, and several threads may call this at once.
+  void convert(const PictureView& picture, uint8_t* rows, ptrdiff_t stride) const;
+
+ private:
+  int width_;
+  int height_;
+  RgbLayout layout_;
+  std::function<void(const PictureView&, const RgbRowWriter&)> convertRows_;
+};
+
+}  // namespace rdv
