@@ -7,10 +7,10 @@
 namespace rdv {
 namespace {
 
-double secondsFromStart(const Index& index, int64_t ticks, Rational timeBase) {
+double ticksToElapsedSeconds(const Index& index, int64_t ticks, Rational timeBase) {
   const int64_t start = index.keys.front().pts;
   const Rational startBase = index.spans.front().video.timeBase;
-  // Subtracting ticks keeps the precision that seconds since 1970 would lose.
+  // Subtract in ticks where possible: a double that holds seconds since 1970 loses precision.
   if (int64_t elapsed = 0; timeBase == startBase && !__builtin_sub_overflow(ticks, start, &elapsed)) {
     return toSeconds(elapsed, timeBase);
   }
@@ -22,13 +22,13 @@ double secondsFromStart(const Index& index, int64_t ticks, Rational timeBase) {
 double Index::duration() const {
   double longest = 0;
   for (const FormatSpan& span : spans) {
-    longest = std::max(longest, secondsFromStart(*this, span.end, span.video.timeBase));
+    longest = std::max(longest, ticksToElapsedSeconds(*this, span.end, span.video.timeBase));
   }
   return longest;
 }
 
 double Index::secondsOf(const KeyPoint& key) const {
-  return secondsFromStart(*this, key.pts, spans[key.span].video.timeBase);
+  return ticksToElapsedSeconds(*this, key.pts, spans[key.span].video.timeBase);
 }
 
 const KeyPoint& Index::keyForFrame(int64_t frame) const {

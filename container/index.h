@@ -8,22 +8,24 @@
 #include "core/packet.h"
 #include "core/stream.h"
 
+// The index of an .rdv file lists its key frames, formats and totals. Writer stores it in the closing chunk, and Reader
+// returns it to callers that seek in a file or describe one. See docs/format/container.md, "Closing".
 namespace rdv {
 
 // The newest version of the file format that this build reads.
 inline constexpr uint32_t kFormatVersion = 2;
 
-// A place where decoding can start.
+// The position of a key frame, where decoding can start.
 struct KeyPoint {
-  uint64_t offset = 0;
+  uint64_t offset = 0;  // of the key frame's sync chunk, in bytes
   int64_t frame = 0;
-  int64_t pts = 0;    // in its segment's time base
-  uint32_t span = 0;  // into Index::segments
+  int64_t pts = 0;    // in the time base of its format span
+  uint32_t span = 0;  // an index into Index::spans
 
   bool operator==(const KeyPoint&) const = default;
 };
 
-// A run of frames with one codec and one description.
+// A run of consecutive frames that share a codec and a video description.
 struct FormatSpan {
   CodecId codec = CodecId::kScreen;
   VideoDescription video;
@@ -33,7 +35,7 @@ struct FormatSpan {
   bool operator==(const FormatSpan&) const = default;
 };
 
-// Identifies the file that a recording was made from.
+// Identifies the file that a recording was made from, by its size and modification time.
 struct SourceStamp {
   uint64_t bytes = 0;
   int64_t modified = 0;  // in nanoseconds since 1970 UTC
@@ -43,10 +45,10 @@ struct SourceStamp {
 
 // What is known about the source once all of it has been read.
 struct Origin {
-  std::optional<SourceStamp> stamp;  // only where the recording holds the whole of one file
-  bool damaged = false;
+  std::optional<SourceStamp> stamp;         // set only if the recording holds the whole of one source file
+  bool damaged = false;                     // whether the source was damaged
   std::vector<std::string> leftOut;         // the parts of the source that the user agreed to lose
-  std::vector<UnknownChunk> unknownChunks;  // that follow the last frame; only reading to the end finds them
+  std::vector<UnknownChunk> unknownChunks;  // those after the last frame, found only by reading to the end
 
   bool operator==(const Origin&) const = default;
 };
@@ -55,18 +57,20 @@ struct Origin {
 struct Index {
   std::vector<KeyPoint> keys;
   std::vector<FormatSpan> spans;
-  int64_t frames = 0;                 // one more than the last frame's number, also where some before it are lost
-  int64_t repeats = 0;                // those of `frames` that equal the frame before
-  std::vector<int64_t> trackPackets;  // by track
+  int64_t frames = 0;                 // the last frame's number plus one, so lost frames before it count
+  int64_t repeats = 0;                // how many of `frames` equal the frame before
+  std::vector<int64_t> trackPackets;  // the number of packets in each track
   Origin origin;
 
-  // Seconds count from the first frame.
+  // Both return seconds since the first frame.
   [[nodiscard]] double duration() const;
   [[nodiscard]] double secondsOf(const KeyPoint& key) const;
 
-  // The key frame from which to decode, or the first one for an earlier target. `keys` must not be empty.
+  // Returns the last key frame at or before `frame`, or the first one for an earlier target. `keys` must not
+  // be empty.
   [[nodiscard]] const KeyPoint& keyForFrame(int64_t frame) const;
-  // Where times go backwards, the target is the first place at which the file passes that time.
+  // Does the same for a time in seconds since the first frame. If timestamps go backwards, the search stops where the
+  // key frames first pass that time.
   [[nodiscard]] const KeyPoint& keyForSeconds(double seconds) const;
 
   // Both throw ErrorKind::kUsage if there is no such frame.

@@ -1,3 +1,12 @@
+// The reader takes checksummed chunks from a ChunkInput and feeds them to a Parser, which turns them into records. The
+// rest of this file is error recovery (docs/format/container.md, "Reading"). When a chunk fails, a tolerant reader
+// records a loss and tries the chunk once more, with the parser now allowing for a gap. If it fails again, the reader
+// takes the first of these steps that applies:
+//   1. Stop, if another recording starts here.
+//   2. Correct a small chunk by brute force (Corrector).
+//   3. Rebuild a lost sync chunk from the rest of the file (SyncRebuilder).
+//   4. Resynchronise: skip to the next valid chunk header.
+
 #include "container/reader.h"
 
 #include <fmt/core.h>
@@ -21,7 +30,7 @@ namespace {
 
 Error notRdv() { return {ErrorKind::kFailed, "not an .rdv file" + advise(Advice::kEncodeFirst)}; }
 
-Error errorOf(const Loss& loss) { return Error(loss.kind, loss.cause).atFrame(loss.firstFrame); }
+Error errorFromLoss(const Loss& loss) { return Error(loss.kind, loss.cause).atFrame(loss.firstFrame); }
 
 }  // namespace
 
@@ -39,14 +48,14 @@ class Reader::State {
     if (parser_.sync()) return;
     if (!recognised) throw notRdv();
     throw losses_.empty() ? Error(ErrorKind::kUnfinished, "the stream ends before a key frame")
-                          : errorOf(losses_.front());
+                          : errorFromLoss(losses_.front());
   }
 
   std::optional<Record> next() {
     for (;;) {
       while (std::optional<Record> record = parser_.take()) {
         auto* frame = std::get_if<StoredFrame>(&*record);
-        if (frame != nullptr && frame->number < firstShown_) continue;
+        if (frame != nullptr && frame->number < seekTarget_) continue;
         if (frame != nullptr) frame->newDescription = std::exchange(newDescription_, false);
         return record;
       }
@@ -77,7 +86,7 @@ class Reader::State {
 
   void seek(const KeyPoint& key, const KeyPoint& tracksFrom) {
     if (!seekable_) throw Error(ErrorKind::kFailed, "cannot seek in a pipe");
-    firstShown_ = key.frame;
+    seekTarget_ = key.frame;
     newDescription_ = true;
     restartAt(key);
     if (tracksFrom.offset < key.offset) restartAt(tracksFrom);
@@ -95,7 +104,7 @@ class Reader::State {
  private:
   enum class Ahead : uint8_t { kRecord, kDamage, kTooFewBytes };
 
-  // Returns what next() would meet in the bytes that are buffered.
+  // Returns what next() would meet first in the buffered bytes. It reads only chunk headers, and never the source.
   [[nodiscard]] Ahead lookAhead() const {
     if (ended_ || parser_.hasRecord()) return Ahead::kRecord;
     uint64_t pictureBytes = parser_.pictureBytes();
@@ -110,7 +119,8 @@ class Reader::State {
     return Ahead::kTooFewBytes;
   }
 
-  // False where nothing so far says that this is an .rdv file.
+  // Skips the signature, or deals with its absence as damage. Returns false if there is no sign yet that the input is
+  // an .rdv file.
   bool readSignature() {
     const Bytes start = input_.peek(kSignature.size());
     if (start.empty()) throw Error(ErrorKind::kFailed, "not an .rdv file: it is empty");
@@ -128,7 +138,7 @@ class Reader::State {
     return recognised;
   }
 
-  // Takes one chunk, or where harm is tolerated passes over some.
+  // Reads one chunk. If that fails, a tolerant reader takes one step of recovery.
   void step() {
     try {
       readChunk();
@@ -153,13 +163,13 @@ class Reader::State {
     accept(chunk, chunk.header.chunkBytes());
   }
 
-  // `storedBytes` is how many bytes of the input the chunk stands for.
+  // Passes a chunk to the parser and skips `storedBytes` of the input, which is 0 for a rebuilt sync chunk.
   void accept(const container::Chunk& chunk, uint64_t storedBytes) {
     const bool wasAfterGap = parser_.afterGap();
     parser_.accept(chunk);
     input_.skip(storedBytes);
     if (chunk.header.type == ChunkType::kSync) adoptDescription(*parser_.sync());
-    if (chunk.header.type == ChunkType::kKey && std::exchange(justSought_, false)) peekSideData();
+    if (chunk.header.type == ChunkType::kKey && std::exchange(needsSideData_, false)) peekSideData();
     if (wasAfterGap && !parser_.afterGap() && !losses_.empty()) {
       losses_.back().frames = parser_.nextFrame() - losses_.back().firstFrame;
     }
@@ -170,7 +180,7 @@ class Reader::State {
     constexpr size_t kWindow = headerWindow(ChunkType::kFrameSideData);
     const Bytes next = input_.buffered();
     if (!next.empty() && ChunkType{next[0]} != ChunkType::kFrameSideData) return;
-    container::ChunkInput ahead(source_);  // reading on with `input_` could move the key frame's bytes
+    container::ChunkInput ahead(source_);  // reading with `input_` could invalidate the key frame's bytes
     ahead.moveTo(input_.position());
     const std::optional<container::ChunkHeader> header = container::parseHeader(ahead.peek(kWindow));
     if (!header || header->type != ChunkType::kFrameSideData) return;
@@ -182,13 +192,14 @@ class Reader::State {
   }
 
   void adoptDescription(const container::Sync& sync) {
-    if (sync.frame < firstShown_ || (sync.codec == codec_ && sync.video == video_)) return;
+    if (sync.frame < seekTarget_ || (sync.codec == codec_ && sync.video == video_)) return;
     codec_ = sync.codec;
     video_ = sync.video;
     newDescription_ = true;
   }
 
-  // All harm up to the next good frame is one loss. Its first chunk gets a second try, as it may only follow a gap.
+  // All damage up to the next good frame counts as one loss. The first call only records the loss, so the chunk is
+  // tried again: it may be intact, and have failed only because something is missing before it.
   void recover(const Error& error) {
     if (!parser_.afterGap()) {
       noteLoss(error);
@@ -203,8 +214,8 @@ class Reader::State {
     parser_.noteGap(input_.position() - from);
   }
 
-  // A recording starts with a signature. Where that is lost it shows by a second head, or by a whole group that neither
-  // continues this recording nor repeats a part of it.
+  // Returns whether another recording starts here. It normally starts with a signature. If that is lost, the sign is a
+  // second head, or an intact sync and key chunk that neither continue this recording nor duplicate a part of it.
   bool atAnotherRecording() {
     if (input_.atSignature()) return true;
     constexpr size_t kWindow = headerWindow(ChunkType::kSync);
@@ -215,7 +226,7 @@ class Reader::State {
       const container::Chunk chunk = input_.peekChunk(0, 0);
       if (header->type == ChunkType::kHead) return parser_.hasHead();
       const container::Sync sync = container::parseSync(chunk.body);
-      if (!parser_.readsFromStart() || parser_.noteIfRepeated(chunk, sync)) return false;
+      if (!parser_.readsFromStart() || parser_.noteIfDuplicate(chunk, sync)) return false;
       const uint64_t end = header->chunkBytes();
       const std::optional<container::ChunkHeader> key = container::parseHeader(input_.peek(end + kWindow).subspan(end));
       return key && key->type == ChunkType::kKey &&
@@ -244,8 +255,8 @@ class Reader::State {
     loss.cause = loss.harmless ? follows : loss.cause + ", and " + follows;
   }
 
-  // Offers the parser a chunk that was made here. Returns whether it took it.
-  bool acceptMade(Bytes bytes, uint64_t offset, uint64_t storedBytes) {
+  // Offers the parser a corrected or rebuilt chunk, and returns whether it was accepted.
+  bool acceptRepaired(Bytes bytes, uint64_t offset, uint64_t storedBytes) {
     container::Chunk chunk = *checkedChunk(bytes, *container::parseHeader(bytes), parser_.link());
     chunk.offset = offset;
     try {
@@ -260,12 +271,13 @@ class Reader::State {
     const uint64_t offset = input_.position();
     const std::optional<std::vector<uint8_t>> chunk =
         corrector_.correct(input_, parser_.expectsLinked() ? std::optional(parser_.link()) : std::nullopt);
-    if (!chunk || !acceptMade(*chunk, offset, chunk->size())) return false;
+    if (!chunk || !acceptRepaired(*chunk, offset, chunk->size())) return false;
     losses_.back().harmless = losses_.back().offset == offset;
     return true;
   }
 
-  // Stands in for the sync chunk that a key chunk lacks, or that the first track chunks do.
+  // Rebuilds the missing sync chunk before the key chunk at the input's position, or before the file's first track
+  // chunks. Returns whether that worked.
   bool rebuildSync() {
     if (!rebuilder_ || rebuiltAt_ == input_.position()) return false;
     const auto header = container::parseHeader(input_.peek(headerWindow(ChunkType::kKey)));
@@ -281,12 +293,12 @@ class Reader::State {
     container::FieldWriter chunk;
     appendChunk(chunk, ChunkType::kSync, body.bytes(), {}, 0);
     const bool first = !parser_.sync();
-    if (!acceptMade(chunk.bytes(), offset, 0)) return false;
+    if (!acceptRepaired(chunk.bytes(), offset, 0)) return false;
     if (first && std::ranges::count(sync->tracks, container::kUnknownCodec, &Track::codec) > 0) {
       losses_.back().cause += ", and nothing describes the tracks any more, so they cannot be played";
     }
     if (!forKey) parser_.noteGap(0);
-    justSought_ = forKey;  // as after a seek, the side data before the sync chunk is unknown
+    needsSideData_ = forKey;  // as after a seek, the side data before the sync chunk is unknown
     return true;
   }
 
@@ -299,40 +311,41 @@ class Reader::State {
     input_.moveTo(key.offset);
     parser_.restartAt(key.frame);
     ended_ = false;
-    justSought_ = true;
+    needsSideData_ = true;
     rebuiltAt_.reset();
     step();
   }
 
+  // Builds the index by reading all remaining chunks, skipping any damage.
   FileSummary scan() {
     salvaging_ = true;
     following_ = false;
     while (next()) {
     }
     while (const size_t trailing = input_.peek(1).size()) input_.skip(trailing);
-    FileSummary survey{.index = parser_.index(), .bytes = input_.position()};
-    if (!losses_.empty()) survey.damage = errorOf(losses_.front());
-    return survey;
+    FileSummary summary{.index = parser_.index(), .bytes = input_.position()};
+    if (!losses_.empty()) summary.damage = errorFromLoss(losses_.front());
+    return summary;
   }
 
   ByteSource& source_;
   container::ChunkInput input_;
   container::Parser parser_;
-  bool salvaging_;
+  bool salvaging_;  // damage is skipped, not thrown
   bool seekable_;
-  bool following_ = false;
+  bool following_ = false;  // the file may still grow
   bool ended_ = false;
-  bool justSought_ = false;
+  bool needsSideData_ = false;  // the side data before the next key frame was not read
   std::vector<Loss> losses_;
   container::Corrector corrector_;
   std::optional<container::SyncRebuilder> rebuilder_;
-  std::optional<uint64_t> rebuiltAt_;  // a chunk that still fails with a rebuilt sync chunk is not tried again
+  std::optional<uint64_t> rebuiltAt_;  // the offset of the last attempt to rebuild, which is not made twice
   std::optional<uint64_t> nextRecording_;
 
   CodecId codec_ = CodecId::kScreen;
   VideoDescription video_;
   bool newDescription_ = true;
-  int64_t firstShown_ = 0;  // frames before it are read only for the track packets among them
+  int64_t seekTarget_ = 0;  // earlier frames are read only for the track packets among them
 };
 
 Reader::Reader(ByteSource& source, Tolerance tolerance) : state_(std::make_unique<State>(source, tolerance)) {}

@@ -26,7 +26,9 @@ void refuseUnless(bool holds, std::string_view cause) {
   if (!holds) throw Error(ErrorKind::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
 }
 
-// The rules of the format are those of its parsers, so what they would reject is never written.
+// The writer validates its input by running the format's own serialisers and parsers, so that each rule is written
+// once and nothing is stored that a reader would reject. They report a broken rule as ErrorKind::kDamaged, but here no
+// file is damaged, so this catches the error and throws it again as ErrorKind::kFailed.
 template <class Step>
 void refuseIfRejected(const Step& step) {
   try {
@@ -40,9 +42,9 @@ void refuseIfRejected(const Step& step) {
 
 class Writer::State {
  public:
-  State(ByteSink& sink, const Metadata& metadata) : sink_(sink), partClock_(metadata.wallClock) {
-    next_.tracks = metadata.tracks;
-    next_.trackBases.resize(metadata.tracks.size());
+  State(ByteSink& sink, const Metadata& metadata) : sink_(sink), partWallClock_(metadata.wallClock) {
+    nextSync_.tracks = metadata.tracks;
+    nextSync_.trackBases.resize(metadata.tracks.size());
     index_.trackPackets.resize(metadata.tracks.size());
     putHead(fields_, metadata);
     refuseIfRejected([&] { container::parseHead(fields_.bytes()); });
@@ -53,8 +55,8 @@ class Writer::State {
 
   void describe(CodecId codec, const VideoDescription& video) {
     expectOpen();
-    if (pictureBytes_ != 0 && codec == next_.codec && video == next_.video) return;
-    container::Sync trial = next_;
+    if (pictureBytes_ != 0 && codec == nextSync_.codec && video == nextSync_.video) return;
+    container::Sync trial = nextSync_;
     trial.codec = codec;
     trial.video = video;
     refuseIfRejected([&] {
@@ -62,7 +64,7 @@ class Writer::State {
       putSync(body, trial);
       container::parseSync(body.bytes());
     });
-    next_ = std::move(trial);
+    nextSync_ = std::move(trial);
     pictureBytes_ = video.format.bytes();
     needsKey_ = true;
   }
@@ -85,33 +87,33 @@ class Writer::State {
       emitPicture(ChunkType::kKey, packet);
       if (restates) emitSideData(extras, true);
     } else {
-      waiting_.push_back(time);
+      pendingTimes_.push_back(time);
       if (packet.kind == FrameKind::kDelta) {
-        putWaitingTimes();
+        putPendingTimes();
         emitPicture(ChunkType::kDelta, packet);
       }
-      if (waiting_.size() == container::kMaxFramesInChunk) emitRepeats();
+      if (pendingTimes_.size() == container::kMaxFramesInChunk) emitRepeats();
     }
     container::addFrame(index_, packet.kind, time);
-    for (const TrackPacket& early : std::exchange(early_, {})) writeTrackPacket(early);
+    for (const TrackPacket& early : std::exchange(earlyPackets_, {})) writeTrackPacket(early);
   }
 
   void writeTrackPacket(const TrackPacket& packet) {
     expectOpen();
-    refuseUnless(packet.track < next_.tracks.size(), "a packet belongs to no track");
+    refuseUnless(packet.track < nextSync_.tracks.size(), "a packet belongs to no track");
     if (index_.frames == 0) {
-      early_.push_back(packet);
+      earlyPackets_.push_back(packet);
       return;
     }
     emitRepeats();
-    refuseIfRejected([&] { putTrackFields(fields_, packet, last_.trackBases[packet.track]); });
+    refuseIfRejected([&] { putTrackFields(fields_, packet, lastSync_.trackBases[packet.track]); });
     emit(ChunkType::kTrack, packet.data);
     ++index_.trackPackets[packet.track];
   }
 
   void startPart(std::optional<int64_t> wallClock) {
     expectOpen();
-    partClock_ = wallClock;
+    partWallClock_ = wallClock;
     partStarts_ = true;
     needsKey_ = true;
   }
@@ -137,13 +139,13 @@ class Writer::State {
       emit(ChunkType::kOmissions);
     }
     index_.origin = origin;
-    putClosing(fields_, {bytes(), running_, index_});
+    putClosing(fields_, {bytes(), runningChecksum_, index_});
     emit(ChunkType::kClosing);
     finished_ = true;
     drain();
   }
 
-  [[nodiscard]] uint64_t bytes() const { return sent_ + buffer_.bytes().size(); }
+  [[nodiscard]] uint64_t bytes() const { return sentBytes_ + buffer_.bytes().size(); }
   [[nodiscard]] int64_t frames() const { return index_.frames; }
 
  private:
@@ -159,7 +161,7 @@ class Writer::State {
     }
     for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
       if (metadata.tracks[track].kind != TrackKind::kAttachment) continue;
-      next_.tracks[track].setup = {};
+      nextSync_.tracks[track].setup = {};
       for (Bytes rest = metadata.tracks[track].setup; !rest.empty();) {
         const Bytes piece = rest.first(std::min(rest.size(), kAttachmentPieceBytes));
         container::putAttachmentFields(fields_, track);
@@ -190,20 +192,22 @@ class Writer::State {
   }
 
   void emitSync(FrameTime time, uint64_t digest) {
-    if (partStarts_) partFirst_ = index_.frames;
-    link_ = next_.link = static_cast<uint32_t>(digest + static_cast<uint64_t>(index_.frames - partFirst_));
-    next_.frame = index_.frames;
-    next_.pts = time.pts;
-    next_.wallClock = partStarts_ ? partClock_ : last_.wallClockAt(time.pts, next_.video.timeBase);
-    for (size_t i = 0; partStarts_ && i < next_.tracks.size(); ++i) {
-      next_.trackBases[i] = rescaleDown(time.pts, next_.video.timeBase, next_.tracks[i].timeBase);
+    if (partStarts_) partFirstFrame_ = index_.frames;
+    // The link counts frames from the start of the part, so that a join leaves the video chunks' checksums unchanged.
+    // SyncRebuilder relies on this formula, and on the track bases below.
+    link_ = nextSync_.link = static_cast<uint32_t>(digest + static_cast<uint64_t>(index_.frames - partFirstFrame_));
+    nextSync_.frame = index_.frames;
+    nextSync_.pts = time.pts;
+    nextSync_.wallClock = partStarts_ ? partWallClock_ : lastSync_.wallClockAt(time.pts, nextSync_.video.timeBase);
+    for (size_t i = 0; partStarts_ && i < nextSync_.tracks.size(); ++i) {
+      nextSync_.trackBases[i] = rescaleDown(time.pts, nextSync_.video.timeBase, nextSync_.tracks[i].timeBase);
     }
     const uint64_t offset = bytes();
-    putSync(fields_, next_);
+    putSync(fields_, nextSync_);
     emit(ChunkType::kSync);
-    addKey(index_, next_, offset);
-    last_ = next_;
-    times_ = container::TimeCoder(time);
+    addKey(index_, nextSync_, offset);
+    lastSync_ = nextSync_;
+    timeCoder_ = container::TimeCoder(time);
     partStarts_ = false;
     needsKey_ = false;
   }
@@ -214,39 +218,39 @@ class Writer::State {
     digest_ = packet.digest;
   }
 
-  void putWaitingTimes() {
-    times_.write(fields_, waiting_);
-    waiting_.clear();
+  void putPendingTimes() {
+    timeCoder_.write(fields_, pendingTimes_);
+    pendingTimes_.clear();
   }
 
   void emitRepeats() {
-    if (waiting_.empty()) return;
-    putWaitingTimes();
+    if (pendingTimes_.empty()) return;
+    putPendingTimes();
     emit(ChunkType::kRepeats);
   }
 
-  // Makes a chunk of `fields_` and `data`, and empties `fields_`.
+  // Writes a chunk whose body is `fields_` followed by `data`, and empties `fields_`.
   void emit(ChunkType type, Bytes data = {}) {
     const bool fits = fields_.bytes().size() + data.size() <= maxBodyBytes(type, pictureBytes_);
     if (fits) {
-      const uint32_t check =
+      const uint32_t checksum =
           data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_) : sendChunk(type, data);
-      if (isVideo(type)) link_ = check;
-      running_ = container::runningCheck(running_, check);
+      if (isVideo(type)) link_ = checksum;
+      runningChecksum_ = container::updateRunningChecksum(runningChecksum_, checksum);
     }
     fields_.clear();
     refuseUnless(fits, "a chunk is larger than the format allows");
     if (buffer_.bytes().size() >= kBufferBytes) drain();
   }
 
-  // Large data goes to the sink without a copy. Returns the checksum.
+  // Writes a large chunk, passing `data` to the sink without copying it into the buffer. Returns the checksum.
   uint32_t sendChunk(ChunkType type, Bytes data) {
-    const uint32_t check = beginChunk(buffer_, type, fields_.bytes(), data, link_);
+    const uint32_t checksum = beginChunk(buffer_, type, fields_.bytes(), data, link_);
     drain();
     send(data);
-    buffer_.fixed(check, container::kCheckBytes);
+    buffer_.fixed(checksum, container::kChecksumBytes);
     drain();
-    return check;
+    return checksum;
   }
 
   void drain() {
@@ -257,10 +261,10 @@ class Writer::State {
 
   void send(Bytes bytes) {
     useSink([&] { sink_.write(bytes); });
-    sent_ += bytes.size();
+    sentBytes_ += bytes.size();
   }
 
-  // How much a failed sink took is unknown, so nothing may follow.
+  // Runs a call on the sink and remembers a failure. A failed sink took an unknown number of bytes, so none may follow.
   template <class Call>
   void useSink(const Call& call) {
     try {
@@ -273,27 +277,27 @@ class Writer::State {
 
   ByteSink& sink_;
   std::exception_ptr failure_;
-  container::FieldWriter buffer_;
-  container::FieldWriter fields_;
-  uint64_t sent_ = 0;
-  uint64_t running_ = 0;
-  uint32_t link_ = 0;
+  container::FieldWriter buffer_;  // chunks that the sink has not been given yet
+  container::FieldWriter fields_;  // the body of the chunk being built
+  uint64_t sentBytes_ = 0;
+  uint64_t runningChecksum_ = 0;
+  uint32_t link_ = 0;  // seeds the checksum of the next video chunk
   Index index_;
 
-  container::Sync last_;
-  container::Sync next_;
+  container::Sync lastSync_;
+  container::Sync nextSync_;
   uint64_t pictureBytes_ = 0;  // 0 before the first description
-  std::optional<int64_t> partClock_;
+  std::optional<int64_t> partWallClock_;
   bool partStarts_ = true;
-  int64_t partFirst_ = 0;  // frame
+  int64_t partFirstFrame_ = 0;
   bool needsKey_ = true;
   bool finished_ = false;
 
-  container::TimeCoder times_;
-  uint64_t digest_ = 0;
-  FrameExtras extras_;              // of the last frame
-  std::vector<FrameTime> waiting_;  // of repeats, which ride in the next delta chunk if they can
-  std::vector<TrackPacket> early_;  // given before the first frame
+  container::TimeCoder timeCoder_;
+  uint64_t digest_ = 0;                    // of the last frame
+  FrameExtras extras_;                     // of the last frame
+  std::vector<FrameTime> pendingTimes_;    // times not yet written; repeats go into the next delta chunk if possible
+  std::vector<TrackPacket> earlyPackets_;  // those given before the first frame
 };
 
 Writer::Writer(ByteSink& sink, const Metadata& metadata) : state_(std::make_unique<State>(sink, metadata)) {}

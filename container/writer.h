@@ -9,38 +9,41 @@
 #include "core/packet.h"
 #include "core/stream.h"
 
+// The muxer for .rdv files (docs/format/container.md). Whatever encodes, records, joins or salvages a recording writes
+// it through Writer, which takes frames that are already compressed.
 namespace rdv {
 
-// Writes an .rdv file in one pass. Frames and track packets are read back in the order given, except that packets
-// before the first frame follow it. What the format cannot hold is refused with ErrorKind::kFailed. After a sink has
-// thrown, every call throws. The destructor writes nothing: without finish() the file is unfinished.
+// Writes an .rdv file in one pass. Frames and track packets are read back in the order given, except that track packets
+// given before the first frame are stored after it. A call throws ErrorKind::kFailed if the format cannot hold its
+// arguments. Once the sink has thrown, every call throws. The destructor writes nothing, so without finish() the file
+// stays unfinished.
 class Writer {
  public:
-  // Borrows the sink.
+  // The sink must outlive the writer.
   Writer(ByteSink& sink, const Metadata& metadata);
   ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  // Comes before the first frame, and whenever either value changes. After a change the next frame is a key frame.
+  // Call this before the first frame, and whenever either value changes. The frame after a change must be a key frame.
   void describe(CodecId codec, const VideoDescription& video);
 
-  // Times are free: they may be negative, equal or go backwards.
+  // Any timestamps are allowed: they may be negative, be equal or go backwards.
   void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras = {});
   void writeTrackPacket(const TrackPacket& packet);
 
-  // Says that the next frame, a key frame, starts another recording and was taken at `wallClock`: for joining, or for
-  // a recorder that learns the time only with its first frame.
+  // Starts a new part with the next frame, which must be a key frame and was captured at `wallClock`. A join calls this
+  // for each recording, and so does a recorder that learns the time only with its first frame.
   void startPart(std::optional<int64_t> wallClock);
 
-  // Hands everything so far to the sink, a pending run of repeats too, so that a reader sees it.
+  // Hands everything written so far to the sink, including pending repeats, so that a reader can see it.
   void flush();
-  // Also waits for the disk.
+  // Flushes, and waits until the data is on disk.
   void sync();
   // Writes the index and flushes. A file needs at least one frame.
   void finish(const Origin& origin = {});
 
-  // Both count what is still buffered.
+  // Both include what is still buffered.
   [[nodiscard]] uint64_t bytes() const;
   [[nodiscard]] int64_t frames() const;
 

@@ -9,16 +9,17 @@
 namespace rdv::container {
 namespace {
 
+// The flags of a track chunk.
 constexpr unsigned kHasPts = 1;
 constexpr unsigned kHasDts = 2;
 constexpr unsigned kIsKey = 4;
 constexpr unsigned kIsDiscarded = 8;
 constexpr unsigned kHasSideData = 16;
 
-// The oldest format version that can read a file with these tracks.
+// Returns the oldest format version that can read a file with these tracks.
 uint64_t versionNeeded(const std::vector<Track>& tracks) {
-  const auto isFurther = [](const Track& track) { return track.kind > TrackKind::kSubtitle; };
-  return std::ranges::any_of(tracks, isFurther) ? kVersionOfFurtherTracks : 1;
+  const auto needsVersion2 = [](const Track& track) { return track.kind > TrackKind::kSubtitle; };
+  return std::ranges::any_of(tracks, needsVersion2) ? kVersionOfExtraTrackKinds : 1;
 }
 
 }  // namespace

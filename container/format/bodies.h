@@ -9,36 +9,37 @@
 #include "core/packet.h"
 #include "core/stream.h"
 
-// The bodies of head, sync and track chunks. Parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed for a newer
-// version.
+// Serialises and parses the bodies of head, sync and track chunks (docs/format/container.md), for Writer and Parser.
+// The parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed if the body needs a newer format version.
 namespace rdv::container {
 
 // Reads the version that a body needs, and throws ErrorKind::kFailed if it is newer than ours.
 uint64_t checkVersion(FieldReader& in);
 
-// The head holds tags and chapters. Of the tracks it has only their tags, and it has no wall-clock time.
+// The head holds the tags and chapters. The rest of each track's description and the wall-clock time are stored in the
+// sync chunks.
 void putHead(FieldWriter& out, const Metadata& metadata);
 Metadata parseHead(Bytes body);
 
-// What a reader needs to start at the key frame that follows.
+// The body of a sync chunk, which holds all that a reader needs to start at the key frame that follows.
 struct Sync {
   int64_t frame = 0;
   int64_t pts = 0;
-  uint32_t link = 0;  // for the key chunk, so that no other passes in its place
-  std::optional<int64_t> wallClock;
+  uint32_t link = 0;                 // seeds the key chunk's checksum, so one from another group is rejected
+  std::optional<int64_t> wallClock;  // of the key frame, in microseconds since 1970 UTC
   CodecId codec = CodecId::kScreen;
   VideoDescription video;
   std::vector<Track> tracks;        // without their tags
-  std::vector<int64_t> trackBases;  // from which the times of each track's packets count
+  std::vector<int64_t> trackBases;  // for each track, the time to which its packets' timestamps are relative
 
-  // Of a later frame, whose time base may be another.
+  // Returns the wall-clock time of a later frame, which may use another time base.
   [[nodiscard]] std::optional<int64_t> wallClockAt(int64_t ticks, Rational timeBase) const;
 };
 
 void putSync(FieldWriter& out, const Sync& sync);
 Sync parseSync(Bytes body);
 
-// All but the packet's data, which ends the body.
+// Writes a track chunk's body up to the packet's data, which the caller appends.
 void putTrackFields(FieldWriter& out, const TrackPacket& packet, int64_t base);
 TrackPacket parseTrackPacket(Bytes body, std::span<const int64_t> bases);
 

@@ -14,17 +14,17 @@
 namespace rdv::container {
 namespace {
 
-constexpr uint64_t kHeaderSeed = 0x7264762d6368756e;
-constexpr size_t kHeaderCheckBytes = 3;
+constexpr uint64_t kHeaderSeed = 0x7264762d6368756e;  // "rdv-chun" in ASCII
+constexpr size_t kHeaderChecksumBytes = 3;
 constexpr size_t kMaxLengthBytes = 5;
 constexpr uint64_t kMiB = uint64_t{1} << 20;
 constexpr uint64_t kMaxFrameFieldBytes = kMiB / 8;  // holds a digest and the longest list of times
 
-uint64_t hashOf(Bytes bytes, uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
+uint64_t xxh3(Bytes bytes, uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
 
-// As if the two lay in one piece.
-uint64_t hashOf(Bytes first, Bytes second, uint64_t seed) {
-  if (second.empty()) return hashOf(first, seed);
+// Hashes the concatenation of the two spans without copying them together.
+uint64_t xxh3(Bytes first, Bytes second, uint64_t seed) {
+  if (second.empty()) return xxh3(first, seed);
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   if (!state) throw std::bad_alloc();
   XXH3_64bits_reset_withSeed(state.get(), seed);
@@ -53,10 +53,10 @@ uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes) {
   }
 }
 
-uint64_t unmarkedChunkBytes(uint64_t bodyBytes) {
+uint64_t chunkBytesWithoutMarker(uint64_t bodyBytes) {
   FieldWriter length;
   length.number(bodyBytes);
-  return 1 + length.bytes().size() + kHeaderCheckBytes + bodyBytes + kCheckBytes;
+  return 1 + length.bytes().size() + kHeaderChecksumBytes + bodyBytes + kChecksumBytes;
 }
 
 std::optional<ChunkHeader> parseHeader(Bytes bytes) {
@@ -71,26 +71,27 @@ std::optional<ChunkHeader> parseHeader(Bytes bytes) {
   for (size_t group = 0;; ++group) {
     if (group == kMaxLengthBytes) return std::nullopt;
     const uint64_t byte = bytes[at++];
-    if (group > 0 && byte == 0) return std::nullopt;
+    if (group > 0 && byte == 0) return std::nullopt;  // only the shortest form of a varint is valid
     header.bodyBytes |= (byte & 0x7f) << (7 * group);
     if (byte < 0x80) break;
   }
-  header.hash = hashOf(bytes.first(at), kHeaderSeed);
-  header.headerBytes = at + kHeaderCheckBytes;
-  if (fixedFrom(bytes.subspan(at, kHeaderCheckBytes)) != (header.hash & 0xffffff)) return std::nullopt;
+  header.hash = xxh3(bytes.first(at), kHeaderSeed);
+  header.headerBytes = at + kHeaderChecksumBytes;
+  if (loadLittleEndian(bytes.subspan(at, kHeaderChecksumBytes)) != (header.hash & 0xffffff)) return std::nullopt;
   return header;
 }
 
-uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link) {
-  return static_cast<uint32_t>(hashOf(body, bodySeed(header, link)));
+uint32_t bodyChecksum(const ChunkHeader& header, Bytes body, uint32_t link) {
+  return static_cast<uint32_t>(xxh3(body, bodySeed(header, link)));
 }
 
 std::optional<Chunk> checkedChunk(Bytes bytes, const ChunkHeader& header, uint32_t link) {
   if (bytes.size() < header.chunkBytes()) return std::nullopt;
   const Bytes body = bytes.subspan(header.headerBytes, header.bodyBytes);
-  const uint32_t check = bodyCheck(header, body, link);
-  if (check != fixedFrom(bytes.subspan(header.chunkBytes() - kCheckBytes, kCheckBytes))) return std::nullopt;
-  return Chunk{header, 0, body, check};
+  const uint32_t checksum = bodyChecksum(header, body, link);
+  if (checksum != loadLittleEndian(bytes.subspan(header.chunkBytes() - kChecksumBytes, kChecksumBytes)))
+    return std::nullopt;
+  return Chunk{header, 0, body, checksum};
 }
 
 uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
@@ -99,23 +100,23 @@ uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, 
   out.fixed(static_cast<uint8_t>(type), 1);
   if (type == ChunkType::kSync) out.raw(kMarker);
   out.number(header.bodyBytes);
-  header.hash = hashOf(out.bytes().subspan(start), kHeaderSeed);
-  out.fixed(header.hash, kHeaderCheckBytes);
+  header.hash = xxh3(out.bytes().subspan(start), kHeaderSeed);
+  out.fixed(header.hash, kHeaderChecksumBytes);
   out.raw(fields);
-  return static_cast<uint32_t>(hashOf(fields, data, bodySeed(header, link)));
+  return static_cast<uint32_t>(xxh3(fields, data, bodySeed(header, link)));
 }
 
 uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link) {
-  const uint32_t check = beginChunk(out, type, fields, data, link);
+  const uint32_t checksum = beginChunk(out, type, fields, data, link);
   out.raw(data);
-  out.fixed(check, kCheckBytes);
-  return check;
+  out.fixed(checksum, kChecksumBytes);
+  return checksum;
 }
 
-uint64_t runningCheck(uint64_t sofar, uint32_t check) {
-  std::array<uint8_t, kCheckBytes> bytes{};
-  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<uint8_t>(check >> (8 * i));
-  return hashOf(bytes, sofar);
+uint64_t updateRunningChecksum(uint64_t previous, uint32_t checksum) {
+  std::array<uint8_t, kChecksumBytes> bytes{};
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<uint8_t>(checksum >> (8 * i));
+  return xxh3(bytes, previous);
 }
 
 }  // namespace rdv::container

@@ -8,7 +8,11 @@
 #include "container/format/fields.h"
 #include "core/signature.h"
 
-// The framing of a chunk and its checksums, as in docs/format/container.md.
+// The framing of chunks, for the writer and for everything that reads them (docs/format/container.md, "Chunks"). A
+// chunk is a type byte, a varint length, a 24-bit header checksum, the body and a 32-bit body checksum; both checksums
+// are truncated XXH3 hashes. The header has its own so that a reader can trust the length before it reads the body, and
+// can find the next chunk after damage. The checksums of a group's video chunks form a chain: each is seeded with the
+// one before, its "link", so a frame that is out of place fails just as a damaged one does.
 namespace rdv::container {
 
 enum class ChunkType : uint8_t {
@@ -30,24 +34,25 @@ constexpr bool isOptional(ChunkType type) { return static_cast<uint8_t>(type) >=
 constexpr bool isKnown(ChunkType type) {
   return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kOmissions);
 }
-// Its checksum depends on the sync or video chunk before it, so it passes only in its own place.
+// Returns whether chunks of this type hold frames, and thus have a checksum that depends on the link.
 constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }
 
-// Follows the type byte of a sync chunk.
+// These bytes follow the type byte of a sync chunk, which makes it easy to search for.
 inline constexpr std::array<uint8_t, 7> kMarker{'r', 'd', 'v', 0xb7, 0x5e, 0xc1, 0x9a};
 
-inline constexpr size_t kCheckBytes = 4;
+inline constexpr size_t kChecksumBytes = 4;
 // A body that is found by reading backwards ends with its own length.
 inline constexpr size_t kTrailingLengthBytes = 4;
 
-// No chunk is shorter than this and no header longer, so a reader can wait for it without stalling a live stream.
+// Returns how many bytes parseHeader() needs. No header is longer (type 1, length 5, checksum 3) and no whole chunk is
+// shorter (type 1, length 1, checksums 3 and 4), so a reader can wait for that many without stalling a live stream.
 constexpr size_t headerWindow(ChunkType type) { return 9 + (type == ChunkType::kSync ? kMarker.size() : 0); }
 
-// The most that a body of this type may hold. `pictureBytes` is of the current description.
+// Returns the size limit for a body of this type. `pictureBytes` is the size of a picture in the current format.
 uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes);
 
-// The whole size of a chunk without a marker.
-uint64_t unmarkedChunkBytes(uint64_t bodyBytes);
+// Returns the total size of a chunk with a body of this size, for any type but a sync chunk.
+uint64_t chunkBytesWithoutMarker(uint64_t bodyBytes);
 
 struct ChunkHeader {
   ChunkType type{};
@@ -55,33 +60,34 @@ struct ChunkHeader {
   uint64_t bodyBytes = 0;
   uint64_t hash = 0;  // of type and length; it seeds the body's checksum
 
-  [[nodiscard]] uint64_t chunkBytes() const { return headerBytes + bodyBytes + kCheckBytes; }
+  [[nodiscard]] uint64_t chunkBytes() const { return headerBytes + bodyBytes + kChecksumBytes; }
 };
 
 struct Chunk {
   ChunkHeader header;
   uint64_t offset = 0;
   Bytes body;
-  uint32_t check = 0;
+  uint32_t checksum = 0;
 };
 
-// Nothing unless a whole, right header starts these bytes.
+// Returns the header at the start of `bytes`, or nothing if it is incomplete or invalid.
 std::optional<ChunkHeader> parseHeader(Bytes bytes);
 
-// `link` is the checksum of the last video chunk, or the link of a sync chunk since. Only video chunks use it.
-uint32_t bodyCheck(const ChunkHeader& header, Bytes body, uint32_t link);
+// Returns the checksum of a body. Only video chunks use `link`: for a key chunk it comes from the sync chunk, and for
+// the others it is the checksum of the previous video chunk.
+uint32_t bodyChecksum(const ChunkHeader& header, Bytes body, uint32_t link);
 
-// Returns the chunk with this header that starts `bytes`, if all of it is there and its checksum holds.
+// Returns the chunk with this header that starts `bytes`, if it is complete and its checksum matches.
 std::optional<Chunk> checkedChunk(Bytes bytes, const ChunkHeader& header, uint32_t link);
 
-// For a chunk whose body is `fields` and then `data`: appends all that comes before `data`, and returns the checksum,
-// which goes after it.
+// Appends the header and `fields` of a chunk whose body is `fields` followed by `data`. Returns the body checksum,
+// which the caller must write after `data`.
 uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link);
 
-// Likewise, but appends the whole chunk.
+// Appends the whole of such a chunk, and returns its body checksum.
 uint32_t appendChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, uint32_t link);
 
-// Folds one more chunk into the check that the closing chunk holds. It starts at 0.
-uint64_t runningCheck(uint64_t sofar, uint32_t check);
+// Folds one chunk's checksum into the running checksum, which starts at 0 and is stored in the closing chunk.
+uint64_t updateRunningChecksum(uint64_t previous, uint32_t checksum);
 
 }  // namespace rdv::container

@@ -10,7 +10,9 @@
 namespace rdv::container {
 namespace {
 
-constexpr size_t kRunningBytes = 8;
+constexpr size_t kRunningChecksumBytes = 8;
+
+// The flags that describe the source.
 constexpr unsigned kHasStamp = 1;
 constexpr unsigned kSourceDamaged = 2;
 
@@ -32,13 +34,13 @@ void putSpans(FieldWriter& out, const Index& index) {
   out.number(index.spans.size());
   KeyPoint last;
   auto first = index.keys.begin();
-  for (uint32_t number = 0; number < index.spans.size(); ++number) {
-    const FormatSpan& span = index.spans[number];
+  for (uint32_t spanIndex = 0; spanIndex < index.spans.size(); ++spanIndex) {
+    const FormatSpan& span = index.spans[spanIndex];
     putCodec(out, span.codec);
     putVideo(out, span.video);
     out.number(span.frames);
     out.signedNumber(span.end);
-    const std::span keys(first, std::ranges::upper_bound(index.keys, number, {}, &KeyPoint::span));
+    const std::span keys(first, std::ranges::upper_bound(index.keys, spanIndex, {}, &KeyPoint::span));
     first += std::ssize(keys);
     out.number(keys.size());
     for (const KeyPoint& key : keys) {
@@ -50,9 +52,9 @@ void putSpans(FieldWriter& out, const Index& index) {
   }
 }
 
-// Adds a segment and its key frames, which all lie before `end`.
+// Reads a format span and its key frames into `index`. No key frame may lie beyond the offset `end`.
 void getSpan(FieldReader& in, uint64_t end, Index& index) {
-  const auto number = static_cast<uint32_t>(index.spans.size());
+  const auto spanIndex = static_cast<uint32_t>(index.spans.size());
   const int64_t first = index.frames;
   index.spans.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedNumber()});
   index.frames += index.spans.back().frames;
@@ -61,7 +63,7 @@ void getSpan(FieldReader& in, uint64_t end, Index& index) {
   for (size_t i = 0; i < keys; ++i) {
     const KeyPoint last = index.keys.empty() ? KeyPoint{} : index.keys.back();
     const KeyPoint key{last.offset + in.number(end - last.offset), last.frame + in.upTo(index.frames - 1 - last.frame),
-                       wrappingAdd(last.pts, in.signedNumber()), number};
+                       wrappingAdd(last.pts, in.signedNumber()), spanIndex};
     require(key.offset > last.offset && (i == 0 ? key.frame == first : key.frame > last.frame),
             "the index is out of order");
     index.keys.push_back(key);
@@ -70,11 +72,11 @@ void getSpan(FieldReader& in, uint64_t end, Index& index) {
 
 // Returns the chunk of this type that ends at `end`, found by the length at the end of its body.
 std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType type) {
-  constexpr size_t kTailBytes = kTrailingLengthBytes + kCheckBytes;
+  constexpr size_t kTailBytes = kTrailingLengthBytes + kChecksumBytes;
   if (end < kTailBytes) return std::nullopt;
   input.moveTo(end - kTailBytes);
   if (input.peek(kTailBytes).size() < kTailBytes) return std::nullopt;
-  const uint64_t chunkBytes = unmarkedChunkBytes(fixedFrom(input.buffered().first(kTrailingLengthBytes)));
+  const uint64_t chunkBytes = chunkBytesWithoutMarker(loadLittleEndian(input.buffered().first(kTrailingLengthBytes)));
   if (chunkBytes > end) return std::nullopt;
   input.moveTo(end - chunkBytes);
   const std::optional<ChunkHeader> header = parseHeader(input.peek(headerWindow(type)));
@@ -86,7 +88,7 @@ std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType ty
 
 void putClosing(FieldWriter& out, const Closing& closing) {
   out.number(closing.offset);
-  out.fixed(closing.running, kRunningBytes);
+  out.fixed(closing.runningChecksum, kRunningChecksumBytes);
   putSpans(out, closing.index);
   out.number(closing.index.repeats);
   out.number(closing.index.trackPackets.size());
@@ -97,7 +99,7 @@ void putClosing(FieldWriter& out, const Closing& closing) {
 
 Closing parseClosing(Bytes body) {
   FieldReader in(body);
-  Closing closing{.offset = in.number(kMaxCount), .running = in.fixed(kRunningBytes)};
+  Closing closing{.offset = in.number(kMaxCount), .runningChecksum = in.fixed(kRunningChecksumBytes)};
   Index& index = closing.index;
   for (size_t left = in.count(kMaxCount); left > 0; --left) getSpan(in, closing.offset, index);
   require(!index.spans.empty(), "the index lacks a key frame");

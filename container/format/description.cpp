@@ -3,7 +3,7 @@
 namespace rdv::container {
 namespace {
 
-constexpr uint8_t kByte = 255;
+constexpr uint8_t kMaxByte = 255;
 constexpr uint8_t kMaxChromaSiting = 6;
 
 template <class Enum>
@@ -18,8 +18,9 @@ void putRational(FieldWriter& out, Rational value) {
 
 Rational getRational(FieldReader& in) { return {in.signed32(), in.signed32()}; }
 
-// The format allows any two numbers here, and whoever uses a hint divides by them.
-Rational getHint(FieldReader& in) {
+// Reads a frame rate or a pixel aspect ratio. The format allows any two numbers here, but callers divide by them, so a
+// ratio that is not positive becomes "unknown".
+Rational getRatioHint(FieldReader& in) {
   const Rational hint = getRational(in);
   return hint.num > 0 && hint.den > 0 ? hint : Rational{};
 }
@@ -30,6 +31,7 @@ Rational getTimeBase(FieldReader& in) {
   return timeBase;
 }
 
+// A plane is a shape byte and a byte for each component. docs/format/container.md, "Sync", lists their bits.
 void putPlane(FieldWriter& out, const PlaneLayout& plane) {
   out.number(plane.shiftX | plane.shiftY << 2 | (plane.count - 1) << 4 | (plane.palette ? 1 : 0) << 6);
   for (int c = 0; c < plane.count; ++c) {
@@ -58,7 +60,7 @@ void putFormat(FieldWriter& out, const PictureFormat& format) {
 }
 
 PictureFormat getFormat(FieldReader& in) {
-  constexpr int kMaxInt = std::numeric_limits<int>::max();  // validate() has the better message
+  constexpr int kMaxInt = std::numeric_limits<int>::max();  // validate() reports a bad size more clearly
   PictureFormat format{in.upTo(kMaxInt), in.upTo(kMaxInt), {.name = in.text()}};
   format.layout.planes.resize(in.count(kMaxPlanes));
   for (PlaneLayout& plane : format.layout.planes) plane = getPlane(in);
@@ -105,7 +107,7 @@ SideData getSideData(FieldReader& in) {
 
 void putCodec(FieldWriter& out, CodecId codec) { putEnum(out, codec); }
 
-CodecId getCodec(FieldReader& in) { return CodecId{in.upTo(kByte)}; }
+CodecId getCodec(FieldReader& in) { return CodecId{in.upTo(kMaxByte)}; }
 
 void putVideo(FieldWriter& out, const VideoDescription& video) {
   putFormat(out, video.format);
@@ -127,9 +129,9 @@ VideoDescription getVideo(FieldReader& in) {
   VideoDescription video;
   video.format = getFormat(in);
   video.timeBase = getTimeBase(in);
-  video.frameRate = getHint(in);
-  video.pixelAspect = getHint(in);
-  video.colour = {in.upTo(kByte), in.upTo(kByte), in.upTo(kByte), in.upTo(ColourRange::kFull),
+  video.frameRate = getRatioHint(in);
+  video.pixelAspect = getRatioHint(in);
+  video.colour = {in.upTo(kMaxByte), in.upTo(kMaxByte), in.upTo(kMaxByte), in.upTo(ColourRange::kFull),
                   in.upTo(kMaxChromaSiting)};
   video.fieldOrder = in.upTo(FieldOrder::kBottomFirst);
   if (in.upTo(true)) {
@@ -148,7 +150,7 @@ void putTrack(FieldWriter& out, const Track& track) {
 
 Track getTrack(FieldReader& in, uint64_t version) {
   Track track;
-  track.kind = in.upTo(version < kVersionOfFurtherTracks ? TrackKind::kSubtitle : TrackKind{kByte});
+  track.kind = in.upTo(version < kVersionOfExtraTrackKinds ? TrackKind::kSubtitle : TrackKind{kMaxByte});
   require(track.kind >= TrackKind::kAudio, "a track is of no known kind");
   track.codec = in.text();
   track.timeBase = getTimeBase(in);

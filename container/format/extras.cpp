@@ -9,7 +9,7 @@
 namespace rdv::container {
 
 void putAttachmentFields(FieldWriter& out, uint32_t track) {
-  out.number(kVersionOfFurtherTracks);
+  out.number(kVersionOfExtraTrackKinds);
   out.number(track);
 }
 

@@ -6,8 +6,8 @@
 #include "container/format/fields.h"
 #include "core/stream.h"
 
-// The bodies of the chunks that hold attachments, side data and the list of what was left out. Parsers throw
-// ErrorKind::kDamaged, or ErrorKind::kFailed for a newer version.
+// Serialises and parses the bodies of attachment, video properties, frame side data and omissions chunks, for Writer
+// and Parser. The parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed if the body needs a newer format version.
 namespace rdv::container {
 
 // One piece of an attached file. A file that is larger than a chunk takes several, in order.
@@ -16,11 +16,11 @@ struct AttachmentPiece {
   Bytes data;
 };
 
-// Writes all but the data, which ends the body.
+// Writes the body up to the data, which the caller appends.
 void putAttachmentFields(FieldWriter& out, uint32_t track);
 AttachmentPiece parseAttachment(Bytes body);
 
-// The video stream's parameters and side data.
+// The video properties are the video stream's parameters and side data.
 void putVideoProperties(FieldWriter& out, const Metadata& metadata);
 void parseVideoProperties(Bytes body, Metadata& metadata);
 
@@ -34,7 +34,8 @@ struct FrameSideData {
 void putFrameSideData(FieldWriter& out, const FrameSideData& frame);
 FrameSideData parseFrameSideData(Bytes body);
 
-// The body ends with its own length, so that it can be found from the closing chunk. `out` must be empty.
+// The omissions name the parts of the source that were left out. The body ends with its own length, so that it can be
+// found by reading backwards from the closing chunk. `out` must be empty.
 void putOmissions(FieldWriter& out, const std::vector<std::string>& leftOut);
 std::vector<std::string> parseOmissions(Bytes body);
 

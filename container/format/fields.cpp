@@ -10,7 +10,7 @@ void require(bool holds, const char* cause) {
   if (!holds) throw Error(ErrorKind::kDamaged, cause);
 }
 
-uint64_t fixedFrom(Bytes bytes) {
+uint64_t loadLittleEndian(Bytes bytes) {
   uint64_t value = 0;
   for (size_t i = 0; i < bytes.size(); ++i) value |= uint64_t{bytes[i]} << (8 * i);
   return value;
@@ -36,21 +36,22 @@ void FieldWriter::blob(Bytes bytes) {
 
 void FieldWriter::text(std::string_view text) { blob({reinterpret_cast<const uint8_t*>(text.data()), text.size()}); }
 
-uint64_t FieldReader::number(uint64_t most) {
+uint64_t FieldReader::number(uint64_t max) {
   uint64_t value = 0;
   for (int shift = 0;; shift += 7) {
     const uint64_t byte = raw(1)[0];
+    // The tenth byte can hold only the top bit, and a final zero byte would not be the shortest form.
     require((shift < 63 || byte == 1) && (shift == 0 || byte != 0), "a number is badly formed");
     value |= (byte & 0x7f) << shift;
     if (byte < 0x80) break;
   }
-  require(value <= most, "a number is out of range");
+  require(value <= max, "a number is out of range");
   return value;
 }
 
 int64_t FieldReader::signedNumber() {
-  const uint64_t folded = number();
-  return static_cast<int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+  const uint64_t zigzag = number();
+  return static_cast<int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
 int32_t FieldReader::signed32() {
@@ -76,9 +77,9 @@ std::string FieldReader::text() {
   return {bytes.begin(), bytes.end()};
 }
 
-size_t FieldReader::count(uint64_t most) {
+size_t FieldReader::count(uint64_t max) {
   const uint64_t items = number();
-  require(items <= most && items <= rest_.size(), "a list is too long");
+  require(items <= max && items <= rest_.size(), "a list is too long");
   return items;
 }
 

@@ -3,7 +3,7 @@
 namespace rdv::container {
 namespace {
 
-// The number that starts a run: these flags, and above them its length less one.
+// A run starts with a varint that has these flags in its low bits, and the run's length minus one above them.
 constexpr uint64_t kLast = 1;
 constexpr uint64_t kHasGap = 2;
 constexpr uint64_t kHasDuration = 4;

@@ -6,7 +6,7 @@ namespace rdv::container {
 namespace {
 
 constexpr size_t kReadBytes = size_t{64} << 10;
-constexpr size_t kLongestHeader = headerWindow(ChunkType::kSync);
+constexpr size_t kMaxHeaderBytes = headerWindow(ChunkType::kSync);
 
 Error unfinished() { return {ErrorKind::kUnfinished, "the file is unfinished: its end is missing"}; }
 
@@ -14,9 +14,9 @@ Error unfinished() { return {ErrorKind::kUnfinished, "the file is unfinished: it
 
 Bytes ChunkInput::peek(uint64_t count) {
   while (end_ - begin_ < count) {
-    // A long chunk that will not fit moves while little of it has come.
-    const bool cheap = begin_ > 0 && end_ - begin_ <= begin_ && count > buffer_.size() - begin_;
-    if (end_ == buffer_.size() || cheap) {
+    // If the request will not fit, move the unread bytes to the front now, while there are few of them.
+    const bool compactEarly = begin_ > 0 && end_ - begin_ <= begin_ && count > buffer_.size() - begin_;
+    if (end_ == buffer_.size() || compactEarly) {
       if (begin_ > 0) std::ranges::copy(buffered(), buffer_.begin());
       end_ -= begin_;
       begin_ = 0;
@@ -59,17 +59,17 @@ void ChunkInput::skip(size_t count) {
 }
 
 bool ChunkInput::resync(bool mayGrow) {
-  // Bytes may be missing from a bad chunk, so the search goes through its body. It leaves out what two bad chunks
-  // both claim, or nested headers could make it take quadratic time.
+  // Bytes may be missing from a bad chunk, so its length cannot be trusted and the search goes through its body. The
+  // search skips bytes that an earlier bad chunk claimed too, because nested headers could make it take quadratic time.
   uint64_t step = 1;
-  if (const auto header = parseHeader(peek(kLongestHeader))) {
+  if (const auto header = parseHeader(peek(kMaxHeaderBytes))) {
     if (position_ < damageEnd_)
       step = std::min<uint64_t>({damageEnd_ - position_, header->chunkBytes(), end_ - begin_});
     damageEnd_ = std::max(damageEnd_, position_ + header->chunkBytes());
   }
   for (; !buffered().empty(); step = 1) {
     skip(step);
-    const Bytes bytes = peek(kLongestHeader);
+    const Bytes bytes = peek(kMaxHeaderBytes);
     if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
     if (mayGrow && !bytes.empty() && bytes.size() < headerWindow(ChunkType{bytes[0]})) return false;
     if (!bytes.empty() && bytes[0] == kSignature[0] && atSignature()) return true;

@@ -9,13 +9,14 @@ namespace {
 
 using ChunkBytes = std::vector<uint8_t>;
 
-constexpr size_t kLongestHeader = headerWindow(ChunkType::kSync);
-// More candidates would make a false match too likely. Above the first size only single bits are tried.
-constexpr uint64_t kLargestForBytes = 1 << 10;
-constexpr uint64_t kLargestForBits = 8 << 10;
+constexpr size_t kMaxHeaderBytes = headerWindow(ChunkType::kSync);
+// Bodies up to the first size are searched for a wrong byte, and those up to the second only for a flipped bit. More
+// candidates would make a false match too likely.
+constexpr uint64_t kMaxBodyForByteSearch = 1 << 10;
+constexpr uint64_t kMaxBodyForBitSearch = 8 << 10;
 
 bool isCorrectable(const std::optional<ChunkHeader>& header, std::optional<uint32_t> link) {
-  return header && header->bodyBytes <= kLargestForBits &&
+  return header && header->bodyBytes <= kMaxBodyForBitSearch &&
          (header->type == ChunkType::kSync || (header->type == ChunkType::kRepeats && link));
 }
 
@@ -32,13 +33,14 @@ bool changeOneByte(ChunkBytes& bytes, size_t first, size_t end, bool onlyBits, c
   return false;
 }
 
-// Returns the first delta or repeats chunk from `offset` on, if only chunks with whole headers lie before it.
+// Returns the group's next video chunk, searching from `offset` bytes after the input's position. Returns no bytes if a
+// damaged header or a sync chunk comes first.
 Bytes nextLinkedChunk(ChunkInput& input, uint64_t offset) {
-  constexpr uint64_t kFurthest = 16 << 20;
+  constexpr uint64_t kMaxLookAheadBytes = 16 << 20;
   for (;;) {
-    const Bytes ahead = input.peek(offset + kLongestHeader);
+    const Bytes ahead = input.peek(offset + kMaxHeaderBytes);
     const std::optional<ChunkHeader> header = parseHeader(ahead.subspan(std::min<uint64_t>(offset, ahead.size())));
-    if (!header || header->type == ChunkType::kSync || offset + header->chunkBytes() > kFurthest) return {};
+    if (!header || header->type == ChunkType::kSync || offset + header->chunkBytes() > kMaxLookAheadBytes) return {};
     if (isVideo(header->type)) {
       const Bytes all = input.peek(offset + header->chunkBytes());
       return all.size() < offset + header->chunkBytes() ? Bytes() : all.subspan(offset, header->chunkBytes());
@@ -50,8 +52,8 @@ Bytes nextLinkedChunk(ChunkInput& input, uint64_t offset) {
 }  // namespace
 
 bool Corrector::spend(uint64_t bytes) {
-  constexpr uint64_t kCostOfACall = 256;
-  budget_ -= std::min(budget_, bytes + kCostOfACall);
+  constexpr uint64_t kCallCostBytes = 256;  // the fixed cost of a hash, as a number of bytes
+  budget_ -= std::min(budget_, bytes + kCallCostBytes);
   return budget_ > 0;
 }
 
@@ -61,7 +63,7 @@ bool Corrector::passes(Bytes chunk, const ChunkHeader& header, uint32_t link) {
 
 std::optional<ChunkBytes> Corrector::correct(ChunkInput& input, std::optional<uint32_t> link) {
   if (budget_ == 0) return std::nullopt;
-  const std::optional<ChunkHeader> header = parseHeader(input.peek(kLongestHeader));
+  const std::optional<ChunkHeader> header = parseHeader(input.peek(kMaxHeaderBytes));
   if (header && !isCorrectable(header, link)) return std::nullopt;
   std::optional<ChunkBytes> chunk =
       header ? correctBody(input.peek(header->chunkBytes()), *header, link.value_or(0)) : correctHeader(input, link);
@@ -69,8 +71,8 @@ std::optional<ChunkBytes> Corrector::correct(ChunkInput& input, std::optional<ui
 }
 
 std::optional<ChunkBytes> Corrector::correctHeader(ChunkInput& input, std::optional<uint32_t> link) {
-  const Bytes damaged = input.peek(kLongestHeader);
-  ChunkBytes start(damaged.data(), damaged.data() + std::min(damaged.size(), kLongestHeader));
+  const Bytes damaged = input.peek(kMaxHeaderBytes);
+  ChunkBytes start(damaged.data(), damaged.data() + std::min(damaged.size(), kMaxHeaderBytes));
   ChunkBytes chunk;
   const bool found = changeOneByte(start, 0, start.size(), false, [&] {
     const std::optional<ChunkHeader> header = spend(0) ? parseHeader(start) : std::nullopt;
@@ -85,12 +87,13 @@ std::optional<ChunkBytes> Corrector::correctHeader(ChunkInput& input, std::optio
 std::optional<ChunkBytes> Corrector::correctBody(Bytes damaged, const ChunkHeader& header, uint32_t link) {
   if (damaged.size() < header.chunkBytes() || passes(damaged, header, link)) return std::nullopt;
   ChunkBytes chunk(damaged.data(), damaged.data() + header.chunkBytes());
-  const bool found = changeOneByte(chunk, header.headerBytes, chunk.size(), header.bodyBytes > kLargestForBytes,
+  const bool found = changeOneByte(chunk, header.headerBytes, chunk.size(), header.bodyBytes > kMaxBodyForByteSearch,
                                    [&] { return passes(chunk, header, link); });
   return found ? std::optional(chunk) : std::nullopt;
 }
 
-// At a steady rate only the number of repeats is unknown, and the next chunk of the chain is linked to the right one.
+// At a steady frame rate, only the number of repeats is unknown. This tries each number, and knows the right one
+// because its checksum is the link with which the next video chunk passes.
 std::optional<ChunkBytes> Corrector::guessRepeats(ChunkInput& input, uint32_t link) {
   Bytes next;
   size_t nextOffset = 0;
@@ -98,12 +101,12 @@ std::optional<ChunkBytes> Corrector::guessRepeats(ChunkInput& input, uint32_t li
     FieldWriter body;
     TimeCoder::writeSteady(body, count);
     FieldWriter chunk;
-    const uint32_t check = appendChunk(chunk, ChunkType::kRepeats, body.bytes(), {}, link);
+    const uint32_t checksum = appendChunk(chunk, ChunkType::kRepeats, body.bytes(), {}, link);
     if (chunk.bytes().size() != nextOffset) {
       nextOffset = chunk.bytes().size();
       next = nextLinkedChunk(input, nextOffset);
     }
-    if (!next.empty() && passes(next, *parseHeader(next), check)) {
+    if (!next.empty() && passes(next, *parseHeader(next), checksum)) {
       return ChunkBytes(chunk.bytes().begin(), chunk.bytes().end());
     }
   }

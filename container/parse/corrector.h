@@ -6,14 +6,16 @@
 
 #include "container/parse/chunk_input.h"
 
-// Sync and repeats chunks hold no pixels, but every later frame of their group depends on them. They are so small that
-// their true bytes can be searched for: a candidate counts if it passes a 32-bit checksum.
+// Brute-force error correction of small chunks, for a Reader that tolerates damage (docs/format/container.md,
+// "Reading"). Sync and repeats chunks hold no pixels, but every later frame of their group depends on them. They are
+// small enough to search for their original bytes: the corrector tries candidates until one passes a 32-bit checksum.
 namespace rdv::container {
 
 class Corrector {
  public:
-  // Returns the true bytes of the damaged chunk at the input's place, if it is a sync or repeats chunk with one wrong
-  // byte, or a repeats chunk at a steady rate with any number of them. `link` is empty where no repeat can come.
+  // Returns the original bytes of the damaged chunk at the input's position, if it is a sync or repeats chunk with one
+  // wrong byte, or a repeats chunk at a steady frame rate with any number of wrong bytes. `link` seeds the checksum of
+  // a repeats chunk, and is empty if none can come here.
   std::optional<std::vector<uint8_t>> correct(ChunkInput& input, std::optional<uint32_t> link);
 
  private:
@@ -21,6 +23,7 @@ class Corrector {
   std::optional<std::vector<uint8_t>> correctBody(Bytes damaged, const ChunkHeader& header, uint32_t link);
   std::optional<std::vector<uint8_t>> guessRepeats(ChunkInput& input, uint32_t link);
   bool passes(Bytes chunk, const ChunkHeader& header, uint32_t link);
+  // Charges one attempt on this many bytes to the budget, and returns whether any of it is left.
   bool spend(uint64_t bytes);
 
   // The bytes that may still be hashed. This bounds the time that a file of nothing but damage can take.

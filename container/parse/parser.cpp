@@ -62,7 +62,7 @@ void Parser::accept(const Chunk& chunk) {
     default:
       acceptUnknown(chunk);
   }
-  running_ = runningCheck(running_, chunk.check);
+  runningChecksum_ = updateRunningChecksum(runningChecksum_, chunk.checksum);
 }
 
 void Parser::acceptHead(const Chunk& chunk) {
@@ -78,6 +78,7 @@ void Parser::acceptSync(const Chunk& chunk) {
     require(sync.tracks == sync_->tracks, "the tracks change within the file");
   } else {
     require(!unbroken_ || sync.tracks.size() == metadata_.tracks.size(), "the tracks change within the file");
+    // Merge the tracks of the first sync chunk with the tags and attached files that came before it.
     std::vector<Track> tagged = std::exchange(metadata_.tracks, sync.tracks);
     tagged.resize(sync.tracks.size());
     for (size_t i = 0; i < tagged.size(); ++i) {
@@ -93,8 +94,8 @@ void Parser::acceptSync(const Chunk& chunk) {
   link_ = sync.link;
   sync_ = std::move(sync);
   syncOffset_ = chunk.offset;
-  syncCheck_ = chunk.check;
-  repeatedBases_.reset();
+  syncChecksum_ = chunk.checksum;
+  duplicateBases_.reset();
   expected_ = Expected::kKey;
 }
 
@@ -104,8 +105,9 @@ void Parser::acceptKey(const Chunk& chunk) {
   const Packet packet = getPicture(in, FrameKind::kKey, pictureBytes_);
   if (indexing_) {
     addKey(index_, *sync_, syncOffset_);
-    syncChecks_.push_back(syncCheck_);
+    syncChecksums_.push_back(syncChecksum_);
   }
+  // The writer makes the link from the digest plus the frame's number within its part.
   partFirstFrame_ = sync_->frame - (sync_->link - static_cast<uint32_t>(packet.digest));
   nextFrame_ = sync_->frame;
   keyBytes_ = chunk.header.chunkBytes();
@@ -120,7 +122,7 @@ void Parser::acceptLinked(const Chunk& chunk) {
   TimeCoder coder = timeCoder_;
   coder.read(in, spareTimes_);
   const Packet packet = chunk.header.type == ChunkType::kDelta ? getPicture(in, FrameKind::kDelta, pictureBytes_)
-                                                               : Packet{FrameKind::kRepeat, last_.digest};
+                                                               : Packet{FrameKind::kRepeat, lastPacket_.digest};
   in.expectEnd();
   timeCoder_ = coder;
   times_.swap(spareTimes_);
@@ -128,22 +130,22 @@ void Parser::acceptLinked(const Chunk& chunk) {
 }
 
 void Parser::beginFrames(const Chunk& chunk, const Packet& last) {
-  repeatDigest_ = last_.digest;
-  last_ = last;
+  repeatDigest_ = lastPacket_.digest;
+  lastPacket_ = last;
   taken_ = 0;
-  link_ = chunk.check;
+  link_ = chunk.checksum;
   expected_ = Expected::kLinked;
   gapBytes_.reset();
-  repeatedBases_.reset();
+  duplicateBases_.reset();
   for (size_t i = 0; indexing_ && i < times_.size(); ++i) addFrame(index_, packetAt(i).kind, times_[i]);
 }
 
 void Parser::acceptTrack(const Chunk& chunk) {
   require(sync_.has_value(), kOutOfPlace);
-  TrackPacket packet = parseTrackPacket(chunk.body, repeatedBases_ ? *repeatedBases_ : sync_->trackBases);
+  TrackPacket packet = parseTrackPacket(chunk.body, duplicateBases_ ? *duplicateBases_ : sync_->trackBases);
   const int64_t time = packet.dts.value_or(packet.pts.value_or(INT64_MIN));
   int64_t& latest = latestTrackTimes_[packet.track];
-  if (repeatedBases_ && time <= latest) return;
+  if (duplicateBases_ && time <= latest) return;
   latest = std::max(latest, time);
   trackPacket_ = std::move(packet);
   if (indexing_) ++index_.trackPackets[trackPacket_->track];
@@ -154,7 +156,7 @@ void Parser::acceptClosing(const Chunk& chunk) {
   checkFrameNumber(closing.index.frames);
   const Origin origin = std::exchange(closing.index.origin, {});
   if (unbroken_) {
-    require(closing.running == running_ && closing.offset == chunk.offset, kOutOfPlace);
+    require(closing.runningChecksum == runningChecksum_ && closing.offset == chunk.offset, kOutOfPlace);
     require(closing.index == index_, "the index does not match the frames");
   }
   index_.origin = {origin.stamp, origin.damaged, leftOut_, std::exchange(extras_.unknownChunks, {})};
@@ -198,7 +200,7 @@ void Parser::checkFrameNumber(int64_t frame) const {
 }
 
 Packet Parser::packetAt(size_t position) const {
-  return position + 1 == times_.size() ? last_ : Packet{FrameKind::kRepeat, repeatDigest_};
+  return position + 1 == times_.size() ? lastPacket_ : Packet{FrameKind::kRepeat, repeatDigest_};
 }
 
 std::optional<Record> Parser::take() {
@@ -218,15 +220,17 @@ void Parser::noteGap(uint64_t bytes) {
   gapBytes_ = gapBytes_.value_or(0) + bytes;
   if (bytes > 0) extras_.sideData.reset();  // the gap may have held a change
   if (expected_ == Expected::kKey) keylessLinks_.insert(link_);
-  // A gap that could hide a copy of the key frame could be followed by that copy's chunks, which would link too.
+  // A gap as large as the key chunk could hide an identical key chunk that starts another group. That group's delta
+  // chunks would pass their checksums here but get the wrong frame numbers, so wait for the next sync chunk.
   if (expected_ == Expected::kKey || *gapBytes_ >= keyBytes_) expected_ = Expected::kNone;
 }
 
-bool Parser::noteIfRepeated(const Chunk& chunk, const Sync& sync) {
+bool Parser::noteIfDuplicate(const Chunk& chunk, const Sync& sync) {
   const auto key = std::ranges::lower_bound(index_.keys, sync.frame, {}, &KeyPoint::frame);
-  if (key == index_.keys.end() || syncChecks_[key - index_.keys.begin()] != chunk.check || sync.tracks != sync_->tracks)
+  if (key == index_.keys.end() || syncChecksums_[key - index_.keys.begin()] != chunk.checksum ||
+      sync.tracks != sync_->tracks)
     return false;
-  repeatedBases_ = sync.trackBases;
+  duplicateBases_ = sync.trackBases;
   return true;
 }
 
@@ -243,7 +247,7 @@ void Parser::restartAt(int64_t frame) {
   nextFrame_ = frame;
   taken_ = times_.size();
   trackPacket_.reset();
-  repeatedBases_.reset();
+  duplicateBases_.reset();
   extras_ = {};
 }
 

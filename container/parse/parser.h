@@ -11,36 +11,40 @@
 #include "container/index.h"
 #include "container/reader.h"
 
+// The state machine behind Reader. It turns chunks whose checksums have passed into frames and track packets, enforces
+// the order of chunks in docs/format/container.md, and builds an index to compare with the stored one. It does no I/O.
 namespace rdv::container {
 
-// Turns checked chunks into records, and holds the rules on their order.
 class Parser {
  public:
-  // Throws for a chunk that is badly formed or may not come here, and then changes nothing. The chunk's bytes must
-  // last until take() has given all its records.
+  // Throws if the chunk is malformed or out of order, and then leaves the state unchanged. The chunk's bytes must stay
+  // valid until take() has returned all its records.
   void accept(const Chunk& chunk);
+  // Returns the next record of the last accepted chunk, or nothing if all have been taken.
   std::optional<Record> take();
   [[nodiscard]] bool hasRecord() const { return trackPacket_ || taken_ < times_.size(); }
 
-  // Says that bytes were skipped. Frame numbers may then jump ahead once, and totals go unchecked.
+  // Tells the parser that data was lost, and how many bytes were skipped. Frame numbers may then jump ahead once, and
+  // the closing chunk's totals are not checked.
   void noteGap(uint64_t bytes);
-  // Says that the sync chunk of this frame comes next.
+  // Tells the parser of a seek: the sync chunk of this frame comes next.
   void restartAt(int64_t frame);
-  // Returns whether this sync chunk was accepted before. If so, the track packets that follow are given only from where
-  // they are new, until the next video chunk is accepted.
-  bool noteIfRepeated(const Chunk& chunk, const Sync& sync);
-  // Gives the side data of a key frame that was reached by seeking, from the chunk that follows that frame.
+  // Returns whether this sync chunk duplicates one that was accepted before. If so, the parser drops track packets that
+  // are no later than those it has returned, until it next accepts a sync or video chunk.
+  bool noteIfDuplicate(const Chunk& chunk, const Sync& sync);
+  // Sets the side data of a key frame that was reached by seeking, from the chunk that follows that frame.
   void restateSideData(const Chunk& chunk);
 
-  // What the next chunk is checked against.
+  // These give the next chunk's size limit and the seed of its checksum.
   [[nodiscard]] uint64_t pictureBytes() const { return pictureBytes_; }
   [[nodiscard]] uint32_t link() const { return link_; }
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const std::optional<Sync>& sync() const { return sync_; }
   [[nodiscard]] int64_t nextFrame() const { return nextFrame_; }
-  // Whether frames may be missing since the last video chunk.
+  // Returns whether frames may be missing since the last video chunk.
   [[nodiscard]] bool afterGap() const { return gapBytes_.has_value(); }
+  // Returns whether a delta or repeats chunk may come next.
   [[nodiscard]] bool expectsLinked() const { return expected_ == Expected::kLinked; }
   [[nodiscard]] bool hasHead() const { return hasHead_; }
   [[nodiscard]] bool readsFromStart() const { return indexing_; }
@@ -48,15 +52,15 @@ class Parser {
   // Returns the number of the frame with which the latest key frame's part started.
   [[nodiscard]] int64_t partFirstFrame() const { return partFirstFrame_; }
   // Returns whether a sync chunk with this link was accepted, but not followed by its key chunk.
-  [[nodiscard]] bool missesKeyOf(uint32_t link) const { return keylessLinks_.contains(link); }
-  // Has the list of what was left out even if the closing chunk is lost.
+  [[nodiscard]] bool isMissingKeyChunk(uint32_t link) const { return keylessLinks_.contains(link); }
+  // The result lists what was left out of the source even if the closing chunk is lost.
   [[nodiscard]] Origin origin() const;
   [[nodiscard]] bool closed() const { return closed_; }
-  // Of the chunks accepted before the first restart.
+  // Returns the index of the chunks that were accepted before the first seek.
   [[nodiscard]] const Index& index() const { return index_; }
 
  private:
-  // Which video chunk may come next, other than a sync.
+  // Says which video chunk may come next: none before another sync chunk, the key chunk, or a delta or repeats chunk.
   enum class Expected : uint8_t { kNone, kKey, kLinked };
 
   void acceptHead(const Chunk& chunk);
@@ -77,7 +81,7 @@ class Parser {
   bool hasHead_ = false;
   std::optional<Sync> sync_;
   uint64_t syncOffset_ = 0;
-  uint32_t syncCheck_ = 0;
+  uint32_t syncChecksum_ = 0;
   int64_t partFirstFrame_ = 0;
   std::set<uint32_t> keylessLinks_;
   uint64_t pictureBytes_ = 0;
@@ -85,26 +89,26 @@ class Parser {
   bool closed_ = false;
 
   uint32_t link_ = 0;
-  uint64_t keyBytes_ = 0;
-  std::optional<uint64_t> gapBytes_;
+  uint64_t keyBytes_ = 0;             // the size of the group's key chunk
+  std::optional<uint64_t> gapBytes_;  // the bytes skipped since the last video chunk; empty if there is no gap
   TimeCoder timeCoder_;
   int64_t nextFrame_ = 0;
 
   bool unbroken_ = true;  // every chunk since the file's start was accepted
-  bool indexing_ = true;
-  uint64_t running_ = 0;
+  bool indexing_ = true;  // there has been no seek
+  uint64_t runningChecksum_ = 0;
   Index index_;
-  std::vector<uint32_t> syncChecks_;  // of the keys in `index_`
+  std::vector<uint32_t> syncChecksums_;  // of the sync chunk of each key frame in `index_`
 
-  std::vector<int64_t> latestTrackTimes_;              // by track
-  std::optional<std::vector<int64_t>> repeatedBases_;  // while a group passes for the second time
+  std::vector<int64_t> latestTrackTimes_;               // for each track
+  std::optional<std::vector<int64_t>> duplicateBases_;  // the track bases of a duplicate group, while it is read
 
-  // The frames of the last video chunk: repeats, and then `last_`.
+  // These hold the frames of the last video chunk. The final one is `lastPacket_`, and those before it are repeats.
   std::vector<FrameTime> times_;
-  std::vector<FrameTime> spareTimes_;
+  std::vector<FrameTime> spareTimes_;  // parsed into first, so that a bad chunk leaves `times_` unchanged
   size_t taken_ = 0;
   uint64_t repeatDigest_ = 0;
-  Packet last_;
+  Packet lastPacket_;
   std::optional<TrackPacket> trackPacket_;
   FrameExtras extras_;  // of the next frame
   std::vector<std::string> leftOut_;

@@ -9,10 +9,10 @@
 namespace rdv::container {
 namespace {
 
-constexpr size_t kLongestHeader = headerWindow(ChunkType::kSync);
-constexpr uint64_t kLargestChunkToHop = 64 << 20;
+constexpr size_t kMaxHeaderBytes = headerWindow(ChunkType::kSync);
+constexpr uint64_t kMaxSkippedChunkBytes = 64 << 20;
 
-// Runs a parser on bytes that may be damaged.
+// Runs a parser on bytes that may be damaged, and returns nothing if it throws.
 template <class Parse>
 auto tryParsing(const Parse& parse) -> std::optional<decltype(parse())> {
   try {
@@ -25,12 +25,12 @@ auto tryParsing(const Parse& parse) -> std::optional<decltype(parse())> {
 // Moves on to the next header of one of these two types. Returns false at the end of the recording.
 bool findHeader(ChunkInput& input, ChunkType type, ChunkType otherType) {
   while (!input.peek(1).empty() && !input.atSignature()) {
-    const std::optional<ChunkHeader> header = parseHeader(input.peek(kLongestHeader));
+    const std::optional<ChunkHeader> header = parseHeader(input.peek(kMaxHeaderBytes));
     if (header && header->type == ChunkType::kHead) return false;
     if (header && (header->type == type || header->type == otherType)) return true;
-    // Bytes may be missing from a chunk, so its length counts only if another header follows it.
-    const uint64_t length = header && header->chunkBytes() <= kLargestChunkToHop ? header->chunkBytes() : 0;
-    const Bytes bytes = input.peek(length + kLongestHeader);
+    // Bytes may be missing from a chunk, so its length is trusted only if another header follows it.
+    const uint64_t length = header && header->chunkBytes() <= kMaxSkippedChunkBytes ? header->chunkBytes() : 0;
+    const Bytes bytes = input.peek(length + kMaxHeaderBytes);
     if (length > 0 && bytes.size() > length && parseHeader(bytes.subspan(length))) {
       input.skip(length);
     } else if (!input.resync()) {
@@ -50,6 +50,7 @@ std::vector<int64_t> basesAt(int64_t pts, Rational timeBase, const std::vector<T
 
 bool startsPart(const Sync& sync) { return sync.trackBases == basesAt(sync.pts, sync.video.timeBase, sync.tracks); }
 
+// Parses the track list at the end of a sync chunk. No checksum covers the guess, so codec names must look plausible.
 std::vector<Track> parseTracks(Bytes bytes, size_t count) {
   FieldReader in(bytes);
   require(in.number() == count, "the number of tracks differs");
@@ -82,7 +83,7 @@ void SyncRebuilder::lookAhead(uint64_t offset) {
   if (!std::exchange(searchedForClosing_, true)) findClosing(offset);
 }
 
-// The closing chunk is not looked for at the end of the file, because bytes may be missing or another file may follow.
+// This searches forwards, not from the end of the file, because bytes may be missing or another file may follow.
 void SyncRebuilder::findClosing(uint64_t offset) {
   ChunkInput input(source_);
   input.moveTo(offset);
@@ -93,14 +94,15 @@ void SyncRebuilder::findClosing(uint64_t offset) {
   }
 }
 
-Sync SyncRebuilder::syncOf(const KeyPoint& key) const {
+Sync SyncRebuilder::syncFromIndex(const KeyPoint& key) const {
   const FormatSpan& span = index_->spans[key.span];
   return {.frame = key.frame, .pts = key.pts, .codec = span.codec, .video = span.video};
 }
 
-// Bytes may have been lost or added before the key chunk or after it, so the offsets of the index are tried as they
-// are, and as the next whole sync or closing chunk shows them to have moved.
-const KeyPoint* SyncRebuilder::indexedKeyBefore(uint64_t keyOffset, int64_t firstFrame, uint64_t& syncOffset) const {
+// Returns the index entry for the key chunk at `keyOffset`, or null. Bytes may have been lost or inserted before that
+// chunk or after it. So the index's offsets are tried first with the shift that the next intact sync or closing chunk
+// shows, and then as they are.
+const KeyPoint* SyncRebuilder::findIndexEntry(uint64_t keyOffset, int64_t firstFrame, uint64_t& syncOffset) const {
   const uint64_t laterShift = later_ ? later_->offset - index_->keyForFrame(later_->sync.frame).offset : closingShift_;
   for (const uint64_t shift : {laterShift, uint64_t{0}}) {
     const auto after = std::ranges::lower_bound(index_->keys, keyOffset - shift, {}, &KeyPoint::offset);
@@ -113,8 +115,9 @@ const KeyPoint* SyncRebuilder::indexedKeyBefore(uint64_t keyOffset, int64_t firs
   return nullptr;
 }
 
-// Without an index, the group is taken to go on where the last one ended, or to be the first and to start at time 0.
-std::optional<Sync> SyncRebuilder::unindexedSync(const Parser& parser) const {
+// Guesses a sync chunk without an index, assuming that its group continues where the previous one ended. The first
+// group is assumed to start at the first track's base, or at time 0 if there are no tracks.
+std::optional<Sync> SyncRebuilder::guessSyncWithoutIndex(const Parser& parser) const {
   const std::optional<Sync>& earlier = parser.sync();
   if (!parser.readsFromStart() || (!earlier && !later_)) return std::nullopt;
   const Sync& model = earlier ? *earlier : later_->sync;
@@ -127,17 +130,18 @@ std::optional<Sync> SyncRebuilder::unindexedSync(const Parser& parser) const {
   return sync;
 }
 
-// The last resort for a file with one group: the tracks stand at the end of the damaged chunk, which may be whole.
-std::vector<Track> SyncRebuilder::tracksIn(uint64_t syncOffset, size_t count) const {
-  constexpr size_t kLatestStart = 512;
+// This is the last resort for a file with one group. The tracks are at the end of the damaged sync chunk, which may
+// have survived, so this tries to parse them at each offset where they could start.
+std::vector<Track> SyncRebuilder::recoverTracks(uint64_t syncOffset, size_t count) const {
+  constexpr size_t kMaxTracksOffset = 512;
   constexpr size_t kBytesToRead = 1 << 20;
   ChunkInput input(source_);
   input.moveTo(syncOffset);
   const Bytes bytes = input.peek(kBytesToRead);
-  for (size_t at = 0; count > 0 && at < std::min(bytes.size(), kLatestStart); ++at) {
+  for (size_t at = 0; count > 0 && at < std::min(bytes.size(), kMaxTracksOffset); ++at) {
     if (auto tracks = tryParsing([&] { return parseTracks(bytes.subspan(at), count); })) return *tracks;
   }
-  // Their packets can then be kept, but not played.
+  // Without a description, the tracks' packets can be kept but not played.
   return std::vector<Track>(count, Track{.kind = TrackKind::kData, .codec = kUnknownCodec});
 }
 
@@ -145,12 +149,14 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
                                           uint64_t& offset) {
   lookAhead(input.position());
   offset = damageStart;
-  const KeyPoint* key = index_ ? indexedKeyBefore(input.position(), parser.nextFrame(), offset) : nullptr;
-  std::optional<Sync> sync = key != nullptr ? syncOf(*key) : index_ ? std::nullopt : unindexedSync(parser);
+  const KeyPoint* key = index_ ? findIndexEntry(input.position(), parser.nextFrame(), offset) : nullptr;
+  std::optional<Sync> sync = key != nullptr ? syncFromIndex(*key)
+                             : index_       ? std::nullopt
+                                            : guessSyncWithoutIndex(parser);
   const std::optional<Sync>& earlier = parser.sync();
   if (!sync || (parser.readsFromStart() && earlier && earlier->frame == sync->frame)) return std::nullopt;
 
-  const ChunkHeader header = *parseHeader(input.peek(kLongestHeader));
+  const ChunkHeader header = *parseHeader(input.peek(kMaxHeaderBytes));
   if (header.bodyBytes > maxBodyBytes(ChunkType::kKey, sync->video.format.bytes())) return std::nullopt;
   const Bytes chunk = input.peek(header.chunkBytes());
   const std::optional<uint64_t> digest = tryParsing([&] {
@@ -158,19 +164,20 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
     in.signedNumber();
     return in.fixed(sizeof(uint64_t));
   });
-  // The link is the digest plus the frame's number in its part. Only the index can vouch for a part that starts here.
-  const auto linksFrom = [&](int64_t partFirst) {
+  // The link is the digest plus the frame's number in its part.
+  // A new part is considered only at frame 0, or if the index confirms the frame number.
+  const auto passesWithPartStart = [&](int64_t partFirst) {
     sync->link = static_cast<uint32_t>(*digest + static_cast<uint64_t>(sync->frame - partFirst));
-    // The key chunk may also have strayed here from a sync chunk that is whole.
-    return !parser.missesKeyOf(sync->link) && checkedChunk(chunk, header, sync->link);
+    // Reject a misplaced key chunk that belongs to an intact sync chunk which was read earlier.
+    return !parser.isMissingKeyChunk(sync->link) && checkedChunk(chunk, header, sync->link);
   };
-  const bool newPart = digest && (key != nullptr || sync->frame == 0) && linksFrom(sync->frame);
-  if (!newPart && !(digest && linksFrom(parser.partFirstFrame()))) return std::nullopt;
+  const bool newPart = digest && (key != nullptr || sync->frame == 0) && passesWithPartStart(sync->frame);
+  if (!newPart && !(digest && passesWithPartStart(parser.partFirstFrame()))) return std::nullopt;
 
   const Sync* other = earlier ? &*earlier : later_ ? &later_->sync : nullptr;
-  sync->tracks = other != nullptr ? other->tracks : tracksIn(offset, index_->trackPackets.size());
+  sync->tracks = other != nullptr ? other->tracks : recoverTracks(offset, index_->trackPackets.size());
   if (newPart || other == nullptr) {
-    const Sync first = newPart ? *sync : syncOf(index_->keys.front());
+    const Sync first = newPart ? *sync : syncFromIndex(index_->keys.front());
     sync->trackBases = basesAt(first.pts, first.video.timeBase, sync->tracks);
   } else {
     sync->trackBases = other->trackBases;
@@ -182,12 +189,13 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
 std::optional<Sync> SyncRebuilder::forTracks(uint64_t offset) {
   lookAhead(offset);
   if (!index_ && !later_) return std::nullopt;
-  Sync sync = later_ ? later_->sync : syncOf(index_->keys.front());
+  Sync sync = later_ ? later_->sync : syncFromIndex(index_->keys.front());
   sync.frame = 0;
   if (!index_) return sync;
-  const Sync first = syncOf(index_->keys.front());
+  const Sync first = syncFromIndex(index_->keys.front());
   if (!later_)
-    sync.tracks = tracksIn(std::min(index_->keys.front().offset + closingShift_, offset), index_->trackPackets.size());
+    sync.tracks =
+        recoverTracks(std::min(index_->keys.front().offset + closingShift_, offset), index_->trackPackets.size());
   if (!later_ || startsPart(later_->sync)) sync.trackBases = basesAt(first.pts, first.video.timeBase, sync.tracks);
   return sync;
 }

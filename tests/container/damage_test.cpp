@@ -1,3 +1,6 @@
+// Tests that a strict reader detects every kind of damage, and that a salvaging reader returns only correct frames and
+// reports exactly the others as lost.
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,24 +10,26 @@
 namespace rdv::test {
 namespace {
 
-// The places in split() of the rich recording's chunks: sync, key, track, delta, delta, track, repeats for each group.
+// These locate chunks in split(richRecording().write()). The signature and the head come first, and then each group has
+// a sync, key, track, delta, delta, track and repeats chunk.
 constexpr int kFirstSync = 2;
 constexpr int kGroupChunks = 7;
 
 class Damage : public testing::Test {
  protected:
-  // A strict reader must fail in this way, having given only a true beginning.
-  void expectStrict(const File& harmed, ErrorKind kind) const {
-    const Reading reading = readFile(harmed);
+  // Expects a strict reader to fail with this kind of error, after returning only correct frames from the start.
+  void expectStrict(const File& damaged, ErrorKind kind) const {
+    const Reading reading = readFile(damaged);
     EXPECT_EQ(reading.kind(), kind);
     const std::vector<Frame> got = reading.recording.frames();
     ASSERT_LE(got.size(), frames_.size());
     EXPECT_TRUE(std::equal(got.begin(), got.end(), frames_.begin()));
   }
 
-  // A salvaging reader must give only true frames, and list exactly the others as lost. Returns how many it gave.
-  [[nodiscard]] size_t salvage(const File& harmed) const {
-    const Reading reading = readFile(harmed, Tolerance::kSalvage);
+  // Expects a salvaging reader to return only correct frames, and to list exactly the others as lost. Returns the
+  // number of frames that it recovered.
+  [[nodiscard]] size_t salvage(const File& damaged) const {
+    const Reading reading = readFile(damaged, Tolerance::kSalvage);
     if (reading.error) return 0;
     EXPECT_FALSE(reading.losses.empty());
     std::vector<int> seen(frames_.size());
@@ -56,10 +61,10 @@ TEST_F(Damage, AnyChangedByteIsFoundAndCostsAtMostOneGroup) {
   for (size_t at = 0; at < file_.size(); ++at) {
     for (const int flip : {0x01, 0x06, 0x80, 0xff}) {
       SCOPED_TRACE(testing::Message() << "byte " << at << " xor " << flip);
-      File harmed = file_;
-      harmed[at] ^= static_cast<uint8_t>(flip);
-      expectStrict(harmed, ErrorKind::kDamaged);
-      EXPECT_GE(salvage(harmed), 12);
+      File damaged = file_;
+      damaged[at] ^= static_cast<uint8_t>(flip);
+      expectStrict(damaged, ErrorKind::kDamaged);
+      EXPECT_GE(salvage(damaged), 12);
     }
   }
 }
@@ -67,10 +72,10 @@ TEST_F(Damage, AnyChangedByteIsFoundAndCostsAtMostOneGroup) {
 TEST_F(Damage, AnyLostByteIsFoundAndCostsAtMostOneGroup) {
   for (size_t at = 0; at < file_.size(); ++at) {
     SCOPED_TRACE(at);
-    File harmed = file_;
-    harmed.erase(harmed.begin() + static_cast<ptrdiff_t>(at));
-    EXPECT_TRUE(readFile(harmed).error);
-    EXPECT_GE(salvage(harmed), 12);
+    File damaged = file_;
+    damaged.erase(damaged.begin() + static_cast<ptrdiff_t>(at));
+    EXPECT_TRUE(readFile(damaged).error);
+    EXPECT_GE(salvage(damaged), 12);
   }
 }
 
@@ -110,9 +115,9 @@ TEST_F(Damage, ADroppedGroupIsFoundAtOnce) {
 
 TEST_F(Damage, AZeroFilledTailFails) {
   for (size_t kept = 8; kept + 4 < file_.size(); ++kept) {
-    File harmed = file_;
-    std::fill(harmed.begin() + static_cast<ptrdiff_t>(kept), harmed.end(), 0);
-    expectStrict(harmed, ErrorKind::kDamaged);
+    File damaged = file_;
+    std::fill(damaged.begin() + static_cast<ptrdiff_t>(kept), damaged.end(), 0);
+    expectStrict(damaged, ErrorKind::kDamaged);
   }
 }
 
@@ -123,14 +128,14 @@ TEST_F(Damage, ASecondFileAppendedIsNotIgnored) {
   EXPECT_EQ(surveyOf(both).damage->kind(), ErrorKind::kDamaged);
 }
 
-TEST_F(Damage, HarmToSoundCostsNoFrame) {
+TEST_F(Damage, DamagedSoundCostsNoFrame) {
   const Reading reading = readFile(withFlipIn(kFirstSync + 2), Tolerance::kSalvage);
   EXPECT_EQ(reading.recording.items.size(), recording_.items.size() - 1);
   ASSERT_EQ(reading.losses.size(), 1);
   EXPECT_EQ(reading.losses[0].frames, 0);
 }
 
-TEST_F(Damage, HarmToAKeyFrameCostsNoSound) {
+TEST_F(Damage, ADamagedKeyFrameCostsNoSound) {
   const Reading reading = readFile(withFlipIn(kFirstSync + 1), Tolerance::kSalvage);
   EXPECT_EQ(reading.recording.items.size(), recording_.items.size() - 6);
   ASSERT_EQ(reading.losses.size(), 1);
@@ -143,7 +148,7 @@ TEST_F(Damage, ALostStartLeavesTheTracks) {
   EXPECT_EQ(reading.recording.metadata.tracks.at(0).setup, recording_.metadata.tracks[0].setup);
 }
 
-TEST(Salvage, DoesNotGiveFramesToTheTwinOfTheirKeyFrame) {
+TEST(Salvage, DoesNotAttachDeltasToAnIdenticalKeyFrameOfAnotherGroup) {
   Recording recording;
   for (const int64_t start : {0, 9000}) {
     Frame& key = recording.add(FrameKind::kKey, {start, 40}, 0);

@@ -1,3 +1,5 @@
+// Tests the bytes of the format: the golden file, versions, optional chunks, and chunks that are malformed on purpose.
+
 #include <gmock/gmock.h>
 
 #include <fstream>
@@ -14,12 +16,12 @@ using container::Bytes;
 using container::ChunkType;
 using testing::HasSubstr;
 
-Bytes bodyOf(const File& chunk) {
+Bytes chunkBody(const File& chunk) {
   const container::ChunkHeader header = container::parseHeader(chunk).value();
   return Bytes(chunk).subspan(header.headerBytes, header.bodyBytes);
 }
 
-// The start of the rich recording, through its first key frame, and then one more chunk.
+// Reads a file made of the rich recording up to its first key chunk, followed by `chunk`.
 Reading readWith(const File& chunk, Tolerance tolerance = Tolerance::kStrict) {
   std::vector<File> pieces = split(richRecording().write());
   pieces.resize(4);
@@ -27,7 +29,7 @@ Reading readWith(const File& chunk, Tolerance tolerance = Tolerance::kStrict) {
   return readFile(join(pieces), tolerance);
 }
 
-// Files that exist must stay readable: these bytes never change.
+// Existing files must stay readable, so the golden file must never change.
 TEST(Format, IsFrozen) {
   std::ifstream stream("testdata/container-v1.rdv", std::ios::binary);
   const File golden(std::istreambuf_iterator<char>(stream), {});
@@ -60,14 +62,14 @@ TEST(Format, ANewerVersionIsNamed) {
 TEST(Format, AnOptionalChunkIsSkipped) {
   const Recording recording = richRecording();
   std::vector<File> pieces = split(recording.write());
-  container::Closing closing = container::parseClosing(bodyOf(pieces.back()));
+  container::Closing closing = container::parseClosing(chunkBody(pieces.back()));
   pieces.pop_back();
   pieces.insert(pieces.end() - 1, makeChunk(ChunkType{0x90}, File(40, 7)));
   closing.offset = join(pieces).size();
-  closing.running = 0;
+  closing.runningChecksum = 0;
   for (size_t i = 1; i < pieces.size(); ++i) {
-    const auto check = static_cast<uint32_t>(container::fixedFrom(Bytes(pieces[i]).last(4)));
-    closing.running = container::runningCheck(closing.running, check);
+    const auto checksum = static_cast<uint32_t>(container::loadLittleEndian(Bytes(pieces[i]).last(4)));
+    closing.runningChecksum = container::updateRunningChecksum(closing.runningChecksum, checksum);
   }
   container::FieldWriter body;
   putClosing(body, closing);
@@ -79,7 +81,7 @@ TEST(Format, AnOptionalChunkIsSkipped) {
 
 TEST(Format, AnIndexThatContradictsTheFramesIsDamage) {
   std::vector<File> pieces = split(richRecording().write());
-  container::Closing closing = container::parseClosing(bodyOf(pieces.back()));
+  container::Closing closing = container::parseClosing(chunkBody(pieces.back()));
   ++closing.index.keys[1].pts;
   container::FieldWriter body;
   putClosing(body, closing);
@@ -97,13 +99,13 @@ TEST(Format, APacketOfNoTrackIsDamage) {
   EXPECT_THAT(readWith(makeChunk(ChunkType::kTrack, File{2, 0, 0})).error->cause(), HasSubstr("no track"));
 }
 
-TEST(Format, ANumberHasOneForm) {
-  const auto faultIn = [](const File& bytes) { return faultOf([&] { container::FieldReader(bytes).number(); }); };
+TEST(Format, AVarintHasOneValidForm) {
+  const auto varintError = [](const File& bytes) { return faultOf([&] { container::FieldReader(bytes).number(); }); };
   EXPECT_EQ(container::FieldReader(File{0xac, 0x02}).number(), 300);
-  EXPECT_EQ(faultIn({0x80, 0x00}), ErrorKind::kDamaged);
-  EXPECT_EQ(faultIn({0x80}), ErrorKind::kDamaged);
-  EXPECT_EQ(faultIn(join({File(9, 0xff), {1}})), std::nullopt);
-  EXPECT_EQ(faultIn(join({File(9, 0xff), {2}})), ErrorKind::kDamaged);
+  EXPECT_EQ(varintError({0x80, 0x00}), ErrorKind::kDamaged);
+  EXPECT_EQ(varintError({0x80}), ErrorKind::kDamaged);
+  EXPECT_EQ(varintError(join({File(9, 0xff), {1}})), std::nullopt);
+  EXPECT_EQ(varintError(join({File(9, 0xff), {2}})), ErrorKind::kDamaged);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "container/format/chunk.h"
 #include "container/reader.h"
 
-// A recording as plain values, to write, read back and compare.
+// Holds a recording as simple values, which the tests of the container and of file I/O write, read back and compare.
 namespace rdv::test {
 
 using File = std::vector<uint8_t>;
@@ -33,7 +33,7 @@ struct Recording {
   std::vector<Item> items;
   Origin origin;
 
-  // Add a frame after the last one, with its description and random bytes.
+  // Appends a frame with random bytes and the previous frame's description.
   Frame& add(FrameKind kind, FrameTime time, size_t bytes = 12);
   [[nodiscard]] std::vector<Frame> frames() const;
   [[nodiscard]] File write() const;
@@ -41,10 +41,11 @@ struct Recording {
 
 VideoDescription smallVideo();
 
-// Three groups of six frames, the last of another size, codec and time base, with audio, and every field in use.
+// Returns a recording with audio, subtitles and three groups of six frames, which uses every field of version 1's
+// required chunks. The last group has another size, codec and time base.
 Recording richRecording();
 
-// All that a reader gave, and how it stopped.
+// Holds all that a reader returned, and the error that stopped it, if any.
 struct Reading {
   Recording recording;
   std::optional<Error> error;
@@ -57,14 +58,15 @@ Reading readRest(Reader& reader);
 Reading readFile(const File& file, Tolerance tolerance = Tolerance::kStrict);
 FileSummary surveyOf(const File& file);
 
+// Returns the kind of Error that `action` throws, or nothing if it succeeds.
 std::optional<ErrorKind> faultOf(const std::function<void()>& action);
 
-// The signature, and then each chunk.
+// Splits a file into its signature and its chunks.
 std::vector<File> split(const File& file);
 File join(const std::vector<File>& pieces);
 File makeChunk(container::ChunkType type, container::Bytes body);
 
-// Gives at most a few bytes a call, in order, and only as far as `available`.
+// Imitates a pipe: it returns at most a few bytes for each read, in order, and only up to the offset `available`.
 class TricklingSource final : public ByteSource {
  public:
   explicit TricklingSource(File file) : available(file.size()), file_(std::move(file)) {}
@@ -73,7 +75,7 @@ class TricklingSource final : public ByteSource {
   [[nodiscard]] std::optional<uint64_t> size() const override { return std::nullopt; }
 
   size_t available;
-  int emptyReads = 0;  // each would have been a wait on a pipe
+  int emptyReads = 0;  // reads that returned nothing, each of which would have blocked on a pipe
 
  private:
   File file_;

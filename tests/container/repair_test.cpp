@@ -1,4 +1,5 @@
-// What a salvaging reader gets back from damaged sync and repeats chunks, and from files that hold more than one thing.
+// Tests what a salvaging reader recovers from damaged sync and repeats chunks, from duplicated groups, and from files
+// that hold several recordings.
 
 #include <gtest/gtest.h>
 
@@ -15,14 +16,14 @@ using container::ChunkType;
 
 class Repair : public testing::Test {
  protected:
-  // Returns the place in `pieces` of the chunk of this type that has `earlier` such chunks before it.
-  static size_t placeOf(const std::vector<File>& pieces, ChunkType type, int earlier = 0) {
+  // Returns the index in `pieces` of the chunk of this type that has `earlier` such chunks before it.
+  static size_t findChunk(const std::vector<File>& pieces, ChunkType type, int earlier = 0) {
     return std::ranges::find_if(pieces,
                                 [&](const File& piece) { return ChunkType{piece[0]} == type && earlier-- == 0; }) -
            pieces.begin();
   }
 
-  static std::vector<TrackPacket> packetsOf(const Recording& recording) {
+  static std::vector<TrackPacket> trackPackets(const Recording& recording) {
     std::vector<TrackPacket> packets;
     for (const Item& item : recording.items) {
       if (const auto* packet = std::get_if<TrackPacket>(&item)) packets.push_back(*packet);
@@ -30,7 +31,7 @@ class Repair : public testing::Test {
     return packets;
   }
 
-  // Groups of a key frame, sound, 300 repeats, sound and a delta, at a steady rate.
+  // Returns a recording at a steady frame rate. Each group is a key frame, sound, 300 repeats, sound and a delta.
   [[nodiscard]] Recording steady(int groups) const {
     Recording recording{.metadata = {.tracks = {rich_.metadata.tracks[0]}}};
     recording.metadata.tracks[0].timeBase = smallVideo().timeBase;
@@ -47,7 +48,7 @@ class Repair : public testing::Test {
     return recording;
   }
 
-  static void expectAllOf(const Recording& recording, const std::vector<File>& pieces) {
+  static void expectFullRecovery(const Recording& recording, const std::vector<File>& pieces) {
     const Reading reading = readFile(join(pieces), Tolerance::kSalvage);
     EXPECT_TRUE(reading.recording.items == recording.items);
     EXPECT_EQ(reading.recording.metadata.tracks, recording.metadata.tracks);
@@ -60,11 +61,11 @@ class Repair : public testing::Test {
 TEST_F(Repair, OneWrongByteInASyncOrRepeatsChunkCostsNothingEvenWithoutAnIndex) {
   std::vector<File> pieces = split(rich_.write());
   pieces.pop_back();
-  for (const size_t place : {placeOf(pieces, ChunkType::kSync), placeOf(pieces, ChunkType::kSync, 2),
-                             placeOf(pieces, ChunkType::kRepeats)}) {
+  for (const size_t place : {findChunk(pieces, ChunkType::kSync), findChunk(pieces, ChunkType::kSync, 2),
+                             findChunk(pieces, ChunkType::kRepeats)}) {
     for (uint8_t& byte : pieces[place]) {
       byte ^= 0x5a;
-      expectAllOf(rich_, pieces);
+      expectFullRecovery(rich_, pieces);
       EXPECT_TRUE(readFile(join(pieces), Tolerance::kSalvage).losses.at(0).harmless);
       byte ^= 0x5a;
     }
@@ -75,11 +76,11 @@ TEST_F(Repair, ASyncChunkThatIsWipedOrMissingIsRebuiltFromTheIndex) {
   for (int group = 0; group < 3; ++group) {
     SCOPED_TRACE(group);
     std::vector<File> pieces = split(rich_.write());
-    File& sync = pieces[placeOf(pieces, ChunkType::kSync, group)];
+    File& sync = pieces[findChunk(pieces, ChunkType::kSync, group)];
     std::ranges::fill(sync, 0);
-    expectAllOf(rich_, pieces);
+    expectFullRecovery(rich_, pieces);
     sync.clear();
-    expectAllOf(rich_, pieces);
+    expectFullRecovery(rich_, pieces);
   }
 }
 
@@ -89,16 +90,16 @@ TEST_F(Repair, AnUnfinishedFileRebuildsASyncChunkFromAnother) {
     SCOPED_TRACE(group);
     std::vector<File> pieces = split(recording.write());
     pieces.pop_back();
-    std::ranges::fill(pieces[placeOf(pieces, ChunkType::kSync, group)], 0);
-    expectAllOf(recording, pieces);
+    std::ranges::fill(pieces[findChunk(pieces, ChunkType::kSync, group)], 0);
+    expectFullRecovery(recording, pieces);
   }
 }
 
-TEST_F(Repair, TheOnlySyncChunkKeepsItsTracksIfItsEndIsWhole) {
+TEST_F(Repair, TheOnlySyncChunkKeepsItsTracksIfItsEndIsIntact) {
   const Recording recording = steady(1);
   std::vector<File> pieces = split(recording.write());
-  std::fill_n(pieces[placeOf(pieces, ChunkType::kSync)].begin(), 30, 0);
-  expectAllOf(recording, pieces);
+  std::fill_n(pieces[findChunk(pieces, ChunkType::kSync)].begin(), 30, 0);
+  expectFullRecovery(recording, pieces);
 }
 
 TEST_F(Repair, ARebuiltSyncChunkThatStartsAPartGivesTheSoundItsOwnTimes) {
@@ -116,33 +117,33 @@ TEST_F(Repair, ARebuiltSyncChunkThatStartsAPartGivesTheSoundItsOwnTimes) {
   }
   writer.finish();
   std::vector<File> pieces = split(sink.bytes());
-  std::ranges::fill(pieces[placeOf(pieces, ChunkType::kSync, 1)], 0);
-  expectAllOf(recording, pieces);
+  std::ranges::fill(pieces[findChunk(pieces, ChunkType::kSync, 1)], 0);
+  expectFullRecovery(recording, pieces);
 }
 
 TEST_F(Repair, SoundOutlivesTheFirstSyncAndKeyChunks) {
   std::vector<File> pieces = split(rich_.write());
-  const size_t sync = placeOf(pieces, ChunkType::kSync);
+  const size_t sync = findChunk(pieces, ChunkType::kSync);
   for (const size_t place : {sync, sync + 1}) std::ranges::fill(pieces[place], 0);
   const Reading reading = readFile(join(pieces), Tolerance::kSalvage);
-  EXPECT_EQ(packetsOf(reading.recording), packetsOf(rich_));
+  EXPECT_EQ(trackPackets(reading.recording), trackPackets(rich_));
   EXPECT_EQ(reading.recording.frames().size(), 12);
 }
 
 TEST_F(Repair, AWipedRepeatsChunkAtASteadyRateCostsNothing) {
   const Recording recording = steady(1);
   std::vector<File> pieces = split(recording.write());
-  std::ranges::fill(pieces[placeOf(pieces, ChunkType::kRepeats)], 0);
-  expectAllOf(recording, pieces);
+  std::ranges::fill(pieces[findChunk(pieces, ChunkType::kRepeats)], 0);
+  expectFullRecovery(recording, pieces);
 }
 
 TEST_F(Repair, AGroupThatOccursTwiceIsGivenOnce) {
   std::vector<File> pieces = split(rich_.write());
-  const auto end = static_cast<ptrdiff_t>(placeOf(pieces, ChunkType::kSync, 2));
-  const std::vector<File> group(pieces.begin() + static_cast<ptrdiff_t>(placeOf(pieces, ChunkType::kSync, 1)),
+  const auto end = static_cast<ptrdiff_t>(findChunk(pieces, ChunkType::kSync, 2));
+  const std::vector<File> group(pieces.begin() + static_cast<ptrdiff_t>(findChunk(pieces, ChunkType::kSync, 1)),
                                 pieces.begin() + end);
   pieces.insert(pieces.begin() + end, group.begin(), group.end());
-  expectAllOf(rich_, pieces);
+  expectFullRecovery(rich_, pieces);
 }
 
 TEST_F(Repair, NothingOfTheNextRecordingPassesAsPartOfAnUnfinishedOne) {

@@ -1,3 +1,5 @@
+// Tests that whatever the writer accepts is read back unchanged, what framing costs, and what the writer refuses.
+
 #include <gtest/gtest.h>
 
 #include <limits>
@@ -20,7 +22,7 @@ void expectRoundTrip(const Recording& recording) {
   EXPECT_TRUE(reading.recording.items == recording.items);
 }
 
-// 30 frames a second in milliseconds, as Matroska has them.
+// Returns a frame's time at 30 frames a second, rounded to milliseconds as in Matroska.
 FrameTime steady(int64_t frame) { return {(frame * 100 + 1) / 3, 33}; }
 
 std::vector<std::optional<int64_t>> wallClocks(const File& file) {
@@ -48,7 +50,7 @@ TEST(Container, KeepsAnyTimes) {
   const auto pick = [&] { return values[random() % values.size()]; };
   Recording recording{.metadata = {.wallClock = Limits::max()}};
   for (int i = 0; i < 2000; ++i) recording.add(i % 97 == 0 ? kKey : random() % 2 ? kDelta : kRepeat, {pick(), pick()});
-  // The longest list of times that there can be.
+  // Random 64-bit times make the longest possible list of times.
   std::mt19937_64 wide(1);
   for (int i = 0; i < 5000; ++i) recording.add(kRepeat, {static_cast<int64_t>(wide()), static_cast<int64_t>(wide())});
   expectRoundTrip(recording);
@@ -85,7 +87,7 @@ TEST(Container, SpendsNineteenBytesOnAChangedFrameAndTheRepeatsBeforeIt) {
   recording.add(kKey, steady(0));
   for (int i = 1; i <= 300; ++i) recording.add(i % 5 == 0 ? kDelta : kRepeat, steady(i), 300);
   const std::vector<File> chunks = split(recording.write());
-  ASSERT_EQ(chunks.size(), 4 + 60 + 1);
+  ASSERT_EQ(chunks.size(), 4 + 60 + 1);  // signature, head, sync and key; the deltas; closing
   for (size_t i = 5; i < 64; ++i) EXPECT_EQ(chunks[i].size(), 300 + 19);
 }
 

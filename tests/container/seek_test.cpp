@@ -1,3 +1,5 @@
+// Tests the index, seeking, and reading a stream that is still being written.
+
 #include <gtest/gtest.h>
 
 #include "recording.h"
@@ -5,7 +7,7 @@
 namespace rdv::test {
 namespace {
 
-constexpr int kGroupItems = 8;
+constexpr int kGroupItems = 8;  // each group of richRecording() has six frames and two track packets
 
 std::vector<Item> fromGroup(const Recording& recording, ptrdiff_t group) {
   return {recording.items.begin() + kGroupItems * group, recording.items.end()};
@@ -34,20 +36,20 @@ TEST(FileSummary, RebuildsTheIndexOfAnUnfinishedFile) {
   Index expected = surveyOf(file).index;
   expected.origin = {};
   file.pop_back();
-  const FileSummary survey = surveyOf(file);
-  EXPECT_EQ(survey.damage->kind(), ErrorKind::kUnfinished);
-  EXPECT_EQ(survey.bytes, file.size());
-  EXPECT_TRUE(survey.index == expected);
+  const FileSummary summary = surveyOf(file);
+  EXPECT_EQ(summary.damage->kind(), ErrorKind::kUnfinished);
+  EXPECT_EQ(summary.bytes, file.size());
+  EXPECT_TRUE(summary.index == expected);
 }
 
 TEST(FileSummary, ReadsAPipeToItsEnd) {
   const File file = richRecording().write();
   TricklingSource source(file);
   Reader reader(source);
-  const FileSummary survey = reader.survey();
-  EXPECT_FALSE(survey.damage);
-  EXPECT_TRUE(survey.index == surveyOf(file).index);
-  EXPECT_EQ(faultOf([&] { reader.seek(survey.index.keys[0]); }), ErrorKind::kFailed);
+  const FileSummary summary = reader.survey();
+  EXPECT_FALSE(summary.damage);
+  EXPECT_TRUE(summary.index == surveyOf(file).index);
+  EXPECT_EQ(faultOf([&] { reader.seek(summary.index.keys[0]); }), ErrorKind::kFailed);
 }
 
 TEST(Seek, GivesWhatReadingFromTheStartGives) {
