@@ -1,7 +1,8 @@
-# Second decoders of the codecs, and generators of streams. They must not use the product's libraries.
+# Reference decoders written from docs/format/, and stream generators. They must not use the product's libraries.
 rdv_library(test_reference
-  decoder.cpp digest.cpp header.cpp paint.cpp rectangles.cpp symbols.cpp tables.cpp tiles.cpp words.cpp
-  generate/chooser.cpp generate/generator.cpp generate/pick_header.cpp generate/pick_rectangles.cpp generate/writer.cpp
+  block_copies.cpp decoder.cpp digest.cpp header.cpp paint.cpp symbols.cpp tables.cpp tiles.cpp words.cpp
+  generate/chooser.cpp generate/generator.cpp generate/pick_block_copies.cpp generate/pick_header.cpp
+  generate/writer.cpp
   tiled/decoder.cpp tiled/diff_index.cpp tiled/dpcm_gr.cpp tiled/rdvideo.cpp tiled/rle.cpp
   tiled/generator.cpp tiled/pick_tile.cpp
   PRIVATE PkgConfig::xxHash)

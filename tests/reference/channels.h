@@ -4,11 +4,13 @@
 
 #include "tests/reference/terms.h"
 
+// Converts between words and channel samples for the `screen` reference decoder, including the subtract-green transform
+// (docs/format/screen.md, "Channels").
 namespace rdv::reference {
 
 using PerChannel = std::array<int, 4>;
 
-// screen.md, "Channels".
+// A plane's live components in coding order, and its constants.
 class Channels {
  public:
   Channels() = default;
@@ -43,7 +45,7 @@ class Channels {
     return word;
   }
 
-  [[nodiscard]] uint32_t colourOfKey(uint64_t key) const {
+  [[nodiscard]] uint32_t colourFromKey(uint64_t key) const {
     PerChannel fields{};
     for (int c = 0; c < count(); ++c) {
       fields[c] = static_cast<int>(key % (1U << bits(c)));
@@ -53,6 +55,7 @@ class Channels {
   }
 
  private:
+  // Returns the specification's g(w): the green value if this channel subtracts it, and otherwise 0.
   [[nodiscard]] int green(int c, uint32_t word) const {
     const bool subtracts = list_[c].role == Role::kRedOrBlue && list_[0].role == Role::kGreen && bits(c) == bits(0);
     return subtracts ? list_[0].of(word) : 0;

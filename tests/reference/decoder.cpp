@@ -12,13 +12,13 @@ namespace {
 void decodePlane(State& state, const Header& header, std::span<const uint8_t>& bytes) {
   Frame frame = beginFrame(state, header);
   const auto readSegment = [&](size_t length, const auto& read) {
-    Reader reader(bytes.first(length), state.tables);
+    RansDecoder reader(bytes.first(length), state.tables);
     bytes = bytes.subspan(length);
     read(reader);
-    must(reader.finished(), Rule::kReaderEnd);
+    must(reader.finished(), Rule::kRansEnd);
   };
-  for (const size_t length : header.rectangleLengths) {
-    readSegment(length, [&](Symbols& in) { readRectangleSegment(in, state, frame); });
+  for (const size_t length : header.copySegmentLengths) {
+    readSegment(length, [&](Symbols& in) { readCopySegment(in, state, frame); });
   }
   for (const TileSegment& segment : header.tileSegments) {
     readSegment(segment.length, [&](Symbols& in) { readTileSegment(in, state, segment, frame); });
@@ -56,12 +56,12 @@ const Planes& Decoder::decode(PacketKind kind, std::span<const uint8_t> packet, 
 
 void Decoder::decodePlanes(bool key, std::span<const uint8_t> packet) {
   const std::span<State> states = planes_.states();
-  Fields fields(packet);
+  HeaderReader fields(packet);
   std::vector<Header> headers;
   size_t segmentBytes = 0;
   for (const State& state : states) {
     const Header& header = headers.emplace_back(readHeader(fields, state, key, states.size() == 1));
-    for (const size_t length : header.rectangleLengths) segmentBytes += length;
+    for (const size_t length : header.copySegmentLengths) segmentBytes += length;
     for (const TileSegment& segment : header.tileSegments) segmentBytes += segment.length;
   }
   std::span<const uint8_t> segments = packet.subspan(fields.bytesRead());

@@ -4,6 +4,8 @@
 
 #include "tests/reference/state.h"
 
+// The reference decoder of the `screen` codec. It is slow, and follows docs/format/screen*.md step by step. The codec
+// tests and fuzzers use it to check the specification against the product, so it must share no code with the product.
 namespace rdv::reference {
 
 enum class PacketKind : uint8_t { kKey, kDelta, kRepeat };
@@ -25,7 +27,7 @@ class Decoder {
  public:
   explicit Decoder(const std::vector<Shape>& shapes) : planes_(shapes) {}
 
-  // Throws Damage. Without a digest, any picture passes.
+  // Throws Damage if the packet breaks a rule. The picture is checked against `digest` if one is given.
   const Planes& decode(PacketKind kind, std::span<const uint8_t> packet, std::optional<uint64_t> digest);
 
  private:

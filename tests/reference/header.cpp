@@ -3,7 +3,7 @@
 namespace rdv::reference {
 namespace {
 
-void readLive(Fields& in, const Shape& shape, Header& header) {
+void readLive(HeaderReader& in, const Shape& shape, Header& header) {
   const uint32_t live = in.bits(4);
   must(live >> shape.components.size() == 0, Rule::kLiveSet);
   header.live = live;
@@ -14,9 +14,9 @@ void readLive(Fields& in, const Shape& shape, Header& header) {
   }
 }
 
-std::vector<Vector> readVectors(Fields& in) {
-  std::vector<Vector> vectors(in.count(0, 64));
-  for (Vector& vector : vectors) {
+std::vector<MotionVector> readVectors(HeaderReader& in) {
+  std::vector<MotionVector> vectors(in.count(0, 64));
+  for (MotionVector& vector : vectors) {
     vector.reference = 1 + in.count(0, 8);
     vector.dx = in.flag() ? in.signedCount(5, 16383) : 0;
     vector.dy = in.flag() ? in.signedCount(5, 16383) : 0;
@@ -24,7 +24,7 @@ std::vector<Vector> readVectors(Fields& in) {
   return vectors;
 }
 
-std::vector<std::vector<uint64_t>> readKeys(Fields& in, int keyBits, size_t oldColours) {
+std::vector<std::vector<uint64_t>> readKeys(HeaderReader& in, int keyBits, size_t oldColours) {
   int remaining = in.count(0, kMaxColours);
   must(oldColours + remaining <= kMaxColours, Rule::kPaletteSize);
   std::vector<std::vector<uint64_t>> runs;
@@ -32,19 +32,19 @@ std::vector<std::vector<uint64_t>> readKeys(Fields& in, int keyBits, size_t oldC
   while (remaining > 0) {
     const int keys = 1 + in.count(2, remaining - 1);
     remaining -= keys;
-    uint64_t least = 0;
+    uint64_t min = 0;
     for (uint64_t& key : runs.emplace_back(keys)) {
       const uint32_t gap = in.count(std::max(q / 4 - 1, 0));
-      key = least + gap;
+      key = min + gap;
       must(len(key) <= keyBits, Rule::kPaletteKey);
-      least = key + 1;
+      min = key + 1;
       q = q + len(gap) - q / 4;
     }
   }
   return runs;
 }
 
-std::vector<int> readLevels(Fields& in, int tokens) {
+std::vector<int> readLevels(HeaderReader& in, int tokens) {
   std::vector<int> levels;
   if (tokens <= 4) {
     while (std::ssize(levels) < tokens) levels.push_back(in.count(3, 31));
@@ -61,28 +61,28 @@ std::vector<int> readLevels(Fields& in, int tokens) {
   return levels;
 }
 
-std::vector<TableUpdate> readUpdates(Fields& in) {
+std::vector<TableUpdate> readUpdates(HeaderReader& in) {
   std::vector<TableUpdate> updates(in.count(0, kContexts));
   int next = 0;
   for (TableUpdate& update : updates) {
     const int k = std::max(len(kContexts / updates.size()) - 3, 0);
     update.context = next + in.count(k, kContexts - 1 - next);
     next = update.context + 1;
-    update.levels = readLevels(in, tokensOf(update.context));
+    update.levels = readLevels(in, tokenCount(update.context));
   }
   return updates;
 }
 
-void readSegments(Fields& in, int tiles, Header& header) {
+void readSegments(HeaderReader& in, int tiles, Header& header) {
   int k = 5;
   const auto readLength = [&] {
     const uint32_t length = in.count(k);
     k = std::max(len(length) - 1, 4);
     return length;
   };
-  header.rectangles = in.flag() ? 1 + in.count(3, kRectanglesPerTile * tiles - 1, Rule::kRectangleCount) : 0;
-  for (int done = 0; done < header.rectangles; done += kRectanglesPerSegment) {
-    header.rectangleLengths.push_back(readLength());
+  header.copies = in.flag() ? 1 + in.count(3, kCopiesPerTile * tiles - 1, Rule::kCopyCount) : 0;
+  for (int done = 0; done < header.copies; done += kCopiesPerSegment) {
+    header.copySegmentLengths.push_back(readLength());
   }
 
   header.tileSegments.resize(in.count(1, tiles));
@@ -100,7 +100,7 @@ void readSegments(Fields& in, int tiles, Header& header) {
 
 }  // namespace
 
-uint32_t Fields::bits(int n) {
+uint32_t HeaderReader::bits(int n) {
   uint32_t value = 0;
   for (int i = 0; i < n; ++i, ++position_) {
     must(position_ / 8 < packet_.size(), Rule::kPacketSize);
@@ -109,7 +109,7 @@ uint32_t Fields::bits(int n) {
   return value;
 }
 
-uint32_t Fields::count(int k) {
+uint32_t HeaderReader::count(int k) {
   uint64_t first = 0;
   while (flag()) {
     first += uint64_t{1} << k;
@@ -120,13 +120,13 @@ uint32_t Fields::count(int k) {
   return static_cast<uint32_t>(value);
 }
 
-int Fields::count(int k, int most, Rule rule) {
+int HeaderReader::count(int k, int max, Rule rule) {
   const int64_t value = count(k);
-  must(value <= most, rule);
+  must(value <= max, rule);
   return static_cast<int>(value);
 }
 
-Header readHeader(Fields& in, const State& state, bool key, bool onlyPlane) {
+Header readHeader(HeaderReader& in, const State& state, bool key, bool onlyPlane) {
   Header header{.key = key, .changed = key || onlyPlane || in.flag()};
   if (!header.changed) return header;
   if (key) header.slots = in.count(2, 8);
@@ -151,14 +151,14 @@ Frame beginFrame(State& state, const Header& header) {
     state.previous = {};
     state.slots.assign(header.slots, {});
     state.tables = startTables();
-    state.followers.assign(1 << 18, 0);
+    state.colourCache.assign(1 << 18, 0);
   }
   if (header.live) state.channels = Channels(state.shape, *header.live, header.constants);
   if (header.key || header.emptiesPalette) state.palette.clear();
 
   Frame frame{.header = header, .oldColours = static_cast<int>(state.palette.size())};
   for (const std::vector<uint64_t>& run : header.keyRuns) {
-    for (const uint64_t key : run) state.palette.push_back(state.channels.colourOfKey(key));
+    for (const uint64_t key : run) state.palette.push_back(state.channels.colourFromKey(key));
   }
   frame.newColours = static_cast<int>(state.palette.size()) - frame.oldColours;
   for (const TableUpdate& update : header.updates)

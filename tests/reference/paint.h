@@ -2,9 +2,10 @@
 
 #include "tests/reference/state.h"
 
+// The last step of the `screen` reference decoder: turning symbols into pixels (docs/format/screen.md, "Painting").
 namespace rdv::reference {
 
-// screen.md, "Painting". Updates the followers and references, so the picture is `state.previous` afterwards.
+// Paints the frame and updates the colour cache and the reference frames. The picture is then in `state.previous`.
 void paint(const Frame& frame, State& state);
 
 }  // namespace rdv::reference

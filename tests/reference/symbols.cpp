@@ -23,33 +23,34 @@ int Symbols::number(Family family, int context, int direct, int bound) {
   return ((2 + (t - direct) % 2) << n) + direct - 4 + raw(n);
 }
 
-Reader::Reader(std::span<const uint8_t> bytes, std::span<const Table> tables) : bytes_(bytes), tables_(tables) {
+RansDecoder::RansDecoder(std::span<const uint8_t> bytes, std::span<const Table> tables)
+    : bytes_(bytes), tables_(tables) {
   if (bytes_.size() % 2 == 1) {
     z_ = bytes_[0];
     bytes_ = bytes_.subspan(1);
   }
-  refill();
-  refill();
+  renormalise();
+  renormalise();
 }
 
-int Reader::nextToken(Family family, int context) {
+int RansDecoder::nextToken(Family family, int context) {
   const Table& table = tables_[contextNumber(family, context)];
   const uint32_t p = z_ % 4096;
   int value = 0;
   while (p >= table.start[value + 1]) ++value;
   z_ = table.frequency(value) * (z_ >> 12) + p - table.start[value];
-  refill();
+  renormalise();
   return value;
 }
 
-int Reader::nextBits(int n) {
+int RansDecoder::nextBits(int n) {
   const uint32_t value = z_ % (1U << n);
   z_ >>= n;
-  refill();
+  renormalise();
   return static_cast<int>(value);
 }
 
-void Reader::refill() {
+void RansDecoder::renormalise() {
   if (z_ >= 65536 || bytes_.empty()) return;
   z_ = z_ * 65536 + bytes_[0] + bytes_[1] * 256U;
   bytes_ = bytes_.subspan(2);

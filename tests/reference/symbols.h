@@ -4,34 +4,36 @@
 
 #include "tests/reference/state.h"
 
-// screen-segments.md, "The reader".
+// The source of a segment's symbols, and the rANS decoder that implements it for the `screen` reference decoder
+// (docs/format/screen-segments.md, "The rANS decoder").
 namespace rdv::reference {
 
+// Moves the item to the front of a recent list. If it is not in the list, the last entry drops out.
 template <class Item, size_t Length>
-void use(std::array<Item, Length>& recent, const Item& item) {
+void moveToFront(std::array<Item, Length>& recent, const Item& item) {
   const auto removed = std::find(recent.begin(), recent.end() - 1, item);
   std::move_backward(recent.begin(), removed, removed + 1);
   recent.front() = item;
 }
 
-// What the reading of a rectangle depends on.
-struct RectangleSite {
+// The state against which the next block copy is coded.
+struct CopyCursor {
   int line = 0;
   int right = 0;
   int bottom = 0;
   bool wasRecent = false;
-  std::array<Vector, 6> recent;
+  std::array<MotionVector, 6> recent;
 };
 
-// What the reading of a base depends on.
-struct BaseSite {
+// The neighbours and the recent list against which a base is coded.
+struct BaseNeighbourhood {
   Area area;
   Block left;
   Block above;
   std::array<Base, 4> recent;
 };
 
-// Where one segment's symbols come from: its bytes, or the stream generator, which makes them up as they are asked for.
+// Supplies one segment's symbols. They come from its bytes, or from the stream generator, which invents them on demand.
 class Symbols {
  public:
   static constexpr int kAnyNumber = 65536;
@@ -40,16 +42,16 @@ class Symbols {
 
   int token(Family family, int context);
   int raw(int n);
-  // The caller will refuse a value that is not below `bound`.
+  // `direct` is the specification's D. `bound` tells the generator that the caller accepts only smaller values.
   int number(Family family, int context, int direct, int bound = kAnyNumber);
   int difference(Family family, int context, int direct) { return unfold(number(family, context, direct)); }
   [[nodiscard]] int tokens() const { return tokens_; }
 
   virtual void require(bool condition, Rule rule) { must(condition, rule); }
 
-  // For the generator, which must know what comes next to keep the rules.
-  virtual void beforeRectangle(const RectangleSite& /*site*/) {}
-  virtual void beforeBase(const BaseSite& /*site*/) {}
+  // These hooks tell the generator what is read next, so that it can choose valid symbols.
+  virtual void beforeBlockCopy(const CopyCursor& /*cursor*/) {}
+  virtual void beforeBase(const BaseNeighbourhood& /*near*/) {}
 
  private:
   virtual void beforeNumber(Family /*family*/, int /*direct*/, int /*bound*/) {}
@@ -59,20 +61,20 @@ class Symbols {
   int tokens_ = 0;
 };
 
-class Reader final : public Symbols {
+class RansDecoder final : public Symbols {
  public:
-  Reader(std::span<const uint8_t> bytes, std::span<const Table> tables);
+  RansDecoder(std::span<const uint8_t> bytes, std::span<const Table> tables);
 
   [[nodiscard]] bool finished() const { return z_ == 0 && bytes_.empty(); }
 
  private:
   int nextToken(Family family, int context) override;
   int nextBits(int n) override;
-  void refill();
+  void renormalise();
 
   std::span<const uint8_t> bytes_;
   std::span<const Table> tables_;
-  uint32_t z_ = 0;
+  uint32_t z_ = 0;  // the rANS state
 };
 
 }  // namespace rdv::reference

@@ -7,6 +7,7 @@
 namespace rdv::reference {
 namespace {
 
+// A row of the specification's table of families.
 struct Row {
   int first;
   int contexts;
@@ -30,8 +31,8 @@ constexpr std::array<std::string_view, kContexts> kStartLevels{
 #include "../../codec/screen/format/start_levels.inc"
 };
 
-int weightOf(int level) {
-  if (level <= 0) return 1;  // below 0 only in a flawed stream
+int levelWeight(int level) {
+  if (level <= 0) return 1;  // below 0 only in a damaged stream
   return level % 2 == 1 ? 2 << (level - 1) / 2 : 3 << (level / 2 - 1);
 }
 
@@ -53,7 +54,7 @@ int contextNumber(Family family, int context) {
   return row.first + context;
 }
 
-int tokensOf(int contextNumber) {
+int tokenCount(int contextNumber) {
   for (const Row& row : kFamilies) {
     if (contextNumber < row.first + row.contexts) return row.tokens;
   }
@@ -61,15 +62,15 @@ int tokensOf(int contextNumber) {
 }
 
 Table makeTable(int contextNumber, std::vector<int> levels) {
-  const int tokens = tokensOf(contextNumber);
+  const int tokens = tokenCount(contextNumber);
   levels.resize(tokens);
   int weights = 0;
-  for (const int level : levels) weights += weightOf(level);
+  for (const int level : levels) weights += levelWeight(level);
 
   std::vector<int> frequencies;
   int missing = 4096;
   for (const int level : levels) {
-    frequencies.push_back(1 + weightOf(level) * (4096 - tokens) / weights);
+    frequencies.push_back(1 + levelWeight(level) * (4096 - tokens) / weights);
     missing -= frequencies.back();
   }
   frequencies[std::ranges::max_element(levels) - levels.begin()] += missing;

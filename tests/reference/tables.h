@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-// screen-header.md, from "Contexts" on.
+// The contexts and rANS frequency tables of the `screen` reference decoder (docs/format/screen-header.md, from
+// "Contexts" on).
 namespace rdv::reference {
 
 enum class Family : uint8_t {
@@ -12,7 +13,7 @@ enum class Family : uint8_t {
   kFresh,
   kIndex,
   kVector,
-  kRect,
+  kCopy,
   kBase,
   kPredictor,
   kSource,
@@ -26,9 +27,9 @@ enum class Family : uint8_t {
 inline constexpr int kContexts = 1278;
 
 int contextNumber(Family family, int context);
-int tokensOf(int contextNumber);
+int tokenCount(int contextNumber);
 
-// Token t has the values from start[t] up to, but without, start[t + 1].
+// Holds cumulative frequencies: token t has the range [start[t], start[t + 1]) out of 4096.
 struct Table {
   std::array<uint16_t, 33> start{};
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-// A slow decoder of the `screen` codec that follows docs/format/screen*.md step by step. It checks the text against
-// the product, so it must share no code with the product. This file has the text's terms.
+// Defines the terms of docs/format/screen.md as types, for the reference decoders and the stream generators. Short
+// names such as `len`, `unfold` and `must` are those of the specification.
 namespace rdv::reference {
 
 // The ways in which a packet can be damaged.
@@ -22,14 +22,14 @@ enum class Rule : uint8_t {
   kPaletteKey,
   kPaletteSize,
   kLevels,
-  kRectangleCount,
+  kCopyCount,
   kKeyFrameGap,
-  kReaderEnd,
-  kRectanglePlace,
-  kRectangleSource,
-  kRectangleReference,
-  kRectangleOrder,
-  kRectangleArea,
+  kRansEnd,
+  kCopyPosition,
+  kCopySource,
+  kCopyReference,
+  kCopyOrder,
+  kCopyArea,
   kUnchangedTile,
   kBaseReference,
   kBaseSource,
@@ -56,27 +56,30 @@ inline constexpr int kBlockSide = 16;
 inline constexpr int kCellSide = 4;
 inline constexpr int kMaxColours = 65536;
 inline constexpr int kMaxTokens = 32768;
-inline constexpr int kRectanglesPerSegment = 256;
-inline constexpr int kRectanglesPerTile = 256;
+inline constexpr int kCopiesPerSegment = 256;
+inline constexpr int kCopiesPerTile = 256;
 
+// len() is the bit length, and unfold() decodes a zigzag-coded number.
 inline int len(uint64_t n) { return 64 - std::countl_zero(n); }
 inline int unfold(int n) { return n % 2 == 0 ? n / 2 : -(n + 1) / 2; }
 
-struct Vector {
+// A motion vector. The default is the still vector: the previous frame with no offset.
+struct MotionVector {
   int reference = 1;
   int dx = 0;
   int dy = 0;
 
-  bool operator==(const Vector&) const = default;
+  bool operator==(const MotionVector&) const = default;
 };
 
+// The prediction of a block, which is a flat colour or a motion vector.
 struct Base {
   bool isColour = false;
   uint32_t colour = 0;  // 0 for a vector
-  Vector vector;        // still for a colour
+  MotionVector vector;  // still for a colour
 
   static Base of(uint32_t word) { return {true, word, {}}; }
-  static Base of(const Vector& copy) { return {false, 0, copy}; }
+  static Base of(const MotionVector& copy) { return {false, 0, copy}; }
   [[nodiscard]] bool still() const { return *this == Base{}; }
   bool operator==(const Base&) const = default;
 };
@@ -88,7 +91,7 @@ struct Area {
   int height = 0;
 
   [[nodiscard]] bool empty() const { return width <= 0 || height <= 0; }
-  [[nodiscard]] Area moved(const Vector& by) const { return {x + by.dx, y + by.dy, width, height}; }
+  [[nodiscard]] Area moved(const MotionVector& by) const { return {x + by.dx, y + by.dy, width, height}; }
 
   // Calls `visit(x, y)` in raster order.
   template <class Visit>
@@ -99,6 +102,7 @@ struct Area {
   }
 };
 
+// A two-dimensional array that checks its bounds.
 template <class T>
 class Grid {
  public:
@@ -134,6 +138,7 @@ struct Component {
   [[nodiscard]] int of(uint32_t word) const { return static_cast<int>((word & mask()) >> shift); }
 };
 
+// The size and the word layout of one plane.
 struct Shape {
   int width = 0;
   int height = 0;
@@ -143,7 +148,7 @@ struct Shape {
   [[nodiscard]] int tilesAcross() const { return (width + kTileSide - 1) / kTileSide; }
   [[nodiscard]] int tiles() const { return tilesAcross() * ((height + kTileSide - 1) / kTileSide); }
   [[nodiscard]] Area whole() const { return {0, 0, width, height}; }
-  // A square, cut short by the plane.
+  // Returns a square clipped to the plane.
   [[nodiscard]] Area square(int x, int y, int side) const {
     return {x, y, std::min(side, width - x), std::min(side, height - y)};
   }

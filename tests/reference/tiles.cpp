@@ -1,4 +1,5 @@
-// screen-segments.md, "A tile segment", up to "Modes".
+// Implements readTileSegment() of segments.h: tile kinds, bases and modes (docs/format/screen-segments.md, "A tile
+// segment"). The bare numbers are that page's contexts and tokens. words.cpp reads the cells and words.
 #include "tests/reference/segments.h"
 #include "tests/reference/words.h"
 
@@ -11,7 +12,7 @@ class TileReader {
  public:
   TileReader(Symbols& in, const State& state, const TileSegment& segment, Frame& frame)
       : in_(in), state_(state), frame_(frame), firstTile_(segment.first), words_(in, state, frame) {
-    const std::vector<Vector>& listed = frame.header.vectors;
+    const std::vector<MotionVector>& listed = frame.header.vectors;
     for (size_t i = 0; i < recent_.size() && i < listed.size(); ++i) recent_[i] = Base::of(listed[i]);
   }
 
@@ -25,7 +26,7 @@ class TileReader {
   }
 
  private:
-  // The tile of a word to the left or above, if the plane has one and it is in this segment.
+  // Returns the tile of a word to the left or above, or null if it is outside the plane or this segment.
   [[nodiscard]] const Tile* tileAt(int x, int y) const {
     const int number = y / kTileSide * state_.shape.tilesAcross() + x / kTileSide;
     return x < 0 || y < 0 || number < firstTile_ ? nullptr : &frame_.tiles[number];
@@ -41,14 +42,14 @@ class TileReader {
     return tile == nullptr ? Block{} : tile->blocks(x % kTileSide / kBlockSide, y % kTileSide / kBlockSide);
   }
 
-  [[nodiscard]] BaseSite siteOf(const Area& area) const {
+  [[nodiscard]] BaseNeighbourhood neighbourhoodAround(const Area& area) const {
     return {area, blockAt(area.x - 1, area.y), blockAt(area.x, area.y - 1), recent_};
   }
 
   void readUniform(Tile& tile) {
-    const BaseSite site = siteOf(tile.area);
-    const int context = 72 + 2 * (site.left.base == site.above.base) + site.left.base.still();
-    tile.blocks = {4, 4, Block{.base = readBase(site, context).base, .origin = 0}};
+    const BaseNeighbourhood near = neighbourhoodAround(tile.area);
+    const int context = 72 + 2 * (near.left.base == near.above.base) + near.left.base.still();
+    tile.blocks = {4, 4, Block{.base = readBase(near, context).base, .origin = 0}};
   }
 
   void readMixed(Tile& tile) {
@@ -56,35 +57,35 @@ class TileReader {
       const Area area =
           state_.shape.square(tile.area.x + column * kBlockSide, tile.area.y + row * kBlockSide, kBlockSide);
       if (area.empty()) return;
-      const BaseSite site = siteOf(area);
+      const BaseNeighbourhood near = neighbourhoodAround(area);
       const bool touched = frame_.touched(area);
-      const bool same = site.left.base == site.above.base;
-      const int origins = 3 * site.left.origin + site.above.origin;
-      Block block = readBase(site, ((origins * 2 + same) * 2 + site.left.base.isColour) * 2 + touched);
-      readMode(site, touched, block);
+      const bool same = near.left.base == near.above.base;
+      const int origins = 3 * near.left.origin + near.above.origin;
+      Block block = readBase(near, ((origins * 2 + same) * 2 + near.left.base.isColour) * 2 + touched);
+      readMode(near, touched, block);
       tile.blocks(column, row) = block;
     });
     words_.readCellsAndWords(tile);
   }
 
-  Block readBase(const BaseSite& site, int context) {
-    in_.beforeBase(site);
+  Block readBase(const BaseNeighbourhood& near, int context) {
+    in_.beforeBase(near);
     const int t = in_.token(kBase, context);
-    const Base base = baseOfToken(site, t);
-    if (!base.still()) use(recent_, base);
+    const Base base = baseOfToken(near, t);
+    if (!base.still()) moveToFront(recent_, base);
     if (!base.isColour) {
       in_.require(state_.available(base.vector.reference), Rule::kBaseReference);
-      in_.require(state_.shape.holds(site.area.moved(base.vector)), Rule::kBaseSource);
+      in_.require(state_.shape.holds(near.area.moved(base.vector)), Rule::kBaseSource);
     }
     return {.base = base, .origin = std::min(t, 2)};
   }
 
-  Base baseOfToken(const BaseSite& site, int t) {
+  Base baseOfToken(const BaseNeighbourhood& near, int t) {
     switch (t) {
       case 0:
-        return site.left.base;
+        return near.left.base;
       case 1:
-        return site.above.base;
+        return near.above.base;
       case 6:
         return {};
       case 7:
@@ -92,31 +93,31 @@ class TileReader {
       case 8:
         return Base::of(readListedVector());
       case 9:
-        return Base::of(readSpelledVector(site.left.base));
+        return Base::of(readExplicitVector(near.left.base));
       default:
         return recent_[t - 2];
     }
   }
 
-  Vector readListedVector() {
-    const std::vector<Vector>& listed = frame_.header.vectors;
+  MotionVector readListedVector() {
+    const std::vector<MotionVector>& listed = frame_.header.vectors;
     const int index = in_.number(kVector, 0, 16);
     const bool exists = index < std::ssize(listed);
     in_.require(exists, Rule::kVectorIndex);
-    return exists ? listed[index] : Vector{};
+    return exists ? listed[index] : MotionVector{};
   }
 
-  Vector readSpelledVector(const Base& left) {
-    Vector vector;
+  MotionVector readExplicitVector(const Base& left) {
+    MotionVector vector;
     vector.reference = 1 + in_.number(kVector, 1, 16);
     vector.dx = in_.difference(kVector, 2, 4) + (left.isColour ? 0 : left.vector.dx);
     vector.dy = in_.difference(kVector, 3, 4) + (left.isColour ? 0 : left.vector.dy);
     return vector;
   }
 
-  void readMode(const BaseSite& site, bool touched, Block& block) {
-    const int l = std::min(static_cast<int>(site.left.mode), 2);
-    const int a = std::min(static_cast<int>(site.above.mode), 2);
+  void readMode(const BaseNeighbourhood& near, bool touched, Block& block) {
+    const int l = std::min(static_cast<int>(near.left.mode), 2);
+    const int a = std::min(static_cast<int>(near.above.mode), 2);
     const int source = 2 * block.base.isColour + (block.origin == 2);
     block.mode = static_cast<Mode>(in_.token(kMode, ((3 * l + a) * 4 + source) * 2 + touched));
     if (block.mode != Mode::kPhoto) return;

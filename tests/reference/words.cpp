@@ -13,7 +13,7 @@ Word wordAt(const Tile& tile, int x, int y) { return tile.words.has(x, y) ? tile
 
 int stateM(const Tile& tile, int x, int y) {
   const WordKind kind = wordAt(tile, x, y).kind;
-  return kind == WordKind::kFollower ? 1 : kind == WordKind::kColour ? 2 : kind == WordKind::kFresh ? 3 : 0;
+  return kind == WordKind::kCached ? 1 : kind == WordKind::kColour ? 2 : kind == WordKind::kFresh ? 3 : 0;
 }
 
 int residualClass(int residual) {
@@ -76,7 +76,7 @@ Word WordReader::readClassWord(const Tile& tile, int x, int y) {
 
 Word WordReader::readLiteral(const Tile& tile, int x, int y) {
   lastLiteral_ = in_.token(kLiteral, (4 * stateM(tile, x - 1, y) + stateM(tile, x, y - 1)) * 4 + lastLiteral_);
-  if (lastLiteral_ == 0) return {WordKind::kFollower};
+  if (lastLiteral_ == 0) return {WordKind::kCached};
   if (lastLiteral_ == 3) return readFreshWord();
   const bool isNew = lastLiteral_ == 2;
   const int index = readIndex(isNew, 2 * lastIndex_ + isNew);

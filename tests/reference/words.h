@@ -2,14 +2,16 @@
 
 #include "tests/reference/symbols.h"
 
+// The part of the `screen` reference decoder that reads a mixed tile's cell flags and coded words, for tiles.cpp
+// (docs/format/screen-segments.md, "Cells" and "Words", which also explains the bare numbers and one-letter names).
 namespace rdv::reference {
 
-// screen-segments.md, "Cells" and "Words", for the tiles of one segment.
+// One reader serves all tiles of a segment, since some contexts carry over from tile to tile.
 class WordReader {
  public:
   WordReader(Symbols& in, const State& state, const Frame& frame) : in_(in), state_(state), frame_(frame) {}
 
-  // The tile must have its blocks.
+  // The bases and modes of the tile's blocks must have been read.
   void readCellsAndWords(Tile& tile);
   uint32_t readBaseColour();
 

@@ -2,10 +2,13 @@
 
 #include "tests/reference/decoder.h"
 
-// Makes up streams that use all that the format allows, far beyond what an encoder would choose.
+// Generates random `screen` streams for the codec tests. They use all that the format allows, far beyond what an
+// encoder would choose, and can break one chosen rule. The generator runs the reference decoder on symbols that a
+// Chooser invents as they are read, and then encodes those symbols. That also yields the expected pictures.
 namespace rdv::reference {
 
-// What the first plane of every second frame has in place of chance. It must have at least 2x2 words.
+// A worst case that replaces the random content in the first plane of every second frame. The plane must have at least
+// 2x2 words.
 enum class Extreme : uint8_t {
   kNone,
   kRowChains,      // each word copies its left neighbour
@@ -20,10 +23,10 @@ enum class Extreme : uint8_t {
 struct Recipe {
   std::vector<Shape> shapes;
   uint32_t seed = 0;
-  int frames = 0;  // valid ones
+  int frames = 0;  // the number of valid frames
   Extreme extreme = Extreme::kNone;
-  // More frames follow, up to the first that gives a chance to break this rule. It breaks no other, but has no picture
-  // and thus no true digest. Planes must have at least 65x5 words, and for kTokens be as for kFullSegment.
+  // If set, more frames follow until one can break this rule. That frame breaks no other rule, except that it has no
+  // picture and thus no correct digest. Planes must have at least 65x5 words, or seven whole tiles for kTokens.
   std::optional<Rule> damage;
 };
 
@@ -31,7 +34,7 @@ struct GeneratedPacket {
   PacketKind kind = PacketKind::kKey;
   uint64_t digest = 0;
   std::vector<uint8_t> data;
-  std::vector<Image> picture;  // empty if the packet is flawed
+  std::vector<Image> picture;  // empty if the packet is damaged
 };
 
 std::vector<GeneratedPacket> generate(const Recipe& recipe);

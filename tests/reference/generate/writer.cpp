@@ -5,14 +5,14 @@ namespace {
 
 class HeaderWriter {
  public:
-  explicit HeaderWriter(Dice& dice) : dice_(dice) {}
+  explicit HeaderWriter(Random& random) : random_(random) {}
 
   void write(const Header& header, bool onlyPlane) {
     if (!header.key && !onlyPlane && !flag(header.changed)) return;
     if (header.key) count(2, header.slots);
     if (header.key || flag(header.live.has_value())) {
       bits(4, *header.live);
-      if (flag(header.constants != 0 || dice_.oneIn(4))) bits(32, header.constants);
+      if (flag(header.constants != 0 || random_.oneIn(4))) bits(32, header.constants);
     }
     if (!header.key) {
       if (flag(header.keptSlot.has_value())) bits(3, *header.keptSlot);
@@ -25,7 +25,7 @@ class HeaderWriter {
   }
 
   std::vector<uint8_t> finish() {
-    while (position_ % 8 != 0) flag(dice_.oneIn(2));
+    while (position_ % 8 != 0) flag(random_.oneIn(2));
     return bytes_;
   }
 
@@ -47,12 +47,12 @@ class HeaderWriter {
     bits(k, value);
   }
 
-  void writeVectors(const std::vector<Vector>& vectors) {
+  void writeVectors(const std::vector<MotionVector>& vectors) {
     count(0, vectors.size());
-    for (const Vector& vector : vectors) {
+    for (const MotionVector& vector : vectors) {
       count(0, vector.reference - 1);
       for (const int offset : {vector.dx, vector.dy}) {
-        if (flag(offset != 0 || dice_.oneIn(4))) count(5, fold(offset));
+        if (flag(offset != 0 || random_.oneIn(4))) count(5, fold(offset));
       }
     }
   }
@@ -64,11 +64,11 @@ class HeaderWriter {
     int q = 32;
     for (const std::vector<uint64_t>& run : runs) {
       count(2, run.size() - 1);
-      uint64_t least = 0;
+      uint64_t min = 0;
       for (const uint64_t key : run) {
-        count(std::max(q / 4 - 1, 0), key - least);
-        q += len(key - least) - q / 4;
-        least = key + 1;
+        count(std::max(q / 4 - 1, 0), key - min);
+        q += len(key - min) - q / 4;
+        min = key + 1;
       }
     }
   }
@@ -79,7 +79,7 @@ class HeaderWriter {
     for (const auto& [context, levels] : updates) {
       count(std::max(len(kContexts / updates.size()) - 3, 0), context - next);
       next = context + 1;
-      const int tokens = tokensOf(context);
+      const int tokens = tokenCount(context);
       if (tokens > 4) bits(len(tokens - 1), levels.size() - 1);
       for (size_t t = 0; t < levels.size(); ++t) {
         if (tokens <= 4 || t == 0) {
@@ -97,8 +97,8 @@ class HeaderWriter {
       count(k, length);
       k = std::max(len(length) - 1, 4);
     };
-    if (flag(header.rectangles > 0)) count(3, header.rectangles - 1);
-    for (const size_t length : header.rectangleLengths) writeLength(length);
+    if (flag(header.copies > 0)) count(3, header.copies - 1);
+    for (const size_t length : header.copySegmentLengths) writeLength(length);
     count(1, header.tileSegments.size());
     int next = 0;
     for (const TileSegment& segment : header.tileSegments) {
@@ -109,16 +109,16 @@ class HeaderWriter {
     }
   }
 
-  Dice& dice_;
+  Random& random_;
   std::vector<uint8_t> bytes_;
   size_t position_ = 0;
 };
 
 }  // namespace
 
-std::vector<uint8_t> writeSegment(std::span<const Symbol> symbols, Dice& dice) {
+std::vector<uint8_t> writeSegment(std::span<const Symbol> symbols, Random& random) {
   std::vector<uint8_t> bytes;  // last byte first
-  uint64_t z = dice.strike(Rule::kReaderEnd, 4) ? 1 + dice.upTo(1 << 20) : 0;
+  uint64_t z = random.breakNow(Rule::kRansEnd, 4) ? 1 + random.upTo(1 << 20) : 0;
   const auto shiftOut = [&] {
     bytes.push_back(static_cast<uint8_t>(z >> 8));
     bytes.push_back(static_cast<uint8_t>(z));
@@ -129,16 +129,16 @@ std::vector<uint8_t> writeSegment(std::span<const Symbol> symbols, Dice& dice) {
     if (z >= uint64_t{symbol.frequency} << (32 - symbol.bits)) shiftOut();
     z = (z / symbol.frequency << symbol.bits) + z % symbol.frequency + symbol.start;
   }
-  // The reader starts with up to one byte and two pairs, of which the leading ones may be 0.
-  const int stateBytes = dice.oneIn(4) ? dice.between((len(z) + 7) / 8, 5) : (len(z) + 7) / 8;
+  // The decoder loads its initial state from up to five bytes, of which the leading ones may be 0.
+  const int stateBytes = random.oneIn(4) ? random.between((len(z) + 7) / 8, 5) : (len(z) + 7) / 8;
   for (int i = 0; i < stateBytes / 2; ++i) shiftOut();
   if (stateBytes % 2 == 1) bytes.push_back(static_cast<uint8_t>(z));
   std::ranges::reverse(bytes);
   return bytes;
 }
 
-std::vector<uint8_t> writeHeaders(std::span<const Header> headers, Dice& dice) {
-  HeaderWriter writer(dice);
+std::vector<uint8_t> writeHeaders(std::span<const Header> headers, Random& random) {
+  HeaderWriter writer(random);
   for (const Header& header : headers) writer.write(header, headers.size() == 1);
   return writer.finish();
 }

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+// The bit writer of the tiled codecs' stream generator.
 namespace rdv::reference::tiled {
 
-// Writes in the order in which Bits reads.
+// Writes the least significant bit first, which is the order in which BitReader reads.
 class BitWriter {
  public:
   // Drops the bits of `value` that do not fit.

@@ -1,4 +1,4 @@
-// tiled.md.
+// Decodes the packet that the tiled codecs share (docs/format/tiled.md), and passes each tile to its codec.
 #include "tests/reference/tiled/decoder.h"
 
 #include "tests/reference/digest.h"
@@ -15,7 +15,7 @@ struct PlaneFields {
 };
 
 std::vector<PlaneFields> readFields(const std::vector<Shape>& shapes, std::span<const uint8_t> packet) {
-  Bits in(packet, "the three fields do not fill the packet exactly");
+  BitReader in(packet, "the three fields do not fill the packet exactly");
   std::vector<PlaneFields> planes(shapes.size());
   for (size_t p = 0; p < shapes.size(); ++p) {
     PlaneFields& plane = planes[p];
@@ -40,7 +40,7 @@ std::vector<PlaneFields> readFields(const std::vector<Shape>& shapes, std::span<
 
 }  // namespace
 
-void decodeTile(Codec codec, const TileSite& tile, std::span<const uint8_t> data, Image& plane) {
+void decodeTile(Codec codec, const TileContext& tile, std::span<const uint8_t> data, Image& plane) {
   switch (codec) {
     case Codec::kRdvideo:
       return decodeRdvideo(tile, data, plane);
@@ -63,7 +63,7 @@ void Decoder::decode(PacketKind kind, std::span<const uint8_t> packet, std::opti
   started_ = false;
   damagedIf(kind == PacketKind::kDelta && !hasDeltas(codec_), "a delta of a codec that has none");
   std::vector<Image> images = kind == PacketKind::kRepeat ? picture_ : decodePacket(kind == PacketKind::kKey, packet);
-  damagedIf(digest && digestOf(images) != *digest, "the picture does not have the frame's digest");
+  damagedIf(digest && pictureDigest(images) != *digest, "the picture does not have the frame's digest");
   picture_ = std::move(images);
   started_ = true;
 }
@@ -75,14 +75,14 @@ std::vector<Image> Decoder::decodePacket(bool key, std::span<const uint8_t> pack
     const Shape& shape = shapes_[p];
     Image& image = images.emplace_back(shape.width, shape.height, planes[p].constants);
     for (int t = 0; t < shape.tiles(); ++t) {
-      const TileSite tile{shape, shape.tile(t), liveComponents(shape, planes[p].liveSet), key, picture_[p]};
+      const TileContext tile{shape, shape.tile(t), liveComponents(shape, planes[p].liveSet), key, picture_[p]};
       decodeTile(codec_, tile, planes[p].data[t], image);
     }
   }
   return images;
 }
 
-uint64_t Decoder::digestOf(const std::vector<Image>& images) const {
+uint64_t Decoder::pictureDigest(const std::vector<Image>& images) const {
   uint64_t sum = 0;
   for (size_t p = 0; p < shapes_.size(); ++p) sum += planeDigest(p, shapes_[p], images[p]);
   return sum;

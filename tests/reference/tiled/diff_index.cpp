@@ -1,11 +1,11 @@
-// diff-index.md.
+// Implements decodeDiffIndex() of tile.h, with the names and numbers of docs/format/diff-index.md.
 #include "tests/reference/tiled/tile.h"
 
 namespace rdv::reference::tiled {
 namespace {
 
-// A bit for each word of the tile, in raster order.
-std::vector<bool> readIndex(Bits& in, const Area& area) {
+// Returns a bit for each word of the tile, in raster order.
+std::vector<bool> readIndex(BitReader& in, const Area& area) {
   std::vector<bool> index;
   for (int y = 0; y < area.height; ++y) {
     for (int x = 0; x < area.width; ++x) index.push_back(in.flag());
@@ -16,8 +16,8 @@ std::vector<bool> readIndex(Bits& in, const Area& area) {
 
 }  // namespace
 
-void decodeDiffIndex(const TileSite& tile, std::span<const uint8_t> data, Image& plane) {
-  Bits in(data, "a tile's data is longer or shorter than its index and values");
+void decodeDiffIndex(const TileContext& tile, std::span<const uint8_t> data, Image& plane) {
+  BitReader in(data, "a tile's data is longer or shorter than its index and values");
   const std::vector<bool> hasValue = tile.key ? std::vector<bool>(tile.words(), true) : readIndex(in, tile.area);
   int word = 0;
   tile.area.forEach([&](int x, int y) {

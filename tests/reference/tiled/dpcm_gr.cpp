@@ -1,4 +1,4 @@
-// dpcm-gr.md.
+// Implements decodeDpcmGr() of tile.h, with the names and numbers of docs/format/dpcm-gr.md.
 #include <array>
 
 #include "tests/reference/tiled/tile.h"
@@ -15,7 +15,7 @@ struct Head {
 
 using Samples = std::array<int, 16>;
 
-std::vector<Head> readHeads(Bits& in, const TileSite& tile) {
+std::vector<Head> readHeads(BitReader& in, const TileContext& tile) {
   std::vector<Head> heads;
   for (const Area& block : tile.blocks(4)) {
     for (const Component& component : tile.live) {
@@ -28,7 +28,7 @@ std::vector<Head> readHeads(Bits& in, const TileSite& tile) {
   return heads;
 }
 
-std::vector<int> readQuotients(Bits& in, int length) {
+std::vector<int> readQuotients(BitReader& in, int length) {
   std::vector<int> quotients;
   int ones = 0;
   for (int i = 0; i < length; ++i) {
@@ -43,8 +43,8 @@ std::vector<int> readQuotients(Bits& in, int length) {
   return quotients;
 }
 
-// The samples are not yet reduced modulo 2^b.
-Samples readCodedBody(Bits& in, const Head& head) {
+// Decodes the Golomb-Rice residuals and adds the predictions. The samples are not yet reduced modulo 2^b.
+Samples readCodedBody(BitReader& in, const Head& head) {
   std::array<int, 15> remainders{};
   for (int& remainder : remainders) remainder = in.small(2);
   const std::vector<int> quotients = readQuotients(in, head.length);
@@ -57,7 +57,7 @@ Samples readCodedBody(Bits& in, const Head& head) {
   return samples;
 }
 
-Samples readRawBody(Bits& in, const Head& head) {
+Samples readRawBody(BitReader& in, const Head& head) {
   Samples samples{head.seed};
   for (int i = 1; i < 16; ++i) samples[i] = in.small(head.component.bits);
   return samples;
@@ -65,8 +65,8 @@ Samples readRawBody(Bits& in, const Head& head) {
 
 }  // namespace
 
-void decodeDpcmGr(const TileSite& tile, std::span<const uint8_t> data, Image& plane) {
-  Bits in(data, "a tile's data does not end with the byte in which the last body ends");
+void decodeDpcmGr(const TileContext& tile, std::span<const uint8_t> data, Image& plane) {
+  BitReader in(data, "a tile's data does not end with the byte in which the last body ends");
   for (const Head& head : readHeads(in, tile)) {
     const Samples samples = head.length == 0 ? readRawBody(in, head) : readCodedBody(in, head);
     for (int i = 0; i < 16; ++i) {

@@ -1,4 +1,4 @@
-// rdvideo.md.
+// Implements decodeRdvideo() of tile.h, with the names and numbers of docs/format/rdvideo.md.
 #include <array>
 
 #include "tests/reference/tiled/tile.h"
@@ -18,7 +18,7 @@ struct UnitBlock {
   std::vector<Unit> units;
 };
 
-std::vector<UnitBlock> readCodes(Bits& in, const TileSite& tile) {
+std::vector<UnitBlock> readCodes(BitReader& in, const TileContext& tile) {
   std::vector<UnitBlock> blocks;
   for (const Area& area : tile.blocks(8)) {
     UnitBlock block{area};
@@ -29,7 +29,7 @@ std::vector<UnitBlock> readCodes(Bits& in, const TileSite& tile) {
   return blocks;
 }
 
-void readHeader(Bits& in, const TileSite& tile, Unit& unit) {
+void readHeader(BitReader& in, const TileContext& tile, Unit& unit) {
   const int b = unit.component.bits;
   damagedIf(unit.code > b + 1, "a code exceeds b + 1");
   if (unit.code < b) {
@@ -46,7 +46,8 @@ void readHeader(Bits& in, const TileSite& tile, Unit& unit) {
   for (const int minimum : unit.minimum) damagedIf(len(minimum) > b, "a minimum needs more than b bits");
 }
 
-void readQuadrant(Bits& in, const TileSite& tile, const Area& block, int quadrant, const Unit& unit, Image& plane) {
+void readQuadrant(BitReader& in, const TileContext& tile, const Area& block, int quadrant, const Unit& unit,
+                  Image& plane) {
   std::array<int, 16> distances{};
   for (int bit = 0; bit < unit.rd[quadrant]; ++bit) {
     for (int& distance : distances) distance += in.small(1) << bit;
@@ -64,8 +65,8 @@ void readQuadrant(Bits& in, const TileSite& tile, const Area& block, int quadran
 
 }  // namespace
 
-void decodeRdvideo(const TileSite& tile, std::span<const uint8_t> data, Image& plane) {
-  Bits in(data, "the sections do not fill a tile's data exactly");
+void decodeRdvideo(const TileContext& tile, std::span<const uint8_t> data, Image& plane) {
+  BitReader in(data, "the sections do not fill a tile's data exactly");
   std::vector<UnitBlock> blocks = readCodes(in, tile);
   for (UnitBlock& block : blocks) {
     for (Unit& unit : block.units) readHeader(in, tile, unit);

@@ -1,17 +1,17 @@
-// rle.md.
+// Implements decodeRle() of tile.h, with the names and numbers of docs/format/rle.md.
 #include <numeric>
 
 #include "tests/reference/tiled/tile.h"
 
 namespace rdv::reference::tiled {
 
-void decodeRle(const TileSite& tile, std::span<const uint8_t> data, Image& plane) {
+void decodeRle(const TileContext& tile, std::span<const uint8_t> data, Image& plane) {
   const int w = tile.words();
   const int v = tile.valueBytes();
   const int length = static_cast<int>(data.size());
   damagedIf(length > w * v, "a tile is longer than w * v");
 
-  Bits in(data, "a tile ends before its last value");
+  BitReader in(data, "a tile ends before its last value");
   std::vector<int> runs(w, 1);
   if (length < w * v) {
     damagedIf(length % (1 + v) != 0, "a tile's length is no multiple of 1 + v");

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "tests/reference/tiled/bits.h"
+#include "tests/reference/tiled/bit_reader.h"
 
+// Declares the reference tile decoder of each tiled codec, and the helpers that they share with the stream generator.
 namespace rdv::reference::tiled {
 
 inline std::vector<Component> liveComponents(const Shape& shape, uint32_t liveSet) {
@@ -12,7 +13,7 @@ inline std::vector<Component> liveComponents(const Shape& shape, uint32_t liveSe
   return live;
 }
 
-// The bits of a plane's word that its five bytes may set.
+// Returns the mask of the components that are not live. Only these bits may be set in the plane's constants.
 inline uint32_t constantBits(const Shape& shape, uint32_t liveSet) {
   uint32_t mask = 0;
   for (const Component& component : liveComponents(shape, ~liveSet)) mask |= component.mask();
@@ -24,8 +25,8 @@ inline void put(uint32_t& word, const Component& component, int sample) {
   word = (word & ~component.mask()) | (static_cast<uint32_t>(sample) << component.shift & component.mask());
 }
 
-// All that the meaning of a tile's data depends on.
-struct TileSite {
+// Holds all that is needed to decode a tile, apart from its data.
+struct TileContext {
   const Shape& shape;
   Area area;
   std::vector<Component> live;
@@ -43,7 +44,7 @@ struct TileSite {
     return squares;
   }
 
-  // tiled.md, "Values".
+  // A value packs a word's live components (docs/format/tiled.md, "Values").
   [[nodiscard]] int valueBits() const {
     int sum = 0;
     for (const Component& component : live) sum += component.bits;
@@ -57,7 +58,7 @@ struct TileSite {
     }
   }
 
-  // rdvideo.md, "A tile". Components that are not live count too.
+  // Returns the width of a field (docs/format/rdvideo.md, "A tile"). Components that are not live count too.
   [[nodiscard]] int fieldBits() const {
     return std::ranges::any_of(shape.components, [](const Component& component) { return component.bits > 8; }) ? 8 : 4;
   }
@@ -66,10 +67,10 @@ struct TileSite {
 inline int minimumBits(const Component& component) { return component.bits > 8 ? 16 : 8; }
 
 // Each sets the live components of the tile's words in `plane`, or throws Damage.
-void decodeTile(Codec codec, const TileSite& tile, std::span<const uint8_t> data, Image& plane);
-void decodeRdvideo(const TileSite& tile, std::span<const uint8_t> data, Image& plane);
-void decodeDpcmGr(const TileSite& tile, std::span<const uint8_t> data, Image& plane);
-void decodeDiffIndex(const TileSite& tile, std::span<const uint8_t> data, Image& plane);
-void decodeRle(const TileSite& tile, std::span<const uint8_t> data, Image& plane);
+void decodeTile(Codec codec, const TileContext& tile, std::span<const uint8_t> data, Image& plane);
+void decodeRdvideo(const TileContext& tile, std::span<const uint8_t> data, Image& plane);
+void decodeDpcmGr(const TileContext& tile, std::span<const uint8_t> data, Image& plane);
+void decodeDiffIndex(const TileContext& tile, std::span<const uint8_t> data, Image& plane);
+void decodeRle(const TileContext& tile, std::span<const uint8_t> data, Image& plane);
 
 }  // namespace rdv::reference::tiled

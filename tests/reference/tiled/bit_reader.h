@@ -2,6 +2,7 @@
 
 #include "tests/reference/tiled/decoder.h"
 
+// The bit reader of the tiled codecs' reference decoder.
 namespace rdv::reference::tiled {
 
 inline void damagedIf(bool broken, const char* rule) {
@@ -10,10 +11,10 @@ inline void damagedIf(bool broken, const char* rule) {
 
 // Reads from the lowest bit of the first byte on, and each number from its lowest bit. Little-endian numbers, the
 // fields of rdvideo and the index of diff-index all lie in this order.
-class Bits {
+class BitReader {
  public:
   // Reading beyond the end breaks `rule`.
-  Bits(std::span<const uint8_t> bytes, const char* rule) : bytes_(bytes), rule_(rule) {}
+  BitReader(std::span<const uint8_t> bytes, const char* rule) : bytes_(bytes), rule_(rule) {}
 
   uint32_t number(int bits) {
     uint32_t value = 0;
