@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "player/draw/canvas.h"
-#include "player/draw/headless.h"
+#include "player/draw/headless_context.h"
 
 namespace rdv::player {
 namespace {
@@ -19,22 +19,23 @@ class HeadlessOutput final : public VideoOutput {
     waking_.notify_one();
   }
 
-  void wait(std::optional<Moment> until) override {
+  void wait(std::optional<TimePoint> until) override {
     std::unique_lock lock(mutex_);
-    waking_.wait_until(lock, until.value_or(Moment::max()), [&] { return woken_; });
+    waking_.wait_until(lock, until.value_or(TimePoint::max()), [&] { return woken_; });
     woken_ = false;
   }
 
-  bool control(Moment /*now*/) override { return true; }
+  bool handleInput(TimePoint /*now*/) override { return true; }
 
-  void present(Moment /*now*/, bool always) override {
-    const std::shared_ptr<const CachedPicture>& shot = playback_.transport().shot();
-    if (!shot || (std::exchange(drawn_, shot->picture) == shot->picture && !always)) return;
-    canvas_.draw(shot, Canvas::Alpha::kChequered);
-    glFinish();  // or a driver might queue frames without end, or never draw those that are drawn over
+  void present(TimePoint /*now*/, bool always) override {
+    const std::shared_ptr<const CachedPicture>& picture = playback_.transport().picture();
+    if (!picture || (std::exchange(drawn_, picture->number) == picture->number && !always)) return;
+    canvas_.draw(picture, Canvas::Alpha::kChequered);
+    // Without this wait, a driver might queue frames without end, or skip those that are drawn over.
+    glFinish();
   }
 
-  void announce(const std::string& /*line*/, Moment /*now*/) override {}
+  void showWarning(const std::string& /*line*/, TimePoint /*now*/) override {}
   Painter& painter() override { return painter_; }
 
  private:
@@ -42,7 +43,7 @@ class HeadlessOutput final : public VideoOutput {
   HeadlessContext context_;
   Painter painter_;
   Canvas canvas_{painter_};
-  std::optional<int64_t> drawn_;
+  std::optional<int64_t> drawn_;  // the number of the last picture that was drawn
   std::mutex mutex_;
   std::condition_variable waking_;
   bool woken_ = false;

@@ -1,3 +1,4 @@
+// The VideoOutput for playing without a window, which tests, benchmarks and screenshots use.
 #pragma once
 
 #include <memory>
@@ -7,7 +8,7 @@
 
 namespace rdv::player {
 
-// Draws each frame at its own size, where nobody sees it.
+// Returns an output that draws each frame at its own size into an off-screen texture.
 std::unique_ptr<VideoOutput> makeHeadlessOutput(Playback& playback, DeviceRequest device);
 
 }  // namespace rdv::player

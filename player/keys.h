@@ -1,3 +1,4 @@
+// The list of the window's keys, for the help of rdvplay and for the overlay. window/controls.cpp handles them.
 #pragma once
 
 #include <string>
@@ -6,7 +7,7 @@
 
 namespace rdv::player {
 
-// The window's keys, and what each does.
+// Returns pairs of keys and what they do.
 std::vector<std::pair<std::string, std::string>> keyHelp();
 
 }  // namespace rdv::player

@@ -12,6 +12,7 @@ namespace rdv::player {
 
 namespace {
 
+// A file whose name looks like an address wins over the address.
 bool namesServer(const std::string& path) {
   std::error_code ignored;
   return net::isAddress(path) && !std::filesystem::exists(path, ignored);
@@ -25,20 +26,20 @@ Descriptor openStream(const std::string& address) {
 
 }  // namespace
 
-Playback::Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& resources)
+Playback::Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& options)
     : spool_(namesServer(path) ? openStream(path) : openRdv(path)),
-      indexer_(spool_, resources.maxMemory),
+      indexer_(spool_, options.maxMemory),
       metadata_(indexer_.reader().metadata()),
       firstVideo_(indexer_.reader().video()),
       transport_(indexer_.frameTable(), cache_, settings),
-      prefetcher_(std::in_place, spool_, indexer_.frameTable(), cache_, resources) {
+      prefetcher_(std::in_place, spool_, indexer_.frameTable(), cache_, options) {
   if (namesServer(path)) transport_.goLive();
 }
 
-void Playback::start(CudaIndex device, bool withSound, const Wake& wake) {
+void Playback::start(CudaIndex device, bool withSound, const WakeCallback& wake) {
   const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
   if (withSound && audio != metadata_.tracks.end()) {
-    wish_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
+    soundSettings_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
     sound_.emplace(spool_, indexer_.frameTable());
     sound_->start(wake);
     transport_.waitForSound();
@@ -53,23 +54,23 @@ void Playback::stop() {
   indexer_.stop();
 }
 
-void Playback::update(Moment now) {
+void Playback::update(TimePoint now) {
   indexer_.rethrow();
   prefetcher_->rethrow();
   transport_.update(now);
   if (!sound_) return;
   sound_->rethrow();
-  wish_.clock = transport_.clock();
-  sound_->follow(wish_);
+  soundSettings_.clock = transport_.clock();
+  sound_->follow(soundSettings_);
 }
 
-const Track* Playback::audioTrack() const { return sound_ ? &metadata_.tracks[wish_.track] : nullptr; }
+const Track* Playback::audioTrack() const { return sound_ ? &metadata_.tracks[soundSettings_.track] : nullptr; }
 
 void Playback::nextAudioTrack() {
   if (!sound_) return;
   do {
-    wish_.track = static_cast<uint32_t>((wish_.track + 1) % metadata_.tracks.size());
-  } while (metadata_.tracks[wish_.track].kind != TrackKind::kAudio);
+    soundSettings_.track = static_cast<uint32_t>((soundSettings_.track + 1) % metadata_.tracks.size());
+  } while (metadata_.tracks[soundSettings_.track].kind != TrackKind::kAudio);
 }
 
 std::vector<std::string> Playback::takeWarnings() {
@@ -80,23 +81,23 @@ std::vector<std::string> Playback::takeWarnings() {
     if (!unfinished || !damage_)
       damage_ = Error(loss.kind, unfinished ? "the file is unfinished" : "the file is damaged");
   }
-  if (std::optional<std::string> trouble = sound_ ? sound_->takeTrouble() : std::nullopt) lines.push_back(*trouble);
+  if (std::optional<std::string> failure = sound_ ? sound_->takeFailure() : std::nullopt) lines.push_back(*failure);
   // A file that seemed abandoned may have been finished since.
   if (damage_ && damage_->kind() == ErrorKind::kUnfinished && !frameTable().extent().unfinished) damage_.reset();
   return lines;
 }
 
-void Playback::describeIn(Report& report) {
-  const std::shared_ptr<const CachedPicture>& shot = transport_.shot();
+void Playback::fillReport(Report& report) {
+  const std::shared_ptr<const CachedPicture>& picture = transport_.picture();
   const Progress& progress = transport_.progress();
   report.format = firstVideo_.format;
   report.frames = progress.frames;
   report.duration = toSeconds(frameTable().extent().end, kNanosecond);
   report.rawBytes = rawBytesOf(firstVideo_.format) * progress.frames;
   report.bytes = spool_.size().value_or(0);
-  if (!shot || !report.showing) return;
-  report.codec = codecName(shot->codec);
-  report.device = deviceName(shot->device);
+  if (!picture || !report.showing) return;
+  report.codec = codecName(picture->codec);
+  report.device = deviceName(picture->device);
   report.showing->pictures = progress.pictures;
   report.showing->dropped = progress.dropped;
 }

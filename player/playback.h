@@ -1,3 +1,5 @@
+// One recording that is playing, without its window. It owns the transport and the threads that index, decode and play
+// the sound. The main loop in player.cpp updates it, and a VideoOutput shows its picture.
 #pragma once
 
 #include <optional>
@@ -8,39 +10,39 @@
 #include "player/play/frame_indexer.h"
 #include "player/play/prefetcher.h"
 #include "player/play/transport.h"
-#include "player/sound/sound.h"
+#include "player/sound/sound_player.h"
 
 namespace rdv::player {
 
-// One recording with the threads that read, decode and sound it. All calls come from the thread that draws.
+// All calls must come from the main thread.
 class Playback {
  public:
-  // Waits for a pipe's first description.
-  Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& resources);
+  // `path` names a file, a pipe or a live address. This waits until the first video description has arrived.
+  Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& options);
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const VideoDescription& firstVideo() const { return firstVideo_; }
 
   // Starts the threads, which may call `wake` until `stop`. Pictures are decoded on `device`, or else on the CPU.
-  void start(CudaIndex device, bool withSound, const Wake& wake);
+  void start(CudaIndex device, bool withSound, const WakeCallback& wake);
   // Ends the threads for good. Call it before whatever `wake` uses is destroyed, also if `start` has thrown.
   void stop();
-  // Throws what a thread has failed with.
-  void update(Moment now);
+  // Updates the transport and makes the sound follow it. Rethrows any failure of a thread.
+  void update(TimePoint now);
 
   [[nodiscard]] Transport& transport() { return transport_; }
   [[nodiscard]] const FrameTable& frameTable() { return indexer_.frameTable(); }
 
-  // Null if the recording plays without sound.
+  // Returns null if the recording plays without sound.
   [[nodiscard]] const Track* audioTrack() const;
   void nextAudioTrack();
-  void setVolume(float volume) { wish_.volume = volume; }
+  void setVolume(float volume) { soundSettings_.volume = volume; }
 
-  // What has gone wrong since the last call, without ending the playing.
+  // Returns what has gone wrong since the last call, of the things that do not end playing.
   std::vector<std::string> takeWarnings();
-  // The worst harm that playing has run into.
+  // Returns the worst problem that playing has met in the file: damage, or else a missing end.
   [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
-  void describeIn(Report& report);
+  void fillReport(Report& report);
 
  private:
   SpooledSource spool_;
@@ -50,8 +52,8 @@ class Playback {
   PictureCache cache_;
   Transport transport_;
   std::optional<Prefetcher> prefetcher_;
-  std::optional<Sound> sound_;
-  SoundWish wish_;
+  std::optional<SoundPlayer> sound_;
+  SoundSettings soundSettings_;
   std::optional<Error> damage_;
 };
 

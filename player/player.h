@@ -1,3 +1,7 @@
+// The player's entry point, which rdvplay calls. docs/player.md describes its behaviour.
+//
+// Three threads work beside the main one: FrameIndexer lists the frames, Prefetcher decodes them, and SoundPlayer plays
+// the audio. On the main thread, Transport picks the frame that is due and a VideoOutput draws it.
 #pragma once
 
 #include "pipeline/context.h"
@@ -7,7 +11,7 @@ namespace rdv::player {
 
 struct PlayOptions {
   PlaySettings settings;
-  std::string token;  // of a live address, which the input names without it
+  std::string token;  // of a live address; it is kept out of the input's name, which messages show
   bool headless = false;
   bool fullscreen = false;
   bool sound = true;
@@ -15,7 +19,7 @@ struct PlayOptions {
 };
 
 // Plays the report's input until the user quits. If the report names an output, it saves the first frame there instead.
-// Afterwards it throws for any damage that it met.
+// If playing met damage, it throws at the end.
 void playFile(const PlayOptions& options, const Context& context, Report& report);
 
 }  // namespace rdv::player

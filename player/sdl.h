@@ -1,3 +1,4 @@
+// Helpers for SDL, which the window and the speaker share.
 #pragma once
 
 #include <SDL.h>
@@ -12,7 +13,8 @@ inline Error sdlError(const std::string& action) {
   return {ErrorKind::kFailed, "cannot " + action + ": " + SDL_GetError()};
 }
 
-// SDL counts the users of its subsystems without a lock, so only one thread at a time may make or drop these.
+// Keeps one of SDL's subsystems initialised. SDL counts their users without a lock, so only one thread at a time may
+// construct or destroy these.
 class SdlSubsystem {
  public:
   SdlSubsystem(Uint32 flag, const std::string& action) : flag_(flag) {

@@ -1,3 +1,4 @@
+// Saves a frame as a PNG file, for a screenshot and for the window's `s` key.
 #pragma once
 
 #include <string>
@@ -7,10 +8,10 @@
 
 namespace rdv::player {
 
-// Errors name the file.
+// Throws errors that name the file.
 void savePng(const Snapshot& snapshot, const std::string& path, const Context& context);
 
-// "demo-00123.png" for frame 123 of "clips/demo.rdv", or "demo-00123-2.png" if that name is taken.
+// Returns "demo-00123.png" for frame 123 of "clips/demo.rdv", or "demo-00123-2.png" if that name is taken.
 std::string freeStillName(const std::string& input, int64_t frame);
 
 }  // namespace rdv::player

@@ -5,24 +5,24 @@
 
 namespace rdv::player {
 
-void Canvas::draw(const std::shared_ptr<const CachedPicture>& shot, Alpha alpha) {
-  const Size size = turnedSize(*shot->video);
-  if (video_ != shot->video) {
+void Canvas::draw(const std::shared_ptr<const CachedPicture>& picture, Alpha alpha) {
+  const Size size = rotatedSize(*picture->video);
+  if (video_ != picture->video) {
     const gl::TextureFormat deep{GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT};
     texture_ =
-        gl::makeTexture(isDeep(shot->video->format.layout) ? deep : gl::TextureFormat{}, size.width, size.height);
+        gl::makeTexture(isDeep(picture->video->format.layout) ? deep : gl::TextureFormat{}, size.width, size.height);
     framebuffer_ = gl::makeFramebuffer(texture_);
-    video_ = shot->video;
+    video_ = picture->video;
   }
   keepsAlpha_ = alpha == Alpha::kKept && hasAlpha(video_->format.layout);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());
-  Scene scene{.shot = shot, .target = size, .rect = {0, 0, size.width, size.height}, .topFirst = true};
+  Scene scene{.picture = picture, .target = size, .rect = {0, 0, size.width, size.height}, .topFirst = true};
   if (keepsAlpha_) scene.chequer = 0;
   painter_.draw(scene);
 }
 
 Snapshot Canvas::read() const {
-  const Size size = turnedSize(*video_);
+  const Size size = rotatedSize(*video_);
   const bool deep = isDeep(video_->format.layout);
   const char* name = deep ? (keepsAlpha_ ? "rgba64le" : "rgb48le") : (keepsAlpha_ ? "bgra" : "bgr0");
   VideoDescription video{.format = {size.width, size.height, layoutOfPixelFormat(name)},
@@ -31,7 +31,7 @@ Snapshot Canvas::read() const {
     std::swap(video.pixelAspect.num, video.pixelAspect.den);
   }
   Picture picture(video.format);
-  // The planes of these layouts take blue, green, red and alpha in turn.
+  // These layouts store blue, green, red and alpha in the order of GL_BGRA, with up to four bytes in each plane.
   const size_t pixelBytes = deep ? 8 : 4;
   std::vector<uint8_t> pixels(pixelBytes * size.width * size.height);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());

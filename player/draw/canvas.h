@@ -1,3 +1,5 @@
+// Draws a picture into an off-screen texture, rotated but not scaled, and reads the result back. Stills and the
+// headless output use it.
 #pragma once
 
 #include <memory>
@@ -11,15 +13,15 @@ struct Snapshot {
   Picture picture;
 };
 
-// Draws shots off the screen: turned, and with one pixel for each of theirs.
 class Canvas {
  public:
+  // Alpha is either shown over a chequerboard or kept in the result.
   enum class Alpha : uint8_t { kChequered, kKept };
 
   explicit Canvas(Painter& painter) : painter_(painter) {}
 
-  void draw(const std::shared_ptr<const CachedPicture>& shot, Alpha alpha);
-  // Of the last drawing.
+  void draw(const std::shared_ptr<const CachedPicture>& picture, Alpha alpha);
+  // Returns the pixels of the last `draw`.
   [[nodiscard]] Snapshot read() const;
 
  private:

@@ -9,6 +9,7 @@
 namespace rdv::player {
 namespace {
 
+// The weights of red and blue in luma, by matrix code. The first entry is BT.601, the default.
 struct LumaWeights {
   uint8_t matrix;
   double red;
@@ -21,7 +22,7 @@ constexpr auto kWeights = std::to_array<LumaWeights>({{6, 0.299, 0.114},
                                                       {9, 0.2627, 0.0593},
                                                       {10, 0.2627, 0.0593}});
 
-// The x and y of red, green and blue. White is taken to be the display's.
+// The CIE x and y of red, green and blue, by primaries code. The white point is taken to be the display's.
 struct Primaries {
   uint8_t code;
   const char* points;
@@ -42,7 +43,8 @@ constexpr uint8_t kXyzPrimaries = 10;
 
 enum Transfer : uint8_t { kGamma28 = 5, kLinear = 8, kPq = 16, kCinema = 17, kHlg = 18 };
 
-// Light counts from black at 0 to the white of a page at 1, which in HDR video is 203 cd/m².
+// Linear light runs from 0 for black to 1 for reference white, which in HDR video is 203 cd/m². The constants are those
+// of IEC 61966-2-1 for sRGB, and of ITU-R BT.2100 for PQ and HLG.
 constexpr const char* kFunctions = R"(
 vec3 fromSrgb(vec3 c) { return mix(c / 12.92, pow((c + 0.055) / 1.055, vec3(2.4)), step(0.04045, c)); }
 vec3 toSrgb(vec3 c) { return mix(c * 12.92, 1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, c)); }
@@ -57,7 +59,7 @@ vec3 fromHlg(vec3 c) {
   return scene * pow(dot(scene, vec3(0.2627, 0.6780, 0.0593)) + 1e-9, 0.2) * (1000.0 / 203.0);
 }
 
-// Highlights bend towards the display's white and keep their hue.
+// Compresses highlights above the knee towards the display's white, and keeps their hue.
 vec3 rollOff(vec3 light) {
   const float knee = 0.75;
   float peak = max(max(light.r, light.g), light.b);
@@ -74,7 +76,8 @@ mat3 toXyz(float rx, float ry, float gx, float gy, float bx, float by) {
 }
 )";
 
-std::optional<std::string> lightOf(uint8_t transfer) {
+// Returns an expression for the linear light of `c`, or nothing if the transfer function is treated as that of sRGB.
+std::optional<std::string> linearLightExpression(uint8_t transfer) {
   switch (transfer) {
     case kGamma28:
       return "pow(c, vec3(2.8))";
@@ -91,7 +94,8 @@ std::optional<std::string> lightOf(uint8_t transfer) {
   }
 }
 
-std::optional<std::string> gamutOf(uint8_t primaries) {
+// Returns an expression for the matrix from these primaries to those of sRGB, or nothing if none is needed.
+std::optional<std::string> gamutExpression(uint8_t primaries) {
   std::string fromXyz = fmt::format("inverse(toXyz({}))", kSrgbPoints);
   if (primaries == kXyzPrimaries) return fromXyz;
   const auto* found = std::ranges::find(kPrimaries, primaries, &Primaries::code);
@@ -103,7 +107,7 @@ std::optional<std::string> gamutOf(uint8_t primaries) {
 
 std::string yuvMatrix(uint8_t matrix) {
   constexpr uint8_t kYcgco = 8;
-  if (matrix == 0) return "mat3(0, 1, 0, 0, 0, 1, 1, 0, 0)";
+  if (matrix == 0) return "mat3(0, 1, 0, 0, 0, 1, 1, 0, 0)";  // The channels hold green, blue and red.
   if (matrix == kYcgco) return "mat3(1, 1, 1, -1, 1, -1, 1, 0, -1)";
   const auto* found = std::ranges::find(kWeights, matrix, &LumaWeights::matrix);
   const auto [code, red, blue] = found == kWeights.end() ? kWeights.front() : *found;
@@ -115,8 +119,8 @@ std::string yuvMatrix(uint8_t matrix) {
 std::string displaySource(const VideoDescription& video) {
   const bool cinema = video.format.layout.name.starts_with("xyz");
   const uint8_t transfer = cinema ? uint8_t{kCinema} : video.colour.transfer;
-  const std::optional<std::string> light = lightOf(transfer);
-  const std::optional<std::string> gamut = gamutOf(cinema ? kXyzPrimaries : video.colour.primaries);
+  const std::optional<std::string> light = linearLightExpression(transfer);
+  const std::optional<std::string> gamut = gamutExpression(cinema ? kXyzPrimaries : video.colour.primaries);
   if (!light && !gamut) return "vec3 forDisplay(vec3 colour) { return clamp(colour, 0.0, 1.0); }\n";
   return fmt::format(R"({}
 vec3 forDisplay(vec3 colour) {{

@@ -31,11 +31,11 @@ void attach(GLuint program, GLenum kind, const std::string& source) {
 Object makeTexture(TextureFormat format, int width, int height, const void* pixels) {
   GLuint name = 0;
   glGenTextures(1, &name);
-  Object texture(name, [](GLuint own) { glDeleteTextures(1, &own); });
+  Object texture(name, [](GLuint owned) { glDeleteTextures(1, &owned); });
   glBindTexture(GL_TEXTURE_2D, name);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-  glGetError();
+  glGetError();  // Clears any earlier error.
   glTexImage2D(GL_TEXTURE_2D, 0, format.internal, width, height, 0, format.format, format.type, pixels);
   if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
     throw Error(ErrorKind::kFailed,
@@ -48,7 +48,7 @@ Object makeTexture(TextureFormat format, int width, int height, const void* pixe
 Object makeFramebuffer(const Object& texture) {
   GLuint name = 0;
   glGenFramebuffers(1, &name);
-  Object framebuffer(name, [](GLuint own) { glDeleteFramebuffers(1, &own); });
+  Object framebuffer(name, [](GLuint owned) { glDeleteFramebuffers(1, &owned); });
   glBindFramebuffer(GL_FRAMEBUFFER, name);
   glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.get(), 0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
@@ -61,14 +61,14 @@ Object makeBuffer(GLenum target) {
   GLuint name = 0;
   glGenBuffers(1, &name);
   glBindBuffer(target, name);
-  return {name, [](GLuint own) { glDeleteBuffers(1, &own); }};
+  return {name, [](GLuint owned) { glDeleteBuffers(1, &owned); }};
 }
 
 Object makeVertexArray() {
   GLuint name = 0;
   glGenVertexArrays(1, &name);
   glBindVertexArray(name);
-  return {name, [](GLuint own) { glDeleteVertexArrays(1, &own); }};
+  return {name, [](GLuint owned) { glDeleteVertexArrays(1, &owned); }};
 }
 
 Object makeProgram(const std::string& vertex, const std::string& fragment) {

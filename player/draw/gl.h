@@ -1,3 +1,5 @@
+// Thin helpers that create and own OpenGL objects, for the player's drawing code. An object's context must be current
+// for as long as it lives.
 #pragma once
 
 #include <epoxy/gl.h>
@@ -5,7 +7,6 @@
 #include <string>
 #include <utility>
 
-// Owners of OpenGL's objects. Their context must be current for as long as they live.
 namespace rdv::player::gl {
 
 class Object {
@@ -36,14 +37,15 @@ struct TextureFormat {
   GLenum type = GL_UNSIGNED_BYTE;
 };
 
-// These throw ErrorKind::kFailed, and leave the result bound. A texture is not filtered.
+// These leave the new object bound, and throw ErrorKind::kFailed if OpenGL refuses. A texture is not filtered.
 Object makeTexture(TextureFormat format, int width, int height, const void* pixels = nullptr);
 Object makeFramebuffer(const Object& texture);
 Object makeBuffer(GLenum target);
 Object makeVertexArray();
-// The sources are GLSL 3.30, without the line that says so.
+// The sources are GLSL 3.30, without the #version line.
 Object makeProgram(const std::string& vertex, const std::string& fragment);
 
+// Returns the value of glGetString, or an empty string.
 std::string text(GLenum name);
 
 }  // namespace rdv::player::gl

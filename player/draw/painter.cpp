@@ -17,8 +17,8 @@ void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2
 )";
 
 constexpr const char* kFragmentSource = R"(
-uniform usampler2D planes[8];  // those of the picture before come second
-uniform mat3x2 toPicture;      // from the target's pixels
+uniform usampler2D planes[8];  // four of this picture, then four of the previous one
+uniform mat3x2 toPicture;      // maps a pixel of the target to the picture
 uniform ivec2 lastPixel;
 uniform int chequer;
 out vec4 result;
@@ -64,14 +64,14 @@ void main() {
 }
 )";
 
-// The columns of a mat3x2.
+// Returns the affine map from the target's pixels to the picture's, as the columns of a mat3x2.
 std::array<float, 6> toPicture(const Scene& scene) {
-  const VideoDescription& video = *scene.shot->video;
+  const VideoDescription& video = *scene.picture->video;
   const Orientation orientation = Orientation::of(video);
-  const Size turned = turnedSize(video);
+  const Size rotated = rotatedSize(video);
   const auto map = [&](double x, double y) {
-    Point p{(x - scene.rect.x) * turned.width / scene.rect.width,
-            ((scene.topFirst ? y : scene.target.height - y) - scene.rect.y) * turned.height / scene.rect.height};
+    Point p{(x - scene.rect.x) * rotated.width / scene.rect.width,
+            ((scene.topFirst ? y : scene.target.height - y) - scene.rect.y) * rotated.height / scene.rect.height};
     if (orientation.transposed) std::swap(p.x, p.y);
     return Point{orientation.mirrorX ? video.format.width - p.x : p.x,
                  orientation.mirrorY ? video.format.height - p.y : p.y};
@@ -101,9 +101,9 @@ GLuint Painter::programFor(bool compares, bool oneTap) {
 }
 
 void Painter::draw(const Scene& scene) {
-  const VideoDescription& video = *scene.shot->video;
-  if (!video_ || (video_ != scene.shot->video && *video_ != video)) {
-    video_ = scene.shot->video;
+  const VideoDescription& video = *scene.picture->video;
+  if (!video_ || (video_ != scene.picture->video && *video_ != video)) {
+    video_ = scene.picture->video;
     programs_.clear();
     planes_.reset();
   }
@@ -111,13 +111,13 @@ void Painter::draw(const Scene& scene) {
   if (!planes_ || !compares) planesBefore_.reset();
   if (!planes_) planes_.emplace(video.format);
   if (compares && !planesBefore_) planesBefore_.emplace(video.format);
-  uploaded_ = planes_->load(scene.shot) + (compares ? planesBefore_->load(scene.before) : 0);
+  uploaded_ = planes_->load(scene.picture) + (compares ? planesBefore_->load(scene.before) : 0);
   planes_->bind(0);
   (compares ? planesBefore_ : planes_)->bind(kMaxPlanes);
 
   const Rect& rect = scene.rect;
-  const Size turned = turnedSize(video);
-  const GLuint program = programFor(compares, rect.width % turned.width == 0 && rect.height % turned.height == 0);
+  const Size rotated = rotatedSize(video);
+  const GLuint program = programFor(compares, rect.width % rotated.width == 0 && rect.height % rotated.height == 0);
   glUseProgram(program);
   glUniformMatrix3x2fv(glGetUniformLocation(program, "toPicture"), 1, GL_FALSE, toPicture(scene).data());
   glUniform1i(glGetUniformLocation(program, "chequer"), scene.chequer);

@@ -23,12 +23,13 @@ float halfFloat(uint bits) {
 }
 )";
 
+// One component of a pixel, and the plane that holds it.
 struct Field {
   int plane = 0;
   PlaneLayout layout;
   Component component;
 
-  // As a uint, for the pixel at that ivec2.
+  // Returns a uint expression for the component's value, at the pixel that the ivec2 expression `place` gives.
   [[nodiscard]] std::string at(std::string_view place = "p") const {
     return fmt::format("(texelFetch(s{}, {} >> ivec2({}, {}), 0).r >> {} & {}u)", plane, place,
                        layout.palette ? 0 : layout.shiftX, layout.palette ? 0 : layout.shiftY, component.shift,
@@ -37,19 +38,20 @@ struct Field {
 };
 using Fields = std::vector<Field>;
 
-Fields fieldsOf(const PixelLayout& layout, Role role) {
+Fields fieldsWithRole(const PixelLayout& layout, Role role) {
   Fields fields;
   for (int plane = 0; plane < std::ssize(layout.planes); ++plane) {
-    const PlaneLayout& own = layout.planes[plane];
-    for (const Component& component : own.used()) {
-      if (component.role == role) fields.push_back({plane, own, component});
+    const PlaneLayout& planeLayout = layout.planes[plane];
+    for (const Component& component : planeLayout.used()) {
+      if (component.role == role) fields.push_back({plane, planeLayout, component});
     }
   }
   return fields;
 }
 
-// From 0 to 1. Short samples are filled up to 8 or 16 bits by repeating them, as displays and FFmpeg do.
-std::string unit(const std::string& value, int bits) {
+// Returns an expression that scales a sample to the range from 0 to 1. Short samples are first widened to 8 or 16 bits
+// by repeating their bits, as displays and FFmpeg do.
+std::string normalised(const std::string& value, int bits) {
   const int wide = bits <= 8 ? 8 : 16;
   uint32_t repeater = 0;
   int filled = 0;
@@ -57,68 +59,73 @@ std::string unit(const std::string& value, int bits) {
   return fmt::format("(float({} * {}u >> {}) / {}.0)", value, repeater, filled - wide, (1U << wide) - 1);
 }
 
-std::string unit(const Field& field, std::string_view place = "p") {
-  return unit(field.at(place), field.component.bits);
+std::string normalised(const Field& field, std::string_view place = "p") {
+  return normalised(field.at(place), field.component.bits);
 }
 
-std::string alphaOf(const PixelLayout& layout, std::string_view place = "p") {
-  const Fields alpha = fieldsOf(layout, kAlpha);
-  return alpha.empty() ? "1.0" : unit(alpha.front(), place);
+std::string alphaExpression(const PixelLayout& layout, std::string_view place = "p") {
+  const Fields alpha = fieldsWithRole(layout, kAlpha);
+  return alpha.empty() ? "1.0" : normalised(alpha.front(), place);
 }
 
-std::optional<std::string> asRgb(const PixelLayout& layout) {
-  const Fields red = fieldsOf(layout, kRed);
-  const Fields green = fieldsOf(layout, kGreen);
-  const Fields blue = fieldsOf(layout, kBlue);
+// This and the next functions return the body of `pixelAt`, or nothing if the layout is not of their kind. Here `q` is
+// the pixel itself, or its entry in the palette.
+std::optional<std::string> rgbBody(const PixelLayout& layout) {
+  const Fields red = fieldsWithRole(layout, kRed);
+  const Fields green = fieldsWithRole(layout, kGreen);
+  const Fields blue = fieldsWithRole(layout, kBlue);
   if (red.empty() || green.empty() || blue.empty()) return std::nullopt;
-  const Fields index = fieldsOf(layout, kIndex);
+  const Fields index = fieldsWithRole(layout, kIndex);
   return fmt::format("ivec2 q = {};\nreturn vec4({}, {}, {}, {});",
-                     index.empty() ? "p" : fmt::format("ivec2(int{}, 0)", index.front().at()), unit(red.front(), "q"),
-                     unit(green.front(), "q"), unit(blue.front(), "q"), alphaOf(layout, "q"));
+                     index.empty() ? "p" : fmt::format("ivec2(int{}, 0)", index.front().at()),
+                     normalised(red.front(), "q"), normalised(green.front(), "q"), normalised(blue.front(), "q"),
+                     alphaExpression(layout, "q"));
 }
 
-// Chroma is repeated, not interpolated: each pixel shows the samples that it has.
-std::optional<std::string> asYuv(const VideoDescription& video) {
+// Also handles grey. Chroma is repeated, not interpolated, so each pixel shows the samples that are stored for it.
+std::optional<std::string> yuvBody(const VideoDescription& video) {
   const PixelLayout& layout = video.format.layout;
-  const Fields luma = fieldsOf(layout, kLuma);
-  const Fields cb = fieldsOf(layout, kCb);
-  const Fields cr = fieldsOf(layout, kCr);
+  const Fields luma = fieldsWithRole(layout, kLuma);
+  const Fields cb = fieldsWithRole(layout, kCb);
+  const Fields cr = fieldsWithRole(layout, kCr);
   if (luma.empty()) return std::nullopt;
   const bool grey = cb.empty() || cr.empty();
   const ColourRange range = video.colour.range;
   const bool full =
       layout.name.starts_with("yuvj") || range == ColourRange::kFull || (grey && range != ColourRange::kLimited);
-  if (grey && full) return fmt::format("return vec4(vec3({}), {});", unit(luma.front()), alphaOf(layout));
+  if (grey && full) return fmt::format("return vec4(vec3({}), {});", normalised(luma.front()), alphaExpression(layout));
   // Packed formats have the luma of several pixels in one word.
   std::string y = luma.back().at();
   for (size_t i = 0; i + 1 < luma.size(); ++i) {
     y = fmt::format("(p.x % {} == {} ? {} : {})", luma.size(), i, luma[i].at(), y);
   }
-  const double steps = (luma.front().component.maxValue() + 1) / 256.0;  // in one of 8 bits
-  const double most = luma.front().component.maxValue();
+  const double steps = (luma.front().component.maxValue() + 1) / 256.0;  // the size of one 8-bit step at this depth
+  const double maxValue = luma.front().component.maxValue();
+  // In 8-bit steps, the limited range has luma from 16 to 235 and chroma from 16 to 240, centred on 128.
   const auto chroma = [&](const Fields& fields) {
     if (grey) return std::string("0.0");
-    return fmt::format("(float{} - {:#}) / {:#}", fields.front().at(), 128 * steps, full ? most : 224 * steps);
+    return fmt::format("(float{} - {:#}) / {:#}", fields.front().at(), 128 * steps, full ? maxValue : 224 * steps);
   };
   return fmt::format("return vec4({} * vec3((float{} - {:#}) / {:#}, {}, {}) + {}, {});",
-                     yuvMatrix(grey ? 1 : video.colour.matrix), y, full ? 0 : 16 * steps, full ? most : 219 * steps,
+                     yuvMatrix(grey ? 1 : video.colour.matrix), y, full ? 0 : 16 * steps, full ? maxValue : 219 * steps,
                      chroma(cb), chroma(cr), video.colour.matrix == 0 && !grey ? "vec3(0.5, 0.0, 0.5)" : "0.0",
-                     alphaOf(layout));
+                     alphaExpression(layout));
 }
 
-// Each pixel takes the colours of its square of four.
-std::string asBayer(const PictureFormat& format, const Field& field) {
+// Demosaics in the simplest way: each pixel takes the colours of its 2x2 block. The format's name gives their order.
+std::string bayerBody(const PictureFormat& format, const Field& field) {
   const std::string_view pattern = std::string_view(format.layout.name).substr(sizeof "bayer", 4);
   const auto sample = [&](size_t place) {
-    return unit(field, fmt::format("min((p & ~1) + ivec2({}, {}), ivec2({}, {}))", place % 2, place / 2 % 2,
-                                   format.width - 1, format.height - 1));
+    return normalised(field, fmt::format("min((p & ~1) + ivec2({}, {}), ivec2({}, {}))", place % 2, place / 2 % 2,
+                                         format.width - 1, format.height - 1));
   };
   return fmt::format("return vec4({}, ({} + {}) / 2.0, {}, 1.0);", sample(pattern.find('r')), sample(pattern.find('g')),
                      sample(pattern.rfind('g')), sample(pattern.find('b')));
 }
 
-// Floats, and integers of 32 bits: grey or B G R, and then perhaps alpha.
-std::optional<std::string> asWide(const std::string& name, const Fields& halves) {
+// Handles floats and 32-bit integers, which the layout stores as fields of 16 bits. The channels are grey or blue,
+// green and red, and then perhaps alpha.
+std::optional<std::string> wideBody(const std::string& name, const Fields& halves) {
   std::vector<std::string> values;
   if (name.find("f16") != std::string::npos) {
     for (const Field& field : halves) values.push_back("halfFloat" + field.at());
@@ -134,10 +141,10 @@ std::optional<std::string> asWide(const std::string& name, const Fields& halves)
                      values.size() % 2 == 0 ? values.back() : "1.0");
 }
 
-// The layout does not tell what such samples mean, but the name does.
-std::optional<std::string> byName(const PictureFormat& format) {
+// Handles samples of Role::kOther. The layout does not tell what they mean, but the format's name does.
+std::optional<std::string> bodyByFormatName(const PictureFormat& format) {
   const std::string& name = format.layout.name;
-  const Fields other = fieldsOf(format.layout, kOther);
+  const Fields other = fieldsWithRole(format.layout, kOther);
   if (other.empty()) return std::nullopt;
   if (name == "monob" || name == "monow") {
     return fmt::format("return vec4(vec3(({} >> (7 - p.x % 8) & 1u) ^ {}u), 1.0);", other[0].at(),
@@ -148,28 +155,29 @@ std::optional<std::string> byName(const PictureFormat& format) {
         "uint v = {} >> (4 - p.x % 2 * 4);\nreturn vec4(vec3(v >> 3 & 1u, float(v >> 1 & 3u) / 3.0, v & 1u).{}, 1.0);",
         other[0].at(), name.substr(0, 3));
   }
-  if (name.starts_with("bayer_")) return asBayer(format, other[0]);
+  if (name.starts_with("bayer_")) return bayerBody(format, other[0]);
   if (name.starts_with("xyz") && other.size() == 3) {
-    return fmt::format("return vec4({}, {}, {}, 1.0);", unit(other[1]), unit(other[0]), unit(other[2]));
+    return fmt::format("return vec4({}, {}, {}, 1.0);", normalised(other[1]), normalised(other[0]),
+                       normalised(other[2]));
   }
-  return asWide(name, other);
+  return wideBody(name, other);
 }
 
 }  // namespace
 
 std::string pixelSource(const VideoDescription& video) {
-  std::optional<std::string> body = asRgb(video.format.layout);
-  if (!body) body = asYuv(video);
-  if (!body) body = byName(video.format);
+  std::optional<std::string> body = rgbBody(video.format.layout);
+  if (!body) body = yuvBody(video);
+  if (!body) body = bodyByFormatName(video.format);
   if (!body) throw Error(ErrorKind::kFailed, fmt::format("cannot show {} pixels", video.format.layout.name));
   return fmt::format("{}vec4 pixelAt(ivec2 p, usampler2D s0, usampler2D s1, usampler2D s2, usampler2D s3) {{\n{}\n}}\n",
                      kHelpers, *body);
 }
 
 bool hasAlpha(const PixelLayout& layout) {
-  const size_t halves = fieldsOf(layout, kOther).size();
+  const size_t halves = fieldsWithRole(layout, kOther).size();
   const size_t wide = layout.name.find("f16") != std::string::npos ? halves : halves % 2 == 0 ? halves / 2 : 0;
-  return !fieldsOf(layout, kAlpha).empty() || wide == 2 || wide == 4;
+  return !fieldsWithRole(layout, kAlpha).empty() || wide == 2 || wide == 4;
 }
 
 bool isDeep(const PixelLayout& layout) {

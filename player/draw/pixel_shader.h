@@ -1,3 +1,5 @@
+// Generates the GLSL that unpacks a pixel from a picture's planes, for Painter. The code is built from the stream's
+// PixelLayout (docs/format/pixels.md), so every stored format can be shown without conversion on the CPU.
 #pragma once
 
 #include <string>
@@ -6,13 +8,13 @@
 
 namespace rdv::player {
 
-// GLSL for `vec4 pixelAt(ivec2 p, usampler2D s0, usampler2D s1, usampler2D s2, usampler2D s3)`, which reads a pixel
-// from the planes' words and gives red, green, blue and straight alpha in the stream's own primaries and transfer.
-// Throws ErrorKind::kFailed for a layout that it cannot make sense of.
+// Returns the definition of `vec4 pixelAt(ivec2 p, usampler2D s0, usampler2D s1, usampler2D s2, usampler2D s3)`. That
+// reads a pixel from the planes' words, and gives red, green, blue and straight alpha in the stream's own primaries and
+// transfer. Throws ErrorKind::kFailed for a layout that it cannot interpret.
 std::string pixelSource(const VideoDescription& video);
 
 bool hasAlpha(const PixelLayout& layout);
-// Whether a sample has more than 8 bits.
+// Returns whether any sample has more than 8 bits.
 bool isDeep(const PixelLayout& layout);
 
 }  // namespace rdv::player

@@ -9,12 +9,12 @@ namespace {
 
 constexpr auto kZooms = std::to_array<double>(
     {1.0 / 16, 1.0 / 12, 1.0 / 8, 1.0 / 6, 1.0 / 4, 1.0 / 3, 0.5, 0.75, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64});
-constexpr double kMaxStretch = 8;
+constexpr double kMaxStretch = 8;  // A pixel aspect is limited to this ratio.
 
 int scaled(int length, double by) { return std::max(1, static_cast<int>(std::lround(length * by))); }
 
-// A picture that fits is centred, and any other leaves no border.
-int startOf(int length, int window, double centre) {
+// Returns where the picture starts along one axis. It is centred if it fits, and otherwise leaves no border.
+int startOffset(int length, int window, double centre) {
   if (length <= window) return (window - length) / 2;
   return std::clamp(static_cast<int>(std::lround(window / 2.0 - centre * length)), window - length, 0);
 }
@@ -33,7 +33,7 @@ Orientation Orientation::of(const VideoDescription& video) {
   return {(transposed ? b : a) < 0, (transposed ? c : d) < 0, transposed};
 }
 
-Size turnedSize(const VideoDescription& video) {
+Size rotatedSize(const VideoDescription& video) {
   const PictureFormat& format = video.format;
   return Orientation::of(video).transposed ? Size{format.height, format.width} : Size{format.width, format.height};
 }
@@ -42,12 +42,12 @@ Size naturalSize(const VideoDescription& video) {
   const Rational aspect = video.pixelAspect;
   double wide = aspect.num > 0 && aspect.den > 0 ? std::clamp(toSeconds(1, aspect), 1 / kMaxStretch, kMaxStretch) : 1;
   if (Orientation::of(video).transposed) wide = 1 / wide;
-  const Size size = turnedSize(video);
+  const Size size = rotatedSize(video);
   return {scaled(size.width, std::max(wide, 1.0)), scaled(size.height, std::max(1 / wide, 1.0))};
 }
 
 void View::setVideo(const VideoDescription& video) {
-  turned_ = turnedSize(video);
+  rotated_ = rotatedSize(video);
   natural_ = naturalSize(video);
 }
 
@@ -57,39 +57,41 @@ double View::scale() const {
 }
 
 Rect View::rect() const {
-  const Size size = zoom_ && square_ ? turned_ : natural_;
+  const Size size = zoom_ && square_ ? rotated_ : natural_;
   const int width = scaled(size.width, scale());
   const int height = scaled(size.height, scale());
-  return {startOf(width, window_.width, centre_.x), startOf(height, window_.height, centre_.y), width, height};
+  return {startOffset(width, window_.width, centre_.x), startOffset(height, window_.height, centre_.y), width, height};
 }
 
 Point View::pictureAt(Point point) const {
-  const Rect now = rect();
-  return {(point.x - now.x) / now.width * turned_.width, (point.y - now.y) / now.height * turned_.height};
+  const Rect current = rect();
+  return {(point.x - current.x) / current.width * rotated_.width,
+          (point.y - current.y) / current.height * rotated_.height};
 }
 
 void View::zoomTo(double zoom, bool square, Point fixed) {
   const Point place = pictureAt(fixed);
   zoom_ = zoom;
   square_ = square;
-  const Rect now = rect();
-  centre_ = {place.x / turned_.width + (window_.width / 2.0 - fixed.x) / now.width,
-             place.y / turned_.height + (window_.height / 2.0 - fixed.y) / now.height};
+  const Rect current = rect();
+  centre_ = {place.x / rotated_.width + (window_.width / 2.0 - fixed.x) / current.width,
+             place.y / rotated_.height + (window_.height / 2.0 - fixed.y) / current.height};
 }
 
 void View::oneToOne(Point fixed) { zoomTo(1, true, fixed); }
 
 void View::zoom(int steps, Point fixed) {
-  const double now = scale();
-  const ptrdiff_t place = steps > 0 ? std::ranges::upper_bound(kZooms, now) - kZooms.begin() + steps - 1
-                                    : std::ranges::lower_bound(kZooms, now) - kZooms.begin() + steps;
+  const double current = scale();
+  const ptrdiff_t place = steps > 0 ? std::ranges::upper_bound(kZooms, current) - kZooms.begin() + steps - 1
+                                    : std::ranges::lower_bound(kZooms, current) - kZooms.begin() + steps;
   const double zoom = kZooms[std::clamp<ptrdiff_t>(place, 0, std::ssize(kZooms) - 1)];
-  if ((zoom - now) * steps > 0) zoomTo(zoom, zoom_ && square_, fixed);
+  if ((zoom - current) * steps > 0) zoomTo(zoom, zoom_ && square_, fixed);
 }
 
 void View::pan(Point by) {
-  const Rect now = rect();
-  centre_ = {(window_.width / 2.0 - now.x - by.x) / now.width, (window_.height / 2.0 - now.y - by.y) / now.height};
+  const Rect current = rect();
+  centre_ = {(window_.width / 2.0 - current.x - by.x) / current.width,
+             (window_.height / 2.0 - current.y - by.y) / current.height};
 }
 
 }  // namespace rdv::player

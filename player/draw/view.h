@@ -1,10 +1,11 @@
+// The geometry of a picture in a window: rotation, pixel aspect, zoom and pan. Controls changes the View, and Painter
+// draws into its rectangle. Lengths are in the screen's physical pixels, and y counts downwards.
 #pragma once
 
 #include <optional>
 
 #include "core/stream.h"
 
-// Where a picture lies in a window. Lengths are in the screen's own pixels, and y counts downwards.
 namespace rdv::player {
 
 struct Size {
@@ -28,19 +29,19 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
-// One of the eight ways to turn and mirror a picture. Its own axes are mirrored first.
+// One of the eight ways to rotate and mirror a picture. Its own axes are mirrored first, and then transposed.
 struct Orientation {
   bool mirrorX = false;
   bool mirrorY = false;
   bool transposed = false;
 
-  // The nearest to the display matrix.
+  // Returns the orientation that is nearest to the video's display matrix.
   static Orientation of(const VideoDescription& video);
 };
 
-// In the picture's pixels, after turning.
-Size turnedSize(const VideoDescription& video);
-// Stretched, never shrunk, to the pixel aspect.
+// Returns the picture's size in its own pixels, after rotation.
+Size rotatedSize(const VideoDescription& video);
+// Returns that size with one side stretched, never shrunk, to give the pixel aspect.
 Size naturalSize(const VideoDescription& video);
 
 class View {
@@ -49,27 +50,28 @@ class View {
   void setVideo(const VideoDescription& video);
 
   void fit() { zoom_.reset(); }
-  // Also sets the pixel aspect aside.
+  // Shows one pixel of the picture on one of the screen, ignoring the pixel aspect.
   void oneToOne(Point fixed);
-  // By steps, which above 1 are whole numbers. That point of the window keeps its place in the picture.
+  // Zooms in or out by steps, whose scales above 1 are whole numbers. The window's point `fixed` keeps its place in the
+  // picture.
   void zoom(int steps, Point fixed);
   void pan(Point by);
 
   [[nodiscard]] Rect rect() const;
-  // Screen pixels for one of the picture's, along the side that is not stretched.
+  // Returns the screen pixels for each pixel of the picture, along the side that is not stretched.
   [[nodiscard]] double scale() const;
-  // The place in the turned picture, in its pixels, that shows at this point of the window.
+  // Returns the place in the rotated picture, in its pixels, that shows at this point of the window.
   [[nodiscard]] Point pictureAt(Point point) const;
 
  private:
   void zoomTo(double zoom, bool square, Point fixed);
 
   Size window_{1, 1};
-  Size turned_{1, 1};
+  Size rotated_{1, 1};
   Size natural_{1, 1};
-  std::optional<double> zoom_;  // nothing fits the window
-  bool square_ = false;
-  Point centre_{0.5, 0.5};  // the part of the picture's size at which the window's middle lies
+  std::optional<double> zoom_;  // Without a value, the picture is fitted to the window.
+  bool square_ = false;         // The pixel aspect is ignored.
+  Point centre_{0.5, 0.5};      // the place at the window's middle, as a fraction of the picture's size
 };
 
 }  // namespace rdv::player

@@ -6,12 +6,14 @@
 namespace rdv::player {
 namespace {
 
-// Carets and clocks are slower than typing, and no larger than a character or two.
-constexpr Nanoseconds kLoneTime = 400 * kMillisecond;
+// Carets and clocks change less often than typing does, and by no more than a character or two. So a change is ignored
+// if no other lies within kIsolationTime of it, and it is either tiny or undoes the one before.
+constexpr Nanoseconds kIsolationTime = 400 * kMillisecond;
 constexpr uint32_t kTinyBytes = 64;
 
-// Some codecs spend a fixed amount on every delta, and others write only key frames, whose size tells only by changing.
-uint32_t weightOf(const Change& change, const Change& before, uint32_t smallestDelta) {
+// Estimates how much has changed; 0 means nothing. Some codecs spend a fixed amount on every delta, so the smallest
+// delta is subtracted. Others write only key frames, and there the difference in size is the only sign.
+uint32_t changeWeight(const Change& change, const Change& before, uint32_t smallestDelta) {
   if (change.sameAs == 1) return 0;
   if (!change.key) return change.bytes - smallestDelta + 1;
   return before.key ? std::max(change.bytes, before.bytes) - std::min(change.bytes, before.bytes) + 1 : kTinyBytes;
@@ -31,10 +33,10 @@ Activity::Activity(const FrameTable& frameTable) : extent_(frameTable.extent()) 
   };
   for (size_t i = 1; i < changes.size(); ++i) {
     const Change& change = changes[i];
-    const uint32_t weight = weightOf(change, changes[i - 1], smallestDelta);
-    const bool lone = change.start - changes[i - 1].start >= kLoneTime &&
-                      (i + 1 == changes.size() || changes[i + 1].start - change.start >= kLoneTime);
-    if (weight == 0 || (lone && (change.sameAs == 2 || change.bytes < kTinyBytes))) continue;
+    const uint32_t weight = changeWeight(change, changes[i - 1], smallestDelta);
+    const bool isolated = change.start - changes[i - 1].start >= kIsolationTime &&
+                          (i + 1 == changes.size() || changes[i + 1].start - change.start >= kIsolationTime);
+    if (weight == 0 || (isolated && (change.sameAs == 2 || change.bytes < kTinyBytes))) continue;
     events_.push_back({change.start, weight});
     noteEvent(change.start);
   }
@@ -49,7 +51,7 @@ std::vector<float> Activity::levels(size_t parts) const {
     const double part = std::max(0.0, static_cast<double>(event.time - extent_.start) * partsPerTime);
     levels[std::min(static_cast<size_t>(part), parts - 1)] += static_cast<float>(event.weight);
   }
-  // A scrolled page takes a thousand times the bytes of a typed word, and both must show.
+  // A scrolled page takes a thousand times the bytes of a typed word, and both must show, so the scale is logarithmic.
   const float busiest = std::log1p(std::ranges::max(levels));
   for (float& level : levels) level = std::pow(std::log1p(level) / busiest, 1.5F);
   return levels;

@@ -1,3 +1,5 @@
+// Estimates when the recorded screen was busy, from the sizes and digests of packets alone, so nothing is decoded. The
+// timeline draws the levels as bars, and Transport uses the idle stretches to skip ahead.
 #pragma once
 
 #include <optional>
@@ -5,7 +7,6 @@
 
 #include "player/play/frame_table.h"
 
-// Where the screen was busy, as far as the sizes and digests of packets tell.
 namespace rdv::player {
 
 // The shortest stretch that counts as idle.
@@ -13,7 +14,7 @@ inline constexpr Nanoseconds kIdleTime = 1500 * kMillisecond;
 
 struct IdleStretch {
   Nanoseconds start = 0;
-  Nanoseconds end = 0;  // of the recording, or the start of the frame at which something happens
+  Nanoseconds end = 0;  // the start of the next frame in which something happens, or the recording's end
 };
 
 class Activity {
@@ -21,15 +22,17 @@ class Activity {
   Activity() = default;
   explicit Activity(const FrameTable& frameTable);
 
-  // For equal parts of the recording: 0 where nothing happened, and up to 1 for the busiest.
+  // Divides the recording into equal parts, and returns a level for each: 0 if nothing happened, and up to 1 for the
+  // busiest.
   [[nodiscard]] std::vector<float> levels(size_t parts) const;
-  // The first that ends after this time. A blinking caret or a ticking clock does not interrupt it.
+  // Returns the first idle stretch that ends after this time. A blinking caret or a ticking clock does not interrupt
+  // one.
   [[nodiscard]] std::optional<IdleStretch> idleAfter(Nanoseconds time) const;
 
  private:
   struct Event {
     Nanoseconds time = 0;
-    uint32_t weight = 0;
+    uint32_t weight = 0;  // roughly the bytes that the change took
   };
 
   Extent extent_;

@@ -4,12 +4,12 @@
 
 namespace rdv::player {
 
-template <class Thing>
-std::shared_ptr<const Thing> PictureCopier::counted(Thing thing, size_t bytes) {
-  store_->bytes += bytes;
-  return {new Thing(std::move(thing)), [store = store_, bytes](const Thing* gone) {
-            store->bytes -= bytes;
-            std::default_delete<const Thing>()(gone);
+template <class T>
+std::shared_ptr<const T> PictureCopier::makeCounted(T value, size_t bytes) {
+  state_->bytes += bytes;
+  return {new T(std::move(value)), [state = state_, bytes](const T* released) {
+            state->bytes -= bytes;
+            std::default_delete<const T>()(released);
           }};
 }
 
@@ -20,28 +20,28 @@ std::shared_ptr<const TileCopy> PictureCopier::copyOfTile(int index, const Pictu
   TileCopy copy{digest};
   copy.rows.reserve(rowBytes * tile.height);
   for (int y = 0; y < tile.height; ++y) copy.rows.insert(copy.rows.end(), from.row(y), from.row(y) + rowBytes);
-  return counted(std::move(copy), rowBytes * tile.height + sizeof copy);
+  return makeCounted(std::move(copy), rowBytes * tile.height + sizeof copy);
 }
 
 std::shared_ptr<const uint8_t> PictureCopier::copyOnDevice(const PictureView& picture) {
   const size_t bytes = geometry_.bytes;
   auto block = std::make_shared<Block>(nullptr, nullptr);
   {
-    const std::lock_guard lock(store_->mutex);
-    if (std::exchange(store_->spareBytes, bytes) != bytes) store_->spare.clear();
-    if (!store_->spare.empty()) {
-      *block = std::move(store_->spare.back());
-      store_->spare.pop_back();
+    const std::lock_guard lock(state_->mutex);
+    if (std::exchange(state_->spareBytes, bytes) != bytes) state_->spare.clear();
+    if (!state_->spare.empty()) {
+      *block = std::move(state_->spare.back());
+      state_->spare.pop_back();
     }
   }
   if (!*block) *block = gpu::allocateDevice(bytes);
   gpu::copyBytes(block->get(), picture.data[0], bytes);
-  store_->bytes += bytes;
-  // Freeing would wait for all work on the device.
-  return {block->get(), [store = store_, block, bytes](const uint8_t* /*gone*/) {
-            store->bytes -= bytes;
-            const std::lock_guard lock(store->mutex);
-            if (store->spareBytes == bytes) store->spare.push_back(std::move(*block));
+  state_->bytes += bytes;
+  // A released block is kept for reuse, because freeing it would wait for all work on the device.
+  return {block->get(), [state = state_, block, bytes](const uint8_t* /*released*/) {
+            state->bytes -= bytes;
+            const std::lock_guard lock(state->mutex);
+            if (state->spareBytes == bytes) state->spare.push_back(std::move(*block));
           }};
 }
 
@@ -61,7 +61,7 @@ std::shared_ptr<const CachedPicture> PictureCopier::make(CachedPicture header, c
     header.tiles = tiles_;
   }
   const size_t bytes = sizeof header + std::span(header.tiles).size_bytes();
-  return counted(std::move(header), bytes);
+  return makeCounted(std::move(header), bytes);
 }
 
 }  // namespace rdv::player

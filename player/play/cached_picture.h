@@ -1,3 +1,5 @@
+// Copies of decoded pictures that outlive the decoder's buffers. Prefetcher makes them, PictureCache holds them and
+// Painter draws them.
 #pragma once
 
 #include <atomic>
@@ -16,50 +18,52 @@ namespace rdv::player {
 
 struct TileCopy {
   uint64_t digest = 0;
-  std::vector<uint8_t> rows;  // without padding
+  std::vector<uint8_t> rows;  // one after another, without padding
 };
 
-// A decoded picture that lasts. On the host it shares the tiles that did not change with the shots before it, so a
-// little memory holds minutes of a screen.
+// On the host, a picture shares its unchanged tiles with the pictures copied before it, so a little memory holds
+// minutes of a screen. On a GPU it is a whole copy.
 struct CachedPicture {
-  int64_t picture = 0;
+  int64_t number = 0;  // of the frame that first had this picture
   std::shared_ptr<const VideoDescription> video;
   CodecId codec = CodecId::kScreen;
   std::optional<int64_t> wallClock;  // of the recording's time 0, in microseconds since 1970 UTC
 
   std::vector<std::shared_ptr<const TileCopy>> tiles;
-  // In place of the tiles: the whole picture in the standard arrangement, in that device's memory.
+  // If `device` is set, `tiles` is empty and `block` holds the whole picture in that device's memory, with the offsets
+  // and strides of its PictureFormat.
   CudaIndex device;
   std::shared_ptr<const uint8_t> block;
 };
 
-// Copies a decoder's pictures. Shots may outlive it and be dropped on any thread.
+// Copies a decoder's pictures and counts their memory. The copies may outlive it and be released on any thread.
 class PictureCopier {
  public:
-  // `header` is a shot without pixels. If it names a device, that is current and holds the picture.
+  // Adds the pixels to `header`. If that names a device, the device must be current and hold `picture`.
   std::shared_ptr<const CachedPicture> make(CachedPicture header, const PictureView& picture,
                                             std::span<const uint64_t> tileDigests);
-  // Of all shots that exist.
-  [[nodiscard]] size_t bytes() const { return store_->bytes; }
+  // Returns the memory taken by all copies that still exist.
+  [[nodiscard]] size_t bytes() const { return state_->bytes; }
 
  private:
-  struct Store {
+  // The copies' deleters share this state with the copier.
+  struct SharedState {
     std::atomic<size_t> bytes = 0;
     std::mutex mutex;
-    std::vector<Block> spare;  // on the device
-    size_t spareBytes = 0;     // of each
+    std::vector<Block> spare;  // device blocks that can be used again
+    size_t spareBytes = 0;     // the size of each of them
   };
 
-  // The result counts for that many bytes while it lives.
-  template <class Thing>
-  std::shared_ptr<const Thing> counted(Thing thing, size_t bytes);
+  // Moves the value to the heap, and adds `bytes` to the total for as long as it lives.
+  template <class T>
+  std::shared_ptr<const T> makeCounted(T value, size_t bytes);
   std::shared_ptr<const TileCopy> copyOfTile(int index, const PictureView& picture, uint64_t digest);
   std::shared_ptr<const uint8_t> copyOnDevice(const PictureView& picture);
 
-  std::shared_ptr<Store> store_ = std::make_shared<Store>();
+  std::shared_ptr<SharedState> state_ = std::make_shared<SharedState>();
   PictureFormat format_;
   Geometry geometry_;
-  std::vector<std::shared_ptr<const TileCopy>> tiles_;  // of the last shot
+  std::vector<std::shared_ptr<const TileCopy>> tiles_;  // those of the last copy
 };
 
 }  // namespace rdv::player

@@ -1,3 +1,5 @@
+// The playback clock, which maps the system's monotonic time to a position in the recording. Transport owns it, and
+// picture and sound both follow it. It never reads the system's clock, so tests can supply any time.
 #pragma once
 
 #include <algorithm>
@@ -8,24 +10,24 @@
 
 namespace rdv::player {
 
-using Moment = std::chrono::steady_clock::time_point;
+using TimePoint = std::chrono::steady_clock::time_point;
 
 inline constexpr Nanoseconds kMillisecond = 1'000'000;
 inline constexpr Nanoseconds kSecond = 1000 * kMillisecond;
 
-// Ties a recording's time to the system's. Picture and sound both follow it.
 class Clock {
  public:
   [[nodiscard]] bool running() const { return running_; }
   [[nodiscard]] double speed() const { return speed_; }
 
-  [[nodiscard]] Nanoseconds at(Moment now) const {
+  [[nodiscard]] Nanoseconds at(TimePoint now) const {
     if (!running_) return position_;
     return position_ + std::llround(std::chrono::duration<double, std::nano>(now - since_).count() * speed_);
   }
 
-  // When a running clock will have reached that time, or a moment that is a year away.
-  [[nodiscard]] Moment when(Nanoseconds time) const {
+  // Returns when the clock will reach that position if it keeps running. The wait is capped at a year, so that it
+  // cannot overflow.
+  [[nodiscard]] TimePoint when(Nanoseconds time) const {
     constexpr double kYear = 365.0 * 86'400 * kSecond;
     const double wait = std::clamp(static_cast<double>(time - position_) / speed_, 0.0, kYear);
     return since_ + std::chrono::nanoseconds(std::llround(std::ceil(wait)));
@@ -36,12 +38,12 @@ class Clock {
     running_ = false;
   }
 
-  void run(Moment now) {
+  void run(TimePoint now) {
     if (!running_) since_ = now;
     running_ = true;
   }
 
-  void setSpeed(double speed, Moment now) {
+  void setSpeed(double speed, TimePoint now) {
     position_ = at(now);
     since_ = now;
     speed_ = speed;
@@ -50,8 +52,8 @@ class Clock {
   bool operator==(const Clock&) const = default;
 
  private:
-  Nanoseconds position_ = 0;  // at `since_`
-  Moment since_;
+  Nanoseconds position_ = 0;  // the position at the time `since_`
+  TimePoint since_;
   double speed_ = 1;
   bool running_ = false;
 };

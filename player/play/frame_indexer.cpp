@@ -5,11 +5,12 @@ namespace {
 
 using std::chrono::milliseconds;
 
+// An unfinished file is checked for growth this often, and less often once its writer seems to be gone.
 constexpr milliseconds kGrowingPoll{40};
 constexpr milliseconds kSettledPoll{500};
-constexpr milliseconds kPipePatience{200};  // before looking whether to stop
-constexpr milliseconds kTellingPeriod{10};
-// No recording has this much before its first key frame, and /dev/zero has no end.
+constexpr milliseconds kPipeTimeout{200};  // A wait for a pipe ends after this long, so that the thread can stop.
+constexpr milliseconds kNotifyPeriod{10};  // the shortest time between two wakes, while frames keep coming
+// Opening gives up here. No recording has this much before its first key frame, and /dev/zero has no end.
 constexpr uint64_t kMaxOpeningBytes = uint64_t{256} << 20;
 
 void sleepFor(milliseconds time, const std::stop_token& stop) {
@@ -20,11 +21,11 @@ void sleepFor(milliseconds time, const std::stop_token& stop) {
 
 }  // namespace
 
-size_t FrameIndexer::Opening::read(uint64_t offset, std::span<uint8_t> into) {
+size_t FrameIndexer::WaitingSource::read(uint64_t offset, std::span<uint8_t> into) {
   for (;;) {
     const size_t count = spool_.read(offset, into);
     if (count > 0 || !waits_ || offset > kMaxOpeningBytes) return count;
-    if (spool_.piped() ? !spool_.fetch(kPipePatience) : spool_.settled()) return spool_.read(offset, into);
+    if (spool_.piped() ? !spool_.fetch(kPipeTimeout) : spool_.settled()) return spool_.read(offset, into);
     if (!spool_.piped()) std::this_thread::sleep_for(kGrowingPoll);
   }
 }
@@ -39,16 +40,18 @@ FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pi
 
 // Returns the index of a finished file. Reads stop waiting first, since the search reads up to the file's end.
 std::optional<Index> FrameIndexer::finishOpening() {
-  source_.end();
+  source_.stopWaiting();
   return spool_.piped() ? std::nullopt : reader_.storedIndex();
 }
 
-void FrameIndexer::start(Wake wake) {
+void FrameIndexer::start(WakeCallback wake) {
   wake_ = wake;
   worker_.start([this](const std::stop_token& stop) { index_ ? scanByIndex(stop) : scanInOrder(stop); },
                 std::move(wake));
 }
 
+// Returns the next frame, and waits for one if the recording may grow. Sound and losses on the way go into the table.
+// Returns nothing at the end, or when asked to stop.
 std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
@@ -59,18 +62,18 @@ std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) 
         if (track.kind == TrackKind::kAudio) frameTable_.addSound(*packet, track.timeBase);
         continue;
       }
-      passLossesOn();
+      forwardLosses();
       return std::get<StoredFrame>(*record);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::kUnfinished) throw;
       if (index_ || !awaitMore(stop)) {
-        passLossesOn();
+        forwardLosses();
         frameTable_.setEnded(true, !index_);
         return std::nullopt;
       }
     }
   }
-  passLossesOn();
+  forwardLosses();
   frameTable_.setEnded(true, false);
   return std::nullopt;
 }
@@ -78,10 +81,11 @@ std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) 
 void FrameIndexer::scanInOrder(const std::stop_token& stop) {
   while (const std::optional<StoredFrame> frame = nextFrame(stop)) {
     frameTable_.add(*frame, reader_.video().timeBase);
-    tell(false);
+    notify(false);
   }
 }
 
+// Reads the file group by group. At each key frame the table says which group is needed next, which may take a seek.
 void FrameIndexer::scanByIndex(const std::stop_token& stop) {
   for (int64_t from = 0; !stop.stop_requested();) {
     const std::optional<StoredFrame> frame = nextFrame(stop);
@@ -90,43 +94,44 @@ void FrameIndexer::scanByIndex(const std::stop_token& stop) {
       if (!key) return;
       from = key->frame;
       if (!frame || frame->number != from) {
-        tell(true);
+        notify(true);
         reader_.seek(*key);
         continue;
       }
     }
     frameTable_.add(*frame, reader_.video().timeBase);
-    tell(false);
+    notify(false);
   }
 }
 
-// False if no more can come.
+// Waits briefly for more bytes. Returns false if no more can come.
 bool FrameIndexer::awaitMore(const std::stop_token& stop) {
   if (spool_.piped()) {
-    tell(true);
+    notify(true);
     spool_.forgetBefore(frameTable_.makeRoom(spool_.size().value_or(0), pipeWindowBytes_, stop));
-    return spool_.fetch(kPipePatience);
+    return spool_.fetch(kPipeTimeout);
   }
   const bool settled = spool_.settled();
-  if (settled) passLossesOn();
+  if (settled) forwardLosses();
   frameTable_.setEnded(settled, settled);
-  tell(true);
+  notify(true);
   sleepFor(settled ? kSettledPoll : kGrowingPoll, stop);
   return true;
 }
 
-void FrameIndexer::passLossesOn() {
+void FrameIndexer::forwardLosses() {
   const std::vector<Loss>& losses = reader_.losses();
-  for (; lossesPassed_ < losses.size(); ++lossesPassed_) frameTable_.add(losses[lossesPassed_]);
+  for (; lossesForwarded_ < losses.size(); ++lossesForwarded_) frameTable_.add(losses[lossesForwarded_]);
 }
 
-void FrameIndexer::tell(bool now) {
-  const Moment moment = std::chrono::steady_clock::now();
-  if (!now && moment - told_ < kTellingPeriod) return;
+// Wakes the main thread if the table has changed. Unless `force` is set, it does so at most once in kNotifyPeriod.
+void FrameIndexer::notify(bool force) {
+  const TimePoint now = std::chrono::steady_clock::now();
+  if (!force && now - notifiedAt_ < kNotifyPeriod) return;
   const Extent extent = frameTable_.extent();
-  if (extent == toldOf_) return;
-  told_ = moment;
-  toldOf_ = extent;
+  if (extent == notifiedExtent_) return;
+  notifiedAt_ = now;
+  notifiedExtent_ = extent;
   wake_();
 }
 

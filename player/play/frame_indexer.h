@@ -1,3 +1,6 @@
+// Fills the FrameTable. It reads a recording's chunks on a thread of its own, without decoding them. With the index of
+// a finished file, it jumps to wherever the playhead is. Otherwise it reads in order: it follows a file that grows, and
+// it is the only reader of a pipe, which it copies into the SpooledSource. Playback owns it.
 #pragma once
 
 #include <cstdint>
@@ -14,29 +17,27 @@ namespace rdv::player {
 // How much of a pipe is kept ahead of the frame on screen, and how much behind it.
 inline constexpr uint64_t kPipeWindowBytes = uint64_t{512} << 20;
 
-// Reads a recording's chunks on a thread of its own and lists its frames. It follows a file that grows, and is the one
-// reader of a pipe.
 class FrameIndexer {
  public:
-  // Waits for the first description, after which other readers can open the reel.
+  // Waits until the first video description has arrived. After that, other readers can open the source.
   FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pipeWindowBytes = kPipeWindowBytes);
 
   [[nodiscard]] FrameTable& frameTable() { return frameTable_; }
-  // Only before `start`.
+  // It may be used only before `start`.
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
-  void start(Wake wake);
+  void start(WakeCallback wake);
   void stop() { worker_.stop(); }
   void rethrow() { worker_.rethrow(); }
 
  private:
-  // The reel, whose reads wait until the reader is open.
-  class Opening final : public ByteSource {
+  // Wraps the source so that reads wait for missing bytes, but only while the reader is being opened.
+  class WaitingSource final : public ByteSource {
    public:
-    explicit Opening(SpooledSource& spool) : spool_(spool) {}
+    explicit WaitingSource(SpooledSource& spool) : spool_(spool) {}
     size_t read(uint64_t offset, std::span<uint8_t> into) override;
     [[nodiscard]] std::optional<uint64_t> size() const override { return spool_.size(); }
-    void end() { waits_ = false; }
+    void stopWaiting() { waits_ = false; }
 
    private:
     SpooledSource& spool_;
@@ -48,19 +49,19 @@ class FrameIndexer {
   void scanInOrder(const std::stop_token& stop);
   std::optional<StoredFrame> nextFrame(const std::stop_token& stop);
   bool awaitMore(const std::stop_token& stop);
-  void passLossesOn();
-  void tell(bool now);
+  void forwardLosses();
+  void notify(bool force);
 
   SpooledSource& spool_;
   uint64_t pipeWindowBytes_;
-  Opening source_;
+  WaitingSource source_;
   Reader reader_;
   std::optional<Index> index_;
   FrameTable frameTable_;
-  Wake wake_;
-  size_t lossesPassed_ = 0;
-  Moment told_;
-  Extent toldOf_;
+  WakeCallback wake_;
+  size_t lossesForwarded_ = 0;  // how many of the reader's losses the table has
+  TimePoint notifiedAt_;        // when `wake_` was last called
+  Extent notifiedExtent_;       // the table's extent at that time
   WorkerThread worker_;
 };
 

@@ -7,7 +7,10 @@
 namespace rdv::player {
 namespace {
 
-// The place of the last element that is not above the value, or 0.
+// An audio packet that claims to be longer extends the recording by only this much.
+constexpr Nanoseconds kMaxPacketDuration = 60 * kSecond;
+
+// Returns the index of the last element of a sorted range that is not above the value, or 0 if there is none.
 template <class Range, class Value, class Projection = std::identity>
 size_t lastNotAbove(const Range& range, Value value, Projection projection = {}) {
   return std::max<ptrdiff_t>(std::ranges::upper_bound(range, value, {}, projection) - range.begin(), 1) - 1;
@@ -38,56 +41,60 @@ size_t FrameTable::groupOfFrame(int64_t frame) const {
   return lastNotAbove(groups_, frame, [](const Group& group) { return group.key.frame; });
 }
 
-bool FrameTable::lostAfter(size_t group) const {
+// Returns whether frames are missing between the group's last frame and the next key frame.
+bool FrameTable::hasLossAfter(size_t group) const {
   const int64_t next = group + 1 < groups_.size() ? groups_[group + 1].key.frame : extent_.frames;
   return !groups_[group].unread && groups_[group].endFrame() < next;
 }
 
-FramePosition FrameTable::spotIn(size_t group, int64_t frame) const {
-  const Group& own = groups_[group];
-  const size_t change = lastNotAbove(own.changes, frame, &Change::frame);
-  FramePosition spot{frame, own.changes[change].frame, own.starts[frame - own.key.frame], extent_.end};
-  if (change + 1 < own.changes.size()) {
-    spot.until = own.changes[change + 1].start;
-  } else if (own.unread) {
-    spot.until = own.starts.back();
-  } else if (lostAfter(group)) {
-    spot.until = own.end;
+FramePosition FrameTable::positionIn(size_t group, int64_t frame) const {
+  const Group& entry = groups_[group];
+  const size_t change = lastNotAbove(entry.changes, frame, &Change::frame);
+  FramePosition position{frame, entry.changes[change].frame, entry.starts[frame - entry.key.frame], extent_.end};
+  if (change + 1 < entry.changes.size()) {
+    position.until = entry.changes[change + 1].start;
+  } else if (entry.unread) {
+    position.until = entry.starts.back();
+  } else if (hasLossAfter(group)) {
+    position.until = entry.end;
   } else if (group + 1 < groups_.size()) {
-    spot.until = groups_[group + 1].start;
+    position.until = groups_[group + 1].start;
   }
-  return spot;
+  return position;
 }
 
+// Returns the last undamaged frame in this group or an earlier one, or nothing if an unread group comes first.
 std::optional<FramePosition> FrameTable::lastUpTo(size_t group) const {
   for (size_t i = group + 1; i-- > 0;) {
     if (groups_[i].unread) break;
-    if (!groups_[i].starts.empty()) return spotIn(i, groups_[i].endFrame() - 1);
+    if (!groups_[i].starts.empty()) return positionIn(i, groups_[i].endFrame() - 1);
   }
   return std::nullopt;
 }
 
-// The first whole frame after a group's loss. Where there is none, the last before it stands to the end.
-std::optional<FramePosition> FrameTable::pastLoss(size_t group) const {
+// Returns the first undamaged frame after a group's loss. If there is none, the last frame before the loss shows to the
+// end.
+std::optional<FramePosition> FrameTable::firstAfterLoss(size_t group) const {
   size_t next = group + 1;
   while (next < groups_.size() && groups_[next].starts.empty() && !groups_[next].unread) ++next;
   if (next < groups_.size() && groups_[next].starts.empty()) return std::nullopt;
-  std::optional<FramePosition> spot = next < groups_.size() ? spotIn(next, groups_[next].key.frame) : lastUpTo(group);
-  if (!spot) return spot;
-  if (next == groups_.size()) spot->until = extent_.end;
-  while (group > 0 && groups_[group].starts.empty() && lostAfter(group - 1)) --group;
-  spot->lostFrom = groups_[group].endFrame();
-  return spot;
+  std::optional<FramePosition> position =
+      next < groups_.size() ? positionIn(next, groups_[next].key.frame) : lastUpTo(group);
+  if (!position) return position;
+  if (next == groups_.size()) position->until = extent_.end;
+  while (group > 0 && groups_[group].starts.empty() && hasLossAfter(group - 1)) --group;
+  position->lostFrom = groups_[group].endFrame();
+  return position;
 }
 
 std::optional<FramePosition> FrameTable::atTime(Nanoseconds time) const {
   const std::lock_guard lock(mutex_);
   if (groups_.empty()) return std::nullopt;
   const size_t group = groupAtTime(time);
-  const Group& own = groups_[group];
-  if (own.unread && (own.starts.empty() || time >= own.starts.back())) return std::nullopt;
-  if (own.starts.empty() || (lostAfter(group) && time >= own.end)) return pastLoss(group);
-  return spotIn(group, own.key.frame + static_cast<int64_t>(lastNotAbove(own.starts, time)));
+  const Group& entry = groups_[group];
+  if (entry.unread && (entry.starts.empty() || time >= entry.starts.back())) return std::nullopt;
+  if (entry.starts.empty() || (hasLossAfter(group) && time >= entry.end)) return firstAfterLoss(group);
+  return positionIn(group, entry.key.frame + static_cast<int64_t>(lastNotAbove(entry.starts, time)));
 }
 
 std::optional<FramePosition> FrameTable::atFrame(int64_t frame, bool backwards) const {
@@ -95,39 +102,39 @@ std::optional<FramePosition> FrameTable::atFrame(int64_t frame, bool backwards) 
   if (groups_.empty()) return std::nullopt;
   frame = std::max(frame, groups_.front().key.frame);
   const size_t group = groupOfFrame(frame);
-  if (frame < groups_[group].endFrame()) return spotIn(group, frame);
+  if (frame < groups_[group].endFrame()) return positionIn(group, frame);
   if (groups_[group].unread) return std::nullopt;
-  if (!lostAfter(group)) return lastUpTo(group);
+  if (!hasLossAfter(group)) return lastUpTo(group);
   const std::optional<FramePosition> before = backwards ? lastUpTo(group) : std::nullopt;
-  return before ? before : pastLoss(group);
+  return before ? before : firstAfterLoss(group);
 }
 
 std::vector<int64_t> FrameTable::picturesFrom(int64_t picture, int count) const {
   const std::lock_guard lock(mutex_);
   std::vector<int64_t> pictures;
-  const ptrdiff_t way = count < 0 ? -1 : 1;
-  const auto wanted = [&] { return std::ssize(pictures) < count * way; };
+  const ptrdiff_t direction = count < 0 ? -1 : 1;
+  const auto wanted = [&] { return std::ssize(pictures) < count * direction; };
   const auto first = static_cast<ptrdiff_t>(groupOfFrame(picture));
-  for (ptrdiff_t group = first; group >= 0 && group < std::ssize(groups_) && wanted(); group += way) {
-    const Group& own = groups_[group];
-    if (own.unread && way < 0 && group != first) break;
-    auto i = static_cast<ptrdiff_t>(lastNotAbove(own.changes, picture, &Change::frame));
-    for (; i >= 0 && i < std::ssize(own.changes) && wanted(); i += way) {
-      if ((own.changes[i].frame - picture) * way > 0) pictures.push_back(own.changes[i].frame);
+  for (ptrdiff_t group = first; group >= 0 && group < std::ssize(groups_) && wanted(); group += direction) {
+    const Group& entry = groups_[group];
+    if (entry.unread && direction < 0 && group != first) break;
+    auto i = static_cast<ptrdiff_t>(lastNotAbove(entry.changes, picture, &Change::frame));
+    for (; i >= 0 && i < std::ssize(entry.changes) && wanted(); i += direction) {
+      if ((entry.changes[i].frame - picture) * direction > 0) pictures.push_back(entry.changes[i].frame);
     }
-    if (own.unread && way > 0) break;
+    if (entry.unread && direction > 0) break;
   }
   return pictures;
 }
 
-std::optional<KeyPoint> FrameTable::keyOf(int64_t picture) const {
+std::optional<KeyPoint> FrameTable::keyForPicture(int64_t picture) const {
   const std::lock_guard lock(mutex_);
   if (groups_.empty()) return std::nullopt;
   const Group& group = groups_[groupOfFrame(picture)];
   return picture >= group.key.frame && picture < group.endFrame() ? std::optional(group.key) : std::nullopt;
 }
 
-std::optional<KeyPoint> FrameTable::keyAt(Nanoseconds time) const {
+std::optional<KeyPoint> FrameTable::keyForTime(Nanoseconds time) const {
   const std::lock_guard lock(mutex_);
   return groups_.empty() ? std::nullopt : std::optional(groups_[groupAtTime(time)].key);
 }
@@ -169,20 +176,20 @@ std::vector<Change> FrameTable::changes() const {
   return changes;
 }
 
-void FrameTable::aimAt(size_t group) {
-  if (groups_.empty() || aim_ == groups_[group].key.frame) return;
-  aim_ = groups_[group].key.frame;
-  aimed_.notify_all();
+void FrameTable::setPlayhead(size_t group) {
+  if (groups_.empty() || playheadKey_ == groups_[group].key.frame) return;
+  playheadKey_ = groups_[group].key.frame;
+  playheadMoved_.notify_all();
 }
 
-void FrameTable::aimAtTime(Nanoseconds time) {
+void FrameTable::setPlayheadTime(Nanoseconds time) {
   const std::lock_guard lock(mutex_);
-  aimAt(groupAtTime(time));
+  setPlayhead(groupAtTime(time));
 }
 
-void FrameTable::aimAtFrame(int64_t frame) {
+void FrameTable::setPlayheadFrame(int64_t frame) {
   const std::lock_guard lock(mutex_);
-  aimAt(groupOfFrame(frame));
+  setPlayhead(groupOfFrame(frame));
 }
 
 void FrameTable::addGap(const Loss& loss) {
@@ -191,17 +198,17 @@ void FrameTable::addGap(const Loss& loss) {
   ++extent_.revision;
 }
 
-void FrameTable::lose(int64_t frame, const std::string& cause) {
+void FrameTable::markUndecodable(int64_t frame, const std::string& cause) {
   const std::lock_guard lock(mutex_);
-  const size_t place = groupOfFrame(frame);
-  Group& group = groups_[place];
+  const size_t index = groupOfFrame(frame);
+  Group& group = groups_[index];
   if (frame < group.key.frame || frame >= group.endFrame()) return;
   group.end = group.starts[frame - group.key.frame];
   group.starts.resize(frame - group.key.frame);
   std::erase_if(group.changes, [&](const Change& change) { return change.frame >= frame; });
-  group.cut = true;
+  group.truncated = true;
   Loss loss{.cause = cause, .firstFrame = frame};
-  if (place + 1 < groups_.size()) loss.frames = groups_[place + 1].key.frame - frame;
+  if (index + 1 < groups_.size()) loss.frames = groups_[index + 1].key.frame - frame;
   addGap(loss);
 }
 
@@ -214,8 +221,8 @@ void FrameTable::addSound(const TrackPacket& packet, Rational timeBase) {
   const std::lock_guard lock(mutex_);
   if (!origin_ || !packet.pts || packet.discard) return;
   const Nanoseconds start = toNanoseconds(*packet.pts, timeBase) - *origin_;
-  soundEnd_ =
-      std::max(soundEnd_, start + std::clamp<Nanoseconds>(toNanoseconds(packet.duration, timeBase), 0, 60 * kSecond));
+  soundEnd_ = std::max(
+      soundEnd_, start + std::clamp<Nanoseconds>(toNanoseconds(packet.duration, timeBase), 0, kMaxPacketDuration));
   if (indexed_) extent_.end = std::max(extent_.end, soundEnd_);
 }
 
@@ -236,7 +243,7 @@ void FrameTable::add(const StoredFrame& frame, Rational timeBase) {
   extent_.lastStart = std::max(extent_.lastStart, start);
   extent_.frames = std::max(extent_.frames, frame.number + 1);
   ++extent_.revision;
-  if (group.cut || frame.number != group.endFrame()) return;
+  if (group.truncated || frame.number != group.endFrame()) return;
   group.starts.push_back(start);
   group.end = end;
   memory_ += sizeof start;
@@ -266,11 +273,11 @@ std::optional<KeyPoint> FrameTable::nextToRead(int64_t from, int64_t end) {
   }
   ++extent_.revision;
   if (unreadGroups_ == 0) return std::nullopt;
-  // The aim and its neighbours come first. Then reading goes on from where it is.
-  const size_t aimed = groupOfFrame(aim_);
-  if (groups_[aimed].unread) return groups_[aimed].key;
-  if (aimed > 0 && groups_[aimed - 1].unread) return groups_[aimed - 1].key;
-  if (aimed + 1 < groups_.size() && groups_[aimed + 1].unread) return groups_[aimed + 1].key;
+  // The playhead's group and its neighbours come first. Then reading goes on from where it is, and wraps around.
+  const size_t playhead = groupOfFrame(playheadKey_);
+  if (groups_[playhead].unread) return groups_[playhead].key;
+  if (playhead > 0 && groups_[playhead - 1].unread) return groups_[playhead - 1].key;
+  if (playhead + 1 < groups_.size() && groups_[playhead + 1].unread) return groups_[playhead + 1].key;
   while (!groups_[group % groups_.size()].unread) ++group;
   return groups_[group % groups_.size()].key;
 }
@@ -278,11 +285,11 @@ std::optional<KeyPoint> FrameTable::nextToRead(int64_t from, int64_t end) {
 uint64_t FrameTable::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (groups_.empty()) return 0;
-  aimed_.wait(lock, stop, [&] {
-    const size_t next = groupOfFrame(aim_) + 1;
+  playheadMoved_.wait(lock, stop, [&] {
+    const size_t next = groupOfFrame(playheadKey_) + 1;
     return next == groups_.size() || offset - groups_[next].key.offset < bytes;
   });
-  const uint64_t playing = groups_[groupOfFrame(aim_)].key.offset;
+  const uint64_t playing = groups_[groupOfFrame(playheadKey_)].key.offset;
   while (groups_.size() > 1 && groups_[1].key.offset + bytes < playing) {
     const Group& old = groups_.front();
     memory_ -= sizeof(Group) + old.starts.size() * sizeof(Nanoseconds) + old.changes.size() * sizeof(Change);

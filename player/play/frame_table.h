@@ -1,3 +1,8 @@
+// The player's table of frames: their times, their key frames, and which of them are lost. FrameIndexer fills it while
+// the recording plays. Transport, Prefetcher and SoundTrack look frames up in it.
+//
+// The player tells frames from pictures. A repeat is a frame without a picture of its own, and a picture is identified
+// by the number of the frame that first had it.
 #pragma once
 
 #include <array>
@@ -15,95 +20,101 @@
 
 namespace rdv::player {
 
-// A frame that can be shown. Its picture goes by the number of the frame that first had it.
+// A frame that can be shown.
 struct FramePosition {
   int64_t frame = 0;
   int64_t picture = 0;
   Nanoseconds start = 0;
-  Nanoseconds until = 0;            // nothing else needs showing before this time
-  std::optional<int64_t> lostFrom;  // the frame that was asked for is lost, with all from this one on
+  Nanoseconds until = 0;  // Nothing else needs to be shown before this time.
+  // If the frame that was asked for is lost, this is the first frame of that loss, and `frame` is a substitute.
+  std::optional<int64_t> lostFrom;
 };
 
-// A frame with a packet.
+// A frame that is not a repeat.
 struct Change {
   int64_t frame = 0;
   Nanoseconds start = 0;
-  uint32_t bytes = 0;
+  uint32_t bytes = 0;  // of its packet
   bool key = false;
-  uint8_t sameAs = 0;  // 1 or 2 if it has the pixels of that many changes before
+  uint8_t sameAs = 0;  // 1 or 2 if it has the same pixels as that many changes earlier; otherwise 0
 };
 
+// A loss, and the time at which it begins.
 struct Gap {
   Loss loss;
   Nanoseconds start = 0;
 };
 
+// How much of the recording is known so far.
 struct Extent {
-  Nanoseconds start = 0;  // above 0 once the start of a long pipe has been let go
+  Nanoseconds start = 0;  // above 0 once the start of a long pipe has been discarded
   Nanoseconds end = 0;
   Nanoseconds lastStart = 0;  // of the latest frame that has been read
   int64_t frames = 0;
-  bool ended = false;       // no more is expected
-  bool unfinished = false;  // and the file has no closing chunk
-  uint64_t revision = 0;    // rises with every addition
+  bool ended = false;       // No more frames are expected.
+  bool unfinished = false;  // It has ended without a closing chunk.
+  uint64_t revision = 0;    // Rises with every addition to the table.
 
   bool operator==(const Extent&) const = default;
 };
 
-// What is known of a recording's frames without decoding them. It fills while the recording plays: in order, or with
-// an index wherever playing has got to. Times count from the first frame and never fall. Safe on any thread.
+// Without an index the table fills in order. With one, all key frames are known from the start, and the groups near the
+// playhead are read first. Times count from the first frame and never decrease. Any thread may call it.
 class FrameTable {
  public:
-  // The index is that of a finished file. The tables may take `maxMemory` bytes.
+  // `index` is that of a finished file. The table may take up to `maxMemory` bytes.
   FrameTable(const std::optional<Index>& index, uint64_t maxMemory);
 
-  // These give the nearest frame that is known and whole. With an index, they give nothing until that part is read.
+  // Both return the nearest frame that is known and undamaged. For a lost frame that is the one after the loss, or with
+  // `backwards` the one before it. With an index, they return nothing until that part of the file has been read.
   [[nodiscard]] std::optional<FramePosition> atTime(Nanoseconds time) const;
   [[nodiscard]] std::optional<FramePosition> atFrame(int64_t frame, bool backwards = false) const;
-  // Up to that many pictures after this one, or before it for a negative count; the nearest comes first.
+  // Returns up to `count` pictures after this one, or before it if `count` is negative. The nearest comes first.
   [[nodiscard]] std::vector<int64_t> picturesFrom(int64_t picture, int count) const;
-  // Nothing if the picture is lost or not known.
-  [[nodiscard]] std::optional<KeyPoint> keyOf(int64_t picture) const;
-  [[nodiscard]] std::optional<KeyPoint> keyAt(Nanoseconds time) const;
+  // Returns the key frame from which to decode the picture, or nothing if the picture is lost or not known.
+  [[nodiscard]] std::optional<KeyPoint> keyForPicture(int64_t picture) const;
+  [[nodiscard]] std::optional<KeyPoint> keyForTime(Nanoseconds time) const;
   [[nodiscard]] Extent extent() const;
-  // Whether all is read and no frame is whole.
+  // Returns whether the whole recording has been read and no frame of it is undamaged.
   [[nodiscard]] bool allLost() const;
-  // Whether frames before the first known one are lost. Without an index, times then count from that one.
+  // Returns whether frames before the first known one are lost. Without an index, times then count from that one.
   [[nodiscard]] bool startIsLost() const;
-  // The first frame's time, as the tracks count it.
+  // Returns the first frame's time on the time line of the file, which the audio tracks share.
   [[nodiscard]] Nanoseconds origin() const;
-  // Those that start after one frame and no later than another.
+  // Returns the gaps whose first frame is greater than `after` and at most `last`.
   [[nodiscard]] std::vector<Gap> gapsIn(int64_t after, int64_t last) const;
   [[nodiscard]] std::vector<Change> changes() const;
 
-  // Where playing is or wants to be, so that this part is read first and kept.
-  void aimAtTime(Nanoseconds time);
-  void aimAtFrame(int64_t frame);
-  // A frame has failed to decode, so those after it are lost as far as the next key frame.
-  void lose(int64_t frame, const std::string& cause);
+  // Both tell where playing is or is about to be, so that this part is read first and is not discarded.
+  void setPlayheadTime(Nanoseconds time);
+  void setPlayheadFrame(int64_t frame);
+  // Records that a frame has failed to decode. It is lost with all that follow, up to the next key frame.
+  void markUndecodable(int64_t frame, const std::string& cause);
 
-  // Throws ErrorKind::kFailed when the tables grow too large.
+  // The rest is for FrameIndexer. Adding a frame throws ErrorKind::kFailed if the table outgrows its memory.
   void add(const StoredFrame& frame, Rational timeBase);
   void add(const Loss& loss);
-  // The last picture stays for as long as there is sound.
+  // Extends the recording to the end of this packet, so that the last picture stays for as long as there is sound.
   void addSound(const TrackPacket& packet, Rational timeBase);
   void setEnded(bool ended, bool unfinished);
-  // With an index: notes that the file is read from one key frame up to a later frame, and says where to go on.
+  // With an index: marks the groups from key frame `from` up to frame `end` as read, and returns the key frame at which
+  // to read on, or nothing once all are read.
   std::optional<KeyPoint> nextToRead(int64_t from, int64_t end);
-  // For a pipe that is read as far as `offset`: waits until that is less than `bytes` beyond the next key frame to
-  // play, forgets what lies more than `bytes` behind, and returns the first offset that is still needed.
+  // Keeps a pipe, which has been read up to `offset`, within a window around the playhead. It waits until `offset` is
+  // less than `bytes` beyond the next key frame to play, and forgets the groups that lie more than `bytes` behind.
+  // Returns the first offset that is still needed.
   uint64_t makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop);
 
  private:
-  // A key frame and the frames that need it.
+  // A group of pictures: a key frame and the frames that depend on it.
   struct Group {
     KeyPoint key;
     Nanoseconds start = 0;
     Nanoseconds end = 0;
-    std::vector<Nanoseconds> starts;
+    std::vector<Nanoseconds> starts;  // the time of each frame that is known and undamaged
     std::vector<Change> changes;
-    bool unread = false;  // wholly or in part; only with an index
-    bool cut = false;     // by a frame that failed to decode
+    bool unread = false;     // Some or all of its frames are still to be read; only with an index.
+    bool truncated = false;  // A frame has failed to decode, and the group ends before it.
 
     [[nodiscard]] int64_t endFrame() const { return key.frame + std::ssize(starts); }
     [[nodiscard]] Nanoseconds lastStart() const { return starts.empty() ? start : starts.back(); }
@@ -111,15 +122,15 @@ class FrameTable {
 
   [[nodiscard]] size_t groupAtTime(Nanoseconds time) const;
   [[nodiscard]] size_t groupOfFrame(int64_t frame) const;
-  [[nodiscard]] bool lostAfter(size_t group) const;
-  [[nodiscard]] FramePosition spotIn(size_t group, int64_t frame) const;
-  [[nodiscard]] std::optional<FramePosition> pastLoss(size_t group) const;
+  [[nodiscard]] bool hasLossAfter(size_t group) const;
+  [[nodiscard]] FramePosition positionIn(size_t group, int64_t frame) const;
+  [[nodiscard]] std::optional<FramePosition> firstAfterLoss(size_t group) const;
   [[nodiscard]] std::optional<FramePosition> lastUpTo(size_t group) const;
-  void aimAt(size_t group);
+  void setPlayhead(size_t group);
   void addGap(const Loss& loss);
 
   mutable std::mutex mutex_;
-  std::condition_variable_any aimed_;
+  std::condition_variable_any playheadMoved_;
   bool indexed_;
   uint64_t maxMemory_;
   uint64_t memory_ = 0;
@@ -129,8 +140,8 @@ class FrameTable {
   Extent extent_;
   std::optional<Nanoseconds> origin_;
   Nanoseconds soundEnd_ = 0;
-  int64_t aim_ = 0;                    // a key frame
-  std::array<uint64_t, 2> digests_{};  // of the last changes added
+  int64_t playheadKey_ = 0;            // the key frame of the group that holds the playhead
+  std::array<uint64_t, 2> digests_{};  // of the last two changes, the latest first
 };
 
 }  // namespace rdv::player

@@ -12,19 +12,19 @@ void PictureCache::setFocus(Focus focus) {
 
 void PictureCache::nudge() {
   const std::lock_guard lock(mutex_);
-  fresh_ = true;
+  hasNews_ = true;
   changed_.notify_one();
 }
 
-std::shared_ptr<const CachedPicture> PictureCache::find(int64_t picture) const {
-  std::shared_ptr<const CachedPicture> shot = findUpTo(picture);
-  return shot && shot->picture == picture ? shot : nullptr;
+std::shared_ptr<const CachedPicture> PictureCache::find(int64_t number) const {
+  std::shared_ptr<const CachedPicture> picture = findUpTo(number);
+  return picture && picture->number == number ? picture : nullptr;
 }
 
-std::shared_ptr<const CachedPicture> PictureCache::findUpTo(int64_t picture) const {
+std::shared_ptr<const CachedPicture> PictureCache::findUpTo(int64_t number) const {
   const std::lock_guard lock(mutex_);
-  const auto after = shots_.upper_bound(picture);
-  return after == shots_.begin() ? nullptr : std::prev(after)->second;
+  const auto after = pictures_.upper_bound(number);
+  return after == pictures_.begin() ? nullptr : std::prev(after)->second;
 }
 
 std::optional<Focus> PictureCache::focus() const {
@@ -34,24 +34,24 @@ std::optional<Focus> PictureCache::focus() const {
 
 bool PictureCache::awaitFocus(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return fresh_; });
-  fresh_ = false;
+  changed_.wait(lock, stop, [&] { return hasNews_; });
+  hasNews_ = false;
   return !stop.stop_requested();
 }
 
-void PictureCache::put(std::shared_ptr<const CachedPicture> shot) {
+void PictureCache::put(std::shared_ptr<const CachedPicture> picture) {
   const std::lock_guard lock(mutex_);
-  shots_.emplace(shot->picture, std::move(shot));
+  pictures_.emplace(picture->number, std::move(picture));
 }
 
-bool PictureCache::dropOneOutside(int64_t first, int64_t last) {
-  decltype(shots_)::node_type dropped;  // freed after the lock
+bool PictureCache::evictOneOutside(int64_t first, int64_t last) {
+  decltype(pictures_)::node_type dropped;  // It is declared first, so that it is freed after the lock is released.
   const std::lock_guard lock(mutex_);
-  if (shots_.empty()) return false;
-  if (shots_.rbegin()->first > last) {
-    dropped = shots_.extract(std::prev(shots_.end()));
-  } else if (shots_.begin()->first < first) {
-    dropped = shots_.extract(shots_.begin());
+  if (pictures_.empty()) return false;
+  if (pictures_.rbegin()->first > last) {
+    dropped = pictures_.extract(std::prev(pictures_.end()));
+  } else if (pictures_.begin()->first < first) {
+    dropped = pictures_.extract(pictures_.begin());
   }
   return !dropped.empty();
 }

@@ -1,3 +1,5 @@
+// The decoded pictures around the playhead, and the meeting point of two threads. Transport, on the main thread, sets
+// the focus and looks pictures up. Prefetcher waits for the focus to change, and adds and evicts pictures.
 #pragma once
 
 #include <condition_variable>
@@ -12,7 +14,7 @@
 
 namespace rdv::player {
 
-// The picture that is wanted now, and which others are likely to be wanted next.
+// Names the picture that is needed now, and the direction in which others are likely to be needed next.
 struct Focus {
   enum class Next : uint8_t { kNone, kAhead, kEitherWay };
 
@@ -22,29 +24,30 @@ struct Focus {
   bool operator==(const Focus&) const = default;
 };
 
-// Where the decoding thread leaves shots, and learns which ones to make. Safe on any thread.
+// Pictures are found by their numbers. Any thread may call it.
 class PictureCache {
  public:
   void setFocus(Focus focus);
-  // Makes `awaitFocus` return, since more pictures have become known.
+  // Makes `awaitFocus` return although the focus is the same, because more pictures have become known.
   void nudge();
-  [[nodiscard]] std::shared_ptr<const CachedPicture> find(int64_t picture) const;
-  // The last one that is not after this picture.
-  [[nodiscard]] std::shared_ptr<const CachedPicture> findUpTo(int64_t picture) const;
+  [[nodiscard]] std::shared_ptr<const CachedPicture> find(int64_t number) const;
+  // Returns the last cached picture that is not after this one, or null.
+  [[nodiscard]] std::shared_ptr<const CachedPicture> findUpTo(int64_t number) const;
 
   [[nodiscard]] std::optional<Focus> focus() const;
-  // Waits for a change since the last call. False if it is to stop.
+  // Waits until the focus has changed since the last call. Returns false if the thread is asked to stop.
   bool awaitFocus(const std::stop_token& stop);
-  void put(std::shared_ptr<const CachedPicture> shot);
-  // Drops the shot that is farthest after `last`, or else before `first`. False if there is none.
-  bool dropOneOutside(int64_t first, int64_t last);
+  void put(std::shared_ptr<const CachedPicture> picture);
+  // Evicts the picture that is farthest after `last`, or else farthest before `first`. Returns false if none lies
+  // outside that range.
+  bool evictOneOutside(int64_t first, int64_t last);
 
  private:
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<Focus> focus_;
-  bool fresh_ = false;
-  std::map<int64_t, std::shared_ptr<const CachedPicture>> shots_;
+  bool hasNews_ = false;
+  std::map<int64_t, std::shared_ptr<const CachedPicture>> pictures_;
 };
 
 }  // namespace rdv::player

@@ -1,3 +1,9 @@
+// The player's decoding thread, which keeps the PictureCache filled around its focus. Playback owns it.
+//
+// Each round lists the wanted pictures in order of urgency: the focus, those after it and, while paused, those before
+// it. It decodes one batch towards the first that the cache lacks, starting from a key frame if need be. Pictures that
+// are decoded on the way are cached too, which makes later steps backwards free. Once the cache is over its budget,
+// pictures outside the wanted range are evicted.
 #pragma once
 
 #include <cstdint>
@@ -13,23 +19,23 @@
 
 namespace rdv::player {
 
-// Decodes on a thread of its own, and keeps the shelf stocked around its focus.
 class Prefetcher {
  public:
-  // Borrows the first three.
-  Prefetcher(ByteSource& source, FrameTable& frameTable, PictureCache& cache, const RuntimeOptions& resources);
+  // Borrows the source, the table and the cache.
+  Prefetcher(ByteSource& source, FrameTable& frameTable, PictureCache& cache, const RuntimeOptions& options);
 
-  // Unless the resources demand that device, a failure there moves the work to the CPU.
-  void start(CudaIndex device, Wake wake);
+  // Decodes on that GPU, or else on the CPU. After a failure on the GPU it moves to the CPU, unless the options require
+  // a GPU.
+  void start(CudaIndex device, WakeCallback wake);
   void rethrow() { worker_.rethrow(); }
 
  private:
-  // All are pictures.
+  // What one round does. All fields are picture numbers.
   struct Plan {
-    int64_t missing = 0;   // the most urgent one that the shelf lacks
-    int64_t keepFrom = 0;  // of those decoded on the way to it
-    int64_t decodeTo = 0;
-    int64_t firstWanted = 0;
+    int64_t missing = 0;      // the most urgent picture that the cache lacks
+    int64_t keepFrom = 0;     // the first to be cached, of those decoded on the way
+    int64_t decodeTo = 0;     // Decoding may go on up to this one.
+    int64_t firstWanted = 0;  // Pictures from this one to `lastWanted` are never evicted.
     int64_t lastWanted = 0;
   };
 
@@ -38,17 +44,17 @@ class Prefetcher {
   bool advance();
   void useDevice(CudaIndex device);
   void decodeTowards(const Plan& plan, const KeyPoint& key);
-  void keep(const Frame& frame, const Plan& plan);
+  void addToCache(const Frame& frame, const Plan& plan);
 
   StreamDecoder decoder_;
   FrameTable& frameTable_;
   PictureCache& cache_;
-  RuntimeOptions resources_;
+  RuntimeOptions options_;
   CudaIndex device_;
-  Wake wake_;
+  WakeCallback wake_;
 
   size_t pictureBytes_;  // of the last picture that was decoded
-  PictureCopier maker_;
+  PictureCopier copier_;
   WorkerThread worker_;
 };
 

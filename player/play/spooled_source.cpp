@@ -17,32 +17,35 @@ namespace {
 constexpr size_t kFetchBytes = size_t{1} << 20;
 constexpr std::chrono::seconds kSettlingTime{2};
 
-Descriptor copyFor(const Descriptor& input) {
+Descriptor makeSpoolFileIfPipe(const Descriptor& input) {
   return FileSource(input.get()).size() ? Descriptor() : makeTemporaryFile();
 }
 
 }  // namespace
 
 SpooledSource::SpooledSource(Descriptor input)
-    : input_(std::move(input)), copy_(copyFor(input_)), file_(copy_ ? copy_.get() : input_.get()) {}
+    : input_(std::move(input)),
+      spoolFile_(makeSpoolFileIfPipe(input_)),
+      file_(spoolFile_ ? spoolFile_.get() : input_.get()) {}
 
 size_t SpooledSource::read(uint64_t offset, std::span<uint8_t> into) {
   std::mutex mutex;
-  size_t whole = into.size();  // up to the first gap: the file may grow while the pieces are read
+  // The file may grow while the pieces are read, so only the bytes up to the end of the first short piece count.
+  size_t validBytes = into.size();
   parallelCopy(into.size(), into.size(), [&](size_t first, size_t end) {
     const size_t reached = first + file_.read(offset + first, into.subspan(first, end - first));
     const std::lock_guard lock(mutex);
-    if (reached < end) whole = std::min(whole, reached);
+    if (reached < end) validBytes = std::min(validBytes, reached);
   });
-  return whole;
+  return validBytes;
 }
 
-bool SpooledSource::fetch(std::chrono::milliseconds patience) {
-  if (!isReadableWithin(input_.get(), patience)) return true;
+bool SpooledSource::fetch(std::chrono::milliseconds timeout) {
+  if (!isReadableWithin(input_.get(), timeout)) return true;
   buffer_.resize(kFetchBytes);
   const size_t count = FileSource(input_.get()).read(0, buffer_);
   try {
-    FileSink(copy_.get()).write(std::span(buffer_).first(count));
+    FileSink(spoolFile_.get()).write(std::span(buffer_).first(count));
   } catch (const Error& error) {
     throw withRemark(error, "a pipe is kept in a temporary file, whose folder TMPDIR sets");
   }
@@ -50,9 +53,9 @@ bool SpooledSource::fetch(std::chrono::milliseconds patience) {
 }
 
 void SpooledSource::forgetBefore(uint64_t offset) {
-  // A file system that cannot do this keeps the bytes.
+  // A file system that cannot punch holes keeps the bytes.
   if (std::exchange(forgotten_, offset) < offset) {
-    fallocate(copy_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(offset));
+    fallocate(spoolFile_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(offset));
   }
 }
 

@@ -7,15 +7,16 @@
 namespace rdv::player {
 namespace {
 
-// The clock waits for a decoder that is further behind than this, in real time.
+// The clock waits for a decoder that is further behind than this, in real time and at any speed.
 constexpr double kMaxLag = 200 * kMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
-// Live frames come in bunches, which this evens out. With sound, which stutters at every jump, it is the longer time.
+// Live frames arrive in bursts, so playing may fall this far behind before it jumps ahead. Sound stutters at every
+// jump, so it gets the longer limit. With sound, playing also stays that far from the recording's end.
 constexpr Nanoseconds kMaxLiveLag = 60 * kMillisecond;
 constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
-constexpr std::chrono::seconds kActivityPeriod{1};
-constexpr int kMaxCounted = 4096;  // pictures dropped at one go
+constexpr std::chrono::seconds kActivityPeriod{1};  // how often the activity of a long, growing recording is computed
+constexpr int kMaxCountedDrops = 4096;              // the most dropped pictures that one update counts
 
 }  // namespace
 
@@ -28,10 +29,11 @@ Transport::Transport(FrameTable& frameTable, PictureCache& cache, const PlaySett
   setSpeed(settings.speed);
   // Several frames may share the time 0, and playing starts with the first.
   const bool byTime = settings.from.value_or(0) > 0;
-  ask(byTime ? Request{Request::Kind::kTime, *settings.from} : Request{Request::Kind::kFrame, settings.frame});
+  enqueue(byTime ? Request{Request::Kind::kTime, *settings.from} : Request{Request::Kind::kFrame, settings.frame});
 }
 
-void Transport::ask(Request request) {
+// Queues a request. A seek replaces all that wait behind the first, and consecutive steps of one kind add up.
+void Transport::enqueue(Request request) {
   atEnd_ = false;
   if (request.kind == Request::Kind::kTime || request.kind == Request::Kind::kFrame) {
     requests_.resize(std::min<size_t>(requests_.size(), 1));
@@ -45,18 +47,18 @@ void Transport::ask(Request request) {
 void Transport::seekTo(Nanoseconds time) {
   const Extent extent = frameTable_.extent();
   following_ = live_ && time >= extent.end;
-  ask(time <= extent.start ? Request{Request::Kind::kFrame, 0}
-                           : Request{Request::Kind::kTime, std::min(time, extent.end)});
+  enqueue(time <= extent.start ? Request{Request::Kind::kFrame, 0}
+                               : Request{Request::Kind::kTime, std::min(time, extent.end)});
 }
 
 void Transport::step(int64_t frames) {
   setPaused(true);
-  ask({Request::Kind::kStep, frames});
+  enqueue({Request::Kind::kStep, frames});
 }
 
 void Transport::stepChanges(int changes) {
   setPaused(true);
-  ask({Request::Kind::kChanges, changes});
+  enqueue({Request::Kind::kChanges, changes});
 }
 
 Nanoseconds Transport::target() const {
@@ -77,7 +79,7 @@ void Transport::setPaused(bool paused) {
   paused_ = paused;
   following_ = following_ && !paused;
   // The frame that the user saw is the one that stays.
-  if (paused) clock_.holdAt(behind_ ? spot_.start : clock_.at(now_));
+  if (paused) clock_.holdAt(behind_ ? position_.start : clock_.at(now_));
   behind_ = false;
 }
 
@@ -92,10 +94,11 @@ void Transport::setSpeed(double speed) { clock_.setSpeed(std::clamp(speed, kSlow
 
 const Activity& Transport::activity() {
   const uint64_t revision = frameTable_.extent().revision;
-  // A short recording is cheap to go through again.
-  constexpr uint64_t kCheap = 20'000;
+  // A table with fewer revisions than this, which is about its number of frames, is cheap to go through at every
+  // change.
+  constexpr uint64_t kCheapRevisions = 20'000;
   if (revision != activityRevision_ &&
-      (revision < kCheap || !activityTime_ || now_ - *activityTime_ >= kActivityPeriod)) {
+      (revision < kCheapRevisions || !activityTime_ || now_ - *activityTime_ >= kActivityPeriod)) {
     activity_ = Activity(frameTable_);
     activityRevision_ = revision;
     activityTime_ = now_;
@@ -103,12 +106,12 @@ const Activity& Transport::activity() {
   return activity_;
 }
 
-std::shared_ptr<const CachedPicture> Transport::shotBefore() const {
-  const std::vector<int64_t> before = frameTable_.picturesFrom(spot_.picture, -1);
+std::shared_ptr<const CachedPicture> Transport::previousPicture() const {
+  const std::vector<int64_t> before = frameTable_.picturesFrom(position_.picture, -1);
   return before.empty() ? nullptr : cache_.find(before.front());
 }
 
-void Transport::update(Moment now) {
+void Transport::update(TimePoint now) {
   now_ = now;
   nextUpdate_.reset();
   const Extent extent = frameTable_.extent();
@@ -116,17 +119,18 @@ void Transport::update(Moment now) {
   if (unpaced_ && !paused_ && requests_.empty()) requests_.push_back({Request::Kind::kStep, 1});
   if (!requests_.empty()) {
     clock_.holdAt(clock_.at(now));
-    if (!pursue(requests_.front(), extent)) return;
+    if (!tryRequest(requests_.front(), extent)) return;
     requests_.pop_front();
     // Playing goes on once this frame has been drawn.
     if (!requests_.empty() || (!paused_ && !atEnd_)) nextUpdate_ = now;
   } else if (paused_) {
-    focusOn(spot_.picture);
+    focusOn(position_.picture);
   } else {
     play(extent);
   }
 }
 
+// Returns whether the table has reached the place to start from. Throws if it never will.
 bool Transport::startIsKnown(Request request, const Extent& extent) const {
   if (frameTable_.allLost()) {
     const std::vector<Gap> gaps = frameTable_.gapsIn(-1, INT64_MAX);
@@ -144,76 +148,81 @@ bool Transport::startIsKnown(Request request, const Extent& extent) const {
   throw Error(ErrorKind::kFailed, "has no such frame: it ends with " + end);
 }
 
-int64_t Transport::frameOf(Request request) const {
-  if (request.kind == Request::Kind::kStep) return spot_.frame + request.value;
+// Returns the frame that a request leads to. The result means nothing for a seek by time.
+int64_t Transport::requestedFrame(Request request) const {
+  if (request.kind == Request::Kind::kStep) return position_.frame + request.value;
   if (request.kind != Request::Kind::kChanges) return request.value;
   // Going back from a repeat first reaches the frame that it repeats.
-  const int64_t count = request.value + (request.value < 0 && spot_.frame > spot_.picture ? 1 : 0);
-  const std::vector<int64_t> pictures = frameTable_.picturesFrom(spot_.picture, static_cast<int>(count));
+  const int64_t count = request.value + (request.value < 0 && position_.frame > position_.picture ? 1 : 0);
+  const std::vector<int64_t> pictures = frameTable_.picturesFrom(position_.picture, static_cast<int>(count));
   if (!pictures.empty()) return pictures.back();
-  return request.value < 0 ? spot_.picture : spot_.frame;
+  return request.value < 0 ? position_.picture : position_.frame;
 }
 
-// True once the request's frame shows.
-bool Transport::pursue(Request request, const Extent& extent) {
+// Works on a request, and returns true once its frame is showing.
+bool Transport::tryRequest(Request request, const Extent& extent) {
   const bool byTime = request.kind == Request::Kind::kTime;
   const bool stepping = request.kind == Request::Kind::kStep;
-  const int64_t frame = frameOf(request);
-  byTime ? frameTable_.aimAtTime(request.value) : frameTable_.aimAtFrame(frame);
-  if (!shot_ && !startIsKnown(request, extent)) return false;
-  std::optional<FramePosition> spot =
-      byTime ? frameTable_.atTime(request.value) : frameTable_.atFrame(frame, frame < spot_.frame && stepping);
-  // A seek back that ends in a loss goes on to the frame before it.
-  if (spot && spot->lostFrom && byTime && shot_ && request.value < spot_.start) {
-    const int64_t lostFrom = *spot->lostFrom;
-    spot = frameTable_.atFrame(lostFrom, true);
-    if (spot) spot->lostFrom = lostFrom;
+  const int64_t frame = requestedFrame(request);
+  byTime ? frameTable_.setPlayheadTime(request.value) : frameTable_.setPlayheadFrame(frame);
+  if (!picture_ && !startIsKnown(request, extent)) return false;
+  std::optional<FramePosition> position =
+      byTime ? frameTable_.atTime(request.value) : frameTable_.atFrame(frame, frame < position_.frame && stepping);
+  // A seek backwards that lands in a loss goes on to the frame before the loss.
+  if (position && position->lostFrom && byTime && picture_ && request.value < position_.start) {
+    const int64_t lostFrom = *position->lostFrom;
+    position = frameTable_.atFrame(lostFrom, true);
+    if (position) position->lostFrom = lostFrom;
   }
-  if (!spot) return false;
-  focusOn(spot->picture);
-  std::shared_ptr<const CachedPicture> shot = cache_.find(spot->picture);
-  if (!shot) return false;
-  if (stepping && request.value > 0 && spot->frame <= spot_.frame) {
+  if (!position) return false;
+  focusOn(position->picture);
+  std::shared_ptr<const CachedPicture> picture = cache_.find(position->picture);
+  if (!picture) return false;
+  // A step forwards that gets no further has met the end.
+  if (stepping && request.value > 0 && position->frame <= position_.frame) {
     if (unpaced_ && !extent.ended) return false;
     reachEnd(extent);
     return true;
   }
-  if (spot->lostFrom) noteLosses(*spot->lostFrom - 1, std::max(spot->frame, *spot->lostFrom));
+  if (position->lostFrom) collectLosses(*position->lostFrom - 1, std::max(position->frame, *position->lostFrom));
   if (request.kind == Request::Kind::kChanges)
-    noteLosses(std::min(spot_.frame, spot->frame), std::max(spot_.frame, spot->frame));
-  if (!shot_ && frameTable_.startIsLost()) noteLosses(-1, 0);
-  show(*spot, std::move(shot), stepping && request.value == 1 && !spot->lostFrom);
-  clock_.holdAt(byTime ? std::max(request.value, spot->start) : spot->start);
+    collectLosses(std::min(position_.frame, position->frame), std::max(position_.frame, position->frame));
+  if (!picture_ && frameTable_.startIsLost()) collectLosses(-1, 0);
+  show(*position, std::move(picture), stepping && request.value == 1 && !position->lostFrom);
+  clock_.holdAt(byTime ? std::max(request.value, position->start) : position->start);
   return true;
 }
 
+// Shows the frame that is due by the clock, and plans the next update.
 void Transport::play(Extent extent) {
-  const bool cushioned = waitsForSound_ && !extent.ended;
-  if (cushioned) extent.end = std::max(extent.end - kSoundLag, spot_.start);
+  const bool leavesRoomForSound = waitsForSound_ && !extent.ended;
+  if (leavesRoomForSound) extent.end = std::max(extent.end - kSoundLag, position_.start);
   Nanoseconds time = std::min(clock_.at(now_), extent.end);
   if (following_ && !extent.ended) {
-    const Nanoseconds newest = cushioned ? extent.end : extent.lastStart;
-    const Nanoseconds most = cushioned ? kSoundLag : kMaxLiveLag;
-    if (newest - time > most) clock_.holdAt(time = newest - most / 4);
+    const Nanoseconds newest = leavesRoomForSound ? extent.end : extent.lastStart;
+    const Nanoseconds maxLag = leavesRoomForSound ? kSoundLag : kMaxLiveLag;
+    if (newest - time > maxLag) clock_.holdAt(time = newest - maxLag / 4);
   }
-  frameTable_.aimAtTime(time);
+  frameTable_.setPlayheadTime(time);
   const std::optional<FramePosition> due = frameTable_.atTime(time);
   behind_ = true;
   if (!due) return clock_.holdAt(time);
-  if (due->start > time) clock_.holdAt(time = due->start);  // over a loss
+  if (due->start > time) clock_.holdAt(time = due->start);  // The clock jumps over a loss.
   focusOn(due->picture);
-  std::shared_ptr<const CachedPicture> shot = due->picture == spot_.picture ? shot_ : cache_.findUpTo(due->picture);
-  if (!shot || shot->picture != due->picture) {
+  std::shared_ptr<const CachedPicture> picture =
+      due->picture == position_.picture ? picture_ : cache_.findUpTo(due->picture);
+  // If the picture is late, this shows the newest one that is ready, and lets the clock run on for at most kMaxLag.
+  if (!picture || picture->number != due->picture) {
     const std::optional<FramePosition> late =
-        shot && shot->picture > spot_.picture ? frameTable_.atFrame(shot->picture) : std::nullopt;
-    if (late && late->picture == shot->picture) show(*late, std::move(shot), true);
-    const Nanoseconds limit = spot_.until + std::llround(kMaxLag * clock_.speed());
+        picture && picture->number > position_.picture ? frameTable_.atFrame(picture->number) : std::nullopt;
+    if (late && late->picture == picture->number) show(*late, std::move(picture), true);
+    const Nanoseconds limit = position_.until + std::llround(kMaxLag * clock_.speed());
     if (time >= limit) return clock_.holdAt(std::max(limit, std::min(time, due->start)));
     if (clock_.running()) nextUpdate_ = clock_.when(limit);
     return;
   }
   behind_ = false;
-  show(*due, std::move(shot), true);
+  show(*due, std::move(picture), true);
   const bool nothingLeft = due->lostFrom > due->frame && extent.ended;
   if (time == extent.end || nothingLeft) {
     clock_.holdAt(time);
@@ -229,7 +238,7 @@ void Transport::skipIdle(Nanoseconds time) {
   const std::optional<IdleStretch> idle = activity().idleAfter(time);
   if (!idle) return;
   if (time < idle->start + kIdleShown) {
-    nextUpdate_ = std::min(nextUpdate_.value_or(Moment::max()), clock_.when(idle->start + kIdleShown));
+    nextUpdate_ = std::min(nextUpdate_.value_or(TimePoint::max()), clock_.when(idle->start + kIdleShown));
     return;
   }
   seekTo(idle->end);
@@ -240,7 +249,7 @@ void Transport::reachEnd(const Extent& extent) {
   if (!extent.ended) {
     atEnd_ = false;
   } else if (!std::exchange(atEnd_, true)) {
-    noteLosses(spot_.frame, INT64_MAX);
+    collectLosses(position_.frame, INT64_MAX);
     if (extent.unfinished) {
       losses_.push_back({ErrorKind::kUnfinished, "the file is unfinished: its end is missing", 0, extent.frames});
     }
@@ -251,28 +260,31 @@ void Transport::reachEnd(const Extent& extent) {
   nextUpdate_ = now_;
 }
 
-void Transport::show(const FramePosition& spot, std::shared_ptr<const CachedPicture> shot, bool inTurn) {
-  const bool newPicture = !shot_ || spot.picture != spot_.picture;
-  if (inTurn) noteLosses(spot_.frame, spot.frame);
-  if (inTurn && newPicture && spot.picture > spot_.frame + 1) {
-    const int most = static_cast<int>(std::min<int64_t>(spot.picture - spot_.frame, kMaxCounted));
-    progress_.dropped += std::ranges::count_if(frameTable_.picturesFrom(spot_.picture, most),
-                                               [&](int64_t picture) { return picture < spot.picture; });
+// `inOrder` says that playing has run on to this frame and has not jumped, so the frames in between count as played and
+// their pictures as dropped.
+void Transport::show(const FramePosition& position, std::shared_ptr<const CachedPicture> picture, bool inOrder) {
+  const bool newPicture = !picture_ || position.picture != position_.picture;
+  if (inOrder) collectLosses(position_.frame, position.frame);
+  if (inOrder && newPicture && position.picture > position_.frame + 1) {
+    const int limit = static_cast<int>(std::min<int64_t>(position.picture - position_.frame, kMaxCountedDrops));
+    progress_.dropped += std::ranges::count_if(frameTable_.picturesFrom(position_.picture, limit),
+                                               [&](int64_t number) { return number < position.picture; });
   }
-  progress_.frames += inTurn && !spot.lostFrom ? std::max<int64_t>(spot.frame - spot_.frame, 0)
-                                               : (newPicture || spot.frame != spot_.frame ? 1 : 0);
+  progress_.frames += inOrder && !position.lostFrom ? std::max<int64_t>(position.frame - position_.frame, 0)
+                                                    : (newPicture || position.frame != position_.frame ? 1 : 0);
   progress_.pictures += newPicture ? 1 : 0;
-  spot_ = spot;
-  shot_ = std::move(shot);
+  position_ = position;
+  picture_ = std::move(picture);
 }
 
-void Transport::noteLosses(int64_t after, int64_t last) {
+void Transport::collectLosses(int64_t after, int64_t last) {
   for (Gap& gap : frameTable_.gapsIn(after, last)) losses_.push_back(std::move(gap.loss));
 }
 
+// Before the first picture is shown, nothing is decoded ahead, so that it appears sooner.
 void Transport::focusOn(int64_t picture) {
   const Focus::Next next = paused_ || atEnd_ ? Focus::Next::kEitherWay : Focus::Next::kAhead;
-  cache_.setFocus({picture, shot_ ? next : Focus::Next::kNone});
+  cache_.setFocus({picture, picture_ ? next : Focus::Next::kNone});
 }
 
 }  // namespace rdv::player

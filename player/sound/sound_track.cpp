@@ -5,14 +5,14 @@
 namespace rdv::player {
 namespace {
 
-// How far before or after its picture a packet is looked for.
+// All constants are in samples. A packet is looked for this far before and after the frame of the same time.
 constexpr int64_t kMaxLead = 2 * kSoundRate;
 constexpr int64_t kMaxLag = 5 * kSoundRate;
-// Most codecs need the packets before the wanted one.
-constexpr int64_t kRunUp = kSoundRate / 4;
-// Timestamps are rounded and jitter. A piece that is no further than this from the last one follows it.
+// Decoding starts this much early, since most codecs need the packets before the wanted one.
+constexpr int64_t kPreroll = kSoundRate / 4;
+// Timestamps are rounded and jitter. A piece that starts within this distance of the last one's end is joined to it.
 constexpr int64_t kJitter = kSoundRate / 40;
-// Kept for playing again after a pause.
+// This much is kept behind the last read, for playing again after a pause.
 constexpr int64_t kHistory = 2 * kSoundRate;
 
 }  // namespace
@@ -26,13 +26,14 @@ void SoundTrack::choose(uint32_t track) {
   from_.reset();
 }
 
-int64_t SoundTrack::sampleOf(int64_t ticks, Rational timeBase) const {
+int64_t SoundTrack::toSamples(int64_t ticks, Rational timeBase) const {
   constexpr Nanoseconds kHalfSample = kSecond / kSoundRate / 2;
   return rescaleDown(toNanoseconds(ticks, timeBase) - frameTable_.origin() + kHalfSample, kNanosecond, kSample);
 }
 
-void SoundTrack::moveNear(int64_t sample) {
-  const std::optional<KeyPoint> key = frameTable_.keyAt(toNanoseconds(sample - kMaxLead, kSample));
+// Seeks, unless the sample is already decoded or reading on reaches it as quickly.
+void SoundTrack::seekNear(int64_t sample) {
+  const std::optional<KeyPoint> key = frameTable_.keyForTime(toNanoseconds(sample - kMaxLead, kSample));
   if (!key || (from_ && *from_ <= sample && key->offset <= reader_.position())) return;
   reader_.seek(*key);
   decoder_->restart();
@@ -41,25 +42,26 @@ void SoundTrack::moveNear(int64_t sample) {
   videoReached_ = 0;
 }
 
-// False at the end of what has been written so far.
+// Reads one record, and decodes it if it is audio that sample `wanted` or a later one needs. Returns false at the end
+// of the file.
 bool SoundTrack::readRecord(int64_t wanted) {
   const std::optional<Record> record = reader_.next();
   if (!record) return false;
   if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
-    videoReached_ = sampleOf(frame->time.pts, reader_.video().timeBase);
+    videoReached_ = toSamples(frame->time.pts, reader_.video().timeBase);
     return true;
   }
   const auto& packet = std::get<TrackPacket>(*record);
   if (packet.track != track_) return true;
   const Rational timeBase = reader_.metadata().tracks[track_].timeBase;
   const int64_t length = rescaleDown(toNanoseconds(packet.duration, timeBase), kNanosecond, kSample);
-  if (packet.pts && sampleOf(*packet.pts, timeBase) + length < wanted - kRunUp) {
+  if (packet.pts && toSamples(*packet.pts, timeBase) + length < wanted - kPreroll) {
     from_ = std::max(from_.value_or(wanted), wanted);
     return true;
   }
   for (SoundBlock& block : decoder_->decode(packet)) {
     const int64_t next = pieces_.empty() ? videoReached_ : pieces_.back().end();
-    const int64_t stated = block.pts ? sampleOf(*block.pts, timeBase) : next;
+    const int64_t stated = block.pts ? toSamples(*block.pts, timeBase) : next;
     pieces_.push_back(
         {!pieces_.empty() && std::abs(stated - next) <= kJitter ? next : stated, std::move(block.values)});
   }
@@ -73,7 +75,7 @@ bool SoundTrack::readRecord(int64_t wanted) {
 void SoundTrack::read(int64_t first, std::span<float> values) {
   const int64_t end = first + std::ssize(values) / kSoundChannels;
   try {
-    moveNear(first);
+    seekNear(first);
     while ((pieces_.empty() || pieces_.back().end() < end) && videoReached_ < end + kMaxLag && readRecord(first)) {
     }
   } catch (const Error& error) {

@@ -14,8 +14,8 @@ constexpr Uint16 kBufferSamples = 1024;
 void ignoreAlsaError(const char* /*file*/, int /*line*/, const char* /*function*/, int /*number*/,
                      const char* /*format*/, ...) {}
 
-// ALSA prints each step of a failed search for a device, and SDL's error already gives the cause. SDL may load the
-// library only later, so it is loaded here, for good.
+// ALSA prints each step of a failed search for a device, although SDL's error already gives the cause. SDL may load the
+// library only later, so it is loaded here and never unloaded.
 void silenceAlsa() {
   using Handler = void (*)(const char*, int, const char*, int, const char*, ...);
   void* library = dlopen("libasound.so.2", RTLD_LAZY);

@@ -1,3 +1,4 @@
+// Formats the text that the window shows in its title, its timeline and its statistics.
 #pragma once
 
 #include <string>
@@ -5,18 +6,18 @@
 #include <vector>
 
 #include "player/playback.h"
-#include "player/window/panel.h"
+#include "player/window/ui_state.h"
 
-// The words that a window shows.
 namespace rdv::player {
 
+// The rows of a table, each with a name and a value.
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
-// "1:02.500" or "1:00:02.500".
+// Formats a time as "1:02.500" or "1:00:02.500".
 std::string timeText(Nanoseconds time);
-// "frame 75  0:02.500 / 0:10.000".
+// Returns a text such as "frame 75  0:02.500 / 0:10.000".
 std::string positionText(Playback& playback);
-std::string audioText(const Track* track, const Panel& panel);
-Rows statisticsOf(Playback& playback, const Panel& panel, const std::string& renderer, size_t uploadedBytes);
+std::string audioText(const Track* track, const UiState& ui);
+Rows statisticsRows(Playback& playback, const UiState& ui, const std::string& renderer, size_t uploadedBytes);
 
 }  // namespace rdv::player

@@ -1,26 +1,28 @@
+// Turns SDL's key and mouse events into commands for the transport, the sound and the view. The window's output passes
+// it each event. keys.cpp and docs/player.md list the keys.
 #pragma once
 
 #include <functional>
 #include <string>
 
 #include "player/playback.h"
-#include "player/window/panel.h"
+#include "player/window/ui_state.h"
 #include "player/window/window.h"
 
 namespace rdv::player {
 
-// Turns keys and the mouse into commands.
 class Controls {
  public:
-  // Borrows all. `saveStill` gives a line that says what it did.
-  Controls(Window& window, Playback& playback, Panel& panel, std::function<std::string()> saveStill)
-      : window_(window), playback_(playback), panel_(panel), saveStill_(std::move(saveStill)) {}
+  // Borrows the first three arguments. `saveStill` saves the frame on screen, and returns a message for the user.
+  Controls(Window& window, Playback& playback, UiState& ui, std::function<std::string()> saveStill)
+      : window_(window), playback_(playback), ui_(ui), saveStill_(std::move(saveStill)) {}
 
-  void handle(const SDL_Event& event, Moment now);
+  void handle(const SDL_Event& event, TimePoint now);
   [[nodiscard]] bool quitting() const { return quitting_; }
 
  private:
   void onKey(const SDL_Keysym& key);
+  // These two return whether the character was one of theirs.
   bool onTransportCharacter(char character);
   bool onSoundCharacter(char character);
   void onCharacter(char character);
@@ -29,20 +31,18 @@ class Controls {
   void onMotion(const SDL_MouseMotionEvent& motion);
   void seekBy(Nanoseconds time);
   void changeSpeed(double speed);
-  void showTimeline(std::chrono::milliseconds time) {
-    panel_.timelineUntil = std::max(panel_.timelineUntil, now_ + time);
-  }
-  [[nodiscard]] TimelineShape timeline() const { return TimelineShape::in(window_.size(), window_.density()); }
+  void showTimeline(std::chrono::milliseconds time) { ui_.timelineUntil = std::max(ui_.timelineUntil, now_ + time); }
+  [[nodiscard]] TimelineLayout timeline() const { return TimelineLayout::in(window_.size(), window_.density()); }
   [[nodiscard]] Point pointerOrMiddle() const;
 
   Window& window_;
   Playback& playback_;
-  Panel& panel_;
+  UiState& ui_;
   std::function<std::string()> saveStill_;
-  Moment now_;
-  Uint32 placed_ = 0;  // when the window last was, by SDL's clock
+  TimePoint now_;
+  Uint32 placedAt_ = 0;  // when the window was last shown or resized, by SDL's clock
   bool panning_ = false;
-  bool resumes_ = false;  // after scrubbing
+  bool resumeAfterScrub_ = false;  // Playing goes on when the drag on the timeline ends.
   bool quitting_ = false;
 };
 

@@ -7,18 +7,18 @@
 namespace rdv::player {
 namespace {
 
-constexpr ImU32 kShade = IM_COL32(16, 18, 22, 225);
-constexpr ImU32 kGroove = IM_COL32(255, 255, 255, 28);
+constexpr ImU32 kBackground = IM_COL32(16, 18, 22, 225);
+constexpr ImU32 kBarBackground = IM_COL32(255, 255, 255, 28);
 constexpr ImU32 kText = IM_COL32(240, 240, 240, 255);
 constexpr ImU32 kFaint = IM_COL32(150, 156, 166, 255);
 constexpr ImU32 kPlayed = IM_COL32(86, 168, 255, 255);
-constexpr ImU32 kHarm = IM_COL32(255, 72, 72, 255);
+constexpr ImU32 kDamageMark = IM_COL32(255, 72, 72, 255);
 
-double widthOf(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
+double textWidth(const std::string& text) { return ImGui::CalcTextSize(text.c_str()).x; }
 
-double namesWidth(const Rows& rows) {
+double nameColumnWidth(const Rows& rows) {
   double width = 0;
-  for (const auto& [name, value] : rows) width = std::max(width, name.empty() ? 0 : widthOf(name + "  "));
+  for (const auto& [name, value] : rows) width = std::max(width, name.empty() ? 0 : textWidth(name + "  "));
   return width;
 }
 
@@ -37,11 +37,11 @@ void Overlay::fill(double x, double y, double width, double height, ImU32 colour
   list_.AddRectFilled(at(x, y), at(x + width, y + height), colour);
 }
 
-void Overlay::write(double x, double y, const std::string& text, ImU32 colour) {
+void Overlay::addText(double x, double y, const std::string& text, ImU32 colour) {
   list_.AddText(at(x, y), colour, text.c_str());
 }
 
-void Overlay::activity(const Rect& bar, const std::vector<float>& levels, double played) {
+void Overlay::addActivityBars(const Rect& bar, const std::vector<float>& levels, double played) {
   const double step = bar.width / static_cast<double>(levels.size());
   for (size_t i = 0; i < levels.size(); ++i) {
     const double x = bar.x + static_cast<double>(i) * step;
@@ -50,72 +50,73 @@ void Overlay::activity(const Rect& bar, const std::vector<float>& levels, double
   }
 }
 
-void Overlay::timeline(Playback& playback, const Panel& panel) {
+void Overlay::addTimeline(Playback& playback, const UiState& ui) {
   Transport& transport = playback.transport();
   const Extent extent = playback.frameTable().extent();
-  const TimelineShape shape = TimelineShape::in(window_, ink_.density());
-  const auto& [strip, bar] = shape;
-  const double played = shape.placeOf(transport.target(), extent);
-  fill(strip.x, strip.y, strip.width, strip.height, kShade);
-  fill(bar.x, bar.y, bar.width, bar.height, kGroove);
-  // A column is no narrower than a frame, or a busy stretch would show as a comb.
-  const int64_t columns = std::clamp<int64_t>(extent.frames / 2, 1, std::max(bar.width / (2 * ink_.density()), 1));
-  activity(bar, transport.activity().levels(columns), played);
+  const TimelineLayout layout = TimelineLayout::in(window_, renderer_.density());
+  const auto& [strip, bar] = layout;
+  const double played = layout.xAt(transport.target(), extent);
+  fill(strip.x, strip.y, strip.width, strip.height, kBackground);
+  fill(bar.x, bar.y, bar.width, bar.height, kBarBackground);
+  // A column spans at least two frames, or a busy stretch would show as a comb.
+  const int64_t columns = std::clamp<int64_t>(extent.frames / 2, 1, std::max(bar.width / (2 * renderer_.density()), 1));
+  addActivityBars(bar, transport.activity().levels(columns), played);
   for (const Gap& gap : playback.frameTable().gapsIn(-1, INT64_MAX)) {
-    fill(shape.placeOf(gap.start, extent), bar.y, 2 * unit(), bar.height, kHarm);
+    fill(layout.xAt(gap.start, extent), bar.y, 2 * unit(), bar.height, kDamageMark);
   }
   fill(played - unit(), bar.y - 3 * unit(), 2 * unit(), bar.height + 6 * unit(), kText);
 
   const double line = strip.y + 5 * unit();
   const std::string position = positionText(playback) + stateText(transport);
-  write(bar.x, line, position, kText);
-  if (const std::string hint = "? keys"; widthOf(position + "  " + hint) < bar.width) {
-    write(bar.x + bar.width - widthOf(hint), line, hint, kFaint);
+  addText(bar.x, line, position, kText);
+  if (const std::string hint = "? keys"; textWidth(position + "  " + hint) < bar.width) {
+    addText(bar.x + bar.width - textWidth(hint), line, hint, kFaint);
   }
-  if (!panel.pointer || !(panel.scrubbing || shape.holds(*panel.pointer))) return;
-  const Nanoseconds time = shape.timeAt(panel.pointer->x, extent);
-  const double width = widthOf(timeText(time)) + 8 * unit();
-  const double x = std::max(0.0, std::min(shape.placeOf(time, extent) - width / 2, window_.width - width));
-  fill(shape.placeOf(time, extent), bar.y, unit(), bar.height, kText);
-  fill(x, strip.y - 22 * unit(), width, 19 * unit(), kShade);
-  write(x + 4 * unit(), strip.y - 19 * unit(), timeText(time), kText);
+  // The rest marks the time under the pointer.
+  if (!ui.pointer || !(ui.scrubbing || layout.contains(*ui.pointer))) return;
+  const Nanoseconds time = layout.timeAt(ui.pointer->x, extent);
+  const double width = textWidth(timeText(time)) + 8 * unit();
+  const double x = std::max(0.0, std::min(layout.xAt(time, extent) - width / 2, window_.width - width));
+  fill(layout.xAt(time, extent), bar.y, unit(), bar.height, kText);
+  fill(x, strip.y - 22 * unit(), width, 19 * unit(), kBackground);
+  addText(x + 4 * unit(), strip.y - 19 * unit(), timeText(time), kText);
 }
 
-float Overlay::wrapWidth(double names) const {
-  return static_cast<float>(std::max(window_.width - 3 * margin() - names - unit(), margin()));
+float Overlay::wrapWidth(double nameWidth) const {
+  return static_cast<float>(std::max(window_.width - 3 * margin() - nameWidth - unit(), margin()));
 }
 
-ImVec2 Overlay::sizeOf(const std::string& value, double names) const {
-  const ImVec2 size = ImGui::CalcTextSize(value.c_str(), nullptr, false, wrapWidth(names));
+ImVec2 Overlay::valueSize(const std::string& value, double nameWidth) const {
+  const ImVec2 size = ImGui::CalcTextSize(value.c_str(), nullptr, false, wrapWidth(nameWidth));
   return at(size.x, size.y + 2 * unit());
 }
 
-void Overlay::box(const Rows& rows) {
-  const double names = namesWidth(rows);
+void Overlay::addBox(const Rows& rows) {
+  const double nameWidth = nameColumnWidth(rows);
   double values = 0;
   double y = bottom_ + margin();
   bottom_ = y + margin();
   for (const auto& [name, value] : rows) {
-    const ImVec2 size = sizeOf(value, names);
+    const ImVec2 size = valueSize(value, nameWidth);
     values = std::max<double>(values, size.x);
     bottom_ += size.y;
   }
-  fill(margin(), y, names + values + 2 * margin(), bottom_ - y, kShade);
+  fill(margin(), y, nameWidth + values + 2 * margin(), bottom_ - y, kBackground);
   y += margin() / 2 + unit();
   for (const auto& [name, value] : rows) {
-    write(2 * margin(), y, name, kFaint);
-    list_.AddText(nullptr, 0, at(2 * margin() + names, y), kText, value.c_str(), nullptr, wrapWidth(names));
-    y += sizeOf(value, names).y;
+    addText(2 * margin(), y, name, kFaint);
+    list_.AddText(nullptr, 0, at(2 * margin() + nameWidth, y), kText, value.c_str(), nullptr, wrapWidth(nameWidth));
+    y += valueSize(value, nameWidth).y;
   }
 }
 
-bool Overlay::page(const Rows& rows, int number, const Rows::value_type& more) {
-  const double names = namesWidth(rows);
+bool Overlay::addPage(const Rows& rows, int number, const Rows::value_type& more) {
+  const double nameWidth = nameColumnWidth(rows);
   std::vector<Rows> pages;
   double room = 0;
   for (const auto& row : rows) {
-    const double height = sizeOf(row.second, names).y;
-    if (height + (&row == &rows.back() ? 0 : sizeOf(more.second, names).y) > room) {
+    const double height = valueSize(row.second, nameWidth).y;
+    if (height + (&row == &rows.back() ? 0 : valueSize(more.second, nameWidth).y) > room) {
       if (!pages.empty()) pages.back().push_back(more);
       pages.emplace_back();
       room = window_.height - bottom_ - 2 * margin() - unit();
@@ -124,7 +125,7 @@ bool Overlay::page(const Rows& rows, int number, const Rows::value_type& more) {
     room -= height;
   }
   if (number > std::ssize(pages)) return false;
-  box(pages[number - 1]);
+  addBox(pages[number - 1]);
   return true;
 }
 

@@ -1,3 +1,5 @@
+// Lays out what the window draws over the picture: the timeline, and boxes of text for messages, statistics and help.
+// OverlayRenderer does the drawing.
 #pragma once
 
 #include <string>
@@ -7,35 +9,37 @@
 
 namespace rdv::player {
 
-// One drawing of what lies over the picture. It reaches the framebuffer when this ends.
+// Collects the shapes of one frame. The destructor draws them into the framebuffer.
 class Overlay {
  public:
-  Overlay(OverlayRenderer& ink, Size window) : ink_(ink), window_(window), list_(ink.begin(window)) {}
+  Overlay(OverlayRenderer& renderer, Size window)
+      : renderer_(renderer), window_(window), list_(renderer.begin(window)) {}
   Overlay(const Overlay&) = delete;
   Overlay& operator=(const Overlay&) = delete;
-  ~Overlay() { ink_.end(); }
+  ~Overlay() { renderer_.end(); }
 
-  void timeline(Playback& playback, const Panel& panel);
-  // Each box goes under the one before, at the left. Its values wrap at the window's edge.
-  void box(const Rows& rows);
-  // A box of as many rows as fit, which ends with `more` if others follow. Pages count from 1. False if there is no
-  // such page.
-  bool page(const Rows& rows, int number, const Rows::value_type& more);
+  void addTimeline(Playback& playback, const UiState& ui);
+  // Adds a box of text at the left, under the one before. Its values wrap at the window's edge.
+  void addBox(const Rows& rows);
+  // Splits the rows into pages that fit the window, and adds a box with page `number`, counted from 1. All pages but
+  // the last end with the row `more`. Returns false if there is no such page.
+  bool addPage(const Rows& rows, int number, const Rows::value_type& more);
 
  private:
   [[nodiscard]] double margin() const { return 8 * unit(); }
-  // With the gap below it, in a box whose names take that width.
-  [[nodiscard]] ImVec2 sizeOf(const std::string& value, double names) const;
-  [[nodiscard]] float wrapWidth(double names) const;
-  void activity(const Rect& bar, const std::vector<float>& levels, double played);
+  // Returns the size of a value with the gap below it, in a box whose column of names has that width.
+  [[nodiscard]] ImVec2 valueSize(const std::string& value, double nameWidth) const;
+  [[nodiscard]] float wrapWidth(double nameWidth) const;
+  void addActivityBars(const Rect& bar, const std::vector<float>& levels, double played);
   void fill(double x, double y, double width, double height, ImU32 colour);
-  void write(double x, double y, const std::string& text, ImU32 colour);
-  [[nodiscard]] double unit() const { return ink_.density(); }
+  void addText(double x, double y, const std::string& text, ImU32 colour);
+  // Returns the pixels in one unit of the layout, in which all fixed lengths are given.
+  [[nodiscard]] double unit() const { return renderer_.density(); }
 
-  OverlayRenderer& ink_;
+  OverlayRenderer& renderer_;
   Size window_;
   ImDrawList& list_;
-  double bottom_ = 0;  // of the last box
+  double bottom_ = 0;  // the lower edge of the last box
 };
 
 }  // namespace rdv::player

@@ -5,7 +5,7 @@
 namespace rdv::player {
 namespace {
 
-constexpr float kFontPixels = 13;  // the built-in font is a bitmap of this height
+constexpr float kFontPixels = 13;  // The built-in font is a bitmap of this height.
 
 constexpr const char* kVertexSource = R"(
 layout(location = 0) in vec2 place;
@@ -32,7 +32,7 @@ void main() { result = colour * texture(font, inFont); }
 gl::Object makeFont(int density) {
   ImGuiIO& io = ImGui::GetIO();
   io.IniFilename = nullptr;
-  io.Fonts->Flags |= ImFontAtlasFlags_NoBakedLines;  // they need a filtered texture
+  io.Fonts->Flags |= ImFontAtlasFlags_NoBakedLines;  // Baked lines need a filtered texture.
   ImFontConfig config;
   config.SizePixels = kFontPixels * static_cast<float>(density);
   config.OversampleH = config.OversampleV = 1;

@@ -1,3 +1,5 @@
+// A minimal OpenGL back end for Dear ImGui, which blends the shapes and text of an Overlay over the framebuffer. Only
+// ImGui's draw list and font are used, and none of its widgets.
 #pragma once
 
 #include <imgui.h>
@@ -9,12 +11,13 @@
 
 namespace rdv::player {
 
-// Dear ImGui's shapes and text, drawn over what the framebuffer holds.
 class OverlayRenderer {
  public:
+  // `density` is the factor by which the font is enlarged, as Window::density gives it.
   explicit OverlayRenderer(int density);
 
   [[nodiscard]] int density() const { return density_; }
+  // Starts a frame, and returns the list to which to add its shapes. `end` draws them.
   ImDrawList& begin(Size window);
   void end();
 

@@ -1,3 +1,5 @@
+// The player's SDL window with its OpenGL 3.3 context, for window_output.cpp. Sizes are in the screen's physical
+// pixels, which on a dense screen differ from SDL's units.
 #pragma once
 
 #include <atomic>
@@ -11,16 +13,16 @@
 
 namespace rdv::player {
 
-// A window with an OpenGL 3.3 context, which is current on this thread while it lives.
+// The context is current on the constructing thread while this lives.
 class Window {
  public:
-  // It shows that many of the screen's own pixels if they fit. Throws ErrorKind::kFailed.
+  // Opens a window of the wanted size, or a smaller one if that does not fit the screen. Throws ErrorKind::kFailed.
   Window(const std::string& title, Size wanted, bool fullscreen, bool vsync);
 
-  // In the screen's own pixels.
   [[nodiscard]] Size size() const;
+  // Converts the coordinates of an SDL event.
   [[nodiscard]] Point toPixels(int x, int y) const;
-  // How many times larger than on an ordinary screen text must be drawn.
+  // Returns the factor, from 1 to 4, by which text must be enlarged on this screen.
   [[nodiscard]] int density() const;
 
   [[nodiscard]] bool fullscreen() const;
@@ -28,10 +30,10 @@ class Window {
   void setTitle(const std::string& title);
   void swap();
 
-  // Safe on any thread.
+  // Ends a `wait`. It may be called on any thread.
   void wake();
-  // Returns once there is an event, which it leaves in the queue.
-  void wait(std::optional<Moment> until);
+  // Returns at that time, when woken, or once there is an event, which it leaves in the queue.
+  void wait(std::optional<TimePoint> until);
 
  private:
   [[nodiscard]] double pixelsPerUnit() const;

@@ -14,7 +14,7 @@ namespace rdv::player {
 namespace {
 
 constexpr std::chrono::milliseconds kWarningTime{4000};
-// How often a running clock is drawn over a still picture.
+// While the time is on show and running, it is redrawn this often even if the picture stays the same.
 constexpr std::chrono::milliseconds kClockPeriod{100};
 constexpr int kChequerSide = 8;
 
@@ -26,15 +26,15 @@ class WindowOutput final : public VideoOutput {
         input_(settings.input),
         name_(printable(std::filesystem::path(inputName(input_)).filename().native())),
         window_(name_ + " - rdvplay", naturalSize(playback.firstVideo()), settings.fullscreen, settings.vsync),
-        controls_(window_, playback, panel_, [this] { return saveStill(); }) {}
+        controls_(window_, playback, ui_, [this] { return saveStill(); }) {}
 
   void wake() override { window_.wake(); }
 
-  void wait(std::optional<Moment> until) override {
+  void wait(std::optional<TimePoint> until) override {
     window_.wait(redrawAt_ && (!until || *redrawAt_ < *until) ? redrawAt_ : until);
   }
 
-  bool control(Moment now) override {
+  bool handleInput(TimePoint now) override {
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
       fitView();
       controls_.handle(event, now);
@@ -43,89 +43,92 @@ class WindowOutput final : public VideoOutput {
     return !controls_.quitting();
   }
 
-  void present(Moment now, bool always) override {
+  void present(TimePoint now, bool always) override {
     const Transport& transport = playback_.transport();
     const bool resting = transport.paused() || transport.atEnd();
     const bool timeline = timelineShows(now);
-    Look look{transport.shot(), panel_.differences ? transport.shotBefore() : nullptr};
-    if (timeline || panel_.statistics) look.words = {transport.spot().frame, playback_.frameTable().extent(), resting};
-    if (std::exchange(stale_, false) || always || look != look_ || (redrawAt_ && now >= *redrawAt_)) {
-      look_ = look;
+    VisibleState state{transport.picture(), ui_.differences ? transport.previousPicture() : nullptr};
+    if (timeline || ui_.statistics)
+      state.textInputs = {transport.position().frame, playback_.frameTable().extent(), resting};
+    if (std::exchange(stale_, false) || always || state != drawn_ || (redrawAt_ && now >= *redrawAt_)) {
+      drawn_ = state;
       draw(now, timeline);
       planRedraw(now, timeline);
     }
-    window_.setTitle(fmt::format("{}{} - rdvplay", name_, resting && look.shot ? "  " + positionText(playback_) : ""));
+    window_.setTitle(
+        fmt::format("{}{} - rdvplay", name_, resting && state.picture ? "  " + positionText(playback_) : ""));
     transport.clock().running() ? SDL_DisableScreenSaver() : SDL_EnableScreenSaver();
   }
 
-  void announce(const std::string& line, Moment now) override {
-    panel_.say(printable(line), now, kWarningTime);
+  void showWarning(const std::string& line, TimePoint now) override {
+    ui_.showMessage(printable(line), now, kWarningTime);
     stale_ = true;
   }
 
   Painter& painter() override { return painter_; }
 
  private:
-  // What can change without the user.
-  struct Look {
-    std::shared_ptr<const CachedPicture> shot;
+  // Holds all that is visible and can change without the user's input. A difference calls for a redraw.
+  struct VisibleState {
+    std::shared_ptr<const CachedPicture> picture;
     std::shared_ptr<const CachedPicture> before;
-    std::optional<std::tuple<int64_t, Extent, bool>> words;
+    std::optional<std::tuple<int64_t, Extent, bool>> textInputs;  // what the overlay's text depends on, if any shows
 
-    bool operator==(const Look&) const = default;
+    bool operator==(const VisibleState&) const = default;
   };
 
   void fitView() {
-    const std::shared_ptr<const CachedPicture>& shot = playback_.transport().shot();
-    panel_.view.setWindow(window_.size());
-    panel_.view.setVideo(shot ? *shot->video : playback_.firstVideo());
+    const std::shared_ptr<const CachedPicture>& picture = playback_.transport().picture();
+    ui_.view.setWindow(window_.size());
+    ui_.view.setVideo(picture ? *picture->video : playback_.firstVideo());
   }
 
-  [[nodiscard]] bool timelineShows(Moment now) const {
-    const bool hovering = panel_.pointer && TimelineShape::in(window_.size(), window_.density()).holds(*panel_.pointer);
-    return now < panel_.timelineUntil || panel_.scrubbing || hovering;
+  [[nodiscard]] bool timelineShows(TimePoint now) const {
+    const bool hovering = ui_.pointer && TimelineLayout::in(window_.size(), window_.density()).contains(*ui_.pointer);
+    return now < ui_.timelineUntil || ui_.scrubbing || hovering;
   }
 
-  void draw(Moment now, bool timeline) {
+  void draw(TimePoint now, bool timeline) {
     fitView();
     const int density = window_.density();
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     glClearColor(0, 0, 0, 1);
-    if (look_.shot) {
-      painter_.draw({look_.shot, look_.before, window_.size(), panel_.view.rect(), kChequerSide * density});
+    if (drawn_.picture) {
+      painter_.draw({drawn_.picture, drawn_.before, window_.size(), ui_.view.rect(), kChequerSide * density});
       if (painter_.uploadedBytes() > 0) uploaded_ = painter_.uploadedBytes();
     } else {
       glClear(GL_COLOR_BUFFER_BIT);
     }
-    const bool message = now < panel_.messageUntil;
-    if (timeline || message || panel_.statistics || panel_.helpPage > 0) {
-      if (!ink_ || ink_->density() != density) ink_.emplace(density);
-      Overlay overlay(*ink_, window_.size());
-      if (timeline) overlay.timeline(playback_, panel_);
-      if (panel_.helpPage > 0 && !overlay.page(keyHelp(), panel_.helpPage, {"?", "more keys"})) panel_.helpPage = 0;
-      if (message) overlay.box({{"", panel_.message}});
-      if (panel_.statistics && look_.shot) overlay.box(statisticsOf(playback_, panel_, renderer_, uploaded_));
+    const bool message = now < ui_.messageUntil;
+    if (timeline || message || ui_.statistics || ui_.helpPage > 0) {
+      if (!overlayRenderer_ || overlayRenderer_->density() != density) overlayRenderer_.emplace(density);
+      Overlay overlay(*overlayRenderer_, window_.size());
+      if (timeline) overlay.addTimeline(playback_, ui_);
+      if (ui_.helpPage > 0 && !overlay.addPage(keyHelp(), ui_.helpPage, {"?", "more keys"})) ui_.helpPage = 0;
+      if (message) overlay.addBox({{"", ui_.message}});
+      if (ui_.statistics && drawn_.picture) overlay.addBox(statisticsRows(playback_, ui_, renderer_, uploaded_));
     }
     SDL_ShowCursor(timeline || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
     window_.swap();
   }
 
-  void planRedraw(Moment now, bool timeline) {
+  // Finds the next time at which an overlay disappears or its clock ticks.
+  void planRedraw(TimePoint now, bool timeline) {
     redrawAt_.reset();
     const bool ticking =
-        (timeline || panel_.statistics) && !playback_.transport().paused() && !playback_.transport().atEnd();
-    for (const Moment moment : {panel_.timelineUntil, panel_.messageUntil, ticking ? now + kClockPeriod : now}) {
+        (timeline || ui_.statistics) && !playback_.transport().paused() && !playback_.transport().atEnd();
+    for (const TimePoint moment : {ui_.timelineUntil, ui_.messageUntil, ticking ? now + kClockPeriod : now}) {
       if (moment > now) redrawAt_ = std::min(redrawAt_.value_or(moment), moment);
     }
   }
 
   std::string saveStill() {
     const Transport& transport = playback_.transport();
-    if (!transport.shot()) return "No frame yet";
+    if (!transport.picture()) return "No frame yet";
     try {
       Canvas canvas(painter_);
-      canvas.draw(transport.shot(), Canvas::Alpha::kKept);
-      const std::string name = freeStillName(input_, transport.spot().frame);
+      canvas.draw(transport.picture(), Canvas::Alpha::kKept);
+      const std::string name = freeStillName(input_, transport.position().frame);
       savePng(canvas.read(), name, context_);
       return "Saved " + printable(name);
     } catch (const Error& error) {
@@ -140,13 +143,13 @@ class WindowOutput final : public VideoOutput {
   Window window_;
   std::string renderer_ = gl::text(GL_RENDERER);
   Painter painter_;
-  std::optional<OverlayRenderer> ink_;
-  Panel panel_;
+  std::optional<OverlayRenderer> overlayRenderer_;
+  UiState ui_;
   Controls controls_;
-  Look look_;
-  bool stale_ = true;
-  std::optional<Moment> redrawAt_;
-  size_t uploaded_ = 0;  // for the last picture that needed any
+  VisibleState drawn_;
+  bool stale_ = true;  // An event or a warning calls for a redraw.
+  std::optional<TimePoint> redrawAt_;
+  size_t uploaded_ = 0;  // in bytes, for the last picture that needed an upload
 };
 
 }  // namespace

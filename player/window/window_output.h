@@ -1,3 +1,5 @@
+// The VideoOutput that users see: a window with the picture, the overlays, and control by keys and mouse. It redraws
+// only when something visible has changed.
 #pragma once
 
 #include <memory>
@@ -9,12 +11,12 @@
 namespace rdv::player {
 
 struct WindowSettings {
-  std::string input;
+  std::string input;  // The title and the names of stills are made from it.
   bool fullscreen = false;
   bool vsync = true;
 };
 
-// Throws ErrorKind::kFailed where there is no display.
+// Throws ErrorKind::kFailed if there is no display.
 std::unique_ptr<VideoOutput> makeWindowOutput(Playback& playback, const WindowSettings& settings,
                                               const Context& context);
 

@@ -6,7 +6,7 @@
 
 namespace rdv::player {
 
-// SDL knows only the monitor's size, which many report wrongly.
+// The user's Xft.dpi setting comes first. SDL knows only the monitor's physical size, which many report wrongly.
 double x11Density(SDL_Window* window) {
   constexpr double kOrdinaryDpi = 96;
   constexpr double kMillimetresPerInch = 25.4;

@@ -1,11 +1,12 @@
+// Finds the scale of an X11 desktop, so that Window can enlarge the overlays on a dense screen.
 #pragma once
 
 #include <SDL.h>
 
 namespace rdv::player {
 
-// How many times 96 dots an inch the user has set an X11 desktop to; 1 for a window of any other system, which scales
-// its units instead.
+// Returns the desktop's dots per inch divided by 96. Returns 1 for a window of any other system, since those scale
+// their units instead.
 double x11Density(SDL_Window* window);
 
 }  // namespace rdv::player

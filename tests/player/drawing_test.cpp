@@ -1,4 +1,4 @@
-// The shaders, in a context without a window.
+// Tests Painter, Canvas and the generated shaders, in an OpenGL context without a window.
 extern "C" {
 #include <libavutil/imgutils.h>
 #include <libswscale/swscale.h>
@@ -12,7 +12,7 @@ extern "C" {
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
 #include "player/draw/canvas.h"
-#include "player/draw/headless.h"
+#include "player/draw/headless_context.h"
 #include "recordings.h"
 #include "tests/support/gpu.h"
 #include "tests/support/layouts.h"
@@ -31,21 +31,22 @@ auto near(const Rgb& colour, int by) {
 
 class Drawing : public testing::Test {
  protected:
-  std::shared_ptr<const CachedPicture> shotOf(const VideoDescription& video, const PictureView& picture) {
+  std::shared_ptr<const CachedPicture> makePicture(const VideoDescription& video, const PictureView& picture) {
     const Geometry geometry = Geometry::of(video.format);
     std::vector<uint64_t> digests(geometry.tiles);
     for (int i = 0; i < geometry.tiles; ++i) digests[i] = tileDigest(geometry, geometry.tile(i), picture);
-    return maker.make({.video = std::make_shared<VideoDescription>(video)}, picture, digests);
+    return copier.make({.video = std::make_shared<VideoDescription>(video)}, picture, digests);
   }
 
-  std::shared_ptr<const CachedPicture> shotOf(VideoDescription video, const char* name, const test::Pattern& pattern) {
+  std::shared_ptr<const CachedPicture> makePicture(VideoDescription video, const char* name,
+                                                   const test::Pattern& pattern) {
     video.format.layout = layoutOfPixelFormat(name);
     test::Clip clip{video.format};
     test::draw(clip, pattern);
-    return shotOf(video, clip.frames[0].view());
+    return makePicture(video, clip.frames[0].view());
   }
 
-  // The target's pixels, row by row from the top.
+  // Returns the target's pixels, row by row from the top.
   std::vector<Rgb> render(Scene scene) {
     const gl::Object texture = gl::makeTexture({}, scene.target.width, scene.target.height);
     const gl::Object framebuffer = gl::makeFramebuffer(texture);
@@ -62,18 +63,18 @@ class Drawing : public testing::Test {
     return pixels;
   }
 
-  std::vector<Rgb> render(const std::shared_ptr<const CachedPicture>& shot, Size size) {
-    return render({.shot = shot, .target = size, .rect = {0, 0, size.width, size.height}});
+  std::vector<Rgb> render(const std::shared_ptr<const CachedPicture>& picture, Size size) {
+    return render({.picture = picture, .target = size, .rect = {0, 0, size.width, size.height}});
   }
 
   Rgb colourOf(const char* name, Colour colour, uint32_t word) {
-    return render(shotOf({.format = {1, 1}, .colour = colour}, name, [=](int, int) { return word; }), {1, 1})[0];
+    return render(makePicture({.format = {1, 1}, .colour = colour}, name, [=](int, int) { return word; }), {1, 1})[0];
   }
 
  public:
   HeadlessContext context{{}};
   Painter painter;
-  PictureCopier maker;
+  PictureCopier copier;
 };
 
 // A frame in one of FFmpeg's formats, which converts to another with swscale.
@@ -110,7 +111,8 @@ constexpr auto kPatches = std::to_array<Rgb>({{0, 0, 0},
                                               {240, 200, 90},
                                               {90, 40, 120}});
 
-// What swscale cannot write is filled in by its descriptor.
+// Returns kPatches as vertical stripes of 16 pixels. Of the formats that swscale cannot write, Bayer is filled in by
+// hand and the others stay zero.
 RawFrame patchesIn(AVPixelFormat format) {
   RawFrame frame{AV_PIX_FMT_RGB24};
   for (int i = 0; i < RawFrame::kWidth * RawFrame::kHeight * 3; ++i) {
@@ -139,15 +141,16 @@ TEST_F(Drawing, EveryPixelFormatHasTheColoursThatFFmpegSees) {
     const VideoDescription video{{RawFrame::kWidth, RawFrame::kHeight, map.layout}};
     Picture picture(video.format);
     pack(map, video.format, frame.planes(), picture.mutableView());
-    const std::vector<Rgb> pixels = render(shotOf(video, picture.view()), turnedSize(video));
+    const std::vector<Rgb> pixels = render(makePicture(video, picture.view()), rotatedSize(video));
     const bool bayer = (d->flags & AV_PIX_FMT_FLAG_BAYER) != 0;
     if ((sws_isSupportedOutput(id) == 0 || sws_isSupportedInput(id) == 0) && !bayer) continue;
     const RawFrame back = bayer ? patchesIn(AV_PIX_FMT_RGB24) : frame.to(AV_PIX_FMT_RGB24);
-    if (map.layout.name.starts_with("grayf")) continue;  // which swscale writes in the limited range
+    if (map.layout.name.starts_with("grayf")) continue;  // swscale writes these in the limited range.
     // swscale dithers short samples, and takes a power law for the curve of sRGB when it reads XYZ.
     const bool rough = (d->comp[0].depth < 8 && !bayer) || map.layout.name.starts_with("xyz");
     const int tolerance = rough ? 16 : 4;
     for (int i = 8 * RawFrame::kWidth; i < 9 * RawFrame::kWidth; ++i) {
+      // Only the middle of each stripe is compared, where chroma subsampling does not matter.
       if (i % 16 < 6 || i % 16 > 9) continue;
       const Rgb seen{back.bytes[3 * i], back.bytes[3 * i + 1], back.bytes[3 * i + 2]};
       EXPECT_THAT(pixels[i], near(seen, tolerance)) << i % RawFrame::kWidth;
@@ -159,7 +162,7 @@ TEST_F(Drawing, EveryPixelFormatHasTheColoursThatFFmpegSees) {
 
 TEST_F(Drawing, PackedPixelsKeepTheirOrder) {
   const auto row = [&](const char* name, int width, uint32_t word) {
-    return render(shotOf({.format = {width, 1}}, name, [=](int, int) { return word; }), {width, 1});
+    return render(makePicture({.format = {width, 1}}, name, [=](int, int) { return word; }), {width, 1});
   };
   const Rgb black{0, 0, 0};
   const Rgb white{255, 255, 255};
@@ -193,27 +196,27 @@ TEST_F(Drawing, RangeMatrixPrimariesAndTransferAreHonoured) {
 
 TEST_F(Drawing, AlphaLiesOverAChequerboardButAFourthByteDoesNot) {
   const auto pattern = [](int x, int) { return x < 16 ? 0x00FF0000 : 0xFFFF0000; };
-  const std::vector<Rgb> pixels = render(shotOf({.format = {17, 1}}, "bgra", pattern), {17, 1});
+  const std::vector<Rgb> pixels = render(makePicture({.format = {17, 1}}, "bgra", pattern), {17, 1});
   EXPECT_THAT((std::array{pixels[7], pixels[8], pixels[16]}),
               ElementsAre(Rgb{204, 204, 204}, Rgb{153, 153, 153}, Rgb{255, 0, 0}));
   EXPECT_EQ(colourOf("bgr0", {}, 0x00FF0000), (Rgb{255, 0, 0}));
 }
 
 TEST_F(Drawing, EnlargedPixelsAreHardAndReducedStrokesAllShow) {
-  const auto stroke = shotOf({.format = {12, 1}}, "gray", [](int x, int) { return x == 4 ? 240 : 0; });
+  const auto stroke = makePicture({.format = {12, 1}}, "gray", [](int x, int) { return x == 4 ? 240 : 0; });
   const std::vector<Rgb> large = render(stroke, {36, 3});
   for (size_t i = 0; i < large.size(); ++i) EXPECT_EQ(large[i][0], i % 36 / 3 == 4 ? 240 : 0) << i;
   for (const int width : {3, 5, 7, 11, 17}) {
-    int ink = 0;
-    for (const Rgb& pixel : render(stroke, {width, 1})) ink += pixel[0];
-    EXPECT_NEAR(ink, 20 * width, 2) << width;
+    int brightness = 0;
+    for (const Rgb& pixel : render(stroke, {width, 1})) brightness += pixel[0];
+    EXPECT_NEAR(brightness, 20 * width, 2) << width;
   }
 }
 
 TEST_F(Drawing, OneChangedPixelStandsOutInAReducedPicture) {
-  const auto before = shotOf({.format = {256, 256}}, "bgr0", [](int, int) { return 0x808080; });
+  const auto before = makePicture({.format = {256, 256}}, "bgr0", [](int, int) { return 0x808080; });
   const auto after =
-      shotOf({.format = {256, 256}}, "bgr0", [](int x, int y) { return 0x808080 + (x == 200 && y == 9); });
+      makePicture({.format = {256, 256}}, "bgr0", [](int x, int y) { return 0x808080 + (x == 200 && y == 9); });
   render(before, {16, 16});
   render(after, {16, 16});
   EXPECT_EQ(painter.uploadedBytes(), size_t{64} * 64 * 4);
@@ -225,7 +228,7 @@ TEST_F(Drawing, CanvasGivesBackEveryBitAndAlpha) {
   Canvas canvas(painter);
   for (const char* name : {"bgra", "rgb48le", "rgba64le"}) {
     const test::Clip clip = test::noiseClip({70, 65, layoutOfPixelFormat(name)}, 1, 3);
-    canvas.draw(shotOf({clip.format}, clip.frames[0].view()), Canvas::Alpha::kKept);
+    canvas.draw(makePicture({clip.format}, clip.frames[0].view()), Canvas::Alpha::kKept);
     const Snapshot snapshot = canvas.read();
     ASSERT_EQ(snapshot.video.format, clip.format);
     EXPECT_TRUE(samePixels(clip.format, snapshot.picture.view(), clip.frames[0].view())) << name;
@@ -247,18 +250,18 @@ TEST_F(GpuDrawing, EveryCodecAndLayoutReachesTheTextureWithoutTheHost) {
     const test::Clip clip = test::randomClip({131, 70, layout}, 24, 2);
     for (const CodecEntry& codec : codecs()) {
       SCOPED_TRACE(layout.name + " " + std::string(codec.name));
-      const test::FileBytes file = test::fileOf(clip.format, codec.id, test::packetsOf(clip, codec.id, 10));
-      test::Deck onDevice(test::descriptorOf(file), 0, {request});
-      test::Deck onHost(test::descriptorOf(file));
+      const test::FileBytes file = test::makeFile(clip.format, codec.id, test::encodeClip(clip, codec.id, 10));
+      test::PlayerHarness onDevice(test::makeMemoryFile(file), 0, {request});
+      test::PlayerHarness onHost(test::makeMemoryFile(file));
       for (const int64_t frame : {17, 3, 23, 22}) {
         std::vector<Snapshot> drawn;
-        for (test::Deck* deck : {&onHost, &onDevice}) {
-          deck->transport.seekTo(frame * 100 * kMillisecond);
-          ASSERT_EQ(deck->settle(), frame);
-          canvas.draw(deck->transport.shot(), Canvas::Alpha::kKept);
+        for (test::PlayerHarness* harness : {&onHost, &onDevice}) {
+          harness->transport.seekTo(frame * 100 * kMillisecond);
+          ASSERT_EQ(harness->settle(), frame);
+          canvas.draw(harness->transport.picture(), Canvas::Alpha::kKept);
           drawn.push_back(canvas.read());
         }
-        EXPECT_EQ(onDevice.transport.shot()->device, 0);
+        EXPECT_EQ(onDevice.transport.picture()->device, 0);
         EXPECT_EQ(painter.uploadedBytes(), 0U);
         EXPECT_TRUE(samePixels(drawn[0].video.format, drawn[0].picture.view(), drawn[1].picture.view())) << frame;
       }

@@ -9,13 +9,13 @@
 
 namespace rdv::test {
 
-Packets packetsOf(const Clip& clip, CodecId codec, size_t keyInterval) {
+Packets encodeClip(const Clip& clip, CodecId codec, size_t keyInterval) {
   std::vector<InputFrame> frames = inputsOf(clip);
   for (size_t i = 0; i < frames.size(); i += keyInterval) frames[i].key = true;
   return encodeAll(*makeCpuEncoder(codec, {clip.format}), frames);
 }
 
-FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& packets) {
+FileBytes makeFile(const PictureFormat& format, CodecId codec, const Packets& packets) {
   MemorySink sink;
   Writer writer(sink, {});
   writer.describe(codec, {.format = format, .timeBase = {1, 10}});
@@ -24,20 +24,20 @@ FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& pack
   return sink.bytes();
 }
 
-Descriptor descriptorOf(const FileBytes& bytes) {
+Descriptor makeMemoryFile(const FileBytes& bytes) {
   Descriptor file(memfd_create("recording", MFD_CLOEXEC), "make a file");
   FileSink(file.get()).write(bytes);
   lseek(file.get(), 0, SEEK_SET);
   return file;
 }
 
-Picture pictureOf(const player::CachedPicture& shot) {
-  const Geometry geometry = Geometry::of(shot.video->format);
-  Picture picture(shot.video->format);
-  if (shot.device) gpu::copyBytes(picture.mutableView().data[0], shot.block.get(), geometry.bytes);
-  for (int i = 0; i < std::ssize(shot.tiles); ++i) {
+Picture assemblePicture(const player::CachedPicture& cached) {
+  const Geometry geometry = Geometry::of(cached.video->format);
+  Picture picture(cached.video->format);
+  if (cached.device) gpu::copyBytes(picture.mutableView().data[0], cached.block.get(), geometry.bytes);
+  for (int i = 0; i < std::ssize(cached.tiles); ++i) {
     const Tile tile = geometry.tile(i);
-    const std::vector<uint8_t>& rows = shot.tiles[i]->rows;
+    const std::vector<uint8_t>& rows = cached.tiles[i]->rows;
     const size_t rowBytes = rows.size() / tile.height;
     for (int y = 0; y < tile.height; ++y) {
       std::copy_n(&rows[y * rowBytes], rowBytes, rowsOf(geometry, tile, picture.mutableView()).row(y));
@@ -46,23 +46,24 @@ Picture pictureOf(const player::CachedPicture& shot) {
   return picture;
 }
 
-Deck::Deck(Descriptor input, CudaIndex device, const RuntimeOptions& resources, uint64_t pipeWindowBytes)
+PlayerHarness::PlayerHarness(Descriptor input, CudaIndex device, const RuntimeOptions& options,
+                             uint64_t pipeWindowBytes)
     : spool(std::move(input)),
-      scanner(spool, resources.maxMemory, pipeWindowBytes),
-      transport(scanner.frameTable(), cache, {.paused = true}),
-      prefetcher(spool, scanner.frameTable(), cache, resources) {
-  const player::Wake wake = [this] {
+      indexer(spool, options.maxMemory, pipeWindowBytes),
+      transport(indexer.frameTable(), cache, {.paused = true}),
+      prefetcher(spool, indexer.frameTable(), cache, options) {
+  const player::WakeCallback wake = [this] {
     const std::lock_guard lock(mutex_);
     woken_ = true;
     waking_.notify_one();
   };
-  scanner.start(wake);
+  indexer.start(wake);
   prefetcher.start(device, wake);
 }
 
-void Deck::until(const std::function<bool()>& condition) {
+void PlayerHarness::waitUntil(const std::function<bool()>& condition) {
   for (;;) {
-    scanner.rethrow();
+    indexer.rethrow();
     prefetcher.rethrow();
     transport.update({});
     if (condition()) return;
@@ -73,9 +74,9 @@ void Deck::until(const std::function<bool()>& condition) {
   }
 }
 
-int64_t Deck::settle() {
-  until([&] { return !transport.seeking(); });
-  return transport.spot().frame;
+int64_t PlayerHarness::settle() {
+  waitUntil([&] { return !transport.seeking(); });
+  return transport.position().frame;
 }
 
 }  // namespace rdv::test

@@ -1,3 +1,4 @@
+// Helpers for the player's tests: they make recordings in memory, and run the player's threads on them.
 #pragma once
 
 #include <condition_variable>
@@ -14,25 +15,27 @@ namespace rdv::test {
 
 using FileBytes = std::vector<uint8_t>;
 
-// At 10 frames a second, with a key frame that often.
-Packets packetsOf(const Clip& clip, CodecId codec, size_t keyInterval);
-FileBytes fileOf(const PictureFormat& format, CodecId codec, const Packets& packets);
-Descriptor descriptorOf(const FileBytes& bytes);
+// Encodes the clip with a key frame every `keyInterval` frames.
+Packets encodeClip(const Clip& clip, CodecId codec, size_t keyInterval);
+// Returns a finished file with these packets, at 10 frames a second.
+FileBytes makeFile(const PictureFormat& format, CodecId codec, const Packets& packets);
+// Returns a file in memory with these bytes.
+Descriptor makeMemoryFile(const FileBytes& bytes);
 
-Picture pictureOf(const player::CachedPicture& shot);
+Picture assemblePicture(const player::CachedPicture& cached);
 
-// The threads of a paused player, without sound or drawing.
-class Deck {
+// A paused player with its indexing and decoding threads, but without sound or drawing.
+class PlayerHarness {
  public:
-  explicit Deck(Descriptor input, CudaIndex device = {}, const RuntimeOptions& resources = {},
-                uint64_t pipeWindowBytes = player::kPipeWindowBytes);
-  Deck(const Deck&) = delete;
-  Deck& operator=(const Deck&) = delete;
-  ~Deck() { scanner.stop(); }
+  explicit PlayerHarness(Descriptor input, CudaIndex device = {}, const RuntimeOptions& options = {},
+                         uint64_t pipeWindowBytes = player::kPipeWindowBytes);
+  PlayerHarness(const PlayerHarness&) = delete;
+  PlayerHarness& operator=(const PlayerHarness&) = delete;
+  ~PlayerHarness() { indexer.stop(); }
 
-  // Updates the transport whenever a thread has news, and fails the test if that never makes it true.
-  void until(const std::function<bool()>& condition);
-  // Returns the frame that then shows.
+  // Updates the transport whenever a thread has news, until the condition holds. Fails the test if the news ends first.
+  void waitUntil(const std::function<bool()>& condition);
+  // Waits for the pending seeks and steps, and returns the frame that then shows.
   int64_t settle();
 
  private:
@@ -42,7 +45,7 @@ class Deck {
 
  public:
   player::SpooledSource spool;
-  player::FrameIndexer scanner;
+  player::FrameIndexer indexer;
   player::PictureCache cache;
   player::Transport transport;
   player::Prefetcher prefetcher;

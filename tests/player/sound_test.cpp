@@ -1,3 +1,4 @@
+// Tests SoundFeed against a simulated sound card, and SoundTrack on a recording with gaps in its audio.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -35,10 +36,10 @@ class FakeSpeaker final : public Speaker {
 };
 
 constexpr int kPeriodSamples = kSoundRate / 25;
-Moment period(int count) { return Moment() + count * SoundFeed::kPeriod; }
+TimePoint period(int count) { return TimePoint() + count * SoundFeed::kPeriod; }
 
 TEST(SoundFeed, StaysInStepWithASoundCardThatDrifts) {
-  // Each sample is its own time in seconds.
+  // The value of each sample is its own time in seconds.
   SoundFeed feed([](int64_t first, std::span<float> values) {
     for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = static_cast<float>(toSeconds(first + i / 2, kSample));
   });
@@ -52,7 +53,7 @@ TEST(SoundFeed, StaysInStepWithASoundCardThatDrifts) {
       feed.feed(speaker, clock, period(i), 1);
       ASSERT_NEAR(speaker.play(kPeriodSamples + extra).front(), 7.03 + i * 0.04, 0.062) << i;
     }
-    // A tenth of a per cent makes 0.125 s in this time.
+    // A drift of a tenth of a per cent adds up to 0.125 s in this time, so the sound is put back in step twice.
     EXPECT_EQ(speaker.restarts, extra == 0 ? 1 : 3);
   }
 }
@@ -83,7 +84,8 @@ TEST(SoundFeed, AnotherSpeedKeepsThePitchAndThePace) {
   }
 }
 
-// Twenty seconds from time 100 s. Its sound starts after half a second, lacks the tenth second and ends with the 15th.
+// Returns a sample of the test recording, which lasts 20 s from time 100 s. Its sound starts after half a second, lacks
+// the tenth second and ends with the 15th.
 int16_t valueAt(int64_t sample) {
   const bool present = sample >= kSoundRate / 2 && sample / kSoundRate != 9 && sample < 15 * kSoundRate;
   return present ? static_cast<int16_t>(sample % 30'011) : int16_t{0};
@@ -97,10 +99,10 @@ test::FileBytes recordingWithSound() {
   MemorySink sink;
   Writer writer(sink, {.tracks = {track}});
   writer.describe(CodecId::kScreen, {.format = clip.format, .timeBase = {1, 10}});
-  const test::Packets packets = test::packetsOf(clip, CodecId::kScreen, 40);
+  const test::Packets packets = test::encodeClip(clip, CodecId::kScreen, 40);
   for (int64_t frame = 0; frame < 200; ++frame) {
     writer.writeFrame(test::viewsOf(packets)[frame], {1000 + frame, 1});
-    const int64_t first = (frame + 5) * kSoundRate / 10;  // stored ahead of its picture
+    const int64_t first = (frame + 5) * kSoundRate / 10;  // The sound is stored ahead of its picture.
     if (valueAt(first + 1) == 0) continue;
     std::vector<int16_t> values;
     values.reserve(kSoundRate / 10 * kSoundChannels);
@@ -114,8 +116,8 @@ test::FileBytes recordingWithSound() {
 }
 
 TEST(SoundTrack, GivesTheRightSamplesFromAnyPlaceAndSilenceWhereThereAreNone) {
-  test::Deck deck(test::descriptorOf(recordingWithSound()));
-  SoundTrack track(deck.spool, deck.scanner.frameTable());
+  test::PlayerHarness harness(test::makeMemoryFile(recordingWithSound()));
+  SoundTrack track(harness.spool, harness.indexer.frameTable());
   track.choose(0);
   std::vector<float> values(kSoundRate / 2 * kSoundChannels);
   for (const double seconds : {0.2, 0.7, 0.4, 12.0, 7.9, 8.4, 8.9, 9.7, 3.0, 14.8, 18.0, 4.1, 0.0}) {

@@ -9,12 +9,12 @@
 namespace rdv::test {
 namespace {
 
-TEST(SpooledSource, AReadThatThreadsShareEndsWhereTheFileDoes) {
+TEST(SpooledSource, AParallelReadEndsWhereTheFileDoes) {
   constexpr size_t kAsked = (size_t{4} << 20) + 3;
   constexpr int kThreads = 8;
   FileBytes bytes(kAsked + 1000);
   std::ranges::generate(bytes, std::mt19937(1));
-  player::SpooledSource spool(descriptorOf(bytes));
+  player::SpooledSource spool(makeMemoryFile(bytes));
   const PoolScope pool(kThreads);
   for (const size_t left : {bytes.size(), kAsked, kAsked - 1, kAsked / 2, kAsked / 3, size_t{1}, size_t{0}}) {
     FileBytes read(kAsked);

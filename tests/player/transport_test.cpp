@@ -1,4 +1,4 @@
-// The clock and the seeks, with a made-up catalog and no threads.
+// Tests Clock and Transport without threads, on a frame table and a cache that the tests fill by hand.
 #include "player/play/transport.h"
 
 #include <gmock/gmock.h>
@@ -8,7 +8,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr Moment moment(int ms) { return Moment() + milliseconds(ms); }
+constexpr TimePoint moment(int ms) { return TimePoint() + milliseconds(ms); }
 
 TEST(Clock, KeepsItsPlaceThroughHoldsAndChangesOfSpeed) {
   Clock clock;
@@ -23,7 +23,8 @@ TEST(Clock, KeepsItsPlaceThroughHoldsAndChangesOfSpeed) {
 
 class Playing : public testing::Test {
  protected:
-  // A letter for each frame of 100 ms: K is a key frame, d a delta, t a tiny one, '.' a repeat and x a lost frame.
+  // Adds a frame of 100 ms for each letter: K is a key frame, d a delta, t a tiny delta, '.' a repeat and x a lost
+  // frame. With `ready`, the pictures are also put into the cache.
   void record(std::string_view frames, bool ready = true) {
     for (const char letter : frames) {
       if (letter == 'x') {
@@ -38,11 +39,11 @@ class Playing : public testing::Test {
     const FrameKind kind = letter == 'K' ? FrameKind::kKey : letter == '.' ? FrameKind::kRepeat : FrameKind::kDelta;
     const std::vector<uint8_t> data(letter == 't' ? 20 : 1000);
     frameTable.add({next_, time, {kind, static_cast<uint64_t>(next_ + 7), data}}, {1, 1000});
-    if (ready && letter != '.') stock(next_);
+    if (ready && letter != '.') addToCache(next_);
     ++next_;
   }
 
-  void stock(int64_t picture) { cache.put(std::make_shared<CachedPicture>(CachedPicture{.picture = picture})); }
+  void addToCache(int64_t picture) { cache.put(std::make_shared<CachedPicture>(CachedPicture{.number = picture})); }
 
   Transport& start(const PlaySettings& settings = {}, bool ended = true) {
     frameTable.setEnded(ended, false);
@@ -51,12 +52,12 @@ class Playing : public testing::Test {
     return *transport_;
   }
 
-  // The frame that shows then.
+  // Updates the transport at that time, and returns the frame that then shows.
   int64_t at(int ms) {
     do {
       transport_->update(moment(ms));
     } while (transport_->nextUpdate() == moment(ms));
-    return transport_->spot().frame;
+    return transport_->position().frame;
   }
 
  public:
@@ -97,7 +98,7 @@ TEST_F(Playing, APauseHoldsTheFrameAndWaitsForNothing) {
   EXPECT_EQ(transport.nextUpdate(), moment(5075));
 }
 
-TEST_F(Playing, SeeksLandOnTheFrameThenShowingAndAddUp) {
+TEST_F(Playing, SeeksLandOnTheFrameOfThatTimeAndAddUp) {
   record("KdddddddddKddddddddd");
   Transport& transport = start({.from = 450 * kMillisecond, .paused = true});
   EXPECT_EQ(at(0), 4);
@@ -127,38 +128,38 @@ TEST_F(Playing, StepsVisitFramesOfEqualOrFallingTime) {
 TEST_F(Playing, ChangeStepsPassOverRepeats) {
   record("K...d..d..");
   Transport& transport = start({.frame = 5, .paused = true});
-  for (const auto& [way, frame] : {std::pair{-1, 4}, {-1, 0}, {-1, 0}, {1, 4}, {1, 7}, {1, 7}}) {
-    transport.stepChanges(way);
+  for (const auto& [direction, frame] : {std::pair{-1, 4}, {-1, 0}, {-1, 0}, {1, 4}, {1, 7}, {1, 7}}) {
+    transport.stepChanges(direction);
     EXPECT_EQ(at(0), frame);
   }
 }
 
-TEST_F(Playing, ASlowSeekEndsBeforeOnlyTheLatestOneBegins) {
+TEST_F(Playing, ASlowSeekIsCompletedAndThenOnlyTheLatestOne) {
   record("Kddddddddd", false);
-  stock(0);
+  addToCache(0);
   Transport& transport = start({.paused = true});
   for (const int frame : {3, 5, 8}) {
     transport.seekTo(frame * 100 * kMillisecond);
     EXPECT_EQ(at(0), 0);
     EXPECT_EQ(cache.focus()->picture, 3);
   }
-  stock(3);
+  addToCache(3);
   EXPECT_EQ(at(0), 3);
   EXPECT_EQ(cache.focus()->picture, 8);
 }
 
 TEST_F(Playing, ALateDecoderFirstCostsPicturesAndThenHoldsTheClock) {
   record("Kddddddddddd", false);
-  stock(0);
+  addToCache(0);
   const Transport& transport = start();
-  stock(1);
-  stock(2);
+  addToCache(1);
+  addToCache(2);
   EXPECT_EQ(at(310), 2);
   EXPECT_EQ(transport.progress().dropped, 1);
   EXPECT_EQ(transport.nextUpdate(), moment(500));
   at(500);
   EXPECT_FALSE(transport.clock().running());
-  stock(5);
+  addToCache(5);
   EXPECT_EQ(at(9000), 5);
   EXPECT_EQ(transport.nextUpdate(), moment(9100));
 }
@@ -175,7 +176,7 @@ TEST_F(Playing, ItLoopsAndPlaysAgainFromTheEnd) {
   EXPECT_EQ(at(2100), 1);
 }
 
-TEST_F(Playing, DamageIsToldAndJumpedOver) {
+TEST_F(Playing, DamageIsReportedAndJumpedOver) {
   record("Kd.xxxxxKd");
   Transport& transport = start();
   at(100);
@@ -186,7 +187,7 @@ TEST_F(Playing, DamageIsToldAndJumpedOver) {
   EXPECT_EQ(at(400), 9);
 }
 
-TEST_F(Playing, EveryWayAcrossDamageTellsOfIt) {
+TEST_F(Playing, EveryWayAcrossDamageReportsIt) {
   record("Kd.xxxxxKd");
   Transport& transport = start({.frame = 9, .paused = true});
   transport.seekBy(-300 * kMillisecond);
@@ -197,7 +198,7 @@ TEST_F(Playing, EveryWayAcrossDamageTellsOfIt) {
   EXPECT_THAT(transport.takeLosses(), testing::Not(testing::IsEmpty()));
 }
 
-TEST_F(Playing, ALostStartIsTold) {
+TEST_F(Playing, ALostStartIsReported) {
   record("xxKd");
   EXPECT_THAT(start().takeLosses(), testing::Contains(testing::Field(&Loss::firstFrame, 0)));
 }
@@ -228,7 +229,7 @@ TEST_F(Playing, SpaceAfterASeekToTheEndPlaysAgain) {
   EXPECT_FALSE(transport.paused());
 }
 
-TEST_F(Playing, LiveItKeepsUpExceptAfterASeekBack) {
+TEST_F(Playing, LivePlayingKeepsUpExceptAfterASeekBack) {
   record("Kd");
   Transport& transport = start({}, false);
   transport.goLive();
@@ -256,7 +257,7 @@ TEST_F(Playing, ItWaitsAtTheEndOfAGrowingRecording) {
 TEST_F(Playing, AStartBeyondTheEndWaitsWhileMoreMayCome) {
   record("Kd");
   const Transport& transport = start({.frame = 3}, false);
-  EXPECT_EQ(transport.shot(), nullptr);
+  EXPECT_EQ(transport.picture(), nullptr);
   frameTable.setEnded(true, false);
   EXPECT_THROW(at(0), Error);
 }
@@ -280,7 +281,7 @@ TEST_F(Playing, IdleStretchesAreJumpedDespiteABlinkingCaret) {
   EXPECT_EQ(at(950), 27);
 }
 
-TEST_F(Playing, UnpacedItGivesEveryFrameOnce) {
+TEST_F(Playing, UnpacedPlayingShowsEveryFrameOnce) {
   record("K.d..Kd");
   const Transport& transport = start({.unpaced = true});
   EXPECT_TRUE(transport.atEnd());

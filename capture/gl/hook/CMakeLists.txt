@@ -1,5 +1,5 @@
-# It is preloaded into programs that may bring a C++ library of their own, so it needs only the C library. Its dlsym must
-# end in a jump, so it is always optimised and never sanitized.
+# The hook is preloaded into programs that may bring a C++ library of their own, so it needs only the C library. Its
+# dlsym must end in a tail call, so it is always optimised and never sanitized.
 set_directory_properties(PROPERTIES LINK_OPTIONS "LINKER:--as-needed;LINKER:-Bsymbolic-functions")
 add_library(rdv_gl_hook MODULE hooks.cpp recorder.cpp)
 # It links none of our libraries. It loads librdv when the program first draws, and calls it as any user of rdv.h does.

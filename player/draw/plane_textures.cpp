@@ -1,4 +1,4 @@
-#include "player/draw/planes.h"
+#include "player/draw/plane_textures.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 namespace rdv::player {
 namespace {
 
-gl::TextureFormat formatOf(int wordBytes) {
+gl::TextureFormat textureFormat(int wordBytes) {
   if (wordBytes == 1) return {GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE};
   if (wordBytes == 2) return {GL_R16UI, GL_RED_INTEGER, GL_UNSIGNED_SHORT};
   return {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT};
@@ -16,30 +16,30 @@ gl::TextureFormat formatOf(int wordBytes) {
 
 }  // namespace
 
-Planes::Planes(const PictureFormat& format)
+PlaneTextures::PlaneTextures(const PictureFormat& format)
     : format_(format), geometry_(Geometry::of(format)), digests_(geometry_.tiles) {
   for (const PlaneGeometry& plane : std::span(geometry_.plane).first(geometry_.planes)) {
-    textures_.push_back(gl::makeTexture(formatOf(plane.layout.wordBytes), plane.width, plane.height));
+    textures_.push_back(gl::makeTexture(textureFormat(plane.layout.wordBytes), plane.width, plane.height));
   }
 }
 
-size_t Planes::load(const std::shared_ptr<const CachedPicture>& shot) {
-  if (std::exchange(loaded_, shot).lock() == shot) return 0;
-  if (!shot->device) return upload(*shot);
-  copyOnDevice(*shot);
+size_t PlaneTextures::load(const std::shared_ptr<const CachedPicture>& picture) {
+  if (std::exchange(loaded_, picture).lock() == picture) return 0;
+  if (!picture->device) return upload(*picture);
+  copyOnDevice(*picture);
   return 0;
 }
 
-size_t Planes::upload(const CachedPicture& shot) {
+size_t PlaneTextures::upload(const CachedPicture& picture) {
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   size_t bytes = 0;
   int bound = -1;
   for (int i = 0; i < geometry_.tiles; ++i) {
-    const TileCopy& copy = *shot.tiles[i];
+    const TileCopy& copy = *picture.tiles[i];
     if (std::exchange(digests_[i], copy.digest) == copy.digest) continue;
     const Tile tile = geometry_.tile(i);
     if (std::exchange(bound, tile.plane) != tile.plane) glBindTexture(GL_TEXTURE_2D, textures_[tile.plane].get());
-    const gl::TextureFormat format = formatOf(geometry_.plane[tile.plane].layout.wordBytes);
+    const gl::TextureFormat format = textureFormat(geometry_.plane[tile.plane].layout.wordBytes);
     glTexSubImage2D(GL_TEXTURE_2D, 0, tile.x, tile.y, tile.width, tile.height, format.format, format.type,
                     copy.rows.data());
     bytes += copy.rows.size();
@@ -47,16 +47,17 @@ size_t Planes::upload(const CachedPicture& shot) {
   return bytes;
 }
 
-void Planes::copyOnDevice(const CachedPicture& shot) {
+void PlaneTextures::copyOnDevice(const CachedPicture& picture) {
   digests_.assign(digests_.size(), std::nullopt);
   for (int plane = 0; plane < format_.planes(); ++plane) {
-    if (std::ssize(shared_) == plane) shared_.push_back(gpu::shareGlTexture(textures_[plane].get()));
-    shared_[plane]->write(shot.block.get() + format_.offset(plane), {format_.stride(plane), format_.rowBytes(plane),
-                                                                     static_cast<size_t>(format_.planeHeight(plane))});
+    if (std::ssize(cudaTextures_) == plane) cudaTextures_.push_back(gpu::shareGlTexture(textures_[plane].get()));
+    cudaTextures_[plane]->write(
+        picture.block.get() + format_.offset(plane),
+        {format_.stride(plane), format_.rowBytes(plane), static_cast<size_t>(format_.planeHeight(plane))});
   }
 }
 
-void Planes::bind(int firstUnit) const {
+void PlaneTextures::bind(int firstUnit) const {
   for (int plane = 0; plane < kMaxPlanes; ++plane) {
     glActiveTexture(GL_TEXTURE0 + firstUnit + plane);
     glBindTexture(GL_TEXTURE_2D, textures_[std::min(plane, geometry_.planes - 1)].get());
@@ -77,7 +78,7 @@ CudaIndex deviceForTextures(const RuntimeOptions& options) {
                                                   index, gl::text(GL_RENDERER)));
     }
     // Some drivers refuse only when a texture is shared.
-    const gl::Object trial = gl::makeTexture(formatOf(4), 1, 1);
+    const gl::Object trial = gl::makeTexture(textureFormat(4), 1, 1);
     gpu::shareGlTexture(trial.get());
   });
   return usable ? CudaIndex(index) : std::nullopt;

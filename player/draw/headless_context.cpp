@@ -1,4 +1,4 @@
-#include "player/draw/headless.h"
+#include "player/draw/headless_context.h"
 
 #include <epoxy/egl.h>
 
@@ -14,7 +14,7 @@ namespace {
 
 constexpr EGLint kMaxDevices = 64;
 
-// Epoxy would abort where a function is missing, so those of extensions are looked up here.
+// Epoxy aborts if a function is missing, so the functions of extensions are looked up by hand.
 template <class Function>
 Function lookUp(const char* name) {
   return reinterpret_cast<Function>(eglGetProcAddress(name));
@@ -24,7 +24,7 @@ struct Candidate {
   EGLDeviceEXT device = EGL_NO_DEVICE_EXT;
   bool nvidia = false;
   bool software = false;
-  size_t place = 0;  // in EGL's list
+  size_t order = 0;  // in EGL's list
 };
 
 std::vector<Candidate> findCandidates() {
@@ -49,6 +49,7 @@ bool isCudaDevice(const Candidate& candidate, int index) {
   return candidate.nvidia && query(candidate.device, EGL_CUDA_DEVICE_NV, &value) == EGL_TRUE && value == index;
 }
 
+// Returns null if the device cannot give an OpenGL 3.3 context.
 std::shared_ptr<void> makeCurrentOn(EGLDeviceEXT device) {
   const auto getDisplay = lookUp<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT");
   EGLDisplay display = getDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
@@ -58,9 +59,9 @@ std::shared_ptr<void> makeCurrentOn(EGLDeviceEXT device) {
       EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
   eglBindAPI(EGL_OPENGL_API);
   const std::shared_ptr<void> context(eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion.data()),
-                                      [display](EGLContext own) {
+                                      [display](EGLContext owned) {
                                         eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-                                        eglDestroyContext(display, own);
+                                        eglDestroyContext(display, owned);
                                         eglTerminate(display);
                                       });
   const bool current = context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context.get()) == EGL_TRUE;
@@ -74,7 +75,7 @@ HeadlessContext::HeadlessContext(DeviceRequest request) {
   std::vector<Candidate> candidates = findCandidates();
   std::ranges::sort(candidates, {}, [&](const Candidate& c) {
     const bool asked = request.kind != DeviceRequest::Kind::kCpu && isCudaDevice(c, request.index);
-    return std::tuple(!asked, !c.nvidia, c.software, c.place);
+    return std::tuple(!asked, !c.nvidia, c.software, c.order);
   });
   for (const Candidate& candidate : candidates) {
     context_ = makeCurrentOn(candidate.device);
