@@ -32,8 +32,8 @@ class Writer {
   void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras = {});
   void writeTrackPacket(const TrackPacket& packet);
 
-  // Starts a new part with the next frame, which must be a key frame and was captured at `wallClock`. A join calls this
-  // for each recording, and so does a recorder that learns the time only with its first frame.
+  // Starts a new part with the next frame, which must be a key frame and was captured at `wallClock`. Call it for each
+  // recording in a join, where the wall clock jumps, or if the time is known only with the first frame.
   void startPart(std::optional<int64_t> wallClock);
 
   // Hands everything written so far to the sink, including pending repeats, so that a reader can see it.
