@@ -5,16 +5,20 @@
 #include "gpu/codecs.h"
 #include "gpu/screen/decode_step.h"
 
+// The host's side of the `screen` decoder for CUDA, which gpu/codecs.h declares. gpu/batch/step_decoder.h moves the
+// packets and pictures. This file parses each step's headers, uploads the result, provides the kernels' memory and
+// launches them.
 namespace rdv::screen {
 namespace {
 
-constexpr size_t kFollowerBytes = kFollowers * (sizeof(uint32_t) + sizeof(uint64_t));
-// Each has a stream, and a GPU has eight queues for all of them.
-constexpr size_t kSeats = 6;
-// The parser's lists and both blocks of up to two parcels, each with room to grow.
+constexpr size_t kColourCacheBytes = kColourCacheSize * (sizeof(uint32_t) + sizeof(uint64_t));
+// This many steps are in flight. Each has a stream, and a GPU has eight hardware queues for all streams.
+constexpr size_t kStepsInFlight = 6;
+// The parser's lists exist this many times over: in the parser, and on the host and the device for up to two uploads,
+// each with room to grow.
 constexpr size_t kListCopies = 8;
 
-// What the host read from a step's headers, in one block for one copy.
+// Packs the lists that the host read from a step's headers into one block, so that they take a single copy.
 class UploadBuffer {
  public:
   template <class... Lists>
@@ -42,7 +46,7 @@ class UploadBuffer {
   size_t used_ = 0;
 };
 
-// The symbols of one step.
+// Holds the symbols of one step.
 struct Scratch {
   explicit Scratch(size_t tiles) : maps(tiles), touched(tiles), covered(tiles), details(tiles) {}
 
@@ -50,7 +54,7 @@ struct Scratch {
   gpu::DeviceArray<uint8_t> touched;
   gpu::DeviceArray<TileMask> covered;
   gpu::DeviceArray<TileDetail> details;
-  gpu::DeviceArray<Rect> rects;
+  gpu::DeviceArray<BlockCopy> copies;
   gpu::DeviceArray<StepCounters> counters{1};
 };
 
@@ -58,10 +62,10 @@ class Kernels final : public gpu::DecodeKernels {
  public:
   Kernels(const Geometry& geometry, const gpu::StepBudget& budget, uint64_t maxMemory)
       : geometry_(geometry),
-        parser_(geometry, budget.bytes + geometry.planes * kFollowerBytes, maxMemory),
-        parcels_(budget.seats),
-        followers_(geometry.planes * kFollowers),
-        lessons_(geometry.planes * kFollowers) {
+        parser_(geometry, budget.bytes + geometry.planes * kColourCacheBytes, maxMemory),
+        uploads_(budget.seats),
+        colourCache_(geometry.planes * kColourCacheSize),
+        cacheUpdates_(geometry.planes * kColourCacheSize) {
     for (size_t i = 0; i < budget.scratches; ++i) scratches_.emplace_back(budget.frames * geometry.tiles);
   }
 
@@ -87,21 +91,21 @@ class Kernels final : public gpu::DecodeKernels {
 
  private:
   void sendTasks(ScreenStep& step, const gpu::Stream& stream) {
-    UploadBuffer& parcel = parcels_[step.io.seat];
+    UploadBuffer& upload = uploads_[step.io.seat];
     const ParsedStep& parsed = parser_.step();
     taskOfPlane_.assign(static_cast<size_t>(step.io.count) * geometry_.planes, -1);
     for (int i = 0; const PlaneTask& task : parsed.tasks)
       taskOfPlane_[task.frame * geometry_.planes + task.plane] = i++;
-    parcel.prepare(parsed.tasks, taskOfPlane_, parsed.rectSegments, parsed.tileSegments, parsed.tables, parsed.colours);
-    step.tasks = parcel.add(parsed.tasks);
-    step.taskOfPlane = parcel.add(taskOfPlane_);
-    step.rectSegments = parcel.add(parsed.rectSegments);
-    step.tileSegments = parcel.add(parsed.tileSegments);
-    step.tables = parcel.add(parsed.tables);
-    step.colours = parcel.add(parsed.colours);
-    step.rectSegmentCount = static_cast<int>(parsed.rectSegments.size());
+    upload.prepare(parsed.tasks, taskOfPlane_, parsed.copySegments, parsed.tileSegments, parsed.tables, parsed.colours);
+    step.tasks = upload.add(parsed.tasks);
+    step.taskOfPlane = upload.add(taskOfPlane_);
+    step.copySegments = upload.add(parsed.copySegments);
+    step.tileSegments = upload.add(parsed.tileSegments);
+    step.tables = upload.add(parsed.tables);
+    step.colours = upload.add(parsed.colours);
+    step.copySegmentCount = static_cast<int>(parsed.copySegments.size());
     step.tileSegmentCount = static_cast<int>(parsed.tileSegments.size());
-    parcel.send(stream);
+    upload.send(stream);
   }
 
   void provideMemory(ScreenStep& step, const gpu::Stream& stream) {
@@ -110,42 +114,42 @@ class Kernels final : public gpu::DecodeKernels {
       if (task.keptSlot >= 0) slots_[task.plane][task.keptSlot].reserve(size_t{plane.stride} * plane.height);
     }
     for (int p = 0; p < geometry_.planes; ++p) {
-      for (int slot = 0; slot < kMaxSlots; ++slot) step.planes[p].slots[slot] = slots_[p][slot].get();
-      step.planes[p].followers = &followers_[p * kFollowers];
-      step.planes[p].lessons = &lessons_[p * kFollowers];
+      for (int slot = 0; slot < kMaxReferenceSlots; ++slot) step.planes[p].slots[slot] = slots_[p][slot].get();
+      step.planes[p].colourCache = &colourCache_[p * kColourCacheSize];
+      step.planes[p].cacheUpdates = &cacheUpdates_[p * kColourCacheSize];
     }
     Scratch& scratch = scratches_[step.io.seat % scratches_.size()];
-    scratch.rects.reserveAmply(parser_.step().rects);
-    step.rects = scratch.rects.get();
+    scratch.copies.reserveAmply(parser_.step().copies);
+    step.copies = scratch.copies.get();
     step.counters = scratch.counters.get();
     step.symbols = {scratch.maps.get(), scratch.touched.get(), scratch.covered.get(), scratch.details.get()};
     const size_t tiles = static_cast<size_t>(step.io.count) * geometry_.tiles;
     stream.zero(step.counters, sizeof(StepCounters));
     stream.zero(step.symbols.maps, tiles * sizeof(TileMap));
     stream.zero(step.symbols.touched, tiles);
-    if (step.rectSegmentCount != 0) stream.zero(step.symbols.covered, tiles * sizeof(TileMask));
+    if (step.copySegmentCount != 0) stream.zero(step.symbols.covered, tiles * sizeof(TileMask));
   }
 
   Geometry geometry_;
   Parser parser_;
-  std::vector<UploadBuffer> parcels_;
+  std::vector<UploadBuffer> uploads_;
   std::vector<Scratch> scratches_;
   ScreenStep step_{};  // the last prepared
   std::vector<int> taskOfPlane_;
-  gpu::DeviceArray<uint32_t> followers_;  // the first key frame clears both
-  gpu::DeviceArray<uint64_t> lessons_;
-  std::array<std::array<gpu::DeviceArray<uint8_t>, kMaxSlots>, kMaxPlanes> slots_;
+  gpu::DeviceArray<uint32_t> colourCache_;  // The first key frame clears this and the next.
+  gpu::DeviceArray<uint64_t> cacheUpdates_;
+  std::array<std::array<gpu::DeviceArray<uint8_t>, kMaxReferenceSlots>, kMaxPlanes> slots_;
 };
 
 }  // namespace
 
-// A step's symbols take as long as its longest segments however few frames it has, so many frames are under way.
+// A step's symbols take as long as its longest segment, however few frames it has. So many frames are kept in flight.
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
   const gpu::StepBudget budget =
-      gpu::budgetSteps(settings, {kSeats, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
+      gpu::budgetSteps(settings, {kStepsInFlight, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
                                   geometry.tiles * kSymbolBytesPerTile, kListCopies * geometry.planes * kMaxListBytes,
-                                  kMaxSlots * geometry.bytes + geometry.planes * kFollowerBytes});
+                                  kMaxReferenceSlots * geometry.bytes + geometry.planes * kColourCacheBytes});
   return gpu::makeStepDecoder(settings, budget, std::make_unique<Kernels>(geometry, budget, settings.maxMemory));
 }
 

@@ -5,23 +5,27 @@
 #include "gpu/batch/frame_stats.h"
 #include "gpu/batch/frame_uploader.h"
 #include "gpu/codecs.h"
-#include "gpu/screen/stages.h"
+#include "gpu/screen/backend.h"
 
+// The `screen` encoder for CUDA, which gpu/codecs.h declares. It uploads frames, finds their changed tiles on the
+// device, and gives them to the same PictureEncoder that the CPU uses, with the backend of backend.h.
 namespace rdv::screen {
 namespace {
 
-// A batch lasts as long as its slowest jobs however few frames it has, so batches are as long as 2 GB allow at 4K.
-constexpr size_t kFrameMemory = size_t{450} << 20;
-constexpr size_t kMemory = size_t{1480} << 20;  // for the frames, the pictures and the arena
-constexpr size_t kCopiedBytes = size_t{96} << 20;
+// The time of a batch hardly depends on its length, since its slowest jobs set it. So these budgets give the longest
+// batches that fit 2 GB at 4K.
+constexpr size_t kFrameMemory = size_t{450} << 20;   // for the passes' data about all frames of a batch
+constexpr size_t kTotalMemory = size_t{1480} << 20;  // for that, the reference pictures and the arena
+constexpr size_t kCopiedBytes = size_t{96} << 20;    // for frames that are uploaded at a time
 
 Capacity capacityFor(const Geometry& geometry, const Tuning& tuning) {
   size_t frameBytes = 0;
   for (int p = 0; p < geometry.planes; ++p) frameBytes += bytesPerFrame(geometry, p, tuning);
   const size_t frames = gpu::framesIn(kFrameMemory, frameBytes);
-  const size_t most = mostArenaBytes(geometry);
-  const size_t taken = frames * frameBytes + (tuning.slots + 2) * geometry.bytes;  // with the last and a copied one
-  return {frames, std::clamp(kMemory - std::min(taken, kMemory), most, frames * most), false};
+  const size_t maxArena = maxArenaBytes(geometry);
+  // The two pictures beside the reference slots are the previous frame and an uploaded one.
+  const size_t taken = frames * frameBytes + (tuning.slots + 2) * geometry.bytes;
+  return {frames, std::clamp(kTotalMemory - std::min(taken, kTotalMemory), maxArena, frames * maxArena), false};
 }
 
 class GpuEncoder final : public Encoder {
@@ -29,12 +33,12 @@ class GpuEncoder final : public Encoder {
   GpuEncoder(const PictureFormat& format, const Geometry& geometry, const Tuning& tuning, const Capacity& capacity)
       : format_(format),
         geometry_(geometry),
-        machine_(makeGpuMachine(stream_)),
-        intake_(format, gpu::kMaxStepFrames, kCopiedBytes),
-        encoder_(*machine_, geometry, tuning, capacity),
+        backend_(makeGpuBackend(stream_)),
+        uploader_(format, gpu::kMaxStepFrames, kCopiedBytes),
+        encoder_(*backend_, geometry, tuning, capacity),
         changedTiles_(size_t{gpu::kMaxStepFrames} * geometry.tiles) {}
 
-  [[nodiscard]] size_t batchFrames() const override { return 2 * intake_.copiedFrames(); }
+  [[nodiscard]] size_t batchFrames() const override { return 2 * uploader_.copiedFrames(); }
 
   // The next step's frames cross the bus while this one is coded.
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
@@ -42,15 +46,15 @@ class GpuEncoder final : public Encoder {
     const gpu::TraceRange trace("encode");
     gpu::check(cudaSetDevice(device_), "select the GPU");
     try {
-      for (std::optional next = intake_.fetch(frames); next;) {
+      for (std::optional next = uploader_.fetch(frames); next;) {
         const gpu::StepFrames step = *next;
-        intake_.await(stream_);
+        uploader_.await(stream_);
         frames = frames.subspan(step.pictures.count);
-        next = frames.empty() ? std::nullopt : std::optional(intake_.fetch(frames));
+        next = frames.empty() ? std::nullopt : std::optional(uploader_.fetch(frames));
         encodeStep(step, sink);
       }
     } catch (...) {
-      intake_.drain();
+      uploader_.drain();
       stream_.drain();
       throw;
     }
@@ -58,32 +62,31 @@ class GpuEncoder final : public Encoder {
 
  private:
   void encodeStep(const gpu::StepFrames& step, const PacketSink& sink) {
-    gpu::survey(geometry_, step.pictures, surveys_.get(), changedTiles_.get(), stream_);
-    machine_->download(hostSurveys_.get(), surveys_.get(), step.pictures.count * sizeof(FrameStats));
-    surveyed_.clear();
+    gpu::survey(geometry_, step.pictures, stats_.get(), changedTiles_.get(), stream_);
+    backend_->download(hostStats_.get(), stats_.get(), step.pictures.count * sizeof(FrameStats));
+    analysed_.clear();
     for (int f = 0; f < step.pictures.count; ++f) {
-      surveyed_.push_back({standardView(format_, step.pictures.frame(f)),
-                           &changedTiles_[static_cast<size_t>(f) * geometry_.tiles], hostSurveys_[f],
-                           step.mustBeKey[f]});
+      analysed_.push_back({standardView(format_, step.pictures.frame(f)),
+                           &changedTiles_[static_cast<size_t>(f) * geometry_.tiles], hostStats_[f], step.mustBeKey[f]});
     }
     const uint8_t* before = step.pictures.before(0);
-    encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), surveyed_);
-    intake_.keepLast(step, stream_);
+    encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), analysed_);
+    uploader_.keepLast(step, stream_);
     stream_.wait();
-    encoder_.deliver(surveyed_, sink);
+    encoder_.deliver(analysed_, sink);
   }
 
   PictureFormat format_;
   Geometry geometry_;
   int device_ = gpu::currentDevice();
   gpu::Stream stream_;
-  std::unique_ptr<EncodeBackend> machine_;
-  gpu::FrameUploader intake_;
+  std::unique_ptr<EncodeBackend> backend_;
+  gpu::FrameUploader uploader_;
   PictureEncoder encoder_;
-  gpu::DeviceArray<FrameStats> surveys_{gpu::kMaxStepFrames};
-  gpu::PinnedArray<FrameStats> hostSurveys_{gpu::kMaxStepFrames};
+  gpu::DeviceArray<FrameStats> stats_{gpu::kMaxStepFrames};
+  gpu::PinnedArray<FrameStats> hostStats_{gpu::kMaxStepFrames};
   gpu::DeviceArray<uint8_t> changedTiles_;
-  std::vector<SurveyedFrame> surveyed_;
+  std::vector<AnalysedFrame> analysed_;
 };
 
 }  // namespace

@@ -2,8 +2,10 @@
 
 #include "gpu/screen/paint_tile.cuh"
 
-// A frame has two kernels: one paints the tiles; the other copies within the frame, fills a slot and teaches the
-// followers. One resident kernel with a queue and grid-wide barriers is slower, as docs/performance.md shows.
+// The GPU decoder's painting kernels, which launchPaint in decode_step.h starts. Each frame has two. paintTiles paints
+// all tiles at once (paint_tile.cuh). finishFrame then does what needs the whole picture: the block copies within the
+// frame, the kept reference slot and the updates of the context colour cache. A single resident kernel with a queue and
+// grid-wide barriers was measured to be 4 to 8% slower.
 namespace rdv::screen {
 namespace {
 
@@ -13,19 +15,19 @@ __device__ PlanePictures picturesOf(const ScreenStep& step, int frame, int plane
   const PlaneGeometry& geometry = step.geometry.plane[plane];
   uint8_t* current = step.io.pictures + frame * step.geometry.bytes;
   const uint8_t* previous = frame == 0 ? step.io.before : current - step.geometry.bytes;
-  return {current + geometry.offset,    previous + geometry.offset, step.planes[plane],
-          step.planes[plane].followers, step.planes[plane].lessons, geometry.stride,
+  return {current + geometry.offset,      previous + geometry.offset,      step.planes[plane],
+          step.planes[plane].colourCache, step.planes[plane].cacheUpdates, geometry.stride,
           geometry.layout.wordBytes};
 }
 
-// Null for a plane that the frame leaves as it was.
+// Returns null for a plane that the frame leaves unchanged.
 __device__ const PlaneTask* taskOf(const ScreenStep& step, int frame, int plane) {
   const int task = step.taskOfPlane[frame * step.geometry.planes + plane];
   return task < 0 ? nullptr : &step.tasks[task];
 }
 
-// From Hopper on, a kernel may start while the one before it runs, and read the step's symbols meanwhile. Every thread
-// calls this before it touches anything else.
+// From Hopper on, programmatic dependent launch lets a kernel start while the one before it runs, and read the step's
+// symbols meanwhile. Every thread must call this before it touches anything else.
 __device__ void awaitKernelBefore() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -40,26 +42,28 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
   const int plane = step.geometry.planeOf(index);
   const int tile = index - step.geometry.plane[plane].firstTile;
   const PlanePictures pictures = picturesOf(step, frame, plane);
-  const bool whole = step.io.damage[frame] == 0;
+  const bool undamaged = step.io.damage[frame] == 0;
   if (const PlaneTask* task = taskOf(step, frame, plane); task != nullptr) {
     const TilePainter painter(pictures, *task, step.symbolsOf(*task), tile);
     awaitKernelBefore();
-    if (whole) painter.paint(shared);
+    if (undamaged) painter.paint(shared);
   } else {
     awaitKernelBefore();
-    if (whole) pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
+    if (undamaged) pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
   }
 }
 
-__device__ void updateColourCache(const PlaneMemory& memory, bool forget) {
-  for (size_t slot = blockIdx.x * blockDim.x + threadIdx.x; slot < kFollowers; slot += size_t{gridDim.x} * blockDim.x) {
-    const uint64_t lesson = memory.lessons[slot];
-    if (lesson != 0) memory.lessons[slot] = 0;
-    if (lesson != 0 || forget) memory.followers[slot] = forget ? 0 : static_cast<uint32_t>(lesson);
+// Applies the frame's updates, or clears the cache instead if a key frame follows.
+__device__ void updateColourCache(const PlaneMemory& memory, bool clear) {
+  for (size_t cacheIndex = blockIdx.x * blockDim.x + threadIdx.x; cacheIndex < kColourCacheSize;
+       cacheIndex += size_t{gridDim.x} * blockDim.x) {
+    const uint64_t update = memory.cacheUpdates[cacheIndex];
+    if (update != 0) memory.cacheUpdates[cacheIndex] = 0;
+    if (update != 0 || clear) memory.colourCache[cacheIndex] = clear ? 0 : static_cast<uint32_t>(update);
   }
 }
 
-// Frame -1 only prepares the first.
+// With frame -1, this only clears the colour cache if the step starts with a key frame.
 __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
     finishFrame(const __grid_constant__ ScreenStep step, int frame) {
   const bool painted = frame >= 0 && step.io.damage[frame] == 0;
@@ -71,7 +75,7 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
     if (task == nullptr) continue;
     const int tile = index - step.geometry.plane[plane].firstTile;
     const PlanePictures pictures = picturesOf(step, frame, plane);
-    if (task->rects != 0) TilePainter(pictures, *task, step.symbolsOf(*task), tile).resolve();
+    if (task->copies != 0) TilePainter(pictures, *task, step.symbolsOf(*task), tile).paintCopiesWithinFrame();
     if (task->keptSlot >= 0) pictures.copyTile(task->rules.size.tile(tile), pictures.memory.slots[task->keptSlot]);
   }
   const bool keyFollows = frame + 1 < step.io.count && step.io.places[frame + 1].kind == FrameKind::kKey;
@@ -91,7 +95,7 @@ bool canStartEarly() {
 }  // namespace
 
 void launchPaint(const ScreenStep& step, const gpu::Stream& stream) {
-  const int blocks = std::max<int>(step.geometry.tiles, kFollowers / kPaintThreads / 4);
+  const int blocks = std::max<int>(step.geometry.tiles, kColourCacheSize / kPaintThreads / 4);
   finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, -1);
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;

@@ -3,7 +3,12 @@
 #include "gpu/runtime/warp.cuh"
 #include "gpu/screen/decode_step.h"
 
-// A CUDA block paints one tile.
+// Paints one tile with one CUDA thread block, for the kernels of paint.cu. Each thread holds a column of 16 words in
+// registers, and loads their base and their block copies.
+//
+// A coded word depends on its neighbours to the left and above, so a tile with coded words goes through shared memory
+// and is rebuilt as a wavefront: one anti-diagonal after another, with a thread for each row. The rules are those of
+// codec/screen/format/pixel_rules.h.
 namespace rdv::screen {
 
 inline constexpr int kPaintThreads = 256;
@@ -13,8 +18,8 @@ struct PlanePictures {
   uint8_t* current;
   const uint8_t* previous;
   const PlaneMemory& memory;
-  uint32_t* followers;  // copies of the memory's, which stay in registers
-  uint64_t* lessons;
+  uint32_t* colourCache;  // This and the next repeat those of `memory`, so that they stay in registers.
+  uint64_t* cacheUpdates;
   uint32_t stride;
   int wordBytes;
 
@@ -44,33 +49,33 @@ struct PlanePictures {
     }
   }
 
-  // From the previous frame, with the padding of rows.
-  __device__ void copyTile(const Area& tile, uint8_t* to) const {
+  // Copies a tile of the previous frame, with the padding of its rows. All loads are issued before the first store.
+  __device__ void copyTile(const Region& tile, uint8_t* to) const {
     const int chunks = kTileSide * wordBytes / static_cast<int>(sizeof(uint4));
-    const auto place = [&](int pass) {
-      const int i = static_cast<int>(threadIdx.x) + pass * kPaintThreads;
+    const auto place = [&](int part) {
+      const int i = static_cast<int>(threadIdx.x) + part * kPaintThreads;
       return offset(tile.x, tile.y + min(i / chunks, tile.height - 1)) + i % chunks * sizeof(uint4);
     };
     std::array<uint4, 4> held;
 #pragma unroll
-    for (int pass = 0; pass < 4; ++pass) {
-      if (pass < wordBytes) held[pass] = *reinterpret_cast<const uint4*>(previous + place(pass));
+    for (int part = 0; part < 4; ++part) {
+      if (part < wordBytes) held[part] = *reinterpret_cast<const uint4*>(previous + place(part));
     }
 #pragma unroll
-    for (int pass = 0; pass < 4; ++pass) {
-      if (pass < wordBytes) *reinterpret_cast<uint4*>(to + place(pass)) = held[pass];
+    for (int part = 0; part < 4; ++part) {
+      if (part < wordBytes) *reinterpret_cast<uint4*>(to + place(part)) = held[part];
     }
   }
 };
 
-// A thread has one column of one row of blocks, and so one base.
+// Each thread has one column of one block, and therefore one base.
 class TilePainter {
  public:
   struct Shared {
-    Canvas words;  // a coded word's value, until it is rebuilt
+    Canvas words;  // A coded word holds its symbol's value until it is rebuilt.
     Canvas base;
-    std::array<uint8_t, size_t{kTileSide} * (kTileSide + 4)> steps;
-    int firstDiagonal;
+    std::array<uint8_t, size_t{kTileSide} * (kTileSide + 4)> operations;  // see kPhotoOperation
+    int firstDiagonal;  // The wavefront covers only this range of x + y.
     int lastDiagonal;
   };
 
@@ -88,7 +93,7 @@ class TilePainter {
       covered_ |= static_cast<uint32_t>(symbols.covered[index][top() + i] >> x() & 1) << i;
   }
 
-  // All but copies within the frame.
+  // Paints everything but the block copies within the frame.
   __device__ __forceinline__ void paint(Shared& shared) const {
     const bool unchanged = map_.kind == TileKind::kUnchanged;
     if (unchanged && !touched_) {
@@ -103,7 +108,8 @@ class TilePainter {
     store(~0U, words);
   }
 
-  __device__ __forceinline__ void resolve() const {
+  // Paints the block copies within the frame. All tiles must have been painted.
+  __device__ __forceinline__ void paintCopiesWithinFrame() const {
     if (covered_ == 0) return;
     Column words{};
     store(loadCovered(true, words), words);
@@ -111,14 +117,15 @@ class TilePainter {
 
  private:
   using Column = std::array<uint32_t, kBlockSide>;
-  // What the wavefront does with a word: a Kind, or this plus a photo mode. Kind::kBase leaves it as it is.
-  static constexpr int kPhotoStep = 8;
+  // The wavefront has an operation for each word: a WordKind, or this plus a photo mode. WordKind::kBase leaves the
+  // word as it is.
+  static constexpr int kPhotoOperation = 8;
 
   static __device__ int x() { return static_cast<int>(threadIdx.x) % kTileSide; }
   static __device__ int top() { return static_cast<int>(threadIdx.x) / kTileSide * kBlockSide; }
   static __device__ int block() { return top() / kBlockSide * kBlocksAcross + x() / kBlockSide; }
-  // With this stride the words of a diagonal lie in different banks.
-  static __device__ int stepAt(int x, int y) { return y * (kTileSide + 4) + x; }
+  // With this stride, the words of a diagonal lie in different banks of shared memory.
+  static __device__ int operationIndex(int x, int y) { return y * (kTileSide + 4) + x; }
   [[nodiscard]] __device__ int rows() const { return x() < tile_.width ? min(tile_.height - top(), kBlockSide) : 0; }
 
   __device__ __forceinline__ void loadBase(Base base, Column& words) const {
@@ -132,7 +139,8 @@ class TilePainter {
     }
   }
 
-  // Returns which words it loaded.
+  // Loads the covered words that come from this frame, or those from other frames. Returns a bit for each that it
+  // loaded.
   __device__ __forceinline__ uint32_t loadCovered(bool withinFrame, Column& words) const {
     Column links;
     Column references;
@@ -159,7 +167,8 @@ class TilePainter {
     }
   }
 
-  __device__ __forceinline__ void stage(Shared& shared, const Column& bases) const {
+  // Fills shared memory with the column's bases, values and operations, and widens the range of diagonals to hold them.
+  __device__ __forceinline__ void prepareWavefront(Shared& shared, const Column& bases) const {
     const int mode = map_.modes[block()];
     const int count = rows();
     const FreshRule fresh(task_.rules.channels);
@@ -169,19 +178,21 @@ class TilePainter {
     for (int i = 0; i < kBlockSide; ++i) {
       const int y = top() + i;
       uint32_t value = detail_.values[y * kTileSide + x()];
-      const Kind kind = detail_.kinds[y * kTileSide + x()];
+      const WordKind kind = detail_.kinds[y * kTileSide + x()];
       const bool hidden = (covered_ >> i & 1) != 0;
       const bool coded = i < count && !hidden && (map_.cells[y / kCellSide] >> (x() / kCellSide) & 1) != 0;
-      int step = mode == kClasses ? static_cast<int>(kind)
-                 : mode == kRaw   ? static_cast<int>(Kind::kCovered)
-                                  : kPhotoStep + mode;
-      if (!coded) step = static_cast<int>(hidden && y > 0 ? Kind::kAbove : Kind::kBase);
-      if (step == static_cast<int>(Kind::kFresh)) value = fresh.differences(value);
+      int operation = mode == kClasses ? static_cast<int>(kind)
+                      : mode == kRaw   ? static_cast<int>(WordKind::kCovered)
+                                       : kPhotoOperation + mode;
+      // The stand-in for a covered word is the word above it.
+      if (!coded) operation = static_cast<int>(hidden && y > 0 ? WordKind::kAbove : WordKind::kBase);
+      if (operation == static_cast<int>(WordKind::kFresh)) value = fresh.differences(value);
       shared.base.set(x(), y, bases[i]);
-      shared.words.set(x(), y, coded && step != static_cast<int>(Kind::kBase) ? value : bases[i]);
-      if (step == static_cast<int>(Kind::kCovered)) step = static_cast<int>(Kind::kBase);  // a raw word is whole
-      shared.steps[stepAt(x(), y)] = static_cast<uint8_t>(step);
-      if (step == static_cast<int>(Kind::kBase)) continue;
+      shared.words.set(x(), y, coded && operation != static_cast<int>(WordKind::kBase) ? value : bases[i]);
+      if (operation == static_cast<int>(WordKind::kCovered))
+        operation = static_cast<int>(WordKind::kBase);  // A raw word is final.
+      shared.operations[operationIndex(x(), y)] = static_cast<uint8_t>(operation);
+      if (operation == static_cast<int>(WordKind::kBase)) continue;
       first = min(first, x() + y);
       if (coded) last = x() + y;
     }
@@ -196,51 +207,54 @@ class TilePainter {
     atomicMax(&shared.lastDiagonal, last);
   }
 
-  // Without a branch but those that skip work, since a warp's words are of all kinds.
+  // The words of a warp are of all kinds, so this branches only to skip work.
   template <int kCount>
   __device__ __forceinline__ void rebuildWord(Shared& shared, const Channels& channels, const FreshRule& fresh,
-                                              int step, int column, int y) const {
+                                              int operation, int column, int y) const {
     const int at = Canvas::at(column, y);
-    const bool photo = step >= kPhotoStep;
-    const Kind kind = photo ? Kind::kBase : static_cast<Kind>(step);
-    const uint32_t slot = followerSlot(shared.words, at);
+    const bool photo = operation >= kPhotoOperation;
+    const WordKind kind = photo ? WordKind::kBase : static_cast<WordKind>(operation);
+    const uint32_t cacheIndex = colourCacheIndex(shared.words, at);
     uint32_t word = repeatedWord(kind, shared.words, at);
-    const uint32_t follower = kind == Kind::kFollower ? pictures_.followers[slot] : 0;
-    if (kind == Kind::kFresh) word = fresh.word(shared.words[at - 1], word);
-    if (photo) word = wordOfResiduals<kCount>(channels, step - kPhotoStep, word, shared.words, shared.base, at);
-    if (kind == Kind::kFollower) word = follower;
+    const uint32_t cached = kind == WordKind::kCachedColour ? pictures_.colourCache[cacheIndex] : 0;
+    if (kind == WordKind::kFresh) word = fresh.word(shared.words[at - 1], word);
+    if (photo)
+      word = reconstructWord<kCount>(channels, operation - kPhotoOperation, word, shared.words, shared.base, at);
+    if (kind == WordKind::kCachedColour) word = cached;
     shared.words.set(column, y, word);
   }
 
-  __device__ __forceinline__ void teach(const Shared& shared, int y, uint32_t word) const {
-    const int step = shared.steps[stepAt(x(), y)];
-    if (step >= kPhotoStep || !isLiteral(static_cast<Kind>(step))) return;
+  // Records a literal's update of the context colour cache. The atomic maximum keeps the last in the format's order.
+  __device__ __forceinline__ void recordCacheUpdate(const Shared& shared, int y, uint32_t word) const {
+    const int operation = shared.operations[operationIndex(x(), y)];
+    if (operation >= kPhotoOperation || !isLiteral(static_cast<WordKind>(operation))) return;
     const auto order = static_cast<uint32_t>(index_ * kTileWords + y * kTileSide + x());
-    uint64_t& lesson = pictures_.lessons[followerSlot(shared.words, Canvas::at(x(), y))];
-    atomicMax(reinterpret_cast<unsigned long long*>(&lesson), uint64_t{order + 1} << 32 | word);
+    uint64_t& update = pictures_.cacheUpdates[colourCacheIndex(shared.words, Canvas::at(x(), y))];
+    atomicMax(reinterpret_cast<unsigned long long*>(&update), uint64_t{order + 1} << 32 | word);
   }
 
-  // A word needs only those to its left and above, so each diagonal is done at once, a thread for each row.
+  // Runs the wavefront. A word needs only those to its left and above, so each diagonal is rebuilt at once.
   template <int kCount>
   __device__ __forceinline__ void sweep(Shared& shared, const Channels channels) const {
     const FreshRule fresh(channels);
     const auto y = static_cast<int>(threadIdx.x);
-    const auto stepOf = [&](int column) {
-      return column >= 0 && column < kTileSide ? shared.steps[stepAt(column, y)] : 0;
+    const auto operationAt = [&](int column) {
+      return column >= 0 && column < kTileSide ? shared.operations[operationIndex(column, y)] : 0;
     };
     const int last = shared.lastDiagonal - y;
-    for (int column = shared.firstDiagonal - y, step = stepOf(column); column <= last; ++column) {
-      const int next = stepOf(column + 1);
-      if (step != static_cast<int>(Kind::kBase)) rebuildWord<kCount>(shared, channels, fresh, step, column, y);
-      step = next;
-      asm volatile("bar.sync 1, %0;" : : "n"(kTileSide) : "memory");  // of the sweeping threads alone
+    for (int column = shared.firstDiagonal - y, operation = operationAt(column); column <= last; ++column) {
+      const int next = operationAt(column + 1);
+      if (operation != static_cast<int>(WordKind::kBase))
+        rebuildWord<kCount>(shared, channels, fresh, operation, column, y);
+      operation = next;
+      asm volatile("bar.sync 1, %0;" : : "n"(kTileSide) : "memory");  // Only the sweeping threads take part.
     }
   }
 
   __device__ __forceinline__ void rebuild(Shared& shared, Column& words) const {
     if (threadIdx.x == 0) shared.firstDiagonal = 2 * kTileSide, shared.lastDiagonal = 0;
     __syncthreads();
-    stage(shared, words);
+    prepareWavefront(shared, words);
     __syncthreads();
     if (const Channels& channels = task_.rules.channels; threadIdx.x < kTileSide) {
       channels.areRgbBytes() ? sweep<3>(shared, Channels::ofRgbBytes(channels.constants))
@@ -252,14 +266,14 @@ class TilePainter {
 #pragma unroll
     for (int i = 0; i < kBlockSide; ++i) {
       words[i] = shared.words[Canvas::at(x(), top() + i)];
-      teach(shared, top() + i, words[i]);
+      recordCacheUpdate(shared, top() + i, words[i]);
     }
   }
 
   const PlanePictures& pictures_;
   const PlaneTask& task_;
   int index_;
-  Area tile_;
+  Region tile_;
   const TileMap& map_;
   const TileDetail& detail_;
   bool touched_;

@@ -1,20 +1,26 @@
 #include "gpu/runtime/warp.cuh"
 #include "gpu/screen/decode_step.h"
 
-// All that needs no picture, for every frame of a step at once.
+// The GPU decoder's kernels that need no picture, which launchSymbols in decode_step.h starts for all frames of a step
+// at once. A thread decodes each segment, with the same code as the CPU. The segments of block copies come first, since
+// the contexts of tile segments depend on which words are covered.
+//
+// In between, four passes over the covered words resolve the block copies. Chains of copies within a frame are
+// shortened by pointer jumping, so that painting needs only one load for each word.
 namespace rdv::screen {
 namespace {
 
 using gpu::kWarpLanes;
 
-// A segment is one chain of dependent steps, and those in one warp take turns wherever they differ. So each has a warp
-// to itself, until there are so many that the warps would take turns too.
+// Decoding a segment is one serial chain, and the threads of a warp take turns wherever they diverge. So each segment
+// has a warp to itself, until there are so many that the warps would have to take turns too.
 constexpr int kWarpsPerSm = 96;
 constexpr int kMaxSegmentsPerWarp = 16;
-constexpr int kRectWarps = 8;
-constexpr int kRectParts = 8;  // blocks that share a segment's rectangles
-// A rectangle has one warp. But in a step with one of more words than this, each has all warps of its segment.
-constexpr int kHugeRect = 1 << 15;
+constexpr int kCopyWarps = 8;
+constexpr int kCopyParts = 8;  // the thread blocks that share a segment's block copies
+// Each block copy normally has one warp. If any in the step has more words than this, all warps of a segment work on
+// each of its copies together.
+constexpr int kHugeCopy = 1 << 15;
 
 __device__ void report(const ScreenStep& step, const PlaneTask& task, Damage damage) {
   if (damage != Damage::kNone) atomicMax(&step.io.damage[task.frame], static_cast<uint32_t>(damage));
@@ -24,7 +30,8 @@ __device__ const uint8_t* packetOf(const ScreenStep& step, const PlaneTask& task
   return step.io.input + step.io.places[task.frame].at;
 }
 
-// The index of this thread's segment, or -1. A block is one warp, all of which draws the bytes into the cache.
+// Returns the index of this thread's segment, or -1. A thread block is one warp, and all its lanes help to prefetch the
+// bytes of its segments.
 __device__ int takeSegment(const ScreenStep& step, const SegmentTask* segments, int count, int perWarp) {
   constexpr uint32_t kSectorBytes = 32;
   const int first = static_cast<int>(blockIdx.x) * perWarp;
@@ -39,16 +46,16 @@ __device__ int takeSegment(const ScreenStep& step, const SegmentTask* segments, 
   return own < end ? own : -1;
 }
 
-__global__ void __launch_bounds__(kWarpLanes) readRectSegments(const __grid_constant__ ScreenStep step) {
-  const int index = takeSegment(step, step.rectSegments, step.rectSegmentCount, 1);
+__global__ void __launch_bounds__(kWarpLanes) readCopySegments(const __grid_constant__ ScreenStep step) {
+  const int index = takeSegment(step, step.copySegments, step.copySegmentCount, 1);
   if (index < 0) return;
-  const SegmentTask segment = step.rectSegments[index];
+  const SegmentTask segment = step.copySegments[index];
   const PlaneTask& task = step.tasks[segment.task];
   uint64_t area = 0;
   report(step, task,
-         readRects(task.rules, step.tables[task.tables], segment, packetOf(step, task), step.rects + task.firstRect,
-                   area));
-  gpu::atomicAdd64(&step.counters->rectAreas[segment.task], area);
+         readCopies(task.rules, step.tables[task.tables], segment, packetOf(step, task), step.copies + task.firstCopy,
+                    area));
+  gpu::atomicAdd64(&step.counters->copyAreas[segment.task], area);
 }
 
 __global__ void __launch_bounds__(kWarpLanes) readTileSegments(const __grid_constant__ ScreenStep step, int perWarp) {
@@ -62,7 +69,7 @@ __global__ void __launch_bounds__(kWarpLanes) readTileSegments(const __grid_cons
                    step.symbolsOf(task), rows[threadIdx.x]));
 }
 
-// A word of a plane's symbols.
+// Refers to the symbols of one word of a plane.
 struct WordRef {
   const PlaneSymbols& symbols;
   int tile;
@@ -73,89 +80,95 @@ struct WordRef {
       : symbols(all), tile(size.tileAt(planeX, planeY)), x(planeX % kTileSide), y(planeY % kTileSide) {}
 
   [[nodiscard]] __device__ uint32_t& value() const { return symbols.details[tile].values[y * kTileSide + x]; }
-  [[nodiscard]] __device__ Kind& kind() const { return symbols.details[tile].kinds[y * kTileSide + x]; }
-  [[nodiscard]] __device__ bool waits() const {
+  [[nodiscard]] __device__ WordKind& kind() const { return symbols.details[tile].kinds[y * kTileSide + x]; }
+  // Returns whether the word is copied from its own frame.
+  [[nodiscard]] __device__ bool copiesWithinFrame() const {
     return (symbols.covered[tile][y] >> x & 1) != 0 && static_cast<int>(kind()) == kThisFrame;
   }
 };
 
-// Passes over the words of all rectangles. A word's value holds the number of the last rectangle over it, then its
-// link.
-enum class Pass : uint8_t { kCover, kOwn, kLink, kChase };
+// The passes over the words of all block copies. Where copies overlap, the last one owns the word.
+enum class CopyPass : uint8_t {
+  kCover,  // marks the word as covered, and clears its value
+  kOwn,    // sets the value to the number of the last copy over the word
+  kLink,   // lets that copy replace the number by a link to the source
+  kChase,  // follows links within the frame to the end of their chain
+};
 
-// Other threads shorten the same chains meanwhile. Any link that is read, old or new, leads to the same end.
-__device__ bool chase(const PlaneSymbols& symbols, const PlaneSize& size, const WordRef& spot) {
-  const auto shared = [](const WordRef& of) -> volatile uint32_t& { return of.value(); };
-  uint32_t link = shared(spot);
+// Shortens the word's link, and returns whether it has reached the end of its chain. Other threads shorten the same
+// chains meanwhile, which is safe because an old link and a new one lead to the same end.
+__device__ bool chase(const PlaneSymbols& symbols, const PlaneSize& size, const WordRef& word) {
+  const auto volatileValue = [](const WordRef& of) -> volatile uint32_t& { return of.value(); };
+  uint32_t link = volatileValue(word);
   for (int hop = 0; hop < kHopsPerRound; ++hop) {
     const WordRef source(symbols, size, linkX(link), linkY(link));
-    if (!source.waits()) return true;
-    link = shared(source);
-    shared(spot) = link;
+    if (!source.copiesWithinFrame()) return true;
+    link = volatileValue(source);
+    volatileValue(word) = link;
   }
   return false;
 }
 
-template <Pass kPass>
-__global__ void __launch_bounds__(kRectWarps* kWarpLanes)
-    passOverRects(const __grid_constant__ ScreenStep step, int round) {
-  if (kPass == Pass::kChase && round > 0 && step.counters->unfinishedAfter[round - 1] == 0) return;
-  const SegmentTask segment = step.rectSegments[blockIdx.x];
+template <CopyPass kPass>
+__global__ void __launch_bounds__(kCopyWarps* kWarpLanes)
+    passOverCopies(const __grid_constant__ ScreenStep step, int round) {
+  if (kPass == CopyPass::kChase && round > 0 && step.counters->unfinishedAfter[round - 1] == 0) return;
+  const SegmentTask segment = step.copySegments[blockIdx.x];
   const PlaneTask& task = step.tasks[segment.task];
   const PlaneSize size = task.rules.size;
-  if (isTooLarge(size, step.counters->rectAreas[segment.task])) {
+  if (isTooLarge(size, step.counters->copyAreas[segment.task])) {
     report(step, task, Damage::kValue);
     return;
   }
   if (step.io.damage[task.frame] != 0) return;
   const PlaneSymbols symbols = step.symbolsOf(task);
-  constexpr int kThreads = kRectParts * kRectWarps * kWarpLanes;
+  constexpr int kThreads = kCopyParts * kCopyWarps * kWarpLanes;
   const auto thread = static_cast<int>(blockIdx.y * blockDim.x + threadIdx.x);
-  const bool together = kPass != Pass::kCover && step.counters->hasHugeRect != 0;
+  const bool together = kPass != CopyPass::kCover && step.counters->hasHugeCopy != 0;
   const int lanes = together ? kThreads : kWarpLanes;
   for (uint32_t i = together ? 0 : thread / kWarpLanes; i < segment.count; i += together ? 1 : kThreads / kWarpLanes) {
     const uint32_t number = segment.first + i;
-    const Rect rect = step.rects[task.firstRect + number];
-    if (kPass == Pass::kChase && rect.vector.reference != kThisFrame) continue;
-    if (kPass == Pass::kCover && rect.width * rect.height > kHugeRect) step.counters->hasHugeRect = 1;
-    for (int at = thread & (lanes - 1); at < rect.width * rect.height; at += lanes) {
-      const int x = rect.x + at % rect.width;
-      const int y = rect.y + at / rect.width;
-      const WordRef spot(symbols, size, x, y);
-      if constexpr (kPass == Pass::kCover) {
-        spot.value() = 0;
-        if (x != rect.x && spot.x != 0) continue;
-        symbols.touched[spot.tile] = 1;
-        atomicOr(reinterpret_cast<unsigned long long*>(&symbols.covered[spot.tile][spot.y]),
-                 bitRange(spot.x, min(spot.x + rect.x + rect.width - x, kTileSide)));
-      } else if constexpr (kPass == Pass::kOwn) {
-        atomicMax(&spot.value(), number);
-      } else if constexpr (kPass == Pass::kLink) {
-        if (spot.value() != number) continue;
-        spot.kind() = static_cast<Kind>(rect.vector.reference);
-        spot.value() = linkTo(x + rect.vector.dx, y + rect.vector.dy);
-      } else if (spot.waits() && !chase(symbols, size, spot)) {
+    const BlockCopy copy = step.copies[task.firstCopy + number];
+    if (kPass == CopyPass::kChase && copy.vector.reference != kThisFrame) continue;
+    if (kPass == CopyPass::kCover && copy.width * copy.height > kHugeCopy) step.counters->hasHugeCopy = 1;
+    for (int at = thread & (lanes - 1); at < copy.width * copy.height; at += lanes) {
+      const int x = copy.x + at % copy.width;
+      const int y = copy.y + at / copy.width;
+      const WordRef word(symbols, size, x, y);
+      if constexpr (kPass == CopyPass::kCover) {
+        word.value() = 0;
+        if (x != copy.x && word.x != 0) continue;
+        symbols.touched[word.tile] = 1;
+        atomicOr(reinterpret_cast<unsigned long long*>(&symbols.covered[word.tile][word.y]),
+                 bitRange(word.x, min(word.x + copy.x + copy.width - x, kTileSide)));
+      } else if constexpr (kPass == CopyPass::kOwn) {
+        atomicMax(&word.value(), number);
+      } else if constexpr (kPass == CopyPass::kLink) {
+        if (word.value() != number) continue;
+        word.kind() = static_cast<WordKind>(copy.vector.reference);
+        word.value() = linkTo(x + copy.vector.dx, y + copy.vector.dy);
+      } else if (word.copiesWithinFrame() && !chase(symbols, size, word)) {
         step.counters->unfinishedAfter[round] = 1;
       }
     }
   }
 }
 
-template <Pass kPass>
+template <CopyPass kPass>
 void launchPass(const ScreenStep& step, const gpu::Stream& stream, int round = 0) {
-  passOverRects<kPass>
-      <<<dim3(step.rectSegmentCount, kRectParts), kRectWarps * kWarpLanes, 0, stream.get()>>>(step, round);
+  passOverCopies<kPass>
+      <<<dim3(step.copySegmentCount, kCopyParts), kCopyWarps * kWarpLanes, 0, stream.get()>>>(step, round);
 }
 
 }  // namespace
 
 void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stream) {
-  if (step.rectSegmentCount != 0) {
-    readRectSegments<<<step.rectSegmentCount, kWarpLanes, 0, stream.get()>>>(step);
-    launchPass<Pass::kCover>(step, stream);
-    launchPass<Pass::kOwn>(step, stream);
-    launchPass<Pass::kLink>(step, stream);
-    for (int round = 0; round < kChaseRounds; ++round) launchPass<Pass::kChase>(step, stream, round);
+  if (step.copySegmentCount != 0) {
+    readCopySegments<<<step.copySegmentCount, kWarpLanes, 0, stream.get()>>>(step);
+    launchPass<CopyPass::kCover>(step, stream);
+    launchPass<CopyPass::kOwn>(step, stream);
+    launchPass<CopyPass::kLink>(step, stream);
+    for (int round = 0; round < kChaseRounds; ++round) launchPass<CopyPass::kChase>(step, stream, round);
   }
   if (step.tileSegmentCount != 0) {
     const int warps = divideUp(gpu::multiprocessors() * kWarpsPerSm, static_cast<int>(steps));

@@ -2,36 +2,38 @@
 
 #include <cstring>
 
-#include "codec/screen/encode/grow.h"
+#include "codec/screen/encode/passes/grow.h"
 #include "gpu/runtime/warp.cuh"
 
-// The GPU's teams for the encoder's stages. codec/screen/encode/serial_team.h says what each member does.
+// The teams that run the encoder's passes on a GPU, for backend.cu: a warp for most passes, and a whole thread block
+// for the colour pass. codec/screen/encode/serial_team.h explains teams, and says what each member does.
 namespace rdv::screen {
 
 using gpu::kAllLanes;
 using gpu::kWarpLanes;
 
+// On a GPU, the atomics of a team and those among all jobs are the same instructions.
 struct DeviceAtomics {
   using Wide = unsigned long long;  // for CUDA's signatures
 
-  static __device__ uint32_t add(uint32_t* at, uint32_t value) { return atomicAdd(at, value); }
-  static __device__ uint32_t raise(uint32_t* at, uint32_t value) { return atomicMax(at, value); }
-  static __device__ uint32_t setBits(uint32_t* at, uint32_t bits) { return atomicOr(at, bits); }
-  static __device__ uint64_t claim(uint64_t* at, uint64_t key) {
-    return atomicCAS(reinterpret_cast<Wide*>(at), 0, key);
+  static __device__ uint32_t atomicAdd(uint32_t* at, uint32_t value) { return ::atomicAdd(at, value); }
+  static __device__ uint32_t atomicMax(uint32_t* at, uint32_t value) { return ::atomicMax(at, value); }
+  static __device__ uint32_t atomicOr(uint32_t* at, uint32_t bits) { return ::atomicOr(at, bits); }
+  static __device__ uint64_t atomicCas(uint64_t* at, uint64_t key) {
+    return ::atomicCAS(reinterpret_cast<Wide*>(at), 0, key);
   }
-  static __device__ uint32_t sharedAdd(uint32_t* at, uint32_t value) { return atomicAdd(at, value); }
-  static __device__ uint64_t sharedAdd(uint64_t* at, uint64_t value) {
-    return atomicAdd(reinterpret_cast<Wide*>(at), value);
+  static __device__ uint32_t globalAtomicAdd(uint32_t* at, uint32_t value) { return ::atomicAdd(at, value); }
+  static __device__ uint64_t globalAtomicAdd(uint64_t* at, uint64_t value) {
+    return ::atomicAdd(reinterpret_cast<Wide*>(at), value);
   }
-  static __device__ uint32_t sharedLower(uint32_t* at, uint32_t value) { return atomicMin(at, value); }
-  static __device__ uint64_t sharedClaim(uint64_t* at, uint64_t key) { return claim(at, key); }
+  static __device__ uint32_t globalAtomicMin(uint32_t* at, uint32_t value) { return ::atomicMin(at, value); }
+  static __device__ uint64_t globalAtomicCas(uint64_t* at, uint64_t key) { return atomicCas(at, key); }
 };
 
-// Loops that write also start with a barrier, since other lanes may still be reading.
+// Here the members that write also start with a barrier, since other lanes may still be reading.
 struct WarpTeam : DeviceAtomics {
-  SharedScratch* near;
-  GlobalScratch* far;
+  SharedScratch* shared;
+  GlobalScratch* global;
 
   static __device__ int lane() { return static_cast<int>(threadIdx.x % kWarpLanes); }
 
@@ -52,15 +54,15 @@ struct WarpTeam : DeviceAtomics {
     });
   }
   template <class Body>
-  static __device__ __forceinline__ void once(const Body& body) {
+  static __device__ __forceinline__ void single(const Body& body) {
     __syncwarp();
     if (lane() == 0) body();
     __syncwarp();
   }
   template <class Body>
-  static __device__ __forceinline__ auto share(const Body& body) {
+  static __device__ __forceinline__ auto broadcast(const Body& body) {
     decltype(body()) value{};
-    once([&] { value = body(); });
+    single([&] { value = body(); });
     if constexpr (std::is_pointer_v<decltype(value)>) {
       return reinterpret_cast<decltype(value)>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(value), 0));
     } else {
@@ -69,7 +71,7 @@ struct WarpTeam : DeviceAtomics {
   }
 
   template <class Total = uint32_t, class Term>
-  static __device__ __forceinline__ Total sum(int count, const Term& term) {
+  static __device__ __forceinline__ Total reduceSum(int count, const Term& term) {
     Total total = 0;
     for (int i = lane(); i < count; i += kWarpLanes) total += term(i);
     return gpu::laneSum(total);
@@ -79,7 +81,8 @@ struct WarpTeam : DeviceAtomics {
     const int x = lane() % kBlockSide;
     const int top = lane() / kBlockSide;
     uint32_t total = 0;
-    // Terms beyond the area are taken at its edge and dropped, so that all loads are in flight at once.
+    // Positions beyond the area are clamped to its edge and their terms dropped, so that all loads are in flight at
+    // once.
 #pragma unroll
     for (int y = top; y < top + kBlockSide; y += kWarpLanes / kBlockSide) {
       const uint32_t value = term(min(x, width - 1), min(y, height - 1));
@@ -88,14 +91,14 @@ struct WarpTeam : DeviceAtomics {
     return gpu::laneSum(total);
   }
   template <class Term>
-  static __device__ __forceinline__ uint64_t most(int count, const Term& term) {
+  static __device__ __forceinline__ uint64_t reduceMax(int count, const Term& term) {
     uint64_t best = 0;
     for (int i = lane(); i < count; i += kWarpLanes) best = max<uint64_t>(best, term(i));
     const uint32_t high = gpu::laneMost(static_cast<uint32_t>(best >> 32));
     return uint64_t{high} << 32 | gpu::laneMost(best >> 32 == high ? static_cast<uint32_t>(best) : 0);
   }
   template <class Test>
-  static __device__ __forceinline__ uint64_t mask(int count, const Test& test) {
+  static __device__ __forceinline__ uint64_t ballot(int count, const Test& test) {
     const bool low = lane() < count && test(lane());
     const bool high = lane() + kWarpLanes < count && test(lane() + kWarpLanes);
     return __ballot_sync(kAllLanes, low) | uint64_t{__ballot_sync(kAllLanes, high)} << kWarpLanes;
@@ -132,18 +135,19 @@ struct WarpTeam : DeviceAtomics {
     __syncwarp();
   }
 
-  // Other warps run while one waits.
-  static __device__ void expect(const uint32_t* /*words*/, ptrdiff_t /*stride*/, int /*width*/, int /*height*/) {}
+  // A GPU needs no prefetch, since other warps run while one waits.
+  static __device__ void prefetch(const uint32_t* /*words*/, ptrdiff_t /*stride*/, int /*width*/, int /*height*/) {}
 
-  static __device__ void tally(uint32_t* histogram, const Symbol* symbols, int count) {
+  // Lanes with the same token combine their counts into one atomic addition.
+  static __device__ void addToHistogram(uint32_t* histogram, const Symbol* symbols, int count) {
     for (int first = 0; first < count; first += kWarpLanes) {
       const uint32_t entry = first + lane() < count ? symbols[first + lane()].entry() : Symbol::kNoEntry;
       const uint32_t same = __match_any_sync(kAllLanes, entry);
-      if (entry != Symbol::kNoEntry && lowestBit(same) == lane()) atomicAdd(&histogram[entry], __popc(same));
+      if (entry != Symbol::kNoEntry && lowestBit(same) == lane()) ::atomicAdd(&histogram[entry], __popc(same));
     }
   }
 
-  // A lane for each row.
+  // Finds the spans of 32 rows at a time, with a lane for each row.
   [[nodiscard]] __device__ Growth grow(const GrowthQuery& query) const {
     int rows = 0;
     int left = query.x - query.left;
@@ -156,8 +160,8 @@ struct WarpTeam : DeviceAtomics {
       const int count = firstLane(top + lane() >= query.rows || *words != *source);
       const int ownRight = narrowingRun<1>(words + 1, source + 1, right, count);
       const int ownLeft = narrowingRun<-1>(words - 1, source - 1, left, count);
-      near->search.left[top + lane()] = static_cast<int16_t>(query.x - ownLeft);
-      near->search.right[top + lane()] = static_cast<int16_t>(query.x + 1 + ownRight);
+      shared->search.left[top + lane()] = static_cast<int16_t>(query.x - ownLeft);
+      shared->search.right[top + lane()] = static_cast<int16_t>(query.x + 1 + ownRight);
       left = __shfl_sync(kAllLanes, ownLeft, kWarpLanes - 1);
       right = __shfl_sync(kAllLanes, ownRight, kWarpLanes - 1);
       rows += count;
@@ -167,34 +171,37 @@ struct WarpTeam : DeviceAtomics {
   }
 
  private:
+  // Returns the first lane in which the condition holds, or 32 if there is none.
   static __device__ __forceinline__ int firstLane(bool holds) {
     return lowestBit(__ballot_sync(kAllLanes, holds) | uint64_t{1} << kWarpLanes);
   }
 
-  // How many words agree in this lane's row and in all above it. As rows drop out, their lanes help those left.
+  // Returns how many words agree, in one direction, in this lane's row and in all rows above it. A mismatch also limits
+  // all rows below it, so those drop out and their lanes help to compare the rows that are left.
   template <int kDirection>
-  static __device__ __forceinline__ int narrowingRun(const uint32_t* words, const uint32_t* source, int most,
+  static __device__ __forceinline__ int narrowingRun(const uint32_t* words, const uint32_t* source, int limit,
                                                      int rows) {
     constexpr int kChunk = 8;
-    int run = most;
-    for (int done = 0; done < most && rows > 0;) {
+    int run = limit;
+    for (int done = 0; done < limit && rows > 0;) {
       const int rowBits = bitWidth(rows - 1);
       const int row = lane() & ((1 << rowBits) - 1);
       const int first = done + (lane() >> rowBits) * kChunk;
       const uint32_t* a = fromLane(words, min(row, rows - 1));
       const uint32_t* b = fromLane(source, min(row, rows - 1));
-      int stop = most;
+      int stop = limit;
 #pragma unroll
       for (int i = kChunk - 1; i >= 0; --i) {
-        const int at = min(first + i, most - 1);
+        const int at = min(first + i, limit - 1);
         if (a[kDirection * at] != b[kDirection * at]) stop = at;
       }
       for (int step = 1 << rowBits; step < kWarpLanes; step *= 2)
         stop = min(stop, __shfl_xor_sync(kAllLanes, stop, step));
       if (lane() < rows) run = stop;
-      rows = firstLane(lane() >= rows || stop < most);
+      rows = firstLane(lane() >= rows || stop < limit);
       done += (kWarpLanes >> rowBits) * kChunk;
     }
+    // A prefix minimum limits each row to the runs above it.
     for (int step = 1; step < kWarpLanes; step *= 2) run = min(run, __shfl_up_sync(kAllLanes, run, step));
     return run;
   }
@@ -204,7 +211,7 @@ struct WarpTeam : DeviceAtomics {
   }
 };
 
-// A whole CUDA block, for the one pass that a single team does.
+// The team of a whole thread block, for the colour pass, which is a single job.
 struct BlockTeam : DeviceAtomics {
   static constexpr int kThreads = 1024;
 
@@ -215,7 +222,7 @@ struct BlockTeam : DeviceAtomics {
     __syncthreads();
   }
   template <class Body>
-  static __device__ __forceinline__ void once(const Body& body) {
+  static __device__ __forceinline__ void single(const Body& body) {
     forEach(1, [&](int) { body(); });
   }
   template <class Body>
@@ -226,21 +233,23 @@ struct BlockTeam : DeviceAtomics {
     });
   }
 
+  // Sorts the keys in rising order, in shared memory if they fit.
   static __device__ void sort(uint64_t* keys, int count) {
     constexpr int kSharedKeys = 4096;
-    __shared__ uint64_t near[kSharedKeys];
+    __shared__ uint64_t sharedKeys[kSharedKeys];
     if (count > kSharedKeys) {
-      mergeAll(keys, count);
+      bitonicSort(keys, count);
       return;
     }
-    forEach(count, [&](int i) { near[i] = keys[i]; });
-    mergeAll(near, count);
-    forEach(count, [&](int i) { keys[i] = near[i]; });
+    forEach(count, [&](int i) { sharedKeys[i] = keys[i]; });
+    bitonicSort(sharedKeys, count);
+    forEach(count, [&](int i) { keys[i] = sharedKeys[i]; });
   }
 
  private:
-  // A bitonic network whose every exchange puts the lesser first, so that any count works as if padded.
-  static __device__ __forceinline__ void mergeAll(uint64_t* keys, int count) {
+  // Runs a bitonic sorting network. In this form every exchange puts the smaller key first, so any count works as if it
+  // were padded with infinite keys to a power of two.
+  static __device__ __forceinline__ void bitonicSort(uint64_t* keys, int count) {
     for (int size = 2; size / 2 < count; size *= 2) {
       for (int distance = size / 2; distance > 0; distance /= 2) {
         for (auto i = static_cast<int>(threadIdx.x); i < count; i += kThreads) {

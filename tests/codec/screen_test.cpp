@@ -10,6 +10,7 @@
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
 
+// Tests what is particular to the `screen` codec on the CPU, and runs the contract of all codecs on it.
 namespace rdv::test {
 namespace {
 
@@ -22,7 +23,7 @@ INSTANTIATE_TEST_SUITE_P(Screen, Contract,
 
 PictureFormat desktop() { return {640, 400, layoutNamed("bgr0")}; }
 
-TEST(Screen, VectorCodeGivesThePlainBytes) {
+TEST(Screen, SimdCodeGivesTheSameBytesAsScalarCode) {
   uint32_t seed = 20;
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({333, 170, layout}, 30, ++seed);
@@ -30,7 +31,7 @@ TEST(Screen, VectorCodeGivesThePlainBytes) {
   }
 }
 
-TEST(Screen, TheShortRuleForFreshColoursIsTheirPhotoMode) {
+TEST(Screen, TheShortcutForFreshColoursEqualsTheirPhotoMode) {
   std::mt19937 random(1);
   screen::Canvas words{};
   const int at = screen::Canvas::at(1, 1);
@@ -44,7 +45,7 @@ TEST(Screen, TheShortRuleForFreshColoursIsTheirPhotoMode) {
       words[at - 1] = static_cast<uint32_t>(random());
       const uint32_t residuals = static_cast<uint32_t>(random()) & live.mask(plane);
       ASSERT_EQ(fresh.word(words[at - 1], fresh.differences(residuals)),
-                screen::wordOfResiduals<kMaxComponents>(channels, screen::kFreshMode, residuals, words, words, at))
+                screen::reconstructWord<kMaxComponents>(channels, screen::kFreshMode, residuals, words, words, at))
           << layout.name;
     }
   }
@@ -63,12 +64,12 @@ TEST(Screen, ScrollingAndMovingCostLittleBesideThePage) {
   for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
     const Packets packets =
         encodeAll(screenSimd(effort), makeClip(desktop(), {kScrollDown, kScrollSideways, kMoveWindow, kScrollDown}, 2));
-    const size_t limit = packets[0].data.size() / (effort == Effort::kFast ? 3 : 4);  // it knows fewer glyphs
+    const size_t limit = packets[0].data.size() / (effort == Effort::kFast ? 3 : 4);  // It hashes fewer glyphs.
     for (size_t i = 1; i < packets.size(); ++i) EXPECT_LT(packets[i].data.size(), limit) << i;
   }
 }
 
-TEST(Screen, AnEarlierStateComesBackFromASlot) {
+TEST(Screen, AnEarlierStateComesBackFromAReferenceSlot) {
   Clip clip = noiseClip(desktop(), 3, 1);
   copyPixels(clip.format, clip.frames[0].view(), clip.addFrame());
   const Packets packets = encodeAll(screenSimd(), clip);
@@ -114,7 +115,7 @@ TEST(Screen, AFullPaletteIsEmptied) {
   }));
 }
 
-// A frame of this noise takes 48 MB of the arena, which has 24 MB for each frame of a batch.
+// A frame of this noise needs 48 MB of the encoder's arena, which has only 24 MB for each frame of a batch.
 TEST(Screen, ABatchThatOverflowsItsMemoryGivesTheSameBytes) {
   Clip clip = randomClip({1280, 1024, layoutNamed("bgra")}, 2, 1);
   for (Picture& frame : noiseClip(clip.format, 7, 1).frames) clip.frames.push_back(std::move(frame));
@@ -124,7 +125,7 @@ TEST(Screen, ABatchThatOverflowsItsMemoryGivesTheSameBytes) {
   EXPECT_TRUE(decodesTo(backend, packets, clip));
 }
 
-// Counts the key frames of `frames` frames that go round the clip.
+// Encodes `frames` frames by looping the clip, and returns how many became key frames.
 int keyFrames(const Clip& clip, size_t frames) {
   std::vector<InputFrame> inputs(frames);
   for (size_t i = 0; i < frames; ++i) inputs[i].picture = clip.frames[i % clip.frames.size()].view();
@@ -132,14 +133,14 @@ int keyFrames(const Clip& clip, size_t frames) {
   return static_cast<int>(std::ranges::count(packets, FrameKind::kKey, &OwnedPacket::kind));
 }
 
-TEST(Screen, KeyFramesFollowWorkAndNeverIdleness) {
+TEST(Screen, KeyFramesFollowDecodingWorkAndAnIdleScreenGetsNone) {
   EXPECT_EQ(keyFrames(makeClip({64, 64, layoutNamed("bgr0")}, {}, 1), 100'000), 1);
   // A frame of this noise counts as 960,000 new samples of 28 ns, and a key frame is due after 1.1 s:
   // at frames 41, 81 and 121.
   EXPECT_EQ(keyFrames(noiseClip(desktop(), 2, 1), 130), 4);
 }
 
-// They are part of the format. The reference decoder reads the same file, so it would not notice a change.
+// The start tables are part of the format. The reference decoder reads the same file, so it would not notice a change.
 TEST(Screen, TheStartTablesAreThoseOfTheFormat) {
   constexpr std::array<std::string_view, screen::kContexts> kLevels{
 #include "codec/screen/format/start_levels.inc"

@@ -3,6 +3,7 @@
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
 
+// Tests that the GPU's `screen` codec writes the same bytes as the CPU's, and decodes them to the same pictures.
 namespace rdv::test {
 namespace {
 
@@ -25,7 +26,7 @@ class ScreenGpu : public testing::Test {
   }
 };
 
-// Small enough for a sanitizer that checks every access to shared memory.
+// The clip is small enough to run under a sanitizer that checks every access to shared memory.
 TEST_F(ScreenGpu, ASmallClipGivesTheCpusResults) {
   using enum Action;
   expectTheCpusResults(makeClip({150, 80, layoutNamed("bgr0")}, {kScrollDown, kGradient, kType, kNoise, kGoBack}, 4),
@@ -43,7 +44,7 @@ TEST_F(ScreenGpu, EveryLayoutAndEffortGivesTheCpusResults) {
 
 TEST_F(ScreenGpu, ManyColoursGiveTheCpusResults) {
   expectTheCpusResults(colourfulClip({512, 256, layoutNamed("bgr0")}, 14, 1), Effort::kDefault);
-  // More literals than the table of colours may learn from.
+  // These frames have so many literals that the encoder counts the colours of only some tiles.
   expectTheCpusResults(colourfulClip({1024, 512, layoutNamed("bgr0")}, 4, 1), Effort::kDefault);
 }
 
@@ -53,7 +54,8 @@ TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
   expectSameInDeviceMemory(screenGpu(Effort::kFast), clip);
 }
 
-// The least of these holds the symbols of one frame only, and no larger one may leave too little for the slots.
+// The smallest limit holds the symbols of only one frame. With a larger one, the decoder must not spend so much on
+// symbols that too little is left for the reference slots.
 TEST_F(ScreenGpu, DecodesWithLittleMemory) {
   const Clip clip = randomClip({1280, 720, layoutNamed("bgr0")}, 40, 2);
   const Packets packets = encodeAll(screenSimd(), clip);

@@ -9,21 +9,26 @@
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/format/memory.h"
 
+// The `screen` decoder for the CPU, which codec/registry.h declares.
+//
+// It works in steps of a few frames. The symbols of a step need no picture, so background tasks read them
+// (symbol_step.h) while earlier frames are painted. Frames are painted in turn, each plane in two parallel loops. The
+// first paints the bases, the coded words and the block copies from other frames. The second does the block copies
+// within the frame and updates the context colour cache. Only the tiles that changed are hashed for the digest.
 namespace rdv::screen {
 namespace {
 
-constexpr size_t kSteps = 2;
+constexpr size_t kSteps = 2;  // One is painted while the next is read.
 constexpr size_t kMinBatchFrames = 64;
 
 struct Plane {
-  explicit Plane(const PlaneGeometry& plane) : store(plane), lessons(plane.tiles()) {}
+  explicit Plane(const PlaneGeometry& plane) : store(plane), cacheUpdates(plane.tiles()) {}
 
   PlaneStore store;
-  std::vector<uint32_t> followers = std::vector<uint32_t>(kFollowers);
-  std::vector<std::vector<ColourCacheUpdate>> lessons;  // of each tile
+  std::vector<uint32_t> colourCache = std::vector<uint32_t>(kColourCacheSize);
+  std::vector<std::vector<ColourCacheUpdate>> cacheUpdates;  // for each tile
 };
 
-// Frames are painted in turn, each by all threads that are free. The others read the symbols of this step and the next.
 class CpuDecoder final : public Decoder {
  public:
   explicit CpuDecoder(const DecoderSettings& settings)
@@ -62,19 +67,21 @@ class CpuDecoder final : public Decoder {
   [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return tileDigests_; }
 
  private:
-  // Two pictures, the symbols of the steps, and the most that followers learn from a frame.
+  // Returns the memory needed apart from the reference slots: two pictures, the colour caches, the symbols of both
+  // steps, and the most cache updates that a frame can make.
   [[nodiscard]] uint64_t fixedBytes(size_t stepFrames) const {
     static_assert(kSteps * kSymbolBytesPerTile + kTileWords * sizeof(ColourCacheUpdate) <= kDecoderBytesPerTile);
-    return 2 * geometry_.bytes + geometry_.planes * kFollowers * sizeof(uint32_t) +
+    return 2 * geometry_.bytes + geometry_.planes * kColourCacheSize * sizeof(uint32_t) +
            kSteps * stepFrames * symbolBytes() + geometry_.tiles * kTileWords * sizeof(ColourCacheUpdate);
   }
 
-  // Of one frame. A step's lists have room to grow, and the parser holds spare ones.
+  // Returns the memory for the symbols of one frame. The parser's lists count three times, since they have room to grow
+  // and the parser holds spare ones.
   [[nodiscard]] size_t symbolBytes() const {
     return geometry_.tiles * kSymbolBytesPerTile + geometry_.planes * kMaxListBytes * 3;
   }
 
-  // Steps hold enough work for the threads that do not paint, in no more than a quarter of the memory allowed.
+  // A step should hold enough work for the threads that are not painting, in at most a quarter of the memory allowed.
   [[nodiscard]] size_t framesInStep(uint64_t maxMemory) const {
     constexpr size_t kBytesPerThread = size_t{8} << 20;
     constexpr size_t kMaxFrames = 32;
@@ -108,40 +115,42 @@ class CpuDecoder final : public Decoder {
     return view;
   }
 
-  void paint(const PlaneTask& task, PlaneSymbolBuffer& sheet) {
+  void paint(const PlaneTask& task, PlaneSymbolBuffer& buffer) {
     Plane& plane = planes_[task.plane];
     plane.store.startFrame(task.key);
-    if (task.key) std::ranges::fill(plane.followers, 0);
-    busy_.clear();
-    waiting_.clear();
+    if (task.key) std::ranges::fill(plane.colourCache, 0);
+    tilesToPaint_.clear();
+    waitingTiles_.clear();
     for (int tile = 0; tile < task.rules.size.tiles; ++tile) {
-      if (sheet.changed[tile] != 0 || sheet.touched[tile] != 0 || plane.store.isStale(tile)) busy_.push_back(tile);
-      if (sheet.links.waits(tile)) waiting_.push_back(tile);
+      if (buffer.changed[tile] != 0 || buffer.touched[tile] != 0 || plane.store.isStale(tile))
+        tilesToPaint_.push_back(tile);
+      if (buffer.links.waits(tile)) waitingTiles_.push_back(tile);
     }
-    joinRuns(task, sheet);
-    group_->forEach(runs_.size(), [&](size_t i) { paintRun(task, sheet, runs_[i]); });
-    group_->forEach(1 + waiting_.size(), [&](size_t i) {
+    joinRuns(task, buffer);
+    group_->forEach(runs_.size(), [&](size_t i) { paintRun(task, buffer, runs_[i]); });
+    group_->forEach(1 + waitingTiles_.size(), [&](size_t i) {
       if (i == 0) return updateColourCache(plane);
-      const int tile = waiting_[i - 1];
-      paintCovered(plane.store, task.rules.size.tile(tile), sheet.covered[tile], sheet.symbols().details[tile], true);
+      const int tile = waitingTiles_[i - 1];
+      paintCovered(plane.store, task.rules.size.tile(tile), buffer.covered[tile], buffer.symbols().details[tile], true);
       hashTile(task, tile);
     });
     plane.store.finishFrame(task.keptSlot);
   }
 
-  // Neighbours with one base, as in a scrolled page, get it in long rows, while that leaves all threads enough jobs.
-  void joinRuns(const PlaneTask& task, const PlaneSymbolBuffer& sheet) {
+  // Groups the tiles to paint into jobs. Neighbours with the same base, as in a scrolled page, are joined so that they
+  // are copied in long rows, as far as that leaves enough jobs for all threads.
+  void joinRuns(const PlaneTask& task, const PlaneSymbolBuffer& buffer) {
     constexpr size_t kRunsPerThread = 8;
     const auto longest =
-        static_cast<int>(std::min<size_t>(busy_.size() / (kRunsPerThread * group_->threads()), kStreamedTiles));
+        static_cast<int>(std::min<size_t>(tilesToPaint_.size() / (kRunsPerThread * group_->threads()), kStreamedTiles));
     const auto extends = [&](TileRun run, int tile) {
       if (run.count >= longest || tile != run.first + run.count || tile % task.rules.size.tilesX == 0) return false;
-      const TileMap& map = sheet.maps[tile];
-      const TileMap& left = sheet.maps[tile - 1];
+      const TileMap& map = buffer.maps[tile];
+      const TileMap& left = buffer.maps[tile - 1];
       return map.kind == TileKind::kUniform && left.kind == TileKind::kUniform && map.bases[0] == left.bases[0];
     };
     runs_.clear();
-    for (const int tile : busy_) {
+    for (const int tile : tilesToPaint_) {
       if (!runs_.empty() && extends(runs_.back(), tile)) {
         ++runs_.back().count;
       } else {
@@ -150,37 +159,39 @@ class CpuDecoder final : public Decoder {
     }
   }
 
-  void paintRun(const PlaneTask& task, PlaneSymbolBuffer& sheet, TileRun run) {
-    if (const TileMap& map = sheet.maps[run.first]; map.kind != TileKind::kUnchanged) {
+  void paintRun(const PlaneTask& task, PlaneSymbolBuffer& buffer, TileRun run) {
+    if (const TileMap& map = buffer.maps[run.first]; map.kind != TileKind::kUnchanged) {
       paintBases(planes_[task.plane].store, task.rules.size.tile(run.first, run.count), map);
     }
-    for (int tile = run.first; tile < run.first + run.count; ++tile) paintTile(task, sheet, tile);
+    for (int tile = run.first; tile < run.first + run.count; ++tile) paintTile(task, buffer, tile);
   }
 
+  // Applies the frame's updates in the order of tiles, so that the last literal wins.
   void updateColourCache(Plane& plane) const {
-    for (const int tile : busy_) {
-      if (plane.lessons[tile].empty()) continue;
-      for (const ColourCacheUpdate& lesson : plane.lessons[tile]) plane.followers[lesson.slot] = lesson.word;
-      plane.lessons[tile].clear();
+    for (const int tile : tilesToPaint_) {
+      if (plane.cacheUpdates[tile].empty()) continue;
+      for (const ColourCacheUpdate& update : plane.cacheUpdates[tile])
+        plane.colourCache[update.cacheIndex] = update.word;
+      plane.cacheUpdates[tile].clear();
     }
   }
 
-  // All but its bases.
-  void paintTile(const PlaneTask& task, PlaneSymbolBuffer& sheet, int tile) {
+  // Paints the coded words and the block copies from other frames. paintBases must have run.
+  void paintTile(const PlaneTask& task, PlaneSymbolBuffer& buffer, int tile) {
     Plane& plane = planes_[task.plane];
-    const TileMap& map = sheet.maps[tile];
-    const Area area = task.rules.size.tile(tile);
-    const bool touched = sheet.touched[tile] != 0;
+    const TileMap& map = buffer.maps[tile];
+    const Region area = task.rules.size.tile(tile);
+    const bool touched = buffer.touched[tile] != 0;
     if (map.kind == TileKind::kUnchanged) {
-      plane.store.bringOver(tile);
+      plane.store.refreshTile(tile);
       if (!touched) return;
     } else if (map.hasDetail()) {
-      paintWords(plane.store, task.rules.channels, area, map, touched ? &sheet.covered[tile] : nullptr,
-                 sheet.symbols().details[tile], plane.followers.data(), plane.lessons[tile]);
+      paintWords(plane.store, task.rules.channels, area, map, touched ? &buffer.covered[tile] : nullptr,
+                 buffer.symbols().details[tile], plane.colourCache.data(), plane.cacheUpdates[tile]);
     }
     plane.store.markPainted(tile);
-    if (touched) paintCovered(plane.store, area, sheet.covered[tile], sheet.symbols().details[tile], false);
-    if (!sheet.links.waits(tile)) hashTile(task, tile);
+    if (touched) paintCovered(plane.store, area, buffer.covered[tile], buffer.symbols().details[tile], false);
+    if (!buffer.links.waits(tile)) hashTile(task, tile);
   }
 
   void hashTile(const PlaneTask& task, int tile) {
@@ -198,9 +209,9 @@ class CpuDecoder final : public Decoder {
   uint64_t digest_ = 0;
   std::vector<Plane> planes_;
   std::deque<SymbolStep> steps_;
-  std::vector<int> busy_;      // the tiles of a frame that need painting
-  std::vector<TileRun> runs_;  // the same tiles, as jobs
-  std::vector<int> waiting_;   // those that copy from the frame itself
+  std::vector<int> tilesToPaint_;  // the tiles of a frame that need painting
+  std::vector<TileRun> runs_;      // the same tiles, as jobs
+  std::vector<int> waitingTiles_;  // the tiles with block copies from their own frame
 };
 
 }  // namespace

@@ -6,28 +6,29 @@
 
 namespace rdv::screen {
 
-Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t mostFixedBytes)
+Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t maxFixedBytes)
     : geometry_(geometry),
       fixedBytes_(fixedBytes),
-      mostFixedBytes_(std::max(fixedBytes, mostFixedBytes)),
+      maxFixedBytes_(std::max(fixedBytes, maxFixedBytes)),
       maxMemory_(maxMemory),
       headers_(geometry.planes),
       planes_(geometry.planes) {
   if (fixedBytes > maxMemory) throw refusal(0);
 }
 
-// The figure must be enough for the next try, so it counts slots that no key frame has asked for yet.
+// The limit that the error suggests must be enough for the next try, so it counts reference slots that no key frame has
+// asked for yet.
 Error Parser::refusal(uint64_t slotBytes) const {
-  return memoryError(mostFixedBytes_ + std::max(slotBytes, mostSlotsWritten(geometry_) * geometry_.bytes));
+  return memoryError(maxFixedBytes_ + std::max(slotBytes, maxSlotsWritten(geometry_) * geometry_.bytes));
 }
 
 void Parser::startStep() {
   step_.tasks.clear();
-  step_.rectSegments.clear();
+  step_.copySegments.clear();
   step_.tileSegments.clear();
   step_.tables.clear();
-  step_.colours.assign(1, 0);  // so that an index may be read before it is found wrong
-  step_.rects = 0;
+  step_.colours.assign(1, 0);  // Entry 0 is read in place of a bad palette index.
+  step_.copies = 0;
   for (PlaneState& plane : planes_) plane.tablesAt = plane.paletteAt = kNoIndex;
 }
 
@@ -42,7 +43,7 @@ std::optional<Error> Parser::add(int frame, const Packet& packet) {
     if (headers_[p].changed && !isValid(p, key)) return damageError(Damage::kValue);
     if (key)
       memory += uint64_t{geometry_.plane[p].stride} * geometry_.plane[p].height *
-                std::max(headers_[p].slots, planes_[p].mostSlots);
+                std::max(headers_[p].slots, planes_[p].maxSlots);
   }
   if (memory > maxMemory_) return refusal(memory - fixedBytes_);
   uint64_t at = firstSegment;
@@ -69,7 +70,7 @@ void Parser::apply(int plane, bool key, FrameRules& rules) {
   PlaneState& state = planes_[plane];
   if (key) {
     state.slots = header.slots;
-    state.mostSlots = std::max(state.mostSlots, header.slots);
+    state.maxSlots = std::max(state.maxSlots, header.slots);
     state.references = 1U << kThisFrame;
     state.tables = startTables();
   }
@@ -104,7 +105,7 @@ void Parser::addTask(int frame, int plane, bool key, uint64_t& at) {
     state.tablesAt = static_cast<uint32_t>(step_.tables.size());
     step_.tables.push_back(state.tables);
   }
-  // A copy that ends the list can grow in place.
+  // The step's copy of the palette can grow in place only if it ends the list. Otherwise a new copy starts.
   if (state.paletteAt == kNoIndex ||
       (rules.newColours != 0 && state.paletteAt + state.paletteCopied != step_.colours.size())) {
     state.paletteAt = static_cast<uint32_t>(step_.colours.size());
@@ -113,11 +114,12 @@ void Parser::addTask(int frame, int plane, bool key, uint64_t& at) {
   step_.colours.insert(step_.colours.end(), state.palette.begin() + state.paletteCopied, state.palette.end());
   state.paletteCopied = static_cast<uint32_t>(state.palette.size());
   step_.tasks.push_back({rules, frame, plane, key, header.keptSlot, state.tablesAt,
-                         state.palette.empty() ? 0 : state.paletteAt, step_.rects, header.rects});
-  step_.rects += header.rects;
-  for (uint32_t first = 0; const uint32_t bytes : header.rectSegmentBytes) {
-    step_.rectSegments.push_back({index, first, std::min<uint32_t>(kSegmentRects, header.rects - first), bytes, at});
-    first += kSegmentRects;
+                         state.palette.empty() ? 0 : state.paletteAt, step_.copies, header.copies});
+  step_.copies += header.copies;
+  for (uint32_t first = 0; const uint32_t bytes : header.copySegmentBytes) {
+    step_.copySegments.push_back(
+        {index, first, std::min<uint32_t>(kCopiesPerSegment, header.copies - first), bytes, at});
+    first += kCopiesPerSegment;
     at += bytes;
   }
   for (const TileSegment& segment : header.tileSegments) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kTileRowBytes = kTileSide * sizeof(uint32_t);
 
-// A thread mostly goes on to the same rows of the next tile, which a CPU's own prefetching does not foresee.
+// A thread usually goes on to the same rows of the next tile, which the hardware prefetcher does not foresee.
 template <size_t kBytes>
 void copyRows(uint8_t* to, const uint8_t* from, ptrdiff_t stride, int rows) {
   for (int y = 0; y < rows; ++y, to += stride, from += stride) {
@@ -29,7 +29,7 @@ PlaneStore::PlaneStore(const PlaneGeometry& plane) : plane_(plane) {}
 void PlaneStore::startFrame(bool key) {
   ++version_;
   Buffer& next = buffers_[kThisFrame];
-  // A key frame has emptied the slots, whose buffers are as good as new ones.
+  // A key frame empties the reference slots, so one of their buffers can be reused.
   for (int slot = kFirstSlot; slot < kReferences && key && next.words == nullptr; ++slot)
     std::swap(next, buffers_[slot]);
   if (next.words != nullptr) return;
@@ -46,13 +46,13 @@ bool PlaneStore::isStale(int tile) const {
   return buffers_[kThisFrame].versions[tile] != buffers_[kPreviousFrame].versions[tile];
 }
 
-void PlaneStore::bringOver(int tile) {
+void PlaneStore::refreshTile(int tile) {
   if (!isStale(tile)) return;
   copy(PlaneSize::of(plane_).tile(tile), kPreviousFrame, 0, 0);
   buffers_[kThisFrame].versions[tile] = buffers_[kPreviousFrame].versions[tile];
 }
 
-void PlaneStore::copy(const Area& area, int reference, int dx, int dy) const {
+void PlaneStore::copy(const Region& area, int reference, int dx, int dy) const {
   uint8_t* to = at(kThisFrame, area.x, area.y);
   const uint8_t* from = at(reference, area.x + dx, area.y + dy);
   const size_t bytes = static_cast<size_t>(area.width) * wordBytes();
@@ -65,7 +65,7 @@ void PlaneStore::copy(const Area& area, int reference, int dx, int dy) const {
   }
 }
 
-void PlaneStore::fill(const Area& area, uint32_t word) const {
+void PlaneStore::fill(const Region& area, uint32_t word) const {
   for (int y = area.y; y < area.y + area.height; ++y) {
     uint8_t* row = at(kThisFrame, area.x, y);
     if (wordBytes() == 4) {

@@ -6,22 +6,24 @@
 
 #include "codec/screen/format/format.h"
 
+// Holds the pictures of one plane for the CPU decoder: the frame being painted, the previous one and the reference
+// slots. Buffers swap roles and are never copied whole. Each records which frame last changed each of its tiles, so a
+// reused buffer is brought up to date by copying only its stale tiles.
 namespace rdv::screen {
 
-// The pictures of one plane in a CPU decoder. Buffers change roles and are never copied whole: each knows the frame
-// that last changed each of its tiles, so it takes only its stale tiles.
 class PlaneStore {
  public:
   explicit PlaneStore(const PlaneGeometry& plane);
 
-  // The previous frame stays, and kThisFrame gets a buffer that no reference uses.
+  // Makes sure that kThisFrame has a buffer, which no other reference uses.
   void startFrame(bool key);
+  // Makes the painted frame the previous one. The old previous frame moves to `keptSlot`, unless that is -1.
   void finishFrame(int keptSlot);
 
-  // Different tiles may be passed at once.
+  // These three may be called for different tiles at once. A tile is stale if it is not the previous frame's version.
   void markPainted(int tile) { buffers_[kThisFrame].versions[tile] = version_; }
   [[nodiscard]] bool isStale(int tile) const;
-  void bringOver(int tile);
+  void refreshTile(int tile);
 
   [[nodiscard]] uint8_t* at(int reference, int x, int y) const {
     return buffers_[reference].words.get() + static_cast<size_t>(y) * plane_.stride +
@@ -30,9 +32,9 @@ class PlaneStore {
   [[nodiscard]] ptrdiff_t stride() const { return plane_.stride; }
   [[nodiscard]] int wordBytes() const { return plane_.layout.wordBytes; }
 
-  // The area must lie in the plane both ways.
-  void copy(const Area& area, int reference, int dx, int dy) const;
-  void fill(const Area& area, uint32_t word) const;
+  // Both paint into kThisFrame. The area and its source must lie in the plane.
+  void copy(const Region& area, int reference, int dx, int dy) const;
+  void fill(const Region& area, uint32_t word) const;
 
  private:
   struct Buffer {

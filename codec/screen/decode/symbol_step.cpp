@@ -12,8 +12,8 @@ std::span<const SegmentTask> segmentsOf(const std::vector<SegmentTask>& all, uin
           std::ranges::upper_bound(all, task, {}, &SegmentTask::task)};
 }
 
-void report(PlaneSymbolBuffer& sheet, Damage damage) {
-  if (damage != Damage::kNone) sheet.damage = damage;
+void report(PlaneSymbolBuffer& buffer, Damage damage) {
+  if (damage != Damage::kNone) buffer.damage = damage;
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ PlaneSymbolBuffer::PlaneSymbolBuffer(int tiles)
 SymbolStep::SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, TaskGroup& group)
     : frames_(frames), parser_(parser), group_(group) {
   for (int p = 0; p < geometry.planes; ++p) {
-    for (size_t f = 0; f < frames; ++f) sheets_.emplace_back(geometry.plane[p].tiles());
+    for (size_t f = 0; f < frames; ++f) buffers_.emplace_back(geometry.plane[p].tiles());
   }
 }
 
@@ -41,10 +41,10 @@ size_t SymbolStep::awaitHeaders() {
 }
 
 PlaneSymbolBuffer& SymbolStep::await(const PlaneTask& task) {
-  PlaneSymbolBuffer& sheet = sheetOf(task);
-  group_.runUntil([&] { return sheet.choresLeft == 0; });
-  if (sheet.damage != Damage::kNone) throw damageError(sheet.damage);
-  return sheet;
+  PlaneSymbolBuffer& buffer = bufferFor(task);
+  group_.runUntil([&] { return buffer.tasksLeft == 0; });
+  if (buffer.damage != Damage::kNone) throw damageError(buffer.damage);
+  return buffer;
 }
 
 void SymbolStep::readHeaders() {
@@ -59,64 +59,64 @@ void SymbolStep::readHeaders() {
     coded_.push_back(end_);
   }
   parser_.handOver(parsed_);
-  rects_.resize(parsed_.rects);
+  copies_.resize(parsed_.copies);
   for (uint32_t index = 0; index < parsed_.tasks.size(); ++index) startPlane(index);
   headersRead_ = true;
 }
 
 void SymbolStep::startPlane(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
-  const auto segments = segmentsOf(parsed_.rectSegments, index);
-  PlaneSymbolBuffer& sheet = sheetOf(task);
-  sheet.rectSegmentsLeft = segments.size();
-  sheet.choresLeft = 1;  // the linking
-  sheet.rectArea = 0;
-  sheet.damage = Damage::kNone;
+  const auto segments = segmentsOf(parsed_.copySegments, index);
+  PlaneSymbolBuffer& buffer = bufferFor(task);
+  buffer.copySegmentsLeft = segments.size();
+  buffer.tasksLeft = 1;  // The linking is the first task.
+  buffer.copyArea = 0;
+  buffer.damage = Damage::kNone;
   const size_t rank = coded_[task.frame];
   if (segments.empty()) group_.post(rank, [this, index] { link(index); });
-  for (const SegmentTask& segment : segments) group_.post(rank, [this, &segment] { readRectSegment(segment); });
+  for (const SegmentTask& segment : segments) group_.post(rank, [this, &segment] { readCopySegment(segment); });
 }
 
-void SymbolStep::readRectSegment(const SegmentTask& segment) {
+void SymbolStep::readCopySegment(const SegmentTask& segment) {
   const uint32_t index = segment.task;
   const PlaneTask& task = parsed_.tasks[index];
-  PlaneSymbolBuffer& sheet = sheetOf(task);
+  PlaneSymbolBuffer& buffer = bufferFor(task);
   uint64_t area = 0;
-  report(sheet, readRects(task.rules, parsed_.tables[task.tables], segment, packets_[coded_[task.frame]].data.data(),
-                          &rects_[task.firstRect], area));
-  sheet.rectArea += area;
-  if (--sheet.rectSegmentsLeft == 0) link(index);
+  report(buffer, readCopies(task.rules, parsed_.tables[task.tables], segment, packets_[coded_[task.frame]].data.data(),
+                            &copies_[task.firstCopy], area));
+  buffer.copyArea += area;
+  if (--buffer.copySegmentsLeft == 0) link(index);
 }
 
 void SymbolStep::link(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
-  PlaneSymbolBuffer& sheet = sheetOf(task);
-  if (isTooLarge(task.rules.size, sheet.rectArea)) report(sheet, Damage::kValue);
-  if (sheet.damage == Damage::kNone) {
-    for (size_t tile = 0; tile < sheet.maps.size(); ++tile) {
-      if (std::exchange(sheet.changed[tile], uint8_t{0}) != 0) sheet.maps[tile].kind = TileKind::kUnchanged;
+  PlaneSymbolBuffer& buffer = bufferFor(task);
+  if (isTooLarge(task.rules.size, buffer.copyArea)) report(buffer, Damage::kValue);
+  if (buffer.damage == Damage::kNone) {
+    for (size_t tile = 0; tile < buffer.maps.size(); ++tile) {
+      if (std::exchange(buffer.changed[tile], uint8_t{0}) != 0) buffer.maps[tile].kind = TileKind::kUnchanged;
     }
-    std::ranges::fill(sheet.touched, 0);
-    sheet.links.build(task.rules.size, std::span(rects_).subspan(task.firstRect, task.rects), sheet.symbols());
+    std::ranges::fill(buffer.touched, 0);
+    buffer.links.build(task.rules.size, std::span(copies_).subspan(task.firstCopy, task.copies), buffer.symbols());
     const auto segments = segmentsOf(parsed_.tileSegments, index);
-    sheet.choresLeft += segments.size();
+    buffer.tasksLeft += segments.size();
     for (const SegmentTask& segment : segments) {
       group_.post(coded_[task.frame], [this, &segment] { readTileSegment(segment); });
     }
   }
-  --sheet.choresLeft;
+  --buffer.tasksLeft;
 }
 
 void SymbolStep::readTileSegment(const SegmentTask& segment) {
   const PlaneTask& task = parsed_.tasks[segment.task];
-  PlaneSymbolBuffer& sheet = sheetOf(task);
+  PlaneSymbolBuffer& buffer = bufferFor(task);
   ContextRows rows;
-  report(sheet, readTiles(task.rules, parsed_.tables[task.tables], &parsed_.colours[task.palette], segment,
-                          packets_[coded_[task.frame]].data.data(), sheet.symbols(), rows));
+  report(buffer, readTiles(task.rules, parsed_.tables[task.tables], &parsed_.colours[task.palette], segment,
+                           packets_[coded_[task.frame]].data.data(), buffer.symbols(), rows));
   for (uint32_t tile = segment.first; tile < segment.first + segment.count; ++tile) {
-    sheet.changed[tile] = sheet.maps[tile].kind != TileKind::kUnchanged ? 1 : 0;
+    buffer.changed[tile] = buffer.maps[tile].kind != TileKind::kUnchanged ? 1 : 0;
   }
-  --sheet.choresLeft;
+  --buffer.tasksLeft;
 }
 
 }  // namespace rdv::screen

@@ -6,12 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "codec/screen/decode/rect_links.h"
+#include "codec/screen/decode/copy_links.h"
 #include "core/parallel.h"
 
+// Reads the symbols of a few frames for the CPU decoder. The work runs as background tasks, which fill the gaps in the
+// painting of earlier frames. One task reads all headers. Then each plane goes through three phases, each started by
+// the last task of the one before: its segments of block copies, their links (copy_links.h), and its tile segments.
 namespace rdv::screen {
 
-// The symbols of one plane of one frame.
+// Owns the symbols of one plane of one frame, and counts the tasks that are still filling them.
 struct PlaneSymbolBuffer {
   explicit PlaneSymbolBuffer(int tiles);
 
@@ -20,48 +23,47 @@ struct PlaneSymbolBuffer {
   }
 
   std::vector<TileMap> maps;
-  std::vector<uint8_t> changed;  // the kinds again, close together
+  std::vector<uint8_t> changed;  // 1 for each tile that is not unchanged, which is faster to scan than `maps`
   std::vector<uint8_t> touched;
   std::vector<TileMask> covered;
   Block details;
-  RectLinks links;
+  CopyLinks links;
 
-  std::atomic<size_t> rectSegmentsLeft = 0;
-  std::atomic<size_t> choresLeft = 0;
-  std::atomic<uint64_t> rectArea = 0;
+  std::atomic<size_t> copySegmentsLeft = 0;
+  std::atomic<size_t> tasksLeft = 0;
+  std::atomic<uint64_t> copyArea = 0;
   std::atomic<Damage> damage = Damage::kNone;
 };
 
-// Reads the symbols of a few frames as background tasks, so that it fills the gaps in the painting of earlier ones.
-// A plane's chores follow each other: its rectangles' segments, their links, its tiles' segments.
 class SymbolStep {
  public:
   SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, TaskGroup& group);
 
-  // Takes packets from `first` on, as many as fit. No other step may be reading headers.
+  // Starts on as many packets from `first` on as fit. No other step may be reading headers, since they share the
+  // parser.
   void start(std::span<const Packet> packets, size_t first);
 
-  // Returns the index of the first packet that the step leaves.
+  // Waits for the headers, and returns the index of the first packet that the step has not taken.
   size_t awaitHeaders();
-  // Why that packet cannot be decoded, if so.
+  // Returns why that packet cannot be decoded, if that is what ended the step.
   [[nodiscard]] const std::optional<Error>& refusal() const { return refusal_; }
   [[nodiscard]] std::span<const PlaneTask> tasks() const { return parsed_.tasks; }
 
-  // Throws if the plane is damaged.
+  // Waits for the symbols of a plane, and throws if they are damaged.
   PlaneSymbolBuffer& await(const PlaneTask& task);
 
  private:
-  PlaneSymbolBuffer& sheetOf(const PlaneTask& task) { return sheets_[task.plane * frames_ + task.frame]; }
+  PlaneSymbolBuffer& bufferFor(const PlaneTask& task) { return buffers_[task.plane * frames_ + task.frame]; }
   void readHeaders();
   void startPlane(uint32_t index);
-  void readRectSegment(const SegmentTask& segment);
+  void readCopySegment(const SegmentTask& segment);
   void link(uint32_t index);
   void readTileSegment(const SegmentTask& segment);
 
   size_t frames_;
   Parser& parser_;
   TaskGroup& group_;
-  std::deque<PlaneSymbolBuffer> sheets_;
+  std::deque<PlaneSymbolBuffer> buffers_;
   std::span<const Packet> packets_;
   size_t first_ = 0;
   size_t end_ = 0;
@@ -69,7 +71,7 @@ class SymbolStep {
   std::optional<Error> refusal_;
   ParsedStep parsed_;
   std::vector<size_t> coded_;  // the index of each frame's packet
-  std::vector<Rect> rects_;
+  std::vector<BlockCopy> copies_;
 };
 
 }  // namespace rdv::screen

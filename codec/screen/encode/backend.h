@@ -5,45 +5,47 @@
 
 #include "codec/screen/encode/batch.h"
 
+// The interface between the encoder's host code (PlaneEncoder) and the device that runs its passes. cpu_encoder.cpp
+// implements it for the CPU, and gpu/screen/backend.cu for CUDA.
 namespace rdv::screen {
 
-// The encoder's passes over a batch, in order. The jobs of one are independent of each other.
+// The encoder's passes over a batch, in order. The jobs of a pass are independent of each other. passes/dispatch.h says
+// which function runs each job, and docs/screen.md gives an overview.
 enum class Pass : uint8_t {
-  kStart,
-  kPrepare,
-  kAnchors,
-  kIndex,
-  kVote,
-  kCountVotes,
-  kNovelty,
-  kSchedule,
-  kVoteSlots,
-  kCountSlotVotes,
-  kBases,
-  kRects,
-  kDetail,
-  kPlan,
-  kKeep,
-  kColours,  // needs nothing of kKeep
-  kSymbols,
-  kTables,
-  kCode,
+  kStart,           // finds the frames that change this plane
+  kPrepare,         // clears each frame's tables, and widens its words to 32 bits
+  kAnchors,         // finds and hashes the anchors
+  kIndex,           // fills each frame's hash table, if kAnchors has not
+  kVote,            // votes for motion vectors into the previous frame
+  kCountVotes,      // lists the winners
+  kNovelty,         // measures what those vectors do not explain
+  kSchedule,        // places key frames and fills reference slots
+  kVoteSlots,       // votes for motion vectors into the reference slots
+  kCountSlotVotes,  // lists the winners
+  kBases,           // chooses each block's base
+  kCopies,          // searches for block copies
+  kDetail,          // chooses each block's mode, and lists the literals
+  kPlan,            // cuts each frame into segments
+  kKeep,            // saves the references that the next batch needs
+  kColours,         // codes literals by the colour cache and the palette; it may run beside kKeep
+  kSymbols,         // lists and counts each segment's symbols
+  kTables,          // decides which frequency tables to replace
+  kCode,            // runs the rANS encoder
 };
-inline constexpr int kStages = static_cast<int>(Pass::kCode) + 1;
+inline constexpr int kPasses = static_cast<int>(Pass::kCode) + 1;
 
-// A device that runs the stages.
 class EncodeBackend {
  public:
   virtual ~EncodeBackend() = default;
 
-  // Zeroed.
+  // Returns zeroed memory of the device.
   virtual Block allocate(size_t bytes) = 0;
-  // Both are ordered with the stages. The host's bytes may be reused, or read, on return.
+  // Both are ordered with the passes. The host's bytes may be reused, or read, as soon as the call returns.
   virtual void upload(void* to, const void* from, size_t bytes) = 0;
   virtual void download(void* to, const void* from, size_t bytes) = 0;
-  // As download(), to memory of the machine's choice, which lasts until the next such call or run.
+  // Makes bytes of the device readable on the host, without a copy if it can. They last until the next borrow or run.
   virtual const uint8_t* borrow(const uint8_t* from, size_t bytes) = 0;
-  // All stages. It need not wait for them.
+  // Starts all passes over the batch. It need not wait for them.
   virtual void run(const Batch& batch) = 0;
 };
 

@@ -5,10 +5,12 @@
 #include "codec/analysis/frame_analyser.h"
 #include "codec/registry.h"
 #include "codec/screen/encode/cpu_jobs.h"
+#include "codec/screen/encode/passes/dispatch.h"
 #include "codec/screen/encode/picture_encoder.h"
-#include "codec/screen/encode/stages.h"
 #include "core/parallel.h"
 
+// The `screen` encoder for the CPU. It finds the changed tiles of each frame with a FrameAnalyser, and gives the frames
+// to a PictureEncoder whose backend runs each pass as a parallel loop.
 namespace rdv::screen {
 namespace {
 
@@ -22,32 +24,32 @@ class CpuBackend final : public EncodeBackend {
   const uint8_t* borrow(const uint8_t* from, size_t /*bytes*/) override { return from; }
 
   void run(const Batch& batch) override {
-    runStages(batch, Pass::kStart, Pass::kPlan);
-    // The colours are one long job, so the other threads keep the references meanwhile.
+    runPasses(batch, Pass::kStart, Pass::kPlan);
+    // The colour pass is one long job, so the other threads save the references meanwhile.
     std::atomic<bool> coloured = false;
     group_->post(0, [&] {
       runners_[static_cast<int>(Pass::kColours)](batch, 0, jobCount(Pass::kColours, batch));
       coloured = true;
     });
     try {
-      runStages(batch, Pass::kKeep, Pass::kKeep);
+      runPasses(batch, Pass::kKeep, Pass::kKeep);
     } catch (...) {
       group_->cancel();
       throw;
     }
     group_->runUntil([&] { return coloured.load(); });
-    runStages(batch, Pass::kSymbols, Pass::kCode);
+    runPasses(batch, Pass::kSymbols, Pass::kCode);
   }
 
  private:
-  void runStages(const Batch& batch, Pass firstStage, Pass lastStage) {
-    for (auto s = static_cast<int>(firstStage); s <= static_cast<int>(lastStage); ++s) {
-      const auto stage = static_cast<Pass>(s);
-      const int jobs = jobCount(stage, batch);
-      // Neighbouring tiles, or contexts, share cache lines and pages, and most have nothing to do.
-      const bool ofTiles = stage == Pass::kKeep || jobsPerFrame(stage, batch) == batch.size.tiles;
+  void runPasses(const Batch& batch, Pass firstPass, Pass lastPass) {
+    for (auto s = static_cast<int>(firstPass); s <= static_cast<int>(lastPass); ++s) {
+      const auto pass = static_cast<Pass>(s);
+      const int jobs = jobCount(pass, batch);
+      // A task takes several neighbouring tiles or contexts, since they share cache lines and most have nothing to do.
+      const bool ofTiles = pass == Pass::kKeep || jobsPerFrame(pass, batch) == batch.size.tiles;
       const int tiles = std::clamp(jobs / (16 * static_cast<int>(group_->threads())), 1, kStreamedTiles);
-      const int group = ofTiles ? tiles : stage == Pass::kTables ? 32 : 1;
+      const int group = ofTiles ? tiles : pass == Pass::kTables ? 32 : 1;
       group_->forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
@@ -63,8 +65,8 @@ class CpuEncoder final : public Encoder {
  public:
   explicit CpuEncoder(const EncoderSettings& settings)
       : analyser_(settings),
-        machine_(settings.scalar),
-        encoder_(machine_, analyser_.geometry(), tuningFor(analyser_.geometry(), settings.effort), capacity()) {}
+        backend_(settings.scalar),
+        encoder_(backend_, analyser_.geometry(), tuningFor(analyser_.geometry(), settings.effort), capacity()) {}
 
   [[nodiscard]] size_t batchFrames() const override { return analyser_.stepFrames(); }
 
@@ -75,30 +77,30 @@ class CpuEncoder final : public Encoder {
   }
 
  private:
-  // The arena costs only the pages that a batch touches.
+  // The arena can be generous, since only the pages that a batch touches take memory.
   [[nodiscard]] Capacity capacity() const {
     constexpr size_t kArenaPerFrame = size_t{24} << 20;
     const size_t frames = analyser_.stepFrames();
-    return {frames, std::max(mostArenaBytes(analyser_.geometry()), frames * kArenaPerFrame), true};
+    return {frames, std::max(maxArenaBytes(analyser_.geometry()), frames * kArenaPerFrame), true};
   }
 
   void encodeStep(std::span<const InputFrame> frames, const PacketSink& sink) {
     analyser_.survey(frames, {});
-    surveyed_.clear();
+    analysed_.clear();
     for (size_t f = 0, tile = 0; f < frames.size(); ++f) {
-      surveyed_.push_back({frames[f].picture, &changedTiles_[tile], analyser_.frame(f), analyser_.mustBeKey(f)});
-      for (const TileStats& survey : analyser_.tiles(f)) changedTiles_[tile++] = survey.changed ? 1 : 0;
+      analysed_.push_back({frames[f].picture, &changedTiles_[tile], analyser_.frame(f), analyser_.mustBeKey(f)});
+      for (const TileStats& stats : analyser_.tiles(f)) changedTiles_[tile++] = stats.changed ? 1 : 0;
     }
-    encoder_.encode(analyser_.pictureBefore(0), surveyed_);
-    if (!std::ranges::all_of(surveyed_, &SurveyedFrame::isRepeat)) analyser_.finish();
-    encoder_.deliver(surveyed_, sink);
+    encoder_.encode(analyser_.pictureBefore(0), analysed_);
+    if (!std::ranges::all_of(analysed_, &AnalysedFrame::isRepeat)) analyser_.finish();
+    encoder_.deliver(analysed_, sink);
   }
 
   FrameAnalyser analyser_;
-  CpuBackend machine_;
+  CpuBackend backend_;
   PictureEncoder encoder_;
   std::vector<uint8_t> changedTiles_ = std::vector<uint8_t>(analyser_.stepFrames() * analyser_.geometry().tiles);
-  std::vector<SurveyedFrame> surveyed_;
+  std::vector<AnalysedFrame> analysed_;
 };
 
 }  // namespace

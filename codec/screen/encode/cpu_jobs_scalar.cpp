@@ -1,25 +1,26 @@
 #include <utility>
 
 #include "codec/screen/encode/cpu_jobs.h"
-#include "codec/screen/encode/stages.h"
+#include "codec/screen/encode/passes/dispatch.h"
 
+// Compiles the encoder's passes with the scalar SerialTeam.
 namespace rdv::screen {
 namespace {
 
-template <Pass kStage>
+template <Pass kPass>
 void runJobs(const Batch& batch, int first, int end) {
-  SharedScratch near;
-  GlobalScratch far;
-  for (int job = first; job < end; ++job) runJob<kStage>(SerialTeam{&near, &far}, batch, job);
+  SharedScratch shared;
+  GlobalScratch global;
+  for (int job = first; job < end; ++job) runJob<kPass>(SerialTeam{&shared, &global}, batch, job);
 }
 
 }  // namespace
 
 JobRunners scalarJobRunners() {
-  return []<int... kStage>(std::integer_sequence<int, kStage...>) {
-    return JobRunners{runJobs<static_cast<Pass>(kStage)>...};
+  return []<int... kPass>(std::integer_sequence<int, kPass...>) {
+    return JobRunners{runJobs<static_cast<Pass>(kPass)>...};
   }
-  (std::make_integer_sequence<int, kStages>());
+  (std::make_integer_sequence<int, kPasses>());
 }
 
 }  // namespace rdv::screen

@@ -14,52 +14,53 @@ Tuning tuningFor(const Geometry& geometry, Effort effort) {
   return tuning;
 }
 
-size_t mostArenaBytes(const Geometry& geometry) {
+size_t maxArenaBytes(const Geometry& geometry) {
   size_t bytes = 0;
-  for (int p = 0; p < geometry.planes; ++p) bytes = std::max(bytes, mostArenaBytes(geometry.plane[p]));
+  for (int p = 0; p < geometry.planes; ++p) bytes = std::max(bytes, maxArenaBytes(geometry.plane[p]));
   return bytes;
 }
 
-PictureEncoder::PictureEncoder(EncodeBackend& machine, const Geometry& geometry, const Tuning& tuning,
+PictureEncoder::PictureEncoder(EncodeBackend& backend, const Geometry& geometry, const Tuning& tuning,
                                const Capacity& capacity)
-    : arena_(machine.allocate(capacity.arenaBytes)), coded_(geometry.planes) {
-  for (int p = 0; p < geometry.planes; ++p) planes_.emplace_back(machine, geometry, p, tuning, capacity, arena_.get());
+    : arena_(backend.allocate(capacity.arenaBytes)), coded_(geometry.planes) {
+  for (int p = 0; p < geometry.planes; ++p) planes_.emplace_back(backend, geometry, p, tuning, capacity, arena_.get());
 }
 
-void PictureEncoder::encode(const PictureView& before, std::span<const SurveyedFrame> frames) {
-  busy_.clear();
-  std::ranges::remove_copy_if(frames, std::back_inserter(busy_), &SurveyedFrame::isRepeat);
-  packets_.resize(std::max(packets_.size(), busy_.size()));
+void PictureEncoder::encode(const PictureView& before, std::span<const AnalysedFrame> frames) {
+  codedFrames_.clear();
+  std::ranges::remove_copy_if(frames, std::back_inserter(codedFrames_), &AnalysedFrame::isRepeat);
+  packets_.resize(std::max(packets_.size(), codedFrames_.size()));
   for (size_t p = 0; p < planes_.size(); ++p) {
     coded_[p].resize(packets_.size());
-    planes_[p].encode(before, busy_, coded_[p]);
-    for (size_t f = 0; f < busy_.size(); ++f) busy_[f].key = coded_[p][f].key;
+    planes_[p].encode(before, codedFrames_, coded_[p]);
+    // The first plane may add key frames, which the other planes must follow.
+    for (size_t f = 0; f < codedFrames_.size(); ++f) codedFrames_[f].key = coded_[p][f].key;
   }
 }
 
-void PictureEncoder::deliver(std::span<const SurveyedFrame> frames, const PacketSink& sink) {
-  // Writing a header takes about as long as copying this much for each of its colours and levels.
+void PictureEncoder::deliver(std::span<const AnalysedFrame> frames, const PacketSink& sink) {
+  // Each colour or level of a header takes about as long to write as this many bytes take to copy.
   constexpr size_t kBytesPerField = 64;
   size_t bytes = 0;
   for (const auto& plane : coded_) {
-    for (const CodedPlane& coded : std::span(plane).first(busy_.size())) {
+    for (const CodedPlane& coded : std::span(plane).first(codedFrames_.size())) {
       bytes += coded.segments.size() +
                kBytesPerField * (coded.header.colourKeys.size() + coded.header.tables.size() * kMaxTokens);
     }
   }
-  parallelForIfLarge(bytes, busy_.size(), [&](size_t f) {
+  parallelForIfLarge(bytes, codedFrames_.size(), [&](size_t f) {
     std::vector<uint8_t>& packet = packets_[f];
     packet.clear();
     std::array<const PlaneHeader*, kMaxPlanes> headers{};
     for (size_t p = 0; p < planes_.size(); ++p) headers[p] = &coded_[p][f].header;
-    writeHeaders(std::span(headers).first(planes_.size()), busy_[f].key, packet);
+    writeHeaders(std::span(headers).first(planes_.size()), codedFrames_[f].key, packet);
     for (const auto& plane : coded_) packet.insert(packet.end(), plane[f].segments.begin(), plane[f].segments.end());
   });
-  for (size_t f = 0; const SurveyedFrame& frame : frames) {
+  for (size_t f = 0; const AnalysedFrame& frame : frames) {
     if (frame.isRepeat()) {
-      sink({FrameKind::kRepeat, frame.survey.digest, {}});
+      sink({FrameKind::kRepeat, frame.stats.digest, {}});
     } else {
-      sink({busy_[f].key ? FrameKind::kKey : FrameKind::kDelta, frame.survey.digest, packets_[f]});
+      sink({codedFrames_[f].key ? FrameKind::kKey : FrameKind::kDelta, frame.stats.digest, packets_[f]});
       ++f;
     }
   }

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codec/screen/encode/votes.h"
-#include "codec/screen/format/syntax_rects.h"
+#include "codec/screen/encode/passes/votes.h"
+#include "codec/screen/format/syntax_copies.h"
 #include "core/parallel.h"
 
 namespace rdv::screen {
 namespace {
 
-// Hands out the parts of one block. Without a block it only adds up their sizes.
+// Hands out aligned parts of one block of memory. Without a block it only adds up their sizes.
 class Carver {
  public:
   explicit Carver(uint8_t* block) : block_(block) {}
@@ -33,6 +33,7 @@ Batch blankBatch(const Geometry& geometry, int plane, const Tuning& tuning) {
           .plane = plane,
           .size = size,
           .tuning = tuning,
+          // The hash table has about 512 buckets for each tile.
           .indexBits = std::min(bitWidth(size.tiles - 1) + 9, 21),
           .voteBits = bitWidth(size.tiles * kVotePlacesPerTile),
           .keepsPrevious = geometry.plane[plane].layout.wordBytes < 4};
@@ -50,7 +51,7 @@ void carveFrame(Carver& carver, const Batch& batch, FramePlan& frame) {
   carver.take(frame.masks, tiles);
   carver.take(frame.tiles, tiles);
   carver.take(frame.loads, tiles);
-  carver.take(frame.regions, batch.regions());
+  carver.take(frame.foundCopies, batch.searchAreas());
   carver.take(frame.chunks, tiles * (kTileWords / kChunkLiterals + 1));
   carver.take(frame.votes.keys, size_t{1} << batch.voteBits);
   carver.take(frame.votes.counts, size_t{1} << batch.voteBits);
@@ -60,11 +61,12 @@ void carveFrame(Carver& carver, const Batch& batch, FramePlan& frame) {
   carveReference(carver, batch, batch.keepsPrevious, frame.references[kThisFrame]);
 }
 
+// Points the batch and its frames into `block`, and returns the size that the block needs.
 size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector<FramePlan>& frames) {
   Carver carver(block);
   carver.take(batch.frames, capacity.frames);
   carver.take(batch.totals, 1);
-  carver.take(batch.segments, capacity.frames * batch.mostSegments());
+  carver.take(batch.segments, capacity.frames * batch.maxSegments());
   carver.take(batch.updates, capacity.frames * kContexts);
   carver.take(batch.schedule, 1);
   carver.take(batch.tableState, 1);
@@ -80,24 +82,25 @@ size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector
   return carver.bytes();
 }
 
+// Words of 32 bits need no widening, so the passes read them from the caller's picture.
 void borrowWords(const PictureView& picture, int plane, Reference& reference) {
   reference.words = reinterpret_cast<const uint32_t*>(picture.data[plane]);
   reference.stride = picture.stride[plane] / static_cast<ptrdiff_t>(sizeof(uint32_t));
 }
 
 template <class T>
-void download(EncodeBackend& machine, std::vector<T>& to, const T* from, size_t count) {
+void download(EncodeBackend& backend, std::vector<T>& to, const T* from, size_t count) {
   to.resize(count);
-  if (count != 0) machine.download(to.data(), from, count * sizeof(T));
+  if (count != 0) backend.download(to.data(), from, count * sizeof(T));
 }
 
 }  // namespace
 
-size_t mostArenaBytes(const PlaneGeometry& plane) {
+size_t maxArenaBytes(const PlaneGeometry& plane) {
   const size_t symbols = 1 + kTileBlocks * (kSymbolsPerBlock + kTileBlocks) + kTileWords * (4 + plane.layout.count) +
-                         kMaxRectsPerTile * kSymbolsPerRect;
+                         kMaxCopiesPerTile * kSymbolsPerCopy;
   const size_t tile = sizeof(TileDetail) + (kTileWords + kTileBlocks) * sizeof(Literal) +
-                      size_t{2} * kMaxRectsPerTile * sizeof(Rect) + 2 * symbols * sizeof(Symbol) + 256;
+                      size_t{2} * kMaxCopiesPerTile * sizeof(BlockCopy) + 2 * symbols * sizeof(Symbol) + 256;
   return plane.tiles() * tile + kMaxColours * sizeof(uint32_t);
 }
 
@@ -108,30 +111,30 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) 
   return carver.bytes();
 }
 
-PlaneEncoder::PlaneEncoder(EncodeBackend& machine, const Geometry& geometry, int plane, const Tuning& tuning,
+PlaneEncoder::PlaneEncoder(EncodeBackend& backend, const Geometry& geometry, int plane, const Tuning& tuning,
                            const Capacity& capacity, uint8_t* arena)
-    : machine_(machine),
+    : backend_(backend),
       batch_(blankBatch(geometry, plane, tuning)),
       blankPlans_(capacity.frames),
       batchFrames_(capacity.frames) {
   batch_.arena = arena;
   batch_.arenaCapacity = capacity.arenaBytes;
-  memory_ = machine.allocate(carve(nullptr, capacity, batch_, blankPlans_));
+  memory_ = backend.allocate(carve(nullptr, capacity, batch_, blankPlans_));
   carve(memory_.get(), capacity, batch_, blankPlans_);
-  machine.upload(&batch_.tableState->start, &startTables(), sizeof(Tables));
+  backend.upload(&batch_.tableState->start, &startTables(), sizeof(Tables));
 }
 
-void PlaneEncoder::encode(const PictureView& before, std::span<const SurveyedFrame> frames,
+void PlaneEncoder::encode(const PictureView& before, std::span<const AnalysedFrame> frames,
                           std::span<CodedPlane> coded) {
   for (size_t first = 0; first < frames.size();) {
     const size_t left = frames.size() - first;
-    const size_t count = (left - 1) / ((left - 1) / batchFrames_ + 1) + 1;  // equal parts
+    const size_t count = (left - 1) / ((left - 1) / batchFrames_ + 1) + 1;  // Batches are of equal size.
     start(first == 0 ? before : frames[first - 1].picture, frames.subspan(first, count));
     Totals totals{};
-    machine_.download(&totals, batch_.totals, sizeof totals);
+    backend_.download(&totals, batch_.totals, sizeof totals);
     const bool fits = !batch_.overflows(totals);
     if (!fits && count == 1) throw Error(ErrorKind::kFailed, "a frame does not fit the encoder's memory");
-    // Aim at seven eighths of the arena, if the next frames are like these.
+    // The next batch aims at seven eighths of the arena, assuming that its frames are like these.
     const uint64_t suitable = count * batch_.arenaCapacity * 7 / 8 / (totals.arenaBytes + totals.outputBound + 1);
     batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);
     if (!fits) continue;
@@ -140,31 +143,31 @@ void PlaneEncoder::encode(const PictureView& before, std::span<const SurveyedFra
   }
 }
 
-void PlaneEncoder::start(const PictureView& before, std::span<const SurveyedFrame> frames) {
+void PlaneEncoder::start(const PictureView& before, std::span<const AnalysedFrame> frames) {
   const int plane = batch_.plane;
   plans_.assign(blankPlans_.begin(), blankPlans_.begin() + std::ssize(frames));
-  for (size_t f = 0; const SurveyedFrame& frame : frames) {
+  for (size_t f = 0; const AnalysedFrame& frame : frames) {
     FramePlan& plan = plans_[f++];
     plan.source = frame.picture.data[plane];
     plan.sourceStride = frame.picture.stride[plane];
     plan.changedTiles = frame.changedTiles + batch_.geometry.plane[plane].firstTile;
-    plan.survey = frame.survey;
+    plan.stats = frame.stats;
     plan.key = frame.key;
     if (!batch_.keepsPrevious) borrowWords(frame.picture, plane, plan.references[kThisFrame]);
   }
   if (!batch_.keepsPrevious) borrowWords(before, plane, batch_.kept[kPreviousFrame]);
   batch_.frameCount = static_cast<int>(frames.size());
   const Totals zero{};
-  machine_.upload(batch_.totals, &zero, sizeof zero);
-  machine_.upload(batch_.frames, plans_.data(), frames.size() * sizeof(FramePlan));
-  machine_.run(batch_);
+  backend_.upload(batch_.totals, &zero, sizeof zero);
+  backend_.upload(batch_.frames, plans_.data(), frames.size() * sizeof(FramePlan));
+  backend_.run(batch_);
 }
 
 void PlaneEncoder::collect(const Totals& totals, std::span<CodedPlane> coded) {
-  download(machine_, plans_, batch_.frames, coded.size());
-  download(machine_, segments_, batch_.segments, totals.segments);
-  download(machine_, updates_, batch_.updates, totals.updates);
-  output_ = machine_.borrow(batch_.arena + totals.arenaBytes, totals.outputBytes);
+  download(backend_, plans_, batch_.frames, coded.size());
+  download(backend_, segments_, batch_.segments, totals.segments);
+  download(backend_, updates_, batch_.updates, totals.updates);
+  output_ = backend_.borrow(batch_.arena + totals.arenaBytes, totals.outputBytes);
   parallelForIfLarge(totals.outputBytes, coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
   std::ranges::sort(updates_, {}, [](const FrameUpdate& each) { return each.update.context; });
   for (const FrameUpdate& each : updates_) coded[each.frame].header.tables.push_back(each.update);
@@ -186,10 +189,10 @@ void PlaneEncoder::describe(const FramePlan& plan, CodedPlane& coded) const {
   header.colourKeys.resize(plan.rules.newColours);
   std::copy_n(output_ + plan.coloursAt, plan.rules.newColours * sizeof(uint32_t),
               reinterpret_cast<uint8_t*>(header.colourKeys.data()));
-  header.rects = plan.rectCount;
+  header.copies = plan.copyCount;
   for (const Segment& segment : std::span(segments_).subspan(plan.firstSegment, plan.segmentCount)) {
-    if (segment.ofRects) {
-      header.rectSegmentBytes.push_back(segment.bytes);
+    if (segment.holdsCopies) {
+      header.copySegmentBytes.push_back(segment.bytes);
     } else {
       header.tileSegments.push_back({static_cast<int>(segment.first), static_cast<int>(segment.count), segment.bytes});
     }

@@ -2,36 +2,36 @@
 
 #include "codec/codec.h"
 
+// The parameters that an effort level sets for the encoder's passes. A decoder needs none of them.
 namespace rdv::screen {
 
-// What an effort level does. None of it reaches the format.
 struct Tuning {
-  int slots;
-  int slotShare;       // a slot is filled once 1 in this many blocks has been new
+  int slots;           // the number of reference slots
+  int slotShare;       // A reference slot is filled once 1 in this many blocks has been novel.
   int anchors;         // in a tile, at most 256
-  int firstWindow;     // the smallest that is hashed
-  int ways;            // positions kept for a hash
-  int regionTiles;     // the width of a rectangle search
-  int regionStrips;    // and its height
-  int vectors;         // voted for in the previous frame, and as many in the slots
-  int enoughGain;      // a rectangle this good ends the search at its anchor
-  int predictors;      // tried for a photo block
-  uint32_t slack;      // in eighths, by which a predictor may lose on the lead channel and still be tried
-  int motionSteps;     // of the search for a photo block's vector, and how many of the frame's vectors it tries
-  int segmentSymbols;  // aimed at
+  int firstWindow;     // the smallest window that is hashed at an anchor
+  int ways;            // the positions that a bucket of the hash table keeps
+  int searchWidth;     // the width of a search area for block copies, in tiles
+  int searchHeight;    // its height, in tiles
+  int vectors;         // how many win the vote in the previous frame, and again in the reference slots
+  int enoughGain;      // A block copy that gains more than this ends the search at its anchor.
+  int predictors;      // With 1, a photo block tries only the median and no prediction. With more, it tries all.
+  uint32_t slack;      // in eighths: how far a predictor may lose on the lead channel and still be tried
+  int motionSteps;     // limits both the steps and the starting points of a photo block's motion search
+  int segmentSymbols;  // the size of a tile segment to aim at, in the units of TileLoad::work
 };
 
 constexpr Tuning tuningOf(Effort effort) {
-  const auto pick = [=](int fast, int usual, int most) {
-    return effort == Effort::kFast ? fast : effort == Effort::kMax ? most : usual;
+  const auto pick = [=](int fast, int usual, int best) {
+    return effort == Effort::kFast ? fast : effort == Effort::kMax ? best : usual;
   };
   return {.slots = pick(1, 8, 8),
           .slotShare = pick(2, 12, 12),
           .anchors = pick(32, 256, 256),
           .firstWindow = pick(1, 0, 0),
           .ways = pick(1, 1, 4),
-          .regionTiles = pick(5, 5, 16),
-          .regionStrips = pick(1, 1, 2),
+          .searchWidth = pick(5, 5, 16),
+          .searchHeight = pick(1, 1, 2),
           .vectors = pick(3, 12, 24),
           .enoughGain = pick(0, 200, 1 << 30),
           .predictors = pick(1, 7, 7),

@@ -7,8 +7,10 @@
 
 #include "codec/common/bytes.h"
 
-// Plain bits, the lowest of each byte first. As with segments, a call takes the value to write and returns it or the
-// value read.
+// Reads and writes the uncompressed bits of a packet's header, starting with the lowest bit of each byte.
+//
+// BitWriter and BitReader have the same interface, so that header.cpp states the syntax once for both directions. Each
+// call takes the value to write, which a reader ignores, and returns the value that was written or read.
 namespace rdv::screen {
 
 class BitWriter {
@@ -52,7 +54,7 @@ class BitReader {
     return value;
   }
 
-  // Returns whether all has been valid so far.
+  // Marks the header as damaged unless the condition holds. Returns whether everything so far has been valid.
   bool require(bool holds) { return valid_ = valid_ && holds; }
   [[nodiscard]] size_t bytesUsed() const { return (at_ + 7) / 8; }
 
@@ -67,7 +69,8 @@ bool codeFlag(Bits& io, bool value) {
   return io.bits(1, value ? 1 : 0) != 0;
 }
 
-// Exp-Golomb: a 1 for each width that the value does not fit, from `order` up, a 0, and its place in that width.
+// Codes an Exp-Golomb number of the given order, which the format calls a count. A unary prefix selects a range of
+// 2^order values, or one of the doubling ranges after it. The value's offset within that range follows.
 template <class Bits>
 uint32_t codeCount(Bits& io, int order, uint32_t value) {
   uint64_t first = 0;

@@ -6,8 +6,16 @@
 #include "codec/analysis/frame_stats.h"
 #include "codec/common/portable.h"
 #include "codec/common/tiles.h"
+#include "core/region.h"
 
-// How docs/format/screen.md describes one plane of one frame, for the CPU and for kernels.
+// The types that describe one plane of one frame of the `screen` codec. The encoder fills them, the syntax turns them
+// into symbols and back, and the decoders paint from them, on the CPU and in kernels alike.
+//
+// A plane is cut into tiles of 64x64 words, a tile into blocks of 16x16, and a block into cells of 4x4. Each block
+// starts from a base, which is a flat colour or a motion vector. Block copies of any size then cover things that were
+// seen before, such as glyphs. The words that are still wrong are coded one by one, in the cells that are flagged.
+// docs/format/screen.md defines all this, and docs/glossary.md explains its terms, such as word, base, class, lead,
+// covered and closed.
 namespace rdv::screen {
 
 inline constexpr int kBlockSide = 16;
@@ -16,39 +24,39 @@ inline constexpr int kTileBlocks = kBlocksAcross * kBlocksAcross;
 inline constexpr int kCellSide = 4;
 inline constexpr int kCellsAcross = kTileSide / kCellSide;
 
-inline constexpr int kMaxSlots = 8;
+inline constexpr int kMaxReferenceSlots = 8;
 inline constexpr int kMaxVectors = 64;
 inline constexpr uint32_t kMaxColours = 65536;
-inline constexpr int kSegmentRects = 256;
+inline constexpr int kCopiesPerSegment = 256;
 inline constexpr int kMaxSegmentTokens = 32768;
-inline constexpr int kMaxRectsPerTile = 256;  // on average over the plane
-inline constexpr int kMaxRectCover = 4;       // the rectangles' total area, in planes
+inline constexpr int kMaxCopiesPerTile = 256;  // on average over the plane
+inline constexpr int kMaxCopyCoverage = 4;     // limits the total area of the block copies, in planes
 
-// References.
+// These number the pictures that a motion vector can point into.
 inline constexpr int kThisFrame = 0;
 inline constexpr int kPreviousFrame = 1;
 inline constexpr int kFirstSlot = 2;
-inline constexpr int kReferences = kFirstSlot + kMaxSlots;
+inline constexpr int kReferences = kFirstSlot + kMaxReferenceSlots;
 
-// From a word to its source.
-struct alignas(8) Vector {
+// The offset from a word to its source, and the reference in which that source lies.
+struct alignas(8) MotionVector {
   int16_t dx;
   int16_t dy;
   uint32_t reference;
 
-  static constexpr Vector of(int reference, int dx, int dy) {
+  static constexpr MotionVector of(int reference, int dx, int dy) {
     return {static_cast<int16_t>(dx), static_cast<int16_t>(dy), static_cast<uint32_t>(reference)};
   }
-  bool operator==(const Vector&) const = default;
+  bool operator==(const MotionVector&) const = default;
 };
 
-// A flat colour, or a vector into another frame.
+// What a block starts from: a flat colour (a fill), or a motion vector into another frame.
 struct alignas(8) Base {
-  uint32_t value;
+  uint32_t value;      // the colour, or dy << 16 | dx
   uint32_t reference;  // kThisFrame for a colour
 
   static constexpr Base fill(uint32_t colour) { return {colour, kThisFrame}; }
-  static constexpr Base of(Vector vector) {
+  static constexpr Base of(MotionVector vector) {
     return {static_cast<uint16_t>(vector.dx) | static_cast<uint32_t>(vector.dy) << 16, vector.reference};
   }
   static constexpr Base still() { return {0, kPreviousFrame}; }
@@ -59,54 +67,50 @@ struct alignas(8) Base {
   bool operator==(const Base&) const = default;
 };
 
-struct Area {
-  int x;
-  int y;
-  int width;
-  int height;
-
-  [[nodiscard]] constexpr bool empty() const { return width <= 0 || height <= 0; }
-};
-
-struct Rect {
+// A rectangle whose words are exact copies of those at the motion vector. They are called covered.
+struct BlockCopy {
   uint16_t x;
   uint16_t y;
   uint16_t width;
   uint16_t height;
-  Vector vector;
+  MotionVector vector;
 };
 
-// How a block codes the words that its base has wrong. Photo modes are kPhoto + 2 * predictor + (1 if over the base).
+// A block's mode says how it codes the words that its base has wrong. An exact block has none. The photo modes are
+// kPhoto + 2 * predictor, plus 1 if they predict the difference from the base ("over the base").
 inline constexpr int kExact = 0;
 inline constexpr int kClasses = 1;
 inline constexpr int kRaw = 2;
 inline constexpr int kPhoto = 3;
 inline constexpr int kPredictors = 7;
 
+// A uniform tile has one base and no coded words. A mixed one has a base and a mode for each block.
 enum class TileKind : uint8_t { kUnchanged, kUniform, kMixed };
 
-// How one coded word is rebuilt. The first four are the tokens of a class, with kFollower for any literal.
-enum class Kind : uint8_t { kBase, kLeft, kAbove, kFollower, kOldColour, kNewColour, kFresh, kCovered };
+// Says how a word is rebuilt in a block of classes. The first four values are also the tokens of the Class contexts,
+// where kCachedColour stands for any of the four literals. kCovered is never coded; it only serves as a context.
+enum class WordKind : uint8_t { kBase, kLeft, kAbove, kCachedColour, kOldColour, kNewColour, kFresh, kCovered };
 
-// A bit for each word of a tile, a row in each element.
+// Holds a bit for each word of a tile: bit x of element y.
 using TileMask = std::array<uint64_t, kTileSide>;
 
-// Valid only for the coded words: those in flagged cells and under no rectangle.
+// The symbols of a tile's coded words, which are those in flagged cells and under no block copy. The decoders use the
+// entries of covered words for the links to their sources.
 struct TileDetail {
-  std::array<Kind, kTileWords> kinds;  // in blocks of classes
-  // Residuals in their components' places, or a raw word. For a palette entry, its index in an encoder and its
-  // colour in a decoder.
+  std::array<WordKind, kTileWords> kinds;  // in blocks of classes
+  // Each holds a raw word, or a residual in the bits of each component. For a colour of the palette, it holds the index
+  // in an encoder and the colour itself in a decoder.
   std::array<uint32_t, kTileWords> values;
 };
 
 inline constexpr uint32_t kNoIndex = ~uint32_t{0};
 
-// The rest is valid unless the tile is unchanged.
+// Describes a tile down to its cells. Only `kind` is valid for an unchanged tile.
 struct TileMap {
   std::array<Base, kTileBlocks> bases;
   std::array<uint8_t, kTileBlocks> modes;
-  std::array<uint8_t, kTileBlocks> inherited;  // a context: 0 or 1 for a base from the left or above, else 2
-  std::array<uint16_t, kCellsAcross> cells;    // the flagged ones, a row in each element
+  std::array<uint8_t, kTileBlocks> origins;  // 0 if the base is the left block's, 1 if the upper one's, else 2
+  std::array<uint16_t, kCellsAcross> cells;  // a bit for each flagged cell, and an element for each row
   TileKind kind;
 
   [[nodiscard]] constexpr bool hasDetail() const {
@@ -117,7 +121,7 @@ struct TileMap {
   [[nodiscard]] constexpr int modeAt(int x, int y) const {
     return modes[y / kBlockSide * kBlocksAcross + x / kBlockSide];
   }
-  // The words of a row that lie in flagged cells.
+  // Returns the words of row y that lie in flagged cells, by spreading each of the row's 16 cell bits over four bits.
   [[nodiscard]] constexpr uint64_t flagged(int y) const {
     uint64_t bits = cells[y / kCellSide];
     bits = (bits | bits << 24) & 0x000000FF000000FF;
@@ -127,6 +131,7 @@ struct TileMap {
   }
 };
 
+// The size of a plane in words and in tiles. Throughout this codec, a Region is measured in the words of one plane.
 struct PlaneSize {
   int width = 0;
   int height = 0;
@@ -137,28 +142,29 @@ struct PlaneSize {
     return {plane.width, plane.height, plane.tilesX, plane.tiles()};
   }
 
-  // That tile and the next ones of its strip, `count` at most.
-  [[nodiscard]] constexpr Area tile(int index, int count = 1) const {
+  // Returns the area of that tile, or of `count` tiles side by side, cut short by the plane.
+  [[nodiscard]] constexpr Region tile(int index, int count = 1) const {
     const int x = index % tilesX * kTileSide;
     const int y = index / tilesX * kTileSide;
     return {x, y, min(count * kTileSide, width - x), min(kTileSide, height - y)};
   }
   [[nodiscard]] constexpr int tileAt(int x, int y) const { return y / kTileSide * tilesX + x / kTileSide; }
-  [[nodiscard]] constexpr bool holds(const Area& area, int dx, int dy) const {
+  // Returns whether the area lies inside the plane when it is moved by (dx, dy).
+  [[nodiscard]] constexpr bool holds(const Region& area, int dx, int dy) const {
     return area.x + dx >= 0 && area.y + dy >= 0 && area.x + area.width + dx <= width &&
            area.y + area.height + dy <= height;
   }
 };
 
-// Empty for a block beyond the plane.
-constexpr Area blockOf(const Area& tile, int block) {
+// Returns the area of one of a tile's blocks, which is empty if the block lies beyond the plane.
+constexpr Region blockArea(const Region& tile, int block) {
   const int x = block % kBlocksAcross * kBlockSide;
   const int y = block / kBlocksAcross * kBlockSide;
   return {tile.x + x, tile.y + y, min(kBlockSide, tile.width - x), min(kBlockSide, tile.height - y)};
 }
 
-// The words of a tile's row that are never coded: those under a rectangle or beyond the plane.
-constexpr uint64_t closedWords(const Area& tile, const TileMask* covered, int y) {
+// Returns the words of a tile's row that are never coded, because they are covered or lie beyond the plane.
+constexpr uint64_t closedWords(const Region& tile, const TileMask* covered, int y) {
   if (y >= tile.height) return ~uint64_t{0};
   return ~bitRange(0, tile.width) | (covered != nullptr ? (*covered)[y] : 0);
 }

@@ -8,7 +8,8 @@
 namespace rdv::screen {
 namespace {
 
-// One text for writing and reading. A reader's lists are cut short at the first fault.
+// The syntax of a plane's header, for a BitWriter or a BitReader. When a reader finds damage, all later counts are 0,
+// so the lists stay small and the loops end.
 template <class Bits>
 class HeaderSyntax {
  public:
@@ -16,10 +17,11 @@ class HeaderSyntax {
 
   HeaderSyntax(Bits& io, Header& header, int tiles) : io_(io), header_(header), tiles_(tiles) {}
 
+  // `alone` says that the picture has only this plane, which must then have changed.
   void code(bool key, bool alone) {
     store(header_.changed, key || alone || codeFlag(io_, header_.changed));
     if (!header_.changed) return;
-    if (key) store(header_.slots, count(2, header_.slots, kMaxSlots));
+    if (key) store(header_.slots, count(2, header_.slots, kMaxReferenceSlots));
     store(header_.statesLive, key || codeFlag(io_, header_.statesLive));
     if (header_.statesLive) {
       store(header_.live.set, io_.bits(kMaxComponents, header_.live.set));
@@ -45,40 +47,44 @@ class HeaderSyntax {
     if constexpr (!Bits::kWrites) list.resize(size);
   }
 
-  // 0 after a fault.
-  int count(int order, auto value, int64_t most) {
+  // Codes a count that must not exceed `maxValue`. Returns 0 once the header is known to be damaged.
+  int count(int order, auto value, int64_t maxValue) {
     const uint32_t found = codeCount(io_, order, static_cast<uint32_t>(value));
-    return io_.require(found <= most) ? static_cast<int>(found) : 0;
+    return io_.require(found <= maxValue) ? static_cast<int>(found) : 0;
   }
-  int signedCount(int order, int value, int most) { return unfoldSign(count(order, foldSign(value), 2 * most)); }
+  int signedCount(int order, int value, int maxValue) {
+    return unfoldSign(count(order, foldSign(value), 2 * maxValue));
+  }
 
   void codeVectors() {
     resize(header_.vectors, count(0, header_.vectors.size(), kMaxVectors));
     for (auto& vector : header_.vectors) {
-      store(vector.reference, 1 + count(0, vector.reference - 1, kMaxSlots));
+      store(vector.reference, 1 + count(0, vector.reference - 1, kMaxReferenceSlots));
       store(vector.dx, codeFlag(io_, vector.dx != 0) ? signedCount(5, vector.dx, kMaxSide - 1) : 0);
       store(vector.dy, codeFlag(io_, vector.dy != 0) ? signedCount(5, vector.dy, kMaxSide - 1) : 0);
     }
   }
 
-  // In rising runs. The order of each gap's code follows the gaps before it.
+  // Codes the palette's keys as rising runs, by the gaps between them. The Exp-Golomb order follows a moving average of
+  // the width of the gaps.
   void codeColours() {
     auto& keys = header_.colourKeys;
     resize(keys, count(0, keys.size(), kMaxColours));
-    int width = 4 * 8;  // in quarter bits
+    int width = 4 * 8;  // that average, in quarter bits
     for (auto run = keys.begin(); run != keys.end() && io_.require(true);) {
       const auto rising = Bits::kWrites ? std::is_sorted_until(run, keys.end(), std::less_equal()) - run : 1;
       const auto end = run + 1 + count(2, rising - 1, keys.end() - run - 1);
-      for (uint64_t least = 0; run != end; ++run) {
-        const uint32_t gap = codeCount(io_, std::max(width / 4 - 1, 0), static_cast<uint32_t>(*run - least));
-        io_.require((least + gap) >> 32 == 0);
-        store(*run, least + gap);
-        least += uint64_t{gap} + 1;
+      for (uint64_t minKey = 0; run != end; ++run) {
+        const uint32_t gap = codeCount(io_, std::max(width / 4 - 1, 0), static_cast<uint32_t>(*run - minKey));
+        io_.require((minKey + gap) >> 32 == 0);
+        store(*run, minKey + gap);
+        minKey += uint64_t{gap} + 1;
         width += bitWidth(gap) - width / 4;
       }
     }
   }
 
+  // Contexts are coded by the gaps between them, with an order that suits the mean gap.
   void codeTables() {
     resize(header_.tables, count(0, header_.tables.size(), kContexts));
     const int order =
@@ -92,6 +98,7 @@ class HeaderSyntax {
     }
   }
 
+  // A table of more than four tokens leaves out its trailing zeros, and codes each level relative to the one before.
   void codeLevels(int tokens, auto& levels) {
     int used = tokens;
     if (tokens > 4) {
@@ -107,7 +114,7 @@ class HeaderSyntax {
     }
   }
 
-  // A length's order follows the length before it.
+  // Codes a segment's size, with an order that suits the size before it.
   uint32_t codeLength(uint32_t bytes) {
     bytes = codeCount(io_, lengthOrder_, bytes);
     lengthOrder_ = std::max(bitWidth(bytes) - 1, 4);
@@ -115,11 +122,11 @@ class HeaderSyntax {
   }
 
   void codeSegments() {
-    store(header_.rects, codeFlag(io_, header_.rects != 0)
-                             ? 1 + count(3, header_.rects - 1, int64_t{tiles_} * kMaxRectsPerTile - 1)
-                             : 0);
-    resize(header_.rectSegmentBytes, divideUp(static_cast<int>(header_.rects), kSegmentRects));
-    for (auto& bytes : header_.rectSegmentBytes) store(bytes, codeLength(bytes));
+    store(header_.copies, codeFlag(io_, header_.copies != 0)
+                              ? 1 + count(3, header_.copies - 1, int64_t{tiles_} * kMaxCopiesPerTile - 1)
+                              : 0);
+    resize(header_.copySegmentBytes, divideUp(static_cast<int>(header_.copies), kCopiesPerSegment));
+    for (auto& bytes : header_.copySegmentBytes) store(bytes, codeLength(bytes));
     resize(header_.tileSegments, count(1, header_.tileSegments.size(), tiles_));
     int next = 0;
     for (auto& segment : header_.tileSegments) {
@@ -141,11 +148,11 @@ class HeaderSyntax {
 void PlaneHeader::reset() {
   changed = statesLive = emptiesPalette = false;
   keptSlot = -1;
-  rects = 0;
+  copies = 0;
   vectors.clear();
   colourKeys.clear();
   tables.clear();
-  rectSegmentBytes.clear();
+  copySegmentBytes.clear();
   tileSegments.clear();
 }
 
@@ -164,7 +171,7 @@ Damage readHeaders(const Geometry& geometry, std::span<const uint8_t> packet, bo
     header.reset();
     HeaderSyntax(reader, header, geometry.plane[p].tiles()).code(key, geometry.planes == 1);
     if (!reader.require(!header.statesLive || header.live.fits(geometry.plane[p].layout))) return Damage::kValue;
-    for (const uint32_t length : header.rectSegmentBytes) bytes += length;
+    for (const uint32_t length : header.copySegmentBytes) bytes += length;
     for (const TileSegment& segment : header.tileSegments) bytes += segment.bytes;
   }
   firstSegment = reader.bytesUsed();

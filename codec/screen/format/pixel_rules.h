@@ -5,10 +5,13 @@
 
 #include "codec/screen/format/format.h"
 
-// How a coded word follows from its neighbours.
+// The rules by which a coded word follows from its neighbours: the subtraction of green from red and blue, the seven
+// spatial predictors, the hash of the context colour cache, and the keys of the palette. The encoder and both decoders
+// share them. See "Painting" in docs/format/screen.md.
 namespace rdv::screen {
 
-// A live component. `leadMask` is not 0 where green is subtracted from it.
+// A live component, which is one that varies within the frame. `leadMask` equals `mask` if the lead channel (green) is
+// subtracted from this one, and is 0 otherwise.
 struct Channel {
   uint32_t shift = 0;
   uint32_t bits = 0;
@@ -18,11 +21,11 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
-// The live components in coding order: green or luma leads.
+// The live components in coding order. The lead, which is green or luma, comes first.
 struct Channels {
   std::array<Channel, kMaxComponents> channel{};
   int count = 0;
-  uint32_t constants = 0;
+  uint32_t constants = 0;  // the bits of the components that are not live
 
   static constexpr Channels of(const PlaneLayout& layout, LiveComponents live) {
     Channels all{.constants = live.constants};
@@ -31,6 +34,7 @@ struct Channels {
       const Role role = layout.components[c].role;
       if (live.has(c) && (role == Role::kGreen || role == Role::kLuma)) lead = c;
     }
+    // Turn -1 adds the lead, and the other turns add the rest in the layout's order.
     for (int turn = -1; turn < layout.count; ++turn) {
       const int c = turn < 0 ? lead : turn;
       if (c < 0 || !live.has(c) || (turn >= 0 && c == lead)) continue;
@@ -43,7 +47,8 @@ struct Channels {
     return all;
   }
 
-  // What most screens have. As constants, these take nearly half the work out of a photo's prediction.
+  // Returns the channels of 8-bit RGB, which most screens have. As compile-time constants, they take nearly half the
+  // work out of a photo's prediction.
   static constexpr Channels ofRgbBytes(uint32_t constants) {
     return {{{{8, 8, 0xFF, 0}, {0, 8, 0xFF, 0xFF}, {16, 8, 0xFF, 0xFF}, {}}}, 3, constants};
   }
@@ -56,39 +61,57 @@ struct Channels {
   [[nodiscard]] constexpr int bits() const {
     return static_cast<int>(channel[0].bits + channel[1].bits + channel[2].bits + channel[3].bits);
   }
-  [[nodiscard]] constexpr int lead(const Channel& of, uint32_t word) const {
-    return static_cast<int>(word >> channel[0].shift & of.leadMask);
+  // Returns what is subtracted from that channel of the word: its green, or 0.
+  [[nodiscard]] constexpr int lead(const Channel& which, uint32_t word) const {
+    return static_cast<int>(word >> channel[0].shift & which.leadMask);
   }
-  [[nodiscard]] constexpr int sample(const Channel& of, uint32_t word) const {
-    return static_cast<int>(word >> of.shift & of.mask) - lead(of, word);
+  [[nodiscard]] constexpr int sample(const Channel& which, uint32_t word) const {
+    return static_cast<int>(word >> which.shift & which.mask) - lead(which, word);
   }
 };
 
-// A residual is stored modulo its range and coded with the sign in the lowest bit.
+// Residuals are stored modulo their channel's range. This extends the sign of one.
 constexpr int signedResidual(const Channel& channel, uint32_t residual) {
   return static_cast<int>(residual << (32 - channel.bits)) >> (32 - channel.bits);
 }
+// The zigzag code maps 0, -1, 1, -2, 2... to 0, 1, 2, 3, 4...
 constexpr uint32_t foldSign(int value) {
   return static_cast<uint32_t>(value) << 1 ^ static_cast<uint32_t>(value >> 31);
 }
 constexpr int unfoldSign(uint32_t folded) { return static_cast<int>(folded >> 1) ^ -static_cast<int>(folded & 1); }
 
-// Nibble p of each table is predictor p's weight in quarters, so that lanes with different predictors do not diverge.
-// Predictor 0 is the median: predictor 1, kept between the left and the upper sample.
+// Predicts a sample from its neighbours to the left (L), above (A) and in the corner between them (C):
+//
+//   0  L + A - C, clamped between L and A: the median predictor of LOCO-I and JPEG-LS
+//   1  L + A - C: the gradient predictor
+//   2  (3 L + 3 A - 2 C + 2) / 4
+//   3  (L + A) / 2
+//   4  L
+//   5  A
+//   6  0
+//
+// All are computed as one weighted sum, so that GPU lanes with different predictors do not diverge. Hexadecimal digit p
+// of each constant, counted from the right, is predictor p's weight in quarters.
 constexpr int predict(int predictor, int left, int above, int corner) {
+  constexpr int kLeftWeights = 0x0042344;
+  constexpr int kAboveWeights = 0x0402344;
+  constexpr int kCornerWeights = 0x0000244;
+  constexpr int kRounding = 0x0000200;
   const auto weight = [=](int table) { return table >> (4 * predictor) & 15; };
-  const int planar =
-      (weight(0x0042344) * left + weight(0x0402344) * above - weight(0x0000244) * corner + weight(0x200)) >> 2;
+  const int planar = (weight(kLeftWeights) * left + weight(kAboveWeights) * above - weight(kCornerWeights) * corner +
+                      weight(kRounding)) >>
+                     2;
   return predictor == 0 ? min(max(planar, min(left, above)), max(left, above)) : planar;
 }
 
-// A fresh colour is coded as a photo word with this mode.
+// A fresh colour is a literal that is neither cached nor in the palette. It is coded as a photo word with predictor 4.
 inline constexpr int kFreshMode = kPhoto + 2 * 4;
 
 constexpr int predictorOf(int mode) { return (mode - kPhoto) / 2; }
 constexpr bool isOverBase(int mode) { return mode >= kPhoto && (mode - kPhoto) % 2 == 1; }
 
-// A tile's words with a margin above and to the left, which repeats the word one step back along that edge.
+// A working copy of a tile's words. It has a margin above and to the left, so that every word has neighbours without
+// reading another tile. The margin repeats the word one step back along its edge.
 struct Canvas {
   static constexpr int kStride = kTileSide + 8;
   static constexpr int kOrigin = kStride + 8;
@@ -101,12 +124,13 @@ struct Canvas {
 
   // `first` is the base of the tile's first word.
   constexpr void startMargin(uint32_t first) { words[at(-1, -1)] = words[at(0, -1)] = words[at(-1, 0)] = first; }
-  // Copies word `i` of both edges into the margin.
+  // Copies word `i` of the top row and of the left column into the margin.
   constexpr void extendMargin(int i) {
     if (i + 1 == kTileSide) return;
     words[at(i + 1, -1)] = words[at(i, 0)];
     words[at(-1, i + 1)] = words[at(0, i)];
   }
+  // Sets a word, and its copy in the margin if it has one.
   constexpr void set(int x, int y, uint32_t word) {
     words[at(x, y)] = word;
     if (y == 0 && x + 1 < kTileSide) words[at(x + 1, -1)] = word;
@@ -117,14 +141,16 @@ struct Canvas {
 // Predicts the sample at index `at`. `base` is read only if `overBase`.
 constexpr int predictSample(const Channels& channels, const Channel& channel, int predictor, bool overBase,
                             const Canvas& words, const Canvas& base, int at) {
-  const auto near = [&](int i) {
+  const auto sampleAt = [&](int i) {
     return channels.sample(channel, words[i]) - channels.sample(channel, overBase ? base[i] : 0);
   };
-  return predict(predictor, near(at - 1), near(at - Canvas::kStride), near(at - Canvas::kStride - 1)) +
+  return predict(predictor, sampleAt(at - 1), sampleAt(at - Canvas::kStride), sampleAt(at - Canvas::kStride - 1)) +
          channels.sample(channel, overBase ? base[at] : 0);
 }
 
-constexpr uint32_t residualsOf(const Channels& channels, int mode, const Canvas& words, const Canvas& base, int at) {
+// Returns the residuals of the word at index `at` in a photo mode, each in the bits of its component.
+constexpr uint32_t computeResiduals(const Channels& channels, int mode, const Canvas& words, const Canvas& base,
+                                    int at) {
   uint32_t residuals = 0;
   for (int c = 0; c < channels.count; ++c) {
     const Channel& channel = channels.channel[c];
@@ -135,9 +161,9 @@ constexpr uint32_t residualsOf(const Channels& channels, int mode, const Canvas&
   return residuals;
 }
 
-// `kCount` is at least the number of channels; the spare ones have no bits.
+// Inverts computeResiduals. `kCount` may exceed the number of channels, since the spare ones have no bits.
 template <int kCount>
-constexpr uint32_t wordOfResiduals(const Channels& channels, int mode, uint32_t residuals, const Canvas& words,
+constexpr uint32_t reconstructWord(const Channels& channels, int mode, uint32_t residuals, const Canvas& words,
                                    const Canvas& base, int at) {
   uint32_t word = channels.constants;
   for (int c = 0; c < kCount; ++c) {
@@ -149,7 +175,9 @@ constexpr uint32_t wordOfResiduals(const Channels& channels, int mode, uint32_t 
   return word;
 }
 
-// What kFreshMode comes to: each channel of the word to the left, plus a difference that needs no neighbour.
+// A shortcut with the same result as reconstructWord in kFreshMode. Each channel of a fresh colour is that of the word
+// to the left plus a difference. The differences need no neighbour, so they can be prepared in parallel, and only one
+// packed addition depends on the word before.
 class FreshRule {
  public:
   constexpr explicit FreshRule(const Channels& channels) : constants_(channels.constants) {
@@ -170,7 +198,7 @@ class FreshRule {
   }
 
  private:
-  // No carry leaves its channel.
+  // Adds all channels at once. The top bit of each is added by XOR, so that no carry leaves its channel.
   [[nodiscard]] constexpr uint32_t add(uint32_t a, uint32_t b) const {
     return ((a & lowBits_) + (b & lowBits_)) ^ ((a ^ b) & topBits_);
   }
@@ -183,28 +211,33 @@ class FreshRule {
   uint32_t leadMask_ = 0;
 };
 
-inline constexpr int kFollowerBits = 18;
-inline constexpr size_t kFollowers = size_t{1} << kFollowerBits;
+// The context colour cache remembers which literal last followed each pair of left and upper neighbours. It is indexed
+// by a multiplicative hash of the pair. A literal that the cache predicts needs no further symbol.
+inline constexpr int kColourCacheBits = 18;
+inline constexpr size_t kColourCacheSize = size_t{1} << kColourCacheBits;
 
-constexpr uint32_t followerSlot(const Canvas& words, int at) {
+constexpr uint32_t colourCacheIndex(const Canvas& words, int at) {
   const uint64_t key = uint64_t{words[at - 1]} << 32 | words[at - Canvas::kStride];
-  return static_cast<uint32_t>(key * 0x9E3779B97F4A7C15 >> (64 - kFollowerBits));
+  return static_cast<uint32_t>(key * 0x9E3779B97F4A7C15 >> (64 - kColourCacheBits));
 }
 
-// What neighbours see in place of a word under a rectangle, so that nothing waits for copies within the frame.
+// Returns what the neighbours of a covered word see in its place: the word above it. So no coded word has to wait for a
+// block copy within the frame.
 constexpr uint32_t standIn(const Canvas& words, uint32_t base, int x, int y) {
   return y == 0 ? base : words[Canvas::at(x, y - 1)];
 }
 
-constexpr bool isLiteral(Kind kind) { return kind >= Kind::kFollower; }
+constexpr bool isLiteral(WordKind kind) { return kind >= WordKind::kCachedColour; }
 
-// The word of a class that is no literal. The word at `at` must still be its base.
-constexpr uint32_t repeatedWord(Kind kind, const Canvas& words, int at) {
-  return words[at - (kind == Kind::kLeft ? 1 : kind == Kind::kAbove ? Canvas::kStride : 0)];
+// Returns the word of a class that is not a literal: its base, or its left or upper neighbour. The canvas must still
+// hold the base at `at`.
+constexpr uint32_t repeatedWord(WordKind kind, const Canvas& words, int at) {
+  return words[at - (kind == WordKind::kLeft ? 1 : kind == WordKind::kAbove ? Canvas::kStride : 0)];
 }
 
-// The palette lists colours as keys in which greys lie close together: the channels' samples, the lead lowest.
-constexpr uint32_t keyOfColour(const Channels& channels, uint32_t colour) {
+// Returns the key under which a header lists a colour of the palette. It packs the channels' samples with the lead in
+// the lowest bits, so that greys have neighbouring keys and the gaps between sorted keys are small.
+constexpr uint32_t paletteKey(const Channels& channels, uint32_t colour) {
   uint64_t key = 0;
   for (int c = channels.count - 1; c >= 0; --c) {
     const Channel& channel = channels.channel[c];

@@ -5,18 +5,32 @@
 #include "codec/common/bytes.h"
 #include "codec/screen/format/tables.h"
 
-// The entropy coder of one segment. The syntax is written once, against either of two coders: each call takes the
-// value that a writer stores, and returns it or the value that a reader finds.
+// The entropy coder of a segment: rANS (range asymmetric numeral systems) with static tables, a 32-bit state, 12-bit
+// probabilities and 16-bit renormalisation. "The reader" in docs/format/screen-segments.md defines it.
+//
+// A table divides the range 0 to 4095 among a context's tokens, in proportion to their frequencies. The reader finds
+// the token whose interval holds the low 12 bits of the state. It then shrinks the state by that token's probability,
+// and shifts in 16 more bits if the state has fallen below 2^16. Raw bits are taken straight from the bottom of the
+// state. The writer does the inverse, so it must code the symbols from last to first. Encoding therefore has two
+// stages: SymbolWriter lists the symbols, which are counted to choose the tables, and RansEncoder then codes the list
+// backwards.
+//
+// The reader has no table from the 4096 positions to tokens, which would take megabytes for all contexts. It searches
+// the cumulative frequencies instead, comparing four 16-bit values at once in a 64-bit integer (SWAR).
+//
+// SegmentReader and SymbolWriter have the same interface, so that the syntax_*.h files state the syntax once for both
+// directions. Each call takes the value to write, which a reader ignores, and returns the value written or read.
 namespace rdv::screen {
 
 inline constexpr uint32_t kMinState = 1U << 16;
-inline constexpr int kMaxRawBits = 14;  // in one step
+inline constexpr int kMaxRawBits = 14;  // in one call of rawBits
 
 class SegmentReader {
  public:
   static constexpr bool kWrites = false;
 
-  // A writer's state starts at 0, so the reader's ends there and needs no bytes beyond the segment.
+  // A writer's state starts at 0 rather than kMinState, so the reader ends at 0 and needs no bytes beyond the segment.
+  // An odd length means that the first byte holds the top of the state.
   RDV_PORTABLE SegmentReader(const uint8_t* bytes, uint32_t size, const Tables& tables)
       : next_(bytes + size % 2), end_(bytes + size), ends_(tables.ends.data()), state_(size % 2 == 1 ? bytes[0] : 0) {
     fetch();
@@ -27,35 +41,37 @@ class SegmentReader {
   template <Family kFamily>
   RDV_PORTABLE int token(int context, int /*value*/) {
     const uint16_t* ends = ends_ + kFamily.firstEntry + context * kFamily.stride;
-    const uint32_t slot = state_ & (kProbabilityOne - 1);
+    const uint32_t position = state_ & (kProbabilityOne - 1);
     int found = 0;
     uint32_t start = 0;
     uint32_t end = 0;
+    // A table of up to four tokens is searched without a branch.
     if constexpr (kFamily.stride == 4) {
-      const uint64_t four = fourAt(ends);
+      const uint64_t four = loadFourEnds(ends);
       end = static_cast<uint16_t>(four);
       for (int i = 1; i < kFamily.tokens; ++i) {
-        const bool beyond = slot >= static_cast<uint16_t>(four >> (16 * i - 16));
+        const bool beyond = position >= static_cast<uint16_t>(four >> (16 * i - 16));
         found += beyond ? 1 : 0;
         start = beyond ? end : start;
         end = beyond ? static_cast<uint16_t>(four >> (16 * i)) : end;
       }
-    } else if (end = ends[0]; slot >= end) {  // the first token is mostly the commonest
-      uint64_t sums = passed(fourAt(ends), slot) + passed(fourAt(ends + 4), slot);
+    } else if (end = ends[0]; position >= end) {  // The first token is usually the commonest.
+      uint64_t sums = markPassedEnds(loadFourEnds(ends), position) + markPassedEnds(loadFourEnds(ends + 4), position);
+      // The rest of the table matters only if both ends[3] and ends[7] were passed.
       if (sums >> 48 == 2) {
-        for (int i = 8; i < kFamily.stride; i += 4) sums += passed(fourAt(ends + i), slot);
+        for (int i = 8; i < kFamily.stride; i += 4) sums += markPassedEnds(loadFourEnds(ends + i), position);
       }
-      found = endsUpTo(sums);
+      found = sumQuarters(sums);
       start = ends[found - 1];
       end = ends[found];
     }
-    state_ = (end - start) * (state_ >> kProbabilityBits) + slot - start;
+    state_ = (end - start) * (state_ >> kProbabilityBits) + position - start;
     refill();
     ++tokens_;
     return found;
   }
 
-  RDV_PORTABLE uint32_t step(int count, uint32_t /*value*/) {
+  RDV_PORTABLE uint32_t rawBits(int count, uint32_t /*value*/) {
     const uint32_t value = state_ & ((1U << count) - 1);
     state_ >>= count;
     refill();
@@ -70,14 +86,16 @@ class SegmentReader {
  private:
   static constexpr uint64_t kOnes = 0x0001000100010001;
 
-  static RDV_PORTABLE uint64_t fourAt(const uint16_t* ends) { return loadAligned<uint64_t>(ends); }
-  // A 1 in each quarter whose end is not beyond the slot.
-  static RDV_PORTABLE uint64_t passed(uint64_t four, uint32_t slot) {
-    return ((slot | 0x8000) * kOnes - four) >> 15 & kOnes;
+  static RDV_PORTABLE uint64_t loadFourEnds(const uint16_t* ends) { return loadAligned<uint64_t>(ends); }
+  // Returns a 1 in each 16-bit quarter whose end is at most `position`. Bit 15 is a guard, which the subtraction clears
+  // only where the end is greater.
+  static RDV_PORTABLE uint64_t markPassedEnds(uint64_t four, uint32_t position) {
+    return ((position | 0x8000) * kOnes - four) >> 15 & kOnes;
   }
-  static RDV_PORTABLE int endsUpTo(uint64_t sums) { return static_cast<int>(sums * kOnes >> 48); }
+  // Adds up the four quarters, which the multiplication gathers in the top one.
+  static RDV_PORTABLE int sumQuarters(uint64_t sums) { return static_cast<int>(sums * kOnes >> 48); }
 
-  // One word ahead, so that a kernel does not wait for memory.
+  // Loads the next 16 bits before they are needed, so that a kernel does not wait for memory.
   RDV_PORTABLE void fetch() {
     if (next_ != end_) ahead_ = loadLittle(next_, 2);
   }
@@ -97,7 +115,8 @@ class SegmentReader {
   bool valid_ = true;
 };
 
-// A token, as its entry in Tables, and the raw bits that follow it. Either may be missing.
+// A token and the raw bits that follow it, either of which may be missing. From the bottom, `packed` holds the token's
+// index in Tables::ends (14 bits), the number of raw bits (4) and those bits (14).
 struct Symbol {
   static constexpr uint32_t kNoEntry = (1U << 14) - 1;
   static_assert(kEntries <= kNoEntry);
@@ -118,16 +137,16 @@ class SymbolWriter {
 
   template <Family kFamily>
   RDV_PORTABLE int token(int context, int value) {
-    open_ = static_cast<uint32_t>(kFamily.firstEntry + context * kFamily.stride + value);
-    *next_++ = {open_};
+    lastEntry_ = static_cast<uint32_t>(kFamily.firstEntry + context * kFamily.stride + value);
+    *next_++ = {lastEntry_};
     return value;
   }
 
-  RDV_PORTABLE uint32_t step(int count, uint32_t value) {
+  RDV_PORTABLE uint32_t rawBits(int count, uint32_t value) {
     if (count == 0) return 0;
-    if (open_ != Symbol::kNoEntry) --next_;
-    *next_++ = {open_ | static_cast<uint32_t>(count) << 14 | value << 18};
-    open_ = Symbol::kNoEntry;
+    if (lastEntry_ != Symbol::kNoEntry) --next_;
+    *next_++ = {lastEntry_ | static_cast<uint32_t>(count) << 14 | value << 18};
+    lastEntry_ = Symbol::kNoEntry;
     return value;
   }
 
@@ -138,10 +157,11 @@ class SymbolWriter {
 
  private:
   Symbol* next_;
-  uint32_t open_ = Symbol::kNoEntry;  // the last symbol's token, while it has no raw bits
+  uint32_t lastEntry_ = Symbol::kNoEntry;  // the last symbol's token, for as long as raw bits can still join it
 };
 
-// A symbol with all that its coding needs but the coder's state, so that the chain of states waits for no division.
+// A symbol with its interval and the reciprocal of its frequency. These are prepared in parallel, so that the serial
+// chain of states waits for no table and no division.
 struct alignas(16) CodingStep {
   Symbol symbol;
   uint32_t start;
@@ -159,30 +179,30 @@ struct alignas(16) CodingStep {
   }
 };
 
-// Takes the steps of a segment from the last to the first, and writes backwards from `end`.
-class BackwardCoder {
+// Takes the symbols of a segment from the last to the first, and writes their bytes backwards from `end`.
+class RansEncoder {
  public:
-  RDV_PORTABLE explicit BackwardCoder(uint16_t* end) : next_(end) {}
+  RDV_PORTABLE explicit RansEncoder(uint16_t* end) : next_(end) {}
 
   RDV_PORTABLE void code(const CodingStep& step) {
-    if (state_ > ~uint32_t{0} >> step.symbol.rawCount()) spill();
+    if (state_ > ~uint32_t{0} >> step.symbol.rawCount()) writeLowHalf();
     state_ = state_ << step.symbol.rawCount() | step.symbol.raw();
-    if (state_ >> (32 - kProbabilityBits) >= step.frequency) spill();
-    auto quotient = static_cast<uint32_t>(uint64_t{state_} * step.reciprocal >> 32);  // right, or 1 too small
+    if (state_ >> (32 - kProbabilityBits) >= step.frequency) writeLowHalf();
+    auto quotient = static_cast<uint32_t>(uint64_t{state_} * step.reciprocal >> 32);  // exact, or 1 too small
     quotient += state_ - quotient * step.frequency >= step.frequency ? 1 : 0;
     state_ += quotient * (kProbabilityOne - step.frequency) + step.start;
   }
 
-  // Returns the segment's first byte.
+  // Writes out the final state, and returns the address of the segment's first byte.
   RDV_PORTABLE uint8_t* finish() {
-    while (state_ > 0xFF) spill();
+    while (state_ > 0xFF) writeLowHalf();
     auto* first = reinterpret_cast<uint8_t*>(next_);
     if (state_ != 0) *--first = static_cast<uint8_t>(state_);
     return first;
   }
 
  private:
-  RDV_PORTABLE void spill() {
+  RDV_PORTABLE void writeLowHalf() {
     *--next_ = static_cast<uint16_t>(state_);
     state_ >>= 16;
   }
@@ -191,15 +211,16 @@ class BackwardCoder {
   uint32_t state_ = 0;
 };
 
-// Up to 16 raw bits.
+// Codes up to 16 raw bits.
 template <class Coder>
 RDV_PORTABLE uint32_t codeBits(Coder& coder, int count, uint32_t value) {
-  if (count <= kMaxRawBits) return coder.step(count, value);
-  const uint32_t low = coder.step(8, value & 0xFF);
-  return low | coder.step(count - 8, value >> 8) << 8;
+  if (count <= kMaxRawBits) return coder.rawBits(count, value);
+  const uint32_t low = coder.rawBits(8, value & 0xFF);
+  return low | coder.rawBits(count - 8, value >> 8) << 8;
 }
 
-// The first `direct` numbers are their own tokens. Then two tokens have 1 raw bit, two have 2, and so on.
+// Returns the token of a number. The first `direct` numbers are their own tokens. After them, two tokens are followed
+// by 1 raw bit, two by 2, and so on, as in the distance codes of Deflate.
 constexpr int tokenOfNumber(int direct, uint32_t value) {
   if (value < static_cast<uint32_t>(direct)) return static_cast<int>(value);
   const uint32_t shifted = value - direct + 4;
@@ -207,10 +228,11 @@ constexpr int tokenOfNumber(int direct, uint32_t value) {
   return min(direct + 2 * (raw - 1) + static_cast<int>(shifted >> raw & 1), kMaxTokens - 1);
 }
 
-inline constexpr int kWide = 4;     // for numbers of any size
-inline constexpr int kNarrow = 16;  // for those that are mostly small
+// These are the two values of `direct`.
+inline constexpr int kWide = 4;     // suits numbers of any size
+inline constexpr int kNarrow = 16;  // suits numbers that are mostly small
 
-// A number below 65536. The last token is followed by all its 16 bits.
+// Codes a number below 65536 as a token and raw bits. The last token is an escape, followed by all 16 bits.
 template <Family kFamily, class Coder>
 RDV_PORTABLE uint32_t codeNumber(Coder& coder, int context, int direct, uint32_t value) {
   const int token = coder.template token<kFamily>(context, Coder::kWrites ? tokenOfNumber(direct, value) : 0);
@@ -218,7 +240,7 @@ RDV_PORTABLE uint32_t codeNumber(Coder& coder, int context, int direct, uint32_t
   if (token == kMaxTokens - 1) return codeBits(coder, 16, value);
   const int raw = (token - direct) / 2 + 1;
   const uint32_t first = ((2U + (token - direct) % 2) << raw) + direct - 4;
-  return first + coder.step(raw, value - first);
+  return first + coder.rawBits(raw, value - first);
 }
 
 }  // namespace rdv::screen

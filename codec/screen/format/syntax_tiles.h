@@ -2,13 +2,16 @@
 
 #include "codec/screen/format/syntax_words.h"
 
-// A segment of tiles: for each its kind, the bases and modes of its blocks, and then its words.
+// The syntax of a segment of tiles, for both writing and reading (see rans.h). Each tile has its kind, then the base
+// and the mode of each block, and then its cells and words, which syntax_words.h codes. Contexts come from the tiles
+// and blocks to the left and above, as far as those lie in the same segment. Their numbers are those of "A tile
+// segment" in docs/format/screen-segments.md.
 namespace rdv::screen {
 
 inline constexpr int kRecentBases = 4;
 inline constexpr int kSymbolsPerBlock = 10;  // at most, for its base and mode
 
-// For a writer: the palette index of each block's colour, or kNoIndex.
+// Tells a writer the palette index of each block's colour, or kNoIndex if it has none.
 using FillIndices = std::array<uint32_t, kTileBlocks>;
 
 template <class Coder>
@@ -20,13 +23,13 @@ class TileSyntax {
     for (int i = min(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
   }
 
-  // The tiles of a segment come in order. `covered` is null if no rectangle touches the tile.
+  // Codes the next tile of the segment. `covered` is null if no block copy touches the tile.
   RDV_PORTABLE void code(int index, const TileMask* covered, TileDetail* detail, const FillIndices* fills) {
     TileMap& map = maps_[index];
-    const Area tile = rules_.size.tile(index);
+    const Region tile = rules_.size.tile(index);
     left_ = tile.x > 0 && index > first_ ? &map - 1 : nullptr;
     above_ = index - rules_.size.tilesX >= first_ ? &map - rules_.size.tilesX : nullptr;
-    const auto state = [](const TileMap* near) { return near == nullptr ? 3 : static_cast<int>(near->kind); };
+    const auto state = [](const TileMap* other) { return other == nullptr ? 3 : static_cast<int>(other->kind); };
     const int context = (state(left_) * 4 + state(above_)) * 2 + (covered != nullptr ? 1 : 0);
     map.kind = static_cast<TileKind>(
         coder_.template token<kTileFamily>(context, Coder::kWrites ? static_cast<int>(map.kind) : 0));
@@ -43,17 +46,18 @@ class TileSyntax {
   }
 
  private:
-  enum Token : uint8_t { kFromLeft, kFromAbove, kRecent, kStill = kRecent + kRecentBases, kFill, kListed, kSpelled };
+  // These are the tokens of a base. kListed names one of the header's vectors, and kExplicit is followed by a vector.
+  enum Token : uint8_t { kFromLeft, kFromAbove, kRecent, kStill = kRecent + kRecentBases, kFill, kListed, kExplicit };
 
   struct Neighbour {
     Base base;
     int mode;
-    int inherited;
+    int origin;
   };
 
   static RDV_PORTABLE Neighbour neighbour(const TileMap* map, int block) {
     if (map == nullptr || map->kind == TileKind::kUnchanged) return {Base::still(), kExact, 2};
-    return {map->bases[block], map->modes[block], map->inherited[block]};
+    return {map->bases[block], map->modes[block], map->origins[block]};
   }
   [[nodiscard]] RDV_PORTABLE Neighbour leftOf(const TileMap& map, int block) const {
     return block % kBlocksAcross > 0 ? neighbour(&map, block - 1) : neighbour(left_, block + kBlocksAcross - 1);
@@ -63,39 +67,40 @@ class TileSyntax {
                                   : neighbour(above_, block + kTileBlocks - kBlocksAcross);
   }
 
-  RDV_PORTABLE void codeUniform(const Area& tile, TileMap& map, const FillIndices* fills) {
+  RDV_PORTABLE void codeUniform(const Region& tile, TileMap& map, const FillIndices* fills) {
     const Neighbour left = leftOf(map, 0);
     const Neighbour above = aboveOf(map, 0);
+    // The contexts of uniform tiles follow the 72 of blocks.
     const int context = 72 + (left.base == above.base ? 2 : 0) + (left.base == Base::still() ? 1 : 0);
     codeBase(context, left.base, above.base, map, 0, fills);
     const Base base = map.bases[0];
     coder_.require(rules_.allows(base, tile));
     for (Base& each : map.bases) each = base;
-    map.inherited = {};
+    map.origins = {};
     map.modes = {};
     map.cells = {};
   }
 
   // Returns whether any block is not exact.
-  RDV_PORTABLE bool codeBlocks(const Area& tile, const TileMask* covered, TileMap& map, const FillIndices* fills) {
+  RDV_PORTABLE bool codeBlocks(const Region& tile, const TileMask* covered, TileMap& map, const FillIndices* fills) {
     bool inexact = false;
     for (int block = 0; block < kTileBlocks; ++block) {
-      const Area area = blockOf(tile, block);
-      if (area.empty()) {
+      const Region area = blockArea(tile, block);
+      if (isEmpty(area)) {
         map.modes[block] = kExact;
         continue;
       }
       const Neighbour left = leftOf(map, block);
       const Neighbour above = aboveOf(map, block);
       const int touched = touches(covered, block) ? 1 : 0;
-      const int context = (((left.inherited * 3 + above.inherited) * 2 + (left.base == above.base ? 1 : 0)) * 2 +
+      const int context = (((left.origin * 3 + above.origin) * 2 + (left.base == above.base ? 1 : 0)) * 2 +
                            (left.base.isFill() ? 1 : 0)) *
                               2 +
                           touched;
       codeBase(context, left.base, above.base, map, block, fills);
       const Base base = map.bases[block];
       coder_.require(rules_.allows(base, area));
-      const int source = (base.isFill() ? 2 : 0) + (map.inherited[block] == 2 ? 1 : 0);
+      const int source = (base.isFill() ? 2 : 0) + (map.origins[block] == 2 ? 1 : 0);
       codeMode(((min(left.mode, 2) * 3 + min(above.mode, 2)) * 4 + source) * 2 + touched, map.modes[block]);
       inexact = inexact || map.modes[block] != kExact;
     }
@@ -116,24 +121,26 @@ class TileSyntax {
     mode = static_cast<uint8_t>(found);
   }
 
-  [[nodiscard]] RDV_PORTABLE int listed(Base base) const {
+  // Returns the base's index among the header's vectors, or their number if it is not among them.
+  [[nodiscard]] RDV_PORTABLE int findListed(Base base) const {
     int index = 0;
     while (index < rules_.vectorCount && Base::of(rules_.vectors[index]) != base) ++index;
     return index;
   }
 
-  [[nodiscard]] RDV_PORTABLE int tokenOf(Base base, Base left, Base above) const {
+  [[nodiscard]] RDV_PORTABLE int chooseBaseToken(Base base, Base left, Base above) const {
     if (base == left) return kFromLeft;
     if (base == above) return kFromAbove;
     if (base == Base::still()) return kStill;
     if (const int found = recent_.find(base); found < kRecentBases) return kRecent + found;
     if (base.isFill()) return kFill;
-    return listed(base) < rules_.vectorCount ? kListed : kSpelled;
+    return findListed(base) < rules_.vectorCount ? kListed : kExplicit;
   }
 
   RDV_PORTABLE void codeBase(int context, Base left, Base above, TileMap& map, int block, const FillIndices* fills) {
     Base base = Coder::kWrites ? map.bases[block] : Base{};
-    const int token = coder_.template token<kBaseFamily>(context, Coder::kWrites ? tokenOf(base, left, above) : 0);
+    const int token =
+        coder_.template token<kBaseFamily>(context, Coder::kWrites ? chooseBaseToken(base, left, above) : 0);
     if (token < kRecent) {
       base = token == kFromLeft ? left : above;
     } else if (token <= kStill) {
@@ -141,18 +148,19 @@ class TileSyntax {
     } else if (token == kFill) {
       base = Base::fill(codeFill(base.value, Coder::kWrites ? (*fills)[block] : 0));
     } else if (token == kListed) {
-      const uint32_t index = codeNumber<kVectorFamily>(coder_, 0, kNarrow, Coder::kWrites ? listed(base) : 0);
+      const uint32_t index = codeNumber<kVectorFamily>(coder_, 0, kNarrow, Coder::kWrites ? findListed(base) : 0);
       coder_.require(index < static_cast<uint32_t>(rules_.vectorCount));
       base = Base::of(rules_.vectors[index % kMaxVectors]);
     } else {
-      base = codeSpelled(base, left.isFill() ? Base::still() : left);
+      base = codeExplicitVector(base, left.isFill() ? Base::still() : left);
     }
     if (base != Base::still()) recent_.use(base);
     map.bases[block] = base;
-    map.inherited[block] = static_cast<uint8_t>(min(token, 2));
+    map.origins[block] = static_cast<uint8_t>(min(token, 2));
   }
 
-  // As a literal of any kind but a follower, with a fresh colour in raw bits.
+  // Codes a base's colour with the tokens of a literal, in a context of its own: 1 for an old colour of the palette, 2
+  // for a new one, and 3 for a raw word.
   RDV_PORTABLE uint32_t codeFill(uint32_t colour, uint32_t index) {
     const int token = coder_.template token<kLiteralFamily>(64, index == kNoIndex           ? 3
                                                                 : index < rules_.oldColours ? 1
@@ -163,14 +171,15 @@ class TileSyntax {
     return Coder::kWrites ? colour : palette_[index];
   }
 
-  RDV_PORTABLE Base codeSpelled(Base given, Base near) {
+  // Codes a motion vector as its difference from the predicted one.
+  RDV_PORTABLE Base codeExplicitVector(Base given, Base predicted) {
     const uint32_t reference = 1 + codeNumber<kVectorFamily>(coder_, 1, kNarrow, given.reference - 1);
     const int dx =
-        near.dx() + unfoldSign(codeNumber<kVectorFamily>(coder_, 2, kWide, foldSign(given.dx() - near.dx())));
+        predicted.dx() + unfoldSign(codeNumber<kVectorFamily>(coder_, 2, kWide, foldSign(given.dx() - predicted.dx())));
     const int dy =
-        near.dy() + unfoldSign(codeNumber<kVectorFamily>(coder_, 3, kWide, foldSign(given.dy() - near.dy())));
+        predicted.dy() + unfoldSign(codeNumber<kVectorFamily>(coder_, 3, kWide, foldSign(given.dy() - predicted.dy())));
     coder_.require(absolute(dx) < kMaxSide && absolute(dy) < kMaxSide);
-    return Base::of(Vector::of(static_cast<int>(reference), dx, dy));
+    return Base::of(MotionVector::of(static_cast<int>(reference), dx, dy));
   }
 
   Coder& coder_;
@@ -180,8 +189,8 @@ class TileSyntax {
   int first_;
   ContextRows& rows_;
   WordHistory history_;
-  Recent<Base, kRecentBases> recent_{Base::still()};
-  const TileMap* left_ = nullptr;  // null outside the segment
+  RecentList<Base, kRecentBases> recent_{Base::still()};
+  const TileMap* left_ = nullptr;  // This and the next are null outside the segment.
   const TileMap* above_ = nullptr;
   int lastPhoto_ = 0;
 };

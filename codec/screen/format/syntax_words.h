@@ -3,14 +3,19 @@
 #include "codec/screen/format/rans.h"
 #include "codec/screen/format/syntax_frame.h"
 
-// The cells and coded words of a tile. No context reads a pixel, so segments decode before any picture exists.
+// The syntax of a tile's cells and coded words, for both writing and reading (see rans.h). A flag for each cell says
+// whether its words are coded. Those then follow in the tile's raster order, each as a class, as photo residuals or
+// raw, according to its block's mode.
+//
+// Contexts are formed from the symbols of neighbouring words and never from pixels. That is what lets a decoder read
+// the segments of many frames before it has painted any. See "Cells" and "Words" in docs/format/screen-segments.md.
 namespace rdv::screen {
 
-// The symbols of the last rows, with a margin of zeros on both sides.
+// Holds what the contexts need of the last few rows, as ring buffers with a margin of zeros on both sides.
 struct ContextRows {
   static constexpr int kMargin = 8;
-  alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> states;  // of classes
-  alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // of residuals, a byte a channel
+  alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> states;  // see contextState
+  alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // of residuals, a byte each
 };
 
 template <class Coder>
@@ -23,7 +28,7 @@ RDV_PORTABLE uint32_t codeRawWord(Coder& coder, const Channels& channels, uint32
   return word;
 }
 
-// Takes and returns an index into the whole palette.
+// Codes an index within the old or the new colours. It takes and returns an index into the whole palette.
 template <class Coder>
 RDV_PORTABLE uint32_t codeIndex(Coder& coder, const FrameRules& rules, bool isNew, int context, uint32_t given) {
   const uint32_t first = isNew ? rules.oldColours : 0;
@@ -33,19 +38,19 @@ RDV_PORTABLE uint32_t codeIndex(Coder& coder, const FrameRules& rules, bool isNe
   return exists ? first + index : 0;
 }
 
-// What passes from the words of one tile to those of the next.
+// The contexts that carry over from the words of one tile to those of the next.
 struct WordHistory {
   int lastLiteral = 0;
   int lastIndex = 0;
 };
 
-// It lasts for one tile, and works on its own copy of the coder, which can then stay in registers.
+// An object of this class lasts for one tile. It works on its own copy of the coder, which can then stay in registers.
 template <class Coder>
 class WordSyntax {
  public:
-  // A reader's `palette` has at least one element, whatever the rules say.
+  // A reader's `palette` must have at least one element, since entry 0 stands in for an index that is out of range.
   [[gnu::flatten]] static RDV_PORTABLE void code(Coder& coder, WordHistory& history, const FrameRules& rules,
-                                                 const uint32_t* palette, ContextRows& rows, const Area& tile,
+                                                 const uint32_t* palette, ContextRows& rows, const Region& tile,
                                                  const TileMask* covered, TileMap& map, TileDetail& detail) {
     WordSyntax syntax(coder, history, rules, palette, rows);
     syntax.codeCells(tile, covered, map);
@@ -59,13 +64,15 @@ class WordSyntax {
                           ContextRows& rows)
       : coder_(coder), history_(history), rules_(rules), channels_(rules.channels), palette_(palette), rows_(rows) {}
 
-  RDV_PORTABLE void codeCells(const Area& tile, const TileMask* covered, TileMap& map) {
-    uint32_t askedAbove = 0;
+  // Codes a flag for each cell that can hold a coded word. As a context, a cell without a flag counts as 2.
+  RDV_PORTABLE void codeCells(const Region& tile, const TileMask* covered, TileMap& map) {
+    uint32_t presentAbove = 0;
     uint32_t flagsAbove = 0;
     for (int row = 0; row < kCellsAcross; ++row) {
+      // One load tests whether all four blocks of this row are exact.
       if (loadAligned<uint32_t>(&map.modes[row * kCellSide / kBlockSide * kBlocksAcross]) == kExact) {
         map.cells[row] = 0;
-        askedAbove = 0;
+        presentAbove = 0;
         continue;
       }
       uint64_t all = ~uint64_t{0};
@@ -76,7 +83,7 @@ class WordSyntax {
         any |= closed;
       }
       const uint32_t given = Coder::kWrites ? map.cells[row] : 0;
-      uint32_t asked = 0;
+      uint32_t present = 0;
       uint32_t flags = 0;
       for (int i = 0, left = 2; i < kCellsAcross; ++i) {
         const int mode = map.modeAt(i * kCellSide, row * kCellSide);
@@ -84,24 +91,25 @@ class WordSyntax {
           left = 2;
           continue;
         }
-        const int above = (askedAbove >> i & 1) != 0 ? static_cast<int>(flagsAbove >> i & 1) : 2;
+        const int above = (presentAbove >> i & 1) != 0 ? static_cast<int>(flagsAbove >> i & 1) : 2;
         const int way = mode == kClasses ? 0 : isOverBase(mode) ? 1 : 2;
         const int context = ((way * 2 + ((any >> (i * kCellSide) & 15) != 0 ? 1 : 0)) * 3 + left) * 3 + above;
         left = coder_.template token<kCellFamily>(context, static_cast<int>(given >> i & 1));
-        asked |= 1U << i;
+        present |= 1U << i;
         flags |= static_cast<uint32_t>(left) << i;
       }
       map.cells[row] = static_cast<uint16_t>(flags);
-      askedAbove = asked;
+      presentAbove = present;
       flagsAbove = flags;
     }
   }
 
-  RDV_PORTABLE void codeWords(const Area& tile, const TileMask* covered, const TileMap& map, TileDetail& detail) {
+  RDV_PORTABLE void codeWords(const Region& tile, const TileMask* covered, const TileMap& map, TileDetail& detail) {
     bool photo = false;
     for (const uint8_t mode : map.modes) photo = photo || mode >= kPhoto;
     for (int y = 0; y < tile.height; ++y) {
       if (map.cells[y / kCellSide] == 0) continue;
+      // The rows above were skipped, so the ring buffers do not hold them yet.
       if (y % kCellSide == 0 && (y == 0 || map.cells[y / kCellSide - 1] == 0)) {
         startRow(y - 2, 0, photo);
         startRow(y - 1, y == 0 ? 0 : closedWords(tile, covered, y - 1), photo);
@@ -116,8 +124,8 @@ class WordSyntax {
     }
   }
 
-  [[nodiscard]] RDV_PORTABLE uint8_t* statesOf(int y) const { return &rows_.states[y & 1][ContextRows::kMargin]; }
-  [[nodiscard]] RDV_PORTABLE uint32_t* sizesOf(int y) const { return &rows_.sizes[(y + 3) % 3][ContextRows::kMargin]; }
+  [[nodiscard]] RDV_PORTABLE uint8_t* stateRow(int y) const { return &rows_.states[y & 1][ContextRows::kMargin]; }
+  [[nodiscard]] RDV_PORTABLE uint32_t* sizeRow(int y) const { return &rows_.sizes[(y + 3) % 3][ContextRows::kMargin]; }
 
   template <class T, size_t kLength>
   static RDV_PORTABLE void clear(std::array<T, kLength>& row) {
@@ -129,22 +137,24 @@ class WordSyntax {
     for (size_t i = 0; i < kLength; i += kAtOnce) storeAligned(&row[i], Chunk{});
   }
 
+  // Resets the contexts of row y, and marks its closed words.
   RDV_PORTABLE void startRow(int y, uint64_t closed, bool photo) {
     clear(rows_.states[y & 1]);
     for (int x = 0; x < kTileSide && closed != 0; x += 4) {
       const uint32_t bits = static_cast<uint32_t>(closed >> x) & 15;
-      storeAligned(statesOf(y) + x, (bits * 0x00204081 & 0x01010101) * stateOf(Kind::kCovered));
+      // The multiplication and the mask spread four bits over four bytes.
+      storeAligned(stateRow(y) + x, (bits * 0x00204081 & 0x01010101) * contextState(WordKind::kCovered));
     }
     if (photo) clear(rows_.sizes[(y + 3) % 3]);
   }
 
-  // The coded words of one row of one block.
+  // Codes the words of one row of one block. Bit i of `words` stands for column `first` + i.
   RDV_PORTABLE void codeRun(int mode, uint32_t words, int first, int y, TileDetail& detail) {
     uint32_t* values = &detail.values[y * kTileSide];
     if (mode == kClasses) {
-      Kind* kinds = &detail.kinds[y * kTileSide];
-      uint8_t* row = statesOf(y);
-      const uint8_t* above = statesOf(y - 1);
+      WordKind* kinds = &detail.kinds[y * kTileSide];
+      uint8_t* row = stateRow(y);
+      const uint8_t* above = stateRow(y - 1);
       for (; words != 0; words &= words - 1) codeClass(first + lowestBit(words), row, above, kinds, values);
     } else if (mode == kRaw) {
       for (; words != 0; words &= words - 1) {
@@ -152,29 +162,33 @@ class WordSyntax {
         value = codeRawWord(coder_, rules_.channels, Coder::kWrites ? value : 0);
       }
     } else {
-      const std::array<uint32_t*, 3> rows{sizesOf(y), sizesOf(y - 1), sizesOf(y - 2)};
+      const std::array<uint32_t*, 3> rows{sizeRow(y), sizeRow(y - 1), sizeRow(y - 2)};
       for (; words != 0; words &= words - 1) codePhoto(isOverBase(mode), first + lowestBit(words), rows, values);
     }
   }
 
-  // What contexts see of a kind. The low nibble is its class, or 4 under a rectangle; the high one its sort of literal.
-  static RDV_PORTABLE uint32_t stateOf(Kind kind) { return 0x0433232313020100 >> (8 * static_cast<int>(kind)) & 0xFF; }
+  // Returns what contexts see of a kind, by a lookup in a constant with a byte for each. The low nibble is the format's
+  // state K: the class, or 4 for a closed word. The high nibble is its state M: 1 for a cached colour, 2 for one of the
+  // palette, 3 for a fresh one, and otherwise 0.
+  static RDV_PORTABLE uint32_t contextState(WordKind kind) {
+    return 0x0433232313020100 >> (8 * static_cast<int>(kind)) & 0xFF;
+  }
   static RDV_PORTABLE int classOf(uint8_t state) { return state & 15; }
   static RDV_PORTABLE int literalOf(uint8_t state) { return state >> 4; }
 
-  RDV_PORTABLE void codeClass(int x, uint8_t* row, const uint8_t* above, Kind* kinds, uint32_t* values) {
+  RDV_PORTABLE void codeClass(int x, uint8_t* row, const uint8_t* above, WordKind* kinds, uint32_t* values) {
     const int given = Coder::kWrites ? static_cast<int>(kinds[x]) : 0;
     const int context =
         ((classOf(above[x - 1]) * 5 + classOf(above[x + 1])) * 5 + classOf(above[x])) * 5 + classOf(row[x - 1]);
-    int kind = coder_.template token<kClassFamily>(context, min(given, static_cast<int>(Kind::kFollower)));
-    if (kind == static_cast<int>(Kind::kFollower)) {
+    int kind = coder_.template token<kClassFamily>(context, min(given, static_cast<int>(WordKind::kCachedColour)));
+    if (kind == static_cast<int>(WordKind::kCachedColour)) {
       const int literalContext = (literalOf(row[x - 1]) * 4 + literalOf(above[x])) * 4 + history_.lastLiteral;
       history_.lastLiteral = coder_.template token<kLiteralFamily>(literalContext, given - kind);
       kind += history_.lastLiteral;
-      if (kind != static_cast<int>(Kind::kFollower)) codeLiteral(static_cast<Kind>(kind), values[x]);
+      if (kind != static_cast<int>(WordKind::kCachedColour)) codeLiteral(static_cast<WordKind>(kind), values[x]);
     }
-    row[x] = static_cast<uint8_t>(stateOf(static_cast<Kind>(kind)));
-    if constexpr (!Coder::kWrites) kinds[x] = static_cast<Kind>(kind);
+    row[x] = static_cast<uint8_t>(contextState(static_cast<WordKind>(kind)));
+    if constexpr (!Coder::kWrites) kinds[x] = static_cast<WordKind>(kind);
   }
 
   RDV_PORTABLE int codeResidual(const Channel& channel, auto family, int context, uint32_t given) {
@@ -184,11 +198,11 @@ class WordSyntax {
     return unfoldSign(folded);
   }
 
-  RDV_PORTABLE void codeLiteral(Kind kind, uint32_t& value) {
+  RDV_PORTABLE void codeLiteral(WordKind kind, uint32_t& value) {
     const uint32_t given = Coder::kWrites ? value : 0;
-    if (kind != Kind::kFresh) {
-      const uint32_t index = codeIndex(coder_, rules_, kind == Kind::kNewColour, history_.lastIndex, given);
-      const uint32_t rank = index - (kind == Kind::kNewColour ? rules_.oldColours : 0);
+    if (kind != WordKind::kFresh) {
+      const uint32_t index = codeIndex(coder_, rules_, kind == WordKind::kNewColour, history_.lastIndex, given);
+      const uint32_t rank = index - (kind == WordKind::kNewColour ? rules_.oldColours : 0);
       history_.lastIndex = rank < 16 ? 0 : rank < 128 ? 1 : rank < 1024 ? 2 : 3;
       if constexpr (!Coder::kWrites) value = palette_[index];
       return;
@@ -199,20 +213,21 @@ class WordSyntax {
       const int residual = codeResidual(channel, std::integral_constant<Family, kFreshFamily>(), context, given);
       residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
       const int size = absolute(residual);
+      // The next channel's context is the size and the sign of this residual.
       context = 1 + 7 * c + (size == 0 ? 0 : (size < 8 ? 1 : size < 32 ? 3 : 5) + (residual < 0 ? 1 : 0));
     }
     if constexpr (!Coder::kWrites) value = residuals;
   }
 
-  // Half octaves.
-  static RDV_PORTABLE int activityOf(uint32_t near) {
-    const int shift = bitWidth(near | 2) - 2;
-    return 2 * shift + static_cast<int>(near >> shift);
+  // Quantises the weighted sum of the neighbours' residual sizes to 16 steps of half an octave.
+  static RDV_PORTABLE int quantiseActivity(uint32_t neighbourSizes) {
+    const int shift = bitWidth(neighbourSizes | 2) - 2;
+    return 2 * shift + static_cast<int>(neighbourSizes >> shift);
   }
 
   RDV_PORTABLE void codePhoto(bool overBase, int x, const std::array<uint32_t*, 3>& rows, uint32_t* values) {
-    // Sizes stop at 31 and the weights add up to 8, so four sums fit one word.
-    const uint32_t near =
+    // Sizes stop at 31 and the weights add up to 8, so each channel's sum fits its byte and all four are added at once.
+    const uint32_t neighbourSizes =
         2 * (rows[0][x - 1] + rows[1][x]) + rows[1][x - 1] + rows[1][x + 1] + rows[0][x - 2] + rows[2][x];
     const uint32_t given = Coder::kWrites ? values[x] : 0;
     uint32_t residuals = 0;
@@ -221,7 +236,7 @@ class WordSyntax {
     for (int c = 0, group = 0; c < kMaxComponents; ++c) {
       if (c == channels_.count) break;
       const Channel& channel = channels_.channel[c];
-      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + activityOf(near >> (8 * c) & 0xFF);
+      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + quantiseActivity(neighbourSizes >> (8 * c) & 0xFF);
       const int residual = codeResidual(channel, std::integral_constant<Family, kPhotoFamily>(), context, given);
       group = c == 0 ? 1 : 5;
       if (residual == 0) continue;

@@ -5,7 +5,7 @@
 namespace rdv::screen {
 namespace {
 
-// A string for each context, with a digit for each token's level. Missing digits are 0.
+// The file has a string for each context, with a base-32 digit for each token's level. Missing digits are 0.
 constexpr auto kStartLevels = std::to_array<std::string_view>({
 #include "codec/screen/format/start_levels.inc"
 });

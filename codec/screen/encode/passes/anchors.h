@@ -2,11 +2,16 @@
 
 #include "codec/screen/encode/serial_team.h"
 
-// Anchors are the top-left corners of things. Each frame has a table from the hashes of windows at its anchors to
-// their first places.
+// Hash-based motion search. Hashing a window at every word would be too slow, so only anchors are hashed. An anchor is
+// a word whose left and upper neighbours equal each other and differ from it, as at the top left corner of a glyph.
+// That depends only on the content, so a thing that moves or recurs has its anchors in the same places.
+//
+// Three windows around each anchor are hashed: small ones find single glyphs, and the large one finds runs of text.
+// Each frame has a hash table that gives the first positions, in raster order, at which a hash occurs. votes.h and
+// copy_search.h look anchors up there to get candidate motion vectors.
 namespace rdv::screen {
 
-// The largest window, around its anchor.
+// The largest window reaches this far to the left of its anchor, to the right, and down.
 inline constexpr int kWindowLeft = 4;
 inline constexpr int kWindowRight = 20;
 inline constexpr int kWindowHeight = 11;
@@ -15,9 +20,10 @@ constexpr bool fitsWindows(const PlaneSize& size, int x, int y) {
   return x >= kWindowLeft && x + kWindowRight <= size.width && y + kWindowHeight <= size.height;
 }
 
+// Hashes each column of a window alone and adds the results, so that the columns can go to different lanes.
 template <int kLeft, int kWidth, int kRows, int kRowStep, class Team>
 RDV_PORTABLE uint32_t hashColumns(const uint32_t* anchor, ptrdiff_t stride) {
-  const uint32_t sum = Team::sum(kWidth, [=](int x) {
+  const uint32_t sum = Team::reduceSum(kWidth, [=](int x) {
     uint32_t column = 0;
     for (int row = 0; row < kRows; ++row)
       column = (column ^ column >> 13) * 33 + anchor[row * kRowStep * stride + x - kLeft];
@@ -27,6 +33,7 @@ RDV_PORTABLE uint32_t hashColumns(const uint32_t* anchor, ptrdiff_t stride) {
   return (sum + kWidth) * 0x85EBCA6BU;
 }
 
+// Window 0 has 4x5 words and window 1 has 8x9. Window 2 has 24x11, of which every other row is read.
 template <class Team>
 RDV_PORTABLE uint32_t hashWindow(int window, const uint32_t* anchor, ptrdiff_t stride) {
   if (window == 0) return hashColumns<1, 4, 5, 1, Team>(anchor, stride);
@@ -34,32 +41,34 @@ RDV_PORTABLE uint32_t hashWindow(int window, const uint32_t* anchor, ptrdiff_t s
   return hashColumns<kWindowLeft, kWindowLeft + kWindowRight, (kWindowHeight + 1) / 2, 2, Team>(anchor, stride);
 }
 
-// An entry is a place and four bits of the hash, so that a smaller one comes earlier in raster order.
-inline constexpr uint32_t kNoPlace = ~uint32_t{0};
+// An entry of the hash table is y << 18 | x << 4 | four check bits of the hash, so a smaller entry comes earlier in
+// raster order. This value marks an empty one.
+inline constexpr uint32_t kEmptyEntry = ~uint32_t{0};
 
-constexpr uint32_t checkOfHash(uint32_t hash) { return hash >> 7 & 15; }
-constexpr uint32_t bucketOfHash(uint32_t hash, int shift, int ways) { return (hash >> shift) * ways; }
+constexpr uint32_t checkBits(uint32_t hash) { return hash >> 7 & 15; }
+constexpr uint32_t bucketStart(uint32_t hash, int shift, int ways) { return (hash >> shift) * ways; }
 
-// A vector to where the hash was seen, or one whose reference is kReferences if that is no use at (x, y).
-RDV_PORTABLE Vector lookUp(const Batch& batch, const FramePlan& frame, int reference, int way, uint32_t hash, int x,
-                           int y) {
+// Returns the motion vector from (x, y) to where the reference has this hash. Its reference is kReferences if there is
+// no such place, if the word there differs, or if the format forbids the copy.
+RDV_PORTABLE MotionVector lookUp(const Batch& batch, const FramePlan& frame, int reference, int way, uint32_t hash,
+                                 int x, int y) {
   const Reference& source = frame.references[reference];
-  const uint32_t entry = source.index[bucketOfHash(hash, 32 - batch.indexBits, batch.tuning.ways) + way];
+  const uint32_t entry = source.index[bucketStart(hash, 32 - batch.indexBits, batch.tuning.ways) + way];
   const auto sourceX = static_cast<int>(entry >> 4 & (kMaxSide - 1));
   const auto sourceY = static_cast<int>(entry >> 18);
-  const bool usable = entry != kNoPlace && (entry & 15) == checkOfHash(hash) &&
+  const bool usable = entry != kEmptyEntry && (entry & 15) == checkBits(hash) &&
                       (reference != kThisFrame || sourceY < y || (sourceY == y && sourceX < x)) &&
                       *source.at(sourceX, sourceY) == *frame.self().at(x, y);
-  return Vector::of(usable ? reference : kReferences, sourceX - x, sourceY - y);
+  return MotionVector::of(usable ? reference : kReferences, sourceX - x, sourceY - y);
 }
 
-struct RowTraits {
-  uint64_t unlike;  // differs from the word to the left and from the one above
+struct RowCorners {
+  uint64_t unlike;  // words that differ from both their left and their upper neighbour
   uint64_t anchors;
 };
 
 template <class Team>
-RDV_PORTABLE RowTraits traitsOfRow(const Team& team, const Reference& picture, const Area& tile, int row) {
+RDV_PORTABLE RowCorners findCorners(const Team& team, const Reference& picture, const Region& tile, int row) {
   const int skip = tile.x == 0 ? 1 : 0;
   if (tile.y + row == 0 || tile.width == skip) return {};
   const uint32_t* words = picture.at(tile.x + skip, tile.y + row);
@@ -72,26 +81,27 @@ RDV_PORTABLE RowTraits traitsOfRow(const Team& team, const Reference& picture, c
   return {unlike << skip, (unlike & ~team.differences(words - 1, above, count)) << skip};
 }
 
+// Lists and hashes the tile's first anchors in raster order, leaving out those whose windows would leave the plane.
 template <class Team>
-RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Reference& picture, const Area& tile,
+RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Reference& picture, const Region& tile,
                               AnchorList& list) {
   const int first = max(kWindowLeft - tile.x, 0);
   const int end = min(batch.size.width - kWindowRight + 1 - tile.x, kTileSide);
   const int rows = first < end ? min(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
-  const int most = batch.tuning.anchors;
+  const int maxAnchors = batch.tuning.anchors;
   int count = 0;
-  team.expect(picture.at(tile.x, tile.y), picture.stride, tile.width, tile.height);
-  for (int row = 0; row < rows && count < most; ++row) {
-    const uint64_t anchors = traitsOfRow(team, picture, tile, row).anchors & bitRange(first, end);
+  team.prefetch(picture.at(tile.x, tile.y), picture.stride, tile.width, tile.height);
+  for (int row = 0; row < rows && count < maxAnchors; ++row) {
+    const uint64_t anchors = findCorners(team, picture, tile, row).anchors & bitRange(first, end);
     if (anchors == 0) continue;
     team.forBits(anchors, [&](int x, int rank) {
-      if (count + rank >= most) return;
+      if (count + rank >= maxAnchors) return;
       list.anchors[count + rank].x = static_cast<uint16_t>(tile.x + x);
       list.anchors[count + rank].y = static_cast<uint16_t>(tile.y + row);
     });
-    count = min(count + countBits(anchors), most);
+    count = min(count + countBits(anchors), maxAnchors);
   }
-  team.once([&] { list.count = count; });
+  team.single([&] { list.count = count; });
   team.forEach(count, [&](int i) {
     Anchor& anchor = list.anchors[i];
     const uint32_t* words = picture.at(anchor.x, anchor.y);
@@ -101,11 +111,12 @@ RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Refere
   });
 }
 
-// A bucket ends up with its smallest entries in order, whatever the order of arrival. lower(at, entry) keeps the
-// smaller there and returns what it found.
-template <class Team, class Lower>
+// Inserts the anchors into a hash table. A bucket ends up with its smallest entries in order, whatever order they
+// arrive in, so the result does not depend on the scheduling of jobs. fetchMin(at, entry) must store the smaller of the
+// two values and return the old one.
+template <class Team, class FetchMin>
 RDV_PORTABLE void insertAnchors(const Team& team, const Batch& batch, const AnchorList& list, uint32_t* index,
-                                const Lower& lower) {
+                                const FetchMin& fetchMin) {
   const int firstWindow = batch.tuning.firstWindow;
   const int ways = batch.tuning.ways;
   const int shift = 32 - batch.indexBits;
@@ -113,18 +124,18 @@ RDV_PORTABLE void insertAnchors(const Team& team, const Batch& batch, const Anch
     const Anchor anchor = list.anchors[i];
     for (int window = firstWindow; window < kWindows; ++window) {
       const uint32_t hash = anchor.hashes[window];
-      uint32_t entry = uint32_t{anchor.y} << 18 | uint32_t{anchor.x} << 4 | checkOfHash(hash);
-      uint32_t* bucket = index + bucketOfHash(hash, shift, ways);
+      uint32_t entry = uint32_t{anchor.y} << 18 | uint32_t{anchor.x} << 4 | checkBits(hash);
+      uint32_t* bucket = index + bucketStart(hash, shift, ways);
       for (int way = 0; way + 1 < ways; ++way) {
-        const uint32_t old = lower(bucket++, entry);
-        entry = old == entry ? kNoPlace : max(old, entry);
+        const uint32_t old = fetchMin(bucket++, entry);
+        entry = old == entry ? kEmptyEntry : max(old, entry);
       }
-      lower(bucket, entry);
+      fetchMin(bucket, entry);
     }
   });
 }
 
-// From each sixteenth of the anchors, the first whose word changed.
+// Picks the anchors with which the tile votes: from each sixteenth of its list, the first whose word has changed.
 template <class Team>
 RDV_PORTABLE void pickProbes(const Team& team, const FramePlan& frame, const AnchorList& list, TilePlan& plan) {
   const int share = divideUp(list.count, kProbes);
@@ -135,15 +146,15 @@ RDV_PORTABLE void pickProbes(const Team& team, const FramePlan& frame, const Anc
     }
     return -1;
   };
-  const uint64_t parts = team.mask(kProbes, [&](int part) { return firstChanged(part) >= 0; });
+  const uint64_t parts = team.ballot(kProbes, [&](int part) { return firstChanged(part) >= 0; });
   team.forBits(parts, [&](int part, int rank) {
     const Anchor& anchor = list.anchors[firstChanged(part)];
     plan.probes[rank] = {anchor.x, anchor.y, anchor.hashes[kWindows - 1]};
   });
-  team.once([&] { plan.probeCount = countBits(parts); });
+  team.single([&] { plan.probeCount = countBits(parts); });
 }
 
-// Whether any word that the tile's anchors or their windows read has changed.
+// Returns whether the tile or one of its eight neighbours, into which its windows can reach, has changed.
 RDV_PORTABLE bool anchorsChange(const Batch& batch, const FramePlan& frame, int tile) {
   const int column = tile % batch.size.tilesX;
   const int strip = tile / batch.size.tilesX;
@@ -156,34 +167,36 @@ RDV_PORTABLE bool anchorsChange(const Batch& batch, const FramePlan& frame, int 
   return changed;
 }
 
-// Without a cache, all tiles are hashed again, and insert their anchors at once.
+// Runs Pass::kAnchors for a tile. With an anchor cache (on a CPU), only tiles near a change are hashed, and indexFrame
+// fills the table later. Without one (on a GPU), every tile is hashed and inserts its anchors at once.
 template <class Team>
 RDV_PORTABLE void findAnchors(const Team& team, const Batch& batch, const FramePlan& frame, int tile) {
   const bool cached = batch.anchorCache != nullptr;
   const bool listed = !cached || anchorsChange(batch, frame, tile);
-  if (cached) team.once([&] { frame.tiles[tile].anchorsListed = listed; });
+  if (cached) team.single([&] { frame.tiles[tile].anchorsListed = listed; });
   if (!listed) return;
-  AnchorList& list = cached ? frame.anchors[tile] : team.far->anchors;
+  AnchorList& list = cached ? frame.anchors[tile] : team.global->anchors;
   listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
   if (!cached) {
     insertAnchors(team, batch, list, frame.self().index,
-                  [](uint32_t* at, uint32_t entry) { return Team::sharedLower(at, entry); });
+                  [](uint32_t* at, uint32_t entry) { return Team::globalAtomicMin(at, entry); });
   }
   if (!frame.key && frame.changed(tile)) pickProbes(team, frame, list, frame.tiles[tile]);
 }
 
-// The tile's anchors in that frame, where the batch caches them. A plane starts with a key frame, which lists all.
+// Returns the tile's anchors in frame f, from the last frame that listed them or else from the cache. A stream starts
+// with a key frame, which lists those of all tiles.
 constexpr const AnchorList& latestAnchors(const Batch& batch, int f, int tile) {
   while (f >= 0 && !(batch.frames[f].active && batch.frames[f].tiles[tile].anchorsListed)) --f;
   return f < 0 ? batch.anchorCache[tile] : batch.frames[f].anchors[tile];
 }
 
-// One thread fills a frame's table, which then needs no atomic operation and stays in that thread's cache.
+// Fills a frame's hash table on one thread, so that it needs no atomic operation and stays in that thread's cache.
 template <class Team>
 RDV_PORTABLE void indexFrame(const Team& team, const Batch& batch, int f) {
   uint32_t* index = batch.frames[f].self().index;
-  team.once([&] {
-    SerialTeam::forEach(batch.indexEntries(), [=](int i) { index[i] = kNoPlace; });
+  team.single([&] {
+    SerialTeam::forEach(batch.indexEntries(), [=](int i) { index[i] = kEmptyEntry; });
     for (int tile = 0; tile < batch.size.tiles; ++tile) {
       insertAnchors(SerialTeam{}, batch, latestAnchors(batch, f, tile), index, [](uint32_t* at, uint32_t entry) {
         const uint32_t old = *at;
@@ -194,13 +207,14 @@ RDV_PORTABLE void indexFrame(const Team& team, const Batch& batch, int f) {
   });
 }
 
+// Saves the tile's latest anchors for the next batch.
 template <class Team>
 RDV_PORTABLE void keepAnchors(const Team& team, const Batch& batch, int tile) {
   const AnchorList& latest = latestAnchors(batch, batch.frameCount - 1, tile);
   AnchorList& cached = batch.anchorCache[tile];
   if (&latest == &cached) return;
   team.forEach(latest.count, [&](int i) { cached.anchors[i] = latest.anchors[i]; });
-  team.once([&] { cached.count = latest.count; });
+  team.single([&] { cached.count = latest.count; });
 }
 
 }  // namespace rdv::screen

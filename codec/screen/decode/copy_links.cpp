@@ -1,4 +1,4 @@
-#include "codec/screen/decode/rect_links.h"
+#include "codec/screen/decode/copy_links.h"
 
 #include <algorithm>
 #include <numeric>
@@ -7,7 +7,7 @@
 namespace rdv::screen {
 namespace {
 
-// A reference, a row and a column.
+// The source of a covered word. From the top, it packs the reference (4 bits), the row (14) and the column (14).
 struct Link {
   uint32_t bits;
 
@@ -31,7 +31,7 @@ void forRuns(uint64_t bits, const Visit& visit) {
 }
 
 template <class Word>
-void paintAs(const PlaneStore& store, const Area& tile, const TileMask& covered, const TileDetail& detail,
+void paintAs(const PlaneStore& store, const Region& tile, const TileMask& covered, const TileDetail& detail,
              bool withinFrame) {
   std::array<const Word*, kReferences> pictures{};
   for (int i = 0; i < kReferences; ++i) pictures[i] = reinterpret_cast<const Word*>(store.at(i, 0, 0));
@@ -50,33 +50,34 @@ void paintAs(const PlaneStore& store, const Area& tile, const TileMask& covered,
 
 }  // namespace
 
-void RectLinks::build(const PlaneSize& size, std::span<const Rect> rects, const PlaneSymbols& symbols) {
+void CopyLinks::build(const PlaneSize& size, std::span<const BlockCopy> copies, const PlaneSymbols& symbols) {
   waits_.assign(size.tiles, 0);
-  // The last rectangle counts, so going backwards the first to reach a word has it.
-  for (size_t left = rects.size(); left > 0; --left) cover(size, rects[left - 1], symbols);
-  if (!rects.empty()) shorten(size, symbols);
+  // Where block copies overlap, the last one counts. So going backwards, the first to reach a word keeps it.
+  for (size_t left = copies.size(); left > 0; --left) cover(size, copies[left - 1], symbols);
+  if (!copies.empty()) shorten(size, symbols);
 }
 
-void RectLinks::cover(const PlaneSize& size, const Rect& rect, const PlaneSymbols& symbols) {
-  for (int x = rect.x & -kTileSide; x < rect.x + rect.width; x += kTileSide) {
-    const uint64_t columns = bitRange(std::max(rect.x - x, 0), std::min(rect.x + rect.width - x, kTileSide));
-    for (int y = rect.y; y < rect.y + rect.height; ++y) {
+void CopyLinks::cover(const PlaneSize& size, const BlockCopy& copy, const PlaneSymbols& symbols) {
+  for (int x = copy.x & -kTileSide; x < copy.x + copy.width; x += kTileSide) {
+    const uint64_t columns = bitRange(std::max(copy.x - x, 0), std::min(copy.x + copy.width - x, kTileSide));
+    for (int y = copy.y; y < copy.y + copy.height; ++y) {
       const int tile = size.tileAt(x, y);
       if (std::exchange(symbols.touched[tile], uint8_t{1}) == 0) symbols.covered[tile] = {};
-      if (rect.vector.reference == kThisFrame) waits_[tile] = 1;
+      if (copy.vector.reference == kThisFrame) waits_[tile] = 1;
       uint64_t& covered = symbols.covered[tile][y % kTileSide];
       uint32_t* links = &symbols.details[tile].values[y % kTileSide * kTileSide];
       forRuns(columns & ~covered, [&](int first, int length) {
         std::iota(links + first, links + first + length,
-                  Link::to(rect.vector.reference, x + first + rect.vector.dx, y + rect.vector.dy).bits);
+                  Link::to(copy.vector.reference, x + first + copy.vector.dx, y + copy.vector.dy).bits);
       });
       covered |= columns;
     }
   }
 }
 
-// A source comes earlier in raster order, so its own link is already final.
-void RectLinks::shorten(const PlaneSize& size, const PlaneSymbols& symbols) const {
+// Replaces each link to a covered word of this frame by that word's own link. A source comes earlier in raster order,
+// so its link is already final and one pass is enough.
+void CopyLinks::shorten(const PlaneSize& size, const PlaneSymbols& symbols) const {
   const auto follow = [&](uint32_t& bits) {
     const Link link{bits};
     if (link.reference() != kThisFrame) return;
@@ -102,7 +103,7 @@ void RectLinks::shorten(const PlaneSize& size, const PlaneSymbols& symbols) cons
   }
 }
 
-void paintCovered(const PlaneStore& store, const Area& tile, const TileMask& covered, const TileDetail& detail,
+void paintCovered(const PlaneStore& store, const Region& tile, const TileMask& covered, const TileDetail& detail,
                   bool withinFrame) {
   const auto paint = store.wordBytes() == 4   ? paintAs<uint32_t>
                      : store.wordBytes() == 2 ? paintAs<uint16_t>

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "codec/screen/encode/modes.h"
+#include "codec/screen/encode/passes/modes.h"
 
-// Describes what bases and rectangles leave of a tile, and lists its literals.
+// Runs Pass::kDetail, which describes what bases and block copies leave wrong in a tile. It builds the same canvases
+// that a decoder will see, has modes.h choose each block's mode, and writes the class or the residuals of every coded
+// word. It also lists the literals for colours.h, and estimates the tile's symbols for segments.h. A word is called
+// open if it is wrong and not covered.
 namespace rdv::screen {
 
 template <class Team>
@@ -16,20 +19,20 @@ class TileDescriber {
         tile_(batch.size.tile(index)),
         map_(frame.maps[index]),
         plan_(frame.tiles[index]),
-        masks_(team.near->detail),
-        words_(team.far->tile.words),
-        base_(team.far->tile.base) {}
+        masks_(team.shared->detail),
+        words_(team.global->tile.words),
+        base_(team.global->tile.base) {}
 
   RDV_PORTABLE void run() {
     const TileMasks& found = frame_.masks[index_];
-    const bool touched = team_.mask(kTileSide, [&](int y) { return found.covered[y] != 0; }) != 0;
-    team_.once([&] {
+    const bool touched = team_.ballot(kTileSide, [&](int y) { return found.covered[y] != 0; }) != 0;
+    team_.single([&] {
       plan_.touched = touched;
       frame_.loads[index_] = {};
     });
     if (map_.kind == TileKind::kUnchanged) return;
     const bool open = map_.kind == TileKind::kMixed &&
-                      team_.mask(kTileSide, [&](int y) { return (found.wrong[y] & ~found.covered[y]) != 0; }) != 0;
+                      team_.ballot(kTileSide, [&](int y) { return (found.wrong[y] & ~found.covered[y]) != 0; }) != 0;
     team_.forEach(kTileBlocks, [&](int block) {
       map_.modes[block] = kExact;
       map_.cells[block] = 0;
@@ -40,7 +43,7 @@ class TileDescriber {
       findLiterals();
       chooseModes();
     }
-    list(open);
+    describeTile(open);
   }
 
  private:
@@ -53,12 +56,12 @@ class TileDescriber {
     team_.copyWords(&words_[Canvas::kOrigin], Canvas::kStride, frame_.self().at(tile_.x, tile_.y), frame_.self().stride,
                     tile_.width, tile_.height);
     for (int block = 0; block < kTileBlocks; ++block) {
-      if (!blockOf(tile_, block).empty()) paintBase(team_, frame_, tile_, block, map_.bases[block], base_);
+      if (!isEmpty(blockArea(tile_, block))) paintBase(team_, frame_, tile_, block, map_.bases[block], base_);
     }
     finishCanvases();
   }
 
-  // What depends on the bases: the stand-ins for covered words, and the margins.
+  // Fills in what depends on the bases: the stand-ins for covered words, and the margins.
   RDV_PORTABLE void finishCanvases() {
     for (int y = 0; y < tile_.height; ++y) {
       const uint64_t covered = masks_.closed[y] & bitRange(0, tile_.width);
@@ -66,7 +69,7 @@ class TileDescriber {
       team_.forBits(covered,
                     [&](int x, int) { words_[Canvas::at(x, y)] = standIn(words_, base_[Canvas::at(x, y)], x, y); });
     }
-    team_.once([&] {
+    team_.single([&] {
       words_.startMargin(base_[Canvas::kOrigin]);
       base_.startMargin(base_[Canvas::kOrigin]);
     });
@@ -76,23 +79,25 @@ class TileDescriber {
     });
   }
 
+  // Returns the open words that equal neither their left nor their upper neighbour.
   [[nodiscard]] RDV_PORTABLE uint64_t literalsOfRow(int y, uint64_t open) const {
     const uint32_t* row = &words_[Canvas::at(0, y)];
     if (open == 0) return 0;
     return open & team_.differences(row, row - 1, kTileSide) & team_.differences(row, row - Canvas::kStride, kTileSide);
   }
 
+  // Marks the literals, and sketches which of their colours occur more than once.
   RDV_PORTABLE void findLiterals() {
-    auto& sketch = team_.far->tile;
+    auto& sketch = team_.global->tile;
     team_.forEach(kColourSketchWords, [&](int i) { sketch.once[i] = sketch.twice[i] = 0; });
     for (int y = 0; y < tile_.height; ++y) {
       const uint64_t literals = literalsOfRow(y, masks_.open[y]);
       if (literals == 0) continue;
-      team_.once([&] { masks_.literals[y] = literals; });
+      team_.single([&] { masks_.literals[y] = literals; });
       team_.forBits(literals, [&](int x, int) {
         const uint32_t place = sketchBit(words_[Canvas::at(x, y)]);
         const uint32_t bit = 1U << place % 32;
-        if ((Team::setBits(&sketch.once[place / 32], bit) & bit) != 0) Team::setBits(&sketch.twice[place / 32], bit);
+        if ((Team::atomicOr(&sketch.once[place / 32], bit) & bit) != 0) Team::atomicOr(&sketch.twice[place / 32], bit);
       });
     }
   }
@@ -102,12 +107,12 @@ class TileDescriber {
     bool rebased = false;
     bool allClasses = true;
     for (int block = 0; block < kTileBlocks; ++block) {
-      if (blockOf(tile_, block).empty()) continue;
+      if (isEmpty(blockArea(tile_, block))) continue;
       const Base before = map_.bases[block];
       const int mode = chooser.choose(block, map_);
       rebased = rebased || map_.bases[block] != before;
       allClasses = allClasses && mode <= kClasses;
-      team_.once([&] { map_.modes[block] = static_cast<uint8_t>(mode); });
+      team_.single([&] { map_.modes[block] = static_cast<uint8_t>(mode); });
     }
     if (rebased) finishCanvases();
     team_.forEach(kCellsAcross, [&](int row) {
@@ -117,9 +122,10 @@ class TileDescriber {
       for (int i = 0; i < kCellsAcross; ++i) cells |= ((coded >> (i * kCellSide) & 15) != 0 ? 1U : 0U) << i;
       map_.cells[row] = static_cast<uint16_t>(cells);
     });
+    // Only blocks of classes have literals, and a new base changes which words are open.
     for (int y = 0; y < tile_.height && (rebased || !allClasses); ++y) {
       const uint64_t literals = literalsOfRow(y, masks_.open[y] & classColumns(y));
-      team_.once([&] { masks_.literals[y] = literals; });
+      team_.single([&] { masks_.literals[y] = literals; });
     }
   }
 
@@ -131,38 +137,41 @@ class TileDescriber {
     return columns;
   }
 
-  [[nodiscard]] RDV_PORTABLE TileLoad load(bool open, uint32_t literals) const {
+  // Returns a bound on the tile's symbols, and an estimate of the work to decode them.
+  [[nodiscard]] RDV_PORTABLE TileLoad estimateLoad(bool open, uint32_t literals) const {
     if (map_.kind == TileKind::kUniform) return {1 + kSymbolsPerBlock, 10};
     const Channels& channels = frame_.rules.channels;
     uint32_t perWord = channels.count;
     for (int c = 0; c < channels.count; ++c) perWord += channels.channel[c].bits > kMaxRawBits ? 1 : 0;
-    const uint32_t words = !open ? 0 : team_.sum(tile_.height, [&](int y) {
+    const uint32_t words = !open ? 0 : team_.reduceSum(tile_.height, [&](int y) {
       const uint64_t classes = classColumns(y);
       return countBits(masks_.coded[y] & classes) + perWord * countBits(masks_.coded[y] & ~classes);
     });
     const uint32_t cells =
-        kTileBlocks * countBits(team_.mask(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
+        kTileBlocks * countBits(team_.ballot(kTileBlocks, [&](int i) { return map_.modes[i] != kExact; }));
     return {
         static_cast<uint16_t>(1 + kTileBlocks * kSymbolsPerBlock + cells + words + literals * (1 + max(perWord, 2U))),
         static_cast<uint16_t>(7 * kTileBlocks + cells + words + 2 * literals)};
   }
 
-  RDV_PORTABLE void list(bool open) {
-    const uint64_t fills = team_.mask(map_.kind == TileKind::kUniform ? 1 : kTileBlocks, [&](int block) {
-      bool first = map_.bases[block].isFill() && !blockOf(tile_, block).empty();
+  // Writes the tile's detail and its literals, which start with each distinct colour among its bases.
+  RDV_PORTABLE void describeTile(bool open) {
+    const uint64_t fills = team_.ballot(map_.kind == TileKind::kUniform ? 1 : kTileBlocks, [&](int block) {
+      bool first = map_.bases[block].isFill() && !isEmpty(blockArea(tile_, block));
       for (int other = 0; other < block && first; ++other) first = map_.bases[other] != map_.bases[block];
       return first;
     });
-    const uint32_t words = open ? team_.sum(tile_.height, [&](int y) { return countBits(masks_.literals[y]); }) : 0;
+    const uint32_t words =
+        open ? team_.reduceSum(tile_.height, [&](int y) { return countBits(masks_.literals[y]); }) : 0;
     const int count = countBits(fills) + static_cast<int>(words);
-    const TileLoad symbols = load(open, words);
-    team_.once([&] {
+    const TileLoad symbols = estimateLoad(open, words);
+    team_.single([&] {
       frame_.loads[index_] = symbols;
       plan_.detail = open ? allocate<TileDetail, Team>(batch_, 1) : nullptr;
     });
-    Literal* literals = count == 0 ? nullptr : team_.share([&] { return allocate<Literal, Team>(batch_, count); });
+    Literal* literals = count == 0 ? nullptr : team_.broadcast([&] { return allocate<Literal, Team>(batch_, count); });
     if ((count != 0 && literals == nullptr) || (open && plan_.detail == nullptr)) return;
-    if (count != 0) announce(literals, count);
+    if (count != 0) appendChunks(literals, count);
     team_.forBits(fills, [&](int block, int rank) {
       literals[rank] = {static_cast<uint32_t>(index_ * kTileWords + block), Literal::kFill, map_.bases[block].value};
     });
@@ -172,11 +181,12 @@ class TileDescriber {
     }
   }
 
-  RDV_PORTABLE void announce(Literal* literals, int count) {
+  // Adds the literals to the frame's list of chunks.
+  RDV_PORTABLE void appendChunks(Literal* literals, int count) {
     const int chunks = divideUp(count, kChunkLiterals);
-    const uint32_t first = team_.share([&] {
-      Team::sharedAdd(&frame_.literalCount, static_cast<uint32_t>(count));
-      return Team::sharedAdd(&frame_.chunkCount, static_cast<uint32_t>(chunks));
+    const uint32_t first = team_.broadcast([&] {
+      Team::globalAtomicAdd(&frame_.literalCount, static_cast<uint32_t>(count));
+      return Team::globalAtomicAdd(&frame_.chunkCount, static_cast<uint32_t>(chunks));
     });
     team_.forEach(chunks, [&](int i) {
       const int done = i * kChunkLiterals;
@@ -184,7 +194,7 @@ class TileDescriber {
     });
   }
 
-  // Every literal starts as a fresh colour.
+  // Every literal starts as a fresh colour, which colours.h may replace by something cheaper.
   RDV_PORTABLE void describeRow(int y, Literal* literals) {
     const Channels channels = frame_.rules.channels;
     TileDetail& detail = *plan_.detail;
@@ -194,16 +204,16 @@ class TileDescriber {
       const int word = y * kTileSide + x;
       const int mode = map_.modeAt(x, y);
       if (mode != kClasses) {
-        detail.values[word] = mode == kRaw ? words_[at] : residualsOf(channels, mode, words_, base_, at);
+        detail.values[word] = mode == kRaw ? words_[at] : computeResiduals(channels, mode, words_, base_, at);
       } else if ((literalBits >> x & 1) == 0) {
-        detail.kinds[word] = words_[at] == base_[at]        ? Kind::kBase
-                             : words_[at] == words_[at - 1] ? Kind::kLeft
-                                                            : Kind::kAbove;
+        detail.kinds[word] = words_[at] == base_[at]        ? WordKind::kBase
+                             : words_[at] == words_[at - 1] ? WordKind::kLeft
+                                                            : WordKind::kAbove;
       } else {
-        detail.kinds[word] = Kind::kFresh;
-        detail.values[word] = residualsOf(channels, kFreshMode, words_, words_, at);
+        detail.kinds[word] = WordKind::kFresh;
+        detail.values[word] = computeResiduals(channels, kFreshMode, words_, words_, at);
         literals[countBits(literalBits & ((uint64_t{1} << x) - 1))] = {
-            static_cast<uint32_t>(index_ * kTileWords + word), followerSlot(words_, at), words_[at]};
+            static_cast<uint32_t>(index_ * kTileWords + word), colourCacheIndex(words_, at), words_[at]};
       }
     });
   }
@@ -212,7 +222,7 @@ class TileDescriber {
   const Batch& batch_;
   FramePlan& frame_;
   int index_;
-  Area tile_;
+  Region tile_;
   TileMap& map_;
   TilePlan& plan_;
   decltype(SharedScratch::detail)& masks_;

@@ -3,24 +3,28 @@
 #include "codec/screen/format/rans.h"
 #include "codec/screen/format/syntax_frame.h"
 
-// A segment of rectangles. Each is placed after the one before it, as on a line of text.
+// The syntax of a segment of block copies, for both writing and reading (see rans.h). Most block copies are glyphs, so
+// each is placed relative to the one before it, as on a line of text: by the gap after that one's right edge and by the
+// drop of the bottom edge. A motion vector is either a recent one, or is given by the position of its source. The
+// numbers of the contexts are those of docs/format/screen-segments.md.
 namespace rdv::screen {
 
 inline constexpr int kRecentVectors = 6;
-inline constexpr int kSymbolsPerRect = 14;  // at most
-// A rectangle that starts further back than this from the end of the one before begins a new line.
-inline constexpr int kLineOverlap = 24;
-inline constexpr int kLineWobble = 12;
+inline constexpr int kSymbolsPerCopy = 14;  // at most
+// The writer begins a new line if a copy starts more than kMaxLineOverlap words before the end of the last one, or if
+// their bottom edges are more than kMaxLineDrop rows apart.
+inline constexpr int kMaxLineOverlap = 24;
+inline constexpr int kMaxLineDrop = 12;
 
 template <class Coder>
-class RectSyntax {
+class CopySyntax {
  public:
-  RDV_PORTABLE RectSyntax(Coder& coder, const FrameRules& rules) : coder_(coder), rules_(rules) {}
+  RDV_PORTABLE CopySyntax(Coder& coder, const FrameRules& rules) : coder_(coder), rules_(rules) {}
 
   // A reader's result is safe to use only while its coder is valid.
-  RDV_PORTABLE Rect code(const Rect& given) {
-    Area area = codeArea(given);
-    const Vector vector = codeVector(area, given.vector);
+  RDV_PORTABLE BlockCopy code(const BlockCopy& given) {
+    Region area = codeArea(given);
+    const MotionVector vector = codeVector(area, given.vector);
     coder_.require(area.height <= kMaxSide && rules_.size.holds(area, 0, 0) &&
                    rules_.size.holds(area, vector.dx, vector.dy) && rules_.has(vector.reference) &&
                    (vector.reference != kThisFrame || vector.dy < 0 || (vector.dy == 0 && vector.dx < 0)));
@@ -30,18 +34,18 @@ class RectSyntax {
 
  private:
   RDV_PORTABLE int number(int context, int direct, int value) {
-    return static_cast<int>(codeNumber<kRectFamily>(coder_, context, direct, static_cast<uint32_t>(value)));
+    return static_cast<int>(codeNumber<kCopyFamily>(coder_, context, direct, static_cast<uint32_t>(value)));
   }
   RDV_PORTABLE int difference(int context, int direct, int value) {
-    return unfoldSign(codeNumber<kRectFamily>(coder_, context, direct, foldSign(value)));
+    return unfoldSign(codeNumber<kCopyFamily>(coder_, context, direct, foldSign(value)));
   }
 
-  RDV_PORTABLE Area codeArea(const Rect& given) {
+  RDV_PORTABLE Region codeArea(const BlockCopy& given) {
     const int gap = given.x - right_;
     const int drop = given.y + given.height - bottom_;
-    const bool follows = gap >= -kLineOverlap && absolute(drop) <= kLineWobble;
+    const bool follows = gap >= -kMaxLineOverlap && absolute(drop) <= kMaxLineDrop;
     const int step = number(0, kNarrow, follows ? 1 + static_cast<int>(foldSign(gap)) : 0);
-    Area area{};
+    Region area{};
     int heightContext = 6;
     if (step == 0) {
       area.x = lineStart_ += difference(1, kWide, given.x - lineStart_);
@@ -60,7 +64,7 @@ class RectSyntax {
     return area;
   }
 
-  RDV_PORTABLE Vector codeVector(const Area& area, Vector vector) {
+  RDV_PORTABLE MotionVector codeVector(const Region& area, MotionVector vector) {
     const int found = recent_.find(vector);
     const int token = coder_.template token<kSourceFamily>(
         (wasRecent_ ? 1 : 0) + (newLine_ ? 2 : 0),
@@ -72,7 +76,7 @@ class RectSyntax {
       const int y = number(token == kThisFrame ? 10 : 11, kWide, area.y + vector.dy);
       const auto x = static_cast<int>(codeBits(coder_, bitWidth(rules_.size.width - 1), area.x + vector.dx));
       coder_.require(y < kMaxSide);
-      vector = Vector::of(token, x - area.x, y - area.y);
+      vector = MotionVector::of(token, x - area.x, y - area.y);
     }
     recent_.use(vector);
     return vector;
@@ -80,7 +84,7 @@ class RectSyntax {
 
   Coder& coder_;
   const FrameRules& rules_;
-  Recent<Vector, kRecentVectors> recent_{Vector::of(kPreviousFrame, 0, 0)};
+  RecentList<MotionVector, kRecentVectors> recent_{MotionVector::of(kPreviousFrame, 0, 0)};
   int lineStart_ = 0;
   int right_ = 0;
   int bottom_ = 0;

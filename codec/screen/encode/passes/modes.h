@@ -2,12 +2,20 @@
 
 #include <cstring>
 
-#include "codec/screen/encode/bases.h"
+#include "codec/screen/encode/passes/bases.h"
 
-// Chooses how each block codes what is still wrong. Prices are in sixteenths of a bit, and read no entropy state.
+// The mode decision: chooses how each block codes the words that are still wrong, for detail.h. It estimates the price
+// of classes, of photo prediction and of raw words, and takes the cheapest. Prices are in sixteenths of a bit. They
+// come from fixed formulas and not from the frequency tables, so that all tiles of a batch can decide at once.
+//
+// Pricing the predictors is the slow part, so it is pruned. A block that is cheap as classes tries none. The others try
+// the median predictor, go on to a motion search and to the other predictors only if that comes close, and drop a
+// predictor that loses on the lead channel alone.
 namespace rdv::screen {
 
-// A float's exponent and the top of its mantissa are a logarithm that vector code can take.
+// Returns the price of a residual of this magnitude. With L = log2(size + 1), that is 1.75 L + 0.44 bits for small ones
+// and L + 2.75 for large ones. L is read from a float's exponent and the top four bits of its mantissa, which
+// vectorises.
 RDV_PORTABLE uint32_t priceOfResidual(int size) {
   const auto value = static_cast<float>(size + 1);
   uint32_t bits = 0;
@@ -19,11 +27,11 @@ RDV_PORTABLE uint32_t priceOfResidual(int size) {
 template <class Team>
 class ModeChooser {
  public:
-  // The team's canvases hold the tile, and its masks `closed`, `open` and `literals` are set.
-  RDV_PORTABLE ModeChooser(const Team& team, const Batch& batch, const FramePlan& frame, const Area& tile)
+  // The team's canvases must hold the tile, and its masks `closed`, `open` and `literals` must be set.
+  RDV_PORTABLE ModeChooser(const Team& team, const Batch& batch, const FramePlan& frame, const Region& tile)
       : team_(team), tuning_(batch.tuning), frame_(frame), channels_(frame.rules.channels), tile_(tile) {}
 
-  // May change the block's base. Leaves its words in the masks `open` and `coded`.
+  // Returns the block's mode, and may change its base. Updates the block's part of the masks `open` and `coded`.
   RDV_PORTABLE int choose(int block, TileMap& map) {
     block_ = block;
     x_ = block % kBlocksAcross * kBlockSide;
@@ -46,22 +54,24 @@ class ModeChooser {
   }
 
  private:
-  static constexpr uint32_t kMinPhotoPrice = 100 * 16;
+  static constexpr uint32_t kMinPhotoPrice = 100 * 16;  // A block that is cheaper as classes tries no predictor.
   static constexpr uint32_t kNewBasePrice = 8 * 16;
+  static constexpr uint32_t kOpenWordPrice = 20;
+  static constexpr uint32_t kCodedWordPrice = 4;
 
   struct Choice {
     int mode;
     uint32_t price;
-    uint32_t leadPrice = 0;  // 0 if it is not known
+    uint32_t leadPrice = 0;  // the lead channel's part of the price, or 0 if it is not known
   };
 
-  [[nodiscard]] RDV_PORTABLE auto& masks() const { return team_.near->detail; }
+  [[nodiscard]] RDV_PORTABLE auto& masks() const { return team_.shared->detail; }
   [[nodiscard]] RDV_PORTABLE uint64_t columns() const { return bitRange(x_, x_ + kBlockSide); }
   [[nodiscard]] RDV_PORTABLE uint32_t count(const TileMask& mask) const {
-    return team_.sum(kBlockSide, [&](int y) { return countBits(mask[y_ + y] & columns()); });
+    return team_.reduceSum(kBlockSide, [&](int y) { return countBits(mask[y_ + y] & columns()); });
   }
 
-  // Returns the number of coded words.
+  // Marks as coded all words that are not closed in each cell that has an open word. Returns their number.
   RDV_PORTABLE uint32_t flagCells() {
     team_.forEach(kBlockSide, [&](int row) {
       const int y = y_ + row;
@@ -74,9 +84,10 @@ class ModeChooser {
     return count(masks().coded);
   }
 
+  // Paints another base into the canvas and updates the masks. Returns the number of coded words.
   RDV_PORTABLE uint32_t rebase(Base base) {
-    const Canvas& words = team_.far->tile.words;
-    Canvas& canvas = team_.far->tile.base;
+    const Canvas& words = team_.global->tile.words;
+    Canvas& canvas = team_.global->tile.base;
     paintBase(team_, frame_, tile_, block_, base, canvas);
     team_.forEach(kBlockSide, [&](int row) {
       const int y = y_ + row;
@@ -86,16 +97,16 @@ class ModeChooser {
       masks().open[y] = (masks().open[y] & ~columns()) | (uint64_t{wrong} << x_ & ~masks().closed[y]);
     });
     if (x_ == 0 || y_ == 0) {
-      team_.once([&] { canvas.startMargin(canvas[Canvas::kOrigin]); });
+      team_.single([&] { canvas.startMargin(canvas[Canvas::kOrigin]); });
       team_.forEach(kTileSide, [&](int i) { canvas.extendMargin(i); });
     }
     return flagCells();
   }
 
-  // Those whose colour the tile has twice, which will mostly be followers or in the palette.
-  [[nodiscard]] RDV_PORTABLE uint32_t repeatedLiterals() const {
-    const auto& tile = team_.far->tile;
-    return team_.sum(2 * kBlockSide, [&](int half) {
+  // Counts the literals whose colour recurs in the tile. Most of those will be cached colours or in the palette.
+  [[nodiscard]] RDV_PORTABLE uint32_t countRepeatedLiterals() const {
+    const auto& tile = team_.global->tile;
+    return team_.reduceSum(2 * kBlockSide, [&](int half) {
       const int y = y_ + half / 2;
       const int x = x_ + half % 2 * kBlockSide / 2;
       uint32_t repeated = 0;
@@ -107,24 +118,29 @@ class ModeChooser {
     });
   }
 
+  // A literal is priced at 2.5 bits plus half the bits of a word. If its colour recurs, that falls to 2 bits plus 3/16
+  // of them. The class token adds 1.25 bits for a wrong word, and 0.25 bits for every coded word.
   [[nodiscard]] RDV_PORTABLE uint32_t priceClasses(uint32_t coded) const {
     const auto bits = static_cast<uint32_t>(channels_.bits());
-    return (40 + 8 * bits) * count(masks().literals) - (8 + 5 * bits) * repeatedLiterals() + 20 * count(masks().open) +
-           4 * coded;
+    const uint32_t literalPrice = 40 + 8 * bits;
+    const uint32_t repeatDiscount = 8 + 5 * bits;
+    return literalPrice * count(masks().literals) - repeatDiscount * countRepeatedLiterals() +
+           kOpenWordPrice * count(masks().open) + kCodedWordPrice * coded;
   }
 
-  // The price of classes trusts that colours recur or are near their neighbours, which those of noise do not.
+  // The price of classes assumes that colours recur or are near their neighbours, which is not so in noise. A block is
+  // noise if nearly all its words are literals and averaging the neighbours (predictor 3) saves at most a sixth.
   [[nodiscard]] RDV_PORTABLE bool isNoise(uint32_t coded, uint32_t asRaw) const {
     if (coded < 32 || count(masks().literals) < coded - coded / 8) return false;
-    if (channels_.bits() > 16 && repeatedLiterals() > coded - coded / 4) return false;
+    if (channels_.bits() > 16 && countRepeatedLiterals() > coded - coded / 4) return false;
     return pricePhoto<3, false>(0, channels_.count, asRaw) >= asRaw - asRaw / 6;
   }
 
-  // Of some channels. A price above `limit` may be cut short.
+  // Returns the price of a range of channels under a predictor. It may stop early once the price exceeds `limit`.
   template <int kPredictor, bool kOverBase>
   [[nodiscard]] RDV_PORTABLE uint32_t pricePhoto(int firstChannel, int endChannel, uint32_t limit) const {
-    const Canvas& words = team_.far->tile.words;
-    const Canvas& base = team_.far->tile.base;
+    const Canvas& words = team_.global->tile.words;
+    const Canvas& base = team_.global->tile.base;
     const uint64_t* coded = &masks().coded[y_];
     const Channels channels = channels_;
     const int first = Canvas::at(x_, y_);
@@ -143,7 +159,8 @@ class ModeChooser {
     return price;
   }
 
-  // A predictor that does not beat the best one's lead channel, given `slack` eighths, is dropped there.
+  // Makes this predictor the best if it is cheaper. It is dropped after the lead channel if that costs more than the
+  // best one's lead channel plus `slack` eighths.
   template <int kPredictor, bool kOverBase>
   RDV_PORTABLE void consider(Choice& best, uint32_t slack) const {
     const uint32_t limit =
@@ -154,7 +171,8 @@ class ModeChooser {
     if (price < best.price) best = {kPhoto + 2 * kPredictor + (kOverBase ? 1 : 0), price, lead};
   }
 
-  // These decide whether the block is a photo at all, and whether over its base.
+  // The median (predictor 0) decides whether the block is a photo at all, and whether it is coded over its base. Over
+  // the base, the bare difference (predictor 6) is tried too.
   RDV_PORTABLE void considerMedians(bool mayBeOver, Choice& best) const {
     consider<0, false>(best, 2);
     if (mayBeOver) considerOverBase(best);
@@ -173,24 +191,25 @@ class ModeChooser {
     consider<5, kOverBase>(best, tuning_.slack);
   }
 
-  // Takes another base only if a photo over it beats all so far. Returns the number of coded words.
+  // Searches for a better motion vector, and takes it as the base only if a photo over it beats all choices so far.
+  // Returns the number of coded words.
   RDV_PORTABLE uint32_t considerOtherBase(TileMap& map, uint32_t asClasses, uint32_t coded, Choice& photo) {
     const Base given = map.bases[block_];
-    const Base other = nearestBase(map);
+    const Base other = searchMotion(map);
     const uint32_t rival = min(photo.price, asClasses);
     if (other == given || rival <= kNewBasePrice) return coded;
     Choice over{kExact, rival - kNewBasePrice, photo.leadPrice};
     const uint32_t otherCoded = rebase(other);
     considerOverBase(over);
     if (over.mode == kExact) return rebase(given);
-    team_.once([&] { map.bases[block_] = other; });
+    team_.single([&] { map.bases[block_] = other; });
     photo = over;
     return otherCoded;
   }
 
-  // The sum of the lead channel's differences.
-  [[nodiscard]] RDV_PORTABLE uint32_t distance(Base base, uint32_t limit) const {
-    const Area area = blockOf(tile_, block_);
+  // Returns the sum of absolute differences (SAD) from a motion vector's source, in the lead channel.
+  [[nodiscard]] RDV_PORTABLE uint32_t sumAbsoluteDifferences(Base base, uint32_t limit) const {
+    const Region area = blockArea(tile_, block_);
     if (base.isFill() || !frame_.rules.allows(base, area)) return ~0U;
     const uint32_t* words = frame_.self().at(area.x, area.y);
     const uint32_t* source = frame_.references[base.reference].at(area.x + base.dx(), area.y + base.dy());
@@ -203,33 +222,42 @@ class ModeChooser {
     });
   }
 
-  // The vector whose words are nearest in value, since in a photo none is exact.
-  [[nodiscard]] RDV_PORTABLE Base nearestBase(const TileMap& map) const {
+  // Returns the motion vector with the least SAD, since in a photo or a video none is exact. It takes the best of a few
+  // starting points and refines it by a diamond search, whose radius halves from 4 whenever no side is better. A
+  // candidate must win by a sixteenth.
+  [[nodiscard]] RDV_PORTABLE Base searchMotion(const TileMap& map) const {
     Base best = map.bases[block_];
     if (frame_.key) return best;
-    uint32_t least = distance(best, ~0U);
+    uint32_t minDistance = sumAbsoluteDifferences(best, ~0U);
     const auto consider = [&](Base base) {
       if (base == best) return false;
-      const uint32_t found = distance(base, least);
-      if (found >= least - least / 16) return false;
-      best = base, least = found;
+      const uint32_t found = sumAbsoluteDifferences(base, minDistance);
+      if (found >= minDistance - minDistance / 16) return false;
+      best = base, minDistance = found;
       return true;
     };
+    // These starting points come before the frame's vectors, which are numbered from 0. Between them is the block
+    // above.
+    constexpr int kBlockBefore = -3;
+    constexpr int kStill = -1;
     const int vectors = min(tuning_.motionSteps, frame_.rules.vectorCount);
-    for (int i = -3; i < vectors; ++i) {
-      const int near = i == -3 ? block_ - 1 : block_ - kBlocksAcross;
-      consider(i >= 0 ? Base::of(frame_.rules.vectors[i]) : i == -1 || near < 0 ? Base::still() : map.bases[near]);
+    for (int i = kBlockBefore; i < vectors; ++i) {
+      const int neighbour = i == kBlockBefore ? block_ - 1 : block_ - kBlocksAcross;
+      consider(i >= 0                         ? Base::of(frame_.rules.vectors[i])
+               : i == kStill || neighbour < 0 ? Base::still()
+                                              : map.bases[neighbour]);
     }
-    for (int step = 0, reach = 4; step < tuning_.motionSteps && reach > 0 && !best.isFill(); ++step) {
+    for (int step = 0, radius = 4; step < tuning_.motionSteps && radius > 0 && !best.isFill(); ++step) {
       const Base centre = best;
       bool moved = false;
       for (int side = 0; side < 4; ++side) {
-        const int along = side % 2 == 0 ? reach : -reach;
-        moved = consider(Base::of(Vector::of(static_cast<int>(centre.reference), centre.dx() + (side < 2 ? 0 : along),
-                                             centre.dy() + (side < 2 ? along : 0)))) ||
-                moved;
+        const int along = side % 2 == 0 ? radius : -radius;
+        moved =
+            consider(Base::of(MotionVector::of(static_cast<int>(centre.reference), centre.dx() + (side < 2 ? 0 : along),
+                                               centre.dy() + (side < 2 ? along : 0)))) ||
+            moved;
       }
-      if (!moved) reach /= 2;
+      if (!moved) radius /= 2;
     }
     return best;
   }
@@ -238,7 +266,7 @@ class ModeChooser {
   const Tuning& tuning_;
   const FramePlan& frame_;
   const Channels& channels_;
-  Area tile_;
+  Region tile_;
   int block_ = 0;
   int x_ = 0;
   int y_ = 0;

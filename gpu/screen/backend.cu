@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <utility>
+
+#include "codec/screen/encode/passes/dispatch.h"
+#include "gpu/screen/backend.h"
+#include "gpu/screen/teams.cuh"
+
+// Compiles each of the encoder's passes into a kernel in which a warp runs a job. Jobs are very uneven, so the kernels
+// use persistent threads: only as many warps start as can be resident, and they take jobs from an atomic counter. The
+// host thus never has to learn how many jobs there are.
+namespace rdv::screen {
+namespace {
+
+constexpr int kMaxWarpsPerSm = 32;
+
+struct Residency {
+  int warpsPerBlock;
+  int blocksPerSm;         // Fewer leave a pass more registers.
+  bool allInSharedMemory;  // whether even GlobalScratch lies in shared memory
+};
+
+// The mode decision reads its canvases so often that it is faster with them in shared memory, despite having few warps.
+constexpr Residency residencyOf(Pass pass) {
+  if (pass == Pass::kDetail) return {1, 5, true};
+  return {4, pass == Pass::kCopies || pass == Pass::kSymbols ? 5 : kMaxWarpsPerSm / 4, false};
+}
+
+template <Pass kPass>
+__global__ void __launch_bounds__(residencyOf(kPass).warpsPerBlock* kWarpLanes, residencyOf(kPass).blocksPerSm)
+    runPass(const __grid_constant__ Batch batch, GlobalScratch* global, uint32_t* queue) {
+  constexpr int kWarpsPerBlock = residencyOf(kPass).warpsPerBlock;
+  __shared__ SharedScratch shared[kWarpsPerBlock];
+  const unsigned warp = threadIdx.x / kWarpLanes;
+  const auto jobs = static_cast<uint32_t>(jobCount(kPass, batch));
+  uint32_t job = blockIdx.x * kWarpsPerBlock + warp;
+  WarpTeam team{{}, &shared[warp], &global[job]};
+  if constexpr (residencyOf(kPass).allInSharedMemory) {
+    __shared__ GlobalScratch own;
+    team.global = &own;
+  }
+  while (job < jobs) {
+    runJob<kPass>(team, batch, static_cast<int>(job));
+    job = gridDim.x * kWarpsPerBlock + team.broadcast([&] { return atomicAdd(queue, 1U); });
+  }
+}
+
+__global__ void __launch_bounds__(BlockTeam::kThreads) runColours(const __grid_constant__ Batch batch) {
+  if (jobCount(Pass::kColours, batch) != 0) runJob<Pass::kColours>(BlockTeam{}, batch, 0);
+}
+
+class GpuBackend final : public EncodeBackend {
+ public:
+  explicit GpuBackend(const gpu::Stream& stream)
+      : stream_(stream), globalScratch_(static_cast<size_t>(multiprocessors_) * kMaxWarpsPerSm) {}
+
+  Block allocate(size_t bytes) override {
+    Block block = gpu::allocateDevice(bytes);
+    stream_.zero(block.get(), bytes);
+    return block;
+  }
+  void upload(void* to, const void* from, size_t bytes) override { stream_.copy(to, from, bytes); }
+  void download(void* to, const void* from, size_t bytes) override {
+    stream_.copy(to, from, bytes);
+    stream_.wait();
+  }
+
+  const uint8_t* borrow(const uint8_t* from, size_t bytes) override {
+    borrowed_.reserveAmply(bytes);
+    download(borrowed_.get(), from, bytes);
+    return borrowed_.get();
+  }
+
+  void run(const Batch& batch) override {
+    stream_.zero(queues_.get(), kPasses * sizeof(uint32_t));
+    [&]<int... kPass>(std::integer_sequence<int, kPass...>) { (launch<static_cast<Pass>(kPass)>(batch), ...); }
+    (std::make_integer_sequence<int, kPasses>());
+    gpu::checkLaunch();
+  }
+
+ private:
+  template <Pass kPass>
+  void launch(const Batch& batch) {
+    if constexpr (kPass == Pass::kColours) {
+      runColours<<<1, BlockTeam::kThreads, 0, stream_.get()>>>(batch);
+    } else if constexpr (kPass != Pass::kIndex) {  // Only an anchor cache needs that pass.
+      constexpr Residency kResidency = residencyOf(kPass);
+      const int blocks = std::min(divideUp(maxJobs(kPass, batch), kResidency.warpsPerBlock),
+                                  multiprocessors_ * kResidency.blocksPerSm);
+      runPass<kPass><<<blocks, kResidency.warpsPerBlock * kWarpLanes, 0, stream_.get()>>>(
+          batch, globalScratch_.get(), &queues_[static_cast<int>(kPass)]);
+    }
+  }
+
+  const gpu::Stream& stream_;
+  int multiprocessors_ = gpu::multiprocessors();
+  gpu::DeviceArray<GlobalScratch> globalScratch_;
+  gpu::PinnedArray<uint8_t> borrowed_;
+  gpu::DeviceArray<uint32_t> queues_{kPasses};
+};
+
+}  // namespace
+
+std::unique_ptr<EncodeBackend> makeGpuBackend(const gpu::Stream& stream) {
+  return std::make_unique<GpuBackend>(stream);
+}
+
+}  // namespace rdv::screen
