@@ -11,41 +11,48 @@
 #include "core/picture.h"
 #include "core/region.h"
 
-// What every codec offers, on every device. An encoder or decoder serves one picture format; a change of size or
-// layout needs a new one. Calls come from one thread at a time; CPU work runs on the threads of the runtime
-// that was current when the encoder or decoder was made (core/runtime.h).
+// The interfaces that every codec implements, on every device. codec/registry.h makes encoders and decoders for the
+// CPU, gpu/codecs.h makes them for any device, and stream/ drives them.
+//
+// An encoder or decoder serves one picture format; a change of size or layout needs a new one. Calls come from one
+// thread at a time. CPU work runs on the threads of the runtime that was current when the encoder or decoder was made
+// (core/runtime.h).
 namespace rdv {
 
+// How hard the `screen` encoder searches. The tiled codecs ignore it.
 enum class Effort : uint8_t { kFast, kDefault, kMax };
 enum class Memory : uint8_t { kHost, kDevice };
 
 struct EncoderSettings {
   PictureFormat format;
   Effort effort = Effort::kDefault;
-  bool scalar = false;  // run the plain twins of the tuned routines, which give the same bytes
+  // Selects the scalar code instead of the SIMD code, in every codec. Both write the same bytes.
+  bool scalar = false;
 };
 
-// In device memory, a picture in the standard arrangement is read in place, with the padding of all its rows.
+// A GPU encoder reads a picture in place if it is in device memory and in the standard arrangement (core/picture.h). It
+// then also reads the padding of every row, including the last.
 struct InputFrame {
   PictureView picture;
   Memory memory = Memory::kHost;  // only GPU encoders take device memory; they read pinned host memory fastest
-  bool key = false;               // make this a key frame
-  // A promise that all pixels outside these regions equal those of the frame before. The picture is still whole.
+  bool key = false;               // forces a key frame
+  // With this, the caller promises that all pixels outside these regions equal those of the frame before. The picture
+  // must still be complete.
   std::optional<std::span<const Region>> changed;
 };
 
-// The packet's bytes last until the call returns.
+// Receives a packet, whose bytes stay valid until the call returns.
 using PacketSink = std::function<void(const Packet&)>;
 
 class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  // How many frames a call needs to reach full speed. Any number works, and the packets do not depend on it.
+  // Returns how many frames a call needs to reach full speed. Any number works, and the packets do not depend on it.
   [[nodiscard]] virtual size_t batchFrames() const = 0;
 
-  // Gives `sink` one packet for each frame, in order, on this thread, before it returns. The first packet of all is
-  // a key frame. An encoder that has thrown must not be used again.
+  // Gives `sink` one packet for each frame, in order, on this thread, before it returns. An encoder's first packet is a
+  // key frame. An encoder that has thrown must not be used again.
   virtual void encode(std::span<const InputFrame> frames, const PacketSink& sink) = 0;
 };
 
@@ -55,19 +62,23 @@ enum class Delivery : uint8_t { kNowhere, kHost, kDevice };
 struct DecoderSettings {
   PictureFormat format;
   Delivery delivery = Delivery::kHost;
-  uint64_t maxMemory = kDefaultMaxMemory;
+  uint64_t maxMemory = kDefaultMaxMemory;  // in bytes
+  // Selects the scalar code instead of the SIMD code in the tiled codecs: rdvideo, dpcm-gr, diff-index and rle. The CPU
+  // decoder of `screen` has no SIMD variant, and ignores this.
   bool scalar = false;
-  size_t maxFrames = SIZE_MAX;  // that a GPU works on at once; fewer take less memory and come sooner
+  // Limits how many frames a GPU works on at once. Fewer take less memory and are delivered sooner.
+  size_t maxFrames = SIZE_MAX;
 };
 
-// Takes a packet's index in the batch and its picture, which lasts until the call returns and is empty for kNowhere.
+// Receives a packet's index in the batch and its picture. The picture stays valid until the call returns, and is empty
+// with Delivery::kNowhere.
 using PictureSink = std::function<void(size_t index, const PictureView& picture)>;
 
 class Decoder {
  public:
   virtual ~Decoder() = default;
 
-  // As for Encoder.
+  // Returns how many packets a call needs to reach full speed. Any number works.
   [[nodiscard]] virtual size_t batchFrames() const = 0;
   // Returns how many bytes of packets a call needs to reach full speed, or 0 if that does not depend on their size.
   [[nodiscard]] virtual size_t batchBytes() const { return 0; }
@@ -77,7 +88,8 @@ class Decoder {
   // exception, the next packet must be a key frame; a seek simply passes one.
   virtual void decode(std::span<const Packet> packets, const PictureSink& sink) = 0;
 
-  // While the sink runs: each tile's share of the picture's digest, which tells what changed. A GPU gives none.
+  // Returns each tile's share of the digest of the picture that the sink is being given. Comparing them with those of
+  // an earlier picture shows which tiles changed. A GPU decoder returns none.
   [[nodiscard]] virtual std::span<const uint64_t> tileDigests() const { return {}; }
 };
 

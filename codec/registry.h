@@ -7,8 +7,11 @@
 
 #include "codec/codec.h"
 
-// The one list of codecs. It calls CODEC(namespace, CodecId, name) for each, and the first is the default. Each
-// namespace defines makeCpuEncoder and makeCpuDecoder here, and makeGpuEncoder and makeGpuDecoder in gpu/.
+// The one list of codecs, and the functions that find a codec by its name and make its CPU encoder or decoder.
+// gpu/codecs.h does the same for any device.
+//
+// The macro calls CODEC(namespace, CodecId, name) for each codec, and the first is the default. Each of those
+// namespaces defines makeCpuEncoder and makeCpuDecoder in codec/, and makeGpuEncoder and makeGpuDecoder in gpu/.
 #define RDV_FOR_EACH_CODEC(CODEC)             \
   CODEC(screen, kScreen, "screen")            \
   CODEC(rdvideo, kRdvideo, "rdvideo")         \

@@ -1,4 +1,5 @@
-// The decoders of codec/registry.h.
+// Defines makeCpuDecoder of codec/registry.h. It has a file of its own, so that a program can link only the decoders.
+
 #include "codec/registry.h"
 
 namespace rdv {

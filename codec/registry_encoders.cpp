@@ -1,4 +1,5 @@
-// The encoders of codec/registry.h.
+// Defines makeCpuEncoder of codec/registry.h. It has a file of its own, so that a program can leave the encoders out.
+
 #include "codec/registry.h"
 
 namespace rdv {

@@ -13,7 +13,7 @@ namespace rdv {
 std::unique_ptr<Encoder> makeEncoder(CodecId codec, CudaIndex device, const EncoderSettings& settings);
 std::unique_ptr<Decoder> makeDecoder(CodecId codec, CudaIndex device, const DecoderSettings& settings);
 
-// These exist only in a build with CUDA, and work on the current device.
+// Each codec defines these in its folder of gpu/. They exist only in a build with CUDA, and work on the current device.
 #define RDV_DECLARE_GPU_CODEC(space, id, name)                              \
   namespace space {                                                         \
   std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings); \

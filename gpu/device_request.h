@@ -9,7 +9,8 @@
 
 #include "core/limits.h"
 
-// What a user can say about where the codecs run.
+// What a user can ask for about where and how the codecs run: the device, the threads and the memory limit. The tools
+// and librdv fill this in, and it exists in builds without CUDA too.
 namespace rdv {
 
 // The index of a CUDA device, or nothing for the CPU.
@@ -23,7 +24,7 @@ struct DeviceRequest {
 
   Kind kind = Kind::kAuto;
   int index = 0;
-  size_t jobs = 1;  // that share the cost of starting CUDA
+  size_t jobs = 1;  // the number of jobs that share the cost of starting CUDA
 
   bool operator==(const DeviceRequest&) const = default;
 };

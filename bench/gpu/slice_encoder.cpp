@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpu/batch/step_encoder.h"
-#include "gpu/tiled/tiled.h"
+#include "gpu/tiled/kernel_factories.h"
 
 namespace rdv::gpu {
 namespace {

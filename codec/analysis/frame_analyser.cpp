@@ -12,18 +12,20 @@
 namespace rdv {
 namespace {
 
-constexpr int kLongRun = 31;  // a bit for each tile
+constexpr int kLongRun = 31;  // in tiles; (1 << count) - 1 must fit the 32-bit masks
 constexpr int kShortRun = 4;
 constexpr size_t kTasksPerThread = 8;
 
-bool touches(const Region& region, const Tile& tile, const PlaneLayout& layout) {
+// A region is in pixels, and a tile in words of a plane that may be subsampled.
+bool overlaps(const Region& region, const Tile& tile, const PlaneLayout& layout) {
   return region.x < (tile.x + tile.width) << layout.shiftX &&
          int64_t{region.x} + region.width > tile.x << layout.shiftX &&
          region.y < (tile.y + tile.height) << layout.shiftY &&
          int64_t{region.y} + region.height > tile.y << layout.shiftY;
 }
 
-// Longer steps keep many threads busy between barriers, but the caller must hold all their frames.
+// Longer steps keep many threads busy between barriers, but the caller must hold all their frames in memory. So the
+// length of a step grows with the number of threads, up to a limit.
 size_t framesInStep(size_t pictureBytes) {
   constexpr size_t kBytesPerThread = size_t{16} << 20;
   constexpr size_t kMaxFrames = 32;
@@ -31,15 +33,15 @@ size_t framesInStep(size_t pictureBytes) {
   return std::clamp<size_t>(frames, 1, kMaxFrames) * (threadCount() > 4 ? 2 : 1);
 }
 
-// The first of the run's tiles that have a bit, and those that can be streamed with it. It clears their bits.
-TileRun takeStretch(TileRun run, uint32_t& bits) {
+// Returns the first consecutive tiles of the run whose bits are set, at most kStreamedTiles, and clears their bits.
+TileRun popConsecutiveTiles(TileRun run, uint32_t& bits) {
   const int first = std::countr_zero(bits);
   const int count = std::min(std::countr_one(bits >> first), kStreamedTiles);
   bits &= ~(((1U << count) - 1) << first);
   return {run.first + first, count};
 }
 
-size_t rowBytesOf(const Geometry& geometry, TileRun run) {
+size_t runRowBytes(const Geometry& geometry, TileRun run) {
   const Tile first = geometry.tile(run.first);
   const PlaneGeometry& plane = geometry.plane[first.plane];
   return static_cast<size_t>(std::min(run.count * kTileSide, plane.width - first.x)) * plane.layout.wordBytes;
@@ -53,20 +55,20 @@ FrameAnalyser::FrameAnalyser(const EncoderSettings& settings)
       longRuns_(tileRuns(geometry_, kLongRun)),
       shortRuns_(tileRuns(geometry_, kShortRun)),
       streamedRuns_(tileRuns(geometry_, kStreamedTiles)),
-      kept_(settings.format),
+      previous_(settings.format),
       latest_(geometry_.tiles),
-      frameSurveys_(framesInStep(geometry_.bytes)),
-      tileSurveys_(frameSurveys_.size() * geometry_.tiles) {}
+      frameStats_(framesInStep(geometry_.bytes)),
+      tileStats_(frameStats_.size() * geometry_.tiles) {}
 
 std::span<const TileStats> FrameAnalyser::tiles(size_t index) const {
-  return std::span(tileSurveys_).subspan(index * geometry_.tiles, geometry_.tiles);
+  return std::span(tileStats_).subspan(index * geometry_.tiles, geometry_.tiles);
 }
 
 PictureView FrameAnalyser::pictureBefore(size_t index) const {
-  return index == 0 ? kept_.view() : frames_[index - 1].picture;
+  return index == 0 ? previous_.view() : frames_[index - 1].picture;
 }
 
-void FrameAnalyser::survey(std::span<const InputFrame> frames, const Visitor& visit) {
+void FrameAnalyser::survey(std::span<const InputFrame> frames, const TileVisitor& visit) {
   if (std::ranges::any_of(frames, [](const InputFrame& frame) { return frame.memory != Memory::kHost; })) {
     throw Error(ErrorKind::kFailed, "a CPU encoder cannot read frames in device memory");
   }
@@ -78,94 +80,97 @@ void FrameAnalyser::survey(std::span<const InputFrame> frames, const Visitor& vi
   parallelFor(runs.size() * parts, [&](size_t task) {
     const size_t part = task % parts;
     for (size_t index = frames.size() * part / parts; index < frames.size() * (part + 1) / parts; ++index) {
-      surveyRun(index, runs[task / parts], visit);
+      analyseRun(index, runs[task / parts], visit);
     }
   });
-  const size_t bytes = frames.size() * geometry_.tiles * 64;  // a cache line each
-  parallelForIfLarge(bytes, runs.size(), [&](size_t run) { carryOver(runs[run]); });
-  parallelForIfLarge(bytes, frames.size(), [&](size_t index) { sumUp(index); });
+  const size_t bytes = frames.size() * geometry_.tiles * kCacheLine;  // Both loops touch about a line for each tile.
+  parallelForIfLarge(bytes, runs.size(), [&](size_t run) { fillUnchangedTiles(runs[run]); });
+  parallelForIfLarge(bytes, frames.size(), [&](size_t index) { sumFrameStats(index); });
 }
 
 uint32_t FrameAnalyser::changedTiles(size_t index, TileRun run) const {
-  uint32_t suspects = (1U << run.count) - 1;
-  if (index == 0 && !started_) return suspects;
+  uint32_t candidates = (1U << run.count) - 1;
+  if (index == 0 && !started_) return candidates;
   const Tile first = geometry_.tile(run.first);
   const PlaneGeometry& plane = geometry_.plane[first.plane];
+  // The caller's regions rule out tiles without reading them. They say nothing about a palette.
   if (const auto& regions = frames_[index].changed; regions && !plane.layout.palette) {
     for (int i = 0; i < run.count; ++i) {
       const Tile tile = geometry_.tile(run.first + i);
-      const auto inside = [&](const Region& region) { return touches(region, tile, plane.layout); };
-      if (std::ranges::none_of(*regions, inside)) suspects &= ~(1U << i);
+      const auto inside = [&](const Region& region) { return overlaps(region, tile, plane.layout); };
+      if (std::ranges::none_of(*regions, inside)) candidates &= ~(1U << i);
     }
   }
-  return scanner_.differences(rowsOf(geometry_, first, frames_[index].picture),
-                              rowsOf(geometry_, first, pictureBefore(index)), first.height, rowBytesOf(geometry_, run),
-                              size_t{kTileSide} * plane.layout.wordBytes, suspects);
+  return scanner_.findDifferingTiles(
+      rowsOf(geometry_, first, frames_[index].picture), rowsOf(geometry_, first, pictureBefore(index)), first.height,
+      runRowBytes(geometry_, run), size_t{kTileSide} * plane.layout.wordBytes, candidates);
 }
 
-void FrameAnalyser::surveyRun(size_t index, TileRun run, const Visitor& visit) {
+void FrameAnalyser::analyseRun(size_t index, TileRun run, const TileVisitor& visit) {
   const uint32_t changed = changedTiles(index, run);
   uint32_t unfetched = changed;
   const PictureView& picture = frames_[index].picture;
   for (int t = run.first; t < run.first + run.count; ++t) {
-    TileStats& survey = tileSurveys_[index * geometry_.tiles + t];
-    survey.changed = (changed >> (t - run.first) & 1) != 0;
-    if (!survey.changed) continue;
+    TileStats& stats = tileStats_[index * geometry_.tiles + t];
+    stats.changed = (changed >> (t - run.first) & 1) != 0;
+    if (!stats.changed) continue;
     const Tile tile = geometry_.tile(t);
+    // Neighbouring changed tiles are prefetched together, since memory delivers long rows faster.
     if ((unfetched >> (t - run.first) & 1) != 0) {
       const auto rows = rowsOf(geometry_, tile, picture);
-      prefetchRows(rows.first, rows.stride, rowBytesOf(geometry_, takeStretch(run, unfetched)), tile.height);
+      prefetchRows(rows.first, rows.stride, runRowBytes(geometry_, popConsecutiveTiles(run, unfetched)), tile.height);
     }
-    survey.digest = tileDigest(geometry_, tile, picture);
-    survey.spread =
-        scanner_.spread(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
+    stats.digest = tileDigest(geometry_, tile, picture);
+    stats.bitUsage =
+        scanner_.bitUsage(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
     if (visit) visit(index, t);
   }
 }
 
-// An unchanged tile is as it last was.
-void FrameAnalyser::carryOver(TileRun run) {
+// Gives each unchanged tile the statistics that it had when it last changed.
+void FrameAnalyser::fillUnchangedTiles(TileRun run) {
   for (size_t index = 0; index < frames_.size(); ++index) {
     for (int t = run.first; t < run.first + run.count; ++t) {
-      TileStats& survey = tileSurveys_[index * geometry_.tiles + t];
-      if (survey.changed) {
-        latest_[t] = survey;
+      TileStats& stats = tileStats_[index * geometry_.tiles + t];
+      if (stats.changed) {
+        latest_[t] = stats;
       } else {
-        survey = {latest_[t].digest, latest_[t].spread, false};
+        stats = {latest_[t].digest, latest_[t].bitUsage, false};
       }
     }
   }
 }
 
-void FrameAnalyser::sumUp(size_t index) {
-  FrameStats& frame = frameSurveys_[index] = {};
+void FrameAnalyser::sumFrameStats(size_t index) {
+  FrameStats& frame = frameStats_[index] = {};
   for (int p = 0; p < geometry_.planes; ++p) {
     const PlaneGeometry& plane = geometry_.plane[p];
-    BitUsage spread;
+    BitUsage usage;
     for (const TileStats& tile : tiles(index).subspan(plane.firstTile, plane.tiles())) {
       frame.digest += tile.digest;
       frame.changedTiles += tile.changed ? 1 : 0;
-      spread.add(tile.spread);
+      usage.add(tile.bitUsage);
     }
-    frame.setBits[p] = spread.any;
-    frame.clearBits[p] = ~spread.all;
+    frame.setBits[p] = usage.any;
+    frame.clearBits[p] = ~usage.all;
   }
 }
 
-void FrameAnalyser::keepRun(TileRun run) {
-  uint32_t lacking = 0;
-  for (int i = 0; i < run.count; ++i) lacking |= std::exchange(latest_[run.first + i].changed, false) ? 1U << i : 0;
-  while (lacking != 0) {
-    const TileRun stretch = takeStretch(run, lacking);
-    const Tile first = geometry_.tile(stretch.first);
+// Copies the run's tiles that changed during the step from its last frame into previous_.
+void FrameAnalyser::updatePrevious(TileRun run) {
+  uint32_t stale = 0;
+  for (int i = 0; i < run.count; ++i) stale |= std::exchange(latest_[run.first + i].changed, false) ? 1U << i : 0;
+  while (stale != 0) {
+    const TileRun consecutive = popConsecutiveTiles(run, stale);
+    const Tile first = geometry_.tile(consecutive.first);
     const auto from = rowsOf(geometry_, first, frames_.back().picture);
-    const auto to = rowsOf(geometry_, first, kept_.mutableView());
-    streamRows(to.first, to.stride, from.first, from.stride, rowBytesOf(geometry_, stretch), first.height);
+    const auto to = rowsOf(geometry_, first, previous_.mutableView());
+    streamRows(to.first, to.stride, from.first, from.stride, runRowBytes(geometry_, consecutive), first.height);
   }
 }
 
 void FrameAnalyser::finish() {
-  parallelFor(streamedRuns_.size(), [&](size_t run) { keepRun(streamedRuns_[run]); });
+  parallelFor(streamedRuns_.size(), [&](size_t run) { updatePrevious(streamedRuns_[run]); });
   started_ = true;
 }
 

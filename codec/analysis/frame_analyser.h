@@ -10,46 +10,54 @@
 #include "codec/codec.h"
 #include "codec/common/tile_runs.h"
 
+// The first pass of every CPU encoder. It compares each tile with the frame before, and computes the digest and the bit
+// usage of those that changed. An unchanged tile keeps its earlier statistics, so it costs only the comparison.
+//
+// Frames come in steps of several, which gives many threads work between barriers. The frames are borrowed, so the
+// analyser keeps its own copy of a step's last picture to compare the next step with.
 namespace rdv {
 
-// Surveys frames on the CPU, a step of several at a time, and keeps a copy of the last for the next step.
 class FrameAnalyser {
  public:
-  // Called on worker threads for each changed tile while it is in the cache.
-  using Visitor = std::function<void(size_t frame, int tile)>;
+  // Is called on a worker thread for each changed tile, while its pixels are still in the cache.
+  using TileVisitor = std::function<void(size_t frame, int tile)>;
 
   explicit FrameAnalyser(const EncoderSettings& settings);
 
-  // Takes at most stepFrames() frames, which must stay valid until finish().
-  void survey(std::span<const InputFrame> frames, const Visitor& visit);
+  // Analyses one step of at most stepFrames() frames. They must stay valid until finish() has returned.
+  void survey(std::span<const InputFrame> frames, const TileVisitor& visit);
+  // Ends the step by copying what changed in it into the analyser's own picture. It may be left out if no tile changed.
   void finish();
 
-  [[nodiscard]] size_t stepFrames() const { return frameSurveys_.size(); }
+  [[nodiscard]] size_t stepFrames() const { return frameStats_.size(); }
   [[nodiscard]] const Geometry& geometry() const { return geometry_; }
-  [[nodiscard]] const FrameStats& frame(size_t index) const { return frameSurveys_[index]; }
+  // These describe the current step, and `index` counts its frames.
+  [[nodiscard]] const FrameStats& frame(size_t index) const { return frameStats_[index]; }
   [[nodiscard]] std::span<const TileStats> tiles(size_t index) const;
   [[nodiscard]] PictureView pictureBefore(size_t index) const;
-  // Whether the frame is the first of all, or was asked to be a key frame.
+  // Returns whether the frame is the encoder's first, or was asked to be a key frame.
   [[nodiscard]] bool mustBeKey(size_t index) const { return frames_[index].key || (index == 0 && !started_); }
 
  private:
+  // Returns a mask with bit i set if tile i of the run differs from the frame before.
   [[nodiscard]] uint32_t changedTiles(size_t index, TileRun run) const;
-  void surveyRun(size_t index, TileRun run, const Visitor& visit);
-  void carryOver(TileRun run);
-  void sumUp(size_t index);
-  void keepRun(TileRun run);
+  void analyseRun(size_t index, TileRun run, const TileVisitor& visit);
+  void fillUnchangedTiles(TileRun run);
+  void sumFrameStats(size_t index);
+  void updatePrevious(TileRun run);
 
   Geometry geometry_;
   TileScanner scanner_;
+  // The same tiles, cut into runs of three lengths. Analysis takes long runs unless they give too few tasks.
   std::vector<TileRun> longRuns_;
   std::vector<TileRun> shortRuns_;
-  std::vector<TileRun> streamedRuns_;
-  Picture kept_;
+  std::vector<TileRun> streamedRuns_;  // for copying into previous_
+  Picture previous_;                   // the last picture of the step before
   bool started_ = false;
   std::span<const InputFrame> frames_;
-  std::vector<TileStats> latest_;  // `changed` marks the tiles that kept_ lacks
-  std::vector<FrameStats> frameSurveys_;
-  std::vector<TileStats> tileSurveys_;
+  std::vector<TileStats> latest_;  // each tile as it last changed; `changed` marks those that are stale in previous_
+  std::vector<FrameStats> frameStats_;
+  std::vector<TileStats> tileStats_;  // frame after frame
 };
 
 }  // namespace rdv

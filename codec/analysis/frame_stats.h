@@ -3,13 +3,15 @@
 #include <array>
 #include <cstdint>
 
+#include "codec/common/live_components.h"
 #include "codec/common/tiles.h"
 #include "core/layout.h"
 
-// What every encoder, on every device, first learns about a frame.
+// What every encoder finds out about a frame before it codes it: the digest, which tiles changed, and which components
+// are live. FrameAnalyser computes these statistics on the CPU, and gpu/batch/frame_stats.h on the GPU.
 namespace rdv {
 
-// Which bits are set in any word, and in all words, of an area.
+// The bitwise OR and AND of all words of an area. A bit in which the two agree is constant there.
 struct BitUsage {
   uint32_t any = 0;
   uint32_t all = ~uint32_t{0};
@@ -20,54 +22,33 @@ struct BitUsage {
   }
 };
 
-// The components of a plane that are coded, and the values of the others, which are the same in all its words.
-struct LiveComponents {
-  uint8_t set = 0;         // bit c stands for component c
-  uint32_t constants = 0;  // zero in the bits of live components
-
-  static constexpr LiveComponents of(const PlaneLayout& layout, BitUsage spread) {
-    LiveComponents live;
-    for (int c = 0; c < layout.count; ++c) {
-      const uint32_t mask = layout.components[c].mask();
-      if (((spread.any ^ spread.all) & mask) != 0) {
-        live.set |= static_cast<uint8_t>(1 << c);
-      } else {
-        live.constants |= spread.all & mask;
-      }
-    }
-    return live;
-  }
-
-  [[nodiscard]] constexpr bool has(int component) const { return (set >> component & 1) != 0; }
-  [[nodiscard]] constexpr int count() const { return (set & 1) + (set >> 1 & 1) + (set >> 2 & 1) + (set >> 3 & 1); }
-  [[nodiscard]] constexpr uint32_t mask(const PlaneLayout& layout) const {
-    uint32_t bits = 0;
-    for (int c = 0; c < layout.count; ++c) bits |= has(c) ? layout.components[c].mask() : 0;
-    return bits;
-  }
-  // For values read from a packet.
-  [[nodiscard]] constexpr bool fits(const PlaneLayout& layout) const {
-    return set >> layout.count == 0 && (constants & mask(layout)) == 0 &&
-           uint64_t{constants} >> (8 * layout.wordBytes) == 0;
-  }
-  bool operator==(const LiveComponents&) const = default;
-};
-
 struct TileStats {
-  uint64_t digest = 0;
-  BitUsage spread;
-  bool changed = false;  // against the frame before; in the first frame of all, every tile
+  uint64_t digest = 0;  // the tile's share of the frame's digest
+  BitUsage bitUsage;
+  bool changed = false;  // since the frame before; in an encoder's first frame, every tile counts as changed
 };
 
-// Starts from zero, and tiles add to it in any order.
+// Every field starts from zero and is a sum or an OR, so tiles can be added in any order, as a kernel's atomics do.
 struct FrameStats {
   uint64_t digest;
   uint32_t changedTiles;
-  std::array<uint32_t, kMaxPlanes> setBits;
-  std::array<uint32_t, kMaxPlanes> clearBits;
+  std::array<uint32_t, kMaxPlanes> setBits;    // the bits that are 1 in some word of the plane
+  std::array<uint32_t, kMaxPlanes> clearBits;  // the bits that are 0 in some word of the plane
 
+  // A component is live if any of its bits is 1 in one word and 0 in another.
   [[nodiscard]] constexpr LiveComponents live(const Geometry& geometry, int plane) const {
-    return LiveComponents::of(geometry.plane[plane].layout, {setBits[plane], ~clearBits[plane]});
+    const PlaneLayout& layout = geometry.plane[plane].layout;
+    const BitUsage usage{setBits[plane], ~clearBits[plane]};
+    LiveComponents live;
+    for (int c = 0; c < layout.count; ++c) {
+      const uint32_t mask = layout.components[c].mask();
+      if (((usage.any ^ usage.all) & mask) != 0) {
+        live.set |= static_cast<uint8_t>(1 << c);
+      } else {
+        live.constants |= usage.all & mask;
+      }
+    }
+    return live;
   }
 };
 

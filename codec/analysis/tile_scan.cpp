@@ -12,23 +12,24 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+// Highway includes this file once for each target, and the scalar code must be defined only once.
 #ifndef RDV_TILE_SCAN_SCALAR
 #define RDV_TILE_SCAN_SCALAR
 namespace rdv::scalar {
 namespace {
 
-uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
-                     size_t tileBytes, uint32_t which) {
+uint32_t findDifferingTiles(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
+                            size_t tileBytes, uint32_t candidates) {
   uint32_t differing = 0;
   for (size_t x = 0, tile = 0; x < rowBytes; x += tileBytes, ++tile) {
     for (int y = 0; y < height; ++y) {
       if (std::memcmp(a.row(y) + x, b.row(y) + x, std::min(tileBytes, rowBytes - x)) != 0) differing |= 1U << tile;
     }
   }
-  return differing & which;
+  return differing & candidates;
 }
 
-BitUsage spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
+BitUsage bitUsage(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
   BitUsage result;
   for (int y = 0; y < tile.height; ++y) {
     for (ptrdiff_t x = 0; x < tile.width; ++x) {
@@ -48,17 +49,18 @@ namespace rdv::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// A whole tile's row is a multiple of 64 bytes.
+// Vectors have at most 64 bytes, so that they divide a whole tile's row.
 using Bytes = hn::CappedTag<uint8_t, 64>;
 
-// Goes along whole rows, which memory prefetches best, and leaves a tile alone once it differs.
-uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
-                     size_t tileBytes, uint32_t which) {
+// Walks along whole rows rather than tile by tile, since memory prefetches that best. It skips a tile from the first
+// row in which it differs.
+uint32_t findDifferingTiles(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int height, size_t rowBytes,
+                            size_t tileBytes, uint32_t candidates) {
   const Bytes d;
-  uint32_t open = which;
-  for (int y = 0; y < height && open != 0; ++y) {
-    for (uint32_t left = open; left != 0; left &= left - 1) {
-      const int tile = std::countr_zero(left);
+  uint32_t equalSoFar = candidates;
+  for (int y = 0; y < height && equalSoFar != 0; ++y) {
+    for (uint32_t remaining = equalSoFar; remaining != 0; remaining &= remaining - 1) {
+      const int tile = std::countr_zero(remaining);
       const size_t x = tile * tileBytes;
       const uint8_t* p = a.row(y) + x;
       const uint8_t* q = b.row(y) + x;
@@ -73,17 +75,18 @@ uint32_t differences(TileRows<const uint8_t> a, TileRows<const uint8_t> b, int h
       } else {
         same = std::memcmp(p, q, rowBytes - x) == 0;
       }
-      if (!same) open &= ~(1U << tile);
+      if (!same) equalSoFar &= ~(1U << tile);
     }
   }
-  return which & ~open;
+  return candidates & ~equalSoFar;
 }
 
-BitUsage spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
+// A row's last vector overlaps the one before it rather than pass the row's end, which OR and AND do not mind.
+BitUsage bitUsage(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
   const Bytes d;
   const size_t lanes = hn::Lanes(d);
   const size_t rowBytes = static_cast<size_t>(tile.width) * wordBytes;
-  if (rowBytes < lanes || lanes < 4) return scalar::spread(rows, tile, wordBytes);
+  if (rowBytes < lanes || lanes < 4) return scalar::bitUsage(rows, tile, wordBytes);
   auto any = hn::Zero(d);
   auto all = hn::Not(any);
   for (int y = 0; y < tile.height; ++y) {
@@ -106,7 +109,7 @@ BitUsage spread(TileRows<const uint8_t> rows, const Tile& tile, int wordBytes) {
 
 }  // namespace
 
-TileScanner simdScanner() { return {differences, spread}; }
+TileScanner simdScanner() { return {findDifferingTiles, bitUsage}; }
 
 }  // namespace rdv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -117,7 +120,7 @@ namespace rdv {
 HWY_EXPORT(simdScanner);
 
 TileScanner tileScanner(bool scalar) {
-  return scalar ? TileScanner{scalar::differences, scalar::spread} : HWY_DYNAMIC_DISPATCH(simdScanner)();
+  return scalar ? TileScanner{scalar::findDifferingTiles, scalar::bitUsage} : HWY_DYNAMIC_DISPATCH(simdScanner)();
 }
 
 }  // namespace rdv

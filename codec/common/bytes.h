@@ -3,7 +3,8 @@
 #include <bit>
 #include <cstdint>
 
-// Little-endian fields at any alignment, for the CPU and for kernels.
+// Reads and writes little-endian fields of up to four bytes at any alignment. The codecs use this on the CPU and in
+// kernels.
 namespace rdv {
 
 static_assert(std::endian::native == std::endian::little, "pictures hold little-endian words");
@@ -18,7 +19,7 @@ constexpr void storeLittle(uint8_t* at, int bytes, uint32_t value) {
   for (int i = 0; i < bytes; ++i) at[i] = static_cast<uint8_t>(value >> (8 * i));
 }
 
-// How many bits the value needs. std::bit_width does not compile to the GPU's instruction.
+// Returns how many bits the value needs. std::bit_width alone would not compile to the GPU's instruction.
 constexpr int bitWidth(uint32_t value) {
 #ifdef __CUDA_ARCH__
   if (!__builtin_is_constant_evaluated()) return 32 - __clz(static_cast<int>(value));

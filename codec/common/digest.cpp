@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-// Inlined with a constant length, a hash is eight multiplications and no branch.
+// When XXH3 is inlined with a constant length, a hash is eight multiplications and no branch.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -36,12 +36,6 @@ uint64_t tileDigest(const Geometry& geometry, const Tile& tile, const PictureVie
   const auto rows = rowsOf(geometry, tile, picture);
   return wordBytes == 1 ? hashRows<pieceBytes(1)>(rows, tile, wordBytes)
                         : hashRows<pieceBytes(4)>(rows, tile, wordBytes);
-}
-
-uint64_t pictureDigest(const Geometry& geometry, const PictureView& picture) {
-  uint64_t sum = 0;
-  for (int index = 0; index < geometry.tiles; ++index) sum += tileDigest(geometry, geometry.tile(index), picture);
-  return sum;
 }
 
 }  // namespace rdv

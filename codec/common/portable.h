@@ -5,14 +5,16 @@
 #include <cstdint>
 #include <cstring>
 
-// For code that both the CPU and kernels run, and that cannot be constexpr.
+// Macros and small functions for codec code that is compiled both for the CPU and as part of CUDA kernels.
+
+// Marks a function that both run and that cannot be constexpr. A constexpr function needs no mark.
 #ifdef __CUDACC__
 #define RDV_PORTABLE __host__ __device__ inline
 #else
 #define RDV_PORTABLE inline
 #endif
 
-// Before a loop over a small array: a kernel keeps one in registers only if all its indices are constants.
+// Goes before a loop over a small array. A kernel keeps an array in registers only if all its indices are constants.
 #ifdef __CUDA_ARCH__
 #define RDV_UNROLL _Pragma("unroll")
 #else
@@ -29,7 +31,7 @@ RDV_PORTABLE int countBits(uint64_t bits) {
 #endif
 }
 
-// `bits` is not 0.
+// This and highestBit return the index of a set bit, so `bits` must not be 0.
 template <std::unsigned_integral Bits>
 RDV_PORTABLE int lowestBit(Bits bits) {
 #ifdef __CUDA_ARCH__
@@ -47,7 +49,7 @@ RDV_PORTABLE int highestBit(uint64_t bits) {
 #endif
 }
 
-// Moves a value that is aligned to its size in one access, whatever the type of the memory. In a kernel, memcpy
+// These move a value that is aligned to its size in one access, whatever the type of the memory. In a kernel, memcpy
 // would go byte by byte.
 template <class Value>
 RDV_PORTABLE Value loadAligned(const void* from) {
@@ -68,10 +70,10 @@ RDV_PORTABLE void storeAligned(void* to, Value value) {
 #endif
 }
 
-// Bits `from` up to but not including `to`, where 0 <= from < to <= 64.
+// Returns a mask of the bits `from` up to but not including `to`, where 0 <= from < to <= 64.
 constexpr uint64_t bitRange(int from, int to) { return ~uint64_t{0} >> (64 - (to - from)) << from; }
 
-// By value, so that kernels may pass constants.
+// Unlike std::min and std::max, these take values. A kernel cannot bind a reference to a constant of the host.
 template <class T>
 constexpr T min(T a, T b) {
   return b < a ? b : a;

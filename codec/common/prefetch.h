@@ -4,14 +4,15 @@
 #include <cstdint>
 #include <cstring>
 
+// Software prefetching for the CPU codecs. A tile's rows are short and far apart, which hardware prefetches poorly.
 namespace rdv {
 
-inline constexpr size_t kCacheLine = 64;
+inline constexpr size_t kCacheLine = 64;  // in bytes
 
-// Into a CPU's second cache. Any address will do.
+// Prefetches into the L2 cache. The address need not be valid.
 inline void prefetch(const void* at) { __builtin_prefetch(at, 0, 2); }
 
-// Memory gives rows of this many tiles up to three times as fast as it gives the same tiles one by one.
+// Reading this many neighbouring tiles row by row is up to three times as fast as reading them tile by tile.
 inline constexpr int kStreamedTiles = 8;
 
 inline void prefetchRows(const uint8_t* first, ptrdiff_t stride, size_t bytes, int rows) {
@@ -20,7 +21,7 @@ inline void prefetchRows(const uint8_t* first, ptrdiff_t stride, size_t bytes, i
   }
 }
 
-// For rows that are in no cache.
+// Copies rows that are unlikely to be in any cache. It prefetches the next row of both sides while it copies one.
 inline void streamRows(uint8_t* to, ptrdiff_t toStride, const uint8_t* from, ptrdiff_t fromStride, size_t bytes,
                        int rows) {
   for (int y = 0; y < rows; ++y, to += toStride, from += fromStride) {

@@ -4,11 +4,11 @@
 
 namespace rdv {
 
-std::vector<TileRun> tileRuns(const Geometry& geometry, int longest) {
+std::vector<TileRun> tileRuns(const Geometry& geometry, int maxTiles) {
   std::vector<TileRun> runs;
   for (int p = 0; p < geometry.planes; ++p) {
     const PlaneGeometry& plane = geometry.plane[p];
-    const int length = divideUp(plane.tilesX, divideUp(plane.tilesX, longest));
+    const int length = divideUp(plane.tilesX, divideUp(plane.tilesX, maxTiles));
     for (int y = 0; y < plane.tilesY; ++y) {
       for (int x = 0; x < plane.tilesX; x += length) {
         runs.push_back({plane.firstTile + y * plane.tilesX + x, std::min(length, plane.tilesX - x)});

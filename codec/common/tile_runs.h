@@ -4,15 +4,16 @@
 
 #include "codec/common/tiles.h"
 
+// Groups neighbouring tiles into the tasks of the CPU encoders' parallel loops.
 namespace rdv {
 
-// Tiles that lie side by side: long runs let memory stream, and short ones keep many threads busy.
+// Consecutive tiles in one row of tiles. Long runs are read faster from memory, and short ones keep more threads busy.
 struct TileRun {
   int first = 0;
   int count = 0;
 };
 
-// Cuts each row of tiles into runs of about equal length.
-std::vector<TileRun> tileRuns(const Geometry& geometry, int longest);
+// Cuts each row of tiles into runs of about equal length, with at most `maxTiles` in each.
+std::vector<TileRun> tileRuns(const Geometry& geometry, int maxTiles);
 
 }  // namespace rdv

@@ -1,9 +1,19 @@
+// The CPU encoder of all four tiled codecs (docs/format/tiled.md). It takes frames in steps of several, and makes three
+// passes over a step:
+// - While FrameAnalyser finds the changed tiles, it measures each of them as part of a key frame (intra) and of a delta
+//   (inter).
+// - It adds up those sizes frame by frame, chooses each frame's kind, and gives every tile its offset in the packet.
+// - It writes all tiles in parallel, each to its offset.
+// The codec's TileCoder measures and writes a tile. An unchanged tile is not coded again: its delta depends only on its
+// shape, and its bytes for a key frame are cached.
+
 #include <algorithm>
 #include <cstring>
 #include <vector>
 
 #include "codec/analysis/frame_analyser.h"
 #include "codec/registry.h"
+#include "codec/tiled/key_schedule.h"
 #include "codec/tiled/tile_coder.h"
 #include "codec/tiled/tile_coders.h"
 #include "codec/tiled/unchanged.h"
@@ -12,10 +22,8 @@
 namespace rdv::tiled {
 namespace {
 
-constexpr int kRunTiles = 4;
+constexpr int kRunTiles = 4;  // in one task of the writing pass
 
-// A step measures the changed tiles for a key frame and for a delta, picks the smaller for each frame, and writes every
-// tile to its place in the packet.
 class CpuEncoder final : public Encoder {
  public:
   CpuEncoder(const EncoderSettings& settings, const TileCoder& coder)
@@ -23,8 +31,8 @@ class CpuEncoder final : public Encoder {
         geometry_(analyser_.geometry()),
         coder_(coder),
         runs_(tileRuns(geometry_, kRunTiles)),
-        kept_(geometry_.tiles),
-        intra_(geometry_.tiles),
+        keyTiles_(geometry_.tiles),
+        intraCosts_(geometry_.tiles),
         drafts_(analyser_.stepFrames()) {
     for (Draft& draft : drafts_) draft.tiles.resize(geometry_.tiles);
     for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
@@ -53,24 +61,26 @@ class CpuEncoder final : public Encoder {
     TileCost inter{};
     uint32_t intraBytes = 0;
     uint32_t interBytes = 0;
-    size_t at = 0;
+    size_t at = 0;  // the tile's offset in the packet
   };
+  // The packet of one frame of the step.
   struct Draft {
     FrameKind kind = FrameKind::kRepeat;
     std::array<LiveComponents, kMaxPlanes> live{};
     std::vector<TileDraft> tiles;
-    std::vector<uint8_t> bytes;  // only grows
+    std::vector<uint8_t> bytes;  // never shrinks; the packet is its first `size` bytes
     size_t size = 0;
   };
 
-  [[nodiscard]] TileShape shapeOf(int tile, LiveComponents live) const {
+  [[nodiscard]] TileShape tileShape(int tile, LiveComponents live) const {
     return {tiles_[tile], geometry_.plane[tiles_[tile].plane].layout, live};
   }
 
   [[nodiscard]] bool mustBeKey(size_t frame) const { return analyser_.mustBeKey(frame) || !coder_.hasDeltas(); }
 
+  // The frame's live components are not known yet, so the shape has none and the costs cover all components.
   void measure(size_t frame, int tile) {
-    const TileShape shape = shapeOf(tile, {});
+    const TileShape shape = tileShape(tile, {});
     const auto rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
     TileDraft& draft = drafts_[frame].tiles[tile];
     draft.intra = coder_.measure(shape, rows, {});
@@ -79,40 +89,41 @@ class CpuEncoder final : public Encoder {
   }
 
   // Returns the packet's size as a key frame and, if it may be one, as a delta.
-  std::pair<size_t, size_t> addUp(size_t frame) {
+  std::pair<size_t, size_t> sumPacketSizes(size_t frame) {
     size_t intraBytes = firstTileAt(geometry_);
     size_t interBytes = intraBytes;
-    const auto surveys = analyser_.tiles(frame);
-    StillDelta still(coder_);
+    const auto tileStats = analyser_.tiles(frame);
+    UnchangedDeltaCache unchanged(coder_);
     for (int p = 0; p < geometry_.planes; ++p) {
       const PlaneGeometry& plane = geometry_.plane[p];
       const LiveComponents live = analyser_.frame(frame).live(geometry_, p);
       for (int t = plane.firstTile; t < plane.firstTile + plane.tiles(); ++t) {
         TileDraft& tile = drafts_[frame].tiles[t];
-        const TileShape shape = shapeOf(t, live);
-        if (surveys[t].changed) intra_[t] = tile.intra;
-        intraBytes += tile.intraBytes = coder_.bytes(shape, intra_[t], false);
+        const TileShape shape = tileShape(t, live);
+        if (tileStats[t].changed) intraCosts_[t] = tile.intra;
+        intraBytes += tile.intraBytes = coder_.codedBytes(shape, intraCosts_[t], false);
         if (mustBeKey(frame)) continue;
-        interBytes += tile.interBytes =
-            surveys[t].changed ? coder_.bytes(shape, tile.inter, true) : static_cast<uint32_t>(still.of(shape).size());
+        interBytes += tile.interBytes = tileStats[t].changed ? coder_.codedBytes(shape, tile.inter, true)
+                                                             : static_cast<uint32_t>(unchanged.get(shape).size());
       }
     }
     return {intraBytes, interBytes};
   }
 
+  // Chooses the frame's kind, and writes the part of its packet that comes before the tiles.
   void layOut(size_t frame) {
     Draft& draft = drafts_[frame];
-    const FrameStats& survey = analyser_.frame(frame);
+    const FrameStats& stats = analyser_.frame(frame);
     draft.kind = FrameKind::kRepeat;
     draft.size = 0;
-    if (survey.changedTiles == 0 && !analyser_.mustBeKey(frame)) return;
-    const auto [intraBytes, interBytes] = addUp(frame);
+    if (stats.changedTiles == 0 && !analyser_.mustBeKey(frame)) return;
+    const auto [intraBytes, interBytes] = sumPacketSizes(frame);
     draft.kind = schedule_.next(mustBeKey(frame), true, intraBytes, interBytes);
     const bool key = draft.kind == FrameKind::kKey;
     draft.size = key ? intraBytes : interBytes;
     if (draft.bytes.size() < draft.size) draft.bytes.resize(draft.size);
     for (int p = 0; p < geometry_.planes; ++p) {
-      storeLive(draft.bytes.data(), p, draft.live[p] = survey.live(geometry_, p));
+      storePlaneHeader(draft.bytes.data(), p, draft.live[p] = stats.live(geometry_, p));
     }
     size_t at = firstTileAt(geometry_);
     for (int t = 0; t < geometry_.tiles; ++t) {
@@ -124,27 +135,28 @@ class CpuEncoder final : public Encoder {
     coded_.push_back(frame);
   }
 
-  // Through all frames of the step, so that each finds the tiles of the key frame before.
+  // Takes the run through all frames of the step in order, so that a key frame can reuse the tiles of the one before.
   void write(TileRun run) {
-    StillDelta still(coder_);
+    UnchangedDeltaCache unchanged(coder_);
     std::array<uint8_t, kMaxTileBytes + kTileSlack> scratch;
     for (const size_t frame : coded_) {
       Draft& draft = drafts_[frame];
       for (int t = run.first; t < run.first + run.count; ++t) {
-        const TileShape shape = shapeOf(t, draft.live[tiles_[t].plane]);
+        const TileShape shape = tileShape(t, draft.live[tiles_[t].plane]);
         const Rows rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
         const bool changed = analyser_.tiles(frame)[t].changed;
-        if (changed) kept_[t].forget();
-        Data data;
+        if (changed) keyTiles_[t].invalidate();
+        CodedBytes data;
         if (draft.kind == FrameKind::kKey) {
-          if (!kept_[t].holds(shape.live)) coder_.write(shape, rows, {}, kept_[t].renew(draft.tiles[t].intraBytes));
-          kept_[t].confirm(shape.live);
-          data = kept_[t].data();
+          if (!keyTiles_[t].isValidFor(shape.live))
+            coder_.write(shape, rows, {}, keyTiles_[t].allocate(draft.tiles[t].intraBytes));
+          keyTiles_[t].markValid(shape.live);
+          data = keyTiles_[t].data();
         } else if (changed) {
           coder_.write(shape, rows, rowsOf(geometry_, shape.tile, analyser_.pictureBefore(frame)), scratch.data());
           data = {scratch.data(), draft.tiles[t].interBytes};
         } else {
-          data = still.of(shape);
+          data = unchanged.get(shape);
         }
         std::memcpy(draft.bytes.data() + draft.tiles[t].at, data.data(), data.size());
       }
@@ -155,23 +167,23 @@ class CpuEncoder final : public Encoder {
   Geometry geometry_;
   TileCoder coder_;
   std::vector<TileRun> runs_;
-  std::vector<KeptTile> kept_;
+  std::vector<KeyTileCache> keyTiles_;
   KeySchedule schedule_;
   std::vector<Tile> tiles_;
-  std::vector<TileCost> intra_;  // of each tile as it last changed
+  std::vector<TileCost> intraCosts_;  // the cost of each tile in a key frame, as measured when it last changed
   std::vector<Draft> drafts_;
-  std::vector<size_t> coded_;  // the frames of the step that are no repeats
+  std::vector<size_t> coded_;  // the frames of the step that are not repeats
   std::span<const InputFrame> step_;
 };
-
-}  // namespace
 
 std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings, const TileCoder& coder) {
   return std::make_unique<CpuEncoder>(settings, coder);
 }
 
+}  // namespace
 }  // namespace rdv::tiled
 
+// Defines the function that codec/registry.h declares for each tiled codec.
 #define RDV_DEFINE_ENCODER(space)                                                                  \
   std::unique_ptr<rdv::Encoder> rdv::space::makeCpuEncoder(const EncoderSettings& settings) {      \
     return tiled::makeCpuEncoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder()); \

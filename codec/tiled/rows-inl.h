@@ -1,4 +1,5 @@
-// Moves a tile's rows to and from 32-bit words, and those to and from values. Included once for each Highway target.
+// SIMD helpers that the tiled codecs share. They widen a tile's rows to 32-bit words and narrow them again, so that one
+// loop serves all word sizes, and they pack words into values. This file is included once for each Highway target.
 #if defined(RDV_TILED_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef RDV_TILED_ROWS_INL
 #undef RDV_TILED_ROWS_INL
@@ -21,25 +22,26 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr size_t kMaxLanes = 16;
 using Words = hn::CappedTag<uint32_t, kMaxLanes>;
-// With room for a vector that starts at its last word.
+// A row of 32-bit words, with room for a vector that starts at its last word.
 using WideRow = std::array<uint32_t, kTileSide + kMaxLanes>;
 
-// One row of a tile as 64 words, of which those beyond its width repeat the last. `spare` is used unless the picture's
-// own row will do.
-inline const uint32_t* wideRow(const TileShape& shape, const uint8_t* row, WideRow& spare) {
+// Returns one row of a tile as 64 words of 32 bits, where those beyond the tile's width repeat the last. It returns the
+// picture's own row if that already has this form, and otherwise fills `scratch`.
+inline const uint32_t* widenRow(const TileShape& shape, const uint8_t* row, WideRow& scratch) {
   const int width = shape.tile.width;
   if (shape.layout.wordBytes == 4) {
     if (width == kTileSide) return reinterpret_cast<const uint32_t*>(row);
-    std::memcpy(spare.data(), row, sizeof(uint32_t) * width);
+    std::memcpy(scratch.data(), row, sizeof(uint32_t) * width);
   } else if (shape.layout.wordBytes == 2) {
-    std::copy_n(reinterpret_cast<const uint16_t*>(row), width, spare.begin());
+    std::copy_n(reinterpret_cast<const uint16_t*>(row), width, scratch.begin());
   } else {
-    std::copy_n(row, width, spare.begin());
+    std::copy_n(row, width, scratch.begin());
   }
-  std::fill(spare.begin() + width, spare.begin() + kTileSide, spare[width - 1]);
-  return spare.data();
+  std::fill(scratch.begin() + width, scratch.begin() + kTileSide, scratch[width - 1]);
+  return scratch.data();
 }
 
+// Stores as many of the words as the tile is wide, in the plane's word size.
 inline void narrowRow(const TileShape& shape, const uint32_t* words, uint8_t* row) {
   const int width = shape.tile.width;
   if (shape.layout.wordBytes == 4 && width == kTileSide) {
@@ -56,7 +58,7 @@ inline void narrowRow(const TileShape& shape, const uint32_t* words, uint8_t* ro
   }
 }
 
-// A bit for each of the first kCount words that differs.
+// Returns a mask with bit i set if a[i] and b[i] differ, for the first kCount words.
 template <size_t kCount>
 HWY_INLINE uint64_t differingWords(const uint32_t* a, const uint32_t* b) {
   const Words d;
@@ -70,7 +72,8 @@ HWY_INLINE uint64_t differingWords(const uint32_t* a, const uint32_t* b) {
   return bits;
 }
 
-// Works on four values at a time, so it may pass the end of either side by three.
+// Converts words to values and back, four at a time: it applies ValueRules to a vector, and a byte shuffle closes or
+// opens the gaps between values. It may read and write up to three words, or 16 bytes of values, past the end.
 class ValuePacker {
  public:
   explicit ValuePacker(const TileShape& shape) : rules_(shape) {
@@ -119,16 +122,16 @@ class ValuePacker {
   std::array<uint8_t, 16> widening_{};
 };
 
-// The value of every word, in raster order.
+// Writes the value of every word of the tile in raster order. readValues is the inverse.
 inline void writeValues(const TileShape& shape, Rows rows, uint8_t* out) {
   const ValuePacker packer(shape);
-  WideRow spare;
+  WideRow scratch;
   for (int y = 0; y < shape.tile.height; ++y) {
-    out = packer.pack(wideRow(shape, rows.row(y), spare), shape.tile.width, out);
+    out = packer.pack(widenRow(shape, rows.row(y), scratch), shape.tile.width, out);
   }
 }
 
-inline void paintValues(const TileShape& shape, const uint8_t* in, TileRows<uint8_t> rows) {
+inline void readValues(const TileShape& shape, const uint8_t* in, TileRows<uint8_t> rows) {
   const ValuePacker packer(shape);
   WideRow words;
   for (int y = 0; y < shape.tile.height; ++y) {

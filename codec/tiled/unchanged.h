@@ -9,17 +9,18 @@
 
 #include "codec/tiled/tile_coder.h"
 
-// What spares the CPU the work on a tile that did not change.
+// Two caches with which the tiled CPU encoder and decoder avoid work on tiles that did not change.
 namespace rdv::tiled {
 
-// The delta of such a tile. Most neighbours have the same, so it keeps the last.
-class StillDelta {
+// Supplies the delta of an unchanged tile. That depends only on the tile's shape, which most neighbours share, so the
+// last result is kept.
+class UnchangedDeltaCache {
  public:
-  explicit StillDelta(const TileCoder& coder) : coder_(coder) {}
+  explicit UnchangedDeltaCache(const TileCoder& coder) : coder_(coder) {}
 
-  Data of(const TileShape& shape) {
+  CodedBytes get(const TileShape& shape) {
     const Key key{shape.tile.plane, shape.tile.width, shape.tile.height, shape.live};
-    if (key != key_) size_ = coder_.writeStill(shape, bytes_.data());
+    if (key != key_) size_ = coder_.writeUnchanged(shape, bytes_.data());
     key_ = key;
     return {bytes_.data(), size_};
   }
@@ -30,26 +31,27 @@ class StillDelta {
   const TileCoder& coder_;
   Key key_;
   size_t size_ = 0;
-  std::array<uint8_t, kTileWords / 4> bytes_;
+  std::array<uint8_t, kTileWords / 4> bytes_;  // more than any codec's unchanged delta takes
 };
 
-// A tile's data in the last key frame, for as long as its words stay the same.
-class KeptTile {
+// Holds a tile's data from the last key frame. It is valid for as long as the tile's pixels and the plane's live
+// components stay the same.
+class KeyTileCache {
  public:
-  [[nodiscard]] bool holds(LiveComponents live) const { return live_ == live; }
-  [[nodiscard]] Data data() const { return {bytes_.data(), size_}; }
+  [[nodiscard]] bool isValidFor(LiveComponents live) const { return live_ == live; }
+  [[nodiscard]] CodedBytes data() const { return {bytes_.data(), size_}; }
 
-  void forget() { live_.reset(); }
-  // Room for new data, which counts only once it is confirmed.
-  uint8_t* renew(size_t size) {
-    forget();
+  void invalidate() { live_.reset(); }
+  // Returns room for new data and its slack. The cache is invalid until markValid is called.
+  uint8_t* allocate(size_t size) {
+    invalidate();
     if (bytes_.size() < size + kTileSlack) {
       bytes_ = std::vector<uint8_t>(std::min<size_t>(size + size / 2, kMaxTileBytes) + kTileSlack);
     }
     size_ = size;
     return bytes_.data();
   }
-  void confirm(LiveComponents live) { live_ = live; }
+  void markValid(LiveComponents live) { live_ = live; }
 
  private:
   std::optional<LiveComponents> live_;

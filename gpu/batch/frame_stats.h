@@ -7,14 +7,15 @@
 #include "gpu/batch/step.h"
 #include "gpu/runtime/cuda.h"
 
+// Computes FrameStats on the GPU. Encoders start each step with this, and decoders use it to check digests.
 namespace rdv::gpu {
 
-// Fills a tally for each frame and, unless `changed` is null, a flag for each tile of each frame. Without `changed`
-// no frame is compared with the one before.
-void survey(const Geometry& geometry, const StepPictures& step, FrameStats* tallies, uint8_t* changed,
+// Queues the work that fills `frameStats` for each frame, and `changed` with a flag for each tile, frame after frame.
+// Both are in device memory. If `changed` is null, no frames are compared and only the digests are filled.
+void survey(const Geometry& geometry, const StepPictures& step, FrameStats* frameStats, uint8_t* changed,
             const Stream& stream);
 
-// Fails if the program holds no code for the current device.
+// Returns an error if the program holds no kernels that the current device can run.
 cudaError_t probeKernels();
 
 }  // namespace rdv::gpu

@@ -9,7 +9,7 @@ FrameUploader::FrameUploader(PictureFormat format, size_t stepFrames, size_t cop
       pictureBytes_(format_.bytes()),
       stepFrames_(stepFrames),
       copiedFrames_(std::min(stepFrames, framesIn(copiedBytes, pictureBytes_))),
-      kept_(pictureBytes_) {
+      previous_(pictureBytes_) {
   for (auto& copies : copies_) copies.reserve(copiedFrames_ * pictureBytes_);
 }
 
@@ -21,12 +21,12 @@ StepFrames FrameUploader::take(std::span<const InputFrame> frames, const Stream&
 
 StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
   StepFrames step;
-  step.pictures.pictures[0] = steps_ == 0 ? nullptr : kept_.get();
+  step.pictures.pictures[0] = steps_ == 0 ? nullptr : previous_.get();
   size_t count = 0;
   for (size_t copied = 0; count < std::min(stepFrames_, frames.size()) && copied < copiedFrames_; ++count) {
     const InputFrame& frame = frames[count];
     const uint8_t* picture = frame.picture.data[0];
-    if (frame.memory != Memory::kDevice || !isStandard(frame.picture) ||
+    if (frame.memory != Memory::kDevice || !hasStandardArrangement(frame.picture) ||
         reinterpret_cast<uintptr_t>(picture) % 16 != 0) {
       uint8_t* copy = &copies_[steps_ % copies_.size()][copied++ * pictureBytes_];
       upload(frame.picture, copy);
@@ -41,15 +41,15 @@ StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
 }
 
 void FrameUploader::await(const Stream& compute) {
-  uploaded_.record(upload_.get());
+  uploaded_.record(uploadStream_.get());
   compute.follow(uploaded_);
 }
 
 void FrameUploader::keepLast(const StepFrames& step, const Stream& compute) const {
-  compute.copy(kept_.get(), step.pictures.frame(step.pictures.count - 1), pictureBytes_);
+  compute.copy(previous_.get(), step.pictures.frame(step.pictures.count - 1), pictureBytes_);
 }
 
-bool FrameUploader::isStandard(const PictureView& picture) const {
+bool FrameUploader::hasStandardArrangement(const PictureView& picture) const {
   size_t offset = 0;
   for (int plane = 0; plane < format_.planes(); ++plane) {
     const auto at = reinterpret_cast<uintptr_t>(picture.data[plane]) - reinterpret_cast<uintptr_t>(picture.data[0]);
@@ -60,21 +60,22 @@ bool FrameUploader::isStandard(const PictureView& picture) const {
 }
 
 void FrameUploader::upload(const PictureView& from, uint8_t* block) const {
-  if (isStandard(from)) {
+  if (hasStandardArrangement(from)) {
     // A borrowed picture may end with its last pixel, without that row's padding.
     const int last = format_.planes() - 1;
-    upload_.copy(block, from.data[0], pictureBytes_ - format_.stride(last) + format_.rowBytes(last));
+    uploadStream_.copy(block, from.data[0], pictureBytes_ - format_.stride(last) + format_.rowBytes(last));
     return;
   }
   const MutablePictureView to = standardView(format_, block);
   for (int plane = 0; plane < format_.planes(); ++plane) {
     const size_t rowBytes = format_.rowBytes(plane);
-    if (std::cmp_less(from.stride[plane], rowBytes)) {  // such as a picture stored from the bottom up
-      for (int y = 0; y < format_.planeHeight(plane); ++y) upload_.copy(to.row(plane, y), from.row(plane, y), rowBytes);
+    if (std::cmp_less(from.stride[plane], rowBytes)) {  // as in a picture stored from the bottom up
+      for (int y = 0; y < format_.planeHeight(plane); ++y)
+        uploadStream_.copy(to.row(plane, y), from.row(plane, y), rowBytes);
       continue;
     }
     check(cudaMemcpy2DAsync(to.data[plane], to.stride[plane], from.data[plane], from.stride[plane], rowBytes,
-                            format_.planeHeight(plane), cudaMemcpyDefault, upload_.get()),
+                            format_.planeHeight(plane), cudaMemcpyDefault, uploadStream_.get()),
           "copy a picture to the GPU");
   }
 }

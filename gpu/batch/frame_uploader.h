@@ -7,6 +7,9 @@
 #include "gpu/batch/step.h"
 #include "gpu/runtime/cuda.h"
 
+// Brings the frames of a GPU encoder into device memory, a step at a time. It copies on a stream of its own into two
+// alternating buffers, so that the next step's upload overlaps this step's kernels. A frame that is already in device
+// memory, in the standard arrangement and aligned to 16 bytes is used in place.
 namespace rdv::gpu {
 
 struct StepFrames {
@@ -14,36 +17,35 @@ struct StepFrames {
   std::array<bool, kMaxStepFrames> mustBeKey{};
 };
 
-// Brings an encoder's frames into device memory, on a stream of its own, and keeps the last of each step.
 class FrameUploader {
  public:
-  // A step has at most `stepFrames` frames, and copies at most `copiedBytes` of them.
+  // A step has at most `stepFrames` frames. It ends early once the frames that need copying fill `copiedBytes`.
   FrameUploader(PictureFormat format, size_t stepFrames, size_t copiedBytes);
 
   [[nodiscard]] size_t copiedFrames() const { return copiedFrames_; }
 
-  // Takes as many of the frames as fit a step; what `compute` is given next waits for them. There is room for two
-  // steps, so the one before the last must be done with.
+  // Takes as many of the frames as fit a step, and makes later work on `compute` wait until they have arrived. There
+  // are buffers for two steps, so the step before the previous one must have finished.
   StepFrames take(std::span<const InputFrame> frames, const Stream& compute);
-  // Starts the copies as take() does, but leaves the waiting to await().
+  // These are the two halves of take(): the first starts the copies, and the second makes `compute` wait for them.
   StepFrames fetch(std::span<const InputFrame> frames);
   void await(const Stream& compute);
-  // After the step's kernels.
+  // Queues a copy of the step's last picture, which the next step is compared with. Call it after the step's kernels.
   void keepLast(const StepFrames& step, const Stream& compute) const;
-  void drain() const noexcept { upload_.drain(); }
+  void drain() const noexcept { uploadStream_.drain(); }
 
  private:
-  [[nodiscard]] bool isStandard(const PictureView& picture) const;
+  [[nodiscard]] bool hasStandardArrangement(const PictureView& picture) const;
   void upload(const PictureView& from, uint8_t* block) const;
 
   PictureFormat format_;
   size_t pictureBytes_;
   size_t stepFrames_;
   size_t copiedFrames_;
-  Stream upload_;
+  Stream uploadStream_;
   Event uploaded_;
   std::array<DeviceArray<uint8_t>, 2> copies_;
-  DeviceArray<uint8_t> kept_;
+  DeviceArray<uint8_t> previous_;  // the last picture of the step before
   size_t steps_ = 0;
 };
 

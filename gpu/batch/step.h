@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// A step is the frames that one round of kernel launches works on.
+// The GPU codecs cut the batch of frames that a call gives them into steps. A step is the frames that one round of
+// kernel launches works on. Several steps are in flight at once, so that copies overlap kernels.
 namespace rdv::gpu {
 
 inline constexpr int kMaxStepFrames = 256;
@@ -13,14 +14,15 @@ inline constexpr int kMaxStepFrames = 256;
 // Pictures in device memory, in the standard arrangement and aligned to 16 bytes. Kernels take this by value.
 struct StepPictures {
   int count = 0;
-  std::array<const uint8_t*, kMaxStepFrames + 1> pictures{};  // the first precedes the step; null at the very start
+  // The first is the picture before the step, or null if there is none.
+  std::array<const uint8_t*, kMaxStepFrames + 1> pictures{};
 
   [[nodiscard]] constexpr const uint8_t* frame(int index) const { return pictures[index + 1]; }
   [[nodiscard]] constexpr const uint8_t* before(int index) const { return pictures[index]; }
 };
 
-// Steps in device memory are long, to hide the gaps between kernels. Those that cross the bus are short, since the
-// first copy of a call overlaps nothing and pinned memory is dear.
+// The bytes of pictures in a step. Steps in device memory are long, to hide the gaps between kernels. Steps that cross
+// the bus are short, since the first copy of a call overlaps nothing and pinned memory is costly.
 inline constexpr size_t kDeviceStepBytes = size_t{256} << 20;
 inline constexpr size_t kHostStepBytes = size_t{32} << 20;
 

@@ -9,68 +9,78 @@
 #include "gpu/batch/step.h"
 #include "gpu/runtime/cuda.h"
 
-// Moves packets to the device, checks digests and delivers pictures for any codec. Several steps are under way, each in
-// a stream of its own, and only their painting takes turns.
+// The part of a GPU decoder that all codecs share. It uploads packets, has the codec's DecodeKernels turn them into
+// pictures, checks the digests, and delivers the pictures.
+//
+// Several steps (gpu/batch/step.h) are in flight, each with a CUDA stream and buffers of its own. Only their painting,
+// which is the writing of the pictures, must go in order, since a frame depends on the one before. Uploads, entropy
+// decoding, digests and downloads overlap it.
 namespace rdv::gpu {
 
 struct PacketPlace {
-  uint64_t at;  // in the step's input; a multiple of 16
+  uint64_t at;  // the offset in the step's input, a multiple of 16
   uint64_t bytes;
   FrameKind kind;
 };
 
-// It holds no repeats. The pointers are into device memory.
+// What the kernels get for one step. Repeats are left out of it. All pointers are into device memory.
 struct DecodeStep {
   int count = 0;
-  size_t seat = 0;  // steps that are under way together have different ones
+  size_t seat = 0;  // differs between steps that are in flight together
   const uint8_t* input = nullptr;
-  const PacketPlace* places = nullptr;
-  const uint8_t* before = nullptr;  // the picture before the step; null if there is none
-  uint8_t* pictures = nullptr;      // for the kernels to fill, one after the other
-  uint32_t* damage = nullptr;       // a Damage for each frame, zeroed
+  const PacketPlace* places = nullptr;  // one for each frame
+  const uint8_t* before = nullptr;      // the picture before the step; null if there is none
+  uint8_t* pictures = nullptr;          // for the kernels to fill, one after the other
+  uint32_t* damage = nullptr;           // a Damage for each frame, at first kNone
 };
 
-// A frame of a step that the host already finds it cannot decode.
+// A frame of a step that cannot be decoded, as the host found before any kernel ran. The error is thrown once the
+// frames before it have been delivered.
 struct Refusal {
   size_t frame;
   Error error;
 };
 
+// What a codec supplies. `prepare` and `paint` queue their work on the stream and do not wait for it.
 class DecodeKernels {
  public:
   virtual ~DecodeKernels() = default;
-  // As for Decoder::batchBytes.
+  // Returns what Decoder::batchBytes returns.
   [[nodiscard]] virtual size_t batchBytes() const { return 0; }
 
-  // Both queue their work and do not wait for it. This is what needs no picture, which may run beside earlier steps.
-  // `packets` are the step's, on the host.
+  // Queues the work that needs no earlier picture, which may run beside earlier steps. `packets` are the step's packets
+  // in host memory.
   virtual std::optional<Refusal> prepare(const DecodeStep& /*step*/, std::span<const Packet> /*packets*/,
                                          const Stream& /*stream*/) {
     return {};
   }
-  // Of the step last prepared, and runs after the one before it. From a damaged or refused frame on, the pictures may
-  // be anything.
+  // Queues the painting of the step that was last prepared. It runs after that of the step before. From a damaged or
+  // refused frame on, the pictures may hold anything.
   virtual void paint(const DecodeStep& step, const Stream& stream) = 0;
 };
 
-// What a codec's steps are like.
+// The steps that a codec would like, and the memory that it needs for them, in bytes.
 struct StepSizing {
-  size_t seats = 2;
-  size_t hostBytes = 2 * kHostStepBytes;  // of the pictures of all seats, where they go to the host
-  size_t deviceBytes = 2 * kDeviceStepBytes;
+  size_t seats = 2;                           // at most
+  size_t hostBytes = 2 * kHostStepBytes;      // for the pictures of all steps in flight, if they go to the host
+  size_t deviceBytes = 2 * kDeviceStepBytes;  // likewise, if they stay on the device
   size_t scratchPerFrame = 0;
-  size_t rarePerFrame = 0;    // more that only odd streams take
-  size_t mostOtherBytes = 0;  // that a stream may ask for beside the steps
+  size_t rarePerFrame = 0;    // further scratch that only unusual files need
+  size_t mostOtherBytes = 0;  // the most that a file can make the codec allocate besides its steps
 };
 
+// The steps that fit the memory limit.
 struct StepBudget {
   size_t frames;  // in a step
   size_t seats;
-  size_t scratches;  // one for each seat; or one for all, and then no step is prepared beside another
-  uint64_t bytes;
+  // There is a set of scratch memory for each step in flight. If memory is short they share one, and then no step is
+  // prepared while another runs.
+  size_t scratches;
+  uint64_t bytes;  // of all pictures and scratch memory
 };
 
-// Within half the settings' memory, if that holds a frame. Throws if all of it does not.
+// Sizes the steps to take at most half of the memory limit, though never fewer than two steps of one frame. Throws if
+// those exceed the whole limit.
 StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing = {});
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,

@@ -5,40 +5,40 @@
 namespace rdv::gpu {
 namespace {
 
-// A call of several steps overlaps most of its copies.
+// A call needs several steps for most of its copies to overlap kernels.
 constexpr size_t kHostStepsPerBatch = 4;
 
 class StepEncoder final : public Encoder {
  public:
   StepEncoder(const PictureFormat& format, size_t stepFrames, std::unique_ptr<EncodeKernels> kernels)
-      : kernels_(std::move(kernels)), intake_(format, stepFrames, kHostStepBytes) {
-    for (Slot& slot : slots_) slot.output.reserve(stepFrames * kernels_->maxPacketBytes());
+      : kernels_(std::move(kernels)), uploader_(format, stepFrames, kHostStepBytes) {
+    for (InFlightStep& inFlight : ring_) inFlight.output.reserve(stepFrames * kernels_->maxPacketBytes());
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return intake_.copiedFrames() * kHostStepsPerBatch; }
+  [[nodiscard]] size_t batchFrames() const override { return uploader_.copiedFrames() * kHostStepsPerBatch; }
 
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
     const TraceRange trace("encode");
     check(cudaSetDevice(device_), "select the GPU");
     try {
-      const Slot* running = nullptr;
+      const InFlightStep* running = nullptr;
       for (size_t turn = 0; !frames.empty(); ++turn) {
-        Slot& slot = slots_[turn % slots_.size()];
-        start(frames, slot);
-        frames = frames.subspan(slot.count);
+        InFlightStep& inFlight = ring_[turn % ring_.size()];
+        start(frames, inFlight);
+        frames = frames.subspan(inFlight.count);
         if (running != nullptr) finish(*running, sink);
-        running = &slot;
+        running = &inFlight;
       }
       if (running != nullptr) finish(*running, sink);
     } catch (...) {
-      intake_.drain();
+      uploader_.drain();
       compute_.drain();
       throw;
     }
   }
 
  private:
-  struct Slot {
+  struct InFlightStep {
     size_t count = 0;
     DeviceArray<uint8_t> output;
     DeviceArray<PacketRecord> records{kMaxStepFrames};
@@ -46,22 +46,23 @@ class StepEncoder final : public Encoder {
     Event coded;
   };
 
-  // Takes as many of the frames as fit a step.
-  void start(std::span<const InputFrame> frames, Slot& slot) {
-    const EncodeStep step{intake_.take(frames, compute_), slot.records.get(), slot.output.get()};
-    slot.count = step.pictures.count;
+  // Takes as many of the frames as fit a step, and queues all its work.
+  void start(std::span<const InputFrame> frames, InFlightStep& inFlight) {
+    const EncodeStep step{uploader_.take(frames, compute_), inFlight.records.get(), inFlight.output.get()};
+    inFlight.count = step.pictures.count;
     kernels_->launch(step, compute_);
-    intake_.keepLast(step, compute_);
-    compute_.copy(slot.hostRecords.get(), step.records, slot.count * sizeof(PacketRecord));
-    slot.coded.record(compute_.get());
+    uploader_.keepLast(step, compute_);
+    compute_.copy(inFlight.hostRecords.get(), step.records, inFlight.count * sizeof(PacketRecord));
+    inFlight.coded.record(compute_.get());
   }
 
-  void finish(const Slot& slot, const PacketSink& sink) {
-    slot.coded.wait();
-    const std::span records(slot.hostRecords.get(), slot.count);
+  // Waits for a step. Only its records tell how many bytes of packets there are to download.
+  void finish(const InFlightStep& inFlight, const PacketSink& sink) {
+    inFlight.coded.wait();
+    const std::span records(inFlight.hostRecords.get(), inFlight.count);
     const size_t bytes = records.back().at + records.back().bytes;
     packets_.reserveAmply(bytes);
-    download_.copy(packets_.get(), slot.output.get(), bytes);
+    download_.copy(packets_.get(), inFlight.output.get(), bytes);
     download_.wait();
     for (const PacketRecord& record : records) {
       sink({record.kind, record.digest, {packets_.get() + record.at, record.bytes}});
@@ -70,10 +71,10 @@ class StepEncoder final : public Encoder {
 
   int device_ = currentDevice();
   std::unique_ptr<EncodeKernels> kernels_;
-  FrameUploader intake_;
+  FrameUploader uploader_;
   Stream compute_;
   Stream download_;
-  std::array<Slot, 2> slots_;
+  std::array<InFlightStep, 2> ring_;
   PinnedArray<uint8_t> packets_;
 };
 

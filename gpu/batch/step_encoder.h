@@ -6,12 +6,14 @@
 #include "gpu/batch/frame_uploader.h"
 #include "gpu/runtime/cuda.h"
 
-// Moves frames to the device and packets from it for any codec, two steps at a time, so that copies overlap kernels.
+// The part of a GPU encoder that the tiled codecs share. It uploads frames, has the codec's EncodeKernels turn them
+// into packets, and downloads those. Two steps (gpu/batch/step.h) are in flight, so that copies overlap kernels.
 namespace rdv::gpu {
 
+// What the kernels report about each frame.
 struct PacketRecord {
   uint64_t digest;
-  uint64_t at;  // in the step's output, where packets follow each other in order
+  uint64_t at;  // the offset in the step's output, where packets follow each other in order
   uint64_t bytes;
   FrameKind kind;
 };
@@ -21,6 +23,7 @@ struct EncodeStep : StepFrames {
   uint8_t* output = nullptr;
 };
 
+// What a codec supplies.
 class EncodeKernels {
  public:
   virtual ~EncodeKernels() = default;

@@ -1,3 +1,5 @@
+// Implements GlBuffer of gpu/gl/interop.h.
+
 #include <cuda_gl_interop.h>
 
 #include "gpu/gl/interop.h"
@@ -8,8 +10,8 @@ namespace {
 
 constexpr unsigned kThreads = 256;
 
-// A row of blocks for each row of the picture.
-__global__ void turnUpright(const uint32_t* from, uint8_t* to, size_t stride, unsigned width, uint32_t mask) {
+// The grid has a row of blocks for each row of the picture.
+__global__ void flipRows(const uint32_t* from, uint8_t* to, size_t stride, unsigned width, uint32_t mask) {
   const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
   if (x >= width) return;
   auto* row = reinterpret_cast<uint32_t*>(to + blockIdx.y * stride);
@@ -37,8 +39,7 @@ class SharedBuffer final : public GlBuffer {
     if (status == cudaSuccess) {
       const auto width = static_cast<unsigned>(shape.rowBytes / sizeof mask);
       const dim3 grid((width + kThreads - 1) / kThreads, static_cast<unsigned>(shape.rows));
-      turnUpright<<<grid, kThreads, 0, stream_.get()>>>(static_cast<const uint32_t*>(from), to, shape.stride, width,
-                                                        mask);
+      flipRows<<<grid, kThreads, 0, stream_.get()>>>(static_cast<const uint32_t*>(from), to, shape.stride, width, mask);
     }
     check(cudaGraphicsUnmapResources(1, &resource_, stream_.get()), "unmap a buffer");
     check(status, "read a buffer");

@@ -4,14 +4,17 @@
 #include <cstdint>
 #include <memory>
 
-// Moves pixels between CUDA and OpenGL without visiting the host. All of it needs the GL context to be current, and
-// throws ErrorKind::kFailed with the cause.
+// Moves pixels between CUDA and OpenGL without a copy through the host. The player fills textures with it, and OpenGL
+// capture reads buffers. All of it needs the GL context to be current, and throws ErrorKind::kFailed with the cause.
+//
+// texture.cpp implements GlTexture and deviceOfGlContext, and buffer.cu implements GlBuffer, which needs a kernel. A
+// build without CUDA has gpu/runtime/absent.cpp instead.
 namespace rdv::gpu {
 
-// The index of the CUDA device on which the context draws.
+// Returns the index of the CUDA device on which the context draws.
 int deviceOfGlContext();
 
-// Rows in device memory.
+// The arrangement of a picture's rows in device memory.
 struct RowShape {
   size_t stride = 0;
   size_t rowBytes = 0;
@@ -32,12 +35,12 @@ std::unique_ptr<GlTexture> shareGlTexture(uint32_t name);
 class GlBuffer {
  public:
   virtual ~GlBuffer() = default;
-  // Copies rows of 32-bit words that run from the bottom up, after the GL commands given so far, and keeps only the
-  // bits of `mask`. Returns when they have arrived.
+  // Copies the buffer's rows of 32-bit words, after the GL commands given so far. It reverses their order, since
+  // OpenGL's rows run from the bottom up, and keeps only the bits of `mask`. It returns when they have arrived.
   virtual void readUpright(uint8_t* to, RowShape shape, uint32_t mask) = 0;
 };
 
-// Likewise for a buffer object.
+// Registers a buffer object with the current device. The buffer must outlive the result.
 std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t name);
 
 }  // namespace rdv::gpu

@@ -1,3 +1,5 @@
+// Implements GlTexture and deviceOfGlContext of gpu/gl/interop.h.
+
 #include "gpu/gl/interop.h"
 
 #include <cuda_gl_interop.h>

@@ -1,4 +1,5 @@
-// gpu/runtime/device.h and gpu/gl/interop.h in a build without CUDA.
+// Implements gpu/runtime/device.h and gpu/gl/interop.h in a build without CUDA, where there is never a device.
+
 #include "core/error.h"
 #include "gpu/gl/interop.h"
 #include "gpu/runtime/device.h"
@@ -24,4 +25,5 @@ int deviceHolding(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCau
 int deviceOfGlContext() { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }
+
 }  // namespace rdv::gpu

@@ -1,5 +1,6 @@
 #pragma once
 
+// Lets librdv use a GPU without disturbing the CUDA state of the program that calls it.
 namespace rdv::gpu {
 
 // Gives the calling thread back the CUDA context that it had when this was made, or leaves it without one if it had

@@ -24,7 +24,7 @@ cudaStream_t makeStream() {
 
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
-  cudaGetLastError();  // or the next launch would report this failure again
+  cudaGetLastError();  // Otherwise the next launch would report this failure again.
   throw Error(ErrorKind::kFailed, fmt::format("cannot {}: {}", action, cudaGetErrorString(status)));
 }
 

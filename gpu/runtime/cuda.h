@@ -8,12 +8,13 @@
 
 #include "gpu/runtime/device.h"
 
-// Owners of CUDA's handles and memory.
+// Thin C++ wrappers of the CUDA runtime for the GPU codecs: error checks, and owners of streams, events and memory.
+// Code that must build without CUDA uses device.h instead.
 namespace rdv::gpu {
 
 // Throws ErrorKind::kFailed as "cannot ACTION: CAUSE".
 void check(cudaError_t status, const char* action);
-// After kernel launches.
+// Throws if a kernel launch on this thread has failed.
 void checkLaunch();
 
 // Marks a span of host time for Nsight.
@@ -36,15 +37,16 @@ class Event {
   std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, cudaError_t (*)(cudaEvent_t)> event_;
 };
 
+// The calls queue their work and return, except for wait() and drain().
 class Stream {
  public:
   Stream();
   void copy(void* to, const void* from, size_t bytes) const;
   void zero(void* to, size_t bytes) const;
-  // Later work of this stream starts only after the event.
+  // Makes later work of this stream start only after the event.
   void follow(const Event& event) const;
   void wait() const;
-  // As wait(), for use while an exception is on its way.
+  // Waits like wait(), but ignores errors. It is for cleaning up while an exception propagates.
   void drain() const noexcept;
   [[nodiscard]] cudaStream_t get() const { return stream_.get(); }
 
@@ -52,7 +54,7 @@ class Stream {
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, cudaError_t (*)(cudaStream_t)> stream_;
 };
 
-// Uninitialised plain data that grows on demand.
+// An uninitialised array of plain data in device memory or pinned host memory, which grows on demand.
 template <class T, Allocator kAllocate>
 class Array {
  public:
@@ -67,7 +69,7 @@ class Array {
     block_ = kAllocate(count * sizeof(T));
     capacity_ = count;
   }
-  // For sizes that creep up.
+  // Grows to half as much again as it needs, so that a slowly rising size seldom reallocates.
   void reserveAmply(size_t count) { reserve(count <= capacity_ ? count : count + count / 2); }
 
   [[nodiscard]] T* get() const { return reinterpret_cast<T*>(block_.get()); }

@@ -15,6 +15,7 @@ std::string whyNoDevice(cudaError_t status) {
   cudaDriverGetVersion(&driver);
   if (driver == 0) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
+    // CUDA numbers its versions as 1000 * major + 10 * minor.
     return fmt::format("the NVIDIA driver supports CUDA {}.{}, and this build needs {}", driver / 1000,
                        driver % 1000 / 10, CUDART_VERSION / 1000);
   }

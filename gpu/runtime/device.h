@@ -7,7 +7,8 @@
 
 #include "core/picture.h"
 
-// The part of the GPU layer that needs no CUDA header and exists in every build.
+// Finds and selects CUDA devices, and allocates and copies their memory. It needs no CUDA header, so every layer can
+// use it. In a build without CUDA, absent.cpp implements it instead of device.cpp.
 namespace rdv::gpu {
 
 struct DeviceInfo {
@@ -18,7 +19,7 @@ struct DeviceInfo {
 
 struct Inventory {
   std::vector<DeviceInfo> devices;
-  std::string whyNone;  // the cause, where there is no device
+  std::string whyNone;  // the cause, if there is no device
 };
 
 // Starts the driver, which takes about a quarter of a second.
@@ -30,14 +31,16 @@ void useDevice(int index);
 // Makes a device that has been used before current again, so that what lives on it can be freed there.
 void selectDevice(int index) noexcept;
 
-// The device whose memory this is. Throws ErrorKind::kUsage if it is none's.
+// Returns the device that this memory is on. Throws ErrorKind::kUsage if it is not device memory.
 int deviceHolding(const void* memory);
 
-// Allocators for Picture. They throw ErrorKind::kFailed; device memory is on the current device. Neither zeroes.
+// These are allocators for Picture, and neither zeroes the memory. Device memory is on the current device. They throw
+// ErrorKind::kFailed.
 Block allocatePinned(size_t bytes);
 Block allocateDevice(size_t bytes);
 
-// Between any two kinds of memory. Returns when the bytes have arrived.
+// These copy between any two kinds of memory, and return when the bytes have arrived.
 void copyBytes(void* to, const void* from, size_t bytes);
 void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, size_t rowBytes, size_t rows);
+
 }  // namespace rdv::gpu

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 
-// Reductions across a whole warp.
+// Reductions across a warp, for all kernels. All 32 lanes must make the call, and all get the result. GPUs from compute
+// capability 8.0 on have an instruction for them, and older ones use shuffles.
 namespace rdv::gpu {
 
 inline constexpr int kWarpLanes = 32;
 inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
-// Over each aligned group of kLanes lanes; every lane gets its group's sum.
+// Sums over each aligned group of kLanes lanes. Every lane gets its group's sum.
 template <int kLanes = kWarpLanes, class T>
 __device__ __forceinline__ T laneSum(T value) {
 #if __CUDA_ARCH__ >= 800
@@ -41,7 +42,7 @@ __device__ __forceinline__ uint32_t laneMost(uint32_t value) {
 }
 
 __device__ __forceinline__ void atomicAdd64(uint64_t* sum, uint64_t value) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);  // for CUDA's signature
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);  // CUDA has no overload for uint64_t.
 }
 
 }  // namespace rdv::gpu

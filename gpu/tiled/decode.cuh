@@ -3,10 +3,12 @@
 #include "gpu/tiled/layout.h"
 #include "gpu/tiled/tile_bytes.cuh"
 
-// A tile needs only itself in the frame before. So after one kernel has found every tile's bytes, a block takes a tile
-// through all frames of the step with its words in registers; or through one, where there are no deltas. A codec is a
-// class as in encode.cuh, with
-//   paint(tile, words), which the whole block calls, and which returns the damage that this thread saw.
+// The decoding kernel of all tiled codecs (docs/format/tiled.md). A tile depends only on itself in the frame before. So
+// once layout.cu has found every tile's bytes, one CUDA block takes a tile through all frames of the step, and keeps
+// its words in registers (square.cuh). A codec without deltas gets a block for each tile of each frame instead.
+//
+// `Codec` has kHasDeltas, UnchangedDelta and placeOf as in encode.cuh, and decode(tile, words). The whole block calls
+// that to update each thread's words, and it returns the damage that this thread saw.
 namespace rdv::tiled {
 
 struct CodedTile {
@@ -17,27 +19,28 @@ struct CodedTile {
   bool delta;
 };
 
-// With a barrier.
-template <class Still>
-__device__ __forceinline__ bool isStill(const CodedTile& tile) {
-  const Still still(tile.shape);
-  bool same = tile.delta && tile.bytes == static_cast<uint32_t>(still.bytes);
-  // A thread looks only at the words that it has fetched itself.
-  for (int word = static_cast<int>(threadIdx.x); same && 4 * word < still.bytes; word += kTileThreads) {
-    for (int i = 4 * word; i < min(4 * word + 4, still.bytes); ++i)
-      same = same && tile.data.bytes()[i] == still.byteAt(i);
+// Returns whether the tile's data is the delta of an unchanged tile. The whole block calls this, and it is a barrier.
+template <class Unchanged>
+__device__ __forceinline__ bool isUnchangedDelta(const CodedTile& tile) {
+  const Unchanged unchanged(tile.shape);
+  bool same = tile.delta && tile.bytes == static_cast<uint32_t>(unchanged.bytes);
+  // There has been no barrier since copyFrom, so a thread looks only at the words that it has fetched itself.
+  for (int word = static_cast<int>(threadIdx.x); same && 4 * word < unchanged.bytes; word += kTileThreads) {
+    for (int i = 4 * word; i < min(4 * word + 4, unchanged.bytes); ++i)
+      same = same && tile.data.bytes()[i] == unchanged.byteAt(i);
   }
   return __syncthreads_and(same ? 1 : 0) != 0;
 }
 
+// The constants are put in even if the tile is unchanged, since they may differ from those of the frame before.
 template <class Codec>
 __device__ __forceinline__ Damage decodeTile(const CodedTile& tile, Square& words) {
   Damage damage = Damage::kNone;
   if constexpr (Codec::kHasDeltas) {
-    if (!isStill<typename Codec::StillTile>(tile)) damage = Codec::paint(tile, words);
+    if (!isUnchangedDelta<typename Codec::UnchangedDelta>(tile)) damage = Codec::decode(tile, words);
   } else {
     __syncthreads();
-    damage = Codec::paint(tile, words);
+    damage = Codec::decode(tile, words);
   }
   const uint32_t liveMask = tile.shape.live.mask(tile.shape.layout);
 #pragma unroll
@@ -62,6 +65,7 @@ __global__ void __launch_bounds__(kTileThreads, 4)
   for (int frame = first; frame < first + frames; ++frame) {
     __syncthreads();
     const TileEntry entry = entries[frame - first];
+    // Steps hold no repeats. This kind marks a tile that cannot be read, whose damage is already reported.
     if (entry.kind == FrameKind::kRepeat) return;
     data.copyFrom(step.input + entry.at, entry.bytes);
     const TileShape shape{tile, plane.layout, {entry.liveSet, entry.constants}};
@@ -78,7 +82,7 @@ class TileDecodeKernels final : public gpu::DecodeKernels {
       : geometry_(geometry), entries_(stepFrames * geometry.tiles) {}
 
   void paint(const gpu::DecodeStep& step, const gpu::Stream& stream) override {
-    launchFind(geometry_, step, Codec::kHasDeltas, entries_.get(), stream);
+    launchFindTiles(geometry_, step, Codec::kHasDeltas, entries_.get(), stream);
     const dim3 grid(geometry_.tiles, Codec::kHasDeltas ? 1 : step.count);
     decodeTiles<Codec><<<grid, kTileThreads, 0, stream.get()>>>(geometry_, step, entries_.get());
     gpu::checkLaunch();

@@ -7,26 +7,27 @@ namespace {
 
 using gpu::DecodeStep;
 using gpu::EncodeStep;
-using Place = Either<uint64_t>;
+using Offsets = KeyOrDelta<uint64_t>;
 
 constexpr int kScanThreads = 512;
 
+// A block takes one frame, and turns its tiles' lengths into offsets, for a key frame and for a delta at once.
 __global__ void __launch_bounds__(kScanThreads)
     placeTiles(const __grid_constant__ Geometry geometry, const __grid_constant__ EncodeStep step,
                EncodeScratch scratch) {
-  using Scan = cub::BlockScan<Place, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using Scan = cub::BlockScan<Offsets, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
   const int frame = static_cast<int>(blockIdx.x);
   const size_t first = static_cast<size_t>(frame) * geometry.tiles;
   const auto start = static_cast<uint64_t>(firstTileAt(geometry));
-  const auto add = [](const Place& a, const Place& b) { return Place{a.key + b.key, a.delta + b.delta}; };
-  Place end{start, start};
+  const auto add = [](const Offsets& a, const Offsets& b) { return Offsets{a.key + b.key, a.delta + b.delta}; };
+  Offsets end{start, start};
   for (int base = 0; base < geometry.tiles && !scratch.isRepeat(step, frame); base += kScanThreads) {
     const int index = base + static_cast<int>(threadIdx.x);
-    const auto bytes = index < geometry.tiles ? scratch.tileBytes[first + index] : Either<uint16_t>{};
-    Place at{};
-    Place total{};
-    Scan(storage).ExclusiveScan(Place{bytes.key, bytes.delta}, at, end, add, total);
+    const auto bytes = index < geometry.tiles ? scratch.tileBytes[first + index] : KeyOrDelta<uint16_t>{};
+    Offsets at{};
+    Offsets total{};
+    Scan(storage).ExclusiveScan(Offsets{bytes.key, bytes.delta}, at, end, add, total);
     if (index < geometry.tiles) scratch.tileAt[first + index] = at;
     end = add(end, total);
     __syncthreads();
@@ -34,18 +35,19 @@ __global__ void __launch_bounds__(kScanThreads)
   if (threadIdx.x == 0) scratch.packetBytes[frame] = end;
 }
 
-// The schedule is a chain, so one thread walks it, over values that all have fetched.
+// Each frame's kind depends on those before it, so one thread walks through the frames. The other threads first fetch
+// its inputs into shared memory, one frame each, and store its results afterwards.
 __global__ void __launch_bounds__(gpu::kMaxStepFrames)
     chooseKinds(const __grid_constant__ EncodeStep step, EncodeScratch scratch) {
-  __shared__ Place sizes[gpu::kMaxStepFrames];
+  __shared__ Offsets sizes[gpu::kMaxStepFrames];
   __shared__ bool changed[gpu::kMaxStepFrames];
   __shared__ gpu::PacketRecord records[gpu::kMaxStepFrames];
-  const int own = static_cast<int>(threadIdx.x);
-  sizes[own] = scratch.packetBytes[own];
-  changed[own] = scratch.tallies[own].changedTiles != 0;
-  records[own].digest = scratch.tallies[own].digest;
+  const int thread = static_cast<int>(threadIdx.x);
+  sizes[thread] = scratch.packetBytes[thread];
+  changed[thread] = scratch.frameStats[thread].changedTiles != 0;
+  records[thread].digest = scratch.frameStats[thread].digest;
   __syncthreads();
-  if (own == 0) {
+  if (thread == 0) {
     KeySchedule schedule = *scratch.schedule;
     uint64_t at = 0;
     for (int frame = 0; frame < step.pictures.count; ++frame) {
@@ -59,13 +61,14 @@ __global__ void __launch_bounds__(gpu::kMaxStepFrames)
     *scratch.schedule = schedule;
   }
   __syncthreads();
-  step.records[own] = records[own];
+  step.records[thread] = records[thread];
 }
 
-__device__ void report(const DecodeStep& step, int frame, Damage damage) {
+__device__ void reportDamage(const DecodeStep& step, int frame, Damage damage) {
   atomicMax(&step.damage[frame], static_cast<uint32_t>(damage));
 }
 
+// A block takes one frame.
 __global__ void __launch_bounds__(kScanThreads)
     findTiles(const __grid_constant__ Geometry geometry, DecodeStep step, bool hasDeltas, TileEntry* entries) {
   using Scan = cub::BlockScan<uint32_t, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -84,10 +87,10 @@ __global__ void __launch_bounds__(kScanThreads)
     Scan(storage).ExclusiveSum(bytes, at, total);
     if (index < geometry.tiles) {
       const int plane = geometry.planeOf(index);
-      const LiveComponents live = listed ? loadLive(packet, plane) : LiveComponents{};
+      const LiveComponents live = listed ? loadPlaneHeader(packet, plane) : LiveComponents{};
       const bool fits = live.fits(geometry.plane[plane].layout) && (hasDeltas || place.kind == FrameKind::kKey);
       const bool readable = end + at + bytes <= place.bytes && bytes <= kMaxTileBytes;
-      if (!fits || !readable) report(step, frame, fits ? Damage::kLength : Damage::kValue);
+      if (!fits || !readable) reportDamage(step, frame, fits ? Damage::kLength : Damage::kValue);
       entries[static_cast<size_t>(index) * step.count + frame] = {place.at + end + at, live.constants,
                                                                   static_cast<uint16_t>(bytes), live.set,
                                                                   fits && readable ? place.kind : FrameKind::kRepeat};
@@ -95,7 +98,7 @@ __global__ void __launch_bounds__(kScanThreads)
     end += total;
     __syncthreads();
   }
-  if (threadIdx.x == 0 && end != place.bytes) report(step, frame, Damage::kLength);
+  if (threadIdx.x == 0 && end != place.bytes) reportDamage(step, frame, Damage::kLength);
 }
 
 }  // namespace
@@ -106,8 +109,9 @@ void launchLayout(const Geometry& geometry, const EncodeStep& step, const Encode
   chooseKinds<<<1, step.pictures.count, 0, stream.get()>>>(step, scratch);
 }
 
-// An 8x8 block takes at most its raw words and 7 bits for each of 16 units; one byte more pads a tile.
-size_t mostPacketBytes(const Geometry& geometry) {
+// dpcm-gr grows the most. An area of 8x8 words takes at most its raw words and a length of 7 bits for each of 16 units,
+// which is 14 bytes. One byte more covers the padding at the end of a tile.
+size_t packetBytesBound(const Geometry& geometry) {
   size_t bytes = firstTileAt(geometry);
   for (int p = 0; p < geometry.planes; ++p) {
     const PlaneGeometry& plane = geometry.plane[p];
@@ -117,8 +121,8 @@ size_t mostPacketBytes(const Geometry& geometry) {
   return bytes;
 }
 
-void launchFind(const Geometry& geometry, const DecodeStep& step, bool hasDeltas, TileEntry* entries,
-                const gpu::Stream& stream) {
+void launchFindTiles(const Geometry& geometry, const DecodeStep& step, bool hasDeltas, TileEntry* entries,
+                     const gpu::Stream& stream) {
   findTiles<<<step.count, kScanThreads, 0, stream.get()>>>(geometry, step, hasDeltas, entries);
 }
 

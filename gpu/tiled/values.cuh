@@ -5,51 +5,53 @@
 #include "gpu/runtime/warp.cuh"
 #include "gpu/tiled/tile_bytes.cuh"
 
-// Compacts some of a tile's words into values, in raster order, and spreads them again. Threads are in raster order
-// too, and mark their words with a bit each.
+// Stream compaction for diff-index and rle: it stores some of a tile's words as values in raster order, and loads them
+// again. Threads hold their squares in raster order, and `marks` has a bit for each of a thread's 16 words that is
+// stored. A word's rank is the number of marked words before it in the tile, and so the index of its value.
 namespace rdv::tiled {
 
-// How many marked words come before each of the thread's rows, and how many there are.
+// The rank of the first word in each of the thread's four rows, and the number of marked words in the tile.
 struct Ranks {
   std::array<uint32_t, kSquareSide> first;
   uint32_t total;
 
-  // Of the word, whether it is marked or not.
+  // Returns the rank of one of the thread's words, whether it is marked or not.
   [[nodiscard]] __device__ uint32_t of(uint32_t marks, int word) const {
     return first[word / kSquareSide] + __popc(marks >> (word & -kSquareSide) & ((1U << word % kSquareSide) - 1));
   }
 };
 
-// Half a warp has four rows, whose counts it scans at once as the bytes of a word. The whole block calls this, with a
-// barrier before it does so again.
+// Computes the ranks with a prefix sum. Half a warp holds a strip of four rows, and scans the counts of all four at
+// once as the bytes of one word. The whole block calls this, and needs a barrier before it does so again.
 __device__ __forceinline__ Ranks rankMarks(uint32_t marks) {
-  __shared__ uint32_t ofStrips[kSquaresAcross];
+  __shared__ uint32_t stripTotals[kSquaresAcross];
   const int column = static_cast<int>(threadIdx.x) % kSquaresAcross;
   const int strip = static_cast<int>(threadIdx.x) / kSquaresAcross;
   const uint32_t own =
       __popc(marks & 0xF) | __popc(marks & 0xF0) << 8 | __popc(marks & 0xF00) << 16 | __popc(marks & 0xF000) << 24;
-  uint32_t upTo = own;
+  uint32_t inclusive = own;
 #pragma unroll
   for (int step = 1; step < kSquaresAcross; step *= 2) {
-    const uint32_t earlier = __shfl_up_sync(gpu::kAllLanes, upTo, step, kSquaresAcross);
-    if (column >= step) upTo += earlier;
+    const uint32_t earlier = __shfl_up_sync(gpu::kAllLanes, inclusive, step, kSquaresAcross);
+    if (column >= step) inclusive += earlier;
   }
-  const uint32_t ofRows = __shfl_sync(gpu::kAllLanes, upTo, kSquaresAcross - 1, kSquaresAcross);
-  if (column == 0) ofStrips[strip] = __vsadu4(ofRows, 0);
+  const uint32_t rowTotals = __shfl_sync(gpu::kAllLanes, inclusive, kSquaresAcross - 1, kSquaresAcross);
+  // The sum of absolute differences from 0 adds up the four bytes.
+  if (column == 0) stripTotals[strip] = __vsadu4(rowTotals, 0);
   __syncthreads();
-  // Those of the strips above in the low half, and all in the high.
-  const uint32_t sums = gpu::laneSum<kSquaresAcross>(ofStrips[column] * (column < strip ? 0x10001 : 0x10000));
+  // One sum gives the marks of the strips above in its low half, and those of all strips in its high half.
+  const uint32_t sums = gpu::laneSum<kSquaresAcross>(stripTotals[column] * (column < strip ? 0x10001 : 0x10000));
   Ranks ranks{.total = sums >> 16};
   uint32_t above = sums & 0xFFFF;
 #pragma unroll
   for (int y = 0; y < kSquareSide; ++y) {
-    ranks.first[y] = above + ((upTo - own) >> (8 * y) & 0xFF);
-    above += ofRows >> (8 * y) & 0xFF;
+    ranks.first[y] = above + ((inclusive - own) >> (8 * y) & 0xFF);
+    above += rowTotals >> (8 * y) & 0xFF;
   }
   return ranks;
 }
 
-// As rankMarks(place.inside()), without a scan.
+// Returns the ranks if all words in the picture are marked, which needs no prefix sum.
 __device__ __forceinline__ Ranks rankAll(const Tile& tile, const SquarePlace& place) {
   Ranks ranks{.total = static_cast<uint32_t>(tile.width * tile.height)};
 #pragma unroll

@@ -1,33 +1,47 @@
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
 #include "codec/registry.h"
 #include "tests/support/coding.h"
 
+// Makes the CPU backends that the codec tests and the fuzzer run, for the codecs of codec/registry.h.
 namespace rdv::test {
 
-inline constexpr std::array kTiledCodecs{CodecId::kRdvideo, CodecId::kDpcmGr, CodecId::kDiffIndex, CodecId::kRle};
-
+// Returns the codec as the tools run it, with SIMD code wherever it has some.
 inline Backend onCpu(CodecId codec) {
-  using enum CodecId;
-  if (codec == kRdvideo) return {codec, "rdvideo", rdvideo::makeCpuEncoder, rdvideo::makeCpuDecoder};
-  if (codec == kDpcmGr) return {codec, "dpcmGr", dpcm_gr::makeCpuEncoder, dpcm_gr::makeCpuDecoder};
-  if (codec == kDiffIndex) return {codec, "diffIndex", diff_index::makeCpuEncoder, diff_index::makeCpuDecoder};
-  if (codec == kRle) return {codec, "rle", rle::makeCpuEncoder, rle::makeCpuDecoder};
-  return {codec, "screen", screen::makeCpuEncoder, screen::makeCpuDecoder};
+  std::string name = codecName(codec);
+  std::ranges::replace(name, '-', '_');  // GoogleTest allows no hyphen in a test's name.
+  return {.codec = codec, .name = name};
 }
 
+// Every codec but `screen` is tiled (docs/format/tiled.md).
+inline bool isTiled(CodecId codec) { return codec != CodecId::kScreen; }
+
+// Returns the codec with its scalar code. The decoder of `screen` has only one variant, so there this changes only the
+// encoder, and the name says so.
 inline Backend scalarOnCpu(CodecId codec) {
   Backend backend = onCpu(codec);
-  backend.name += "Plain";
+  backend.name += isTiled(codec) ? "Scalar" : "ScalarEncoder";
   backend.scalar = true;
   return backend;
 }
 
-// Each of the kinds for each tiled codec.
-inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(CodecId)> kinds) {
+// Returns one backend for each different CPU decoder of the codec.
+inline std::vector<Backend> cpuDecoders(CodecId codec) {
+  if (isTiled(codec)) return {onCpu(codec), scalarOnCpu(codec)};
+  return {onCpu(codec)};
+}
+
+// Returns what each of the functions makes of each tiled codec.
+inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(CodecId)> makers) {
   std::vector<Backend> backends;
-  for (const CodecId codec : kTiledCodecs) {
-    for (const auto kind : kinds) backends.push_back(kind(codec));
+  for (const CodecEntry& codec : codecs()) {
+    if (!isTiled(codec.id)) continue;
+    for (const auto make : makers) backends.push_back(make(codec.id));
   }
   return backends;
 }

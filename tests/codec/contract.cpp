@@ -3,20 +3,21 @@
 #include <cstring>
 #include <random>
 
-#include "codec/common/digest.h"
 #include "core/error.h"
 #include "platform/threads/worker_pool.h"
 #include "tests/support/layouts.h"
+#include "tests/support/picture_digest.h"
 
 namespace rdv::test {
 namespace {
 
-// In percent of the raw size. A raw unit of dpcm-gr has a length too, which is 7 bits beside 16 samples of 5 or more.
-size_t mostGrowth(const Backend& backend) { return backend.codec == CodecId::kDpcmGr ? 109 : 102; }
+// Returns the largest size of a packet of noise, in percent of the raw size. A raw unit of dpcm-gr also stores a
+// length, which adds 7 bits to 16 samples of 5 bits or more.
+size_t maxSizePercent(const Backend& backend) { return backend.codec == CodecId::kDpcmGr ? 109 : 102; }
 
 Clip ordinaryClip(int frames = 24) { return randomClip({203, 139, layoutNamed("bgr0")}, frames, 5); }
 
-// The number of frames delivered before the decoder refuses one as damaged, or -1 if it takes all.
+// Returns the number of frames delivered before the decoder refuses one as damaged, or -1 if it takes all.
 int framesBeforeDamage(Decoder& decoder, const Packets& packets, const Clip& clip) {
   int delivered = 0;
   try {
@@ -49,7 +50,7 @@ TEST_P(Contract, NoiseComesBackAndGrowsLittle) {
     EXPECT_TRUE(decodesTo(GetParam(), packets, clip)) << layout.name;
     // A plane of one row is padded to whole blocks by some codecs.
     if (layout.name == "pal8") continue;
-    EXPECT_LE(totalBytes(packets), 2 * (clip.format.bytes() * mostGrowth(GetParam()) / 100 + 100)) << layout.name;
+    EXPECT_LE(totalBytes(packets), 2 * (clip.format.bytes() * maxSizePercent(GetParam()) / 100 + 100)) << layout.name;
   }
 }
 
@@ -158,7 +159,7 @@ TEST_P(Contract, AConstantComponentIsStoredOnce) {
     }
   }
   const Packets packets = encodeAll(GetParam(), clip);
-  EXPECT_LT(packets[0].data.size(), 128 * 128 * 3 * mostGrowth(GetParam()) / 100);
+  EXPECT_LT(packets[0].data.size(), 128 * 128 * 3 * maxSizePercent(GetParam()) / 100);
   EXPECT_TRUE(decodesTo(GetParam(), packets, clip));
 }
 
@@ -186,7 +187,8 @@ TEST_P(Contract, WithoutDeliveryDigestsAreStillChecked) {
   EXPECT_EQ(delivered, 37U);
 }
 
-void forge(std::vector<uint8_t>& data, std::mt19937& random) {
+// Damages the data in one of five ways. Half the time it aims at the first bytes, where the headers are.
+void corrupt(std::vector<uint8_t>& data, std::mt19937& random) {
   const size_t at = random() % (random() % 2 == 0 ? std::min<size_t>(data.size(), 48) : data.size());
   switch (random() % 5) {
     case 0:
@@ -220,7 +222,7 @@ TEST_P(Contract, ForgedPacketsNeverYieldWrongPixels) {
       Packets forged = packets;
       const size_t victim = random() % forged.size();
       if (forged[victim].data.empty()) continue;
-      forge(forged[victim].data, random);
+      corrupt(forged[victim].data, random);
       const int delivered = framesBeforeDamage(*decoder, forged, clip);
       EXPECT_TRUE(delivered == -1 || delivered >= static_cast<int>(victim)) << layout.name << ' ' << round;
       ++tried;
@@ -233,7 +235,7 @@ TEST_P(Contract, ForgedPacketsNeverYieldWrongPixels) {
 TEST_P(Contract, TheMemoryLimitIsCheckedBeforeAllocation) {
   const PictureFormat huge{kMaxSide, kMaxSide, layoutNamed("bgra")};
   try {
-    GetParam().makeDecoder({.format = huge, .maxMemory = 100 << 20});
+    makeDecoder(GetParam().codec, GetParam().device, {.format = huge, .maxMemory = 100 << 20});
     FAIL() << "the decoder was made";
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::kFailed);

@@ -5,13 +5,14 @@
 #include "tests/support/coding.h"
 #include "tests/support/gpu.h"
 
+// The tests of what codec/codec.h promises of every codec on every device. They are in contract.cpp, and each codec's
+// test file instantiates them with its backends.
 namespace rdv::test {
 
-// What codec/codec.h promises of every codec on every device. Each backend instantiates it.
 class Contract : public testing::TestWithParam<Backend> {
  protected:
   void SetUp() override {
-    if (GetParam().gpu) requireGpu();
+    if (GetParam().device) requireGpu();
   }
 };
 

@@ -1,3 +1,6 @@
+// Checks the bytes that diff-index writes against docs/format/diff-index.md. A packet of one plane and one tile has 7
+// bytes before the tile's data (docs/format/tiled.md).
+
 #include "tests/codec/backends.h"
 #include "tests/support/layouts.h"
 

@@ -1,4 +1,4 @@
-#include "codec/common/digest.h"
+// Checks the frame digest against docs/format/digest.md.
 
 #include <gtest/gtest.h>
 #include <xxhash.h>
@@ -7,13 +7,14 @@
 #include <set>
 
 #include "tests/support/layouts.h"
+#include "tests/support/picture_digest.h"
 #include "tests/support/screens.h"
 
 namespace rdv::test {
 namespace {
 
-// As docs/format/digest.md says it, row by row and with the shared library.
-uint64_t digestByTheText(const PictureFormat& format, const PictureView& picture) {
+// Computes the digest as the format page words it: row by row, without tiles, and with the shared xxHash library.
+uint64_t specifiedDigest(const PictureFormat& format, const PictureView& picture) {
   uint64_t sum = 0;
   for (int plane = 0; plane < format.planes(); ++plane) {
     const size_t length = format.layout.planes[plane].wordBytes == 1 ? 64 : 128;
@@ -34,13 +35,13 @@ TEST(Digest, FollowsTheFormat) {
     for (const int width : {1, 32, 33, 64, 161}) {
       const Clip clip = noiseClip({width, 67, layout}, 1, 1);
       const PictureView picture = clip.frames[0].view();
-      EXPECT_EQ(pictureDigest(Geometry::of(clip.format), picture), digestByTheText(clip.format, picture))
+      EXPECT_EQ(pictureDigest(Geometry::of(clip.format), picture), specifiedDigest(clip.format, picture))
           << layout.name << ' ' << width;
     }
   }
 }
 
-TEST(Digest, TellsWhereOneBitIs) {
+TEST(Digest, DiffersForEachPositionOfOneSetBit) {
   const PictureFormat format{70, 66, layoutNamed("bgr0")};
   Picture picture(format);
   std::set<uint64_t> digests;

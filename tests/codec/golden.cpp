@@ -12,18 +12,19 @@
 namespace rdv::test {
 namespace {
 
-struct Pin {
+// What a golden file must hold.
+struct GoldenFile {
   CodecId codec;
   std::string_view name;
   size_t bytes;
   size_t frames;
-  uint64_t pixels;  // as by hashPixels(), from the reference decoder
+  uint64_t pixels;  // what hashPixels gives for the reference decoder's pictures
 };
 
 using enum CodecId;
 
-// A line never changes. If one fails, files that users have made no longer decode.
-constexpr auto kPins = std::to_array<Pin>({
+// Never change a line. If one fails, files that users have made no longer decode.
+constexpr auto kGoldenFiles = std::to_array<GoldenFile>({
     {kDiffIndex, "diff-index-bgr0.rdv", 9530, 6, 0x8CDFF7401F5E5EA4},
     {kDiffIndex, "diff-index-rgb565le.rdv", 11613, 6, 0xFD52BE195FA14D2A},
     {kDiffIndex, "diff-index-yuv420p10le.rdv", 11250, 6, 0x8E927D030AE90B66},
@@ -68,24 +69,24 @@ struct Part {
   Packets packets;
 };
 
-std::vector<Part> readParts(const Pin& pin) {
-  std::ifstream file(std::filesystem::path("testdata/golden") / pin.name, std::ios::binary);
+std::vector<Part> readParts(const GoldenFile& golden) {
+  std::ifstream file(std::filesystem::path("testdata/golden") / golden.name, std::ios::binary);
   const std::vector<uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
-  EXPECT_EQ(bytes.size(), pin.bytes);
+  EXPECT_EQ(bytes.size(), golden.bytes);
   MemorySource source(bytes);
   Reader reader(source);
   std::vector<Part> parts;
   while (const std::optional<Record> record = reader.next()) {
     const auto& frame = std::get<StoredFrame>(*record);
     const Packet& packet = frame.packet;
-    EXPECT_EQ(reader.codec(), pin.codec);
+    EXPECT_EQ(reader.codec(), golden.codec);
     if (frame.newDescription) parts.push_back({reader.video().format});
     parts.back().packets.push_back({packet.kind, packet.digest, {packet.data.begin(), packet.data.end()}});
   }
   return parts;
 }
 
-// Each row of each plane of each frame in turn, seeded with the hash so far.
+// Hashes each row of each plane of each frame in turn, seeded with the hash so far.
 uint64_t hashPixels(const Clip& clip, uint64_t hash) {
   for (const Picture& picture : clip.frames) {
     for (int plane = 0; plane < clip.format.planes(); ++plane) {
@@ -97,20 +98,20 @@ uint64_t hashPixels(const Clip& clip, uint64_t hash) {
   return hash;
 }
 
-void expectPinnedPixels(CodecId codec, const std::function<Clip(const Part&)>& decode) {
+void expectGoldenPixels(CodecId codec, const std::function<Clip(const Part&)>& decode) {
   int files = 0;
-  for (const Pin& pin : kPins) {
-    if (pin.codec != codec) continue;
-    SCOPED_TRACE(pin.name);
+  for (const GoldenFile& golden : kGoldenFiles) {
+    if (golden.codec != codec) continue;
+    SCOPED_TRACE(golden.name);
     size_t frames = 0;
     uint64_t pixels = 0;
-    for (const Part& part : readParts(pin)) {
+    for (const Part& part : readParts(golden)) {
       const Clip clip = decode(part);
       frames += clip.frames.size();
       pixels = hashPixels(clip, pixels);
     }
-    EXPECT_EQ(frames, pin.frames);
-    EXPECT_EQ(pixels, pin.pixels);
+    EXPECT_EQ(frames, golden.frames);
+    EXPECT_EQ(pixels, golden.pixels);
     ++files;
   }
   EXPECT_GT(files, 0);
@@ -127,13 +128,13 @@ Clip decodePart(const Backend& backend, const Part& part) {
 }  // namespace
 
 void expectGoldenFilesDecode(const Backend& backend) {
-  expectPinnedPixels(backend.codec, [&](const Part& part) { return decodePart(backend, part); });
+  expectGoldenPixels(backend.codec, [&](const Part& part) { return decodePart(backend, part); });
 }
 
 void expectReferenceDecodesGoldenFiles(CodecId codec) {
-  expectPinnedPixels(codec, [&](const Part& part) {
+  expectGoldenPixels(codec, [&](const Part& part) {
     Clip clip{part.format};
-    Reference reference(codec, part.format);
+    ReferenceDecoder reference(codec, part.format);
     for (const Packet& packet : viewsOf(part.packets)) {
       EXPECT_EQ(reference.decode(packet), std::nullopt);
       EXPECT_EQ(reference.digest, packet.digest);
@@ -144,7 +145,7 @@ void expectReferenceDecodesGoldenFiles(CodecId codec) {
 }
 
 void expectGoldenPacketsAreMadeAgain(const Backend& backend) {
-  expectPinnedPixels(backend.codec, [&](const Part& part) {
+  expectGoldenPixels(backend.codec, [&](const Part& part) {
     Clip clip = decodePart(backend, part);
     EXPECT_EQ(encodeAll(backend, clip), part.packets);
     return clip;

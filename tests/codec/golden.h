@@ -2,12 +2,14 @@
 
 #include "tests/support/coding.h"
 
-// Holds implementations to the files of testdata/golden, which every version must read.
+// Checks the codecs against the files of testdata/golden, which every version must be able to read. The CPU tests and
+// the GPU tests both call this.
 namespace rdv::test {
 
 void expectGoldenFilesDecode(const Backend& backend);
 void expectReferenceDecodesGoldenFiles(CodecId codec);
-// For a codec whose format also fixes what the encoder chooses.
+// Decodes the files and expects the encoder to write the same packets again. This suits only the tiled codecs, whose
+// formats also fix what the encoder chooses.
 void expectGoldenPacketsAreMadeAgain(const Backend& backend);
 
 }  // namespace rdv::test

@@ -1,3 +1,5 @@
+// Runs the checks of golden.h on the CPU.
+
 #include "tests/codec/golden.h"
 
 #include "tests/codec/backends.h"
@@ -5,17 +7,15 @@
 namespace rdv::test {
 namespace {
 
-TEST(Golden, ScreenFilesDecode) {
-  for (const Backend& backend : {screenSimd(), screenScalar()}) expectGoldenFilesDecode(backend);
-}
+// The format of `screen` leaves the encoder free, so its files need only decode. It has one CPU decoder.
+TEST(Golden, ScreenFilesDecode) { expectGoldenFilesDecode(onCpu(CodecId::kScreen)); }
 
 TEST(Golden, TiledFilesDecodeAndAreMadeAgain) {
   for (const Backend& backend : tiledBackends({onCpu, scalarOnCpu})) expectGoldenPacketsAreMadeAgain(backend);
 }
 
 TEST(Golden, TheReferenceDecodesAllFiles) {
-  expectReferenceDecodesGoldenFiles(CodecId::kScreen);
-  for (const CodecId codec : kTiledCodecs) expectReferenceDecodesGoldenFiles(codec);
+  for (const CodecEntry& codec : codecs()) expectReferenceDecodesGoldenFiles(codec.id);
 }
 
 }  // namespace

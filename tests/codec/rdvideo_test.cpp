@@ -1,3 +1,6 @@
+// Checks the sizes and bytes that rdvideo writes against docs/format/rdvideo.md and the paper's equations. A packet of
+// one plane and one tile has 7 bytes before the tile's data (docs/format/tiled.md).
+
 #include "codec/tiled/rdvideo/format.h"
 #include "tests/codec/backends.h"
 #include "tests/support/layouts.h"
@@ -5,19 +8,19 @@
 namespace rdv::test {
 namespace {
 
-Backend rdvideoTuned() { return onCpu(CodecId::kRdvideo); }
+Backend rdvideoOnCpu() { return onCpu(CodecId::kRdvideo); }
 
-// Codes the block beside a flat one of another value, whose 12 bits it then takes off, as it does the 7 bytes before
-// the tile. Two blocks fill their codes' byte.
+// Returns how many bits an 8x8 block takes. It is encoded beside a flat block of another value, so that the component
+// is live and the two codes fill their byte. The flat block's 12 bits are then subtracted.
 size_t bitsOfBlock(const Pattern& sample) {
   Clip clip{{16, 8, layoutNamed("gray")}, {}};
   draw(clip, [&](int x, int y) { return x < 8 ? sample(x, y) : sample(0, 0) ^ 1; });
-  const Packets packets = encodeAll(rdvideoTuned(), clip);
-  EXPECT_TRUE(decodesTo(rdvideoTuned(), packets, clip));
+  const Packets packets = encodeAll(rdvideoOnCpu(), clip);
+  EXPECT_TRUE(decodesTo(rdvideoOnCpu(), packets, clip));
   return 8 * (packets[0].data.size() - 7) - 12;
 }
 
-// Every quadrant spans `low` to `high`.
+// Returns a pattern in which every quadrant spans `low` to `high`.
 Pattern checkered(uint32_t low, uint32_t high) {
   return [=](int x, int y) { return (x + y) % 2 == 0 ? low : high; };
 }
@@ -56,7 +59,7 @@ TEST(Rdvideo, ThePacketIsAsTheFormatSays) {
   Clip clip{{8, 8, layoutNamed("gray")}, {}};
   draw(clip, [](int x, int y) { return x == 5 && y == 2 ? 12 : 9; });
   const std::vector<uint8_t> expected{1, 0, 0, 0, 0, 11, 0, 9, 0x20, 0, 9, 9, 9, 9, 0x00, 0x02, 0x00, 0x02};
-  EXPECT_EQ(encodeAll(rdvideoTuned(), clip)[0].data, expected);
+  EXPECT_EQ(encodeAll(rdvideoOnCpu(), clip)[0].data, expected);
 }
 
 TEST(Rdvideo, EachFrameIsTheSmallerOfIAndD) {
@@ -65,18 +68,18 @@ TEST(Rdvideo, EachFrameIsTheSmallerOfIAndD) {
   // Brighter by 200, which wraps round: a flat D-frame. Then a ramp, which has nothing to do with the noise.
   draw(clip, [&](int x, int y) { return wordAt(clip.format, noise, 0, x, y) + 200; });
   draw(clip, [](int x, int) { return x / 8; });
-  const Packets packets = encodeAll(rdvideoTuned(), clip);
+  const Packets packets = encodeAll(rdvideoOnCpu(), clip);
   EXPECT_EQ(packets[1].kind, FrameKind::kDelta);
   EXPECT_EQ(packets[1].data.size(), 7U + 64 * 12 / 8);
   EXPECT_EQ(packets[1].data.back(), (200 + 128) % 256);
   EXPECT_EQ(packets[2].kind, FrameKind::kKey);
   EXPECT_EQ(packets[2].data.size(), 7U + 64 * 12 / 8);
-  EXPECT_TRUE(decodesTo(rdvideoTuned(), packets, clip));
+  EXPECT_TRUE(decodesTo(rdvideoOnCpu(), packets, clip));
 }
 
 TEST(Rdvideo, ANearlyStillScreenReachesThePapersLimit) {
   const Clip clip = makeClip({1280, 768, layoutNamed("bgr0")}, {Action::kOneBit}, 1);
-  const auto bytes = static_cast<double>(encodeAll(rdvideoTuned(), clip)[1].data.size());
+  const auto bytes = static_cast<double>(encodeAll(rdvideoOnCpu(), clip)[1].data.size());
   EXPECT_NEAR(1280 * 768 * 3 / bytes, 512.0 / 12, 0.35);
 }
 

@@ -7,7 +7,8 @@
 #include "tests/reference/tiled/decoder.h"
 #include "tests/support/coding.h"
 
-// Translates between the product's types and those of tests/reference.
+// Translates between the product's types and those of the reference decoders in tests/reference, which share no code
+// with it. The codec tests and the fuzzer use this.
 namespace rdv::test {
 
 inline reference::Role referenceRole(Role role) {
@@ -16,7 +17,7 @@ inline reference::Role referenceRole(Role role) {
   return role == Role::kLuma ? reference::Role::kLuma : reference::Role::kOther;
 }
 
-inline std::vector<reference::Shape> shapesOf(const PictureFormat& format) {
+inline std::vector<reference::Shape> referenceShapes(const PictureFormat& format) {
   std::vector<reference::Shape> shapes;
   for (int p = 0; p < format.planes(); ++p) {
     const PlaneLayout& plane = format.layout.planes[p];
@@ -36,32 +37,33 @@ inline void appendPicture(Clip& clip, const std::vector<reference::Image>& image
   }
 }
 
-// Both kinds list key, delta and repeat in this order.
-inline reference::PacketKind packetKindOf(FrameKind kind) { return static_cast<reference::PacketKind>(kind); }
-inline FrameKind frameKindOf(reference::PacketKind kind) { return static_cast<FrameKind>(kind); }
-// And both number the tiled codecs as files do.
-inline reference::tiled::Codec tiledCodecOf(CodecId codec) { return static_cast<reference::tiled::Codec>(codec); }
+// Both enumerations list key, delta and repeat in this order.
+inline reference::PacketKind toPacketKind(FrameKind kind) { return static_cast<reference::PacketKind>(kind); }
+inline FrameKind toFrameKind(reference::PacketKind kind) { return static_cast<FrameKind>(kind); }
+// Both enumerations number the tiled codecs as files do.
+inline reference::tiled::Codec toTiledCodec(CodecId codec) { return static_cast<reference::tiled::Codec>(codec); }
 
 // The reference decoder of any codec.
-class Reference {
+class ReferenceDecoder {
  public:
-  Reference(CodecId codec, const PictureFormat& format) {
+  ReferenceDecoder(CodecId codec, const PictureFormat& format) {
     if (codec == CodecId::kScreen) {
-      screen_.emplace(shapesOf(format));
+      screen_.emplace(referenceShapes(format));
     } else {
-      tiled_.emplace(tiledCodecOf(codec), shapesOf(format));
+      tiled_.emplace(toTiledCodec(codec), referenceShapes(format));
     }
   }
 
-  // Returns the rule that the packet breaks, whatever its digest. It must not be called again after that.
+  // Decodes into `picture` and `digest`, without checking the packet's digest. Returns the rule of the format that the
+  // packet breaks, if any, and must not be called again after that.
   std::optional<std::string> decode(const Packet& packet) {
     try {
       if (screen_) {
-        const reference::Planes& planes = screen_->decode(packetKindOf(packet.kind), packet.data, std::nullopt);
+        const reference::Planes& planes = screen_->decode(toPacketKind(packet.kind), packet.data, std::nullopt);
         picture = planes.picture();
         digest = planes.digest();
       } else if (tiled_) {
-        tiled_->decode(packetKindOf(packet.kind), packet.data, std::nullopt);
+        tiled_->decode(toPacketKind(packet.kind), packet.data, std::nullopt);
         picture = tiled_->picture();
         digest = tiled_->digest();
       }

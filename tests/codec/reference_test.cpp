@@ -1,3 +1,5 @@
+// Runs the checks of streams.h on the CPU.
+
 #include "tests/codec/backends.h"
 #include "tests/codec/streams.h"
 

@@ -12,20 +12,20 @@ namespace {
 using reference::Extreme;
 using reference::Rule;
 
-// The pictures up to the first damaged packet, and the rule that it breaks.
+// What a decoder makes of a stream: the pictures up to the first damaged packet, and the rule that this packet breaks.
 struct Verdict {
   Clip clip;
   std::optional<std::string> broken;
 };
 
-std::string textOf(Rule rule) { return reference::Damage(rule).what(); }
+std::string ruleText(Rule rule) { return reference::Damage(rule).what(); }
 
-Verdict askReference(CodecId codec, const PictureFormat& format, const Packets& packets) {
+Verdict referenceVerdict(CodecId codec, const PictureFormat& format, const Packets& packets) {
   Verdict verdict{{format}};
-  Reference reference(codec, format);
+  ReferenceDecoder reference(codec, format);
   for (const Packet& packet : viewsOf(packets)) {
     verdict.broken = reference.decode(packet);
-    if (!verdict.broken && reference.digest != packet.digest) verdict.broken = textOf(Rule::kDigest);
+    if (!verdict.broken && reference.digest != packet.digest) verdict.broken = ruleText(Rule::kDigest);
     if (verdict.broken) break;
     appendPicture(verdict.clip, reference.picture);
   }
@@ -33,7 +33,7 @@ Verdict askReference(CodecId codec, const PictureFormat& format, const Packets& 
 }
 
 void expectReferenceDecodes(CodecId codec, const Packets& packets, const Clip& clip) {
-  const Verdict verdict = askReference(codec, clip.format, packets);
+  const Verdict verdict = referenceVerdict(codec, clip.format, packets);
   ASSERT_EQ(verdict.broken, std::nullopt) << "frame " << verdict.clip.frames.size();
   ASSERT_EQ(verdict.clip.frames.size(), clip.frames.size());
   for (size_t i = 0; i < clip.frames.size(); ++i) {
@@ -47,18 +47,18 @@ std::string describe(const PictureFormat& format, uint32_t seed) {
 }
 
 struct Stream {
-  Clip clip;  // without a flawed frame
+  Clip clip;  // lacks the picture of a packet that was made to break a rule
   Packets packets;
 };
 
 Stream generate(CodecId codec, const PictureFormat& format, reference::Recipe recipe) {
-  recipe.shapes = shapesOf(format);
+  recipe.shapes = referenceShapes(format);
   Stream stream{{format}};
   for (reference::GeneratedPacket& packet :
        codec == CodecId::kScreen
            ? reference::generate(recipe)
-           : reference::tiled::generate(tiledCodecOf(codec), recipe.shapes, recipe.seed, recipe.frames)) {
-    stream.packets.push_back({frameKindOf(packet.kind), packet.digest, std::move(packet.data)});
+           : reference::tiled::generate(toTiledCodec(codec), recipe.shapes, recipe.seed, recipe.frames)) {
+    stream.packets.push_back({toFrameKind(packet.kind), packet.digest, std::move(packet.data)});
     if (!packet.picture.empty()) appendPicture(stream.clip, packet.picture);
   }
   return stream;
@@ -85,8 +85,8 @@ void expectVerdict(Decoder& decoder, const Packets& packets, const Verdict& verd
     EXPECT_EQ(verdict.broken, std::nullopt);
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), ErrorKind::kDamaged) << error.what();
-    // A decoder that overlooks a rule would still stumble over the digest, so the cause matters.
-    EXPECT_EQ(error.cause() == damageError(Damage::kDigest).cause(), verdict.broken == textOf(Rule::kDigest))
+    // A decoder that overlooks a rule would still fail on the digest, so the cause must be checked too.
+    EXPECT_EQ(error.cause() == damageError(Damage::kDigest).cause(), verdict.broken == ruleText(Rule::kDigest))
         << error.what();
   }
   EXPECT_EQ(delivered, clip.frames.size()) << testing::PrintToString(verdict.broken);
@@ -99,7 +99,7 @@ void mutate(OwnedPacket& packet, bool first, std::mt19937& random) {
     packet.kind = packet.kind == FrameKind::kKey ? FrameKind::kDelta : FrameKind::kKey;
     return;
   }
-  // The first bytes of the header say the most.
+  // The first bytes of a packet affect the most, so a third of the mutations aim there.
   const size_t reach = random() % 3 == 0 ? std::min<size_t>(packet.data.size(), 12) : packet.data.size();
   uint8_t& byte = packet.data[random() % reach];
   byte ^= static_cast<uint8_t>(random() % 4 == 0 ? random() : 1U << random() % 8);
@@ -107,7 +107,7 @@ void mutate(OwnedPacket& packet, bool first, std::mt19937& random) {
 
 // Gives the packets the digests of whatever they now decode to, so that only the other rules can refuse them.
 void restoreDigests(CodecId codec, const PictureFormat& format, Packets& packets) {
-  Reference reference(codec, format);
+  ReferenceDecoder reference(codec, format);
   for (OwnedPacket& packet : packets) {
     if (reference.decode({packet.kind, 0, packet.data})) return;
     packet.digest = reference.digest;
@@ -160,20 +160,20 @@ void expectStreamsAtTheLimitsDecode(const Backend& backend) {
 
 void expectEachBrokenRuleIsRefused(const Backend& backend) {
   constexpr uint32_t kStreamsPerRule = 16;
-  // Each leaves room for every flaw: fewer than four components, and some of fewer than 16 bits.
+  // Every rule can be broken in each of these: they have fewer than four components, and some of fewer than 16 bits.
   const std::array<std::string_view, 4> layouts{"rgb565le", "yuv420p", "yuva420p", "yuv420p10le"};
   for (uint32_t seed = 0; seed < kStreamsPerRule * (static_cast<int>(Rule::kDigest) + 1); ++seed) {
     const auto rule = static_cast<Rule>(seed / kStreamsPerRule);
     const PixelLayout& layout = layoutNamed(layouts[seed % layouts.size()]);
     const PictureFormat format =
         rule == Rule::kTokens ? PictureFormat{448, 64, layout} : PictureFormat{130, 18, layout};
-    SCOPED_TRACE(describe(format, seed) + ", " + textOf(rule));
+    SCOPED_TRACE(describe(format, seed) + ", " + ruleText(rule));
     Stream stream =
         generate(backend.codec, format, {.seed = seed, .frames = static_cast<int>(seed % 3), .damage = rule});
-    const Verdict verdict = askReference(backend.codec, format, stream.packets);
-    EXPECT_EQ(verdict.broken, textOf(rule));
+    const Verdict verdict = referenceVerdict(backend.codec, format, stream.packets);
+    EXPECT_EQ(verdict.broken, ruleText(rule));
     EXPECT_EQ(verdict.clip.frames.size(), stream.packets.size() - 1);
-    expectVerdict(*backend.decoder(format), stream.packets, {std::move(stream.clip), textOf(rule)});
+    expectVerdict(*backend.decoder(format), stream.packets, {std::move(stream.clip), ruleText(rule)});
   }
 }
 
@@ -187,18 +187,18 @@ void expectAgreementOnMutations(const Backend& backend) {
     const auto decoder = backend.decoder(format);
     for (int stream = 0; stream < 4; ++stream) {
       SCOPED_TRACE(describe(format, ++seed));
-      const Packets sound = stream == 0 ? encodeAll(backend, randomClip(format, 4, seed))
-                                        : generate(backend.codec, format, {.seed = seed, .frames = 4}).packets;
+      const Packets original = stream == 0 ? encodeAll(backend, randomClip(format, 4, seed))
+                                           : generate(backend.codec, format, {.seed = seed, .frames = 4}).packets;
       for (int round = 0; round < 30; ++round) {
         SCOPED_TRACE(round);
-        Packets packets = sound;
+        Packets packets = original;
         const size_t victim = random() % packets.size();
         mutate(packets[victim], victim == 0, random);
         restoreDigests(backend.codec, format, packets);
-        const Verdict verdict = askReference(backend.codec, format, packets);
+        const Verdict verdict = referenceVerdict(backend.codec, format, packets);
         expectVerdict(*decoder, packets, verdict);
         refused += verdict.broken.has_value();
-        changed += packets[victim].digest != sound[victim].digest;
+        changed += packets[victim].digest != original[victim].digest;
       }
     }
   }

@@ -1,9 +1,13 @@
+// Tests what the tiled codecs share on the CPU: the contract of all codecs, the agreement of SIMD and scalar code,
+// values, and the choice of key frames.
+
 #include <hwy/targets.h>
 
+#include "codec/tiled/key_schedule.h"
+#include "codec/tiled/packet.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
-#include "codec/tiled/packet.h"
 
 namespace rdv::test {
 namespace {
@@ -16,7 +20,7 @@ class TiledCodec : public Contract {};
 INSTANTIATE_TEST_SUITE_P(Codecs, TiledCodec, testing::ValuesIn(tiledBackends({onCpu})),
                          testing::PrintToStringParamName());
 
-TEST_P(TiledCodec, EveryVectorTargetGivesThePlainBytes) {
+TEST_P(TiledCodec, EverySimdTargetGivesTheScalarBytes) {
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({197, 75, layout}, 25, 11);
     const Packets scalar = encodeAll(scalarOnCpu(GetParam().codec), clip);
@@ -50,7 +54,7 @@ TEST(Tiled, AValueClosesTheGapsBetweenLiveComponents) {
   EXPECT_EQ(rules.wordOf(0xFFFF1234), 0x12CC34EEU);
 }
 
-TEST(Tiled, KeyFramesFollowWorkAndNeverIdleness) {
+TEST(Tiled, ManyDeltaBytesForceAKeyFrameButNeverInPlaceOfARepeat) {
   tiled::KeySchedule schedule;
   constexpr uint64_t kHalf = tiled::KeySchedule::kMaxDeltaBytes / 2 + 1;
   EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);

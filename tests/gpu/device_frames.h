@@ -7,6 +7,7 @@
 #include "gpu/runtime/device.h"
 #include "tests/support/coding.h"
 
+// A check of frames in device memory, which the GPU tests of all codecs share.
 namespace rdv::test {
 
 // Encodes the clip from device memory and decodes it to device memory, and expects what host memory gives.

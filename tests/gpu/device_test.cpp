@@ -1,3 +1,5 @@
+// Tests gpu/runtime/device.h. The first test also runs without a GPU, and in a build without CUDA.
+
 #include "gpu/runtime/device.h"
 
 #include <gmock/gmock.h>

@@ -1,13 +1,15 @@
+// Runs the checks of tests/codec/streams.h and tests/codec/golden.h on the GPU.
+
 #include "tests/codec/streams.h"
 
-#include "backends.h"
 #include "tests/codec/golden.h"
+#include "tests/gpu/backends.h"
 #include "tests/support/gpu.h"
 
 namespace rdv::test {
 namespace {
 
-// These tests make hundreds of decoders, and a sanitizer is slow to track large ones.
+// Limits the decoder's memory, since these tests make hundreds of decoders and a sanitizer is slow to track large ones.
 Backend smallOnGpu(CodecId codec) {
   Backend backend = onGpu(codec);
   backend.maxMemory = 128 << 20;

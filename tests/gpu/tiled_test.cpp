@@ -1,6 +1,8 @@
-#include "backends.h"
-#include "device_frames.h"
+// Tests the tiled codecs on the GPU: the contract of all codecs, and that they write the same bytes as the CPU.
+
 #include "tests/codec/contract.h"
+#include "tests/gpu/backends.h"
+#include "tests/gpu/device_frames.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::test {
@@ -13,7 +15,7 @@ class TiledGpu : public Contract {};
 INSTANTIATE_TEST_SUITE_P(Codecs, TiledGpu, testing::ValuesIn(tiledBackends({onGpu})),
                          testing::PrintToStringParamName());
 
-// Small enough for a sanitizer that checks every access to shared memory.
+// This clip is small enough for a sanitizer that checks every access to shared memory.
 TEST_P(TiledGpu, ASmallClipComesBack) {
   using enum Action;
   for (const char* layout : {"bgr0", "yuv420p10le"}) {
@@ -22,7 +24,7 @@ TEST_P(TiledGpu, ASmallClipComesBack) {
   }
 }
 
-TEST_P(TiledGpu, GivesThePlainBytes) {
+TEST_P(TiledGpu, GivesTheScalarBytes) {
   uint32_t seed = 100;
   for (const PixelLayout& layout : sampleLayouts()) {
     for (const auto& [width, height] : {std::pair{1, 1}, {6, 11}, {66, 68}, {197, 75}}) {

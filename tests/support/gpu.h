@@ -7,9 +7,10 @@
 
 #include "gpu/runtime/device.h"
 
+// Lets the tests that need a GPU be skipped on a machine without one.
 namespace rdv::test {
 
-// For SetUp(): without a GPU the test is skipped, or fails if RDV_REQUIRE_GPU is 1.
+// Call this from SetUp(). It selects the first GPU. Without one the test is skipped, or fails if RDV_REQUIRE_GPU is 1.
 inline void requireGpu() {
   const gpu::Inventory inventory = gpu::findDevices();
   if (!inventory.devices.empty()) {

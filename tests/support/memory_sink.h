@@ -4,6 +4,7 @@
 
 #include "core/io.h"
 
+// Lets tests write a file into memory.
 namespace rdv {
 
 class MemorySink final : public ByteSink {

@@ -11,6 +11,7 @@ constexpr int kGlyphWidth = 7;
 constexpr int kGlyphHeight = 11;
 constexpr int kGlyphs = 12;
 
+// An integer hash.
 uint32_t mix(uint32_t value) {
   value = (value ^ value >> 16) * 0x7FEB352D;
   value = (value ^ value >> 15) * 0x846CA68B;
@@ -21,7 +22,8 @@ struct Box {
   int x, y, width, height;
 };
 
-// Draws on one plane of the last frame. Only the engine's raw output is used, which is the same everywhere.
+// Draws on one plane of the last frame. It uses only the raw output of std::mt19937, since the standard distributions
+// differ between libraries.
 class Painter {
  public:
   Painter(Clip& clip, int plane, uint32_t seed)
@@ -37,7 +39,7 @@ class Painter {
   }
 
   void act(Action action) {
-    const Box box = anyBox();
+    const Box box = randomBox();
     const uint32_t ink = colour(next());
     switch (action) {
       case Action::kOneBit:
@@ -45,13 +47,13 @@ class Painter {
       case Action::kType:
         return type(box);
       case Action::kScrollDown:
-        return scroll(0, below(41) - 20);
+        return scroll(0, randomBelow(41) - 20);
       case Action::kScrollSideways:
-        return scroll(below(41) - 20, 0);
+        return scroll(randomBelow(41) - 20, 0);
       case Action::kMoveWindow:
-        return copy(box, before(), below(61) - 30, below(61) - 30);
+        return copy(box, before(), randomBelow(61) - 30, randomBelow(61) - 30);
       case Action::kOverlappingCopy:
-        return copy(box, last(), -1 - below(9), -below(3));
+        return copy(box, last(), -1 - randomBelow(9), -randomBelow(3));
       case Action::kFill:
         return paint(box, [&](int, int) { return ink; });
       case Action::kGradient:
@@ -59,8 +61,8 @@ class Painter {
       case Action::kNoise:
         return paint(box, [&](int, int) { return next(); });
       case Action::kGoBack:
-        return copy({0, 0, width_, height_}, clip_.frames[below(static_cast<int>(clip_.frames.size()) - 1)].view(), 0,
-                    0);
+        return copy({0, 0, width_, height_},
+                    clip_.frames[randomBelow(static_cast<int>(clip_.frames.size()) - 1)].view(), 0, 0);
       case Action::kNothing:
       case Action::kCount:
         return;
@@ -71,30 +73,30 @@ class Painter {
     paint({0, 0, width_, height_}, [&](int, int) { return next(); });
   }
 
-  // 250 colours for each 64x64 words.
+  // Scatters 250 new colours over each area of 64x64 words.
   void confetti() {
     const uint32_t first = next();
     paint({0, 0, width_, height_},
-          [&](int x, int y) { return colour(first + (y / 64 * 256 + x / 64) * 256 + below(250)); });
+          [&](int x, int y) { return colour(first + (y / 64 * 256 + x / 64) * 256 + randomBelow(250)); });
   }
 
  private:
   uint32_t next() { return static_cast<uint32_t>(random_()); }
-  int below(int end) { return static_cast<int>(next() % static_cast<uint32_t>(end)); }
+  int randomBelow(int end) { return static_cast<int>(next() % static_cast<uint32_t>(end)); }
   [[nodiscard]] PictureView last() const { return clip_.frames.back().view(); }
   [[nodiscard]] PictureView before() const { return clip_.frames[clip_.frames.size() - 2].view(); }
 
-  Box anyBox() {
-    const int x = below(width_);
-    const int y = below(height_);
-    return {x, y, 1 + below(width_ - x), 1 + below(height_ - y)};
+  Box randomBox() {
+    const int x = randomBelow(width_);
+    const int y = randomBelow(height_);
+    return {x, y, 1 + randomBelow(width_ - x), 1 + randomBelow(height_ - y)};
   }
 
   [[nodiscard]] uint32_t at(const PictureView& picture, int x, int y) const {
     return wordAt(clip_.format, picture, plane_, std::clamp(x, 0, width_ - 1), std::clamp(y, 0, height_ - 1));
   }
 
-  // Padding is zero and alpha opaque, as on a screen.
+  // Makes a word from value(component). Padding is zero and alpha is opaque, as on a screen.
   template <class Value>
   [[nodiscard]] uint32_t compose(const Value& value) const {
     const PlaneLayout& layout = clip_.format.layout.planes[plane_];
@@ -110,7 +112,7 @@ class Painter {
     return compose([&](int c) { return mix(name * 4 + c + 1); });
   }
   uint32_t shade(int x, int y) {
-    return compose([&](int c) { return static_cast<uint32_t>(x * (c + 1) / 2 + y + below(4)); });
+    return compose([&](int c) { return static_cast<uint32_t>(x * (c + 1) / 2 + y + randomBelow(4)); });
   }
 
   template <class Word>
@@ -132,10 +134,11 @@ class Painter {
           dy == 0 ? height_ : std::abs(dy)});
   }
 
+  // Fills the box with random glyphs and spaces. A glyph is a fixed pattern of dots in a few colours.
   void type(Box box) {
     for (int top = box.y; top < box.y + box.height; top += kGlyphHeight + 3) {
       for (int left = box.x; left < box.x + box.width; left += kGlyphWidth + 1) {
-        const int glyph = below(kGlyphs + 4);
+        const int glyph = randomBelow(kGlyphs + 4);
         paint({left, top, kGlyphWidth + 1, kGlyphHeight + 3}, [&](int x, int y) {
           const bool inside = glyph < kGlyphs && x - left < kGlyphWidth && y - top < kGlyphHeight;
           const uint32_t dot = mix(glyph * 256 + (y - top) * 16 + x - left) % 16;

@@ -7,7 +7,8 @@
 
 #include "core/picture.h"
 
-// Seeded clips that do what screens do, in any pixel layout.
+// Makes test clips that behave like screens, with text, scrolling, moving windows and photos, in any pixel layout. The
+// same seed gives the same clip on every platform.
 namespace rdv::test {
 
 struct Clip {
@@ -18,14 +19,15 @@ struct Clip {
   const MutablePictureView& addFrame();
 };
 
+// What changes from one frame to the next.
 enum class Action : uint8_t {
   kNothing,
-  kOneBit,
-  kType,  // glyphs from a small font
-  kScrollDown,
+  kOneBit,      // flips one bit in each plane
+  kType,        // writes glyphs from a small font
+  kScrollDown,  // scrolls vertically, in either direction
   kScrollSideways,
   kMoveWindow,
-  kOverlappingCopy,
+  kOverlappingCopy,  // repeats a pattern within the frame
   kFill,
   kGradient,  // with a little grain, as in a photo
   kNoise,     // in every bit, padding too
@@ -33,11 +35,13 @@ enum class Action : uint8_t {
   kCount,
 };
 
-// A page of text, then a frame for each action.
+// Returns a page of text, and then a frame for each action.
 Clip makeClip(const PictureFormat& format, const std::vector<Action>& actions, uint32_t seed);
+// Does the same with random actions.
 Clip randomClip(const PictureFormat& format, int frames, uint32_t seed);
+// Returns frames in which every bit is random.
 Clip noiseClip(const PictureFormat& format, int frames, uint32_t seed);
-// Each frame has thousands of new colours, each many times in no order.
+// Returns frames that each have thousands of new colours, each of them many times and in no order.
 Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed);
 
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y);

@@ -1,3 +1,6 @@
+// The scalar TileCoder of diff-index (docs/format/diff-index.md). It goes word by word, and tests compare the SIMD code
+// and the kernels with it.
+
 #include <algorithm>
 
 #include "codec/tiled/diff_index/format.h"
@@ -6,8 +9,9 @@
 namespace rdv::diff_index {
 namespace {
 
-using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
+using tiled::CodedBytes, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
 
+// The cost is the number of changed words.
 TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   TileCost changed{};
   for (int y = 0; y < shape.tile.height && before.first != nullptr; ++y) {
@@ -18,16 +22,18 @@ TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   return changed;
 }
 
-uint32_t bytes(const TileShape& shape, TileCost changed, bool delta) {
+uint32_t codedBytes(const TileShape& shape, TileCost changed, bool delta) {
   return delta ? deltaBytes(shape, changed[0]) : keyBytes(shape);
 }
 
-size_t writeStill(const TileShape& shape, uint8_t* out) { return std::fill_n(out, indexBytes(shape.tile), 0) - out; }
+size_t writeUnchanged(const TileShape& shape, uint8_t* out) {
+  return std::fill_n(out, indexBytes(shape.tile), 0) - out;
+}
 
 void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   const ValueRules rules(shape);
   const bool delta = before.first != nullptr;
-  uint8_t* value = out + (delta ? writeStill(shape, out) : 0);
+  uint8_t* value = out + (delta ? writeUnchanged(shape, out) : 0);
   for (int y = 0; y < shape.tile.height; ++y) {
     for (int x = 0; x < shape.tile.width; ++x) {
       const uint32_t word = wordAt(shape, rows, x, y);
@@ -39,7 +45,7 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   }
 }
 
-Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> rows) {
+Damage decode(const TileShape& shape, CodedBytes data, bool delta, TileRows<uint8_t> rows) {
   const ValueRules rules(shape);
   const int rowBytes = indexRowBytes(shape.tile);
   size_t at = delta ? indexBytes(shape.tile) : 0;
@@ -54,7 +60,7 @@ Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> ro
         setWord(shape, rows, x, y, rules.wordOf(loadLittle(data.data() + at, rules.bytes)));
         at += rules.bytes;
       } else {
-        setWord(shape, rows, x, y, rules.carried(wordAt(shape, {rows.first, rows.stride}, x, y)));
+        setWord(shape, rows, x, y, rules.withNewConstants(wordAt(shape, {rows.first, rows.stride}, x, y)));
       }
     }
   }
@@ -63,6 +69,6 @@ Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> ro
 
 }  // namespace
 
-TileCoder scalarTileCoder() { return {measure, bytes, write, paint, writeStill}; }
+TileCoder scalarTileCoder() { return {measure, codedBytes, write, decode, writeUnchanged}; }
 
 }  // namespace rdv::diff_index

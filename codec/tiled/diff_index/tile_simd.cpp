@@ -1,3 +1,7 @@
+// The SIMD TileCoder of diff-index (docs/format/diff-index.md). A vector comparison gives a row's 64 bits of the index,
+// and Highway's Compress gathers the changed words. The decoder checks the whole index first, so that it can then
+// unpack values without testing bounds.
+
 #include <array>
 #include <bit>
 #include <cstring>
@@ -23,19 +27,19 @@ tiled::TileCoder targetTileCoder() { return scalarTileCoder(); }
 #else
 namespace {
 
-using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
+using tiled::CodedBytes, tiled::Rows, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
 namespace hn = hwy::HWY_NAMESPACE;
-namespace wide = tiled::HWY_NAMESPACE;
-using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::narrowRow, wide::paintValues,
-    wide::wideRow, wide::writeValues;
+namespace simd = tiled::HWY_NAMESPACE;
+using simd::ValuePacker, simd::WideRow, simd::Words, simd::differingWords, simd::narrowRow, simd::readValues,
+    simd::widenRow, simd::writeValues;
 
 TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   if (before.first == nullptr) return {};
-  std::array<WideRow, 2> spare;
+  std::array<WideRow, 2> scratch;
   int changed = 0;
   for (int y = 0; y < shape.tile.height; ++y) {
     const uint64_t bits =
-        differingWords<kTileSide>(wideRow(shape, rows.row(y), spare[0]), wideRow(shape, before.row(y), spare[1]));
+        differingWords<kTileSide>(widenRow(shape, rows.row(y), scratch[0]), widenRow(shape, before.row(y), scratch[1]));
     changed += std::popcount(bits & bitRange(0, shape.tile.width));
   }
   return {static_cast<uint16_t>(changed)};
@@ -46,19 +50,20 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   const Words d;
   const ValuePacker packer(shape);
   const ptrdiff_t rowBytes = indexRowBytes(shape.tile);
+  // The index is built apart and copied last, since storing 8 bytes for each row could overwrite the first values.
   std::array<uint8_t, kTileWords / 8 + sizeof(uint64_t)> index;
-  std::array<WideRow, 2> spare;
+  std::array<WideRow, 2> scratch;
   WideRow changed{};
   uint8_t* values = out + indexBytes(shape.tile);
   for (int y = 0; y < shape.tile.height; ++y) {
-    const uint32_t* now = wideRow(shape, rows.row(y), spare[0]);
-    const uint32_t* then = wideRow(shape, before.row(y), spare[1]);
-    const uint64_t bits = differingWords<kTileSide>(now, then) & bitRange(0, shape.tile.width);
+    const uint32_t* current = widenRow(shape, rows.row(y), scratch[0]);
+    const uint32_t* previous = widenRow(shape, before.row(y), scratch[1]);
+    const uint64_t bits = differingWords<kTileSide>(current, previous) & bitRange(0, shape.tile.width);
     std::memcpy(&index[y * rowBytes], &bits, sizeof bits);
     if (bits == 0) continue;
     for (size_t x = 0, count = 0; x < kTileSide; x += hn::Lanes(d)) {
-      const auto words = hn::LoadU(d, now + x);
-      const auto differing = hn::Ne(words, hn::LoadU(d, then + x));
+      const auto words = hn::LoadU(d, current + x);
+      const auto differing = hn::Ne(words, hn::LoadU(d, previous + x));
       hn::StoreU(hn::Compress(words, differing), d, &changed[count]);
       count += hn::CountTrue(d, differing);
     }
@@ -67,7 +72,7 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   std::memcpy(out, index.data(), indexBytes(shape.tile));
 }
 
-Damage paintDelta(const TileShape& shape, Data data, TileRows<uint8_t> rows) {
+Damage decodeDelta(const TileShape& shape, CodedBytes data, TileRows<uint8_t> rows) {
   if (std::cmp_less(data.size(), indexBytes(shape.tile))) return Damage::kLength;
   const int rowBytes = indexRowBytes(shape.tile);
   std::array<uint64_t, kTileSide> index;
@@ -82,7 +87,7 @@ Damage paintDelta(const TileShape& shape, Data data, TileRows<uint8_t> rows) {
   const ValuePacker packer(shape);
   const ValueRules rules = packer.rules();
   const uint8_t* values = data.data() + indexBytes(shape.tile);
-  WideRow spare;
+  WideRow scratch;
   WideRow changed;
   WideRow words;
   for (int y = 0; y < shape.tile.height; ++y) {
@@ -91,8 +96,8 @@ Damage paintDelta(const TileShape& shape, Data data, TileRows<uint8_t> rows) {
       narrowRow(shape, changed.data(), rows.row(y));
       continue;
     }
-    const uint32_t* then = wideRow(shape, rows.row(y), spare);
-    for (int x = 0; x < kTileSide; ++x) words[x] = rules.carried(then[x]);
+    const uint32_t* previous = widenRow(shape, rows.row(y), scratch);
+    for (int x = 0; x < kTileSide; ++x) words[x] = rules.withNewConstants(previous[x]);
     const uint32_t* next = changed.data();
     for (uint64_t bits = index[y]; bits != 0; bits &= bits - 1) words[lowestBit(bits)] = *next++;
     narrowRow(shape, words.data(), rows.row(y));
@@ -100,17 +105,17 @@ Damage paintDelta(const TileShape& shape, Data data, TileRows<uint8_t> rows) {
   return Damage::kNone;
 }
 
-Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> rows) {
-  if (delta) return paintDelta(shape, data, rows);
+Damage decode(const TileShape& shape, CodedBytes data, bool delta, TileRows<uint8_t> rows) {
+  if (delta) return decodeDelta(shape, data, rows);
   if (data.size() != keyBytes(shape)) return Damage::kLength;
-  paintValues(shape, data.data(), rows);
+  readValues(shape, data.data(), rows);
   return Damage::kNone;
 }
 
 }  // namespace
 
 tiled::TileCoder targetTileCoder() {
-  return {measure, scalarTileCoder().bytes, write, paint, scalarTileCoder().writeStill};
+  return {measure, scalarTileCoder().codedBytes, write, decode, scalarTileCoder().writeUnchanged};
 }
 
 #endif

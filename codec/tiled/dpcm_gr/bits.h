@@ -6,15 +6,16 @@
 
 #include "codec/tiled/packet.h"
 
-// A tile's string of bits on the CPU. Both ends reach into the slack behind its data.
+// Writes and reads the bit string of a dpcm-gr tile on the CPU, for the scalar and the SIMD code. Both move 8 bytes at
+// a time, so they reach into the slack after the tile's data.
 namespace rdv::dpcm_gr {
 
 class BitWriter {
  public:
-  // The earlier bits of the first byte become 0.
+  // Starts at bit `at`. The bits before it in the same byte become 0.
   BitWriter(uint8_t* bytes, uint32_t at) : next_(bytes + at / 8), count_(static_cast<int>(at % 8)) {}
 
-  // At most 56 bits.
+  // Appends at most 56 bits. `value` must have no higher bit set.
   void put(uint64_t value, int bits) {
     pending_ |= value << count_;
     std::memcpy(next_, &pending_, sizeof pending_);
@@ -33,6 +34,7 @@ class BitWriter {
 struct BitReader {
   const uint8_t* bytes;
 
+  // Returns the 64 bits from bit `at` on. The ninth byte is shifted in two steps, as a shift by 64 is undefined.
   [[nodiscard]] uint64_t window(uint32_t at) const {
     uint64_t low = 0;
     std::memcpy(&low, bytes + at / 8, sizeof low);
@@ -40,7 +42,7 @@ struct BitReader {
   }
 };
 
-// The components that have units, in their order.
+// Lists the live components, in the order in which a block's units are stored.
 struct LiveList {
   std::array<Component, kMaxComponents> components{};
   int count = 0;

@@ -6,7 +6,13 @@
 
 #include "codec/tiled/packet.h"
 
-// The rules of docs/format/rdvideo.md, for the CPU and for kernels.
+// The rdvideo codec is frame-of-reference coding of small blocks. These are the rules of docs/format/rdvideo.md, for
+// the CPU and for kernels.
+//
+// A unit is one component of an 8x8 block. It stores its minimum, and each sample's distance from that in as few bit
+// planes as the largest needs. The paper calls that number RD, the relative distance. Where it is shorter, the unit is
+// split into four 4x4 quadrants with a minimum and an RD each, or stored raw. The unit's code says which form it has.
+// An I-frame (a key frame) codes the pixels, and a D-frame (a delta) their differences from the frame before.
 namespace rdv::rdvideo {
 
 inline constexpr int kBlockSide = 8;
@@ -14,32 +20,34 @@ inline constexpr int kQuadrantSide = 4;
 inline constexpr int kQuadrants = 4;
 inline constexpr int kBlocksAcross = kTileSide / kBlockSide;
 inline constexpr int kTileBlocks = kBlocksAcross * kBlocksAcross;
-inline constexpr int kTileUnits = kTileBlocks * kMaxComponents;  // a unit is one component of one block
-inline constexpr int kBitPlaneBytes = 2;                         // one bit of each of a quadrant's 16 distances
+inline constexpr int kTileUnits = kTileBlocks * kMaxComponents;
+inline constexpr int kBitPlaneBytes = 2;  // one bit of each of a quadrant's 16 distances
 
-// ---- D-frames. The offset is half the range, so that small changes of either sign lie together.
+// ---- D-frames. Half the range is added to each difference, so that small changes of either sign lie close together.
 
-constexpr uint32_t offsetOf(const Component& component) { return uint32_t{1} << (component.bits - 1); }
+constexpr uint32_t differenceOffset(const Component& component) { return uint32_t{1} << (component.bits - 1); }
 
 constexpr uint32_t difference(const Component& component, uint32_t word, uint32_t wordBefore) {
-  return ((word >> component.shift) - (wordBefore >> component.shift) + offsetOf(component)) & component.maxValue();
+  return ((word >> component.shift) - (wordBefore >> component.shift) + differenceOffset(component)) &
+         component.maxValue();
 }
 constexpr uint32_t undoDifference(const Component& component, uint32_t sample, uint32_t wordBefore) {
-  return (sample + (wordBefore >> component.shift) - offsetOf(component)) & component.maxValue();
+  return (sample + (wordBefore >> component.shift) - differenceOffset(component)) & component.maxValue();
 }
 
-// ---- A unit: a code, a header and bit planes.
+// ---- A unit consists of a code, a header and bit planes.
 
+// The minimum and maximum of some samples.
 struct Range {
   uint32_t low = 0;
   uint32_t high = 0;
 
-  // The paper's equation 2, ceil(log2(max - min + 1)).
+  // Returns the RD. This is the paper's equation 2, ceil(log2(max - min + 1)).
   [[nodiscard]] constexpr int relativeDistance() const { return bitWidth(high - low); }
 };
 
 // Codes and the RDs of quadrants are fields of 4 bits, or of 8 in a plane with a component of more than 8 bits.
-constexpr int fieldBitsOf(const PlaneLayout& layout) {
+constexpr int planeFieldBits(const PlaneLayout& layout) {
   for (int c = 0; c < layout.count; ++c) {
     if (layout.components[c].bits > 8) return 8;
   }
@@ -54,7 +62,7 @@ struct UnitRules {
   int bits = 0;  // of the component
   int fieldBits = 0;
 
-  // A code below these two is the RD of one 8x8 block.
+  // Any code below these two means an unsplit block, and is its RD.
   [[nodiscard]] constexpr int rawCode() const { return bits; }
   [[nodiscard]] constexpr int splitCode() const { return bits + 1; }
   [[nodiscard]] constexpr int minimumBytes() const { return bits > 8 ? 2 : 1; }
@@ -67,37 +75,38 @@ struct UnitRules {
     if (code == splitCode()) return splitMinimumAt(kQuadrants);
     return code == rawCode() ? 0 : minimumBytes();
   }
-  // Of a unit without its code. `quadrantRds` is the sum of the four, and counts only for a split.
+  // Returns the size of a unit without its code. `quadrantRds` is the sum of the four RDs, and matters only for a
+  // split.
   [[nodiscard]] constexpr int bytes(int code, int quadrantRds) const {
     return headerBytes(code) + kBitPlaneBytes * (code == splitCode() ? quadrantRds : kQuadrants * code);
   }
-  // The smallest of the three forms; a tie goes to the unsplit one.
+  // Returns the code of the shortest of the three forms. A tie goes to the unsplit one.
   [[nodiscard]] constexpr int choose(int blockRd, int quadrantRds) const {
     return bytes(splitCode(), quadrantRds) < bytes(blockRd, 0) ? splitCode() : blockRd;
   }
 };
 
 constexpr int blocksAcross(const Tile& tile) { return divideUp(tile.width, kBlockSide); }
-constexpr int blocksOf(const Tile& tile) { return blocksAcross(tile) * divideUp(tile.height, kBlockSide); }
-constexpr int codeBytesOf(const tiled::TileShape& shape) {
-  return fieldBytes(blocksOf(shape.tile) * shape.live.count(), fieldBitsOf(shape.layout));
+constexpr int blockCount(const Tile& tile) { return blocksAcross(tile) * divideUp(tile.height, kBlockSide); }
+constexpr int codeSectionBytes(const tiled::TileShape& shape) {
+  return fieldBytes(blockCount(shape.tile) * shape.live.count(), planeFieldBits(shape.layout));
 }
 
-// The bytes of a D-frame's tile that did not change: codes of 0, then the offsets as the minima of every block.
-struct StillTile {
+// Gives the bytes of a D-frame's tile that did not change. All codes are 0, and every minimum is the offset.
+struct UnchangedDelta {
   int codeBytes = 0;
-  int blockBytes = 0;
+  int blockBytes = 0;  // of one block's headers
   int bytes = 0;
-  uint64_t minima = 0;
+  uint64_t minima = 0;  // one block's headers, as a little-endian number
 
-  constexpr explicit StillTile(const tiled::TileShape& shape) : codeBytes(codeBytesOf(shape)) {
+  constexpr explicit UnchangedDelta(const tiled::TileShape& shape) : codeBytes(codeSectionBytes(shape)) {
     const PlaneLayout& layout = shape.layout;
     for (int c = 0; c < layout.count; ++c) {
       if (!shape.live.has(c)) continue;
-      minima |= uint64_t{offsetOf(layout.components[c])} << (8 * blockBytes);
+      minima |= uint64_t{differenceOffset(layout.components[c])} << (8 * blockBytes);
       blockBytes += UnitRules{layout.components[c].bits}.minimumBytes();
     }
-    bytes = codeBytes + blocksOf(shape.tile) * blockBytes;
+    bytes = codeBytes + blockCount(shape.tile) * blockBytes;
   }
 
   [[nodiscard]] constexpr uint8_t byteAt(int i) const {

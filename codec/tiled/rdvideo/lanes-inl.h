@@ -1,5 +1,6 @@
-// Moves a tile between its words and lanes, the form in which vector code works on all components at once.
-// Included once for each Highway target.
+// Converts a tile between its words and a form in which each component has an 8-bit or 16-bit SIMD lane of its own, so
+// that tile_simd.cpp works on all components at once. The differences of a D-frame are taken and undone on the way.
+// This file is included once for each Highway target.
 #if defined(RDV_RDVIDEO_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef RDV_RDVIDEO_LANES_INL
 #undef RDV_RDVIDEO_LANES_INL
@@ -19,25 +20,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace rdv::rdvideo::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-namespace wide = tiled::HWY_NAMESPACE;
-using wide::WideRow, wide::Words, wide::narrowRow, wide::wideRow;
+namespace simd = tiled::HWY_NAMESPACE;
+using simd::WideRow, simd::Words, simd::narrowRow, simd::widenRow;
 
 using TileWords = std::array<uint32_t, kTileWords>;
 
-// A whole tile with 32 bits a pixel and sheet: four 8-bit lanes in one sheet, or two 16-bit lanes in each of two.
+// A tile as layers with 32 bits for each word. With 8-bit lanes, one layer holds all four components. With 16-bit
+// lanes, each of two layers holds two.
 template <class Lane>
-struct Lanes {
-  static constexpr int kPerSheet = 4 / sizeof(Lane);
-  static constexpr int kSheets = sizeof(Lane);
+struct LaneTile {
+  static constexpr int kPerLayer = 4 / sizeof(Lane);
+  static constexpr int kLayers = sizeof(Lane);
 
-  static constexpr int sheetOf(int component) { return component / kPerSheet; }
-  static constexpr int shiftOf(int component) { return component % kPerSheet * 8 * static_cast<int>(sizeof(Lane)); }
-  static constexpr int sheetsFor(const PlaneLayout& layout) { return divideUp(layout.count, kPerSheet); }
+  static constexpr int layerIndex(int component) { return component / kPerLayer; }
+  static constexpr int laneShift(int component) { return component % kPerLayer * 8 * static_cast<int>(sizeof(Lane)); }
+  static constexpr int layerCount(const PlaneLayout& layout) { return divideUp(layout.count, kPerLayer); }
 
-  alignas(64) std::array<TileWords, kSheets> sheets;
+  alignas(64) std::array<TileWords, kLayers> layers;
 };
 
-// Whether the words are their own lanes.
+// Returns whether all components have 8 bits, so that the words already are lanes.
 inline bool isBytewise(const PlaneLayout& layout) {
   return std::all_of(layout.components.begin(), layout.components.begin() + layout.count,
                      [](const Component& component) { return component.bits == 8; });
@@ -46,6 +48,7 @@ inline bool isBytewise(const PlaneLayout& layout) {
 // Adding or subtracting 128 modulo 256 flips the top bit.
 inline constexpr uint32_t kByteOffsets = 0x80808080;
 
+// Computes one row of samples for such a layout. `before` is null in an I-frame.
 inline void bytewiseSamples(const uint32_t* words, const uint32_t* before, uint32_t* samples) {
   const Words d;
   const hn::Repartition<uint8_t, Words> bytes;
@@ -59,13 +62,14 @@ inline void bytewiseSamples(const uint32_t* words, const uint32_t* before, uint3
   }
 }
 
+// ORs one component's samples for one row into their lanes, which start at bit `shift`.
 inline void addSamples(const Component& component, int shift, const uint32_t* words, const uint32_t* before,
                        uint32_t* samples) {
   const Words d;
   for (size_t x = 0; x < kTileSide; x += hn::Lanes(d)) {
     auto v = hn::ShiftRightSame(hn::LoadU(d, words + x), component.shift);
     if (before != nullptr) {
-      v = hn::Sub(hn::Add(v, hn::Set(d, offsetOf(component))),
+      v = hn::Sub(hn::Add(v, hn::Set(d, differenceOffset(component))),
                   hn::ShiftRightSame(hn::LoadU(d, before + x), component.shift));
     }
     v = hn::ShiftLeftSame(hn::And(v, hn::Set(d, component.maxValue())), shift);
@@ -75,25 +79,27 @@ inline void addSamples(const Component& component, int shift, const uint32_t* wo
 
 // Fills the rows of all blocks that touch the picture with the samples of an I-frame or a D-frame.
 template <class Lane>
-void spread(const TileShape& shape, Rows rows, Rows before, Lanes<Lane>& lanes) {
+void splitIntoLanes(const TileShape& shape, Rows rows, Rows before, LaneTile<Lane>& lanes) {
   const bool bytewise = isBytewise(shape.layout);
-  std::array<WideRow, 2> spare;
+  std::array<WideRow, 2> scratch;
   for (int y = 0, end = divideUp(shape.tile.height, kBlockSide) * kBlockSide; y < end; ++y) {
     const int source = std::min(y, shape.tile.height - 1);
-    const uint32_t* now = wideRow(shape, rows.row(source), spare[0]);
-    const uint32_t* then = before.first == nullptr ? nullptr : wideRow(shape, before.row(source), spare[1]);
+    const uint32_t* current = widenRow(shape, rows.row(source), scratch[0]);
+    const uint32_t* previous = before.first == nullptr ? nullptr : widenRow(shape, before.row(source), scratch[1]);
     const int at = y * kTileSide;
     if (bytewise) {
-      bytewiseSamples(now, then, &lanes.sheets[0][at]);
+      bytewiseSamples(current, previous, &lanes.layers[0][at]);
       continue;
     }
-    for (TileWords& sheet : lanes.sheets) std::fill_n(&sheet[at], kTileSide, 0);
+    for (TileWords& layer : lanes.layers) std::fill_n(&layer[at], kTileSide, 0);
     for (int c = 0; c < shape.layout.count; ++c) {
-      addSamples(shape.layout.components[c], lanes.shiftOf(c), now, then, &lanes.sheets[lanes.sheetOf(c)][at]);
+      addSamples(shape.layout.components[c], lanes.laneShift(c), current, previous,
+                 &lanes.layers[lanes.layerIndex(c)][at]);
     }
   }
 }
 
+// The inverse of bytewiseSamples. It also puts the constants into the components that are not live.
 inline void bytewiseWords(const uint32_t* samples, const uint32_t* before, uint32_t liveMask, uint32_t constants,
                           uint32_t* words) {
   const Words d;
@@ -108,13 +114,14 @@ inline void bytewiseWords(const uint32_t* samples, const uint32_t* before, uint3
   }
 }
 
+// The inverse of addSamples.
 inline void addComponent(const Component& component, int shift, const uint32_t* samples, const uint32_t* before,
                          uint32_t* words) {
   const Words d;
   for (size_t x = 0; x < kTileSide; x += hn::Lanes(d)) {
     auto v = hn::ShiftRightSame(hn::LoadU(d, samples + x), shift);
     if (before != nullptr) {
-      v = hn::Add(hn::Sub(v, hn::Set(d, offsetOf(component))),
+      v = hn::Add(hn::Sub(v, hn::Set(d, differenceOffset(component))),
                   hn::ShiftRightSame(hn::LoadU(d, before + x), component.shift));
     }
     v = hn::ShiftLeftSame(hn::And(v, hn::Set(d, component.maxValue())), component.shift);
@@ -122,25 +129,25 @@ inline void addComponent(const Component& component, int shift, const uint32_t* 
   }
 }
 
-// The inverse of spread, in place.
+// The inverse of splitIntoLanes. For a delta, `rows` holds the frame before and is updated in place.
 template <class Lane>
-void collect(const TileShape& shape, const Lanes<Lane>& lanes, bool delta, TileRows<uint8_t> rows) {
+void mergeLanes(const TileShape& shape, const LaneTile<Lane>& lanes, bool delta, TileRows<uint8_t> rows) {
   const bool bytewise = isBytewise(shape.layout);
   const bool direct = bytewise && shape.layout.wordBytes == 4 && shape.tile.width == kTileSide;
   const uint32_t liveMask = shape.live.mask(shape.layout);
-  WideRow spare;
+  WideRow scratch;
   std::array<uint32_t, kTileSide> words;
   for (int y = 0; y < shape.tile.height; ++y) {
-    const uint32_t* before = delta ? wideRow(shape, rows.row(y), spare) : nullptr;
+    const uint32_t* before = delta ? widenRow(shape, rows.row(y), scratch) : nullptr;
     const int at = y * kTileSide;
     if (bytewise) {
       uint32_t* out = direct ? reinterpret_cast<uint32_t*>(rows.row(y)) : words.data();
-      bytewiseWords(&lanes.sheets[0][at], before, liveMask, shape.live.constants, out);
+      bytewiseWords(&lanes.layers[0][at], before, liveMask, shape.live.constants, out);
     } else {
       words.fill(shape.live.constants);
       for (int c = 0; c < shape.layout.count; ++c) {
         if (!shape.live.has(c)) continue;
-        addComponent(shape.layout.components[c], lanes.shiftOf(c), &lanes.sheets[lanes.sheetOf(c)][at], before,
+        addComponent(shape.layout.components[c], lanes.laneShift(c), &lanes.layers[lanes.layerIndex(c)][at], before,
                      words.data());
       }
     }

@@ -1,3 +1,7 @@
+// The SIMD TileCoder of rdvideo (docs/format/rdvideo.md). The tile is first converted to lanes (lanes-inl.h), so that
+// vector minima and maxima give the ranges of all components at once. A quadrant's 16 distances are then transposed
+// into a vector for each byte of the word. Each bit plane is one bit test of such a vector, stored as a 16-bit mask.
+
 #include <cstring>
 
 #include "codec/tiled/rdvideo/units.h"
@@ -23,7 +27,7 @@ using QuadrantRow = hn::FixedTag<uint32_t, kQuadrantSide>;
 using QuadrantBytes = hn::FixedTag<uint8_t, 16>;
 using QuadrantWords = std::array<uint32_t, 16>;
 
-// The least and greatest lanes of each quadrant in a strip of four rows, repeated in all its columns.
+// The minimum and maximum of each lane in each quadrant of a strip of four rows, repeated in all four of its columns.
 struct StripRanges {
   std::array<uint32_t, kTileSide> low;
   std::array<uint32_t, kTileSide> high;
@@ -41,6 +45,7 @@ void findRanges(const uint32_t* strip, StripRanges& ranges) {
       low = hn::Min(low, row);
       high = hn::Max(high, row);
     }
+    // Two shuffles reduce across the four columns of each quadrant.
     low = hn::Min(low, hn::BitCast(dl, hn::Shuffle2301(hn::BitCast(d, low))));
     low = hn::Min(low, hn::BitCast(dl, hn::Shuffle1032(hn::BitCast(d, low))));
     high = hn::Max(high, hn::BitCast(dl, hn::Shuffle2301(hn::BitCast(d, high))));
@@ -50,18 +55,19 @@ void findRanges(const uint32_t* strip, StripRanges& ranges) {
   }
 }
 
+// Plans the units of one layer of the block at column `x`. `strips` are the block's upper and lower half.
 template <class Lane>
-HWY_INLINE void planBlock(const std::array<UnitRules, kMaxComponents>& rules, int sheet,
+HWY_INLINE void planBlock(const std::array<UnitRules, kMaxComponents>& rules, int layer,
                           const std::array<StripRanges, 2>& strips, int x, std::array<Unit, kMaxComponents>& units) {
   const std::array low{strips[0].low[x], strips[0].low[x + 4], strips[1].low[x], strips[1].low[x + 4]};
   const std::array high{strips[0].high[x], strips[0].high[x + 4], strips[1].high[x], strips[1].high[x + 4]};
   uint32_t varying = 0;
   for (int q = 0; q < kQuadrants; ++q) varying |= (low[q] ^ low[0]) | (high[q] ^ low[0]);
-  for (int lane = 0; lane < Lanes<Lane>::kPerSheet; ++lane) {
-    const int c = sheet * Lanes<Lane>::kPerSheet + lane;
-    const int shift = Lanes<Lane>::shiftOf(lane);
+  for (int lane = 0; lane < LaneTile<Lane>::kPerLayer; ++lane) {
+    const int c = layer * LaneTile<Lane>::kPerLayer + lane;
+    const int shift = LaneTile<Lane>::laneShift(lane);
     if (static_cast<Lane>(varying >> shift) == 0) {
-      units[c] = Unit::whole(0, static_cast<Lane>(low[0] >> shift));
+      units[c] = Unit::unsplit(0, static_cast<Lane>(low[0] >> shift));
       continue;
     }
     std::array<Range, kQuadrants> ranges{};
@@ -73,21 +79,21 @@ HWY_INLINE void planBlock(const std::array<UnitRules, kMaxComponents>& rules, in
 }
 
 template <class Lane>
-void planUnits(const TileShape& shape, const Lanes<Lane>& lanes, TileUnits& units) {
-  const auto rules = rulesOf(shape.layout);
+void planUnits(const TileShape& shape, const LaneTile<Lane>& lanes, TileUnits& units) {
+  const auto rules = unitRules(shape.layout);
   const int across = blocksAcross(shape.tile);
   std::array<StripRanges, 2> strips;
-  for (int sheet = 0; sheet < lanes.sheetsFor(shape.layout); ++sheet) {
+  for (int layer = 0; layer < lanes.layerCount(shape.layout); ++layer) {
     for (int y = 0, block = 0; y < shape.tile.height; y += kBlockSide) {
       const int at = y * kTileSide;
-      findRanges<Lane>(&lanes.sheets[sheet][at], strips[0]);
-      findRanges<Lane>(&lanes.sheets[sheet][at + kQuadrantSide * kTileSide], strips[1]);
-      for (int i = 0; i < across; ++i) planBlock<Lane>(rules, sheet, strips, i * kBlockSide, units[block++]);
+      findRanges<Lane>(&lanes.layers[layer][at], strips[0]);
+      findRanges<Lane>(&lanes.layers[layer][at + kQuadrantSide * kTileSide], strips[1]);
+      for (int i = 0; i < across; ++i) planBlock<Lane>(rules, layer, strips, i * kBlockSide, units[block++]);
     }
   }
 }
 
-// One sheet of one quadrant: its minima as lanes, and how many bit planes each of a word's four bytes has.
+// Describes one layer of one quadrant: its minima as lanes, and how many bit planes each of a word's four bytes has.
 struct QuadrantPlan {
   uint32_t minima = 0;
   std::array<int, 4> planes{};
@@ -96,36 +102,37 @@ struct QuadrantPlan {
 };
 
 template <class Lane>
-HWY_INLINE QuadrantPlan planOf(const std::array<Unit, kMaxComponents>& units, LiveComponents live, int sheet, int q) {
+HWY_INLINE QuadrantPlan planQuadrant(const std::array<Unit, kMaxComponents>& units, LiveComponents live, int layer,
+                                     int q) {
   QuadrantPlan plan;
-  for (int lane = 0; lane < Lanes<Lane>::kPerSheet; ++lane) {
-    const int c = sheet * Lanes<Lane>::kPerSheet + lane;
+  for (int lane = 0; lane < LaneTile<Lane>::kPerLayer; ++lane) {
+    const int c = layer * LaneTile<Lane>::kPerLayer + lane;
     if (!live.has(c)) continue;
-    plan.minima |= uint32_t{units[c].minimum[q]} << Lanes<Lane>::shiftOf(lane);
+    plan.minima |= uint32_t{units[c].minimum[q]} << LaneTile<Lane>::laneShift(lane);
     plan.planes[lane * sizeof(Lane)] = std::min<int>(units[c].rd[q], 8);
     if constexpr (sizeof(Lane) == 2) plan.planes[lane * 2 + 1] = std::max(units[c].rd[q] - 8, 0);
   }
   return plan;
 }
 
-// Calls visit(plan, first word) for each sheet of each quadrant, in the order of the bit planes.
+// Calls visit(plan, first word) for each layer of each quadrant, in the order of the bit planes.
 template <class Lane, class AnyLanes, class Visit>
-HWY_INLINE void forQuadrants(const TileShape& shape, const TileUnits& units, AnyLanes& lanes, const Visit& visit) {
-  const int sheets = sizeof(Lane) == 1 ? 1 : lanes.sheetsFor(shape.layout);
+HWY_INLINE void forEachQuadrant(const TileShape& shape, const TileUnits& units, AnyLanes& lanes, const Visit& visit) {
+  const int layers = sizeof(Lane) == 1 ? 1 : lanes.layerCount(shape.layout);
   const LiveComponents live = shape.live;
   for (int y = 0, block = 0; y < shape.tile.height; y += kBlockSide) {
     for (int x = 0; x < shape.tile.width; x += kBlockSide, ++block) {
       for (int q = 0; q < kQuadrants; ++q) {
         const int at = (y + q / 2 * kQuadrantSide) * kTileSide + x + q % 2 * kQuadrantSide;
-        for (int sheet = 0; sheet < sheets; ++sheet) {
-          visit(planOf<Lane>(units[block], live, sheet, q), &lanes.sheets[sheet][at]);
+        for (int layer = 0; layer < layers; ++layer) {
+          visit(planQuadrant<Lane>(units[block], live, layer, q), &lanes.layers[layer][at]);
         }
       }
     }
   }
 }
 
-HWY_INLINE uint8_t* packBytes(hn::Vec<QuadrantBytes> distances, int planes, uint8_t* out) {
+HWY_INLINE uint8_t* writeBitPlanes(hn::Vec<QuadrantBytes> distances, int planes, uint8_t* out) {
   const QuadrantBytes d;
   auto bit = hn::Set(d, 1);
   for (int i = 0; i < planes; ++i, out += kBitPlaneBytes, bit = hn::Add(bit, bit)) {
@@ -136,7 +143,7 @@ HWY_INLINE uint8_t* packBytes(hn::Vec<QuadrantBytes> distances, int planes, uint
   return out;
 }
 
-HWY_INLINE hn::Vec<QuadrantBytes> unpackBytes(int planes, const uint8_t*& in) {
+HWY_INLINE hn::Vec<QuadrantBytes> readBitPlanes(int planes, const uint8_t*& in) {
   const QuadrantBytes d;
   auto distances = hn::Zero(d);
   auto bit = hn::Set(d, 1);
@@ -157,10 +164,10 @@ uint8_t* packQuadrant(const QuadrantPlan& plan, const uint32_t* first, uint8_t* 
   }
   hn::Vec<QuadrantBytes> b0, b1, b2, b3;
   hn::LoadInterleaved4(QuadrantBytes(), reinterpret_cast<const uint8_t*>(distances.data()), b0, b1, b2, b3);
-  out = packBytes(b0, plan.planes[0], out);
-  out = packBytes(b1, plan.planes[1], out);
-  out = packBytes(b2, plan.planes[2], out);
-  return packBytes(b3, plan.planes[3], out);
+  out = writeBitPlanes(b0, plan.planes[0], out);
+  out = writeBitPlanes(b1, plan.planes[1], out);
+  out = writeBitPlanes(b2, plan.planes[2], out);
+  return writeBitPlanes(b3, plan.planes[3], out);
 }
 
 template <class Lane>
@@ -172,10 +179,10 @@ HWY_INLINE void unpackQuadrant(const QuadrantPlan& plan, const uint8_t*& in, uin
     for (size_t y = 0; y < kQuadrantSide; ++y) hn::StoreU(minima, d, first + y * kTileSide);
     return;
   }
-  const auto b0 = unpackBytes(plan.planes[0], in);
-  const auto b1 = unpackBytes(plan.planes[1], in);
-  const auto b2 = unpackBytes(plan.planes[2], in);
-  const auto b3 = unpackBytes(plan.planes[3], in);
+  const auto b0 = readBitPlanes(plan.planes[0], in);
+  const auto b1 = readBitPlanes(plan.planes[1], in);
+  const auto b2 = readBitPlanes(plan.planes[2], in);
+  const auto b3 = readBitPlanes(plan.planes[3], in);
   QuadrantWords distances;
   hn::StoreInterleaved4(b0, b1, b2, b3, QuadrantBytes(), reinterpret_cast<uint8_t*>(distances.data()));
   for (size_t y = 0; y < kQuadrantSide; ++y) {
@@ -186,35 +193,36 @@ HWY_INLINE void unpackQuadrant(const QuadrantPlan& plan, const uint8_t*& in, uin
 
 template <class Lane>
 TileCost measureAs(const TileShape& shape, Rows rows, Rows before) {
-  Lanes<Lane> lanes;
+  LaneTile<Lane> lanes;
   TileUnits units;
-  spread(shape, rows, before, lanes);
+  splitIntoLanes(shape, rows, before, lanes);
   planUnits(shape, lanes, units);
-  return costOf(shape, units);
+  return componentCosts(shape, units);
 }
 
 template <class Lane>
 void writeAs(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
-  Lanes<Lane> lanes;
+  LaneTile<Lane> lanes;
   TileUnits units;
-  spread(shape, rows, before, lanes);
+  splitIntoLanes(shape, rows, before, lanes);
   planUnits(shape, lanes, units);
   out = writeUnits(shape, units, out);
-  forQuadrants<Lane>(shape, units, lanes, [&](const QuadrantPlan& plan, const uint32_t* first) HWY_ATTR {
+  forEachQuadrant<Lane>(shape, units, lanes, [&](const QuadrantPlan& plan, const uint32_t* first) HWY_ATTR {
     if (!plan.flat()) out = packQuadrant(plan, first, out);
   });
 }
 
 template <class Lane>
-void paintAs(const TileShape& shape, const TileUnits& units, const uint8_t* in, bool delta, TileRows<uint8_t> rows) {
-  Lanes<Lane> lanes;
-  forQuadrants<Lane>(shape, units, lanes, [&](const QuadrantPlan& plan, uint32_t* first) HWY_ATTR {
+void decodeAs(const TileShape& shape, const TileUnits& units, const uint8_t* in, bool delta, TileRows<uint8_t> rows) {
+  LaneTile<Lane> lanes;
+  forEachQuadrant<Lane>(shape, units, lanes, [&](const QuadrantPlan& plan, uint32_t* first) HWY_ATTR {
     unpackQuadrant<Lane>(plan, in, first);
   });
-  collect(shape, lanes, delta, rows);
+  mergeLanes(shape, lanes, delta, rows);
 }
 
-bool isDeep(const TileShape& shape) { return fieldBitsOf(shape.layout) == 8; }
+// Returns whether a component has more than 8 bits, so that the tile needs 16-bit lanes.
+bool isDeep(const TileShape& shape) { return planeFieldBits(shape.layout) == 8; }
 
 TileCost measure(const TileShape& shape, Rows rows, Rows before) {
   return (isDeep(shape) ? measureAs<uint16_t> : measureAs<uint8_t>)(shape, rows, before);
@@ -224,17 +232,17 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   (isDeep(shape) ? writeAs<uint16_t> : writeAs<uint8_t>)(shape, rows, before, out);
 }
 
-Damage paint(const TileShape& shape, Data data, bool delta, TileRows<uint8_t> rows) {
+Damage decode(const TileShape& shape, CodedBytes data, bool delta, TileRows<uint8_t> rows) {
   TileUnits units;
   const uint8_t* in = nullptr;
   if (const Damage damage = readUnits(shape, data, units, in); damage != Damage::kNone) return damage;
-  (isDeep(shape) ? paintAs<uint16_t> : paintAs<uint8_t>)(shape, units, in, delta, rows);
+  (isDeep(shape) ? decodeAs<uint16_t> : decodeAs<uint8_t>)(shape, units, in, delta, rows);
   return Damage::kNone;
 }
 
 }  // namespace
 
-TileCoder targetTileCoder() { return {measure, tileBytes, write, paint, writeStillTile}; }
+TileCoder targetTileCoder() { return {measure, tileBytes, write, decode, writeUnchangedTile}; }
 
 #endif
 }  // namespace rdv::rdvideo::HWY_NAMESPACE

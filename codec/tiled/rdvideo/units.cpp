@@ -18,9 +18,10 @@ void writeSplitHeader(const UnitRules& rules, const Unit& unit, uint8_t* header)
   storeLittle(header, fieldBytes(kQuadrants, rules.fieldBits), rds);
 }
 
+// Returns whether the header's values are valid.
 bool readHeader(const UnitRules& rules, int code, const uint8_t* header, Unit& unit) {
   if (code != rules.splitCode()) {
-    unit = Unit::whole(code, loadLittle(header, rules.headerBytes(code)));
+    unit = Unit::unsplit(code, loadLittle(header, rules.headerBytes(code)));
     return unit.minimum[0] >> rules.bits == 0;
   }
   bool valid = true;
@@ -35,19 +36,19 @@ bool readHeader(const UnitRules& rules, int code, const uint8_t* header, Unit& u
 
 }  // namespace
 
-std::array<UnitRules, kMaxComponents> rulesOf(const PlaneLayout& layout) {
+std::array<UnitRules, kMaxComponents> unitRules(const PlaneLayout& layout) {
   std::array<UnitRules, kMaxComponents> all{};
-  const int fieldBits = fieldBitsOf(layout);
+  const int fieldBits = planeFieldBits(layout);
   for (int c = 0; c < kMaxComponents; ++c) all[c] = {layout.components[c].bits, fieldBits};
   return all;
 }
 
-TileCost costOf(const TileShape& shape, const TileUnits& units) {
+TileCost componentCosts(const TileShape& shape, const TileUnits& units) {
   TileCost cost{};
-  const auto rules = rulesOf(shape.layout);
+  const auto rules = unitRules(shape.layout);
   for (int c = 0; c < shape.layout.count; ++c) {
     int bytes = 0;
-    for (int b = 0, blocks = blocksOf(shape.tile); b < blocks; ++b) {
+    for (int b = 0, blocks = blockCount(shape.tile); b < blocks; ++b) {
       bytes += rules[c].bytes(units[b][c].code, units[b][c].bitPlanes());
     }
     cost[c] = static_cast<uint16_t>(bytes);
@@ -56,16 +57,16 @@ TileCost costOf(const TileShape& shape, const TileUnits& units) {
 }
 
 uint32_t tileBytes(const TileShape& shape, TileCost cost, bool /*delta*/) {
-  auto sum = static_cast<uint32_t>(codeBytesOf(shape));
+  auto sum = static_cast<uint32_t>(codeSectionBytes(shape));
   for (int c = 0; c < kMaxComponents; ++c) sum += shape.live.has(c) ? cost[c] : 0;
   return sum;
 }
 
 uint8_t* writeUnits(const TileShape& shape, const TileUnits& units, uint8_t* out) {
-  const auto rules = rulesOf(shape.layout);
-  const int blocks = blocksOf(shape.tile);
+  const auto rules = unitRules(shape.layout);
+  const int blocks = blockCount(shape.tile);
   const LiveComponents live = shape.live;
-  const int codeBytes = codeBytesOf(shape);
+  const int codeBytes = codeSectionBytes(shape);
   std::memset(out, 0, codeBytes);
   uint8_t* header = out + codeBytes;
   for (int b = 0, field = 0; b < blocks; ++b) {
@@ -84,17 +85,17 @@ uint8_t* writeUnits(const TileShape& shape, const TileUnits& units, uint8_t* out
   return header;
 }
 
-Damage readUnits(const TileShape& shape, Data data, TileUnits& units, const uint8_t*& bitPlanes) {
-  const auto rules = rulesOf(shape.layout);
-  const int blocks = blocksOf(shape.tile);
+Damage readUnits(const TileShape& shape, CodedBytes data, TileUnits& units, const uint8_t*& bitPlanes) {
+  const auto rules = unitRules(shape.layout);
+  const int blocks = blockCount(shape.tile);
   const LiveComponents live = shape.live;
-  size_t at = codeBytesOf(shape);
+  size_t at = codeSectionBytes(shape);
   if (at > data.size()) return Damage::kLength;
   size_t planes = 0;
   for (int b = 0, field = 0; b < blocks; ++b) {
     for (int c = 0; c < kMaxComponents; ++c) {
       if (!live.has(c)) {
-        units[b][c] = Unit::whole(0, 0);
+        units[b][c] = Unit::unsplit(0, 0);
         continue;
       }
       const int code = loadField(data.data(), field++, rules[c].fieldBits);
@@ -110,16 +111,17 @@ Damage readUnits(const TileShape& shape, Data data, TileUnits& units, const uint
   return at + planes * kBitPlaneBytes == data.size() ? Damage::kNone : Damage::kLength;
 }
 
-size_t writeStillTile(const TileShape& shape, uint8_t* out) {
-  const StillTile still(shape);
-  std::memset(out, 0, still.codeBytes);
-  uint8_t* headers = out + still.codeBytes;
-  std::memcpy(headers, &still.minima, still.blockBytes);
-  const int total = still.bytes - still.codeBytes;
-  for (int filled = still.blockBytes; filled < total; filled *= 2) {
+size_t writeUnchangedTile(const TileShape& shape, uint8_t* out) {
+  const UnchangedDelta unchanged(shape);
+  std::memset(out, 0, unchanged.codeBytes);
+  uint8_t* headers = out + unchanged.codeBytes;
+  std::memcpy(headers, &unchanged.minima, unchanged.blockBytes);
+  const int total = unchanged.bytes - unchanged.codeBytes;
+  // Every block has the same headers, so each copy doubles what is there.
+  for (int filled = unchanged.blockBytes; filled < total; filled *= 2) {
     std::memcpy(headers + filled, headers, std::min(filled, total - filled));
   }
-  return still.bytes;
+  return unchanged.bytes;
 }
 
 }  // namespace rdv::rdvideo

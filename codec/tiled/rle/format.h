@@ -4,9 +4,12 @@
 
 #include "codec/tiled/packet.h"
 
-// The rules of docs/format/rle.md, for the CPU and for kernels.
+// The rle codec is run-length coding of a tile's words in raster order. It has only key frames. A tile holds a byte for
+// the length of each run and then the runs' values, or all values raw if that is no longer. These are the rules of
+// docs/format/rle.md, for the CPU and for kernels.
 namespace rdv::rle {
 
+// Every fourth row starts a run, so that no run passes 256 words and its length fits a byte.
 inline constexpr int kMaxRunRows = 4;
 
 // `last` is the word before this one in the tile's raster order.
@@ -22,12 +25,13 @@ struct TileRules {
       : words(shape.words()), valueBytes(tiled::ValueRules(shape).bytes) {}
 
   [[nodiscard]] constexpr uint32_t rawBytes() const { return words * valueBytes; }
-  [[nodiscard]] constexpr bool takesRuns(uint32_t runs) const { return runs * (1 + valueBytes) < rawBytes(); }
+  [[nodiscard]] constexpr bool runsAreShorter(uint32_t runs) const { return runs * (1 + valueBytes) < rawBytes(); }
   [[nodiscard]] constexpr uint32_t bytes(uint32_t runs) const {
-    return takesRuns(runs) ? runs * (1 + valueBytes) : rawBytes();
+    return runsAreShorter(runs) ? runs * (1 + valueBytes) : rawBytes();
   }
-  // 0 for a length that no runs may have. None add up to a tile, so that is damage too.
-  [[nodiscard]] constexpr uint32_t runsIn(uint32_t length) const {
+  // Returns the number of runs in data of this length, or 0 if runs cannot have that length. Zero runs never add up to
+  // a tile, so the caller's check of their sum reports the damage.
+  [[nodiscard]] constexpr uint32_t runCount(uint32_t length) const {
     return length < rawBytes() && length % (1 + valueBytes) == 0 ? length / (1 + valueBytes) : 0;
   }
 };

@@ -1,3 +1,6 @@
+// The scalar TileCoder of rle (docs/format/rle.md). It goes word by word, and tests compare the SIMD code and the
+// kernels with it.
+
 #include <numeric>
 
 #include "codec/tiled/rle/format.h"
@@ -6,11 +9,11 @@
 namespace rdv::rle {
 namespace {
 
-using tiled::Data, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
+using tiled::CodedBytes, tiled::Rows, tiled::TileCoder, tiled::TileCost, tiled::TileShape, tiled::ValueRules;
 
 // Calls visit(word, whether it starts a run) in raster order.
 template <class Visit>
-void forWords(const TileShape& shape, Rows rows, const Visit& visit) {
+void forEachWord(const TileShape& shape, Rows rows, const Visit& visit) {
   uint32_t last = 0;
   for (int y = 0; y < shape.tile.height; ++y) {
     for (int x = 0; x < shape.tile.width; ++x) {
@@ -21,22 +24,23 @@ void forWords(const TileShape& shape, Rows rows, const Visit& visit) {
   }
 }
 
+// The cost is the number of runs.
 TileCost measure(const TileShape& shape, Rows rows, Rows /*before*/) {
   TileCost runs{};
-  forWords(shape, rows, [&](uint32_t, bool starts) {
+  forEachWord(shape, rows, [&](uint32_t, bool starts) {
     if (starts) ++runs[0];
   });
   return runs;
 }
 
-uint32_t bytes(const TileShape& shape, TileCost runs, bool /*delta*/) { return TileRules(shape).bytes(runs[0]); }
+uint32_t codedBytes(const TileShape& shape, TileCost runs, bool /*delta*/) { return TileRules(shape).bytes(runs[0]); }
 
 void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   const ValueRules rules(shape);
   const uint32_t runs = measure(shape, rows, before)[0];
-  const bool raw = !TileRules(shape).takesRuns(runs);
+  const bool raw = !TileRules(shape).runsAreShorter(runs);
   uint8_t* value = out + (raw ? 0 : runs);
-  forWords(shape, rows, [&](uint32_t word, bool starts) {
+  forEachWord(shape, rows, [&](uint32_t word, bool starts) {
     if (!raw && !starts) {
       ++out[-1];
       return;
@@ -47,11 +51,12 @@ void write(const TileShape& shape, Rows rows, Rows before, uint8_t* out) {
   });
 }
 
-Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t> rows) {
+Damage decode(const TileShape& shape, CodedBytes data, bool /*delta*/, TileRows<uint8_t> rows) {
   const ValueRules rules(shape);
   const TileRules tile(shape);
   const bool raw = data.size() == tile.rawBytes();
-  const Data counts = data.first(tile.runsIn(static_cast<uint32_t>(data.size())));
+  const CodedBytes counts = data.first(tile.runCount(static_cast<uint32_t>(data.size())));
+  // Each count is its run's length less 1, so the sum starts from the number of runs.
   if (!raw && std::accumulate(counts.begin(), counts.end(), counts.size()) != tile.words) return Damage::kLength;
   const uint8_t* value = data.data() + counts.size();
   for (int at = 0, run = 0; at < shape.words(); ++run, value += rules.bytes) {
@@ -64,6 +69,6 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
 
 }  // namespace
 
-TileCoder scalarTileCoder() { return {measure, bytes, write, paint}; }
+TileCoder scalarTileCoder() { return {measure, codedBytes, write, decode}; }
 
 }  // namespace rdv::rle

@@ -1,3 +1,7 @@
+// The SIMD TileCoder of rle (docs/format/rle.md). The encoder compares each row with itself shifted by one word, which
+// gives a bit for each start of a run. The decoder writes each run as whole vectors, and the next run overwrites the
+// excess.
+
 #include <array>
 #include <bit>
 #include <numeric>
@@ -22,22 +26,23 @@ tiled::TileCoder targetTileCoder() { return scalarTileCoder(); }
 #else
 namespace {
 
-using tiled::Data, tiled::Rows, tiled::TileCost, tiled::TileShape;
+using tiled::CodedBytes, tiled::Rows, tiled::TileCost, tiled::TileShape;
 namespace hn = hwy::HWY_NAMESPACE;
-namespace wide = tiled::HWY_NAMESPACE;
-using wide::ValuePacker, wide::WideRow, wide::Words, wide::differingWords, wide::kMaxLanes, wide::narrowRow,
-    wide::paintValues, wide::wideRow, wide::writeValues;
+namespace simd = tiled::HWY_NAMESPACE;
+using simd::ValuePacker, simd::WideRow, simd::Words, simd::differingWords, simd::kMaxLanes, simd::narrowRow,
+    simd::readValues, simd::widenRow, simd::writeValues;
 
-using Starts = std::array<uint64_t, kTileSide>;  // of runs: a bit for each word, row by row
-// With room for a vector that starts at its last word.
+using Starts = std::array<uint64_t, kTileSide>;  // for each row, a bit for each word that starts a run
+// A tile's words, with room for a vector that starts at the last.
 using TileWords = std::array<uint32_t, kTileWords + kMaxLanes>;
 
+// Returns the number of runs.
 uint32_t findStarts(const TileShape& shape, Rows rows, Starts& starts) {
-  WideRow spare;
+  WideRow scratch;
   uint32_t runs = 0;
   uint32_t last = 0;
   for (int y = 0; y < shape.tile.height; ++y) {
-    const uint32_t* words = wideRow(shape, rows.row(y), spare);
+    const uint32_t* words = widenRow(shape, rows.row(y), scratch);
     starts[y] = differingWords<kTileSide - 1>(words + 1, words) << 1 | (startsRun(0, y, words[0], last) ? 1 : 0);
     last = words[kTileSide - 1];
     runs += std::popcount(starts[y]);
@@ -53,14 +58,14 @@ TileCost measure(const TileShape& shape, Rows rows, Rows /*before*/) {
 void write(const TileShape& shape, Rows rows, Rows /*before*/, uint8_t* out) {
   Starts starts;
   const uint32_t runs = findStarts(shape, rows, starts);
-  if (!TileRules(shape).takesRuns(runs)) return writeValues(shape, rows, out);
-  WideRow spare;
+  if (!TileRules(shape).runsAreShorter(runs)) return writeValues(shape, rows, out);
+  WideRow scratch;
   TileWords values;
   std::array<uint16_t, kTileWords + 1> places;
   size_t run = 0;
   for (int y = 0; y < shape.tile.height; ++y) {
     if (starts[y] == 0) continue;
-    const uint32_t* words = wideRow(shape, rows.row(y), spare);
+    const uint32_t* words = widenRow(shape, rows.row(y), scratch);
     for (uint64_t bits = starts[y]; bits != 0; bits &= bits - 1, ++run) {
       values[run] = words[lowestBit(bits)];
       places[run] = static_cast<uint16_t>(y * shape.tile.width + lowestBit(bits));
@@ -71,13 +76,13 @@ void write(const TileShape& shape, Rows rows, Rows /*before*/, uint8_t* out) {
   ValuePacker(shape).pack(values.data(), runs, out + runs);
 }
 
-Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t> rows) {
+Damage decode(const TileShape& shape, CodedBytes data, bool /*delta*/, TileRows<uint8_t> rows) {
   const TileRules rules(shape);
   if (data.size() == rules.rawBytes()) {
-    paintValues(shape, data.data(), rows);
+    readValues(shape, data.data(), rows);
     return Damage::kNone;
   }
-  const Data counts = data.first(rules.runsIn(static_cast<uint32_t>(data.size())));
+  const CodedBytes counts = data.first(rules.runCount(static_cast<uint32_t>(data.size())));
   if (std::accumulate(counts.begin(), counts.end(), counts.size()) != rules.words) return Damage::kLength;
   const Words d;
   TileWords values;
@@ -94,7 +99,7 @@ Damage paint(const TileShape& shape, Data data, bool /*delta*/, TileRows<uint8_t
 
 }  // namespace
 
-tiled::TileCoder targetTileCoder() { return {measure, scalarTileCoder().bytes, write, paint}; }
+tiled::TileCoder targetTileCoder() { return {measure, scalarTileCoder().codedBytes, write, decode}; }
 
 #endif
 }  // namespace rdv::rle::HWY_NAMESPACE

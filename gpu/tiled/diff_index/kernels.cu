@@ -1,25 +1,29 @@
+// The kernels of diff-index (docs/format/diff-index.md). As in the paper, they compare the tile with the frame before,
+// write the index, and compact the changed words with a prefix sum (values.cuh).
+
 #include "codec/tiled/diff_index/format.h"
 #include "gpu/tiled/decode.cuh"
 #include "gpu/tiled/encode.cuh"
-#include "gpu/tiled/tiled.h"
+#include "gpu/tiled/kernel_factories.h"
 #include "gpu/tiled/values.cuh"
 
-// As in the paper: compare, write the index, and compact the changed words by a scan.
 namespace rdv::diff_index {
 namespace {
 
-using tiled::CodedTile, tiled::Either, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
+using tiled::CodedTile, tiled::KeyOrDelta, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
     tiled::TileDecodeKernels, tiled::TileEncodeKernels, tiled::TileSource, tiled::ValueRules, tiled::kSquareSide,
     tiled::kSquareWords, tiled::rankMarks, tiled::tileSum;
 
-__device__ __forceinline__ uint32_t changedWords(const SquarePlace& place, const Square& now, const Square& before) {
+__device__ __forceinline__ uint32_t changedWords(const SquarePlace& place, const Square& current,
+                                                 const Square& before) {
   uint32_t marks = 0;
 #pragma unroll
-  for (int i = 0; i < kSquareWords; ++i) marks |= now[i] != before[i] ? 1U << i : 0;
+  for (int i = 0; i < kSquareWords; ++i) marks |= current[i] != before[i] ? 1U << i : 0;
   return marks & place.inside();
 }
 
-// Calls visit(row of the square, where its byte of the index is). Two neighbouring threads share each byte.
+// Calls visit(y, offset) for each row of the square, with the offset of its byte in the index. Two neighbouring threads
+// share each byte, with four bits each.
 template <class Visit>
 __device__ __forceinline__ void forIndexBytes(const Tile& tile, const SquarePlace& place, const Visit& visit) {
   const int rowBytes = indexRowBytes(tile);
@@ -32,31 +36,31 @@ __device__ __forceinline__ void forIndexBytes(const Tile& tile, const SquarePlac
 
 struct DiffIndex : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = true;
-  using StillTile = diff_index::StillTile;
+  using UnchangedDelta = diff_index::UnchangedDelta;
 
-  static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
+  static __device__ __forceinline__ KeyOrDelta<uint16_t> measure(const TileSource& source) {
     const uint32_t changed =
-        source.moved() ? tileSum(__popc(changedWords(source.place, source.now(), source.before()))) : 0;
+        source.hasBefore() ? tileSum(__popc(changedWords(source.place, source.current(), source.before()))) : 0;
     return {static_cast<uint16_t>(keyBytes(source.shape)), static_cast<uint16_t>(deltaBytes(source.shape, changed))};
   }
 
   static __device__ __forceinline__ void write(const TileSource& source, uint32_t /*bytes*/, TileBytes& out) {
     const Tile& tile = source.shape.tile;
     const SquarePlace& place = source.place;
-    const Square now = source.now();
-    const bool delta = source.moved();
-    const uint32_t marks = delta ? changedWords(place, now, source.before()) : place.inside();
+    const Square current = source.current();
+    const bool delta = source.hasBefore();
+    const uint32_t marks = delta ? changedWords(place, current, source.before()) : place.inside();
     const uint32_t toTheRight = __shfl_xor_sync(gpu::kAllLanes, marks, 1);
     if (delta && place.left() % 8 == 0) {
       forIndexBytes(tile, place, [&](int y, int at) {
         out.bytes()[at] = static_cast<uint8_t>((marks >> (4 * y) & 15) | toTheRight >> (4 * y) << 4);
       });
     }
-    storeValues(ValueRules(source.shape), now, marks, delta ? rankMarks(marks) : rankAll(tile, place),
+    storeValues(ValueRules(source.shape), current, marks, delta ? rankMarks(marks) : rankAll(tile, place),
                 out.bytes() + (delta ? indexBytes(tile) : 0));
   }
 
-  static __device__ __forceinline__ Damage paint(const CodedTile& coded, Square& words) {
+  static __device__ __forceinline__ Damage decode(const CodedTile& coded, Square& words) {
     const Tile& tile = coded.shape.tile;
     const SquarePlace& place = coded.place;
     const uint32_t valuesAt = coded.delta ? indexBytes(tile) : 0;

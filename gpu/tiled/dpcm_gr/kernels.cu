@@ -1,26 +1,29 @@
+// The kernels of dpcm-gr (docs/format/dpcm-gr.md). As in the paper, one thread codes one 4x4 block. Heads have a fixed
+// size, and a prefix sum of the bodies' lengths gives each thread the position of its own in the bit string.
+
 #include <cub/block/block_scan.cuh>
 
 #include "codec/tiled/dpcm_gr/format.h"
 #include "gpu/tiled/decode.cuh"
 #include "gpu/tiled/encode.cuh"
-#include "gpu/tiled/tiled.h"
+#include "gpu/tiled/kernel_factories.h"
 
-// As in the paper, a thread codes a 4x4 block. A scan over the lengths gives each the place of its bodies.
 namespace rdv::dpcm_gr {
 namespace {
 
-using tiled::CodedTile, tiled::Either, tiled::Square, tiled::SquarePlace, tiled::TileBytes, tiled::TileDecodeKernels,
-    tiled::TileEncodeKernels, tiled::TileShape, tiled::TileSource, tiled::kNoDelta, tiled::kSquareSide,
-    tiled::kTileThreads, tiled::samplesOf, tiled::tileSum, tiled::varyingBits;
+using tiled::CodedTile, tiled::KeyOrDelta, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
+    tiled::TileDecodeKernels, tiled::TileEncodeKernels, tiled::TileShape, tiled::TileSource, tiled::kNoDelta,
+    tiled::kSquareSide, tiled::kTileThreads, tiled::componentSamples, tiled::tileSum, tiled::varyingBits;
 
 static_assert(kBlockSide == kSquareSide);
 
 using Scan = cub::BlockScan<uint32_t, kTileThreads, cub::BLOCK_SCAN_WARP_SCANS>;
 
-// Adds bits to words that are zero so far, and that neighbouring threads add to as well.
-class BitAdder {
+// Writes bits into words that start as zero. It ORs them in atomically, since neighbouring threads share words.
+class AtomicBitWriter {
  public:
-  __device__ BitAdder(TileBytes& out, uint32_t at) : next_(&out.words[at / 32]), count_(static_cast<int>(at % 32)) {}
+  __device__ AtomicBitWriter(TileBytes& out, uint32_t at)
+      : next_(&out.words[at / 32]), count_(static_cast<int>(at % 32)) {}
 
   __device__ __forceinline__ void put(uint32_t value, int bits) {
     pending_ |= uint64_t{value} << count_;
@@ -42,10 +45,10 @@ class BitAdder {
   int count_;
 };
 
-// A thread whose block is not stored has no live component.
+// The sizes and positions of one block's units. A block outside the picture has no live component, and so no units.
 struct BlockPlan {
   LiveComponents live;
-  uint32_t headsAt;
+  uint32_t headsAt;      // in bits
   uint32_t lengths = 0;  // a byte for each component
   uint32_t bits = 0;     // of its bodies
 
@@ -68,7 +71,9 @@ __device__ __forceinline__ BlockPlan planBlock(const TileSource& source, const S
     if (!plan.live.has(c)) continue;
     const Component component = source.shape.layout.components[c];
     const bool flat = (varying & component.mask()) == 0;
-    plan.add(c, flat ? lengthFor(0, component.bits) : lengthOf(samplesOf(component, words), component.bits),
+    plan.add(c,
+             flat ? lengthForQuotients(0, component.bits)
+                  : lengthForSamples(componentSamples(component, words), component.bits),
              component.bits);
   }
   return plan;
@@ -77,31 +82,31 @@ __device__ __forceinline__ BlockPlan planBlock(const TileSource& source, const S
 struct DpcmGr : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = false;
 
-  static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
-    const uint32_t bodies = tileSum(planBlock(source, source.now()).bits);
-    return {static_cast<uint16_t>(bytesFor(allHeadBits(source.shape) + bodies)), kNoDelta};
+  static __device__ __forceinline__ KeyOrDelta<uint16_t> measure(const TileSource& source) {
+    const uint32_t bodies = tileSum(planBlock(source, source.current()).bits);
+    return {static_cast<uint16_t>(bitsToBytes(allHeadBits(source.shape) + bodies)), kNoDelta};
   }
 
   static __device__ __forceinline__ void write(const TileSource& source, uint32_t bytes, TileBytes& out) {
     __shared__ Scan::TempStorage storage;
-    const Square words = source.now();
+    const Square words = source.current();
     for (uint32_t i = threadIdx.x; 4 * i < bytes; i += kTileThreads) out.words[i] = 0;
     const BlockPlan plan = planBlock(source, words);
     uint32_t at = 0;
     Scan(storage).ExclusiveSum(plan.bits, at);
     __syncthreads();
-    BitAdder heads(out, plan.headsAt);
+    AtomicBitWriter heads(out, plan.headsAt);
     at += allHeadBits(source.shape);
     const uint32_t varying = varyingBits(words, words[0]);
     for (int c = 0; c < kMaxComponents; ++c) {
       if (!plan.live.has(c)) continue;
       const Component component = source.shape.layout.components[c];
       const uint32_t length = plan.length(c);
-      heads.put(headOf(component.of(words[0]), length, component.bits), headBitsOf(component.bits));
+      heads.put(packHead(component.of(words[0]), length, component.bits), unitHeadBits(component.bits));
       // The coded body of a flat unit is all zeros.
       if (length == kRaw || (varying & component.mask()) != 0) {
-        BitAdder body(out, at);
-        writeBody(samplesOf(component, words), length, component.bits, body);
+        AtomicBitWriter body(out, at);
+        writeBody(componentSamples(component, words), length, component.bits, body);
         body.flush();
       }
       at += bodyBits(length, component.bits);
@@ -109,11 +114,11 @@ struct DpcmGr : tiled::InRasterOrder {
     heads.flush();
   }
 
-  static __device__ __forceinline__ Damage paint(const CodedTile& coded, Square& words) {
+  static __device__ __forceinline__ Damage decode(const CodedTile& coded, Square& words) {
     __shared__ Scan::TempStorage storage;
     const PlaneLayout& layout = coded.shape.layout;
     const uint32_t headBits = allHeadBits(coded.shape);
-    if (bytesFor(headBits) > coded.bytes) return Damage::kLength;
+    if (bitsToBytes(headBits) > coded.bytes) return Damage::kLength;
     BlockPlan plan(coded.shape, coded.place);
     uint32_t seeds = 0;
     for (uint32_t c = 0, at = plan.headsAt; c < kMaxComponents; ++c) {
@@ -122,12 +127,12 @@ struct DpcmGr : tiled::InRasterOrder {
       const auto head = static_cast<uint32_t>(coded.data.window(at));
       seeds |= head << component.shift & component.mask();
       plan.add(static_cast<int>(c), lengthInHead(head, component.bits), component.bits);
-      at += headBitsOf(component.bits);
+      at += unitHeadBits(component.bits);
     }
     uint32_t at = 0;
     uint32_t total = 0;
     Scan(storage).ExclusiveSum(plan.bits, at, total);
-    if (bytesFor(headBits + total) != coded.bytes) return Damage::kLength;
+    if (bitsToBytes(headBits + total) != coded.bytes) return Damage::kLength;
     at += headBits;
 #pragma unroll
     for (uint32_t& word : words) word = seeds;
@@ -135,9 +140,10 @@ struct DpcmGr : tiled::InRasterOrder {
       if (!plan.live.has(c)) continue;
       const Component component = layout.components[c];
       const uint32_t length = plan.length(c);
-      if (length != kShortestUnary || coded.data.window(at) << (64 - kRemainderBits - kShortestUnary) != 0) {
+      // A unit whose remainders and quotients are all zero is flat, and the words already hold its seed.
+      if (length != kMinUnaryBits || coded.data.window(at) << (64 - kRemainderBits - kMinUnaryBits) != 0) {
         Samples samples{component.of(seeds)};
-        if (!isLength(length) || !readBody(coded.data, at, length, component.bits, samples)) return Damage::kValue;
+        if (!isValidLength(length) || !readBody(coded.data, at, length, component.bits, samples)) return Damage::kValue;
 #pragma unroll
         for (int i = 1; i < kSamples; ++i) {
           words[i] = (words[i] & ~component.mask()) | (samples[i] << component.shift & component.mask());

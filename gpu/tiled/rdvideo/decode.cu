@@ -1,8 +1,12 @@
+// The decoding kernel of rdvideo (docs/format/rdvideo.md), with a thread for each quadrant. Codes have fixed positions.
+// A prefix sum of the header sizes that they imply finds each block's headers, and a second one, of the RDs in those
+// headers, finds each quadrant's bit planes.
+
 #include <cub/block/block_scan.cuh>
 
 #include "gpu/tiled/decode.cuh"
+#include "gpu/tiled/kernel_factories.h"
 #include "gpu/tiled/rdvideo/quadrant.cuh"
-#include "gpu/tiled/tiled.h"
 
 namespace rdv::rdvideo {
 namespace {
@@ -20,9 +24,10 @@ __device__ __forceinline__ QuadrantHeader readHeader(const UnitRules& rules, int
   return {loadField(header, q, rules.fieldBits), loadLittle(header + rules.splitMinimumAt(q), rules.minimumBytes())};
 }
 
-__device__ __forceinline__ void paintComponent(const Component& component, QuadrantHeader header, const uint8_t* planes,
-                                               bool delta, Quadrant& words) {
-  if (delta && header.rd == 0 && header.minimum == offsetOf(component)) return;
+__device__ __forceinline__ void decodeComponent(const Component& component, QuadrantHeader header,
+                                                const uint8_t* planes, bool delta, Quadrant& words) {
+  // Such a quadrant has not changed.
+  if (delta && header.rd == 0 && header.minimum == differenceOffset(component)) return;
   ByteRows low{};
   ByteRows high{};
   for (int bit = 0; bit < min(header.rd, 8); ++bit) {
@@ -33,7 +38,7 @@ __device__ __forceinline__ void paintComponent(const Component& component, Quadr
   }
 #pragma unroll
   for (int i = 0; i < kSamples; ++i) {
-    // The upper half takes bytes that the component's mask then drops.
+    // This joins the sample's low and high byte. The upper 16 bits are junk, which the component's mask drops.
     const uint32_t distance = __byte_perm(low[i / 4], high[i / 4], 0x40 + 0x11 * (i % 4));
     uint32_t sample = header.minimum + distance;
     if (delta) sample = undoDifference(component, sample, words[i]);
@@ -43,15 +48,15 @@ __device__ __forceinline__ void paintComponent(const Component& component, Quadr
 
 struct RdvideoDecoding : Quadrants {
   // Headers and bit planes are read only once their lengths are known to fit.
-  static __device__ __forceinline__ Damage paint(const CodedTile& tile, Quadrant& words) {
+  static __device__ __forceinline__ Damage decode(const CodedTile& tile, Quadrant& words) {
     using Scan = cub::BlockScan<uint32_t, kTileThreads, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ Scan::TempStorage storage[2];
     const PlaneLayout& layout = tile.shape.layout;
     const LiveComponents live = tile.shape.live;
     const QuadrantPlace place(tile.shape.tile);
     const uint8_t* data = tile.data.bytes();
-    const int fieldBits = fieldBitsOf(layout);
-    const uint32_t codeBytes = codeBytesOf(tile.shape);
+    const int fieldBits = planeFieldBits(layout);
+    const uint32_t codeBytes = codeSectionBytes(tile.shape);
     if (codeBytes > tile.bytes) return Damage::kLength;
     const LiveComponents own = place.stored() ? live : LiveComponents{};
     std::array<int, kMaxComponents> codes{};
@@ -67,6 +72,7 @@ struct RdvideoDecoding : Quadrants {
     }
     uint32_t at = 0;
     uint32_t allHeaders = 0;
+    // Only the block's last thread counts the headers, so that all four learn where they start.
     Scan(storage[0]).ExclusiveSum(place.quadrant() == kQuadrants - 1 ? headerBytes : 0, at, allHeaders);
     std::array<QuadrantHeader, kMaxComponents> headers{};
     uint32_t planeBytes = 0;
@@ -87,7 +93,7 @@ struct RdvideoDecoding : Quadrants {
 #pragma unroll
     for (int c = 0; c < kMaxComponents; ++c) {
       if (!own.has(c)) continue;
-      paintComponent(layout.components[c], headers[c], planes, tile.delta, words);
+      decodeComponent(layout.components[c], headers[c], planes, tile.delta, words);
       planes += headers[c].rd * kBitPlaneBytes;
     }
     return Damage::kNone;

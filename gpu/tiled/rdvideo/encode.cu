@@ -1,15 +1,19 @@
+// The encoding kernels of rdvideo (docs/format/rdvideo.md), with a thread for each quadrant. The four threads of an 8x8
+// block exchange their ranges with shuffles to choose its form. One prefix sum then places both the headers and the bit
+// planes.
+
 #include <cub/block/block_scan.cuh>
 
 #include "gpu/tiled/encode.cuh"
+#include "gpu/tiled/kernel_factories.h"
 #include "gpu/tiled/rdvideo/quadrant.cuh"
-#include "gpu/tiled/tiled.h"
 
 namespace rdv::rdvideo {
 namespace {
 
 using gpu::kAllLanes;
-using tiled::Either, tiled::TileBytes, tiled::TileEncodeKernels, tiled::TileSource, tiled::kTileThreads,
-    tiled::samplesOf, tiled::tileSum, tiled::varyingBits;
+using tiled::KeyOrDelta, tiled::TileBytes, tiled::TileEncodeKernels, tiled::TileSource, tiled::kTileThreads,
+    tiled::componentSamples, tiled::tileSum, tiled::varyingBits;
 
 struct QuadrantPlan {
   int code;
@@ -18,20 +22,20 @@ struct QuadrantPlan {
   int unitBytes;
 };
 
-__device__ __forceinline__ Quadrant differencesOf(const Component& component, const Quadrant& now,
-                                                  const Quadrant& before) {
+__device__ __forceinline__ Quadrant differenceSamples(const Component& component, const Quadrant& current,
+                                                      const Quadrant& before) {
   Quadrant samples;
 #pragma unroll
-  for (int i = 0; i < kSamples; ++i) samples[i] = difference(component, now[i], before[i]);
+  for (int i = 0; i < kSamples; ++i) samples[i] = difference(component, current[i], before[i]);
   return samples;
 }
 
-// The four threads of a block agree on its form.
+// The four threads of an 8x8 block all arrive at the same form.
 __device__ __forceinline__ QuadrantPlan planQuadrant(const UnitRules& rules, const Quadrant& samples) {
   Range own{samples[0], samples[0]};
 #pragma unroll
   for (int i = 1; i < kSamples; ++i) own = {min(own.low, samples[i]), max(own.high, samples[i])};
-  // One minimum over two halves finds both ends.
+  // The maximum is inverted, so that one minimum of 16-bit halves finds both ends of the range.
   uint32_t ends = own.low | ~own.high << 16;
   ends = __vminu2(ends, __shfl_xor_sync(kAllLanes, ends, 1));
   ends = __vminu2(ends, __shfl_xor_sync(kAllLanes, ends, 2));
@@ -42,7 +46,7 @@ __device__ __forceinline__ QuadrantPlan planQuadrant(const UnitRules& rules, con
   return {code, code, code == rules.rawCode() ? 0 : block.low, rules.bytes(code, rds)};
 }
 
-// Whether every block of the warp has one word throughout, as most of a screen's have.
+// Returns whether each 8x8 block of the warp is one word throughout, as most of a screen's are.
 __device__ __forceinline__ bool warpIsFlat(const Quadrant& words) {
   const uint32_t first = __shfl_sync(kAllLanes, words[0], 0, kQuadrants);
   return __all_sync(kAllLanes, varyingBits(words, first) == 0) != 0;
@@ -73,41 +77,42 @@ __device__ __forceinline__ void writeBitPlanes(const Quadrant& samples, const Qu
 }
 
 // Replaces each live component with its sample in a D-frame.
-__device__ __forceinline__ Quadrant subtract(const PlaneLayout& layout, LiveComponents live, const Quadrant& now,
+__device__ __forceinline__ Quadrant subtract(const PlaneLayout& layout, LiveComponents live, const Quadrant& current,
                                              const Quadrant& before) {
   Quadrant words{};
   for (int c = 0; c < layout.count; ++c) {
     if (!live.has(c)) continue;
     const Component component = layout.components[c];
 #pragma unroll
-    for (int i = 0; i < kSamples; ++i) words[i] |= difference(component, now[i], before[i]) << component.shift;
+    for (int i = 0; i < kSamples; ++i) words[i] |= difference(component, current[i], before[i]) << component.shift;
   }
   return words;
 }
 
 struct RdvideoEncoding : Quadrants {
-  static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
+  static __device__ __forceinline__ KeyOrDelta<uint16_t> measure(const TileSource& source) {
     const PlaneLayout& layout = source.shape.layout;
     const LiveComponents live = source.shape.live;
     const QuadrantPlace place(source.shape.tile);
-    const bool moved = source.moved();
-    const Quadrant now = source.now();
-    const Quadrant before = moved ? source.before() : now;
-    const int fieldBits = fieldBitsOf(layout);
-    const bool flat = warpIsFlat(now);
-    const bool flatChange = !moved || (flat && warpIsFlat(before));
+    const bool hasBefore = source.hasBefore();
+    const Quadrant current = source.current();
+    const Quadrant before = hasBefore ? source.before() : current;
+    const int fieldBits = planeFieldBits(layout);
+    const bool flat = warpIsFlat(current);
+    const bool flatChange = !hasBefore || (flat && warpIsFlat(before));
 
-    uint32_t bytes = 0;  // as I in the low half, as D in the high
+    uint32_t bytes = 0;  // for an I-frame in the low half, and for a D-frame in the high half
     for (int c = 0; c < layout.count; ++c) {
       if (!live.has(c)) continue;
       const Component component = layout.components[c];
       const UnitRules rules{component.bits, fieldBits};
-      const int least = rules.minimumBytes();
-      bytes += flat ? least : planQuadrant(rules, samplesOf(component, now)).unitBytes;
-      bytes += (flatChange ? least : planQuadrant(rules, differencesOf(component, now, before)).unitBytes) << 16;
+      const int flatBytes = rules.minimumBytes();
+      bytes += flat ? flatBytes : planQuadrant(rules, componentSamples(component, current)).unitBytes;
+      bytes += (flatChange ? flatBytes : planQuadrant(rules, differenceSamples(component, current, before)).unitBytes)
+               << 16;
     }
     bytes = tileSum(place.stored() && place.quadrant() == 0 ? bytes : 0);
-    const int codeBytes = codeBytesOf(source.shape);
+    const int codeBytes = codeSectionBytes(source.shape);
     return {static_cast<uint16_t>(codeBytes + (bytes & 0xFFFF)), static_cast<uint16_t>(codeBytes + (bytes >> 16))};
   }
 
@@ -118,26 +123,27 @@ struct RdvideoEncoding : Quadrants {
     const PlaneLayout& layout = source.shape.layout;
     const LiveComponents live = source.shape.live;
     const QuadrantPlace place(source.shape.tile);
-    Quadrant words = source.now();
-    if (source.moved()) words = subtract(layout, live, words, source.before());
-    const int fieldBits = fieldBitsOf(layout);
+    Quadrant words = source.current();
+    if (source.hasBefore()) words = subtract(layout, live, words, source.before());
+    const int fieldBits = planeFieldBits(layout);
     const bool flat = warpIsFlat(words);
     std::array<QuadrantPlan, kMaxComponents> plans{};
-    uint32_t bytes = 0;  // of headers in the low half, of bit planes in the high
+    uint32_t bytes = 0;  // of headers in the low half, and of bit planes in the high half
 #pragma unroll
     for (int c = 0; c < kMaxComponents; ++c) {
       if (!live.has(c)) continue;
       const Component component = layout.components[c];
       const UnitRules rules{component.bits, fieldBits};
-      plans[c] = flat ? QuadrantPlan{0, 0, component.of(words[0])} : planQuadrant(rules, samplesOf(component, words));
-      // The block's last thread counts the headers, so that all four learn where they start.
+      plans[c] =
+          flat ? QuadrantPlan{0, 0, component.of(words[0])} : planQuadrant(rules, componentSamples(component, words));
+      // Only the block's last thread counts the headers, so that all four learn where they start.
       bytes += (place.quadrant() == kQuadrants - 1 ? rules.headerBytes(plans[c].code) : 0) +
                (plans[c].rd * kBitPlaneBytes << 16);
     }
     uint32_t at = 0;
     uint32_t total = 0;
     Scan(storage).ExclusiveSum(place.stored() ? bytes : 0, at, total);
-    const int codeBytes = codeBytesOf(source.shape);
+    const int codeBytes = codeSectionBytes(source.shape);
     uint8_t* body = out.bytes() + codeBytes;
     uint8_t* header = body + (at & 0xFFFF);
     uint8_t* planes = body + (total & 0xFFFF) + (at >> 16);
@@ -149,11 +155,12 @@ struct RdvideoEncoding : Quadrants {
       writeHeader(rules, plans[c], place.stored(), header);
       if (!place.stored()) continue;
       if (place.quadrant() == 0) codes[field++] = static_cast<uint8_t>(plans[c].code);
-      if (plans[c].rd != 0) writeBitPlanes(samplesOf(layout.components[c], words), plans[c], planes);
+      if (plans[c].rd != 0) writeBitPlanes(componentSamples(layout.components[c], words), plans[c], planes);
       header += rules.headerBytes(plans[c].code);
       planes += plans[c].rd * kBitPlaneBytes;
     }
-    const int fields = blocksOf(source.shape.tile) * live.count();
+    // Two codes may share a byte, so they are collected first and packed after a barrier.
+    const int fields = blockCount(source.shape.tile) * live.count();
     if (threadIdx.x == 0) codes[fields] = 0;
     __syncthreads();
     if (const int i = static_cast<int>(threadIdx.x); i < codeBytes) {

@@ -6,8 +6,8 @@
 #include "gpu/runtime/warp.cuh"
 #include "gpu/tiled/square.cuh"
 
-// In RDVideo's kernels a thread's square is a quadrant. Threads are in the format's order, so a scan over them gives
-// each its place in the tile's data.
+// What rdvideo's encoding and decoding kernels share. A thread's square is one quadrant of an 8x8 block. The threads
+// are in the order in which the format stores quadrants, so a prefix sum over them gives each its place in the data.
 namespace rdv::rdvideo {
 
 inline constexpr int kSamples = tiled::kSquareWords;
@@ -20,7 +20,7 @@ class QuadrantPlace {
       : stored_(column() * kBlockSide < tile.width && row() * kBlockSide < tile.height),
         block_(row() * blocksAcross(tile) + column()) {}
 
-  // Whether the block touches the picture.
+  // Returns whether the 8x8 block touches the picture. Only such blocks are stored and numbered.
   [[nodiscard]] __device__ bool stored() const { return stored_; }
   [[nodiscard]] __device__ int block() const { return block_; }
 
@@ -33,10 +33,10 @@ class QuadrantPlace {
   int block_;
 };
 
-// What the encoder's and the decoder's codec classes share.
+// The base of the `Codec` classes for encode.cuh and decode.cuh.
 struct Quadrants {
   static constexpr bool kHasDeltas = true;
-  using StillTile = rdvideo::StillTile;
+  using UnchangedDelta = rdvideo::UnchangedDelta;
 
   static __device__ tiled::SquarePlace placeOf(const PlaneGeometry& plane, const Tile& tile) {
     const int quadrant = QuadrantPlace::quadrant();
@@ -44,10 +44,11 @@ struct Quadrants {
   }
 };
 
-// The bytes of a quadrant's distances, a row in each word. A multiplication gathers or scatters a row's four bits.
+// One byte of each of a quadrant's 16 distances, with a row in each word.
 using ByteRows = std::array<uint32_t, kQuadrantSide>;
 inline constexpr uint32_t kLowBits = 0x01010101;
 
+// Returns bit `bit` of all 16 bytes. The multiplication moves bits 0, 8, 16 and 24 to bits 28 to 31.
 __device__ __forceinline__ uint32_t gatherBitPlane(const ByteRows& rows, int bit) {
   uint32_t plane = 0;
 #pragma unroll
@@ -55,6 +56,7 @@ __device__ __forceinline__ uint32_t gatherBitPlane(const ByteRows& rows, int bit
   return plane;
 }
 
+// The inverse of gatherBitPlane. The multiplication moves bits 0 to 3 to bits 0, 8, 16 and 24.
 __device__ __forceinline__ void scatterBitPlane(uint32_t plane, int bit, ByteRows& rows) {
 #pragma unroll
   for (int y = 0; y < kQuadrantSide; ++y) rows[y] |= ((plane >> (4 * y) & 15) * 0x00204081 & kLowBits) << bit;

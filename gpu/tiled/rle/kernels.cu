@@ -1,23 +1,27 @@
+// The kernels of rle (docs/format/rle.md). Both mark the words that start runs, and number the runs with a prefix sum
+// of the marks (values.cuh). The encoder finds the starts by comparing neighbours, and the decoder by a prefix sum of
+// the runs' lengths.
+
 #include <cub/block/block_scan.cuh>
 
 #include "codec/tiled/rle/format.h"
 #include "gpu/tiled/decode.cuh"
 #include "gpu/tiled/encode.cuh"
-#include "gpu/tiled/tiled.h"
+#include "gpu/tiled/kernel_factories.h"
 #include "gpu/tiled/values.cuh"
 
-// Both ways, the words that start runs are marked, and a scan of the marks numbers the runs.
 namespace rdv::rle {
 namespace {
 
-using tiled::CodedTile, tiled::Either, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
+using tiled::CodedTile, tiled::KeyOrDelta, tiled::Ranks, tiled::Square, tiled::SquarePlace, tiled::TileBytes,
     tiled::TileDecodeKernels, tiled::TileEncodeKernels, tiled::TileSource, tiled::ValueRules, tiled::kNoDelta,
     tiled::kSquareSide, tiled::kSquareWords, tiled::kSquaresAcross, tiled::kTileThreads, tiled::rankMarks,
     tiled::tileSum;
 
 static_assert(kMaxRunRows == kSquareSide, "so that half a warp sees all that decides its runs");
 
-// Words beyond the picture repeat the last of their row, so the strip's last thread always has that one.
+// Returns the marks of this thread's words that start runs. The leftmost thread of a strip compares with the end of the
+// row above. Words beyond the picture repeat the last of their row, so the strip's last thread always holds that.
 __device__ __forceinline__ uint32_t markStarts(const SquarePlace& place, const Square& words) {
   const bool leftmost = place.left() == 0;
   const int toTheLeft = static_cast<int>(threadIdx.x + kSquaresAcross - 1) % kSquaresAcross;
@@ -45,9 +49,9 @@ __device__ __forceinline__ std::optional<uint32_t> markRuns(const CodedTile& cod
   __shared__ Scan::TempStorage storage;
   __shared__ uint32_t starts[kTileWords / 32 + 1];  // a bit for each word of the tile
   if (threadIdx.x <= kTileWords / 32) starts[threadIdx.x] = 0;
-  const uint32_t share = (runs + kTileThreads - 1) / kTileThreads;
-  const uint32_t first = min(threadIdx.x * share, runs);
-  const uint32_t end = min(first + share, runs);
+  const uint32_t runsPerThread = (runs + kTileThreads - 1) / kTileThreads;
+  const uint32_t first = min(threadIdx.x * runsPerThread, runs);
+  const uint32_t end = min(first + runsPerThread, runs);
   const uint8_t* counts = coded.data.bytes();
   uint32_t own = 0;
   for (uint32_t run = first; run < end; ++run) own += counts[run] + 1U;
@@ -73,19 +77,19 @@ __device__ __forceinline__ std::optional<uint32_t> markRuns(const CodedTile& cod
 struct Rle : tiled::InRasterOrder {
   static constexpr bool kHasDeltas = false;
 
-  static __device__ __forceinline__ Either<uint16_t> measure(const TileSource& source) {
-    const uint32_t runs = tileSum(__popc(markStarts(source.place, source.now())));
+  static __device__ __forceinline__ KeyOrDelta<uint16_t> measure(const TileSource& source) {
+    const uint32_t runs = tileSum(__popc(markStarts(source.place, source.current())));
     return {static_cast<uint16_t>(TileRules(source.shape).bytes(runs)), kNoDelta};
   }
 
   static __device__ __forceinline__ void write(const TileSource& source, uint32_t bytes, TileBytes& out) {
-    __shared__ uint8_t starts[kTileWords + 1];  // modulo 256, which no run passes
-    const Square now = source.now();
+    __shared__ uint8_t starts[kTileWords + 1];  // modulo 256, which is enough since no run is longer
+    const Square current = source.current();
     const Ranks places = rankAll(source.shape.tile, source.place);
     const bool raw = bytes == TileRules(source.shape).rawBytes();
-    const uint32_t marks = raw ? source.place.inside() : markStarts(source.place, now);
+    const uint32_t marks = raw ? source.place.inside() : markStarts(source.place, current);
     const Ranks ranks = raw ? places : rankMarks(marks);
-    storeValues(ValueRules(source.shape), now, marks, ranks, out.bytes() + (raw ? 0 : ranks.total));
+    storeValues(ValueRules(source.shape), current, marks, ranks, out.bytes() + (raw ? 0 : ranks.total));
     if (raw) return;
 #pragma unroll
     for (int i = 0; i < kSquareWords; ++i) {
@@ -99,19 +103,20 @@ struct Rle : tiled::InRasterOrder {
     }
   }
 
-  static __device__ __forceinline__ Damage paint(const CodedTile& coded, Square& words) {
+  static __device__ __forceinline__ Damage decode(const CodedTile& coded, Square& words) {
     const ValueRules rules(coded.shape);
     const TileRules tile(coded.shape);
     if (coded.bytes == tile.rawBytes()) {
       loadValues(rules, coded.data, 0, coded.place.inside(), rankAll(coded.shape.tile, coded.place), words);
       return Damage::kNone;
     }
-    const uint32_t runs = tile.runsIn(coded.bytes);
+    const uint32_t runs = tile.runCount(coded.bytes);
     const std::optional<uint32_t> marks = markRuns(coded, runs);
     if (!marks) return Damage::kLength;
     const Ranks ranks = rankMarks(*marks);
 #pragma unroll
     for (int i = 0; i < kSquareWords; ++i) {
+      // A word that starts no run continues that of the word to its left, or else the last run before this square.
       const uint32_t starts = *marks >> i & 1;
       words[i] = starts == 0 && i % kSquareSide != 0
                      ? words[i - 1]

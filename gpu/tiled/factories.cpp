@@ -1,10 +1,16 @@
-#include "gpu/tiled/tiled.h"
+// Defines makeGpuEncoder and makeGpuDecoder of gpu/codecs.h for each tiled codec, by putting its kernels into the
+// shared encoder and decoder of gpu/batch/.
 
 #include "gpu/batch/step_decoder.h"
 #include "gpu/batch/step_encoder.h"
 #include "gpu/codecs.h"
+#include "gpu/tiled/kernel_factories.h"
 
 namespace rdv::tiled {
+namespace {
+
+template <class Kernels>
+using KernelMaker = std::unique_ptr<Kernels> (*)(const Geometry& geometry, size_t stepFrames);
 
 std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelMaker<gpu::EncodeKernels> makeKernels) {
   const Geometry geometry = Geometry::of(settings.format);
@@ -13,11 +19,12 @@ std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelM
 }
 
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelMaker<gpu::DecodeKernels> makeKernels) {
-  // Long steps suit the kernels, and short ones keep the bus busy.
+  // Long steps suit the kernels. Pictures that go to the host take more and shorter ones, which keep the bus busy.
   const gpu::StepBudget budget = gpu::budgetSteps(settings, {.seats = settings.delivery == Delivery::kHost ? 4U : 2U});
   return gpu::makeStepDecoder(settings, budget, makeKernels(Geometry::of(settings.format), budget.frames));
 }
 
+}  // namespace
 }  // namespace rdv::tiled
 
 #define RDV_DEFINE_GPU_CODEC(space)                                                           \
