@@ -1,9 +1,10 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
 
 add_executable(seeds seeds.cpp)
-target_link_libraries(seeds PRIVATE rdv_test_codec rdv_container)
+target_link_libraries(seeds PRIVATE rdv_test_support rdv_container)
 add_custom_target(fuzzers DEPENDS seeds)
 
+# rdv_fuzzer(NAME SOURCE LIBRARIES...) makes the libFuzzer program fuzz/NAME_fuzz in the build folder.
 function(rdv_fuzzer name source)
   add_executable(${name}_fuzz ${source})
   target_link_libraries(${name}_fuzz PRIVATE ${ARGN})
@@ -12,8 +13,4 @@ function(rdv_fuzzer name source)
 endfunction()
 
 rdv_fuzzer(container container.cpp rdv_container)
-foreach(codec Screen Rdvideo DpcmGr DiffIndex Rle)
-  string(TOLOWER ${codec} name)
-  rdv_fuzzer(${name} codec.cpp rdv_test_codec rdv_test_reference)
-  target_compile_definitions(${name}_fuzz PRIVATE RDV_FUZZED_CODEC=k${codec})
-endforeach()
+rdv_fuzzer(codec codec.cpp rdv_test_support rdv_test_reference)

@@ -1,4 +1,11 @@
-// Gives any bytes to one codec's CPU decoders as packets, which no checksum of a container shields.
+// Fuzzes the CPU decoders of one codec. It gives them any bytes as packets, without a container whose checksums would
+// reject most inputs first. Each decoder must accept exactly the frames that the reference decoder accepts, and arrive
+// at the same digests. A tiled codec has a SIMD and a scalar decoder, and `screen` has only one.
+//
+// The environment variable RDV_FUZZ_CODEC names the codec as codec/registry.h does, such as dpcm-gr.
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
@@ -8,17 +15,26 @@
 #include "tests/codec/reference_adapter.h"
 #include "tests/support/layouts.h"
 
-#ifndef RDV_FUZZED_CODEC
-#define RDV_FUZZED_CODEC kScreen
-#endif
-
 namespace rdv::test {
 namespace {
 
 using Bytes = std::span<const uint8_t>;
 
-// Takes records of a kind byte, a length of two bytes and the data.
-std::vector<Packet> split(Bytes records) {
+// Returns the codec that RDV_FUZZ_CODEC names, or ends the program with a message.
+CodecId codecFromEnvironment() {
+  const char* name = std::getenv("RDV_FUZZ_CODEC");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  try {
+    return findCodec(name == nullptr ? "" : name).id;
+  } catch (const Error& error) {
+    fmt::print(stderr, "codec_fuzz: RDV_FUZZ_CODEC must name a codec: {}\n", error.cause());
+    std::exit(2);  // NOLINT(concurrency-mt-unsafe): no other thread has started
+  }
+}
+
+CodecId fuzzedCodec;  // set once, before the first input
+
+// Splits the input into packets. Each is a byte for its kind, two bytes for its length, and its data.
+std::vector<Packet> splitPackets(Bytes records) {
   constexpr size_t kMaxPackets = 16;
   std::vector<Packet> packets;
   while (records.size() >= 3 && packets.size() < kMaxPackets) {
@@ -30,9 +46,10 @@ std::vector<Packet> split(Bytes records) {
   return packets;
 }
 
-// Gives the sound packets at the front their true digests, so that a decoder gets past the first, and counts them.
-size_t seal(CodecId codec, const PictureFormat& format, std::span<Packet> packets) {
-  Reference reference(codec, format);
+// Gives the packets their true digests up to the first that the reference decoder refuses, and returns how many those
+// are. Otherwise a decoder would never get past the first packet.
+size_t fillInDigests(CodecId codec, const PictureFormat& format, std::span<Packet> packets) {
+  ReferenceDecoder reference(codec, format);
   for (size_t i = 0; i < packets.size(); ++i) {
     if (reference.decode(packets[i])) return i;
     packets[i].digest = reference.digest;
@@ -40,7 +57,7 @@ size_t seal(CodecId codec, const PictureFormat& format, std::span<Packet> packet
   return packets.size();
 }
 
-size_t framesDecoded(Decoder& decoder, std::span<const Packet> packets) {
+size_t countDecodedFrames(Decoder& decoder, std::span<const Packet> packets) {
   size_t frames = 0;
   try {
     decoder.decode(packets, [&](size_t, const PictureView&) { ++frames; });
@@ -50,22 +67,26 @@ size_t framesDecoded(Decoder& decoder, std::span<const Packet> packets) {
   return frames;
 }
 
-// The first bytes choose the layout, the width and the height.
-void exercise(Bytes input) {
+// The first three bytes choose the pixel layout, the width and the height.
+void exercise(CodecId codec, Bytes input) {
   if (input.size() < 3) return;
   const PictureFormat format{1 + input[1], 1 + input[2], sampleLayouts()[input[0] % sampleLayouts().size()]};
-  const auto codec = CodecId::RDV_FUZZED_CODEC;
-  std::vector<Packet> packets = split(input.subspan(3));
-  const size_t sound = seal(codec, format, packets);
-  for (const Backend& backend : {onCpu(codec), scalarOnCpu(codec)}) {
-    if (framesDecoded(*backend.decoder(format), packets) != sound) std::abort();
+  std::vector<Packet> packets = splitPackets(input.subspan(3));
+  const size_t valid = fillInDigests(codec, format, packets);
+  for (const Backend& backend : cpuDecoders(codec)) {
+    if (countDecodedFrames(*backend.decoder(format), packets) != valid) std::abort();
   }
 }
 
 }  // namespace
 }  // namespace rdv::test
 
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  rdv::test::fuzzedCodec = rdv::test::codecFromEnvironment();
+  return 0;
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  rdv::test::exercise({data, size});
+  rdv::test::exercise(rdv::test::fuzzedCodec, {data, size});
   return 0;
 }

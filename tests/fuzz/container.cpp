@@ -1,4 +1,6 @@
-// Reads any bytes as a file, and then as a list of bodies that get right checksums, so as to reach the parsers.
+// Fuzzes the container's reader. Each input is read twice: as a file, and as a list of chunk bodies that are given
+// right checksums, since few mutations would otherwise reach the parsers.
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -9,7 +11,8 @@
 namespace rdv::container {
 namespace {
 
-uint32_t linkIn(Bytes sync) {
+// Returns the value with which a sync chunk seeds the next checksum, or 0 if its body is damaged.
+uint32_t syncLink(Bytes sync) {
   try {
     return parseSync(sync).link;
   } catch (const Error&) {
@@ -17,8 +20,8 @@ uint32_t linkIn(Bytes sync) {
   }
 }
 
-// Takes records of a type byte, a length byte and a body.
-FieldWriter sealed(Bytes records) {
+// Builds a file with right checksums. Each record is a byte for the chunk's type, a byte for its length, and its body.
+FieldWriter buildFile(Bytes records) {
   FieldWriter file;
   file.raw(kSignature);
   uint32_t link = 0;
@@ -27,12 +30,13 @@ FieldWriter sealed(Bytes records) {
     const Bytes body = records.subspan(2, std::min<size_t>(records[1], records.size() - 2));
     const uint32_t check = appendChunk(file, type, body, {}, link);
     if (isVideo(type)) link = check;
-    if (type == ChunkType::kSync) link = linkIn(body);
+    if (type == ChunkType::kSync) link = syncLink(body);
     records = records.subspan(2 + body.size());
   }
   return file;
 }
 
+// Reads to the end, and aborts if frame numbers do not rise or a packet is larger than the format allows.
 void readRest(Reader& reader) {
   int64_t last = -1;
   while (const std::optional<Record> record = reader.next()) {
@@ -62,7 +66,7 @@ void exercise(Bytes file, Tolerance tolerance) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using rdv::Tolerance;
-  const rdv::container::FieldWriter file = rdv::container::sealed({data, size});
+  const rdv::container::FieldWriter file = rdv::container::buildFile({data, size});
   rdv::container::exercise({data, size}, Tolerance::kSalvage);
   for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage, Tolerance::kFollow}) {
     rdv::container::exercise(file.bytes(), tolerance);

@@ -1,4 +1,5 @@
-// Writes sound inputs from which the fuzzers start, into a folder for each.
+// Writes valid inputs from which the fuzzers start: FOLDER/container for container_fuzz, and FOLDER/NAME for codec_fuzz
+// with each codec of codec/registry.h.
 // usage: seeds FOLDER
 
 #include <fmt/format.h>
@@ -27,6 +28,7 @@ void append(Seed& seed, std::initializer_list<size_t> bytes) {
   for (const size_t byte : bytes) seed.push_back(static_cast<uint8_t>(byte));
 }
 
+// Writes short clips in the form that codec.cpp reads.
 void saveCodecSeeds(const fs::path& folder, const Backend& backend) {
   uint32_t number = 0;
   for (size_t layout = 0; layout < sampleLayouts().size(); ++layout) {
@@ -43,6 +45,7 @@ void saveCodecSeeds(const fs::path& folder, const Backend& backend) {
   }
 }
 
+// Returns a short file with tags, tracks, a chapter, side data and a change of size. Its packets are never decoded.
 Seed smallRecording(const PixelLayout& layout) {
   MemorySink sink;
   const Seed data{1, 2, 3};
@@ -66,7 +69,7 @@ Seed smallRecording(const PixelLayout& layout) {
   return sink.bytes();
 }
 
-// The file itself, and its chunks without their checksums.
+// Writes both forms that container.cpp reads: the file itself, and its chunks without their checksums.
 void saveContainerSeeds(const fs::path& folder) {
   for (const PixelLayout& layout : sampleLayouts()) {
     const Seed file = smallRecording(layout);
@@ -90,11 +93,5 @@ int main(int argc, char** argv) {
   if (argc != 2) return 2;
   const fs::path root = argv[1];
   saveContainerSeeds(root / "container");
-  std::vector<Backend> backends = tiledBackends({onCpu});
-  backends.push_back(screenSimd());
-  for (const Backend& backend : backends) {
-    std::string name = backend.name;
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    saveCodecSeeds(root / name, backend);
-  }
+  for (const rdv::CodecEntry& codec : rdv::codecs()) saveCodecSeeds(root / codec.name, onCpu(codec.id));
 }
