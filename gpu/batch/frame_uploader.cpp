@@ -13,7 +13,7 @@ FrameUploader::FrameUploader(PictureFormat format, size_t stepFrames, size_t cop
   for (auto& copies : copies_) copies.reserve(copiedFrames_ * pictureBytes_);
 }
 
-StepFrames FrameUploader::take(std::span<const InputFrame> frames, const Stream& compute) {
+StepFrames FrameUploader::uploadStep(std::span<const InputFrame> frames, const Stream& compute) {
   const StepFrames step = fetch(frames);
   await(compute);
   return step;
@@ -29,7 +29,7 @@ StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
     if (frame.memory != Memory::kDevice || !hasStandardArrangement(frame.picture) ||
         reinterpret_cast<uintptr_t>(picture) % 16 != 0) {
       uint8_t* copy = &copies_[steps_ % copies_.size()][copied++ * pictureBytes_];
-      upload(frame.picture, copy);
+      uploadPicture(frame.picture, copy);
       picture = copy;
     }
     step.pictures.pictures[count + 1] = picture;
@@ -59,7 +59,7 @@ bool FrameUploader::hasStandardArrangement(const PictureView& picture) const {
   return true;
 }
 
-void FrameUploader::upload(const PictureView& from, uint8_t* block) const {
+void FrameUploader::uploadPicture(const PictureView& from, uint8_t* block) const {
   if (hasStandardArrangement(from)) {
     // A borrowed picture may end with its last pixel, without that row's padding.
     const int last = format_.planes() - 1;

@@ -26,8 +26,9 @@ class FrameUploader {
 
   // Takes as many of the frames as fit a step, and makes later work on `compute` wait until they have arrived. There
   // are buffers for two steps, so the step before the previous one must have finished.
-  StepFrames take(std::span<const InputFrame> frames, const Stream& compute);
-  // These are the two halves of take(): the first starts the copies, and the second makes `compute` wait for them.
+  StepFrames uploadStep(std::span<const InputFrame> frames, const Stream& compute);
+  // These are the two halves of uploadStep(): the first starts the copies, and the second makes `compute` wait for
+  // them.
   StepFrames fetch(std::span<const InputFrame> frames);
   void await(const Stream& compute);
   // Queues a copy of the step's last picture, which the next step is compared with. Call it after the step's kernels.
@@ -36,7 +37,7 @@ class FrameUploader {
 
  private:
   [[nodiscard]] bool hasStandardArrangement(const PictureView& picture) const;
-  void upload(const PictureView& from, uint8_t* block) const;
+  void uploadPicture(const PictureView& from, uint8_t* block) const;
 
   PictureFormat format_;
   size_t pictureBytes_;

@@ -48,7 +48,7 @@ class StepEncoder final : public Encoder {
 
   // Takes as many of the frames as fit a step, and queues all its work.
   void start(std::span<const InputFrame> frames, InFlightStep& inFlight) {
-    const EncodeStep step{uploader_.take(frames, compute_), inFlight.records.get(), inFlight.output.get()};
+    const EncodeStep step{uploader_.uploadStep(frames, compute_), inFlight.records.get(), inFlight.output.get()};
     inFlight.count = step.pictures.count;
     kernels_->launch(step, compute_);
     uploader_.keepLast(step, compute_);
