@@ -10,4 +10,10 @@ void showMediaLog(bool show);
 // Such as "FFmpeg 5.1.6".
 std::string mediaLibraryVersion();
 
+namespace av {
+
+void captureLog();
+
+}  // namespace av
+
 }  // namespace rdv

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "media/input/source.h"
+#include "core/time.h"
 
 namespace rdv {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "media/input/source_frame.h"
+#include "media/input/source_frame_state.h"
 
 namespace rdv {
 

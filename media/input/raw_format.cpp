@@ -1,3 +1,5 @@
+#include "media/input/raw_format.h"
+
 extern "C" {
 #include <libavutil/parseutils.h>
 }
@@ -8,7 +10,6 @@ extern "C" {
 
 #include "core/error.h"
 #include "media/ffmpeg/av.h"
-#include "media/input/source.h"
 #include "media/pixel/converter.h"
 
 namespace rdv {

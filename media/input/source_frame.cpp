@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "media/input/source_frame_state.h"
+
 namespace rdv {
 
 SourceFrame::SourceFrame(std::shared_ptr<const State> state) : state_(std::move(state)) {}

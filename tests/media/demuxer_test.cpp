@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "media/input/source.h"
 #include "support.h"
 
 namespace rdv::test {
@@ -72,7 +73,7 @@ TEST_F(Demuxing, GivesTheCropWhereFfmpegDoesNot) {
 
   const SideData wanted{{"frame_cropping", {1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0}}};
   for (const char* name : {"a.mov", "a.mkv"}) {
-    EXPECT_EQ(sideDataOf(name), LIBAVCODEC_VERSION_INT < AV_VERSION_INT(61, 19, 100) ? wanted : SideData{}) << name;
+    EXPECT_EQ(sideDataOf(name), av::kStoresCropping ? SideData{} : wanted) << name;
   }
 }
 

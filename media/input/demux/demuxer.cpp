@@ -13,6 +13,7 @@ extern "C" {
 #include <utility>
 
 #include "core/error.h"
+#include "media/ffmpeg/side_data_names.h"
 #include "media/input/demux/input_format.h"
 #include "media/input/video_decoder.h"
 
@@ -193,10 +194,11 @@ SideData Demuxer::containerSideData() const {
   SideData sideData;
   if (!file_) return sideData;
   const framing::Facts& facts = file_->facts();
-  if (facts.plays && facts.plays != 1) sideData.emplace_back("loop_count", littleEndianBytes({&*facts.plays, 1}));
-  constexpr bool kFfmpegGivesCrop = LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100);
+  if (facts.plays && facts.plays != 1)
+    sideData.emplace_back(side_data::kLoopCount, littleEndianBytes({&*facts.plays, 1}));
   const framing::Crop crop = facts.movieBox.empty() ? facts.crop : movieBox().crop(video_->index);
-  if (!kFfmpegGivesCrop && crop != framing::Crop{}) sideData.emplace_back("frame_cropping", littleEndianBytes(crop));
+  if (!av::kStoresCropping && crop != framing::Crop{})
+    sideData.emplace_back(side_data::kCropping, littleEndianBytes(crop));
   return sideData;
 }
 

@@ -11,7 +11,7 @@
 #include "media/input/demux/image_sequence.h"
 #include "media/input/demux/input_file.h"
 #include "media/input/demux/probe_deadline.h"
-#include "media/input/source.h"
+#include "media/input/source_options.h"
 
 namespace rdv {
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "media/ffmpeg/av.h"
+#include "media/ffmpeg/demuxer_listener.h"
 #include "media/ffmpeg/error_watch.h"
 
 namespace rdv {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/error.h"
-#include "media/ffmpeg/error_watch.h"
+#include "media/ffmpeg/log.h"
 #include "media/input/demux/input_format.h"
 #include "platform/text.h"
 

@@ -9,8 +9,8 @@
 #include <filesystem>
 
 #include "core/error.h"
+#include "media/ffmpeg/av.h"
 #include "media/input/demux/input_file.h"
-#include "media/input/source.h"
 #include "media/input/video_decoder.h"
 
 namespace rdv {

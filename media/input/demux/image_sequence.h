@@ -7,9 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "media/ffmpeg/av.h"
+struct AVPacket;
+struct AVStream;
 
 namespace rdv {
+
+// Whether `path` names no file itself but is a pattern, such as "f%05d.png", for numbered images.
+bool isImageSequence(const std::string& path);
 
 // The files that match a pattern such as "shots/f%05d.png", in the order of their numbers. An image's number is its
 // time in frames, so one that a gap follows shows for longer.
