@@ -1,5 +1,6 @@
 #include "media/input/frame_describer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error.h"
@@ -137,11 +138,7 @@ void FrameDescriber::updateShape(AVFrame& frame, const std::optional<av::Display
   if (ownMatrix || stills_ || !shape_) video.displayMatrix = ownMatrix ? ownMatrix : streamMatrix_;
   if (shape_ && video == shape_->description) return;
 
-  try {
-    validate(video.format);
-  } catch (const Error& error) {
-    throw Error(ErrorKind::kFailed, error.cause());  // beyond our limits, but not damaged
-  }
+  if (std::max(frame.width, frame.height) > kMaxSide) throw pictureTooLarge(frame.width, frame.height);
   shape_ = std::make_shared<FrameShape>(FrameShape{std::move(video), newMap ? *newMap : shape_->map});
 }
 

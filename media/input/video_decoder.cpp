@@ -29,12 +29,20 @@ const AVCodec* decoderFor(const AVStream& stream) {
   return withAlpha != nullptr ? withAlpha : avcodec_find_decoder(stream.codecpar->codec_id);
 }
 
-// x264 lists its settings in the first packet, and the decoder does not tell otherwise.
-bool declaresLossless(const AVPacket& packet) {
-  constexpr std::string_view kSetting = " rc=cqp mbtree=0 qp=0";
-  const uint8_t* start = packet.data;
-  const uint8_t* end = start + std::min(packet.size, 2048);
-  return std::search(start, end, kSetting.begin(), kSetting.end()) != end;
+// Returns whether the codec has no lossless mode in this profile. FFmpeg's codec properties are not enough: they call
+// several codecs lossy that have such a mode, and they cannot tell one H.264 stream from another.
+bool isAlwaysLossy(const AVCodecDescriptor& codec, int profile) {
+  // FFmpeg puts constraint flags above the low byte, and gives an unknown profile as a negative number.
+  const auto isKnownProfileOtherThan = [&](std::initializer_list<int> numbers) {
+    return profile >= 0 && std::ranges::count(numbers, profile & 0xff) == 0;
+  };
+  // Only the 4:4:4 profiles of H.264 may bypass the transform. The numbers are their profile_idc.
+  if (codec.id == AV_CODEC_ID_H264) return isKnownProfileOtherThan({44, 144, 244});
+  // The profile of a JPEG image is its start-of-frame marker. These are those of lossless JPEG and of JPEG-LS.
+  if (codec.id == AV_CODEC_ID_MJPEG) return isKnownProfileOtherThan({0xc3, 0xf7});
+  constexpr auto kLosslessInAnyProfile = std::to_array<std::string_view>({"av1", "hevc", "vp9", "vvc"});
+  if (std::ranges::count(kLosslessInAnyProfile, codec.name) > 0) return false;
+  return (codec.props & (AV_CODEC_PROP_LOSSY | AV_CODEC_PROP_LOSSLESS)) == AV_CODEC_PROP_LOSSY;
 }
 
 }  // namespace
@@ -60,7 +68,6 @@ VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& 
 
 void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& take) {
   if (packet != nullptr && packet->size == 0) return;  // a decoder would take it for the end
-  if (packet != nullptr && !std::exchange(started_, true)) declaredLossless_ = declaresLossless(*packet);
   const int sent = avcodec_send_packet(codec_.get(), packet);
   if (sent < 0) errors_->report(av::errorText(sent));
   // With threads, good frames may wait behind a bad one for each of them.
@@ -80,7 +87,7 @@ void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::O
 
 bool VideoDecoder::lossy() const {
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get(codec_->codec_id);
-  return descriptor != nullptr && (descriptor->props & AV_CODEC_PROP_LOSSY) != 0 && !declaredLossless_;
+  return descriptor != nullptr && isAlwaysLossy(*descriptor, codec_->profile);
 }
 
 }  // namespace rdv

@@ -25,8 +25,6 @@ class VideoDecoder {
  private:
   av::ErrorWatch* errors_;
   av::Owned<AVCodecContext> codec_;
-  bool started_ = false;
-  bool declaredLossless_ = false;
 };
 
 }  // namespace rdv

@@ -53,6 +53,27 @@ TEST_F(Sources, RefuseWhatHasNoVideo) {
   }
 }
 
+TEST_F(Sources, AreCalledLossyOnlyIfTheyCannotBeLossless) {
+  for (const std::string codec : {"mpeg4", "mjpeg", "libx264 -pix_fmt yuv420p"}) {
+    EXPECT_TRUE(Source(make("a.mkv", "-c:v " + codec)).lossy()) << codec;
+  }
+  for (const std::string codec : {"ffv1", "ljpeg", "jpegls", "libx264 -pix_fmt yuv420p -qp 0", "libx264 -qp 0 -g 1",
+                                  "libvpx-vp9 -lossless 1 -deadline realtime"}) {
+    EXPECT_FALSE(Source(make("a.mkv", "-c:v " + codec)).lossy()) << codec;
+  }
+}
+
+TEST_F(Sources, RefuseAPictureThatIsTooWide) {
+  const std::string file = make("a.nut", "-c:v ffv1 -frames:v 1", "16386x2");
+  try {
+    readClip(file);
+    ADD_FAILURE() << "the picture was accepted";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.kind(), ErrorKind::kFailed);
+    EXPECT_EQ(error.cause(), pictureTooLarge(16386, 2).cause());
+  }
+}
+
 TEST_F(Sources, KeepVp9Alpha) {
   const Clip clip = readClip(make("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
   EXPECT_EQ(clip.frames.at(0).description().format.layout.name, "yuva420p");
