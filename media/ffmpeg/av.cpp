@@ -11,10 +11,10 @@ extern "C" {
 namespace rdv::av {
 namespace {
 
-// In the order of AVFieldOrder.
+// The names are in the order of AVFieldOrder.
 constexpr std::array kFieldOrderNames{"", "progressive", "tt", "bb", "tb", "bt"};
 
-// Our own blocks are page-aligned and on huge pages.
+// Takes frames from rdv's allocator rather than FFmpeg's, because it gives page-aligned blocks on huge pages.
 AVBufferRef* allocateFrame(size_t bytes) noexcept {
   try {
     auto block = std::make_unique<Block>(allocateHost(bytes));
@@ -82,7 +82,7 @@ AVPixelFormat pixelFormatNamed(const std::string& name) {
 
 bool impliesFullRange(std::string_view pixelFormat) { return pixelFormat.starts_with("yuvj"); }
 
-int threadCount(int asked) { return asked > 0 ? asked : av_cpu_count(); }
+int threadCount(int requested) { return requested > 0 ? requested : av_cpu_count(); }
 
 int64_t durationOf(const AVFrame& frame) {
 #if LIBAVUTIL_VERSION_MAJOR >= 58
@@ -103,7 +103,7 @@ bool isCoverArt(const AVStream& stream) {
 }
 
 #if RDV_CODED_SIDE_DATA
-std::span<const AVPacketSideData> sideDataIn(const AVStream& stream) {
+std::span<const AVPacketSideData> sideDataEntries(const AVStream& stream) {
   return {stream.codecpar->coded_side_data, static_cast<size_t>(stream.codecpar->nb_coded_side_data)};
 }
 
@@ -113,7 +113,7 @@ uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size) {
   return added == nullptr ? nullptr : added->data;
 }
 #else
-std::span<const AVPacketSideData> sideDataIn(const AVStream& stream) {
+std::span<const AVPacketSideData> sideDataEntries(const AVStream& stream) {
   return {stream.side_data, static_cast<size_t>(stream.nb_side_data)};
 }
 
@@ -174,13 +174,13 @@ Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters&
 }
 
 void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
-            const std::function<void(AVPacket&)>& take) {
+            const std::function<void(AVPacket&)>& onPacket) {
   check(avcodec_send_frame(&encoder, frame), "encode a frame");
   for (;;) {
     const int result = avcodec_receive_packet(&encoder, &packet);
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
     check(result, "encode a frame");
-    take(packet);
+    onPacket(packet);
   }
 }
 

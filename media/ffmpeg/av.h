@@ -1,3 +1,10 @@
+// Thin wrappers around FFmpeg's C interface, for the code in media/: owning pointers, conversion of its errors to
+// exceptions, and conversions between its types and ours.
+//
+// The wrappers also hide the differences between FFmpeg 5.1 and 7 that several files meet. A difference that concerns
+// one place, such as a bug of one muxer or a function that only some versions have, is tested in that place. Search
+// media/ for "_VERSION" to find them all.
+
 #pragma once
 
 extern "C" {
@@ -15,9 +22,9 @@ extern "C" {
 #include "core/stream.h"
 #include "media/ffmpeg/av_functions.h"
 
-// Owners of FFmpeg's handles, and the calls that differ between its versions. For this folder only.
 namespace rdv::av {
 
+// Frees each kind of handle with FFmpeg's function for it.
 struct Free {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
@@ -31,7 +38,7 @@ struct Free {
 template <class Handle>
 using Owned = std::unique_ptr<Handle, Free>;
 
-// FFmpeg's allocators report failure by a null pointer.
+// These take the result of one of FFmpeg's allocators, and throw std::bad_alloc if it is null.
 template <class Handle>
 Handle* allocated(Handle* handle) {
   if (handle == nullptr) throw std::bad_alloc();
@@ -42,6 +49,7 @@ Owned<Handle> own(Handle* handle) {
   return Owned<Handle>(allocated(handle));
 }
 
+// Owns the AVDictionary of options that a call such as avformat_open_input consumes.
 class Options {
  public:
   explicit Options(const Tags& values = {});
@@ -56,7 +64,7 @@ class Options {
 };
 
 std::string errorText(int code);
-// Passes on a result that is not negative, and throws ErrorKind::kFailed, "cannot ACTION: REASON", for one that is.
+// Returns `result` unless it is negative. Then it throws ErrorKind::kFailed, "cannot ACTION: REASON".
 int check(int result, std::string_view action);
 
 constexpr Rational fromAv(AVRational value) { return {value.num, value.den}; }
@@ -66,48 +74,55 @@ constexpr bool positive(AVRational value) { return value.num > 0 && value.den > 
 Tags tagsOf(const AVDictionary* dictionary);
 void addTags(AVDictionary** dictionary, const Tags& tags);
 
+// Throws ErrorKind::kFailed if the name is unknown or is that of a hardware format.
 AVPixelFormat pixelFormatNamed(const std::string& name);
-// Whether the format itself implies the full range, as the "yuvj" ones do.
+// Returns whether the pixel format implies the full colour range, as the "yuvj" formats do.
 bool impliesFullRange(std::string_view pixelFormat);
-int threadCount(int asked);
+// Returns `requested`, or the number of cores if that is 0.
+int threadCount(int requested);
+// Returns the duration in ticks of the stream's time base, or 0 if it is unknown.
 int64_t durationOf(const AVFrame& frame);
 bool canDecode(const std::string& codec);
+// Returns whether the stream is a single attached picture, as opposed to video or a track of thumbnails.
 bool isCoverArt(const AVStream& stream);
 
-// Whether FFmpeg reads and writes the edges that a container asks players to cut off.
+// From version 7.1 on, FFmpeg reads and writes the crop that a container asks players to apply.
 inline constexpr bool kStoresCropping = LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100);
 using DisplayMatrix = std::array<int32_t, 9>;
-std::span<const AVPacketSideData> sideDataIn(const AVStream& stream);
-// Returns the space for it, or null.
+// Returns a stream's side data, which FFmpeg 6.1 moved from the stream to its codec parameters.
+std::span<const AVPacketSideData> sideDataEntries(const AVStream& stream);
+// Adds an entry of `size` bytes for the caller to fill. Returns null if memory runs out.
 uint8_t* newSideData(AVStream& stream, AVPacketSideDataType type, size_t size);
 
 FieldOrder fromAv(AVFieldOrder order);
-// These use FFmpeg's words, such as "tt". An order that is unknown has an empty one.
+// These convert to and from FFmpeg's names, such as "tt". The name of an unknown order is empty.
 const char* fieldOrderName(AVFieldOrder order);
 AVFieldOrder fieldOrderNamed(std::string_view name);
 // A frame that is not marked as interlaced is progressive.
 FieldOrder fieldOrderOf(const AVFrame& frame);
 void setFieldOrder(AVFrame& frame, FieldOrder order);
 
-// A decoder that is set up but not yet open.
+// Returns a decoder that is configured but not yet open. Throws ErrorKind::kFailed if `codec` is null.
 Owned<AVCodecContext> makeDecoder(const AVCodec* codec, const AVCodecParameters& parameters, AVRational timeBase);
 
-// Passes on the packets that a frame, or the end (null), yields. `packet` is the space for them.
+// Encodes a frame, or drains the encoder if `frame` is null. Each packet that results is received into `packet` and
+// passed to `onPacket`.
 void encode(AVCodecContext& encoder, const AVFrame* frame, AVPacket& packet,
-            const std::function<void(AVPacket&)>& take);
+            const std::function<void(AVPacket&)>& onPacket);
 
-// Such as "stereo"; empty if it has no name.
+// Returns FFmpeg's description of a channel layout, such as "stereo", or an empty string if it has none.
 std::string layoutText(const AVChannelLayout& layout);
-// Throws ErrorKind::kFailed if this FFmpeg lacks it.
+// Returns an encoder that is not yet configured or open. Throws ErrorKind::kFailed if this FFmpeg lacks it.
 Owned<AVCodecContext> makeEncoder(const std::string& name);
 
-// In the usual layout for that many channels, and without samples.
+// Returns an audio frame without samples, in the default layout for that many channels.
 Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels);
 
-// Recycled buffers with the padding that codecs want after `bytes`.
+// Returns a pool of buffers that hold `bytes` and the padding that FFmpeg's codecs need after them.
 Owned<AVBufferPool> makeFramePool(size_t bytes);
 
 inline constexpr size_t kIoBufferBytes = size_t{32} << 10;
+// FFmpeg 7 made the buffer of the write callback const.
 #if LIBAVFORMAT_VERSION_MAJOR >= 61
 using WrittenByte = const uint8_t;
 #else
@@ -116,7 +131,7 @@ using WrittenByte = uint8_t;
 using ReadCallback = int (*)(void* owner, uint8_t* to, int size);
 using WriteCallback = int (*)(void* owner, WrittenByte* from, int size);
 using SeekCallback = int64_t (*)(void* owner, int64_t offset, int whence);
-// Give it a way to read or a way to write; `seek` is null for a pipe.
+// Returns an I/O context that calls back with `owner`. Pass either `read` or `write`. `seek` is null for a pipe.
 Owned<AVIOContext> makeIo(void* owner, ReadCallback read, WriteCallback write, SeekCallback seek);
 
 }  // namespace rdv::av

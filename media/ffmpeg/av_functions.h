@@ -1,3 +1,13 @@
+// Lists the functions of FFmpeg that rdv loads lazily. The code in media/ gets them through av.h.
+//
+// Only libavutil is linked. The other libraries depend on up to 200 more, and loading those takes longer than checking
+// a short recording does. Measured with Debian 12's FFmpeg 5.1, dlopen takes 3 ms of CPU time for libavutil, 32 ms with
+// libavformat, and 67 ms with libavdevice. A job that touches only .rdv files should not pay that.
+//
+// Each function is therefore shadowed in namespace rdv by a LazyFunction of the same name, which loads the library at
+// the first call. Calls look as they do in any other program. A call to a function that is not listed here fails to
+// link.
+
 #pragma once
 
 extern "C" {
@@ -12,14 +22,14 @@ extern "C" {
 
 #include "media/ffmpeg/lazy_function.h"
 
+// From FFmpeg 6.1 on, a stream's side data is part of its codec parameters.
 #define RDV_CODED_SIDE_DATA (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100))
+// From FFmpeg 7.1 on, a function lists the formats that an encoder supports.
 #define RDV_SUPPORTED_CONFIG (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100))
 
-// Of FFmpeg only libavutil is linked. The rest brings up to 200 more libraries, and loading those takes longer than
-// checking a short recording does. So in our namespace each function that we use is hidden by an object of its name,
-// which loads the library when it is called. Calling a function that is not listed here fails to link.
 namespace rdv {
 
+// The library's name ends in the major version of the headers, so only a compatible library is loaded.
 #define RDV_LAZY(library, major, name) \
   inline constinit decltype(lazyTypeOf(&::name)) name(library ".so." AV_STRINGIFY(major), #name)
 #define RDV_AVCODEC(name) RDV_LAZY("libavcodec", LIBAVCODEC_VERSION_MAJOR, name)

@@ -9,9 +9,10 @@ thread_local DemuxerListener* threadListener = nullptr;
 
 }  // namespace
 
-Listening::Listening(DemuxerListener& listener) : outer_(std::exchange(threadListener, &listener)) {}
+DemuxerListenerScope::DemuxerListenerScope(DemuxerListener& listener)
+    : previous_(std::exchange(threadListener, &listener)) {}
 
-Listening::~Listening() { threadListener = outer_; }
+DemuxerListenerScope::~DemuxerListenerScope() { threadListener = previous_; }
 
 DemuxerListener* currentDemuxerListener() { return threadListener; }
 

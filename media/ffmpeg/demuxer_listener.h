@@ -1,3 +1,7 @@
+// Passes the log messages of FFmpeg's demuxers to the code that is calling them. An ErrorWatch sees only errors, and
+// only those of contexts that rdv has made. DemuxerLog also needs warnings, and the messages of the contexts that a
+// playlist makes for its files, so these messages are routed by thread.
+
 #pragma once
 
 #include <string_view>
@@ -6,26 +10,29 @@ struct AVFormatContext;
 
 namespace rdv::av {
 
-// Hears what any demuxer logs on this thread while a `Listening` for it exists.
 class DemuxerListener {
  public:
   virtual ~DemuxerListener() = default;
+  // Receives the first line of each message of any demuxer, down to AV_LOG_DEBUG.
   virtual void onMessage(const AVFormatContext& container, int level, std::string_view line) = 0;
-  // FFmpeg has refused a picture size. Its other messages then say only that some argument is invalid.
+  // Receives the messages of FFmpeg's check of picture sizes. After a refusal, its other messages say only that some
+  // argument is invalid.
   virtual void onInvalidSize(std::string_view line) = 0;
 };
 
-class Listening {
+// While an object of this class exists, the listener receives what is logged on this thread. Scopes may nest.
+class DemuxerListenerScope {
  public:
-  explicit Listening(DemuxerListener& listener);
-  Listening(const Listening&) = delete;
-  Listening& operator=(const Listening&) = delete;
-  ~Listening();
+  explicit DemuxerListenerScope(DemuxerListener& listener);
+  DemuxerListenerScope(const DemuxerListenerScope&) = delete;
+  DemuxerListenerScope& operator=(const DemuxerListenerScope&) = delete;
+  ~DemuxerListenerScope();
 
  private:
-  DemuxerListener* outer_;
+  DemuxerListener* previous_;
 };
 
+// Returns the listener of this thread's innermost scope, or null.
 DemuxerListener* currentDemuxerListener();
 
 }  // namespace rdv::av

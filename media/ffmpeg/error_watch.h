@@ -1,3 +1,6 @@
+// Catches the errors that FFmpeg only logs. Its demuxers and decoders often log damage and then return success, and a
+// muxer's log says more than its error code. Source and Muxer each keep an ErrorWatch for that reason.
+
 #pragma once
 
 #include <optional>
@@ -5,8 +8,7 @@
 
 namespace rdv::av {
 
-// Keeps the first error that FFmpeg logs, on any thread, for a demuxer or decoder whose `opaque` points here.
-// Much damage shows nowhere else.
+// Keeps the first error that FFmpeg logs, on any thread, for a format or codec context whose `opaque` points here.
 class ErrorWatch {
  public:
   ErrorWatch();
@@ -14,8 +16,10 @@ class ErrorWatch {
   ErrorWatch& operator=(const ErrorWatch&) = delete;
   ~ErrorWatch();
 
+  // Reports to the watch at this address, if there is one. The log callback passes a context's `opaque`.
   static void reportTo(const void* opaque, const std::string& message);
 
+  // Stores the message, unless an earlier one is stored.
   void report(const std::string& message);
   [[nodiscard]] std::optional<std::string> first() const;
 };

@@ -1,3 +1,5 @@
+// Wraps libavfilter, for converting pixel formats and for changing the tempo of audio.
+
 #pragma once
 
 #include <memory>
@@ -11,18 +13,19 @@ struct AVFilterGraph;
 
 namespace rdv {
 
-// A graph of FFmpeg's filters that starts at one or more buffer sources and ends at one buffer sink.
+// Runs a graph of filters that starts at one or more buffer sources and ends at one buffer sink.
 class FilterGraph {
  public:
-  // `text` is in FFmpeg's syntax. Errors are "cannot ACTION: REASON".
+  // `text` describes the graph in FFmpeg's syntax. All methods report errors as "cannot ACTION: REASON".
   FilterGraph(const std::string& text, int threads, std::string action);
 
-  // The filter that takes frames like this one.
+  // Returns the text of a buffer source that accepts video or audio frames like this one.
   static std::string sourceFor(const AVFrame& frame, AVRational timeBase);
 
-  // Takes a reference to the frame; null ends that input. Inputs count in the order of the text.
+  // Adds a reference to the frame to one input, or ends that input if `frame` is null. Inputs are numbered in the order
+  // of the text.
   void push(const AVFrame* frame, size_t input = 0);
-  // Null if no frame is ready.
+  // Returns the next filtered frame, or null if none is ready.
   av::Owned<AVFrame> pull();
   [[nodiscard]] const AVFilterContext* sink() const { return sink_; }
 

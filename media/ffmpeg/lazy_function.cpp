@@ -7,7 +7,7 @@
 
 namespace rdv {
 
-void* findFunction(const char* library, const char* name) {
+void* loadFunction(const char* library, const char* name) {
   void* handle = dlopen(library, RTLD_LAZY);
   void* function = handle == nullptr ? nullptr : dlsym(handle, name);
   if (function == nullptr) throw Error(ErrorKind::kFailed, fmt::format("cannot load {}: {}", library, dlerror()));

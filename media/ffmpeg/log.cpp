@@ -15,9 +15,11 @@
 namespace rdv {
 namespace {
 
+// FFmpeg passes no state to its log callback, so this cannot belong to an object.
 std::atomic<bool> printsMessages = false;
 
-// Asking the libraries for their classes might load them, so this goes by the name.
+// A log context starts with a pointer to its AVClass. This compares the class's name, because asking a library for the
+// class itself might load that library.
 bool hasClass(void* context, std::string_view name) {
   const AVClass* type = context == nullptr ? nullptr : *static_cast<const AVClass**>(context);
   return type != nullptr && type->class_name == name;
@@ -42,24 +44,26 @@ std::string firstLineOf(const char* format, va_list arguments) {
   return line;
 }
 
-// Messages quote the file, so they are escaped like any other text.
+// Messages may quote the input file, so control characters are escaped as in any other untrusted text.
 void printMessage(void* context, int level, const char* format, va_list arguments) {
   thread_local int atLineStart = 1;
   std::array<char, 1024> text{};
   av_log_format_line2(context, level, format, arguments, text.data(), text.size(), &atLineStart);
   std::string_view line = text.data();
-  const bool ends = line.ends_with('\n');
-  line.remove_suffix(ends ? 1 : 0);
-  std::fputs((printable(line) + (ends ? "\n" : "")).c_str(), stderr);
+  const bool endsLine = line.ends_with('\n');
+  line.remove_suffix(endsLine ? 1 : 0);
+  std::fputs((printable(line) + (endsLine ? "\n" : "")).c_str(), stderr);
 }
 
+// This is the log callback. FFmpeg calls it on any thread, for messages of every level.
 void onMessage(void* context, int level, const char* format, va_list arguments) {
   constexpr int kLevelMask = 0xff;  // the bits above choose a colour
   const int severity = level & kLevelMask;
   av::DemuxerListener* listener = av::currentDemuxerListener();
-  const bool heard = listener != nullptr && severity <= AV_LOG_DEBUG && hasClass(context, "AVFormatContext");
-  const std::string line = level >= 0 && (heard || severity <= AV_LOG_ERROR) ? firstLineOf(format, arguments) : "";
-  if (!line.empty() && heard) {
+  const bool forListener = listener != nullptr && severity <= AV_LOG_DEBUG && hasClass(context, "AVFormatContext");
+  const std::string line =
+      level >= 0 && (forListener || severity <= AV_LOG_ERROR) ? firstLineOf(format, arguments) : "";
+  if (!line.empty() && forListener) {
     listener->onMessage(*static_cast<AVFormatContext*>(context), severity, line);
   } else if (listener != nullptr && hasClass(context, "IMGUTILS")) {
     listener->onInvalidSize(line);

@@ -13,17 +13,20 @@ using Bytes = std::span<const uint8_t>;
 
 constexpr int kNoType = -1;
 
+// Maps one of rdv's names to FFmpeg's types. FFmpeg numbers the side data of packets and streams apart from that of
+// frames.
 struct NamedType {
   std::string_view name;
   int packetType = kNoType;
   int frameType = kNoType;
   bool describesStream = false;
-  // A structure that grows at its end from one FFmpeg to the next. It is stored without its trailing zeros.
-  bool grows = false;
+  // The data is a C structure to which newer versions of FFmpeg append fields. It is stored without its trailing zeros,
+  // and padded with zeros when it is handed back.
+  bool extensible = false;
 };
 
 // Types that are not listed are stored under a name that is made from FFmpeg's description of them.
-constexpr auto kTypes = std::to_array<NamedType>({
+constexpr auto kNamedTypes = std::to_array<NamedType>({
   {side_data::kSkipSamples, AV_PKT_DATA_SKIP_SAMPLES}, {side_data::kNewSetup, AV_PKT_DATA_NEW_EXTRADATA},
       {"parameter_change", AV_PKT_DATA_PARAM_CHANGE}, {"subtitle_position", AV_PKT_DATA_SUBTITLE_POSITION},
       {"webvtt_identifier", AV_PKT_DATA_WEBVTT_IDENTIFIER}, {"webvtt_settings", AV_PKT_DATA_WEBVTT_SETTINGS},
@@ -47,56 +50,61 @@ constexpr auto kTypes = std::to_array<NamedType>({
 #endif
 });
 
-// More than any of the growing structures takes.
-constexpr size_t kStructureBytes = 256;
+// This is more than any of the extensible structures takes.
+constexpr size_t kPaddedStructureBytes = 256;
 
-std::string nameFrom(const char* description) {
+std::string nameFromDescription(const char* description) {
   std::string name = description == nullptr ? "unknown" : description;
   std::ranges::transform(name, name.begin(),
                          [](unsigned char c) { return std::isalnum(c) != 0 ? std::tolower(c) : '_'; });
   return name;
 }
 
+// Looks `type` up in the given column of kNamedTypes, and appends the bytes under the name that it finds.
 void append(SideData& list, int NamedType::*column, int type, const char* description, Bytes bytes) {
-  const auto* known = std::ranges::find(kTypes, type, column);
-  const bool listed = known != kTypes.end();
-  while (listed && known->grows && bytes.size() > 1 && bytes.back() == 0) bytes = bytes.first(bytes.size() - 1);
-  list.emplace_back(listed ? std::string(known->name) : nameFrom(description), std::vector(bytes.begin(), bytes.end()));
+  const auto* known = std::ranges::find(kNamedTypes, type, column);
+  const bool listed = known != kNamedTypes.end();
+  while (listed && known->extensible && bytes.size() > 1 && bytes.back() == 0) bytes = bytes.first(bytes.size() - 1);
+  list.emplace_back(listed ? std::string(known->name) : nameFromDescription(description),
+                    std::vector(bytes.begin(), bytes.end()));
 }
 
-SideData listOf(std::span<const AVPacketSideData> entries) {
-  constexpr std::array kOfCoding{AV_PKT_DATA_CPB_PROPERTIES, AV_PKT_DATA_QUALITY_STATS, AV_PKT_DATA_MPEGTS_STREAM_ID,
-                                 AV_PKT_DATA_H263_MB_INFO};
+SideData convertEntries(std::span<const AVPacketSideData> entries) {
+  constexpr std::array kEncodingDetails{AV_PKT_DATA_CPB_PROPERTIES, AV_PKT_DATA_QUALITY_STATS,
+                                        AV_PKT_DATA_MPEGTS_STREAM_ID, AV_PKT_DATA_H263_MB_INFO};
   SideData list;
   for (const AVPacketSideData& entry : entries) {
-    if (std::ranges::count(kOfCoding, entry.type) > 0) continue;
+    if (std::ranges::count(kEncodingDetails, entry.type) > 0) continue;
     append(list, &NamedType::packetType, entry.type, av_packet_side_data_name(entry.type), {entry.data, entry.size});
   }
   return list;
 }
 
-bool isOfCoding(const AVFrameSideData& entry) {
+// Returns whether the entry only says how the source was compressed.
+bool isEncodingDetail(const AVFrameSideData& entry) {
   const Bytes bytes(entry.data, entry.size);
-  // The MPEG-2 decoder gives every frame a rectangle, which is usually empty.
+  // The MPEG-2 decoder gives every frame a pan-and-scan rectangle, which is usually all zeros.
   if (entry.type == AV_FRAME_DATA_PANSCAN) return std::ranges::count(bytes, 0) == std::ssize(bytes);
   constexpr size_t kUuidBytes = 16;
   if (entry.type != AV_FRAME_DATA_SEI_UNREGISTERED || bytes.size() < kUuidBytes) return false;
-  // x264 and x265 list their own settings there.
+  // x264 and x265 list their settings in an SEI message of user data, after its UUID.
   const std::string_view text(reinterpret_cast<const char*>(entry.data) + kUuidBytes, entry.size - kUuidBytes);
   return text.starts_with("x264 - core") || text.starts_with("x265 (build");
 }
 
 // Calls `allocate` with the packet type and size of each entry that has such a type, and fills what it returns.
 template <class Allocate>
-void fill(const SideData& sideData, const Allocate& allocate) {
+void copyEntries(const SideData& sideData, const Allocate& allocate) {
   for (const auto& [name, bytes] : sideData) {
     NamedType type;
-    if (const auto* known = std::ranges::find(kTypes, name, &NamedType::name); known != kTypes.end()) type = *known;
+    if (const auto* known = std::ranges::find(kNamedTypes, name, &NamedType::name); known != kNamedTypes.end())
+      type = *known;
     for (int other = 0; type.name.empty() && other < AV_PKT_DATA_NB; ++other) {
-      if (name == nameFrom(av_packet_side_data_name(static_cast<AVPacketSideDataType>(other)))) type = {name, other};
+      if (name == nameFromDescription(av_packet_side_data_name(static_cast<AVPacketSideDataType>(other))))
+        type = {name, other};
     }
     if (type.packetType == kNoType || bytes.empty()) continue;
-    const size_t size = std::max(bytes.size(), type.grows ? kStructureBytes : 0);
+    const size_t size = std::max(bytes.size(), type.extensible ? kPaddedStructureBytes : 0);
     uint8_t* data = av::allocated(allocate(static_cast<AVPacketSideDataType>(type.packetType), size));
     std::fill(std::ranges::copy(bytes, data).out, data + size, 0);
   }
@@ -104,18 +112,19 @@ void fill(const SideData& sideData, const Allocate& allocate) {
 
 }  // namespace
 
-SideData sideDataOf(const AVStream& stream) { return listOf(av::sideDataIn(stream)); }
+SideData sideDataOf(const AVStream& stream) { return convertEntries(av::sideDataEntries(stream)); }
 
 SideData sideDataOf(const AVPacket& packet) {
-  return listOf({packet.side_data, static_cast<size_t>(packet.side_data_elems)});
+  return convertEntries({packet.side_data, static_cast<size_t>(packet.side_data_elems)});
 }
 
 SideData sideDataOf(const AVFrame& frame) {
   SideData list;
   for (const AVFrameSideData* entry : std::span(frame.side_data, frame.nb_side_data)) {
-    if (isOfCoding(*entry)) continue;
+    if (isEncodingDetail(*entry)) continue;
     append(list, &NamedType::frameType, entry->type, av_frame_side_data_name(entry->type), {entry->data, entry->size});
   }
+  // Tags are stored as pairs of zero-terminated strings, as in AV_PKT_DATA_STRINGS_METADATA.
   std::vector<uint8_t> tags;
   for (const auto& [name, value] : av::tagsOf(frame.metadata)) {
     for (const std::string& text : {name, value}) tags.insert(tags.end(), text.c_str(), text.c_str() + text.size() + 1);
@@ -125,19 +134,22 @@ SideData sideDataOf(const AVFrame& frame) {
 }
 
 void addSideData(AVStream& stream, const SideData& sideData) {
-  // A muxer reads a structure without checking its size, so only those that are padded here, or are checked, may pass.
+  // A muxer reads a structure without checking its size, and the bytes come from an untrusted file. Only entries that
+  // are padded here, or whose size is checked, may reach it. The Dolby Vision configuration is dropped because it
+  // describes the source's codec.
   SideData safe = sideData;
   std::erase_if(safe, [](const auto& entry) {
-    const auto* known = std::ranges::find(kTypes, entry.first, &NamedType::name);
-    if (known == kTypes.end()) return true;
+    const auto* known = std::ranges::find(kNamedTypes, entry.first, &NamedType::name);
+    if (known == kNamedTypes.end()) return true;
     if (entry.first == side_data::kDisplayMatrix) return entry.second.size() != sizeof(av::DisplayMatrix);
-    return !known->describesStream || known->packetType == AV_PKT_DATA_DOVI_CONF;  // that describes the source's codec
+    return !known->describesStream || known->packetType == AV_PKT_DATA_DOVI_CONF;
   });
-  fill(safe, [&](AVPacketSideDataType type, size_t size) { return av::newSideData(stream, type, size); });
+  copyEntries(safe, [&](AVPacketSideDataType type, size_t size) { return av::newSideData(stream, type, size); });
 }
 
 void addSideData(AVPacket& packet, const SideData& sideData) {
-  fill(sideData, [&](AVPacketSideDataType type, size_t size) { return av_packet_new_side_data(&packet, type, size); });
+  copyEntries(sideData,
+              [&](AVPacketSideDataType type, size_t size) { return av_packet_new_side_data(&packet, type, size); });
 }
 
 void addSideData(AVFrame& frame, const SideData& sideData) {
@@ -148,8 +160,8 @@ void addSideData(AVFrame& frame, const SideData& sideData) {
 }
 
 bool describesStream(std::string_view name) {
-  const auto* known = std::ranges::find(kTypes, name, &NamedType::name);
-  return known != kTypes.end() && known->describesStream;
+  const auto* known = std::ranges::find(kNamedTypes, name, &NamedType::name);
+  return known != kNamedTypes.end() && known->describesStream;
 }
 
 }  // namespace rdv

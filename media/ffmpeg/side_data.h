@@ -1,3 +1,7 @@
+// Converts FFmpeg's side data to the named blobs of docs/format/side-data.md, for inputs, and back, for exports. Side
+// data that only says how a source was compressed is left out. Every other type is kept, even one that this code does
+// not know.
+
 #pragma once
 
 #include <string_view>
@@ -5,22 +9,21 @@
 #include "core/stream.h"
 #include "media/ffmpeg/av.h"
 
-// Converts FFmpeg's side data to named blobs and back, as in docs/format/side-data.md. Side data that only says how a
-// source was compressed is left out; every other type is kept, also one that this code has never heard of.
 namespace rdv {
 
 SideData sideDataOf(const AVStream& stream);
 SideData sideDataOf(const AVPacket& packet);
-// Includes the frame's tags, such as those of EXIF.
+// The result includes the frame's tags, such as those of EXIF.
 SideData sideDataOf(const AVFrame& frame);
 
-// These add the entries for which this FFmpeg has a type, and pass over the others.
+// These add the entries for which this FFmpeg has a type, and skip the others.
 void addSideData(AVStream& stream, const SideData& sideData);
 void addSideData(AVPacket& packet, const SideData& sideData);
-// Adds only what an image encoder can store.
+// Adds only the ICC profile, which is what an image encoder can store.
 void addSideData(AVFrame& frame, const SideData& sideData);
 
-// Whether side data of this name, such as an ICC profile, describes a whole stream even where one frame brings it.
+// Returns whether side data of this name, such as an ICC profile, applies to the whole stream even if it comes with a
+// frame.
 bool describesStream(std::string_view name);
 
 }  // namespace rdv

@@ -1,3 +1,6 @@
+// The names of the side data and stream parameters that rdv interprets, rather than only carries along. It includes
+// nothing of FFmpeg, so the layers above media/ use it too.
+
 #pragma once
 
 #include <algorithm>
@@ -6,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-// The names of docs/format/side-data.md on which the code acts.
+// docs/format/side-data.md describes the content of each.
 namespace rdv::side_data {
 
 inline constexpr std::string_view kBlockAdditional = "block_additional";
@@ -23,7 +26,7 @@ inline constexpr std::string_view kSkipSamples = "skip_samples";
 inline constexpr std::string_view kStereo3d = "stereo3d";
 inline constexpr std::string_view kTags = "tags";
 
-// Converts between a value of fixed size and its bytes. Bytes that are missing count as 0.
+// These convert between a value of fixed size and its bytes. Bytes that are missing count as 0.
 template <class Value>
 Value valueOf(const std::vector<uint8_t>& bytes) {
   Value value{};
@@ -40,20 +43,20 @@ std::vector<uint8_t> bytesOf(const Value& value) {
 
 }  // namespace rdv::side_data
 
-// The names of the parameters of tracks and of the video stream on which the code acts.
+// These are keys in the parameters of a track or of the video stream.
 namespace rdv::parameter {
 
 inline constexpr std::string_view kChannelLayout = "channel_layout";
 inline constexpr std::string_view kCodecTag = "codec_tag";
 inline constexpr std::string_view kDisposition = "disposition";
-// Of an audio track that was cut or joined: its times are exact, and it may hide samples anywhere.
+// Marks an audio track that was cut or joined. Its times are exact, and it may skip samples in any packet.
 inline constexpr std::string_view kEdited = "edited";
-// Of the video: the container's own word for an order of fields.
+// Holds FFmpeg's name for the field order that the video's container stated, such as "tb".
 inline constexpr std::string_view kFieldOrder = "field_order";
-// Of the video: the recording was cut out of a longer one, whose times it keeps.
+// Marks a video that was cut out of a longer recording, and keeps the timestamps of that.
 inline constexpr std::string_view kPart = "part";
 inline constexpr std::string_view kSampleRate = "sample_rate";
-// Followed by a name, it is side data of the track.
+// A key that is this prefix and a name holds side data of the track.
 inline constexpr std::string_view kSideDataPrefix = "side_data:";
 
 }  // namespace rdv::parameter

@@ -1,3 +1,6 @@
+// Fills in the timestamps that an input lacks, for Source. Exports and cuts share its default for an unknown frame
+// rate.
+
 #pragma once
 
 #include <cstdint>
@@ -7,19 +10,19 @@
 
 namespace rdv {
 
-// The seconds from one frame to the next. An unknown rate counts as 25 frames a second, as it does in FFmpeg.
+// Returns the seconds from one frame to the next. An unknown rate counts as 25 frames a second, as it does in FFmpeg.
 constexpr Rational frameStep(Rational frameRate) { return frameRate.num > 0 ? reciprocal(frameRate) : Rational{1, 25}; }
 
-// Gives every frame its own timestamp, and derives those that the input lacks.
+// A frame keeps its own timestamp if it has one, and otherwise starts where the previous frame ends.
 class FrameClock {
  public:
   FrameClock(Rational timeBase, Rational frameRate);
 
-  // The duration stays 0 where the input has none.
+  // Returns the time of the next frame, in ticks of the time base. The duration stays 0 if the input states none.
   FrameTime next(std::optional<int64_t> pts, int64_t duration);
-  // For a frame without a duration that no later time follows: the latest step between frames, or else that of the
-  // rate.
-  [[nodiscard]] int64_t usualDuration() const { return step_; }
+  // Returns a duration for a frame that has none and that no later timestamp follows. It is the latest step between two
+  // frames or, before there is one, the period of the frame rate.
+  [[nodiscard]] int64_t fallbackDuration() const { return step_; }
 
  private:
   int64_t step_;

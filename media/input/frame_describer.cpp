@@ -12,10 +12,10 @@
 namespace rdv {
 namespace {
 
-// No decoder holds more packets than this.
+// No decoder delays its output by more packets than this.
 constexpr size_t kMaxPacketsInDecoder = 128;
 
-// FFmpeg's enumerations are H.273's code points, but for private values above 255.
+// FFmpeg's colour enumerations are the code points of H.273. Its private values above 255 become 2, "unspecified".
 uint8_t codePoint(int value) { return static_cast<uint8_t>(value >= 0 && value <= UINT8_MAX ? value : 2); }
 
 Colour colourOf(const AVFrame& frame, const std::string& pixelFormat) {
@@ -30,7 +30,8 @@ Colour colourOf(const AVFrame& frame, const std::string& pixelFormat) {
 
 Rational orUnknown(AVRational value) { return av::positive(value) ? av::fromAv(value) : Rational{}; }
 
-// Players go by a frame's own marks, so those win over the container's.
+// Describes what is fixed for the stream. Players trust a frame's interlacing flags over the container's, so this does
+// too.
 VideoDescription describeStream(AVFormatContext& container, AVStream& stream, const AVFrame& first) {
   const AVRational guess = av_guess_frame_rate(&container, &stream, nullptr);
   const FieldOrder marked = av::fieldOrderOf(first);
@@ -59,11 +60,12 @@ FrameDescriber::FrameDescriber(AVFormatContext& container, AVStream& stream, Sid
       stream_(stream),
       streamSideData_(streamSideData),
       streamMatrix_(takeDisplayMatrix(streamSideData)),
-      stills_(isIntraOnly(stream.codecpar->codec_id)) {}
+      intraOnly_(isIntraOnly(stream.codecpar->codec_id)) {}
 
-void FrameDescriber::notePacket(const AVPacket& packet) {
+void FrameDescriber::rememberPacketSideData(const AVPacket& packet) {
   if (packet.side_data_elems == 0) return;
   SideData sideData = sideDataOf(packet);
+  // The decoder itself consumes these, and a separate alpha channel too.
   for (const std::string_view used : {side_data::kPalette, side_data::kNewSetup, side_data::kTags}) {
     eraseValue(sideData, used);
   }
@@ -93,53 +95,59 @@ void FrameDescriber::describe(SourceFrame::State& state) {
     if (!known) sideData.push_back(std::move(entry));
   }
   const std::optional<av::DisplayMatrix> matrix = takeDisplayMatrix(sideData);
-  subtractStream(sideData);
-  updateShape(frame, matrix);
+  removeStreamSideData(sideData);
+  updateFormat(frame, matrix);
 
+  // The description keeps the first frame's field order, and a frame that differs states its own. Until a frame is
+  // marked as interlaced, a missing mark says nothing.
   const FieldOrder fields = av::fieldOrderOf(frame);
-  statesFields_ = statesFields_ || fields != FieldOrder::kProgressive;
-  if (statesFields_ && fields != shape_->description.fieldOrder) {
+  sawInterlaced_ = sawInterlaced_ || fields != FieldOrder::kProgressive;
+  if (sawInterlaced_ && fields != frameFormat_->description.fieldOrder) {
     setValue(sideData, side_data::kFieldOrder, side_data::bytesOf(fields));
   }
   if (sideData.empty()) {
-    last_.reset();
-  } else if (!last_ || *last_ != sideData) {
-    last_ = std::make_shared<SideData>(std::move(sideData));
+    lastSideData_.reset();
+  } else if (!lastSideData_ || *lastSideData_ != sideData) {
+    lastSideData_ = std::make_shared<SideData>(std::move(sideData));
   }
-  state.shape = shape_;
-  state.sideData = last_;
+  state.frameFormat = frameFormat_;
+  state.sideData = lastSideData_;
 }
 
-void FrameDescriber::subtractStream(SideData& sideData) {
-  for (const auto& [name, bytes] : shape_ ? SideData() : sideData) {
+// Removes the entries that the stream already has. The first frame first gives the stream those that apply to all of
+// it.
+void FrameDescriber::removeStreamSideData(SideData& sideData) {
+  for (const auto& [name, bytes] : frameFormat_ ? SideData() : sideData) {
     if (!describesStream(name) || bytes.empty() || findValue(streamSideData_, name) != nullptr) continue;
     streamSideData_.emplace_back(name, bytes);
-    fromFirstFrame_.push_back(name);
+    namesFromFirstFrame_.push_back(name);
   }
-  // A video states such data now and then, but an image that lacks it has none.
-  for (const std::string& name : fromFirstFrame_) {
-    if (stills_ && findValue(sideData, name) == nullptr) sideData.emplace_back(name, std::vector<uint8_t>());
+  // A video repeats such data only now and then, but an image that lacks it has none. An empty value cancels the
+  // stream's.
+  for (const std::string& name : namesFromFirstFrame_) {
+    if (intraOnly_ && findValue(sideData, name) == nullptr) sideData.emplace_back(name, std::vector<uint8_t>());
   }
   std::erase_if(sideData, [&](const auto& entry) { return std::ranges::count(streamSideData_, entry) > 0; });
 }
 
-void FrameDescriber::updateShape(AVFrame& frame, const std::optional<av::DisplayMatrix>& ownMatrix) {
+void FrameDescriber::updateFormat(AVFrame& frame, const std::optional<av::DisplayMatrix>& ownMatrix) {
   const auto format = static_cast<AVPixelFormat>(frame.format);
   std::optional<PixelMap> newMap;
-  if (!shape_ || shape_->map.format != format) newMap = PixelMap::of(format);
+  if (!frameFormat_ || frameFormat_->map.format != format) newMap = PixelMap::of(format);
 
-  VideoDescription video = shape_ ? shape_->description : describeStream(container_, stream_, frame);
+  VideoDescription video = frameFormat_ ? frameFormat_->description : describeStream(container_, stream_, frame);
   video.format.width = frame.width;
   video.format.height = frame.height;
-  if (!fits(newMap ? *newMap : shape_->map, video.format, planesOf(frame))) newMap = PixelMap::of(format, true);
+  // If the spare bits of the pixel format are not all 0, this frame and those after it need the layout that keeps them.
+  if (!fits(newMap ? *newMap : frameFormat_->map, video.format, planesOf(frame))) newMap = PixelMap::of(format, true);
   if (newMap) video.format.layout = newMap->layout;
   video.colour = colourOf(frame, video.format.layout.name);
   video.pixelAspect = orUnknown(av_guess_sample_aspect_ratio(&container_, &stream_, &frame));
-  if (ownMatrix || stills_ || !shape_) video.displayMatrix = ownMatrix ? ownMatrix : streamMatrix_;
-  if (shape_ && video == shape_->description) return;
+  if (ownMatrix || intraOnly_ || !frameFormat_) video.displayMatrix = ownMatrix ? ownMatrix : streamMatrix_;
+  if (frameFormat_ && video == frameFormat_->description) return;
 
   if (std::max(frame.width, frame.height) > kMaxSide) throw pictureTooLarge(frame.width, frame.height);
-  shape_ = std::make_shared<FrameShape>(FrameShape{std::move(video), newMap ? *newMap : shape_->map});
+  frameFormat_ = std::make_shared<FrameFormat>(FrameFormat{std::move(video), newMap ? *newMap : frameFormat_->map});
 }
 
 }  // namespace rdv

@@ -1,3 +1,9 @@
+// Works out the description and the side data of each frame that a Source decodes.
+//
+// Size, pixel format and colour may change at any frame, so the description is rebuilt for each frame and shared while
+// it stays the same. Side data may come with the stream, a packet or a frame. What holds for the whole stream is stored
+// once, and a frame keeps only the entries in which it differs from the stream (docs/format/side-data.md).
+
 #pragma once
 
 #include <deque>
@@ -8,34 +14,32 @@
 
 namespace rdv {
 
-// Gives each decoded frame of a source its description and its own side data. What holds for the whole stream is stored
-// once, so a frame keeps only the side data in which it differs from the stream.
 class FrameDescriber {
  public:
-  // Borrows all three. It takes the display matrix out of `streamSideData`, and adds what the first frame tells of the
-  // whole stream.
+  // Borrows all three arguments. It moves the display matrix from `streamSideData` into the description, and later adds
+  // the side data of the first frame that applies to the whole stream.
   FrameDescriber(AVFormatContext& container, AVStream& stream, SideData& streamSideData);
 
-  // Sees each packet before the decoder does, which passes on only some of its side data.
-  void notePacket(const AVPacket& packet);
-  // Fills in the state's shape and side data from its frame.
+  // Call this before decoding each packet. A decoder passes on only some of a packet's side data to its frame.
+  void rememberPacketSideData(const AVPacket& packet);
+  // Fills in the state's format and side data from its AVFrame.
   void describe(SourceFrame::State& state);
 
  private:
-  void updateShape(AVFrame& frame, const std::optional<av::DisplayMatrix>& ownMatrix);
+  void updateFormat(AVFrame& frame, const std::optional<av::DisplayMatrix>& ownMatrix);
   SideData takePacketSideData(const AVFrame& frame);
-  void subtractStream(SideData& sideData);
+  void removeStreamSideData(SideData& sideData);
 
   AVFormatContext& container_;
   AVStream& stream_;
   SideData& streamSideData_;
   std::optional<av::DisplayMatrix> streamMatrix_;
-  bool stills_;                                              // each frame is an image that says all about itself
-  std::vector<std::string> fromFirstFrame_;                  // the names of the stream's side data that came from there
-  bool statesFields_ = false;                                // a frame has been marked as interlaced
-  std::deque<std::pair<int64_t, SideData>> packetSideData_;  // by timestamp
-  std::shared_ptr<const FrameShape> shape_;
-  std::shared_ptr<const SideData> last_;
+  bool intraOnly_;                                           // each frame stands alone, and inherits no side data
+  std::vector<std::string> namesFromFirstFrame_;             // the stream's side data that the first frame supplied
+  bool sawInterlaced_ = false;                               // some frame has been marked as interlaced
+  std::deque<std::pair<int64_t, SideData>> packetSideData_;  // with the pts of its packet
+  std::shared_ptr<const FrameFormat> frameFormat_;           // that of the latest frame; null before the first
+  std::shared_ptr<const SideData> lastSideData_;             // shared by consecutive frames while it stays the same
 };
 
 }  // namespace rdv

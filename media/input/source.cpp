@@ -1,3 +1,11 @@
+// Source reads packets from the Demuxer one at a time. ClockRestartCorrector first moves their timestamps if need be. A
+// video packet then goes through the VideoDecoder, and each frame that comes out gets its description from
+// FrameDescriber and its time from FrameClock. SourceStreams turns any other packet into a packet of a track. Frames
+// and packets wait in two queues, which `next` merges by time.
+//
+// Damage does not stop the reading. Every stage reports it to one ErrorWatch, and the first report is thrown after the
+// last frame.
+
 #include "media/input/source.h"
 
 #include <deque>
@@ -25,25 +33,26 @@ class Source::Reader {
         streams(demuxer, options),
         live_(options.live),
         describer_(demuxer.container(), demuxer.video(), streams.metadata.videoSideData) {
-    while (!first && !ended_) advance();
-    if (first) return;
-    demuxer.checkReads();
+    while (!firstFormat && !ended_) advance();
+    if (firstFormat) return;
+    demuxer.throwIfReadFailed();
     const std::optional<std::string> damage = errors.first();
     throw Error(ErrorKind::kFailed, damage ? "no video frame can be decoded: " + *damage : "it has no video frame");
   }
 
-  // A decoder holds frames back, for minutes if the screen was idle. Packets wait for them, to stay in order of time.
+  // A decoder delays frames, by minutes of the recording if the screen was idle. Packets wait for those frames, so that
+  // the items stay in order of time.
   std::optional<SourceItem> next() {
-    while (frames_.empty() && !ended_ && !(live_ && started_ && !packets_.empty())) advance();
-    if (!frames_.empty() && (!started_ || packets_.empty() || comesFirst(frames_.front(), packets_.front()))) {
-      started_ = true;
+    while (frames_.empty() && !ended_ && !(live_ && returnedFrame_ && !packets_.empty())) advance();
+    if (!frames_.empty() && (!returnedFrame_ || packets_.empty() || comesFirst(frames_.front(), packets_.front()))) {
+      returnedFrame_ = true;
       SourceItem item = std::move(frames_.front());
       frames_.pop_front();
       return item;
     }
     if (!packets_.empty()) return packets_.pop();
-    demuxer.checkReads();
-    if (damage_) throw Error(ErrorKind::kDamaged, "the input is damaged: " + demuxer.locateDamage(*damage_));
+    demuxer.throwIfReadFailed();
+    if (damage_) throw Error(ErrorKind::kDamaged, "the input is damaged: " + demuxer.prefixDamagedImage(*damage_));
     return std::nullopt;
   }
 
@@ -54,7 +63,7 @@ class Source::Reader {
   Demuxer demuxer;
   VideoDecoder decoder;
   SourceStreams streams;
-  std::shared_ptr<const FrameShape> first;
+  std::shared_ptr<const FrameFormat> firstFormat;
   int64_t firstPts = 0;
 
  private:
@@ -62,13 +71,14 @@ class Source::Reader {
     return toNanoseconds(frame.time().pts, frame.description().timeBase) <= timeOf(packet, streams.timeBaseOf(packet));
   }
 
+  // Reads one packet, and queues whatever results from it.
   void advance() {
     damage_ = errors.first();
     if (!demuxer.read(*packet_)) return finish();
     const AVStream& stream = *demuxer.container().streams[packet_->stream_index];
     if (stream.discard != AVDISCARD_ALL && !av::isCoverArt(stream)) restarts_.apply(*packet_, stream);
     if (&stream == &demuxer.video()) {
-      describer_.notePacket(*packet_);
+      describer_.rememberPacketSideData(*packet_);
       decode(packet_.get());
     } else if (std::optional<TrackPacket> packet = streams.convert(*packet_)) {
       packets_.push(std::move(*packet));
@@ -82,38 +92,42 @@ class Source::Reader {
   void addFrame(av::Owned<AVFrame> frame) {
     const auto state = std::make_shared<SourceFrame::State>(SourceFrame::State{std::move(frame)});
     describer_.describe(*state);
-    if (!clock_) clock_.emplace(state->shape->description.timeBase, state->shape->description.frameRate);
+    if (!clock_) clock_.emplace(state->frameFormat->description.timeBase, state->frameFormat->description.frameRate);
     const int64_t pts = state->frame->best_effort_timestamp;
     state->time =
         clock_->next(pts == AV_NOPTS_VALUE ? std::nullopt : std::optional(pts), av::durationOf(*state->frame));
-    if (!first) {
-      first = state->shape;
+    if (!firstFormat) {
+      firstFormat = state->frameFormat;
       firstPts = state->time.pts;
     }
-    if (waiting_) release(state->time.pts);
-    waiting_ = state;
-    if (state->time.duration > 0 && !statedEnd_) release(std::nullopt);
+    // A frame is held until the next one if its duration is unknown, or if it may be the last and the container states
+    // an end.
+    if (heldFrame_) releaseHeldFrame(state->time.pts);
+    heldFrame_ = state;
+    if (state->time.duration > 0 && !statedEnd_) releaseHeldFrame(std::nullopt);
   }
 
-  void release(std::optional<int64_t> nextPts) {
-    FrameTime& time = waiting_->time;
-    if (time.duration == 0) time.duration = nextPts >= time.pts ? *nextPts - time.pts : clock_->usualDuration();
-    frames_.emplace_back(std::exchange(waiting_, nullptr));
+  // Queues the held frame. If it has no duration, it lasts until `nextPts`, unless that is missing or earlier.
+  void releaseHeldFrame(std::optional<int64_t> nextPts) {
+    FrameTime& time = heldFrame_->time;
+    if (time.duration == 0) time.duration = nextPts >= time.pts ? *nextPts - time.pts : clock_->fallbackDuration();
+    frames_.emplace_back(std::exchange(heldFrame_, nullptr));
   }
 
+  // Drains the decoder, and makes the last frame last until the end that the container states.
   void finish() {
     ended_ = true;
     decode(nullptr);
-    // To a demuxer, an interruption looks like a file that was cut.
+    // To a demuxer an interruption looks like a truncated file, so errors after one do not count.
     if (!demuxer.interrupted()) damage_ = errors.first();
-    if (waiting_) {
-      FrameTime& time = waiting_->time;
-      const bool whole = !damage_ && !demuxer.interrupted();
+    if (heldFrame_) {
+      FrameTime& time = heldFrame_->time;
+      const bool complete = !damage_ && !demuxer.interrupted();
       statedEnd_ = demuxer.statedEnd();
-      // One tick more is only rounding.
+      // A difference of one tick is only rounding.
       const int64_t stated = av_sat_sub64(statedEnd_.value_or(time.pts), time.pts);
-      if (whole && stated > 0 && std::abs(stated - time.duration) > 1) time.duration = stated;
-      release(std::nullopt);
+      if (complete && stated > 0 && std::abs(stated - time.duration) > 1) time.duration = stated;
+      releaseHeldFrame(std::nullopt);
     }
     if (restarts_.any())
       notes.emplace_back("its clock starts again midway, so the times from there on were moved forward");
@@ -123,13 +137,13 @@ class Source::Reader {
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
   FrameDescriber describer_;
   std::optional<int64_t> statedEnd_ = demuxer.statedEnd();
-  ClockRestarts restarts_;
+  ClockRestartCorrector restarts_;
   std::optional<FrameClock> clock_;
-  std::shared_ptr<SourceFrame::State> waiting_;  // for the next frame, to learn its duration
+  std::shared_ptr<SourceFrame::State> heldFrame_;  // waits until its duration is known
   std::deque<SourceFrame> frames_;
   PacketSpool packets_;
   std::optional<std::string> damage_;
-  bool started_ = false;  // a frame has been given
+  bool returnedFrame_ = false;  // no packet may be returned before the first frame
   bool ended_ = false;
 };
 
@@ -146,7 +160,7 @@ Source::Source(Source&&) noexcept = default;
 Source& Source::operator=(Source&&) noexcept = default;
 Source::~Source() = default;
 
-const VideoDescription& Source::firstDescription() const { return reader_->first->description; }
+const VideoDescription& Source::firstDescription() const { return reader_->firstFormat->description; }
 int64_t Source::firstPts() const { return reader_->firstPts; }
 const Metadata& Source::metadata() const { return reader_->streams.metadata; }
 SourceHints Source::hints() const { return reader_->demuxer.hints(); }

@@ -1,3 +1,6 @@
+// Reads any video that FFmpeg can read. This is the entry to media/input/; pipeline/read/ and the benchmark use it, and
+// docs/media.md describes its behaviour. It includes nothing of FFmpeg.
+
 #pragma once
 
 #include <cstdint>
@@ -16,8 +19,8 @@ namespace rdv {
 
 using SourceItem = std::variant<SourceFrame, TrackPacket>;
 
-// Reads the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), with all other
-// streams as tracks. Errors name the file.
+// Decodes the first video stream of a local file, a FIFO, an image sequence or standard input ("-"), and returns all
+// other streams as tracks of undecoded packets. Errors name the file.
 class Source {
  public:
   // Decodes the first frame. Throws ErrorKind::kFailed if the input cannot be read or has no video frame.
@@ -31,19 +34,20 @@ class Source {
   [[nodiscard]] const Metadata& metadata() const;
   [[nodiscard]] SourceHints hints() const;
   [[nodiscard]] std::string codecName() const;
-  [[nodiscard]] bool lossy() const;  // the video codec has thrown detail away, so an exact copy may well be larger
+  // Returns true only if the video is known to be lossy, so that an exact copy may well be larger.
+  [[nodiscard]] bool lossy() const;
 
-  // Gives frames in the order shown and packets in the order stored, starting with a frame; nothing at the end. If the
-  // input was damaged, it first gives all that can be decoded and then throws ErrorKind::kDamaged (ErrorKind::kFailed
-  // if the system could not read).
+  // Returns frames in presentation order and packets in stored order, starting with a frame, and nothing at the end. If
+  // the input is damaged, it first returns all that can be decoded and then throws ErrorKind::kDamaged. It throws
+  // ErrorKind::kFailed if a read fails.
   std::optional<SourceItem> next();
 
-  // Lines that the user should see, each given once. Ask after opening and again at the end.
+  // These return messages for the user, each only once. Call them after opening and again at the end.
   std::vector<std::string> takeWarnings();
   std::vector<std::string> takeNotes();
-  // Names the parts of the input that cannot be given, as far as it has been read.
+  // Names the parts of the input that cannot be stored, as far as the input has been read.
   [[nodiscard]] const std::vector<std::string>& losses() const;
-  // Whether the input has audio, even if the options leave it out.
+  // Returns whether the input has audio, even if the options leave it out.
   [[nodiscard]] bool hasAudio() const;
 
  private:

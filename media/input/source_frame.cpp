@@ -8,24 +8,24 @@ namespace rdv {
 
 SourceFrame::SourceFrame(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-const VideoDescription& SourceFrame::description() const { return state_->shape->description; }
+const VideoDescription& SourceFrame::description() const { return state_->frameFormat->description; }
 
 FrameTime SourceFrame::time() const { return state_->time; }
 
 const std::shared_ptr<const SideData>& SourceFrame::sideData() const { return state_->sideData; }
 
 std::optional<PictureView> SourceFrame::view() const {
-  return directView(state_->shape->map, planesOf(*state_->frame));
+  return directView(state_->frameFormat->map, planesOf(*state_->frame));
 }
 
 void SourceFrame::packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const {
-  pack(state_->shape->map, description().format, planesOf(*state_->frame), picture, bands);
+  pack(state_->frameFormat->map, description().format, planesOf(*state_->frame), picture, bands);
 }
 
 bool SourceFrame::findChanges(const SourceFrame& before, std::span<uint8_t> bands) const {
-  if (state_->shape != before.state_->shape) return false;
-  findChangedBands(state_->shape->map, description().format, planesOf(*state_->frame), planesOf(*before.state_->frame),
-                   bands);
+  if (state_->frameFormat != before.state_->frameFormat) return false;
+  findChangedBands(state_->frameFormat->map, description().format, planesOf(*state_->frame),
+                   planesOf(*before.state_->frame), bands);
   return true;
 }
 

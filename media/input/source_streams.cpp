@@ -17,8 +17,8 @@ bool isFormat(const AVFormatContext& container, std::string_view name) {
   return std::string_view(container.iformat->name).starts_with(name);
 }
 
-// QuickTime keeps its chapters in a text track, which the demuxer has already read and put aside.
-bool holdsChapters(const AVFormatContext& container, const AVStream& stream) {
+// QuickTime keeps its chapters in a text track, which the demuxer has already read and marked as discarded.
+bool isChapterTrack(const AVFormatContext& container, const AVStream& stream) {
   return isFormat(container, "mov") && stream.discard == AVDISCARD_ALL &&
          stream.codecpar->codec_id == AV_CODEC_ID_BIN_DATA;
 }
@@ -36,24 +36,24 @@ SourceStreams::SourceStreams(const Demuxer& demuxer, const SourceOptions& option
   }
   if (demuxer.dropsChapters()) losses.emplace_back("nested, unordered or alternative chapters");
   describeVideo();
-  std::vector<int> streams;  // by track
+  std::vector<int> streamOfTrack;
   for (AVStream* stream : std::span(container.streams, container.nb_streams)) {
     if (stream == &demuxer.video()) continue;
     routes_[stream->index] = {};
     hasAudio = hasAudio || stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    if (!isWanted(*stream) || holdsChapters(container, *stream)) {
+    if (!isWanted(*stream) || isChapterTrack(container, *stream)) {
       stream->discard = AVDISCARD_ALL;
       continue;
     }
     stream->discard = AVDISCARD_DEFAULT;
-    streams.push_back(stream->index);
+    streamOfTrack.push_back(stream->index);
     metadata.tracks.push_back(trackOf(*stream));
   }
   if (isFormat(container, "matroska")) matroska::unwrap(metadata);
   for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
     const TrackKind kind = metadata.tracks[track].kind;
-    const bool text = container.streams[streams[track]]->codecpar->codec_id == AV_CODEC_ID_SUBRIP;
-    if (kind != TrackKind::kAttachment) routes_[streams[track]] = {track, text && kind == TrackKind::kData};
+    const bool text = container.streams[streamOfTrack[track]]->codecpar->codec_id == AV_CODEC_ID_SUBRIP;
+    if (kind != TrackKind::kAttachment) routes_[streamOfTrack[track]] = {track, text && kind == TrackKind::kData};
   }
 }
 
@@ -62,17 +62,19 @@ void SourceStreams::describeVideo() {
   const AVStream& video = demuxer_.video();
   metadata.videoTags = av::tagsOf(video.metadata);
   metadata.videoSideData = sideDataOf(video);
-  eraseValue(metadata.videoSideData, side_data::kPalette);  // the frames have it
+  eraseValue(metadata.videoSideData, side_data::kPalette);  // each frame has its palette as a plane
   for (auto& [name, bytes] : demuxer_.containerSideData()) setValue(metadata.videoSideData, name, std::move(bytes));
-  // A GIF that is made from any other recording loops for ever.
+  // An export to GIF loops for ever unless it has a loop count, so a GIF that plays once must state that.
   if (isFormat(container, "gif") && findValue(metadata.videoSideData, side_data::kLoopCount) == nullptr) {
     metadata.videoSideData.emplace_back(side_data::kLoopCount, side_data::bytesOf(uint32_t{1}));
   }
-  // Most containers have no flag for the default stream, and an export sets it unless it is told otherwise.
+  // An export marks the video as the default stream unless a disposition is stored. Most containers have no such flag,
+  // so a missing flag counts only in those that do.
   const bool statesDefault = isFormat(container, "matroska") || isFormat(container, "mov");
   if (video.disposition != AV_DISPOSITION_DEFAULT && (statesDefault || video.disposition != 0)) {
     metadata.videoParameters.emplace_back(parameter::kDisposition, dispositionText(video.disposition));
   }
+  // FieldOrder cannot tell these two orders from "tt" and "bb", so FFmpeg's name is kept for exports.
   if (const AVFieldOrder order = video.codecpar->field_order; order == AV_FIELD_TB || order == AV_FIELD_BT) {
     metadata.videoParameters.emplace_back(parameter::kFieldOrder, av::fieldOrderName(order));
   }
@@ -87,6 +89,7 @@ std::optional<TrackPacket> SourceStreams::convert(const AVPacket& packet) {
   const auto [route, isNew] = routes_.try_emplace(packet.stream_index);
   const AVStream& stream = *demuxer_.container().streams[packet.stream_index];
   hasAudio = hasAudio || stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+  // The tracks are fixed when the input is opened, so a stream that appears later cannot be stored.
   if (isNew && isWanted(stream)) {
     const Track track = trackOf(stream);
     losses.push_back(fmt::format("late stream {} ({}, {})", stream.index, kindName(track.kind), track.codec));

@@ -1,3 +1,6 @@
+// Handles everything in an input but the frames of its main video, for Source. It collects tags, chapters and side data
+// as Metadata, makes a track of each other stream, and converts the packets of those streams.
+
 #pragma once
 
 #include <map>
@@ -9,24 +12,24 @@
 
 namespace rdv {
 
-// Describes all that an input holds beside its main video's frames, and sorts its packets into tracks.
 class SourceStreams {
  public:
-  // Borrows the demuxer.
+  // Borrows the demuxer, and tells it to discard the streams that the options leave out.
   SourceStreams(const Demuxer& demuxer, const SourceOptions& options);
 
-  // Takes a packet of any stream but the main video. Returns nothing if that stream is not stored.
+  // Converts a packet of any stream but the main video. Returns nothing if that stream is not stored.
   std::optional<TrackPacket> convert(const AVPacket& packet);
   [[nodiscard]] Rational timeBaseOf(const TrackPacket& packet) const { return metadata.tracks[packet.track].timeBase; }
 
   Metadata metadata;
   std::vector<std::string> losses;  // what cannot be stored, as far as the input has been read
-  bool hasAudio = false;            // whether it is wanted or not
+  bool hasAudio = false;            // true even if the options leave the audio out
 
  private:
+  // Says where the packets of one stream go.
   struct Route {
-    std::optional<uint32_t> track;
-    bool wrapped = false;  // its packets are in the form of media/output/matroska_extras.h
+    std::optional<uint32_t> track;  // empty if they are dropped
+    bool wrapped = false;           // they are data that an export wrapped as subtitles (matroska_extras.h)
   };
 
   void describeVideo();
@@ -35,7 +38,7 @@ class SourceStreams {
   const Demuxer& demuxer_;
   bool audio_;
   bool otherTracks_;
-  std::map<int, Route> routes_;  // by stream
+  std::map<int, Route> routes_;  // keyed by stream index
 };
 
 }  // namespace rdv

@@ -7,14 +7,14 @@
 namespace rdv {
 namespace {
 
-// Decoders round a picture's size up.
+// Decoders round a picture's size up to whole blocks, which have at most 128 pixels a side.
 constexpr int64_t kMaxCodedPixels = int64_t{kMaxSide + 128} * (kMaxSide + 128);
 
-// Each thread holds a frame or two, so their number is bounded by the size of the picture.
-int decoderThreads(const AVCodecParameters& video, int asked) {
+// Each thread holds a frame or two, so larger pictures get fewer threads to bound the memory.
+int decoderThreads(const AVCodecParameters& video, int requested) {
   constexpr int64_t kPixelsInFlight = 32'000'000;
   const int64_t pixels = std::max<int64_t>(1, int64_t{video.width} * video.height);
-  return std::min(av::threadCount(asked),
+  return std::min(av::threadCount(requested),
                   static_cast<int>(std::clamp<int64_t>(kPixelsInFlight / pixels, 2, VideoDecoder::kMaxThreads)));
 }
 
@@ -66,11 +66,12 @@ VideoDecoder::VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& 
   av::check(avcodec_open2(codec_.get(), nullptr, nullptr), "open the video decoder");
 }
 
-void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& take) {
-  if (packet != nullptr && packet->size == 0) return;  // a decoder would take it for the end
+void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& onFrame) {
+  if (packet != nullptr && packet->size == 0) return;  // FFmpeg would take it for the end of the stream
   const int sent = avcodec_send_packet(codec_.get(), packet);
   if (sent < 0) errors_->report(av::errorText(sent));
-  // With threads, good frames may wait behind a bad one for each of them.
+  // With frame threading, each thread may return an error before a good frame comes out, so one error must not end the
+  // loop.
   for (int failures = 0; failures <= codec_->thread_count;) {
     av::Owned<AVFrame> frame = av::own(av_frame_alloc());
     const int result = avcodec_receive_frame(codec_.get(), frame.get());
@@ -81,7 +82,7 @@ void VideoDecoder::decode(const AVPacket* packet, const std::function<void(av::O
       continue;
     }
     if (frame->decode_error_flags != 0) errors_->report("a frame could be decoded only in part");
-    take(std::move(frame));
+    onFrame(std::move(frame));
   }
 }
 

@@ -1,3 +1,5 @@
+// Decodes the packets of a video stream with libavcodec, for Source and for the search for the bad image of a sequence.
+
 #pragma once
 
 #include <functional>
@@ -7,19 +9,21 @@
 
 namespace rdv {
 
-// Whether a stream of WebM has its alpha channel beside each packet, and whether this FFmpeg cannot decode that.
+// Returns whether this is a VP8 or VP9 stream with an alpha channel, which WebM stores beside each packet.
 bool hasSeparateAlpha(const AVStream& stream);
+// Returns whether the stream has such an alpha channel and this FFmpeg cannot decode it.
 bool losesAlpha(const AVStream& stream);
 
-// Decodes one video stream. It reports damage to `errors` and carries on.
+// The decoder reports damage to `errors` and carries on.
 class VideoDecoder {
  public:
   static constexpr int kMaxThreads = 16;
 
   VideoDecoder(const AVStream& stream, int threads, av::ErrorWatch& errors);
 
-  // A null packet ends the stream.
-  void decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& take);
+  // Calls `onFrame` for each frame that becomes ready. A null packet ends the stream and drains the decoder.
+  void decode(const AVPacket* packet, const std::function<void(av::Owned<AVFrame>)>& onFrame);
+  // Returns true only if the stream cannot be lossless. The profile is known once a frame has been decoded.
   [[nodiscard]] bool lossy() const;
 
  private:

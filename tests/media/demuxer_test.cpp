@@ -1,4 +1,4 @@
-// What a container states beside its packets.
+// Tests what the demuxer reads from a container beside its packets, and how it reads image sequences.
 
 #include "media/input/demux/demuxer.h"
 
@@ -15,18 +15,18 @@ using namespace std::string_literals;
 
 class Demuxing : public MediaTest {
  protected:
-  // Expects a file and a pipe to give the same.
-  [[nodiscard]] SideData sideDataOf(const std::string& name) const {
+  // Returns the container's side data, and expects it to be the same from a file and from a pipe.
+  [[nodiscard]] SideData readSideData(const std::string& name) const {
     const auto read = [](const std::string& input) {
       av::ErrorWatch errors;
       std::vector<std::string> warnings;
       return Demuxer(input, {}, errors, warnings).containerSideData();
     };
-    EXPECT_EQ(read(pipeOf(name).path), read(path(name))) << name;
+    EXPECT_EQ(read(makePipe(name).path), read(path(name))) << name;
     return read(path(name));
   }
 
-  [[nodiscard]] static std::string errorOf(const std::string& input) {
+  [[nodiscard]] static std::string readError(const std::string& input) {
     try {
       for (Source source(input); source.next();) {
       }
@@ -37,23 +37,25 @@ class Demuxing : public MediaTest {
   }
 };
 
-TEST_F(Demuxing, GivesHowOftenAnAnimationPlays) {
+TEST_F(Demuxing, ReturnsTheLoopCountOfAnAnimation) {
   const auto plays = [](uint8_t count) { return SideData{{"loop_count", {count, 0, 0, 0}}}; };
-  for (const auto& [name, options, wanted] : {std::tuple{"a.gif", "-loop 0", plays(0)},
-                                              {"a.gif", "-loop 2", plays(3)},
-                                              {"a.gif", "-loop -1", {}},
-                                              {"a.apng", "-plays 0", plays(0)},
-                                              {"a.apng", "-plays 3", plays(3)},
-                                              {"a.apng", "-plays 1", {}}}) {
+  for (const auto& [name, options, expected] : {std::tuple{"a.gif", "-loop 0", plays(0)},
+                                                {"a.gif", "-loop 2", plays(3)},
+                                                {"a.gif", "-loop -1", {}},
+                                                {"a.apng", "-plays 0", plays(0)},
+                                                {"a.apng", "-plays 3", plays(3)},
+                                                {"a.apng", "-plays 1", {}}}) {
     std::ignore = make(name, options);
-    EXPECT_EQ(sideDataOf(name), wanted) << name << " " << options;
+    EXPECT_EQ(readSideData(name), expected) << name << " " << options;
   }
 }
 
-TEST_F(Demuxing, GivesTheCropWhereFfmpegDoesNot) {
+TEST_F(Demuxing, ReturnsTheCropWhereFfmpegDoesNot) {
   std::ignore = make("a.mov", "-c:v png");
-  EXPECT_EQ(sideDataOf("a.mov"), SideData{});
+  EXPECT_EQ(readSideData("a.mov"), SideData{});
   std::string mov = readFile("a.mov");
+  // This is a clean aperture of 57x45 pixels, half a pixel above and left of the centre. It goes at the end of the
+  // sample entry.
   std::string aperture = bigEndian(40) + "clap";
   for (const int value : {57, 1, 45, 1, -1, 2, -1, 2}) aperture += bigEndian(value);
   const size_t entry = mov.rfind("stsd") + 16;
@@ -71,9 +73,9 @@ TEST_F(Demuxing, GivesTheCropWhereFfmpegDoesNot) {
   mkv[width - 1] = static_cast<char>(mkv[width - 1] + crop.size());
   writeFile("a.mkv", mkv.insert(width, crop));
 
-  const SideData wanted{{"frame_cropping", {1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0}}};
+  const SideData expected{{"frame_cropping", {1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0}}};
   for (const char* name : {"a.mov", "a.mkv"}) {
-    EXPECT_EQ(sideDataOf(name), av::kStoresCropping ? SideData{} : wanted) << name;
+    EXPECT_EQ(readSideData(name), av::kStoresCropping ? SideData{} : expected) << name;
   }
 }
 
@@ -83,9 +85,10 @@ TEST_F(Demuxing, TheLeftEdgeIsCroppedAsTheCodecSays) {
   EXPECT_EQ(clip.frames.at(0).description().format.width, 112);
 }
 
-TEST_F(Demuxing, AnAviKeepsItsIdleEnd) {
+TEST_F(Demuxing, TrailingEmptyChunksLengthenTheLastFrameOfAnAvi) {
   std::ignore = make("a.avi", "-c:v ffv1");
   std::string avi = readFile("a.avi");
+  // This makes the file look as if it was written to a pipe, without an index or sizes, and appends 25 empty chunks.
   avi.resize(avi.find("idx1"));
   avi.replace(4, 4, "\xff\xff\xff\xff").replace(avi.find("movi") - 4, 4, "\xff\xff\xff\xff");
   for (int i = 0; i < 25; ++i) avi += "00dc\0\0\0\0"s;
@@ -109,7 +112,7 @@ TEST_F(Demuxing, TheBadImageOfASequenceIsNamed) {
   for (const std::string extension : {".png", ".jpg"}) {
     const std::string pattern = make("%d" + extension, "");
     std::filesystem::resize_file(path("5" + extension), std::filesystem::file_size(path("5" + extension)) / 2);
-    EXPECT_THAT(errorOf(pattern), HasSubstr("/5" + extension + ": "));
+    EXPECT_THAT(readError(pattern), HasSubstr("/5" + extension + ": "));
   }
 }
 

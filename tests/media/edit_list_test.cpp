@@ -1,3 +1,6 @@
+// Tests that frames and audio samples get exactly the times that a MOV file's edit list gives them. Each test patches
+// an edit list into a generated file.
+
 #include <cstring>
 
 #include "support.h"
@@ -19,17 +22,18 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
         "-f lavfi -i anoisesrc=r=48000:d=10 -vf loop=9:10,format=yuv420p,geq=N*2:128:128,setpts=N -g 20 "
         "-movie_timescale 1000 " +
         GetParam();
-    whole_ = readClip(make("whole.mov", options));
+    unedited_ = readClip(make("whole.mov", options));
   }
 
   // Reads the same file with these edits in both tracks. Its movie box comes last, so no sample moves.
-  [[nodiscard]] Clip edited(const std::vector<Span>& spans) const {
+  [[nodiscard]] Clip readWithEdits(const std::vector<Span>& spans) const {
     std::string file = readFile("whole.mov");
     size_t track = file.rfind("moov");
+    // These are the time scales of the video track and of the audio track.
     for (const int64_t timeScale : {10'240, 48'000}) {
       track = file.find("trak", track + 1);
       const size_t list = file.find("elst", track);
-      const int64_t firstTick = numberAt(file, list + 16);
+      const int64_t firstTick = readBigEndian(file, list + 16);
       std::string entries = bigEndian(spans.size());
       for (const Span& span : spans) {
         const int64_t start = span.from < 0 ? -1 : firstTick + span.from * timeScale / 1000;
@@ -43,6 +47,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
 
   // Expects each frame where its edit puts it, and every frame that starts within an edit.
   static void expectFrames(const Clip& clip, const std::vector<Span>& spans) {
+    // A frame lasts 100 ms, and its luma is twice its number.
     auto frame = clip.frames.begin();
     int start = 0;
     for (const Span& span : spans) {
@@ -66,7 +71,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
       if (packet.discard) continue;
       std::array<uint32_t, 2> skipped{};
       if (const auto* side = findValue(packet.sideData, "skip_samples")) std::memcpy(skipped.data(), side->data(), 8);
-      const TrackPacket& original = *std::ranges::find(whole_.packets, packet.data, &TrackPacket::data);
+      const TrackPacket& original = *std::ranges::find(unedited_.packets, packet.data, &TrackPacket::data);
       const std::array<int64_t, 3> run{*packet.pts + skipped[0], *original.pts + skipped[0],
                                        packet.duration - skipped[0] - skipped[1]};
       if (!runs.empty() && runs.back()[0] + runs.back()[2] == run[0] && runs.back()[1] + runs.back()[2] == run[1]) {
@@ -79,29 +84,31 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
   void expectExact(const std::vector<Span>& spans) const {
-    const Clip clip = edited(spans);
+    const Clip clip = readWithEdits(spans);
     EXPECT_FALSE(clip.damaged);
     expectFrames(clip, spans);
-    std::vector<std::array<int64_t, 3>> wanted;
+    std::vector<std::array<int64_t, 3>> expected;
     int start = 0;
     for (const Span& span : spans) {
-      if (span.from >= 0) wanted.push_back({48 * start, 48 * span.from, 48 * span.length});
+      if (span.from >= 0) expected.push_back({48 * start, 48 * span.from, 48 * span.length});
       start += span.length;
     }
-    EXPECT_EQ(playedSamples(clip), wanted);
+    EXPECT_EQ(playedSamples(clip), expected);
   }
 
  private:
-  Clip whole_;
+  Clip unedited_;
 };
 
-TEST_P(EditList, ACutInTheMiddle) { expectExact({{0, 2000}, {6000, 4000}}); }
+TEST_P(EditList, RemovingTheMiddleKeepsExactTimes) { expectExact({{0, 2000}, {6000, 4000}}); }
 
 TEST_P(EditList, EditsThatStartInsideFramesRepeatAndGoBack) {
   expectExact({{-1, 300}, {5130, 1450}, {1275, 800}, {1275, 510}, {2105, 333}, {-1, 500}, {8050, 1000}});
 }
 
-TEST_P(EditList, ATrimInsideAFrameKeepsThePictureWithItsSound) { expectFrames(edited({{3550, 2000}}), {{3550, 2000}}); }
+TEST_P(EditList, ATrimInsideAFrameKeepsThePictureWithItsSound) {
+  expectFrames(readWithEdits({{3550, 2000}}), {{3550, 2000}});
+}
 
 INSTANTIATE_TEST_SUITE_P(Codecs, EditList,
                          testing::Values("-pix_fmt yuv420p -c:v libx264 -qp 1 -bf 3 -b_strategy 0 -c:a aac",

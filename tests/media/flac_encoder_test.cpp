@@ -1,3 +1,5 @@
+// Tests how the FLAC encoder for captured audio handles gaps and overlaps between the blocks that it is given.
+
 #include "media/audio/flac_encoder.h"
 
 #include <gtest/gtest.h>
@@ -12,22 +14,22 @@ namespace {
 
 constexpr int kRate = 8000;
 
-struct Level {
+struct SampleRun {
   int64_t start = 0;
   int16_t value = 0;
   int64_t samples = 0;
 
-  bool operator==(const Level&) const = default;
+  bool operator==(const SampleRun&) const = default;
 };
 
 // Encodes runs of equal samples, and returns the runs that FFmpeg decodes from the packets.
-std::vector<Level> roundTrip(const std::vector<Level>& runs) {
+std::vector<SampleRun> roundTrip(const std::vector<SampleRun>& runs) {
   FlacEncoder encoder(kRate, 1);
   const av::Owned<AVCodecParameters> parameters = parametersOf(encoder.track());
   const auto decoder = av::makeDecoder(avcodec_find_decoder(AV_CODEC_ID_FLAC), *parameters, {1, kRate});
   av::check(avcodec_open2(decoder.get(), nullptr, nullptr), "open");
   const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
-  std::vector<Level> decoded;
+  std::vector<SampleRun> decoded;
   const auto decode = [&](const std::vector<TrackPacket>& packets) {
     for (const TrackPacket& packet : packets) {
       av::check(avcodec_send_packet(decoder.get(), avPacketOf(packet).get()), "decode");
@@ -42,22 +44,22 @@ std::vector<Level> roundTrip(const std::vector<Level>& runs) {
       }
     }
   };
-  for (const Level& run : runs) decode(encoder.encode(run.start, std::vector<int16_t>(run.samples, run.value)));
+  for (const SampleRun& run : runs) decode(encoder.encode(run.start, std::vector<int16_t>(run.samples, run.value)));
   decode(encoder.finish());
   return decoded;
 }
 
 TEST(FlacEncoder, AGapBecomesSilenceAndAnOverlapIsCut) {
   EXPECT_EQ(roundTrip({{100, 1, 900}, {3000, 2, 1000}, {3500, 3, 1000}, {3600, 4, 10}}),
-            (std::vector<Level>{{100, 1, 900}, {1000, 0, 2000}, {3000, 2, 1000}, {4000, 3, 500}}));
+            (std::vector<SampleRun>{{100, 1, 900}, {1000, 0, 2000}, {3000, 2, 1000}, {4000, 3, 500}}));
 }
 
 TEST(FlacEncoder, ALongGapTakesNoPackets) {
-  const std::vector<Level> decoded = roundTrip({{0, 1, 100}, {3600 * kRate, 2, 100}});
+  const std::vector<SampleRun> decoded = roundTrip({{0, 1, 100}, {3600 * kRate, 2, 100}});
   ASSERT_EQ(decoded.size(), 3);
-  EXPECT_EQ(decoded[0], (Level{0, 1, 100}));
+  EXPECT_EQ(decoded[0], (SampleRun{0, 1, 100}));
   EXPECT_LT(decoded[1].samples, kRate);
-  EXPECT_EQ(decoded[2], (Level{3600 * kRate, 2, 100}));
+  EXPECT_EQ(decoded[2], (SampleRun{3600 * kRate, 2, 100}));
 }
 
 }  // namespace

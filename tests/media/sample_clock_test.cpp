@@ -1,3 +1,5 @@
+// Tests that the timestamps of captured audio ignore jitter but follow the drift of a sound card's clock.
+
 #include "media/audio/sample_clock.h"
 
 #include <gtest/gtest.h>
@@ -19,7 +21,7 @@ TEST(SampleClock, JitterMovesNoSample) {
   }
 }
 
-TEST(SampleClock, ADriftingCardStaysInStepForADay) {
+TEST(SampleClock, ADriftingSoundCardStaysInSyncForADay) {
   for (const double speed : {1.0002, 0.9998}) {
     SampleClock clock(kRate);
     for (int64_t samples = 0; samples < int64_t{86'400} * kRate; samples += kBlock) {

@@ -1,3 +1,5 @@
+// Tests Source on files that the ffmpeg program writes: their pixels, times and tracks, and the errors for bad inputs.
+
 #include <sys/stat.h>
 
 #include <fstream>
@@ -14,12 +16,13 @@ TEST_F(Sources, HashAsFfmpegDoes) {
   for (const std::string format : {"bgr0", "rgb24", "yuv420p", "gbrp10le", "rgb48be", "nv12"}) {
     const std::string options = "-c:v rawvideo -pix_fmt " + format;
     const Clip clip = readClip(make("a:%d.nut", options, "401x301"));
-    std::ifstream wanted(make("hashes", options + " -f framemd5", "401x301"));
+    std::ifstream expected(make("hashes", options + " -f framemd5", "401x301"));
     FrameMd5 md5;
     size_t index = 0;
-    for (std::string line; std::getline(wanted, line);) {
+    for (std::string line; std::getline(expected, line);) {
       if (line.starts_with('#')) continue;
       const SourceFrame& frame = clip.frames.at(index++);
+      // The last 44 characters of a line are the frame's size and its hash.
       EXPECT_TRUE(md5.line(frame.description(), pictureOf(frame).view(), frame.time())
                       .ends_with(line.substr(line.size() - 44) + "\n"))
           << format;
@@ -28,7 +31,7 @@ TEST_F(Sources, HashAsFfmpegDoes) {
   }
 }
 
-TEST_F(Sources, ReportACutAfterTheGoodFrames) {
+TEST_F(Sources, ReportTruncationAfterTheGoodFrames) {
   for (const auto& [name, options] : {std::pair{"a.mkv", "-c:v ffv1"},
                                       {"a.nut", "-c:v rawvideo -pix_fmt bgr0"},
                                       {"a.y4m", "-pix_fmt yuv420p"},
@@ -93,12 +96,12 @@ TEST_F(Sources, ReadASequenceAcrossItsGaps) {
 
 TEST_F(Sources, StopWaitingWhenInterrupted) {
   ASSERT_EQ(mkfifo(path("pipe").c_str(), 0600), 0);
-  int asked = 0;
-  EXPECT_THROW(readClip(path("pipe"), {.interrupted = [&] { return ++asked > 2; }}), Error);
-  EXPECT_GT(asked, 2);
+  int polls = 0;
+  EXPECT_THROW(readClip(path("pipe"), {.interrupted = [&] { return ++polls > 2; }}), Error);
+  EXPECT_GT(polls, 2);
 }
 
-TEST_F(Sources, AudioComesBackFromMatroska) {
+TEST_F(Sources, AudioSurvivesARoundTripThroughMatroska) {
   const Clip clip = readClip(make("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
   ASSERT_FALSE(clip.packets.empty());
   const int file = create("out");

@@ -1,3 +1,6 @@
+// What the tests of media/ share: a fixture that generates inputs with the ffmpeg program, and functions that read a
+// whole input or patch an MP4 file.
+
 #pragma once
 
 #include <fcntl.h>
@@ -18,6 +21,7 @@
 
 namespace rdv::test {
 
+// Holds all that a Source returned.
 struct Clip {
   Metadata metadata;
   std::vector<SourceFrame> frames;
@@ -46,12 +50,13 @@ inline Picture pictureOf(const SourceFrame& frame) {
   return picture;
 }
 
+// These write and read 32-bit big-endian numbers.
 inline std::string bigEndian(int64_t value) {
   return {static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
           static_cast<char>(value)};
 }
 
-inline int64_t numberAt(const std::string& bytes, size_t at) {
+inline int64_t readBigEndian(const std::string& bytes, size_t at) {
   int64_t value = 0;
   for (const char byte : bytes.substr(at, 4)) value = value << 8 | static_cast<uint8_t>(byte);
   return value;
@@ -61,7 +66,7 @@ inline int64_t numberAt(const std::string& bytes, size_t at) {
 inline void replaceInBoxes(std::string& file, size_t at, size_t count, const std::string& bytes,
                            std::initializer_list<size_t> boxTypes) {
   for (const size_t type : boxTypes)
-    file.replace(type - 4, 4, bigEndian(numberAt(file, type - 4) + bytes.size() - count));
+    file.replace(type - 4, 4, bigEndian(readBigEndian(file, type - 4) + bytes.size() - count));
   file.replace(at, count, bytes);
 }
 
@@ -88,7 +93,7 @@ class MediaTest : public testing::Test {
     std::string path;
   };
   // Returns a pipe that holds a file of up to 1 MiB, and that no longer has a writer.
-  [[nodiscard]] Pipe pipeOf(const std::string& name) const {
+  [[nodiscard]] Pipe makePipe(const std::string& name) const {
     const std::string bytes = readFile(name);
     std::array<int, 2> ends{};
     EXPECT_EQ(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), 0);
@@ -97,9 +102,9 @@ class MediaTest : public testing::Test {
     EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), bytes.size());
     return {Descriptor(ends[0], "make a pipe"), "/proc/self/fd/" + std::to_string(ends[0])};
   }
-  [[nodiscard]] Clip readThroughPipe(const std::string& name) const { return readClip(pipeOf(name).path); }
+  [[nodiscard]] Clip readThroughPipe(const std::string& name) const { return readClip(makePipe(name).path); }
 
-  // Ten frames of a test card, through the ffmpeg program.
+  // Writes ten frames of a test card with the ffmpeg program, and returns the file's path.
   [[nodiscard]] std::string make(const std::string& name, const std::string& options,
                                  const std::string& size = "64x48") const {
     const std::string command = "ffmpeg -nostdin -v error -y -f lavfi -i testsrc=r=10:d=1:s=" + size + " " + options +

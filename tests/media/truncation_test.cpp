@@ -1,4 +1,4 @@
-// Sources that are cut short, and whole ones that could be mistaken for that.
+// Tests that truncated sources are reported as damaged, and that complete ones which look similar are not.
 
 #include <gmock/gmock.h>
 
@@ -10,14 +10,15 @@ namespace {
 struct Container {
   std::string format;
   std::string options;
-  // The last of these bytes, moved by `offset`, lie between two packets. It is empty if a cut there cannot show.
+  // The last occurrence of these bytes, moved by `offset`, is a boundary between two packets. It is empty if truncation
+  // at a boundary cannot be detected.
   std::string boundary;
   int offset = 0;
 
   friend std::ostream& operator<<(std::ostream& out, const Container& container) { return out << container.format; }
 };
 
-const char* const kSound = "-f lavfi -i sine=d=1:r=48000 ";
+const char* const kAudioInput = "-f lavfi -i sine=d=1:r=48000 ";
 
 class Truncation : public MediaTest, public testing::WithParamInterface<Container> {
  protected:
@@ -29,9 +30,9 @@ class Truncation : public MediaTest, public testing::WithParamInterface<Containe
   }
 };
 
-TEST_P(Truncation, ShowsInFilesAndPipes) {
+TEST_P(Truncation, IsDetectedInFilesAndPipes) {
   const auto& [format, options, boundary, offset] = GetParam();
-  std::ignore = make("whole", kSound + options + " -f " + format);
+  std::ignore = make("whole", kAudioInput + options + " -f " + format);
   const std::string whole = readFile("whole");
   expectDamaged(whole, false);
   // An odd size lies inside a packet wherever those have a fixed size.
@@ -42,10 +43,10 @@ TEST_P(Truncation, ShowsInFilesAndPipes) {
   }
 }
 
-TEST_P(Truncation, DoesNotShowInAFileThatWasWrittenToAPipe) {
+TEST_P(Truncation, IsNotReportedForAWholeFileThatWasWrittenToAPipe) {
   const Container& container = GetParam();
   const std::string fragments = container.format == "mov" ? " -movflags frag_keyframe+empty_moov" : "";
-  std::ignore = make("whole", kSound + container.options + fragments + " -seekable 0 -f " + container.format);
+  std::ignore = make("whole", kAudioInput + container.options + fragments + " -seekable 0 -f " + container.format);
   expectDamaged(readFile("whole"), false);
 }
 
@@ -76,7 +77,7 @@ TEST_F(Completeness, AnIvfHeaderCountsTheFrames) {
   EXPECT_TRUE(readClip(path("b.ivf")).damaged);
 }
 
-TEST_F(Completeness, AFragmentedMp4IsHeldToItsIndexAndItsStatedDuration) {
+TEST_F(Completeness, AFragmentedMp4IsCheckedAgainstItsIndexAndItsStatedDuration) {
   const std::string fragments =
       "-g 5 -bf 0 -movie_timescale 1000 -movflags frag_keyframe+empty_moov+default_base_moof+skip_trailer";
   std::ignore = make("indexed.mp4", fragments + "+global_sidx");
@@ -112,7 +113,7 @@ TEST_F(Completeness, AWholeFileMayHaveAWrongHeaderOrBytesAfterItsEnd) {
 }
 
 TEST_F(Completeness, TransportStreamsMayBeJoinedEndToEnd) {
-  std::ignore = make("a.ts", kSound + "-c:v libx264 -c:a aac"s);
+  std::ignore = make("a.ts", kAudioInput + "-c:v libx264 -c:a aac"s);
   writeFile("both.ts", readFile("a.ts") + readFile("a.ts"));
   const Clip clip = readClip(path("both.ts"));
   EXPECT_FALSE(clip.damaged);
@@ -136,7 +137,7 @@ TEST_F(Completeness, AFileThatIsOpenForWritingIsDamaged) {
   EXPECT_FALSE(readClip(file).damaged);
 }
 
-TEST_F(Completeness, BareFramesThatShrinkOrGrowWhileTheyAreReadAreDamaged) {
+TEST_F(Completeness, RawFramesThatShrinkOrGrowWhileTheyAreReadAreDamaged) {
   constexpr size_t kFrameBytes = 256;
   for (const size_t frames : {1000, 3000}) {
     writeFile("a.raw", std::string(2000 * kFrameBytes, 'G'));

@@ -20,8 +20,9 @@ extern "C" {
 namespace rdv {
 namespace {
 
-// The demuxer of bare frames reads larger ones in pieces, and moves them as they grow.
-constexpr int kLargestSingleRead = 48'000'000;
+// The rawvideo demuxer reads larger frames in pieces and reallocates the packet as it grows, which the frame pool
+// cannot follow.
+constexpr int kMaxSingleReadBytes = 48'000'000;
 
 std::string rateText(Rational rate) { return fmt::format("{}/{}", rate.num, rate.den); }
 
@@ -31,7 +32,8 @@ std::vector<uint8_t> littleEndianBytes(std::span<const uint32_t> values) {
   return bytes;
 }
 
-bool listsSamplesBeyond(const AVFormatContext& container, uint64_t length) {
+// Returns whether the index lists a sample that ends beyond `length` bytes.
+bool hasSamplesBeyond(const AVFormatContext& container, uint64_t length) {
   for (AVStream* stream : std::span(container.streams, container.nb_streams)) {
     for (int i = 0; const AVIndexEntry* sample = avformat_index_get_entry(stream, i); ++i) {
       if (std::cmp_greater(av_sat_add64(sample->pos, sample->size), length)) return true;
@@ -45,7 +47,7 @@ bool listsSamplesBeyond(const AVFormatContext& container, uint64_t length) {
 Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
                  std::vector<std::string>& warnings)
     : errors_(&errors), log_(errors), shouldStop_(options.interrupted) {
-  // The list binds what a playlist may open in its turn.
+  // A playlist may open further files, but only through these protocols, so never over the network.
   Tags settings{{"protocol_whitelist", "file,crypto"}};
   if (options.sequenceRate) settings.emplace_back("framerate", rateText(*options.sequenceRate));
   if (!options.raw && isImageSequence(path)) {
@@ -53,25 +55,26 @@ Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::Erro
   } else {
     openFile(path, options, settings);
   }
-  // These state their rate, so there is no need to read frames to guess it.
-  if (is("nut") || is("rawvideo") || is("yuv4mpegpipe")) container_->fps_probe_size = 0;
+  // These formats state their frame rate, so there is no need to read frames to guess it.
+  if (isFormat("nut") || isFormat("rawvideo") || isFormat("yuv4mpegpipe")) container_->fps_probe_size = 0;
   // FFmpeg knows the duration of an HLS playlist only if that has an end mark.
-  if (is("hls") && container_->duration == AV_NOPTS_VALUE) {
+  if (isFormat("hls") && container_->duration == AV_NOPTS_VALUE) {
     errors.report("the playlist has no end mark, so it is cut short or still being written");
   }
   findStreams();
   findVideo();
   if (!file_) return;
   file_->scanHeaders();
-  editLists_ = EditLists(*container_, file_->facts().movieBox);
+  editLists_ = EditLists(*container_, file_->info().movieBox);
 }
 
 void Demuxer::findStreams() {
-  const av::Listening listening(log_);
+  const av::DemuxerListenerScope listenerScope(log_);
   if (file_ && !file_->size()) probeDeadline_.start();
   const int found = avformat_find_stream_info(container_.get(), nullptr);
   probeDeadline_.cancel();
-  checkReads();
+  throwIfReadFailed();
+  // AVERROR_EXIT only means that the probe's deadline has passed.
   if (found != AVERROR_EXIT) av::check(found, "find the streams");
 }
 
@@ -86,7 +89,7 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
     settings.emplace_back("framerate", rateText(options.raw->frameRate));
   } else {
     format = guessFormat(*file_, path).format;
-    checkReads();
+    throwIfReadFailed();
     if (format == nullptr) {
       throw Error(ErrorKind::kFailed, file_->io()->bytes_read == 0
                                           ? "the input is empty"
@@ -96,25 +99,26 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
     // Without an end mark, FFmpeg would start near the end of an HLS playlist and wait long for further segments.
     settings.emplace_back("live_start_index", "0");
     settings.emplace_back("m3u8_hold_counters", "2");
-    if (std::string_view(format->name) == "apng") file_->answerSizeRequests();
-    if (isPlaylist(*format)) log_.checkOpenedFiles();
+    if (std::string_view(format->name) == "apng") file_->enableSizeQueries();
+    if (isPlaylist(*format)) log_.enableFileChecks();
   }
   open("file:" + path, format, settings);
 }
 
 void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vector<std::string>& warnings) {
   const ImageSequence& images = sequence_.emplace(pattern);
-  if (images.span() > images.images()) {
+  if (images.duration() > images.imageCount()) {
     warnings.push_back(fmt::format("the sequence lacks {} of its numbers; the image before each gap shows for longer",
-                                   images.span() - images.images()));
+                                   images.duration() - images.imageCount()));
   }
-  // FFmpeg's demuxer would stop at a gap, so it only describes the first image.
+  // FFmpeg's image2 demuxer would stop at a gap in the numbers. It only describes the stream from the first image, and
+  // ImageSequence reads the packets.
   settings.emplace_back("pattern_type", "none");
   open("file:" + images.pathOf(0), av_find_input_format("image2"), settings);
 }
 
 void Demuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
-  const av::Listening listening(log_);
+  const av::DemuxerListenerScope listenerScope(log_);
   av::Options options(settings);
   AVFormatContext* container = av::allocated(avformat_alloc_context());
   container->opaque = errors_;
@@ -123,48 +127,49 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
   if (file_) container->pb = file_->io();
   const int result = avformat_open_input(&container, url.c_str(), format, options.get());
   container_.reset(container);
-  checkReads();
+  throwIfReadFailed();
   if (result < 0) {
-    log_.checkPictureSize();
+    log_.throwIfPictureRefused();
     throw Error(ErrorKind::kFailed,
                 fmt::format("not a readable video: {}", errors_->first().value_or(av::errorText(result))));
   }
 }
 
 void Demuxer::findVideo() {
-  video_ = mainVideoOf(*container_);
+  video_ = findMainVideo(*container_);
   if (video_ == nullptr) throw Error(ErrorKind::kFailed, "it has no video stream");
   const AVCodecParameters& video = *video_->codecpar;
   if (video.format < 0 || av_image_check_size(video.width, video.height, AV_LOG_DEBUG, nullptr) < 0)
-    log_.checkPictureSize();
+    log_.throwIfPictureRefused();
   if (video.codec_id != AV_CODEC_ID_RAWVIDEO || video.format < 0) return;
   rawFrameBytes_ = av_image_get_buffer_size(static_cast<AVPixelFormat>(video.format), video.width, video.height, 1);
-  if (file_ && rawFrameBytes_ > 0 && (is("nut") || (is("rawvideo") && rawFrameBytes_ <= kLargestSingleRead))) {
-    file_->poolFrames(rawFrameBytes_);
+  if (file_ && rawFrameBytes_ > 0 &&
+      (isFormat("nut") || (isFormat("rawvideo") && rawFrameBytes_ <= kMaxSingleReadBytes))) {
+    file_->enableFramePool(rawFrameBytes_);
   }
 }
 
 SourceHints Demuxer::hints() const {
-  if (sequence_) return {sequence_->images(), toSeconds(sequence_->span(), av::fromAv(video_->time_base))};
+  if (sequence_) return {sequence_->imageCount(), toSeconds(sequence_->duration(), av::fromAv(video_->time_base))};
   SourceHints hints;
   if (video_->nb_frames > 0) hints.frames = video_->nb_frames;
   if (container_->duration > 0) hints.seconds = static_cast<double>(container_->duration) / AV_TIME_BASE;
   const std::optional<uint64_t> bytes = file_ ? file_->size() : std::nullopt;
-  if (is("rawvideo") && bytes && rawFrameBytes_ > 0) hints.frames = *bytes / rawFrameBytes_;
+  if (isFormat("rawvideo") && bytes && rawFrameBytes_ > 0) hints.frames = *bytes / rawFrameBytes_;
   return hints;
 }
 
 std::optional<int64_t> Demuxer::statedEnd() const {
-  if (is("avi")) {
-    // Each chunk lasts one tick. FFmpeg's muxer states this many frames where it cannot go back to count them.
+  if (isFormat("avi")) {
+    // Each chunk lasts one tick. FFmpeg's muxer states this frame count if it cannot seek back to write the real one.
     constexpr int64_t kUnknownFrames = 1 << 30;
     if (!lastVideoDts_) return video_->nb_frames == kUnknownFrames ? std::nullopt : std::optional(video_->nb_frames);
-    const std::map<int, int64_t>& emptyChunks = file_->facts().trailingEmptyChunks;
+    const std::map<int, int64_t>& emptyChunks = file_->info().trailingEmptyChunks;
     const auto empty = emptyChunks.find(video_->index);
     return av_sat_add64(*lastVideoDts_, 1 + (empty == emptyChunks.end() ? 0 : empty->second));
   }
-  if (file_ && !file_->facts().movieBox.empty()) {
-    // FFmpeg takes a delay of the video out of its last frame's duration.
+  if (file_ && !file_->info().movieBox.empty()) {
+    // If an empty edit delays the video, FFmpeg shortens the last frame by that delay. The edit list has the true end.
     const framing::MovieBox movie = movieBox();
     const std::vector<framing::Edit> edits = movie.edits(video_->index);
     const AVRational movieTick{1, av_clipl_int32(static_cast<int64_t>(movie.timeScale()))};
@@ -175,34 +180,35 @@ std::optional<int64_t> Demuxer::statedEnd() const {
   }
   const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
   const AVDictionaryEntry* muxer = av_dict_get(container_->metadata, "encoder", nullptr, 0);
-  // Other muxers state the last frame's duration in its block, and count this tag from the first frame.
-  if (!is("matroska,webm") || muxer == nullptr || !std::string_view(muxer->value).starts_with("Lavf"))
+  // Only FFmpeg's muxer needs the tag. Others state the last frame's duration in its block, and count the tag from the
+  // first frame.
+  if (!isFormat("matroska,webm") || muxer == nullptr || !std::string_view(muxer->value).starts_with("Lavf"))
     return std::nullopt;
   int64_t end = 0;
-  // A tool that cuts a file may copy the tag as it was.
+  // A tool that cuts a file may copy the tag unchanged, so an end beyond the container's is ignored.
   if (tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
     return std::nullopt;
   }
   return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);
 }
 
-framing::MovieBox Demuxer::movieBox() const { return framing::MovieBox(framing::ByteView(file_->facts().movieBox)); }
+framing::MovieBox Demuxer::movieBox() const { return framing::MovieBox(framing::ByteView(file_->info().movieBox)); }
 
-bool Demuxer::dropsChapters() const { return file_ && file_->facts().chapters > container_->nb_chapters; }
+bool Demuxer::dropsChapters() const { return file_ && file_->info().chapters > container_->nb_chapters; }
 
 SideData Demuxer::containerSideData() const {
   SideData sideData;
   if (!file_) return sideData;
-  const framing::Facts& facts = file_->facts();
-  if (facts.plays && facts.plays != 1)
-    sideData.emplace_back(side_data::kLoopCount, littleEndianBytes({&*facts.plays, 1}));
-  const framing::Crop crop = facts.movieBox.empty() ? facts.crop : movieBox().crop(video_->index);
+  const framing::ContainerInfo& info = file_->info();
+  if (info.playCount && info.playCount != 1)
+    sideData.emplace_back(side_data::kLoopCount, littleEndianBytes({&*info.playCount, 1}));
+  const framing::Crop crop = info.movieBox.empty() ? info.crop : movieBox().crop(video_->index);
   if (!av::kStoresCropping && crop != framing::Crop{})
     sideData.emplace_back(side_data::kCropping, littleEndianBytes(crop));
   return sideData;
 }
 
-std::string Demuxer::locateDamage(const std::string& message) const {
+std::string Demuxer::prefixDamagedImage(const std::string& message) const {
   if (!sequence_ || imageUnreadable_) return message;
   // Each of the decoder's threads may have been at work on another image.
   const size_t first = imagesBeforeDamage_ - std::min<size_t>(imagesBeforeDamage_, VideoDecoder::kMaxThreads);
@@ -210,28 +216,31 @@ std::string Demuxer::locateDamage(const std::string& message) const {
   return image ? *image + ": " + message : message;
 }
 
-void Demuxer::checkReads() const {
+void Demuxer::throwIfReadFailed() const {
   if (file_ && file_->error() != 0) throw systemError("read", file_->error());
 }
 
-bool Demuxer::isWhole(const AVPacket& packet) {
+bool Demuxer::checkPacket(const AVPacket& packet) {
   const bool cut = packet.stream_index == video_->index && packet.size < rawFrameBytes_ &&
-                   (is("rawvideo") || (is("nut") && video_->codecpar->format != AV_PIX_FMT_PAL8));
+                   (isFormat("rawvideo") || (isFormat("nut") && video_->codecpar->format != AV_PIX_FMT_PAL8));
   if (cut && !interrupted()) {
     errors_->report(fmt::format("a frame has only {} of its {} bytes", packet.size, rawFrameBytes_));
   }
-  // What a decoder makes of part of a packet depends on what its buffers held before. A parser, which the formats with
-  // discontinuous times use, also passes the flag on to whole packets. The DV demuxer pads a frame that is cut short.
+  // What a decoder makes of a partial packet depends on what its buffers held before, so packets that are flagged as
+  // corrupt are dropped. The exceptions are playlists and formats with discontinuous timestamps, whose parser also
+  // flags complete packets.
   const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0 &&
                        (container_->iformat->flags & AVFMT_TS_DISCONT) == 0 && !isPlaylist(*container_->iformat);
+  // The DV demuxer pads a truncated frame, which then seems to end beyond the read position.
   const bool padded =
-      is("dv") && packet.stream_index == video_->index && endOfPacket_ > avio_seek(container_->pb, 0, SEEK_CUR);
-  // Every sample of PCM stands alone, so part of a packet is worth keeping.
+      isFormat("dv") && packet.stream_index == video_->index && endOfPacket_ > avio_seek(container_->pb, 0, SEEK_CUR);
+  // Every PCM sample stands alone, so a partial packet is worth keeping.
   const AVCodecID codec = container_->streams[packet.stream_index]->codecpar->codec_id;
   const bool pcm = std::string_view(avcodec_get_name(codec)).starts_with("pcm_");
   return !cut && (!flagged || pcm) && !padded;
 }
 
+// Reads the next image that can be read, and reports those that cannot.
 bool Demuxer::readImage(AVPacket& packet) {
   for (;;) {
     const bool undamaged = !errors_->first();
@@ -245,7 +254,7 @@ bool Demuxer::readImage(AVPacket& packet) {
   }
 }
 
-void Demuxer::noteProgress(const AVPacket& packet) {
+void Demuxer::trackProgress(const AVPacket& packet) {
   endOfPacket_ = packet.pos + packet.size;
   if (packet.dts == AV_NOPTS_VALUE) return;
   if (packet.stream_index == video_->index) lastVideoDts_ = packet.dts;
@@ -256,16 +265,17 @@ void Demuxer::noteProgress(const AVPacket& packet) {
 
 void Demuxer::checkEnd(int result) {
   if (const std::optional<std::string> damage = file_->findDamage()) errors_->report(*damage);
-  if (is("mov,mp4,m4a,3gp,3g2,mj2") && file_->length() && listsSamplesBeyond(*container_, *file_->length())) {
+  if (isFormat("mov,mp4,m4a,3gp,3g2,mj2") && file_->length() && hasSamplesBeyond(*container_, *file_->length())) {
     errors_->report("it is cut short, and lacks samples that its header lists");
   }
-  // The GIF demuxer fails on bytes after the trailer, and the scan has already judged those before it.
-  if (result != AVERROR_EOF && !is("gif")) errors_->report(av::errorText(result));
-  // This demuxer takes part of a frame for the end of the file.
-  if (is("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_) {
+  // The GIF demuxer fails on harmless bytes after the trailer, and the scanner has already checked all before it.
+  if (result != AVERROR_EOF && !isFormat("gif")) errors_->report(av::errorText(result));
+  // The Y4M demuxer takes a partial frame for the end of the file.
+  if (isFormat("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_) {
     errors_->report("the last frame is cut short");
   }
-  // A stream that is not read may be the longest, and edit lists shift the times a little.
+  // A fragmented MP4 file may state its duration. That can be checked only if all streams are read, since any may be
+  // the longest, and only roughly, since edit lists shift the times.
   constexpr double kToleratedSeconds = 0.25;
   const bool readsAll = std::ranges::none_of(std::span(container_->streams, container_->nb_streams),
                                              [](const AVStream* stream) { return stream->discard == AVDISCARD_ALL; });
@@ -275,7 +285,7 @@ void Demuxer::checkEnd(int result) {
 }
 
 bool Demuxer::read(AVPacket& packet) {
-  const av::Listening listening(log_);
+  const av::DemuxerListenerScope listenerScope(log_);
   for (;;) {
     av_packet_unref(&packet);
     interrupted_ = interrupted() || (shouldStop_ && shouldStop_());
@@ -287,10 +297,10 @@ bool Demuxer::read(AVPacket& packet) {
       checkEnd(result);
       return false;
     }
-    file_->claim(packet);
+    file_->completePacket(packet);
     editLists_.correct(packet);
-    noteProgress(packet);
-    if (isWhole(packet)) return true;
+    trackProgress(packet);
+    if (checkPacket(packet)) return true;
   }
 }
 

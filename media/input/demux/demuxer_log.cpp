@@ -10,9 +10,9 @@
 namespace rdv {
 namespace {
 
-// Whether FFmpeg's flag for a corrupt packet proves damage. A transport stream also sets it at the joint of two whole
-// files, and a playlist passes on the flags of its files. The end of an AVI file and of bare frames is judged
-// elsewhere.
+// Returns whether FFmpeg's flag for a corrupt packet proves damage. A transport stream also sets it at the joint of two
+// complete files, and a playlist passes on the flags of its files. The scanner checks the end of an AVI file, and
+// Demuxer that of raw frames.
 bool trustsCorruptFlag(const AVInputFormat& format) {
   const std::string_view name = format.name;
   return name != "mpegts" && name != "avi" && name != "rawvideo" && !isPlaylist(format);
@@ -22,7 +22,7 @@ bool trustsCorruptFlag(const AVInputFormat& format) {
 
 void DemuxerLog::onMessage(const AVFormatContext& container, int level, std::string_view line) {
   constexpr std::string_view kOpening = "Opening '";
-  // The GIF demuxer also says this of bytes after the trailer. The scanner judges those before it.
+  // The GIF demuxer also logs this for harmless bytes after the trailer. The scanner checks all before it.
   if (line == "invalid block label") return;
   if (level <= AV_LOG_ERROR) {
     errors_->report(std::string(line));
@@ -37,6 +37,7 @@ void DemuxerLog::onMessage(const AVFormatContext& container, int level, std::str
   }
 }
 
+// FFmpeg's message is "Picture size WxH is invalid".
 void DemuxerLog::onInvalidSize(std::string_view line) {
   constexpr std::string_view kStart = "Picture size ";
   if (!line.starts_with(kStart)) return;
@@ -45,17 +46,18 @@ void DemuxerLog::onInvalidSize(std::string_view line) {
   if (cross != end) std::from_chars(cross + 1, end, refusedHeight_);
 }
 
-void DemuxerLog::checkPictureSize() const {
+void DemuxerLog::throwIfPictureRefused() const {
   if (refusedWidth_ > 0 && refusedHeight_ > 0) throw pictureTooLarge(refusedWidth_, refusedHeight_);
 }
 
 void DemuxerLog::checkFile(std::string_view url) {
-  // What is encrypted cannot be scanned.
+  // The only other protocol that is allowed is "crypto", and an encrypted file cannot be scanned.
   constexpr std::string_view kProtocol = "file:";
   if (!url.starts_with(kProtocol)) return;
   const std::string path(url.substr(kProtocol.size()));
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  // Scanning standard input, a FIFO or a device would take bytes away from FFmpeg.
   if (path == "-" || std::filesystem::is_other(status) || !checkedFiles_.insert(path).second) return;
   try {
     InputFile file(path, {});

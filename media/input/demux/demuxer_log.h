@@ -1,3 +1,8 @@
+// Finds the damage that FFmpeg's demuxers only log, for Demuxer. Some of it is logged below the level of an error, and
+// some on the contexts that a playlist makes for its files, so an ErrorWatch alone would miss it. This matches the text
+// of those messages. The log is also the only place where FFmpeg names a playlist's files, so they are checked for
+// truncation from here.
+
 #pragma once
 
 #include <set>
@@ -10,17 +15,16 @@
 
 namespace rdv {
 
-// Finds the damage that FFmpeg's demuxers only log: below the level of an error, or on the contexts that a playlist
-// makes for its files. The log is also the only place where FFmpeg names those files, so they are checked from here.
 class DemuxerLog final : public av::DemuxerListener {
  public:
   explicit DemuxerLog(av::ErrorWatch& errors) : errors_(&errors) {}
 
-  void checkOpenedFiles() { checksOpenedFiles_ = true; }
+  // From now on, each local file that FFmpeg opens is scanned for truncation.
+  void enableFileChecks() { checksOpenedFiles_ = true; }
   void onMessage(const AVFormatContext& container, int level, std::string_view line) override;
   void onInvalidSize(std::string_view line) override;
   // Throws an error that names the limits if FFmpeg has refused a picture as too large.
-  void checkPictureSize() const;
+  void throwIfPictureRefused() const;
 
  private:
   void checkFile(std::string_view url);

@@ -10,22 +10,22 @@ extern "C" {
 namespace rdv {
 namespace {
 
-// Far beyond any recording, and small enough that sums of a few such values cannot overflow.
+// This is far longer than any recording, and small enough that sums of a few such values cannot overflow.
 constexpr int64_t kMaxTicks = int64_t{1} << 60;
 
-int64_t bounded(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks); }
+int64_t clampTicks(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks); }
 
-bool isSound(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
+bool isAudio(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
 
-// FFmpeg takes only the empty edits at the start for a delay. For a later one it gives the track's first packets.
-std::span<const framing::Edit> afterDelay(std::span<const framing::Edit> edits) {
+// FFmpeg treats empty edits at the start as a delay. For a later empty edit it returns the track's first packets.
+std::span<const framing::Edit> skipLeadingEmptyEdits(std::span<const framing::Edit> edits) {
   return {std::ranges::find_if(edits, [](const framing::Edit& edit) { return edit.mediaTime != -1; }), edits.end()};
 }
 
-// FFmpeg trims the sound of a single edit to the sample, but not its video.
+// With a single edit, FFmpeg trims audio exactly, but not video.
 bool needsCorrection(const AVStream& stream, std::span<const framing::Edit> allEdits) {
-  const std::span<const framing::Edit> edits = afterDelay(allEdits);
-  if (isSound(stream)) return edits.size() > 1 && stream.codecpar->sample_rate > 0;
+  const std::span<const framing::Edit> edits = skipLeadingEmptyEdits(allEdits);
+  if (isAudio(stream)) return edits.size() > 1 && stream.codecpar->sample_rate > 0;
   if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || edits.empty()) return false;
   return edits.size() > 1 || edits.front().mediaTime > 0;
 }
@@ -38,22 +38,23 @@ int readFromMemory(void* owner, uint8_t* to, int size) {
   return count > 0 ? static_cast<int>(count) : AVERROR_EOF;
 }
 
-std::vector<UneditedSample> samplesOf(AVStream& stream) {
-  std::vector<UneditedSample> samples;
+std::vector<MediaSample> readSampleTable(AVStream& stream) {
+  std::vector<MediaSample> samples;
   for (int i = 0; const AVIndexEntry* entry = avformat_index_get_entry(&stream, i); ++i) {
-    const int64_t dts = bounded(entry->timestamp);
+    const int64_t dts = clampTicks(entry->timestamp);
     if (!samples.empty()) samples.back().duration = dts - samples.back().dts;
-    samples.push_back({entry->pos, dts, std::max<int64_t>(0, bounded(stream.duration) - dts)});
+    samples.push_back({entry->pos, dts, std::max<int64_t>(0, clampTicks(stream.duration) - dts)});
   }
   // The table may leave out the padding with which a lossy encoder filled its last packet.
   const AVCodecDescriptor* codec = avcodec_descriptor_get(stream.codecpar->codec_id);
-  if (isSound(stream) && samples.size() > 1 && codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSLESS) == 0) {
+  if (isAudio(stream) && samples.size() > 1 && codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSLESS) == 0) {
     samples.back().duration = std::max(samples.back().duration, samples[samples.size() - 2].duration);
   }
-  std::ranges::sort(samples, {}, &UneditedSample::position);
+  std::ranges::sort(samples, {}, &MediaSample::position);
   return samples;
 }
 
+// Replaces the packet's counts of samples to skip. The side data is two 32-bit counts and two bytes that give reasons.
 void setSkippedSamples(AVPacket& packet, int64_t front, int64_t back) {
   for (int i = packet.side_data_elems - 1; i >= 0; --i) {
     if (packet.side_data[i].type != AV_PKT_DATA_SKIP_SAMPLES) continue;
@@ -70,42 +71,45 @@ void setSkippedSamples(AVPacket& packet, int64_t front, int64_t back) {
 }  // namespace
 
 EditedTrack::EditedTrack(const AVStream& stream, std::span<const framing::Edit> edits, AVRational movieTimeBase,
-                         std::vector<UneditedSample> samples)
+                         std::vector<MediaSample> samples)
     : stream_(&stream), samples_(std::move(samples)) {
-  const auto ticksOf = [&](int64_t time) { return bounded(av_rescale_q(time, movieTimeBase, stream.time_base)); };
+  const auto toStreamTicks = [&](int64_t time) {
+    return clampTicks(av_rescale_q(time, movieTimeBase, stream.time_base));
+  };
   int64_t start = 0;
   for (const framing::Edit& edit : edits) {
     const auto duration = static_cast<int64_t>(std::min<uint64_t>(edit.duration, kMaxTicks));
-    const int64_t end = bounded(start + duration);
-    const int64_t mediaStart = bounded(edit.mediaTime);
+    const int64_t end = clampTicks(start + duration);
+    const int64_t mediaStart = clampTicks(edit.mediaTime);
     const bool empty = edit.mediaTime == -1;
     if (!empty || !spans_.empty()) {
-      spans_.push_back({mediaStart, mediaStart + ticksOf(duration), ticksOf(start), ticksOf(end), empty});
+      spans_.push_back(
+          {mediaStart, mediaStart + toStreamTicks(duration), toStreamTicks(start), toStreamTicks(end), empty});
     }
     start = end;
   }
 }
 
 void EditedTrack::correct(AVPacket& packet) {
-  const auto sample = std::ranges::lower_bound(samples_, packet.pos, {}, &UneditedSample::position);
+  const auto sample = std::ranges::lower_bound(samples_, packet.pos, {}, &MediaSample::position);
   if (sample == samples_.end() || sample->position != packet.pos || packet.pts == AV_NOPTS_VALUE ||
       packet.dts == AV_NOPTS_VALUE) {
     return;
   }
-  // Within an edit the packets follow each other, so a jump starts the next one.
+  // Within an edit the packets are consecutive, so a jump in media time starts the next edit.
   const bool jumps = nextDts_ && sample->dts != *nextDts_ && spans_.size() > 1;
-  if (std::exchange(spanEnded_, false) || jumps) ++span_;
+  if (std::exchange(spanEnded_, false) || jumps) ++spanIndex_;
   nextDts_ = sample->dts + sample->duration;
-  if (span_ >= spans_.size()) return;
-  if (isSound(*stream_)) {
-    correctSound(packet, *sample);
+  if (spanIndex_ >= spans_.size()) return;
+  if (isAudio(*stream_)) {
+    correctAudio(packet, *sample);
   } else {
     correctVideo(packet, *sample);
   }
 }
 
-void EditedTrack::correctSound(AVPacket& packet, const UneditedSample& sample) {
-  const Span& span = spans_[span_];
+void EditedTrack::correctAudio(AVPacket& packet, const MediaSample& sample) {
+  const Span& span = spans_[spanIndex_];
   spanEnded_ = sample.dts + sample.duration >= span.mediaEnd;
   packet.pts = packet.dts = span.start + (sample.dts - span.mediaStart);
   packet.duration = sample.duration;
@@ -113,22 +117,23 @@ void EditedTrack::correctSound(AVPacket& packet, const UneditedSample& sample) {
   const int64_t back = std::max<int64_t>(0, packet.pts + packet.duration - span.end);
   const bool hidden = span.empty || front + back >= packet.duration;
   packet.flags = hidden ? packet.flags | AV_PKT_FLAG_DISCARD : packet.flags & ~AV_PKT_FLAG_DISCARD;
-  const auto samplesIn = [&](int64_t ticks) {
+  const auto toSamples = [&](int64_t ticks) {
     return hidden ? 0 : av_rescale_q(ticks, stream_->time_base, {1, stream_->codecpar->sample_rate});
   };
-  setSkippedSamples(packet, samplesIn(front), samplesIn(back));
+  setSkippedSamples(packet, toSamples(front), toSamples(back));
 }
 
-void EditedTrack::correctVideo(AVPacket& packet, const UneditedSample& sample) {
-  const int64_t delay = bounded(av_sat_sub64(packet.pts, packet.dts));
+void EditedTrack::correctVideo(AVPacket& packet, const MediaSample& sample) {
+  const int64_t delay = clampTicks(av_sat_sub64(packet.pts, packet.dts));
   const int64_t mediaTime = sample.dts + delay;
   const bool shown = (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
-  // An edit may start at the very packet that follows those of the edit before it.
-  while (shown && span_ + 1 < spans_.size() &&
-         (mediaTime < spans_[span_].mediaStart || mediaTime >= spans_[span_].mediaEnd)) {
-    ++span_;
+  // An edit may start at the packet right after those of the edit before it, without a jump. A visible frame outside
+  // the current edit then shows the change.
+  while (shown && spanIndex_ + 1 < spans_.size() &&
+         (mediaTime < spans_[spanIndex_].mediaStart || mediaTime >= spans_[spanIndex_].mediaEnd)) {
+    ++spanIndex_;
   }
-  const Span& span = spans_[span_];
+  const Span& span = spans_[spanIndex_];
   packet.pts = span.start + (mediaTime - span.mediaStart);
   packet.dts = packet.pts - delay;
   if (span.empty) packet.flags |= AV_PKT_FLAG_DISCARD;
@@ -159,7 +164,7 @@ EditLists::EditLists(const AVFormatContext& container, std::span<const uint8_t> 
     if (std::cmp_greater_equal(stream->index, unedited->nb_streams)) continue;
     tracks_.try_emplace(stream->index, *stream, movie.edits(stream->index),
                         AVRational{1, static_cast<int>(movie.timeScale())},
-                        samplesOf(*unedited->streams[stream->index]));
+                        readSampleTable(*unedited->streams[stream->index]));
   }
 }
 

@@ -1,3 +1,13 @@
+// Corrects the timestamps of MP4 and MOV tracks that have an edit list, for Demuxer.
+//
+// An edit list plays chosen spans of a track one after another. FFmpeg's demuxer returns the right packets for each
+// edit, but moves the first visible one to the edit's start, even if the edit starts inside an earlier packet. Audio
+// and video then drift apart by up to a packet or a frame.
+//
+// This code therefore computes each packet's time afresh. It finds the packet by its file offset in the track's sample
+// table, which gives its media time: its time in the unedited track. It follows which edit the packets belong to, and
+// adds that edit's offset from media time to movie time.
+
 #pragma once
 
 #include <cstdint>
@@ -9,61 +19,59 @@
 #include "media/ffmpeg/av.h"
 #include "media/input/framing/boxes.h"
 
-// An MP4 or MOV edit list shows chosen spans of a track one after another. FFmpeg's demuxer gives the right packets for
-// each edit, but moves the first one that shows to the edit's start, even if the edit starts inside an earlier packet.
-// Sound and picture then drift apart by up to a packet or a frame. This file computes each packet's time afresh, from
-// its time in the unedited track.
 namespace rdv {
 
-// Where a packet lies in the file, and when it is decoded in the unedited track.
-struct UneditedSample {
-  int64_t position = 0;
+// One entry of a track's sample table. In MP4's terms a sample is a packet. Its times are media times.
+struct MediaSample {
+  int64_t position = 0;  // the file offset
   int64_t dts = 0;
   int64_t duration = 0;
 };
 
+// Corrects the packets of one track.
 class EditedTrack {
  public:
   EditedTrack(const AVStream& stream, std::span<const framing::Edit> edits, AVRational movieTimeBase,
-              std::vector<UneditedSample> samples);
+              std::vector<MediaSample> samples);
 
-  // Takes the track's packets in the order in which FFmpeg gives them.
+  // Call it for all of the track's packets, in the order in which FFmpeg returns them.
   void correct(AVPacket& packet);
 
  private:
-  // All in the stream's time base.
+  // One edit, with all times in the stream's time base.
   struct Span {
     int64_t mediaStart = 0;
     int64_t mediaEnd = 0;
     int64_t start = 0;  // in the movie
     int64_t end = 0;
-    bool empty = false;
+    bool empty = false;  // the edit is a gap, and plays nothing
   };
 
-  void correctSound(AVPacket& packet, const UneditedSample& sample);
-  void correctVideo(AVPacket& packet, const UneditedSample& sample);
+  void correctAudio(AVPacket& packet, const MediaSample& sample);
+  void correctVideo(AVPacket& packet, const MediaSample& sample);
 
   const AVStream* stream_;
   std::vector<Span> spans_;
-  std::vector<UneditedSample> samples_;  // by position
-  size_t span_ = 0;
-  std::optional<int64_t> nextDts_;  // in the unedited track, of the packet that would continue the current span
+  std::vector<MediaSample> samples_;  // sorted by position
+  size_t spanIndex_ = 0;
+  std::optional<int64_t> nextDts_;  // the media time of the packet that would continue the current span
   bool spanEnded_ = false;
   int64_t lastShownDts_ = INT64_MIN;
 };
 
+// Corrects all tracks of a file that need it, and leaves the packets of the others alone.
 class EditLists {
  public:
   EditLists() = default;
-  // `movieBox` is empty for any other container.
+  // `movieBox` holds the file's "moov" box, and is empty for any other container.
   EditLists(const AVFormatContext& container, std::span<const uint8_t> movieBox);
 
-  // A sound packet of a track with several edits gets the time of its first sample, whether or not that is hidden. If
-  // all of it is hidden it has AV_PKT_FLAG_DISCARD, and if a part is, AV_PKT_DATA_SKIP_SAMPLES counts that part.
+  // In an audio track with several edits, a packet gets the time of its first sample, even if that sample is hidden. A
+  // packet that is wholly hidden gets AV_PKT_FLAG_DISCARD, and one that is partly hidden gets AV_PKT_DATA_SKIP_SAMPLES.
   void correct(AVPacket& packet);
 
  private:
-  std::map<int, EditedTrack> tracks_;  // by stream
+  std::map<int, EditedTrack> tracks_;  // keyed by stream index
 };
 
 }  // namespace rdv

@@ -13,7 +13,7 @@
 namespace rdv {
 namespace {
 
-// These refuse a lease whenever their server has not granted them one, so a refusal says nothing about writers.
+// NFS and SMB refuse a lease whenever their server has not granted one, so there a refusal says nothing about writers.
 bool isOnNetworkFileSystem(int descriptor) {
   constexpr uint32_t kCifsMagic = 0xff534d42;
   constexpr uint32_t kSmb2Magic = 0xfe534d42;
@@ -23,7 +23,8 @@ bool isOnNetworkFileSystem(int descriptor) {
   return type == NFS_SUPER_MAGIC || type == kCifsMagic || type == kSmb2Magic;
 }
 
-// An export is read back before it is closed. A descriptor that was inherited lacks FD_CLOEXEC, and so does not count.
+// Returns whether this process itself opened the file for writing, as it has when it reads an export back before
+// closing it. An inherited descriptor lacks FD_CLOEXEC, and so does not count.
 bool isOwnOutput(const struct stat& file) {
   std::error_code failure;
   for (std::filesystem::directory_iterator entry("/proc/self/fd", failure), end; !failure && entry != end;
@@ -41,7 +42,8 @@ bool isOwnOutput(const struct stat& file) {
 // Linux refuses a read lease with EAGAIN while a file is open for writing. Only the file's owner may ask for one.
 bool isOpenForWriting(int descriptor) {
   if (isOnNetworkFileSystem(descriptor)) return false;
-  // A writer that comes while the lease is held causes a signal. The default, SIGIO, would end this process.
+  // A writer that opens the file during the lease causes a signal. SIGIO, the default, would end this process, whereas
+  // SIGURG is ignored.
   if (fcntl(descriptor, F_SETSIG, SIGURG) != 0) return false;
   if (fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
   fcntl(descriptor, F_SETLEASE, F_UNLCK);
@@ -50,7 +52,7 @@ bool isOpenForWriting(int descriptor) {
 
 }  // namespace
 
-std::optional<std::string> findWriter(int descriptor, const struct stat& opened) {
+std::optional<std::string> findConcurrentWrite(int descriptor, const struct stat& opened) {
   // In this order, a writer that finishes between the two checks is still noticed.
   if (isOpenForWriting(descriptor) && !isOwnOutput(opened)) return "it is still being written";
   struct stat now {};

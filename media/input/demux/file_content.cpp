@@ -11,24 +11,24 @@
 namespace rdv {
 namespace {
 
-// Probing costs time for each byte, and only a file in no known format is probed to the limit.
+// Probing takes time for each byte. Only a file in no known format is probed up to this limit.
 constexpr unsigned kProbeBytes = 64 << 10;
 
 bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
   return std::ranges::count(choices, text) > 0;
 }
 
-// Returns the content of the formats whose name tells it.
+// Returns the content if the format alone determines it, so that the streams need not be read.
 std::optional<FileContent> contentByFormat(const AVInputFormat& format, InputFile& file, const std::string& path) {
   const std::string_view name = format.name;
   if (isPlaylist(format)) return FileContent::kPlaylist;
   // FFmpeg renders text files as the video of a terminal.
   if (isOneOf(name, {"tty", "bin", "xbin", "adf", "idf", "ffmetadata", "vobsub"})) return FileContent::kText;
   if (isOneOf(name, {"gif", "gif_pipe", "apng"})) {
-    return file.findDamage() || file.facts().images > 1 ? FileContent::kVideo : FileContent::kStillImage;
+    return file.findDamage() || file.info().images > 1 ? FileContent::kVideo : FileContent::kStillImage;
   }
   if (name.ends_with("_pipe") || isOneOf(name, {"image2", "ico", "fits"})) {
-    // A photo may hold further JPEG images, so only the name tells it from Motion JPEG.
+    // A photo may embed further JPEG images, so only the extension distinguishes it from Motion JPEG.
     return isOneOf(extensionIn(path), {".mjpeg", ".mjpg"}) ? FileContent::kVideo : FileContent::kStillImage;
   }
   return std::nullopt;
@@ -49,7 +49,7 @@ bool hasStillImageBrand(const AVFormatContext& container) {
 void readUntilVideo(AVFormatContext& container) {
   constexpr int64_t kSearchBytes = 5'000'000;
   const av::Owned<AVPacket> packet = av::own(av_packet_alloc());
-  while ((container.ctx_flags & AVFMTCTX_NOHEADER) != 0 && mainVideoOf(container) == nullptr &&
+  while ((container.ctx_flags & AVFMTCTX_NOHEADER) != 0 && findMainVideo(container) == nullptr &&
          avio_seek(container.pb, 0, SEEK_CUR) < kSearchBytes && av_read_frame(&container, packet.get()) >= 0) {
     av_packet_unref(packet.get());
   }
@@ -63,7 +63,7 @@ FileContent contentByStreams(const AVInputFormat& format, const InputFile& file)
   const av::Owned<AVFormatContext> container(opened);
   readUntilVideo(*container);
   if (hasStillImageBrand(*container)) return FileContent::kStillImage;
-  if (mainVideoOf(*container) != nullptr) return FileContent::kVideo;
+  if (findMainVideo(*container) != nullptr) return FileContent::kVideo;
   if (hasStream(*container, AVMEDIA_TYPE_AUDIO)) return FileContent::kSound;
   return hasStream(*container, AVMEDIA_TYPE_SUBTITLE) ? FileContent::kText : FileContent::kUnknown;
 }

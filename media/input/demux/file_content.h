@@ -1,3 +1,6 @@
+// Classifies a file by its headers. The commands use it to pick the videos out of a folder, and the encode job to
+// recognise a playlist.
+
 #pragma once
 
 #include <cstdint>
@@ -9,15 +12,15 @@ enum class FileContent : uint8_t {
   kVideo,
   kStillImage,
   kSound,  // with or without cover art
-  kText,   // subtitles too
+  kText,   // including subtitles
   kPlaylist,
   kUnknown,  // it cannot be read, or is in no format that FFmpeg is sure of
 };
 
-// Tells what a regular file holds from its headers. It opens no other file, and decodes nothing.
+// Returns what a regular file holds. It opens no other file, and decodes nothing.
 FileContent contentOf(const std::string& path);
 
-// Whether a regular file only names the files that hold its video. It reads less than `contentOf`.
+// Returns whether a regular file only names the files that hold its video. It reads less than `contentOf`.
 bool isPlaylistFile(const std::string& path);
 
 }  // namespace rdv

@@ -1,3 +1,7 @@
+// Reads numbered image files, such as "shots/f%05d.png", as the packets of one video stream. Demuxer uses it in place
+// of FFmpeg's image2 demuxer, which stops at a gap in the numbers and handles only 32-bit numbers. The commands use
+// `isImageSequence`, so this header includes nothing of FFmpeg.
+
 #pragma once
 
 #include <cstddef>
@@ -12,21 +16,23 @@ struct AVStream;
 
 namespace rdv {
 
-// Whether `path` names no file itself but is a pattern, such as "f%05d.png", for numbered images.
+// Returns whether `path` names no existing file, and is a pattern for numbered images.
 bool isImageSequence(const std::string& path);
 
-// The files that match a pattern such as "shots/f%05d.png", in the order of their numbers. An image's number is its
-// time in frames, so one that a gap follows shows for longer.
+// Reads the files that match a pattern in the order of their numbers. An image's number is its time in frames, so the
+// image before a gap lasts longer.
 class ImageSequence {
  public:
-  // Throws ErrorKind::kFailed if none matches.
+  // Lists the matching files. Throws ErrorKind::kFailed if there is none.
   explicit ImageSequence(const std::string& pattern);
 
   [[nodiscard]] std::string pathOf(size_t index) const;
-  [[nodiscard]] int64_t images() const { return std::ssize(numbers_); }
-  [[nodiscard]] int64_t span() const { return numbers_.back() - numbers_.front() + 1; }
+  [[nodiscard]] int64_t imageCount() const { return std::ssize(numbers_); }
+  // Returns the length in frames, counting the gaps.
+  [[nodiscard]] int64_t duration() const { return numbers_.back() - numbers_.front() + 1; }
 
-  // Gives the next file as a packet, or false at the end. Errors name the image, and the next call goes on after it.
+  // Reads the next file into the packet, or returns false at the end. An error names the image, and the next call
+  // continues after it.
   bool read(AVPacket& packet);
   [[nodiscard]] size_t imagesRead() const { return next_; }
 
@@ -34,7 +40,7 @@ class ImageSequence {
   [[nodiscard]] std::optional<std::string> findBadImage(const AVStream& stream, size_t first, size_t end) const;
 
  private:
-  [[nodiscard]] std::string nameOf(int64_t number) const;
+  [[nodiscard]] std::string fileName(int64_t number) const;
   void readImage(size_t index, AVPacket& packet) const;
 
   // A file's name is the prefix, its number in at least `digits_` digits, and the suffix.

@@ -36,7 +36,6 @@ InputFile::InputFile(const std::string& path, std::function<bool()> interrupted,
   io_ = av::makeIo(this, onRead, nullptr, seekable_ ? onSeek : nullptr);
 }
 
-// Returns false when there is no more to scan.
 bool InputFile::scanMore() {
   constexpr size_t kScanBytes = 16 << 10;
   if (!seekable_ || scanner_.stopped()) return false;
@@ -58,13 +57,13 @@ std::optional<std::string> InputFile::findDamage() {
   while (scanMore()) {
   }
   if (seekable_) scanner_.finish(*size_);
-  const std::optional<std::string> writer = size_ ? findWriter(descriptor_.get(), status_) : std::nullopt;
+  const std::optional<std::string> writer = size_ ? findConcurrentWrite(descriptor_.get(), status_) : std::nullopt;
   return writer ? writer : scanner_.truncation();
 }
 
 bool InputFile::waitForData() {
-  gaveUp_ = gaveUp_ || !awaitReadable(descriptor_.get(), interrupted_);
-  return !gaveUp_;
+  wasInterrupted_ = wasInterrupted_ || !awaitReadable(descriptor_.get(), interrupted_);
+  return !wasInterrupted_;
 }
 
 ssize_t InputFile::takePrefix(uint8_t* to, size_t size) {
@@ -88,8 +87,9 @@ size_t InputFile::readSome(uint8_t* to, size_t size) {
   return 0;
 }
 
-// Returns 0, having moved nothing, for a pipe or if a piece comes short; plain reads then find out why.
-size_t InputFile::readInPieces(uint8_t* to, size_t size) const {
+// Reads `size` bytes of a file on several threads. For a pipe, or if any piece comes short, it returns 0 and leaves the
+// position unchanged; sequential reads then find out why.
+size_t InputFile::readInParallel(uint8_t* to, size_t size) const {
   const off_t start = seekable_ ? lseek(descriptor_.get(), 0, SEEK_CUR) : -1;
   if (start < 0) return 0;
   std::atomic<bool> whole = true;
@@ -102,7 +102,7 @@ size_t InputFile::readInPieces(uint8_t* to, size_t size) const {
 
 int InputFile::onRead(void* self, uint8_t* to, int size) {
   auto& file = *static_cast<InputFile*>(self);
-  const size_t count = file.isRestOfFrame(to, size) ? file.divert(to, size) : file.readSome(to, size);
+  const size_t count = file.isRestOfFrame(to, size) ? file.readIntoPool(to, size) : file.readSome(to, size);
   if (count > 0) return static_cast<int>(count);
   return file.error_ != 0 ? AVERROR(file.error_) : AVERROR_EOF;
 }
@@ -114,45 +114,49 @@ int64_t InputFile::onSeek(void* self, int64_t offset, int whence) {
   return position < 0 ? AVERROR(errno) : position;
 }
 
-void InputFile::poolFrames(size_t frameBytes) {
+void InputFile::enableFramePool(size_t frameBytes) {
+  // `isRestOfFrame` needs frames that are much larger than FFmpeg's own buffer.
   if (frameBytes < 8 * av::kIoBufferBytes) return;
   frameBytes_ = frameBytes;
   pool_ = av::makeFramePool(frameBytes);
 }
 
-// FFmpeg copies the start of a packet from its own buffer, and asks for all the rest to be read in place.
+// FFmpeg copies the start of a packet from its own buffer, and asks for the rest to be read directly into the packet.
+// That read is recognised by its size, and by a target outside FFmpeg's buffer.
 bool InputFile::isRestOfFrame(const uint8_t* to, size_t size) const {
-  if (!pool_ || diversion_.buffer || size > frameBytes_ || size + av::kIoBufferBytes < frameBytes_) return false;
+  if (!pool_ || pooledRead_.buffer || size > frameBytes_ || size + av::kIoBufferBytes < frameBytes_) return false;
   return std::less()(to, io_->buffer) || !std::less()(to, io_->buffer + io_->buffer_size);
 }
 
-size_t InputFile::divert(uint8_t* to, size_t size) {
-  diversion_ = {av::Owned<AVBufferRef>(av_buffer_pool_get(pool_.get())), to, frameBytes_ - size, 0};
-  if (!diversion_.buffer) return readSome(to, size);
-  uint8_t* start = diversion_.buffer->data + diversion_.offset;
-  diversion_.bytes = readInPieces(start, size);
-  for (size_t count = 1; count > 0 && diversion_.bytes < size; diversion_.bytes += count) {
-    count = readSome(start + diversion_.bytes, size - diversion_.bytes);
+size_t InputFile::readIntoPool(uint8_t* to, size_t size) {
+  pooledRead_ = {av::Owned<AVBufferRef>(av_buffer_pool_get(pool_.get())), to, frameBytes_ - size, 0};
+  if (!pooledRead_.buffer) return readSome(to, size);
+  uint8_t* start = pooledRead_.buffer->data + pooledRead_.offset;
+  pooledRead_.bytes = readInParallel(start, size);
+  for (size_t count = 1; count > 0 && pooledRead_.bytes < size; pooledRead_.bytes += count) {
+    count = readSome(start + pooledRead_.bytes, size - pooledRead_.bytes);
   }
-  return diversion_.bytes;
+  return pooledRead_.bytes;
 }
 
-void InputFile::claim(AVPacket& packet) {
-  Diversion diversion = std::exchange(diversion_, {});
-  if (!diversion.buffer || diversion.bytes == 0) return;
+void InputFile::completePacket(AVPacket& packet) {
+  PooledRead pooledRead = std::exchange(pooledRead_, {});
+  if (!pooledRead.buffer || pooledRead.bytes == 0) return;
   const auto size = static_cast<size_t>(packet.size);
-  if (std::less()(diversion.target, packet.data) ||
-      std::less()(packet.data + size, diversion.target + diversion.bytes)) {
+  if (std::less()(pooledRead.target, packet.data) ||
+      std::less()(packet.data + size, pooledRead.target + pooledRead.bytes)) {
     throw Error(ErrorKind::kFailed, "the demuxer moved a frame while it was being read");
   }
-  if (size != frameBytes_ || diversion.offset + diversion.bytes != size ||
-      diversion.target != packet.data + diversion.offset) {
-    std::memcpy(diversion.target, diversion.buffer->data + diversion.offset, diversion.bytes);
+  // If the read was not exactly the rest of one frame, its bytes are copied to where the demuxer wanted them.
+  if (size != frameBytes_ || pooledRead.offset + pooledRead.bytes != size ||
+      pooledRead.target != packet.data + pooledRead.offset) {
+    std::memcpy(pooledRead.target, pooledRead.buffer->data + pooledRead.offset, pooledRead.bytes);
     return;
   }
-  std::memcpy(diversion.buffer->data, packet.data, diversion.offset);
+  // Otherwise only the short start of the frame is copied, and the packet takes over the pooled buffer.
+  std::memcpy(pooledRead.buffer->data, packet.data, pooledRead.offset);
   av_buffer_unref(&packet.buf);
-  packet.buf = diversion.buffer.release();
+  packet.buf = pooledRead.buffer.release();
   packet.data = packet.buf->data;
 }
 

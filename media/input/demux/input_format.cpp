@@ -29,7 +29,7 @@ bool isPlaylist(const AVInputFormat& format) {
   return std::ranges::count(kPlaylists, format.name) > 0;
 }
 
-AVStream* mainVideoOf(const AVFormatContext& container) {
+AVStream* findMainVideo(const AVFormatContext& container) {
   const std::span streams(container.streams, container.nb_streams);
   const auto found = std::ranges::find_if(streams, [](const AVStream* stream) {
     return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&

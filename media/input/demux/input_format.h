@@ -1,3 +1,6 @@
+// Detects an input's container format and finds its main video stream, for Demuxer and for the probes of
+// file_content.h.
+
 #pragma once
 
 #include <string>
@@ -14,13 +17,14 @@ struct FormatGuess {
 
 inline constexpr unsigned kMaxProbeBytes = 1 << 20;
 
-// Guesses from the start of the input and the extension of `path`. A slow pipe makes do with a weak guess.
+// Guesses the format from the start of the input and the extension of `path`. A pipe is probed with twice as many bytes
+// each time, and a weak guess is accepted once the ProbeDeadline has passed.
 FormatGuess guessFormat(const InputFile& file, const std::string& path, unsigned maxBytes = kMaxProbeBytes);
 
-// Whether inputs of this format only name the files that hold their video.
+// Returns whether inputs of this format only name the files that hold their video.
 bool isPlaylist(const AVInputFormat& format);
 
 // Returns the first video stream that is not cover art, or null.
-AVStream* mainVideoOf(const AVFormatContext& container);
+AVStream* findMainVideo(const AVFormatContext& container);
 
 }  // namespace rdv

@@ -1,3 +1,6 @@
+// Limits how long FFmpeg may probe a live pipe, in `guessFormat` and in Demuxer. Without a limit it would read many
+// seconds of the pipe before the first frame could be written.
+
 #pragma once
 
 #include <chrono>
@@ -5,16 +8,14 @@
 
 namespace rdv {
 
-// Limits how long FFmpeg may probe a live pipe. Without a limit it would read many seconds of the pipe before the
-// first frame could be written.
 class ProbeDeadline {
  public:
-  void start() { end_ = std::chrono::steady_clock::now() + kLongestProbe; }
+  void start() { end_ = std::chrono::steady_clock::now() + kMaxProbeTime; }
   void cancel() { end_.reset(); }
   [[nodiscard]] bool passed() const { return end_ && std::chrono::steady_clock::now() > *end_; }
 
  private:
-  static constexpr std::chrono::milliseconds kLongestProbe{700};
+  static constexpr std::chrono::milliseconds kMaxProbeTime{700};
 
   std::optional<std::chrono::steady_clock::time_point> end_;
 };

@@ -1,3 +1,6 @@
+// Parses the boxes of MP4 and MOV files (the ISO base media file format, ISO/IEC 14496-12). The MP4 walker reads box
+// headers with it, and Demuxer and EditLists read the parts of the "moov" box that FFmpeg does not hand over.
+
 #pragma once
 
 #include <optional>
@@ -6,7 +9,6 @@
 
 #include "media/input/framing/walker.h"
 
-// Reads the boxes of MP4 and MOV files (ISO/IEC 14496-12).
 namespace rdv::framing {
 
 struct BoxHeader {
@@ -15,7 +17,7 @@ struct BoxHeader {
   uint64_t size = 0;  // with the header; 0 if the box reaches to the end of the file
 };
 
-BoxHeader boxHeaderOf(ByteView box);
+BoxHeader parseBoxHeader(ByteView box);
 
 // One entry of an edit list.
 struct Edit {
@@ -23,14 +25,14 @@ struct Edit {
   int64_t mediaTime = 0;  // where it starts, in ticks of the track's time scale; -1 if the edit is empty
 };
 
-// The "moov" box, which describes the tracks. They count from 0, as FFmpeg's streams do. It borrows its bytes.
+// A view of the "moov" box, which describes the tracks. Tracks are numbered from 0, as FFmpeg's streams are.
 class MovieBox {
  public:
   explicit MovieBox(ByteView box);
 
   [[nodiscard]] uint64_t timeScale() const;  // in ticks a second
   [[nodiscard]] bool fragmented() const;
-  // Returns the length that a fragmented movie states for all its fragments, or 0.
+  // Returns the duration that a fragmented movie states for all its fragments, or 0 if it states none.
   [[nodiscard]] double fragmentedSeconds() const;
   [[nodiscard]] std::vector<Edit> edits(int track) const;
   // Returns the edges outside a video track's clean aperture.

@@ -1,3 +1,5 @@
+// A bounds-checked view of bytes, through which the container walkers read untrusted input.
+
 #pragma once
 
 #include <algorithm>
@@ -8,7 +10,7 @@
 
 namespace rdv::framing {
 
-// Reads fields from untrusted bytes. Bytes beyond the end read as 0, so no access can leave the view.
+// Bytes beyond the end read as 0, so no access can leave the view. Offsets and widths are in bytes.
 class ByteView {
  public:
   ByteView() = default;
@@ -35,7 +37,7 @@ class ByteView {
   }
   [[nodiscard]] std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), size()}; }
   [[nodiscard]] bool has(uint64_t at, std::string_view magic) const { return slice(at).text().starts_with(magic); }
-  // Whether the view starts with `magic`, or ends in the middle of it.
+  // Returns whether the view starts with `magic`, or ends in the middle of it.
   [[nodiscard]] bool mayStartWith(std::string_view magic) const { return has(0, magic.substr(0, size())); }
 
  private:

@@ -1,15 +1,18 @@
-// A GIF is a list of images and extensions, each with a chain of sub-blocks, and ends with a trailer byte.
+// The walker for GIF. After a 13-byte header and a global colour table, a file is a list of extensions ('!') and images
+// (','), and ends with a trailer (';'). Each extension or image ends with a chain of sub-blocks. A sub-block starts
+// with its length, and an empty one ends the chain.
 
 #include "media/input/framing/walker.h"
 
 namespace rdv::framing {
 namespace {
 
+// The top bit says that there is a table. It has 2^(n + 1) colours of 3 bytes, where n is the low three bits.
 uint64_t colourTableBytes(uint8_t flags) { return (flags & 0x80) != 0 ? uint64_t{6} << (flags & 7) : 0; }
 
 class GifWalker final : public Walker {
  public:
-  uint64_t step(ByteView record, uint64_t offset, Facts& facts) override {
+  uint64_t step(ByteView record, uint64_t offset, ContainerInfo& info) override {
     if (offset == 0) return 13 + colourTableBytes(record[10]);
     if (inSubBlocks_) {
       inSubBlocks_ = record[0] != 0;
@@ -17,13 +20,15 @@ class GifWalker final : public Walker {
     }
     switch (record[0]) {
       case '!':
-        readLoopCount(record, facts);
+        readLoopCount(record, info);
         inSubBlocks_ = true;
         return 2;
       case ',':
-        ++facts.images;
+        ++info.images;
         inHeaders_ = false;
         inSubBlocks_ = true;
+        // An image has a 10-byte descriptor that ends with flags, its own colour table, and a byte for the LZW code
+        // size.
         return 11 + colourTableBytes(record[9]);
       case 0:  // Some encoders leave a stray terminator between two blocks.
         return 1;
@@ -39,11 +44,11 @@ class GifWalker final : public Walker {
   }
 
  private:
-  static void readLoopCount(ByteView extension, Facts& facts) {
+  static void readLoopCount(ByteView extension, ContainerInfo& info) {
     if (!extension.has(1, "\xff\x0bNETSCAPE2.0\x03\x01") && !extension.has(1, "\xff\013ANIMEXTS1.0\x03\x01")) return;
     // The field counts the repetitions after the first play.
     const auto repetitions = static_cast<uint32_t>(extension.littleEndian(16, 2));
-    facts.plays = repetitions == 0 ? 0 : repetitions + 1;
+    info.playCount = repetitions == 0 ? 0 : repetitions + 1;
   }
 
   bool inHeaders_ = true;
@@ -53,7 +58,7 @@ class GifWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> gifWalker(ByteView start) {
+std::unique_ptr<Walker> makeGifWalker(ByteView start) {
   return start.has(0, "GIF87a") || start.has(0, "GIF89a") ? std::make_unique<GifWalker>() : nullptr;
 }
 

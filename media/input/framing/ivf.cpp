@@ -1,5 +1,6 @@
-// An IVF file is a header and a list of frames. Some writers state the number of frames in the header, and others the
-// duration in ticks.
+// The walker for IVF. A file is a 32-byte header and a list of frames, each of which starts with a 32-bit size and a
+// 64-bit timestamp. The header has a length at offset 24. Some writers put the number of frames there and others the
+// duration in ticks, so a file that fits either reading is complete.
 
 #include "media/input/framing/walker.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 class IvfWalker final : public Walker {
  public:
-  uint64_t step(ByteView record, uint64_t offset, Facts& /*facts*/) override {
+  uint64_t step(ByteView record, uint64_t offset, ContainerInfo& /*info*/) override {
     if (offset == 0) {
       statedLength_ = record.littleEndian(24, 4);
       return 32;
@@ -37,7 +38,7 @@ class IvfWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> ivfWalker(ByteView start) {
+std::unique_ptr<Walker> makeIvfWalker(ByteView start) {
   return start.has(0, "DKIF") ? std::make_unique<IvfWalker>() : nullptr;
 }
 

@@ -1,5 +1,7 @@
-// Matroska is a tree of EBML elements. FFmpeg reports a cut among the clusters itself, so this reads only the size of
-// the segment, the crop of the first video track and the number of chapters.
+// The walker for Matroska and WebM. A file is a tree of EBML elements, each with an ID and a size as variable-length
+// integers. A step enters an element by returning the length of its header, or skips it by adding its size. FFmpeg
+// itself reports truncation among the clusters, so the walker stops at the first one. It reads only the size of the
+// segment, the crop of the first video track and the number of chapters.
 
 #include <bit>
 
@@ -16,24 +18,25 @@ constexpr uint64_t kChapters = 0x1043a770;
 constexpr uint64_t kEdition = 0x45b9;
 constexpr uint64_t kChapter = 0xb6;
 constexpr uint64_t kCluster = 0x1f43b675;
-// PixelCropTop, PixelCropBottom, PixelCropLeft and PixelCropRight.
+// These are the IDs of PixelCropTop, PixelCropBottom, PixelCropLeft and PixelCropRight.
 constexpr std::array<uint64_t, 4> kCropEdges{0x54bb, 0x54aa, 0x54cc, 0x54dd};
 
 // The first byte of an EBML number has one leading zero for each further byte.
-int widthOf(uint8_t firstByte) { return std::countl_zero(firstByte) + 1; }
+int vintBytes(uint8_t firstByte) { return std::countl_zero(firstByte) + 1; }
 
 class MatroskaWalker final : public Walker {
  public:
-  uint64_t step(ByteView element, uint64_t offset, Facts& facts) override {
-    const int idBytes = widthOf(element[0]);
-    const int sizeBytes = widthOf(element[idBytes]);
+  uint64_t step(ByteView element, uint64_t offset, ContainerInfo& info) override {
+    const int idBytes = vintBytes(element[0]);
+    const int sizeBytes = vintBytes(element[idBytes]);
     if (idBytes > 4 || sizeBytes > 8) return kStop;
     const uint64_t id = element.bigEndian(0, idBytes);
+    // The 1 bit that ends the leading zeros is not part of a size. A size of all ones means that it is unknown.
     const uint64_t size = element.bigEndian(idBytes, sizeBytes) ^ uint64_t { 1 } << (7 * sizeBytes);
     const int headerBytes = idBytes + sizeBytes;
     if (id == kCluster) return kStop;
     if (id == kTrackEntry && foundVideo_) return headerBytes + size;
-    if (id == kChapter) ++facts.chapters;
+    if (id == kChapter) ++info.chapters;
     if (id == kChapters || id == kEdition || id == kChapter) return headerBytes;
     const bool sizeIsKnown = size != (uint64_t{1} << (7 * sizeBytes)) - 1;
     if (id == kSegment && sizeIsKnown) statedEnd_ = offset + headerBytes + size;
@@ -41,14 +44,14 @@ class MatroskaWalker final : public Walker {
     if (id == kSegment || id == kTracks || id == kTrackEntry || id == kVideo) return headerBytes;
     for (size_t edge = 0; edge < kCropEdges.size(); ++edge) {
       if (id != kCropEdges[edge] || size > 8) continue;
-      facts.crop[edge] = static_cast<uint32_t>(element.bigEndian(headerBytes, static_cast<int>(size)));
+      info.crop[edge] = static_cast<uint32_t>(element.bigEndian(headerBytes, static_cast<int>(size)));
     }
     return headerBytes + size;
   }
 
   [[nodiscard]] bool inHeaders() const override { return true; }
   [[nodiscard]] std::optional<std::string> missingPart(uint64_t size) const override {
-    return statedEnd_ > size ? std::optional(lastBytes(statedEnd_, size)) : std::nullopt;
+    return statedEnd_ > size ? std::optional(describeMissingBytes(statedEnd_, size)) : std::nullopt;
   }
 
  private:
@@ -58,7 +61,7 @@ class MatroskaWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> matroskaWalker(ByteView start) {
+std::unique_ptr<Walker> makeMatroskaWalker(ByteView start) {
   return start.has(0, "\x1a\x45\xdf\xa3") ? std::make_unique<MatroskaWalker>() : nullptr;
 }
 

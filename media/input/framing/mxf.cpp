@@ -1,4 +1,6 @@
-// An MXF file is a list of key-length-value packets, and its last partition is a footer.
+// The walker for MXF. A file is a list of key-length-value (KLV) packets, and its last partition is a footer. A key has
+// 16 bytes. The length is in BER: one byte below 0x80, or else a byte whose low bits count the bytes of the length that
+// follow.
 
 #include "media/input/framing/walker.h"
 
@@ -15,7 +17,7 @@ bool isPartition(ByteView packet, uint8_t kind) {
 
 class MxfWalker final : public Walker {
  public:
-  uint64_t step(ByteView packet, uint64_t /*offset*/, Facts& /*facts*/) override {
+  uint64_t step(ByteView packet, uint64_t /*offset*/, ContainerInfo& /*info*/) override {
     // FFmpeg searches for the next key after stray bytes, too.
     if (!packet.mayStartWith(kPartitionKey.substr(0, 4))) return 1;
     hasFooter_ = hasFooter_ || isPartition(packet, kFooterPartition);
@@ -34,7 +36,7 @@ class MxfWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> mxfWalker(ByteView start) {
+std::unique_ptr<Walker> makeMxfWalker(ByteView start) {
   return isPartition(start, kHeaderPartition) ? std::make_unique<MxfWalker>() : nullptr;
 }
 

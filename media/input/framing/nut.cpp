@@ -1,5 +1,6 @@
-// A NUT file ends with an index, whose length stands 12 bytes before the end. Its frames cannot be stepped over without
-// the tables in its header, so only the index shows that the file is whole.
+// The walker for NUT. A file ends with an index, whose 64-bit length starts 12 bytes before the end. Frames cannot be
+// stepped over without the tables in the header, so the walker treats the file as one endless record and only checks
+// that this length is plausible.
 
 #include "media/input/framing/walker.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 class NutWalker final : public Walker {
  public:
-  uint64_t step(ByteView /*record*/, uint64_t /*offset*/, Facts& /*facts*/) override { return UINT64_MAX; }
+  uint64_t step(ByteView /*record*/, uint64_t /*offset*/, ContainerInfo& /*info*/) override { return UINT64_MAX; }
 
   [[nodiscard]] bool mayEndInsideRecord() const override { return true; }
   [[nodiscard]] bool lacksTrailer(ByteView end) const override {
@@ -19,7 +20,7 @@ class NutWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> nutWalker(ByteView start) {
+std::unique_ptr<Walker> makeNutWalker(ByteView start) {
   return start.has(0, "nut/multimedia container") ? std::make_unique<NutWalker>() : nullptr;
 }
 

@@ -1,4 +1,6 @@
-// An Ogg file is a list of pages. The last page of each stream carries an end mark.
+// The walker for Ogg. A file is a list of pages, and the last page of each stream has an end flag. A page header has
+// its flags at offset 5, the stream's serial number at 14, and the number of segments at 26. One length byte for each
+// segment follows it.
 
 #include <set>
 
@@ -13,7 +15,7 @@ class OggWalker final : public Walker {
  public:
   [[nodiscard]] size_t bytesNeeded(ByteView header) const override { return kPageHeaderBytes + header[26]; }
 
-  uint64_t step(ByteView page, uint64_t /*offset*/, Facts& /*facts*/) override {
+  uint64_t step(ByteView page, uint64_t /*offset*/, ContainerInfo& /*info*/) override {
     constexpr size_t kMaxOpenStreams = 1024;
     constexpr int kEndOfStream = 4;
     // FFmpeg searches for the next page after stray bytes, too.
@@ -39,7 +41,7 @@ class OggWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> oggWalker(ByteView start) {
+std::unique_ptr<Walker> makeOggWalker(ByteView start) {
   return start.has(0, "OggS") ? std::make_unique<OggWalker>() : nullptr;
 }
 

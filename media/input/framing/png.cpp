@@ -1,4 +1,6 @@
-// A PNG or APNG is a list of chunks that ends with "IEND". A stream of several PNGs repeats the signature.
+// The walker for PNG and APNG. An image is a signature and a list of chunks that ends with "IEND", and a stream of
+// several images repeats the signature. A chunk is a 32-bit length, a type, the data and a CRC. An APNG's "acTL" chunk
+// counts its frames and its plays.
 
 #include "media/input/framing/walker.h"
 
@@ -9,16 +11,16 @@ constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
 
 class PngWalker final : public Walker {
  public:
-  uint64_t step(ByteView record, uint64_t /*offset*/, Facts& facts) override {
+  uint64_t step(ByteView record, uint64_t /*offset*/, ContainerInfo& info) override {
     if (ended_) {
       if (!record.mayStartWith(kSignature)) return kStop;
       ended_ = false;
-      ++facts.images;
+      ++info.images;
       return kSignature.size();
     }
     if (record.has(4, "acTL")) {
-      facts.images = record.bigEndian(8, 4);
-      facts.plays = static_cast<uint32_t>(record.bigEndian(12, 4));
+      info.images = record.bigEndian(8, 4);
+      info.playCount = static_cast<uint32_t>(record.bigEndian(12, 4));
     }
     inHeaders_ = inHeaders_ && !record.has(4, "IDAT");
     ended_ = record.has(4, "IEND");
@@ -37,7 +39,7 @@ class PngWalker final : public Walker {
 
 }  // namespace
 
-std::unique_ptr<Walker> pngWalker(ByteView start) {
+std::unique_ptr<Walker> makePngWalker(ByteView start) {
   return start.has(0, kSignature) ? std::make_unique<PngWalker>() : nullptr;
 }
 

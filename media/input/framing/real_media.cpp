@@ -1,4 +1,6 @@
-// A RealMedia file is a list of chunks. Its "DATA" chunk counts its packets, unless it was written to a pipe.
+// The walker for RealMedia. A file is a list of chunks, each with a type and a 32-bit size. The 18-byte header of the
+// "DATA" chunk counts the packets at offset 10, unless the file was written to a pipe. A packet starts with a 16-bit
+// version, which is 0 or 1, and a 16-bit length.
 
 #include "media/input/framing/walker.h"
 
@@ -7,7 +9,7 @@ namespace {
 
 class RealMediaWalker final : public Walker {
  public:
-  uint64_t step(ByteView record, uint64_t /*offset*/, Facts& /*facts*/) override {
+  uint64_t step(ByteView record, uint64_t /*offset*/, ContainerInfo& /*info*/) override {
     constexpr uint64_t kPacketHeaderBytes = 12;
     if (!inData_) {
       inData_ = record.has(0, "DATA");
@@ -17,7 +19,7 @@ class RealMediaWalker final : public Walker {
     }
     const uint64_t length = record.bigEndian(2, 2);
     if (record.bigEndian(0, 2) > 1 || length < kPacketHeaderBytes) {
-      endsByItself_ = record.size() >= 4;
+      hasDataAfterPackets_ = record.size() >= 4;
       return kStop;
     }
     ++packets_;
@@ -25,19 +27,20 @@ class RealMediaWalker final : public Walker {
   }
 
   [[nodiscard]] std::optional<std::string> missingPart(uint64_t /*size*/) const override {
-    return packets_ < statedPackets_ && !endsByItself_ ? std::optional("packets that its header counts") : std::nullopt;
+    return packets_ < statedPackets_ && !hasDataAfterPackets_ ? std::optional("packets that its header counts")
+                                                              : std::nullopt;
   }
 
  private:
   uint64_t statedPackets_ = 0;
   uint64_t packets_ = 0;
   bool inData_ = false;
-  bool endsByItself_ = false;  // something follows the packets, so a count that is too high is merely wrong
+  bool hasDataAfterPackets_ = false;  // if so, a count that is too high is merely wrong
 };
 
 }  // namespace
 
-std::unique_ptr<Walker> realMediaWalker(ByteView start) {
+std::unique_ptr<Walker> makeRealMediaWalker(ByteView start) {
   return start.has(0, ".RMF") ? std::make_unique<RealMediaWalker>() : nullptr;
 }
 
