@@ -1,6 +1,9 @@
+#include "codec/screen/encode/cpu_encoder.h"
+
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "codec/analysis/frame_analyser.h"
 #include "codec/registry.h"
@@ -16,7 +19,8 @@ namespace {
 
 class CpuBackend final : public EncodeBackend {
  public:
-  explicit CpuBackend(bool scalar) : runners_(scalar ? scalarJobRunners() : simdJobRunners()) {}
+  CpuBackend(bool scalar, TokenCountSink countSink)
+      : runners_(scalar ? scalarJobRunners() : simdJobRunners()), countSink_(std::move(countSink)) {}
 
   Block allocate(size_t bytes) override { return allocateHost(bytes); }
   void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
@@ -39,9 +43,17 @@ class CpuBackend final : public EncodeBackend {
     }
     group_->runUntil([&] { return coloured.load(); });
     runPasses(batch, Pass::kSymbols, Pass::kCode);
+    if (countSink_) reportTokenCounts(batch);
   }
 
  private:
+  void reportTokenCounts(const Batch& batch) const {
+    if (batch.overflows(*batch.totals)) return;  // These frames will be run again.
+    for (const FramePlan& frame : std::span(batch.frames, batch.frameCount)) {
+      if (frame.active) countSink_(std::span<const uint32_t, kEntries>(frame.histogram, kEntries));
+    }
+  }
+
   void runPasses(const Batch& batch, Pass firstPass, Pass lastPass) {
     for (auto s = static_cast<int>(firstPass); s <= static_cast<int>(lastPass); ++s) {
       const auto pass = static_cast<Pass>(s);
@@ -58,14 +70,15 @@ class CpuBackend final : public EncodeBackend {
   }
 
   JobRunners runners_;
+  TokenCountSink countSink_;  // It is empty except in training.
   std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
 };
 
 class CpuEncoder final : public Encoder {
  public:
-  explicit CpuEncoder(const EncoderSettings& settings)
+  CpuEncoder(const EncoderSettings& settings, TokenCountSink countSink)
       : analyser_(settings),
-        backend_(settings.scalar),
+        backend_(settings.scalar, std::move(countSink)),
         encoder_(backend_, analyser_.geometry(), tuningFor(analyser_.geometry(), settings.effort), capacity()) {}
 
   [[nodiscard]] size_t batchFrames() const override { return analyser_.stepFrames(); }
@@ -106,7 +119,11 @@ class CpuEncoder final : public Encoder {
 }  // namespace
 
 std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
-  return std::make_unique<CpuEncoder>(settings);
+  return std::make_unique<CpuEncoder>(settings, nullptr);
+}
+
+std::unique_ptr<Encoder> makeTokenCountingEncoder(const EncoderSettings& settings, TokenCountSink sink) {
+  return std::make_unique<CpuEncoder>(settings, std::move(sink));
 }
 
 }  // namespace rdv::screen
