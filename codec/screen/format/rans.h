@@ -6,7 +6,7 @@
 #include "codec/screen/format/tables.h"
 
 // The entropy coder of a segment: rANS (range asymmetric numeral systems) with static tables, a 32-bit state, 12-bit
-// probabilities and 16-bit renormalisation. "The reader" in docs/format/screen-segments.md defines it.
+// probabilities and 16-bit renormalisation. It is defined in docs/format/screen-segments.md.
 //
 // A table divides the range 0 to 4095 among a context's tokens, in proportion to their frequencies. The reader finds
 // the token whose interval holds the low 12 bits of the state. It then shrinks the state by that token's probability,
