@@ -65,7 +65,7 @@ int measure(Flags& flags) {
   for (const std::string& clip : clips) {
     const ClipResult& result = results.emplace_back(runClip(clip, flags.plan));
     print(result, flags, clips.size() == 1);
-    if (result.error && code != cli::kExitFailed) code = cli::exitCodeOf(result.error->kind());
+    if (result.error && code != cli::kExitFailed) code = cli::exitCodeFor(result.error->kind());
   }
   if (!flags.json) cli::printOut(meanTable(results));
   return code;

@@ -21,16 +21,18 @@
 namespace rdv::cli {
 namespace {
 
-void prepare(const Task& task, const AccessLimit& access) {
+// Throws if the task cannot start, and creates the folder for its output where that is wanted.
+void prepareTask(const Task& task, const AccessLimit& access) {
   if (task.error) throw Error(*task.error);
   if (task.input == "-" && isatty(STDIN_FILENO) != 0) throw Error(ErrorKind::kUsage, "standard input is a terminal");
   if (!task.makeFolder) return;
   // The output's folders mirror those of the input as far as the task's name reaches.
-  const size_t mirroredLevels = task.derived ? std::ranges::count(task.name, '/') + 1 : 0;
+  const size_t mirroredLevels = task.outputIsDerived ? std::ranges::count(task.name, '/') + 1 : 0;
   makeFolders(folderOf(task.output), access, folderOf(task.input), mirroredLevels);
 }
 
-AccessLimit accessOf(const Task& task, const Batch& batch) {
+// Returns the permissions for the task's output, which must be no wider than those of any file that the job reads.
+AccessLimit accessLimitFor(const Task& task, const Batch& batch) {
   AccessLimit access;
   access.addSource(task.input);
   for (const std::string& path : batch.otherInputs) access.addSource(path);
@@ -48,10 +50,11 @@ void runAndSync(const Job& job, const Context& context, Report& report) {
   context.guard.syncPending();
 }
 
-void attempt(const Task& task, const Job& job, const Context& context, Report& report) {
+// Runs the job and stores any failure in the report. Only a broken pipe is thrown, since that ends the whole batch.
+void runTask(const Task& task, const Job& job, const Context& context, Report& report) {
   const auto start = std::chrono::steady_clock::now();
   try {
-    prepare(task, context.guard.access());
+    prepareTask(task, context.guard.access());
     runAndSync(job, context, report);
     flushOut();
   } catch (const BrokenPipe&) {
@@ -67,25 +70,28 @@ void attempt(const Task& task, const Job& job, const Context& context, Report& r
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// One file cannot keep many threads busy, since it is read and decoded in order. Each further file costs its memory.
-size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
-  constexpr size_t kThreadsForEach = 4;
-  constexpr size_t kMaxOnCpu = 8;
-  constexpr size_t kMaxOnGpu = 2;
-  uint64_t total = 0;
-  uint64_t largest = 1;
+// Returns how many files to work on at once. One file cannot keep many threads busy, since it is read and decoded in
+// order, but each further file costs memory.
+size_t chooseParallelJobs(const CommonFlags& flags, const Batch& batch) {
+  constexpr size_t kThreadsPerJob = 4;
+  constexpr size_t kMaxJobsOnCpu = 8;
+  constexpr size_t kMaxJobsOnGpu = 2;
+  uint64_t totalBytes = 0;
+  uint64_t largestBytes = 1;
   for (const Task& task : batch.tasks) {
-    if (batch.printsLines || task.input == "-" || isStream(task.input)) return 1;
+    if (batch.printsResults || task.input == "-" || isStream(task.input)) return 1;
     std::error_code failure;
     const uint64_t bytes = std::filesystem::file_size(task.input, failure);
-    total += failure ? 0 : bytes;
-    largest = std::max(largest, failure ? 0 : bytes);
+    totalBytes += failure ? 0 : bytes;
+    largestBytes = std::max(largestBytes, failure ? 0 : bytes);
   }
-  if (flags.atOnce > 0) return std::min<size_t>(flags.atOnce, batch.tasks.size());
-  const bool gpu = flags.resources.device.kind == DeviceRequest::Kind::kCuda;
-  // A file that outweighs the others would be left to end alone, with only its share of the threads.
-  const size_t useful = (total + largest / 2) / largest;
-  return std::clamp<size_t>(std::min(useful, threadCount() / kThreadsForEach), 1, gpu ? kMaxOnGpu : kMaxOnCpu);
+  if (flags.parallelJobs > 0) return std::min<size_t>(flags.parallelJobs, batch.tasks.size());
+  const bool gpu = flags.runtime.device.kind == DeviceRequest::Kind::kCuda;
+  // A file that is much larger than the others would run on alone, with only its share of the threads. So no more jobs
+  // run at once than the number of times that the largest file fits into the total.
+  const size_t usefulJobs = (totalBytes + largestBytes / 2) / largestBytes;
+  return std::clamp<size_t>(std::min(usefulJobs, threadCount() / kThreadsPerJob), 1,
+                            gpu ? kMaxJobsOnGpu : kMaxJobsOnCpu);
 }
 
 }  // namespace
@@ -93,8 +99,8 @@ size_t filesAtOnce(const CommonFlags& flags, const Batch& batch) {
 int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& batch) {
   Interruption interruption;
   const SignalWatcher signals(interruption);
-  const PoolScope pool(poolSizeFor(flags.resources.threads));
-  OutputGuard guard(flags.force, std::ranges::any_of(batch.tasks, &Task::derived));
+  const PoolScope pool(poolSizeFor(flags.runtime.threads));
+  OutputGuard guard(flags.force, std::ranges::any_of(batch.tasks, &Task::outputIsDerived));
   for (const Task& task : batch.tasks) {
     guard.protectInput(task.input);
     guard.reserve(task.output);
@@ -102,41 +108,42 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   for (const std::string& path : batch.otherInputs) guard.protectInput(path);
   Console console(tool, flags, batch);
 
-  const size_t lanes = filesAtOnce(flags, batch);
-  RuntimeOptions resources = flags.resources;
-  resources.device.jobs = batch.tasks.size();
+  const size_t workerCount = chooseParallelJobs(flags, batch);
+  RuntimeOptions runtime = flags.runtime;
+  runtime.device.jobs = batch.tasks.size();
   if (flags.verbose) {
-    resources.onGpuFallback = [&](const std::string& cause) {
+    runtime.onGpuFallback = [&](const std::string& cause) {
       printError(fmt::format("{}: going on without the GPU: {}\n", tool, printable(cause)));
     };
   }
-  if (lanes > 1) resources.threads = std::max(1, threadCount() / static_cast<int>(lanes));
-  std::atomic<size_t> next = 0;
-  const auto runLane = [&] {
+  if (workerCount > 1) runtime.threads = std::max(1, threadCount() / static_cast<int>(workerCount));
+  // Each worker claims the next task until none is left. A worker that throws stops the others from claiming more.
+  std::atomic<size_t> nextTask = 0;
+  const auto runWorker = [&] {
     try {
-      for (size_t i = 0; !interruption.finishRequested() && (i = next++) < batch.tasks.size();) {
+      for (size_t i = 0; !interruption.finishRequested() && (i = nextTask++) < batch.tasks.size();) {
         const Task& task = batch.tasks[i];
         Report report{.input = task.input, .output = task.output, .passedOver = task.passedOver};
         OutputGuard jobGuard = guard.forJob(
-            {task.output, accessOf(task, batch), std::bind_front(&Console::warn, &console, i, task.input)});
-        attempt(task, batch.job, {resources, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)},
+            {task.output, accessLimitFor(task, batch), std::bind_front(&Console::warn, &console, i, task.input)});
+        runTask(task, batch.job, {runtime, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)},
                 report);
         console.finish(i, std::move(report));
       }
     } catch (...) {
-      next = batch.tasks.size();
+      nextTask = batch.tasks.size();
       throw;
     }
   };
-  if (lanes == 1) runLane();
-  std::vector<WorkerThread> running(lanes > 1 ? lanes : 0);
-  for (WorkerThread& lane : running) {
-    lane.start([&](const std::stop_token& /*stop*/) {
-      const PoolScope lanePool(resources.threads);
-      runLane();
+  if (workerCount == 1) runWorker();
+  std::vector<WorkerThread> workers(workerCount > 1 ? workerCount : 0);
+  for (WorkerThread& worker : workers) {
+    worker.start([&](const std::stop_token& /*stop*/) {
+      const PoolScope workerPool(runtime.threads);
+      runWorker();
     });
   }
-  for (const WorkerThread& lane : running) lane.wait();
+  for (const WorkerThread& worker : workers) worker.wait();
   return console.close();
 }
 

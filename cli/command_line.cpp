@@ -14,8 +14,9 @@
 namespace rdv::cli {
 namespace {
 
-// No flag has a dot in it, so "-clip.mkv" is a file if there is one of that name.
-std::string asArgument(const std::string& text) {
+// Puts "./" before a file name such as "-clip.mkv", so that it is not parsed as a flag. No flag has a dot in it, so
+// such an argument is a file if there is one of that name.
+std::string protectFileName(const std::string& text) {
   const bool file = text.starts_with('-') && text.find('.') != std::string::npos && access(text.c_str(), F_OK) == 0;
   return file ? "./" + text : text;
 }
@@ -25,17 +26,17 @@ std::string asArgument(const std::string& text) {
 struct CommandLine::State {
   CLI::App app;
   Manual manual;
-  std::string (*asked)(const Manual&) = nullptr;
+  std::string (*formatHelp)(const Manual&) = nullptr;  // set by the help flag that was given, if any
   std::vector<std::string> arguments;
 
-  void addLine(const std::string& names, const std::string& valueName, const std::string& help) {
+  void addToManual(const std::string& names, const std::string& valueName, const std::string& help) {
     if (!help.empty()) manual.flags.push_back({names, valueName, help});
   }
 
-  // For the arguments that the parser could not place.
+  // Returns "; did you mean FLAG?" if an argument that the parser did not recognise is close to a known flag.
   [[nodiscard]] std::string suggestion() const {
     std::vector<std::string> known{"--help"};
-    for (const FlagText& flag : manual.flags) known.emplace_back(splitAt(flag.names, ',').back());
+    for (const FlagHelp& flag : manual.flags) known.emplace_back(splitAt(flag.names, ',').back());
     for (const std::string& argument : app.remaining()) {
       const std::string flag = argument.substr(0, argument.find('='));
       const std::string nearest = flag.starts_with("--") && flag != "--" ? nearestFlag(flag, known) : "";
@@ -45,13 +46,14 @@ struct CommandLine::State {
   }
 };
 
-CommandLine::CommandLine(std::string usage, std::string examples, Arguments arguments)
+CommandLine::CommandLine(std::string usage, std::string examples, ArgumentKind arguments)
     : state_(std::make_unique<State>()) {
   state_->manual = {.usage = std::move(usage), .examples = std::move(examples), .arguments = arguments};
   state_->app.set_help_flag();
-  for (const auto& [names, form] :
+  for (const auto& [names, formatter] :
        {std::pair{"-h,--help", &helpText}, {"--help-man", manPage}, {"--help-bash", bashCompletion}}) {
-    state_->app.add_flag_callback(names, [state = state_.get(), form = form] { state->asked = form; });
+    state_->app.add_flag_callback(names,
+                                  [state = state_.get(), formatter = formatter] { state->formatHelp = formatter; });
   }
   state_->app.add_option("INPUT", state_->arguments);
 }
@@ -60,7 +62,7 @@ CommandLine::~CommandLine() = default;
 
 void CommandLine::flag(const std::string& names, const std::string& help, bool& value) {
   state_->app.add_flag_callback(names, [&value] { value = true; });
-  state_->addLine(names, "", help);
+  state_->addToManual(names, "", help);
 }
 
 void CommandLine::option(const std::string& names, const std::string& valueName, const std::string& help, Setter set) {
@@ -72,20 +74,20 @@ void CommandLine::option(const std::string& names, const std::string& valueName,
       throw Error(ErrorKind::kUsage, name + ": " + error.cause());
     }
   });
-  state_->addLine(names, valueName, help);
+  state_->addToManual(names, valueName, help);
 }
 
 void CommandLine::repeatable(const std::string& name, const std::string& valueName, const std::string& help,
                              const Setter& set) {
   state_->app.add_option_function<std::string>(name, set)->expected(0, 1)->trigger_on_parse();
-  state_->addLine(name, valueName, help);
+  state_->addToManual(name, valueName, help);
 }
 
-void CommandLine::suggest(std::string choices) { state_->manual.flags.back().choices = std::move(choices); }
+void CommandLine::completeWith(std::string choices) { state_->manual.flags.back().choices = std::move(choices); }
 
-void CommandLine::suggestFiles() { state_->manual.flags.back().takesFile = true; }
+void CommandLine::completeWithFiles() { state_->manual.flags.back().takesFile = true; }
 
-void CommandLine::describeKeys(KeyTexts keys) { state_->manual.keys = std::move(keys); }
+void CommandLine::describeKeys(KeyDescriptions keys) { state_->manual.keys = std::move(keys); }
 
 void CommandLine::excludes(const std::string& name, std::initializer_list<const char*> others) {
   for (const char* other : others) state_->app.get_option(name)->excludes(state_->app.get_option(other));
@@ -96,8 +98,9 @@ void CommandLine::needs(const std::string& name, const std::string& other) {
 }
 
 std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
+  // CLI11 takes a vector of arguments from its back.
   std::vector<std::string> reversed;
-  for (int i = argc - 1; i > 0; --i) reversed.push_back(asArgument(argv[i]));
+  for (int i = argc - 1; i > 0; --i) reversed.push_back(protectFileName(argv[i]));
   try {
     state_->app.parse(reversed);
   } catch (const CLI::ExtrasError& error) {
@@ -108,6 +111,8 @@ std::vector<std::string> CommandLine::parse(int argc, const char* const* argv) {
   return state_->arguments;
 }
 
-std::string CommandLine::help() const { return state_->asked == nullptr ? "" : state_->asked(state_->manual); }
+std::string CommandLine::help() const {
+  return state_->formatHelp == nullptr ? "" : state_->formatHelp(state_->manual);
+}
 
 }  // namespace rdv::cli

@@ -8,34 +8,38 @@
 
 #include "cli/manual.h"
 
+// A thin wrapper around CLI11, with which every tool declares and parses its flags. It keeps CLI11's headers, which are
+// slow to compile, out of the tools, and collects the texts for the help, the man page and the shell completion.
 namespace rdv::cli {
 
-// The flags of one tool. Names are given as "-o,--output". A flag without help is hidden.
+// Holds the flags of one tool. Names are given as "-o,--output". A flag with an empty help text is hidden.
 class CommandLine {
  public:
   // Takes an option's value, and throws Error for a bad one.
   using Setter = std::function<void(const std::string& value)>;
 
-  CommandLine(std::string usage, std::string examples, Arguments arguments = Arguments::kFiles);
+  CommandLine(std::string usage, std::string examples, ArgumentKind arguments = ArgumentKind::kFiles);
   CommandLine(const CommandLine&) = delete;
   CommandLine& operator=(const CommandLine&) = delete;
   ~CommandLine();
 
+  // A flag takes no value and sets `value` to true. An option takes one value and passes it to `set`.
   void flag(const std::string& names, const std::string& help, bool& value);
   void option(const std::string& names, const std::string& valueName, const std::string& help, Setter set);
-  // `set` runs each time that it is given, with an empty value where none follows.
+  // Adds an option that may be given several times. `set` runs for each, with an empty value if none follows.
   void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);
-  // Values of the option added last, with spaces between, for the shell to complete.
-  void suggest(std::string choices);
-  void suggestFiles();
-  void describeKeys(KeyTexts keys);
-  // `name` cannot be given with any of `others`, or without `other`.
+  // These two tell the shell how to complete the value of the option added last. Spaces separate the `choices`.
+  void completeWith(std::string choices);
+  void completeWithFiles();
+  // Adds a section on the keyboard to the man page.
+  void describeKeys(KeyDescriptions keys);
+  // After these, `name` cannot be given together with any of `others`, or without `other`.
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);
 
   // Returns the arguments that are not flags. Throws ErrorKind::kUsage.
   std::vector<std::string> parse(int argc, const char* const* argv);
-  // What --help, --help-man or --help-bash has asked for, or nothing.
+  // Returns the text that --help, --help-man or --help-bash has asked for, or an empty string if none was given.
   [[nodiscard]] std::string help() const;
 
  private:

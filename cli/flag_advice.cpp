@@ -11,8 +11,8 @@ namespace {
 
 using enum Advice;
 
-// "{}" stands for the detail.
-constexpr auto kAdvice = std::to_array<std::pair<Advice, std::string_view>>({
+// "{}" stands for the detail that comes with the advice, such as a pixel format.
+constexpr auto kAdviceTexts = std::to_array<std::pair<Advice, std::string_view>>({
     {kOverwrite, "-f overwrites it"},
     {kRenameOrOverwrite, "-o names another output, or -f overwrites it"},
     {kMoveOrRenameOutput, "move it away, or name another output with -o"},
@@ -47,14 +47,14 @@ constexpr auto kAdvice = std::to_array<std::pair<Advice, std::string_view>>({
     {kListWindows, "--list names the windows"},
     {kPlayHeadless, "--headless plays without one"},
 });
-static_assert(kAdvice.size() == static_cast<size_t>(kPlayHeadless) + 1, "every piece of advice has its words");
+static_assert(kAdviceTexts.size() == static_cast<size_t>(kPlayHeadless) + 1, "every piece of advice has its words");
 
 std::string adviceText(Advice advice, std::string_view detail) {
-  const auto* entry = std::ranges::find_if(kAdvice, [&](const auto& pair) { return pair.first == advice; });
+  const auto* entry = std::ranges::find_if(kAdviceTexts, [&](const auto& pair) { return pair.first == advice; });
   return fmt::format(fmt::runtime(entry->second), detail);
 }
 
-std::string_view flagOf(Setting setting) {
+std::string_view flagName(Setting setting) {
   switch (setting) {
     case Setting::kMemoryLimit:
       return "--max-memory";
@@ -70,6 +70,6 @@ std::string_view flagOf(Setting setting) {
 
 }  // namespace
 
-FrontEndWording flagWording() { return {adviceText, flagOf}; }
+FrontEndWording flagWording() { return {adviceText, flagName}; }
 
 }  // namespace rdv::cli

@@ -7,10 +7,10 @@
 namespace rdv::cli {
 namespace {
 
-constexpr int kNameColumns = 25;
-constexpr std::string_view kUsage = "Usage: ";
+constexpr int kNameColumns = 25;  // the width of the column of flag names in --help
+constexpr std::string_view kUsagePrefix = "Usage: ";
 
-// Pieces of a completion function, in which $2 is the word at the cursor.
+// These are pieces of a Bash completion function, in which $2 is the word at the cursor and $3 the word before it.
 constexpr const char* kOfferFiles = "compopt -o default";
 constexpr const char* kOfferRdvFiles = R"sh(compopt -o filenames
     mapfile -t COMPREPLY < <(compgen -d -- "$2"; compgen -f -X '!*.[rR][dD][vV]' -- "$2"))sh";
@@ -21,31 +21,34 @@ constexpr const char* kOfferCommand = R"sh(  if [[ " ${COMP_WORDS[*]:0:COMP_CWOR
   fi
 )sh";
 
-const char* offerFor(Arguments arguments) {
-  if (arguments == Arguments::kCommand) return "words=$flags";  // a command comes only after "--"
-  return arguments == Arguments::kRdvFiles ? kOfferRdvFiles : kOfferFiles;
+// Returns the shell code that completes a positional argument.
+const char* completionFor(ArgumentKind arguments) {
+  if (arguments == ArgumentKind::kCommand) return "words=$flags";  // a command comes only after "--"
+  return arguments == ArgumentKind::kRdvFiles ? kOfferRdvFiles : kOfferFiles;
 }
 
-std::string replaced(std::string_view text, char letter, std::string_view by) {
+std::string replaceAll(std::string_view text, char from, std::string_view to) {
   std::string result;
-  for (const char own : text) own == letter ? result += by : result += own;
+  for (const char letter : text) letter == from ? result += to : result += letter;
   return result;
 }
 
-std::string toolOf(const Manual& manual) {
-  return manual.usage.substr(kUsage.size(), manual.usage.find(' ', kUsage.size()) - kUsage.size());
+std::string toolName(const Manual& manual) {
+  return manual.usage.substr(kUsagePrefix.size(), manual.usage.find(' ', kUsagePrefix.size()) - kUsagePrefix.size());
 }
 
-// For a line of its own, which may start with a dot.
-std::string roff(std::string_view text) { return "\\&" + replaced(replaced(text, '\\', "\\e"), '-', "\\-"); }
+// Escapes text for a man page. It starts with the zero-width "\&", as roff takes a leading dot for a request.
+std::string escapeForRoff(std::string_view text) {
+  return "\\&" + replaceAll(replaceAll(text, '\\', "\\e"), '-', "\\-");
+}
 
 }  // namespace
 
 std::string helpText(const Manual& manual) {
   std::string lines;
-  for (const FlagText& flag : manual.flags) {
+  for (const FlagHelp& flag : manual.flags) {
     lines +=
-        fmt::format("  {:<{}} {}\n", replaced(flag.names, ',', ", ") + " " + flag.valueName, kNameColumns, flag.help);
+        fmt::format("  {:<{}} {}\n", replaceAll(flag.names, ',', ", ") + " " + flag.valueName, kNameColumns, flag.help);
   }
   return fmt::format("{}\n\n{}\nExamples:\n{}", manual.usage, lines, manual.examples);
 }
@@ -54,12 +57,16 @@ std::string manPage(const Manual& manual) {
   const size_t newline = manual.usage.find('\n');
   const std::string sentences = manual.usage.substr(newline + 1);
   std::string flags;
-  for (const FlagText& flag : manual.flags) {
-    flags += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(replaced(flag.names, ',', ", ")),
-                         roff(flag.valueName), roff(flag.help));
+  for (const FlagHelp& flag : manual.flags) {
+    flags += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", escapeForRoff(replaceAll(flag.names, ',', ", ")),
+                         escapeForRoff(flag.valueName), escapeForRoff(flag.help));
   }
   std::string keys = manual.keys.empty() ? "" : ".SH KEYS\n";
-  for (const auto& [key, effect] : manual.keys) keys += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(key), roff(effect));
+  for (const auto& [key, effect] : manual.keys)
+    keys += fmt::format(".TP\n\\fB{}\\fR\n{}\n", escapeForRoff(key), escapeForRoff(effect));
+  const std::string firstSentence = sentences.substr(0, (replaceAll(sentences, '\n', " ") + " ").find(". "));
+  const std::string summary = escapeForRoff(firstSentence).substr(2);  // without the leading "\&"
+  const std::string synopsis = manual.usage.substr(kUsagePrefix.size(), newline - kUsagePrefix.size());
   return fmt::format(R"(.TH {0} 1 "" "rdv {1}"
 .SH NAME
 {0} \- {2}
@@ -82,20 +89,18 @@ With a command, rdvrec exits as that does, or with 125 if only the recording fai
 .BR rdvbench (1),
 and the manual in share/doc/rdv.
 )",
-                     toolOf(manual), RDV_VERSION,
-                     roff(sentences.substr(0, (replaced(sentences, '\n', " ") + " ").find(". "))).substr(2),
-                     roff(manual.usage.substr(kUsage.size(), newline - kUsage.size())), roff(sentences), flags + keys,
-                     roff(manual.examples));
+                     toolName(manual), RDV_VERSION, summary, escapeForRoff(synopsis), escapeForRoff(sentences),
+                     flags + keys, escapeForRoff(manual.examples));
 }
 
 std::string bashCompletion(const Manual& manual) {
   std::string names;
   std::string values;
-  for (const FlagText& flag : manual.flags) {
-    names += replaced(flag.names, ',', " ") + " ";
+  for (const FlagHelp& flag : manual.flags) {
+    names += replaceAll(flag.names, ',', " ") + " ";
     if (flag.valueName.empty()) continue;
     const std::string offer = flag.takesFile ? kOfferFiles : fmt::format("words='{}'", flag.choices);
-    values += fmt::format("  {}) {} ;;\n", replaced(flag.names, ',', " | "), offer);
+    values += fmt::format("  {}) {} ;;\n", replaceAll(flag.names, ',', " | "), offer);
   }
   // The shell splits --flag=value into three words.
   return fmt::format(R"sh(_{0}() {{
@@ -110,8 +115,8 @@ std::string bashCompletion(const Manual& manual) {
 }}
 complete -F _{0} {0}
 )sh",
-                     toolOf(manual), names, manual.arguments == Arguments::kCommand ? kOfferCommand : "", values,
-                     offerFor(manual.arguments));
+                     toolName(manual), names, manual.arguments == ArgumentKind::kCommand ? kOfferCommand : "", values,
+                     completionFor(manual.arguments));
 }
 
 }  // namespace rdv::cli

@@ -5,28 +5,30 @@
 #include <utility>
 #include <vector>
 
-// What a tool says about itself, in three forms.
+// Formats a tool's description of itself as the text of --help, as a man page and as a Bash completion script.
+// CommandLine collects the description, and the build installs the last two.
 namespace rdv::cli {
 
-struct FlagText {
-  std::string names;      // "-o,--output"
-  std::string valueName;  // empty if it takes none
+struct FlagHelp {
+  std::string names;      // such as "-o,--output"
+  std::string valueName;  // empty if the flag takes no value
   std::string help;
-  std::string choices;  // with spaces between
+  std::string choices;  // the values that the shell offers, separated by spaces
   bool takesFile = false;
 };
 
-// What the arguments that are no flags name.
-enum class Arguments : uint8_t { kFiles, kRdvFiles, kCommand };
+// Says what the tool's positional arguments are, so that the shell can complete them.
+enum class ArgumentKind : uint8_t { kFiles, kRdvFiles, kCommand };
 
-using KeyTexts = std::vector<std::pair<std::string, std::string>>;  // a key, and what it does
+using KeyDescriptions =
+    std::vector<std::pair<std::string, std::string>>;  // pairs of a key on the keyboard and its effect
 
 struct Manual {
   std::string usage;  // "Usage: TOOL ARGUMENTS", and a sentence on the next line
   std::string examples;
-  std::vector<FlagText> flags;
-  Arguments arguments = Arguments::kFiles;
-  KeyTexts keys;  // only for the man page
+  std::vector<FlagHelp> flags;
+  ArgumentKind arguments = ArgumentKind::kFiles;
+  KeyDescriptions keys;  // shown only in the man page
 };
 
 std::string helpText(const Manual& manual);

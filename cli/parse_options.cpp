@@ -10,6 +10,7 @@
 #include "core/strings.h"
 
 namespace rdv {
+
 std::vector<Nanoseconds> parseTimes(std::string_view text) {
   std::vector<Nanoseconds> times;
   for (const std::string_view part : splitAt(text, ',')) times.push_back(parseTime(part));
@@ -21,10 +22,10 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
   std::vector<FrameRange> ranges;
   for (const std::string_view part : splitAt(text, ',')) {
     const std::vector<std::string_view> ends = splitAt(part, ':');
-    const bool range = ends.size() == 2;
-    const std::optional<int64_t> first = range && ends[0].empty() ? 0 : wholeNumber(ends[0]);
+    const bool isRange = ends.size() == 2;
+    const std::optional<int64_t> first = isRange && ends[0].empty() ? 0 : wholeNumber(ends[0]);
     std::optional<int64_t> end = first.value_or(0) + 1;
-    if (range) end = ends[1].empty() ? FrameRange::kOpen : wholeNumber(ends[1]);
+    if (isRange) end = ends[1].empty() ? FrameRange::kOpen : wholeNumber(ends[1]);
     if (ends.size() > 2 || !first || !end) throw badValue(part, "a frame or a range such as 17, 40:50, :50 or 40:");
     if (*end <= *first) throw badValue(part, "a range with a frame in it; the end is not included");
     ranges.push_back({*first, *end});
@@ -42,10 +43,11 @@ Region parseRegion(std::string_view text) {
   const std::string lower = lowerCase(text);
   const std::vector<std::string_view> parts = splitAt(lower, '+');
   std::vector<std::string_view> fields = splitAt(parts.front(), 'x');
-  const bool shaped = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
+  const bool wellFormed = fields.size() == 2 && (parts.size() == 1 || parts.size() == 3);
   fields.insert(fields.end(), parts.begin() + 1, parts.end());
+  // These are the width, height, x and y. INT16_MAX marks a field that is no number or is too large for X11.
   std::array<int, 4> values{};
-  for (size_t i = 0; shaped && i < fields.size(); ++i) {
+  for (size_t i = 0; wellFormed && i < fields.size(); ++i) {
     values[i] = static_cast<int>(std::min<int64_t>(wholeNumber(fields[i]).value_or(INT16_MAX), INT16_MAX));
   }
   if (values[0] == 0 || values[1] == 0 || std::ranges::max(values) == INT16_MAX)

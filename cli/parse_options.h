@@ -8,12 +8,13 @@
 #include "pipeline/edit/selection.h"
 #include "platform/parse_values.h"
 
-// Reads the values that only the tools' flags take. For a bad one, these throw ErrorKind::kUsage with an example.
+// Parses the kinds of value that only the tools' flags take; those that librdv shares are in platform/parse_values.h.
+// For a bad value, each function throws ErrorKind::kUsage with an example of a good one.
 namespace rdv {
 
 // Reads times with commas between them, and sorts them.
 std::vector<Nanoseconds> parseTimes(std::string_view text);
-// Reads frames and ranges such as "3,17,40:50". The ranges come sorted and merged.
+// Reads frames and ranges such as "3,17,40:50". The ranges are returned sorted and merged.
 std::vector<FrameRange> parseFrames(std::string_view text);
 int64_t parseFrame(std::string_view text);
 // Reads "WxH" or "WxH+X+Y".

@@ -6,10 +6,14 @@
 #include "capture/command.h"
 #include "platform/interruption.h"
 
+// How the tools react to signals. runBatch uses the watcher, and rdvrec also waits for the command that it records.
 namespace rdv::cli {
 
-// Turns INT, TERM, HUP, USR1 and USR2 into the end of a recording, or else into an exit with 128 + the signal's number,
-// and makes a closed pipe or a file size limit an ordinary write error. Make it before any other thread.
+// Handles SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGUSR2 on a thread of its own. If a recording runs, such a signal ends
+// it in good order. Otherwise it removes partial files and exits with 128 + the signal's number. The watcher also
+// ignores SIGPIPE and SIGXFSZ, so that a closed pipe or a limit on file sizes is an ordinary write error.
+//
+// Make it before any other thread, because threads inherit the mask that blocks these signals.
 class SignalWatcher {
  public:
   explicit SignalWatcher(Interruption& interruption);
@@ -21,8 +25,8 @@ class SignalWatcher {
   std::jthread thread_;
 };
 
-// Waits for a command that still runs, and passes INT, TERM and HUP on to it.
-// Calls `lingers` once if the command does not end soon.
-void awaitCommand(capture::Command& command, std::function<void()> lingers);
+// Waits for a command that still runs, and forwards SIGINT, SIGTERM and SIGHUP to it. Calls `onStillRunning` once if
+// the command does not end soon.
+void awaitCommand(capture::Command& command, std::function<void()> onStillRunning);
 
 }  // namespace rdv::cli

@@ -30,14 +30,15 @@ bool isFolder(const std::string& path) {
   return path != "-" && fs::is_directory(path, ignored);
 }
 
-Task taskOf(const std::string& input) { return {.input = input, .name = fs::path(input).filename()}; }
+Task taskForFile(const std::string& input) { return {.input = input, .name = fs::path(input).filename()}; }
 
 struct FolderListing {
   std::vector<Task> tasks;
   std::vector<PassedOver> passedOver;
-  size_t subfolders = 0;  // that were not entered for lack of -r
+  size_t subfolders = 0;  // those that were not entered because -r was not given
 };
 
+// Adds the entries of `folder` to the listing. `name` is its path relative to the folder that the user named.
 void addFolder(const fs::path& folder, const fs::path& name, const FolderRule& rule, FolderListing& listing) {
   std::error_code failure;
   std::vector<fs::directory_entry> entries;
@@ -65,9 +66,10 @@ void addFolder(const fs::path& folder, const fs::path& name, const FolderRule& r
   }
 }
 
-// "shots/f%05d.png" gives "shots/f", and "shots/%d.png" gives "shots/frames".
-std::string stemOf(const std::string& path, bool sequence) {
-  const std::optional<NumberedName> pattern = sequence ? NumberedName::parse(path) : std::nullopt;
+// Returns the path without its extension. An image sequence also loses its number, so "shots/f%05d.png" gives
+// "shots/f", and "shots/%d.png" gives "shots/frames".
+std::string pathStem(const std::string& path, bool isSequence) {
+  const std::optional<NumberedName> pattern = isSequence ? NumberedName::parse(path) : std::nullopt;
   if (!pattern) return fs::path(path).replace_extension();
   std::string stem = pattern->withoutNumber();
   stem.erase(std::min(stem.size(), stem.rfind('.')));
@@ -75,7 +77,7 @@ std::string stemOf(const std::string& path, bool sequence) {
   return stem.empty() || stem.ends_with('/') ? stem + "frames" : stem;
 }
 
-// The first input to claim an output has it, also in a run that resumes.
+// If several inputs map to one output, all but the first get an error. That holds in a run with --skip-existing too.
 void refuseSharedOutputs(std::vector<Task>& tasks) {
   std::map<std::string, std::string> owners;
   for (Task& task : tasks) {
@@ -88,17 +90,17 @@ void refuseSharedOutputs(std::vector<Task>& tasks) {
 
 }  // namespace
 
-std::vector<Task> tasksOf(const std::vector<std::string>& inputs) {
+std::vector<Task> tasksForFiles(const std::vector<std::string>& inputs) {
   std::vector<Task> tasks(inputs.size());
-  std::ranges::transform(inputs, tasks.begin(), taskOf);
+  std::ranges::transform(inputs, tasks.begin(), taskForFile);
   return tasks;
 }
 
-std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const FolderRule& rule) {
+std::vector<Task> tasksForFilesAndFolders(const std::vector<std::string>& inputs, const FolderRule& rule) {
   std::vector<Task> tasks;
   for (const std::string& input : inputs) {
     if (!isFolder(input)) {
-      tasks.push_back(taskOf(input));
+      tasks.push_back(taskForFile(input));
       continue;
     }
     FolderListing listing;
@@ -107,7 +109,7 @@ std::vector<Task> tasksWithFolders(const std::vector<std::string>& inputs, const
     const std::string hint =
         fmt::format("-r also takes its {}", subfolders == 1 ? "subfolder" : fmt::format("{} subfolders", subfolders));
     if (listing.tasks.empty()) {
-      const std::string cause = fmt::format("is a folder with no {}{}", rule.what, subfolders > 0 ? "; " + hint : "");
+      const std::string cause = fmt::format("is a folder with no {}{}", rule.noun, subfolders > 0 ? "; " + hint : "");
       listing.tasks.push_back({.input = input, .error = Error(ErrorKind::kFailed, cause)});
     } else if (subfolders > 0) {
       listing.tasks.front().notice = fmt::format("{}: only the files directly in it are taken; {}", input, hint);
@@ -125,14 +127,14 @@ std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, con
   std::multimap<std::string, const Task*> byStem;
   for (const Task& source : listing.tasks) {
     if (source.error) throw Error(*source.error).inFile(source.input);
-    byStem.emplace(stemOf(source.name, false), &source);
+    byStem.emplace(pathStem(source.name, false), &source);
   }
   std::map<std::string, std::string> sources;
   std::set<const Task*> paired;
   for (Task& task : tasks) {
     // Of several sources with one stem, rdvenc has taken the first.
-    const auto source = byStem.lower_bound(stemOf(task.name, false));
-    if (source != byStem.end() && source->first == stemOf(task.name, false)) {
+    const auto source = byStem.lower_bound(pathStem(task.name, false));
+    if (source != byStem.end() && source->first == pathStem(task.name, false)) {
       sources[task.input] = source->second->input;
       paired.insert(source->second);
     } else if (!task.error) {
@@ -151,7 +153,7 @@ std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, con
 
 std::optional<std::string> whyNotVideo(const std::string& path) {
   std::error_code ignored;
-  // Looking into a FIFO would take its bytes away.
+  // Only regular files are probed, because reading from a FIFO would take its bytes away.
   const bool regular = fs::is_regular_file(path, ignored);
   if (regular && isRdvFile(path)) return "an .rdv file";
   switch (regular ? contentOf(path) : FileContent::kUnknown) {
@@ -168,27 +170,27 @@ std::optional<std::string> whyNotVideo(const std::string& path) {
     case FileContent::kUnknown:
       break;
   }
-  // What is named like a video is taken, so that its job fails and says why.
-  return namesVideo(path) ? std::nullopt : std::optional("not recognised as a video");
+  // A file that is named like a video is accepted, so that its job fails and says why.
+  return hasVideoExtension(path) ? std::nullopt : std::optional("not recognised as a video");
 }
 
 std::optional<std::string> whyNotRawVideo(const std::string& path) {
-  return namesVideo(path) ? std::nullopt : std::optional("not named like a video");
+  return hasVideoExtension(path) ? std::nullopt : std::optional("not named like a video");
 }
 
 std::optional<std::string> whyNotRdv(const std::string& path) {
-  return namesRdv(path) ? std::nullopt : std::optional("not an .rdv file");
+  return hasRdvExtension(path) ? std::nullopt : std::optional("not an .rdv file");
 }
 
-bool namesVideo(const std::string& path) { return std::ranges::count(kVideoExtensions, extensionIn(path)) > 0; }
+bool hasVideoExtension(const std::string& path) { return std::ranges::count(kVideoExtensions, extensionIn(path)) > 0; }
 
-bool namesRdv(const std::string& path) { return extensionIn(path) == ".rdv"; }
+bool hasRdvExtension(const std::string& path) { return extensionIn(path) == ".rdv"; }
 
-bool namesFolder(const std::string& output) { return output.ends_with('/') || isFolder(output); }
+bool isFolderName(const std::string& output) { return output.ends_with('/') || isFolder(output); }
 
-void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view ending) {
+void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& output, std::string_view suffix) {
   if (output && output->empty()) throw Error(ErrorKind::kUsage, "the name after -o is empty");
-  if (output && !namesFolder(*output)) {
+  if (output && !isFolderName(*output)) {
     if (tasks.size() > 1) throw Error(ErrorKind::kUsage, "several inputs need a folder, as in -o out/");
     tasks.front().output = *output;
     return;
@@ -197,11 +199,12 @@ void assignOutputs(std::vector<Task>& tasks, const std::optional<std::string>& o
     if (task.input == "-")
       throw Error(ErrorKind::kUsage, "standard input has no name to take; name the output with -o");
     if (task.error) continue;
-    std::string stem = stemOf(output ? task.name : task.input, isImageSequence(task.input));
-    if (ending.find('%') != std::string_view::npos) stem = NumberedName::escaped(stem);
-    stem += ending;
+    std::string stem = pathStem(output ? task.name : task.input, isImageSequence(task.input));
+    // A suffix with "%" makes the name a pattern for numbered files, so any "%" in the stem must be escaped.
+    if (suffix.find('%') != std::string_view::npos) stem = NumberedName::escaped(stem);
+    stem += suffix;
     task.output = output ? (fs::path(*output) / stem).string() : stem;
-    task.derived = true;
+    task.outputIsDerived = true;
     task.makeFolder = output.has_value();
   }
   refuseSharedOutputs(tasks);

@@ -7,7 +7,7 @@
 
 namespace rdv::cli {
 
-std::string takeToken(char* argument) {
+std::string extractToken(char* argument) {
   const std::string text = argument;
   const size_t slash = net::tokenSlashIn(text);
   if (slash == std::string::npos || isNameTaken(text)) return {};

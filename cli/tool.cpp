@@ -49,58 +49,58 @@ std::string versionText(const std::string& tool) {
   return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
 }
 
-int exitCodeOf(ErrorKind kind) {
+int exitCodeFor(ErrorKind kind) {
   if (kind == ErrorKind::kFailed) return kExitFailed;
   return kind == ErrorKind::kUsage ? kExitUsage : kExitBadData;
 }
 
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv) {
-  RuntimeOptions& resources = flags.resources;
+  RuntimeOptions& runtime = flags.runtime;
   line.option("--device", "NAME", "auto (the default), cpu, cuda or cuda:N",
-              [&](const std::string& value) { resources.device = parseDevice(value); });
-  line.suggest("auto cpu cuda");
+              [&](const std::string& value) { runtime.device = parseDevice(value); });
+  line.completeWith("auto cpu cuda");
   line.option("-j,--threads", "N", "default: one for each core",
-              [&](const std::string& value) { resources.threads = parseThreads(value); });
+              [&](const std::string& value) { runtime.threads = parseThreads(value); });
   if (flags.readsFiles) {
     line.option("--max-memory", "SIZE", "the most that an .rdv decoder may take (4G)",
-                [&](const std::string& value) { resources.maxMemory = parseSize(value); });
+                [&](const std::string& value) { runtime.maxMemory = parseSize(value); });
   }
   line.flag("-f,--force", "overwrite existing files", flags.force);
   line.flag("--json", "report each file as a line of JSON", flags.json);
   line.flag("-q,--quiet", "print only errors and warnings", flags.quiet);
   line.flag("-v,--verbose", "also print FFmpeg's messages, and why a GPU was given up", flags.verbose);
-  line.flag("--plain", "", resources.scalar);
+  line.flag("--plain", "", runtime.scalar);
   bool version = false;
   line.flag("--version", "print versions and the devices found", version);
 
-  // The process list shows the memory of these very arguments.
-  for (const char* argument : std::span(argv, argc)) flags.token += takeToken(const_cast<char*>(argument));
+  // Tokens are erased from argv itself, because the process list shows that memory.
+  for (const char* argument : std::span(argv, argc)) flags.token += extractToken(const_cast<char*>(argument));
   std::vector<std::string> inputs = line.parse(argc, argv);
   if (const std::string help = line.help(); !help.empty() || version) {
     printOut(help.empty() ? versionText(tool) : help);
     return std::nullopt;
   }
   if (inputs.empty() && !flags.defaultInput.empty()) {
-    flags.token = takeToken(flags.defaultInput.data());
-    inputs.emplace_back(
-        flags.defaultInput.c_str());  // NOLINT(readability-redundant-string-cstr): it has become shorter
+    flags.token = extractToken(flags.defaultInput.data());
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): the text ends at the zeros that have replaced the token.
+    inputs.emplace_back(flags.defaultInput.c_str());
   }
   if (inputs.empty() && flags.readsFiles) throw Error(ErrorKind::kUsage, "no input is named");
   showMediaLog(flags.verbose);
   return inputs;
 }
 
-void addCodingFlags(CommandLine& line, EncoderOptions& coding) {
+void addEncoderFlags(CommandLine& line, EncoderOptions& options) {
   using Value = const std::string&;
-  line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { coding.codec = &findCodec(v); });
+  line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { options.codec = &findCodec(v); });
   std::string names;
   for (const CodecEntry& codec : codecs()) names += fmt::format("{} ", codec.name);
-  line.suggest(names);
-  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { coding.effort = parseEffort(v); });
-  line.suggest("fast default max");
+  line.completeWith(names);
+  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { options.effort = parseEffort(v); });
+  line.completeWith("fast default max");
   line.option("--keyint", "TIME", "a key frame at least this often",
-              [&](Value v) { coding.keyInterval = parseTime(v); });
+              [&](Value v) { options.keyInterval = parseTime(v); });
 }
 
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
@@ -108,28 +108,28 @@ void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
   line.flag("--skip-existing", "resume: skip inputs whose output is already made", skipExisting);
   line.excludes("--skip-existing", {"--from", "--to", "--frames"});
   line.option("--at-once", "N", "files of a batch; default: as many as is fastest",
-              [&](const std::string& value) { flags.atOnce = parseThreads(value); });
+              [&](const std::string& value) { flags.parallelJobs = parseThreads(value); });
 }
 
-void addSelectionFlags(CommandLine& line, Selection& selection, bool lists) {
+void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists) {
   const auto checkOrder = [&selection] {
     if (selection.to && *selection.to <= selection.from)
       throw Error(ErrorKind::kUsage, "the end must come after the start");
   };
   line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
               [&selection](const std::string& value) { selection.from = parseTime(value); });
-  // Values are taken in the order of the options, whatever their order in the command.
+  // CLI11 calls the setters in the order in which the options were added, so --from is known when --to is checked.
   line.option("--to", "TIME", "end before this time", [&selection, checkOrder](const std::string& value) {
     selection.to = parseTime(value);
     checkOrder();
   });
-  line.option("--frames", lists ? "LIST" : "A:B",
-              lists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
-              [&selection, lists](const std::string& value) {
-                selection.frames = parseFrames(value);
-                if (!lists && selection.frames.size() > 1)
-                  throw Error(ErrorKind::kUsage, "takes one range, not a list");
-              });
+  line.option(
+      "--frames", allowLists ? "LIST" : "A:B",
+      allowLists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
+      [&selection, allowLists](const std::string& value) {
+        selection.frames = parseFrames(value);
+        if (!allowLists && selection.frames.size() > 1) throw Error(ErrorKind::kUsage, "takes one range, not a list");
+      });
   line.excludes("--frames", {"--from", "--to"});
 }
 
@@ -142,11 +142,11 @@ int runTool(const std::string& tool, const std::function<int()>& body) {
     flushOut();
     return code;
   } catch (const BrokenPipe&) {
-    return kExitReaderLeft;
+    return kExitBrokenPipe;
   } catch (const Error& error) {
     const std::string hint = error.kind() == ErrorKind::kUsage ? fmt::format(" (see {} --help)", tool) : "";
     printError(fmt::format("{}: {}{}\n", tool, printable(error.what()), hint));
-    return exitCodeOf(error.kind());
+    return exitCodeFor(error.kind());
   } catch (const std::exception& error) {
     printError(fmt::format("{}: {}\n", tool, printable(error.what())));
     return kExitFailed;

@@ -10,26 +10,28 @@
 #include "pipeline/edit/selection.h"
 #include "stream/stream_encoder.h"
 
-// What every tool does alike.
+// What the tools have in common: their exit codes, the flags that several of them take, and the handling of errors in
+// `main`. docs/commands.md describes the behaviour.
 namespace rdv::cli {
 
 inline constexpr int kExitOk = 0;
-inline constexpr int kExitFailed = 1;
+inline constexpr int kExitFailed = 1;  // something could not be read, written or run
 inline constexpr int kExitUsage = 2;
-inline constexpr int kExitBadData = 3;
-inline constexpr int kExitReaderLeft = 141;  // 128 + SIGPIPE, as a shell reports for any other program
+inline constexpr int kExitBadData = 3;       // the data is damaged or unfinished, or does not match
+inline constexpr int kExitBrokenPipe = 141;  // 128 + SIGPIPE, as a shell reports for any other program
 
-int exitCodeOf(ErrorKind kind);
+int exitCodeFor(ErrorKind kind);
 
-// The answer to --version.
+// Returns the text that --version prints.
 std::string versionText(const std::string& tool);
 
+// The values of the flags that the tools share. A tool sets `readsFiles` and `defaultInput` itself, before it parses.
 struct CommonFlags {
-  RuntimeOptions resources;
-  int atOnce = 0;            // files of a batch; 0 is as many as pay
-  bool readsFiles = true;    // so the tool needs an input, and has the flags for that
-  std::string defaultInput;  // is taken if no input is named
-  std::string token;         // of an input that is a live address, which has lost it
+  RuntimeOptions runtime;
+  int parallelJobs = 0;      // the value of --at-once; 0 lets runBatch choose
+  bool readsFiles = true;    // the tool needs an input, and takes --max-memory
+  std::string defaultInput;  // used if no input is named
+  std::string token;         // the token that was cut off a live address; see cli/token.h
   bool recursive = false;
   bool force = false;
   bool json = false;
@@ -37,21 +39,22 @@ struct CommonFlags {
   bool verbose = false;
 };
 
-// Adds the common flags after the tool's own and parses. Returns the other arguments, or nothing
-// if --help or --version has been answered.
+// Adds the common flags after the tool's own, and parses the command line. Returns the positional arguments, or nothing
+// if it has answered --help or --version.
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv);
 
-// -c, -e and --keyint.
-void addCodingFlags(CommandLine& line, EncoderOptions& coding);
+// Adds -c, -e and --keyint.
+void addEncoderFlags(CommandLine& line, EncoderOptions& options);
 
-// -r, --skip-existing and --at-once.
+// Adds -r, --skip-existing and --at-once.
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);
 
-// --from, --to and --frames. With `lists`, --frames takes several ranges.
-void addSelectionFlags(CommandLine& line, Selection& selection, bool lists);
+// Adds --from, --to and --frames. With `allowLists`, --frames takes several ranges.
+void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists);
 
-// The one handler of errors that end a tool. Returns the exit code.
+// Sets the process up and runs `body`, which is the whole tool. Prints any error that it throws, and returns the exit
+// code.
 int runTool(const std::string& tool, const std::function<int()>& body);
 
 }  // namespace rdv::cli

@@ -15,7 +15,8 @@
 namespace rdv::cli {
 namespace {
 
-// The fewest letters that must be added, dropped or replaced.
+// Returns the Levenshtein distance: the fewest letters that must be added, dropped or replaced to turn `from` into
+// `to`. It keeps only one row of the usual table.
 size_t editDistance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -29,11 +30,11 @@ size_t editDistance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string shellWord(std::string_view word) {
-  const auto plain = [](unsigned char c) {
+std::string shellQuote(std::string_view word) {
+  const auto needsNoQuotes = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("%+,-./:=@_").find(static_cast<char>(c)) != std::string_view::npos;
   };
-  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  if (!word.empty() && std::ranges::all_of(word, needsNoQuotes)) return std::string(word);
   std::string text = "'";
   for (const char letter : word) letter == '\'' ? text += R"('\'')" : text += letter;
   return text + "'";
@@ -41,32 +42,33 @@ std::string shellWord(std::string_view word) {
 
 }  // namespace
 
-void refuseForeignName(const std::optional<std::string>& output) {
-  if (!output || namesFolder(*output) || !(namesVideo(*output) || sinkKindOfPath(*output))) return;
-  const std::string way = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellWord(*output) : "rdvdec";
+void refuseOtherFormatName(const std::optional<std::string>& output) {
+  if (!output || isFolderName(*output) || !(hasVideoExtension(*output) || sinkKindOfPath(*output))) return;
+  const std::string exportCommand = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellQuote(*output) : "rdvdec";
   throw Error(ErrorKind::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
-                                             extensionIn(*output), way))
+                                             extensionIn(*output), exportCommand))
       .inFile(*output);
 }
 
 void refuseOutputAsInput(const std::vector<std::string>& inputs,
-                         const std::function<bool(const std::string&)>& namesOutput) {
+                         const std::function<bool(const std::string&)>& looksLikeOutput) {
   if (inputs.size() != 2) return;
   const std::string& last = inputs.back();
   std::error_code ignored;
   if (std::filesystem::symlink_status(last, ignored).type() != std::filesystem::file_type::not_found) return;
-  if (!last.ends_with('/') && !namesOutput(last)) return;
-  throw Error(ErrorKind::kUsage, "there is no such input; to write it, give -o " + shellWord(last)).inFile(last);
+  if (!last.ends_with('/') && !looksLikeOutput(last)) return;
+  throw Error(ErrorKind::kUsage, "there is no such input; to write it, give -o " + shellQuote(last)).inFile(last);
 }
 
 std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known) {
-  constexpr size_t kShort = 6;  // with the dashes; two slips would make such a flag into almost any other
-  size_t least = flag.size() <= kShort ? 2 : 3;
+  // A flag may have two typing errors, but a short one only one, as two would turn it into almost any other.
+  constexpr size_t kShortFlagLength = 6;                          // including the dashes
+  size_t bestDistance = flag.size() <= kShortFlagLength ? 2 : 3;  // a match must be closer than this
   std::string nearest;
   for (const std::string& name : known) {
     const size_t distance = name.starts_with(flag) ? 1 : editDistance(flag, name);
-    if (distance >= least) continue;
-    least = distance;
+    if (distance >= bestDistance) continue;
+    bestDistance = distance;
     nearest = name;
   }
   return nearest;
@@ -74,7 +76,7 @@ std::string nearestFlag(const std::string& flag, const std::vector<std::string>&
 
 std::string commandText(const std::string& tool, std::span<const char* const> arguments) {
   std::string text = tool;
-  for (const char* argument : arguments) text.append(" ").append(shellWord(argument));
+  for (const char* argument : arguments) text.append(" ").append(shellQuote(argument));
   return text;
 }
 

@@ -6,21 +6,22 @@
 #include <string>
 #include <vector>
 
-// Commands that are well formed but cannot be what was meant, and the words that set them right.
+// Catches common mistakes on the command line, such as a forgotten -o or a misspelt flag, and words the hints that set
+// them right.
 namespace rdv::cli {
 
-// For a tool that writes .rdv. Throws ErrorKind::kUsage if the value of -o is named like another format.
-void refuseForeignName(const std::optional<std::string>& output);
+// Throws ErrorKind::kUsage if the value of -o has the extension of another format. Tools that write .rdv call it.
+void refuseOtherFormatName(const std::optional<std::string>& output);
 
-// For a command without -o. Throws ErrorKind::kUsage if the second of two inputs is missing and is named like an
-// output.
+// Throws ErrorKind::kUsage if the second of two inputs does not exist and is named like an output. Tools call it when
+// -o is not given.
 void refuseOutputAsInput(const std::vector<std::string>& inputs,
-                         const std::function<bool(const std::string&)>& namesOutput);
+                         const std::function<bool(const std::string&)>& looksLikeOutput);
 
-// The one of `known` that `flag` is most likely a slip for, or nothing.
+// Returns the one of `known` that `flag` most likely misspells or abbreviates, or an empty string if none is close.
 std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known);
 
-// As it would be typed into a shell.
+// Returns the command as it would be typed into a shell.
 std::string commandText(const std::string& tool, std::span<const char* const> arguments);
 
 }  // namespace rdv::cli

@@ -13,37 +13,39 @@ namespace rdv::cli {
 Console::Console(std::string tool, const CommonFlags& flags, const Batch& batch)
     : tool_(std::move(tool)),
       flags_(flags),
-      printsLines_(batch.printsLines),
-      line_(!flags.quiet && !batch.sharesTerminal && !(batch.printsLines && isatty(STDOUT_FILENO) != 0)) {
+      printsResults_(batch.printsResults),
+      progressLine_(!flags.quiet && !batch.sharesTerminal && !(batch.printsResults && isatty(STDOUT_FILENO) != 0)) {
   for (const Task& task : batch.tasks) {
-    if (!task.notice.empty() && !flags.quiet) say(task.notice);
+    if (!task.notice.empty() && !flags.quiet) printMessage(task.notice);
     if (flags.quiet || flags.json) continue;
-    for (const auto& [path, reason] : task.passedOver) say(fmt::format("{}: passed over ({})", path, reason));
+    for (const auto& [path, reason] : task.passedOver) printMessage(fmt::format("{}: passed over ({})", path, reason));
   }
 }
 
 void Console::progress(size_t job, const Report& report, const char* step, int64_t frames) {
   const std::lock_guard lock(mutex_);
-  if (job != current_) return;
-  printWarnings(report);
-  if (step != nullptr) line_.show(report, step, frames);
+  if (job != currentJob_) return;
+  printNewWarnings(report);
+  if (step != nullptr) progressLine_.show(report, step, frames);
 }
 
 void Console::warn(size_t job, const std::string& input, const std::string& line) {
   const std::lock_guard lock(mutex_);
-  sayWarning(input, line);
+  printWarning(input, line);
   urgentWarnings_[job].push_back(line);
 }
 
 void Console::finish(size_t job, Report report) {
   const std::lock_guard lock(mutex_);
   if (report.error) {
-    const int code = exitCodeOf(report.error->kind());
-    exitCode_ = exitCode_ == kExitOk ? code : std::min(exitCode_, code);  // 1 outranks 3
+    const int code = exitCodeFor(report.error->kind());
+    // The lowest code wins, so a file that could not be processed outranks a damaged one.
+    exitCode_ = exitCode_ == kExitOk ? code : std::min(exitCode_, code);
   }
   totals_.add(report);
-  waiting_.emplace(job, std::move(report));
-  for (; waiting_.contains(current_); ++current_) print(waiting_.extract(current_).mapped());
+  finishedReports_.emplace(job, std::move(report));
+  for (; finishedReports_.contains(currentJob_); ++currentJob_)
+    printReport(finishedReports_.extract(currentJob_).mapped());
 }
 
 int Console::close() {
@@ -52,13 +54,14 @@ int Console::close() {
   return exitCode_;
 }
 
-void Console::print(Report& report) {
-  line_.erase();
-  line_.restart();
-  printWarnings(report);
-  warned_ = 0;
-  if (const auto urgent = urgentWarnings_.extract(current_)) report.warn(urgent.mapped());
-  if (flags_.json && (printsLines_ || isStandardOutput(report.output))) {
+void Console::printReport(Report& report) {
+  progressLine_.erase();
+  progressLine_.restart();
+  printNewWarnings(report);
+  printedWarnings_ = 0;
+  if (const auto urgent = urgentWarnings_.extract(currentJob_)) report.warn(urgent.mapped());
+  // The JSON goes to standard error if the job's own output takes standard output.
+  if (flags_.json && (printsResults_ || isStandardOutput(report.output))) {
     printError(reportJson(report));
   } else if (flags_.json) {
     printOut(reportJson(report));
@@ -67,24 +70,25 @@ void Console::print(Report& report) {
   }
   flushOut();
   if (report.error) {
-    say(report.error->what());
-  } else if (!flags_.quiet && !flags_.json && !report.contents && !printsLines_) {
+    printMessage(report.error->what());
+  } else if (!flags_.quiet && !flags_.json && !report.contents && !printsResults_) {
     printError(printable(summaryText(report)) + "\n");
     const std::string subject = report.output.empty() ? inputName(report.input) : outputName(report.output);
-    for (const std::string& note : report.notes) say(fmt::format("{}: {}", subject, note));
+    for (const std::string& note : report.notes) printMessage(fmt::format("{}: {}", subject, note));
   }
 }
 
-void Console::printWarnings(const Report& report) {
-  for (; warned_ < report.warnings.size(); ++warned_) sayWarning(report.input, report.warnings[warned_]);
+void Console::printNewWarnings(const Report& report) {
+  for (; printedWarnings_ < report.warnings.size(); ++printedWarnings_)
+    printWarning(report.input, report.warnings[printedWarnings_]);
 }
 
-void Console::sayWarning(const std::string& input, const std::string& line) {
-  say(fmt::format("{}: warning: {}", inputName(input), line));
+void Console::printWarning(const std::string& input, const std::string& line) {
+  printMessage(fmt::format("{}: warning: {}", inputName(input), line));
 }
 
-void Console::say(const std::string& text) {
-  line_.erase();
+void Console::printMessage(const std::string& text) {
+  progressLine_.erase();
   printError(fmt::format("{}: {}\n", tool_, printable(text)));
 }
 

@@ -13,8 +13,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// File names need not be UTF-8.
-std::string lineOf(const Json& json) {
+// Invalid UTF-8 is replaced and does not throw, because a file's name can be any bytes.
+std::string toJsonLine(const Json& json) {
   return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace)) + "\n";
 }
 
@@ -87,19 +87,19 @@ std::string reportJson(const Report& report) {
   if (report.verified) json["verified"] = true;
   if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
   if (report.contents) addContents(json, *report.contents);
-  if (const std::optional<PlaybackStats>& showing = report.showing) {
-    json["renderer"] = showing->renderer;
-    json["pictures"] = showing->pictures;
-    json["dropped"] = showing->dropped;
-    json["fps"] = showing->fps;
-    if (showing->delay) json["delay"] = *showing->delay;
+  if (const std::optional<PlaybackStats>& playback = report.showing) {
+    json["renderer"] = playback->renderer;
+    json["pictures"] = playback->pictures;
+    json["dropped"] = playback->dropped;
+    json["fps"] = playback->fps;
+    if (playback->delay) json["delay"] = *playback->delay;
   }
   if (!report.warnings.empty()) json["warnings"] = report.warnings;
   if (!report.notes.empty()) json["notes"] = report.notes;
   for (const auto& [path, reason] : report.passedOver)
     json["passed_over"].push_back({{"path", path}, {"reason", reason}});
   if (report.error) json["error"] = report.error->what();
-  return lineOf(json);
+  return toJsonLine(json);
 }
 
 std::string listingJson(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources) {
@@ -115,7 +115,7 @@ std::string listingJson(const capture::Listing& listing, const std::vector<captu
   }
   for (const capture::AudioSourceName& source : sources)
     json["audio"].push_back({{"name", source.name}, {"description", source.description}});
-  return lineOf(json);
+  return toJsonLine(json);
 }
 
 std::string frameJson(const Frame& frame) {
@@ -127,7 +127,7 @@ std::string frameJson(const Frame& frame) {
   json["key"] = frame.kind == FrameKind::kKey;
   json["bytes"] = frame.bytes;
   json["digest"] = fmt::format("{:016x}", frame.digest);
-  return lineOf(json);
+  return toJsonLine(json);
 }
 
 }  // namespace rdv::cli

@@ -7,7 +7,8 @@
 #include "pipeline/report.h"
 #include "stream/frame.h"
 
-// Reports as programs read them. Each is one line, with its newline.
+// Formats what the tools print for programs to read, with --json and --timestamps. Each function returns one line of
+// JSON, including its newline. docs/commands.md lists the keys.
 namespace rdv::cli {
 
 std::string reportJson(const Report& report);

@@ -4,13 +4,14 @@
 
 #include "platform/files/file_io.h"
 
-// Standard output and standard error.
+// Writes to standard output and standard error. The tools print through these functions so that a failed write is
+// noticed.
 namespace rdv::cli {
 
-// Buffered. Both throw BrokenPipe or ErrorKind::kFailed.
+// Standard output is buffered. Both functions throw BrokenPipe if its reader has gone, or else ErrorKind::kFailed.
 void printOut(std::string_view text);
 void flushOut();
-// At once. A failure has nowhere to be reported.
+// Writes to standard error at once. A failure is ignored, since there is nowhere to report it.
 void printError(std::string_view text);
 
 }  // namespace rdv::cli

@@ -15,13 +15,13 @@
 namespace rdv::cli {
 namespace {
 
-constexpr std::chrono::milliseconds kPeriod{100};
-constexpr size_t kUsualColumns = 80;
+constexpr std::chrono::milliseconds kRedrawPeriod{100};
+constexpr size_t kDefaultColumns = 80;
 constexpr size_t kMinNameBytes = 12;
 
 size_t terminalColumns() {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualColumns;
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kDefaultColumns;
 }
 
 }  // namespace
@@ -32,16 +32,19 @@ void ProgressLine::show(const Report& report, std::string_view step, int64_t fra
   if (!enabled_) return;
   const Clock::time_point now = Clock::now();
   if (std::exchange(step_, step) != step) {
-    started_ = now;
-    due_ = now + kPeriod;
+    stepStart_ = now;
+    nextRedraw_ = now + kRedrawPeriod;
   }
-  if (now < due_) return;
-  due_ = now + kPeriod;
-  const std::string text = progressText(report, step, frames, std::chrono::duration<double>(now - started_).count());
-  // No letter takes more columns than bytes, so the line cannot wrap.
+  if (now < nextRedraw_) return;
+  nextRedraw_ = now + kRedrawPeriod;
+  const std::string text = progressText(report, step, frames, std::chrono::duration<double>(now - stepStart_).count());
+  // The line is cut by bytes. No character takes more columns than bytes, so it cannot wrap. The file's name gets the
+  // room that the text and ": " leave, but at least kMinNameBytes.
   const size_t columns = terminalColumns() - 1;
-  const size_t room = std::max(columns, text.size() + 2 + kMinNameBytes) - text.size() - 2;
-  const std::string name = tailOf(printable(report.live ? outputName(report.output) : inputName(report.input)), room);
+  const size_t nameBytes = std::max(columns, text.size() + 2 + kMinNameBytes) - text.size() - 2;
+  const std::string name =
+      tailOf(printable(report.live ? outputName(report.output) : inputName(report.input)), nameBytes);
+  // The escape sequence "ESC [ K" erases the rest of the terminal's line.
   printError(fmt::format("\r{}\x1b[K", fmt::format("{}: {}", name, text).substr(0, columns)));
   drawn_ = true;
 }

@@ -6,18 +6,19 @@
 
 #include "pipeline/report.h"
 
+// The progress display that the Console shows while a job runs.
 namespace rdv::cli {
 
-// One line on standard error that is redrawn in place. It draws nothing unless that is a terminal.
+// Draws one line on standard error, and redraws it in place. It draws nothing unless that is a terminal.
 class ProgressLine {
  public:
   explicit ProgressLine(bool wanted);
 
-  // Cheap enough for every frame.
+  // May be called for every frame, since it redraws at most ten times a second.
   void show(const Report& report, std::string_view step, int64_t frames);
-  // Before any other text is printed.
+  // Must be called before any other text is printed.
   void erase();
-  // Before the next file.
+  // Is called before the next file, so that its speed is measured afresh.
   void restart() { step_ = {}; }
 
  private:
@@ -26,8 +27,8 @@ class ProgressLine {
   bool enabled_;
   bool drawn_ = false;
   std::string_view step_;
-  Clock::time_point started_;
-  Clock::time_point due_;
+  Clock::time_point stepStart_;
+  Clock::time_point nextRedraw_;
 };
 
 }  // namespace rdv::cli

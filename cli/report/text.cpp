@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kBarColumns = 10;
 
-double ratioOf(const Report& report) {
+double compressionRatio(const Report& report) {
   return static_cast<double>(report.rawBytes) / static_cast<double>(std::max<uint64_t>(report.bytes, 1));
 }
 
@@ -26,7 +26,7 @@ std::string infoLine(std::string_view name, std::string_view value) {
   return fmt::format("  {:<11} {}\n", name, printable(value));
 }
 
-std::string segmentText(const FormatSpan& span) {
+std::string formatSpanText(const FormatSpan& span) {
   const VideoDescription& video = span.video;
   std::string text =
       fmt::format("{}, {}, {}", codecName(span.codec), formatText(video.format), framesText(span.frames));
@@ -62,13 +62,14 @@ std::string verifiedText(const Report& report) {
                      fmt::join(report.unverifiedParts, ", "));
 }
 
-// Of the .rdv file that was written or read.
+// Describes the .rdv file that was written or read.
 std::string storedText(const Report& report) {
   std::string text = framesText(report.frames);
   if (report.live) text += fmt::format(" in {:.1f} s", report.duration);
   if (report.format) text += fmt::format(", {}", formatText(*report.format));
   if (!report.whole || report.showing) return text;
-  return text + fmt::format(", {}, ratio {:.1f}, {} codec", sizeText(report.bytes), ratioOf(report), report.codec);
+  return text +
+         fmt::format(", {}, ratio {:.1f}, {} codec", sizeText(report.bytes), compressionRatio(report), report.codec);
 }
 
 }  // namespace
@@ -79,8 +80,9 @@ std::string tailOf(std::string_view text, size_t bytes) {
   constexpr std::string_view kDots = "...";
   if (text.size() <= bytes) return std::string(text);
   text.remove_prefix(text.size() - bytes + kDots.size());
-  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };  // a letter of UTF-8
-  while (!text.empty() && continues(text.front())) text.remove_prefix(1);
+  // The cut must not fall inside a UTF-8 character.
+  const auto isContinuationByte = [](char byte) { return (byte & 0xc0) == 0x80; };
+  while (!text.empty() && isContinuationByte(text.front())) text.remove_prefix(1);
   return fmt::format("{}{}", kDots, text);
 }
 
@@ -88,11 +90,11 @@ std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
   if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and " + verifiedText(report) : "");
   text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
-  if (const std::optional<PlaybackStats>& showing = report.showing) {
-    if (report.frames > 1 && !showing->paced) text += fmt::format(", {:.0f} fps", showing->fps);
-    if (report.frames > 1) text += fmt::format(", {} dropped", showing->dropped);
-    if (showing->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *showing->delay);
-    return text + fmt::format(", decoded on {}, drawn by {}", report.device, showing->renderer);
+  if (const std::optional<PlaybackStats>& playback = report.showing) {
+    if (report.frames > 1 && !playback->paced) text += fmt::format(", {:.0f} fps", playback->fps);
+    if (report.frames > 1) text += fmt::format(", {} dropped", playback->dropped);
+    if (playback->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *playback->delay);
+    return text + fmt::format(", decoded on {}, drawn by {}", report.device, playback->renderer);
   }
   if (!report.live)
     text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
@@ -108,17 +110,17 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
   const auto done = static_cast<double>(frames);
   const double rate = done / std::max(seconds, 1e-6);
   const double total = report.expectedFrames.value_or(0);
-  const bool known = total >= done && frames > 0;
+  const bool totalIsKnown = total >= done && frames > 0;
   std::string text(step);
-  if (known) {
+  if (totalIsKnown) {
     const std::string bar(static_cast<size_t>(done / total * kBarColumns), '#');
     text += fmt::format(" [{:<{}}] {:3.0f}%", bar, kBarColumns, 100 * done / total);
   } else {
     text += fmt::format(" {}", framesText(frames));
   }
   text += fmt::format(", {:.0f} fps", rate);
-  if (step == "encoding" && report.bytes > 0) text += fmt::format(", ratio {:.1f}", ratioOf(report));
-  return known ? text + ", " + clockText((total - done) / rate) + " left" : text;
+  if (step == "encoding" && report.bytes > 0) text += fmt::format(", ratio {:.1f}", compressionRatio(report));
+  return totalIsKnown ? text + ", " + clockText((total - done) / rate) + " left" : text;
 }
 
 std::string infoText(const Report& report) {
@@ -127,7 +129,7 @@ std::string infoText(const Report& report) {
   text += infoLine("state", finished ? "finished" : recording ? "being recorded" : report.status());
   if (index.origin.damaged) text += infoLine("source", "was damaged");
   for (const std::string& what : index.origin.leftOut) text += infoLine("left out", what);
-  for (const FormatSpan& span : index.spans) text += infoLine("video", segmentText(span));
+  for (const FormatSpan& span : index.spans) text += infoLine("video", formatSpanText(span));
   for (size_t i = 0; i < metadata.tracks.size(); ++i) {
     const Track& track = metadata.tracks[i];
     const int64_t packets = i < index.trackPackets.size() ? index.trackPackets[i] : 0;
@@ -138,7 +140,7 @@ std::string infoText(const Report& report) {
   text += infoLine("frames", fmt::format("{}, of which {} repeat the one before", index.frames, index.repeats));
   text += infoLine("key frames", std::to_string(index.keys.size()));
   text += infoLine("size", fmt::format("{}, raw {}", sizeText(report.bytes), sizeText(report.rawBytes)));
-  text += infoLine("ratio", fmt::format("{:.1f}", ratioOf(report)));
+  text += infoLine("ratio", fmt::format("{:.1f}", compressionRatio(report)));
   if (metadata.wallClock) text += infoLine("recorded", utcText(*metadata.wallClock));
   if (!metadata.chapters.empty()) text += infoLine("chapters", std::to_string(metadata.chapters.size()));
   for (const auto& [name, value] : metadata.tags) text += infoLine("tag", fmt::format("{}={}", name, value));

@@ -21,6 +21,7 @@ void Totals::add(const Report& report) {
 std::string Totals::text() const {
   std::vector<std::string> counts;
   for (const auto& [status, count] : statuses_) {
+    // The jobs that went well come first, with their frames and bytes.
     const std::string done = status == "ok" ? fmt::format(" ({}, {})", framesText(frames_), sizeText(bytes_)) : "";
     counts.insert(done.empty() ? counts.end() : counts.begin(), fmt::format("{} {}{}", count, status, done));
   }

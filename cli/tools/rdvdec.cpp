@@ -1,3 +1,6 @@
+// The rdvdec tool. Its flags choose one job, which then runs on each .rdv file: export, verify, compare with a source,
+// describe, list the frames or salvage. docs/commands.md describes it.
+
 #include "cli/batch.h"
 #include "cli/parse_options.h"
 #include "cli/report/json.h"
@@ -41,10 +44,10 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   InputOptions& input = flags.input;
   line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
               [&](Value v) { flags.output = v; });
-  line.suggestFiles();
+  line.completeWithFiles();
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = sinkKindNamed(v); });
-  line.suggest("mkv nut mov avi apng png y4m raw mp4 webm gif");
+  line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif");
   line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
   line.option("--fps", "RATE", "a constant rate, for editors",
@@ -56,7 +59,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
               [&](Value v) { flags.against = v; });
-  line.suggestFiles();
+  line.completeWithFiles();
   line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
               [&](Value v) { input.raw = parseRawFormat(v); });
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
@@ -77,11 +80,12 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--changed"});
 }
 
-bool converts(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
+bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
 
+// Returns the format to export to, from --format or else from the output's name.
 SinkKind exportKind(const Flags& flags) {
   if (flags.format) return *flags.format;
-  if (!flags.output || namesFolder(*flags.output)) return SinkKind::kMkv;
+  if (!flags.output || isFolderName(*flags.output)) return SinkKind::kMkv;
   const std::string extension = extensionIn(*flags.output);
   if (!extension.empty()) return sinkKindNamed(extension.substr(1));
   if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
@@ -89,18 +93,20 @@ SinkKind exportKind(const Flags& flags) {
 }
 
 bool writesRdv(const Flags& flags) {
-  return flags.output && !flags.format && namesRdv(*flags.output) && !namesFolder(*flags.output);
+  return flags.output && !flags.format && hasRdvExtension(*flags.output) && !isFolderName(*flags.output);
 }
 
+// Throws ErrorKind::kUsage for a forgotten -o, and for work on .rdv files that is rdvenc's to do.
 void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
                     std::span<const char* const> arguments) {
   const InputOptions& input = flags.input;
   if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
-    refuseOutputAsInput(
-        inputs, [&](const std::string& name) { return sinkKindOfPath(name) || (input.salvage && namesRdv(name)); });
+    refuseOutputAsInput(inputs, [&](const std::string& name) {
+      return sinkKindOfPath(name) || (input.salvage && hasRdvExtension(name));
+    });
   }
   if (!writesRdv(flags)) return;
-  const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || converts(flags);
+  const bool picksOrConverts = input.changedOnly || !input.selection.contiguous() || hasConversions(flags);
   if (!input.salvage && !picksOrConverts) {
     throw Error(ErrorKind::kUsage,
                 "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
@@ -110,6 +116,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   }
 }
 
+// Sets the batch up to write files: a salvaged .rdv file, or an export.
 void planOutput(const Flags& flags, Batch& batch) {
   if (writesRdv(flags)) {
     assignOutputs(batch.tasks, flags.output, ".rdv");
@@ -118,6 +125,7 @@ void planOutput(const Flags& flags, Batch& batch) {
   }
   const SinkKind kind = exportKind(flags);
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
+  // The folder in a pattern for numbered images, such as "shots/%05d.png", is created if it is missing.
   if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {
     task.makeFolder = task.output.find('/') != std::string::npos;
   }
@@ -127,8 +135,9 @@ void planOutput(const Flags& flags, Batch& batch) {
   if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.selection.whole());
 }
 
+// Sets the batch up for --against, which names one source or a folder of them.
 void planComparison(const Flags& flags, const CommonFlags& common, Batch& batch) {
-  if (!namesFolder(*flags.against)) {
+  if (!isFolderName(*flags.against)) {
     batch.job = std::bind_front(verifyAgainst, *flags.against, flags.input);
     return;
   }
@@ -139,8 +148,8 @@ void planComparison(const Flags& flags, const CommonFlags& common, Batch& batch)
   };
 }
 
-Batch plan(const Flags& flags, const CommonFlags& common, std::vector<Task> tasks) {
-  Batch batch{.tasks = std::move(tasks), .printsLines = flags.framemd5 || flags.timestamps};
+Batch planBatch(const Flags& flags, const CommonFlags& common, std::vector<Task> tasks) {
+  Batch batch{.tasks = std::move(tasks), .printsResults = flags.framemd5 || flags.timestamps};
   if (flags.info) {
     batch.job = [](const Context&, Report& report) { describeFile(report); };
   } else if (flags.framemd5) {
@@ -151,7 +160,7 @@ Batch plan(const Flags& flags, const CommonFlags& common, std::vector<Task> task
     };
   } else if (flags.against) {
     planComparison(flags, common, batch);
-  } else if (flags.verify && !flags.output && !flags.format && !converts(flags) && !flags.skipExisting) {
+  } else if (flags.verify && !flags.output && !flags.format && !hasConversions(flags) && !flags.skipExisting) {
     batch.job = std::bind_front(verifyFile, flags.input);
   } else {
     planOutput(flags, batch);
@@ -161,7 +170,7 @@ Batch plan(const Flags& flags, const CommonFlags& common, std::vector<Task> task
 }
 
 int run(int argc, const char* const* argv) {
-  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
+  CommandLine line(kUsage, kExamples, ArgumentKind::kRdvFiles);
   Flags flags;
   CommonFlags common;
   addFlags(line, flags, common);
@@ -169,8 +178,9 @@ int run(int argc, const char* const* argv) {
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
-  return runBatch(kTool, common,
-                  plan(flags, common, tasksWithFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
+  return runBatch(
+      kTool, common,
+      planBatch(flags, common, tasksForFilesAndFolders(*inputs, {whyNotRdv, ".rdv file", common.recursive})));
 }
 
 }  // namespace

@@ -1,3 +1,6 @@
+// The rdvenc tool. It encodes each input as an .rdv file, or with --join joins .rdv files into one. docs/commands.md
+// describes it.
+
 #include "cli/batch.h"
 #include "cli/usage_hints.h"
 #include "jobs/encode.h"
@@ -27,8 +30,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
-  line.suggestFiles();
-  addCodingFlags(line, flags.encode.coding);
+  line.completeWithFiles();
+  addEncoderFlags(line, flags.encode.coding);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
@@ -53,17 +56,18 @@ int run(int argc, const char* const* argv) {
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
-  refuseForeignName(flags.output);
-  if (!flags.output) refuseOutputAsInput(*inputs, namesRdv);
+  refuseOtherFormatName(flags.output);
+  if (!flags.output) refuseOutputAsInput(*inputs, hasRdvExtension);
 
   Batch batch;
   if (flags.join) {
-    batch = {tasksOf({inputs->front()}),
+    // A join is a single task, named after its first part. The other parts must not be overwritten either.
+    batch = {tasksForFiles({inputs->front()}),
              std::bind_front(joinFiles, JoinOptions{*inputs, !flags.noGaps, flags.encode.input.tracks}), *inputs};
   } else {
-    batch = {
-        tasksWithFolders(*inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
-        std::bind_front(encodeFile, flags.encode)};
+    batch = {tasksForFilesAndFolders(
+                 *inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
+             std::bind_front(encodeFile, flags.encode)};
   }
   batch.job = std::bind_front(suggestSalvage, batch.job);
   assignOutputs(batch.tasks, flags.output, ".rdv");

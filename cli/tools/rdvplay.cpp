@@ -1,3 +1,6 @@
+// The rdvplay tool. It turns its flags into the player's options and plays one input, as a batch of one task.
+// docs/player.md describes it.
+
 #include <cstdlib>
 
 #include "cli/batch.h"
@@ -42,14 +45,14 @@ void addFlags(CommandLine& line, Flags& flags) {
     if (v.empty()) throw Error(ErrorKind::kUsage, "needs a name");
     flags.screenshot = v;
   });
-  line.suggestFiles();
+  line.completeWithFiles();
   line.flag("--benchmark", "play every frame unpaced, and report the speed", settings.unpaced);
   line.excludes("--frame", {"--from"});
   line.excludes("--benchmark", {"--paused", "--loop", "--speed", "--screenshot"});
 }
 
 int run(int argc, const char* const* argv) {
-  CommandLine line(kUsage, kExamples, Arguments::kRdvFiles);
+  CommandLine line(kUsage, kExamples, ArgumentKind::kRdvFiles);
   line.describeKeys(player::keyHelp());
   Flags flags;
   CommonFlags common;
@@ -65,7 +68,7 @@ int run(int argc, const char* const* argv) {
   play.token = common.token;
   play.sound = !flags.noAudio;
   play.quitAtEnd = play.quitAtEnd || play.headless || play.settings.unpaced;
-  Batch batch{tasksOf(*inputs), std::bind_front(player::playFile, play)};
+  Batch batch{tasksForFiles(*inputs), std::bind_front(player::playFile, play)};
   batch.tasks.front().output = flags.screenshot;
   return runBatch(kTool, common, batch);
 }

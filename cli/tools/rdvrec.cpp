@@ -1,3 +1,6 @@
+// The rdvrec tool. It records the screen or a program's OpenGL frames, as a batch of one task. If it is given a
+// command, it runs that during the recording and exits with its status. docs/recording.md describes it.
+
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
@@ -27,8 +30,9 @@ constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
   xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
   rdvrec --gl --serve 7000 -- glxgears
 )";
+// With a command, this says that rdvrec failed and not the command. `env` and `timeout` use 125 in the same way.
 constexpr int kExitRecordingFailed = 125;
-constexpr double kFastestRate = 1000;
+constexpr double kMaxFrameRate = 1000;
 
 struct Flags {
   RecordOptions record;
@@ -44,7 +48,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   RecordOptions& record = flags.record;
   capture::ScreenOptions& screen = record.screen;
   line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
-  line.suggestFiles();
+  line.completeWithFiles();
   line.option("--display", "NAME", "default: $DISPLAY", [&](Value v) { screen.display = v; });
   line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
   line.option("--window", "ID", "one window, even where it is covered",
@@ -55,7 +59,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
   line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
     record.rate = parseFrameRate(v);
-    if (toSeconds(1, *record.rate) > kFastestRate) throw Error(ErrorKind::kUsage, "is at most 1000");
+    if (toSeconds(1, *record.rate) > kMaxFrameRate) throw Error(ErrorKind::kUsage, "is at most 1000");
   });
   line.option("--duration", "TIME", "stop after this long: 90, 1:30, 2m", [&](Value v) {
     record.duration = parseTime(v);
@@ -67,14 +71,15 @@ void addFlags(CommandLine& line, Flags& flags) {
                   [&](Value v) { record.audio.push_back(v.empty() ? "default" : v); });
   line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch; default address: loopback",
               [&](Value v) { record.serve = net::parseListeningPlace(v); });
-  addCodingFlags(line, record.coding);
+  addEncoderFlags(line, record.coding);
   line.excludes("--monitor", {"--window", "--region", "--select"});
   line.excludes("--window", {"--region", "--select"});
   line.excludes("--region", {"--select"});
   line.excludes("--gl", {"--display", "--monitor", "--window", "--region", "--select", "--no-damage"});
 }
 
-int list(const Flags& flags, bool json) {
+// Answers --list. If only the display or only the sound server can be reached, it still lists what that has.
+int printListing(const Flags& flags, bool json) {
   std::optional<Error> failure;
   capture::Listing listing;
   std::vector<capture::AudioSourceName> sources;
@@ -93,9 +98,10 @@ int list(const Flags& flags, bool json) {
   return kExitOk;
 }
 
-int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& words) {
-  if (flags.gl && words.empty()) throw Error(ErrorKind::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
-  refuseForeignName(flags.output);
+int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& commandWords) {
+  if (flags.gl && commandWords.empty())
+    throw Error(ErrorKind::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  refuseOtherFormatName(flags.output);
   RecordOptions& options = flags.record;
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
@@ -105,15 +111,16 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   if (options.screen.select && !common.quiet) printError("Drag a region, or click a window. Escape cancels.\n");
 
   const std::string name = fmt::format("rdvrec-{:%Y-%m-%d-%H%M%S}.rdv", fmt::localtime(std::time(nullptr)));
-  Batch batch{tasksOf({name})};
+  // The default name stands in for an input while the output is chosen, so that "-o DIR/" works as in the other tools.
+  Batch batch{tasksForFiles({name})};
   assignOutputs(batch.tasks, flags.output, ".rdv");
   Task& task = batch.tasks.front();
-  task.input = flags.gl ? words.front() : capture::displayName(options.screen.display);
-  capture::Command command(words, isStandardOutput(task.output));
-  bool checked = false;  // until then, the batch itself reports the command's failure
+  task.input = flags.gl ? commandWords.front() : capture::displayName(options.screen.display);
+  capture::Command command(commandWords, isStandardOutput(task.output));
+  bool commandChecked = false;  // until this is set, the batch itself reports the command's failure
   batch.job = [&](const Context& context, Report& report) {
     command.check();
-    checked = true;
+    commandChecked = true;
     (flags.gl ? recordGl : recordScreen)(options, command, context, report);
   };
   batch.sharesTerminal = command.given();
@@ -121,10 +128,11 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   try {
     code = runBatch(kTool, common, batch);
   } catch (const BrokenPipe&) {
-    code = kExitReaderLeft;
+    code = kExitBrokenPipe;
   }
   if (!command.given()) return code;
-  if (checked && command.failure()) printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
+  if (commandChecked && command.failure())
+    printError(fmt::format("{}: {}\n", kTool, printable(command.failure()->what())));
   if (code == kExitOk && !command.running() && !command.status()) {
     printError(
         fmt::format("{}: a signal ended the recording before {} was started\n", kTool, printable(command.name())));
@@ -139,7 +147,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
 
 int run(int argc, const char* const* argv) {
   const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
-  CommandLine line(kUsage, kExamples, Arguments::kCommand);
+  CommandLine line(kUsage, kExamples, ArgumentKind::kCommand);
   Flags flags;
   CommonFlags common{.readsFiles = false};
   addFlags(line, flags);
@@ -149,7 +157,7 @@ int run(int argc, const char* const* argv) {
     throw Error(ErrorKind::kUsage,
                 fmt::format("unexpected '{}'; name the output with -o, and put a command after --", others->front()));
   }
-  return flags.list ? list(flags, common.json)
+  return flags.list ? printListing(flags, common.json)
                     : record(flags, common, {std::min(dashes + 1, argv + argc), argv + argc});
 }
 
