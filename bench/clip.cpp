@@ -19,15 +19,16 @@ namespace {
 // A clip is held twice while its pinned copy or a peer is measured, and the packets need room too.
 uint64_t maxClipBytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 3; }
 
-// Adds an empty picture for the frame. False, with a warning, where the clip has to end before it.
+// Adds an empty picture for the frame. If the frame has another format, it adds a warning instead and returns false.
 bool addPicture(Clip& clip, int64_t number, const VideoDescription& video, FrameTime time) {
   if (clip.pictures.empty()) clip.video = video;
   if (video.format != clip.video.format) {
     clip.warnings.push_back(fmt::format("the picture changes its size or format at frame {}; stopping there", number));
     return false;
   }
-  if (const size_t most = maxClipBytes() / video.format.bytes(); clip.pictures.size() >= most) {
-    throw Error(ErrorKind::kFailed, fmt::format("too long to hold in memory; take a part with --frames :{}", most));
+  if (const size_t maxFrames = maxClipBytes() / video.format.bytes(); clip.pictures.size() >= maxFrames) {
+    throw Error(ErrorKind::kFailed,
+                fmt::format("too long to hold in memory; take a part with --frames :{}", maxFrames));
   }
   clip.pictures.emplace_back(video.format);
   clip.times.push_back(time);
@@ -54,11 +55,12 @@ Clip loadRdv(const std::string& path, FrameRange range) {
 Clip loadMedia(const std::string& path, FrameRange range) {
   Source source(path, {.audio = false, .otherTracks = false});
   Clip clip{.metadata = source.metadata()};
-  std::vector<SourceFrame> waiting;
-  const auto packSideBySide = [&] {
-    const std::span pictures = std::span(clip.pictures).last(waiting.size());
-    parallelFor(waiting.size(), [&](size_t i) { waiting[i].packInto(pictures[i].mutableView()); });
-    waiting.clear();
+  // Decoded frames are collected until there is one for each thread, and are then copied into their pictures together.
+  std::vector<SourceFrame> pending;
+  const auto packPending = [&] {
+    const std::span pictures = std::span(clip.pictures).last(pending.size());
+    parallelFor(pending.size(), [&](size_t i) { pending[i].packInto(pictures[i].mutableView()); });
+    pending.clear();
   };
   for (int64_t number = 0; number < range.end; ++number) {
     const std::optional<SourceItem> item = source.next();
@@ -66,10 +68,10 @@ Clip loadMedia(const std::string& path, FrameRange range) {
     if (number < range.first) continue;
     const auto& frame = std::get<SourceFrame>(*item);
     if (!addPicture(clip, number, frame.description(), frame.time())) break;
-    waiting.push_back(frame);
-    if (std::ssize(waiting) == threadCount()) packSideBySide();
+    pending.push_back(frame);
+    if (std::ssize(pending) == threadCount()) packPending();
   }
-  packSideBySide();
+  packPending();
   return clip;
 }
 

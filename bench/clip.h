@@ -7,22 +7,26 @@
 #include "core/stream.h"
 #include "pipeline/edit/selection.h"
 
+// Loads the video that rdvbench measures with. It is decoded into memory once, so that no timing includes reading it.
 namespace rdv::bench {
 
-// A recording's video in host memory. A repeat has memory of its own, or it would always be found in a cache.
+// A recording's video in host memory. A repeated frame has memory of its own, or a codec would always find it in the
+// processor's cache.
 struct Clip {
   Metadata metadata;
   VideoDescription video;
   std::vector<Picture> pictures;
   std::vector<FrameTime> times;
-  std::vector<size_t> changed;  // the frames that differ from the one before, and the first
+  std::vector<size_t> changed;  // the numbers of the first frame and of each that differs from the one before
   std::vector<std::string> warnings;
 
+  // Returns the numbers of all frames, in the form of `changed`.
   [[nodiscard]] std::vector<size_t> allFrames() const;
-  [[nodiscard]] double duration() const;
+  [[nodiscard]] double duration() const;  // in seconds
 };
 
-// Ends with a warning where the picture's size or pixel format changes. Throws for a clip that memory cannot hold.
+// Loads those frames of an .rdv file, or of any video that FFmpeg reads. The clip ends early, with a warning, where the
+// picture's size or pixel format changes. Throws if it would take more than a third of the machine's memory.
 Clip loadClip(const std::string& path, FrameRange range);
 
 }  // namespace rdv::bench

@@ -10,31 +10,33 @@
 
 #include "core/picture.h"
 
+// Runs FFmpeg's lossless codecs for rdvbench. A "peer" is another project's codec that ours are compared with;
+// docs/rdvbench.md lists them and their settings.
 namespace rdv {
 
-// "x264rgb" (ultrafast), "x264rgb-veryslow", "ffv1", "utvideo" and "zmbv", as far as this FFmpeg has them.
-std::vector<std::string> peerNames();
+// Returns those of "x264rgb" (ultrafast), "x264rgb-veryslow", "ffv1", "utvideo" and "zmbv" that this FFmpeg has.
+std::vector<std::string> ffmpegPeerNames();
 
-// One of FFmpeg's lossless codecs, run in memory on one clip, to compare ours with.
-class Peer {
+// Runs one of those codecs on one clip, in memory.
+class FfmpegPeer {
  public:
-  // Copies the pictures into the pixel format that the codec takes. Between frames that work could not be left out of
-  // a timing, as the codec's threads would run on. Throws ErrorKind::kFailed if the codec cannot hold these pixels
-  // exactly. 0 threads is one for each core.
-  Peer(const std::string& name, const PictureFormat& format, std::span<const Picture> pictures, int threads);
-  Peer(Peer&&) noexcept;
-  Peer& operator=(Peer&&) noexcept;
-  ~Peer();
+  // Converts all pictures to the pixel format that the codec takes. Converting between frames could not be left out of
+  // a timing, as the codec's threads would work on meanwhile. Throws ErrorKind::kFailed if the codec cannot hold these
+  // pixels exactly. If `threads` is 0, there is one for each core.
+  FfmpegPeer(const std::string& name, const PictureFormat& format, std::span<const Picture> pictures, int threads);
+  FfmpegPeer(FfmpegPeer&&) noexcept;
+  FfmpegPeer& operator=(FfmpegPeer&&) noexcept;
+  ~FfmpegPeer();
 
-  // Codes the clip with a new encoder and keeps the packets. Returns the seconds from the first frame to the last
+  // Encodes the clip with a new encoder and keeps the packets. Returns the seconds from the first frame to the last
   // packet.
   double encode();
-  [[nodiscard]] uint64_t bytes() const;  // of all packets and the codec's global header
+  [[nodiscard]] uint64_t bytes() const;  // the size of all packets and the codec's global header
 
-  // Decodes all packets and drops the frames, which is the call to time. Returns their number.
+  // Decodes all packets, drops the frames and returns their number. This is the call to time.
   [[nodiscard]] size_t decode() const;
-  // Decodes all packets again and says whether each frame came back, with the pixels of `original(index)`, which
-  // several threads call.
+  // Decodes all packets and returns whether each frame came back with the pixels of `original(index)`. Several threads
+  // call `original` at once.
   [[nodiscard]] bool verify(const std::function<PictureView(size_t index)>& original) const;
 
  private:

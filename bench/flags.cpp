@@ -22,8 +22,9 @@ constexpr const char* kExamples = R"(  rdvbench clips/*.mkv --peers
   rdvbench --transfers
 )";
 
+// Returns a setter that replaces `items` by the parsed items of a list with commas.
 template <class Item, class Parse>
-cli::CommandLine::Setter listOf(std::vector<Item>& items, Parse parse) {
+cli::CommandLine::Setter listSetter(std::vector<Item>& items, Parse parse) {
   return [&items, parse](const std::string& text) {
     items.clear();
     for (const std::string_view item : splitAt(text, ',')) items.push_back(parse(item));
@@ -47,7 +48,7 @@ int parseRepeats(const std::string& text) {
 
 void addPeer(Plan& plan, const std::string& name) {
   std::string known;
-  for (const std::string& peer : peerNames()) {
+  for (const std::string& peer : ffmpegPeerNames()) {
     if (peer == name) return plan.peers.push_back(peer);
     known += (known.empty() ? "" : ", ") + peer;
   }
@@ -62,11 +63,12 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   using Value = const std::string&;
   Plan& plan = flags.plan;
   line.option("-c,--codec", "LIST", "default: all",
-              listOf(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
-  line.option("-e,--effort", "LIST", "of fast, default and max (default)", listOf(plan.efforts, parseEffort));
+              listSetter(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
+  line.option("-e,--effort", "LIST", "of fast, default and max (default)", listSetter(plan.efforts, parseEffort));
   line.option("--device", "LIST", "of cpu, cuda and cuda:N; auto is the CPU and the first GPU",
-              listOf(flags.devices, parseDevice));
-  line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core", listOf(plan.threads, parseThreads));
+              listSetter(flags.devices, parseDevice));
+  line.option("-j,--threads", "LIST", "such as 1,16; default: one for each core",
+              listSetter(plan.threads, parseThreads));
   line.option("--frames", "A:B", "frames count from 0; B is not included",
               [&](Value v) { plan.frames = parseRange(v); });
   line.option("--seconds", "TIME", "the least time for each figure (1)",
@@ -98,7 +100,7 @@ Flags parseFlags(int argc, const char* const* argv) {
   flags.clips = line.parse(argc, argv);
   flags.help = line.help();
   if (flags.allPeers) {
-    flags.plan.peers = peerNames();
+    flags.plan.peers = ffmpegPeerNames();
     flags.plan.gpuPeers = gpu::nvcomp::peers();
   }
   return flags;

@@ -10,11 +10,11 @@
 namespace rdv::bench {
 namespace {
 
-double copiesASecond(Budget budget, const std::function<void()>& copy) {
+double copiesPerSecond(TimeBudget budget, const std::function<void()>& copy) {
   constexpr double kMaxSeconds = 0.1;
   budget.seconds = std::min(budget.seconds, kMaxSeconds);
   copy();
-  return passRate(budget, [&] { return secondsFor(copy); }).median;
+  return measurePassRate(budget, [&] { return secondsFor(copy); }).median;
 }
 
 // Each thread has its own part of every frame, so that none waits for another between frames.
@@ -29,18 +29,18 @@ void copyEachOnHost(uint8_t* to, std::span<const uint8_t* const> blocks, size_t 
 
 }  // namespace
 
-double copyLimit(const Stage& stage, Budget budget) {
-  const size_t bytes = stage.clip().video.format.bytes();
+double measureCopyLimit(const StagedClip& staged, TimeBudget budget) {
+  const size_t bytes = staged.clip().video.format.bytes();
   std::vector<const uint8_t*> blocks;
-  for (const PictureView& picture : stage.pictures()) blocks.push_back(picture.data[0]);
-  const bool onDevice = stage.place() == Place::kDevice;
+  for (const PictureView& picture : staged.pictures()) blocks.push_back(picture.data[0]);
+  const bool onDevice = staged.location() == FrameLocation::kDevice;
   const Block to = onDevice ? gpu::allocateDevice(bytes) : allocateHost(bytes);
-  return static_cast<double>(blocks.size()) * copiesASecond(budget, [&] {
+  return static_cast<double>(blocks.size()) * copiesPerSecond(budget, [&] {
            onDevice ? gpu::copyEach(to.get(), blocks, bytes) : copyEachOnHost(to.get(), blocks, bytes);
          });
 }
 
-BusLimit busLimit(const PictureFormat& format, Budget budget) {
+BusLimit measureBusLimit(const PictureFormat& format, TimeBudget budget) {
   constexpr size_t kBytes = size_t{64} << 20;
   size_t frameBytes = 0;
   for (int plane = 0; plane < format.planes(); ++plane)
@@ -48,7 +48,7 @@ BusLimit busLimit(const PictureFormat& format, Budget budget) {
   const Block host = gpu::allocatePinned(kBytes);
   const Block device = gpu::allocateDevice(kBytes);
   const auto fps = [&](const Block& to, const Block& from) {
-    const double copies = copiesASecond(budget, [&] { gpu::copyBytes(to.get(), from.get(), kBytes); });
+    const double copies = copiesPerSecond(budget, [&] { gpu::copyBytes(to.get(), from.get(), kBytes); });
     return copies * kBytes / static_cast<double>(frameBytes);
   };
   return {fps(device, host), fps(host, device)};

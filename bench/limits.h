@@ -1,20 +1,22 @@
 #pragma once
 
-#include "bench/stage.h"
+#include "bench/staged_clip.h"
 #include "bench/timing.h"
 
-// The speeds of plain copies, in frames a second. They take at most a tenth of a second of the budget.
+// Measures how fast frames can merely be copied. bench/run.cpp reports each codec's speed as a share of these limits.
+// All speeds are in frames a second, and each takes at most a tenth of a second of the budget.
 namespace rdv::bench {
 
-// Each frame of the stage in turn to one picture: on the device for Place::kDevice, or else by the arena's threads.
-double copyLimit(const Stage& stage, Budget budget);
+// Returns the speed of copying each frame in turn into one picture. The GPU copies frames that are in its memory, and
+// the threads of the current pool copy any others.
+double measureCopyLimit(const StagedClip& staged, TimeBudget budget);
 
-// Between pinned memory and the current device.
+// The speeds of a large copy between pinned memory and the current device.
 struct BusLimit {
   double toDevice = 0;
   double toHost = 0;
 };
 
-BusLimit busLimit(const PictureFormat& format, Budget budget);
+BusLimit measureBusLimit(const PictureFormat& format, TimeBudget budget);
 
 }  // namespace rdv::bench

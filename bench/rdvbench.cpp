@@ -1,3 +1,6 @@
+// The rdvbench tool. It measures the size and speed of each codec on each device, and checks each round trip.
+// docs/rdvbench.md describes the method and the figures.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -18,7 +21,9 @@ namespace {
 
 constexpr const char* kTool = "rdvbench";
 
-std::vector<CudaIndex> devicesOf(const Flags& flags) {
+// Returns the devices to measure on, where an empty index is the CPU. "auto" is the CPU and, if it works, the first
+// GPU.
+std::vector<CudaIndex> resolveDevices(const Flags& flags) {
   std::vector<CudaIndex> devices;
   for (const DeviceRequest request : flags.devices) {
     if (request.kind == DeviceRequest::Kind::kCuda) {
@@ -39,10 +44,10 @@ std::vector<CudaIndex> devicesOf(const Flags& flags) {
   return devices;
 }
 
-void print(const ClipResult& result, const Flags& flags, bool alone) {
+void printResult(const ClipResult& result, const Flags& flags, bool onlyClip) {
   if (flags.json) {
-    cli::printOut(jsonOf(result) + '\n');
-  } else if (alone || !flags.quiet) {
+    cli::printOut(toJson(result) + '\n');
+  } else if (onlyClip || !flags.quiet) {
     cli::printOut(clipTables(result));
   }
   cli::flushOut();
@@ -52,10 +57,10 @@ void print(const ClipResult& result, const Flags& flags, bool alone) {
   if (result.error) cli::printError(fmt::format("{}: {}\n", kTool, printable(result.error->what())));
 }
 
-int measure(Flags& flags) {
+int measureClips(Flags& flags) {
   const std::vector<std::string>& clips = flags.clips;
   if (clips.empty()) throw Error(ErrorKind::kUsage, "no clip is named");
-  flags.plan.devices = devicesOf(flags);
+  flags.plan.devices = resolveDevices(flags);
   const bool hasGpu = std::ranges::any_of(flags.plan.devices, &CudaIndex::has_value);
   if (!hasGpu && !flags.allPeers && !flags.plan.gpuPeers.empty()) {
     throw Error(ErrorKind::kFailed, flags.plan.gpuPeers.front().name + " runs only on a GPU");
@@ -64,7 +69,7 @@ int measure(Flags& flags) {
   std::vector<ClipResult> results;
   for (const std::string& clip : clips) {
     const ClipResult& result = results.emplace_back(runClip(clip, flags.plan));
-    print(result, flags, clips.size() == 1);
+    printResult(result, flags, clips.size() == 1);
     if (result.error && code != cli::kExitFailed) code = cli::exitCodeFor(result.error->kind());
   }
   if (!flags.json) cli::printOut(meanTable(results));
@@ -86,7 +91,7 @@ void compareTransfers(Flags& flags) {
   if (paths.empty()) paths.emplace_back();
   for (const std::optional<std::string>& path : paths) {
     const TransferResult result = runTransfers(path, flags.plan);
-    cli::printOut(flags.json ? jsonOf(result) + '\n' : transferTable(result));
+    cli::printOut(flags.json ? toJson(result) + '\n' : transferTable(result));
     cli::flushOut();
   }
 }
@@ -97,8 +102,8 @@ int run(int argc, const char* const* argv) {
   if (flags.version) cli::printOut(cli::versionText(kTool));
   if (!flags.help.empty() || flags.version) return cli::kExitOk;
   showMediaLog(flags.verbose);
-  const PoolScope allCores(coreCount());  // They load the clips. Each measurement has a pool of its own.
-  if (!flags.transfers) return measure(flags);
+  const PoolScope allCores(coreCount());  // This pool loads the clips. Each measurement makes its own.
+  if (!flags.transfers) return measureClips(flags);
   compareTransfers(flags);
   return cli::kExitOk;
 }

@@ -14,13 +14,13 @@
 namespace rdv::bench {
 namespace {
 
-int threadCount(int asked) { return asked > 0 ? asked : coreCount(); }
+int resolveThreadCount(int requested) { return requested > 0 ? requested : coreCount(); }
 
-const char* nameOf(Place place) {
-  return place == Place::kHost ? "host" : place == Place::kPinned ? "pinned" : "device";
+const char* locationName(FrameLocation location) {
+  return location == FrameLocation::kHost ? "host" : location == FrameLocation::kPinned ? "pinned" : "device";
 }
 
-void addRow(ClipResult& result, const Setup& setup, const std::function<Row()>& measure) {
+void addRow(ClipResult& result, const Setup& setup, const std::function<ResultRow()>& measure) {
   try {
     result.rows.push_back(measure());
     result.rows.back().setup = setup;
@@ -29,8 +29,8 @@ void addRow(ClipResult& result, const Setup& setup, const std::function<Row()>& 
   }
 }
 
-// What another project's codec cannot do is no failure of this run.
-void addPeerRow(ClipResult& result, const Setup& setup, const std::function<Row()>& measure) {
+// A peer's failure is only a warning, since it is no fault of ours.
+void addPeerRow(ClipResult& result, const Setup& setup, const std::function<ResultRow()>& measure) {
   try {
     addRow(result, setup, measure);
   } catch (const Error& error) {
@@ -38,42 +38,46 @@ void addPeerRow(ClipResult& result, const Setup& setup, const std::function<Row(
   }
 }
 
-// Measures the limit that holds for the stage's memory, and returns what gives a row its shares of it.
-std::function<Row(Row)> measureLimit(const Stage& stage, CudaIndex device, int threads, const Budget& budget,
-                                     ClipResult& result) {
-  if (stage.place() == Place::kPinned) {
-    const BusLimit bus = busLimit(stage.clip().video.format, budget);
+// Measures the limit that applies where the frames are, and adds it to the result. Returns a function that fills in a
+// row's shares of that limit.
+std::function<ResultRow(ResultRow)> measureLimit(const StagedClip& staged, CudaIndex device, int threads,
+                                                 const TimeBudget& budget, ClipResult& result) {
+  if (staged.location() == FrameLocation::kPinned) {
+    const BusLimit bus = measureBusLimit(staged.clip().video.format, budget);
     result.limits.push_back({.kind = "upload", .device = deviceName(device), .fps = bus.toDevice});
     result.limits.push_back({.kind = "download", .device = deviceName(device), .fps = bus.toHost});
-    return [bus](Row row) {
+    return [bus](ResultRow row) {
       row.encode.busShare = row.encode.fps.median / bus.toDevice;
       row.decode.busShare = row.decode.fps.median / bus.toHost;
       return row;
     };
   }
-  const double fps = copyLimit(stage, budget);
+  const double fps = measureCopyLimit(staged, budget);
   result.limits.push_back({"copy", deviceName(device), device ? std::nullopt : std::optional(threads), fps});
-  return [fps](Row row) {
+  return [fps](ResultRow row) {
     for (Speed* speed : {&row.encode, &row.decode}) speed->copyShare = speed->fps.median / fps;
     return row;
   };
 }
 
-void runStage(const Stage& stage, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
-  const auto withShares = measureLimit(stage, device, threads, plan.budget, result);
+// Measures each of our codecs at each effort, and nvCOMP's too if the frames are in device memory.
+void runCodecs(const StagedClip& staged, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
+  const auto addShares = measureLimit(staged, device, threads, plan.budget, result);
   for (const CodecEntry* codec : plan.codecs) {
     for (const Effort effort : plan.efforts) {
       const std::string name(effortName(effort));
-      const Trial trial{effort, device, plan.scalar, plan.latency, plan.budget};
-      addRow(result, {std::string(codec->name), name, deviceName(device), nameOf(stage.place()), threads, plan.scalar},
-             [&] { return withShares(measureCodec(*codec, stage, trial)); });
+      const MeasureOptions options{effort, device, plan.scalar, plan.latency, plan.budget};
+      addRow(
+          result,
+          {std::string(codec->name), name, deviceName(device), locationName(staged.location()), threads, plan.scalar},
+          [&] { return addShares(measureCodec(*codec, staged, options)); });
     }
   }
-  if (stage.place() != Place::kDevice) return;
+  if (staged.location() != FrameLocation::kDevice) return;
   for (const GpuPeer& peer : plan.gpuPeers) {
-    const Trial trial{.device = device, .latency = plan.latency, .budget = plan.budget};
-    addPeerRow(result, {peer.name, "", deviceName(device), nameOf(stage.place()), threads},
-               [&] { return withShares(measureGpuPeer(peer, stage, trial)); });
+    const MeasureOptions options{.device = device, .latency = plan.latency, .budget = plan.budget};
+    addPeerRow(result, {peer.name, "", deviceName(device), locationName(staged.location()), threads},
+               [&] { return addShares(measureGpuPeer(peer, staged, options)); });
   }
 }
 
@@ -83,35 +87,35 @@ void withThreads(int threads, const std::function<void()>& work) {
 }
 
 void runCpu(const Clip& clip, const Plan& plan, ClipResult& result) {
-  const Stage stage(clip, Place::kHost);
-  for (const int asked : plan.threads) {
-    const int threads = threadCount(asked);
-    withThreads(threads, [&] { runStage(stage, std::nullopt, threads, plan, result); });
+  const StagedClip staged(clip, FrameLocation::kHost);
+  for (const int requested : plan.threads) {
+    const int threads = resolveThreadCount(requested);
+    withThreads(threads, [&] { runCodecs(staged, std::nullopt, threads, plan, result); });
   }
 }
 
 void runGpu(const Clip& clip, int device, const Plan& plan, ClipResult& result) {
-  const int threads = threadCount(plan.threads.back());
+  const int threads = resolveThreadCount(plan.threads.back());
   withThreads(threads, [&] {
     gpu::useDevice(device);
-    for (const Place place : {Place::kDevice, Place::kPinned})
-      runStage(Stage(clip, place), device, threads, plan, result);
+    for (const FrameLocation location : {FrameLocation::kDevice, FrameLocation::kPinned})
+      runCodecs(StagedClip(clip, location), device, threads, plan, result);
   });
 }
 
 void runPeer(const Clip& clip, const std::string& name, const Plan& plan, ClipResult& result) {
-  for (const int asked : plan.threads) {
-    const int threads = threadCount(asked);
-    addPeerRow(result, {name, "", deviceName(std::nullopt), nameOf(Place::kHost), threads},
-               [&] { return measurePeer(name, clip, threads, plan.budget); });
+  for (const int requested : plan.threads) {
+    const int threads = resolveThreadCount(requested);
+    addPeerRow(result, {name, "", deviceName(std::nullopt), locationName(FrameLocation::kHost), threads},
+               [&] { return measureFfmpegPeer(name, clip, threads, plan.budget); });
   }
 }
 
-Still transferStill(const std::optional<std::string>& path, FrameRange frames) {
-  if (!path) return smoothStill(kTransferWidth, kTransferHeight);
+TestPicture loadTransferPicture(const std::optional<std::string>& path, FrameRange frames) {
+  if (!path) return makeSmoothPicture(kTransferWidth, kTransferHeight);
   const Clip clip = loadClip(*path, frames);
-  return repeatedStill(clip.video.format, clip.pictures[clip.pictures.size() / 2].view(), kTransferWidth,
-                       kTransferHeight);
+  return makeTiledPicture(clip.video.format, clip.pictures[clip.pictures.size() / 2].view(), kTransferWidth,
+                          kTransferHeight);
 }
 
 void runAll(const Plan& plan, ClipResult& result) {
@@ -149,10 +153,10 @@ ClipResult runClip(const std::string& path, const Plan& plan) {
 TransferResult runTransfers(const std::optional<std::string>& path, const Plan& plan) {
   TransferResult result;
   try {
-    const Still still = transferStill(path, plan.frames);
-    withThreads(threadCount(plan.threads.back()), [&] {
+    const TestPicture image = loadTransferPicture(path, plan.frames);
+    withThreads(resolveThreadCount(plan.threads.back()), [&] {
       gpu::useDevice(*plan.devices.front());
-      result = measureTransfers(still, plan.budget, gpu::makeSliceEncoder);
+      result = measureTransfers(image, plan.budget, gpu::makeSliceEncoder);
     });
   } catch (Error& error) {
     if (path) error.inFile(*path);

@@ -5,13 +5,14 @@
 
 #include "bench/measure.h"
 #include "bench/result.h"
-#include "bench/transfers.h"
+#include "bench/transfers/transfers.h"
 #include "gpu/codecs.h"
 #include "pipeline/edit/selection.h"
 
+// Runs all the measurements that rdvbench's flags ask for on one clip. bench/rdvbench.cpp calls it for each clip.
 namespace rdv::bench {
 
-// Every combination of the lists is measured.
+// Says what to measure. Every combination of the lists is run.
 struct Plan {
   std::vector<const CodecEntry*> codecs;
   std::vector<Effort> efforts;
@@ -20,15 +21,16 @@ struct Plan {
   std::vector<std::string> peers;
   std::vector<GpuPeer> gpuPeers;
   FrameRange frames;
-  Budget budget;
+  TimeBudget budget;
   bool scalar = false;
   bool latency = false;
 };
 
-// A failure ends the clip, and is in the result beside the rows measured before it.
+// A failure ends the work on the clip. It is returned in the result, beside the rows that were measured before it.
 ClipResult runClip(const std::string& path, const Plan& plan);
 
-// On the middle frame of a clip or, with no path, on a generated picture. Uses the plan's first device, which is a GPU.
+// Runs the comparison of --transfers on the middle frame of a clip or, with no path, on a generated picture. It uses
+// the plan's first device, which must be a GPU.
 TransferResult runTransfers(const std::optional<std::string>& path, const Plan& plan);
 
 }  // namespace rdv::bench

@@ -4,7 +4,7 @@
 
 namespace rdv::bench {
 
-Spread passRate(const Budget& budget, const std::function<double()>& pass) {
+RepeatStats measurePassRate(const TimeBudget& budget, const std::function<double()>& pass) {
   std::vector<double> rates;
   double spent = 0;
   do {

@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
 
   check(rdv_reader_open(&reader, argv[1], NULL));
   check(rdv_reader_describe(reader, number, &frame, NULL));
-  frame.pix_fmt = "rgb24"; /* holds any 8-bit RGB without alpha */
+  frame.pix_fmt = "rgb24"; /* This format holds any 8-bit RGB without alpha. */
+  /* The first call only gives the size. The second points the frame into the memory. */
   const size_t bytes = rdv_frame_lay_out(&frame, NULL);
   void* pixels = malloc(bytes);
   rdv_frame_lay_out(&frame, pixels);

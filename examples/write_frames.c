@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
     status = rdv_writer_write(writer, &frame);
   }
   if (status != RDV_OK) fprintf(stderr, "%s\n", rdv_last_error());
+  /* The writer is closed after a failure too. Closing finishes the file, so it can fail as well. */
   if (rdv_writer_close(writer) != RDV_OK && status == RDV_OK) {
     fprintf(stderr, "%s\n", rdv_last_error());
     return 1;

@@ -14,6 +14,7 @@ static void check(rdv_status status) {
   exit((int)status);
 }
 
+/* Makes an EGL context without a window current, and binds a framebuffer to draw into. Returns 0 if that fails. */
 static int startGl(void) {
   const PFNEGLQUERYDEVICESEXTPROC queryDevices = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
   EGLDeviceEXT device = NULL;
@@ -56,6 +57,6 @@ int main(int argc, char** argv) {
     check(rdv_writer_write_gl(writer, &frame));
   }
   printf("encoded on %s\n", rdv_writer_device(writer));
-  check(rdv_writer_close(writer)); /* while the context is still current */
+  check(rdv_writer_close(writer)); /* The context must still be current. */
   return 0;
 }

@@ -9,30 +9,33 @@
 namespace rdv::gpu {
 namespace {
 
-bool hasHappened(const Event& event) {
+bool isComplete(const Event& event) {
   const cudaError_t status = cudaEventQuery(event.get());
   if (status == cudaErrorNotReady) {
-    cudaGetLastError();  // or the next launch might report it
+    cudaGetLastError();  // clears the status, or the next launch might report it
     return false;
   }
   check(status, "finish the GPU's work");
   return true;
 }
 
-class StreamedSlices final : public SliceEncoder {
+// Uploads, kernels and downloads each have a CUDA stream of their own, and events order them. With overlap, a slice
+// waits only for its own previous step. Without it, every slice waits for the last slice's. A download can start only
+// once the host has the packet's record, which gives its size.
+class CudaSliceEncoder final : public SliceEncoder {
  public:
-  StreamedSlices(const PictureFormat& format, std::span<const Picture> pictures)
+  CudaSliceEncoder(const PictureFormat& format, std::span<const Picture> pictures)
       : kernels_(dpcm_gr::makeEncodeKernels(Geometry::of(format), 1)),
         sliceBytes_(format.bytes()),
-        packetRoom_(kernels_->maxPacketBytes()),
+        maxPacketBytes_(kernels_->maxPacketBytes()),
         slices_(pictures.size()),
         source_(pictures.size() * sliceBytes_),
         records_(pictures.size()),
-        coded_(pictures.size() * packetRoom_) {
+        coded_(pictures.size() * maxPacketBytes_) {
     for (size_t i = 0; i < slices_.size(); ++i) {
       std::memcpy(&source_[i * sliceBytes_], pictures[i].view().data[0], sliceBytes_);
       slices_[i].input.reserve(sliceBytes_);
-      slices_[i].output.reserve(packetRoom_);
+      slices_[i].output.reserve(maxPacketBytes_);
     }
     packets_.reserve(slices_.size());
   }
@@ -41,32 +44,32 @@ class StreamedSlices final : public SliceEncoder {
     const TraceRange trace("encode slices");
     packets_.clear();
     for (size_t i = 0; i < slices_.size(); ++i) {
-      upload_.copy(slices_[i].input.get(), &source_[i * sliceBytes_], sliceBytes_);
-      slices_[i].uploaded.record(upload_.get());
+      uploadStream_.copy(slices_[i].input.get(), &source_[i * sliceBytes_], sliceBytes_);
+      slices_[i].uploaded.record(uploadStream_.get());
     }
     for (size_t i = 0; i < slices_.size(); ++i) {
-      compute_.follow((overlap.upload ? slices_[i] : slices_.back()).uploaded);
+      computeStream_.follow((overlap.upload ? slices_[i] : slices_.back()).uploaded);
       launch(i);
       // Launching every slice takes about as long as uploading them, so downloads must not wait for the end of it.
-      while (overlap.download && packets_.size() <= i && hasHappened(slices_[packets_.size()].sized)) downloadNext();
+      while (overlap.download && packets_.size() <= i && isComplete(slices_[packets_.size()].sizeKnown)) downloadNext();
     }
     while (packets_.size() < slices_.size()) {
-      (overlap.download ? slices_[packets_.size()] : slices_.back()).sized.wait();
+      (overlap.download ? slices_[packets_.size()] : slices_.back()).sizeKnown.wait();
       downloadNext();
     }
-    download_.wait();
+    downloadStream_.wait();
     return packets_;
   }
 
-  void wipe() override {
+  void clearBuffers() override {
     for (const Slice& slice : slices_) {
-      compute_.zero(slice.input.get(), sliceBytes_);
-      compute_.zero(slice.output.get(), packetRoom_);
-      compute_.zero(slice.record.get(), sizeof(PacketRecord));
+      computeStream_.zero(slice.input.get(), sliceBytes_);
+      computeStream_.zero(slice.output.get(), maxPacketBytes_);
+      computeStream_.zero(slice.record.get(), sizeof(PacketRecord));
     }
     std::fill_n(records_.get(), slices_.size(), PacketRecord{});
-    std::memset(coded_.get(), 0, slices_.size() * packetRoom_);
-    compute_.wait();
+    std::memset(coded_.get(), 0, slices_.size() * maxPacketBytes_);
+    computeStream_.wait();
   }
 
  private:
@@ -76,7 +79,7 @@ class StreamedSlices final : public SliceEncoder {
     DeviceArray<PacketRecord> record{1};
     Event uploaded;
     Event coded;
-    Event sized;  // the host knows how much to download
+    Event sizeKnown;  // the record has reached the host, which now knows how much to download
   };
 
   void launch(size_t index) {
@@ -85,39 +88,39 @@ class StreamedSlices final : public SliceEncoder {
     step.pictures.count = 1;
     step.pictures.pictures[1] = slice.input.get();
     step.mustBeKey[0] = true;
-    kernels_->launch(step, compute_);
-    slice.coded.record(compute_.get());
-    sizes_.follow(slice.coded);
-    sizes_.copy(&records_[index], slice.record.get(), sizeof(PacketRecord));
-    slice.sized.record(sizes_.get());
+    kernels_->launch(step, computeStream_);
+    slice.coded.record(computeStream_.get());
+    recordStream_.follow(slice.coded);
+    recordStream_.copy(&records_[index], slice.record.get(), sizeof(PacketRecord));
+    slice.sizeKnown.record(recordStream_.get());
   }
 
   void downloadNext() {
     const size_t index = packets_.size();
     const PacketRecord& record = records_[index];
-    uint8_t* to = &coded_[index * packetRoom_];
-    download_.copy(to, slices_[index].output.get() + record.at, record.bytes);
+    uint8_t* to = &coded_[index * maxPacketBytes_];
+    downloadStream_.copy(to, slices_[index].output.get() + record.at, record.bytes);
     packets_.push_back({record.kind, record.digest, {to, record.bytes}});
   }
 
   std::unique_ptr<EncodeKernels> kernels_;
   size_t sliceBytes_;
-  size_t packetRoom_;
+  size_t maxPacketBytes_;
   std::vector<Slice> slices_;
   PinnedArray<uint8_t> source_;
   PinnedArray<PacketRecord> records_;
   PinnedArray<uint8_t> coded_;
   std::vector<Packet> packets_;
-  Stream upload_;
-  Stream compute_;
-  Stream sizes_;  // apart, or kernels would wait while a record queues behind a download
-  Stream download_;
+  Stream uploadStream_;
+  Stream computeStream_;
+  Stream recordStream_;  // on the kernels' stream, a record's copy could hold them up behind a download
+  Stream downloadStream_;
 };
 
 }  // namespace
 
 std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& format, std::span<const Picture> slices) {
-  return std::make_unique<StreamedSlices>(format, slices);
+  return std::make_unique<CudaSliceEncoder>(format, slices);
 }
 
 }  // namespace rdv::gpu

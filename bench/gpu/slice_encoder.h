@@ -6,26 +6,29 @@
 #include "core/packet.h"
 #include "core/picture.h"
 
-// Encodes the slices of one picture from pinned memory, to compare the ways of overlapping copies and kernels.
+// The GPU side of rdvbench --transfers (see bench/transfers/transfers.h). It uploads the slices of one picture from
+// pinned memory, encodes each with the dpcm-gr kernels and downloads the packets, with or without overlapping these.
 namespace rdv::gpu {
 
-// Which copies run beside the kernels. Other uploads end before the first kernel; other downloads start after the last.
+// Says which copies run at the same time as the kernels. Without overlap, all uploads end before the first kernel
+// starts, and the downloads start after the last kernel.
 struct Overlap {
   bool upload = false;
   bool download = false;
 };
 
+// This is an interface so that tests can stand in for the GPU.
 class SliceEncoder {
  public:
   virtual ~SliceEncoder() = default;
 
-  // Gives a key frame for each slice, in host memory. They last until the next call.
+  // Returns a key frame for each slice, in host memory. The packets last until the next call.
   virtual std::span<const Packet> encode(Overlap overlap) = 0;
   // Erases what earlier calls left in the buffers, which would hide a copy or a kernel that runs too soon.
-  virtual void wipe() = 0;
+  virtual void clearBuffers() = 0;
 };
 
-// On the current device. It keeps a pinned copy of the slices, which all have this format.
+// Makes an encoder on the current device. It keeps a pinned copy of the slices, which must all have this format.
 std::unique_ptr<SliceEncoder> makeSliceEncoder(const PictureFormat& format, std::span<const Picture> slices);
 
 }  // namespace rdv::gpu

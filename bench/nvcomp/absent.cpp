@@ -1,4 +1,4 @@
-// bench/nvcomp/peers.h in a build without nvCOMP.
+// Implements bench/nvcomp/peers.h in a build without nvCOMP.
 #include "bench/nvcomp/peers.h"
 
 namespace rdv::gpu::nvcomp {

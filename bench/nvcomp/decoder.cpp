@@ -1,3 +1,7 @@
+// The decoder that bench/nvcomp/chunks.h declares. For each step of frames, the host gathers the packets in pinned
+// memory and reads their tables to find the chunks. One call of nvCOMP then decompresses all chunks straight into the
+// pictures.
+
 #include <array>
 #include <cstring>
 #include <utility>
@@ -10,10 +14,10 @@
 namespace rdv::gpu::nvcomp {
 namespace {
 
-// An array that one side fills and the other reads.
+// An array with one copy in pinned host memory and one on the device.
 template <class T>
-struct Mirrored {
-  explicit Mirrored(size_t count) : host(count), device(count) {}
+struct MirroredArray {
+  explicit MirroredArray(size_t count) : host(count), device(count) {}
 
   T* upload(size_t count, const Stream& stream) const {
     stream.copy(static_cast<void*>(device.get()), static_cast<const void*>(host.get()), count * sizeof(T));
@@ -24,23 +28,23 @@ struct Mirrored {
   DeviceArray<T> device;
 };
 
-// Decodes one step at a time, on a stream of its own.
-class Lane {
+// Holds the buffers and the CUDA stream for decoding one step at a time.
+class StepSlot {
  public:
-  Lane(const Algorithm& algorithm, Chunking chunking, size_t stepFrames)
+  StepSlot(const Algorithm& algorithm, Chunking chunking, size_t stepFrames)
       : algorithm_(algorithm),
         chunking_(chunking),
-        mostChunks_(stepFrames * chunking.chunks()),
-        scratchBytes_(algorithm.decompressScratchBytes(mostChunks_)),
+        maxChunks_(stepFrames * chunking.chunks()),
+        scratchBytes_(algorithm.decompressScratchBytes(maxChunks_)),
         pictures_(stepFrames * chunking.pictureBytes) {
-    for (size_t index = 0; index < mostChunks_; ++index) {
+    for (size_t index = 0; index < maxChunks_; ++index) {
       const size_t chunk = index % chunking.chunks();
       outputs_.host[index] = picture(index / chunking.chunks()) + chunk * kChunkBytes;
-      outputRoom_.host[index] = chunking.bytesOf(chunk);
+      outputCapacity_.host[index] = chunking.chunkBytes(chunk);
     }
-    outputs_.upload(mostChunks_, stream_);
-    outputRoom_.upload(mostChunks_, stream_);
-    stream_.zero(statuses_.device.get(), mostChunks_ * sizeof(int32_t));
+    outputs_.upload(maxChunks_, stream_);
+    outputCapacity_.upload(maxChunks_, stream_);
+    stream_.zero(statuses_.device.get(), maxChunks_ * sizeof(int32_t));
   }
 
   void start(std::span<const Packet> packets) {
@@ -49,12 +53,12 @@ class Lane {
     coded_.upload(gather(packets), stream_);
     algorithm_.decompress(
         {chunks, inputs_.upload(chunks, stream_), inputBytes_.upload(chunks, stream_), outputs_.device.get(),
-         outputRoom_.device.get(), outputBytes_.get(), statuses_.device.get(), scratch_.get(), scratchBytes_},
+         outputCapacity_.device.get(), outputBytes_.get(), statuses_.device.get(), scratch_.get(), scratchBytes_},
         stream_);
     stream_.copy(statuses_.host.get(), statuses_.device.get(), chunks * sizeof(int32_t));
   }
 
-  // Returns how many pictures the step has.
+  // Waits for the step that was started, and returns how many pictures it has.
   [[nodiscard]] size_t finish() const {
     stream_.wait();
     const std::span statuses(statuses_.host.get(), frames_ * chunking_.chunks());
@@ -67,7 +71,8 @@ class Lane {
   [[nodiscard]] uint8_t* picture(size_t frame) const { return pictures_.get() + frame * chunking_.pictureBytes; }
 
  private:
-  // Copies the packets into pinned memory, lists where their chunks will be on the device, and returns their bytes.
+  // Copies the packets into pinned memory, lists where their chunks will be on the device, and returns their total
+  // size.
   size_t gather(std::span<const Packet> packets) {
     std::array<size_t, kMaxStepFrames + 1> starts{};
     for (size_t frame = 0; frame < frames_; ++frame) starts[frame + 1] = starts[frame] + packets[frame].data.size();
@@ -90,46 +95,47 @@ class Lane {
 
   const Algorithm& algorithm_;
   Chunking chunking_;
-  size_t mostChunks_;
+  size_t maxChunks_;
   size_t scratchBytes_;
   size_t frames_ = 0;
   DeviceArray<uint8_t> pictures_;
-  Mirrored<uint8_t> coded_{0};
-  Mirrored<const void*> inputs_{mostChunks_};
-  Mirrored<size_t> inputBytes_{mostChunks_};
-  Mirrored<void*> outputs_{mostChunks_};
-  Mirrored<size_t> outputRoom_{mostChunks_};
-  Mirrored<int32_t> statuses_{mostChunks_};
-  DeviceArray<size_t> outputBytes_{mostChunks_};
+  MirroredArray<uint8_t> coded_{0};
+  MirroredArray<const void*> inputs_{maxChunks_};
+  MirroredArray<size_t> inputBytes_{maxChunks_};
+  MirroredArray<void*> outputs_{maxChunks_};
+  MirroredArray<size_t> outputCapacity_{maxChunks_};
+  MirroredArray<int32_t> statuses_{maxChunks_};
+  DeviceArray<size_t> outputBytes_{maxChunks_};
   DeviceArray<uint8_t> scratch_{scratchBytes_};
   Stream stream_;
 };
 
-// Two lanes take turns, so that the copies of one step overlap the kernels of another, as in our own decoders.
+// Two slots take turns, so that the copies of one step overlap the kernels of another, as in our own decoders.
 class ChunkDecoder final : public Decoder {
  public:
   ChunkDecoder(std::shared_ptr<const Algorithm> algorithm, const PictureFormat& format)
       : algorithm_(std::move(algorithm)),
         format_(format),
         stepFrames_(framesIn(kDeviceStepBytes, format.bytes())),
-        lanes_{Lane(*algorithm_, {format.bytes()}, stepFrames_), Lane(*algorithm_, {format.bytes()}, stepFrames_)} {}
+        slots_{StepSlot(*algorithm_, {format.bytes()}, stepFrames_),
+               StepSlot(*algorithm_, {format.bytes()}, stepFrames_)} {}
 
-  [[nodiscard]] size_t batchFrames() const override { return stepFrames_ * lanes_.size(); }
+  [[nodiscard]] size_t batchFrames() const override { return stepFrames_ * slots_.size(); }
 
   void decode(std::span<const Packet> packets, const PictureSink& sink) override {
     size_t delivered = 0;
-    const auto deliver = [&](const Lane& lane) {
-      for (size_t frame = 0, count = lane.finish(); frame < count; ++frame) {
-        sink(delivered++, standardView(format_, lane.picture(frame)));
+    const auto deliver = [&](const StepSlot& slot) {
+      for (size_t frame = 0, count = slot.finish(); frame < count; ++frame) {
+        sink(delivered++, standardView(format_, slot.picture(frame)));
       }
     };
-    const Lane* running = nullptr;
+    const StepSlot* running = nullptr;
     for (size_t turn = 0; turn * stepFrames_ < packets.size(); ++turn) {
       const std::span rest = packets.subspan(turn * stepFrames_);
-      Lane& lane = lanes_[turn % lanes_.size()];
-      lane.start(rest.first(std::min(stepFrames_, rest.size())));
+      StepSlot& slot = slots_[turn % slots_.size()];
+      slot.start(rest.first(std::min(stepFrames_, rest.size())));
       if (running != nullptr) deliver(*running);
-      running = &lane;
+      running = &slot;
     }
     if (running != nullptr) deliver(*running);
   }
@@ -138,7 +144,7 @@ class ChunkDecoder final : public Decoder {
   std::shared_ptr<const Algorithm> algorithm_;
   PictureFormat format_;
   size_t stepFrames_;
-  std::array<Lane, 2> lanes_;
+  std::array<StepSlot, 2> slots_;
 };
 
 }  // namespace

@@ -1,4 +1,6 @@
-// All calls of nvCOMP.
+// Holds every call of the nvCOMP library. It wraps LZ4, Zstd and ANS as the Algorithm of bench/nvcomp/chunks.h, and
+// implements bench/nvcomp/peers.h with them.
+
 #include <fmt/core.h>
 #include <nvcomp/ans.h>
 #include <nvcomp/lz4.h>
@@ -67,7 +69,7 @@ class Batched final : public Algorithm {
   }
 
   void decompress(const Batch& batch, const Stream& stream) const override {
-    require(Calls::kDecompress(batch.inputs, batch.inputBytes, batch.outputRoom, batch.outputBytes, batch.chunks,
+    require(Calls::kDecompress(batch.inputs, batch.inputBytes, batch.outputCapacity, batch.outputBytes, batch.chunks,
                                batch.scratch, batch.scratchBytes, batch.outputs, Calls::kDecompressOptions,
                                reinterpret_cast<nvcompStatus_t*>(batch.statuses), stream.get()),
             "decompress");
@@ -75,7 +77,7 @@ class Batched final : public Algorithm {
 };
 
 template <class Calls>
-Peer peerOf(const char* name) {
+Peer makePeer(const char* name) {
   const auto algorithm = std::make_shared<const Batched<Calls>>();
   return {name, [algorithm](const PictureFormat& format) { return makeEncoder(algorithm, format); },
           [algorithm](const PictureFormat& format) { return makeDecoder(algorithm, format); }};
@@ -84,7 +86,7 @@ Peer peerOf(const char* name) {
 }  // namespace
 
 std::vector<Peer> peers() {
-  return {peerOf<LZ4Calls>("nvcomp-lz4"), peerOf<ZstdCalls>("nvcomp-zstd"), peerOf<ANSCalls>("nvcomp-ans")};
+  return {makePeer<LZ4Calls>("nvcomp-lz4"), makePeer<ZstdCalls>("nvcomp-zstd"), makePeer<ANSCalls>("nvcomp-ans")};
 }
 
 }  // namespace rdv::gpu::nvcomp

@@ -20,8 +20,8 @@ Json latencyJson(const Latency& latency) {
 Json speedJson(const ClipResult& result, const Speed& speed) {
   Json json{{"fps", speed.fps.median},
             {"gpx_per_s", result.gigapixels(speed.fps.median)},
-            {"fps_min", speed.fps.least},
-            {"fps_max", speed.fps.greatest},
+            {"fps_min", speed.fps.min},
+            {"fps_max", speed.fps.max},
             {"repeats", speed.fps.repeats}};
   if (speed.changedFps) {
     json["changed_fps"] = *speed.changedFps;
@@ -35,7 +35,7 @@ Json speedJson(const ClipResult& result, const Speed& speed) {
   return json;
 }
 
-Json rowJson(const ClipResult& result, const Row& row) {
+Json rowJson(const ClipResult& result, const ResultRow& row) {
   const Setup& setup = row.setup;
   return {{"codec", setup.codec},
           {"effort", setup.effort.empty() ? Json() : Json(setup.effort)},
@@ -56,9 +56,9 @@ Json limitJson(const ClipResult& result, const Limit& limit) {
   return json;
 }
 
-Json timeJson(const Spread& seconds) {
-  const Spread ms = seconds.times(1e3);
-  return {{"ms", ms.median}, {"ms_min", ms.least}, {"ms_max", ms.greatest}, {"repeats", ms.repeats}};
+Json timeJson(const RepeatStats& seconds) {
+  const RepeatStats ms = seconds.scaled(1e3);
+  return {{"ms", ms.median}, {"ms_min", ms.min}, {"ms_max", ms.max}, {"repeats", ms.repeats}};
 }
 
 Json transferJson(const TransferResult& result, const TransferRow& row) {
@@ -72,14 +72,14 @@ Json transferJson(const TransferResult& result, const TransferRow& row) {
   return json;
 }
 
-// A file's name need not be UTF-8.
-std::string lineOf(const Json& json) {
+// Invalid UTF-8 is replaced and does not throw, because a file's name can be any bytes.
+std::string toJsonLine(const Json& json) {
   return printableJson(json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace
 
-std::string jsonOf(const ClipResult& result) {
+std::string toJson(const ClipResult& result) {
   Json json{{"input", result.input}, {"status", std::string(Report{.error = result.error}.status())}};
   if (result.format) {
     json["width"] = result.format->width;
@@ -92,13 +92,13 @@ std::string jsonOf(const ClipResult& result) {
   }
   json["seconds"] = result.seconds;
   json["results"] = Json::array();
-  for (const Row& row : result.rows) json["results"].push_back(rowJson(result, row));
+  for (const ResultRow& row : result.rows) json["results"].push_back(rowJson(result, row));
   for (const Limit& limit : result.limits) json["limits"].push_back(limitJson(result, limit));
   if (result.error) json["error"] = result.error->what();
-  return lineOf(json);
+  return toJsonLine(json);
 }
 
-std::string jsonOf(const TransferResult& result) {
+std::string toJson(const TransferResult& result) {
   Json json{{"input", result.input.empty() ? Json() : Json(result.input)},
             {"codec", result.codec},
             {"device", result.device},
@@ -110,7 +110,7 @@ std::string jsonOf(const TransferResult& result) {
             {"cpu_plain", timeJson(result.scalarSeconds)},
             {"cpu_tuned", timeJson(result.simdSeconds)}};
   for (const TransferRow& row : result.rows) json["transfers"].push_back(transferJson(result, row));
-  return lineOf(json);
+  return toJsonLine(json);
 }
 
 }  // namespace rdv::bench

@@ -1,3 +1,5 @@
+// Tests that each of FFmpeg's codecs that rdvbench compares with gives its frames back, and that the check can fail.
+
 #include "bench/ffmpeg_peer.h"
 
 #include "../media/support.h"
@@ -12,8 +14,8 @@ TEST_F(FfmpegPeers, GiveTheFramesBack) {
   std::vector<Picture> pictures;
   pictures.reserve(clip.frames.size());
   for (const SourceFrame& frame : clip.frames) pictures.push_back(pictureOf(frame));
-  for (const std::string& name : peerNames()) {
-    Peer peer(name, clip.frames.at(0).description().format, pictures, 2);
+  for (const std::string& name : ffmpegPeerNames()) {
+    FfmpegPeer peer(name, clip.frames.at(0).description().format, pictures, 2);
     EXPECT_GT(peer.encode(), 0) << name;
     EXPECT_EQ(peer.decode(), 10) << name;
     EXPECT_TRUE(peer.verify([&](size_t index) { return pictures[index].view(); })) << name;

@@ -1,4 +1,4 @@
-// The parts of the rdvbench command that need a GPU. They are in C++ so that a machine with a GPU needs no Bats.
+// Tests the parts of the rdvbench command that need a GPU. They are in C++ so that a machine with a GPU needs no Bats.
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -25,6 +25,7 @@ TEST_F(GpuBenchCommand, ChecksEveryTransferConfiguration) {
   makeSource();
   const json rows = json::parse(ok("rdvbench --transfers clip.nut --seconds 0 --json")).at("transfers");
   ASSERT_EQ(rows.size(), 16);
+  // Each number of slices has four rows, one for each kind of overlap, and overlap must not change the size.
   for (size_t i = 0; i < rows.size(); ++i) EXPECT_EQ(rows.at(i).at("bytes"), rows.at(i / 4 * 4).at("bytes"));
 }
 

@@ -1,3 +1,6 @@
+// Tests rdvbench's method: how clips are looped, that a wrong decoder is caught, and the timing, memory and mean
+// figures.
+
 #include "bench/measure.h"
 
 #include <gmock/gmock.h>
@@ -5,7 +8,7 @@
 #include <cstring>
 #include <set>
 
-#include "bench/memory.h"
+#include "bench/memory_gauge.h"
 #include "bench/report/tables.h"
 #include "bench/timing.h"
 #include "tests/support/gpu.h"
@@ -18,9 +21,9 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr Trial kOnce{.budget = {.seconds = 0}};
+constexpr MeasureOptions kOnce{.budget = {.seconds = 0}};
 
-// Six frames, of which every other is a repeat.
+// Returns six frames, of which every other one repeats the one before.
 Clip smallClip() {
   Clip clip{.video = {.format = {40, 24, test::layoutNamed("yuv420p")}}, .changed = {0, 2, 4}};
   for (int frame = 0; frame < 6; ++frame) {
@@ -30,7 +33,7 @@ Clip smallClip() {
   return clip;
 }
 
-// Delivers a black picture for each packet, or for all but the last.
+// Delivers a black picture for each packet, except for the last `Omitted` packets.
 template <size_t Omitted>
 class BlackDecoder final : public Decoder {
  public:
@@ -48,42 +51,42 @@ class BlackDecoder final : public Decoder {
   Picture black_;
 };
 
-TEST(BenchStage, LoopsAClipWholeFromItsKeyFrameInMemoryOfItsOwn) {
+TEST(BenchStagedClip, LoopsAClipWholeFromItsKeyFrameInMemoryOfItsOwn) {
   const Clip clip = smallClip();
-  const Stage stage(clip, Place::kHost);
-  const Sequence sequence = stage.loop(clip.allFrames(), 1);
-  ASSERT_EQ(sequence.frames.size(), 258);
+  const StagedClip staged(clip, FrameLocation::kHost);
+  const FrameSequence sequence = staged.loop(clip.allFrames(), 1);
+  ASSERT_EQ(sequence.frames.size(), 258);  // the first multiple of 6 that reaches 256
   std::set<const uint8_t*> addresses;
   for (size_t i = 0; i < sequence.frames.size(); ++i) {
     EXPECT_EQ(sequence.frames[i].key, i % 6 == 0);
-    EXPECT_TRUE(stage.holds(sequence.frames[i].picture, i % 6));
+    EXPECT_TRUE(staged.matchesFrame(sequence.frames[i].picture, i % 6));
     addresses.insert(sequence.frames[i].picture.data[0]);
   }
   EXPECT_EQ(addresses.size(), 258);
-  const Sequence changed = stage.loop(clip.changed, 1000);
+  const FrameSequence changed = staged.loop(clip.changed, 1000);
   EXPECT_EQ(changed.numbers.size(), 1002);
   EXPECT_EQ(changed.numbers.back(), 4);
 }
 
-TEST(BenchStage, ComparesEveryRowOfALargePicture) {
+TEST(BenchStagedClip, ComparesEveryRowOfALargePicture) {
   Clip clip{.video = {.format = {2048, 67, test::layoutNamed("bgr0")}}};
   clip.pictures.emplace_back(clip.video.format);
-  const Stage stage(clip, Place::kHost);
+  const StagedClip staged(clip, FrameLocation::kHost);
   Picture other(clip.video.format);
   for (int y = 0; y < 67; ++y) {
     uint8_t& last = other.mutableView().row(0, y)[2048 * 4 - 1];
     last = 1;
-    EXPECT_FALSE(stage.holds(other.view(), 0)) << y;
+    EXPECT_FALSE(staged.matchesFrame(other.view(), 0)) << y;
     last = 0;
   }
-  EXPECT_TRUE(stage.holds(other.view(), 0));
+  EXPECT_TRUE(staged.matchesFrame(other.view(), 0));
 }
 
 void measureWithDecoder(std::unique_ptr<Decoder> (*make)(const DecoderSettings&), const Clip& clip) {
   const PictureFormat& format = clip.video.format;
-  const Contender contender{[&] { return makeCpuEncoder(CodecId::kScreen, {format}); }, [&] { return make({format}); },
-                            CodecId::kScreen};
-  measure(contender, Stage(clip, Place::kHost), kOnce);
+  const CodecFactory factory{[&] { return makeCpuEncoder(CodecId::kScreen, {format}); }, [&] { return make({format}); },
+                             CodecId::kScreen};
+  measure(factory, StagedClip(clip, FrameLocation::kHost), kOnce);
 }
 
 TEST(BenchMeasure, FindsOneWrongByte) {
@@ -99,7 +102,7 @@ TEST(BenchMeasure, FindsAMissingFrame) {
               testing::ThrowsMessage<Error>(HasSubstr("left frames out")));
 }
 
-TEST(BenchTiming, PercentilesAreByRank) {
+TEST(BenchTiming, PercentilesUseTheNearestRank) {
   std::vector<double> samples;
   for (int i = 200; i > 0; --i) samples.push_back(i);
   EXPECT_EQ(percentile(samples, 50), 100);
@@ -110,7 +113,7 @@ TEST(BenchTiming, PercentilesAreByRank) {
 TEST(BenchTiming, RepeatsShareTheTimeAsked) {
   const std::array seconds{0.5, 0.5, 1.0, 0.25, 0.25, 0.25, 0.25};
   size_t passes = 0;
-  const Spread rate = passRate({3, 3}, [&] { return seconds.at(passes++); });
+  const RepeatStats rate = measurePassRate({3, 3}, [&] { return seconds.at(passes++); });
   EXPECT_EQ(passes, seconds.size());
   EXPECT_THAT(rate, testing::FieldsAre(2, 1, 4, 3));
   EXPECT_THAT(rate.inverse(), testing::FieldsAre(0.5, 0.25, 1, 3));
@@ -118,7 +121,8 @@ TEST(BenchTiming, RepeatsShareTheTimeAsked) {
 
 TEST(BenchTiming, NoRepeatStartsOnceTheTimeIsSpent) {
   int passes = 0;
-  EXPECT_THAT(passRate({3, 5}, [&] { return ++passes == 1 ? 2.0 : 4.0; }), testing::FieldsAre(0.375, 0.25, 0.5, 2));
+  EXPECT_THAT(measurePassRate({3, 5}, [&] { return ++passes == 1 ? 2.0 : 4.0; }),
+              testing::FieldsAre(0.375, 0.25, 0.5, 2));
   EXPECT_EQ(passes, 2);
 }
 
@@ -157,9 +161,10 @@ class GpuBench : public testing::Test {
 TEST_F(GpuBench, RoundTripsFromDeviceAndPinnedMemory) {
   const Clip clip = smallClip();
   const CodecEntry& codec = findCodec("rdvideo");
-  const uint64_t cpuBytes = measureCodec(codec, Stage(clip, Place::kHost), kOnce).bytes;
-  for (const Place place : {Place::kDevice, Place::kPinned}) {
-    const Row row = measureCodec(codec, Stage(clip, place), {.device = 0, .latency = true, .budget = kOnce.budget});
+  const uint64_t cpuBytes = measureCodec(codec, StagedClip(clip, FrameLocation::kHost), kOnce).bytes;
+  for (const FrameLocation location : {FrameLocation::kDevice, FrameLocation::kPinned}) {
+    const ResultRow row =
+        measureCodec(codec, StagedClip(clip, location), {.device = 0, .latency = true, .budget = kOnce.budget});
     EXPECT_EQ(row.bytes, cpuBytes);
     EXPECT_TRUE(row.decode.deviceBytes);
   }

@@ -1,4 +1,4 @@
-#include "bench/transfers.h"
+#include "bench/transfers/transfers.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +23,7 @@ constexpr std::array kConfigurations{Configuration{"serial", {}}, Configuration{
                                      Configuration{"upload", {.upload = true}},
                                      Configuration{"both", {.upload = true, .download = true}}};
 
-// With a new decoder, so that only a key frame can pass.
+// Uses a new decoder, so that only a key frame can pass.
 bool decodesTo(const Packet& packet, const PictureFormat& format, const Picture& picture) {
   bool same = false;
   try {
@@ -36,34 +36,34 @@ bool decodesTo(const Packet& packet, const PictureFormat& format, const Picture&
   return same;
 }
 
-Spread cpuSeconds(const Still& still, bool scalar, const Budget& budget) {
-  const auto encoder = makeEncoder(transferCodec().id, std::nullopt, {.format = still.format, .scalar = scalar});
+RepeatStats cpuSeconds(const TestPicture& image, bool scalar, const TimeBudget& budget) {
+  const auto encoder = makeEncoder(transferCodec().id, std::nullopt, {.format = image.format, .scalar = scalar});
   const auto encode = [&](const Picture& picture, const PacketSink& sink) {
     encoder->encode(std::array{InputFrame{.picture = picture.view(), .key = true}}, sink);
   };
-  encode(still.picture, [&](const Packet& packet) {
-    if (!decodesTo(packet, still.format, still.picture)) {
+  encode(image.picture, [&](const Packet& packet) {
+    if (!decodesTo(packet, image.format, image.picture)) {
       throw Error(ErrorKind::kMismatch, "the CPU's packet does not decode to the picture");
     }
   });
-  // Between two turns goes another picture, or the encoder would find nothing changed and spare itself work.
-  const Picture blank(still.format);
+  // A blank picture is encoded between the passes, or the encoder would find nothing changed and skip its work.
+  const Picture blank(image.format);
   const PacketSink ignore = [](const Packet&) {};
   const auto pass = [&] {
     encode(blank, ignore);
-    return secondsFor([&] { encode(still.picture, ignore); });
+    return secondsFor([&] { encode(image.picture, ignore); });
   };
-  return passRate(budget, pass).inverse();
+  return measurePassRate(budget, pass).inverse();
 }
 
 TransferRow measureRow(gpu::SliceEncoder& encoder, const Configuration& configuration, const PictureFormat& format,
-                       std::span<const Picture> slices, const Budget& budget) {
+                       std::span<const Picture> slices, const TimeBudget& budget) {
   TransferRow row{static_cast<int>(slices.size()), configuration.name};
   const auto encode = [&] { return encoder.encode(configuration.overlap); };
   encode();
-  row.seconds = passRate(budget, [&] { return secondsFor(encode); }).inverse();
-  // The check comes last: a first call is slow enough to hide a race.
-  encoder.wipe();
+  row.seconds = measurePassRate(budget, [&] { return secondsFor(encode); }).inverse();
+  // The check comes last, because a first call is slow enough to hide a race.
+  encoder.clearBuffers();
   const std::span<const Packet> packets = encode();
   for (size_t i = 0; i < slices.size(); ++i) {
     if (packets.size() != slices.size() || !decodesTo(packets[i], format, slices[i])) {
@@ -79,18 +79,19 @@ TransferRow measureRow(gpu::SliceEncoder& encoder, const Configuration& configur
 
 const CodecEntry& transferCodec() { return findCodec("dpcm-gr"); }
 
-TransferResult measureTransfers(const Still& still, const Budget& budget, const SliceEncoderMaker& makeSliceEncoder) {
+TransferResult measureTransfers(const TestPicture& image, const TimeBudget& budget,
+                                const SliceEncoderMaker& makeSliceEncoder) {
   TransferResult result{.codec = std::string(transferCodec().name),
-                        .format = still.format,
-                        .rawBytes = rawFrameBytes(still.format),
+                        .format = image.format,
+                        .rawBytes = rawFrameBytes(image.format),
                         .threads = threadCount()};
   for (const int count : kSliceCounts) {
-    const PictureFormat format{still.format.width, still.format.height / count, still.format.layout};
+    const PictureFormat format{image.format.width, image.format.height / count, image.format.layout};
     std::vector<Picture> slices;
     slices.reserve(count);
     for (int i = 0; i < count; ++i) {
       slices.push_back(
-          repeatedStill(still.format, still.picture.view(), format.width, format.height, i * format.height).picture);
+          makeTiledPicture(image.format, image.picture.view(), format.width, format.height, i * format.height).picture);
     }
     const auto encoder = makeSliceEncoder(format, slices);
     const size_t serial = result.rows.size();
@@ -99,9 +100,9 @@ TransferResult measureTransfers(const Still& still, const Budget& budget, const 
       row.saved = 1 - row.seconds.median / result.rows[serial].seconds.median;
     }
   }
-  result.simdSeconds = cpuSeconds(still, false, budget);
+  result.simdSeconds = cpuSeconds(image, false, budget);
   const PoolScope oneThread(1);
-  result.scalarSeconds = cpuSeconds(still, true, budget);
+  result.scalarSeconds = cpuSeconds(image, true, budget);
   return result;
 }
 

@@ -1,4 +1,4 @@
-#include "bench/report/table.h"
+#include "bench/report/text_table.h"
 
 #include <fmt/core.h>
 
@@ -17,13 +17,13 @@ std::string cell(Figure figure, double scale) {
   return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
 }
 
-void Table::add(const Cells& line) {
+void TextTable::add(const Cells& line) {
   widths_.resize(line.size());
   for (size_t i = 0; i < line.size(); ++i) widths_[i] = std::max(widths_[i], line[i].size());
   lines_.push_back(line);
 }
 
-std::string Table::text() const {
+std::string TextTable::text() const {
   if (lines_.size() == 1) return "";
   std::string text;
   for (const Cells& line : lines_) {
