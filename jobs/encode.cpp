@@ -25,25 +25,26 @@ namespace {
 constexpr size_t kMaxBatchBytes = size_t{128} << 20;
 constexpr size_t kMaxBatchItems = 1024;
 
-std::optional<SourceStamp> stampOf(const std::string& path) {
+// Returns the size and modification time of a regular file, by which a later run recognises the same source.
+std::optional<SourceStamp> readStamp(const std::string& path) {
   struct stat status {};
   if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   const Nanoseconds modified = toNanoseconds(status.st_mtim.tv_sec, {1, 1}) + status.st_mtim.tv_nsec;
   return SourceStamp{static_cast<uint64_t>(status.st_size), modified};
 }
 
-// Of an output that is finished, and was made from the undamaged source with this stamp.
-std::optional<FileSummary> surveyIfMade(const std::string& output, const std::optional<SourceStamp>& stamp,
-                                        bool checkChunks) {
-  if (!stamp || !stampOf(output) || isStandardOutput(output)) return std::nullopt;
+// Returns the summary of the output if that is finished and was made from the undamaged source with this stamp.
+std::optional<FileSummary> summaryIfUpToDate(const std::string& output, const std::optional<SourceStamp>& stamp,
+                                             bool checkChunks) {
+  if (!stamp || !readStamp(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
-    const FileSummary* survey = file.survey();
-    if (!survey || survey->damage || survey->index.origin.stamp != stamp || survey->index.origin.damaged)
+    const FileSummary* summary = file.summary();
+    if (!summary || summary->damage || summary->index.origin.stamp != stamp || summary->index.origin.damaged)
       return std::nullopt;
     // Reading checks the checksum of every chunk, which finds a hole that a power cut or a bad copy has left.
     while (checkChunks && file.reader().next()) continue;
-    return *survey;
+    return *summary;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -54,8 +55,8 @@ class EncodeJob {
   EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
-    if (options.input.selection.whole()) stamp_ = stampOf(report.input);
-    if (stampOf(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
+    if (options.input.selection.whole()) stamp_ = readStamp(report.input);
+    if (readStamp(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
       // The stamp and the mode of a playlist say nothing about the files that it names.
       stamp_.reset();
       context.guard.restrictToOwner();
@@ -63,10 +64,10 @@ class EncodeJob {
   }
 
   void run() {
-    report_.skipped = options_.skipExisting && alreadyMade();
+    report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
-        stampOf(report_.output)) {
+        readStamp(report_.output)) {
       throw Error(ErrorKind::kFailed,
                   "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
                   "source" +
@@ -86,22 +87,23 @@ class EncodeJob {
     }
     if (options_.verify) {
       output.sync();
-      // A damaged or growing source need not decode alike twice.
+      // A damaged or growing source may decode differently the second time, so it is not compared.
       verify(output.readablePath(), !live_ && report_.input != "-" && !inputError_);
     }
     output.commit();
-    if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
+    if (inputError_) throw withRemark(*inputError_, describeKeptFrames(report_.frames, report_.output));
   }
 
  private:
-  bool alreadyMade() {
-    const std::optional<FileSummary> survey = surveyIfMade(report_.output, stamp_, !options_.verify);
-    if (!survey || (options_.verify && !passesAgain(context_, report_, [&] { verifyEarlierOutput(); }))) return false;
-    summarise(*survey, report_);
+  bool canKeepOutput() {
+    const std::optional<FileSummary> summary = summaryIfUpToDate(report_.output, stamp_, !options_.verify);
+    if (!summary || (options_.verify && !recheckOutput(context_, report_, [&] { verifyEarlierOutput(); })))
+      return false;
+    reportTotals(*summary, report_);
     return true;
   }
 
-  // The earlier run may have had other flags, so this is the check of --against.
+  // The earlier run may have had other options, so this compares by content and not field by field.
   void verifyEarlierOutput() {
     Report check{.input = report_.output};
     inFile(report_.output, [&] { verifyAgainst(report_.input, options_.input, context_, check); });
@@ -111,14 +113,14 @@ class EncodeJob {
   }
 
   // Returns the error for the parts of the input that cannot be stored, unless the user has agreed to lose them.
-  [[nodiscard]] std::optional<Error> lossErrorOf(const Input& input) const {
+  [[nodiscard]] std::optional<Error> findLossError(const Input& input) const {
     if (options_.allowLoss || input.losses().empty()) return std::nullopt;
     return Error(ErrorKind::kFailed, fmt::format("cannot store its {}{}", fmt::join(input.losses(), " and its "),
                                                  advise(Advice::kAllowLoss)))
         .inFile(inputName(report_.input));
   }
 
-  Origin originOf(const Input& input) {
+  Origin buildOrigin(const Input& input) {
     Origin origin = input.storedOrigin();
     origin.stamp = stamp_;
     origin.damaged = origin.damaged || inputError_;
@@ -134,7 +136,7 @@ class EncodeJob {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
     const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
-    if (const std::optional<Error> error = lossErrorOf(*input)) throw Error(*error);
+    if (const std::optional<Error> error = findLossError(*input)) throw Error(*error);
     report_.warn(input->takeWarnings());
     report_.codec = options_.coding.codec->name;
     report_.expectedFrames = input->expectedFrames();
@@ -142,23 +144,23 @@ class EncodeJob {
     StreamEncoder encoder(options_.coding, input->firstVideo().format, chooser.encoders());
     report_.device = deviceName(chooser.device());
 
-    ReadAhead feed(*input, {.pinFor = chooser.device()});
-    if (!gather(feed, encoder)) throw inputError_ ? *inputError_ : nothingSelected(report_.input, *input);
+    ReadAhead readAhead(*input, {.pinFor = chooser.device()});
+    if (!gather(readAhead, encoder)) throw inputError_ ? *inputError_ : emptySelectionError(report_.input, *input);
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
-    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kInPlace : Placement::kBeside,
+    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kBeside,
                                          context_.guard, context_.interruption);
     PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
     do {
       encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
       report_.bytes = writer.bytes();
       context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
-    } while (gather(feed, encoder));
+    } while (gather(readAhead, encoder));
     if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
     // A pipe cannot be read again, so its recording is kept.
-    lossError_ = lossErrorOf(*input);
+    lossError_ = findLossError(*input);
     if (lossError_ && !live_) throw Error(*lossError_);
-    writer.finish(originOf(*input));
+    writer.finish(buildOrigin(*input));
 
     report_.bytes = writer.bytes();
     report_.warn(input->takeWarnings());
@@ -171,44 +173,46 @@ class EncodeJob {
     return output;
   }
 
-  // Waits for one item and adds those that are ready, so batches grow exactly when the encoder is the slow part.
-  bool gather(ReadAhead& feed, const StreamEncoder& encoder) {
+  // Fills `batch_`, and returns false at the end of the input. It waits for one item and adds those that are ready, so
+  // batches grow exactly when the encoder is the slowest stage.
+  bool gather(ReadAhead& readAhead, const StreamEncoder& encoder) {
     batch_.clear();
     StreamItem item;
     try {
-      if (!feed.next(item)) return false;
+      if (!readAhead.next(item)) return false;
     } catch (const Error& error) {
-      // A recording that is told to finish stops reading wherever it is.
+      // A recording that is told to finish may stop in the middle of a frame, which is not damage.
       if (!isBadData(error) || !context_.interruption.finishRequested()) inputError_ = error;
       return false;
     }
     size_t frames = 0;
     size_t bytes = 0;
     do {
-      if (!item.track) tally_.add(item.frame);
+      if (!item.track) counter_.add(item.frame);
       if (item.needsCodec()) {
         ++frames;
         bytes += item.frame.video->format.bytes();
       }
       batch_.push_back(std::exchange(item, {}));
     } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&
-             feed.nextIfReady(item));
+             readAhead.nextIfReady(item));
     return true;
   }
 
-  // Checks the digests, and with `again` also compares with a second reading of the source.
-  void verify(const std::string& written, bool again) {
+  // Decodes the written file, which checks its digests. With `againstSource` it also compares the file with a second
+  // reading of the source.
+  void verify(const std::string& written, bool againstSource) {
     int64_t frames = 0;
     const auto pass = [&](Input& input, Consumer* next) {
       Observer observer(next, [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
       input.read(observer);
     };
     try {
-      // A lower limit guards against the files of others. Whatever rdv encodes decodes within the default.
+      // A lower memory limit is meant for untrusted files. Whatever rdv encodes can be decoded within the default.
       Context context = context_;
       context.resources.maxMemory = std::max(context.resources.maxMemory, kDefaultMaxMemory);
-      RdvInput copy(written, {}, again ? Pixels::kDelivered : Pixels::kChecked, context);
-      if (again) {
+      RdvInput copy(written, {}, againstSource ? PixelMode::kDelivered : PixelMode::kChecked, context);
+      if (againstSource) {
         const std::unique_ptr<Input> source = openInput(report_.input, options_.input, context_);
         Comparison comparison(*source, "its source", {CompareMode::kIdentical});
         comparison.read(copy, [&](Consumer& consumer) { pass(copy, &consumer); });
@@ -226,12 +230,12 @@ class EncodeJob {
   const Context& context_;
   Report& report_;
   bool live_;
-  std::optional<SourceStamp> stamp_;
-  ReportCounter tally_{report_};
+  std::optional<SourceStamp> stamp_;  // empty unless the output holds all of one regular file
+  ReportCounter counter_{report_};
   std::vector<StreamItem> batch_;
   std::optional<OutputFile> output_;
-  std::optional<Error> inputError_;
-  std::optional<Error> lossError_;
+  std::optional<Error> inputError_;  // what ended the input early; it is thrown once the output is finished
+  std::optional<Error> lossError_;   // the same for a part of a pipe that could not be stored
 };
 
 }  // namespace

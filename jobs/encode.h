@@ -4,18 +4,22 @@
 #include "pipeline/read/input.h"
 #include "stream/stream_encoder.h"
 
+// Implements the job behind rdvenc, which encodes anything that FFmpeg reads, or another .rdv file, into an .rdv file.
+//
+// It runs three stages on threads of their own: ReadAhead decodes the source, StreamEncoder encodes whatever has queued
+// up, and PacketWriter writes. Verification (docs/verifying.md) reads the file back before it gets its name.
 namespace rdv {
 
 struct EncodeOptions {
   InputOptions input;
   EncoderOptions coding;
   bool verify = false;
-  bool skipExisting = false;
-  bool allowLoss = false;  // go on without the parts of the source that cannot be stored
+  bool skipExisting = false;  // keeps an output that an earlier run has made from the same source
+  bool allowLoss = false;     // goes on without the parts of the source that cannot be stored
 };
 
-// Encodes `report.input` into `report.output`. From a pipe this is a recording. What could be read of a damaged input
-// is kept in a finished file before the error is thrown.
+// Encodes `report.input` into `report.output`. If the input is a pipe, the output is treated as a live recording. If
+// the input is damaged, whatever could be read is kept in a finished file before the error is thrown.
 void encodeFile(const EncodeOptions& options, const Context& context, Report& report);
 
 }  // namespace rdv

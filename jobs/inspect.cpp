@@ -10,8 +10,9 @@
 namespace rdv {
 namespace {
 
-// A listing shows the frames as they are stored, even one that began before the part.
-InputOptions listed(InputOptions options) {
+// Returns the options for a listing, which shows frames with their stored times, even one that began before the
+// selection.
+InputOptions listingOptions(InputOptions options) {
   options.storedTimes = true;
   return videoOnly(std::move(options));
 }
@@ -20,18 +21,18 @@ InputOptions listed(InputOptions options) {
 
 void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
                    const std::function<void(std::string_view)>& print) {
-  RdvInput input(report.input, listed(options), Pixels::kDelivered, context);
+  RdvInput input(report.input, listingOptions(options), PixelMode::kDelivered, context);
   FrameMd5 hasher;
   Observer printer(
       nullptr, [&](const Frame& frame) { print(hasher.line(*frame.video, frame.picture, frame.time, frame.repeat)); });
-  readInto(input, &printer, "hashing", context, report, overlapped);
+  readWithReport(input, &printer, "hashing", context, report, readOverlapped);
 }
 
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list) {
-  RdvInput input(report.input, listed(options), Pixels::kUnread, context);
+  RdvInput input(report.input, listingOptions(options), PixelMode::kListed, context);
   Observer lister(nullptr, list);
-  readInto(input, &lister, "listing", context, report, inTurn);
+  readWithReport(input, &lister, "listing", context, report, readInTurn);
 }
 
 void describeFile(Report& report) {
@@ -39,17 +40,17 @@ void describeFile(Report& report) {
   const RdvFile file(report.input, Tolerance::kStrict);
   report.format = file.reader().video().format;
   report.codec = codecName(file.reader().codec());
-  const FileSummary* known = file.survey();
-  FileSummary survey = known ? *known : file.reader().survey();
-  summarise(survey, report);
-  report.contents = {file.reader().metadata(), std::move(survey.index), !survey.damage};
-  report.contents->recording = recording && survey.damage && survey.damage->kind() == ErrorKind::kUnfinished;
-  if (survey.damage && !report.contents->recording) throw Error(*survey.damage);
+  const FileSummary* known = file.summary();
+  FileSummary summary = known ? *known : file.reader().survey();
+  reportTotals(summary, report);
+  report.contents = {file.reader().metadata(), std::move(summary.index), !summary.damage};
+  report.contents->recording = recording && summary.damage && summary.damage->kind() == ErrorKind::kUnfinished;
+  if (summary.damage && !report.contents->recording) throw Error(*summary.damage);
 }
 
-void summarise(const FileSummary& survey, Report& report) {
-  const Index& index = survey.index;
-  report.bytes = survey.bytes;
+void reportTotals(const FileSummary& summary, Report& report) {
+  const Index& index = summary.index;
+  report.bytes = summary.bytes;
   if (index.spans.empty()) return;
   report.codec = codecName(index.spans.front().codec);
   report.format = index.spans.front().video.format;

@@ -8,18 +8,19 @@
 #include "pipeline/context.h"
 #include "pipeline/read/input.h"
 
-// The jobs that describe the .rdv file `report.input` and write no file.
+// Implements the jobs with which rdvdec describes the .rdv file `report.input`. They write no file.
 namespace rdv {
 
+// Decodes the selected frames, and prints their hashes in FFmpeg's framemd5 format.
 void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
                    const std::function<void(std::string_view)>& print);
-// Without decoding.
+// Gives `list` each selected frame, without decoding it.
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list);
 
-// Fills `report.contents` without decoding, also where it then throws for an unfinished or damaged file.
+// Fills `report.contents` without decoding. It does so even if it then throws for an unfinished or damaged file.
 void describeFile(Report& report);
-// The totals of a file.
-void summarise(const FileSummary& survey, Report& report);
+// Puts the codec, the format and the totals of a file into the report.
+void reportTotals(const FileSummary& summary, Report& report);
 
 }  // namespace rdv

@@ -6,11 +6,12 @@
 #include "core/error_handling.h"
 #include "pipeline/context.h"
 
+// Verifies an existing output that the encode or export job is about to skip.
 namespace rdv {
 
-// Runs `check` on the output of an earlier run, and returns whether that can stay. A bad one is an error, or only a
-// warning where it may be overwritten.
-inline bool passesAgain(const Context& context, Report& report, const std::function<void()>& check) {
+// Runs `check` on the output of an earlier run, and returns whether that output can stay. If it is bad, this warns and
+// returns false where overwriting is allowed, and otherwise throws.
+inline bool recheckOutput(const Context& context, Report& report, const std::function<void()>& check) {
   try {
     check();
   } catch (const Error& error) {

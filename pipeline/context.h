@@ -8,15 +8,17 @@
 #include "platform/files/output_file.h"
 #include "platform/interruption.h"
 
+// Defines the environment that cli/ gives to every job and to the player.
 namespace rdv {
 
-// What all jobs of one run share. A job fills a report as it goes and throws Error for any end but a good one.
+// Holds the settings and services with which a job runs. A job fills a Report as it goes, and throws Error unless it
+// succeeds.
 struct Context {
   RuntimeOptions resources;
   OutputGuard& guard;
   Interruption& interruption;
-  // Called often, on the job's thread. `step` is a word such as "verifying", and `frames` is how far that has come.
-  // Without a step it only passes new warnings on.
+  // The job calls this often, on its own thread. `step` is a word such as "verifying", and `frames` is how many frames
+  // that step has done. A call with a null step only shows new warnings.
   std::function<void(const Report& report, const char* step, int64_t frames)> progress;
 };
 

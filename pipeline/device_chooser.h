@@ -7,21 +7,23 @@
 #include "stream/batch_decoder.h"
 #include "stream/stream_encoder.h"
 
-// What `--device auto` means.
+// Chooses between the CPU and the GPU for each encoder and decoder that a job makes. When the user leaves the choice
+// open, it estimates both run times from measured throughputs and the GPU's start-up cost, and takes the shorter.
 namespace rdv {
 
 enum class Direction : uint8_t { kEncode, kDecode };
 
-struct Work {
+// Describes a job for that estimate.
+struct Workload {
   Direction direction = Direction::kEncode;
-  Delivery delivery = Delivery::kHost;  // of a decoder's pictures
-  std::optional<double> pixels;         // pixels a frame times frames, if the length is known
+  Delivery delivery = Delivery::kHost;  // where a decoder's pictures go
+  std::optional<double> pixels;         // the total of all frames, if the length is known
   int threads = 1;
-  size_t jobs = 1;  // of the batch
+  size_t jobs = 1;  // the number of jobs in the run, which share the cost of starting CUDA
 };
 
-// Whether a GPU, with the time that it takes to start, would finish before the CPU. False for an unknown length.
-bool gpuFinishesFirst(const Work& work);
+// Returns whether a GPU would finish before the CPU, including its start-up. Returns false for an unknown length.
+bool gpuFinishesFirst(const Workload& work);
 
 // Makes the encoders or decoders of one job, each on the device that the user has asked for. With "auto" it tries the
 // GPU if that should finish first, and falls back to the CPU.
@@ -37,7 +39,7 @@ class DeviceChooser {
   EncoderFactory encoders();
   DecoderFactory decoders();
 
-  // Returns whether an encoder or a decoder has been made, and where the last one was.
+  // These return whether an encoder or a decoder has been made, and on which device the last one was.
   [[nodiscard]] bool hasChosen() const { return hasChosen_; }
   [[nodiscard]] CudaIndex device() const { return device_; }
 

@@ -11,29 +11,30 @@
 #include "core/stream.h"
 #include "stream/frame.h"
 
+// Defines the result of a job. The jobs and the player fill a Report, and cli/report/ prints it as text or JSON.
 namespace rdv {
 
-// What an .rdv file says about itself.
+// Holds what an .rdv file says about itself.
 struct Contents {
   Metadata metadata;
   Index index;
   bool finished = false;
-  bool recording = false;  // it is unfinished because a recorder is still writing it
+  bool recording = false;  // whether it is unfinished because a recorder is still writing it
 };
 
-// How a player got its frames to the screen.
+// Tells how well the player got its frames to the screen.
 struct PlaybackStats {
   std::string renderer;         // as OpenGL names it
-  int64_t pictures = 0;         // the frames shown that were no repeats
-  int64_t dropped = 0;          // pictures whose time passed before they could be shown
-  std::optional<double> delay;  // of a live stream: the median seconds from capture to screen
-  bool paced = true;            // so `fps` includes waiting
-  double fps = 0;               // from the first frame shown to the last
+  int64_t pictures = 0;         // the number of frames shown, without repeats
+  int64_t dropped = 0;          // the number of pictures whose time passed before they could be shown
+  std::optional<double> delay;  // for a live stream, the median time from capture to screen, in seconds
+  bool paced = true;            // whether frames waited for their times, which then limits `fps`
+  double fps = 0;               // the mean rate from the first frame shown to the last
 };
 
-// What an export put into all of its files.
+// Sums up what an export put into all of its files.
 struct Exported {
-  // Of the first frame, as stored.
+  // These three describe the first frame, as the export stores it.
   int width = 0;
   int height = 0;
   std::string pixelFormat;
@@ -42,50 +43,67 @@ struct Exported {
   std::optional<uint64_t> bytes;  // unknown for a stream
 };
 
-// An entry of a folder that was not taken as an input.
+// Names an entry of a folder that was not taken as an input.
 struct PassedOver {
   std::string path;
   std::string reason;
 };
 
-// What a job did with one input. It is filled as the job goes, so it also tells how far a failed job came.
+// Describes what a job did with one input. The job fills it as it goes, so it also tells how far a failed job came.
 struct Report {
+  // cli/ sets these two before it starts the job.
   std::string input;
-  std::string output;  // empty if nothing was to be written
+  std::string output;  // empty if nothing is to be written
+
+  // Every job and the player fill this group, which describes the .rdv file that they read or write.
   std::string codec;
-  std::string device;                   // empty if nothing was coded
-  std::optional<PictureFormat> format;  // of the first frame
+  std::string device;                   // empty if nothing was encoded or decoded
+  std::optional<PictureFormat> format;  // the format of the first frame
   int64_t frames = 0;
   double duration = 0;    // in seconds
-  uint64_t rawBytes = 0;  // of the frames in their own pixel format
-  uint64_t bytes = 0;     // of the .rdv file
-  double seconds = 0;     // that the job took
+  uint64_t rawBytes = 0;  // the size of the frames in their own pixel format
+  uint64_t bytes = 0;     // the size of the .rdv file
+
+  // cli/ measures this, which is how long the job took.
+  double seconds = 0;
+  // The encode job and the jobs that read through RdvInput estimate this, for the progress line.
   std::optional<double> expectedFrames;
-  bool whole = true;  // `rawBytes` and `bytes` count the same frames
-  bool live = false;  // a recording, whose frames came at their own pace
+  // RdvInput clears this if it gives only some of the frames, since `rawBytes` and `bytes` then make no ratio.
+  bool whole = true;
+  // The record jobs set this, and so does the encode job for a pipe. The frames then came at their own pace.
+  bool live = false;
+  // The encode and export jobs set this if they keep the output of an earlier run.
   bool skipped = false;
+
+  // The verify jobs fill this group, and so do the encode and export jobs if they check their output. The lists name
+  // the parts of the recording that were found to match, and those that could not be verified.
   bool verified = false;
-  // Where a check could not cover all, these name the parts that it did and did not find alike.
   std::vector<std::string> verifiedParts;
   std::vector<std::string> unverifiedParts;
-  std::optional<Error> error;
-  std::vector<std::string> warnings;  // of something that was lost or may be wrong
-  std::vector<std::string> notes;
-  std::optional<int64_t> skippedTicks;  // of a recording of the screen
-  std::optional<Contents> contents;
-  std::optional<Exported> exported;
-  std::optional<PlaybackStats> showing;
-  std::vector<PassedOver> passedOver;  // in the folder whose first input this is
 
-  // "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
+  // cli/ stores here what the job has thrown.
+  std::optional<Error> error;
+  // Any job may add to these. A warning tells of something that was lost or may be wrong, and a note only informs.
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;
+
+  // Each of these is filled in one place only.
+  std::optional<int64_t> skippedTicks;   // by recordScreen, with the number of ticks that got no frame
+  std::optional<Contents> contents;      // by describeFile
+  std::optional<Exported> exported;      // by exportFile
+  std::optional<PlaybackStats> showing;  // by the player
+  std::vector<PassedOver> passedOver;    // by cli/, in the report of a folder's first input
+
+  // Returns "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
   [[nodiscard]] std::string_view status() const;
+  // Adds the lines to `warnings`, without duplicates.
   void warn(const std::vector<std::string>& lines);
 };
 
 // Adds the line unless the list has it.
 void addOnce(std::vector<std::string>& lines, std::string_view line);
 
-// Adds frames to a report.
+// Keeps a report's `format`, `frames`, `duration` and `rawBytes` up to date as frames pass.
 class ReportCounter {
  public:
   explicit ReportCounter(Report& report) : report_(report) {}
@@ -99,7 +117,7 @@ class ReportCounter {
   double firstSecond_ = 0;
 };
 
-// As rawFrameBytes, but also for a pixel format that this FFmpeg does not know.
+// Returns the size of one raw frame as rawFrameBytes does, but also for a pixel format that this FFmpeg does not know.
 uint64_t rawBytesOf(const PictureFormat& format);
 
 }  // namespace rdv

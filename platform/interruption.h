@@ -6,13 +6,14 @@
 #include <set>
 #include <string>
 
+// Connects the signal handling of cli/ with the running jobs.
 namespace rdv {
 
-// What a request to stop, such as a signal, does to the running job: a recording finishes, and a conversion leaves
-// nothing behind. Safe on any thread.
+// Decides what a request to stop, such as a signal, does to the running job. A recording finishes its file, and any
+// other job is aborted and leaves no partial file behind. Any thread may call the methods.
 class Interruption {
  public:
-  // While one exists, `finishRecording` is accepted.
+  // Marks a recording as running for the lifetime of the object, so that `finishRecording` is accepted.
   class Recording {
    public:
     explicit Recording(Interruption& owner) : owner_(owner) { owner_.recording_ = true; }
@@ -24,15 +25,17 @@ class Interruption {
     Interruption& owner_;
   };
 
-  // False if no recording runs. `passOn` is a signal that a recorded command has not had itself, or 0.
+  // Asks the running recording to finish, and returns false if there is none. `passOn` is a signal to forward to the
+  // recorded command, or 0 if the command has received it by itself.
   bool finishRecording(int passOn = 0);
   [[nodiscard]] int signalToPassOn() const { return passOn_; }
   [[nodiscard]] bool finishRequested() const { return finish_; }
 
-  // Removes the partial files and calls `exit`, which must end the process, before any other can appear.
+  // Removes the partial files and calls `exit`, which must end the process. No new file can appear in between.
   void abort(const std::function<void()>& exit);
 
-  // `create` makes the file and `settle` renames or removes it. If either throws, nothing has changed.
+  // These register and unregister a partial file for `abort`. `create` makes the file and `settle` renames or removes
+  // it, both under the lock that `abort` takes. If either throws, the registration does not change.
   void addPartial(const std::string& path, const std::function<void()>& create);
   void dropPartial(const std::string& path, const std::function<void()>& settle);
 

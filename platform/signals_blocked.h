@@ -4,10 +4,12 @@
 
 #include <csignal>
 
-// The hook includes this too, so it needs only the C library.
+// Keeps rdv's threads from receiving the signals of the program that hosts them. The worker pool, librdv and the OpenGL
+// hook use it, and for the hook's sake it needs only the C library.
 namespace rdv {
 
-// Threads that start meanwhile leave the program's signals alone, and see a closed pipe as an error.
+// Blocks all signals on this thread while it exists. A thread that is started meanwhile inherits the mask, so it never
+// handles a signal, and gets EPIPE in place of SIGPIPE from a closed pipe.
 class SignalsBlocked {
  public:
   SignalsBlocked() {

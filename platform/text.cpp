@@ -1,5 +1,6 @@
 #include "platform/text.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -15,12 +16,14 @@
 namespace rdv {
 namespace {
 
-struct Letter {
+struct Utf8Character {
   size_t bytes = 1;
-  std::optional<uint32_t> code;  // nothing for a byte that is not UTF-8
+  std::optional<uint32_t> code;  // the code point; empty for a byte that is not valid UTF-8
 };
 
-Letter firstLetterOf(std::string_view text) {
+// Decodes the first character of UTF-8 text. The number of leading ones in the first byte is the length of the
+// sequence.
+Utf8Character decodeFirstCharacter(std::string_view text) {
   const auto lead = static_cast<uint8_t>(text.front());
   const size_t bytes = std::countl_one(lead);
   if (bytes == 0) return {1, lead};
@@ -30,12 +33,14 @@ Letter firstLetterOf(std::string_view text) {
     if ((byte & 0xc0) != 0x80) return {};
     code = code << 6 | (byte & 0x3f);
   }
+  // This is the smallest code point for each length. Overlong forms, surrogates and values beyond Unicode are invalid.
   constexpr std::array<uint32_t, 5> kMin{0, 0, 0x80, 0x800, 0x10000};
   const bool valid = code >= kMin[bytes] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
-  return valid ? Letter{bytes, code} : Letter{};
+  return valid ? Utf8Character{bytes, code} : Utf8Character{};
 }
 
-// Also the codes that end a line, or turn the rest of it round.
+// Returns true for the C0 and C1 controls, DEL, the line and paragraph separators, and the bidirectional embeddings,
+// overrides and isolates, which can reverse the rest of a line.
 bool isControl(uint32_t code) {
   return code < ' ' || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069);
@@ -63,20 +68,17 @@ std::string clockText(double seconds) {
 std::string utcText(int64_t microseconds) {
   constexpr int64_t kMillion = 1'000'000;
   const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
-  const time_t seconds = rescaleDown(microseconds, kMicrosecond, {1, 1});
-  tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  const size_t length = strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
-  return fmt::format("{}.{:06}Z", std::string_view(text.data(), length), fraction);
+  const std::tm utc = fmt::gmtime(static_cast<std::time_t>(rescaleDown(microseconds, kMicrosecond, {1, 1})));
+  // The year is printed apart, because fmt's %Y would pad it to four digits.
+  return fmt::format("{}-{:%m-%dT%H:%M:%S}.{:06}Z", 1900 + utc.tm_year, utc, fraction);
 }
 
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const Letter letter = firstLetterOf(text);
-    const std::string_view bytes = text.substr(0, letter.bytes);
-    if (letter.code && !isControl(*letter.code)) {
+    const Utf8Character character = decodeFirstCharacter(text);
+    const std::string_view bytes = text.substr(0, character.bytes);
+    if (character.code && !isControl(*character.code)) {
       result += bytes;
     } else {
       for (const char byte : bytes) result += fmt::format("\\x{:02x}", static_cast<uint8_t>(byte));
@@ -89,10 +91,10 @@ std::string printable(std::string_view text) {
 std::string printableJson(std::string_view json) {
   std::string result;
   while (!json.empty()) {
-    const Letter letter = firstLetterOf(json);
-    const bool control = letter.code && isControl(*letter.code);
-    result += control ? fmt::format("\\u{:04x}", *letter.code) : std::string(json.substr(0, letter.bytes));
-    json.remove_prefix(letter.bytes);
+    const Utf8Character character = decodeFirstCharacter(json);
+    const bool control = character.code && isControl(*character.code);
+    result += control ? fmt::format("\\u{:04x}", *character.code) : std::string(json.substr(0, character.bytes));
+    json.remove_prefix(character.bytes);
   }
   return result;
 }

@@ -30,7 +30,7 @@ void warnOfHighRate(const ConversionOptions& options, Report& report) {
                                         rate, advise(Advice::kLowerExportRate)));
 }
 
-void remarkOnSharing(SinkKind kind, const VideoDescription& video, Report& report) {
+void addSharingNotes(SinkKind kind, const VideoDescription& video, Report& report) {
   constexpr uint8_t kPq = 16;  // as H.273 numbers the transfer functions
   constexpr uint8_t kHlg = 18;
   if (!isForSharing(kind)) return;
@@ -41,8 +41,9 @@ void remarkOnSharing(SinkKind kind, const VideoDescription& video, Report& repor
       "exactly");
 }
 
-// Nobody expects sound or chapters of these, so leaving them out needs no warning.
-bool takesStills(const ExportOptions& options, const std::string& output) {
+// Returns whether the output is one image or a choice of images. Nobody expects sound or chapters in those, so leaving
+// them out needs no warning.
+bool exportsStills(const ExportOptions& options, const std::string& output) {
   return options.conversions.kind == SinkKind::kPng &&
          (!options.input.selection.contiguous() || !NumberedName::parse(output));
 }
@@ -66,12 +67,13 @@ bool isNoOlder(const std::string& output, const std::string& input) {
   return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
 }
 
-// One palette for all frames lets a GIF store only what changes, but takes a pass of its own.
-std::optional<Palette> paletteOf(const std::string& path, const InputOptions& options, const Context& context,
-                                 const Report& report) {
+// Chooses one palette for all frames, which lets a GIF store only what changes. That takes a pass of its own, so there
+// is none for a pipe, nor for a recording whose format changes.
+std::optional<Palette> choosePaletteFor(const std::string& path, const InputOptions& options, const Context& context,
+                                        const Report& report) {
   if (!isRereadable(path)) return std::nullopt;
-  RdvInput input(path, videoOnly(options), Pixels::kDelivered, context);
-  if (!input.survey() || input.survey()->index.spans.size() != 1) return std::nullopt;
+  RdvInput input(path, videoOnly(options), PixelMode::kDelivered, context);
+  if (!input.summary() || input.summary()->index.spans.size() != 1) return std::nullopt;
   PaletteMaker maker(input.firstVideo(), context.resources.threads);
   int64_t frames = 0;
   Observer observer(nullptr, [&](const Frame& frame) {
@@ -84,7 +86,7 @@ std::optional<Palette> paletteOf(const std::string& path, const InputOptions& op
 
 class ExportJob {
  public:
-  // `path` is where the input can be read.
+  // `path` is where the input can be read, which for a pipe may be a temporary copy.
   ExportJob(std::string path, RdvInput& input, ExportOptions options, const Context& context, Report& report)
       : path_(std::move(path)), input_(input), options_(std::move(options)), context_(context), report_(report) {
     const std::vector<uint8_t>* crop = findValue(input.metadata().videoSideData, side_data::kCropping);
@@ -95,28 +97,29 @@ class ExportJob {
   }
 
   void run() {
-    input_.describeIn(report_);
-    report_.skipped = options_.skipExisting && alreadyMade();
+    input_.fillReport(report_);
+    report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     context_.guard.check(report_.output);
     choosePalette();
-    readInto(input_, &forward_, "exporting", context_, report_, [this](Input& /*input*/, Consumer& consumer) {
+    readWithReport(input_, &forward_, "exporting", context_, report_, [this](Input& /*input*/, Consumer& consumer) {
       const std::vector<ExportOptions> passes = planPasses();
       if (passes.size() == 1) return runPass(input_, options_, consumer);
       for (const ExportOptions& options : passes) {
-        RdvInput part(path_, options.input, Pixels::kDelivered, context_);
+        RdvInput part(path_, options.input, PixelMode::kDelivered, context_);
         runPass(part, options, consumer);
-        part.describeIn(report_);
+        part.fillReport(report_);
       }
     });
     report_.verified = options_.verify;
-    remarkOnSharing(options_.conversions.kind, input_.firstVideo(), report_);
+    addSharingNotes(options_.conversions.kind, input_.firstVideo(), report_);
     files_.commit();
     warnOfHighRate(options_.conversions, report_);
-    if (inputError_) throw withRemark(*inputError_, keptIn(report_.frames, report_.output));
+    if (inputError_) throw withRemark(*inputError_, describeKeptFrames(report_.frames, report_.output));
   }
 
  private:
+  // Hands the frames to the current pass, so that one count of frames can run through all passes.
   struct Forward final : Consumer {
     void take(const Frame& frame) override { next->take(frame); }
     void take(const TrackPacket& packet) override { next->take(packet); }
@@ -125,12 +128,13 @@ class ExportJob {
 
   void choosePalette() {
     ConversionOptions& conversions = options_.conversions;
-    if (conversions.indexed()) conversions.palette = paletteOf(path_, options_.input, context_, report_);
+    if (conversions.indexed()) conversions.palette = choosePaletteFor(path_, options_.input, context_, report_);
   }
 
+  // Returns the options of each pass. There is only one unless tracks or chapters must be cut for each file.
   [[nodiscard]] std::vector<ExportOptions> planPasses() const {
     std::vector<ExportOptions> passes;
-    const bool mayCut = input_.survey() && cutsEachPart(input_) && options_.conversions.kind != SinkKind::kPng;
+    const bool mayCut = input_.summary() && needsPassPerPart(input_) && options_.conversions.kind != SinkKind::kPng;
     for (const ExportPart& part : mayCut ? findParts(path_, input_, options_, context_) : std::vector<ExportPart>()) {
       passes.emplace_back(options_).input = part.input;
     }
@@ -141,8 +145,8 @@ class ExportJob {
     ExportPass pass(path_, input, options, files_, context_, report_);
     forward_.next = &pass.consumer();
     try {
-      // The decoder or the export's encoder keeps two cores busy, so pictures that wait would only take memory.
-      (threadCount() > 2 ? overlapped : inTurn)(input, counter);
+      // With two threads, the decoder or the export's encoder keeps both busy, so reading ahead would only cost memory.
+      (threadCount() > 2 ? readOverlapped : readInTurn)(input, counter);
     } catch (const Error& error) {
       const bool keep = error.kind() == ErrorKind::kUnfinished || (options.input.salvage && isBadData(error));
       if (!keep || error.file() != inputName(path_) || report_.frames == 0) throw;
@@ -151,36 +155,37 @@ class ExportJob {
     pass.finish();
   }
 
-  // An export gets its name only when it is complete.
-  bool alreadyMade() {
-    if (!input_.survey() || input_.survey()->damage || isStandardOutput(report_.output)) return false;
+  // Returns whether the files of an earlier export can stay. An export gets its name only when it is complete, so one
+  // that is no older than the input is up to date.
+  bool canKeepOutput() {
+    if (!input_.summary() || input_.summary()->damage || isStandardOutput(report_.output)) return false;
     const std::vector<ExportPart> parts = findParts(path_, input_, options_, context_);
     for (size_t i = 0; i < parts.size(); ++i) {
-      if (!isNoOlder(nameOf(i), path_) || (!options_.verify && std::filesystem::is_empty(nameOf(i)))) return false;
+      if (!isNoOlder(partName(i), path_) || (!options_.verify && std::filesystem::is_empty(partName(i)))) return false;
     }
     if (parts.empty() || !options_.verify) return !parts.empty();
-    // Or damage in the input would be blamed on the export, which may be the only whole copy.
+    // The input is checked first. Otherwise its damage would be blamed on the export, which may be the only good copy.
     Observer checker(nullptr, [](const Frame& /*frame*/) {});
-    RdvInput(path_, videoOnly(options_.input), Pixels::kChecked, context_).read(checker);
+    RdvInput(path_, videoOnly(options_.input), PixelMode::kChecked, context_).read(checker);
     choosePalette();
-    return passesAgain(context_, report_, [&] { verifyEarlierExport(parts); });
+    return recheckOutput(context_, report_, [&] { verifyEarlierExport(parts); });
   }
 
   void verifyEarlierExport(const std::vector<ExportPart>& parts) {
     const std::vector<ExportOptions> passes = planPasses();
     size_t part = 0;
     for (const ExportOptions& options : passes) {
-      const RdvInput input(path_, options.input, Pixels::kUnread, context_);
-      const ExportSurvey survey = surveyExport(path_, input, options.input, options.conversions.kind, context_);
-      ReadBack readBack(path_, options.input, options.conversions, survey.facts, context_);
+      const RdvInput input(path_, options.input, PixelMode::kListed, context_);
+      const ExportAnalysis analysis = analyseExport(path_, input, options.input, options.conversions.kind, context_);
+      ReadBack readBack(path_, options.input, options.conversions, analysis.trackStats, context_);
       for (const size_t end = passes.size() == 1 ? parts.size() : part + 1; part < end; ++part) {
-        readBack.check(nameOf(part), nameOf(part), parts[part].video.format);
+        readBack.check(partName(part), partName(part), parts[part].video.format);
       }
-      inFile(nameOf(part - 1), [&] { readBack.finish(report_); });
+      inFile(partName(part - 1), [&] { readBack.finish(report_); });
     }
   }
 
-  [[nodiscard]] std::string nameOf(size_t part) const {
+  [[nodiscard]] std::string partName(size_t part) const {
     return part == 0 ? report_.output : nameOfPart(report_.output, part + 1);
   }
 
@@ -194,9 +199,10 @@ class ExportJob {
   std::optional<Error> inputError_;
 };
 
-// Only a second reading can tell how a pipe's tracks go into a file without loss.
+// Returns whether to copy a pipe to a temporary file first, because only a first pass over its tracks can tell how to
+// export them without loss.
 bool needsSpooling(const RdvInput& input, const ExportOptions& options, const std::string& output) {
-  return !input.survey() && cutsEachPart(input) && holdsTracks(options.conversions.kind) &&
+  return !input.summary() && needsPassPerPart(input) && holdsTracks(options.conversions.kind) &&
          options.input.selection.whole() && !isStandardOutput(output) && !isStream(output);
 }
 
@@ -204,14 +210,14 @@ bool needsSpooling(const RdvInput& input, const ExportOptions& options, const st
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
-  const bool stills = takesStills(options, report.output);
+  const bool stills = exportsStills(options, report.output);
   if (stills) options.input.tracks = Tracks::kNone;
-  RdvInput input(report.input, options.input, Pixels::kDelivered, context);
+  RdvInput input(report.input, options.input, PixelMode::kDelivered, context);
   if (needsSpooling(input, options, report.output)) {
     context.guard.check(report.output);
     const std::string path = input.spool();
     try {
-      RdvInput spooled(path, options.input, Pixels::kDelivered, context);
+      RdvInput spooled(path, options.input, PixelMode::kDelivered, context);
       ExportJob(path, spooled, std::move(options), context, report).run();
     } catch (const Error& error) {
       throw renamed(error, path, inputName(report.input));

@@ -11,7 +11,7 @@
 namespace rdv {
 namespace {
 
-constexpr std::string_view kChange = "the size, pixel format, colours or shape of the picture change";
+constexpr std::string_view kChangeText = "the size, pixel format, colours or shape of the picture change";
 
 }  // namespace
 
@@ -31,7 +31,7 @@ std::string ExportFiles::nameFor(const Frame& frame) const {
         .inFile(report_.output);
   }
   const auto refuse = [&](const std::string& reason) {
-    return Error(ErrorKind::kFailed, fmt::format("{} here, and {}", kChange, reason)).atFrame(frame.number);
+    return Error(ErrorKind::kFailed, fmt::format("{} here, and {}", kChangeText, reason)).atFrame(frame.number);
   };
   if (files_.front().readablePath().empty()) {
     throw refuse("a stream cannot be split" + advise(Advice::kExportParts));
@@ -43,7 +43,7 @@ std::string ExportFiles::nameFor(const Frame& frame) const {
 
 OutputFile& ExportFiles::open(const Frame& frame) {
   OutputFile& file = files_.emplace_back(nameFor(frame), Placement::kBeside, context_.guard, context_.interruption);
-  if (any()) return file;
+  if (hasFrames()) return file;
   const PictureFormat& format = frame.video->format;
   exported_ = {format.width, format.height, inFile(file.name(), [&] { return exportedPixelFormat(kind_, format); })};
   return file;
@@ -62,10 +62,10 @@ void ExportFiles::close() {
 
 void ExportFiles::commit() {
   report_.exported = exported_;
-  // The first comes last, so that it shows that the whole export is there.
+  // The first file is renamed last, so that its presence shows that the whole export is there.
   std::for_each(files_.rbegin(), files_.rend(), [](OutputFile& file) { file.commit(); });
   if (files_.size() < 2) return;
-  report_.warnings.push_back(fmt::format("{}, so the export is split: {}, then {}{}", kChange, report_.output,
+  report_.warnings.push_back(fmt::format("{}, so the export is split: {}, then {}{}", kChangeText, report_.output,
                                          files_[1].name(), files_.size() > 2 ? " to " + files_.back().name() : ""));
 }
 

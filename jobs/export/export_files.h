@@ -7,18 +7,19 @@
 #include "pipeline/context.h"
 #include "platform/files/file_names.h"
 
+// Creates and names the files of one export, for ExportPass.
 namespace rdv {
 
-// Names the files of one export, which go by `report.output`. They get those names only when all are complete, but for
-// the images of a sequence.
+// Derives the names of the files from `report.output`. The files get those names only when all are complete, except
+// that each image of a sequence gets its name at once.
 class ExportFiles {
  public:
-  // Borrows the last two. `whole` says that no frames were chosen.
+  // Borrows the context and the report. `whole` says that the user has not selected any frames.
   ExportFiles(SinkKind kind, bool whole, const Context& context, Report& report);
 
   // Opens the file that begins with this frame.
   OutputFile& open(const Frame& frame);
-  [[nodiscard]] bool any() const { return exported_.frames > 0; }
+  [[nodiscard]] bool hasFrames() const { return exported_.frames > 0; }
   void countFrame() { ++exported_.frames; }
   // Closes the file that was opened last.
   void close();
@@ -31,8 +32,8 @@ class ExportFiles {
   bool whole_;
   const Context& context_;
   Report& report_;
-  std::optional<NumberedName> sequence_;
-  std::deque<OutputFile> files_;  // that wait for their names
+  std::optional<NumberedName> sequence_;  // set if the output is a pattern for numbered images
+  std::deque<OutputFile> files_;          // those that are still waiting for their names
   Exported exported_;
 };
 

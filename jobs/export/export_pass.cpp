@@ -18,9 +18,9 @@ ExportPass::ExportPass(const std::string& path, const RdvInput& input, const Exp
       files_(files),
       context_(context),
       report_(report),
-      survey_(surveyExport(path, input, options.input, kind_, context)),
+      analysis_(analyseExport(path, input, options.input, kind_, context)),
       conversions_(options_, context.resources.threads, *this) {
-  if (options.verify) readBack_.emplace(path, options.input, options_, survey_.facts, context);
+  if (options.verify) readBack_.emplace(path, options.input, options_, analysis_.trackStats, context);
 }
 
 void ExportPass::take(const Frame& frame) {
@@ -50,9 +50,10 @@ void ExportPass::beginFile(const Frame& frame) {
   write([&] { sink_.emplace(file_->descriptor(), planFile(frame)); });
 }
 
+// Chooses the time base of the file, and the time that becomes its time 0.
 SinkSettings ExportPass::planFile(const Frame& frame) {
-  const bool complete = survey_.ticks.has_value();
-  TickChooser ticks = survey_.ticks.value_or(TickChooser());
+  const bool complete = analysis_.ticks.has_value();
+  TickChooser ticks = analysis_.ticks.value_or(TickChooser());
   if (!complete) ticks.add(*frame.video, frame.time);
   const std::optional<Rational> rate = options_.constantRate();
   Rational tick = rate ? reciprocal(*rate) : ticks.tickFor(kind_, complete);
@@ -60,10 +61,11 @@ SinkSettings ExportPass::planFile(const Frame& frame) {
   const Nanoseconds first = toNanoseconds(frame.time.pts, frame.video->timeBase);
   const bool onTicks = kind_ == SinkKind::kAvi;
   const Nanoseconds start =
-      tracks_.emplace(kind_, metadata_, survey_.facts, first, onTicks ? tick : kMillisecond).start();
-  const bool isPart = files_.any() || findValue(metadata_.videoParameters, parameter::kPart) != nullptr;
+      tracks_.emplace(kind_, metadata_, analysis_.trackStats, first, onTicks ? tick : kMillisecond).start();
+  const bool isPart = files_.hasFrames() || findValue(metadata_.videoParameters, parameter::kPart) != nullptr;
   const bool keepsStart = keepsStartTime(kind_) && !isForSharing(kind_) && !isPart && !rate && start >= 0;
   const Nanoseconds origin = keepsStart ? 0 : start;
+  // If the first frame misses the ticks by more than the rounding to nanoseconds, the time base must be finer.
   if (!onTicks && distanceFromTick(first - origin, tick) > 2) tick = ticks.withMilliseconds(kind_, tick, complete);
   return {kind_, *frame.video, tracks_->metadata(), context_.resources.threads, origin, first, tick};
 }
@@ -99,9 +101,11 @@ void ExportPass::write(const std::function<void()>& action) {
   try {
     action();
   } catch (Error& error) {
+    // The muxer reports a closed pipe like any other failed write, so the descriptor is asked.
     pollfd state{.fd = file_->descriptor()};
     if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
-    throw error.inFile(file_->name());
+    error.inFile(file_->name());
+    throw;
   }
 }
 

@@ -8,17 +8,18 @@
 #include "media/output/export_tracks.h"
 #include "media/tracks/packet_spool.h"
 
+// Is the writing half of the export job, which takes decoded frames and track packets to FFmpeg's muxer.
 namespace rdv {
 
-// Converts what one reading of an .rdv file gives, and writes it to the export's next file. Where the picture changes
-// too much for that file, it goes on in another.
+// Converts the frames and packets from one reading of an .rdv file, and writes them to the export's next file. If the
+// picture changes in a way that this file cannot hold, the pass goes on in another.
 class ExportPass : private Consumer {
  public:
-  // Borrows all. `input` is the file at `path`, opened with the options' own.
+  // Borrows all arguments. `input` is the file at `path`, opened with `options.input`.
   ExportPass(const std::string& path, const RdvInput& input, const ExportOptions& options, ExportFiles& files,
              const Context& context, Report& report);
 
-  // Takes what the input gives.
+  // Returns the consumer into which the input must be read.
   Consumer& consumer() { return conversions_; }
   void finish();
 
@@ -37,12 +38,13 @@ class ExportPass : private Consumer {
   ExportFiles& files_;
   const Context& context_;
   Report& report_;
-  ExportSurvey survey_;
+  ExportAnalysis analysis_;
   std::optional<ReadBack> readBack_;
   Conversions conversions_;
-  PacketSpool early_;  // before the first frame
+  // The sink is opened with the first converted frame, and these track packets came before it.
+  PacketSpool early_;
 
-  // Of the file that is being written.
+  // These belong to the file that is being written.
   OutputFile* file_ = nullptr;
   std::shared_ptr<const VideoDescription> firstVideo_;
   std::shared_ptr<const VideoDescription> video_;

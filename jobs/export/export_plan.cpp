@@ -8,9 +8,9 @@
 namespace rdv {
 namespace {
 
-class Surveyor final : public Consumer {
+class ExportAnalyser final : public Consumer {
  public:
-  explicit Surveyor(const Metadata& metadata) : tracks(metadata.tracks) {}
+  explicit ExportAnalyser(const Metadata& metadata) : tracks(metadata.tracks) {}
 
   void take(const Frame& frame) override { (ticks ? *ticks : ticks.emplace()).add(*frame.video, frame.time); }
   void take(const TrackPacket& packet) override { tracks.add(packet); }
@@ -19,7 +19,7 @@ class Surveyor final : public Consumer {
   std::optional<TickChooser> ticks;
 };
 
-// Narrows a selection to its frames from `first` on and before `end`.
+// Returns the selection without its frames before `first` and from `end` on.
 Selection narrowed(Selection selection, std::optional<int64_t> first, std::optional<int64_t> end) {
   if (selection.frames.empty()) selection.frames.emplace_back();
   if (first) {
@@ -38,7 +38,7 @@ Selection narrowed(Selection selection, std::optional<int64_t> first, std::optio
 std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
                                   const Context& context) {
   const ConversionOptions& conversions = options.conversions;
-  if (input.survey()->index.spans.size() < 2) {
+  if (input.summary()->index.spans.size() < 2) {
     return {{options.input, conversions.converted(input.firstVideo())}};
   }
   std::vector<ExportPart> parts;
@@ -55,21 +55,21 @@ std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input
     }
     parts.push_back(std::move(part));
   });
-  ignoringBadData([&] { RdvInput(path, videoOnly(options.input), Pixels::kUnread, context).read(splitter); });
+  ignoringBadData([&] { RdvInput(path, videoOnly(options.input), PixelMode::kListed, context).read(splitter); });
   return parts;
 }
 
-bool cutsEachPart(const RdvInput& input) { return input.hasPackets() || !input.metadata().chapters.empty(); }
+bool needsPassPerPart(const RdvInput& input) { return input.hasPackets() || !input.metadata().chapters.empty(); }
 
-ExportSurvey surveyExport(const std::string& path, const RdvInput& input, const InputOptions& options, SinkKind kind,
-                          const Context& context) {
-  const FileSummary* survey = input.survey();
+ExportAnalysis analyseExport(const std::string& path, const RdvInput& input, const InputOptions& options, SinkKind kind,
+                             const Context& context) {
+  const FileSummary* summary = input.summary();
   const bool hasTracks = holdsTracks(kind) && input.hasPackets();
-  if (!survey || (!hasTracks && !TickChooser::needsAllFrames(kind) && survey->index.spans.size() == 1)) return {};
-  RdvInput listed(path, hasTracks ? options : videoOnly(options), Pixels::kUnread, context);
-  Surveyor surveyor(listed.metadata());
-  ignoringBadData([&] { listed.read(surveyor); });
-  return {surveyor.tracks.finish(), surveyor.ticks};
+  if (!summary || (!hasTracks && !TickChooser::needsAllFrames(kind) && summary->index.spans.size() == 1)) return {};
+  RdvInput listed(path, hasTracks ? options : videoOnly(options), PixelMode::kListed, context);
+  ExportAnalyser analyser(listed.metadata());
+  ignoringBadData([&] { listed.read(analyser); });
+  return {analyser.tracks.finish(), analyser.ticks};
 }
 
 }  // namespace rdv

@@ -17,8 +17,9 @@
 namespace rdv {
 namespace {
 
-// Returns the side data with which a part's frames undo that of the joined stream and state their own.
-SideData overridesOf(const SideData& own, const SideData& joined) {
+// The joined stream has the first part's side data. This returns the entries that each frame of a part must carry to
+// restore its own, where an empty value cancels an entry of the stream.
+SideData sideDataOverrides(const SideData& own, const SideData& joined) {
   SideData overrides;
   for (const auto& [name, bytes] : joined) {
     if (findValue(own, name) == nullptr) overrides.emplace_back(name, std::vector<uint8_t>());
@@ -52,7 +53,7 @@ class Joiner {
       }
       if (tracks == Tracks::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
     }
-    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->finish(writerOf(i));
+    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->finish(writerCallback(i));
     inFile(output_.name(), [&] { writer_.finish(origin_); });
     report_.bytes = writer_.bytes();
     output_.commit();
@@ -61,15 +62,17 @@ class Joiner {
  private:
   JoinPart& part() { return parts_[number_]; }
 
-  PacketCallback writerOf(uint32_t track) {
+  // A track's packets go through its converter, if it has one, then its joiner, and then to the file. These two return
+  // the callbacks for the last two steps.
+  PacketCallback writerCallback(uint32_t track) {
     return [this, track](TrackPacket&& packet) {
       packet.track = track;
       inFile(output_.name(), [&] { writer_.writeTrackPacket(packet); });
     };
   }
 
-  PacketCallback joinerOf(uint32_t track) {
-    return [this, track](TrackPacket&& packet) { joiners_[track]->push(std::move(packet), writerOf(track)); };
+  PacketCallback joinerCallback(uint32_t track) {
+    return [this, track](TrackPacket&& packet) { joiners_[track]->push(std::move(packet), writerCallback(track)); };
   }
 
   void append(const RdvFile& file) {
@@ -80,18 +83,18 @@ class Joiner {
       if (track.codec != metadata_.tracks[i].codec) converters_[i] = makeTrackCutter(track);
       joiners_[i]->beginPart(track, part().shift);
     }
-    overrides_ = overridesOf(part().metadata.videoSideData, metadata_.videoSideData);
+    overrides_ = sideDataOverrides(part().metadata.videoSideData, metadata_.videoSideData);
     if (number_ > 0) std::ranges::copy(part().metadata.unknownChunks, std::back_inserter(origin_.unknownChunks));
-    bool follows = number_ > 0;  // another part, and has had no frame yet
+    bool startsPart = number_ > 0;  // whether the next frame is the first one after a seam
     while (std::optional<Record> record = reader.next()) {
       if (auto* frame = std::get_if<StoredFrame>(&*record)) {
-        inFile(output_.name(), [&] { copy(*frame, reader, std::exchange(follows, false)); });
+        inFile(output_.name(), [&] { copy(*frame, reader, std::exchange(startsPart, false)); });
       } else {
         copy(std::get<TrackPacket>(std::move(*record)));
       }
     }
-    for (const auto& [track, converter] : std::exchange(converters_, {})) converter->finish({}, joinerOf(track));
-    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->endPart(writerOf(i));
+    for (const auto& [track, converter] : std::exchange(converters_, {})) converter->finish({}, joinerCallback(track));
+    for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->endPart(writerCallback(i));
     const Origin origin = reader.origin();
     origin_.damaged = origin_.damaged || origin.damaged;
     for (const std::string& what : origin.leftOut) addOnce(origin_.leftOut, what);
@@ -114,11 +117,12 @@ class Joiner {
         rescaleNearest(stored.time.duration, own, timeBase)};
     completeExtras(stored.extras);
     writer_.writeFrame(stored.packet, frame_.time, stored.extras);
-    tally_.add(frame_);
+    counter_.add(frame_);
     report_.bytes = writer_.bytes();
     context_.progress(report_, "copying", report_.frames);
   }
 
+  // Adds the unknown chunks that are waiting for a frame, and the part's overrides of side data.
   void completeExtras(FrameExtras& extras) {
     const std::vector<UnknownChunk> earlier = std::exchange(origin_.unknownChunks, {});
     extras.unknownChunks.insert(extras.unknownChunks.begin(), earlier.begin(), earlier.end());
@@ -138,13 +142,14 @@ class Joiner {
     }
     if (isCue(metadata_.tracks[track]) && packet.pts) fitCue(packet, track);
     if (const auto converter = converters_.find(track); converter != converters_.end()) {
-      converter->second->push(std::move(packet), {}, joinerOf(track));
+      converter->second->push(std::move(packet), {}, joinerCallback(track));
     } else {
-      joinerOf(track)(std::move(packet));
+      joinerCallback(track)(std::move(packet));
     }
   }
 
-  // A subtitle that cuts have divided among the parts becomes one again. No other reaches into a part that has moved.
+  // Extends a subtitle or data packet by its continuations in later parts, where cuts have divided it. Any other is
+  // shortened, so that it does not reach into a part that has been shifted differently.
   void fitCue(TrackPacket& packet, uint32_t track) {
     const Track& own = part().metadata.tracks[packet.track];
     const Nanoseconds start = toNanoseconds(*packet.pts, own.timeBase) + part().shift;
@@ -178,13 +183,14 @@ class Joiner {
   FileSink sink_;
   Writer writer_;
   std::vector<std::unique_ptr<TrackJoiner>> joiners_;
-  std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // of this part's tracks that become PCM
-  std::vector<std::pair<size_t, TrackPacket>> merged_;  // the cues of later parts that an earlier one has taken in
-  Origin origin_;                                       // its unknown chunks are those that wait for the next frame
-  ReportCounter tally_{report_};
-  size_t number_ = 0;   // of the part that is being copied
-  SideData overrides_;  // for its frames
-  Frame frame_;         // the last one written
+  std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // for the tracks of this part that become PCM
+  // These cues of later parts have been merged into an earlier cue, and are skipped when their part is copied.
+  std::vector<std::pair<size_t, TrackPacket>> merged_;
+  Origin origin_;  // Its unknown chunks are those that wait for the next frame.
+  ReportCounter counter_{report_};
+  size_t number_ = 0;   // the index of the part that is being copied
+  SideData overrides_;  // the side data that its frames must carry
+  Frame frame_;         // the last frame that was written
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ JoinPart::JoinPart(const std::string& input, Tracks tracks) : name(inputName(inp
       streams.push_back(number);
   }
   try {
-    if (!file->survey()) {
+    if (!file->summary()) {
       path = file->spool();
       pipe_ = std::exchange(file, std::make_unique<RdvFile>(path, Tolerance::kStrict));
     }
@@ -36,7 +36,8 @@ bool JoinPart::isCut() const { return findValue(metadata.videoParameters, parame
 void JoinPart::list(const RdvFile& file) {
   constexpr size_t kMaxOpeningCues = 256;
   Reader& reader = file.reader();
-  const FileSummary& survey = *file.survey();
+  const FileSummary& summary = *file.summary();
+  // The tracks that are left out pose as attachments, so that they are not analysed.
   std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
   for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
   TrackSurvey tracks(kept);
@@ -49,7 +50,8 @@ void JoinPart::list(const RdvFile& file) {
       span.end = begun ? std::max(span.end, end) : end;
       if (std::exchange(begun, true)) continue;
       span.begin = firstFrame = lastFrame;
-      if (streams.empty() && !survey.damage) reader.seek(survey.index.keys.back());
+      // Without tracks, only the last group of frames has more to tell.
+      if (streams.empty() && !summary.damage) reader.seek(summary.index.keys.back());
       continue;
     }
     auto& packet = std::get<TrackPacket>(*record);
@@ -60,14 +62,14 @@ void JoinPart::list(const RdvFile& file) {
     if (opens && openingCues.size() < kMaxOpeningCues) openingCues.push_back(std::move(packet));
   }
   std::vector<TrackFacts> all = tracks.finish();
-  for (const uint32_t number : streams) facts.push_back(std::move(all[number]));
+  for (const uint32_t number : streams) trackStats.push_back(std::move(all[number]));
 }
 
 void JoinPart::findSpan() {
   const TimeSpan pictures = span;
-  for (const TrackFacts& track : facts) {
+  for (const TrackFacts& track : trackStats) {
     if (!track.start || isCue(track.decoded)) continue;
-    // A cut falls on the nearest sample or tick, so only more than that lies outside the pictures.
+    // A cut falls on the nearest sample or tick, so a track widens the span only if it sticks out by more than that.
     const int rate = sampleRateOf(track.decoded);
     const Nanoseconds rounding = rate > 0 ? toNanoseconds(1, {1, rate}) : kOneMillisecond;
     if (*track.start < pictures.begin - rounding) span.begin = std::min(span.begin, *track.start);

@@ -10,38 +10,40 @@
 #include "pipeline/edit/cutter.h"
 #include "pipeline/read/rdv_file.h"
 
+// Is the first pass of the join job, which reads one input without decoding its pictures.
 namespace rdv {
 
-// What a first reading of one input tells a join. Times are the input's own.
+// Holds what a join must know about one input. All times are the input's own, before the shift.
 struct JoinPart {
-  // Throws unless the input is whole.
+  // Reads the input, after copying it to a temporary file if it is a pipe. Throws if it is unfinished or damaged.
   JoinPart(const std::string& input, Tracks tracks);
 
-  // Whether a cut has taken its beginning away.
+  // Returns whether the input was cut out of a longer recording, whose beginning it lacks.
   [[nodiscard]] bool isCut() const;
 
   std::string name;  // for messages
   std::string path;  // where it can be read again
   Metadata metadata;
-  std::vector<uint32_t> streams;  // the numbers of the tracks with packets that the join keeps
-  std::vector<TrackFacts> facts;  // of those
-  // The subtitles and data that begin with the first frame, and may have begun before a cut.
+  std::vector<uint32_t> streams;       // the numbers of the tracks that the join keeps, without attachments
+  std::vector<TrackFacts> trackStats;  // one entry for each of `streams`
+  // These subtitle and data packets begin with the first frame, so they may continue one that a cut has divided.
   std::vector<TrackPacket> openingCues;
 
-  Nanoseconds firstFrame = 0;
-  Nanoseconds lastFrame = 0;
+  Nanoseconds firstFrame = 0;  // the timestamp of the first frame
+  Nanoseconds lastFrame = 0;   // the timestamp of the last frame
   Rational lastTimeBase;
-  TimeSpan span;  // of the pictures and the sound
+  TimeSpan span;  // covers the pictures and the sound
 
-  Nanoseconds shift = 0;  // by which it is later in the result
+  Nanoseconds shift = 0;  // is added to the part's times in the result
 
  private:
   void list(const RdvFile& file);
   void findSpan();
 
-  std::unique_ptr<RdvFile> pipe_;  // keeps its copy
+  std::unique_ptr<RdvFile> pipe_;  // keeps the temporary copy of a pipe alive
 };
 
+// Returns whether the track holds separate timed events, such as subtitles or data, and not audio or video.
 bool isCue(const Track& track);
 
 }  // namespace rdv

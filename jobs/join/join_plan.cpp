@@ -13,15 +13,15 @@
 namespace rdv {
 namespace {
 
-// Times that are this close to a tick are on it, but for the rounding to nanoseconds.
-constexpr Nanoseconds kOnTick = 100;
+// A time that is this close to a tick misses it only by the rounding to nanoseconds.
+constexpr Nanoseconds kTickTolerance = 100;
 
-// Whether each stream of the part begins after the same stream of the part before has ended.
+// Returns whether each stream of the part begins after the same stream of the part before has ended.
 bool liesAfter(const JoinPart& part, const JoinPart& before) {
-  for (size_t i = 0; i < std::min(part.facts.size(), before.facts.size()); ++i) {
-    const TrackFacts& own = part.facts[i];
-    if (isCue(own.decoded) || !own.start || !before.facts[i].start) continue;
-    if (*own.start < before.facts[i].end + before.shift - kOneMillisecond) return false;
+  for (size_t i = 0; i < std::min(part.trackStats.size(), before.trackStats.size()); ++i) {
+    const TrackFacts& own = part.trackStats[i];
+    if (isCue(own.decoded) || !own.start || !before.trackStats[i].start) continue;
+    if (*own.start < before.trackStats[i].end + before.shift - kOneMillisecond) return false;
   }
   return part.firstFrame > before.lastFrame + before.shift;
 }
@@ -30,25 +30,25 @@ void checkTracks(const JoinPart& part, const JoinPart& first) {
   const auto refuse = [&](const std::string& cause, bool audio) {
     return Error(ErrorKind::kFailed, cause + (audio ? advise(Advice::kJoinWithoutAudio) : "")).inFile(part.name);
   };
-  const size_t common = std::min(part.facts.size(), first.facts.size());
+  const size_t common = std::min(part.trackStats.size(), first.trackStats.size());
   for (size_t i = 0; i < common; ++i) {
-    const Track& own = part.facts[i].decoded;
-    const Track& wanted = first.facts[i].decoded;
+    const Track& own = part.trackStats[i].decoded;
+    const Track& wanted = first.trackStats[i].decoded;
     if (const std::optional<std::string> difference = codingDifference(own, wanted)) {
       throw refuse(fmt::format("{} {} {}", trackName(own, part.streams[i]), *difference, first.name),
                    own.kind == TrackKind::kAudio || wanted.kind == TrackKind::kAudio);
     }
   }
-  if (part.facts.size() == first.facts.size()) return;
-  const JoinPart& longer = common < part.facts.size() ? part : first;
-  const Track& extra = longer.facts[common].decoded;
+  if (part.trackStats.size() == first.trackStats.size()) return;
+  const JoinPart& longer = common < part.trackStats.size() ? part : first;
+  const Track& extra = longer.trackStats[common].decoded;
   const std::string name = trackName(extra, longer.streams[common]);
   throw refuse(&longer == &part ? fmt::format("has {}, which {} lacks", name, first.name)
                                 : fmt::format("lacks {} of {}", name, first.name),
                extra.kind == TrackKind::kAudio);
 }
 
-// Of two values for one name the earlier stays.
+// Merges a part's tags into the result. If a name has two values, the earlier one stays.
 void addTags(Tags& joined, const Tags& tags, const JoinPart& part, Report& report) {
   for (const auto& [name, value] : tags) {
     if (describesCoding(name, value) || name == "timecode" || name == "creation_time") continue;
@@ -62,7 +62,7 @@ void addTags(Tags& joined, const Tags& tags, const JoinPart& part, Report& repor
   }
 }
 
-// A chapter that a cut has divided becomes one again.
+// Appends a part's chapters, clipped and shifted. A chapter that a cut has divided becomes one again.
 void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& parts, size_t number) {
   const JoinPart& part = parts[number];
   std::vector<Chapter> chapters = part.metadata.chapters;
@@ -89,20 +89,21 @@ void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& part
 
 void matchLosslessSound(std::vector<JoinPart>& parts) {
   for (JoinPart& part : parts) {
-    for (size_t i = 0; i < part.facts.size(); ++i) {
-      Track& own = part.facts[i].decoded;
-      const auto other = std::ranges::find_if(
-          parts, [&](const JoinPart& one) { return i < one.facts.size() && one.facts[i].decoded.codec != own.codec; });
+    for (size_t i = 0; i < part.trackStats.size(); ++i) {
+      Track& own = part.trackStats[i].decoded;
+      const auto other = std::ranges::find_if(parts, [&](const JoinPart& one) {
+        return i < one.trackStats.size() && one.trackStats[i].decoded.codec != own.codec;
+      });
       if (own.kind != TrackKind::kAudio || other == parts.end()) continue;
       Track cut = own;
       makeTrackCutter(cut);
-      if (cut.codec == other->facts[i].decoded.codec) own = std::move(cut);
+      if (cut.codec == other->trackStats[i].decoded.codec) own = std::move(cut);
     }
   }
 }
 
 void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
-  constexpr double kVisibleGap = 0.25;  // seconds
+  constexpr double kVisibleGap = 0.25;  // in seconds; a shorter gap gets no note
   for (size_t i = 1; i < parts.size(); ++i) {
     JoinPart& part = parts[i];
     const JoinPart& before = parts[i - 1];
@@ -117,7 +118,7 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
     if (std::abs(part.shift) > TimeSpan::kLatest / 2)
       throw Error(ErrorKind::kFailed, "a timestamp is too large to move");
     const Rational timeBase = shiftedTimeBase(part.lastTimeBase, parts, i);
-    if (distanceFromTick(part.shift, timeBase) <= kOnTick) {
+    if (distanceFromTick(part.shift, timeBase) <= kTickTolerance) {
       part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecond, timeBase), timeBase);
     }
     if (keepGaps && part.isCut() && before.isCut() && part.firstFrame < before.firstFrame) {
@@ -129,9 +130,9 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
 
 Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_t part) {
   const Nanoseconds shift = parts[part].shift;
-  if (distanceFromTick(shift, own) <= kOnTick) return own;
+  if (distanceFromTick(shift, own) <= kTickTolerance) return own;
   std::vector<Rational> units{kMillisecond};
-  for (const TrackFacts& track : parts[part].facts) {
+  for (const TrackFacts& track : parts[part].trackStats) {
     if (const int rate = sampleRateOf(track.decoded); rate > 0) units.push_back({1, rate});
   }
   for (size_t i = 0; i < part; ++i) {
@@ -140,7 +141,7 @@ Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_
   Rational finest = own;
   for (const Rational unit : units) {
     const Rational alone = commonTimeBase(own, unit).value_or(own);
-    if (distanceFromTick(shift, alone) <= kOnTick) return alone;
+    if (distanceFromTick(shift, alone) <= kTickTolerance) return alone;
     finest = commonTimeBase(finest, unit).value_or(finest);
   }
   return finest;
@@ -151,12 +152,12 @@ Metadata joinedMetadata(const std::vector<JoinPart>& parts, Report& report) {
   Metadata joined = first.metadata;
   joined.chapters.clear();
   joined.tracks.clear();
-  for (const TrackFacts& track : first.facts) joined.tracks.push_back(editedTrack(track.decoded));
+  for (const TrackFacts& track : first.trackStats) joined.tracks.push_back(editedTrack(track.decoded));
   for (size_t number = 0; number < parts.size(); ++number) {
     const JoinPart& part = parts[number];
     checkTracks(part, first);
-    for (size_t i = 0; i < part.facts.size(); ++i) {
-      const Track& own = part.facts[i].decoded;
+    for (size_t i = 0; i < part.trackStats.size(); ++i) {
+      const Track& own = part.trackStats[i].decoded;
       Track& track = joined.tracks[i];
       widenCoding(track, own);
       addTags(track.tags, own.tags, part, report);

@@ -5,22 +5,23 @@
 #include "jobs/join/join_part.h"
 #include "pipeline/report.h"
 
-// Decides where the parts of a join go in time, and how the result is described.
+// Plans a join between its two passes. It decides where the parts go in time, and builds the metadata of the result.
 namespace rdv {
 
-// A cut turns some lossless sound into PCM. Where one part has such a track, the others' are described as a cut would
-// make them.
+// A cut turns some lossless audio into PCM. If one part has such a track, this changes the description of the same
+// track in the other parts to PCM too, so that the join converts them.
 void matchLosslessSound(std::vector<JoinPart>& parts);
 
 // Sets each part's shift, so that it follows the one before. With `keepGaps`, a part that lies wholly after that one
 // keeps its times.
 void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report);
 
-// Returns a time base in which the part's frames can be moved exactly, which is their own if that will do.
+// Returns a time base in which the part's shift is a whole number of ticks. That is `own` if possible, and otherwise a
+// refinement by milliseconds, by a sample rate or by the time base of an earlier part.
 Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_t part);
 
-// The tracks with packets come first. Throws ErrorKind::kFailed, naming the difference, unless those of all parts can
-// go through one decoder.
+// Returns the metadata of the result, with the attachments after the other tracks. Throws ErrorKind::kFailed, naming
+// the difference, unless one decoder can play each track through all parts.
 Metadata joinedMetadata(const std::vector<JoinPart>& parts, Report& report);
 
 }  // namespace rdv

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kDeltasPerKeyFrame = 20;
 // A group is held in memory, so beyond this size a key frame counts as cheap in any case.
 constexpr size_t kMaxGroupBytes = size_t{128} << 20;
-// A smaller group is kept although a key frame is cheap, since one large change can make it dear again.
+// A group up to this size is kept even if a key frame is cheap, since one large change can make it expensive again.
 constexpr size_t kKeptGroupBytes = size_t{8} << 20;
 
 }  // namespace

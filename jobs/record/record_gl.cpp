@@ -1,3 +1,5 @@
+#include "jobs/record/record_gl.h"
+
 #include <fmt/format.h>
 
 #include "capture/gl/channel.h"
@@ -11,6 +13,7 @@ namespace {
 
 constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
 
+// Returns the options with which the hook opens its librdv writer.
 std::string writerOptions(const EncoderOptions& coding, const RuntimeOptions& resources) {
   const DeviceRequest::Kind kind = resources.device.kind;
   const std::string device = kind == DeviceRequest::Kind::kAuto
@@ -21,7 +24,8 @@ std::string writerOptions(const EncoderOptions& coding, const RuntimeOptions& re
   return coding.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*coding.keyInterval, kNanosecond)) : text;
 }
 
-// The programs encode their own frames. This passes their packets on, one program after another.
+// Copies the programs' streams into the recording. It is itself the source that their Reader reads from, so that it can
+// go on writing sound while it waits for a frame.
 class GlRecording final : private ByteSource {
  public:
   GlRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
@@ -36,10 +40,10 @@ class GlRecording final : private ByteSource {
 
   void run() {
     for (bool going = true; going && failure_.empty();) {
-      const bool over = session_.over();
+      const bool over = session_.shouldEnd();
       const bool accepted = channel_.accept(over ? std::chrono::milliseconds(0) : RecordingSession::kPollPeriod);
       if (accepted) copyStream();
-      passSoundOn(false);
+      forwardSound(false);
       failure_ = channel_.failure();
       // A command that has ended may have left more streams waiting.
       going = !over || (accepted && command_.ended());
@@ -54,12 +58,12 @@ class GlRecording final : private ByteSource {
  private:
   size_t read(uint64_t /*offset*/, std::span<uint8_t> into) override {
     for (;;) {
-      if (session_.over()) channel_.hangUp();
+      if (session_.shouldEnd()) channel_.hangUp();
       if (const std::optional<size_t> count = channel_.read(into, RecordingSession::kPollPeriod)) return *count;
       try {
-        passSoundOn(false);
+        forwardSound(false);
       } catch (const Error&) {
-        // The reader would take this for a fault of the program's stream.
+        // If this were thrown through the reader, it would be taken for an error in the program's stream.
         writeFailure_ = std::current_exception();
         return 0;
       }
@@ -94,7 +98,7 @@ class GlRecording final : private ByteSource {
     if (stored.newDescription) last_.video = std::make_shared<VideoDescription>(reader.video());
     batch_.codec = reader.codec();
     add(time, stored.packet);
-    passSoundOn(false);
+    forwardSound(false);
   }
 
   void add(FrameTime time, const Packet& packet) {
@@ -105,18 +109,19 @@ class GlRecording final : private ByteSource {
     session_.write(batch_);
   }
 
-  void passSoundOn(bool last) {
+  void forwardSound(bool last) {
     for (TrackPacket& packet : session_.takeSound(last)) batch_.add(std::move(packet));
     if (!batch_.entries.empty()) session_.write(batch_);
   }
 
-  // A program that has long drawn nothing was still showing its last frame.
+  // A program that has drawn nothing for over half a second was still showing its last frame, so a repeat of that frame
+  // extends the recording to its end.
   void finish() {
     const int64_t end =
         rescaleDown(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecond, kTick);
     const int64_t shown = last_.time.pts + last_.time.duration;
     if (end - shown > kTick.den / 2) add({shown, end - shown}, {FrameKind::kRepeat, last_.digest, {}});
-    passSoundOn(true);
+    forwardSound(true);
     session_.finish();
   }
 
@@ -125,10 +130,10 @@ class GlRecording final : private ByteSource {
   Report& report_;
   capture::GlChannel channel_;
   RecordingSession session_;
-  std::optional<int64_t> origin_;  // by the monotonic clock
+  std::optional<int64_t> origin_;  // the first frame's time on the monotonic clock, in ticks
   Frame last_;
   PacketBatch batch_;
-  std::string failure_;
+  std::string failure_;  // the error that the hook has reported, if any
   std::exception_ptr writeFailure_;
 };
 

@@ -1,3 +1,5 @@
+#include "jobs/record/record_screen.h"
+
 #include <fmt/format.h>
 
 #include <thread>
@@ -14,8 +16,8 @@
 namespace rdv {
 namespace {
 
-constexpr Rational kUsualRate{30, 1};
-// The pictures that come while a key frame is coded.
+constexpr Rational kDefaultRate{30, 1};
+// The encoder's queue must hold the pictures that are captured while a key frame is encoded.
 constexpr size_t kQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueued = 3;
 constexpr size_t kMaxQueued = 16;
@@ -26,7 +28,6 @@ Allocator allocatorFor(DeviceRequest device) {
   return gpu::allocatePinned;
 }
 
-// Takes a frame at each tick of the rate. Its time is the number of its tick, so one that is skipped leaves a gap.
 class ScreenRecording {
  public:
   ScreenRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
@@ -34,13 +35,13 @@ class ScreenRecording {
         command_(command),
         interruption_(context.interruption),
         report_(report),
-        tick_(reciprocal(options.rate.value_or(kUsualRate))),
+        tick_(reciprocal(options.rate.value_or(kDefaultRate))),
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
-        first_(*screen_.grab().value().format),
+        firstFormat_(*screen_.grab().value().format),
         pool_(allocatorFor(context.resources.device)),
         session_(options, command, context, report, [this] { keyWanted_ = true; }),
-        encoder_(options.coding, context.resources, first_,
-                 std::clamp(kQueueBytes / first_.bytes(), kMinQueued, kMaxQueued),
+        encoder_(options.coding, context.resources, firstFormat_,
+                 std::clamp(kQueueBytes / firstFormat_.bytes(), kMinQueued, kMaxQueued),
                  std::bind_front(&RecordingSession::write, &session_)) {
     report.device = deviceName(encoder_.device());
     report.skippedTicks = 0;
@@ -52,14 +53,14 @@ class ScreenRecording {
     session_.begin(RecordingSession::Clock::now());
     bool going = record(0, false);
     while (going) {
-      const bool over = !awaitTick(last_ + 1);
+      const bool over = !awaitTick(lastTick_ + 1);
       const int64_t due = std::min(rescaleDown(session_.elapsed(), kNanosecond, tick_), endTick_ - 1);
-      // What a command has drawn last is often what matters, so it gets a tick ahead of its time.
-      if (last_ + 1 < endTick_) going = record(std::max(due, last_ + 1), over && due <= last_);
+      // What a command has drawn last is often what matters, so a final change is recorded even before its tick is due.
+      if (lastTick_ + 1 < endTick_) going = record(std::max(due, lastTick_ + 1), over && due <= lastTick_);
       going = going && !over;
     }
     if (report_.frames == 0) throw Error(ErrorKind::kFailed, "the screen was gone before its first frame");
-    passSoundOn(true);
+    forwardSound(true);
     encoder_.finish();
     startCommand();  // A short recording may be over before its first frame has been encoded.
     session_.finish();
@@ -74,8 +75,8 @@ class ScreenRecording {
                                           toSeconds(stoppedTicks_, tick_)));
     }
     if (const int64_t late = *report_.skippedTicks - stoppedTicks_; late > 0) {
-      report_.warnings.push_back(
-          fmt::format("fell behind, and skipped {} of {} ticks{}", late, last_ + 1, advise(Advice::kLightenRecording)));
+      report_.warnings.push_back(fmt::format("fell behind, and skipped {} of {} ticks{}", late, lastTick_ + 1,
+                                             advise(Advice::kLightenRecording)));
     }
   }
 
@@ -84,14 +85,15 @@ class ScreenRecording {
     if (!ending) return;
     if (!ending->complete && !interruption_.finishRequested()) {
       throw Error(ErrorKind::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
-                                                  keptIn(report_.frames, report_.output)));
+                                                  describeKeptFrames(report_.frames, report_.output)));
     }
     report_.notes.push_back(ending->cause + ", which ended the recording");
   }
 
+  // Counts skipped ticks, and tells those during which the process was suspended from those that it was too slow for.
   void countSkipped(int64_t ticks) {
     *report_.skippedTicks += ticks;
-    // A stop that comes after this tick was chosen leaves its gap before the next one.
+    // A suspension that comes after this tick was chosen leaves its gap before the next one.
     const bool stopped = stops_.wasStopped();
     if (std::exchange(justStopped_, stopped) || stopped) stoppedTicks_ += ticks;
   }
@@ -102,13 +104,13 @@ class ScreenRecording {
     command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
   }
 
-  // False if the recording is over.
+  // Sleeps until the tick is due, and passes sound on meanwhile. Returns false if the recording is over.
   bool awaitTick(int64_t tick) {
     for (;;) {
-      const bool over = session_.over();
+      const bool over = session_.shouldEnd();
       startCommand();
       if (over) return false;
-      passSoundOn(false);
+      forwardSound(false);
       const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - session_.elapsed();
       if (left <= 0) return true;
       std::this_thread::sleep_for(
@@ -116,11 +118,11 @@ class ScreenRecording {
     }
   }
 
-  void passSoundOn(bool last) {
+  void forwardSound(bool last) {
     for (TrackPacket& packet : session_.takeSound(last)) encoder_.push({.track = std::move(packet)});
   }
 
-  // False once the screen has ended.
+  // Grabs the screen and queues the frame for this tick. Returns false once the screen has gone.
   bool record(int64_t tick, bool onlyIfChanged) {
     std::optional<capture::Grab> grab = screen_.grab();
     report_.warn(screen_.takeWarnings());
@@ -135,12 +137,12 @@ class ScreenRecording {
     }
     item.frame.video = video_;
     if (!item.unchanged()) {
-      picture_.reset();  // so that the pool can bring the same one up to date
+      picture_.reset();  // This lets the pool update the same picture, which needs the least copying.
       picture_ = pool_.keep(item.frame, item.changes);
     }
     item.pooled = picture_;
     item.frame.picture = picture_->view();
-    countSkipped(tick - std::exchange(last_, tick) - 1);
+    countSkipped(tick - std::exchange(lastTick_, tick) - 1);
     session_.count(item.frame);
     encoder_.push(std::move(item));
     return true;
@@ -152,12 +154,12 @@ class ScreenRecording {
   Report& report_;
   Rational tick_;
   int64_t endTick_ = INT64_MAX;
-  int64_t last_ = -1;  // tick
+  int64_t lastTick_ = -1;  // the tick of the latest frame
   capture::StopDetector stops_;
   bool justStopped_ = false;
-  int64_t stoppedTicks_ = 0;  // are among the skipped ones
+  int64_t stoppedTicks_ = 0;  // how many of the skipped ticks fell into a suspension
   capture::Screen screen_;
-  PictureFormat first_;
+  PictureFormat firstFormat_;
   PicturePool pool_;
   std::shared_ptr<const VideoDescription> video_;
   std::shared_ptr<const Picture> picture_;

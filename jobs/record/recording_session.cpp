@@ -1,4 +1,5 @@
 #include "jobs/record/recording_session.h"
+
 #include "platform/wall_clock.h"
 
 namespace rdv {
@@ -28,7 +29,7 @@ Nanoseconds RecordingSession::elapsed() const {
   return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0;
 }
 
-bool RecordingSession::over() {
+bool RecordingSession::shouldEnd() {
   if (!over_ && context_.interruption.finishRequested()) {
     over_ = true;
     if (const int signal = context_.interruption.signalToPassOn(); signal != 0) command_.signal(signal);
@@ -41,7 +42,7 @@ void RecordingSession::count(Frame& frame) {
   frame.number = report_.frames;
   frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
   frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
-  tally_.add(frame);
+  counter_.add(frame);
   if (written_) report_.bytes = writer_->bytes();
   context_.progress(report_, "recording", report_.frames);
 }

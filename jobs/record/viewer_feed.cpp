@@ -11,8 +11,8 @@ constexpr std::chrono::milliseconds kMinKeyInterval{100};
 
 }  // namespace
 
-ViewerFeed::ViewerFeed(const net::Address& place, const Metadata& metadata, std::function<void()> askForKey)
-    : askForKey_(std::move(askForKey)), server_(place, metadata, [this] { noteKeyRequest(); }) {
+ViewerFeed::ViewerFeed(const net::Address& address, const Metadata& metadata, std::function<void()> askForKey)
+    : askForKey_(std::move(askForKey)), server_(address, metadata, [this] { noteKeyRequest(); }) {
   thread_.start([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -49,7 +49,7 @@ void ViewerFeed::run(const std::stop_token& stop) {
     if (overflowed) {
       transcoder_.abandon();
       route_ = Route::kAwaitingKey;
-      recorderAsked_ = false;  // The answer may be among the lost packets.
+      recorderAsked_ = false;  // The key frame that was asked for may be among the lost packets.
     }
     if (route_ == Route::kTranscoded && !server_.hasViewers()) route_ = Route::kDirect;
     bool untranscoded = false;

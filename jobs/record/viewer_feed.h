@@ -12,6 +12,7 @@
 #include "platform/threads/worker_thread.h"
 #include "stream/packet_batch.h"
 
+// Stands between RecordingSession and the network server, and provides the key frames that live viewers need.
 namespace rdv {
 
 // Serves a recording to its viewers without letting them inflate its file.
@@ -24,7 +25,7 @@ class ViewerFeed {
  public:
   // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own
   // thread.
-  ViewerFeed(const net::Address& place, const Metadata& metadata, std::function<void()> askForKey);
+  ViewerFeed(const net::Address& address, const Metadata& metadata, std::function<void()> askForKey);
 
   [[nodiscard]] const net::Address& address() const { return server_.address(); }
   // Copies the batch, and never waits for the viewers.
@@ -44,21 +45,27 @@ class ViewerFeed {
 
   std::function<void()> askForKey_;
 
+  // The mutex protects this group.
   std::mutex mutex_;
   std::condition_variable_any woken_;
   std::vector<PacketBatch> inbox_;
   size_t inboxBytes_ = 0;
-  bool overflowed_ = false;
+  bool overflowed_ = false;  // whether batches were dropped because the feed's thread fell too far behind
   bool keyRequested_ = false;
 
+  enum class Route : uint8_t {
+    kDirect,       // Viewers get the recorder's packets.
+    kTranscoded,   // They get the second stream.
+    kAwaitingKey,  // They get no frames until the recording's next key frame.
+  };
+
   // These belong to the feed's thread.
-  enum class Route : uint8_t { kDirect, kTranscoded, kAwaitingKey };
   Route route_ = Route::kAwaitingKey;
   GroupTranscoder transcoder_;
   net::LiveFrame frame_;  // describes the newest frame, without its packet
   bool keyNeeded_ = false;
   bool recorderAsked_ = true;  // The first frame is a key frame anyway.
-  Clock::time_point nextKey_;
+  Clock::time_point nextKey_;  // the earliest time for another key frame of the second stream
 
   net::Server server_;
   WorkerThread thread_;

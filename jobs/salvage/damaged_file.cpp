@@ -16,7 +16,7 @@
 namespace rdv {
 namespace {
 
-// The bytes of another source from an offset on.
+// Presents the bytes of another source from an offset on.
 class TailSource final : public ByteSource {
  public:
   TailSource(ByteSource& whole, uint64_t offset) : whole_(whole), offset_(offset) {}
@@ -32,7 +32,7 @@ class TailSource final : public ByteSource {
 };
 
 void addToSpan(const TrackPacket& packet, const Track& track, std::optional<FrameTime>& span) {
-  // Far beyond any recording, and small enough that sums of a few such values cannot overflow.
+  // This lies far beyond any recording, and is small enough that sums of a few such values cannot overflow.
   constexpr int64_t kMaxTime = int64_t{1} << 60;
   const auto microseconds = [&](int64_t ticks) {
     return std::clamp(rescaleDown(ticks, track.timeBase, kMicrosecond), -kMaxTime, kMaxTime);
@@ -44,8 +44,8 @@ void addToSpan(const TrackPacket& packet, const Track& track, std::optional<Fram
   span = {first, (span ? std::max(span->pts + span->duration, end) : end) - first};
 }
 
-Remains remainsOf(Reader& reader) {
-  Remains remains;
+RecordingRemains scanRecording(Reader& reader) {
+  RecordingRemains remains;
   while (const std::optional<Record> record = reader.next()) {
     if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
       ++remains.frames;
@@ -64,7 +64,8 @@ class Copier {
   Copier(Reader& reader, int descriptor, const Context& context, Report& report)
       : reader_(reader), context_(context), report_(report), sink_(descriptor), writer_(sink_, reader.metadata()) {}
 
-  // Grey is the one pixel format that every export can hold, and its zeros are black.
+  // Writes one frame that lasts for the given span, since an .rdv file needs a picture. Grey is the one pixel format
+  // that every export can hold, and its zeros are black.
   void writeBlackFrame(FrameTime microseconds) {
     const PictureFormat& lost = reader_.video().format;
     const VideoDescription video{.format = {lost.width, lost.height, layoutOfPixelFormat("gray")},
@@ -109,7 +110,7 @@ class Copier {
       writer_.startPart(stored.wallClock);
     }
     writer_.writeFrame(stored.packet, stored.time, stored.extras);
-    tally_.add(frame_);
+    counter_.add(frame_);
     report_.bytes = writer_.bytes();
     context_.progress(report_, "copying", report_.frames);
   }
@@ -119,9 +120,9 @@ class Copier {
   Report& report_;
   FileSink sink_;
   Writer writer_;
-  ReportCounter tally_{report_};
+  ReportCounter counter_{report_};
   WallClockJumps jumps_;
-  Frame frame_;  // the last one written
+  Frame frame_;  // the last frame that was written
 };
 
 }  // namespace
@@ -149,12 +150,13 @@ void DamagedFile::findRecordings() {
       recordings_.push_back({.offset = *offset, .losses = {{.cause = error.cause()}}});
       return;
     }
-    recordings_.emplace_back(remainsOf(*reader)).offset = *offset;
+    recordings_.emplace_back(scanRecording(*reader)).offset = *offset;
     offset = reader->nextRecording() ? std::optional(*offset + *reader->nextRecording()) : std::nullopt;
   }
 }
 
-void DamagedFile::copy(const Remains& recording, int descriptor, const Context& context, Report& report) const {
+void DamagedFile::copy(const RecordingRemains& recording, int descriptor, const Context& context,
+                       Report& report) const {
   TailSource source(*source_, recording.offset);
   Reader reader(source, Tolerance::kSalvage);
   Copier copier(reader, descriptor, context, report);

@@ -10,30 +10,31 @@
 #include "pipeline/context.h"
 #include "platform/files/descriptor.h"
 
+// Scans a damaged .rdv file for the salvage jobs, and copies its undamaged packets into a new file.
 namespace rdv {
 
-// What is left of one of the recordings that a file holds end to end.
-struct Remains {
-  uint64_t offset = 0;
+// Describes what is left of one recording. A file holds several if they were written end to end.
+struct RecordingRemains {
+  uint64_t offset = 0;  // where it starts in the file, in bytes
   int64_t frames = 0;
-  size_t descriptions = 0;                // how often the video is described anew, the first time included
-  std::optional<FrameTime> trackPackets;  // the span of their times, in microseconds
+  size_t descriptions = 0;                // the number of video descriptions, including the first
+  std::optional<FrameTime> trackPackets;  // the span of their times, in microseconds; empty if there are none
   std::vector<Loss> losses;
 
   [[nodiscard]] bool usable() const { return frames > 0 || trackPackets; }
 };
 
-// An .rdv file that is to be salvaged. A pipe is copied into a temporary file. Errors name the file.
+// Holds an .rdv file that is to be salvaged. A pipe is copied into a temporary file. Errors name the file.
 class DamagedFile {
  public:
   // Reads the whole file once, without decoding it.
   explicit DamagedFile(const std::string& path);
 
   [[nodiscard]] const std::string& readablePath() const { return readablePath_; }
-  [[nodiscard]] const std::vector<Remains>& recordings() const { return recordings_; }
+  [[nodiscard]] const std::vector<RecordingRemains>& recordings() const { return recordings_; }
 
-  // Writes a finished .rdv file of a usable recording, and counts its frames and bytes in `report`.
-  void copy(const Remains& recording, int descriptor, const Context& context, Report& report) const;
+  // Writes a usable recording to the descriptor as a finished .rdv file, and counts its frames and bytes in `report`.
+  void copy(const RecordingRemains& recording, int descriptor, const Context& context, Report& report) const;
 
  private:
   void findRecordings();
@@ -42,7 +43,7 @@ class DamagedFile {
   std::string readablePath_;
   Descriptor temporary_;
   std::unique_ptr<ByteSource> source_;
-  std::vector<Remains> recordings_;
+  std::vector<RecordingRemains> recordings_;
 };
 
 }  // namespace rdv

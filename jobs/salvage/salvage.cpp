@@ -7,7 +7,7 @@
 #include "core/advice.h"
 #include "core/error_handling.h"
 #include "jobs/salvage/damaged_file.h"
-#include "pipeline/read/rdv_file.h"
+#include "pipeline/read/losses.h"
 #include "platform/files/file_names.h"
 #include "platform/files/temporary_file.h"
 #include "platform/text.h"
@@ -16,9 +16,9 @@ namespace rdv {
 namespace {
 
 // Writes one recording to `report.output`, and adds a warning for each of its losses.
-using WriteRecording = std::function<void(const Remains& recording, const Context& context, Report& report)>;
+using WriteRecording = std::function<void(const RecordingRemains& recording, const Context& context, Report& report)>;
 
-void listLosses(const Remains& recording, Report& report) {
+void listLosses(const RecordingRemains& recording, Report& report) {
   for (const Loss& loss : recording.losses) report.warnings.push_back(lossText(loss));
   if (recording.frames == 0 && recording.usable()) {
     report.warnings.emplace_back("no picture is left, so one black frame stands in for as long as the sound lasts");
@@ -34,12 +34,13 @@ Context contextWithin(const Context& context, Report& report) {
           }};
 }
 
-// The report describes the first output, and a warning each of the others. The second has the number `part`.
+// Writes each usable recording, and then throws if anything was lost. The report describes the first output, and has a
+// warning for each of the others. Those are numbered from `part` on, or left out if `part` is empty.
 void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::optional<size_t> part,
                      const Context& context, Report& report) {
   std::vector<Loss> losses;
   bool written = false;
-  for (const Remains& recording : file.recordings()) {
+  for (const RecordingRemains& recording : file.recordings()) {
     losses.insert(losses.end(), recording.losses.begin(), recording.losses.end());
     if (recording.usable() && !written) {
       write(recording, context, report);
@@ -55,13 +56,14 @@ void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::
     } else {
       further.output = nameOfPart(report.output, (*part)++);
       write(recording, contextWithin(context, report), further);
-      report.warnings.push_back(fmt::format("{} is kept apart: {}", name, keptIn(further.frames, further.output)));
+      report.warnings.push_back(
+          fmt::format("{} is kept apart: {}", name, describeKeptFrames(further.frames, further.output)));
       name = further.output;
     }
     for (const std::string& line : further.warnings) report.warnings.push_back(name + ": " + line);
   }
   if (!written) throw Error(ErrorKind::kDamaged, "holds no whole frame and no sound");
-  if (!losses.empty()) throw withRemark(salvageVerdict(losses), keptIn(report.frames, report.output));
+  if (!losses.empty()) throw withRemark(salvageError(losses), describeKeptFrames(report.frames, report.output));
 }
 
 // Runs the export on the file at `path`, which stands for the input. Returns its error if that is about damage.
@@ -87,7 +89,7 @@ std::optional<Error> exportFrom(const std::string& path, const FileJob& exportJo
 void salvageFile(const Context& context, Report& report) {
   context.guard.check(report.output);
   const DamagedFile file(report.input);
-  const auto write = [&](const Remains& recording, const Context& own, Report& part) {
+  const auto write = [&](const RecordingRemains& recording, const Context& own, Report& part) {
     OutputFile output(part.output, Placement::kBeside, own.guard, own.interruption);
     inFile(output.name(), [&] { file.copy(recording, output.descriptor(), own, part); });
     output.commit();
@@ -98,15 +100,15 @@ void salvageFile(const Context& context, Report& report) {
 
 void salvageExport(const FileJob& exportJob, bool firstOnly, const Context& context, Report& report) {
   const bool toStream = isStandardOutput(report.output) || isStream(report.output);
-  // A live stream may never end, so it cannot be read ahead.
+  // A live stream may never end, so it cannot be scanned first.
   if (toStream && isStream(report.input)) return exportJob(context, report);
   const DamagedFile file(report.input);
-  const Remains& first = file.recordings().front();
+  const RecordingRemains& first = file.recordings().front();
   if (file.recordings().size() == 1 && first.frames > 0 && file.readablePath() == report.input) {
     return exportJob(context, report);
   }
-  std::optional<Error> damage;  // that only decoding may have found
-  const auto write = [&](const Remains& recording, const Context& own, Report& part) {
+  std::optional<Error> damage;  // The scan checks only the chunks, so decoding may find more.
+  const auto write = [&](const RecordingRemains& recording, const Context& own, Report& part) {
     Descriptor copy;
     if (&recording != &first || first.frames == 0) {
       copy = makeTemporaryFile();

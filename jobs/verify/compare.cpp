@@ -15,14 +15,14 @@ Comparison::Comparison(Input& original, std::string name, ComparisonRules rules)
 
 void Comparison::read(Input& copy, const std::function<void(Consumer&)>& pass) {
   copy_ = &copy.metadata();
-  tracks_.emplace(*copy_, original_.metadata(), rules_.likeness, rules_.absent);
+  tracks_.emplace(*copy_, original_.metadata(), rules_.mode, rules_.absent);
   offset_.reset();
-  if (!feed_) feed_.emplace(original_, ReadAhead::Options{.findsChanges = false});
+  if (!readAhead_) readAhead_.emplace(original_, ReadAhead::Options{.findsChanges = false});
   pass(*this);
-  // Each end is a start and a duration, which are rounded apart.
+  // A frame's end is its start plus its duration, which are rounded separately, so the tolerance is doubled.
   if (std::abs(endError_) > 2 * kTimeRounding) {
     found_.push_back({part::kLastDuration, "the duration of the last frame differs from"});
-    judge(nextNumber_ - 1);
+    applyRules(nextNumber_ - 1);
   }
 }
 
@@ -35,14 +35,14 @@ void Comparison::take(const Frame& frame) {
     offset_ = toNanoseconds(frame.time.pts, frame.video->timeBase) -
               toNanoseconds(original.time.pts, original.video->timeBase);
     tracks_->compareDescriptions(found_);
-    compareMetadata(*copy_, original_.metadata(), rules_.likeness, *offset_, found_);
+    compareMetadata(*copy_, original_.metadata(), rules_.mode, *offset_, found_);
     trackNames_ = tracks_->names();
-    judge(std::nullopt);
+    applyRules(std::nullopt);
   }
   compareTimes(frame, original);
-  compareFrames(frame, original, rules_.likeness, found_);
+  compareFrames(frame, original, rules_.mode, found_);
   hasSideData_ = hasSideData_ || original.extras.sideData != nullptr;
-  judge(original.number);
+  applyRules(original.number);
 }
 
 void Comparison::comparePixels(const Frame& frame, const Frame& original) {
@@ -52,22 +52,22 @@ void Comparison::comparePixels(const Frame& frame, const Frame& original) {
     throw mismatch(fmt::format("is {}x{}, against {}x{} in", format.width, format.height, wanted.width, wanted.height),
                    original.number);
   }
-  const PictureView picture = pixelsOf(frame);
+  const PictureView picture = packedPicture(frame);
   if (format == wanted && samePixels(format, original.picture, picture)) return;
-  if (rules_.likeness == CompareMode::kIdentical ||
-      !sameExportedPixels(wanted, original.picture, format, picture, rules_.likeness == CompareMode::kContent)) {
+  if (rules_.mode == CompareMode::kIdentical ||
+      !sameExportedPixels(wanted, original.picture, format, picture, rules_.mode == CompareMode::kContent)) {
     throw mismatch("the pixels differ from", original.number);
   }
 }
 
 void Comparison::compareTimes(const Frame& frame, const Frame& original) {
-  if (rules_.likeness == CompareMode::kIdentical) {
+  if (rules_.mode == CompareMode::kIdentical) {
     if (frame.time != original.time) found_.push_back({part::kTimes, "the time differs from"});
     return;
   }
   const Nanoseconds start = toNanoseconds(original.time.pts, original.video->timeBase);
-  // No container takes times that fall, and few take those that are closer than it can tell apart.
-  if (rules_.likeness == CompareMode::kExported && lastStart_ && start - *lastStart_ < kOneMillisecond) {
+  // No container accepts times that go backwards, and few can tell times apart that are less than 1 ms apart.
+  if (rules_.mode == CompareMode::kExported && lastStart_ && start - *lastStart_ < kOneMillisecond) {
     rules_.optional.insert({part::kTimes, part::kLastDuration});
   }
   lastStart_ = start;
@@ -82,7 +82,7 @@ void Comparison::compareTimes(const Frame& frame, const Frame& original) {
 void Comparison::finish(Report& report) {
   if (nextOriginal()) throw mismatch("has fewer frames than", item_.frame.number);
   tracks_->finish(offset_.value_or(0), found_);
-  judge(std::nullopt);
+  applyRules(std::nullopt);
   for (const std::string& name : unverified_) addOnce(report.unverifiedParts, name);
   const Metadata& metadata = original_.metadata();
   std::vector<std::string> parts{std::string(part::kPictures), std::string(part::kTimes)};
@@ -97,14 +97,14 @@ void Comparison::finish(Report& report) {
 }
 
 bool Comparison::nextOriginal() {
-  while (feed_->next(item_)) {
+  while (readAhead_->next(item_)) {
     if (!item_.track) return true;
     tracks_->addOriginal(*item_.track);
   }
   return false;
 }
 
-PictureView Comparison::pixelsOf(const Frame& frame) {
+PictureView Comparison::packedPicture(const Frame& frame) {
   if (frame.picture.data[0] != nullptr || !frame.source) return frame.picture;
   if (!packed_ || packedFormat_ != frame.video->format) {
     packedFormat_ = frame.video->format;
@@ -114,7 +114,7 @@ PictureView Comparison::pixelsOf(const Frame& frame) {
   return packed_->view();
 }
 
-void Comparison::judge(std::optional<int64_t> frame) {
+void Comparison::applyRules(std::optional<int64_t> frame) {
   for (const Difference& difference : found_) {
     if (!rules_.optional.contains(difference.part)) throw mismatch(difference.text, frame);
     addOnce(unverified_, difference.part);

@@ -28,7 +28,8 @@ std::optional<std::string> firstDifference(List copy, List original, bool mayAdd
   return rest.empty() ? std::nullopt : std::optional(rest.front().first);
 }
 
-// Containers differ in the case of their names, and each says how it was written itself.
+// Normalises tags for comparison. Containers differ in the case of names and in the precision of the creation time, and
+// each adds tags that only say how it was written.
 Tags comparable(Tags tags) {
   std::erase_if(tags, [](const auto& tag) { return describesCoding(tag.first, tag.second); });
   for (auto& [name, value] : tags) {
@@ -40,9 +41,8 @@ Tags comparable(Tags tags) {
   return tags;
 }
 
-void compareTags(const Tags& copy, const Tags& original, CompareMode likeness, std::string_view owner,
-                 Differences& found) {
-  if (const auto name = firstDifference(comparable(copy), comparable(original), likeness == CompareMode::kExported)) {
+void compareTags(const Tags& copy, const Tags& original, CompareMode mode, std::string_view owner, Differences& found) {
+  if (const auto name = firstDifference(comparable(copy), comparable(original), mode == CompareMode::kExported)) {
     found.push_back({part::kTags, fmt::format("the tag \"{}\"{} differs from", *name, owner)});
   }
 }
@@ -57,10 +57,10 @@ void compareSideData(SideData copy, SideData original, std::string_view owner, D
   }
 }
 
-void compareDispositions(const std::string& copy, const std::string& original, CompareMode likeness,
-                         std::string_view owner, Differences& found) {
+void compareDispositions(const std::string& copy, const std::string& original, CompareMode mode, std::string_view owner,
+                         Differences& found) {
   // QuickTime makes the first track of each kind a default one.
-  if (copy == original || (likeness == CompareMode::kExported && original.empty())) return;
+  if (copy == original || (mode == CompareMode::kExported && original.empty())) return;
   found.push_back({part::kDispositions, fmt::format("the disposition{} differs from", owner)});
 }
 
@@ -100,27 +100,27 @@ bool hasTags(const Metadata& metadata) {
          std::ranges::any_of(metadata.tracks, [](const Track& track) { return !comparable(track.tags).empty(); });
 }
 
-void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode likeness, Nanoseconds offset,
+void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode mode, Nanoseconds offset,
                      Differences& found) {
   const auto [tags, videoTags] = comparableTags(copy);
   const auto [wantedTags, wantedVideoTags] = comparableTags(original);
-  compareTags(tags, wantedTags, likeness, "", found);
-  compareTags(videoTags, wantedVideoTags, likeness, " of the video", found);
+  compareTags(tags, wantedTags, mode, "", found);
+  compareTags(videoTags, wantedVideoTags, mode, " of the video", found);
   compareSideData(copy.videoSideData, original.videoSideData, " of the video", found);
-  compareDispositions(videoDisposition(copy), videoDisposition(original), likeness, " of the video", found);
+  compareDispositions(videoDisposition(copy), videoDisposition(original), mode, " of the video", found);
   const auto same = [&](const Chapter& own, const Chapter& wanted) {
     return own == wanted || sameChapter(own, wanted, offset);
   };
   if (!std::ranges::equal(inOrderOfStart(copy.chapters), inOrderOfStart(original.chapters), same)) {
     found.push_back({part::kChapters, "the chapters differ from"});
   }
-  if (likeness != CompareMode::kIdentical) return;
+  if (mode != CompareMode::kIdentical) return;
   Metadata timed = original;
   timed.wallClock = copy.wallClock;  // which is that of the first frame that was taken
   if (copy != timed) found.push_back({part::kTags, "the description differs from"});
 }
 
-void compareTracks(const Track& copy, const Track& original, CompareMode likeness, const std::string& name,
+void compareTracks(const Track& copy, const Track& original, CompareMode mode, const std::string& name,
                    Differences& found) {
   const std::string owner = " of " + name;
   Tags tags = copy.tags;
@@ -134,18 +134,18 @@ void compareTracks(const Track& copy, const Track& original, CompareMode likenes
     }
   } else {
     compareDispositions(parameterOf(copy, parameter::kDisposition), parameterOf(original, parameter::kDisposition),
-                        likeness, owner, found);
+                        mode, owner, found);
   }
   if (!sameChannelLayout(copy, original)) {
     found.push_back({part::kChannelLayouts, fmt::format("the channel layout{} differs from", owner)});
   }
-  compareTags(tags, wanted, likeness, owner, found);
+  compareTags(tags, wanted, mode, owner, found);
   compareSideData(sideDataOf(copy), sideDataOf(original), owner, found);
 }
 
-void compareFrames(const Frame& copy, const Frame& original, CompareMode likeness, Differences& found) {
-  if (likeness == CompareMode::kIdentical ? *copy.video != *original.video
-                                          : Appearance::of(*copy.video) != Appearance::of(*original.video)) {
+void compareFrames(const Frame& copy, const Frame& original, CompareMode mode, Differences& found) {
+  if (mode == CompareMode::kIdentical ? *copy.video != *original.video
+                                      : Appearance::of(*copy.video) != Appearance::of(*original.video)) {
     found.push_back({part::kAppearance, "the colours, pixel aspect, rotation or field order differ from"});
   }
   if (copy.extras.hasSameSideData(original.extras)) return;

@@ -7,16 +7,17 @@
 #include "core/time_base.h"
 #include "stream/frame.h"
 
-// Finds what differs between the descriptions of two copies of a recording.
+// Compares everything in two copies of a recording but their pixels and packets: tags, chapters, side data and the
+// descriptions of tracks and frames. Comparison uses it, and docs/verifying.md lists the differences that do not count.
 namespace rdv {
 
 enum class CompareMode : uint8_t {
-  kIdentical,  // the copy is an .rdv file that was just made from the original, and has every field as it is there
-  kContent,    // the copy is an .rdv file, and has what the original shows and says, in whatever coding
-  kExported,   // the original is an .rdv file. The copy may add tags, and lack the bits of a pixel that show nothing.
+  kIdentical,  // The copy is an .rdv file that was just made from the original, and every field must be equal.
+  kContent,    // The copy is an .rdv file that must have the original's content, in whatever encoding.
+  kExported,   // The original is an .rdv file. The copy may add tags, and may lack the padding bits of a pixel.
 };
 
-// What a summary calls the parts of a recording. A track goes by `trackName`.
+// These are the names by which a report lists the parts of a recording. A track is named by `trackName`.
 namespace part {
 inline constexpr std::string_view kPictures = "pictures";
 inline constexpr std::string_view kTimes = "times";
@@ -32,23 +33,23 @@ inline constexpr std::string_view kSideData = "side data";
 
 struct Difference {
   std::string_view part;
-  std::string text;  // the original's name completes it, as in "the chapters differ from"
+  std::string text;  // is completed by the original's name, as in "the chapters differ from"
 };
 using Differences = std::vector<Difference>;
 
-// Containers round times to this, and the nanoseconds of a time are rounded too.
+// Times may differ by this much. Containers round them to milliseconds, and each side is also rounded to nanoseconds.
 inline constexpr Nanoseconds kTimeRounding = kOneMillisecond + 2;
 
-// Whether the recording has any tag that is compared.
+// Returns whether the recording has any tag that is compared.
 bool hasTags(const Metadata& metadata);
 
-// These add to `found`. The first covers all but the tracks, and the copy's times should be later by `offset`.
-void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode likeness, Nanoseconds offset,
+// The next three append to `found`. This one compares all but the tracks. The copy's times should be later by `offset`.
+void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode mode, Nanoseconds offset,
                      Differences& found);
-// Covers all but the packets. `name` is that of the track.
-void compareTracks(const Track& copy, const Track& original, CompareMode likeness, const std::string& name,
+// Compares two tracks, except for their packets. `name` is what messages call the track.
+void compareTracks(const Track& copy, const Track& original, CompareMode mode, const std::string& name,
                    Differences& found);
-// Covers all but the pixels and the times.
-void compareFrames(const Frame& copy, const Frame& original, CompareMode likeness, Differences& found);
+// Compares two frames, except for their pixels and times.
+void compareFrames(const Frame& copy, const Frame& original, CompareMode mode, Differences& found);
 
 }  // namespace rdv

@@ -4,19 +4,21 @@
 
 #include "core/error_handling.h"
 #include "media/output/export_tracks.h"
+#include "pipeline/read/media_input.h"
 #include "platform/text.h"
 
 namespace rdv {
 namespace {
 
-ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackFacts>& facts) {
+// Returns the rules that excuse whatever this kind of export cannot hold.
+ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackFacts>& trackStats) {
   ComparisonRules rules{CompareMode::kExported,
                         {part::kTags, part::kDispositions, part::kAppearance, part::kChannelLayouts}};
   if (kind != SinkKind::kMkv) rules.optional.insert({part::kChapters, part::kSideData});
   // APNG rounds long pauses, and NUT does not state the last duration.
   if (!keepsTimes(kind) || kind == SinkKind::kApng) rules.optional.insert({part::kTimes, part::kLastDuration});
   if (kind == SinkKind::kNut) rules.optional.insert(part::kLastDuration);
-  const ExportTracks tracks(kind, metadata, facts, 0, kMillisecond);
+  const ExportTracks tracks(kind, metadata, trackStats, 0, kMillisecond);
   for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
     if (tracks.routes()[track].leftOut) rules.absent.insert(track);
   }
@@ -27,7 +29,7 @@ ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vec
 
 ReadBack::Original::Original(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
                              const Context& context)
-    : RdvInput(path, options, Pixels::kDelivered, context),
+    : RdvInput(path, options, PixelMode::kDelivered, context),
       conversions_(conversions),
       threads_(context.resources.threads) {}
 
@@ -38,11 +40,11 @@ void ReadBack::Original::read(Consumer& consumer) {
 }
 
 ReadBack::ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
-                   const std::vector<TrackFacts>& facts, const Context& context)
+                   const std::vector<TrackFacts>& trackStats, const Context& context)
     : context_(context),
       kind_(conversions.kind),
       original_(path, options, conversions, context),
-      rules_(rulesFor(kind_, original_.metadata(), facts)),
+      rules_(rulesFor(kind_, original_.metadata(), trackStats)),
       comparison_(original_, inputName(path), rules_) {}
 
 void ReadBack::finish(Report& report) {

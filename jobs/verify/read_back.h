@@ -5,21 +5,24 @@
 #include "pipeline/edit/conversions.h"
 #include "pipeline/read/rdv_input.h"
 
+// Verifies the files of an export, by reading them back with FFmpeg and comparing them with the .rdv file.
 namespace rdv {
 
-// An .rdv file decoded and converted a second time, to hold its exported files against.
+// Decodes and converts the .rdv file a second time, and checks the exported files against it in order.
 class ReadBack {
  public:
-  // Borrows the conversions and the context. The facts are those by which the export placed the tracks.
+  // Borrows the conversions and the context. `trackStats` must be those with which the export was planned.
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
-           const std::vector<TrackFacts>& facts, const Context& context);
+           const std::vector<TrackFacts>& trackStats, const Context& context);
 
-  // Of the next file, which lies at `path` and is known as `name`. Throws ErrorKind::kMismatch or kDamaged.
+  // Checks the next file, which lies at `path` and which messages call `name`. A raw file does not state its format, so
+  // `format` gives that of the original. Throws ErrorKind::kMismatch or ErrorKind::kDamaged.
   void check(const std::string& path, const std::string& name, const PictureFormat& format);
-  // Names in the report what the kind of export could not give back.
+  // Lists in the report what was verified, and what this kind of export could not hold.
   void finish(Report& report);
 
  private:
+  // Delivers the frames of the .rdv file as the export has converted them.
   class Original final : public RdvInput {
    public:
     Original(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,

@@ -9,23 +9,23 @@
 namespace rdv {
 namespace {
 
-// An export keeps a track that it has no place for as data.
+// An export stores a track of a kind that it does not support as data, so a data track pairs by its codec.
 bool canPair(const Track& a, const Track& b) {
   if (a.kind == TrackKind::kData || b.kind == TrackKind::kData)
     return a.codec == b.codec && isTimecode(a) == isTimecode(b);
   return a.kind == b.kind;
 }
 
-// A timecode track says no more than its tag, which is compared with those of the video.
+// Returns whether this is a timecode track that says no more than its tag. That tag is compared with the video's.
 bool isStatedByTag(const Track& track) { return isTimecode(track) && findValue(track.tags, "timecode") != nullptr; }
 
 }  // namespace
 
-TrackComparison::TrackComparison(const Metadata& copy, const Metadata& original, CompareMode likeness,
+TrackComparison::TrackComparison(const Metadata& copy, const Metadata& original, CompareMode mode,
                                  const std::set<uint32_t>& absent)
     : copy_(copy),
       original_(original),
-      likeness_(likeness),
+      mode_(mode),
       absent_(absent),
       copyPairs_(copy.tracks.size()),
       originalPairs_(original.tracks.size()) {
@@ -41,17 +41,16 @@ void TrackComparison::addPair(uint32_t copy, uint32_t original) {
   Pair& pair = pairs_.emplace_back(Pair{copy, original});
   const Track& own = copy_.tracks[copy];
   const Track& wanted = original_.tracks[original];
-  if (likeness_ == CompareMode::kIdentical) {
+  if (mode_ == CompareMode::kIdentical) {
     pair.digests.push_back(makeExactDigests());
-  } else if (own.kind != TrackKind::kAttachment && !(likeness_ == CompareMode::kExported && isStatedByTag(own))) {
-    pair.digests =
-        likeness_ == CompareMode::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
+  } else if (own.kind != TrackKind::kAttachment && !(mode_ == CompareMode::kExported && isStatedByTag(own))) {
+    pair.digests = mode_ == CompareMode::kExported ? makeContentDigests(wanted, own) : makeContentDigests(own, wanted);
   }
 }
 
-std::string TrackComparison::nameOf(const Pair& pair) const {
-  return likeness_ == CompareMode::kExported ? trackName(original_.tracks[pair.original], pair.original)
-                                             : trackName(copy_.tracks[pair.copy], pair.copy);
+std::string TrackComparison::pairName(const Pair& pair) const {
+  return mode_ == CompareMode::kExported ? trackName(original_.tracks[pair.original], pair.original)
+                                         : trackName(copy_.tracks[pair.copy], pair.copy);
 }
 
 void TrackComparison::compareDescriptions(Differences& found) const {
@@ -66,7 +65,7 @@ void TrackComparison::compareDescriptions(Differences& found) const {
     found.push_back({part::kTracks, fmt::format("has {}, which is not in", trackName(track, number))});
   }
   for (const Pair& pair : pairs_) {
-    compareTracks(copy_.tracks[pair.copy], original_.tracks[pair.original], likeness_, nameOf(pair), found);
+    compareTracks(copy_.tracks[pair.copy], original_.tracks[pair.original], mode_, pairName(pair), found);
   }
 }
 
@@ -82,17 +81,17 @@ void TrackComparison::finish(Nanoseconds offset, Differences& found) {
     for (const DigestPair& digests : pair.digests) {
       const TrackSummary stored = digests.stored->finish();
       const TrackSummary other = digests.other->finish();
-      difference = likeness_ == CompareMode::kExported ? differenceOf(other, stored, offset)
-                                                       : differenceOf(stored, other, offset);
+      difference =
+          mode_ == CompareMode::kExported ? differenceOf(other, stored, offset) : differenceOf(stored, other, offset);
       if (!difference) break;
     }
-    if (difference) found.push_back({part::kTracks, fmt::format("{} {}", nameOf(pair), *difference)});
+    if (difference) found.push_back({part::kTracks, fmt::format("{} {}", pairName(pair), *difference)});
   }
 }
 
 std::vector<std::string> TrackComparison::names() const {
   std::vector<std::string> names(pairs_.size());
-  std::ranges::transform(pairs_, names.begin(), [this](const Pair& pair) { return nameOf(pair); });
+  std::ranges::transform(pairs_, names.begin(), [this](const Pair& pair) { return pairName(pair); });
   return names;
 }
 

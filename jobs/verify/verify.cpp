@@ -30,14 +30,14 @@ void checkNothingIsMissing(const Input& original, const std::string& name, const
 }  // namespace
 
 void verifyFile(const InputOptions& options, const Context& context, Report& report) {
-  RdvInput input(report.input, videoOnly(options), Pixels::kChecked, context);
-  readInto(input, nullptr, "verifying", context, report, inTurn);
+  RdvInput input(report.input, videoOnly(options), PixelMode::kChecked, context);
+  readWithReport(input, nullptr, "verifying", context, report, readInTurn);
   reportOrigin(input.storedOrigin(), report);
   report.verified = true;
 }
 
 void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report) {
-  RdvInput input(report.input, options, Pixels::kDelivered, context);
+  RdvInput input(report.input, options, PixelMode::kDelivered, context);
   InputOptions sourceOptions = options;
   if (!hasAudio(input.metadata())) sourceOptions.tracks = Tracks::kNoAudio;
   // The rate of a sequence is the user's choice, which only the file remembers.
@@ -50,9 +50,10 @@ void verifyAgainst(const std::string& source, const InputOptions& options, const
     checkNothingIsMissing(*original, source, origin);
   };
   // A pipe tells only at its end what was left out, and a source may reveal a stream only late.
-  if (input.survey()) checkComplete();
+  if (input.summary()) checkComplete();
   Comparison comparison(*original, source, {CompareMode::kContent});
-  comparison.read(input, [&](Consumer& consumer) { readInto(input, &consumer, "comparing", context, report, inTurn); });
+  comparison.read(
+      input, [&](Consumer& consumer) { readWithReport(input, &consumer, "comparing", context, report, readInTurn); });
   comparison.finish(report);
   checkComplete();
   if (skipsAudio && (input.leavesOutAudio() || original->leavesOutAudio())) {

@@ -5,14 +5,14 @@
 #include "pipeline/context.h"
 #include "pipeline/read/input.h"
 
-// The jobs that check the .rdv file `report.input`.
+// Implements the jobs with which rdvdec checks the .rdv file `report.input`. docs/verifying.md says what each covers.
 namespace rdv {
 
-// Checks every chunk and every frame's digest.
+// Checks the checksum of every chunk and the digest of every frame.
 void verifyFile(const InputOptions& options, const Context& context, Report& report);
 
-// Also compares all that it holds with the source, of which the same part is taken. The source must have nothing more,
-// but for what the file records as left out.
+// Does the same, and also compares the file's content with the source. The selection applies to both. The source must
+// hold nothing more, except for what the file records as left out.
 void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report);
 
 }  // namespace rdv

@@ -8,16 +8,16 @@ namespace {
 
 // A frame that is late by no more than this still counts for its tick, since times are rounded and recorders jitter.
 constexpr Nanoseconds kSlack = 4'000'000;
-// A GIF's frame cannot last much longer.
-constexpr Nanoseconds kLongestMerged = 600'000'000'000;
+// A GIF frame can last at most 655.35 s, so a longer pause is divided.
+constexpr Nanoseconds kMaxMergedDuration = 600'000'000'000;
 
 }  // namespace
 
 void ConstantRate::take(const Frame& frame) {
   if (!first_) start(frame);
   end_ = std::max(end_, frame.end());
-  if (!frame.repeat || !merges_) passUntil(frame.start);
-  if (!frame.repeat || frame.video != given_) hold(frame);
+  if (!frame.repeat || !mergesRepeats_) passUntil(frame.start);
+  if (!frame.repeat || frame.video != inputVideo_) hold(frame);
   held_.extras.sideData = frame.extras.sideData;
 }
 
@@ -33,23 +33,24 @@ void ConstantRate::start(const Frame& frame) {
 
 void ConstantRate::hold(const Frame& frame) {
   if (picture_ && !held_.repeat) ++dropped_;
-  if (!given_ || given_->format != frame.video->format) picture_.emplace(frame.video->format);
-  if (std::exchange(given_, frame.video) != frame.video) {
+  if (!inputVideo_ || inputVideo_->format != frame.video->format) picture_.emplace(frame.video->format);
+  if (std::exchange(inputVideo_, frame.video) != frame.video) {
     auto video = std::make_shared<VideoDescription>(*frame.video);
     video->timeBase = kNanosecond;
     video->frameRate = reciprocal(tick_);
     held_.video = std::move(video);
   }
-  copyPixels(given_->format, frame.picture, picture_->mutableView());
+  copyPixels(inputVideo_->format, frame.picture, picture_->mutableView());
   held_.picture = picture_->view();
   held_.repeat = false;
 }
 
-void ConstantRate::passUntil(Nanoseconds start, int64_t least) {
+void ConstantRate::passUntil(Nanoseconds start, int64_t minTicks) {
   if (!picture_) return;
   const Nanoseconds slack = std::min(kSlack, toNanoseconds(1, tick_) / 4);
-  const int64_t end = std::max(rescaleDown(start - *first_ - slack - 1, kNanosecond, tick_) + 1, ticks_ + least);
-  const int64_t longest = merges_ ? std::max<int64_t>(rescaleDown(kLongestMerged, kNanosecond, tick_), 1) : 1;
+  const int64_t end = std::max(rescaleDown(start - *first_ - slack - 1, kNanosecond, tick_) + 1, ticks_ + minTicks);
+  const int64_t longest =
+      mergesRepeats_ ? std::max<int64_t>(rescaleDown(kMaxMergedDuration, kNanosecond, tick_), 1) : 1;
   while (ticks_ < end) {
     held_.number = ticks_;
     held_.start = toNanoseconds(ticks_, tick_);

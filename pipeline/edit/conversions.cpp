@@ -9,16 +9,16 @@
 namespace rdv {
 namespace {
 
-// Browsers slow down a GIF whose frames are shorter.
-constexpr Rational kFastestGif{50, 1};
+// Browsers slow a GIF down if its frames are shorter than 20 ms.
+constexpr Rational kMaxGifRate{50, 1};
 
 }  // namespace
 
 std::optional<Rational> ConversionOptions::constantRate() const {
-  return kind == SinkKind::kGif && (!rate || toSeconds(1, *rate) > kFastestGif.num) ? kFastestGif : rate;
+  return kind == SinkKind::kGif && (!rate || toSeconds(1, *rate) > kMaxGifRate.num) ? kMaxGifRate : rate;
 }
 
-std::optional<Conversion> ConversionOptions::conversionOf(const PixelLayout& layout) const {
+std::optional<Conversion> ConversionOptions::conversionFor(const PixelLayout& layout) const {
   const bool sharing = isForSharing(kind);
   const std::string name = pixelFormat.value_or(sharing ? sharedPixelFormat(kind, layout) : layout.name);
   if (name == layout.name && !sharing) return std::nullopt;
@@ -26,7 +26,7 @@ std::optional<Conversion> ConversionOptions::conversionOf(const PixelLayout& lay
 }
 
 VideoDescription ConversionOptions::converted(const VideoDescription& video) const {
-  const std::optional<Conversion> conversion = conversionOf(video.format.layout);
+  const std::optional<Conversion> conversion = conversionFor(video.format.layout);
   return conversion ? Converter(video, *conversion, 1).description() : video;
 }
 
@@ -44,23 +44,23 @@ std::vector<std::string> Conversions::finish() {
   return notes;
 }
 
-void Conversions::Pixels::prepare(const VideoDescription& video) {
+void Conversions::PixelStage::prepare(const VideoDescription& video) {
   const PixelLayout& layout = video.format.layout;
-  const std::optional<Conversion> conversion = options_.conversionOf(layout);
+  const std::optional<Conversion> conversion = options_.conversionFor(layout);
   converter_.reset();
   if (!conversion) return;
   converter_.emplace(video, *conversion, threads_);
-  made_ = std::make_shared<VideoDescription>(converter_->description());
+  outputVideo_ = std::make_shared<VideoDescription>(converter_->description());
   if (!conversion->forSharing) addOnce(notes, fmt::format("{} converted to {}", layout.name, conversion->pixelFormat));
 }
 
-void Conversions::Pixels::take(const Frame& frame) {
-  const bool changed = std::exchange(given_, frame.video) != frame.video;
+void Conversions::PixelStage::take(const Frame& frame) {
+  const bool changed = std::exchange(inputVideo_, frame.video) != frame.video;
   if (changed) prepare(*frame.video);
   if (!converter_) return next_.take(frame);
   if (changed || !frame.repeat) picture_ = converter_->convert(frame.picture);
   Frame converted = frame;
-  converted.video = made_;
+  converted.video = outputVideo_;
   converted.picture = picture_;
   next_.take(converted);
 }

@@ -7,21 +7,24 @@
 #include "media/pixel/converter.h"
 #include "pipeline/edit/constant_rate.h"
 
+// Applies the changes of frame rate and pixel format that an export asks for. The export job runs its frames through
+// this stage, and verification runs the original through it again to get what the export should hold.
 namespace rdv {
 
 struct ConversionOptions {
-  SinkKind kind = SinkKind::kMkv;  // one for sharing brings conversions of its own
+  SinkKind kind = SinkKind::kMkv;  // A kind for sharing, such as GIF, implies conversions of its own.
   std::optional<std::string> pixelFormat;
   std::optional<Rational> rate;
   std::optional<Palette> palette;
-  std::array<uint32_t, 4> crop{};  // as in Conversion
+  std::array<uint32_t, 4> crop{};  // the pixels to remove from each edge, as in Conversion
 
+  // Returns whether the export's pixels are indices into a palette.
   [[nodiscard]] bool indexed() const { return pixelFormat ? pixelFormat == "pal8" : kind == SinkKind::kGif; }
-  // The rate that the export gets, if it is a constant one.
+  // Returns the export's frame rate, or nothing if frames keep their own times.
   [[nodiscard]] std::optional<Rational> constantRate() const;
-  // Nothing if such pictures stay as they are.
-  [[nodiscard]] std::optional<Conversion> conversionOf(const PixelLayout& layout) const;
-  // Describes such pictures after that conversion.
+  // Returns the conversion for pictures of this layout, or nothing if they stay as they are.
+  [[nodiscard]] std::optional<Conversion> conversionFor(const PixelLayout& layout) const;
+  // Returns the description that such pictures have after that conversion.
   [[nodiscard]] VideoDescription converted(const VideoDescription& video) const;
 };
 
@@ -33,13 +36,14 @@ class Conversions final : public Consumer {
 
   void take(const Frame& frame) override { first().take(frame); }
   void take(const TrackPacket& packet) override { first().take(packet); }
-  // Returns a line for each thing that has changed.
+  // Passes the last frame on, and returns a note for the user about each thing that was changed.
   std::vector<std::string> finish();
 
  private:
-  class Pixels final : public Consumer {
+  // Is the second stage, which converts the pixels. It converts a repeated picture only once.
+  class PixelStage final : public Consumer {
    public:
-    Pixels(const ConversionOptions& options, int threads, Consumer& next)
+    PixelStage(const ConversionOptions& options, int threads, Consumer& next)
         : options_(options), threads_(threads), next_(next) {}
     void take(const Frame& frame) override;
     void take(const TrackPacket& packet) override { next_.take(packet); }
@@ -52,15 +56,15 @@ class Conversions final : public Consumer {
     const ConversionOptions& options_;
     int threads_;
     Consumer& next_;
-    std::shared_ptr<const VideoDescription> given_;
-    std::shared_ptr<const VideoDescription> made_;
-    std::optional<Converter> converter_;
+    std::shared_ptr<const VideoDescription> inputVideo_;
+    std::shared_ptr<const VideoDescription> outputVideo_;
+    std::optional<Converter> converter_;  // empty while the pictures pass unchanged
     PictureView picture_;
   };
 
   Consumer& first() { return rate_ ? static_cast<Consumer&>(*rate_) : pixels_; }
 
-  Pixels pixels_;
+  PixelStage pixels_;
   std::optional<ConstantRate> rate_;
 };
 

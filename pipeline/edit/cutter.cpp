@@ -13,11 +13,12 @@
 namespace rdv {
 namespace {
 
-// How far behind its picture a track's packet is still looked for.
+// Reading goes on for this long after the part, to find track packets that are stored later than their pictures.
 constexpr Nanoseconds kMaxTrackLag = 5 * kOneSecond;
-// More than any decoder of lossy sound needs to settle.
-constexpr Nanoseconds kLongestPreRoll = 3 * kOneSecond;
+// This is more than any lossy audio decoder needs to converge, so earlier packets can usually be dropped.
+constexpr Nanoseconds kMaxPreRoll = 3 * kOneSecond;
 
+// Moves the times slightly, so that one which the user has rounded still selects the frame that was meant.
 Selection withSlack(Selection selection) {
   if (selection.from > 0) selection.from += kTypedTimeSlack;
   if (selection.to > kTypedTimeSlack) *selection.to -= kTypedTimeSlack;
@@ -56,7 +57,7 @@ void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
   if (origin_) return;
   origin_ = toNanoseconds(pts, video.timeBase);
   frameRate_ = reciprocal(frameStep(video.frameRate));
-  span_ = spanOf(typed_, *origin_, video.timeBase);
+  span_ = selectedSpan(typed_, *origin_, video.timeBase);
   clipper_ = FrameClipper(span_, *origin_);
   if (spanKnown_) describePart();
   if (selection_.from > 0 || selection_.nextNumber(0) > 0 || !selection_.at.empty()) {
@@ -76,7 +77,7 @@ void Cutter::setSpan(std::optional<TimeSpan> span) {
         "chapters and timecodes are left out, since a pipe does not tell when the chosen frames show" +
         advise(Advice::kCutByTime));
     metadata_.chapters.clear();
-    advanceTimecodes(metadata_, {}, 1);  // without a rate, none is valid
+    advanceTimecodes(metadata_, {}, 1);  // No timecode is valid without a rate, so this removes them all.
   }
 }
 
@@ -97,8 +98,8 @@ bool Cutter::needsNext(const Frame& frame) const {
          (isCut() && !storedTimes_ && (selection_.to || selection_.isPast(frame.number + 1, frame.start)));
 }
 
-bool Cutter::wants(Frame& frame, std::optional<Nanoseconds> next) {
-  // A frame whose time falls shows as soon as it can, so a part has no holes.
+bool Cutter::selectFrame(Frame& frame, std::optional<Nanoseconds> next) {
+  // A frame whose timestamp goes backwards counts as starting with the one before it, so that a part has no holes.
   const Nanoseconds start = std::max(frame.start, horizon_);
   horizon_ = std::max(start, next.value_or(start));
   end_ = next ? horizon_ : std::max(frame.end(), start + 1);
@@ -124,7 +125,7 @@ void Cutter::fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> nex
 
 void Cutter::skipTo(Nanoseconds start) { horizon_ = std::max(horizon_, start); }
 
-bool Cutter::passed(const Frame& frame) {
+bool Cutter::notePastFrame(const Frame& frame) {
   if (!std::exchange(closed_, true)) span_.end = std::min(span_.end, *origin_ + std::max(frame.start, horizon_));
   return !begun_ || *origin_ + frame.start - kMaxTrackLag > span_.end ||
          std::ranges::all_of(tracks_, [&](const CutTrack& track) { return track.reached >= span_.end; });
@@ -136,7 +137,7 @@ void Cutter::offer(TrackPacket packet) {
   CutTrack& track = tracks_[*route];
   // Reordered pictures may show before one that has been seen, but never before its decoding time.
   if (const auto ticks = packet.dts ? packet.dts : packet.pts) track.reached = toNanoseconds(*ticks, track.timeBase);
-  const bool early = track.cutter && packet.pts && track.reached < span_.begin - kLongestPreRoll;
+  const bool early = track.cutter && packet.pts && track.reached < span_.begin - kMaxPreRoll;
   if (!early || track.cutter->needsEarly(packet)) track.waiting.push(std::move(packet));
 }
 
@@ -156,9 +157,9 @@ void Cutter::release(const PacketCallback& callback) {
       const TrackPacket& packet = track.waiting.front();
       const Nanoseconds length = std::max<Nanoseconds>(toNanoseconds(packet.duration, track.timeBase), 1);
       const Nanoseconds end = timeOf(packet, track.timeBase).value_or(TimeSpan::kEarliest) + length;
-      // Until a frame has been passed over, the part may yet begin with the input.
-      const bool judged = (begun_ || horizon_ > 0) && end <= origin_.value_or(0) + horizon_;
-      if (track.cutter && !settled && !judged) break;
+      // Until a frame has been rejected, the part may yet begin at the start of the input, so even early packets wait.
+      const bool decided = (begun_ || horizon_ > 0) && end <= origin_.value_or(0) + horizon_;
+      if (track.cutter && !settled && !decided) break;
       const PacketCallback pass = numbered(track, callback);
       track.cutter ? track.cutter->push(track.waiting.pop(), known, pass) : pass(track.waiting.pop());
     }

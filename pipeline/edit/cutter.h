@@ -10,9 +10,16 @@
 #include "media/tracks/track_cutter.h"
 #include "pipeline/edit/part_times.h"
 
+// Cuts a recording to a selection while it is read. Both kinds of Input drive a Cutter. "The part" is what it keeps,
+// and "the origin" is the timestamp of the input's first frame. docs/sound.md says how each kind of track is cut.
+//
+// A frame shows until the next one starts, so near the ends of the part the caller holds a frame back until it has read
+// the next (see `needsNext`). A file may store a track's packets well before or after their pictures, and a range of
+// frame numbers does not tell its times in advance. Packets therefore wait in a queue for each track, until the frames
+// have shown whether they lie in the part.
 namespace rdv {
 
-// With kNone a job gets only the pictures, without chapters either.
+// Says which tracks a job reads. With kNone it gets only the pictures, and no chapters either.
 enum class Tracks : uint8_t { kAll, kNoAudio, kNone };
 
 struct CutOptions {
@@ -22,57 +29,64 @@ struct CutOptions {
 };
 
 // Applies a selection to one pass over an input. It says which frames are wanted, and cuts the tracks and chapters to
-// the span in which those frames show. A file may store a track's packets well before or after their pictures.
+// the span in which those frames show.
 class Cutter {
  public:
   Cutter(const CutOptions& options, Metadata metadata);
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
-  // Describes the part. It is final once the origin has been set, and the span too if that is asked for.
+  // Returns the metadata of the part. It is final after `setOrigin`, and after `setSpan` if `needsSpan` was true.
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
-  // Whether any of the tracks that are kept has packets.
+  // Returns whether any track other than an attachment is kept.
   [[nodiscard]] bool keepsPackets() const { return !tracks_.empty(); }
 
-  // Gives the time of the input's first frame. Later calls change nothing.
+  // Sets the timestamp of the input's first frame. Later calls change nothing.
   void setOrigin(int64_t pts, const VideoDescription& video);
   [[nodiscard]] Nanoseconds sinceOrigin(int64_t pts, Rational timeBase) const;
 
-  // Whether the part is chosen by frame numbers, so that only reading can tell when it begins and ends.
+  // Returns whether the part is chosen by frame numbers, so that only reading can tell when it begins and ends.
   [[nodiscard]] bool lacksSpan() const { return isCut() && !spanKnown_; }
-  // Whether it also has chapters or timecodes, which must be cut before the first frame is given.
+  // Returns whether such a part also has chapters or timecodes, which must be cut before the first frame is delivered.
   [[nodiscard]] bool needsSpan() const;
-  // Gives the span that an earlier pass has found. Without one, those chapters and timecodes are left out.
+  // Sets the span that an earlier pass has found. Without one, those chapters and timecodes are left out.
   void setSpan(std::optional<TimeSpan> span);
-  // After `finish`.
+  // Returns the span of the part, which is final after `finish`.
   [[nodiscard]] TimeSpan span() const { return span_; }
 
-  // Whether `wants` should be told when the next frame starts.
+  // Returns whether this frame or an earlier one lies after the selection. Such a frame goes to `notePastFrame`, and
+  // any other to `selectFrame`.
+  [[nodiscard]] bool isPast(const Frame& frame) const {
+    return closed_ || selection_.isPast(frame.number, frame.start);
+  }
+  // Returns whether `selectFrame` needs the start of the next frame to decide on this one or to trim it.
   [[nodiscard]] bool needsNext(const Frame& frame) const;
-  // Is asked once for each frame that is read, in order. It fits the times of a wanted frame to the part.
-  bool wants(Frame& frame, std::optional<Nanoseconds> next);
-  // Says that the frames before this time are passed over unread.
+  // Returns whether the frame is wanted, and trims its times to the part if so. Call it once for each frame, in order.
+  bool selectFrame(Frame& frame, std::optional<Nanoseconds> next);
+  // Tells the cutter that a seek has skipped the frames before this time.
   void skipTo(Nanoseconds start);
-  // Is told of each frame that is past the selection. Returns true once reading on would bring nothing.
-  bool passed(const Frame& frame);
+  // Takes a frame that lies after the selection. Returns true once no packet of the part is expected any more.
+  bool notePastFrame(const Frame& frame);
 
-  // A packet waits until `release` finds that its fate is known. The callback gets it with its new track number.
+  // `offer` queues a packet. `release` cuts the queued packets whose place relative to the part is known, and gives
+  // those that are kept to the callback, with their new track numbers.
   void offer(TrackPacket packet);
   void release(const PacketCallback& callback);
-  // At the end of the input or of the selection.
+  // Releases all remaining packets. Call it at the end of the input or of the selection.
   void finish(const PacketCallback& callback);
 
   void warn(std::string line) { warnings_.push_back(std::move(line)); }
   std::vector<std::string> takeWarnings();
-  // After `finish`: such as "it ends at 12.000 s, with frame 359"; empty if reading stopped before the end.
+  // After `finish`, returns a remark such as "it ends at 12.000 s, with frame 359". The text is empty if reading
+  // stopped before the end of the input.
   [[nodiscard]] std::string endText() const;
 
  private:
   struct CutTrack {
-    uint32_t number = 0;                  // in the part
-    Rational timeBase;                    // in the input
+    uint32_t number = 0;                  // the track's number in the part
+    Rational timeBase;                    // the track's time base in the input
     std::unique_ptr<TrackCutter> cutter;  // null where the whole input is taken
     PacketSpool waiting;
-    Nanoseconds reached = TimeSpan::kEarliest;
+    Nanoseconds reached = TimeSpan::kEarliest;  // the time of the latest packet that was offered
   };
 
   [[nodiscard]] bool isCut() const { return !selection_.whole() && selection_.contiguous(); }
@@ -80,24 +94,24 @@ class Cutter {
   void fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> next);
   PacketCallback numbered(const CutTrack& track, const PacketCallback& callback) const;
 
-  Selection typed_;
-  Selection selection_;  // with the slack of typed times
+  Selection typed_;      // the selection as the user gave it
+  Selection selection_;  // the same, with a margin for the rounding of typed times
   bool storedTimes_;
   Metadata metadata_;
-  std::vector<std::optional<size_t>> routes_;  // from the input's tracks to `tracks_`
+  std::vector<std::optional<size_t>> routes_;  // maps the input's track numbers to indices in `tracks_`
   std::vector<CutTrack> tracks_;
   std::vector<std::string> warnings_;
   std::optional<Nanoseconds> origin_;
   Rational frameRate_;
-  int64_t timecodeFrames_ = 0;  // by which the part starts later than the input
+  int64_t timecodeFrames_ = 0;  // the number of frames by which the part starts later than the input
   FrameClipper clipper_;
   TimeSpan span_;
   bool spanKnown_;
-  bool begun_ = false;       // a frame has been wanted
-  Nanoseconds horizon_ = 0;  // the frames before this time, counted from the origin, have been judged
-  Nanoseconds end_ = 0;      // of the last of those frames
+  bool begun_ = false;       // whether a frame has been wanted
+  Nanoseconds horizon_ = 0;  // The frames before this time, counted from the origin, have been decided on.
+  Nanoseconds end_ = 0;      // the end of the last of those frames
   int64_t frames_ = 0;
-  bool closed_ = false;  // a frame was past the selection
+  bool closed_ = false;  // whether a frame has been past the selection
 };
 
 }  // namespace rdv

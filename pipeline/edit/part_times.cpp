@@ -7,6 +7,8 @@
 namespace rdv {
 namespace {
 
+// Returns the timestamp at which to cut, for a time that counts from the origin. A time that misses a tick only because
+// it was typed with few digits snaps to that tick. Any other is rounded with `round`.
 template <class Round>
 Nanoseconds cutPoint(Nanoseconds offset, Nanoseconds origin, Rational timeBase, const Round& round) {
   const Nanoseconds time = std::min(origin + std::min(offset, TimeSpan::kLatest - 1), TimeSpan::kLatest - 1);
@@ -19,7 +21,7 @@ Nanoseconds cutPoint(Nanoseconds offset, Nanoseconds origin, Rational timeBase, 
 
 }  // namespace
 
-TimeSpan spanOf(const Selection& selection, Nanoseconds origin, Rational timeBase) {
+TimeSpan selectedSpan(const Selection& selection, Nanoseconds origin, Rational timeBase) {
   TimeSpan span;
   if (selection.from > 0) span.begin = cutPoint(selection.from, origin, timeBase, rescaleDown);
   if (selection.to) span.end = cutPoint(*selection.to, origin, timeBase, rescaleUp);
@@ -28,15 +30,16 @@ TimeSpan spanOf(const Selection& selection, Nanoseconds origin, Rational timeBas
 
 void FrameClipper::refine(Frame& frame) {
   const Rational own = frame.video->timeBase;
-  if (std::exchange(given_, frame.video) != frame.video) {
-    VideoDescription video = *given_;
+  if (std::exchange(inputVideo_, frame.video) != frame.video) {
+    VideoDescription video = *inputVideo_;
     for (const Nanoseconds point : {asked_.begin, asked_.end}) {
       if (point == TimeSpan::kEarliest || point == TimeSpan::kLatest) continue;
       if (toNanoseconds(1, own) <= kOneMillisecond || distanceFromTick(point, own) <= kTypedTimeSlack) continue;
+      // The step is the largest number of milliseconds that divides both a second and the offset of the cut.
       const auto step = static_cast<int32_t>(std::gcd((point - origin_) / kOneMillisecond, 1000));
       video.timeBase = commonTimeBase(video.timeBase, {step, 1000}).value_or(video.timeBase);
     }
-    refined_ = video.timeBase == own ? given_ : std::make_shared<VideoDescription>(video);
+    refined_ = video.timeBase == own ? inputVideo_ : std::make_shared<VideoDescription>(video);
   }
   frame.video = refined_;
   frame.time = {rescaleNearest(frame.time.pts, own, refined_->timeBase),

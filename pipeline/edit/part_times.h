@@ -7,12 +7,14 @@
 #include "pipeline/edit/selection.h"
 #include "stream/frame.h"
 
-// The times at which a part of a recording begins and ends, and what they do to frames and chapters.
+// Finds the times at which a part of a recording begins and ends, and trims frames and chapters to them. Cutter uses
+// all of it, and a join uses `clipChapters`.
 namespace rdv {
 
-// Returns the span that a selection's times ask for. `origin` is the time of the first frame. An end lies on a tick of
-// the video, or else on a whole millisecond after the origin.
-TimeSpan spanOf(const Selection& selection, Nanoseconds origin, Rational timeBase);
+// Returns the span that a selection's times ask for. `origin` is the time of the first frame. Each end is rounded
+// outwards to a tick of the video or, where ticks are longer than a millisecond, to a whole millisecond after the
+// origin.
+TimeSpan selectedSpan(const Selection& selection, Nanoseconds origin, Rational timeBase);
 
 // Fits the frames of a part to its span. Where an end of the span lies between two ticks, they get a finer time base.
 class FrameClipper {
@@ -20,17 +22,17 @@ class FrameClipper {
   FrameClipper() = default;
   FrameClipper(TimeSpan asked, Nanoseconds origin) : asked_(asked), origin_(origin) {}
 
-  // Comes first, for every frame of the part.
+  // Converts a frame to the finer time base, if one is needed. Call it for every frame of the part, before the others.
   void refine(Frame& frame);
-  // For the first frame. `next` is when the frame after it starts, if there is one.
+  // Makes the first frame start at `begin`. `next` is when the frame after it starts, if there is one.
   void startAt(Frame& frame, Nanoseconds begin, std::optional<Nanoseconds> next) const;
-  // For the last frame.
+  // Makes the last frame end at `end`.
   static void endAt(Frame& frame, Nanoseconds end);
 
  private:
   TimeSpan asked_;
   Nanoseconds origin_ = 0;
-  std::shared_ptr<const VideoDescription> given_;
+  std::shared_ptr<const VideoDescription> inputVideo_;
   std::shared_ptr<const VideoDescription> refined_;
 };
 

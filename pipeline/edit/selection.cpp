@@ -5,7 +5,7 @@
 namespace rdv {
 namespace {
 
-// The first range that ends after `number`.
+// Returns the first range that ends after `number`.
 auto rangeFor(const std::vector<FrameRange>& ranges, int64_t number) {
   return std::ranges::upper_bound(ranges, number, {}, &FrameRange::end);
 }

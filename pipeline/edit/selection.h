@@ -7,6 +7,7 @@
 
 #include "core/time.h"
 
+// Describes which frames of an input the user has asked for. cli/ builds a Selection, and Cutter applies it.
 namespace rdv {
 
 struct FrameRange {
@@ -18,31 +19,31 @@ struct FrameRange {
   bool operator==(const FrameRange&) const = default;
 };
 
-// Sorts the ranges and joins those that touch.
+// Sorts the ranges, and merges those that overlap or touch.
 std::vector<FrameRange> merged(std::vector<FrameRange> ranges);
 
-// Which frames of an input a job takes: by a span of time, by numbers or by moments, but by only one of them. Times
-// count from the first frame, and a frame shows until the next one starts.
+// Selects frames in one of three ways: by a span of time, by ranges of numbers, or by moments. Times count from the
+// first frame, and a frame shows until the next one starts.
 struct Selection {
   Nanoseconds from = 0;
   std::optional<Nanoseconds> to;
-  std::vector<FrameRange> frames;  // merged
-  std::vector<Nanoseconds> at;     // sorted
+  std::vector<FrameRange> frames;  // sorted and disjoint
+  std::vector<Nanoseconds> at;     // the moments, sorted
 
   [[nodiscard]] bool whole() const { return from == 0 && !to && frames.empty() && at.empty(); }
   [[nodiscard]] bool contiguous() const { return frames.size() <= 1 && at.empty(); }
 
-  // Whether `wants` depends on `end`, which only the next frame tells.
+  // Returns whether `wants` depends on `end`, which only the next frame tells.
   [[nodiscard]] bool needsEnd(Nanoseconds start) const { return !at.empty() || (from > 0 && start <= from); }
   [[nodiscard]] bool wants(int64_t number, Nanoseconds start, Nanoseconds end) const;
-  // Whether neither this frame nor any later one is wanted.
+  // Returns whether neither this frame nor any later one is wanted.
   [[nodiscard]] bool isPast(int64_t number, Nanoseconds start) const;
 
-  // Where the next wanted frame is, as seen from a frame that is not past.
+  // These return the earliest number and time at which a frame can be wanted, from a frame on that is not past.
   [[nodiscard]] int64_t nextNumber(int64_t number) const;
   [[nodiscard]] Nanoseconds nextTime(Nanoseconds start) const;
 
-  // About how many frames it takes from an input of that length, if that is known.
+  // Estimates how many frames are selected from an input of `total` frames and `seconds`, where those are known.
   [[nodiscard]] std::optional<double> estimate(std::optional<int64_t> total, std::optional<double> seconds) const;
 };
 

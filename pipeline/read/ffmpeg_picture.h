@@ -5,9 +5,9 @@
 #include "media/input/source.h"
 #include "stream/frame.h"
 
+// Lets the portable core use a frame that FFmpeg has decoded, without including FFmpeg. MediaInput wraps each frame so.
 namespace rdv {
 
-// Lets the portable core use a frame that FFmpeg has decoded.
 class FfmpegPicture final : public ForeignPicture {
  public:
   explicit FfmpegPicture(SourceFrame frame) : frame_(std::move(frame)) {}

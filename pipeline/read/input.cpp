@@ -1,157 +1,23 @@
 #include "pipeline/read/input.h"
 
-#include <cmath>
-#include <utility>
-
 #include "core/error_handling.h"
-#include "pipeline/read/ffmpeg_picture.h"
+#include "pipeline/read/media_input.h"
 #include "pipeline/read/rdv_input.h"
 #include "platform/text.h"
-#include "stream/observer.h"
 
 namespace rdv {
-namespace {
-
-class MediaInput final : public Input {
- public:
-  MediaInput(const std::string& path, const InputOptions& options, const Context& context)
-      : Input(path, context.interruption),
-        source_(path, {.raw = options.raw,
-                       .sequenceRate = options.sequenceRate,
-                       .audio = options.tracks == Tracks::kAll,
-                       .otherTracks = options.tracks != Tracks::kNone,
-                       .live = isStream(path),
-                       .threads = context.resources.threads,
-                       .interrupted = [this] { return stopping(); },
-                       .prefix = options.prefix}),
-        cutter_(options.cut(), source_.metadata()),
-        video_(std::make_shared<VideoDescription>(source_.firstDescription())) {
-    cutter_.setOrigin(source_.firstPts(), *video_);
-  }
-
-  Cutter& cutter() { return cutter_; }
-
-  [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
-  [[nodiscard]] const VideoDescription& firstVideo() const override { return source_.firstDescription(); }
-
-  [[nodiscard]] std::optional<double> expectedFrames() const override {
-    const SourceHints hints = source_.hints();
-    std::optional<int64_t> frames = hints.frames;
-    const Rational rate = firstVideo().frameRate;
-    if (!frames && hints.seconds && isBelievable(rate)) {
-      frames = std::llround(*hints.seconds * toSeconds(1, rate));
-    }
-    return cutter_.selection().estimate(frames, hints.seconds);
-  }
-
-  [[nodiscard]] std::optional<std::string> lossyCodec() const override {
-    return source_.lossy() ? std::optional(source_.codecName()) : std::nullopt;
-  }
-
-  void read(Consumer& consumer) override {
-    const PacketCallback emit = [&](TrackPacket&& packet) { consumer.take(packet); };
-    while (std::optional<SourceItem> item = next()) {
-      if (auto* packet = std::get_if<TrackPacket>(&*item)) {
-        cutter_.offer(std::move(*packet));
-      } else {
-        Frame frame = frameOf(std::get<SourceFrame>(std::move(*item)));
-        judgeHeld(frame.start, consumer);
-        cutter_.release(emit);
-        hold(std::move(frame), consumer);
-      }
-      if (!held_) cutter_.release(emit);
-    }
-    judgeHeld(std::nullopt, consumer);
-    cutter_.finish(emit);
-    if (error_) throw Error(*error_);
-  }
-
-  std::vector<std::string> takeWarnings() override {
-    std::vector<std::string> warnings = source_.takeWarnings();
-    for (std::string& line : cutter_.takeWarnings()) warnings.push_back(std::move(line));
-    return warnings;
-  }
-
-  std::vector<std::string> takeNotes() override { return source_.takeNotes(); }
-  [[nodiscard]] std::vector<std::string> losses() const override { return source_.losses(); }
-  [[nodiscard]] bool leavesOutAudio() const override { return source_.hasAudio() && !hasAudio(metadata()); }
-  [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
-
- private:
-  // An error ends the input, and waits until what is held back has been given.
-  std::optional<SourceItem> next() {
-    try {
-      return source_.next();
-    } catch (const Error& error) {
-      error_ = error;
-      return std::nullopt;
-    }
-  }
-
-  Frame frameOf(SourceFrame source) {
-    if (source.description() != *video_) video_ = std::make_shared<VideoDescription>(source.description());
-    Frame frame{.number = frames_++, .video = video_, .time = source.time()};
-    frame.start = cutter_.sinceOrigin(frame.time.pts, video_->timeBase);
-    if (const auto first = metadata().wallClock) frame.wallClock = *first + frame.start / kNanosecondsPerMicrosecond;
-    frame.extras.sideData = source.sideData();
-    frame.picture = source.view().value_or(PictureView{});
-    frame.source = std::make_shared<FfmpegPicture>(std::move(source));
-    return frame;
-  }
-
-  void hold(Frame frame, Consumer& consumer) {
-    past_ = past_ || cutter_.selection().isPast(frame.number, frame.start);
-    if (past_) {
-      if (cutter_.passed(frame)) abandon();  // and read on, since the source tells of damage only at its end
-      return;
-    }
-    held_ = std::move(frame);
-    if (!cutter_.needsNext(*held_)) judgeHeld(std::nullopt, consumer);
-  }
-
-  void judgeHeld(std::optional<Nanoseconds> next, Consumer& consumer) {
-    if (held_ && cutter_.wants(*held_, next)) consumer.take(*held_);
-    held_.reset();
-  }
-
-  Source source_;
-  Cutter cutter_;
-  std::shared_ptr<const VideoDescription> video_;
-  std::optional<Frame> held_;  // until the next frame tells how long it shows
-  std::optional<Error> error_;
-  int64_t frames_ = 0;
-  bool past_ = false;  // the selection is over
-};
-
-// Decodes the input once more, as far as the end of the selection.
-TimeSpan findSpan(const std::string& path, const InputOptions& options, const Context& context) {
-  MediaInput input(path, videoOnly(options), context);
-  Observer nobody(nullptr, [](const Frame& /*frame*/) {});
-  ignoringBadData([&] { input.read(nobody); });
-  return input.cutter().span();
-}
-
-}  // namespace
-
-std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context) {
-  auto input = std::make_unique<MediaInput>(path, options, context);
-  if (input->cutter().needsSpan()) {
-    input->cutter().setSpan(isRereadable(path) ? std::optional(findSpan(path, options, context)) : std::nullopt);
-  }
-  return input;
-}
 
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context) {
   InputOptions probed = options;
   const auto stopping = [&] { return context.interruption.finishRequested(); };
   const bool isPipedInput = path == "-" && isStream(path);
   if (!options.raw && (isPipedInput ? standardInputIsRdv(stopping, probed.prefix) : isRdvFile(path))) {
-    return std::make_unique<RdvInput>(path, probed, Pixels::kDelivered, context);
+    return std::make_unique<RdvInput>(path, probed, PixelMode::kDelivered, context);
   }
   return openMedia(path, probed, context);
 }
 
-Error nothingSelected(const std::string& path, const Input& input) {
+Error emptySelectionError(const std::string& path, const Input& input) {
   const Error error = Error(ErrorKind::kFailed, "has no frame in the part that was asked for").inFile(inputName(path));
   const std::string end = input.endText();
   return end.empty() ? error : withRemark(error, end);

@@ -12,20 +12,22 @@
 #include "pipeline/edit/cutter.h"
 #include "stream/frame.h"
 
+// Defines the interface through which the jobs read frames and track packets, whatever the format of the file. RdvInput
+// implements it for .rdv files, and media_input.cpp for everything that FFmpeg reads.
 namespace rdv {
 
 struct InputOptions {
   Selection selection;
   Tracks tracks = Tracks::kAll;
-  bool storedTimes = false;     // as in CutOptions
+  bool storedTimes = false;     // Frames keep their own times, even where the selection begins or ends inside them.
   std::vector<uint8_t> prefix;  // the first bytes of a pipe, if they have been taken from it to find out its format
 
-  // For what FFmpeg reads.
+  // These apply only to what FFmpeg reads.
   std::optional<RawFormat> raw;
   std::optional<Rational> sequenceRate;
-  // For .rdv files.
-  bool changedOnly = false;  // leave out a frame that equals the one given before
-  bool salvage = false;      // go on after damage, and throw only at the end
+  // These apply only to .rdv files.
+  bool changedOnly = false;  // leaves out a frame that equals the one delivered before
+  bool salvage = false;      // goes on after damage, and throws only at the end
 
   [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes}; }
 };
@@ -35,37 +37,37 @@ inline InputOptions videoOnly(InputOptions options) {
   return options;
 }
 
-// The selected frames of one file, read once. Errors name the file.
+// Delivers the selected frames and track packets of one file, in a single pass. Errors name the file.
 class Input {
  public:
-  // A request to finish a recording ends only an input that is a pipe.
+  // If the path is a pipe, a request to finish the recording ends the input. Other inputs ignore that request.
   Input(const std::string& path, const Interruption& interruption)
       : interruption_(interruption), live_(isStream(path)) {}
   virtual ~Input() = default;
 
-  // Of an .rdv file in a pipe, only the number and kinds of the tracks are final before the first frame.
+  // For an .rdv file in a pipe, only the number and kinds of the tracks are final before the first frame.
   [[nodiscard]] virtual const Metadata& metadata() const = 0;
   [[nodiscard]] virtual const VideoDescription& firstVideo() const = 0;
-  // Of the selection; an estimate.
+  // Estimates the number of selected frames.
   [[nodiscard]] virtual std::optional<double> expectedFrames() const = 0;
-  // The name of the source's codec if that is lossy.
+  // Returns the name of the source's codec if that is lossy.
   [[nodiscard]] virtual std::optional<std::string> lossyCodec() const = 0;
 
-  // Gives `consumer` all that can be read before it throws for damage.
+  // Gives the consumer the whole selection. If the input is damaged, it delivers all that it can before it throws.
   virtual void read(Consumer& consumer) = 0;
-  // These five must not be called while `read` runs, and are complete only after it.
+  // The next six methods must not be called while `read` runs, and their results are complete only after it.
   virtual std::vector<std::string> takeWarnings() = 0;
   virtual std::vector<std::string> takeNotes() { return {}; }
-  // Names the parts of the input that it cannot give.
+  // Names the parts of the input that cannot be delivered, such as a stream that rdv cannot store.
   [[nodiscard]] virtual std::vector<std::string> losses() const { return {}; }
-  // What an .rdv file says about its own source.
+  // Returns what an .rdv file says about its own source.
   [[nodiscard]] virtual Origin storedOrigin() const { return {}; }
-  // Whether the input has audio and gives none of it.
+  // Returns whether the input has audio and delivers none of it.
   [[nodiscard]] virtual bool leavesOutAudio() const = 0;
-  // After `read`: as for Cutter.
+  // Returns a remark on where the input ends, as Cutter::endText does.
   [[nodiscard]] virtual std::string endText() const = 0;
 
-  // Makes `read` return soon, even if it is waiting for a pipe. Safe on any thread.
+  // Makes `read` return soon, even if it is waiting for a pipe. Any thread may call it.
   void abandon() { abandoned_ = true; }
   [[nodiscard]] bool stopping() const { return abandoned_ || (live_ && interruption_.finishRequested()); }
 
@@ -75,17 +77,16 @@ class Input {
   std::atomic<bool> abandoned_ = false;
 };
 
-// What Origin::leftOut says of a file that was made without its source's audio.
+// This is the entry in Origin::leftOut of a file that was made without its source's audio.
 inline constexpr std::string_view kAudioLeftOut = "audio";
 
-// Whether the input can be opened a second time, and then gives the same bytes.
+// Returns whether the input can be opened a second time, and then gives the same bytes.
 inline bool isRereadable(const std::string& path) { return path != "-" && !isStream(path); }
 
-// Anything that FFmpeg reads.
-std::unique_ptr<Input> openMedia(const std::string& path, const InputOptions& options, const Context& context);
-// That, or an .rdv file.
+// Opens an .rdv file, or anything that FFmpeg reads.
 std::unique_ptr<Input> openInput(const std::string& path, const InputOptions& options, const Context& context);
 
-Error nothingSelected(const std::string& path, const Input& input);
+// Returns the error for a selection that turned out to hold no frame.
+Error emptySelectionError(const std::string& path, const Input& input);
 
 }  // namespace rdv

@@ -8,8 +8,17 @@
 namespace rdv {
 namespace {
 
-// How far ahead of its picture a track's packet is looked for if the file is damaged further back.
+// If damage prevents reading the tracks from the start of the file, they are read from this long before the key frame.
 constexpr double kMaxTrackLeadSeconds = 2;
+
+// Returns the key frame from which the next wanted frame is decoded, as seen from a frame that is not past.
+const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
+  const Selection& selection = cutter.selection();
+  if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
+  // Timestamps may go backwards by up to kLongestFall, so the frame that shows at this time may be stored before a key
+  // frame with an earlier timestamp.
+  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) - toSeconds(kLongestFall, kMicrosecond));
+}
 
 class PacketReader {
  public:
@@ -20,30 +29,30 @@ class PacketReader {
         cutter_(cutter),
         limits_(limits),
         deliver_(deliver) {
-    const FileSummary* survey = file.survey();
-    if (survey && !survey->index.keys.empty() && !cutter.selection().whole()) index_ = &survey->index;
+    const FileSummary* summary = file.summary();
+    if (summary && !summary->index.keys.empty() && !cutter.selection().whole()) index_ = &summary->index;
   }
 
   void run() {
     std::optional<Error> failure;
     try {
       seekAhead(0, 0);
-      while (going_ && step()) {
+      while (continuing_ && step()) {
         const bool waiting = !reader_.seekable() && !reader_.ready();
         if (!held_ && (waiting || full())) flush();
       }
     } catch (const Error& error) {
-      // Damage after the last wanted frame is no concern of a job that wants only pictures.
+      // Damage after the last wanted frame does not matter to a job that wants only pictures.
       if (!hasLastFrame_ || !isBadData(error)) failure = error;
     }
-    judgeHeld(std::nullopt);
+    resolveHeld(std::nullopt);
     cutter_.finish(emit_);
     flush();
     if (failure) throw Error(*failure);
   }
 
  private:
-  // False at the end.
+  // Reads one item, and returns false at the end of the input or of the selection.
   bool step() {
     std::optional<Demuxer::Item> item = next();
     if (!item) return false;
@@ -57,56 +66,56 @@ class PacketReader {
     try {
       return demuxer_.next();
     } catch (const Error& error) {
-      if (leadingTo_ == nullptr || !isBadData(error)) throw;
-      const KeyPoint& key = *std::exchange(leadingTo_, nullptr);
+      if (seekTarget_ == nullptr || !isBadData(error)) throw;
+      const KeyPoint& key = *std::exchange(seekTarget_, nullptr);
       cutter_.warn("the tracks may lack something that began before the part: " + error.cause());
       reader_.seek(key, index_->keyForSeconds(index_->secondsOf(key) - kMaxTrackLeadSeconds));
       return demuxer_.next();
     }
   }
 
+  // Returns whether to read on.
   bool addFrame(const CodedFrame& coded) {
     const Frame& frame = coded.frame;
-    leadingTo_ = nullptr;
+    seekTarget_ = nullptr;
     cutter_.setOrigin(frame.time.pts, *frame.video);
-    judgeHeld(frame.start);
-    const Selection& selection = cutter_.selection();
-    if (past_ || selection.isPast(frame.number, frame.start)) {
-      past_ = true;
-      return !cutter_.passed(frame);
-    }
+    resolveHeld(frame.start);
+    if (cutter_.isPast(frame)) return !cutter_.notePastFrame(frame);
     if (!cutter_.keepsPackets() && seekAhead(frame.number, frame.start)) return true;
     if (full() || (batch_.video && batch_.video != frame.video)) flush();
     held_ = batch_.entries.size();
     batch_.codec = coded.codec;
     batch_.add(frame, coded.packet);
-    if (!cutter_.needsNext(frame)) judgeHeld(std::nullopt);
+    if (!cutter_.needsNext(frame)) resolveHeld(std::nullopt);
+    const Selection& selection = cutter_.selection();
     hasLastFrame_ =
         !cutter_.keepsPackets() && !selection.frames.empty() && frame.number + 1 == selection.frames.back().end;
     return !hasLastFrame_ || held_;
   }
 
-  void judgeHeld(std::optional<Nanoseconds> next) {
+  void resolveHeld(std::optional<Nanoseconds> next) {
     if (!held_) return;
     PacketBatch::Entry& entry = batch_.entries[*held_];
     held_.reset();
-    entry.wanted = cutter_.wants(entry.frame, next);
+    entry.wanted = cutter_.selectFrame(entry.frame, next);
     cutter_.release(emit_);
   }
 
+  // Seeks if the next wanted frame's key frame lies ahead of this frame, and returns whether it did.
   bool seekAhead(int64_t number, Nanoseconds start) {
     if (index_ == nullptr) return false;
     const KeyPoint& key = nextKey(*index_, cutter_, number, start);
-    if (key.frame <= std::max(number, sought_)) return false;
-    sought_ = key.frame;
+    if (key.frame <= std::max(number, lastSeekFrame_)) return false;
+    lastSeekFrame_ = key.frame;
     if (!cutter_.keepsPackets()) {
       reader_.seek(key);
       return true;
     }
-    // A subtitle may have begun at any time, and only the packets before it tell the exact place of a sample.
+    // The tracks are still read from the start of the file, because a subtitle may have begun at any time, and only the
+    // packets before an audio sample tell its exact position.
     cutter_.skipTo(cutter_.sinceOrigin(key.pts, index_->spans[key.span].video.timeBase));
     reader_.seek(key, index_->keys.front());
-    leadingTo_ = &key;
+    seekTarget_ = &key;
     return true;
   }
 
@@ -118,7 +127,7 @@ class PacketReader {
   [[nodiscard]] bool full() const { return batch_.entries.size() >= limits_.entries || batch_.bytes >= limits_.bytes; }
 
   void flush() {
-    if (going_ && !batch_.entries.empty()) going_ = deliver_(batch_);
+    if (continuing_ && !batch_.entries.empty()) continuing_ = deliver_(batch_);
     batch_.clear();
   }
 
@@ -127,15 +136,14 @@ class PacketReader {
   Cutter& cutter_;
   BatchLimits limits_;
   const std::function<bool(PacketBatch&)>& deliver_;
-  const Index* index_ = nullptr;  // set where seeking is possible and of use
+  const Index* index_ = nullptr;  // null unless seeking is possible and useful
   PacketBatch batch_;
   PacketCallback emit_ = std::bind_front(&PacketReader::addPacket, this);
-  std::optional<size_t> held_;  // the entry that waits for the next frame to tell how long it shows
-  int64_t sought_ = 0;
-  const KeyPoint* leadingTo_ = nullptr;  // while the track packets before that key frame are read
-  bool hasLastFrame_ = false;
-  bool past_ = false;
-  bool going_ = true;
+  std::optional<size_t> held_;            // the entry that waits for the next frame to tell how long it shows
+  int64_t lastSeekFrame_ = 0;             // the number of the key frame of the latest seek
+  const KeyPoint* seekTarget_ = nullptr;  // the target of a seek, while the track packets before it are being read
+  bool hasLastFrame_ = false;             // whether the last selected frame has been read, and no track needs more
+  bool continuing_ = true;                // false once `deliver_` has asked to stop
 };
 
 }  // namespace
@@ -143,13 +151,6 @@ class PacketReader {
 void readPackets(const RdvFile& file, Cutter& cutter, BatchLimits limits,
                  const std::function<bool(PacketBatch&)>& deliver) {
   PacketReader(file, cutter, limits, deliver).run();
-}
-
-const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
-  const Selection& selection = cutter.selection();
-  if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
-  // A key frame's time may have fallen below that of a frame before it, which is then the one that shows.
-  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) - toSeconds(kLongestFall, kMicrosecond));
 }
 
 }  // namespace rdv

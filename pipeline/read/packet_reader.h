@@ -7,20 +7,20 @@
 #include "pipeline/read/rdv_file.h"
 #include "stream/packet_batch.h"
 
+// Is the first stage of RdvInput, which runs on a thread ahead of the decoder. It gathers the coded frames and track
+// packets that a selection needs into batches, and uses the index to skip the groups of frames that it does not need.
 namespace rdv {
 
+// A batch ends once it reaches either limit.
 struct BatchLimits {
   size_t entries = 0;
   size_t bytes = 0;
 };
 
-// Reads the packets that a selection needs: the wanted frames and those since their key frames. It seeks where the
-// file allows it. `deliver` may swap the batch for another, and returns false to stop. All that is whole has been
-// delivered when this throws.
+// Reads the wanted frames, the frames since their key frames, and the track packets that the cutter keeps. `deliver`
+// may swap the batch for another, and returns false to stop. If this throws, all that came before the damage has been
+// delivered.
 void readPackets(const RdvFile& file, Cutter& cutter, BatchLimits limits,
                  const std::function<bool(PacketBatch&)>& deliver);
-
-// The key frame from which the selection's next frame is decoded, as seen from a frame that is not past.
-const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start);
 
 }  // namespace rdv

@@ -1,8 +1,5 @@
 #include "pipeline/read/rdv_file.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <utility>
 
 #include "core/error_handling.h"
@@ -15,7 +12,7 @@
 namespace rdv {
 namespace {
 
-// A file, a FIFO or standard input, which seems to end once `stopping` says yes.
+// Reads a file, a FIFO or standard input, which seems to end once `stopping` returns true.
 class StoppableSource final : public ByteSource {
  public:
   // `prefix` is what has already been taken from the start of a pipe.
@@ -49,7 +46,8 @@ class StoppableSource final : public ByteSource {
   bool pipe_;
 };
 
-// Reads no further than the first byte that differs from the signature. All that it reads goes to `start`.
+// Returns whether the source starts with the signature. It stops at the first byte that differs, and appends all that
+// it reads to `start`.
 bool readSignature(ByteSource& source, std::vector<uint8_t>& start) {
   for (const uint8_t expected : kSignature) {
     uint8_t byte = 0;
@@ -89,7 +87,7 @@ RdvFile::RdvFile(const std::string& path, Tolerance tolerance, std::function<boo
     decoder_ = std::make_unique<StreamDecoder>(*source, tolerance);
     source->copy = nullptr;
     source_ = std::move(source);
-    if (reader().seekable()) survey_ = &decoder_->demuxer().summary();
+    if (reader().seekable()) summary_ = &decoder_->demuxer().summary();
   });
 }
 
@@ -110,27 +108,6 @@ Descriptor copyToTemporaryFile(ByteSource& pipe, std::span<const uint8_t> start)
     bytes = std::span(block).first(pipe.read(offset, block));
   } while (!bytes.empty());
   return copy;
-}
-
-std::string lossText(const Loss& loss) {
-  if (loss.harmless) return "lost nothing: " + loss.cause + (loss.frames ? ", and was corrected" : "");
-  if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
-  if (*loss.frames == 0) return fmt::format("lost no frame, but other data, which may be audio: {}", loss.cause);
-  if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
-  return fmt::format("lost frames {} to {}: {}", loss.firstFrame, loss.firstFrame + *loss.frames - 1, loss.cause);
-}
-
-Error salvageVerdict(const std::vector<Loss>& losses) {
-  const bool damaged = std::ranges::find(losses, ErrorKind::kDamaged, &Loss::kind) != losses.end();
-  return damaged ? Error(ErrorKind::kDamaged, "the file is damaged")
-                 : Error(ErrorKind::kUnfinished, "the file is unfinished");
-}
-
-void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
-  if (losses.empty()) return;
-  std::ranges::sort(losses, {}, [](const Loss& loss) { return std::pair(loss.firstFrame, loss.offset); });
-  for (const Loss& loss : losses) warnings.push_back(lossText(loss));
-  throw salvageVerdict(losses);
 }
 
 }  // namespace rdv

@@ -5,6 +5,7 @@
 
 #include "core/error_handling.h"
 #include "gpu/codecs.h"
+#include "pipeline/read/losses.h"
 #include "pipeline/read/packet_reader.h"
 #include "platform/threads/queue.h"
 #include "platform/threads/worker_thread.h"
@@ -17,20 +18,20 @@ constexpr size_t kCpuBatchBytes = size_t{2} << 20;
 constexpr size_t kGpuBatchBytes = size_t{32} << 20;
 constexpr size_t kQueuedBatches = 2;
 
-Tolerance toleranceOf(const InputOptions& options) {
+Tolerance toleranceFor(const InputOptions& options) {
   return options.salvage ? Tolerance::kSalvage : Tolerance::kStrict;
 }
 
-// Returns false if only reading can tell the origin.
+// Gives the cutter the first frame's timestamp from the index. Returns false if only reading can tell it.
 bool setOrigin(Cutter& cutter, const RdvFile& file) {
-  const FileSummary* survey = file.survey();
-  if (!survey || survey->index.keys.empty()) return false;
-  const KeyPoint& first = survey->index.keys.front();
-  cutter.setOrigin(first.pts, survey->index.spans[first.span].video);
+  const FileSummary* summary = file.summary();
+  if (!summary || summary->index.keys.empty()) return false;
+  const KeyPoint& first = summary->index.keys.front();
+  cutter.setOrigin(first.pts, summary->index.spans[first.span].video);
   return true;
 }
 
-// Lists the selected frames in a pass of its own.
+// Finds the times of a range of frame numbers in a pass of its own, without decoding.
 TimeSpan findSpan(const RdvFile& file, const Selection& selection) {
   Cutter cutter({selection, Tracks::kNone}, file.reader().metadata());
   setOrigin(cutter, file);
@@ -61,28 +62,28 @@ class ChangedFramesOnly final : public Consumer {
 
 }  // namespace
 
-RdvInput::RdvInput(const std::string& path, const InputOptions& options, Pixels pixels, const Context& context)
+RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMode pixels, const Context& context)
     : Input(path, context.interruption),
       file_(
-          path, toleranceOf(options), [this] { return stopping(); }, options.prefix),
+          path, toleranceFor(options), [this] { return stopping(); }, options.prefix),
       cutter_(options.cut(), file_.reader().metadata()),
       chooser_(context.resources, RdvInput::expectedFrames()),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
-  file_.decoder().setOptions({.delivery = pixels == Pixels::kDelivered ? Delivery::kHost : Delivery::kNowhere,
+  file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
                               .maxMemory = context.resources.maxMemory,
-                              .makeDecoder = pixels == Pixels::kUnread ? nullptr : chooser_.decoders(),
+                              .makeDecoder = pixels == PixelMode::kListed ? nullptr : chooser_.decoders(),
                               .skipsDamage = salvage_});
   const bool hasOrigin = setOrigin(cutter_, file_);
   if (!cutter_.lacksSpan() || (!cutter_.needsSpan() && !cutter_.keepsPackets())) return;
-  cutter_.setSpan(hasOrigin ? std::optional(findSpan({path, toleranceOf(options)}, options.selection)) : std::nullopt);
+  cutter_.setSpan(hasOrigin ? std::optional(findSpan({path, toleranceFor(options)}, options.selection)) : std::nullopt);
 }
 
 std::optional<double> RdvInput::expectedFrames() const {
-  const FileSummary* survey = file_.survey();
-  return survey ? cutter_.selection().estimate(survey->index.frames, survey->index.duration()) : std::nullopt;
+  const FileSummary* summary = file_.summary();
+  return summary ? cutter_.selection().estimate(summary->index.frames, summary->index.duration()) : std::nullopt;
 }
 
 void RdvInput::read(Consumer& consumer) {
@@ -118,10 +119,10 @@ void RdvInput::decodeAll(Consumer& consumer) {
 }
 
 void RdvInput::reportLosses() {
-  const FileSummary* survey = file_.survey();
+  const FileSummary* summary = file_.summary();
   if (!salvage_) {
-    if (survey && survey->damage && !cutter_.selection().whole()) {
-      warnings_.push_back("outside the part that was read: " + survey->damage->cause());
+    if (summary && summary->damage && !cutter_.selection().whole()) {
+      warnings_.push_back("outside the part that was read: " + summary->damage->cause());
     }
     return;
   }
@@ -138,21 +139,21 @@ std::vector<std::string> RdvInput::takeWarnings() {
 
 Origin RdvInput::storedOrigin() const {
   Origin origin = file_.reader().origin();
-  if (const FileSummary* survey = file_.survey()) {
-    origin.damaged = survey->index.origin.damaged;
-    origin.leftOut = survey->index.origin.leftOut;
+  if (const FileSummary* summary = file_.summary()) {
+    origin.damaged = summary->index.origin.damaged;
+    origin.leftOut = summary->index.origin.leftOut;
   }
   return origin;
 }
 
 bool RdvInput::leavesOutAudio() const { return hasAudio(file_.reader().metadata()) && !hasAudio(metadata()); }
 
-void RdvInput::describeIn(Report& report) {
+void RdvInput::fillReport(Report& report) {
   report.codec = codecName(firstCodec_);
   if (chooser_.hasChosen()) report.device = deviceName(chooser_.device());
   if (!report.format) report.format = firstVideo_.format;
-  const FileSummary* survey = file_.survey();
-  report.bytes = survey ? survey->bytes : file_.reader().position();
+  const FileSummary* summary = file_.summary();
+  report.bytes = summary ? summary->bytes : file_.reader().position();
   report.expectedFrames = expectedFrames();
   report.whole = cutter_.selection().whole() && !changedOnly_;
   report.warn(takeWarnings());

@@ -9,18 +9,20 @@
 #include "pipeline/read/input.h"
 #include "pipeline/read/rdv_file.h"
 
+// Implements Input for .rdv files. The export, verify and inspect jobs read through it, and so does a re-encoding.
 namespace rdv {
 
-enum class Pixels : uint8_t {
-  kUnread,     // frames are listed, not decoded
-  kChecked,    // decoded and held against their digests, but given without a picture
-  kDelivered,  // also given
+// Says how far the pictures are processed.
+enum class PixelMode : uint8_t {
+  kListed,     // Frames are listed without being decoded.
+  kChecked,    // They are decoded and checked against their digests, but delivered without a picture.
+  kDelivered,  // They are decoded, checked and delivered with their pictures.
 };
 
 // Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead.
 class RdvInput : public Input {
  public:
-  RdvInput(const std::string& path, const InputOptions& options, Pixels pixels, const Context& context);
+  RdvInput(const std::string& path, const InputOptions& options, PixelMode pixels, const Context& context);
 
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
   [[nodiscard]] const VideoDescription& firstVideo() const override { return firstVideo_; }
@@ -32,12 +34,13 @@ class RdvInput : public Input {
   [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
-  [[nodiscard]] const FileSummary* survey() const { return file_.survey(); }
+  // Returns the file's index and state, or null for a pipe.
+  [[nodiscard]] const FileSummary* summary() const { return file_.summary(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
-  // As in RdvFile. This input cannot be read afterwards.
+  // Copies a pipe to a temporary file, as RdvFile::spool does. This input cannot be read afterwards.
   std::string spool() { return file_.spool(); }
-  // Notes the codec, the device, the file's size and the warnings. Not while `read` runs.
-  void describeIn(Report& report);
+  // Puts the codec, the device, the file's size and the warnings into the report. Do not call it while `read` runs.
+  void fillReport(Report& report);
 
  private:
   void decodeAll(Consumer& consumer);

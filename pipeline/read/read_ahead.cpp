@@ -10,15 +10,15 @@ namespace rdv {
 namespace {
 
 constexpr size_t kQueueItems = 256;
-// A batch is what has queued up, and more threads need longer ones.
+// The encoder takes whatever has queued up as one batch, and more threads need longer batches.
 constexpr size_t kQueueBytesPerThread = size_t{8} << 20;
 constexpr int kMaxQueueThreads = 12;
-// A GPU wants batches, but pinning costs 0.6 ms a MiB.
+// A GPU needs long batches, but pinning memory costs 0.6 ms a MiB.
 constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueuedPictures = 2;
 
 // Unwinds the reading thread when nobody wants its items any more.
-class Unwanted : public std::exception {};
+class Abandoned : public std::exception {};
 
 size_t queueBytes(const Input& input, CudaIndex pinFor) {
   const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMaxQueueThreads);
@@ -46,7 +46,7 @@ ReadAhead::~ReadAhead() {
 }
 
 bool ReadAhead::next(StreamItem& item) {
-  item = {};  // or its picture would stay in the ring
+  item = {};  // The queue swaps items, so the old picture would otherwise stay alive in it.
   if (queue_.pop(item)) return true;
   if (!std::exchange(ended_, true)) thread_.wait();
   return false;
@@ -59,7 +59,7 @@ bool ReadAhead::nextIfReady(StreamItem& item) {
 
 void ReadAhead::take(const Frame& frame) {
   item_.frame = frame;
-  // An .rdv file states its repeats, so those need no finding.
+  // A frame without a `source` comes from an .rdv file, which marks its repeats, so nothing is compared for it.
   item_.changes = options_.findsChanges || !frame.source ? changeFinder_.next(frame) : std::nullopt;
   const bool repeat = item_.unchanged();
   if (!repeat) hold(frame, item_.changes);
@@ -85,7 +85,7 @@ void ReadAhead::take(const TrackPacket& packet) {
 }
 
 void ReadAhead::push(size_t bytes) {
-  if (!queue_.push(item_, bytes)) throw Unwanted();
+  if (!queue_.push(item_, bytes)) throw Abandoned();
 }
 
 }  // namespace rdv

@@ -11,15 +11,19 @@
 #include "stream/picture_pool.h"
 #include "stream/stream_encoder.h"
 
+// Overlaps reading with the next stage, and turns the frames that an Input pushes into items that the caller pulls. The
+// encoder, the export and the comparison of two recordings read through it.
 namespace rdv {
 
-// Reads an input ahead on a thread of its own. Pictures are passed on without a copy where that is possible, and are
-// otherwise packed into a pool. A frame without a change shares the picture of the one before.
+// Reads an input on a thread of its own, into a bounded queue. An item keeps its picture alive. That is FFmpeg's own
+// buffer where possible, and otherwise a copy in a pool. An unchanged frame shares the picture of the one before.
 class ReadAhead : private Consumer {
  public:
   struct Options {
-    CudaIndex pinFor;          // every picture lies in pinned memory, for this device
-    bool findsChanges = true;  // a check takes a source's frames whole, so as not to rest on what it checks
+    // If this is set, every picture is copied into memory that is pinned for that device.
+    CudaIndex pinFor;
+    // Verification clears this, so that it does not rely on the change detection whose results it checks.
+    bool findsChanges = true;
   };
 
   ReadAhead(Input& input, Options options);
@@ -29,11 +33,11 @@ class ReadAhead : private Consumer {
 
   // Waits for an item. At the end it throws the input's error if there was one, and otherwise returns false.
   bool next(StreamItem& item);
-  // False if that would mean waiting.
+  // Returns false instead of waiting.
   bool nextIfReady(StreamItem& item);
 
  private:
-  // The last picture, and what keeps it alive.
+  // Holds the latest picture and whatever keeps it alive.
   struct Held {
     PictureView picture;
     std::shared_ptr<const ForeignPicture> source;

@@ -5,29 +5,29 @@
 
 namespace rdv {
 
-void readInto(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
-              const std::function<void(Input&, Consumer&)>& pass) {
-  input.describeIn(report);
-  ReportCounter tally(report);
+void readWithReport(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
+                    const std::function<void(Input&, Consumer&)>& pass) {
+  input.fillReport(report);
+  ReportCounter counter(report);
   Observer observer(next, [&](const Frame& frame) {
-    tally.add(frame);
+    counter.add(frame);
     context.progress(report, step, report.frames);
   });
   try {
     pass(input, observer);
   } catch (const Error&) {
-    input.describeIn(report);
+    input.fillReport(report);
     throw;
   }
-  input.describeIn(report);
-  if (report.frames == 0) throw nothingSelected(report.input, input);
+  input.fillReport(report);
+  if (report.frames == 0) throw emptySelectionError(report.input, input);
 }
 
-void inTurn(Input& input, Consumer& consumer) { input.read(consumer); }
+void readInTurn(Input& input, Consumer& consumer) { input.read(consumer); }
 
-void overlapped(Input& input, Consumer& consumer) {
-  ReadAhead feed(input, {});
-  for (StreamItem item; feed.next(item);) {
+void readOverlapped(Input& input, Consumer& consumer) {
+  ReadAhead readAhead(input, {});
+  for (StreamItem item; readAhead.next(item);) {
     if (item.track) {
       consumer.take(*item.track);
     } else {

@@ -4,15 +4,18 @@
 
 #include "pipeline/read/rdv_input.h"
 
+// Reads an .rdv file while keeping a job's report and progress up to date, for the export, verify and inspect jobs.
 namespace rdv {
 
-// Runs `pass` with a consumer that counts frames for the report and the progress and hands them on to `next`, if there
-// is one. However it ends, the report then describes the input. Throws if the selection is empty.
-void readInto(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
-              const std::function<void(Input&, Consumer&)>& pass);
+// Runs `pass` with a consumer that hands the frames to `next`, if there is one, and counts them in the report. `step`
+// is the word for the progress line. The report describes the input afterwards, even if the pass fails. Throws if the
+// selection is empty.
+void readWithReport(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
+                    const std::function<void(Input&, Consumer&)>& pass);
 
-// The two kinds of pass: the consumer runs between the frames, or beside the decoder.
-void inTurn(Input& input, Consumer& consumer);
-void overlapped(Input& input, Consumer& consumer);
+// These are the two usual values of `pass`. The first runs the decoder and the consumer in turn on this thread, and the
+// second runs the decoder ahead on another thread.
+void readInTurn(Input& input, Consumer& consumer);
+void readOverlapped(Input& input, Consumer& consumer);
 
 }  // namespace rdv

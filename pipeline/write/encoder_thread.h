@@ -3,9 +3,10 @@
 #include "pipeline/device_chooser.h"
 #include "platform/threads/consumer_thread.h"
 
+// Encodes the frames of a screen recording on a thread of its own, so that a slow frame does not delay the next
+// capture.
 namespace rdv {
 
-// Encodes the frames of a live recording on a thread of its own.
 class EncoderThread {
  public:
   // Throws if the encoder cannot be made. `sink` runs on the new thread. At most `queuedPictures` wait for the encoder,
@@ -13,10 +14,10 @@ class EncoderThread {
   EncoderThread(const EncoderOptions& options, const RuntimeOptions& runtimeOptions, const PictureFormat& first,
                 size_t queuedPictures, StreamEncoder::BatchSink sink);
 
-  // Returns where the first frames are encoded.
+  // Returns the device on which the first frames are encoded.
   [[nodiscard]] CudaIndex device() const { return firstDevice_; }
 
-  // The first waits for room. Both throw what the thread has failed with.
+  // `push` waits for room in the queue, and `finish` for the last packet. Both rethrow the thread's error.
   void push(StreamItem item) { thread_.push(item, item.hasNewPicture() ? 1 : 0); }
   void finish() { thread_.finish(); }
 

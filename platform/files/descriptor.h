@@ -8,9 +8,10 @@
 
 #include "core/error.h"
 
+// Provides ownership of POSIX file descriptors, for all native code that opens a file, a pipe or a socket.
 namespace rdv {
 
-// Owns a file descriptor.
+// Owns a file descriptor, and closes it on destruction.
 class Descriptor {
  public:
   Descriptor() = default;
@@ -34,8 +35,8 @@ class Descriptor {
   int value_ = -1;
 };
 
-// A file, a FIFO or standard input ("-"). Without O_NONBLOCK, a FIFO would wait for its writer where nothing can stop
-// it.
+// Opens a file, a FIFO or standard input ("-") for reading. Without O_NONBLOCK, opening a FIFO would wait for its
+// writer in a call that nothing can stop.
 inline Descriptor openInputFile(const std::string& path) {
   return {path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                       : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK),

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // Linux keeps a POSIX ACL in these extended attributes.
 constexpr const char* kAccessAcl = "system.posix_acl_access";
 constexpr const char* kDefaultAcl = "system.posix_acl_default";
-constexpr int kGroupShift = 3;
+constexpr int kGroupShift = 3;  // the position of the group's bits in a mode
 
 bool hasAttribute(const std::string& path, const char* name) { return getxattr(path.c_str(), name, nullptr, 0) > 0; }
 
@@ -79,7 +79,8 @@ void AccessLimit::addFile(const std::string& path) {
   others_ &= source.others_;
 }
 
-// Under another group, any user may fall into either class, so both get only what both had.
+// Makes the limit safe under any group. A user may then count as a member or as one of the others, so both classes keep
+// only the permissions that both had.
 void AccessLimit::forgetGroup() { group_ = others_ = group_ & others_; }
 
 mode_t AccessLimit::fileMode(const std::string& parent) const {

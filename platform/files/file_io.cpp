@@ -11,7 +11,7 @@
 namespace rdv {
 namespace {
 
-// Follows a failed call, and returns if it should be made again.
+// Handles errno after a failed call. It returns once the call is worth repeating, and otherwise throws.
 void awaitRetry(int descriptor, short event, const char* action, const OnInterrupt& onInterrupt) {
   if (errno == EAGAIN) {
     pollfd wanted{.fd = descriptor, .events = event};
@@ -46,7 +46,7 @@ void FileSink::write(std::span<const uint8_t> bytes) {
 
 void FileSink::sync() {
   while (fdatasync(descriptor_) != 0) {
-    if (errno == EINVAL || errno == ENOTSUP) return;  // a pipe, socket or device
+    if (errno == EINVAL || errno == ENOTSUP) return;  // A pipe, a socket or a device has nothing to sync.
     awaitRetry(descriptor_, POLLOUT, "write", onInterrupt_);
   }
 }

@@ -9,10 +9,12 @@
 #include "core/io.h"
 #include "platform/files/descriptor.h"
 
-// Byte sources and sinks over file descriptors. Their errors do not name the file.
+// Implements the byte sources and sinks of core/io.h over file descriptors, which is how the tools and librdv give
+// files to the portable core. Errors do not name the file.
 namespace rdv {
 
-// The reader of a pipe has gone away. The process must ignore SIGPIPE to see this.
+// Is thrown when the reader of a pipe has gone away, which requires that SIGPIPE is ignored or blocked. The tools catch
+// it by type and end silently, so it must be rethrown with `throw;` and not copied into an Error.
 class BrokenPipe : public Error {
  public:
   BrokenPipe() : Error(ErrorKind::kFailed, "cannot write: the reader has gone away") {}
@@ -21,7 +23,7 @@ class BrokenPipe : public Error {
 // Runs when a signal may have interrupted a wait. It may throw to give up; otherwise the wait goes on.
 using OnInterrupt = std::function<void()>;
 
-// Over a file, pipe or socket, blocking or not. It borrows the descriptor and has no buffer: Writer has one.
+// Writes to a file, a pipe or a socket, blocking or not. It borrows the descriptor, and leaves buffering to Writer.
 class FileSink final : public ByteSink {
  public:
   explicit FileSink(int descriptor, OnInterrupt onInterrupt = {})
@@ -35,7 +37,8 @@ class FileSink final : public ByteSink {
   OnInterrupt onInterrupt_;
 };
 
-// Likewise. Offsets count from where the descriptor stood. Several readers may share a regular file's source.
+// Reads from the same kinds of borrowed descriptor. Offsets count from the descriptor's position at construction.
+// Several readers may share the source of a regular file, and any other must be read in order.
 class FileSource final : public ByteSource {
  public:
   explicit FileSource(int descriptor, OnInterrupt onInterrupt = {});
@@ -46,13 +49,13 @@ class FileSource final : public ByteSource {
  private:
   int descriptor_;
   OnInterrupt onInterrupt_;
-  std::optional<uint64_t> start_;  // set for a regular file
+  std::optional<uint64_t> start_;  // the initial position in a regular file; otherwise empty
 };
 
-// Waits at most that long, and returns whether a read would return at once, with bytes, the end or an error.
+// Waits for at most `timeout`, and returns whether a read would return at once, with bytes, the end or an error.
 bool isReadableWithin(int descriptor, std::chrono::milliseconds timeout);
-// Waits until that is so. It asks `stopping`, if that is set, first and then ten times a second, and returns false
-// once the answer is yes.
+// Waits until a read would return at once. It calls `stopping`, if that is set, at the start and then ten times a
+// second, and returns false once that returns true.
 bool awaitReadable(int descriptor, const std::function<bool()>& stopping);
 
 // Opens a file, a FIFO or standard input ("-") that should hold a recording. Errors do not name it.

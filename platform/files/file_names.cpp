@@ -12,7 +12,7 @@ namespace rdv {
 std::optional<NumberedName> NumberedName::parse(const std::string& path) {
   constexpr size_t kMaxWidthDigits = 2;
   NumberedName name;
-  const size_t start = path.rfind('/') + 1;  // 0 where there is none
+  const size_t start = path.rfind('/') + 1;  // Without a slash, npos wraps around to 0.
   name.before_ = path.substr(0, start);
   bool found = false;
   for (size_t i = start; i < path.size(); ++i) {
@@ -51,7 +51,7 @@ std::string nameOfPart(const std::string& path, size_t part) {
   return name.replace_filename(fmt::format("{}-{}{}", name.stem().string(), part, name.extension().string()));
 }
 
-bool isNameOfPart(const std::string& name, const std::string& path) {
+bool isPartFileName(const std::string& name, const std::string& path) {
   const std::string stem = std::filesystem::path(name).stem();
   size_t part = 0;
   std::from_chars(stem.data() + (stem.rfind('-') + 1), stem.data() + stem.size(), part);

@@ -4,14 +4,15 @@
 #include <optional>
 #include <string>
 
+// Builds the numbered file names of image sequences and of exports that are split into parts, for the jobs and cli/.
 namespace rdv {
 
-// A file name with a place for a number, such as "f%05d.png". In it, "%%" is a percent sign.
+// Represents a file name with a printf-style placeholder for a number, such as "f%05d.png". "%%" is a percent sign.
 class NumberedName {
  public:
-  // Nothing unless the last part of the path has exactly one such place.
+  // Returns nothing unless the last component of the path has exactly one placeholder.
   static std::optional<NumberedName> parse(const std::string& path);
-  // With the percent signs of its last part doubled.
+  // Doubles the percent signs in the last component of the path, so that none is taken for a placeholder.
   static std::string escaped(std::string path);
 
   [[nodiscard]] std::string with(int64_t number) const;
@@ -22,14 +23,14 @@ class NumberedName {
  private:
   std::string before_;
   std::string after_;
-  int digits_ = 0;
+  int digits_ = 0;  // the width to which the number is padded with zeros
 };
 
-// "a/b.mkv" and 2 give "a/b-2.mkv".
+// Returns the file name of a further part of an output. For example, "a/b.mkv" and 2 give "a/b-2.mkv".
 std::string nameOfPart(const std::string& path, size_t part);
 // Returns whether `nameOfPart` gives `name` for some part of `path`.
-bool isNameOfPart(const std::string& name, const std::string& path);
-// Returns the path if nothing has that name, and otherwise the first of its parts' names that is free.
+bool isPartFileName(const std::string& name, const std::string& path);
+// Returns the path if nothing has that name, and otherwise the first free one of "b-2.mkv", "b-3.mkv" and so on.
 std::string freeName(const std::string& path);
 
 }  // namespace rdv

@@ -30,8 +30,8 @@ bool isNameTaken(const std::string& path) {
 
 std::string canonicalPath(const std::string& path) {
   std::error_code failure;
-  const fs::path plain = fs::weakly_canonical(fs::absolute(path, failure), failure);
-  return failure ? path : plain.native();
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, failure), failure);
+  return failure ? path : resolved.native();
 }
 
 std::string folderOf(const std::string& path) {

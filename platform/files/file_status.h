@@ -5,15 +5,16 @@
 #include <optional>
 #include <string>
 
-// Answers questions about paths.
+// Answers questions about paths without opening them, for the jobs and the code that writes their outputs.
 namespace rdv {
 
 using FileStatus = struct stat;
 
-// Follows links. The path "-" stands for `standardDescriptor`. If the result is empty, errno has the cause.
+// Calls stat(), which follows links. The path "-" stands for `standardDescriptor`. If the result is empty, errno has
+// the cause.
 std::optional<FileStatus> statusOf(const std::string& path, int standardDescriptor);
 
-// Returns whether the path is "-" or another name of the same descriptor.
+// Returns whether the path is "-" or another name for standard output.
 bool isStandardOutput(const std::string& path);
 // Returns whether the path is a pipe, a socket or a device, which cannot be read twice. "-" is standard input.
 bool isStream(const std::string& path);

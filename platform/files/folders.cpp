@@ -10,7 +10,7 @@ namespace rdv {
 
 void syncPath(const std::string& path) {
   const int opened = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  // A drop box can be written but not opened, so only a sync of everything reaches it.
+  // A folder with write permission but no read permission cannot be opened, so only a global sync reaches it.
   if (opened < 0 && errno == EACCES) return sync();
   // A program that takes outputs away as they appear leaves nothing to sync.
   if (opened < 0 && errno == ENOENT) return;

@@ -19,9 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMaxLinkDepth = 40;
+constexpr int kMaxLinkDepth = 40;  // the same limit as in Linux
 
-// Unlike a canonical path, this also follows a link whose target does not exist yet.
+// Resolves a chain of symbolic links. Unlike canonicalPath, it also follows a link whose target does not exist yet.
 std::string followLinks(fs::path path) {
   for (int depth = 0; depth < kMaxLinkDepth; ++depth) {
     std::error_code notLink;
@@ -52,10 +52,11 @@ OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard
     }
     if (placement == Placement::kBeside) return;
     lock_.emplace(descriptor_);
-    if (hidden_ && (placement == Placement::kInPlace || !replacesData_)) startRecording();
+    if (hidden_ && (placement == Placement::kAtOnce || !replacesData_)) startRecording();
   } catch (Error& error) {
     discard();
-    throw error.inFile(name_);
+    error.inFile(name_);
+    throw;
   }
 }
 
@@ -72,6 +73,7 @@ void OutputFile::create(const std::string& path) {
   const auto old = statusOf(target_, STDOUT_FILENO);
   // Renaming would ignore the old file's write protection.
   if (old && access(target_.c_str(), W_OK) != 0) throw systemError("write", errno);
+  // A file that replaces another starts out private, and gets the old one's permissions below.
   const AccessLimit limit = old || placement_ != Placement::kBeside ? AccessLimit::ownerOnly() : guard_.access();
   const mode_t mode = limit.fileMode(folderOf(target_));
   std::random_device random;
@@ -90,7 +92,7 @@ void OutputFile::takeName() {
     if (guard_.force() ? std::rename(readable_.c_str(), target_.c_str()) == 0 : renameIfFree(readable_, target_))
       return;
     // Another process may have made the file meanwhile.
-    throw errno == EEXIST ? Error(ErrorKind::kFailed, guard_.existsText()) : systemError("write", errno);
+    throw errno == EEXIST ? Error(ErrorKind::kFailed, guard_.alreadyExistsMessage()) : systemError("write", errno);
   };
   inFile(name_, [&] { interruption_.dropPartial(readable_, rename); });
   hidden_ = false;
@@ -101,7 +103,7 @@ void OutputFile::startRecording() {
   guard_.placeOutput(target_, [&] {
     recorded_.emplace(target_, guard_);
     try {
-      if (placement_ == Placement::kInPlace && replacesData_) recorded_->setOldFileAside();
+      if (placement_ == Placement::kAtOnce && replacesData_) recorded_->setOldFileAside();
       takeName();
     } catch (const Error&) {
       recorded_.reset();

@@ -9,21 +9,24 @@
 #include "platform/files/recorded_file.h"
 #include "platform/interruption.h"
 
+// Creates the output files of the tools and librdv safely. A file is written under a hidden name beside its target and
+// then renamed, so that a failed job neither leaves half a file nor destroys an older one. A recording cannot be made
+// again, so it takes its name early and keeps whatever was written.
 namespace rdv {
 
-// Every file is created under a hidden name beside its target. This says when it takes the target's name.
+// Says when a file gives up its hidden name and takes the target's.
 enum class Placement : uint8_t {
-  // It takes the name in `commit`, and is removed if that never comes.
+  // The file takes the name in `commit`, and is removed if that is never called.
   kBeside,
-  // It is a recording of a pipe, and takes the name at once. The pipe may turn out to be damaged, so a file that had
-  // the name is only set aside, and gets it back if `commit` never comes.
-  kInPlace,
-  // It is a recording of a screen or a program. It takes a free name at once, and replaces a file in the first
-  // `checkpoint`.
+  // The file is a recording of a pipe, and takes the name at once. The pipe may turn out to be damaged, so a file that
+  // had the name is only set aside, and gets it back if `commit` is never called.
+  kAtOnce,
+  // The file is a recording of a screen or a program. It takes a free name at once, but replaces an existing file only
+  // in the first `checkpoint`, when it holds a frame.
   kLive,
 };
 
-// A file that is being written. No existing file is ever truncated. Standard output, FIFOs and devices are written
+// Owns a file that is being written. No existing file is ever truncated. Standard output, FIFOs and devices are written
 // directly. Errors name the file.
 class OutputFile {
  public:
@@ -51,7 +54,7 @@ class OutputFile {
   void close();
   // Closes the file, gives it its name and syncs that name.
   void commit();
-  // Gives the file up, as the destructor does if `commit` has not come.
+  // Abandons the file, as the destructor does if `commit` has not been called.
   void discard() noexcept;
 
  private:
@@ -64,13 +67,13 @@ class OutputFile {
   Placement placement_;
   OutputGuard& guard_;
   Interruption& interruption_;
-  std::string target_;  // the path with its symbolic links followed
-  std::string readable_;
+  std::string target_;    // the path with its symbolic links followed
+  std::string readable_;  // the hidden name, and later the target; empty for a stream
   int descriptor_ = -1;
-  bool hidden_ = false;
+  bool hidden_ = false;  // whether the file is still under its hidden name
   bool replacesData_ = false;
   std::optional<RecordingLock> lock_;
-  std::optional<RecordedFile> recorded_;  // once a recording has its name
+  std::optional<RecordedFile> recorded_;  // set once a recording has its name
 };
 
 }  // namespace rdv

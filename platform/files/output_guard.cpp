@@ -66,10 +66,10 @@ void OutputGuard::check(const std::string& path) const {
 }
 
 void OutputGuard::checkExisting(const std::string& path) const {
-  if (isNameOfPart(path, job_.output) && getxattr(path.c_str(), kPartAttribute, nullptr, 0) < 0) {
+  if (isPartFileName(path, job_.output) && getxattr(path.c_str(), kPartAttribute, nullptr, 0) < 0) {
     refuse(path, "already exists, and the split export needs its name" + advise(Advice::kMoveOrRenameOutput));
   }
-  if (!force_) refuse(path, existsText());
+  if (!force_) refuse(path, alreadyExistsMessage());
 }
 
 void OutputGuard::placeOutput(const std::string& path, const std::function<void()>& place) {
@@ -82,7 +82,7 @@ void OutputGuard::placeOutput(const std::string& path, const std::function<void(
   if (const auto status = statusOf(path, STDOUT_FILENO)) run_->outputs.emplace(status->st_dev, status->st_ino);
 }
 
-std::string OutputGuard::existsText() const {
+std::string OutputGuard::alreadyExistsMessage() const {
   return "already exists" + advise(derivedNames_ ? Advice::kRenameOrOverwrite : Advice::kOverwrite);
 }
 
@@ -92,7 +92,7 @@ void OutputGuard::warn(const std::string& line) const {
 
 void OutputGuard::markIfPart(const std::string& path, int descriptor) const {
   // Where the file system has no extended attributes, a later export refuses to replace the part.
-  if (isNameOfPart(path, job_.output)) fsetxattr(descriptor, kPartAttribute, "1", 1, 0);
+  if (isPartFileName(path, job_.output)) fsetxattr(descriptor, kPartAttribute, "1", 1, 0);
 }
 
 bool OutputGuard::writesSequence() const {

@@ -11,6 +11,8 @@
 
 #include "platform/files/file_access.h"
 
+// Protects existing files from the outputs of a run. It refuses to overwrite an input, a running recording or another
+// job's output, and any other file unless the user has allowed that. cli/ sets it up, and OutputFile consults it.
 namespace rdv {
 
 // Describes the job on whose behalf files are written.
@@ -28,8 +30,9 @@ class OutputGuard {
   // With `derivedNames` the user did not name the outputs, so a file in their way may be one that is worth keeping.
   explicit OutputGuard(bool force, bool derivedNames = false) : force_(force), derivedNames_(derivedNames) {}
 
+  // Makes sure that no output of the run replaces this file.
   void protectInput(const std::string& path);
-  // Claims the name for one job's output, so that no other job takes it for a further file.
+  // Claims the name for one job's output, so that no other job uses it for a part of a split export.
   void reserve(const std::string& path);
   [[nodiscard]] bool isReserved(const std::string& path) const;
   // Returns a guard for one job of the same run.
@@ -37,19 +40,20 @@ class OutputGuard {
 
   // Throws an Error that names `path` unless it may be written.
   void check(const std::string& path) const;
-  // Runs `place`, which gives an output that name, unless another output of this run has it.
+  // Runs `place`, which renames an output to `path`, and remembers the file. Throws instead if another output of this
+  // run or a running recording has that name.
   void placeOutput(const std::string& path, const std::function<void()>& place);
   [[nodiscard]] bool force() const { return force_; }
-  // Returns why an existing file is not written.
-  [[nodiscard]] std::string existsText() const;
+  // Returns the message for an output that exists already.
+  [[nodiscard]] std::string alreadyExistsMessage() const;
 
   [[nodiscard]] const AccessLimit& access() const { return job_.access; }
   // Is called by a job that reads further files, whose permissions it does not know.
   void restrictToOwner() { job_.access = AccessLimit::ownerOnly(); }
   void warn(const std::string& line) const;
 
-  // If `path` is a further part of a split export, this marks its file as one. The user has not named such a part, so
-  // -f replaces only a file that has this mark.
+  // If `path` names a further part of a split export, this marks its file with an extended attribute. The user did not
+  // choose that name, so even with `force` a later export replaces only a file that has the mark.
   void markIfPart(const std::string& path, int descriptor) const;
 
   // Returns whether the job writes a file for each frame. Waiting for the disk after each would slow it down, so those
@@ -61,10 +65,11 @@ class OutputGuard {
  private:
   using Identity = std::pair<uint64_t, uint64_t>;  // device and inode
 
+  // Holds the state that all guards of one run share.
   struct Run {
     std::set<Identity> inputs;
     std::set<std::string> reserved;
-    std::mutex mutex;  // for `outputs`
+    std::mutex mutex;  // protects `outputs`
     std::set<Identity> outputs;
   };
 

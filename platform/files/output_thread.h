@@ -11,19 +11,21 @@
 #include "platform/files/output_file.h"
 #include "platform/threads/consumer_thread.h"
 
+// Moves the writing of an .rdv file to its own thread, so that a slow disk does not stall capture or encoding. The jobs
+// use it as PacketWriter, and librdv uses it for its recordings.
 namespace rdv {
 
 // Runs a StreamWriter on a thread of its own, and decides when its bytes reach the file and the disk. The writer is a
-// template parameter because this folder lies below stream/, where both the tools and librdv can use it.
+// template parameter because platform/ may not include stream/.
 //
-// A live recording is flushed by the clock, whether or not more frames come, so that a crash loses less than a second.
-// Errors name the file, and come out of the next call.
+// A live recording is flushed on a timer, whether or not more frames come, so that a crash loses less than a second.
+// Errors name the file, and are thrown by the next call.
 template <class Writer>
 class OutputThread {
  public:
   using Batch = typename Writer::Batch;
 
-  // Borrows the output. `onFailure` is as for ConsumerThread.
+  // Borrows the output. If writing fails, `onFailure` runs on the writing thread, to wake a producer that is waiting.
   OutputThread(OutputFile& output, const Metadata& metadata, bool live, std::function<void()> onFailure = {})
       : OutputThread(&output, output.descriptor(), metadata, live, std::move(onFailure)) {}
   // Writes a live recording to a borrowed descriptor.
@@ -90,7 +92,7 @@ class OutputThread {
     if (!live_) return;
     // A recording replaces the old file only when it has a frame, and a crash before that would leave it hidden.
     if (first && output_ != nullptr && output_->replacesData()) flush();
-    // Buffers go round the queue, so in time every slot would hold a large one.
+    // The queue recycles buffers, so without this every slot would in time hold a large one.
     if (batch.data.capacity() > kQueueBytes / kLiveQueueBatches) batch = {};
     if (piped_) writer_.flush();
   }
@@ -101,12 +103,12 @@ class OutputThread {
     if (output_ != nullptr) output_->checkpoint();
   }
 
-  OutputFile* output_;  // It is null for a bare descriptor.
+  OutputFile* output_;  // null when writing to a bare descriptor
   bool live_;
-  bool piped_;
+  bool piped_;  // whether the output is not a regular file, so that a reader may be waiting for each batch
   FileSink sink_;
   Writer writer_;
-  std::optional<typename Writer::Ending> ending_;  // It is set before the queue closes.
+  std::optional<typename Writer::Ending> ending_;  // set before the queue closes
   std::atomic<uint64_t> bytes_ = 0;
   ConsumerThread<Batch> thread_;
 };

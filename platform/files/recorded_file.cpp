@@ -15,10 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// "a.rdv" and "old" give "a-old.rdv", or "a-old-2.rdv" if that name is taken.
-std::string freeNameBeside(const fs::path& path, const char* word) {
-  constexpr size_t kMaxStemBytes = 200;  // A name has at most 255.
-  return freeName(path.parent_path() / fmt::format("{}-{}{}", path.stem().string().substr(0, kMaxStemBytes), word,
+// Returns a free name with a suffix. "a.rdv" and "old" give "a-old.rdv", or "a-old-2.rdv" if that name is taken.
+std::string freeNameBeside(const fs::path& path, const char* suffix) {
+  constexpr size_t kMaxStemBytes = 200;  // This leaves room for the suffix within the 255 bytes of a name.
+  return freeName(path.parent_path() / fmt::format("{}-{}{}", path.stem().string().substr(0, kMaxStemBytes), suffix,
                                                    path.extension().string()));
 }
 

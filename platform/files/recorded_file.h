@@ -6,10 +6,11 @@
 #include "platform/files/output_guard.h"
 #include "platform/files/recording_lock.h"
 
+// Keeps a running recording reachable under some file name, for OutputFile. A recording cannot be made again, and other
+// programs may rename, delete or replace its file while it runs.
 namespace rdv {
 
-// Looks after the name of a recording's file. A recording cannot be made again, and other programs may rename, delete
-// or replace its file while it runs. Whatever happens to it is told to the guard as a warning.
+// Tracks the name of a recording's file, and reports each change as a warning through the guard.
 class RecordedFile {
  public:
   // `target` is the name that the recording is about to take. Borrows the guard.
@@ -21,7 +22,7 @@ class RecordedFile {
 
   // Renames the file that has the target's name, as from "a.rdv" to "a-old.rdv".
   void setOldFileAside();
-  // Is called once the recording has taken the name.
+  // Remembers which file is the recording, and syncs its name. Call it once the recording has taken that name.
   void watch(int descriptor);
 
   // Follows a file that was renamed. If it was deleted or replaced, this copies it to a free name, makes `descriptor`
@@ -41,9 +42,9 @@ class RecordedFile {
   std::string target_;
   std::string path_;
   const OutputGuard& guard_;
-  FileStatus identity_{};
-  std::string oldFile_;  // empty unless a file is set aside
-  bool displaced_ = false;
+  FileStatus identity_{};   // gives the device and inode of the recording
+  std::string oldFile_;     // empty unless a file is set aside
+  bool displaced_ = false;  // whether another program has put its own file under the target's name
 };
 
 }  // namespace rdv

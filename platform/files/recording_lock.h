@@ -4,6 +4,8 @@
 
 #include "platform/files/descriptor.h"
 
+// Tells a running recording from an abandoned file by an advisory lock (a Linux open file description lock). OutputFile
+// takes the lock, and OutputGuard and describeFile test it.
 namespace rdv {
 
 // Marks a file as being recorded, so that no tool replaces it and readers know that it will grow. The system removes

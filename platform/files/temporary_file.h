@@ -4,6 +4,7 @@
 
 #include "platform/files/descriptor.h"
 
+// Provides the temporary files into which the jobs copy a pipe that they must read twice.
 namespace rdv {
 
 // Makes a private file without a name in the system's temporary folder. It vanishes when it is closed.

@@ -2,10 +2,11 @@
 
 #include <gtest/gtest.h>
 
+// Tests the estimate by which a job chooses between the CPU and the GPU.
 namespace rdv {
 namespace {
 
-TEST(DeviceChoice, OnlyLongJobsOfKnownLengthGoToTheGpu) {
+TEST(DeviceChooser, OnlyLongJobsOfKnownLengthGoToTheGpu) {
   constexpr double kFrame = 1920 * 1080;
   for (const Direction direction : {Direction::kEncode, Direction::kDecode}) {
     EXPECT_FALSE(gpuFinishesFirst({direction, Delivery::kHost, std::nullopt, 1}));

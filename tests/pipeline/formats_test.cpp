@@ -1,4 +1,4 @@
-// Every pixel format of this FFmpeg, through whole jobs.
+// Tests that every pixel format of this FFmpeg survives the encode and export jobs, at sizes that fit no block.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -38,13 +38,13 @@ class EveryPixelFormat : public testing::TestWithParam<std::pair<int, int>> {
     run("a.rdv", fmt::format("b.{}", extensionOf(kind)), std::bind_front(exportFile, options));
   }
 
-  // Two frames of noise come back byte for byte.
+  // Encodes two frames of noise into a.rdv, and expects a raw export to give them back byte for byte.
   void store(const PictureFormat& format, const CodecEntry& codec) {
     std::string raw(2 * rawFrameBytes(format), 0);
     for (char& byte : raw) byte = static_cast<char>(random_());
     std::ofstream(folder_ + "/a.raw", std::ios::binary) << raw;
-    const RawFormat bare{format.width, format.height, format.layout.name, {25, 1}};
-    run("a.raw", "a.rdv", std::bind_front(encodeFile, EncodeOptions{.input = {.raw = bare}, .coding = {&codec}}));
+    const RawFormat rawFormat{format.width, format.height, format.layout.name, {25, 1}};
+    run("a.raw", "a.rdv", std::bind_front(encodeFile, EncodeOptions{.input = {.raw = rawFormat}, .coding = {&codec}}));
     exportAs(SinkKind::kRaw);
     EXPECT_TRUE((std::ostringstream() << std::ifstream(folder_ + "/b.raw", std::ios::binary).rdbuf()).str() == raw);
   }
@@ -55,7 +55,7 @@ class EveryPixelFormat : public testing::TestWithParam<std::pair<int, int>> {
   std::mt19937 random_{1};
 };
 
-// Neither FFV1 nor NUT has a form for some of these.
+// Returns whether the format is of a kind that FFV1 or NUT may be unable to hold.
 bool mayBeRefused(const AVPixFmtDescriptor& format) {
   const std::string_view name = format.name;
   return (format.flags & (AV_PIX_FMT_FLAG_FLOAT | AV_PIX_FMT_FLAG_BAYER)) != 0 || format.comp[0].depth > 16 ||
@@ -79,6 +79,7 @@ TEST_P(EveryPixelFormat, ComesBackThroughRawMkvAndNut) {
       }
     }
   }
+  // This makes sure that the loop has really gone through FFmpeg's table of formats.
   EXPECT_GT(count, 190);
 }
 

@@ -9,15 +9,18 @@
 #include "../media/support.h"
 #include "media/pixel/pixel_formats.h"
 #include "pipeline/read/ffmpeg_picture.h"
+#include "pipeline/read/media_input.h"
 
+// Tests that ReadAhead and PicturePool deliver complete pictures although they copy only the rows that changed.
 namespace rdv::test {
 namespace {
 
-class FeedTest : public MediaTest {
+class ReadAheadTest : public MediaTest {
  protected:
   static constexpr int kFrames = 120;
 
-  // Every third frame repeats the one before, and the others differ from it in one bit.
+  // Writes a raw clip and returns its path. Every third frame repeats the one before, and the others differ from it in
+  // one bit.
   std::string writeRaw(const RawFormat& raw) {
     const std::string blank = path("blank");
     std::ofstream(blank) << std::string(size_t{1} << 20, '\0');
@@ -46,7 +49,7 @@ void expectChangesAreListed(const PictureFormat& format, const PictureView& now,
   }
 }
 
-TEST_F(FeedTest, PicturesAreWholeAndTheirChangesAreListed) {
+TEST_F(ReadAheadTest, PicturesAreCompleteAndTheirChangesAreListed) {
   for (const char* name :
        {"bgr0", "gbrp", "rgb24", "yuv420p", "yuv410p", "yuyv422", "nv12", "rgba64be", "monow", "pal8"}) {
     SCOPED_TRACE(name);
@@ -59,12 +62,13 @@ TEST_F(FeedTest, PicturesAreWholeAndTheirChangesAreListed) {
     OutputGuard guard(false);
     const auto input = openMedia(file, {.raw = raw}, {{}, guard, interruption, {}});
     PicturePool pool(allocateHost);
-    std::deque<std::shared_ptr<const Picture>> held;  // so that the pool recycles pictures of varying age
-    ReadAhead feed(*input, {});
+    // Holding some pictures back makes the pool recycle pictures of varying age.
+    std::deque<std::shared_ptr<const Picture>> held;
+    ReadAhead readAhead(*input, {});
     StreamItem item;
     for (int i = 0; i < kFrames; ++i) {
       SCOPED_TRACE(i);
-      ASSERT_TRUE(feed.next(item));
+      ASSERT_TRUE(readAhead.next(item));
       const Picture expected = pictureOf(clip.frames[i]);
       EXPECT_TRUE(samePixels(format, item.frame.picture, expected.view()));
       item.frame.source = std::make_shared<FfmpegPicture>(clip.frames[i]);

@@ -5,6 +5,7 @@
 
 #include "pipeline/edit/cutter.h"
 
+// Tests which frames a Selection takes, and which track packets a Cutter keeps with them.
 namespace rdv {
 namespace {
 
@@ -12,7 +13,7 @@ using testing::ElementsAre;
 
 constexpr Nanoseconds kMs = 1'000'000;
 
-// Of ten frames that show for 100 ms each.
+// Returns the numbers that are selected from ten frames of 100 ms each.
 std::vector<int64_t> wanted(const Selection& selection) {
   std::vector<int64_t> numbers;
   for (int64_t n = 0; n < 10; ++n) {
@@ -21,7 +22,7 @@ std::vector<int64_t> wanted(const Selection& selection) {
   return numbers;
 }
 
-// The times of the data packets that are kept, where each is stored `lead` frames ahead of its picture.
+// Returns the times of the data packets that are kept, if each is stored `lead` frames ahead of its picture.
 std::vector<int64_t> keptPackets(const Selection& selection, int lead) {
   Cutter cutter({selection}, {.tracks = {Track{.kind = TrackKind::kData}}});
   cutter.setOrigin(0, {});
@@ -32,9 +33,9 @@ std::vector<int64_t> keptPackets(const Selection& selection, int lead) {
     if (n + lead >= 0 && n + lead < 10) cutter.offer({.pts = (n + lead) * 100, .duration = 100});
     if (n < 0 || n >= 10) continue;
     Frame frame{.number = n, .video = video, .time = {n * 100, 100}, .start = n * 100 * kMs};
-    if (!selection.isPast(n, frame.start)) {
-      cutter.wants(frame, std::nullopt);
-    } else if (cutter.passed(frame)) {
+    if (!cutter.isPast(frame)) {
+      cutter.selectFrame(frame, std::nullopt);
+    } else if (cutter.notePastFrame(frame)) {
       break;
     }
     cutter.release(emit);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/screen.h"
+#include "net/address.h"
+#include "stream/stream_encoder.h"
+
+// Defines the settings that rdvrec gives to either record job.
+namespace rdv {
+
+struct RecordOptions {
+  capture::ScreenOptions screen;
+  std::optional<Rational> rate;  // in frames a second
+  std::optional<Nanoseconds> duration;
+  std::vector<std::string> audio;  // the names of the audio sources to record
+  EncoderOptions coding;
+  std::optional<net::Address> serve;                        // where to listen for live viewers
+  std::function<void(const std::string& address)> serving;  // is called once viewers can connect
+};
+
+}  // namespace rdv
