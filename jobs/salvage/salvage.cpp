@@ -8,6 +8,7 @@
 #include "core/error_handling.h"
 #include "jobs/salvage/damaged_file.h"
 #include "pipeline/read/losses.h"
+#include "platform/files/file_io.h"
 #include "platform/files/file_names.h"
 #include "platform/files/temporary_file.h"
 #include "platform/text.h"
@@ -74,6 +75,8 @@ std::optional<Error> exportFrom(const std::string& path, const FileJob& exportJo
   std::optional<Error> failure;
   try {
     exportJob(contextWithin(context, report), inner);
+  } catch (const BrokenPipe&) {
+    throw;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::kFailed && error.file() != path) throw;
     failure = renamed(error, path, inputName(report.input));
