@@ -1,7 +1,6 @@
 // A conversion is a list of passes, each of which fills one or more bytes of every pixel in a row. Red, green, blue,
 // grey and alpha each take a pass that looks its samples up in a table. YUV and XYZ take one pass for all three
-// colours. The components of floats, Bayer and XYZ all have the role kOther, so those formats are told apart by their
-// names.
+// colours. Floats, Bayer and XYZ have only components of the role kOther, so their names tell them apart.
 
 #include "stream/rgb/general_rows.h"
 
@@ -54,8 +53,10 @@ LevelTable makeLumaTable(int bits, bool fullRange) {
   return fullRange || bits < 8 ? makeFullRangeTable(bits) : makeLinearTable(bits, 16 << (bits - 8), 235 << (bits - 8));
 }
 
-// NaN gives 0.
-uint8_t unitToLevel(double value) { return value > 0 ? static_cast<uint8_t>(std::min(value, 1.0) * 255 + 0.5) : 0; }
+// Clamps a value to 0 to 1, and rounds it to a level. NaN gives 0.
+uint8_t unitToLevel(double value) {
+  return value > 0 ? static_cast<uint8_t>(std::lround(std::min(value, 1.0) * 255)) : 0;
+}
 
 // Maps IEEE 754 half-precision floats. Subnormal numbers round to 0, and negative ones and NaN give 0 too.
 LevelTable makeHalfFloatTable() {
