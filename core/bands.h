@@ -6,14 +6,16 @@
 
 #include "core/picture.h"
 
-// A band is a few whole rows of a picture: the unit in which a source's frames are compared and packed.
+// A band is a strip of whole rows of a picture. A source compares each frame with the one before, band by band, so that
+// stream/ needs to convert and copy only the bands that have changed.
 namespace rdv {
 
-inline constexpr int kBandRows = 64;
+inline constexpr int kBandRows = 64;  // at full resolution; a subsampled plane has fewer
 
+// Returns the number of bands, of which the last may be shorter.
 inline size_t bandsOf(const PictureFormat& format) { return (format.height + kBandRows - 1) / kBandRows; }
 
-// The first row of the plane and the end. A palette belongs to the first band.
+// Returns a band's first row in one plane, and the row after its last. A palette belongs to the first band.
 inline std::pair<int, int> rowsOfBand(const PictureFormat& format, int plane, size_t band) {
   const int rows = kBandRows >> format.layout.planes[plane].shiftY;
   const int first = static_cast<int>(band) * rows;

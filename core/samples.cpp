@@ -96,7 +96,7 @@ SampleReader::SampleReader(const PictureFormat& format, const PictureView& pictu
       rowShift_(channel.shiftY - shiftY),
       words_(format.planeWidth(channel.fields.front().plane)),
       samples_((format.width + (1 << channel.shiftX) - 1) >> channel.shiftX) {
-  if (channel.usesPalette) loadWords(picture.data[1], Spacing::dense(4), palette_);
+  if (channel.usesPalette) loadWords(picture.data[1], WordSpacing::dense(4), palette_);
 }
 
 const std::vector<uint32_t>& SampleReader::row(int y) {
@@ -106,7 +106,7 @@ const std::vector<uint32_t>& SampleReader::row(int y) {
   const size_t samplesPerWord = channel_.fields.size();
   for (size_t field = 0; field < samplesPerWord; ++field) {
     const auto [plane, shift] = channel_.fields[field];
-    loadWords(picture_.row(plane, y >> rowShift_), Spacing::dense(format_.layout.planes[plane].wordBytes), words_);
+    loadWords(picture_.row(plane, y >> rowShift_), WordSpacing::dense(format_.layout.planes[plane].wordBytes), words_);
     if (channel_.usesPalette) std::ranges::transform(words_, words_.begin(), [&](uint32_t i) { return palette_[i]; });
     for (size_t x = field, word = 0; x < samples_.size(); x += samplesPerWord, ++word) {
       samples_[x] = ((words_[word] >> shift & mask) ^ flip) << addedBits;

@@ -5,8 +5,11 @@
 #include <cstring>
 #include <span>
 
+// Loads and stores rows of 8-, 16- or 32-bit words as 32-bit integers. Code that takes pixels apart, in core/samples.h
+// and media/pixel/, is then written once for all word sizes and both byte orders.
 namespace rdv {
 
+// Little-endian words are copied as they are, without swapping.
 static_assert(std::endian::native == std::endian::little);
 
 // Calls `use` with a value of the unsigned type that has `bytes` bytes: 1, 2 or 4.
@@ -17,30 +20,33 @@ void withWordType(int bytes, const Use& use) {
   use(uint32_t{});
 }
 
-// A row of integers at any alignment, `step` bytes apart.
-struct Spacing {
-  int bytes = 1;
-  size_t step = 1;
+// Describes how the words of a row lie in memory. They need no alignment.
+struct WordSpacing {
+  int bytes = 1;    // of one word: 1, 2 or 4
+  size_t step = 1;  // in bytes, from the start of one word to the next
   bool bigEndian = false;
 
-  static Spacing dense(int bytes) { return {bytes, static_cast<size_t>(bytes), false}; }
+  // Returns the spacing of little-endian words without gaps, as in the planes of a Picture.
+  static WordSpacing dense(int bytes) { return {bytes, static_cast<size_t>(bytes), false}; }
 };
 
-inline uint32_t swapped(uint32_t value, size_t bytes) { return __builtin_bswap32(value) >> (32 - 8 * bytes); }
+// Reverses the order of the lowest `bytes` bytes, and drops the others.
+inline uint32_t byteSwap(uint32_t value, size_t bytes) { return __builtin_bswap32(value) >> (32 - 8 * bytes); }
 
-inline void loadWords(const uint8_t* row, Spacing spacing, std::span<uint32_t> words) {
+inline void loadWords(const uint8_t* row, WordSpacing spacing, std::span<uint32_t> words) {
   withWordType(spacing.bytes, [=](auto word) {
     for (size_t x = 0; x < words.size(); ++x) {
       std::memcpy(&word, row + x * spacing.step, sizeof word);
-      words[x] = spacing.bigEndian ? swapped(word, sizeof word) : word;
+      words[x] = spacing.bigEndian ? byteSwap(word, sizeof word) : word;
     }
   });
 }
 
-inline void storeWords(std::span<const uint32_t> words, Spacing spacing, uint8_t* row) {
+// Bits that do not fit a word are dropped.
+inline void storeWords(std::span<const uint32_t> words, WordSpacing spacing, uint8_t* row) {
   withWordType(spacing.bytes, [=](auto word) {
     for (size_t x = 0; x < words.size(); ++x) {
-      word = static_cast<decltype(word)>(spacing.bigEndian ? swapped(words[x], sizeof word) : words[x]);
+      word = static_cast<decltype(word)>(spacing.bigEndian ? byteSwap(words[x], sizeof word) : words[x]);
       std::memcpy(row + x * spacing.step, &word, sizeof word);
     }
   });

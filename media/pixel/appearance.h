@@ -2,10 +2,12 @@
 
 #include "core/stream.h"
 
+// Decides whether two descriptions show the same pixels in the same way. Exports use it to find what a file format
+// would lose, and verification to compare a copy with its original.
 namespace rdv {
 
-// All of a video's description that changes how its pixels look. What a description leaves unknown is filled in as
-// readers assume it, so two that look alike are equal.
+// Holds the parts of a description that change how the pixels look. Unknown values are replaced by what players assume,
+// and values that have no effect by fixed ones, so that descriptions which look alike compare equal.
 struct Appearance {
   Colour colour;
   Rational pixelAspect;

@@ -1,3 +1,5 @@
+#include "media/pixel/changed_bands.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -8,42 +10,46 @@
 namespace rdv {
 namespace {
 
-// One of FFmpeg's planes, as far as our words come from it.
-struct Origin {
+// One of FFmpeg's planes that has to be compared.
+struct SourcePlane {
   int plane;
-  int ours;
-  size_t rowBytes;
+  int storedPlane;  // a stored plane that is made from it, and so has as many rows
+  size_t rowBytes;  // the part of each row that is stored
 };
 
-std::vector<Origin> originsOf(const PixelMap& map, const PictureFormat& format) {
-  std::vector<Origin> origins;
-  for (int ours = 0; ours < format.planes(); ++ours) {
-    for (const BitField& field : map.fields[ours]) {
-      const Origin origin{field.plane, ours, static_cast<size_t>(format.planeWidth(ours)) * field.step};
-      const auto covers = [&](const Origin& o) { return o.plane == origin.plane && o.rowBytes >= origin.rowBytes; };
-      if (std::ranges::none_of(origins, covers)) origins.push_back(origin);
+// A plane is listed once, even if several components come from it.
+std::vector<SourcePlane> findSourcePlanes(const PixelMap& map, const PictureFormat& format) {
+  std::vector<SourcePlane> sources;
+  for (int storedPlane = 0; storedPlane < format.planes(); ++storedPlane) {
+    for (const BitField& field : map.fields[storedPlane]) {
+      const SourcePlane source{field.plane, storedPlane,
+                               static_cast<size_t>(format.planeWidth(storedPlane)) * field.cellBytes};
+      const auto covers = [&](const SourcePlane& known) {
+        return known.plane == source.plane && known.rowBytes >= source.rowBytes;
+      };
+      if (std::ranges::none_of(sources, covers)) sources.push_back(source);
     }
   }
-  return origins;
+  return sources;
 }
 
 }  // namespace
 
 void findChangedBands(const PixelMap& map, const PictureFormat& format, const PictureView& planes,
                       const PictureView& planesBefore, std::span<uint8_t> changed) {
-  const std::vector<Origin> origins = originsOf(map, format);
+  const std::vector<SourcePlane> sources = findSourcePlanes(map, format);
   parallelCopy(changed.size(), format.bytes(), [&](size_t firstBand, size_t endBand) {
     for (size_t band = firstBand; band < endBand; ++band) {
-      const auto differs = [&](const Origin& origin) {
-        const auto [first, end] = rowsOfBand(format, origin.ours, band);
+      const auto differs = [&](const SourcePlane& source) {
+        const auto [first, end] = rowsOfBand(format, source.storedPlane, band);
         for (int y = first; y < end; ++y) {
-          if (std::memcmp(planes.row(origin.plane, y), planesBefore.row(origin.plane, y), origin.rowBytes) != 0) {
+          if (std::memcmp(planes.row(source.plane, y), planesBefore.row(source.plane, y), source.rowBytes) != 0) {
             return true;
           }
         }
         return false;
       };
-      changed[band] = std::ranges::any_of(origins, differs) ? 1 : 0;
+      changed[band] = std::ranges::any_of(sources, differs) ? 1 : 0;
     }
   });
 }

@@ -11,6 +11,7 @@
 namespace rdv {
 namespace {
 
+// Returns the scale filter's name for a matrix.
 const char* matrixName(uint8_t matrix) {
   switch (matrix) {
     case AVCOL_SPC_BT709:
@@ -27,19 +28,20 @@ const char* matrixName(uint8_t matrix) {
   }
 }
 
+// RGB always has the full range. Where the range is unknown, grey has it and YUV does not.
 bool hasFullRange(const Colour& colour, const PixelLayout& layout) {
   if (layout.has(Role::kCb)) return colour.range == ColourRange::kFull;
   return !layout.has(Role::kLuma) || colour.range != ColourRange::kLimited;
 }
 
-Colour colourAfter(const VideoDescription& from, const PixelLayout& to, bool forSharing) {
+Colour colourOfResult(const VideoDescription& from, const PixelLayout& to, bool forSharing) {
   Colour colour = from.colour;
   const bool wasYuv = from.format.layout.has(Role::kCb);
   if (!to.has(Role::kCb)) {
     const uint8_t matrix = to.has(Role::kLuma) ? AVCOL_SPC_UNSPECIFIED : AVCOL_SPC_RGB;
     return {colour.primaries, colour.transfer, matrix, ColourRange::kFull};
   }
-  // Readers take YUV without a description for BT.601.
+  // Players take undescribed YUV for BT.601, so that is the safe choice unless the file is sure to state its matrix.
   if (!wasYuv)
     colour = {colour.primaries, colour.transfer, forSharing ? uint8_t{AVCOL_SPC_BT709} : uint8_t{AVCOL_SPC_SMPTE170M}};
   if (av::impliesFullRange(to.name)) {
@@ -56,8 +58,8 @@ Colour colourAfter(const VideoDescription& from, const PixelLayout& to, bool for
   return colour;
 }
 
-// The scaler would take these for BT.601.
-void checkMatrix(const VideoDescription& video) {
+// Refuses the matrices that the scaler does not know, since it would silently use BT.601 instead.
+void requireKnownMatrix(const VideoDescription& video) {
   const auto matrix = static_cast<AVColorSpace>(video.colour.matrix);
   // Subsampled pictures cannot have the identity matrix, but some encoders leave that mark from their RGB input.
   const bool identity = matrix == AVCOL_SPC_RGB && video.format.layout.name.starts_with("yuv444");
@@ -68,7 +70,8 @@ void checkMatrix(const VideoDescription& video) {
                           name != nullptr ? name : std::to_string(matrix)));
 }
 
-// Makes `width` that of the result. Edges that would leave nothing are ignored, as players do.
+// Returns the filter and its comma, or nothing, and sets `width` to the cropped width. A crop that would leave no
+// pixels is ignored, as players do.
 std::string cropFilter(const std::array<uint32_t, 4>& crop, int64_t& width, int64_t height) {
   const auto [top, bottom, left, right] = crop;
   const int64_t columns = width - left - right;
@@ -78,11 +81,11 @@ std::string cropFilter(const std::array<uint32_t, 4>& crop, int64_t& width, int6
   return fmt::format("crop={}:{}:{}:{}:exact=1,", columns, rows, left, top);
 }
 
-// To the nearest quarter turn.
+// Returns the filters that apply a display matrix, rounded to the nearest quarter turn. Each starts with a comma.
 std::string uprightFilters(const av::DisplayMatrix& matrix) {
-  const bool swaps = std::abs(int64_t{matrix[1]}) > std::abs(int64_t{matrix[0]});
-  return fmt::format("{}{}{}", swaps ? ",transpose=cclock_flip" : "", matrix[swaps ? 3 : 0] < 0 ? ",hflip" : "",
-                     matrix[swaps ? 1 : 4] < 0 ? ",vflip" : "");
+  const bool transposes = std::abs(int64_t{matrix[1]}) > std::abs(int64_t{matrix[0]});
+  return fmt::format("{}{}{}", transposes ? ",transpose=cclock_flip" : "",
+                     matrix[transposes ? 3 : 0] < 0 ? ",hflip" : "", matrix[transposes ? 1 : 4] < 0 ? ",vflip" : "");
 }
 
 }  // namespace
@@ -91,22 +94,22 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
   const PixelLayout& layout = from.format.layout;
   const bool indexed = conversion.pixelFormat == "pal8";
   const PixelLayout to = layoutOfPixelFormat(indexed ? "bgra" : conversion.pixelFormat);
-  if (layout.has(Role::kCb) && !to.has(Role::kCb)) checkMatrix(from);
-  ConversionPlan plan{.colour = colourAfter(from, to, conversion.forSharing)};
+  if (layout.has(Role::kCb) && !to.has(Role::kCb)) requireKnownMatrix(from);
+  ConversionPlan plan{.colour = colourOfResult(from, to, conversion.forSharing)};
   const bool wasFull = hasFullRange(from.colour, layout);
   const bool full = hasFullRange(plan.colour, to);
-  plan.keepsLevels = wasFull == full;
+  plan.keepsRange = wasFull == full;
   if (sws_isSupportedInput(av::pixelFormatNamed(layout.name)) == 0 ||
       sws_isSupportedOutput(av::pixelFormatNamed(to.name)) == 0) {
     return plan;
   }
-  // A palette's file has no place for the aspect.
+  // A GIF cannot state a pixel aspect, so its picture is stretched to square pixels.
   const Rational aspect = from.pixelAspect;
-  const bool squares = conversion.forSharing && indexed && aspect.num > 0 && aspect.den > 0;
+  const bool squaresPixels = conversion.forSharing && indexed && aspect.num > 0 && aspect.den > 0;
   int64_t width = from.format.width;
   plan.filters = cropFilter(conversion.crop, width, from.format.height);
-  if (squares) width = av_rescale(width, aspect.num, aspect.den);
-  // The scaler takes all grey for full range.
+  if (squaresPixels) width = av_rescale(width, aspect.num, aspect.den);
+  // The scaler takes all grey for full range, so limited grey (16 to 235 in 8 bits) is expanded first.
   const bool expandsGrey = !wasFull && !layout.has(Role::kCb);
   if (expandsGrey) plan.filters += "lut=c0='clip((val-16*(maxval+1)/256)*maxval/(219*(maxval+1)/256)+0.5,0,maxval)',";
   const bool losesAlpha = conversion.forSharing && layout.has(Role::kAlpha) && !to.has(Role::kAlpha);
@@ -116,7 +119,7 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
       std::clamp<int64_t>(width, 1, kMaxSide),
       matrixName(layout.has(Role::kCb) ? from.colour.matrix : plan.colour.matrix), wasFull || expandsGrey ? "pc" : "tv",
       matrixName(to.has(Role::kCb) ? plan.colour.matrix : from.colour.matrix), full ? "pc" : "tv",
-      losesAlpha ? ":alphablend=uniform_color" : "", to.name, squares ? ",setsar=1" : "");
+      losesAlpha ? ":alphablend=uniform_color" : "", to.name, squaresPixels ? ",setsar=1" : "");
   if (conversion.forSharing && from.displayMatrix) plan.filters += uprightFilters(*from.displayMatrix);
   return plan;
 }

@@ -4,15 +4,19 @@
 
 #include "media/pixel/converter.h"
 
+// Turns a requested conversion into the text of an FFmpeg filter graph, which Converter and PaletteMaker then run. The
+// text states the matrix and the range of both sides, because the scaler's own guesses differ from the player's.
 namespace rdv {
 
-// The filters that make a conversion, as far as any palette, and the colours of their result.
 struct ConversionPlan {
-  std::string filters;  // none if FFmpeg has no such conversion
-  Colour colour;
-  bool keepsLevels = true;  // so that an exact repacking, where there is one, would do as well
+  // The filters crop, convert and rotate. For "pal8" they end with "bgra", and the caller adds the palette. The text is
+  // empty if FFmpeg has no such conversion.
+  std::string filters;
+  Colour colour;           // of the result
+  bool keepsRange = true;  // if so, an exact repacking can replace the filters where there is one
 };
 
+// Throws ErrorKind::kFailed if the scaler does not know the matrix that the conversion needs.
 ConversionPlan planConversion(const VideoDescription& from, const Conversion& conversion);
 
 }  // namespace rdv

@@ -11,12 +11,13 @@ extern "C" {
 #include "core/error.h"
 #include "media/ffmpeg/filter_graph.h"
 #include "media/pixel/conversion_plan.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/repack.h"
 
 namespace rdv {
 namespace {
 
-constexpr int kPaletteSide = 16;  // as the filters pass one
+constexpr int kPaletteSide = 16;  // the filters pass a palette as a picture of 16x16
 
 av::Owned<AVFrame> makeFrame(AVPixelFormat format, int width, int height, Rational aspect = {1, 1}) {
   av::Owned<AVFrame> frame = av::own(av_frame_alloc());
@@ -29,52 +30,53 @@ av::Owned<AVFrame> makeFrame(AVPixelFormat format, int width, int height, Ration
   return frame;
 }
 
-// Our pictures as FFmpeg's frames, numbered from 0.
+// Turns stored pictures into frames for a filter graph, with timestamps that count from 0. One frame is reused.
 class FrameMaker {
  public:
   FrameMaker(const VideoDescription& video, AVPixelFormat format)
       : repacker_(video.format, format, false),
         frame_(makeFrame(format, video.format.width, video.format.height, video.pixelAspect)) {}
 
-  [[nodiscard]] std::string source() const { return FilterGraph::sourceFor(*frame_, {1, 1}); }
+  [[nodiscard]] std::string sourceFilter() const { return FilterGraph::sourceFor(*frame_, {1, 1}); }
 
-  const AVFrame& frameOf(const PictureView& picture) {
+  const AVFrame& fill(const PictureView& picture) {
     av::check(av_frame_make_writable(frame_.get()), "allocate a frame");
     repacker_.convert(picture, planesOf(*frame_));
-    frame_->pts = frames_++;
+    frame_->pts = nextPts_++;
     return *frame_;
   }
 
  private:
   Repacker repacker_;
   av::Owned<AVFrame> frame_;
-  int64_t frames_ = 0;
+  int64_t nextPts_ = 0;
 };
 
-std::string actionOf(const VideoDescription& from, const Conversion& conversion) {
+// Returns the words for an error message.
+std::string describeAction(const VideoDescription& from, const Conversion& conversion) {
   return fmt::format("convert {} to {}", from.format.layout.name, conversion.pixelFormat);
 }
 
-std::string filtersOf(const VideoDescription& from, const Conversion& conversion) {
+std::string requireFilters(const VideoDescription& from, const Conversion& conversion) {
   std::string filters = planConversion(from, conversion).filters;
-  if (filters.empty()) throw Error(ErrorKind::kFailed, "FFmpeg cannot " + actionOf(from, conversion));
+  if (filters.empty()) throw Error(ErrorKind::kFailed, "FFmpeg cannot " + describeAction(from, conversion));
   return filters;
 }
 
 // Fills the last column and row of a picture that has grown by repeating those before them.
-void repeatEdges(const PictureFormat& was, const PictureFormat& now, const MutablePictureView& picture) {
-  for (int plane = 0; plane < now.planes(); ++plane) {
-    const size_t word = now.layout.planes[plane].wordBytes;
-    for (int y = 0; y < now.planeHeight(plane); ++y) {
+void repeatEdges(const PictureFormat& before, const PictureFormat& after, const MutablePictureView& picture) {
+  for (int plane = 0; plane < after.planes(); ++plane) {
+    const size_t wordBytes = after.layout.planes[plane].wordBytes;
+    for (int y = 0; y < after.planeHeight(plane); ++y) {
       uint8_t* row = picture.row(plane, y);
-      if (y >= was.planeHeight(plane)) std::memcpy(row, picture.row(plane, y - 1), was.rowBytes(plane));
-      for (size_t x = was.rowBytes(plane); x < now.rowBytes(plane); x += word)
-        std::memcpy(row + x, row + x - word, word);
+      if (y >= before.planeHeight(plane)) std::memcpy(row, picture.row(plane, y - 1), before.rowBytes(plane));
+      for (size_t x = before.rowBytes(plane); x < after.rowBytes(plane); x += wordBytes)
+        std::memcpy(row + x, row + x - wordBytes, wordBytes);
     }
   }
 }
 
-int roundedUp(int side, int shift) { return AV_CEIL_RSHIFT(side, shift) << shift; }
+int roundUp(int side, int shift) { return AV_CEIL_RSHIFT(side, shift) << shift; }
 
 }  // namespace
 
@@ -93,23 +95,23 @@ class Converter::State {
     const ConversionPlan plan = planConversion(from, conversion);
     video.colour = plan.colour;
     video.format.layout = map_.layout;
-    // The scaler takes some pairs of RGB formats through YUV.
+    // Repacking is preferred, since the scaler loses detail by taking some RGB formats through YUV.
     const bool exact =
-        plan.keepsLevels && !conversion.forSharing && bestRepacking(from.format.layout, {&map_.format, 1});
-    frames_.emplace(from, exact ? map_.format : PixelMap::of(from.format.layout).format);
+        plan.keepsRange && !conversion.forSharing && bestRepacking(from.format.layout, {&map_.format, 1});
+    frameMaker_.emplace(from, exact ? map_.format : PixelMap::of(from.format.layout).format);
     if (!exact) makeGraph(from, conversion, threads);
-    filtered_ = video.format;
+    filteredFormat_ = video.format;
     if (conversion.forSharing) {
       const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(map_.format);
-      video.format.width = roundedUp(video.format.width, descriptor.log2_chroma_w);
-      video.format.height = roundedUp(video.format.height, descriptor.log2_chroma_h);
+      video.format.width = roundUp(video.format.width, descriptor.log2_chroma_w);
+      video.format.height = roundUp(video.format.height, descriptor.log2_chroma_h);
       video.displayMatrix.reset();
     }
     picture_.emplace(video.format);
   }
 
   PictureView convert(const PictureView& picture) {
-    const AVFrame* frame = &frames_->frameOf(picture);
+    const AVFrame* frame = &frameMaker_->fill(picture);
     av::Owned<AVFrame> filtered;
     if (graph_) {
       graph_->push(frame);
@@ -117,8 +119,8 @@ class Converter::State {
       frame = filtered.get();
       if (frame == nullptr) throw Error(ErrorKind::kFailed, "FFmpeg's filters have held a frame back");
     }
-    pack(map_, filtered_, planesOf(*frame), picture_->mutableView());
-    if (filtered_ != video.format) repeatEdges(filtered_, video.format, picture_->mutableView());
+    pack(map_, filteredFormat_, planesOf(*frame), picture_->mutableView());
+    if (filteredFormat_ != video.format) repeatEdges(filteredFormat_, video.format, picture_->mutableView());
     return picture_->view();
   }
 
@@ -126,16 +128,17 @@ class Converter::State {
 
  private:
   void makeGraph(const VideoDescription& from, const Conversion& conversion, int threads) {
-    std::string text = frames_->source() + "," + filtersOf(from, conversion);
+    std::string text = frameMaker_->sourceFilter() + "," + requireFilters(from, conversion);
     const av::Owned<AVFrame> palette = makeFrame(AV_PIX_FMT_BGRA, kPaletteSide, kPaletteSide);
     const bool indexed = map_.format == AV_PIX_FMT_PAL8;
+    // A given palette enters as a second input. Otherwise one is made from each picture.
     if (indexed && conversion.palette) {
       text +=
           "[a];" + FilterGraph::sourceFor(*palette, {1, 1}) + "[p];[a][p]paletteuse=dither=none:diff_mode=rectangle";
     } else if (indexed) {
       text += ",split[a][b];[b]palettegen=stats_mode=single[p];[a][p]paletteuse=dither=none:new=1";
     }
-    graph_.emplace(text + ",buffersink", threads, actionOf(from, conversion));
+    graph_.emplace(text + ",buffersink", threads, describeAction(from, conversion));
     if (indexed && conversion.palette) {
       av_image_copy_plane(palette->data[0], palette->linesize[0],
                           reinterpret_cast<const uint8_t*>(conversion.palette->data()), 4 * kPaletteSide,
@@ -149,9 +152,9 @@ class Converter::State {
   }
 
   PixelMap map_;
-  std::optional<FrameMaker> frames_;
-  std::optional<FilterGraph> graph_;  // none for an exact repacking
-  PictureFormat filtered_;            // before it grows to whole chroma samples
+  std::optional<FrameMaker> frameMaker_;
+  std::optional<FilterGraph> graph_;  // absent for an exact repacking
+  PictureFormat filteredFormat_;      // of the filters' result, before it grows to whole chroma samples
   std::optional<Picture> picture_;
 };
 
@@ -164,11 +167,11 @@ PictureView Converter::convert(const PictureView& picture) { return state_->conv
 
 struct PaletteMaker::State {
   State(const VideoDescription& video, int threads)
-      : frames(video, PixelMap::of(video.format.layout).format),
-        graph(frames.source() + "," + filtersOf(video, {"pal8"}) + ",palettegen,buffersink", threads,
+      : frameMaker(video, PixelMap::of(video.format.layout).format),
+        graph(frameMaker.sourceFilter() + "," + requireFilters(video, {"pal8"}) + ",palettegen,buffersink", threads,
               "make a palette") {}
 
-  FrameMaker frames;
+  FrameMaker frameMaker;
   FilterGraph graph;
 };
 
@@ -177,8 +180,8 @@ PaletteMaker::PaletteMaker(const VideoDescription& video, int threads)
 PaletteMaker::~PaletteMaker() = default;
 
 void PaletteMaker::add(const PictureView& picture) {
-  state_->graph.push(&state_->frames.frameOf(picture));
-  state_->graph.pull();  // makes the filters work
+  state_->graph.push(&state_->frameMaker.fill(picture));
+  state_->graph.pull();  // gives no frame yet, but makes the filters count the picture's colours
 }
 
 std::optional<Palette> PaletteMaker::finish() {

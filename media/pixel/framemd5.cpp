@@ -9,13 +9,14 @@ extern "C" {
 
 #include <vector>
 
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
 
 namespace rdv {
 namespace {
 
-std::string header(const VideoDescription& video) {
+std::string makeHeader(const VideoDescription& video) {
   return fmt::format(
       "#format: frame checksums\n#version: 2\n#hash: MD5\n#software: rdv {}\n#tb 0: {}/{}\n#media_type 0: video\n"
       "#codec_id 0: rawvideo\n#dimensions 0: {}x{}\n#sar 0: {}/{}\n"
@@ -29,8 +30,8 @@ std::string header(const VideoDescription& video) {
 struct FrameMd5::State {
   PictureFormat format;
   PixelMap map;
-  std::vector<uint8_t> raw;
-  MutablePictureView planes;  // in `raw`
+  std::vector<uint8_t> raw;   // the last frame; empty until the first
+  MutablePictureView planes;  // point into `raw`
   std::array<uint8_t, 16> hash{};
 };
 
@@ -41,7 +42,7 @@ FrameMd5::~FrameMd5() = default;
 
 std::string FrameMd5::line(const VideoDescription& video, const PictureView& picture, FrameTime time, bool repeat) {
   auto& [format, map, raw, planes, hash] = *state_;
-  const std::string start = raw.empty() ? header(video) : "";
+  const std::string header = raw.empty() ? makeHeader(video) : "";
   if (format != video.format) {
     map = PixelMap::of(video.format.layout);
     raw.resize(rawFrameBytes(video.format));
@@ -53,7 +54,7 @@ std::string FrameMd5::line(const VideoDescription& video, const PictureView& pic
     unpack(map, format, picture, planes);
     av_md5_sum(hash.data(), raw.data(), raw.size());
   }
-  return fmt::format("{}0, {:10}, {:10}, {:8}, {:8}, {:02x}\n", start, time.pts, time.pts, time.duration, raw.size(),
+  return fmt::format("{}0, {:10}, {:10}, {:8}, {:8}, {:02x}\n", header, time.pts, time.pts, time.duration, raw.size(),
                      fmt::join(hash, ""));
 }
 

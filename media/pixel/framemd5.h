@@ -5,9 +5,10 @@
 
 #include "core/stream.h"
 
+// Writes the text of FFmpeg's framemd5 muxer, so that a user can compare an .rdv file with its source by means of
+// FFmpeg alone. Each line has the MD5 of one raw frame in the source's pixel format.
 namespace rdv {
 
-// The text of FFmpeg's framemd5 muxer.
 class FrameMd5 {
  public:
   FrameMd5();
@@ -15,8 +16,8 @@ class FrameMd5 {
   FrameMd5& operator=(FrameMd5&&) noexcept;
   ~FrameMd5();
 
-  // The frame's line with its newline, after the header if it is the first. `repeat` promises the same pixels as in
-  // the call before, which saves hashing them.
+  // Returns the frame's line with its newline. The first call puts the header before it. With `repeat`, the caller
+  // promises the same pixels as in the call before, which saves hashing them.
   std::string line(const VideoDescription& video, const PictureView& picture, FrameTime time, bool repeat = false);
 
  private:

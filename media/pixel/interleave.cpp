@@ -1,3 +1,5 @@
+// Holds the SIMD routines. Highway compiles this file once for each instruction set, and picks one at run time.
+
 #include "media/pixel/interleave.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,7 +15,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::ScalableTag<uint8_t>;
 using Vector = hn::Vec<Bytes>;
 
-// Each routine leaves the words after its last whole vector to its plain twin.
+// Each routine leaves the words after its last whole vector to its scalar version.
 void merge(const Interleaver::Rows& rows, int rowCount, uint8_t* words, size_t count) {
   const Bytes d;
   size_t x = 0;

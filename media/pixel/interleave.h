@@ -4,22 +4,27 @@
 #include <cstddef>
 #include <cstdint>
 
+// The inner loops with which media/pixel/pixel_copy.h packs and unpacks 8-bit formats. Each has a scalar version and a
+// SIMD version, and a test compares the two.
 namespace rdv {
 
-// Moves rows of 8-bit samples into words and back. `count` is in words, and nothing beyond them is touched.
+// In each routine `count` is the number of words, and nothing beyond them is read or written.
 struct Interleaver {
   using Rows = std::array<const uint8_t*, 4>;
   using MutableRows = std::array<uint8_t*, 4>;
 
-  // Between 2, 3 or 4 separate rows and words of 2, 4 or 4 bytes. Three rows get a fourth byte of 0.
+  // These interleave separate rows of bytes into words, as for gbrp, and back. Two rows make words of two bytes. Three
+  // or four make words of four, whose last byte is 0 if there are three.
   void (*merge)(const Rows& rows, int rowCount, uint8_t* words, size_t count);
   void (*split)(const uint8_t* words, const MutableRows& rows, int rowCount, size_t count);
-  // Between pixels of three bytes and words whose fourth byte is 0. `reverse` swaps the first byte and the third.
+  // These turn pixels of three bytes, as in rgb24, into words whose fourth byte is 0, and back. `reverse` swaps the
+  // first byte with the third.
   void (*widen)(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count);
   void (*narrow)(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count);
 };
 
 Interleaver scalarInterleaver();
-Interleaver simdInterleaver();  // the best that this CPU can run
+// Returns the routines for the widest vectors that this CPU has.
+Interleaver simdInterleaver();
 
 }  // namespace rdv

@@ -1,3 +1,5 @@
+// Holds the scalar routines, which are the reference for the SIMD ones and also finish the ends of their rows.
+
 #include "media/pixel/interleave.h"
 
 namespace rdv {

@@ -1,3 +1,9 @@
+// Each stored plane is copied row by row, with the fastest of four methods that its fields allow. The last and most
+// general one gathers and scatters bit fields: it loads a row of one unit, moves each of the unit's fields with a shift
+// and a mask, and goes on to the next unit. Its inner loops thus run along a whole row, and can be vectorised.
+
+#include "media/pixel/pixel_copy.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -10,36 +16,42 @@
 namespace rdv {
 namespace {
 
-enum class Method : uint8_t { kCopy, kSeparateBytes, kThreeBytes, kBitFields };
+enum class Method : uint8_t {
+  kCopy,           // the cells are the stored words, as in bgr0
+  kSeparateBytes,  // each component has a plane of bytes, as in gbrp
+  kThreeBytes,     // a cell has three bytes, as in rgb24
+  kBitFields,      // anything else
+};
 
-Method methodFor(const PixelMap& map, int plane) {
+Method chooseMethod(const PixelMap& map, int plane) {
   const std::vector<BitField>& fields = map.fields[plane];
   const PlaneLayout& layout = map.layout.planes[plane];
-  bool inPlace = !map.bigEndian && fields.size() == layout.count;
+  bool sameBits = !map.bigEndian && fields.size() == layout.count;
   for (size_t c = 0; c < fields.size(); ++c) {
-    inPlace = inPlace && fields[c].plane == fields[0].plane && fields[c].step == layout.wordBytes &&
-              fields[c].position == layout.components[c].shift;
+    sameBits = sameBits && fields[c].plane == fields[0].plane && fields[c].cellBytes == layout.wordBytes &&
+               fields[c].position == layout.components[c].shift;
   }
-  if (inPlace) return Method::kCopy;
-  if (std::ranges::all_of(fields, [](const BitField& f) { return f.step == 1; })) return Method::kSeparateBytes;
-  if (fields[0].step == 3 && fields[1].position == 8) return Method::kThreeBytes;
+  if (sameBits) return Method::kCopy;
+  if (std::ranges::all_of(fields, [](const BitField& f) { return f.cellBytes == 1; })) return Method::kSeparateBytes;
+  if (fields[0].cellBytes == 3 && fields[1].position == 8) return Method::kThreeBytes;
   return Method::kBitFields;
 }
 
-// One unit of a cell, and how its fields move to their places in our word.
+// Describes one unit of a cell, and how its fields move to their places in the stored word.
 struct Unit {
   struct Move {
-    int from = 0;
-    int to = 0;
+    int unitShift = 0;
+    int wordShift = 0;
     uint32_t mask = 0;
   };
   int plane = 0;
-  int offset = 0;
-  Spacing spacing;
+  int offset = 0;  // in bytes, from the start of the cell
+  WordSpacing spacing;
   std::vector<Move> moves;
 };
 
-std::vector<Unit> unitsOf(const PixelMap& map, std::span<const BitField> fields) {
+// The fields fill the stored word in their order, from bit 0 up.
+std::vector<Unit> groupIntoUnits(const PixelMap& map, std::span<const BitField> fields) {
   const int unitBits = 8 * map.unitBytes;
   std::vector<Unit> units;
   int shift = 0;
@@ -48,7 +60,7 @@ std::vector<Unit> unitsOf(const PixelMap& map, std::span<const BitField> fields)
     auto unit =
         std::ranges::find_if(units, [&](const Unit& u) { return u.plane == field.plane && u.offset == offset; });
     if (unit == units.end()) {
-      const Spacing spacing{map.unitBytes, static_cast<size_t>(field.step), map.bigEndian};
+      const WordSpacing spacing{map.unitBytes, static_cast<size_t>(field.cellBytes), map.bigEndian};
       unit = units.insert(unit, {field.plane, offset, spacing, {}});
     }
     unit->moves.push_back({field.position % unitBits, shift, (uint32_t{1} << field.bits) - 1});
@@ -57,42 +69,46 @@ std::vector<Unit> unitsOf(const PixelMap& map, std::span<const BitField> fields)
   return units;
 }
 
+// Builds the stored words of row y from FFmpeg's planes.
 void gather(const std::vector<Unit>& units, const PictureView& planes, int y, std::vector<uint32_t>& scratch,
             std::vector<uint32_t>& words) {
   std::ranges::fill(words, 0);
   for (const Unit& unit : units) {
     loadWords(planes.row(unit.plane, y) + unit.offset, unit.spacing, scratch);
     for (const Unit::Move move : unit.moves) {
-      for (size_t x = 0; x < words.size(); ++x) words[x] |= (scratch[x] >> move.from & move.mask) << move.to;
+      for (size_t x = 0; x < words.size(); ++x)
+        words[x] |= (scratch[x] >> move.unitShift & move.mask) << move.wordShift;
     }
   }
 }
 
+// Writes the stored words of row y to FFmpeg's planes.
 void scatter(const std::vector<Unit>& units, const std::vector<uint32_t>& words, std::vector<uint32_t>& scratch,
              const MutablePictureView& planes, int y) {
   for (const Unit& unit : units) {
     std::ranges::fill(scratch, 0);
     for (const Unit::Move move : unit.moves) {
-      for (size_t x = 0; x < words.size(); ++x) scratch[x] |= (words[x] >> move.to & move.mask) << move.from;
+      for (size_t x = 0; x < words.size(); ++x)
+        scratch[x] |= (words[x] >> move.wordShift & move.mask) << move.unitShift;
     }
     storeWords(scratch, unit.spacing, planes.row(unit.plane, y) + unit.offset);
   }
 }
 
-// Converts the rows of one of our planes, either way.
+// Packs or unpacks the rows of one stored plane. It has scratch memory, so each thread needs its own.
 class PlaneCopier {
  public:
   PlaneCopier(const PixelMap& map, const PictureFormat& format, int plane)
       : fields_(map.fields[plane]),
-        method_(methodFor(map, plane)),
+        method_(chooseMethod(map, plane)),
         width_(format.planeWidth(plane)),
-        spacing_(Spacing::dense(map.layout.planes[plane].wordBytes)) {
+        spacing_(WordSpacing::dense(map.layout.planes[plane].wordBytes)) {
     if (method_ != Method::kBitFields) return;
-    units_ = unitsOf(map, fields_);
+    units_ = groupIntoUnits(map, fields_);
     // A unit that is omitted whole is still written, as zeros.
     for (const BitField& field : map.omitted) {
       if (field.bits < 8 * map.unitBytes) continue;
-      units_.push_back(unitsOf(map, std::span(&field, 1)).front());
+      units_.push_back(groupIntoUnits(map, std::span(&field, 1)).front());
       units_.back().moves.clear();
     }
     words_.resize(width_);
@@ -100,13 +116,13 @@ class PlaneCopier {
   }
 
   void pack(const PictureView& planes, int y, uint8_t* row) {
-    const auto rows = rowsOf(planes, y);
+    const auto rows = fieldRows(planes, y);
     if (method_ == Method::kCopy) {
       std::memcpy(row, rows[0], width_ * spacing_.step);
     } else if (method_ == Method::kSeparateBytes) {
-      bytes_.merge(rows, static_cast<int>(fields_.size()), row, width_);
+      interleaver_.merge(rows, static_cast<int>(fields_.size()), row, width_);
     } else if (method_ == Method::kThreeBytes) {
-      bytes_.widen(rows[0], fields_[0].position != 0, row, width_);
+      interleaver_.widen(rows[0], fields_[0].position != 0, row, width_);
     } else {
       gather(units_, planes, y, scratch_, words_);
       storeWords(words_, spacing_, row);
@@ -114,13 +130,13 @@ class PlaneCopier {
   }
 
   void unpack(const uint8_t* row, const MutablePictureView& planes, int y) {
-    const auto rows = rowsOf(planes, y);
+    const auto rows = fieldRows(planes, y);
     if (method_ == Method::kCopy) {
       std::memcpy(rows[0], row, width_ * spacing_.step);
     } else if (method_ == Method::kSeparateBytes) {
-      bytes_.split(row, rows, static_cast<int>(fields_.size()), width_);
+      interleaver_.split(row, rows, static_cast<int>(fields_.size()), width_);
     } else if (method_ == Method::kThreeBytes) {
-      bytes_.narrow(row, fields_[0].position != 0, rows[0], width_);
+      interleaver_.narrow(row, fields_[0].position != 0, rows[0], width_);
     } else {
       loadWords(row, spacing_, words_);
       scatter(units_, words_, scratch_, planes, y);
@@ -128,8 +144,9 @@ class PlaneCopier {
   }
 
  private:
+  // Returns, for each field, row y of the plane of FFmpeg that holds it.
   template <class Byte>
-  [[nodiscard]] std::array<Byte*, kMaxComponents> rowsOf(const BasicPictureView<Byte>& planes, int y) const {
+  [[nodiscard]] std::array<Byte*, kMaxComponents> fieldRows(const BasicPictureView<Byte>& planes, int y) const {
     std::array<Byte*, kMaxComponents> rows{};
     for (size_t c = 0; c < fields_.size(); ++c) rows[c] = planes.row(fields_[c].plane, y);
     return rows;
@@ -138,15 +155,16 @@ class PlaneCopier {
   std::span<const BitField> fields_;
   Method method_;
   size_t width_;
-  Spacing spacing_;
-  Interleaver bytes_ = simdInterleaver();
+  WordSpacing spacing_;
+  Interleaver interleaver_ = simdInterleaver();
   std::vector<Unit> units_;
   std::vector<uint32_t> words_;
   std::vector<uint32_t> scratch_;
 };
 
+// Calls `copy` for each row of each plane in the flagged bands, in parallel. No flags mean all bands.
 template <class Copy>
-void forRows(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
+void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
   std::vector<size_t> bands;
   for (size_t band = 0; band < bandsOf(format); ++band) {
     if (flags.empty() || flags[band] != 0) bands.push_back(band);
@@ -175,21 +193,21 @@ std::optional<PictureView> directView(const PixelMap& map, const PictureView& pl
   PictureView view;
   for (int plane = 0; plane < std::ssize(map.fields); ++plane) {
     const PlaneLayout& layout = map.layout.planes[plane];
-    const int origin = map.fields[plane][0].plane;
-    view.data[plane] = planes.data[origin];
-    view.stride[plane] = layout.palette ? AVPALETTE_SIZE : planes.stride[origin];
+    const int sourcePlane = map.fields[plane][0].plane;
+    view.data[plane] = planes.data[sourcePlane];
+    view.stride[plane] = layout.palette ? AVPALETTE_SIZE : planes.stride[sourcePlane];
     const bool aligned = (std::bit_cast<intptr_t>(view.data[plane]) | view.stride[plane]) % layout.wordBytes == 0;
-    if (methodFor(map, plane) != Method::kCopy || !aligned || view.stride[plane] <= 0) return std::nullopt;
+    if (chooseMethod(map, plane) != Method::kCopy || !aligned || view.stride[plane] <= 0) return std::nullopt;
   }
   return view;
 }
 
-std::optional<PictureView> directPlanes(const PixelMap& map, const PictureView& picture) {
+std::optional<PictureView> viewAsPlanes(const PixelMap& map, const PictureView& picture) {
   PictureView planes;
   for (int plane = 0; plane < std::ssize(map.fields); ++plane) {
-    const int origin = map.fields[plane][0].plane;
-    planes.data[origin] = picture.data[plane];
-    planes.stride[origin] = picture.stride[plane];
+    const int sourcePlane = map.fields[plane][0].plane;
+    planes.data[sourcePlane] = picture.data[plane];
+    planes.stride[sourcePlane] = picture.stride[plane];
   }
   return directView(map, planes) ? std::optional(planes) : std::nullopt;
 }
@@ -199,7 +217,7 @@ bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& p
   std::vector<uint32_t> words(format.width);
   std::vector<uint32_t> scratch(format.width);
   for (const BitField& field : map.omitted) {
-    const std::vector<Unit> units = unitsOf(map, std::span(&field, 1));
+    const std::vector<Unit> units = groupIntoUnits(map, std::span(&field, 1));
     for (int y = 0; y < format.height; ++y) {
       gather(units, planes, y, scratch, words);
       if (std::ranges::any_of(words, [](uint32_t word) { return word != 0; })) return false;
@@ -210,13 +228,14 @@ bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& p
 
 void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to,
           std::span<const uint8_t> bands) {
-  forRows(map, format, bands, [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
+  forEachRow(map, format, bands,
+             [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
 }
 
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes) {
-  forRows(map, format, {},
-          [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
+  forEachRow(map, format, {},
+             [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
 }
 
 }  // namespace rdv

@@ -10,8 +10,8 @@ namespace rdv {
 
 PixelLayout layoutOfPixelFormat(const std::string& name) { return PixelMap::of(av::pixelFormatNamed(name)).layout; }
 
-// av_image_get_buffer_size and av_image_fill_arrays would refuse the largest pictures.
-std::vector<PlaneShape> rawShapes(const PictureFormat& format) {
+// This does the work of av_image_get_buffer_size and av_image_fill_arrays, which would refuse the largest pictures.
+std::vector<PlaneShape> rawPlaneShapes(const PictureFormat& format) {
   const AVPixelFormat pixelFormat = av::pixelFormatNamed(format.layout.name);
   const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(pixelFormat);
   std::array<int, kMaxPlanes> rowBytes{};
@@ -27,12 +27,12 @@ std::vector<PlaneShape> rawShapes(const PictureFormat& format) {
 
 uint64_t rawFrameBytes(const PictureFormat& format) {
   uint64_t bytes = 0;
-  for (const PlaneShape& shape : rawShapes(format)) bytes += shape.rowBytes * shape.rows;
+  for (const PlaneShape& shape : rawPlaneShapes(format)) bytes += shape.rowBytes * shape.rows;
   return bytes;
 }
 
 MutablePictureView rawPlanes(const PictureFormat& format, uint8_t* block) {
-  const std::vector<PlaneShape> shapes = rawShapes(format);
+  const std::vector<PlaneShape> shapes = rawPlaneShapes(format);
   MutablePictureView planes;
   for (size_t plane = 0; plane < shapes.size(); ++plane) {
     planes.data[plane] = block;

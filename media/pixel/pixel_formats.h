@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "core/picture.h"
+#include "media/pixel/exported_pixels.h"
 
-// Pictures in terms of FFmpeg's pixel formats. Unknown names throw ErrorKind::kFailed.
+// Answers questions about FFmpeg's pixel formats for code that does not include FFmpeg's headers. All functions throw
+// ErrorKind::kFailed for a name that this FFmpeg does not know.
 namespace rdv {
 
-// The layout in which a source delivers this pixel format.
+// Returns the layout in which pictures of this pixel format are stored.
 PixelLayout layoutOfPixelFormat(const std::string& name);
 
 struct PlaneShape {
@@ -17,15 +19,11 @@ struct PlaneShape {
   size_t rows = 0;
 };
 
-// One frame in the pixel format that the layout names, without gaps, as in a raw file: its planes, its size, and where
-// the planes lie if it starts at `block`.
-std::vector<PlaneShape> rawShapes(const PictureFormat& format);
+// A raw frame is a picture in the pixel format that its layout names, with FFmpeg's planes one after the other and no
+// gaps between rows, as in a raw video file.
+std::vector<PlaneShape> rawPlaneShapes(const PictureFormat& format);
 uint64_t rawFrameBytes(const PictureFormat& format);
+// Returns the planes of a raw frame that starts at `block`.
 MutablePictureView rawPlanes(const PictureFormat& format, uint8_t* block);
-
-// Whether `copy`, read back from an export, holds the pixels of `original`, as they are or in an exact repacking.
-// Bits that show nothing count only where the pixel format is the same and `padding` is set.
-bool sameExportedPixels(const PictureFormat& originalFormat, const PictureView& original,
-                        const PictureFormat& copyFormat, const PictureView& copy, bool padding = false);
 
 }  // namespace rdv

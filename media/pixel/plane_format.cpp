@@ -3,29 +3,30 @@
 #include <fmt/format.h>
 
 #include "core/error.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/repack.h"
 
 namespace rdv {
 
 struct PlaneFormat::State {
   PixelMap map;
-  PictureFormat repacked;  // what the repacker takes
+  PictureFormat repackerInput;  // the stored format for which the repacker was made
   std::optional<Repacker> repacker;
 };
 
 PlaneFormat::PlaneFormat(const std::string& name, int width, int height)
     : state_(std::make_shared<State>(State{PixelMap::of(av::pixelFormatNamed(name))})),
       format_{width, height, state_->map.layout} {
-  try {
-    validate(format_);
-  } catch (const Error& error) {
-    throw Error(ErrorKind::kFailed, error.cause());
+  if (width < 1 || height < 1 || width > kMaxSide || height > kMaxSide) {
+    throw Error(ErrorKind::kFailed, fmt::format("a picture of {}x{} is outside the limit of 1 to {} pixels a side",
+                                                width, height, kMaxSide));
   }
-  shapes_ = rawShapes(format_);
+  shapes_ = rawPlaneShapes(format_);
 }
 
 bool PlaneFormat::liesAs(const PictureFormat& stored) const {
   if (stored.layout.planes != format_.layout.planes || stored.planes() != std::ssize(shapes_)) return false;
+  // The view is never read. It is aligned, so that only the pixel format decides the answer.
   alignas(uint32_t) const uint8_t byte = 0;
   return directView(state_->map, {{&byte, &byte, &byte, &byte}, {4, 4, 4, 4}}).has_value();
 }
@@ -41,13 +42,13 @@ void PlaneFormat::pack(const PictureView& planes, const MutablePictureView& pict
 }
 
 void PlaneFormat::unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes) {
-  if (!state_->repacker || state_->repacked != stored) {
+  if (!state_->repacker || state_->repackerInput != stored) {
     if (!bestRepacking(stored.layout, {&state_->map.format, 1})) {
       throw Error(ErrorKind::kUsage,
                   fmt::format("{} cannot hold {} pixels exactly", format_.layout.name, stored.layout.name));
     }
     state_->repacker.emplace(stored, state_->map.format, true);
-    state_->repacked = stored;
+    state_->repackerInput = stored;
   }
   state_->repacker->convert(picture, planes);
 }

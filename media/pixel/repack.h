@@ -5,37 +5,47 @@
 #include <span>
 
 #include "core/picture.h"
+#include "core/samples.h"
 #include "media/pixel/pixel_map.h"
 
-// Exact repacking: the same samples in another pixel format. A palette is looked up, grey may become three equal
-// colours, samples may widen and chroma rows may be repeated, all of which can be undone.
+// Repacking puts the same samples into another pixel format, for an encoder or a caller that lacks the stored one. It
+// may look up a palette, turn grey into three equal colours, widen samples and repeat rows of chroma. All of those can
+// be undone, which libswscale does not promise for its conversions.
 namespace rdv {
 
-// The format itself if it is among the choices, or else the smallest of them that holds its samples.
+// Returns the channel from which a repacking takes the samples for `role`, or null. Grey supplies red, green and blue.
+const SampleChannel* findSourceChannel(const SampleChannels& channels, Role role);
+
+// Returns whether the channels `from` can be repacked into the channels `to`.
+bool canHoldExactly(const SampleChannels& to, const SampleChannels& from);
+
+// Returns the layout's own pixel format if it is among the choices, or else the smallest of them that holds its samples
+// exactly, or nothing.
 std::optional<AVPixelFormat> bestRepacking(const PixelLayout& layout, std::span<const AVPixelFormat> choices);
 
-// Turns our pictures into FFmpeg's planes, in their own pixel format or in a repacking of it.
+// Turns stored pictures into FFmpeg's planes, in their own pixel format or in one that bestRepacking has chosen.
 class Repacker {
  public:
-  // With `keepSpareBits`, pictures that stay in their own format keep the bits above their samples. Encoders do not
-  // expect any.
+  // The spare bits beside deep samples are cleared, since encoders expect that. With `keepSpareBits`, pictures that
+  // stay in their own pixel format keep them.
   Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits);
 
   void convert(const PictureView& picture, const MutablePictureView& planes);
-  // The picture itself as those planes, if converting would only copy it.
+  // Returns the picture's own memory as FFmpeg's planes, if `convert` would only copy it.
   std::optional<PictureView> passOn(const PictureView& picture);
-  // Whether padding has been dropped that was not the same throughout, and so may have meant something.
+  // Returns whether padding has been dropped that was not the same throughout, and so may have meant something.
   [[nodiscard]] bool lostSpareBits() const { return lostSpareBits_; }
 
  private:
-  void watchSpareBits(const PictureView& picture);
+  void checkSpareBits(const PictureView& picture);
 
   PictureFormat from_;
-  PixelMap map_;
+  PixelMap map_;  // of the pixel format that is written
   PictureFormat to_;
-  std::optional<Picture> between_;  // if the two layouts differ by more than their names
+  std::optional<Picture> repacked_;  // in `to_`; absent if the stored picture can be unpacked as it is
   bool keepsSpareBits_;
   bool lostSpareBits_ = false;
+  // The padding of all later words is compared with that of each plane's first word.
   std::array<std::optional<uint32_t>, kMaxPlanes> firstWords_;
 };
 

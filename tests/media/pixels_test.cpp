@@ -1,4 +1,4 @@
-#include "media/pixel/pixel_formats.h"
+// Tests that every pixel format of FFmpeg survives being stored, unpacked and exported.
 
 #include <hwy/targets.h>
 
@@ -9,8 +9,11 @@ extern "C" {
 #include <algorithm>
 #include <random>
 
+#include "media/pixel/exported_pixels.h"
 #include "media/pixel/framemd5.h"
 #include "media/pixel/interleave.h"
+#include "media/pixel/pixel_copy.h"
+#include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
 #include "support.h"
 #include "tests/support/layouts.h"
@@ -18,7 +21,7 @@ extern "C" {
 namespace rdv::test {
 namespace {
 
-std::vector<uint8_t> noise(size_t size) {
+std::vector<uint8_t> makeNoise(size_t size) {
   std::mt19937 random(size);
   std::vector<uint8_t> bytes(size);
   for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random());
@@ -33,7 +36,7 @@ std::vector<AVPixelFormat> allFormats() {
   return formats;
 }
 
-TEST(RawFrames, LieAsFfmpegLaysThemOut) {
+TEST(RawFrames, HaveTheSamePlanesAsInFfmpeg) {
   for (const AVPixelFormat id : allFormats()) {
     SCOPED_TRACE(av_get_pix_fmt_name(id));
     const PictureFormat format{131, 7, PixelMap::of(id).layout};
@@ -48,10 +51,10 @@ TEST(RawFrames, LieAsFfmpegLaysThemOut) {
   }
 }
 
-TEST(RawFrames, TheLargestHasAHash) {
+TEST(RawFrames, TheLargestPictureCanBeHashed) {
   const VideoDescription video{.format = {kMaxSide, kMaxSide, layoutOfPixelFormat("monob")}};
   const std::string line = FrameMd5().line(video, Picture(video.format).view(), {0, 1});
-  // As md5sum gives it for 32 MiB of zeros.
+  // This is what md5sum prints for 32 MiB of zeros.
   EXPECT_TRUE(line.ends_with("33554432, 58f06dd588d8ffb3beb46ada6309436b\n")) << line;
 }
 
@@ -61,7 +64,7 @@ TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
     const PixelMap map = PixelMap::of(id, true);
     const PictureFormat format{131, 7, map.layout};
     validate(format);
-    std::vector<uint8_t> raw = noise(rawFrameBytes(format));
+    std::vector<uint8_t> raw = makeNoise(rawFrameBytes(format));
     std::vector<uint8_t> back(raw.size());
     Picture picture(format);
     pack(map, format, rawPlanes(format, raw.data()), picture.mutableView());
@@ -72,14 +75,15 @@ TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
   }
 }
 
-TEST(PixelMap, GivesTheShapesThatCodecsAreTestedWith) {
+TEST(PixelMap, GivesTheLayoutsThatCodecsAreTestedWith) {
   for (const PixelLayout& layout : sampleLayouts())
     EXPECT_TRUE(layoutOfPixelFormat(layout.name) == layout) << layout.name;
 }
 
-std::vector<uint8_t> runAll(const Interleaver& routines) {
+// Runs every routine in every mode, each into its own part of the result. The count is no multiple of a vector's size.
+std::vector<uint8_t> runAllRoutines(const Interleaver& routines) {
   constexpr size_t kCount = 151;
-  const std::vector<uint8_t> in = noise(4 * kCount);
+  const std::vector<uint8_t> in = makeNoise(4 * kCount);
   std::vector<uint8_t> out(40 * kCount);
   const auto at = [&](size_t row) { return &out[row * kCount]; };
   for (int rows = 2; rows <= 4; ++rows) {
@@ -94,17 +98,17 @@ std::vector<uint8_t> runAll(const Interleaver& routines) {
   return out;
 }
 
-TEST(Interleaver, EveryTargetMatchesThePlainTwin) {
+TEST(Interleaver, EverySimdTargetMatchesTheScalarRoutines) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(runAll(simdInterleaver()) == runAll(scalarInterleaver())) << hwy::TargetName(target);
+    EXPECT_TRUE(runAllRoutines(simdInterleaver()) == runAllRoutines(scalarInterleaver())) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
 
 class Exports : public MediaTest {
  protected:
-  // Returns false if the sink refuses the format.
+  // Exports a picture of noise, reads it back and compares it. Returns false if the sink refuses the format.
   bool expectExact(SinkKind kind, const PictureFormat& format) {
     const std::string name = "out." + std::string(extensionOf(kind));
     SCOPED_TRACE(format.layout.name + " " + std::to_string(format.width) + " " + name);
@@ -113,7 +117,7 @@ class Exports : public MediaTest {
     } catch (const Error&) {
       return false;
     }
-    const std::vector<uint8_t> block = noise(format.bytes());
+    const std::vector<uint8_t> block = makeNoise(format.bytes());
     const PictureView picture = standardView(format, block.data());
     const int file = create(name);
     Sink sink(file, {.kind = kind, .video = {.format = format}, .threads = 1});
@@ -142,6 +146,7 @@ TEST_F(Exports, EveryFormatIsExactOrRefused) {
   }
 }
 
+// The FFV1 encoder is given smaller packet buffers than it would choose. Noise makes the largest packets.
 TEST_F(Exports, NoiseFitsTheSmallerPacketsOfFfv1) {
   for (const char* name : {"bgra", "yuva444p", "yuv420p", "rgba64le"}) {
     EXPECT_TRUE(expectExact(SinkKind::kMkv, {33, 256, PixelMap::of(av::pixelFormatNamed(name)).layout}));

@@ -11,6 +11,7 @@
 #include <random>
 
 #include "core/words.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
 #include "stream/rgb/fast_rows.h"
@@ -45,7 +46,7 @@ class TightPicture {
   template <class Change>
   TightPicture& changeWords(const Change& change) {
     for (int plane = 0; plane < format_.planes(); ++plane) {
-      const Spacing spacing = Spacing::dense(format_.layout.planes[plane].wordBytes);
+      const WordSpacing spacing = WordSpacing::dense(format_.layout.planes[plane].wordBytes);
       std::vector<uint32_t> words(planes_[plane].size() / spacing.step);
       loadWords(planes_[plane].data(), spacing, words);
       for (uint32_t& word : words) word = static_cast<uint32_t>(change(word, format_.layout.planes[plane]));
