@@ -3,16 +3,22 @@ project(rdv VERSION 0.1.0 LANGUAGES C CXX)
 
 option(RDV_CUDA "Build the GPU code if a CUDA Toolkit is present" ON)
 option(RDV_ALL_GPUS "Compile for every GPU generation, as a release does" OFF)
+option(RDV_CORE_ONLY "Build only the portable core, which needs no operating system" OFF)
 option(RDV_TESTS "Build the tests" ON)
 option(RDV_WERROR "Treat compiler warnings as errors" OFF)
 option(RDV_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 set(RDV_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 
 include(cmake/toolchain.cmake)
+include(cmake/layers.cmake)
+if(RDV_CORE_ONLY)
+  include(cmake/core_only.cmake)
+  return()
+endif()
+
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/precompiled.cmake)
-include(cmake/layers.cmake)
 include(cmake/targets.cmake)
 
 if(RDV_TESTS)

@@ -8,12 +8,18 @@
 #include "gpu/runtime/device.h"
 #include "platform/parse_values.h"
 #include "stream/observer.h"
+#include "stream/rgb_converter.h"
 
 namespace rdv::api {
 namespace {
 
 // A GPU decoder works on this many frames at once, so that one frame comes soon and takes little memory.
 constexpr size_t kFramesOnGpu = 8;
+
+// Returns the layout to which the frame is to be converted, or nothing if it must come exactly as it is stored.
+std::optional<RgbLayout> rgbLayoutOf(const rdv_frame& frame) {
+  return (frame.flags & RDV_CONVERT) != 0 ? findRgbLayout(frame.pix_fmt) : std::nullopt;
+}
 
 }  // namespace
 
@@ -96,7 +102,7 @@ void Reader::read(std::vector<Request> requests) {
   if (device || holder) gpu::useDevice(device ? *device : *holder);
   // Frames stay on the device unless one of them must be repacked or converted, which the CPU does.
   const bool stayOnDevice = device && holder && std::ranges::all_of(requests, [&](const Request& one) {
-                              return planes_.formatOf(*one.second).liesAs(videoOf(one.first).format);
+                              return planes_.formatOf(*one.second).liesAs(videoOf(one.first).format) && !rgbLayoutOf(*one.second);
                             });
   place({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
 
@@ -116,14 +122,17 @@ void Reader::fill(rdv_frame& frame, const Frame& decoded) {
   const MutablePictureView planes = planes_.viewOf(frame);
   PlaneFormat& format = planes_.formatOf(frame);
   const PictureFormat& stored = decoded.video->format;
-  if ((frame.flags & RDV_ON_DEVICE) == 0) {
-    format.unpack(stored, decoded.picture, planes);
-  } else if (format.liesAs(stored)) {
+  const bool onDevice = (frame.flags & RDV_ON_DEVICE) != 0;
+  if (onDevice && format.liesAs(stored) && !rgbLayoutOf(frame)) {
     planes_.copy(decoded.picture, planes);
   } else {
-    const MutablePictureView staging = planes_.staging();
-    format.unpack(stored, decoded.picture, staging);
-    planes_.copy(staging, planes);
+    const MutablePictureView host = onDevice ? planes_.staging() : planes;
+    if (const std::optional<RgbLayout> layout = rgbLayoutOf(frame)) {
+      RgbConverter(*decoded.video, *layout).convert(decoded.picture, host.data[0], host.stride[0]);
+    } else {
+      format.unpack(stored, decoded.picture, host);
+    }
+    if (onDevice) planes_.copy(host, planes);
   }
   frame.time = decoded.time.pts;
   frame.duration = decoded.time.duration;

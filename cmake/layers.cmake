@@ -9,6 +9,8 @@ rdv_layer(core)
 rdv_layer(container core)
 rdv_layer(codec core)
 rdv_layer(stream container codec)
+set(RDV_CORE_FOLDERS ${RDV_FOLDERS})  # These four are the portable core.
+
 rdv_layer(platform core)
 rdv_layer(gpu codec platform)
 rdv_layer(media core platform)

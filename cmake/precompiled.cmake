@@ -1,8 +1,11 @@
 # Most of the time that a small source file takes to compile goes into the standard library, fmt and GoogleTest. Their
 # headers are compiled once here, and all targets reuse the result. scripts/lint works without them, so it still finds a
 # missing #include.
-set(standard_headers <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <fmt/format.h> <functional> <future>
-                     <map> <memory> <mutex> <optional> <set> <span> <string> <thread> <variant> <vector>)
+set(standard_headers <algorithm> <array> <atomic> <chrono> <cmath> <fmt/format.h> <functional>
+                     <map> <memory> <optional> <set> <span> <string> <variant> <vector>)
+if(NOT RDV_CORE_ONLY)
+  list(APPEND standard_headers <filesystem> <future> <mutex> <thread>)
+endif()
 
 function(rdv_precompile name)
   set(empty ${PROJECT_BINARY_DIR}/empty.cpp)

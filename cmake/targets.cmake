@@ -34,6 +34,10 @@ function(rdv_folder)
   rdv_sources(sources ${arg_EXCEPT})
   list(TRANSFORM RDV_USES_${name} PREPEND rdv_ OUTPUT_VARIABLE uses)
   rdv_library(${name} ${sources} USES ${uses} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # The fuzzers are guided only by the code that they aim at, so the other tests of the same build stay quick.
+  if(RDV_FUZZ AND name IN_LIST RDV_CORE_FOLDERS)
+    target_compile_options(rdv_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # rdv_program(NAME SOURCES... [USES targets...])
@@ -42,6 +46,17 @@ function(rdv_program name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE ${arg_USES})
   rdv_use_precompiled_header(${name} standard)
+endfunction()
+
+# Makes the target FOLDER_tests of the current folder of tests/ depend on these targets. It returns the folder's name,
+# which is also the label of its tests.
+function(rdv_tests_need result)
+  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  if(NOT TARGET ${folder}_tests)
+    add_custom_target(${folder}_tests)
+  endif()
+  add_dependencies(${folder}_tests ${ARGN})
+  set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
 # rdv_test(NAME SOURCES... [USES targets...])
@@ -55,15 +70,17 @@ function(rdv_test name)
   # Test bodies gain nothing from the optimiser and take twice as long to compile with it.
   target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
   rdv_use_precompiled_header(${name}_test tests)
+  rdv_tests_need(folder ${name}_test)
   gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${name})
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${folder})
 endfunction()
 
-# rdv_shell_tests()
+# rdv_shell_tests([TARGETS...])
 #
-# Registers each test of the current folder's .bats files with CTest, as "FOLDER/FILE: NAME".
+# Registers each test of the current folder's .bats files with CTest, as "FOLDER/FILE: NAME". The arguments are the
+# targets that they need beside the four tools.
 function(rdv_shell_tests)
-  get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  rdv_tests_need(folder rdvenc rdvdec rdvplay rdvrec ${ARGN})
   file(GLOB files CONFIGURE_DEPENDS *.bats)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   foreach(file IN LISTS files)

@@ -14,10 +14,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
 
 # The folders also go into librdv, which shows only the names of rdv.h.
 # The programs get the same flags as the libraries, so that both can use one precompiled header.
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fPIC;-pthread>" $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>)
+if(NOT RDV_CORE_ONLY)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fPIC;-pthread>" $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>)
+  add_link_options(LINKER:--as-needed)
+endif()
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
-add_link_options(LINKER:--as-needed)
 
 find_program(RDV_CCACHE ccache)
 if(RDV_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -40,9 +42,6 @@ if(RDV_SANITIZE)
   add_link_options(-fsanitize=${RDV_SANITIZE})
 endif()
 
-if(RDV_FUZZ)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    message(FATAL_ERROR "RDV_FUZZ needs Clang")
-  endif()
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>")
+if(RDV_FUZZ AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "RDV_FUZZ needs Clang")
 endif()

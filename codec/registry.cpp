@@ -28,8 +28,8 @@ const CodecEntry& findCodec(std::string_view name) {
 }
 
 std::string codecName(CodecId codec) {
-  const auto* found = std::ranges::find(kCodecs, codec, &CodecEntry::id);
-  return found == kCodecs.end() ? fmt::format("codec {}", static_cast<int>(codec)) : std::string(found->name);
+  const auto found = std::ranges::find(codecs(), codec, &CodecEntry::id);
+  return found == codecs().end() ? fmt::format("codec {}", static_cast<int>(codec)) : std::string(found->name);
 }
 
 Error unknownCodec(CodecId codec) {

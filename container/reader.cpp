@@ -20,6 +20,7 @@
 #include "container/parse/parser.h"
 #include "container/parse/sync_rebuilder.h"
 #include "core/advice.h"
+#include "core/error.h"
 
 namespace rdv {
 
@@ -114,7 +115,7 @@ class Reader::State {
       if (header->chunkBytes() > bytes.size()) break;
       if (isVideo(header->type) || header->type == ChunkType::kTrack) return Ahead::kRecord;
       if (header->type == ChunkType::kSync) pictureBytes = kMaxPictureBytes;  // The picture may grow here.
-      bytes = bytes.subspan(header->chunkBytes());
+      bytes = bytes.subspan(toSize(header->chunkBytes()));
     }
     return Ahead::kTooFewBytes;
   }
@@ -167,7 +168,7 @@ class Reader::State {
   void accept(const container::Chunk& chunk, uint64_t storedBytes) {
     const bool wasAfterGap = parser_.afterGap();
     parser_.accept(chunk);
-    input_.skip(storedBytes);
+    input_.skip(toSize(storedBytes));
     if (chunk.header.type == ChunkType::kSync) adoptDescription(*parser_.sync());
     if (chunk.header.type == ChunkType::kKey && std::exchange(needsSideData_, false)) peekSideData();
     if (wasAfterGap && !parser_.afterGap() && !losses_.empty()) {
@@ -227,7 +228,7 @@ class Reader::State {
       if (header->type == ChunkType::kHead) return parser_.hasHead();
       const container::Sync sync = container::parseSync(chunk.body);
       if (!parser_.readsFromStart() || parser_.noteIfDuplicate(chunk, sync)) return false;
-      const uint64_t end = header->chunkBytes();
+      const size_t end = toSize(header->chunkBytes());
       const std::optional<container::ChunkHeader> key = container::parseHeader(input_.peek(end + kWindow).subspan(end));
       return key && key->type == ChunkType::kKey &&
              key->bodyBytes <= maxBodyBytes(key->type, sync.video.format.bytes()) &&

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace rdv {
 
@@ -45,6 +47,12 @@ class Error : public std::exception {
 
 // Returns the usage error for a value that a user has typed, as in "\"x\" is not a time".
 Error badValue(std::string_view text, std::string_view expected);
+
+// Converts a size from a file to one in memory. On a 32-bit machine it throws ErrorKind::kFailed if that does not fit.
+inline size_t toSize(uint64_t bytes) {
+  if (!std::in_range<size_t>(bytes)) throw Error(ErrorKind::kFailed, "the data is too large for a 32-bit machine");
+  return static_cast<size_t>(bytes);
+}
 
 // "cannot ACTION: " and the text of the error number.
 Error systemError(const std::string& action, int number);

@@ -73,7 +73,7 @@ BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
 class Picture {
  public:
   explicit Picture(const PictureFormat& format, Allocator allocate = allocateHost)
-      : block_(allocate(format.bytes())), view_(standardView(format, block_.get())) {}
+      : block_(allocate(toSize(format.bytes()))), view_(standardView(format, block_.get())) {}
 
   [[nodiscard]] PictureView view() const { return view_; }
   [[nodiscard]] const MutablePictureView& mutableView() { return view_; }

@@ -1,10 +1,11 @@
 #include "codec/common/tiles.h"
+#include "core/error.h"
 
 namespace rdv {
 
 Geometry Geometry::of(const PictureFormat& format) {
   validate(format);
-  Geometry geometry{.planes = format.planes(), .bytes = format.bytes()};
+  Geometry geometry{.planes = format.planes(), .bytes = toSize(format.bytes())};
   for (int p = 0; p < format.planes(); ++p) {
     geometry.plane[p] = {.layout = format.layout.planes[p],
                          .width = format.planeWidth(p),
@@ -13,7 +14,7 @@ Geometry Geometry::of(const PictureFormat& format) {
                          .tilesY = divideUp(format.planeHeight(p), kTileSide),
                          .firstTile = geometry.tiles,
                          .stride = static_cast<uint32_t>(format.stride(p)),
-                         .offset = format.offset(p)};
+                         .offset = toSize(format.offset(p))};
     geometry.tiles += geometry.plane[p].tiles();
   }
   return geometry;

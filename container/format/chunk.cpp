@@ -9,6 +9,7 @@
 #include <memory>
 #include <new>
 
+#include "core/error.h"
 #include "core/limits.h"
 
 namespace rdv::container {
@@ -87,9 +88,9 @@ uint32_t bodyChecksum(const ChunkHeader& header, Bytes body, uint32_t link) {
 
 std::optional<Chunk> checkedChunk(Bytes bytes, const ChunkHeader& header, uint32_t link) {
   if (bytes.size() < header.chunkBytes()) return std::nullopt;
-  const Bytes body = bytes.subspan(header.headerBytes, header.bodyBytes);
+  const Bytes body = bytes.subspan(header.headerBytes, toSize(header.bodyBytes));
   const uint32_t checksum = bodyChecksum(header, body, link);
-  if (checksum != loadLittleEndian(bytes.subspan(header.chunkBytes() - kChecksumBytes, kChecksumBytes)))
+  if (checksum != loadLittleEndian(bytes.subspan(toSize(header.chunkBytes()) - kChecksumBytes, kChecksumBytes)))
     return std::nullopt;
   return Chunk{header, 0, body, checksum};
 }

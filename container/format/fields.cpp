@@ -62,8 +62,8 @@ int32_t FieldReader::signed32() {
 
 Bytes FieldReader::raw(uint64_t count) {
   require(count <= rest_.size(), "a chunk is too short for its fields");
-  const Bytes taken = rest_.first(count);
-  rest_ = rest_.subspan(count);
+  const Bytes taken = rest_.first(toSize(count));
+  rest_ = rest_.subspan(taken.size());
   return taken;
 }
 
@@ -80,7 +80,7 @@ std::string FieldReader::text() {
 size_t FieldReader::count(uint64_t max) {
   const uint64_t items = number();
   require(items <= max && items <= rest_.size(), "a list is too long");
-  return items;
+  return toSize(items);
 }
 
 void FieldReader::expectEnd() const { require(rest_.empty(), "a chunk is longer than its fields"); }

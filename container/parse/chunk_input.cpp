@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/error.h"
+
 namespace rdv::container {
 namespace {
 
@@ -24,7 +26,7 @@ Bytes ChunkInput::peek(uint64_t count) {
       if (end_ >= buffer_.size() / 2) buffer_.resize(std::max(kReadBytes, 2 * end_));
     }
     const size_t held = end_ - begin_;
-    const size_t wanted = std::min<uint64_t>(buffer_.size() - end_, count - held + kReadBytes);
+    const size_t wanted = toSize(std::min<uint64_t>(buffer_.size() - end_, count - held + kReadBytes));
     const size_t got = source_.read(position_ + held, std::span(buffer_).subspan(end_, wanted));
     if (got == 0) break;
     end_ += got;
@@ -68,7 +70,7 @@ bool ChunkInput::resync(bool mayGrow) {
     damageEnd_ = std::max(damageEnd_, position_ + header->chunkBytes());
   }
   for (; !buffered().empty(); step = 1) {
-    skip(step);
+    skip(toSize(step));
     const Bytes bytes = peek(kMaxHeaderBytes);
     if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
     if (mayGrow && !bytes.empty() && bytes.size() < headerWindow(ChunkType{bytes[0]})) return false;

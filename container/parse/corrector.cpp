@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "container/format/times.h"
+#include "core/error.h"
 
 namespace rdv::container {
 namespace {
@@ -35,17 +36,17 @@ bool changeOneByte(ChunkBytes& bytes, size_t first, size_t end, bool onlyBits, c
 
 // Returns the group's next video chunk, searching from `offset` bytes after the input's position. Returns no bytes if a
 // damaged header or a sync chunk comes first.
-Bytes nextLinkedChunk(ChunkInput& input, uint64_t offset) {
+Bytes nextLinkedChunk(ChunkInput& input, size_t offset) {
   constexpr uint64_t kMaxLookAheadBytes = 16 << 20;
   for (;;) {
     const Bytes ahead = input.peek(offset + kMaxHeaderBytes);
-    const std::optional<ChunkHeader> header = parseHeader(ahead.subspan(std::min<uint64_t>(offset, ahead.size())));
+    const std::optional<ChunkHeader> header = parseHeader(ahead.subspan(std::min(offset, ahead.size())));
     if (!header || header->type == ChunkType::kSync || offset + header->chunkBytes() > kMaxLookAheadBytes) return {};
     if (isVideo(header->type)) {
       const Bytes all = input.peek(offset + header->chunkBytes());
-      return all.size() < offset + header->chunkBytes() ? Bytes() : all.subspan(offset, header->chunkBytes());
+      return all.size() < offset + header->chunkBytes() ? Bytes() : all.subspan(offset, toSize(header->chunkBytes()));
     }
-    offset += header->chunkBytes();
+    offset += toSize(header->chunkBytes());
   }
 }
 

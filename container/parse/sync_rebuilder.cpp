@@ -29,7 +29,7 @@ bool findHeader(ChunkInput& input, ChunkType type, ChunkType otherType) {
     if (header && header->type == ChunkType::kHead) return false;
     if (header && (header->type == type || header->type == otherType)) return true;
     // Bytes may be missing from a chunk, so its length is trusted only if another header follows it.
-    const uint64_t length = header && header->chunkBytes() <= kMaxSkippedChunkBytes ? header->chunkBytes() : 0;
+    const size_t length = header && header->chunkBytes() <= kMaxSkippedChunkBytes ? toSize(header->chunkBytes()) : 0;
     const Bytes bytes = input.peek(length + kMaxHeaderBytes);
     if (length > 0 && bytes.size() > length && parseHeader(bytes.subspan(length))) {
       input.skip(length);

@@ -7,10 +7,10 @@ function(rdv_c_program name source)
   add_dependencies(api_test ${name})
 endfunction()
 
-rdv_test(api api_test.cpp gl_test.cpp gl_writer_test.cpp
+rdv_test(api api_test.cpp gl_test.cpp gl_writer_test.cpp fork_test.cpp reader_test.cpp
   USES rdv rdv_test_workspace PkgConfig::AvUtil PkgConfig::Epoxy ${CMAKE_DL_LIBS})
 add_dependencies(api_test rdvenc rdvdec rdvplay rdvrec)
-rdv_shell_tests()
+rdv_shell_tests(clock_jump)
 
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 rdv_c_program(write_frames ${examples}/write_frames.c rdv)

@@ -1,4 +1,4 @@
-rdv_shell_tests()
+rdv_shell_tests(clock_jump)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 rdv_test(cli ${sources} USES rdv_cli rdv_test_workspace)

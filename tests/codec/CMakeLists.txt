@@ -5,8 +5,7 @@ add_library(rdv_contract INTERFACE)
 target_link_libraries(rdv_contract INTERFACE rdv_test_codec $<TARGET_OBJECTS:rdv_test_codec>)
 
 add_subdirectory(../reference reference)
-add_library(rdv_test_streams STATIC golden.cpp streams.cpp)
-target_link_libraries(rdv_test_streams PUBLIC rdv_test_codec PRIVATE rdv_container rdv_test_reference PkgConfig::xxHash)
+rdv_library(test_streams golden.cpp streams.cpp USES rdv_test_support PRIVATE rdv_container rdv_test_reference PkgConfig::xxHash)
 target_compile_options(rdv_test_streams PRIVATE -O1)
 
 rdv_test(codec diff_index_test.cpp digest_test.cpp dpcm_gr_test.cpp rdvideo_test.cpp rle_test.cpp screen_test.cpp

@@ -1,1 +1,1 @@
-rdv_shell_tests()
+rdv_shell_tests(manuals rdv)

@@ -295,7 +295,7 @@ TEST(FrameTable, RefusesMoreFramesThanItsMemoryHolds) {
   const auto fill = [&] {
     for (int64_t frame = 1; frame < 1000; ++frame) frameTable.add({frame, {frame, 1}, {FrameKind::kRepeat}}, {1, 10});
   };
-  EXPECT_THAT(fill, testing::ThrowsMessage<Error>(testing::HasSubstr("--max-memory")));
+  EXPECT_THAT(fill, testing::ThrowsMessage<Error>(testing::HasSubstr("the memory limit")));
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ target_link_libraries(rdv_test_main PRIVATE rdv_platform GTest::gmock)
 # Runs the built programs, which it finds beside the folder of the test's own program.
 add_library(rdv_test_workspace STATIC workspace.cpp)
 target_link_libraries(rdv_test_workspace PUBLIC rdv_test_support GTest::gmock)
-target_compile_definitions(rdv_test_workspace PRIVATE RDV_SOURCES="${PROJECT_SOURCE_DIR}")
+rdv_use_precompiled_header(rdv_test_workspace tests)
+target_compile_options(rdv_test_workspace PRIVATE -Og)
 
 add_library(clock_jump MODULE clock_jump.c)
 set_target_properties(clock_jump PROPERTIES PREFIX "" LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -8,6 +8,7 @@
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/format/memory.h"
+#include "core/error.h"
 
 // The `screen` decoder for the CPU, which codec/registry.h declares.
 //
@@ -86,7 +87,7 @@ class CpuDecoder final : public Decoder {
     constexpr size_t kBytesPerThread = size_t{8} << 20;
     constexpr size_t kMaxFrames = 32;
     const size_t wanted = kBytesPerThread * std::clamp<size_t>(group_->threads() - 1, 1, 16) / geometry_.bytes;
-    const size_t allowed = maxMemory / 4 / (kSteps * symbolBytes());
+    const size_t allowed = toSize(maxMemory / 4 / (kSteps * symbolBytes()));
     return std::clamp<size_t>(std::min(wanted, allowed), 1, kMaxFrames);
   }
 

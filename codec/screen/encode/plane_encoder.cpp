@@ -5,6 +5,7 @@
 
 #include "codec/screen/encode/passes/votes.h"
 #include "codec/screen/format/syntax_copies.h"
+#include "core/error.h"
 #include "core/parallel.h"
 
 namespace rdv::screen {
@@ -136,7 +137,7 @@ void PlaneEncoder::encode(const PictureView& before, std::span<const AnalysedFra
     if (!fits && count == 1) throw Error(ErrorKind::kFailed, "a frame does not fit the encoder's memory");
     // The next batch aims at seven eighths of the arena, assuming that its frames are like these.
     const uint64_t suitable = count * batch_.arenaCapacity * 7 / 8 / (totals.arenaBytes + totals.outputBound + 1);
-    batchFrames_ = std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2);
+    batchFrames_ = toSize(std::clamp<uint64_t>(suitable, 1, fits ? blankPlans_.size() : count / 2));
     if (!fits) continue;
     collect(totals, coded.subspan(first, count));
     first += count;
@@ -167,8 +168,8 @@ void PlaneEncoder::collect(const Totals& totals, std::span<CodedPlane> coded) {
   download(backend_, plans_, batch_.frames, coded.size());
   download(backend_, segments_, batch_.segments, totals.segments);
   download(backend_, updates_, batch_.updates, totals.updates);
-  output_ = backend_.borrow(batch_.arena + totals.arenaBytes, totals.outputBytes);
-  parallelForIfLarge(totals.outputBytes, coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
+  output_ = backend_.borrow(batch_.arena + totals.arenaBytes, toSize(totals.outputBytes));
+  parallelForIfLarge(toSize(totals.outputBytes), coded.size(), [&](size_t f) { describe(plans_[f], coded[f]); });
   std::ranges::sort(updates_, {}, [](const FrameUpdate& each) { return each.update.context; });
   for (const FrameUpdate& each : updates_) coded[each.frame].header.tables.push_back(each.update);
 }

@@ -98,7 +98,7 @@ class ColourPass {
     if (candidates == 0) return;
     const Channels& channels = frame.rules.channels;
     team_.forEach(candidates, [&](int i) {
-      const ColourEntry& entry = state_.entries[state_.candidates[i]];
+      const ColourEntry& entry = state_.entries[static_cast<size_t>(state_.candidates[i])];
       state_.candidates[i] = static_cast<uint64_t>(32 - bitWidth(entry.count)) << 32 |
                              paletteKey(channels, static_cast<uint32_t>(entry.key));
     });

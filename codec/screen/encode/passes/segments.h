@@ -96,7 +96,7 @@ RDV_PORTABLE void planSegments(const Team& team, const Batch& batch, int f) {
       ++count;
       symbols += maxSymbols + kSpareSymbols;
     });
-    Symbol* next = allocate<Symbol, Team>(batch, symbols);
+    Symbol* next = allocate<Symbol, Team>(batch, static_cast<size_t>(symbols));
     Team::globalAtomicAdd(&batch.totals->outputBound,
                           (symbols + min(frame.literalCount, kMaxColours)) * sizeof(uint32_t));
     if (next == nullptr) return;

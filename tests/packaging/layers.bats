@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# The folders use only what cmake/layers.cmake allows, and the build is what enforces that.
+
+load ../shell/workspace
+
+# Preprocesses a file that includes the header, with the include path that the build gives to the source file.
+can_include() { # SOURCE HEADER
+  local folders
+  jq -er --arg file "$RDV_SOURCES/$1" '.[] | select(.file == $file) | .command' "$RDV_BUILD/compile_commands.json" |
+    grep -oE -- ' -I[^ ]+' >folders
+  read -rd '' -a folders <folders || true
+  echo "#if !__has_include(\"$2\")"$'\n#error\n#endif' | c++ -E -x c++ "${folders[@]}" - >/dev/null 2>&1
+}
+
+@test "a folder finds the headers of the folders below it, and no others" {
+  can_include stream/stream_decoder.cpp codec/codec.h
+  run -1 can_include stream/stream_decoder.cpp platform/memory.h
+  can_include api/reader.cpp stream/stream_decoder.h
+  run -1 can_include api/reader.cpp pipeline/context.h
+  can_include player/player.cpp pipeline/context.h
+  run -1 can_include player/player.cpp jobs/encode.h
+  run -1 can_include player/player.cpp capture/screen.h
+}
+
+@test "only the container includes its own internal headers" {
+  cd "$RDV_SOURCES"
+  grep -rlE '#include "container/(format|parse)/' --include='*.h' --include='*.cpp' --exclude-dir='build*' . |
+    cut -d/ -f2 | sort -u | paste -sd' ' >"$BATS_TEST_TMPDIR/users"
+  assert_equal "$(<"$BATS_TEST_TMPDIR/users")" "container tests"
+}
+
+@test "no message below the command line names a flag" {
+  cd "$RDV_SOURCES"
+  run -1 grep -rnE '^[^/]*"([^"]*[ (])?(--[a-z]{2}|-[fo] [a-z])' --include='*.h' --include='*.cpp' \
+    core container codec stream platform gpu media capture net pipeline jobs player api
+}
+
+@test "librdv needs neither X11 nor most of FFmpeg" {
+  readelf -d "$RDV_BUILD"/lib*/librdv.so | grep NEEDED >needed
+  grep libavutil needed
+  run -1 grep -E 'xcb|X11|SDL|libavformat|libavcodec' needed
+}

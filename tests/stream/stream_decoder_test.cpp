@@ -1,0 +1,188 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "platform/threads/worker_pool.h"
+#include "recording.h"
+#include "stream/frame_locator.h"
+
+namespace rdv::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr int64_t kFrames = SampleRecording::kFrames;
+
+// Counts the packets that reach the real decoder.
+class CountingDecoder final : public Decoder {
+ public:
+  CountingDecoder(std::unique_ptr<Decoder> decoder, int& count) : decoder_(std::move(decoder)), count_(count) {}
+
+  [[nodiscard]] size_t batchFrames() const override { return decoder_->batchFrames(); }
+  void decode(std::span<const Packet> packets, const PictureSink& sink) override {
+    for (const Packet& packet : packets) count_ += packet.kind == FrameKind::kRepeat ? 0 : 1;
+    decoder_->decode(packets, sink);
+  }
+
+ private:
+  std::unique_ptr<Decoder> decoder_;
+  int& count_;
+};
+
+class StreamDecoding : public testing::Test {
+ protected:
+  void pushInPieces(StreamDecoder& decoder, std::span<const uint8_t> bytes, size_t pieceBytes) {
+    for (size_t at = 0; at < bytes.size(); at += pieceBytes) {
+      decoder.push(bytes.subspan(at, std::min(pieceBytes, bytes.size() - at)), collector);
+    }
+  }
+
+  [[nodiscard]] uint64_t offsetOfKey(int64_t frame) const {
+    MemorySource source(file);
+    return Demuxer(source, Tolerance::kStrict).summary().index.keyForFrame(frame).offset;
+  }
+
+  // Spoils the last delta before frame 30, which is frame 29.
+  void damageFrame29() { file[offsetOfKey(30) - 8] ^= 0xff; }
+
+  PoolScope pool{3};
+  SampleRecording recording;
+  File file = recording.encode(CodecId::kScreen);
+  Collector collector{recording};
+};
+
+TEST_F(StreamDecoding, PushedBytesMayBeCutAnywhere) {
+  for (const CodecEntry& codec : codecs()) {
+    file = recording.encode(codec.id);
+    for (const size_t pieceBytes : {size_t{1}, size_t{777}, file.size()}) {
+      if (pieceBytes == 1 && codec.id != CodecId::kScreen) continue;
+      StreamDecoder decoder(Tolerance::kStrict);
+      pushInPieces(decoder, file, pieceBytes);
+      // No frame waits for the end of the file.
+      EXPECT_EQ(std::exchange(collector.numbers, {}), numbersFrom(0, kFrames)) << codec.name << ' ' << pieceBytes;
+      EXPECT_EQ(std::exchange(collector.trackPackets, 0), 10);
+      decoder.finish(collector);
+      EXPECT_THAT(collector.numbers, ElementsAre());
+    }
+  }
+}
+
+TEST_F(StreamDecoding, PushedBytesThatEndTooSoonAreUnfinished) {
+  for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage}) {
+    StreamDecoder decoder(tolerance);
+    pushInPieces(decoder, std::span(file).first(offsetOfKey(20) + 5), 100);
+    EXPECT_THAT([&] { decoder.finish(collector); }, ThrowsMessage<Error>(HasSubstr("frame 20: the file is unfinished")));
+    EXPECT_EQ(std::exchange(collector.numbers, {}), numbersFrom(0, 20));
+    EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("no more bytes")));
+  }
+  EXPECT_THAT([&] { StreamDecoder(Tolerance::kStrict).finish(collector); }, ThrowsMessage<Error>(HasSubstr("empty")));
+}
+
+TEST_F(StreamDecoding, AStrictDecoderStopsAtDamageWithoutWaitingForTheEnd) {
+  EXPECT_THAT([&] { StreamDecoder(Tolerance::kStrict).push(File(100, 'x'), collector); },
+              ThrowsMessage<Error>(HasSubstr("not an .rdv file")));
+  damageFrame29();
+  StreamDecoder decoder(Tolerance::kStrict);
+  EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("frame 29: a chunk is damaged")));
+  EXPECT_EQ(collector.numbers, numbersFrom(0, 29));
+}
+
+TEST_F(StreamDecoding, ATolerantDecoderGoesOnAtTheNextKeyFrame) {
+  damageFrame29();
+  std::vector<int64_t> expected = numbersFrom(0, kFrames);
+  std::erase(expected, 29);
+  for (const size_t pieceBytes : {size_t{1}, size_t{13}, file.size()}) {
+    StreamDecoder decoder(Tolerance::kSalvage);
+    pushInPieces(decoder, file, pieceBytes);
+    decoder.finish(collector);
+    EXPECT_EQ(std::exchange(collector.numbers, {}), expected) << pieceBytes;
+    ASSERT_EQ(decoder.demuxer().reader().losses().size(), 1);
+    EXPECT_EQ(decoder.demuxer().reader().losses().front().firstFrame, 29);
+  }
+}
+
+TEST_F(StreamDecoding, ATolerantDecoderJoinsAStreamLate) {
+  struct Numbers final : Consumer {
+    void take(const Frame& frame) override { seen.push_back(frame.number); }
+    void take(const TrackPacket& /*packet*/) override {}
+    std::vector<int64_t> seen;
+  } numbers;
+  StreamDecoder decoder(Tolerance::kSalvage);
+  for (size_t at = offsetOfKey(10) + 30; at < file.size(); ++at) decoder.push({&file[at], 1}, numbers);
+  decoder.finish(numbers);
+  EXPECT_EQ(numbers.seen, numbersFrom(20, kFrames));
+}
+
+TEST_F(StreamDecoding, FramesComeByNumberInAnyOrderOfCalls) {
+  std::mt19937 random(1);
+  for (const CodecEntry& codec : codecs()) {
+    file = recording.encode(codec.id);
+    MemorySource source(file);
+    StreamDecoder decoder(source, Tolerance::kStrict, {.batchBytes = 2000});
+    for (int round = 0; round < 60; ++round) {
+      std::vector<int64_t> wanted;
+      std::ranges::sample(numbersFrom(0, kFrames), std::back_inserter(wanted), round % 5, random);
+      decoder.decodeFrames(wanted, collector);
+      ASSERT_EQ(std::exchange(collector.numbers, {}), wanted) << codec.name;
+    }
+    EXPECT_THAT([&] { decoder.decodeFrames(std::vector{kFrames}, collector); },
+                ThrowsMessage<Error>(HasSubstr("has no frame 40; its last is 39")));
+  }
+}
+
+TEST_F(StreamDecoding, NoFrameIsDecodedTwiceOrWithoutNeed) {
+  int decoded = 0;
+  const auto makeCounting = [&](CodecId codec, const DecoderSettings& settings) {
+    return std::make_unique<CountingDecoder>(makeCpuDecoder(codec, settings), decoded);
+  };
+  MemorySource source(file);
+  StreamDecoder decoder(source, Tolerance::kStrict, {.makeDecoder = makeCounting});
+  const auto costOf = [&](const std::vector<int64_t>& numbers) {
+    decoder.decodeFrames(numbers, collector);
+    return std::exchange(decoded, 0);
+  };
+  EXPECT_EQ(costOf({2, 5, 31, 33}), 6 + 4);
+  EXPECT_EQ(costOf({33}), 0);
+  EXPECT_EQ(costOf({35}), 2);
+  EXPECT_EQ(costOf({34}), 5);
+  EXPECT_EQ(costOf({15}), 2);  // The frames 11 to 14 are repeats.
+}
+
+TEST_F(StreamDecoding, ALostFrameIsNamedAndTheOthersStillCome) {
+  damageFrame29();
+  MemorySource source(file);
+  StreamDecoder decoder(source, Tolerance::kSalvage);
+  EXPECT_THAT([&] { decoder.decodeFrames(numbersFrom(27, 31), collector); },
+              ThrowsMessage<Error>(HasSubstr("frame 29: is lost to damage")));
+  decoder.decodeFrames(std::vector<int64_t>{28, 30}, collector);
+  EXPECT_THAT(collector.numbers, ElementsAre(27, 28, 28, 30));
+}
+
+TEST_F(StreamDecoding, TheMemoryLimitHolds) {
+  MemorySource source(file);
+  StreamDecoder decoder(source, Tolerance::kStrict, {.maxMemory = 1000});
+  EXPECT_THAT([&] { decoder.decodeFrames(numbersFrom(0, 1), collector); },
+              ThrowsMessage<Error>(HasSubstr("more than the memory limit allows")));
+}
+
+TEST_F(StreamDecoding, EachTimeFindsTheFrameThatShows) {
+  constexpr Nanoseconds kTenth = 100'000'000;
+  damageFrame29();
+  MemorySource source(file);
+  Demuxer demuxer(source, Tolerance::kSalvage);
+  FrameLocator locator(source, demuxer.summary().index);
+  for (int64_t number = kFrames - 1; number >= 0; --number) {
+    if (number == 29) continue;
+    EXPECT_EQ(locator.frameAt(number * kTenth), number);
+    EXPECT_EQ(locator.frameAt(number * kTenth + kTenth * 99 / 100), number);
+  }
+  EXPECT_THAT([&] { locator.frameAt(29 * kTenth); }, ThrowsMessage<Error>(HasSubstr("at 2.9 s is lost")));
+  for (const Nanoseconds outside : {-kTenth, kFrames * kTenth}) {
+    EXPECT_THAT([&] { locator.frameAt(outside); }, ThrowsMessage<Error>(HasSubstr("it ends at 4.000 s")));
+  }
+}
+
+}  // namespace
+}  // namespace rdv::test
