@@ -170,7 +170,7 @@ TEST_F(Reading, PacketsAreThoseOfTheSourceAndKeepTheirOwnPlace) {
 
   ASSERT_EQ(rdv_reader_seek_packets(reader, 25), RDV_OK);
   ASSERT_EQ(rdv_reader_read_packet(reader, &first), RDV_OK);
-  EXPECT_NEAR(first.time, 2000, 250);
+  EXPECT_NEAR(static_cast<double>(first.time), 2000, 250);
   ASSERT_EQ(rdv_reader_seek_packets(reader, 0), RDV_OK);
   EXPECT_TRUE(remainingPackets() == expected);
   expectFailure(rdv_reader_seek_packets(reader, 30), RDV_INVALID, "has no frame 30");
