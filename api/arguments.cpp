@@ -38,7 +38,7 @@ FrontEndWording optionWording() {
 }
 
 CudaIndex deviceOf(const rdv_frame& frame) {
-  return (frame.flags & RDV_ON_DEVICE) != 0 ? CudaIndex(gpu::deviceHolding(frame.planes[0])) : std::nullopt;
+  return (frame.flags & RDV_ON_DEVICE) != 0 ? CudaIndex(gpu::deviceOfPointer(frame.planes[0])) : std::nullopt;
 }
 
 }  // namespace rdv::api

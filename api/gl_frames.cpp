@@ -7,19 +7,19 @@
 
 namespace rdv::api {
 
-capture::GlReader& GlFrames::currentReader() {
-  const auto found = std::ranges::find_if(readers_, &capture::GlReader::isCurrent);
-  return found != readers_.end() ? **found : *readers_.emplace_back(std::make_unique<capture::GlReader>());
+capture::FramebufferReader& GlFrames::currentReader() {
+  const auto found = std::ranges::find_if(readers_, &capture::FramebufferReader::isCurrent);
+  return found != readers_.end() ? **found : *readers_.emplace_back(std::make_unique<capture::FramebufferReader>());
 }
 
 void GlFrames::write(const rdv_frame& frame) {
   require(std::min(frame.width, frame.height) > 0 && std::max(frame.width, frame.height) <= kMaxSide,
           "a side is not from 1 to 16384");
-  capture::GlReader& reader = currentReader();
+  capture::FramebufferReader& reader = currentReader();
   collect();
   pendingIn_ = nullptr;
   CudaIndex holder = recording_.device();
-  if (recording_.mayChooseGpu() && !recording_.tryOnGpu([&] { holder = capture::GlReader::cudaDevice(); })) {
+  if (recording_.mayChooseGpu() && !recording_.tryOnGpu([&] { holder = capture::FramebufferReader::cudaDevice(); })) {
     onDevice_ = false;
   }
   pending_ = recording_.itemAt(frame);
@@ -35,8 +35,8 @@ void GlFrames::write(const rdv_frame& frame) {
 }
 
 void GlFrames::collect(std::optional<std::chrono::nanoseconds> timeout) {
-  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (timeout && !pendingIn_->arrives(*timeout))) return;
-  capture::GlReader& reader = *std::exchange(pendingIn_, nullptr);
+  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (timeout && !pendingIn_->waitForCopy(*timeout))) return;
+  capture::FramebufferReader& reader = *std::exchange(pendingIn_, nullptr);
   reader.takeOnHost(recording_.lend(pending_, reader.format(), Memory::kHost));
   recording_.push(std::exchange(pending_, {}));
 }

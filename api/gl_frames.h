@@ -24,12 +24,12 @@ class GlFrames {
   void release();
 
  private:
-  capture::GlReader& currentReader();
+  capture::FramebufferReader& currentReader();
 
   Recording& recording_;
-  std::vector<std::unique_ptr<capture::GlReader>> readers_;  // one for each context
-  bool onDevice_ = true;                                     // until that has failed
-  capture::GlReader* pendingIn_ = nullptr;                   // has the picture of `pending_`
+  std::vector<std::unique_ptr<capture::FramebufferReader>> readers_;  // one for each context
+  bool onDevice_ = true;                                              // until that has failed
+  capture::FramebufferReader* pendingIn_ = nullptr;                   // has the picture of `pending_`
   StreamItem pending_;
 };
 

@@ -54,7 +54,7 @@ rdv_info Reader::info() const {
   return info;
 }
 
-const VideoDescription& Reader::videoOf(int64_t number) const { return summary_.index.spanOf(number).video; }
+const VideoDescription& Reader::videoOf(int64_t number) const { return summary_.index.spanForFrame(number).video; }
 
 int64_t Reader::frameAt(double seconds) {
   constexpr double kMaxSeconds = 4e9;  // More would overflow as nanoseconds.
@@ -101,9 +101,10 @@ void Reader::read(std::vector<Request> requests) {
                                                                         : std::nullopt;
   if (device || holder) gpu::useDevice(device ? *device : *holder);
   // Frames stay on the device unless one of them must be repacked or converted, which the CPU does.
-  const bool stayOnDevice = device && holder && std::ranges::all_of(requests, [&](const Request& one) {
-                              return planes_.formatOf(*one.second).liesAs(videoOf(one.first).format) && !rgbLayoutOf(*one.second);
-                            });
+  const bool stayOnDevice =
+      device && holder && std::ranges::all_of(requests, [&](const Request& one) {
+        return planes_.formatOf(*one.second).hasSamePlanesAs(videoOf(one.first).format) && !rgbLayoutOf(*one.second);
+      });
   place({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
 
   std::ranges::sort(requests);
@@ -123,7 +124,7 @@ void Reader::fill(rdv_frame& frame, const Frame& decoded) {
   PlaneFormat& format = planes_.formatOf(frame);
   const PictureFormat& stored = decoded.video->format;
   const bool onDevice = (frame.flags & RDV_ON_DEVICE) != 0;
-  if (onDevice && format.liesAs(stored) && !rgbLayoutOf(frame)) {
+  if (onDevice && format.hasSamePlanesAs(stored) && !rgbLayoutOf(frame)) {
     planes_.copy(decoded.picture, planes);
   } else {
     const MutablePictureView host = onDevice ? planes_.staging() : planes;

@@ -43,7 +43,7 @@ Recording::Recording(const std::string& path, const char* options) : Recording(o
   }
   guard_.emplace(overwrite_);
   if (isStandardOutput(path) || isStream(path)) {
-    file_.emplace(path, Placement::kLive, *guard_, interruption_);
+    file_.emplace(path, Placement::kOnCheckpoint, *guard_, interruption_);
     return;
   }
   // The file is made with the first frame, so a writer that never gets one changes nothing.
@@ -68,7 +68,7 @@ void Recording::startFile() {
     writer_.emplace(descriptor_.get(), metadata);
     return;
   }
-  if (!file_) file_.emplace(path_, Placement::kLive, *guard_, interruption_);
+  if (!file_) file_.emplace(path_, Placement::kOnCheckpoint, *guard_, interruption_);
   writer_.emplace(*file_, metadata, true);
 }
 

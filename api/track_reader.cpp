@@ -50,7 +50,7 @@ std::optional<rdv_packet> TrackReader::nextPacket() {
   }
   while (reader_ && lossesSeen_ < reader_->losses().size()) {
     const Loss& loss = reader_->losses()[lossesSeen_++];
-    if (!loss.harmless) throw Error(loss.kind, loss.cause).atFrame(loss.firstFrame);
+    if (!loss.nothingLost) throw Error(loss.kind, loss.cause).atFrame(loss.firstFrame);
   }
   if (!next_) return std::nullopt;
 

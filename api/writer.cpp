@@ -12,7 +12,7 @@ void Writer::write(const rdv_frame& frame) {
   gl_.collect();
   StreamItem item = recording_.itemAt(frame);
   recording_.prepare(format.format(), holder);
-  if (holder && recording_.device() && format.liesAs(format.format())) {
+  if (holder && recording_.device() && format.hasSamePlanesAs(format.format())) {
     planes_.copy(from, recording_.lend(item, format.format(), Memory::kDevice));
     return recording_.push(std::move(item));
   }

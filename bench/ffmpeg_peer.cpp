@@ -56,7 +56,7 @@ Frames toAvFrames(const PictureFormat& format, std::span<const Picture> pictures
       frame.height = format.height;
       frame.pts = static_cast<int64_t>(i);
       av::check(av_frame_get_buffer(&frame, 0), "allocate a frame");
-      repacker.convert(pictures[i].view(), planesOf(frame));
+      repacker.convert(pictures[i].view(), framePlanes(frame));
     }
   });
   return frames;
@@ -66,7 +66,7 @@ bool hasSamePixels(const AVFrame& frame, const PictureFormat& originalFormat, co
   const PixelMap map = PixelMap::of(static_cast<AVPixelFormat>(frame.format));
   const PictureFormat format{frame.width, frame.height, map.layout};
   Picture copy(format);
-  pack(map, format, planesOf(frame), copy.mutableView());
+  pack(map, format, framePlanes(frame), copy.mutableView());
   return sameExportedPixels(originalFormat, original, format, copy.view());
 }
 

@@ -62,7 +62,7 @@ class Screen {
 };
 
 // A monitor or a window that can be captured.
-struct Place {
+struct ListedTarget {
   std::string name;     // a monitor's name or a window's title
   uint32_t window = 0;  // 0 for a monitor
   Region region;        // on the screen
@@ -70,8 +70,8 @@ struct Place {
 
 struct Listing {
   Region screen;
-  std::vector<Place> monitors;
-  std::vector<Place> windows;
+  std::vector<ListedTarget> monitors;
+  std::vector<ListedTarget> windows;
 };
 
 Listing listDisplay(const std::string& display);

@@ -28,7 +28,7 @@ void prepareTask(const Task& task, const AccessLimit& access) {
   if (!task.makeFolder) return;
   // The output's folders mirror those of the input as far as the task's name reaches.
   const size_t mirroredLevels = task.outputIsDerived ? std::ranges::count(task.name, '/') + 1 : 0;
-  makeFolders(folderOf(task.output), access, folderOf(task.input), mirroredLevels);
+  makeFolders(parentFolder(task.output), access, parentFolder(task.input), mirroredLevels);
 }
 
 // Returns the permissions for the task's output, which must be no wider than those of any file that the job reads.

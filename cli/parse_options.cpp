@@ -30,7 +30,7 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
     if (*end <= *first) throw badValue(part, "a range with a frame in it; the end is not included");
     ranges.push_back({*first, *end});
   }
-  return merged(std::move(ranges));
+  return mergeRanges(std::move(ranges));
 }
 
 int64_t parseFrame(std::string_view text) {

@@ -156,7 +156,7 @@ std::optional<std::string> whyNotVideo(const std::string& path) {
   // Only regular files are probed, because reading from a FIFO would take its bytes away.
   const bool regular = fs::is_regular_file(path, ignored);
   if (regular && isRdvFile(path)) return "an .rdv file";
-  switch (regular ? contentOf(path) : FileContent::kUnknown) {
+  switch (regular ? probeFileContent(path) : FileContent::kUnknown) {
     case FileContent::kVideo:
       return std::nullopt;
     case FileContent::kStillImage:
@@ -182,9 +182,11 @@ std::optional<std::string> whyNotRdv(const std::string& path) {
   return hasRdvExtension(path) ? std::nullopt : std::optional("not an .rdv file");
 }
 
-bool hasVideoExtension(const std::string& path) { return std::ranges::count(kVideoExtensions, extensionIn(path)) > 0; }
+bool hasVideoExtension(const std::string& path) {
+  return std::ranges::count(kVideoExtensions, fileExtension(path)) > 0;
+}
 
-bool hasRdvExtension(const std::string& path) { return extensionIn(path) == ".rdv"; }
+bool hasRdvExtension(const std::string& path) { return fileExtension(path) == ".rdv"; }
 
 bool isFolderName(const std::string& output) { return output.ends_with('/') || isFolder(output); }
 

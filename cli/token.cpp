@@ -9,7 +9,7 @@ namespace rdv::cli {
 
 std::string extractToken(char* argument) {
   const std::string text = argument;
-  const size_t slash = net::tokenSlashIn(text);
+  const size_t slash = net::findTokenSlash(text);
   if (slash == std::string::npos || isNameTaken(text)) return {};
   std::fill(argument + slash, argument + text.size(), 0);
   return text.substr(slash + 1);

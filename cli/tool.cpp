@@ -44,7 +44,7 @@ std::string versionText(const std::string& tool) {
   text += fmt::format("\n{}\ndevices:\n  cpu\n", mediaLibraryVersion());
   const gpu::Inventory inventory = gpu::findDevices();
   for (const gpu::DeviceInfo& device : inventory.devices) {
-    text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, sizeText(device.memoryBytes));
+    text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, formatByteCount(device.memoryBytes));
   }
   return inventory.devices.empty() ? text + fmt::format("  no cuda: {}\n", inventory.whyNone) : text;
 }

@@ -46,7 +46,7 @@ void refuseOtherFormatName(const std::optional<std::string>& output) {
   if (!output || isFolderName(*output) || !(hasVideoExtension(*output) || sinkKindOfPath(*output))) return;
   const std::string exportCommand = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellQuote(*output) : "rdvdec";
   throw Error(ErrorKind::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
-                                             extensionIn(*output), exportCommand))
+                                             fileExtension(*output), exportCommand))
       .inFile(*output);
 }
 

@@ -27,7 +27,7 @@ double Index::duration() const {
   return longest;
 }
 
-double Index::secondsOf(const KeyPoint& key) const {
+double Index::elapsedSeconds(const KeyPoint& key) const {
   return ticksToElapsedSeconds(*this, key.pts, spans[key.span].video.timeBase);
 }
 
@@ -36,8 +36,9 @@ const KeyPoint& Index::keyForFrame(int64_t frame) const {
 }
 
 const KeyPoint& Index::keyForSeconds(double seconds) const {
-  return *(std::find_if(keys.begin() + 1, keys.end(), [&](const KeyPoint& key) { return secondsOf(key) > seconds; }) -
-           1);
+  return *(
+      std::find_if(keys.begin() + 1, keys.end(), [&](const KeyPoint& key) { return elapsedSeconds(key) > seconds; }) -
+      1);
 }
 
 void Index::requireFrame(int64_t frame) const {
@@ -45,7 +46,7 @@ void Index::requireFrame(int64_t frame) const {
   throw Error(ErrorKind::kUsage, fmt::format("has no frame {}; its last is {}", frame, frames - 1));
 }
 
-const FormatSpan& Index::spanOf(int64_t frame) const {
+const FormatSpan& Index::spanForFrame(int64_t frame) const {
   requireFrame(frame);
   return spans[keyForFrame(frame).span];
 }

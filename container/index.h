@@ -64,7 +64,7 @@ struct Index {
 
   // Both return seconds since the first frame.
   [[nodiscard]] double duration() const;
-  [[nodiscard]] double secondsOf(const KeyPoint& key) const;
+  [[nodiscard]] double elapsedSeconds(const KeyPoint& key) const;
 
   // Returns the last key frame at or before `frame`, or the first one for an earlier target. `keys` must not
   // be empty.
@@ -75,7 +75,7 @@ struct Index {
 
   // Both throw ErrorKind::kUsage if there is no such frame.
   void requireFrame(int64_t frame) const;
-  [[nodiscard]] const FormatSpan& spanOf(int64_t frame) const;
+  [[nodiscard]] const FormatSpan& spanForFrame(int64_t frame) const;
 
   bool operator==(const Index&) const = default;
 };

@@ -17,7 +17,7 @@ void PushedSource::push(std::span<const uint8_t> bytes) {
 bool PushedSource::canOpen(Tolerance tolerance) {
   for (;;) {
     const container::Bytes rest = std::span(bytes_).subspan(scanned_);
-    if (rest.empty() || rest.size() < headerWindow(ChunkType{rest[0]})) return false;
+    if (rest.empty() || rest.size() < headerPeekBytes(ChunkType{rest[0]})) return false;
     if (scanned_ == 0 && std::ranges::equal(rest.first(kSignature.size()), kSignature)) {
       scanned_ = kSignature.size();
       continue;

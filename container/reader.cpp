@@ -77,7 +77,7 @@ class Reader::State {
 
   [[nodiscard]] std::optional<Index> storedIndex() const { return container::findIndex(source_); }
 
-  FileSummary survey() {
+  FileSummary summarise() {
     if (!seekable_) return scan();
     if (std::optional<Index> index = storedIndex()) {
       return {std::move(*index), std::nullopt, source_.size().value_or(0)};
@@ -109,7 +109,7 @@ class Reader::State {
   [[nodiscard]] Ahead lookAhead() const {
     if (ended_ || parser_.hasRecord()) return Ahead::kRecord;
     uint64_t pictureBytes = parser_.pictureBytes();
-    for (Bytes bytes = input_.buffered(); !bytes.empty() && bytes.size() >= headerWindow(ChunkType{bytes[0]});) {
+    for (Bytes bytes = input_.buffered(); !bytes.empty() && bytes.size() >= headerPeekBytes(ChunkType{bytes[0]});) {
       const std::optional<container::ChunkHeader> header = container::parseHeader(bytes);
       if (!header || header->bodyBytes > maxBodyBytes(header->type, pictureBytes)) return Ahead::kDamage;
       if (header->chunkBytes() > bytes.size()) break;
@@ -130,7 +130,7 @@ class Reader::State {
       input_.skip(count);
       return true;
     }
-    const Bytes more = input_.peek(kSignature.size() + headerWindow(ChunkType::kHead));
+    const Bytes more = input_.peek(kSignature.size() + headerPeekBytes(ChunkType::kHead));
     const bool recognised =
         container::parseHeader(more) || container::parseHeader(more.subspan(count)) || container::findIndex(source_);
     const Error error(ErrorKind::kDamaged, "the start of the file is missing or damaged");
@@ -178,7 +178,7 @@ class Reader::State {
 
   // A key frame's side data lies before its sync chunk, where a seek misses it, so a copy follows the key chunk.
   void peekSideData() {
-    constexpr size_t kWindow = headerWindow(ChunkType::kFrameSideData);
+    constexpr size_t kWindow = headerPeekBytes(ChunkType::kFrameSideData);
     const Bytes next = input_.buffered();
     if (!next.empty() && ChunkType{next[0]} != ChunkType::kFrameSideData) return;
     container::ChunkInput ahead(source_);  // reading with `input_` could invalidate the key frame's bytes
@@ -209,7 +209,7 @@ class Reader::State {
     }
     if (atAnotherRecording()) return leaveRecording();
     if (!parser_.closed() && (correctChunk() || rebuildSync())) return;
-    losses_.back().harmless = false;
+    losses_.back().nothingLost = false;
     const uint64_t from = input_.position();
     ended_ = !input_.resync(following_) && !following_;
     parser_.noteGap(input_.position() - from);
@@ -219,7 +219,7 @@ class Reader::State {
   // second head, or an intact sync and key chunk that neither continue this recording nor duplicate a part of it.
   bool atAnotherRecording() {
     if (input_.atSignature()) return true;
-    constexpr size_t kWindow = headerWindow(ChunkType::kSync);
+    constexpr size_t kWindow = headerPeekBytes(ChunkType::kSync);
     const std::optional<container::ChunkHeader> header = container::parseHeader(input_.peek(kWindow));
     if (!header || !parser_.sync() || (header->type != ChunkType::kHead && header->type != ChunkType::kSync))
       return false;
@@ -251,9 +251,9 @@ class Reader::State {
     }
     nextRecording_ = input_.position();
     ended_ = true;
-    loss.harmless = parser_.closed() && loss.offset == input_.position();
+    loss.nothingLost = parser_.closed() && loss.offset == input_.position();
     const std::string follows = fmt::format("another recording starts at byte {}", input_.position());
-    loss.cause = loss.harmless ? follows : loss.cause + ", and " + follows;
+    loss.cause = loss.nothingLost ? follows : loss.cause + ", and " + follows;
   }
 
   // Offers the parser a corrected or rebuilt chunk, and returns whether it was accepted.
@@ -273,7 +273,7 @@ class Reader::State {
     const std::optional<std::vector<uint8_t>> chunk =
         corrector_.correct(input_, parser_.expectsLinked() ? std::optional(parser_.link()) : std::nullopt);
     if (!chunk || !acceptRepaired(*chunk, offset, chunk->size())) return false;
-    losses_.back().harmless = losses_.back().offset == offset;
+    losses_.back().nothingLost = losses_.back().offset == offset;
     return true;
   }
 
@@ -281,7 +281,7 @@ class Reader::State {
   // chunks. Returns whether that worked.
   bool rebuildSync() {
     if (!rebuilder_ || rebuiltAt_ == input_.position()) return false;
-    const auto header = container::parseHeader(input_.peek(headerWindow(ChunkType::kKey)));
+    const auto header = container::parseHeader(input_.peek(headerPeekBytes(ChunkType::kKey)));
     const bool forKey = header && header->type == ChunkType::kKey;
     if (!forKey && !(header && header->type == ChunkType::kTrack && !parser_.sync())) return false;
     rebuiltAt_ = input_.position();
@@ -358,7 +358,7 @@ const VideoDescription& Reader::video() const { return state_->video(); }
 std::optional<Record> Reader::next() { return state_->next(); }
 bool Reader::ready() const { return state_->ready(); }
 bool Reader::poll() { return state_->poll(); }
-FileSummary Reader::survey() { return state_->survey(); }
+FileSummary Reader::summarise() { return state_->summarise(); }
 std::optional<Index> Reader::storedIndex() const { return state_->storedIndex(); }
 bool Reader::seekable() const { return state_->seekable(); }
 void Reader::seek(const KeyPoint& key) { state_->seek(key, key); }

@@ -45,7 +45,7 @@ struct Loss {
   uint64_t offset = 0;            // where the damage starts, in bytes
   int64_t firstFrame = 0;         // the number of the frame that was due there
   std::optional<int64_t> frames;  // how many frames were lost, which may be 0; empty if the file does not tell
-  bool harmless = false;          // set if the damage was corrected, or if another recording merely follows
+  bool nothingLost = false;       // set if the damage was corrected, or if another recording merely follows
 };
 
 // The index and the condition of a whole file.
@@ -84,7 +84,7 @@ class Reader {
 
   // Uses the stored index if there is one, without checking the chunks before it, and otherwise scans the file. A
   // seekable reader keeps its position. On a pipe, this consumes the rest of the stream.
-  FileSummary survey();
+  FileSummary summarise();
   // Returns the index stored at the end of a finished file. It never scans and does not move the reader, so it returns
   // nothing for a pipe, or if the file's end is missing or damaged.
   [[nodiscard]] std::optional<Index> storedIndex() const;

@@ -83,7 +83,7 @@ class Writer::State {
     if (packet.kind == FrameKind::kKey) {
       emitRepeats();
       emitSync(time, packet.digest);
-      fields_.signedNumber(time.duration);
+      fields_.signedVarint(time.duration);
       emitPicture(ChunkType::kKey, packet);
       if (restates) emitSideData(extras, true);
     } else {

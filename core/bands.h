@@ -13,7 +13,7 @@ namespace rdv {
 inline constexpr int kBandRows = 64;  // at full resolution; a subsampled plane has fewer
 
 // Returns the number of bands, of which the last may be shorter.
-inline size_t bandsOf(const PictureFormat& format) { return (format.height + kBandRows - 1) / kBandRows; }
+inline size_t bandCount(const PictureFormat& format) { return (format.height + kBandRows - 1) / kBandRows; }
 
 // Returns a band's first row in one plane, and the row after its last. A palette belongs to the first band.
 inline std::pair<int, int> rowsOfBand(const PictureFormat& format, int plane, size_t band) {

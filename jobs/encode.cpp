@@ -138,17 +138,17 @@ class EncodeJob {
     const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
     if (const std::optional<Error> error = findLossError(*input)) throw Error(*error);
     report_.warn(input->takeWarnings());
-    report_.codec = options_.coding.codec->name;
+    report_.codec = options_.encoder.codec->name;
     report_.expectedFrames = input->expectedFrames();
-    DeviceChooser chooser(context_.resources, input->expectedFrames());
-    StreamEncoder encoder(options_.coding, input->firstVideo().format, chooser.encoders());
+    DeviceChooser chooser(context_.runtimeOptions, input->expectedFrames());
+    StreamEncoder encoder(options_.encoder, input->firstVideo().format, chooser.encoders());
     report_.device = deviceName(chooser.device());
 
     ReadAhead readAhead(*input, {.pinFor = chooser.device()});
     if (!gather(readAhead, encoder)) throw inputError_ ? *inputError_ : emptySelectionError(report_.input, *input);
     Metadata metadata = input->metadata();
     if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
-    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kBeside,
+    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit,
                                          context_.guard, context_.interruption);
     PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
     do {
@@ -210,7 +210,7 @@ class EncodeJob {
     try {
       // A lower memory limit is meant for untrusted files. Whatever rdv encodes can be decoded within the default.
       Context context = context_;
-      context.resources.maxMemory = std::max(context.resources.maxMemory, kDefaultMaxMemory);
+      context.runtimeOptions.maxMemory = std::max(context.runtimeOptions.maxMemory, kDefaultMaxMemory);
       RdvInput copy(written, {}, againstSource ? PixelMode::kDelivered : PixelMode::kChecked, context);
       if (againstSource) {
         const std::unique_ptr<Input> source = openInput(report_.input, options_.input, context_);

@@ -12,7 +12,7 @@ namespace rdv {
 
 struct EncodeOptions {
   InputOptions input;
-  EncoderOptions coding;
+  EncoderOptions encoder;
   bool verify = false;
   bool skipExisting = false;  // keeps an output that an earlier run has made from the same source
   bool allowLoss = false;     // goes on without the parts of the source that cannot be stored

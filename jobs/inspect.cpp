@@ -41,7 +41,7 @@ void describeFile(Report& report) {
   report.format = file.reader().video().format;
   report.codec = codecName(file.reader().codec());
   const FileSummary* known = file.summary();
-  FileSummary summary = known ? *known : file.reader().survey();
+  FileSummary summary = known ? *known : file.reader().summarise();
   reportTotals(summary, report);
   report.contents = {file.reader().metadata(), std::move(summary.index), !summary.damage};
   report.contents->recording = recording && summary.damage && summary.damage->kind() == ErrorKind::kUnfinished;
@@ -57,7 +57,7 @@ void reportTotals(const FileSummary& summary, Report& report) {
   report.frames = index.frames;
   report.duration = index.duration();
   for (const FormatSpan& span : index.spans) {
-    report.rawBytes += rawBytesOf(span.video.format) * static_cast<uint64_t>(span.frames);
+    report.rawBytes += rawBytesPerFrame(span.video.format) * static_cast<uint64_t>(span.frames);
   }
 }
 

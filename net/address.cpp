@@ -33,12 +33,12 @@ std::string Address::text() const {
 
 bool isAddress(std::string_view text) { return text.starts_with(kScheme); }
 
-size_t tokenSlashIn(std::string_view text) {
+size_t findTokenSlash(std::string_view text) {
   return isAddress(text) ? text.find('/', kScheme.size()) : std::string_view::npos;
 }
 
 Address parseAddress(std::string_view text) {
-  const size_t slash = tokenSlashIn(text);
+  const size_t slash = findTokenSlash(text);
   const bool hasToken = slash != std::string_view::npos && slash + 1 < text.size();
   std::optional<Address> address =
       hasToken ? parseHostAndPort(text.substr(kScheme.size(), slash - kScheme.size())) : std::nullopt;
@@ -47,7 +47,7 @@ Address parseAddress(std::string_view text) {
   return *address;
 }
 
-Address parseListeningPlace(std::string_view text) {
+Address parseListenAddress(std::string_view text) {
   if (const std::optional<Address> address = parseHostAndPort(text)) return *address;
   throw Error(ErrorKind::kUsage, fmt::format("\"{}\" is not [ADDRESS:]PORT, such as 7000 or 0.0.0.0:7000", text));
 }

@@ -28,10 +28,10 @@ struct Address {
 bool isAddress(std::string_view text);
 
 // Returns the position of the slash before the token, or npos if the text is not an address or has no such slash.
-size_t tokenSlashIn(std::string_view text);
+size_t findTokenSlash(std::string_view text);
 
 // Both throw ErrorKind::kUsage for a malformed text. An IPv6 host is written in brackets.
 Address parseAddress(std::string_view text);
-Address parseListeningPlace(std::string_view text);  // takes "[HOST:]PORT"; the default host is loopback
+Address parseListenAddress(std::string_view text);  // takes "[HOST:]PORT"; the default host is loopback
 
 }  // namespace rdv::net

@@ -14,7 +14,7 @@ namespace rdv {
 // Holds the settings and services with which a job runs. A job fills a Report as it goes, and throws Error unless it
 // succeeds.
 struct Context {
-  RuntimeOptions resources;
+  RuntimeOptions runtimeOptions;
   OutputGuard& guard;
   Interruption& interruption;
   // The job calls this often, on its own thread. `step` is a word such as "verifying", and `frames` is how many frames

@@ -36,7 +36,7 @@ void ReportCounter::add(const Frame& frame) {
   }
   if (frame.video != video_) {
     video_ = frame.video;
-    frameBytes_ = rawBytesOf(video_->format);
+    frameBytes_ = rawBytesPerFrame(video_->format);
   }
   ++report_.frames;
   report_.rawBytes += frameBytes_;
@@ -44,7 +44,7 @@ void ReportCounter::add(const Frame& frame) {
   report_.duration = std::max(report_.duration, end);
 }
 
-uint64_t rawBytesOf(const PictureFormat& format) {
+uint64_t rawBytesPerFrame(const PictureFormat& format) {
   try {
     return rawFrameBytes(format);
   } catch (const Error&) {

@@ -15,7 +15,7 @@
 namespace rdv {
 
 // Holds what an .rdv file says about itself.
-struct Contents {
+struct FileContents {
   Metadata metadata;
   Index index;
   bool finished = false;
@@ -33,7 +33,7 @@ struct PlaybackStats {
 };
 
 // Sums up what an export put into all of its files.
-struct Exported {
+struct ExportStats {
   // These three describe the first frame, as the export stores it.
   int width = 0;
   int height = 0;
@@ -88,11 +88,11 @@ struct Report {
   std::vector<std::string> notes;
 
   // Each of these is filled in one place only.
-  std::optional<int64_t> skippedTicks;   // by recordScreen, with the number of ticks that got no frame
-  std::optional<Contents> contents;      // by describeFile
-  std::optional<Exported> exported;      // by exportFile
-  std::optional<PlaybackStats> showing;  // by the player
-  std::vector<PassedOver> passedOver;    // by cli/, in the report of a folder's first input
+  std::optional<int64_t> skippedTicks;         // by recordScreen, with the number of ticks that got no frame
+  std::optional<FileContents> contents;        // by describeFile
+  std::optional<ExportStats> exported;         // by exportFile
+  std::optional<PlaybackStats> playbackStats;  // by the player
+  std::vector<PassedOver> passedOver;          // by cli/, in the report of a folder's first input
 
   // Returns "ok", "skipped", "unfinished", "damaged", "mismatch" or "failed".
   [[nodiscard]] std::string_view status() const;
@@ -118,6 +118,6 @@ class ReportCounter {
 };
 
 // Returns the size of one raw frame as rawFrameBytes does, but also for a pixel format that this FFmpeg does not know.
-uint64_t rawBytesOf(const PictureFormat& format);
+uint64_t rawBytesPerFrame(const PictureFormat& format);
 
 }  // namespace rdv

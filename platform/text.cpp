@@ -48,9 +48,11 @@ bool isControl(uint32_t code) {
 
 }  // namespace
 
-std::string extensionIn(const std::string& path) { return lowerCase(std::filesystem::path(path).extension().native()); }
+std::string fileExtension(const std::string& path) {
+  return lowerCase(std::filesystem::path(path).extension().native());
+}
 
-std::string sizeText(uint64_t bytes) {
+std::string formatByteCount(uint64_t bytes) {
   constexpr double kStep = 1000;
   if (static_cast<double>(bytes) < kStep) return fmt::format("{} bytes", bytes);
   auto value = static_cast<double>(bytes) / kStep;
@@ -59,13 +61,13 @@ std::string sizeText(uint64_t bytes) {
   return fmt::format("{:.3g} {}B", value, units.front());
 }
 
-std::string clockText(double seconds) {
+std::string formatDuration(double seconds) {
   const auto whole = static_cast<int64_t>(std::clamp(seconds + 0.5, 0.0, 1e12));
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-std::string utcText(int64_t microseconds) {
+std::string formatUtc(int64_t microseconds) {
   constexpr int64_t kMillion = 1'000'000;
   const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
   const std::tm utc = fmt::gmtime(static_cast<std::time_t>(rescaleDown(microseconds, kMicrosecond, {1, 1})));

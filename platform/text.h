@@ -8,9 +8,9 @@
 // tools and the player share it.
 namespace rdv {
 
-std::string sizeText(uint64_t bytes);       // "1.25 MB"
-std::string clockText(double seconds);      // "1:30", "1:02:03"
-std::string utcText(int64_t microseconds);  // "2024-11-14T22:57:44.000000Z"
+std::string formatByteCount(uint64_t bytes);  // "1.25 MB"
+std::string formatDuration(double seconds);   // "1:30", "1:02:03"
+std::string formatUtc(int64_t microseconds);  // "2024-11-14T22:57:44.000000Z"
 
 // These return what messages call a file.
 inline std::string inputName(const std::string& path) { return path == "-" ? "standard input" : path; }
@@ -22,7 +22,7 @@ inline std::string describeKeptFrames(int64_t frames, const std::string& output)
 }
 
 // Returns the extension of a file name, with its dot and in lower case, or an empty text if there is none.
-std::string extensionIn(const std::string& path);
+std::string fileExtension(const std::string& path);
 
 // Escapes control characters and invalid UTF-8 as \xNN, so that a line stays one line and cannot control a terminal.
 std::string printable(std::string_view text);

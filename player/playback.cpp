@@ -77,7 +77,7 @@ std::vector<std::string> Playback::takeWarnings() {
   std::vector<std::string> lines;
   for (const Loss& loss : transport_.takeLosses()) {
     const bool unfinished = loss.kind == ErrorKind::kUnfinished;
-    lines.push_back(unfinished ? loss.cause : lossText(loss));
+    lines.push_back(unfinished ? loss.cause : describeLoss(loss));
     if (!unfinished || !damage_)
       damage_ = Error(loss.kind, unfinished ? "the file is unfinished" : "the file is damaged");
   }
@@ -93,13 +93,13 @@ void Playback::fillReport(Report& report) {
   report.format = firstVideo_.format;
   report.frames = progress.frames;
   report.duration = toSeconds(frameTable().extent().end, kNanosecond);
-  report.rawBytes = rawBytesOf(firstVideo_.format) * progress.frames;
+  report.rawBytes = rawBytesPerFrame(firstVideo_.format) * progress.frames;
   report.bytes = spool_.size().value_or(0);
-  if (!picture || !report.showing) return;
+  if (!picture || !report.playbackStats) return;
   report.codec = codecName(picture->codec);
   report.device = deviceName(picture->device);
-  report.showing->pictures = progress.pictures;
-  report.showing->dropped = progress.dropped;
+  report.playbackStats->pictures = progress.pictures;
+  report.playbackStats->dropped = progress.dropped;
 }
 
 }  // namespace rdv::player

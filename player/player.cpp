@@ -56,7 +56,7 @@ class LatencyMeter {
 void run(const PlayOptions& options, Playback& playback, VideoOutput& output, const Context& context, Report& report) {
   const Transport& transport = playback.transport();
   const bool screenshot = !report.output.empty();
-  LatencyMeter latency(*report.showing);
+  LatencyMeter latency(*report.playbackStats);
   std::optional<TimePoint> first;  // when the first frame had been drawn
   for (int64_t frames = 0;; output.wait(transport.nextUpdate())) {
     // This update comes first, so that commands act on the frame that is due when they arrive.
@@ -70,7 +70,7 @@ void run(const PlayOptions& options, Playback& playback, VideoOutput& output, co
     if (advanced && !first) {
       first = steady_clock::now();
     } else if (advanced) {
-      report.showing->fps =
+      report.playbackStats->fps =
           static_cast<double>(frames - 1) / std::chrono::duration<double>(steady_clock::now() - *first).count();
     }
     if (screenshot ? first.has_value() : options.quitAtEnd && transport.atEnd()) return;
@@ -85,14 +85,14 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   PlaySettings settings = options.settings;
   settings.paused = settings.paused || screenshot;
   Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
-                    context.resources);
+                    context.runtimeOptions);
   const std::unique_ptr<VideoOutput> output =
-      options.headless ? makeHeadlessOutput(playback, context.resources.device)
+      options.headless ? makeHeadlessOutput(playback, context.runtimeOptions.device)
                        : makeWindowOutput(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
-  report.showing = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
+  report.playbackStats = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const ScopeExit stopThreads([&] { playback.stop(); });
-  playback.start(deviceForTextures(context.resources), sound, [&] { output->wake(); });
+  playback.start(deviceForTextures(context.runtimeOptions), sound, [&] { output->wake(); });
   run(options, playback, *output, context, report);
   playback.fillReport(report);
   if (screenshot && playback.transport().picture()) {

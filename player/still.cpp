@@ -12,7 +12,7 @@
 namespace rdv::player {
 
 void savePng(const Snapshot& snapshot, const std::string& path, const Context& context) {
-  OutputFile file(path, Placement::kBeside, context.guard, context.interruption);
+  OutputFile file(path, Placement::kOnCommit, context.guard, context.interruption);
   inFile(file.name(), [&] {
     Sink sink(file.descriptor(), {SinkKind::kPng, snapshot.video});
     sink.write(snapshot.picture.view(), {0, 1});
@@ -24,7 +24,7 @@ void savePng(const Snapshot& snapshot, const std::string& path, const Context& c
 std::string freeStillName(const std::string& input, int64_t frame) {
   const bool unnamed = isStream(input) || input == "-" || net::isAddress(input);
   const std::string stem = unnamed ? "rdvplay" : std::filesystem::path(input).stem().native();
-  return freeName(fmt::format("{}-{:05}.png", stem, frame));
+  return firstFreeName(fmt::format("{}-{:05}.png", stem, frame));
 }
 
 }  // namespace rdv::player

@@ -11,7 +11,7 @@ Changes ChangeFinder::next(const Frame& frame) {
   std::vector<Region> regions;
   if (std::exchange(started_, true) && frame.repeat) return regions;
   const PictureFormat& format = frame.video->format;
-  bands_.resize(bandsOf(format));
+  bands_.resize(bandCount(format));
   if (!frame.source || !last_ || !frame.source->findChanges(*last_, bands_)) {
     last_ = frame.source;
     return std::nullopt;

@@ -6,7 +6,7 @@ namespace rdv {
 
 const FileSummary& Demuxer::summary() {
   if (summary_) return *summary_;
-  const Index& index = summary_.emplace(reader_.survey()).index;
+  const Index& index = summary_.emplace(reader_.summarise()).index;
   if (!index.keys.empty()) origin_ = toNanoseconds(index.keys.front().pts, index.spans.front().video.timeBase);
   return *summary_;
 }

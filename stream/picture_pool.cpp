@@ -25,8 +25,8 @@ void PicturePool::noteChanges(const PictureFormat& format, const Changes& change
   if (format != format_) {
     entries_.clear();
     format_ = format;
-    lastChange_.assign(bandsOf(format_), frames_);
-    lacking_.resize(bandsOf(format_));
+    lastChange_.assign(bandCount(format_), frames_);
+    lacking_.resize(bandCount(format_));
   } else if (!changes) {
     std::ranges::fill(lastChange_, frames_);
   } else {

@@ -48,7 +48,7 @@ class CudaSliceEncoder final : public SliceEncoder {
       slices_[i].uploaded.record(uploadStream_.get());
     }
     for (size_t i = 0; i < slices_.size(); ++i) {
-      computeStream_.follow((overlap.upload ? slices_[i] : slices_.back()).uploaded);
+      computeStream_.waitFor((overlap.upload ? slices_[i] : slices_.back()).uploaded);
       launch(i);
       // Launching every slice takes about as long as uploading them, so downloads must not wait for the end of it.
       while (overlap.download && packets_.size() <= i && isComplete(slices_[packets_.size()].sizeKnown)) downloadNext();
@@ -90,7 +90,7 @@ class CudaSliceEncoder final : public SliceEncoder {
     step.mustBeKey[0] = true;
     kernels_->launch(step, computeStream_);
     slice.coded.record(computeStream_.get());
-    recordStream_.follow(slice.coded);
+    recordStream_.waitFor(slice.coded);
     recordStream_.copy(&records_[index], slice.record.get(), sizeof(PacketRecord));
     slice.sizeKnown.record(recordStream_.get());
   }

@@ -77,8 +77,8 @@ class StepSlot {
     std::array<size_t, kMaxStepFrames + 1> starts{};
     for (size_t frame = 0; frame < frames_; ++frame) starts[frame + 1] = starts[frame] + packets[frame].data.size();
     const size_t bytes = starts[frames_];
-    coded_.host.reserveAmply(bytes);
-    coded_.device.reserveAmply(bytes);
+    coded_.host.reserveWithHeadroom(bytes);
+    coded_.device.reserveWithHeadroom(bytes);
     parallelForIfLarge(bytes, frames_, [&](size_t frame) {
       uint8_t* packet = &coded_.host[starts[frame]];
       std::memcpy(packet, packets[frame].data.data(), packets[frame].data.size());
@@ -116,7 +116,7 @@ class ChunkDecoder final : public Decoder {
   ChunkDecoder(std::shared_ptr<const Algorithm> algorithm, const PictureFormat& format)
       : algorithm_(std::move(algorithm)),
         format_(format),
-        stepFrames_(framesIn(kDeviceStepBytes, format.bytes())),
+        stepFrames_(framesPerStep(kDeviceStepBytes, format.bytes())),
         slots_{StepSlot(*algorithm_, {format.bytes()}, stepFrames_),
                StepSlot(*algorithm_, {format.bytes()}, stepFrames_)} {}
 

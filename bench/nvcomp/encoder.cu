@@ -113,7 +113,7 @@ class Kernels final : public EncodeKernels {
 }  // namespace
 
 std::unique_ptr<Encoder> makeEncoder(std::shared_ptr<const Algorithm> algorithm, const PictureFormat& format) {
-  const size_t stepFrames = framesIn(kDeviceStepBytes, format.bytes());
+  const size_t stepFrames = framesPerStep(kDeviceStepBytes, format.bytes());
   return makeStepEncoder(format, stepFrames,
                          std::make_unique<Kernels>(std::move(algorithm), Chunking{format.bytes()}, stepFrames));
 }

@@ -1,4 +1,5 @@
-// Identifies an OpenGL context without linking to EGL or GLX. GlReader uses it to tell whether its context is current.
+// Identifies an OpenGL context without linking to EGL or GLX. FramebufferReader uses it to tell whether its context is
+// current.
 #pragma once
 
 #include <memory>

@@ -120,19 +120,19 @@ bool hasTenBits(bool isGles) {
 
 }  // namespace
 
-GlReader::GlReader() : isGles_(!epoxy_is_desktop_gl()) {
+FramebufferReader::FramebufferReader() : isGles_(!epoxy_is_desktop_gl()) {
   if (epoxy_gl_version() < (isGles_ ? 30 : 32))
     throw Error(ErrorKind::kFailed, "reading a framebuffer needs OpenGL 3.2 or OpenGL ES 3");
 }
 
-GlReader::~GlReader() {
+FramebufferReader::~FramebufferReader() {
   cudaBuffer_.reset();
   if (!isCurrent()) return;
   deleteFence();
   glDeleteBuffers(1, &buffer_);
 }
 
-int GlReader::cudaDevice() {
+int FramebufferReader::cudaDevice() {
   // The vendor is checked first, because asking CUDA would initialise it for nothing.
   if (!std::string_view(reinterpret_cast<const char*>(glGetString(GL_VENDOR))).starts_with("NVIDIA")) {
     throw Error(ErrorKind::kFailed, "the OpenGL context is not on a GPU with CUDA");
@@ -140,11 +140,11 @@ int GlReader::cudaDevice() {
   return gpu::deviceOfGlContext();
 }
 
-void GlReader::deleteFence() {
+void FramebufferReader::deleteFence() {
   if (fence_ != nullptr) glDeleteSync(static_cast<GLsync>(std::exchange(fence_, nullptr)));
 }
 
-const PictureFormat& GlReader::start(int width, int height, bool window, bool forDevice) {
+const PictureFormat& FramebufferReader::start(int width, int height, bool window, bool forDevice) {
   std::optional<BackBufferScope> backBuffer;
   if (window) backBuffer.emplace(isGles_);
   const bool tenBits = hasTenBits(isGles_);
@@ -173,12 +173,12 @@ const PictureFormat& GlReader::start(int width, int height, bool window, bool fo
   return format_;
 }
 
-bool GlReader::arrives(std::chrono::nanoseconds timeout) const {
+bool FramebufferReader::waitForCopy(std::chrono::nanoseconds timeout) const {
   return fence_ == nullptr || glClientWaitSync(static_cast<GLsync>(fence_), GL_SYNC_FLUSH_COMMANDS_BIT,
                                                timeout.count()) != GL_TIMEOUT_EXPIRED;
 }
 
-void GlReader::takeOnHost(const MutablePictureView& picture) const {
+void FramebufferReader::takeOnHost(const MutablePictureView& picture) const {
   const PackStateScope packState(buffer_);
   const auto* words = static_cast<const uint32_t*>(
       glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, GLsizeiptr{4} * format_.width * format_.height, GL_MAP_READ_BIT));
@@ -191,7 +191,7 @@ void GlReader::takeOnHost(const MutablePictureView& picture) const {
   glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
 }
 
-void GlReader::takeOnDevice(const MutablePictureView& picture) {
+void FramebufferReader::takeOnDevice(const MutablePictureView& picture) {
   if (!cudaBuffer_) cudaBuffer_ = gpu::shareGlBuffer(buffer_);
   cudaBuffer_->readUpright(
       picture.data[0],

@@ -14,13 +14,13 @@ namespace rdv::capture {
 
 // Serves one context of OpenGL 3.2 or OpenGL ES 3. That context must be current in every call, and its state stays as
 // it was. Failures throw ErrorKind::kFailed.
-class GlReader {
+class FramebufferReader {
  public:
-  GlReader();
-  GlReader(const GlReader&) = delete;
-  GlReader& operator=(const GlReader&) = delete;
+  FramebufferReader();
+  FramebufferReader(const FramebufferReader&) = delete;
+  FramebufferReader& operator=(const FramebufferReader&) = delete;
   // If the context is not current, the OpenGL objects are left to be freed with it.
-  ~GlReader();
+  ~FramebufferReader();
 
   [[nodiscard]] bool isCurrent() const { return context_.isCurrent(); }
   // Returns the CUDA device on which the current context draws. Throws if there is none, with the reason.
@@ -32,7 +32,7 @@ class GlReader {
   const PictureFormat& start(int width, int height, bool window, bool forDevice);
   [[nodiscard]] const PictureFormat& format() const { return format_; }
   // Waits for the copy, and returns whether it has finished before the timeout.
-  [[nodiscard]] bool arrives(std::chrono::nanoseconds timeout) const;
+  [[nodiscard]] bool waitForCopy(std::chrono::nanoseconds timeout) const;
   // Both store the picture top row first, with its alpha bits cleared.
   void takeOnHost(const MutablePictureView& picture) const;
   // The picture must be in the memory of the current CUDA device.

@@ -24,13 +24,13 @@ std::string readProperty(const Connection& x, xcb_window_t window, std::string_v
 }
 
 // Returns the window's title and rectangle, or nothing if it is not showing.
-std::optional<Place> describeWindow(const Connection& x, xcb_window_t window) {
+std::optional<ListedTarget> describeWindow(const Connection& x, xcb_window_t window) {
   const auto state = x.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x.get(), window));
   const auto size = x.reply(xcb_get_geometry_reply, xcb_get_geometry(x.get(), window));
   const auto corner =
       x.reply(xcb_translate_coordinates_reply, xcb_translate_coordinates(x.get(), window, x.root(), 0, 0));
   if (!state || !size || !corner || state->map_state != XCB_MAP_STATE_VIEWABLE) return std::nullopt;
-  Place place{
+  ListedTarget place{
       readProperty(x, window, "_NET_WM_NAME"), window, {corner->dst_x, corner->dst_y, size->width, size->height}};
   if (place.name.empty()) place.name = readProperty(x, window, "WM_NAME");
   return place;
@@ -45,14 +45,15 @@ std::vector<xcb_window_t> listChildren(const Connection& x, xcb_window_t window)
   return {first, first + xcb_query_tree_children_length(tree.get())};
 }
 
-std::vector<Place> listMonitors(const Connection& x) {
+std::vector<ListedTarget> listMonitors(const Connection& x) {
   if (x.extension(xcb_randr_id) == nullptr) return {};
   x.reply(xcb_randr_query_version_reply, xcb_randr_query_version(x.get(), 1, 5));
   const auto list = x.reply(xcb_randr_get_monitors_reply, xcb_randr_get_monitors(x.get(), x.root(), 1));
   if (!list) return {};
-  std::vector<Place> monitors;
+  std::vector<ListedTarget> monitors;
   for (auto i = xcb_randr_get_monitors_monitors_iterator(list.get()); i.rem > 0; xcb_randr_monitor_info_next(&i)) {
-    Place& monitor = monitors.emplace_back(Place{.region = {i.data->x, i.data->y, i.data->width, i.data->height}});
+    ListedTarget& monitor =
+        monitors.emplace_back(ListedTarget{.region = {i.data->x, i.data->y, i.data->width, i.data->height}});
     if (const auto name = x.reply(xcb_get_atom_name_reply, xcb_get_atom_name(x.get(), i.data->name))) {
       monitor.name.assign(xcb_get_atom_name_name(name.get()), xcb_get_atom_name_name_length(name.get()));
     }
@@ -74,7 +75,7 @@ Listing listDisplay(const std::string& display) {
   const Connection x(display, {});
   Listing listing{{0, 0, x.screen().width_in_pixels, x.screen().height_in_pixels}, listMonitors(x)};
   for (const xcb_window_t top : listChildren(x, x.root())) {
-    const std::optional<Place> place = describeWindow(x, findClientWindow(x, top));
+    const std::optional<ListedTarget> place = describeWindow(x, findClientWindow(x, top));
     if (place && !place->name.empty()) listing.windows.push_back(*place);
   }
   return listing;

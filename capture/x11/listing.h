@@ -11,7 +11,7 @@ namespace rdv::capture {
 std::vector<xcb_window_t> listChildren(const Connection& x, xcb_window_t window);
 
 // Returns an empty list if the server lacks RandR 1.5.
-std::vector<Place> listMonitors(const Connection& x);
+std::vector<ListedTarget> listMonitors(const Connection& x);
 
 // Returns the application's own window inside a window manager's frame, or the given window if there is none.
 xcb_window_t findClientWindow(const Connection& x, xcb_window_t window);

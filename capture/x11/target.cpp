@@ -57,8 +57,8 @@ PixelLayout visualLayout(const Connection& x, xcb_visualid_t id, int depth) {
 
 // Returns the monitor's name. The numbers shift when a monitor goes away, so only the name may be used afterwards.
 std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
-  const std::vector<Place> monitors = listMonitors(x);
-  if (std::ranges::find(monitors, nameOrNumber, &Place::name) != monitors.end()) return nameOrNumber;
+  const std::vector<ListedTarget> monitors = listMonitors(x);
+  if (std::ranges::find(monitors, nameOrNumber, &ListedTarget::name) != monitors.end()) return nameOrNumber;
   for (size_t i = 0; i < monitors.size(); ++i) {
     if (std::to_string(i) == nameOrNumber) return monitors[i].name;
   }
@@ -118,8 +118,8 @@ bool CaptureTarget::handleEvent(const xcb_generic_event_t& event) {
 std::optional<Region> CaptureTarget::areaOnScreen(const Region& screen) {
   Region wanted = options_.region.value_or(screen);
   if (options_.monitor) {
-    const std::vector<Place> monitors = listMonitors(x_);
-    const auto found = std::ranges::find(monitors, *options_.monitor, &Place::name);
+    const std::vector<ListedTarget> monitors = listMonitors(x_);
+    const auto found = std::ranges::find(monitors, *options_.monitor, &ListedTarget::name);
     wanted = found == monitors.end() ? Region{} : found->region;
   }
   const Region area = intersection(wanted, screen);

@@ -20,7 +20,7 @@ std::string toJsonLine(const Json& json) {
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json timeOrNull(std::optional<int64_t> wallClock) { return wallClock ? Json(utcText(*wallClock)) : Json(); }
+Json timeOrNull(std::optional<int64_t> wallClock) { return wallClock ? Json(formatUtc(*wallClock)) : Json(); }
 
 Json tagsJson(const Tags& tags) {
   Json json = Json::object();
@@ -34,7 +34,7 @@ void addFormat(Json& json, const std::optional<PictureFormat>& format) {
   json["pix_fmt"] = format ? Json(format->layout.name) : Json();
 }
 
-void addContents(Json& json, const Contents& contents) {
+void addContents(Json& json, const FileContents& contents) {
   const auto& [metadata, index, finished, recording] = contents;
   json["finished"] = finished;
   json["recording"] = recording;
@@ -80,14 +80,14 @@ std::string reportJson(const Report& report) {
   json["bytes"] = report.bytes;
   json["seconds"] = report.seconds;
   if (report.skippedTicks) json["skipped_ticks"] = *report.skippedTicks;
-  if (const std::optional<Exported>& exported = report.exported) {
+  if (const std::optional<ExportStats>& exported = report.exported) {
     json["output_frames"] = exported->frames;
     json["output_bytes"] = exported->bytes ? Json(*exported->bytes) : Json();
   }
   if (report.verified) json["verified"] = true;
   if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
   if (report.contents) addContents(json, *report.contents);
-  if (const std::optional<PlaybackStats>& playback = report.showing) {
+  if (const std::optional<PlaybackStats>& playback = report.playbackStats) {
     json["renderer"] = playback->renderer;
     json["pictures"] = playback->pictures;
     json["dropped"] = playback->dropped;
@@ -107,9 +107,9 @@ std::string listingJson(const capture::Listing& listing, const std::vector<captu
             {"monitors", Json::array()},
             {"windows", Json::array()},
             {"audio", Json::array()}};
-  for (const capture::Place& monitor : listing.monitors)
+  for (const capture::ListedTarget& monitor : listing.monitors)
     json["monitors"].push_back({{"name", monitor.name}, {"region", capture::regionText(monitor.region)}});
-  for (const capture::Place& window : listing.windows) {
+  for (const capture::ListedTarget& window : listing.windows) {
     json["windows"].push_back(
         {{"id", window.window}, {"title", window.name}, {"region", capture::regionText(window.region)}});
   }

@@ -43,7 +43,7 @@ void ProgressLine::show(const Report& report, std::string_view step, int64_t fra
   const size_t columns = terminalColumns() - 1;
   const size_t nameBytes = std::max(columns, text.size() + 2 + kMinNameBytes) - text.size() - 2;
   const std::string name =
-      tailOf(printable(report.live ? outputName(report.output) : inputName(report.input)), nameBytes);
+      truncateStart(printable(report.live ? outputName(report.output) : inputName(report.input)), nameBytes);
   // The escape sequence "ESC [ K" erases the rest of the terminal's line.
   printError(fmt::format("\r{}\x1b[K", fmt::format("{}: {}", name, text).substr(0, columns)));
   drawn_ = true;

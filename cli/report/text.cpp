@@ -41,7 +41,7 @@ std::string formatSpanText(const FormatSpan& span) {
 }
 
 std::string trackText(const Track& track, int64_t packets) {
-  std::string text = track.kind == TrackKind::kAttachment ? sizeText(track.setup.size())
+  std::string text = track.kind == TrackKind::kAttachment ? formatByteCount(track.setup.size())
                                                           : fmt::format("{}, {} packets", track.codec, packets);
   for (const auto& [name, value] : track.tags) {
     if (name == "title" || name == "language" || name == "filename") text += fmt::format(", {} \"{}\"", name, value);
@@ -49,11 +49,11 @@ std::string trackText(const Track& track, int64_t packets) {
   return text;
 }
 
-std::string exportedText(const Exported& exported, int64_t framesRead) {
+std::string exportedText(const ExportStats& exported, int64_t framesRead) {
   std::string text = framesText(exported.frames);
   if (exported.frames != framesRead) text += fmt::format(" from {}", framesRead);
   text += fmt::format(", {}x{} {}", exported.width, exported.height, exported.pixelFormat);
-  return exported.bytes ? text + ", " + sizeText(*exported.bytes) : text;
+  return exported.bytes ? text + ", " + formatByteCount(*exported.bytes) : text;
 }
 
 std::string verifiedText(const Report& report) {
@@ -67,16 +67,16 @@ std::string storedText(const Report& report) {
   std::string text = framesText(report.frames);
   if (report.live) text += fmt::format(" in {:.1f} s", report.duration);
   if (report.format) text += fmt::format(", {}", formatText(*report.format));
-  if (!report.whole || report.showing) return text;
-  return text +
-         fmt::format(", {}, ratio {:.1f}, {} codec", sizeText(report.bytes), compressionRatio(report), report.codec);
+  if (!report.whole || report.playbackStats) return text;
+  return text + fmt::format(", {}, ratio {:.1f}, {} codec", formatByteCount(report.bytes), compressionRatio(report),
+                            report.codec);
 }
 
 }  // namespace
 
 std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
 
-std::string tailOf(std::string_view text, size_t bytes) {
+std::string truncateStart(std::string_view text, size_t bytes) {
   constexpr std::string_view kDots = "...";
   if (text.size() <= bytes) return std::string(text);
   text.remove_prefix(text.size() - bytes + kDots.size());
@@ -90,7 +90,7 @@ std::string summaryText(const Report& report) {
   std::string text = report.output.empty() ? report.input : report.input + " -> " + report.output;
   if (report.skipped) return text + ": skipped, already made" + (report.verified ? " and " + verifiedText(report) : "");
   text += fmt::format(": {}", report.exported ? exportedText(*report.exported, report.frames) : storedText(report));
-  if (const std::optional<PlaybackStats>& playback = report.showing) {
+  if (const std::optional<PlaybackStats>& playback = report.playbackStats) {
     if (report.frames > 1 && !playback->paced) text += fmt::format(", {:.0f} fps", playback->fps);
     if (report.frames > 1) text += fmt::format(", {} dropped", playback->dropped);
     if (playback->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *playback->delay);
@@ -104,8 +104,8 @@ std::string summaryText(const Report& report) {
 
 std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds) {
   if (step == "recording") {
-    return fmt::format("{} {}, {}, {}; Ctrl-C ends it", step, clockText(report.duration), framesText(frames),
-                       sizeText(report.bytes));
+    return fmt::format("{} {}, {}, {}; Ctrl-C ends it", step, formatDuration(report.duration), framesText(frames),
+                       formatByteCount(report.bytes));
   }
   const auto done = static_cast<double>(frames);
   const double rate = done / std::max(seconds, 1e-6);
@@ -120,7 +120,7 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
   }
   text += fmt::format(", {:.0f} fps", rate);
   if (step == "encoding" && report.bytes > 0) text += fmt::format(", ratio {:.1f}", compressionRatio(report));
-  return totalIsKnown ? text + ", " + clockText((total - done) / rate) + " left" : text;
+  return totalIsKnown ? text + ", " + formatDuration((total - done) / rate) + " left" : text;
 }
 
 std::string infoText(const Report& report) {
@@ -139,9 +139,9 @@ std::string infoText(const Report& report) {
   text += infoLine("duration", fmt::format("{:.3f} s", report.duration));
   text += infoLine("frames", fmt::format("{}, of which {} repeat the one before", index.frames, index.repeats));
   text += infoLine("key frames", std::to_string(index.keys.size()));
-  text += infoLine("size", fmt::format("{}, raw {}", sizeText(report.bytes), sizeText(report.rawBytes)));
+  text += infoLine("size", fmt::format("{}, raw {}", formatByteCount(report.bytes), formatByteCount(report.rawBytes)));
   text += infoLine("ratio", fmt::format("{:.1f}", compressionRatio(report)));
-  if (metadata.wallClock) text += infoLine("recorded", utcText(*metadata.wallClock));
+  if (metadata.wallClock) text += infoLine("recorded", formatUtc(*metadata.wallClock));
   if (!metadata.chapters.empty()) text += infoLine("chapters", std::to_string(metadata.chapters.size()));
   for (const auto& [name, value] : metadata.tags) text += infoLine("tag", fmt::format("{}={}", name, value));
   return text;
@@ -153,9 +153,9 @@ std::string listingText(const capture::Listing& listing, const std::vector<captu
     text += printable(fmt::format("{:<26} {}", flag, what)) + "\n";
   };
   if (listing.screen.width > 0) add("--region " + capture::regionText(listing.screen), "the whole screen");
-  for (const capture::Place& monitor : listing.monitors)
+  for (const capture::ListedTarget& monitor : listing.monitors)
     add("--monitor " + monitor.name, capture::regionText(monitor.region));
-  for (const capture::Place& window : listing.windows) {
+  for (const capture::ListedTarget& window : listing.windows) {
     add(fmt::format("--window {:#x}", window.window), capture::regionText(window.region) + "  " + window.name);
   }
   for (const capture::AudioSourceName& source : sources) add("--audio " + source.name, source.description);

@@ -14,7 +14,7 @@ namespace rdv::cli {
 // Returns "1 frame", "2 frames" and so on.
 std::string framesText(int64_t frames);
 // Shortens text that is longer than `bytes`, which must be at least 3, by replacing its start with "...".
-std::string tailOf(std::string_view text, size_t bytes);
+std::string truncateStart(std::string_view text, size_t bytes);
 
 // Returns the line that sums up a finished job, without a newline.
 std::string summaryText(const Report& report);

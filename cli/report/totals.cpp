@@ -22,7 +22,8 @@ std::string Totals::text() const {
   std::vector<std::string> counts;
   for (const auto& [status, count] : statuses_) {
     // The jobs that went well come first, with their frames and bytes.
-    const std::string done = status == "ok" ? fmt::format(" ({}, {})", framesText(frames_), sizeText(bytes_)) : "";
+    const std::string done =
+        status == "ok" ? fmt::format(" ({}, {})", framesText(frames_), formatByteCount(bytes_)) : "";
     counts.insert(done.empty() ? counts.end() : counts.begin(), fmt::format("{} {}{}", count, status, done));
   }
   if (passedOver_ > 0) counts.push_back(fmt::format("{} passed over", passedOver_));

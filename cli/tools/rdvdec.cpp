@@ -86,7 +86,7 @@ bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat |
 SinkKind exportKind(const Flags& flags) {
   if (flags.format) return *flags.format;
   if (!flags.output || isFolderName(*flags.output)) return SinkKind::kMkv;
-  const std::string extension = extensionIn(*flags.output);
+  const std::string extension = fileExtension(*flags.output);
   if (!extension.empty()) return sinkKindNamed(extension.substr(1));
   if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
   throw Error(ErrorKind::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
@@ -111,7 +111,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
     throw Error(ErrorKind::kUsage,
                 "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
   }
-  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != Tracks::kAll) {
+  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != TrackFilter::kAll) {
     throw Error(ErrorKind::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
   }
 }
@@ -176,7 +176,7 @@ int run(int argc, const char* const* argv) {
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (flags.noAudio) flags.input.tracks = Tracks::kNoAudio;
+  if (flags.noAudio) flags.input.tracks = TrackFilter::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
   return runBatch(
       kTool, common,

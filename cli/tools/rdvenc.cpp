@@ -31,7 +31,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
   line.completeWithFiles();
-  addEncoderFlags(line, flags.encode.coding);
+  addEncoderFlags(line, flags.encode.encoder);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
@@ -55,7 +55,7 @@ int run(int argc, const char* const* argv) {
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (flags.noAudio) flags.encode.input.tracks = Tracks::kNoAudio;
+  if (flags.noAudio) flags.encode.input.tracks = TrackFilter::kNoAudio;
   refuseOtherFormatName(flags.output);
   if (!flags.output) refuseOutputAsInput(*inputs, hasRdvExtension);
 

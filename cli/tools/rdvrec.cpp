@@ -70,8 +70,8 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.repeatable("--audio", "[SOURCE]", "a track from PulseAudio or PipeWire; repeatable",
                   [&](Value v) { record.audio.push_back(v.empty() ? "default" : v); });
   line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch; default address: loopback",
-              [&](Value v) { record.serve = net::parseListeningPlace(v); });
-  addEncoderFlags(line, record.coding);
+              [&](Value v) { record.serve = net::parseListenAddress(v); });
+  addEncoderFlags(line, record.encoder);
   line.excludes("--monitor", {"--window", "--region", "--select"});
   line.excludes("--window", {"--region", "--select"});
   line.excludes("--region", {"--select"});
@@ -105,7 +105,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   RecordOptions& options = flags.record;
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
-  options.serving = [](const std::string& address) {
+  options.onServing = [](const std::string& address) {
     printError(fmt::format("{}: to watch, run rdvplay with RDV_ADDRESS={}\n", kTool, address));
   };
   if (options.screen.select && !common.quiet) printError("Drag a region, or click a window. Escape cancels.\n");

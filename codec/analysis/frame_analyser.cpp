@@ -68,7 +68,7 @@ PictureView FrameAnalyser::pictureBefore(size_t index) const {
   return index == 0 ? previous_.view() : frames_[index - 1].picture;
 }
 
-void FrameAnalyser::survey(std::span<const InputFrame> frames, const TileVisitor& visit) {
+void FrameAnalyser::analyseFrames(std::span<const InputFrame> frames, const TileVisitor& visit) {
   if (std::ranges::any_of(frames, [](const InputFrame& frame) { return frame.memory != Memory::kHost; })) {
     throw Error(ErrorKind::kFailed, "a CPU encoder cannot read frames in device memory");
   }
@@ -102,8 +102,8 @@ uint32_t FrameAnalyser::changedTiles(size_t index, TileRun run) const {
     }
   }
   return scanner_.findDifferingTiles(
-      rowsOf(geometry_, first, frames_[index].picture), rowsOf(geometry_, first, pictureBefore(index)), first.height,
-      runRowBytes(geometry_, run), size_t{kTileSide} * plane.layout.wordBytes, candidates);
+      tileRows(geometry_, first, frames_[index].picture), tileRows(geometry_, first, pictureBefore(index)),
+      first.height, runRowBytes(geometry_, run), size_t{kTileSide} * plane.layout.wordBytes, candidates);
 }
 
 void FrameAnalyser::analyseRun(size_t index, TileRun run, const TileVisitor& visit) {
@@ -117,12 +117,12 @@ void FrameAnalyser::analyseRun(size_t index, TileRun run, const TileVisitor& vis
     const Tile tile = geometry_.tile(t);
     // Neighbouring changed tiles are prefetched together, since memory delivers long rows faster.
     if ((unfetched >> (t - run.first) & 1) != 0) {
-      const auto rows = rowsOf(geometry_, tile, picture);
+      const auto rows = tileRows(geometry_, tile, picture);
       prefetchRows(rows.first, rows.stride, runRowBytes(geometry_, popConsecutiveTiles(run, unfetched)), tile.height);
     }
     stats.digest = tileDigest(geometry_, tile, picture);
     stats.bitUsage =
-        scanner_.bitUsage(rowsOf(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
+        scanner_.bitUsage(tileRows(geometry_, tile, picture), tile, geometry_.plane[tile.plane].layout.wordBytes);
     if (visit) visit(index, t);
   }
 }
@@ -163,9 +163,10 @@ void FrameAnalyser::updatePrevious(TileRun run) {
   while (stale != 0) {
     const TileRun consecutive = popConsecutiveTiles(run, stale);
     const Tile first = geometry_.tile(consecutive.first);
-    const auto from = rowsOf(geometry_, first, frames_.back().picture);
-    const auto to = rowsOf(geometry_, first, previous_.mutableView());
-    streamRows(to.first, to.stride, from.first, from.stride, runRowBytes(geometry_, consecutive), first.height);
+    const auto from = tileRows(geometry_, first, frames_.back().picture);
+    const auto to = tileRows(geometry_, first, previous_.mutableView());
+    copyRowsWithPrefetch(to.first, to.stride, from.first, from.stride, runRowBytes(geometry_, consecutive),
+                         first.height);
   }
 }
 

@@ -25,7 +25,7 @@ class FrameAnalyser {
   explicit FrameAnalyser(const EncoderSettings& settings);
 
   // Analyses one step of at most stepFrames() frames. They must stay valid until finish() has returned.
-  void survey(std::span<const InputFrame> frames, const TileVisitor& visit);
+  void analyseFrames(std::span<const InputFrame> frames, const TileVisitor& visit);
   // Ends the step by copying what changed in it into the analyser's own picture. It may be left out if no tile changed.
   void finish();
 

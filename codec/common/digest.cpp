@@ -33,7 +33,7 @@ template <int kBytes>
 
 uint64_t tileDigest(const Geometry& geometry, const Tile& tile, const PictureView& picture) {
   const int wordBytes = geometry.plane[tile.plane].layout.wordBytes;
-  const auto rows = rowsOf(geometry, tile, picture);
+  const auto rows = tileRows(geometry, tile, picture);
   return wordBytes == 1 ? hashRows<pieceBytes(1)>(rows, tile, wordBytes)
                         : hashRows<pieceBytes(4)>(rows, tile, wordBytes);
 }

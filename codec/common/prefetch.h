@@ -22,8 +22,8 @@ inline void prefetchRows(const uint8_t* first, ptrdiff_t stride, size_t bytes, i
 }
 
 // Copies rows that are unlikely to be in any cache. It prefetches the next row of both sides while it copies one.
-inline void streamRows(uint8_t* to, ptrdiff_t toStride, const uint8_t* from, ptrdiff_t fromStride, size_t bytes,
-                       int rows) {
+inline void copyRowsWithPrefetch(uint8_t* to, ptrdiff_t toStride, const uint8_t* from, ptrdiff_t fromStride,
+                                 size_t bytes, int rows) {
   for (int y = 0; y < rows; ++y, to += toStride, from += fromStride) {
     if (y + 1 < rows) {
       prefetchRows(to + toStride, 0, bytes, 1);

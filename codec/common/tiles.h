@@ -75,7 +75,7 @@ struct TileRows {
 };
 
 template <class Byte>
-TileRows<Byte> rowsOf(const Geometry& geometry, const Tile& tile, const BasicPictureView<Byte>& picture) {
+TileRows<Byte> tileRows(const Geometry& geometry, const Tile& tile, const BasicPictureView<Byte>& picture) {
   return {
       picture.row(tile.plane, tile.y) + static_cast<ptrdiff_t>(tile.x) * geometry.plane[tile.plane].layout.wordBytes,
       picture.stride[tile.plane]};

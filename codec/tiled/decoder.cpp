@@ -147,7 +147,7 @@ class CpuDecoder final : public Decoder {
     cached.invalidate();
     if (!inPlace) std::memcpy(cached.allocate(job.data.size()), job.data.data(), job.data.size());
     const Damage damage = coder_.decode(shape, inPlace ? job.data : cached.data(), delta,
-                                        rowsOf(geometry_, shape.tile, picture_.mutableView()));
+                                        tileRows(geometry_, shape.tile, picture_.mutableView()));
     if (damage != Damage::kNone) throw damageError(damage);
     tileDigests_[job.tile] = tileDigest(geometry_, shape.tile, picture_.view());
     if (!delta) cached.markValid(shape.live);

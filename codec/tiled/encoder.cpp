@@ -43,7 +43,7 @@ class CpuEncoder final : public Encoder {
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
     for (size_t first = 0; first < frames.size(); first += batchFrames()) {
       step_ = frames.subspan(first, std::min(batchFrames(), frames.size() - first));
-      analyser_.survey(step_, [this](size_t frame, int tile) { measure(frame, tile); });
+      analyser_.analyseFrames(step_, [this](size_t frame, int tile) { measure(frame, tile); });
       coded_.clear();
       for (size_t frame = 0; frame < step_.size(); ++frame) layOut(frame);
       if (!coded_.empty()) parallelFor(runs_.size(), [&](size_t run) { write(runs_[run]); });
@@ -81,11 +81,11 @@ class CpuEncoder final : public Encoder {
   // The frame's live components are not known yet, so the shape has none and the costs cover all components.
   void measure(size_t frame, int tile) {
     const TileShape shape = tileShape(tile, {});
-    const auto rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
+    const auto rows = tileRows(geometry_, shape.tile, step_[frame].picture);
     TileDraft& draft = drafts_[frame].tiles[tile];
     draft.intra = coder_.measure(shape, rows, {});
     if (mustBeKey(frame)) return;
-    draft.inter = coder_.measure(shape, rows, rowsOf(geometry_, shape.tile, analyser_.pictureBefore(frame)));
+    draft.inter = coder_.measure(shape, rows, tileRows(geometry_, shape.tile, analyser_.pictureBefore(frame)));
   }
 
   // Returns the packet's size as a key frame and, if it may be one, as a delta.
@@ -143,7 +143,7 @@ class CpuEncoder final : public Encoder {
       Draft& draft = drafts_[frame];
       for (int t = run.first; t < run.first + run.count; ++t) {
         const TileShape shape = tileShape(t, draft.live[tiles_[t].plane]);
-        const Rows rows = rowsOf(geometry_, shape.tile, step_[frame].picture);
+        const Rows rows = tileRows(geometry_, shape.tile, step_[frame].picture);
         const bool changed = analyser_.tiles(frame)[t].changed;
         if (changed) keyTiles_[t].invalidate();
         CodedBytes data;
@@ -153,7 +153,7 @@ class CpuEncoder final : public Encoder {
           keyTiles_[t].markValid(shape.live);
           data = keyTiles_[t].data();
         } else if (changed) {
-          coder_.write(shape, rows, rowsOf(geometry_, shape.tile, analyser_.pictureBefore(frame)), scratch.data());
+          coder_.write(shape, rows, tileRows(geometry_, shape.tile, analyser_.pictureBefore(frame)), scratch.data());
           data = {scratch.data(), draft.tiles[t].interBytes};
         } else {
           data = unchanged.get(shape);

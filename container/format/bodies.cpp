@@ -25,7 +25,7 @@ uint64_t versionNeeded(const std::vector<Track>& tracks) {
 }  // namespace
 
 uint64_t checkVersion(FieldReader& in) {
-  const uint64_t version = in.number();
+  const uint64_t version = in.varint();
   require(version > 0, "there is no format version 0");
   if (version <= kFormatVersion) return version;
   throw Error(ErrorKind::kFailed,
@@ -34,12 +34,12 @@ uint64_t checkVersion(FieldReader& in) {
 }
 
 void putHead(FieldWriter& out, const Metadata& metadata) {
-  out.number(versionNeeded(metadata.tracks));
+  out.varint(versionNeeded(metadata.tracks));
   putTags(out, metadata.tags);
   putTags(out, metadata.videoTags);
-  out.number(metadata.tracks.size());
+  out.varint(metadata.tracks.size());
   for (const Track& track : metadata.tracks) putTags(out, track.tags);
-  out.number(metadata.chapters.size());
+  out.varint(metadata.chapters.size());
   for (const Chapter& chapter : metadata.chapters) putChapter(out, chapter);
 }
 
@@ -62,57 +62,57 @@ std::optional<int64_t> Sync::wallClockAt(int64_t ticks, Rational timeBase) const
 }
 
 void putSync(FieldWriter& out, const Sync& sync) {
-  out.number(versionNeeded(sync.tracks));
-  out.number(sync.frame);
-  out.signedNumber(sync.pts);
+  out.varint(versionNeeded(sync.tracks));
+  out.varint(sync.frame);
+  out.signedVarint(sync.pts);
   out.fixed(sync.link, sizeof sync.link);
-  out.number(sync.wallClock ? 1 : 0);
-  if (sync.wallClock) out.signedNumber(*sync.wallClock);
+  out.varint(sync.wallClock ? 1 : 0);
+  if (sync.wallClock) out.signedVarint(*sync.wallClock);
   putCodec(out, sync.codec);
   putVideo(out, sync.video);
-  out.number(sync.tracks.size());
+  out.varint(sync.tracks.size());
   for (size_t i = 0; i < sync.tracks.size(); ++i) {
     putTrack(out, sync.tracks[i]);
-    out.signedNumber(sync.trackBases[i]);
+    out.signedVarint(sync.trackBases[i]);
   }
 }
 
 Sync parseSync(Bytes body) {
   FieldReader in(body);
   const uint64_t version = checkVersion(in);
-  Sync sync{.frame = in.upTo(kMaxCount), .pts = in.signedNumber()};
+  Sync sync{.frame = in.upTo(kMaxCount), .pts = in.signedVarint()};
   sync.link = static_cast<uint32_t>(in.fixed(sizeof sync.link));
-  if (in.upTo(true)) sync.wallClock = in.signedNumber();
+  if (in.upTo(true)) sync.wallClock = in.signedVarint();
   sync.codec = getCodec(in);
   sync.video = getVideo(in);
   sync.tracks.resize(in.count(kMaxTracks));
   for (Track& track : sync.tracks) {
     track = getTrack(in, version);
-    sync.trackBases.push_back(in.signedNumber());
+    sync.trackBases.push_back(in.signedVarint());
   }
   in.expectEnd();
   return sync;
 }
 
 void putTrackFields(FieldWriter& out, const TrackPacket& packet, int64_t base) {
-  out.number(packet.track);
-  out.number((packet.pts ? kHasPts : 0) | (packet.dts ? kHasDts : 0) | (packet.key ? kIsKey : 0) |
+  out.varint(packet.track);
+  out.varint((packet.pts ? kHasPts : 0) | (packet.dts ? kHasDts : 0) | (packet.key ? kIsKey : 0) |
              (packet.discard ? kIsDiscarded : 0) | (packet.sideData.empty() ? 0 : kHasSideData));
-  if (packet.pts) out.signedNumber(wrappingSub(*packet.pts, base));
-  if (packet.dts) out.signedNumber(wrappingSub(*packet.dts, packet.pts.value_or(base)));
-  out.signedNumber(packet.duration);
+  if (packet.pts) out.signedVarint(wrappingSub(*packet.pts, base));
+  if (packet.dts) out.signedVarint(wrappingSub(*packet.dts, packet.pts.value_or(base)));
+  out.signedVarint(packet.duration);
   if (!packet.sideData.empty()) putSideData(out, packet.sideData);
 }
 
 TrackPacket parseTrackPacket(Bytes body, std::span<const int64_t> bases) {
   FieldReader in(body);
-  TrackPacket packet{.track = static_cast<uint32_t>(in.number(kMaxTracks))};
+  TrackPacket packet{.track = static_cast<uint32_t>(in.varint(kMaxTracks))};
   require(packet.track < bases.size(), "a packet belongs to no track");
   const int64_t base = bases[packet.track];
   const unsigned flags = in.upTo(2 * kHasSideData - 1);
-  if ((flags & kHasPts) != 0) packet.pts = wrappingAdd(base, in.signedNumber());
-  if ((flags & kHasDts) != 0) packet.dts = wrappingAdd(packet.pts.value_or(base), in.signedNumber());
-  packet.duration = in.signedNumber();
+  if ((flags & kHasPts) != 0) packet.pts = wrappingAdd(base, in.signedVarint());
+  if ((flags & kHasDts) != 0) packet.dts = wrappingAdd(packet.pts.value_or(base), in.signedVarint());
+  packet.duration = in.signedVarint();
   packet.key = (flags & kIsKey) != 0;
   packet.discard = (flags & kIsDiscarded) != 0;
   if ((flags & kHasSideData) != 0) packet.sideData = getSideData(in);

@@ -56,14 +56,14 @@ uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes) {
 
 uint64_t chunkBytesWithoutMarker(uint64_t bodyBytes) {
   FieldWriter length;
-  length.number(bodyBytes);
+  length.varint(bodyBytes);
   return 1 + length.bytes().size() + kHeaderChecksumBytes + bodyBytes + kChecksumBytes;
 }
 
 std::optional<ChunkHeader> parseHeader(Bytes bytes) {
   if (bytes.empty() || bytes[0] == 0) return std::nullopt;
   ChunkHeader header{.type = ChunkType{bytes[0]}};
-  if (bytes.size() < headerWindow(header.type)) return std::nullopt;
+  if (bytes.size() < headerPeekBytes(header.type)) return std::nullopt;
   size_t at = 1;
   if (header.type == ChunkType::kSync) {
     if (!std::ranges::equal(bytes.subspan(at, kMarker.size()), kMarker)) return std::nullopt;
@@ -100,7 +100,7 @@ uint32_t beginChunk(FieldWriter& out, ChunkType type, Bytes fields, Bytes data, 
   const size_t start = out.bytes().size();
   out.fixed(static_cast<uint8_t>(type), 1);
   if (type == ChunkType::kSync) out.raw(kMarker);
-  out.number(header.bodyBytes);
+  out.varint(header.bodyBytes);
   header.hash = xxh3(out.bytes().subspan(start), kHeaderSeed);
   out.fixed(header.hash, kHeaderChecksumBytes);
   out.raw(fields);

@@ -17,36 +17,36 @@ constexpr unsigned kHasStamp = 1;
 constexpr unsigned kSourceDamaged = 2;
 
 void putOrigin(FieldWriter& out, const Origin& origin) {
-  out.number((origin.stamp ? kHasStamp : 0) | (origin.damaged ? kSourceDamaged : 0));
+  out.varint((origin.stamp ? kHasStamp : 0) | (origin.damaged ? kSourceDamaged : 0));
   if (!origin.stamp) return;
-  out.number(origin.stamp->bytes);
-  out.signedNumber(origin.stamp->modified);
+  out.varint(origin.stamp->bytes);
+  out.signedVarint(origin.stamp->modified);
 }
 
 Origin getOrigin(FieldReader& in) {
   const unsigned flags = in.upTo(kHasStamp | kSourceDamaged);
   Origin origin{.damaged = (flags & kSourceDamaged) != 0};
-  if ((flags & kHasStamp) != 0) origin.stamp = SourceStamp{in.number(), in.signedNumber()};
+  if ((flags & kHasStamp) != 0) origin.stamp = SourceStamp{in.varint(), in.signedVarint()};
   return origin;
 }
 
 void putSpans(FieldWriter& out, const Index& index) {
-  out.number(index.spans.size());
+  out.varint(index.spans.size());
   KeyPoint last;
   auto first = index.keys.begin();
   for (uint32_t spanIndex = 0; spanIndex < index.spans.size(); ++spanIndex) {
     const FormatSpan& span = index.spans[spanIndex];
     putCodec(out, span.codec);
     putVideo(out, span.video);
-    out.number(span.frames);
-    out.signedNumber(span.end);
+    out.varint(span.frames);
+    out.signedVarint(span.end);
     const std::span keys(first, std::ranges::upper_bound(index.keys, spanIndex, {}, &KeyPoint::span));
     first += std::ssize(keys);
-    out.number(keys.size());
+    out.varint(keys.size());
     for (const KeyPoint& key : keys) {
-      out.number(key.offset - last.offset);
-      out.number(key.frame - last.frame);
-      out.signedNumber(wrappingSub(key.pts, last.pts));
+      out.varint(key.offset - last.offset);
+      out.varint(key.frame - last.frame);
+      out.signedVarint(wrappingSub(key.pts, last.pts));
       last = key;
     }
   }
@@ -56,14 +56,14 @@ void putSpans(FieldWriter& out, const Index& index) {
 void getSpan(FieldReader& in, uint64_t end, Index& index) {
   const auto spanIndex = static_cast<uint32_t>(index.spans.size());
   const int64_t first = index.frames;
-  index.spans.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedNumber()});
+  index.spans.push_back({getCodec(in), getVideo(in), in.upTo(kMaxCount - first), in.signedVarint()});
   index.frames += index.spans.back().frames;
   const size_t keys = in.count(index.spans.back().frames);
   require(keys > 0, "the index lacks a key frame");
   for (size_t i = 0; i < keys; ++i) {
     const KeyPoint last = index.keys.empty() ? KeyPoint{} : index.keys.back();
-    const KeyPoint key{last.offset + in.number(end - last.offset), last.frame + in.upTo(index.frames - 1 - last.frame),
-                       wrappingAdd(last.pts, in.signedNumber()), spanIndex};
+    const KeyPoint key{last.offset + in.varint(end - last.offset), last.frame + in.upTo(index.frames - 1 - last.frame),
+                       wrappingAdd(last.pts, in.signedVarint()), spanIndex};
     require(key.offset > last.offset && (i == 0 ? key.frame == first : key.frame > last.frame),
             "the index is out of order");
     index.keys.push_back(key);
@@ -79,7 +79,7 @@ std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType ty
   const uint64_t chunkBytes = chunkBytesWithoutMarker(loadLittleEndian(input.buffered().first(kTrailingLengthBytes)));
   if (chunkBytes > end) return std::nullopt;
   input.moveTo(end - chunkBytes);
-  const std::optional<ChunkHeader> header = parseHeader(input.peek(headerWindow(type)));
+  const std::optional<ChunkHeader> header = parseHeader(input.peek(headerPeekBytes(type)));
   if (!header || header->type != type || header->chunkBytes() != chunkBytes) return std::nullopt;
   return input.peekChunk(0, 0);
 }
@@ -87,19 +87,19 @@ std::optional<Chunk> chunkEndingAt(ChunkInput& input, uint64_t end, ChunkType ty
 }  // namespace
 
 void putClosing(FieldWriter& out, const Closing& closing) {
-  out.number(closing.offset);
+  out.varint(closing.offset);
   out.fixed(closing.runningChecksum, kRunningChecksumBytes);
   putSpans(out, closing.index);
-  out.number(closing.index.repeats);
-  out.number(closing.index.trackPackets.size());
-  for (const int64_t packets : closing.index.trackPackets) out.number(packets);
+  out.varint(closing.index.repeats);
+  out.varint(closing.index.trackPackets.size());
+  for (const int64_t packets : closing.index.trackPackets) out.varint(packets);
   putOrigin(out, closing.index.origin);
   out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
 }
 
 Closing parseClosing(Bytes body) {
   FieldReader in(body);
-  Closing closing{.offset = in.number(kMaxCount), .runningChecksum = in.fixed(kRunningChecksumBytes)};
+  Closing closing{.offset = in.varint(kMaxCount), .runningChecksum = in.fixed(kRunningChecksumBytes)};
   Index& index = closing.index;
   for (size_t left = in.count(kMaxCount); left > 0; --left) getSpan(in, closing.offset, index);
   require(!index.spans.empty(), "the index lacks a key frame");

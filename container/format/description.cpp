@@ -8,12 +8,12 @@ constexpr uint8_t kMaxChromaSiting = 6;
 
 template <class Enum>
 void putEnum(FieldWriter& out, Enum value) {
-  out.number(static_cast<uint8_t>(value));
+  out.varint(static_cast<uint8_t>(value));
 }
 
 void putRational(FieldWriter& out, Rational value) {
-  out.signedNumber(value.num);
-  out.signedNumber(value.den);
+  out.signedVarint(value.num);
+  out.signedVarint(value.den);
 }
 
 Rational getRational(FieldReader& in) { return {in.signed32(), in.signed32()}; }
@@ -33,7 +33,7 @@ Rational getTimeBase(FieldReader& in) {
 
 // A plane is a shape byte and a byte for each component. docs/format/container.md, "Sync", lists their bits.
 void putPlane(FieldWriter& out, const PlaneLayout& plane) {
-  out.number(plane.shiftX | plane.shiftY << 2 | (plane.count - 1) << 4 | (plane.palette ? 1 : 0) << 6);
+  out.varint(plane.shiftX | plane.shiftY << 2 | (plane.count - 1) << 4 | (plane.palette ? 1 : 0) << 6);
   for (int c = 0; c < plane.count; ++c) {
     const Component& component = plane.components[c];
     out.fixed(static_cast<int>(component.role) << 4 | (component.bits - 1), 1);
@@ -52,10 +52,10 @@ PlaneLayout getPlane(FieldReader& in) {
 
 void putFormat(FieldWriter& out, const PictureFormat& format) {
   validate(format);
-  out.number(format.width);
-  out.number(format.height);
+  out.varint(format.width);
+  out.varint(format.height);
   out.text(format.layout.name);
-  out.number(format.layout.planes.size());
+  out.varint(format.layout.planes.size());
   for (const PlaneLayout& plane : format.layout.planes) putPlane(out, plane);
 }
 
@@ -71,7 +71,7 @@ PictureFormat getFormat(FieldReader& in) {
 }  // namespace
 
 void putTags(FieldWriter& out, const Tags& tags) {
-  out.number(tags.size());
+  out.varint(tags.size());
   for (const auto& [name, value] : tags) {
     out.text(name);
     out.text(value);
@@ -89,7 +89,7 @@ Tags getTags(FieldReader& in) {
 
 void putSideData(FieldWriter& out, const SideData& sideData) {
   require(sideData.size() <= kMaxListItems, "a list is too long");
-  out.number(sideData.size());
+  out.varint(sideData.size());
   for (const auto& [name, bytes] : sideData) {
     out.text(name);
     out.blob(bytes);
@@ -114,15 +114,15 @@ void putVideo(FieldWriter& out, const VideoDescription& video) {
   putRational(out, video.timeBase);
   putRational(out, video.frameRate);
   putRational(out, video.pixelAspect);
-  out.number(video.colour.primaries);
-  out.number(video.colour.transfer);
-  out.number(video.colour.matrix);
+  out.varint(video.colour.primaries);
+  out.varint(video.colour.transfer);
+  out.varint(video.colour.matrix);
   putEnum(out, video.colour.range);
-  out.number(video.colour.chromaSiting);
+  out.varint(video.colour.chromaSiting);
   putEnum(out, video.fieldOrder);
-  out.number(video.displayMatrix ? 1 : 0);
+  out.varint(video.displayMatrix ? 1 : 0);
   if (!video.displayMatrix) return;
-  for (const int32_t entry : *video.displayMatrix) out.signedNumber(entry);
+  for (const int32_t entry : *video.displayMatrix) out.signedVarint(entry);
 }
 
 VideoDescription getVideo(FieldReader& in) {
@@ -161,11 +161,11 @@ Track getTrack(FieldReader& in, uint64_t version) {
 
 void putChapter(FieldWriter& out, const Chapter& chapter) {
   putRational(out, chapter.timeBase);
-  out.signedNumber(chapter.start);
-  out.signedNumber(chapter.end);
+  out.signedVarint(chapter.start);
+  out.signedVarint(chapter.end);
   putTags(out, chapter.tags);
 }
 
-Chapter getChapter(FieldReader& in) { return {getTimeBase(in), in.signedNumber(), in.signedNumber(), getTags(in)}; }
+Chapter getChapter(FieldReader& in) { return {getTimeBase(in), in.signedVarint(), in.signedVarint(), getTags(in)}; }
 
 }  // namespace rdv::container

@@ -9,14 +9,14 @@
 namespace rdv::container {
 
 void putAttachmentFields(FieldWriter& out, uint32_t track) {
-  out.number(kVersionOfExtraTrackKinds);
-  out.number(track);
+  out.varint(kVersionOfExtraTrackKinds);
+  out.varint(track);
 }
 
 AttachmentPiece parseAttachment(Bytes body) {
   FieldReader in(body);
   checkVersion(in);
-  return {static_cast<uint32_t>(in.number(kMaxTracks)), in.rest()};
+  return {static_cast<uint32_t>(in.varint(kMaxTracks)), in.rest()};
 }
 
 void putVideoProperties(FieldWriter& out, const Metadata& metadata) {
@@ -34,7 +34,7 @@ void parseVideoProperties(Bytes body, Metadata& metadata) {
 }
 
 void putFrameSideData(FieldWriter& out, const FrameSideData& frame) {
-  out.number(frame.restated ? 1 : 0);
+  out.varint(frame.restated ? 1 : 0);
   putSideData(out, frame.sideData);
 }
 
@@ -47,7 +47,7 @@ FrameSideData parseFrameSideData(Bytes body) {
 
 void putOmissions(FieldWriter& out, const std::vector<std::string>& leftOut) {
   require(leftOut.size() <= kMaxListItems, "a list is too long");
-  out.number(leftOut.size());
+  out.varint(leftOut.size());
   for (const std::string& item : leftOut) out.text(item);
   out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
 }

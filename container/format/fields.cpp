@@ -16,13 +16,13 @@ uint64_t loadLittleEndian(Bytes bytes) {
   return value;
 }
 
-void FieldWriter::number(uint64_t value) {
+void FieldWriter::varint(uint64_t value) {
   for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<uint8_t>(value | 0x80));
   bytes_.push_back(static_cast<uint8_t>(value));
 }
 
-void FieldWriter::signedNumber(int64_t value) {
-  number(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
+void FieldWriter::signedVarint(int64_t value) {
+  varint(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
 }
 
 void FieldWriter::fixed(uint64_t value, size_t width) {
@@ -30,13 +30,13 @@ void FieldWriter::fixed(uint64_t value, size_t width) {
 }
 
 void FieldWriter::blob(Bytes bytes) {
-  number(bytes.size());
+  varint(bytes.size());
   raw(bytes);
 }
 
 void FieldWriter::text(std::string_view text) { blob({reinterpret_cast<const uint8_t*>(text.data()), text.size()}); }
 
-uint64_t FieldReader::number(uint64_t max) {
+uint64_t FieldReader::varint(uint64_t max) {
   uint64_t value = 0;
   for (int shift = 0;; shift += 7) {
     const uint64_t byte = raw(1)[0];
@@ -49,13 +49,13 @@ uint64_t FieldReader::number(uint64_t max) {
   return value;
 }
 
-int64_t FieldReader::signedNumber() {
-  const uint64_t zigzag = number();
+int64_t FieldReader::signedVarint() {
+  const uint64_t zigzag = varint();
   return static_cast<int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
 int32_t FieldReader::signed32() {
-  const int64_t value = signedNumber();
+  const int64_t value = signedVarint();
   require(std::in_range<int32_t>(value), "a number is out of range");
   return static_cast<int32_t>(value);
 }
@@ -68,17 +68,17 @@ Bytes FieldReader::raw(uint64_t count) {
 }
 
 std::vector<uint8_t> FieldReader::blob() {
-  const Bytes bytes = raw(number());
+  const Bytes bytes = raw(varint());
   return {bytes.begin(), bytes.end()};
 }
 
 std::string FieldReader::text() {
-  const Bytes bytes = raw(number());
+  const Bytes bytes = raw(varint());
   return {bytes.begin(), bytes.end()};
 }
 
 size_t FieldReader::count(uint64_t max) {
-  const uint64_t items = number();
+  const uint64_t items = varint();
   require(items <= max && items <= rest_.size(), "a list is too long");
   return toSize(items);
 }

@@ -27,8 +27,8 @@ uint64_t loadLittleEndian(Bytes bytes);
 
 class FieldWriter {
  public:
-  void number(uint64_t value);
-  void signedNumber(int64_t value);
+  void varint(uint64_t value);
+  void signedVarint(int64_t value);
   void fixed(uint64_t value, size_t width);
   void raw(Bytes bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
   // Both write a varint length and then the bytes.
@@ -47,8 +47,8 @@ class FieldReader {
  public:
   explicit FieldReader(Bytes bytes) : rest_(bytes) {}
 
-  uint64_t number(uint64_t max = std::numeric_limits<uint64_t>::max());
-  int64_t signedNumber();
+  uint64_t varint(uint64_t max = std::numeric_limits<uint64_t>::max());
+  int64_t signedVarint();
   int32_t signed32();
   uint64_t fixed(size_t width) { return loadLittleEndian(raw(width)); }
   Bytes raw(uint64_t count);
@@ -59,7 +59,7 @@ class FieldReader {
   // Reads a varint of at most `max` as the type of `max`, which may be an integer, a bool or an enumeration.
   template <class T>
   T upTo(T max) {
-    return static_cast<T>(number(static_cast<uint64_t>(max)));
+    return static_cast<T>(varint(static_cast<uint64_t>(max)));
   }
   // Reads the length of a list. Each item takes at least one byte, so a length above the number of remaining bytes is
   // rejected before the caller allocates memory for it.

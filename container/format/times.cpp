@@ -32,24 +32,24 @@ void TimeCoder::write(FieldWriter& out, std::span<const FrameTime> times) {
     size_t length = 1;
     for (; length < times.size() && correctionFor(times[length]) == Step{}; ++length) advance({});
     times = times.subspan(length);
-    out.number((length - 1) << kFlagBits | (times.empty() ? kLast : 0) | (correction.gap != 0 ? kHasGap : 0) |
+    out.varint((length - 1) << kFlagBits | (times.empty() ? kLast : 0) | (correction.gap != 0 ? kHasGap : 0) |
                (correction.duration != 0 ? kHasDuration : 0));
-    if (correction.gap != 0) out.signedNumber(correction.gap);
-    if (correction.duration != 0) out.signedNumber(correction.duration);
+    if (correction.gap != 0) out.signedVarint(correction.gap);
+    if (correction.duration != 0) out.signedVarint(correction.duration);
   }
 }
 
-void TimeCoder::writeSteady(FieldWriter& out, size_t count) { out.number((count - 1) << kFlagBits | kLast); }
+void TimeCoder::writeSteady(FieldWriter& out, size_t count) { out.varint((count - 1) << kFlagBits | kLast); }
 
 void TimeCoder::read(FieldReader& in, std::vector<FrameTime>& times) {
   times.clear();
   for (uint64_t run = 0; (run & kLast) == 0;) {
-    run = in.number();
+    run = in.varint();
     const uint64_t predicted = run >> kFlagBits;
     require(times.size() + predicted < kMaxFramesInChunk, "a chunk holds too many frames");
     Step correction;
-    if ((run & kHasGap) != 0) correction.gap = in.signedNumber();
-    if ((run & kHasDuration) != 0) correction.duration = in.signedNumber();
+    if ((run & kHasGap) != 0) correction.gap = in.signedVarint();
+    if ((run & kHasDuration) != 0) correction.duration = in.signedVarint();
     times.push_back(advance(correction));
     for (uint64_t i = 0; i < predicted; ++i) times.push_back(advance({}));
   }

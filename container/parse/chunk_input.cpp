@@ -8,7 +8,7 @@ namespace rdv::container {
 namespace {
 
 constexpr size_t kReadBytes = size_t{64} << 10;
-constexpr size_t kMaxHeaderBytes = headerWindow(ChunkType::kSync);
+constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 
 Error unfinished() { return {ErrorKind::kUnfinished, "the file is unfinished: its end is missing"}; }
 
@@ -36,7 +36,7 @@ Bytes ChunkInput::peek(uint64_t count) {
 
 Chunk ChunkInput::peekChunk(uint64_t pictureBytes, uint32_t link) {
   if (peek(1).empty()) throw unfinished();
-  const size_t window = headerWindow(ChunkType{buffered()[0]});
+  const size_t window = headerPeekBytes(ChunkType{buffered()[0]});
   if (peek(window).size() < window) throw unfinished();
   const std::optional<ChunkHeader> header = parseHeader(buffered());
   require(header.has_value(), "a chunk's header is damaged");
@@ -73,7 +73,7 @@ bool ChunkInput::resync(bool mayGrow) {
     skip(toSize(step));
     const Bytes bytes = peek(kMaxHeaderBytes);
     if (!bytes.empty() && isKnown(ChunkType{bytes[0]}) && parseHeader(bytes)) return true;
-    if (mayGrow && !bytes.empty() && bytes.size() < headerWindow(ChunkType{bytes[0]})) return false;
+    if (mayGrow && !bytes.empty() && bytes.size() < headerPeekBytes(ChunkType{bytes[0]})) return false;
     if (!bytes.empty() && bytes[0] == kSignature[0] && atSignature()) return true;
   }
   return false;

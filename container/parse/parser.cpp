@@ -101,7 +101,7 @@ void Parser::acceptSync(const Chunk& chunk) {
 
 void Parser::acceptKey(const Chunk& chunk) {
   FieldReader in(chunk.body);
-  const FrameTime time{sync_->pts, in.signedNumber()};
+  const FrameTime time{sync_->pts, in.signedVarint()};
   const Packet packet = getPicture(in, FrameKind::kKey, pictureBytes_);
   if (indexing_) {
     addKey(index_, *sync_, syncOffset_);

@@ -9,7 +9,7 @@
 namespace rdv::container {
 namespace {
 
-constexpr size_t kMaxHeaderBytes = headerWindow(ChunkType::kSync);
+constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 constexpr uint64_t kMaxSkippedChunkBytes = 64 << 20;
 
 // Runs a parser on bytes that may be damaged, and returns nothing if it throws.
@@ -53,11 +53,11 @@ bool startsPart(const Sync& sync) { return sync.trackBases == basesAt(sync.pts, 
 // Parses the track list at the end of a sync chunk. No checksum covers the guess, so codec names must look plausible.
 std::vector<Track> parseTracks(Bytes bytes, size_t count) {
   FieldReader in(bytes);
-  require(in.number() == count, "the number of tracks differs");
+  require(in.varint() == count, "the number of tracks differs");
   std::vector<Track> tracks(count);
   for (Track& track : tracks) {
     track = getTrack(in, kFormatVersion);
-    in.signedNumber();
+    in.signedVarint();
     const auto isInName = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     require(track.codec.size() > 2 && std::ranges::all_of(track.codec, isInName), "a codec has no name");
   }
@@ -161,7 +161,7 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
   const Bytes chunk = input.peek(header.chunkBytes());
   const std::optional<uint64_t> digest = tryParsing([&] {
     FieldReader in(chunk.subspan(header.headerBytes));
-    in.signedNumber();
+    in.signedVarint();
     return in.fixed(sizeof(uint64_t));
   });
   // The link is the digest plus the frame's number in its part.

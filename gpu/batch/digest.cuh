@@ -45,7 +45,7 @@ class PieceHasher {
     const uint64_t a = (uint64_t{chunk.y} << 32 | chunk.x) ^ (low_ + seed);
     const uint64_t b = (uint64_t{chunk.w} << 32 | chunk.z) ^ (high_ - seed);
     uint64_t hash =
-        laneSum<kLanes>((a * b) ^ static_cast<uint64_t>(__umul64hi(a, b))) + kPieceBytes * 0x9E3779B185EBCA87;
+        warpSum<kLanes>((a * b) ^ static_cast<uint64_t>(__umul64hi(a, b))) + kPieceBytes * 0x9E3779B185EBCA87;
     hash = (hash ^ hash >> 37) * 0x165667919E3779F9;
     return hash ^ hash >> 32;
   }

@@ -63,8 +63,8 @@ __device__ TileScan scanTile(const Tile& tile, uint32_t stride, const uint8_t* c
     const uint64_t hash = hasher(a, pieceSeed(tile.plane, tile.y + y, x - chunk % Hasher::kLanes * kChunkBytes));
     if (chunk % Hasher::kLanes == 0 && inside.x != 0 && y < tile.height) found.digest += hash;
   }
-  return {laneSum(found.digest), foldToWord<kWordBytes>(laneOr(found.setBits)),
-          foldToWord<kWordBytes>(laneOr(found.clearBits)), laneOr(found.changedBits)};
+  return {warpSum(found.digest), foldToWord<kWordBytes>(warpOr(found.setBits)),
+          foldToWord<kWordBytes>(warpOr(found.clearBits)), warpOr(found.changedBits)};
 }
 
 // Neighbouring blocks take the same tile of successive frames. A tile is read once for its own frame and once for the
@@ -104,8 +104,8 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-void survey(const Geometry& geometry, const StepPictures& step, FrameStats* frameStats, uint8_t* changed,
-            const Stream& stream) {
+void analyseFrames(const Geometry& geometry, const StepPictures& step, FrameStats* frameStats, uint8_t* changed,
+                   const Stream& stream) {
   stream.zero(frameStats, sizeof(FrameStats) * step.count);
   analyseTiles<<<geometry.tiles * step.count, kThreads, 0, stream.get()>>>(geometry, step, hashSecret(), frameStats,
                                                                            changed);

@@ -12,8 +12,8 @@ namespace rdv::gpu {
 
 // Queues the work that fills `frameStats` for each frame, and `changed` with a flag for each tile, frame after frame.
 // Both are in device memory. If `changed` is null, no frames are compared and only the digests are filled.
-void survey(const Geometry& geometry, const StepPictures& step, FrameStats* frameStats, uint8_t* changed,
-            const Stream& stream);
+void analyseFrames(const Geometry& geometry, const StepPictures& step, FrameStats* frameStats, uint8_t* changed,
+                   const Stream& stream);
 
 // Returns an error if the program holds no kernels that the current device can run.
 cudaError_t probeKernels();

@@ -8,18 +8,18 @@ FrameUploader::FrameUploader(PictureFormat format, size_t stepFrames, size_t cop
     : format_(std::move(format)),
       pictureBytes_(format_.bytes()),
       stepFrames_(stepFrames),
-      copiedFrames_(std::min(stepFrames, framesIn(copiedBytes, pictureBytes_))),
+      copiedFrames_(std::min(stepFrames, framesPerStep(copiedBytes, pictureBytes_))),
       previous_(pictureBytes_) {
   for (auto& copies : copies_) copies.reserve(copiedFrames_ * pictureBytes_);
 }
 
 StepFrames FrameUploader::uploadStep(std::span<const InputFrame> frames, const Stream& compute) {
-  const StepFrames step = fetch(frames);
-  await(compute);
+  const StepFrames step = startUpload(frames);
+  waitForUpload(compute);
   return step;
 }
 
-StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
+StepFrames FrameUploader::startUpload(std::span<const InputFrame> frames) {
   StepFrames step;
   step.pictures.pictures[0] = steps_ == 0 ? nullptr : previous_.get();
   size_t count = 0;
@@ -40,12 +40,12 @@ StepFrames FrameUploader::fetch(std::span<const InputFrame> frames) {
   return step;
 }
 
-void FrameUploader::await(const Stream& compute) {
+void FrameUploader::waitForUpload(const Stream& compute) {
   uploaded_.record(uploadStream_.get());
-  compute.follow(uploaded_);
+  compute.waitFor(uploaded_);
 }
 
-void FrameUploader::keepLast(const StepFrames& step, const Stream& compute) const {
+void FrameUploader::keepLastPicture(const StepFrames& step, const Stream& compute) const {
   compute.copy(previous_.get(), step.pictures.frame(step.pictures.count - 1), pictureBytes_);
 }
 

@@ -22,17 +22,17 @@ class FrameUploader {
   // A step has at most `stepFrames` frames. It ends early once the frames that need copying fill `copiedBytes`.
   FrameUploader(PictureFormat format, size_t stepFrames, size_t copiedBytes);
 
-  [[nodiscard]] size_t copiedFrames() const { return copiedFrames_; }
+  [[nodiscard]] size_t maxCopiedFrames() const { return copiedFrames_; }
 
   // Takes as many of the frames as fit a step, and makes later work on `compute` wait until they have arrived. There
   // are buffers for two steps, so the step before the previous one must have finished.
   StepFrames uploadStep(std::span<const InputFrame> frames, const Stream& compute);
   // These are the two halves of uploadStep(): the first starts the copies, and the second makes `compute` wait for
   // them.
-  StepFrames fetch(std::span<const InputFrame> frames);
-  void await(const Stream& compute);
+  StepFrames startUpload(std::span<const InputFrame> frames);
+  void waitForUpload(const Stream& compute);
   // Queues a copy of the step's last picture, which the next step is compared with. Call it after the step's kernels.
-  void keepLast(const StepFrames& step, const Stream& compute) const;
+  void keepLastPicture(const StepFrames& step, const Stream& compute) const;
   void drain() const noexcept { uploadStream_.drain(); }
 
  private:

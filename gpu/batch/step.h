@@ -26,7 +26,7 @@ struct StepPictures {
 inline constexpr size_t kDeviceStepBytes = size_t{256} << 20;
 inline constexpr size_t kHostStepBytes = size_t{32} << 20;
 
-constexpr size_t framesIn(size_t stepBytes, size_t pictureBytes) {
+constexpr size_t framesPerStep(size_t stepBytes, size_t pictureBytes) {
   return std::clamp<size_t>(stepBytes / pictureBytes, 1, kMaxStepFrames);
 }
 

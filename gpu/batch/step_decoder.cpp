@@ -26,9 +26,9 @@ class StepDecoder final : public Decoder {
         geometry_(Geometry::of(format_)),
         delivery_(settings.delivery),
         stepFrames_(budget.frames),
-        sharesScratch_(budget.scratches == 1),
+        sharesScratch_(budget.scratchSets == 1),
         kernels_(std::move(kernels)),
-        ring_(budget.seats) {
+        ring_(budget.stepsInFlight) {
     for (InFlightStep& inFlight : ring_) {
       inFlight.pictures.reserve(stepFrames_ * geometry_.bytes);
       if (delivery_ == Delivery::kHost) inFlight.hostPictures.reserve(stepFrames_ * geometry_.bytes);
@@ -62,7 +62,7 @@ class StepDecoder final : public Decoder {
     PinnedArray<FrameStats> hostFrameStats{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
-    std::optional<Refusal> refusal;
+    std::optional<RefusedFrame> refusal;
     Stream stream;
   };
   struct CopyTask {
@@ -108,8 +108,8 @@ class StepDecoder final : public Decoder {
       }
       bytes += alignUp(packet.data.size());
     }
-    inFlight.hostInput.reserveAmply(bytes);
-    inFlight.input.reserveAmply(bytes);
+    inFlight.hostInput.reserveWithHeadroom(bytes);
+    inFlight.input.reserveWithHeadroom(bytes);
     std::memcpy(inFlight.hostInput.get(), places_.data(), places_.size() * sizeof(PacketPlace));
     const size_t groups = std::min(tasks_.size(), bytes / kBytesPerCopyTask + 1);
     parallelFor(groups, [&](size_t group) {
@@ -132,14 +132,14 @@ class StepDecoder final : public Decoder {
     const DecodeStep step = stage(packets, inFlight);
     const Stream& stream = inFlight.stream;
     stream.zero(step.damage, step.count * sizeof(uint32_t));
-    if (sharesScratch_) stream.follow(painted_);
+    if (sharesScratch_) stream.waitFor(painted_);
     inFlight.refusal = kernels_->prepare(step, coded_, stream);
-    stream.follow(painted_);
+    stream.waitFor(painted_);
     kernels_->paint(step, stream);
     painted_.record(stream.get());
     StepPictures pictures{.count = step.count};
     for (int i = 0; i < step.count; ++i) latest_ = pictures.pictures[i + 1] = step.pictures + i * geometry_.bytes;
-    survey(geometry_, pictures, inFlight.frameStats.get(), nullptr, stream);
+    analyseFrames(geometry_, pictures, inFlight.frameStats.get(), nullptr, stream);
     stream.copy(inFlight.hostFrameStats.get(), inFlight.frameStats.get(), step.count * sizeof(FrameStats));
     stream.copy(inFlight.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
     if (delivery_ == Delivery::kHost)
@@ -192,17 +192,17 @@ StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing
   const bool toHost = settings.delivery == Delivery::kHost;
   // A picture that goes to the host is held both on the device and in pinned memory.
   const size_t heldBytes = (toHost ? 2 : 1) * pictureBytes;
-  const size_t scratchBytes = sizing.scratchPerFrame + sizing.rarePerFrame;
+  const size_t scratchBytes = sizing.scratchPerFrame + sizing.rareScratchPerFrame;
   requireMemory(kMinStepsInFlight * heldBytes + scratchBytes, settings.maxMemory);
   const size_t allowed =
-      settings.maxMemory - std::clamp<uint64_t>(sizing.mostOtherBytes, settings.maxMemory / 2, settings.maxMemory);
+      settings.maxMemory - std::clamp<uint64_t>(sizing.maxOtherBytes, settings.maxMemory / 2, settings.maxMemory);
   const size_t framesInFlight = std::min({(toHost ? sizing.hostBytes : sizing.deviceBytes) / pictureBytes,
                                           kMaxStepMemory / (heldBytes + sizing.scratchPerFrame),
                                           allowed / (heldBytes + scratchBytes), settings.maxFrames});
-  const size_t seats = std::clamp(framesInFlight, kMinStepsInFlight, sizing.seats);
-  const size_t frames = std::clamp<size_t>(framesInFlight / seats, 1, kMaxStepFrames);
-  const size_t scratches = framesInFlight < kMinStepsInFlight ? 1 : seats;
-  return {frames, seats, scratches, frames * (seats * heldBytes + scratches * scratchBytes)};
+  const size_t stepsInFlight = std::clamp(framesInFlight, kMinStepsInFlight, sizing.stepsInFlight);
+  const size_t frames = std::clamp<size_t>(framesInFlight / stepsInFlight, 1, kMaxStepFrames);
+  const size_t scratchSets = framesInFlight < kMinStepsInFlight ? 1 : stepsInFlight;
+  return {frames, stepsInFlight, scratchSets, frames * (stepsInFlight * heldBytes + scratchSets * scratchBytes)};
 }
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,

@@ -26,7 +26,7 @@ struct PacketPlace {
 // What the kernels get for one step. Repeats are left out of it. All pointers are into device memory.
 struct DecodeStep {
   int count = 0;
-  size_t seat = 0;  // differs between steps that are in flight together
+  size_t ringIndex = 0;  // differs between steps that are in flight together
   const uint8_t* input = nullptr;
   const PacketPlace* places = nullptr;  // one for each frame
   const uint8_t* before = nullptr;      // the picture before the step; null if there is none
@@ -36,7 +36,7 @@ struct DecodeStep {
 
 // A frame of a step that cannot be decoded, as the host found before any kernel ran. The error is thrown once the
 // frames before it have been delivered.
-struct Refusal {
+struct RefusedFrame {
   size_t frame;
   Error error;
 };
@@ -50,8 +50,8 @@ class DecodeKernels {
 
   // Queues the work that needs no earlier picture, which may run beside earlier steps. `packets` are the step's packets
   // in host memory.
-  virtual std::optional<Refusal> prepare(const DecodeStep& /*step*/, std::span<const Packet> /*packets*/,
-                                         const Stream& /*stream*/) {
+  virtual std::optional<RefusedFrame> prepare(const DecodeStep& /*step*/, std::span<const Packet> /*packets*/,
+                                              const Stream& /*stream*/) {
     return {};
   }
   // Queues the painting of the step that was last prepared. It runs after that of the step before. From a damaged or
@@ -61,21 +61,21 @@ class DecodeKernels {
 
 // The steps that a codec would like, and the memory that it needs for them, in bytes.
 struct StepSizing {
-  size_t seats = 2;                           // at most
+  size_t stepsInFlight = 2;                   // at most
   size_t hostBytes = 2 * kHostStepBytes;      // for the pictures of all steps in flight, if they go to the host
   size_t deviceBytes = 2 * kDeviceStepBytes;  // likewise, if they stay on the device
   size_t scratchPerFrame = 0;
-  size_t rarePerFrame = 0;    // further scratch that only unusual files need
-  size_t mostOtherBytes = 0;  // the most that a file can make the codec allocate besides its steps
+  size_t rareScratchPerFrame = 0;  // further scratch that only unusual files need
+  size_t maxOtherBytes = 0;        // the most that a file can make the codec allocate besides its steps
 };
 
 // The steps that fit the memory limit.
 struct StepBudget {
   size_t frames;  // in a step
-  size_t seats;
+  size_t stepsInFlight;
   // There is a set of scratch memory for each step in flight. If memory is short they share one, and then no step is
   // prepared while another runs.
-  size_t scratches;
+  size_t scratchSets;
   uint64_t bytes;  // of all pictures and scratch memory
 };
 

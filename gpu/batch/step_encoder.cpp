@@ -15,7 +15,7 @@ class StepEncoder final : public Encoder {
     for (InFlightStep& inFlight : ring_) inFlight.output.reserve(stepFrames * kernels_->maxPacketBytes());
   }
 
-  [[nodiscard]] size_t batchFrames() const override { return uploader_.copiedFrames() * kHostStepsPerBatch; }
+  [[nodiscard]] size_t batchFrames() const override { return uploader_.maxCopiedFrames() * kHostStepsPerBatch; }
 
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
     const TraceRange trace("encode");
@@ -51,7 +51,7 @@ class StepEncoder final : public Encoder {
     const EncodeStep step{uploader_.uploadStep(frames, compute_), inFlight.records.get(), inFlight.output.get()};
     inFlight.count = step.pictures.count;
     kernels_->launch(step, compute_);
-    uploader_.keepLast(step, compute_);
+    uploader_.keepLastPicture(step, compute_);
     compute_.copy(inFlight.hostRecords.get(), step.records, inFlight.count * sizeof(PacketRecord));
     inFlight.coded.record(compute_.get());
   }
@@ -61,7 +61,7 @@ class StepEncoder final : public Encoder {
     inFlight.coded.wait();
     const std::span records(inFlight.hostRecords.get(), inFlight.count);
     const size_t bytes = records.back().at + records.back().bytes;
-    packets_.reserveAmply(bytes);
+    packets_.reserveWithHeadroom(bytes);
     download_.copy(packets_.get(), inFlight.output.get(), bytes);
     download_.wait();
     for (const PacketRecord& record : records) {

@@ -21,7 +21,7 @@ void copyRows(void* /*to*/, size_t /*toStride*/, const void* /*from*/, size_t /*
               size_t /*rows*/) {
   throw Error(ErrorKind::kFailed, kCause);
 }
-int deviceHolding(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCause); }
+int deviceOfPointer(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCause); }
 int deviceOfGlContext() { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<GlBuffer> shareGlBuffer(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }

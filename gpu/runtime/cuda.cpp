@@ -47,7 +47,7 @@ void Stream::zero(void* to, size_t bytes) const {
   if (bytes != 0) check(cudaMemsetAsync(to, 0, bytes, get()), "clear GPU memory");
 }
 
-void Stream::follow(const Event& event) const { check(cudaStreamWaitEvent(get(), event.get()), "order CUDA streams"); }
+void Stream::waitFor(const Event& event) const { check(cudaStreamWaitEvent(get(), event.get()), "order CUDA streams"); }
 void Stream::wait() const { check(cudaStreamSynchronize(get()), "finish the GPU's work"); }
 void Stream::drain() const noexcept { cudaStreamSynchronize(get()); }
 
@@ -57,7 +57,7 @@ int currentDevice() {
   return index;
 }
 
-int multiprocessors() {
+int multiprocessorCount() {
   int count = 0;
   check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, currentDevice()), "query the GPU");
   return count;

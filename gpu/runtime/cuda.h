@@ -44,7 +44,7 @@ class Stream {
   void copy(void* to, const void* from, size_t bytes) const;
   void zero(void* to, size_t bytes) const;
   // Makes later work of this stream start only after the event.
-  void follow(const Event& event) const;
+  void waitFor(const Event& event) const;
   void wait() const;
   // Waits like wait(), but ignores errors. It is for cleaning up while an exception propagates.
   void drain() const noexcept;
@@ -70,7 +70,7 @@ class Array {
     capacity_ = count;
   }
   // Grows to half as much again as it needs, so that a slowly rising size seldom reallocates.
-  void reserveAmply(size_t count) { reserve(count <= capacity_ ? count : count + count / 2); }
+  void reserveWithHeadroom(size_t count) { reserve(count <= capacity_ ? count : count + count / 2); }
 
   [[nodiscard]] T* get() const { return reinterpret_cast<T*>(block_.get()); }
   T& operator[](size_t index) const { return get()[index]; }
@@ -86,6 +86,6 @@ template <class T>
 using PinnedArray = Array<T, allocatePinned>;
 
 int currentDevice();
-int multiprocessors();
+int multiprocessorCount();
 
 }  // namespace rdv::gpu

@@ -83,7 +83,7 @@ void copyRows(void* to, size_t toStride, const void* from, size_t fromStride, si
   check(cudaStreamSynchronize(cudaStreamPerThread), "copy a picture");
 }
 
-int deviceHolding(const void* memory) {
+int deviceOfPointer(const void* memory) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, memory), "find the GPU of a picture");
   if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {

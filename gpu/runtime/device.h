@@ -32,7 +32,7 @@ void useDevice(int index);
 void selectDevice(int index) noexcept;
 
 // Returns the device that this memory is on. Throws ErrorKind::kUsage if it is not device memory.
-int deviceHolding(const void* memory);
+int deviceOfPointer(const void* memory);
 
 // These are allocators for Picture, and neither zeroes the memory. Device memory is on the current device. They throw
 // ErrorKind::kFailed.

@@ -11,7 +11,7 @@ inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
 // Sums over each aligned group of kLanes lanes. Every lane gets its group's sum.
 template <int kLanes = kWarpLanes, class T>
-__device__ __forceinline__ T laneSum(T value) {
+__device__ __forceinline__ T warpSum(T value) {
 #if __CUDA_ARCH__ >= 800
   constexpr bool kInHardware = kLanes == kWarpLanes && sizeof(T) == 4;
   if constexpr (kInHardware) value = __reduce_add_sync(kAllLanes, value);
@@ -23,7 +23,7 @@ __device__ __forceinline__ T laneSum(T value) {
   return value;
 }
 
-__device__ __forceinline__ uint32_t laneOr(uint32_t value) {
+__device__ __forceinline__ uint32_t warpOr(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_or_sync(kAllLanes, value);
 #else
@@ -32,7 +32,7 @@ __device__ __forceinline__ uint32_t laneOr(uint32_t value) {
 #endif
 }
 
-__device__ __forceinline__ uint32_t laneMost(uint32_t value) {
+__device__ __forceinline__ uint32_t warpMax(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(kAllLanes, value);
 #else

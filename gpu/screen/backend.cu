@@ -65,7 +65,7 @@ class GpuBackend final : public EncodeBackend {
   }
 
   const uint8_t* borrow(const uint8_t* from, size_t bytes) override {
-    borrowed_.reserveAmply(bytes);
+    borrowed_.reserveWithHeadroom(bytes);
     download(borrowed_.get(), from, bytes);
     return borrowed_.get();
   }
@@ -92,7 +92,7 @@ class GpuBackend final : public EncodeBackend {
   }
 
   const gpu::Stream& stream_;
-  int multiprocessors_ = gpu::multiprocessors();
+  int multiprocessors_ = gpu::multiprocessorCount();
   gpu::DeviceArray<GlobalScratch> globalScratch_;
   gpu::PinnedArray<uint8_t> borrowed_;
   gpu::DeviceArray<uint32_t> queues_{kPasses};

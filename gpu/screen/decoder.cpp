@@ -24,8 +24,8 @@ class UploadBuffer {
   template <class... Lists>
   void prepare(const Lists&... lists) {
     const size_t bytes = (padded(std::span(lists).size_bytes()) + ...);
-    host_.reserveAmply(bytes);
-    device_.reserveAmply(bytes);
+    host_.reserveWithHeadroom(bytes);
+    device_.reserveWithHeadroom(bytes);
     used_ = 0;
   }
 
@@ -63,18 +63,18 @@ class Kernels final : public gpu::DecodeKernels {
   Kernels(const Geometry& geometry, const gpu::StepBudget& budget, uint64_t maxMemory)
       : geometry_(geometry),
         parser_(geometry, budget.bytes + geometry.planes * kColourCacheBytes, maxMemory),
-        uploads_(budget.seats),
+        uploads_(budget.stepsInFlight),
         colourCache_(geometry.planes * kColourCacheSize),
         cacheUpdates_(geometry.planes * kColourCacheSize) {
-    for (size_t i = 0; i < budget.scratches; ++i) scratches_.emplace_back(budget.frames * geometry.tiles);
+    for (size_t i = 0; i < budget.scratchSets; ++i) scratches_.emplace_back(budget.frames * geometry.tiles);
   }
 
   // The symbols of all segments of a batch are decoded side by side, so a larger batch takes hardly any longer.
   [[nodiscard]] size_t batchBytes() const override { return size_t{32} << 20; }
 
-  std::optional<gpu::Refusal> prepare(const gpu::DecodeStep& io, std::span<const Packet> packets,
-                                      const gpu::Stream& stream) override {
-    std::optional<gpu::Refusal> refusal;
+  std::optional<gpu::RefusedFrame> prepare(const gpu::DecodeStep& io, std::span<const Packet> packets,
+                                           const gpu::Stream& stream) override {
+    std::optional<gpu::RefusedFrame> refusal;
     parser_.startStep();
     for (size_t frame = 0; frame < packets.size() && !refusal; ++frame) {
       if (auto error = parser_.add(static_cast<int>(frame), packets[frame])) refusal = {frame, std::move(*error)};
@@ -91,7 +91,7 @@ class Kernels final : public gpu::DecodeKernels {
 
  private:
   void sendTasks(ScreenStep& step, const gpu::Stream& stream) {
-    UploadBuffer& upload = uploads_[step.io.seat];
+    UploadBuffer& upload = uploads_[step.io.ringIndex];
     const ParsedStep& parsed = parser_.step();
     taskOfPlane_.assign(static_cast<size_t>(step.io.count) * geometry_.planes, -1);
     for (int i = 0; const PlaneTask& task : parsed.tasks)
@@ -118,8 +118,8 @@ class Kernels final : public gpu::DecodeKernels {
       step.planes[p].colourCache = &colourCache_[p * kColourCacheSize];
       step.planes[p].cacheUpdates = &cacheUpdates_[p * kColourCacheSize];
     }
-    Scratch& scratch = scratches_[step.io.seat % scratches_.size()];
-    scratch.copies.reserveAmply(parser_.step().copies);
+    Scratch& scratch = scratches_[step.io.ringIndex % scratches_.size()];
+    scratch.copies.reserveWithHeadroom(parser_.step().copies);
     step.copies = scratch.copies.get();
     step.counters = scratch.counters.get();
     step.symbols = {scratch.maps.get(), scratch.touched.get(), scratch.covered.get(), scratch.details.get()};

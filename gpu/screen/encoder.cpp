@@ -21,7 +21,7 @@ constexpr size_t kCopiedBytes = size_t{96} << 20;    // for frames that are uplo
 Capacity capacityFor(const Geometry& geometry, const Tuning& tuning) {
   size_t frameBytes = 0;
   for (int p = 0; p < geometry.planes; ++p) frameBytes += bytesPerFrame(geometry, p, tuning);
-  const size_t frames = gpu::framesIn(kFrameMemory, frameBytes);
+  const size_t frames = gpu::framesPerStep(kFrameMemory, frameBytes);
   const size_t maxArena = maxArenaBytes(geometry);
   // The two pictures beside the reference slots are the previous frame and an uploaded one.
   const size_t taken = frames * frameBytes + (tuning.slots + 2) * geometry.bytes;
@@ -38,7 +38,7 @@ class GpuEncoder final : public Encoder {
         encoder_(*backend_, geometry, tuning, capacity),
         changedTiles_(size_t{gpu::kMaxStepFrames} * geometry.tiles) {}
 
-  [[nodiscard]] size_t batchFrames() const override { return 2 * uploader_.copiedFrames(); }
+  [[nodiscard]] size_t batchFrames() const override { return 2 * uploader_.maxCopiedFrames(); }
 
   // The next step's frames cross the bus while this one is coded.
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
@@ -46,11 +46,11 @@ class GpuEncoder final : public Encoder {
     const gpu::TraceRange trace("encode");
     gpu::check(cudaSetDevice(device_), "select the GPU");
     try {
-      for (std::optional next = uploader_.fetch(frames); next;) {
+      for (std::optional next = uploader_.startUpload(frames); next;) {
         const gpu::StepFrames step = *next;
-        uploader_.await(stream_);
+        uploader_.waitForUpload(stream_);
         frames = frames.subspan(step.pictures.count);
-        next = frames.empty() ? std::nullopt : std::optional(uploader_.fetch(frames));
+        next = frames.empty() ? std::nullopt : std::optional(uploader_.startUpload(frames));
         encodeStep(step, sink);
       }
     } catch (...) {
@@ -62,7 +62,7 @@ class GpuEncoder final : public Encoder {
 
  private:
   void encodeStep(const gpu::StepFrames& step, const PacketSink& sink) {
-    gpu::survey(geometry_, step.pictures, stats_.get(), changedTiles_.get(), stream_);
+    gpu::analyseFrames(geometry_, step.pictures, stats_.get(), changedTiles_.get(), stream_);
     backend_->download(hostStats_.get(), stats_.get(), step.pictures.count * sizeof(FrameStats));
     analysed_.clear();
     for (int f = 0; f < step.pictures.count; ++f) {
@@ -71,7 +71,7 @@ class GpuEncoder final : public Encoder {
     }
     const uint8_t* before = step.pictures.before(0);
     encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), analysed_);
-    uploader_.keepLast(step, stream_);
+    uploader_.keepLastPicture(step, stream_);
     stream_.wait();
     encoder_.deliver(analysed_, sink);
   }

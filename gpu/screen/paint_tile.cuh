@@ -200,8 +200,8 @@ class TilePainter {
       shared.base.startMargin(bases[0]);
       shared.words.startMargin(bases[0]);
     }
-    first = 2 * kTileSide - static_cast<int>(gpu::laneMost(2 * kTileSide - first));
-    last = static_cast<int>(gpu::laneMost(last));
+    first = 2 * kTileSide - static_cast<int>(gpu::warpMax(2 * kTileSide - first));
+    last = static_cast<int>(gpu::warpMax(last));
     if (threadIdx.x % gpu::kWarpLanes != 0) return;
     atomicMin(&shared.firstDiagonal, first);
     atomicMax(&shared.lastDiagonal, last);

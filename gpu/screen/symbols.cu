@@ -171,7 +171,7 @@ void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stre
     for (int round = 0; round < kChaseRounds; ++round) launchPass<CopyPass::kChase>(step, stream, round);
   }
   if (step.tileSegmentCount != 0) {
-    const int warps = divideUp(gpu::multiprocessors() * kWarpsPerSm, static_cast<int>(steps));
+    const int warps = divideUp(gpu::multiprocessorCount() * kWarpsPerSm, static_cast<int>(steps));
     const int perWarp = min(divideUp(step.tileSegmentCount, warps), kMaxSegmentsPerWarp);
     readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
                        stream.get()>>>(step, perWarp);

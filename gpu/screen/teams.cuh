@@ -74,7 +74,7 @@ struct WarpTeam : DeviceAtomics {
   static __device__ __forceinline__ Total reduceSum(int count, const Term& term) {
     Total total = 0;
     for (int i = lane(); i < count; i += kWarpLanes) total += term(i);
-    return gpu::laneSum(total);
+    return gpu::warpSum(total);
   }
   template <class Term>
   static __device__ __forceinline__ uint32_t sumArea(int width, int height, uint32_t /*limit*/, const Term& term) {
@@ -88,14 +88,14 @@ struct WarpTeam : DeviceAtomics {
       const uint32_t value = term(min(x, width - 1), min(y, height - 1));
       total += x < width && y < height ? value : 0;
     }
-    return gpu::laneSum(total);
+    return gpu::warpSum(total);
   }
   template <class Term>
   static __device__ __forceinline__ uint64_t reduceMax(int count, const Term& term) {
     uint64_t best = 0;
     for (int i = lane(); i < count; i += kWarpLanes) best = max<uint64_t>(best, term(i));
-    const uint32_t high = gpu::laneMost(static_cast<uint32_t>(best >> 32));
-    return uint64_t{high} << 32 | gpu::laneMost(best >> 32 == high ? static_cast<uint32_t>(best) : 0);
+    const uint32_t high = gpu::warpMax(static_cast<uint32_t>(best >> 32));
+    return uint64_t{high} << 32 | gpu::warpMax(best >> 32 == high ? static_cast<uint32_t>(best) : 0);
   }
   template <class Test>
   static __device__ __forceinline__ uint64_t ballot(int count, const Test& test) {

@@ -124,7 +124,7 @@ class TileEncodeKernels final : public gpu::EncodeKernels {
     const EncodeScratch scratch{frameStats_.get(), changed_.get(),     tileBytes_.get(),
                                 tileAt_.get(),     packetBytes_.get(), schedule_.get()};
     const int jobs = step.pictures.count * geometry_.tiles;
-    gpu::survey(geometry_, step.pictures, scratch.frameStats, scratch.changed, stream);
+    gpu::analyseFrames(geometry_, step.pictures, scratch.frameStats, scratch.changed, stream);
     measureTiles<Codec><<<jobs, kTileThreads, 0, stream.get()>>>(geometry_, step, scratch);
     launchLayout(geometry_, step, scratch, stream);
     writeTiles<Codec><<<jobs, kTileThreads, 0, stream.get()>>>(geometry_, step, scratch);

@@ -14,13 +14,14 @@ using KernelMaker = std::unique_ptr<Kernels> (*)(const Geometry& geometry, size_
 
 std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelMaker<gpu::EncodeKernels> makeKernels) {
   const Geometry geometry = Geometry::of(settings.format);
-  const size_t stepFrames = gpu::framesIn(gpu::kDeviceStepBytes, geometry.bytes);
+  const size_t stepFrames = gpu::framesPerStep(gpu::kDeviceStepBytes, geometry.bytes);
   return gpu::makeStepEncoder(settings.format, stepFrames, makeKernels(geometry, stepFrames));
 }
 
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelMaker<gpu::DecodeKernels> makeKernels) {
   // Long steps suit the kernels. Pictures that go to the host take more and shorter ones, which keep the bus busy.
-  const gpu::StepBudget budget = gpu::budgetSteps(settings, {.seats = settings.delivery == Delivery::kHost ? 4U : 2U});
+  const gpu::StepBudget budget =
+      gpu::budgetSteps(settings, {.stepsInFlight = settings.delivery == Delivery::kHost ? 4U : 2U});
   return gpu::makeStepDecoder(settings, budget, makeKernels(Geometry::of(settings.format), budget.frames));
 }
 

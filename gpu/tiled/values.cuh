@@ -40,7 +40,7 @@ __device__ __forceinline__ Ranks rankMarks(uint32_t marks) {
   if (column == 0) stripTotals[strip] = __vsadu4(rowTotals, 0);
   __syncthreads();
   // One sum gives the marks of the strips above in its low half, and those of all strips in its high half.
-  const uint32_t sums = gpu::laneSum<kSquaresAcross>(stripTotals[column] * (column < strip ? 0x10001 : 0x10000));
+  const uint32_t sums = gpu::warpSum<kSquaresAcross>(stripTotals[column] * (column < strip ? 0x10001 : 0x10000));
   Ranks ranks{.total = sums >> 16};
   uint32_t above = sums & 0xFFFF;
 #pragma unroll

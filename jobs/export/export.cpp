@@ -74,7 +74,7 @@ std::optional<Palette> choosePaletteFor(const std::string& path, const InputOpti
   if (!isRereadable(path)) return std::nullopt;
   RdvInput input(path, videoOnly(options), PixelMode::kDelivered, context);
   if (!input.summary() || input.summary()->index.spans.size() != 1) return std::nullopt;
-  PaletteMaker maker(input.firstVideo(), context.resources.threads);
+  PaletteMaker maker(input.firstVideo(), context.runtimeOptions.threads);
   int64_t frames = 0;
   Observer observer(nullptr, [&](const Frame& frame) {
     if (!frame.repeat) maker.add(frame.picture);
@@ -186,7 +186,7 @@ class ExportJob {
   }
 
   [[nodiscard]] std::string partName(size_t part) const {
-    return part == 0 ? report_.output : nameOfPart(report_.output, part + 1);
+    return part == 0 ? report_.output : partFileName(report_.output, part + 1);
   }
 
   std::string path_;
@@ -211,7 +211,7 @@ bool needsSpooling(const RdvInput& input, const ExportOptions& options, const st
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
   const bool stills = exportsStills(options, report.output);
-  if (stills) options.input.tracks = Tracks::kNone;
+  if (stills) options.input.tracks = TrackFilter::kNone;
   RdvInput input(report.input, options.input, PixelMode::kDelivered, context);
   if (needsSpooling(input, options, report.output)) {
     context.guard.check(report.output);

@@ -36,13 +36,13 @@ std::string ExportFiles::nameFor(const Frame& frame) const {
   if (files_.front().readablePath().empty()) {
     throw refuse("a stream cannot be split" + advise(Advice::kExportParts));
   }
-  std::string name = nameOfPart(report_.output, files_.size() + 1);
+  std::string name = partFileName(report_.output, files_.size() + 1);
   if (context_.guard.isReserved(name)) throw refuse(name + " is the output of another input");
   return name;
 }
 
 OutputFile& ExportFiles::open(const Frame& frame) {
-  OutputFile& file = files_.emplace_back(nameFor(frame), Placement::kBeside, context_.guard, context_.interruption);
+  OutputFile& file = files_.emplace_back(nameFor(frame), Placement::kOnCommit, context_.guard, context_.interruption);
   if (hasFrames()) return file;
   const PictureFormat& format = frame.video->format;
   exported_ = {format.width, format.height, inFile(file.name(), [&] { return exportedPixelFormat(kind_, format); })};

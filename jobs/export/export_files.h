@@ -34,7 +34,7 @@ class ExportFiles {
   Report& report_;
   std::optional<NumberedName> sequence_;  // set if the output is a pattern for numbered images
   std::deque<OutputFile> files_;          // those that are still waiting for their names
-  Exported exported_;
+  ExportStats exported_;
 };
 
 }  // namespace rdv

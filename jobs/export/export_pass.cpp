@@ -19,7 +19,7 @@ ExportPass::ExportPass(const std::string& path, const RdvInput& input, const Exp
       context_(context),
       report_(report),
       analysis_(analyseExport(path, input, options.input, kind_, context)),
-      conversions_(options_, context.resources.threads, *this) {
+      conversions_(options_, context.runtimeOptions.threads, *this) {
   if (options.verify) readBack_.emplace(path, options.input, options_, analysis_.trackStats, context);
 }
 
@@ -67,7 +67,7 @@ SinkSettings ExportPass::planFile(const Frame& frame) {
   const Nanoseconds origin = keepsStart ? 0 : start;
   // If the first frame misses the ticks by more than the rounding to nanoseconds, the time base must be finer.
   if (!onTicks && distanceFromTick(first - origin, tick) > 2) tick = ticks.withMilliseconds(kind_, tick, complete);
-  return {kind_, *frame.video, tracks_->metadata(), context_.resources.threads, origin, first, tick};
+  return {kind_, *frame.video, tracks_->metadata(), context_.runtimeOptions.threads, origin, first, tick};
 }
 
 void ExportPass::endFile() {

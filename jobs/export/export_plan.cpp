@@ -15,7 +15,7 @@ class ExportAnalyser final : public Consumer {
   void take(const Frame& frame) override { (ticks ? *ticks : ticks.emplace()).add(*frame.video, frame.time); }
   void take(const TrackPacket& packet) override { tracks.add(packet); }
 
-  TrackSurvey tracks;
+  TrackAnalyser tracks;
   std::optional<TickChooser> ticks;
 };
 

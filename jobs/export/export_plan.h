@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "media/output/export_tick.h"
-#include "media/tracks/track_survey.h"
+#include "media/tracks/track_analyser.h"
 #include "pipeline/edit/conversions.h"
 #include "pipeline/read/rdv_input.h"
 
@@ -35,7 +35,7 @@ bool needsPassPerPart(const RdvInput& input);
 // Holds what the header of an export must know about the frames and packets to come. It is empty if they cannot be
 // listed, or need not be.
 struct ExportAnalysis {
-  std::vector<TrackFacts> trackStats;
+  std::vector<TrackStats> trackStats;
   std::optional<TickChooser> ticks;
 };
 

@@ -37,13 +37,13 @@ class Joiner {
         metadata_(joinedMetadata(parts_, report)),
         context_(context),
         report_(report),
-        output_(report.output, Placement::kBeside, context.guard, context.interruption),
+        output_(report.output, Placement::kOnCommit, context.guard, context.interruption),
         sink_(output_.descriptor()),
         writer_(sink_, metadata_) {
     for (size_t i = 0; i < parts_.front().streams.size(); ++i) joiners_.push_back(makeTrackJoiner(metadata_.tracks[i]));
   }
 
-  void run(Tracks tracks) {
+  void run(TrackFilter tracks) {
     for (number_ = 0; number_ < parts_.size(); ++number_) {
       try {
         append(RdvFile(part().path, Tolerance::kStrict));
@@ -51,7 +51,7 @@ class Joiner {
         if (error.file() == output_.name()) throw;
         throw renamed(error, part().path, part().name);
       }
-      if (tracks == Tracks::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
+      if (tracks == TrackFilter::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
     }
     for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->finish(writerCallback(i));
     inFile(output_.name(), [&] { writer_.finish(origin_); });

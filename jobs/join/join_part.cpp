@@ -11,12 +11,12 @@ namespace rdv {
 
 bool isCue(const Track& track) { return track.kind != TrackKind::kAudio && track.kind != TrackKind::kVideo; }
 
-JoinPart::JoinPart(const std::string& input, Tracks tracks) : name(inputName(input)), path(input) {
+JoinPart::JoinPart(const std::string& input, TrackFilter tracks) : name(inputName(input)), path(input) {
   auto file = std::make_unique<RdvFile>(input, Tolerance::kStrict);
   metadata = file->reader().metadata();
   for (uint32_t number = 0; number < metadata.tracks.size(); ++number) {
     const TrackKind kind = metadata.tracks[number].kind;
-    if (kind != TrackKind::kAttachment && (kind != TrackKind::kAudio || tracks == Tracks::kAll))
+    if (kind != TrackKind::kAttachment && (kind != TrackKind::kAudio || tracks == TrackFilter::kAll))
       streams.push_back(number);
   }
   try {
@@ -40,7 +40,7 @@ void JoinPart::list(const RdvFile& file) {
   // The tracks that are left out pose as attachments, so that they are not analysed.
   std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
   for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
-  TrackSurvey tracks(kept);
+  TrackAnalyser tracks(kept);
   bool begun = false;
   while (std::optional<Record> record = reader.next()) {
     if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
@@ -61,13 +61,13 @@ void JoinPart::list(const RdvFile& file) {
     const bool opens = isCue(track) && packet.pts && timeOf(packet, track.timeBase) <= firstFrame + kOneMillisecond;
     if (opens && openingCues.size() < kMaxOpeningCues) openingCues.push_back(std::move(packet));
   }
-  std::vector<TrackFacts> all = tracks.finish();
+  std::vector<TrackStats> all = tracks.finish();
   for (const uint32_t number : streams) trackStats.push_back(std::move(all[number]));
 }
 
 void JoinPart::findSpan() {
   const TimeSpan pictures = span;
-  for (const TrackFacts& track : trackStats) {
+  for (const TrackStats& track : trackStats) {
     if (!track.start || isCue(track.decoded)) continue;
     // A cut falls on the nearest sample or tick, so a track widens the span only if it sticks out by more than that.
     const int rate = sampleRateOf(track.decoded);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/time_base.h"
-#include "media/tracks/track_survey.h"
+#include "media/tracks/track_analyser.h"
 #include "pipeline/edit/cutter.h"
 #include "pipeline/read/rdv_file.h"
 
@@ -16,7 +16,7 @@ namespace rdv {
 // Holds what a join must know about one input. All times are the input's own, before the shift.
 struct JoinPart {
   // Reads the input, after copying it to a temporary file if it is a pipe. Throws if it is unfinished or damaged.
-  JoinPart(const std::string& input, Tracks tracks);
+  JoinPart(const std::string& input, TrackFilter tracks);
 
   // Returns whether the input was cut out of a longer recording, whose beginning it lacks.
   [[nodiscard]] bool isCut() const;
@@ -25,7 +25,7 @@ struct JoinPart {
   std::string path;  // where it can be read again
   Metadata metadata;
   std::vector<uint32_t> streams;       // the numbers of the tracks that the join keeps, without attachments
-  std::vector<TrackFacts> trackStats;  // one entry for each of `streams`
+  std::vector<TrackStats> trackStats;  // one entry for each of `streams`
   // These subtitle and data packets begin with the first frame, so they may continue one that a cut has divided.
   std::vector<TrackPacket> openingCues;
 

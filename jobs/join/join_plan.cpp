@@ -19,7 +19,7 @@ constexpr Nanoseconds kTickTolerance = 100;
 // Returns whether each stream of the part begins after the same stream of the part before has ended.
 bool liesAfter(const JoinPart& part, const JoinPart& before) {
   for (size_t i = 0; i < std::min(part.trackStats.size(), before.trackStats.size()); ++i) {
-    const TrackFacts& own = part.trackStats[i];
+    const TrackStats& own = part.trackStats[i];
     if (isCue(own.decoded) || !own.start || !before.trackStats[i].start) continue;
     if (*own.start < before.trackStats[i].end + before.shift - kOneMillisecond) return false;
   }
@@ -132,7 +132,7 @@ Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_
   const Nanoseconds shift = parts[part].shift;
   if (distanceFromTick(shift, own) <= kTickTolerance) return own;
   std::vector<Rational> units{kMillisecond};
-  for (const TrackFacts& track : parts[part].trackStats) {
+  for (const TrackStats& track : parts[part].trackStats) {
     if (const int rate = sampleRateOf(track.decoded); rate > 0) units.push_back({1, rate});
   }
   for (size_t i = 0; i < part; ++i) {
@@ -152,7 +152,7 @@ Metadata joinedMetadata(const std::vector<JoinPart>& parts, Report& report) {
   Metadata joined = first.metadata;
   joined.chapters.clear();
   joined.tracks.clear();
-  for (const TrackFacts& track : first.trackStats) joined.tracks.push_back(editedTrack(track.decoded));
+  for (const TrackStats& track : first.trackStats) joined.tracks.push_back(editedTrack(track.decoded));
   for (size_t number = 0; number < parts.size(); ++number) {
     const JoinPart& part = parts[number];
     checkTracks(part, first);

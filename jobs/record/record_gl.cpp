@@ -14,14 +14,16 @@ namespace {
 constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
 
 // Returns the options with which the hook opens its librdv writer.
-std::string writerOptions(const EncoderOptions& coding, const RuntimeOptions& resources) {
-  const DeviceRequest::Kind kind = resources.device.kind;
-  const std::string device = kind == DeviceRequest::Kind::kAuto
-                                 ? "auto"
-                                 : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : resources.device.index);
-  std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", coding.codec->name,
-                                 effortName(coding.effort), device, resources.threads, kTick.den);
-  return coding.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*coding.keyInterval, kNanosecond)) : text;
+std::string writerOptions(const EncoderOptions& encoder, const RuntimeOptions& runtimeOptions) {
+  const DeviceRequest::Kind kind = runtimeOptions.device.kind;
+  const std::string device =
+      kind == DeviceRequest::Kind::kAuto
+          ? "auto"
+          : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : runtimeOptions.device.index);
+  std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", encoder.codec->name,
+                                 effortName(encoder.effort), device, runtimeOptions.threads, kTick.den);
+  return encoder.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*encoder.keyInterval, kNanosecond))
+                             : text;
 }
 
 // Copies the programs' streams into the recording. It is itself the source that their Reader reads from, so that it can
@@ -35,7 +37,7 @@ class GlRecording final : private ByteSource {
         session_(options, command, context, report, [this] { channel_.askForKey(); }) {
     const Nanoseconds period = options.rate ? toNanoseconds(1, reciprocal(*options.rate)) : 0;
     command.start(
-        channel_.variables(writerOptions(options.coding, context.resources), std::chrono::nanoseconds(period)));
+        channel_.variables(writerOptions(options.encoder, context.runtimeOptions), std::chrono::nanoseconds(period)));
   }
 
   void run() {

@@ -17,9 +17,9 @@ struct RecordOptions {
   std::optional<Rational> rate;  // in frames a second
   std::optional<Nanoseconds> duration;
   std::vector<std::string> audio;  // the names of the audio sources to record
-  EncoderOptions coding;
-  std::optional<net::Address> serve;                        // where to listen for live viewers
-  std::function<void(const std::string& address)> serving;  // is called once viewers can connect
+  EncoderOptions encoder;
+  std::optional<net::Address> serve;                          // where to listen for live viewers
+  std::function<void(const std::string& address)> onServing;  // is called once viewers can connect
 };
 
 }  // namespace rdv

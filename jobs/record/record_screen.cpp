@@ -38,9 +38,9 @@ class ScreenRecording {
         tick_(reciprocal(options.rate.value_or(kDefaultRate))),
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
         firstFormat_(*screen_.grab().value().format),
-        pool_(allocatorFor(context.resources.device)),
+        pool_(allocatorFor(context.runtimeOptions.device)),
         session_(options, command, context, report, [this] { keyWanted_ = true; }),
-        encoder_(options.coding, context.resources, firstFormat_,
+        encoder_(options.encoder, context.runtimeOptions, firstFormat_,
                  std::clamp(kQueueBytes / firstFormat_.bytes(), kMinQueued, kMaxQueued),
                  std::bind_front(&RecordingSession::write, &session_)) {
     report.device = deviceName(encoder_.device());

@@ -12,11 +12,11 @@ RecordingSession::RecordingSession(const RecordOptions& options, capture::Comman
       report_(report),
       microphones_(options.audio),
       metadata_{.tracks = microphones_.tracks()} {
-  report.codec = options.coding.codec->name;
+  report.codec = options.encoder.codec->name;
   report.live = true;
   if (!options.serve) return;
   viewers_.emplace(*options.serve, metadata_, std::move(askForKey));
-  options.serving(viewers_->address().text());
+  options.onServing(viewers_->address().text());
 }
 
 void RecordingSession::begin(Clock::time_point origin) {
@@ -56,7 +56,7 @@ std::vector<TrackPacket> RecordingSession::takeSound(bool last) {
 
 void RecordingSession::write(PacketBatch& batch) {
   if (!written_) {
-    output_.emplace(report_.output, Placement::kLive, context_.guard, context_.interruption);
+    output_.emplace(report_.output, Placement::kOnCheckpoint, context_.guard, context_.interruption);
     writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
     written_ = true;
   }

@@ -91,7 +91,7 @@ class Copier {
     }
     Origin origin = reader_.origin();
     origin.stamp.reset();
-    origin.damaged = origin.damaged || !std::ranges::all_of(reader_.losses(), &Loss::harmless);
+    origin.damaged = origin.damaged || !std::ranges::all_of(reader_.losses(), &Loss::nothingLost);
     writer_.finish(origin);
     report_.bytes = writer_.bytes();
   }

@@ -20,7 +20,7 @@ namespace {
 using WriteRecording = std::function<void(const RecordingRemains& recording, const Context& context, Report& report)>;
 
 void listLosses(const RecordingRemains& recording, Report& report) {
-  for (const Loss& loss : recording.losses) report.warnings.push_back(lossText(loss));
+  for (const Loss& loss : recording.losses) report.warnings.push_back(describeLoss(loss));
   if (recording.frames == 0 && recording.usable()) {
     report.warnings.emplace_back("no picture is left, so one black frame stands in for as long as the sound lasts");
   }
@@ -28,7 +28,7 @@ void listLosses(const RecordingRemains& recording, Report& report) {
 
 // Returns a context for a job with a report of its own, whose progress shows under the names of `report`.
 Context contextWithin(const Context& context, Report& report) {
-  return {context.resources, context.guard, context.interruption,
+  return {context.runtimeOptions, context.guard, context.interruption,
           [&](const Report& inner, const char* step, int64_t frames) {
             report.expectedFrames = inner.expectedFrames;
             context.progress(report, step, frames);
@@ -55,7 +55,7 @@ void writeRecordings(const DamagedFile& file, const WriteRecording& write, std::
     } else if (!part) {
       report.warnings.push_back(name + " is left out" + advise(Advice::kSalvageToFiles));
     } else {
-      further.output = nameOfPart(report.output, (*part)++);
+      further.output = partFileName(report.output, (*part)++);
       write(recording, contextWithin(context, report), further);
       report.warnings.push_back(
           fmt::format("{} is kept apart: {}", name, describeKeptFrames(further.frames, further.output)));
@@ -93,7 +93,7 @@ void salvageFile(const Context& context, Report& report) {
   context.guard.check(report.output);
   const DamagedFile file(report.input);
   const auto write = [&](const RecordingRemains& recording, const Context& own, Report& part) {
-    OutputFile output(part.output, Placement::kBeside, own.guard, own.interruption);
+    OutputFile output(part.output, Placement::kOnCommit, own.guard, own.interruption);
     inFile(output.name(), [&] { file.copy(recording, output.descriptor(), own, part); });
     output.commit();
     listLosses(recording, part);
@@ -133,7 +133,7 @@ void suggestSalvage(const FileJob& job, const Context& context, Report& report) 
   try {
     job(context, report);
   } catch (const Error& error) {
-    const bool inRdvFile = extensionIn(error.file()) == ".rdv" && error.file() != report.output;
+    const bool inRdvFile = fileExtension(error.file()) == ".rdv" && error.file() != report.output;
     if (error.kind() != ErrorKind::kDamaged || !inRdvFile) throw;
     throw reworded(error, error.file(), error.cause() + advise(Advice::kSalvage));
   }

@@ -11,7 +11,7 @@ namespace rdv {
 namespace {
 
 // Returns the rules that excuse whatever this kind of export cannot hold.
-ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackFacts>& trackStats) {
+ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vector<TrackStats>& trackStats) {
   ComparisonRules rules{CompareMode::kExported,
                         {part::kTags, part::kDispositions, part::kAppearance, part::kChannelLayouts}};
   if (kind != SinkKind::kMkv) rules.optional.insert({part::kChapters, part::kSideData});
@@ -31,7 +31,7 @@ ReadBack::Original::Original(const std::string& path, const InputOptions& option
                              const Context& context)
     : RdvInput(path, options, PixelMode::kDelivered, context),
       conversions_(conversions),
-      threads_(context.resources.threads) {}
+      threads_(context.runtimeOptions.threads) {}
 
 void ReadBack::Original::read(Consumer& consumer) {
   Conversions conversions(conversions_, threads_, consumer);
@@ -40,7 +40,7 @@ void ReadBack::Original::read(Consumer& consumer) {
 }
 
 ReadBack::ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
-                   const std::vector<TrackFacts>& trackStats, const Context& context)
+                   const std::vector<TrackStats>& trackStats, const Context& context)
     : context_(context),
       kind_(conversions.kind),
       original_(path, options, conversions, context),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jobs/verify/compare.h"
-#include "media/tracks/track_survey.h"
+#include "media/tracks/track_analyser.h"
 #include "pipeline/edit/conversions.h"
 #include "pipeline/read/rdv_input.h"
 
@@ -13,7 +13,7 @@ class ReadBack {
  public:
   // Borrows the conversions and the context. `trackStats` must be those with which the export was planned.
   ReadBack(const std::string& path, const InputOptions& options, const ConversionOptions& conversions,
-           const std::vector<TrackFacts>& trackStats, const Context& context);
+           const std::vector<TrackStats>& trackStats, const Context& context);
 
   // Checks the next file, which lies at `path` and which messages call `name`. A raw file does not state its format, so
   // `format` gives that of the original. Throws ErrorKind::kMismatch or ErrorKind::kDamaged.

@@ -81,8 +81,8 @@ void TrackComparison::finish(Nanoseconds offset, Differences& found) {
     for (const DigestPair& digests : pair.digests) {
       const TrackSummary stored = digests.stored->finish();
       const TrackSummary other = digests.other->finish();
-      difference =
-          mode_ == CompareMode::kExported ? differenceOf(other, stored, offset) : differenceOf(stored, other, offset);
+      difference = mode_ == CompareMode::kExported ? describeDifference(other, stored, offset)
+                                                   : describeDifference(stored, other, offset);
       if (!difference) break;
     }
     if (difference) found.push_back({part::kTracks, fmt::format("{} {}", pairName(pair), *difference)});

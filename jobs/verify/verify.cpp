@@ -39,11 +39,11 @@ void verifyFile(const InputOptions& options, const Context& context, Report& rep
 void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report) {
   RdvInput input(report.input, options, PixelMode::kDelivered, context);
   InputOptions sourceOptions = options;
-  if (!hasAudio(input.metadata())) sourceOptions.tracks = Tracks::kNoAudio;
+  if (!hasAudio(input.metadata())) sourceOptions.tracks = TrackFilter::kNoAudio;
   // The rate of a sequence is the user's choice, which only the file remembers.
   if (!options.raw && isImageSequence(source)) sourceOptions.sequenceRate = input.firstVideo().frameRate;
   const std::unique_ptr<Input> original = openInput(source, sourceOptions, context);
-  const bool skipsAudio = options.tracks == Tracks::kNoAudio || input.leavesOutAudio();
+  const bool skipsAudio = options.tracks == TrackFilter::kNoAudio || input.leavesOutAudio();
   const auto checkComplete = [&] {
     Origin origin = input.storedOrigin();
     if (skipsAudio) addOnce(origin.leftOut, kAudioLeftOut);

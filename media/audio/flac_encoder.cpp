@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "media/ffmpeg/av.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -29,7 +29,7 @@ class FlacEncoder::State {
   [[nodiscard]] Track track() const {
     const av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
     av::check(avcodec_parameters_from_context(parameters.get(), codec_.get()), "describe the audio");
-    return trackOf(*parameters, av::fromAv(codec_->time_base));
+    return toTrack(*parameters, av::fromAv(codec_->time_base));
   }
 
   void add(int64_t time, std::span<const int16_t> samples) {
@@ -66,7 +66,7 @@ class FlacEncoder::State {
   }
 
   void encodeFrame(std::span<const int16_t> samples) {
-    const av::Owned<AVFrame> frame = av::makeSoundFrame(AV_SAMPLE_FMT_S16, codec_->sample_rate, channels_);
+    const av::Owned<AVFrame> frame = av::makeAudioFrame(AV_SAMPLE_FMT_S16, codec_->sample_rate, channels_);
     frame->nb_samples = static_cast<int>(samples.size()) / channels_;
     frame->pts = *start_;
     *start_ += frame->nb_samples;
@@ -78,7 +78,7 @@ class FlacEncoder::State {
   void send(const AVFrame* frame) {
     av::encode(*codec_, frame, *packet_, [this](const AVPacket& packet) {
       // The encoder's last packet has no samples. It only carries an updated header, for muxers that can seek back.
-      if (packet.size > 0) packets.push_back(trackPacketOf(packet, 0));
+      if (packet.size > 0) packets.push_back(toTrackPacket(packet, 0));
     });
   }
 

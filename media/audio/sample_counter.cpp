@@ -5,7 +5,7 @@
 #include "core/time_base.h"
 #include "media/audio/sound_format.h"
 #include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -17,7 +17,7 @@ constexpr int kAssumedRate = 48'000;
 
 SampleCounter::SampleCounter(const Track& track, bool wantsFrames)
     : timeBase_(track.timeBase),
-      parameters_(parametersOf(track)),
+      parameters_(toCodecParameters(track)),
       wantsFrames_(wantsFrames),
       rate_(parameters_->sample_rate > 0 ? parameters_->sample_rate : kAssumedRate),
       channels_(parameters_->ch_layout.nb_channels),
@@ -36,7 +36,7 @@ int64_t SampleCounter::countWithoutDecoding(const TrackPacket& packet) const {
     return std::ssize(packet.data) * 8 / (int64_t{av_get_exact_bits_per_sample(parameters_->codec_id)} * channels_);
   }
   if (!parser_) return 0;
-  const av::Owned<AVPacket> padded = avPacketOf(packet);
+  const av::Owned<AVPacket> padded = toAvPacket(packet);
   uint8_t* data = nullptr;
   int size = 0;
   parser_->duration = 0;
@@ -78,7 +78,7 @@ int64_t SampleCounter::decode(const AVPacket* packet, SoundPacket& sound) {
 void SampleCounter::ensureDecoded(SoundPacket& sound) {
   if (!sound.frames.empty()) return;
   SoundPacket decoded;
-  decode(avPacketOf({.data = sound.packet.data}).get(), decoded);
+  decode(toAvPacket({.data = sound.packet.data}).get(), decoded);
   sound.frames = std::move(decoded.frames);
 }
 
@@ -91,7 +91,7 @@ SoundPacket SampleCounter::measure(TrackPacket packet) {
     TrackPacket unmarked = packet;
     unmarked.discard = false;
     SkipSamples().storeIn(unmarked);
-    toSkip_ = std::max(toSkip_, decode(avPacketOf(unmarked).get(), sound));
+    toSkip_ = std::max(toSkip_, decode(toAvPacket(unmarked).get(), sound));
   }
   sound.rate = rate_;
   sound.channels = channels_;

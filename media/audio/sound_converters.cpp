@@ -9,7 +9,7 @@
 #include "media/audio/sound_mixer.h"
 #include "media/audio/sound_renderer.h"
 #include "media/audio/sound_timeline.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {

@@ -8,7 +8,7 @@
 #include "media/audio/sound_renderer.h"
 #include "media/audio/sound_timeline.h"
 #include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -81,7 +81,7 @@ class LossyCutter final : public SoundCutter {
   LossyCutter(const Track& track, Rational timeBase)
       : SoundCutter(track, false), timeBase_(timeBase), hasBitReservoir_(track.codec == "mp3") {}
 
-  [[nodiscard]] bool needsEarly(const TrackPacket& packet) const override {
+  [[nodiscard]] bool needsEarlyPacket(const TrackPacket& packet) const override {
     return findValue(packet.sideData, side_data::kNewSetup) != nullptr;
   }
 
@@ -132,7 +132,7 @@ class LossyCutter final : public SoundCutter {
 // Returns a coding whose packets can stand among the track's own, if there is one.
 std::optional<SoundCoding> compatibleCoding(const Track& track) {
   if (track.codec == "flac") return flacCodingFor(track);
-  if (!isRawPcm(*parametersOf(track)) || avcodec_find_encoder_by_name(track.codec.c_str()) == nullptr) return {};
+  if (!isRawPcm(*toCodecParameters(track)) || avcodec_find_encoder_by_name(track.codec.c_str()) == nullptr) return {};
   return SoundCoding{track.codec, SoundFormat::of(track)};
 }
 

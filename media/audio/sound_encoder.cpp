@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 #include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -32,7 +32,7 @@ SoundEncoder::SoundEncoder(const SoundCoding& coding, std::optional<int64_t> sta
   frameBytes_ = stride_ * (codec_->frame_size > 0 ? codec_->frame_size : kPcmFrameSamples);
   const av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
   av::check(avcodec_parameters_from_context(parameters.get(), codec_.get()), "describe the sound");
-  track_ = trackOf(*parameters, {1, format_.rate});
+  track_ = toTrack(*parameters, {1, format_.rate});
 }
 
 void SoundEncoder::write(SampleRun run, const PacketCallback& callback) {
@@ -83,7 +83,7 @@ void SoundEncoder::encodePending(const PacketCallback& callback) {
 void SoundEncoder::encode(const AVFrame* frame, const PacketCallback& callback) {
   av::encode(*codec_, frame, *packet_, [&](const AVPacket& packet) {
     // FLAC's last packet has no samples. It only carries an updated header, for muxers that can seek back.
-    if (packet.size > 0) callback(trackPacketOf(packet, 0));
+    if (packet.size > 0) callback(toTrackPacket(packet, 0));
   });
 }
 

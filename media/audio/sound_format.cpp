@@ -1,7 +1,7 @@
 #include "media/audio/sound_format.h"
 
 #include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {

@@ -13,10 +13,10 @@ namespace {
 
 constexpr const char* kAction = "change the speed of the audio";
 
-av::Owned<AVFrame> emptyFrame() { return av::makeSoundFrame(AV_SAMPLE_FMT_FLT, kSoundRate, kSoundChannels); }
+av::Owned<AVFrame> emptyFrame() { return av::makeAudioFrame(AV_SAMPLE_FMT_FLT, kSoundRate, kSoundChannels); }
 
 std::string filterChainFor(double speed) {
-  std::string text = FilterGraph::sourceFor(*emptyFrame(), {1, kSoundRate});
+  std::string text = FilterGraph::bufferSourceFor(*emptyFrame(), {1, kSoundRate});
   // One atempo filter works well from half to twice the speed, so two share a larger factor.
   const int stages = speed < 0.5 || speed > 2 ? 2 : 1;
   for (int i = 0; i < stages; ++i) text += fmt::format(",atempo={}", std::pow(speed, 1.0 / stages));

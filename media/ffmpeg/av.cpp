@@ -195,7 +195,7 @@ Owned<AVCodecContext> makeEncoder(const std::string& name) {
   return own(avcodec_alloc_context3(encoder));
 }
 
-Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels) {
+Owned<AVFrame> makeAudioFrame(AVSampleFormat format, int rate, int channels) {
   Owned<AVFrame> frame = own(av_frame_alloc());
   frame->format = format;
   frame->sample_rate = rate;
@@ -208,7 +208,7 @@ Owned<AVBufferPool> makeFramePool(size_t bytes) {
 }
 
 Owned<AVIOContext> makeIo(void* owner, ReadCallback read, WriteCallback write, SeekCallback seek) {
-  std::unique_ptr<uint8_t, decltype(&av_free)> buffer(static_cast<uint8_t*>(allocated(av_malloc(kIoBufferBytes))),
+  std::unique_ptr<uint8_t, decltype(&av_free)> buffer(static_cast<uint8_t*>(checkAllocated(av_malloc(kIoBufferBytes))),
                                                       av_free);
   Owned<AVIOContext> io =
       own(avio_alloc_context(buffer.get(), kIoBufferBytes, write != nullptr ? 1 : 0, owner, read, write, seek));

@@ -40,13 +40,13 @@ using Owned = std::unique_ptr<Handle, Free>;
 
 // These take the result of one of FFmpeg's allocators, and throw std::bad_alloc if it is null.
 template <class Handle>
-Handle* allocated(Handle* handle) {
+Handle* checkAllocated(Handle* handle) {
   if (handle == nullptr) throw std::bad_alloc();
   return handle;
 }
 template <class Handle>
 Owned<Handle> own(Handle* handle) {
-  return Owned<Handle>(allocated(handle));
+  return Owned<Handle>(checkAllocated(handle));
 }
 
 // Owns the AVDictionary of options that a call such as avformat_open_input consumes.
@@ -69,7 +69,7 @@ int check(int result, std::string_view action);
 
 constexpr Rational fromAv(AVRational value) { return {value.num, value.den}; }
 constexpr AVRational toAv(Rational value) { return {value.num, value.den}; }
-constexpr bool positive(AVRational value) { return value.num > 0 && value.den > 0; }
+constexpr bool isPositive(AVRational value) { return value.num > 0 && value.den > 0; }
 
 Tags tagsOf(const AVDictionary* dictionary);
 void addTags(AVDictionary** dictionary, const Tags& tags);
@@ -116,7 +116,7 @@ std::string layoutText(const AVChannelLayout& layout);
 Owned<AVCodecContext> makeEncoder(const std::string& name);
 
 // Returns an audio frame without samples, in the default layout for that many channels.
-Owned<AVFrame> makeSoundFrame(AVSampleFormat format, int rate, int channels);
+Owned<AVFrame> makeAudioFrame(AVSampleFormat format, int rate, int channels);
 
 // Returns a pool of buffers that hold `bytes` and the padding that FFmpeg's codecs need after them.
 Owned<AVBufferPool> makeFramePool(size_t bytes);

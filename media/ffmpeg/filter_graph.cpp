@@ -8,7 +8,7 @@ namespace rdv {
 
 FilterGraph::FilterGraph(const std::string& text, int threads, std::string action)
     : action_(std::move(action)),
-      graph_(av::allocated(avfilter_graph_alloc()), [](AVFilterGraph* graph) { avfilter_graph_free(&graph); }) {
+      graph_(av::checkAllocated(avfilter_graph_alloc()), [](AVFilterGraph* graph) { avfilter_graph_free(&graph); }) {
   graph_->nb_threads = av::threadCount(threads);
   av::check(avfilter_graph_parse_ptr(graph_.get(), text.c_str(), nullptr, nullptr, nullptr), action_);
   for (AVFilterContext* filter : std::span(graph_->filters, graph_->nb_filters)) {
@@ -18,7 +18,7 @@ FilterGraph::FilterGraph(const std::string& text, int threads, std::string actio
   av::check(avfilter_graph_config(graph_.get(), nullptr), action_);
 }
 
-std::string FilterGraph::sourceFor(const AVFrame& frame, AVRational timeBase) {
+std::string FilterGraph::bufferSourceFor(const AVFrame& frame, AVRational timeBase) {
   if (frame.width > 0) {
     return fmt::format("buffer=video_size={}x{}:pix_fmt={}:pixel_aspect={}/{}:time_base={}/{}", frame.width,
                        frame.height, frame.format, frame.sample_aspect_ratio.num, frame.sample_aspect_ratio.den,

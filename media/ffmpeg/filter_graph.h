@@ -20,7 +20,7 @@ class FilterGraph {
   FilterGraph(const std::string& text, int threads, std::string action);
 
   // Returns the text of a buffer source that accepts video or audio frames like this one.
-  static std::string sourceFor(const AVFrame& frame, AVRational timeBase);
+  static std::string bufferSourceFor(const AVFrame& frame, AVRational timeBase);
 
   // Adds a reference to the frame to one input, or ends that input if `frame` is null. Inputs are numbered in the order
   // of the text.

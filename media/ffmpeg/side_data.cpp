@@ -105,7 +105,7 @@ void copyEntries(const SideData& sideData, const Allocate& allocate) {
     }
     if (type.packetType == kNoType || bytes.empty()) continue;
     const size_t size = std::max(bytes.size(), type.extensible ? kPaddedStructureBytes : 0);
-    uint8_t* data = av::allocated(allocate(static_cast<AVPacketSideDataType>(type.packetType), size));
+    uint8_t* data = av::checkAllocated(allocate(static_cast<AVPacketSideDataType>(type.packetType), size));
     std::fill(std::ranges::copy(bytes, data).out, data + size, 0);
   }
 }
@@ -155,8 +155,8 @@ void addSideData(AVPacket& packet, const SideData& sideData) {
 void addSideData(AVFrame& frame, const SideData& sideData) {
   const std::vector<uint8_t>* profile = findValue(sideData, side_data::kIccProfile);
   if (profile == nullptr || profile->empty()) return;
-  std::ranges::copy(*profile,
-                    av::allocated(av_frame_new_side_data(&frame, AV_FRAME_DATA_ICC_PROFILE, profile->size()))->data);
+  std::ranges::copy(
+      *profile, av::checkAllocated(av_frame_new_side_data(&frame, AV_FRAME_DATA_ICC_PROFILE, profile->size()))->data);
 }
 
 bool describesStream(std::string_view name) {

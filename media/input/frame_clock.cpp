@@ -13,7 +13,7 @@ int64_t clampTicks(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTic
 }  // namespace
 
 FrameClock::FrameClock(Rational timeBase, Rational frameRate)
-    : step_(std::max<int64_t>(1, rescaleDown(1, frameStep(frameRate), timeBase))) {}
+    : step_(std::max<int64_t>(1, rescaleDown(1, framePeriod(frameRate), timeBase))) {}
 
 FrameTime FrameClock::next(std::optional<int64_t> pts, int64_t duration) {
   const int64_t expected = last_ ? clampTicks(last_->pts + (last_->duration > 0 ? last_->duration : step_)) : 0;

@@ -11,7 +11,9 @@
 namespace rdv {
 
 // Returns the seconds from one frame to the next. An unknown rate counts as 25 frames a second, as it does in FFmpeg.
-constexpr Rational frameStep(Rational frameRate) { return frameRate.num > 0 ? reciprocal(frameRate) : Rational{1, 25}; }
+constexpr Rational framePeriod(Rational frameRate) {
+  return frameRate.num > 0 ? reciprocal(frameRate) : Rational{1, 25};
+}
 
 // A frame keeps its own timestamp if it has one, and otherwise starts where the previous frame ends.
 class FrameClock {

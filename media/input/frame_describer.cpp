@@ -28,7 +28,7 @@ Colour colourOf(const AVFrame& frame, const std::string& pixelFormat) {
   return colour;
 }
 
-Rational orUnknown(AVRational value) { return av::positive(value) ? av::fromAv(value) : Rational{}; }
+Rational orUnknown(AVRational value) { return av::isPositive(value) ? av::fromAv(value) : Rational{}; }
 
 // Describes what is fixed for the stream. Players trust a frame's interlacing flags over the container's, so this does
 // too.
@@ -36,7 +36,7 @@ VideoDescription describeStream(AVFormatContext& container, AVStream& stream, co
   const AVRational guess = av_guess_frame_rate(&container, &stream, nullptr);
   const FieldOrder marked = av::fieldOrderOf(first);
   return {.timeBase = av::fromAv(stream.time_base),
-          .frameRate = orUnknown(av::positive(guess) ? guess : stream.avg_frame_rate),
+          .frameRate = orUnknown(av::isPositive(guess) ? guess : stream.avg_frame_rate),
           .fieldOrder = marked != FieldOrder::kProgressive ? marked : av::fromAv(stream.codecpar->field_order)};
 }
 
@@ -139,7 +139,8 @@ void FrameDescriber::updateFormat(AVFrame& frame, const std::optional<av::Displa
   video.format.width = frame.width;
   video.format.height = frame.height;
   // If the spare bits of the pixel format are not all 0, this frame and those after it need the layout that keeps them.
-  if (!fits(newMap ? *newMap : frameFormat_->map, video.format, planesOf(frame))) newMap = PixelMap::of(format, true);
+  if (!fitsLayout(newMap ? *newMap : frameFormat_->map, video.format, framePlanes(frame)))
+    newMap = PixelMap::of(format, true);
   if (newMap) video.format.layout = newMap->layout;
   video.colour = colourOf(frame, video.format.layout.name);
   video.pixelAspect = orUnknown(av_guess_sample_aspect_ratio(&container_, &stream_, &frame));

@@ -15,17 +15,17 @@ FrameTime SourceFrame::time() const { return state_->time; }
 const std::shared_ptr<const SideData>& SourceFrame::sideData() const { return state_->sideData; }
 
 std::optional<PictureView> SourceFrame::view() const {
-  return directView(state_->frameFormat->map, planesOf(*state_->frame));
+  return viewAsPicture(state_->frameFormat->map, framePlanes(*state_->frame));
 }
 
 void SourceFrame::packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const {
-  pack(state_->frameFormat->map, description().format, planesOf(*state_->frame), picture, bands);
+  pack(state_->frameFormat->map, description().format, framePlanes(*state_->frame), picture, bands);
 }
 
 bool SourceFrame::findChanges(const SourceFrame& before, std::span<uint8_t> bands) const {
   if (state_->frameFormat != before.state_->frameFormat) return false;
-  findChangedBands(state_->frameFormat->map, description().format, planesOf(*state_->frame),
-                   planesOf(*before.state_->frame), bands);
+  findChangedBands(state_->frameFormat->map, description().format, framePlanes(*state_->frame),
+                   framePlanes(*before.state_->frame), bands);
   return true;
 }
 

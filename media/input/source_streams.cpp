@@ -8,7 +8,7 @@
 #include "media/ffmpeg/side_data_names.h"
 #include "media/input/video_decoder.h"
 #include "media/output/matroska_extras.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -47,7 +47,7 @@ SourceStreams::SourceStreams(const Demuxer& demuxer, const SourceOptions& option
     }
     stream->discard = AVDISCARD_DEFAULT;
     streamOfTrack.push_back(stream->index);
-    metadata.tracks.push_back(trackOf(*stream));
+    metadata.tracks.push_back(toTrack(*stream));
   }
   if (isFormat(container, "matroska")) matroska::unwrap(metadata);
   for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
@@ -91,11 +91,11 @@ std::optional<TrackPacket> SourceStreams::convert(const AVPacket& packet) {
   hasAudio = hasAudio || stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
   // The tracks are fixed when the input is opened, so a stream that appears later cannot be stored.
   if (isNew && isWanted(stream)) {
-    const Track track = trackOf(stream);
+    const Track track = toTrack(stream);
     losses.push_back(fmt::format("late stream {} ({}, {})", stream.index, kindName(track.kind), track.codec));
   }
   if (!route->second.track) return std::nullopt;
-  TrackPacket result = trackPacketOf(packet, *route->second.track);
+  TrackPacket result = toTrackPacket(packet, *route->second.track);
   if (route->second.wrapped) matroska::unwrap(result);
   return result;
 }

@@ -26,7 +26,7 @@ void TickChooser::add(const VideoDescription& video, FrameTime time) {
               distanceFromTick(start - firstStart_, frameStep_) <= kOneMillisecond * 3 / 4;
   } else {
     commonTimeBase_ = video.timeBase;
-    frameStep_ = frameStep(video.frameRate);
+    frameStep_ = framePeriod(video.frameRate);
     onGrid_ = isBelievable(video.frameRate);
     firstStart_ = start;
   }

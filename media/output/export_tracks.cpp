@@ -12,7 +12,7 @@
 #include "media/output/sink_kinds.h"
 #include "media/output/sink_streams.h"
 #include "media/output/subtitle_converter.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 #include "media/tracks/video_track.h"
 
 namespace rdv {
@@ -61,7 +61,7 @@ bool browsersPlay(SinkKind kind, const std::string& codec) {
 // Returns whether the track is PCM with an unusual channel layout. Matroska and NUT state only the number of channels
 // of PCM, and readers then assume the usual layout.
 bool losesLayout(const Track& track) {
-  const av::Owned<AVCodecParameters> audio = parametersOf(track);
+  const av::Owned<AVCodecParameters> audio = toCodecParameters(track);
   AVChannelLayout usual{};
   av_channel_layout_default(&usual, audio->ch_layout.nb_channels);
   return isRawPcm(*audio) && audio->ch_layout.order != AV_CHANNEL_ORDER_UNSPEC &&
@@ -90,7 +90,7 @@ const char* subtitleCodecFor(SinkKind kind) {
 
 }  // namespace
 
-ExportTracks::ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackFacts> stats,
+ExportTracks::ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackStats> stats,
                            Nanoseconds firstPicture, Rational step)
     : kind_(kind),
       tracks_(metadata.tracks),
@@ -144,7 +144,7 @@ bool ExportTracks::canCopySound(size_t index) const {
   if (!storesFaithfully(kind_, track.codec)) return false;
   // Without a first pass, lossy sound may turn out to hide samples that the container would play.
   if (stats_.empty()) return isLossless(track);
-  const TrackFacts& stats = stats_[index];
+  const TrackStats& stats = stats_[index];
   if (!stats.decodable) return true;
   if (stats.formatChanges || stats.hiddenInside || (stats.hasGaps && countsSamples(kind_))) return false;
   if (isLossless(track)) {

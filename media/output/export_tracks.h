@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "media/output/sink.h"
+#include "media/tracks/track_analyser.h"
 #include "media/tracks/track_converter.h"
-#include "media/tracks/track_survey.h"
 
 // Decides how each track of a recording gets into one file of an export, and converts its packets accordingly. The
 // export job runs the packets through it on their way to Sink, and verification asks it which tracks to expect.
@@ -27,7 +27,7 @@ class ExportTracks {
 
   // `stats` is empty if the packets could not be read beforehand. `firstPicture` is the time of the first frame. If a
   // track starts earlier, so does the export, by a whole multiple of `step`.
-  ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackFacts> stats, Nanoseconds firstPicture,
+  ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackStats> stats, Nanoseconds firstPicture,
                Rational step);
 
   // Returns the metadata of the export, with the tracks as they are after conversion.
@@ -53,7 +53,7 @@ class ExportTracks {
 
   SinkKind kind_;
   std::vector<Track> tracks_;
-  std::vector<TrackFacts> stats_;
+  std::vector<TrackStats> stats_;
   size_t soundTracks_;
   Metadata metadata_;
   std::vector<Route> routes_;

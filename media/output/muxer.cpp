@@ -81,7 +81,7 @@ void Muxer::check(int result) const {
 }
 
 AVStream& Muxer::addStream(const AVCodecParameters& parameters, Rational timeBase) {
-  AVStream& stream = *av::allocated(avformat_new_stream(container_.get(), nullptr));
+  AVStream& stream = *av::checkAllocated(avformat_new_stream(container_.get(), nullptr));
   av::check(avcodec_parameters_copy(stream.codecpar, &parameters), "describe a stream");
   stream.time_base = av::toAv(timeBase);
   lastDts_.emplace_back();
@@ -96,7 +96,7 @@ void Muxer::putIndexFirst(bool alsoInFile) {
     struct stat status {};
     if (!alsoInFile || stat(name.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || access(name.c_str(), R_OK) != 0)
       return;
-    av_free(std::exchange(container_->url, av::allocated(av_strdup(name.c_str()))));
+    av_free(std::exchange(container_->url, av::checkAllocated(av_strdup(name.c_str()))));
     flags = "+faststart";
   }
   av::check(av_opt_set(container_->priv_data, "movflags", flags, 0), "set up the muxer");

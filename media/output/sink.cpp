@@ -23,7 +23,7 @@ extern "C" {
 #include "media/output/sink_coding.h"
 #include "media/output/sink_losses.h"
 #include "media/output/sink_streams.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 // A frame passes from VideoEncoder to Muxer. The encoder only numbers its frames, so their real times wait in a queue
 // and are put on the packets as those come out, in the same order. Track packets go straight to the muxer, which
@@ -105,7 +105,7 @@ class Sink::Writer {
   void write(const TrackPacket& packet) {
     if (packet.track >= trackStreams_.size()) throw Error(ErrorKind::kDamaged, "a packet belongs to no track");
     TrackStream& track = trackStreams_[packet.track];
-    const av::Owned<AVPacket> coded = avPacketOf(track.wrapped ? matroska::wrap(packet) : packet);
+    const av::Owned<AVPacket> coded = toAvPacket(track.wrapped ? matroska::wrap(packet) : packet);
     // FFmpeg's muxers and demuxers have no use for a packet without data.
     if (coded->size > 0) writeTrack(track, *coded);
   }
@@ -164,7 +164,7 @@ class Sink::Writer {
   // most a millisecond, and 2 ns for the conversions to nanoseconds.
   [[nodiscard]] bool deviatesFromRate(Nanoseconds span) const {
     const Nanoseconds tick = std::min(toNanoseconds(1, video.timeBase), kOneMillisecond);
-    return std::abs(av_sat_sub64(span, toNanoseconds(1, frameStep(video.frameRate)))) > tick + 2;
+    return std::abs(av_sat_sub64(span, toNanoseconds(1, framePeriod(video.frameRate)))) > tick + 2;
   }
 
   // Checks that the container can hold this interval from a frame to the next, or to the end. It warns if the interval
@@ -172,7 +172,7 @@ class Sink::Writer {
   void checkInterval(Nanoseconds interval) {
     // A short first frame is not reported, since a cut may have shortened it.
     if (traits_.timestamps == Timestamps::kNone && deviatesFromRate(interval) &&
-        (frames_ > 1 || interval > toNanoseconds(1, frameStep(video.frameRate)))) {
+        (frames_ > 1 || interval > toNanoseconds(1, framePeriod(video.frameRate)))) {
       reportOnce(losses, "does not keep the times of unevenly spaced frames" + advise(Advice::kEvenOutFrames));
     }
     const bool tooLong = traits_.kind == kApng
@@ -215,7 +215,7 @@ class Sink::Writer {
 
   // AVI has a chunk for every tick, and an empty one leaves the picture as it is.
   void writeEmptyAviChunk(int64_t tick) {
-    const av::Owned<AVPacket> empty = avPacketOf({.pts = tick, .dts = tick, .duration = 1, .key = false});
+    const av::Owned<AVPacket> empty = toAvPacket({.pts = tick, .dts = tick, .duration = 1, .key = false});
     empty->stream_index = videoStream_->index;
     muxer.write(*empty, false);
     aviTick_ = tick;

@@ -58,7 +58,7 @@ SinkKind sinkKindNamed(std::string_view name) {
 }
 
 std::optional<SinkKind> sinkKindOfPath(const std::string& path) {
-  const std::string extension = extensionIn(path);
+  const std::string extension = fileExtension(path);
   const auto* found = std::ranges::find_if(
       kTraits, [&](const SinkTraits& traits) { return extension == fmt::format(".{}", traits.extension); });
   return found == kTraits.end() ? std::nullopt : std::optional(found->kind);

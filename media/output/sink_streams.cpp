@@ -15,7 +15,7 @@ extern "C" {
 #include "media/input/frame_clock.h"
 #include "media/output/export_tags.h"
 #include "media/output/sink_kinds.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -80,7 +80,7 @@ void configureLoop(Muxer& muxer, const SinkSettings& settings) {
 
 // avformat_query_codec accepts codecs that the muxer then refuses, so this writes a trial header and discards it.
 bool muxerAccepts(SinkKind kind, const Track& track) {
-  if (parametersOf(track)->codec_id == AV_CODEC_ID_NONE) return false;
+  if (toCodecParameters(track)->codec_id == AV_CODEC_ID_NONE) return false;
   // A container has no tag for most raw pixel formats, and would state a wrong one.
   if (track.kind == TrackKind::kVideo && track.codec == "rawvideo") return false;
   Muxer trial(traitsOf(kind).muxer, std::nullopt);
@@ -97,7 +97,7 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
   parameters->field_order = exportedFieldOrder(settings);
   const bool timed = traitsOf(settings.kind).timestamps != Timestamps::kNone;
   AVStream& stream =
-      muxer.addStream(*parameters, timed ? settings.tick.value_or(video.timeBase) : frameStep(video.frameRate));
+      muxer.addStream(*parameters, timed ? settings.tick.value_or(video.timeBase) : framePeriod(video.frameRate));
   stream.avg_frame_rate = av::toAv(video.frameRate);
   stream.sample_aspect_ratio = av::toAv(video.pixelAspect);
   const std::string* disposition = findValue(settings.metadata.videoParameters, parameter::kDisposition);
@@ -108,7 +108,7 @@ AVStream& addVideo(Muxer& muxer, const SinkSettings& settings, const VideoEncode
 }
 
 AVStream& addTrack(Muxer& muxer, const Track& track) {
-  const av::Owned<AVCodecParameters> parameters = parametersOf(track);
+  const av::Owned<AVCodecParameters> parameters = toCodecParameters(track);
   // Each container has its own codec tags. If the source's tag is not valid here, 0 lets the muxer pick the right one.
   if (av_codec_get_tag(muxer.container().oformat->codec_tag, parameters->codec_id) != 0 &&
       av_codec_get_id(muxer.container().oformat->codec_tag, parameters->codec_tag) != parameters->codec_id) {
@@ -129,7 +129,7 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   av::addTags(&container.metadata, settings.metadata.tags);
   const std::vector<Chapter> chapters = inOrderOfStart(settings.metadata.chapters);
   if (!traitsOf(settings.kind).chapters || chapters.empty()) return;
-  container.chapters = static_cast<AVChapter**>(av::allocated(av_calloc(chapters.size(), sizeof(void*))));
+  container.chapters = static_cast<AVChapter**>(av::checkAllocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.
   const Rational unit = traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecond;
   int64_t earliest = 0;
@@ -137,7 +137,7 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
     const auto toExportTicks = [&](int64_t ticks) {
       return rescaleNearest(toNanoseconds(ticks, chapter.timeBase) - settings.origin, kNanosecond, unit);
     };
-    auto* added = static_cast<AVChapter*>(av::allocated(av_mallocz(sizeof(AVChapter))));
+    auto* added = static_cast<AVChapter*>(av::checkAllocated(av_mallocz(sizeof(AVChapter))));
     container.chapters[container.nb_chapters++] = added;
     added->id = container.nb_chapters;
     added->time_base = av::toAv(unit);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <span>
 
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -18,14 +18,15 @@ class SubtitleConverter final : public TrackConverter {
     av::check(avcodec_open2(decoder_.get(), nullptr, nullptr), "open the subtitle decoder");
     // FFmpeg decodes all text subtitles to ASS dialogue lines. The encoder needs this header, which defines their
     // styles.
-    encoder_->subtitle_header = static_cast<uint8_t*>(av::allocated(av_mallocz(decoder_->subtitle_header_size + 1)));
+    encoder_->subtitle_header =
+        static_cast<uint8_t*>(av::checkAllocated(av_mallocz(decoder_->subtitle_header_size + 1)));
     encoder_->subtitle_header_size = decoder_->subtitle_header_size;
     std::copy_n(decoder_->subtitle_header, decoder_->subtitle_header_size, encoder_->subtitle_header);
     encoder_->time_base = av::toAv(track.timeBase);
     av::check(avcodec_open2(encoder_.get(), nullptr, nullptr), "open the subtitle encoder");
     const av::Owned<AVCodecParameters> encoded = av::own(avcodec_parameters_alloc());
     av::check(avcodec_parameters_from_context(encoded.get(), encoder_.get()), "describe the subtitles");
-    track_ = withMetadataFrom(trackOf(*encoded, track.timeBase), track);
+    track_ = withMetadataFrom(toTrack(*encoded, track.timeBase), track);
   }
 
   [[nodiscard]] Track track() const override { return track_; }
@@ -36,7 +37,7 @@ class SubtitleConverter final : public TrackConverter {
       return;
     AVSubtitle subtitle{};
     int decoded = 0;
-    const bool failed = avcodec_decode_subtitle2(decoder_.get(), &subtitle, &decoded, avPacketOf(packet).get()) < 0;
+    const bool failed = avcodec_decode_subtitle2(decoder_.get(), &subtitle, &decoded, toAvPacket(packet).get()) < 0;
     Cue cue{packet.pts.value_or(packet.dts.value_or(0))};
     cue.end = av_sat_add64(cue.start, std::max<int64_t>(packet.duration, 0));
     for (const AVSubtitleRect* rect : std::span(subtitle.rects, subtitle.num_rects)) {
@@ -107,7 +108,7 @@ class SubtitleConverter final : public TrackConverter {
 }  // namespace
 
 std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec) {
-  const av::Owned<AVCodecParameters> parameters = parametersOf(track);
+  const av::Owned<AVCodecParameters> parameters = toCodecParameters(track);
   const AVCodecDescriptor* descriptor = avcodec_descriptor_get(parameters->codec_id);
   // EIA-608 captions count as text, but are commands that build up their text over many packets.
   if (descriptor == nullptr || (descriptor->props & AV_CODEC_PROP_TEXT_SUB) == 0 ||

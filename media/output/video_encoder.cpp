@@ -58,7 +58,7 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   codec->pix_fmt = coding.pixelFormat;
   // Some sources state their time base as their rate. Such a rate would make the stream claim a codec level that no
   // browser plays, so the default rate replaces it.
-  codec->time_base = av::toAv(frameStep(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
+  codec->time_base = av::toAv(framePeriod(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
   codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
   codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
   codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);
@@ -124,16 +124,16 @@ void VideoEncoder::borrowPlanes(const PictureView& planes) {
     frame_->linesize[p] = static_cast<int>(planes.stride[p]);
   }
   // FFmpeg would copy a frame that has no reference-counted buffer, so this one gets a dummy.
-  frame_->buf[0] = av::allocated(av_buffer_alloc(1));
+  frame_->buf[0] = av::checkAllocated(av_buffer_alloc(1));
 }
 
 void VideoEncoder::copyPlanes(const PictureView& picture) {
-  frame_->buf[0] = av::allocated(av_buffer_pool_get(pool_.get()));
+  frame_->buf[0] = av::checkAllocated(av_buffer_pool_get(pool_.get()));
   if (isRaw()) return repacker_.convert(picture, rawPlanes(pictureFormatOf(*codec_), frame_->buf[0]->data));
   av::check(av_image_fill_arrays(frame_->data, frame_->linesize, frame_->buf[0]->data, codec_->pix_fmt, codec_->width,
                                  height_, kEncoderAlignment),
             "lay out a frame");
-  repacker_.convert(picture, planesOf(*frame_));
+  repacker_.convert(picture, framePlanes(*frame_));
 }
 
 void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(format, codec_->pix_fmt, isRaw()); }
@@ -143,7 +143,7 @@ void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const Sid
   // FFV1 is done with a frame's pixels once it has returned the packet, so it can read the caller's picture in place.
   // Other encoders keep frames to look ahead or back, and need a copy.
   const bool canBorrow = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
-  if (const std::optional<PictureView> planes = canBorrow ? repacker_.passOn(picture) : std::nullopt) {
+  if (const std::optional<PictureView> planes = canBorrow ? repacker_.borrowAsPlanes(picture) : std::nullopt) {
     borrowPlanes(*planes);
   } else {
     copyPlanes(picture);

@@ -37,11 +37,11 @@ class FrameMaker {
       : repacker_(video.format, format, false),
         frame_(makeFrame(format, video.format.width, video.format.height, video.pixelAspect)) {}
 
-  [[nodiscard]] std::string sourceFilter() const { return FilterGraph::sourceFor(*frame_, {1, 1}); }
+  [[nodiscard]] std::string sourceFilter() const { return FilterGraph::bufferSourceFor(*frame_, {1, 1}); }
 
   const AVFrame& fill(const PictureView& picture) {
     av::check(av_frame_make_writable(frame_.get()), "allocate a frame");
-    repacker_.convert(picture, planesOf(*frame_));
+    repacker_.convert(picture, framePlanes(*frame_));
     frame_->pts = nextPts_++;
     return *frame_;
   }
@@ -119,7 +119,7 @@ class Converter::State {
       frame = filtered.get();
       if (frame == nullptr) throw Error(ErrorKind::kFailed, "FFmpeg's filters have held a frame back");
     }
-    pack(map_, filteredFormat_, planesOf(*frame), picture_->mutableView());
+    pack(map_, filteredFormat_, framePlanes(*frame), picture_->mutableView());
     if (filteredFormat_ != video.format) repeatEdges(filteredFormat_, video.format, picture_->mutableView());
     return picture_->view();
   }
@@ -133,8 +133,8 @@ class Converter::State {
     const bool indexed = map_.format == AV_PIX_FMT_PAL8;
     // A given palette enters as a second input. Otherwise one is made from each picture.
     if (indexed && conversion.palette) {
-      text +=
-          "[a];" + FilterGraph::sourceFor(*palette, {1, 1}) + "[p];[a][p]paletteuse=dither=none:diff_mode=rectangle";
+      text += "[a];" + FilterGraph::bufferSourceFor(*palette, {1, 1}) +
+              "[p];[a][p]paletteuse=dither=none:diff_mode=rectangle";
     } else if (indexed) {
       text += ",split[a][b];[b]palettegen=stats_mode=single[p];[a][p]paletteuse=dither=none:new=1";
     }

@@ -166,10 +166,10 @@ class PlaneCopier {
 template <class Copy>
 void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
   std::vector<size_t> bands;
-  for (size_t band = 0; band < bandsOf(format); ++band) {
+  for (size_t band = 0; band < bandCount(format); ++band) {
     if (flags.empty() || flags[band] != 0) bands.push_back(band);
   }
-  parallelCopy(bands.size(), format.bytes() * bands.size() / bandsOf(format), [&](size_t firstBand, size_t endBand) {
+  parallelCopy(bands.size(), format.bytes() * bands.size() / bandCount(format), [&](size_t firstBand, size_t endBand) {
     for (int plane = 0; plane < format.planes(); ++plane) {
       PlaneCopier copier(map, format, plane);
       for (const size_t band : std::span(bands).subspan(firstBand, endBand - firstBand)) {
@@ -182,14 +182,14 @@ void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<cons
 
 }  // namespace
 
-MutablePictureView planesOf(const AVFrame& frame) {
+MutablePictureView framePlanes(const AVFrame& frame) {
   MutablePictureView planes;
   std::copy_n(frame.data, kMaxPlanes, planes.data.begin());
   std::copy_n(frame.linesize, kMaxPlanes, planes.stride.begin());
   return planes;
 }
 
-std::optional<PictureView> directView(const PixelMap& map, const PictureView& planes) {
+std::optional<PictureView> viewAsPicture(const PixelMap& map, const PictureView& planes) {
   PictureView view;
   for (int plane = 0; plane < std::ssize(map.fields); ++plane) {
     const PlaneLayout& layout = map.layout.planes[plane];
@@ -209,10 +209,10 @@ std::optional<PictureView> viewAsPlanes(const PixelMap& map, const PictureView& 
     planes.data[sourcePlane] = picture.data[plane];
     planes.stride[sourcePlane] = picture.stride[plane];
   }
-  return directView(map, planes) ? std::optional(planes) : std::nullopt;
+  return viewAsPicture(map, planes) ? std::optional(planes) : std::nullopt;
 }
 
-bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& planes) {
+bool fitsLayout(const PixelMap& map, const PictureFormat& format, const PictureView& planes) {
   if (map.omitted.empty()) return true;
   std::vector<uint32_t> words(format.width);
   std::vector<uint32_t> scratch(format.width);

@@ -15,16 +15,16 @@ namespace rdv {
 
 struct PixelMap;
 
-MutablePictureView planesOf(const AVFrame& frame);
+MutablePictureView framePlanes(const AVFrame& frame);
 
 // Returns the planes as a stored picture without copying them, if their bytes are already in that arrangement, their
 // rows are aligned to words, and their strides are positive.
-std::optional<PictureView> directView(const PixelMap& map, const PictureView& planes);
+std::optional<PictureView> viewAsPicture(const PixelMap& map, const PictureView& planes);
 // Returns a stored picture as FFmpeg's planes without copying it, on the same conditions.
 std::optional<PictureView> viewAsPlanes(const PixelMap& map, const PictureView& picture);
 
 // Returns whether packing would lose nothing, which is so if all the bits that the map omits are 0.
-bool fits(const PixelMap& map, const PictureFormat& format, const PictureView& planes);
+bool fitsLayout(const PixelMap& map, const PictureFormat& format, const PictureView& planes);
 
 // Copies FFmpeg's planes into a stored picture. If `bands` has a flag for each band of core/bands.h, only the flagged
 // bands are copied.

@@ -24,15 +24,15 @@ PlaneFormat::PlaneFormat(const std::string& name, int width, int height)
   shapes_ = rawPlaneShapes(format_);
 }
 
-bool PlaneFormat::liesAs(const PictureFormat& stored) const {
+bool PlaneFormat::hasSamePlanesAs(const PictureFormat& stored) const {
   if (stored.layout.planes != format_.layout.planes || stored.planes() != std::ssize(shapes_)) return false;
   // The view is never read. It is aligned, so that only the pixel format decides the answer.
   alignas(uint32_t) const uint8_t byte = 0;
-  return directView(state_->map, {{&byte, &byte, &byte, &byte}, {4, 4, 4, 4}}).has_value();
+  return viewAsPicture(state_->map, {{&byte, &byte, &byte, &byte}, {4, 4, 4, 4}}).has_value();
 }
 
 void PlaneFormat::widenFor(const PictureView& planes) {
-  if (fits(state_->map, format_, planes)) return;
+  if (fitsLayout(state_->map, format_, planes)) return;
   state_->map = PixelMap::of(state_->map.format, true);
   format_.layout = state_->map.layout;
 }

@@ -21,7 +21,7 @@ class PlaneFormat {
   // Returns the sizes of the caller's planes.
   [[nodiscard]] const std::vector<PlaneShape>& shapes() const { return shapes_; }
   // Returns whether the caller's planes are, byte for byte, those of a stored picture, so that copying them is enough.
-  [[nodiscard]] bool liesAs(const PictureFormat& stored) const;
+  [[nodiscard]] bool hasSamePlanesAs(const PictureFormat& stored) const;
 
   // Switches `format()` to the wide layout if these planes have spare bits set that the present layout would drop.
   void widenFor(const PictureView& planes);

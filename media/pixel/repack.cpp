@@ -125,7 +125,7 @@ void Repacker::convert(const PictureView& picture, const MutablePictureView& pla
   unpack(map_, to_, repacked_ ? repacked_->view() : picture, planes);
 }
 
-std::optional<PictureView> Repacker::passOn(const PictureView& picture) {
+std::optional<PictureView> Repacker::borrowAsPlanes(const PictureView& picture) {
   const std::optional<PictureView> planes = repacked_ ? std::nullopt : viewAsPlanes(map_, picture);
   if (planes) checkSpareBits(picture);
   return planes;

@@ -32,7 +32,7 @@ class Repacker {
 
   void convert(const PictureView& picture, const MutablePictureView& planes);
   // Returns the picture's own memory as FFmpeg's planes, if `convert` would only copy it.
-  std::optional<PictureView> passOn(const PictureView& picture);
+  std::optional<PictureView> borrowAsPlanes(const PictureView& picture);
   // Returns whether padding has been dropped that was not the same throughout, and so may have meant something.
   [[nodiscard]] bool lostSpareBits() const { return lostSpareBits_; }
 

@@ -19,7 +19,7 @@ class TrackCutter {
   virtual void push(TrackPacket packet, TimeSpan span, const PacketCallback& callback) = 0;
   virtual void finish(TimeSpan span, const PacketCallback& callback) = 0;
   // Returns whether a packet that lies seconds before the span must still be pushed. Skipping it can save decoding it.
-  [[nodiscard]] virtual bool needsEarly(const TrackPacket& /*packet*/) const { return true; }
+  [[nodiscard]] virtual bool needsEarlyPacket(const TrackPacket& /*packet*/) const { return true; }
 };
 
 // Returns the cutter for this kind of track, and changes `track` to describe the packets that the cutter emits.

@@ -15,7 +15,7 @@ extern "C" {
 #include "media/ffmpeg/side_data_names.h"
 #include "media/output/subtitle_converter.h"
 #include "media/pixel/repack.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 #include "media/tracks/video_track.h"
 
 namespace rdv {
@@ -49,7 +49,7 @@ class Hash {
   }
 
  private:
-  std::shared_ptr<AVMurMur3> state_{av::allocated(av_murmur3_alloc()), av_free};
+  std::shared_ptr<AVMurMur3> state_{av::checkAllocated(av_murmur3_alloc()), av_free};
 };
 
 class HashingDigest : public TrackDigest {
@@ -178,7 +178,7 @@ class VideoDigest final : public HashingDigest {
     frame->width = format.width;
     frame->height = format.height;
     av::check(av_frame_get_buffer(frame.get(), 0), "allocate a frame");
-    Repacker(format, static_cast<AVPixelFormat>(frame->format), false).convert(picture, planesOf(*frame));
+    Repacker(format, static_cast<AVPixelFormat>(frame->format), false).convert(picture, framePlanes(*frame));
     const std::array<uint8_t, 16> pictureHash = hashOfSamples(*frame);
     if (std::exchange(previousHash_, pictureHash) == pictureHash) return;
     hash_.add(pictureHash);
@@ -263,7 +263,7 @@ std::vector<DigestPair> makeContentDigests(const Track& stored, const Track& oth
     }
   } else if (decodable && stored.kind == TrackKind::kVideo) {
     pairs.push_back(
-        makeDigestPair<VideoDigest>(stored, other, static_cast<AVPixelFormat>(parametersOf(stored)->format)));
+        makeDigestPair<VideoDigest>(stored, other, static_cast<AVPixelFormat>(toCodecParameters(stored)->format)));
   } else {
     pairs.push_back(makeDigestPair<PacketDigest>(stored, other));
     if (stored.kind != TrackKind::kSubtitle || stored.codec == other.codec) return pairs;
@@ -274,7 +274,8 @@ std::vector<DigestPair> makeContentDigests(const Track& stored, const Track& oth
   return pairs;
 }
 
-std::optional<std::string> differenceOf(const TrackSummary& copy, const TrackSummary& original, Nanoseconds offset) {
+std::optional<std::string> describeDifference(const TrackSummary& copy, const TrackSummary& original,
+                                              Nanoseconds offset) {
   if (copy.units != original.units) return "differs in length from";
   if (copy.hash != original.hash || copy.times.size() != original.times.size()) return "differs from";
   for (size_t i = 0; i < copy.times.size(); ++i) {

@@ -42,6 +42,7 @@ std::vector<DigestPair> makeContentDigests(const Track& stored, const Track& oth
 
 // Returns how the copy differs, as in "is 21 ms later than in", or nothing if it matches. The copy's times are expected
 // to be later than the original's by `offset`.
-std::optional<std::string> differenceOf(const TrackSummary& copy, const TrackSummary& original, Nanoseconds offset);
+std::optional<std::string> describeDifference(const TrackSummary& copy, const TrackSummary& original,
+                                              Nanoseconds offset);
 
 }  // namespace rdv

@@ -6,7 +6,7 @@
 
 #include "media/output/sink_coding.h"
 #include "media/output/video_encoder.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -24,7 +24,7 @@ class VideoTrackRecoder final : public TrackConverter {
     encoded->color_trc = source.color_trc;
     encoded->color_space = source.color_space;
     encoded->field_order = source.field_order;
-    track_ = withMetadataFrom(trackOf(*encoded, track.timeBase), track);
+    track_ = withMetadataFrom(toTrack(*encoded, track.timeBase), track);
   }
 
   [[nodiscard]] Track track() const override { return track_; }
@@ -57,7 +57,7 @@ class VideoTrackRecoder final : public TrackConverter {
 
   // Gives an encoded packet the time of its picture. FFV1 keeps the pictures in order.
   TrackPacket withPictureTime(const AVPacket& coded) {
-    TrackPacket packet = trackPacketOf(coded, 0);
+    TrackPacket packet = toTrackPacket(coded, 0);
     packet.pts = packet.dts = times_.front().pts;
     packet.duration = times_.front().duration;
     times_.pop_front();
@@ -75,7 +75,7 @@ class VideoTrackRecoder final : public TrackConverter {
 }  // namespace
 
 VideoTrackDecoder::VideoTrackDecoder(const Track& track) {
-  const av::Owned<AVCodecParameters> parameters = parametersOf(track);
+  const av::Owned<AVCodecParameters> parameters = toCodecParameters(track);
   decoder_ = av::makeDecoder(avcodec_find_decoder(parameters->codec_id), *parameters, av::toAv(track.timeBase));
   // Without this flag the decoder may crop less from the left edge than the stream asks, to keep its rows aligned.
   decoder_->flags |= AV_CODEC_FLAG_UNALIGNED;
@@ -87,7 +87,7 @@ void VideoTrackDecoder::decode(const TrackPacket* packet, const Callback& callba
   if (packet != nullptr && packet->data.empty()) return;
   // Errors are ignored. The packets are stored as they came, so one that fails here gave no picture in the source
   // either.
-  avcodec_send_packet(decoder_.get(), packet == nullptr ? nullptr : avPacketOf(*packet).get());
+  avcodec_send_packet(decoder_.get(), packet == nullptr ? nullptr : toAvPacket(*packet).get());
   const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
   while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {
     if (map_.format != frame->format || format_.width != frame->width || format_.height != frame->height) {
@@ -96,7 +96,7 @@ void VideoTrackDecoder::decode(const TrackPacket* packet, const Callback& callba
       validate(format_);
       picture_.emplace(format_);
     }
-    pack(map_, format_, planesOf(*frame), picture_->mutableView());
+    pack(map_, format_, framePlanes(*frame), picture_->mutableView());
     const int64_t stated = frame->pts != AV_NOPTS_VALUE ? frame->pts : frame->best_effort_timestamp;
     const FrameTime time{stated != AV_NOPTS_VALUE ? stated : nextPts_, std::max<int64_t>(av::durationOf(*frame), 1)};
     nextPts_ = av_sat_add64(time.pts, time.duration);
@@ -105,7 +105,7 @@ void VideoTrackDecoder::decode(const TrackPacket* packet, const Callback& callba
 }
 
 std::unique_ptr<TrackConverter> makeVideoTrackRecoder(const Track& track) {
-  const av::Owned<AVCodecParameters> source = parametersOf(track);
+  const av::Owned<AVCodecParameters> source = toCodecParameters(track);
   if (!av::canDecode(track.codec) || source->format < 0 || std::min(source->width, source->height) < 1 ||
       std::max(source->width, source->height) > kMaxSide) {
     return nullptr;

@@ -34,10 +34,11 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
       storedTimes_(options.storedTimes),
       metadata_(std::move(metadata)),
       spanKnown_(selection_.frames.empty()) {
-  if (options.tracks == Tracks::kNone || !selection_.contiguous()) metadata_.chapters.clear();
+  if (options.tracks == TrackFilter::kNone || !selection_.contiguous()) metadata_.chapters.clear();
   for (Track& track : std::exchange(metadata_.tracks, {})) {
     routes_.emplace_back();
-    if (options.tracks == Tracks::kNone || (options.tracks == Tracks::kNoAudio && track.kind == TrackKind::kAudio))
+    if (options.tracks == TrackFilter::kNone ||
+        (options.tracks == TrackFilter::kNoAudio && track.kind == TrackKind::kAudio))
       continue;
     if (track.kind != TrackKind::kAttachment && !selection_.contiguous()) {
       warnings_.push_back(trackName(track, routes_.size() - 1) +
@@ -56,7 +57,7 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
 void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
   if (origin_) return;
   origin_ = toNanoseconds(pts, video.timeBase);
-  frameRate_ = reciprocal(frameStep(video.frameRate));
+  frameRate_ = reciprocal(framePeriod(video.frameRate));
   span_ = selectedSpan(typed_, *origin_, video.timeBase);
   clipper_ = FrameClipper(span_, *origin_);
   if (spanKnown_) describePart();
@@ -138,7 +139,7 @@ void Cutter::offer(TrackPacket packet) {
   // Reordered pictures may show before one that has been seen, but never before its decoding time.
   if (const auto ticks = packet.dts ? packet.dts : packet.pts) track.reached = toNanoseconds(*ticks, track.timeBase);
   const bool early = track.cutter && packet.pts && track.reached < span_.begin - kMaxPreRoll;
-  if (!early || track.cutter->needsEarly(packet)) track.waiting.push(std::move(packet));
+  if (!early || track.cutter->needsEarlyPacket(packet)) track.waiting.push(std::move(packet));
 }
 
 PacketCallback Cutter::numbered(const CutTrack& track, const PacketCallback& callback) const {

@@ -20,11 +20,11 @@
 namespace rdv {
 
 // Says which tracks a job reads. With kNone it gets only the pictures, and no chapters either.
-enum class Tracks : uint8_t { kAll, kNoAudio, kNone };
+enum class TrackFilter : uint8_t { kAll, kNoAudio, kNone };
 
 struct CutOptions {
   Selection selection;
-  Tracks tracks = Tracks::kAll;
+  TrackFilter tracks = TrackFilter::kAll;
   bool storedTimes = false;  // frames keep their own times, even where the part begins or ends inside them
 };
 

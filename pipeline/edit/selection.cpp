@@ -12,7 +12,7 @@ auto rangeFor(const std::vector<FrameRange>& ranges, int64_t number) {
 
 }  // namespace
 
-std::vector<FrameRange> merged(std::vector<FrameRange> ranges) {
+std::vector<FrameRange> mergeRanges(std::vector<FrameRange> ranges) {
   std::ranges::sort(ranges, {}, &FrameRange::first);
   std::vector<FrameRange> result;
   for (const FrameRange& range : ranges) {

@@ -20,7 +20,7 @@ struct FrameRange {
 };
 
 // Sorts the ranges, and merges those that overlap or touch.
-std::vector<FrameRange> merged(std::vector<FrameRange> ranges);
+std::vector<FrameRange> mergeRanges(std::vector<FrameRange> ranges);
 
 // Selects frames in one of three ways: by a span of time, by ranges of numbers, or by moments. Times count from the
 // first frame, and a frame shows until the next one starts.

@@ -18,7 +18,7 @@ namespace rdv {
 
 struct InputOptions {
   Selection selection;
-  Tracks tracks = Tracks::kAll;
+  TrackFilter tracks = TrackFilter::kAll;
   bool storedTimes = false;     // Frames keep their own times, even where the selection begins or ends inside them.
   std::vector<uint8_t> prefix;  // the first bytes of a pipe, if they have been taken from it to find out its format
 
@@ -33,7 +33,7 @@ struct InputOptions {
 };
 
 inline InputOptions videoOnly(InputOptions options) {
-  options.tracks = Tracks::kNone;
+  options.tracks = TrackFilter::kNone;
   return options;
 }
 

@@ -7,8 +7,8 @@
 
 namespace rdv {
 
-std::string lossText(const Loss& loss) {
-  if (loss.harmless) return "lost nothing: " + loss.cause + (loss.frames ? ", and was corrected" : "");
+std::string describeLoss(const Loss& loss) {
+  if (loss.nothingLost) return "lost nothing: " + loss.cause + (loss.frames ? ", and was corrected" : "");
   if (!loss.frames) return fmt::format("lost any frames from {} on: {}", loss.firstFrame, loss.cause);
   if (*loss.frames == 0) return fmt::format("lost no frame, but other data, which may be audio: {}", loss.cause);
   if (*loss.frames == 1) return fmt::format("lost frame {}: {}", loss.firstFrame, loss.cause);
@@ -24,7 +24,7 @@ Error salvageError(const std::vector<Loss>& losses) {
 void reportSalvage(std::vector<Loss> losses, std::vector<std::string>& warnings) {
   if (losses.empty()) return;
   std::ranges::sort(losses, {}, [](const Loss& loss) { return std::pair(loss.firstFrame, loss.offset); });
-  for (const Loss& loss : losses) warnings.push_back(lossText(loss));
+  for (const Loss& loss : losses) warnings.push_back(describeLoss(loss));
   throw salvageError(losses);
 }
 

@@ -10,7 +10,7 @@
 namespace rdv {
 
 // Returns a line such as "lost frames 10 to 19: CAUSE".
-std::string lossText(const Loss& loss);
+std::string describeLoss(const Loss& loss);
 // Returns the error that ends a job which has salvaged a file with these losses.
 Error salvageError(const std::vector<Loss>& losses);
 // If there are losses, this adds a warning for each, in the order of the file, and then throws that error.

@@ -69,7 +69,7 @@ class PacketReader {
       if (seekTarget_ == nullptr || !isBadData(error)) throw;
       const KeyPoint& key = *std::exchange(seekTarget_, nullptr);
       cutter_.warn("the tracks may lack something that began before the part: " + error.cause());
-      reader_.seek(key, index_->keyForSeconds(index_->secondsOf(key) - kMaxTrackLeadSeconds));
+      reader_.seek(key, index_->keyForSeconds(index_->elapsedSeconds(key) - kMaxTrackLeadSeconds));
       return demuxer_.next();
     }
   }

@@ -63,7 +63,7 @@ std::unique_ptr<ByteSource> openRdvSource(const std::string& path) {
 }
 
 bool isRdvFile(const std::string& path) {
-  if (extensionIn(path) == ".rdv") return true;
+  if (fileExtension(path) == ".rdv") return true;
   if (isStream(path)) return false;  // Opening and closing a FIFO would end its writer.
   try {
     std::vector<uint8_t> start;

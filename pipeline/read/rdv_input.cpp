@@ -33,7 +33,7 @@ bool setOrigin(Cutter& cutter, const RdvFile& file) {
 
 // Finds the times of a range of frame numbers in a pass of its own, without decoding.
 TimeSpan findSpan(const RdvFile& file, const Selection& selection) {
-  Cutter cutter({selection, Tracks::kNone}, file.reader().metadata());
+  Cutter cutter({selection, TrackFilter::kNone}, file.reader().metadata());
   setOrigin(cutter, file);
   ignoringBadData([&] {
     readPackets(file, cutter, {kBatchEntries, kCpuBatchBytes}, [](PacketBatch& /*batch*/) { return true; });
@@ -67,13 +67,13 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
       file_(
           path, toleranceFor(options), [this] { return stopping(); }, options.prefix),
       cutter_(options.cut(), file_.reader().metadata()),
-      chooser_(context.resources, RdvInput::expectedFrames()),
+      chooser_(context.runtimeOptions, RdvInput::expectedFrames()),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
   file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
-                              .maxMemory = context.resources.maxMemory,
+                              .maxMemory = context.runtimeOptions.maxMemory,
                               .makeDecoder = pixels == PixelMode::kListed ? nullptr : chooser_.decoders(),
                               .skipsDamage = salvage_});
   const bool hasOrigin = setOrigin(cutter_, file_);

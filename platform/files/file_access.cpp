@@ -54,7 +54,8 @@ void AccessLimit::addSource(const std::string& path) {
   const std::optional<NumberedName> pattern = NumberedName::parse(path);
   if (!pattern || statusOf(path, STDIN_FILENO)) return addFile(path);
   std::error_code failure;
-  for (fs::directory_iterator entry(folderOf(path), failure), end; !failure && entry != end; entry.increment(failure)) {
+  for (fs::directory_iterator entry(parentFolder(path), failure), end; !failure && entry != end;
+       entry.increment(failure)) {
     if (pattern->matches(fs::path(path).replace_filename(entry->path().filename()))) addFile(entry->path());
   }
   if (failure) *this = ownerOnly();

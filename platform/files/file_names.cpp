@@ -46,7 +46,7 @@ bool NumberedName::matches(const std::string& path) const {
          path.find_first_not_of("0123456789", before_.size()) >= path.size() - after_.size();
 }
 
-std::string nameOfPart(const std::string& path, size_t part) {
+std::string partFileName(const std::string& path, size_t part) {
   std::filesystem::path name(path);
   return name.replace_filename(fmt::format("{}-{}{}", name.stem().string(), part, name.extension().string()));
 }
@@ -55,12 +55,12 @@ bool isPartFileName(const std::string& name, const std::string& path) {
   const std::string stem = std::filesystem::path(name).stem();
   size_t part = 0;
   std::from_chars(stem.data() + (stem.rfind('-') + 1), stem.data() + stem.size(), part);
-  return part > 1 && name == nameOfPart(path, part);
+  return part > 1 && name == partFileName(path, part);
 }
 
-std::string freeName(const std::string& path) {
+std::string firstFreeName(const std::string& path) {
   std::string name = path;
-  for (size_t part = 2; isNameTaken(name); ++part) name = nameOfPart(path, part);
+  for (size_t part = 2; isNameTaken(name); ++part) name = partFileName(path, part);
   return name;
 }
 

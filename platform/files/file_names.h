@@ -27,10 +27,10 @@ class NumberedName {
 };
 
 // Returns the file name of a further part of an output. For example, "a/b.mkv" and 2 give "a/b-2.mkv".
-std::string nameOfPart(const std::string& path, size_t part);
-// Returns whether `nameOfPart` gives `name` for some part of `path`.
+std::string partFileName(const std::string& path, size_t part);
+// Returns whether `partFileName` gives `name` for some part of `path`.
 bool isPartFileName(const std::string& name, const std::string& path);
 // Returns the path if nothing has that name, and otherwise the first free one of "b-2.mkv", "b-3.mkv" and so on.
-std::string freeName(const std::string& path);
+std::string firstFreeName(const std::string& path);
 
 }  // namespace rdv

@@ -34,7 +34,7 @@ std::string canonicalPath(const std::string& path) {
   return failure ? path : resolved.native();
 }
 
-std::string folderOf(const std::string& path) {
+std::string parentFolder(const std::string& path) {
   const fs::path folder = fs::path(path).parent_path();
   return folder.empty() ? "." : folder;
 }

@@ -24,6 +24,6 @@ bool isNameTaken(const std::string& path);
 // Returns the path as an absolute one without links, as far as it exists.
 std::string canonicalPath(const std::string& path);
 // Returns the folder that holds the path, which is "." for a bare name.
-std::string folderOf(const std::string& path);
+std::string parentFolder(const std::string& path);
 
 }  // namespace rdv

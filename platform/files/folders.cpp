@@ -30,9 +30,9 @@ bool renameIfFree(const std::string& from, const std::string& to) {
 
 void makeFolders(const std::string& folder, const AccessLimit& limit, const std::string& sourceFolder,
                  size_t mirroredLevels) {
-  const std::string parent = folderOf(folder);
+  const std::string parent = parentFolder(folder);
   if (!isNameTaken(parent) && parent != folder) {
-    makeFolders(parent, limit, folderOf(sourceFolder), mirroredLevels > 0 ? mirroredLevels - 1 : 0);
+    makeFolders(parent, limit, parentFolder(sourceFolder), mirroredLevels > 0 ? mirroredLevels - 1 : 0);
   }
   AccessLimit own = limit;
   if (mirroredLevels > 0) own.addSource(sourceFolder);

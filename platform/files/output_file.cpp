@@ -50,7 +50,7 @@ OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard
     } else {
       create(path);
     }
-    if (placement == Placement::kBeside) return;
+    if (placement == Placement::kOnCommit) return;
     lock_.emplace(descriptor_);
     if (hidden_ && (placement == Placement::kAtOnce || !replacesData_)) startRecording();
   } catch (Error& error) {
@@ -65,7 +65,7 @@ OutputFile::~OutputFile() { discard(); }
 void OutputFile::probe(const std::string& path, OutputGuard& guard, Interruption& interruption) {
   // Opening a FIFO would wait for its reader, and closing it would end that reader.
   if (isStandardOutput(path) || isStream(path)) return guard.check(path);
-  const OutputFile trial(path, Placement::kBeside, guard, interruption);
+  const OutputFile trial(path, Placement::kOnCommit, guard, interruption);
 }
 
 void OutputFile::create(const std::string& path) {
@@ -74,8 +74,8 @@ void OutputFile::create(const std::string& path) {
   // Renaming would ignore the old file's write protection.
   if (old && access(target_.c_str(), W_OK) != 0) throw systemError("write", errno);
   // A file that replaces another starts out private, and gets the old one's permissions below.
-  const AccessLimit limit = old || placement_ != Placement::kBeside ? AccessLimit::ownerOnly() : guard_.access();
-  const mode_t mode = limit.fileMode(folderOf(target_));
+  const AccessLimit limit = old || placement_ != Placement::kOnCommit ? AccessLimit::ownerOnly() : guard_.access();
+  const mode_t mode = limit.fileMode(parentFolder(target_));
   std::random_device random;
   readable_ = fs::path(target_).parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
   // It is also opened for reading, so that a recording can be copied after its file has been deleted.
@@ -114,7 +114,7 @@ void OutputFile::startRecording() {
 }
 
 void OutputFile::checkpoint() {
-  if (hidden_ && placement_ == Placement::kLive) {
+  if (hidden_ && placement_ == Placement::kOnCheckpoint) {
     sync();
     startRecording();
   }
@@ -130,7 +130,7 @@ bool OutputFile::syncsLater() const { return hidden_ && !replacesData_ && guard_
 
 void OutputFile::close() {
   if (descriptor_ < 0) return;
-  if (placement_ != Placement::kBeside) checkpoint();
+  if (placement_ != Placement::kOnCommit) checkpoint();
   if (syncsLater()) {
     sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);  // This only starts the writing.
   } else {
@@ -147,7 +147,7 @@ void OutputFile::commit() {
   const bool later = syncsLater();
   guard_.placeOutput(target_, [&] { takeName(); });
   if (later) guard_.syncLater(target_);
-  guard_.writesSequence() ? guard_.syncLater(folderOf(target_)) : syncPath(folderOf(target_));
+  guard_.writesSequence() ? guard_.syncLater(parentFolder(target_)) : syncPath(parentFolder(target_));
 }
 
 void OutputFile::discard() noexcept {

@@ -17,13 +17,13 @@ namespace rdv {
 // Says when a file gives up its hidden name and takes the target's.
 enum class Placement : uint8_t {
   // The file takes the name in `commit`, and is removed if that is never called.
-  kBeside,
+  kOnCommit,
   // The file is a recording of a pipe, and takes the name at once. The pipe may turn out to be damaged, so a file that
   // had the name is only set aside, and gets it back if `commit` is never called.
   kAtOnce,
   // The file is a recording of a screen or a program. It takes a free name at once, but replaces an existing file only
   // in the first `checkpoint`, when it holds a frame.
-  kLive,
+  kOnCheckpoint,
 };
 
 // Owns a file that is being written. No existing file is ever truncated. Standard output, FIFOs and devices are written

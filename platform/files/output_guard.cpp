@@ -96,7 +96,7 @@ void OutputGuard::markIfPart(const std::string& path, int descriptor) const {
 }
 
 bool OutputGuard::writesSequence() const {
-  return extensionIn(job_.output) == ".png" && NumberedName::parse(job_.output);
+  return fileExtension(job_.output) == ".png" && NumberedName::parse(job_.output);
 }
 
 void OutputGuard::syncLater(const std::string& path) {

@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 // Returns a free name with a suffix. "a.rdv" and "old" give "a-old.rdv", or "a-old-2.rdv" if that name is taken.
 std::string freeNameBeside(const fs::path& path, const char* suffix) {
   constexpr size_t kMaxStemBytes = 200;  // This leaves room for the suffix within the 255 bytes of a name.
-  return freeName(path.parent_path() / fmt::format("{}-{}{}", path.stem().string().substr(0, kMaxStemBytes), suffix,
-                                                   path.extension().string()));
+  return firstFreeName(path.parent_path() / fmt::format("{}-{}{}", path.stem().string().substr(0, kMaxStemBytes),
+                                                        suffix, path.extension().string()));
 }
 
 void copyContents(int from, int to) {
@@ -55,7 +55,7 @@ void RecordedFile::restoreOldFile() {
 
 void RecordedFile::watch(int descriptor) {
   if (fstat(descriptor, &identity_) != 0) throw systemError("write", errno);
-  syncPath(folderOf(path_));
+  syncPath(parentFolder(path_));
 }
 
 bool RecordedFile::isAt(const std::string& path) const {
@@ -93,7 +93,7 @@ void RecordedFile::saveAgain(int descriptor) {
   const std::string name = displaced_ ? freeNameBeside(target_, "recovered") : target_;
   guard_.warn(fmt::format("{} was {}, so the whole recording is saved again as {}, and goes on there", path_,
                           isNameTaken(path_) ? "replaced" : "deleted", name));
-  makeFolders(folderOf(name), AccessLimit::ownerOnly());
+  makeFolders(parentFolder(name), AccessLimit::ownerOnly());
   const Descriptor copy(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), "write");
   copyContents(descriptor, copy.get());
   if (dup3(copy.get(), descriptor, O_CLOEXEC) < 0) throw systemError("write", errno);
@@ -105,7 +105,7 @@ void RecordedFile::finish() {
   if (displaced_) throw Error(ErrorKind::kFailed, "was replaced by another program; the recording is in " + path_);
   if (oldFile_.empty()) return;
   unlink(std::exchange(oldFile_, {}).c_str());
-  syncPath(folderOf(target_));
+  syncPath(parentFolder(target_));
 }
 
 }  // namespace rdv

@@ -15,7 +15,7 @@ std::shared_ptr<const T> PictureCopier::makeCounted(T value, size_t bytes) {
 
 std::shared_ptr<const TileCopy> PictureCopier::copyOfTile(int index, const PictureView& picture, uint64_t digest) {
   const Tile tile = geometry_.tile(index);
-  const TileRows<const uint8_t> from = rowsOf(geometry_, tile, picture);
+  const TileRows<const uint8_t> from = tileRows(geometry_, tile, picture);
   const size_t rowBytes = static_cast<size_t>(tile.width) * geometry_.plane[tile.plane].layout.wordBytes;
   TileCopy copy{digest};
   copy.rows.reserve(rowBytes * tile.height);

@@ -45,7 +45,7 @@ Rows statisticsRows(Playback& playback, const UiState& ui, const std::string& re
       {"Time",
        fmt::format("{} of {}, at {:.3g}x", timeText(position.start), timeText(extent.end), transport.clock().speed())},
       {"Decoding", picture.device ? deviceName(picture.device) + ", straight into the texture"
-                                  : fmt::format("cpu, {} uploaded", sizeText(uploadedBytes))},
+                                  : fmt::format("cpu, {} uploaded", formatByteCount(uploadedBytes))},
       {"Drawing", fmt::format("{}, zoom {:.0f}%", renderer, 100 * ui.view.scale())},
       {"Pictures", fmt::format("{} shown, {} dropped", transport.progress().pictures, transport.progress().dropped)},
       {"Audio", audioText(playback.audioTrack(), ui)},
@@ -53,7 +53,7 @@ Rows statisticsRows(Playback& playback, const UiState& ui, const std::string& re
   if (int64_t taken = 0;
       picture.wallClock &&
       !__builtin_add_overflow(*picture.wallClock, position.start / kNanosecondsPerMicrosecond, &taken)) {
-    rows.emplace_back("Recorded", utcText(taken));
+    rows.emplace_back("Recorded", formatUtc(taken));
   }
   // Without a pointer, a point far outside the picture stands in for it.
   const Point place = ui.view.pictureAt(ui.pointer.value_or(Point{-1e9, 0}));

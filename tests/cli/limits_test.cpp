@@ -62,7 +62,7 @@ class Limits : public Workspace {
 
 TEST_F(Limits, APictureBeyondTheLargest) {
   const auto sync = [](FieldWriter& body, size_t) {
-    for (const uint64_t field : {1, 0, 0, 0, 0, 0, 0, 0, 1, 1 << 30, 1 << 30}) body.number(field);
+    for (const uint64_t field : {1, 0, 0, 0, 0, 0, 0, 0, 1, 1 << 30, 1 << 30}) body.varint(field);
     body.text("gray");
     body.raw(std::vector<uint8_t>{1, 0, 0x47, 2, 2, 0, 2, 0, 2, 2, 2, 2, 0, 0, 0, 0, 0});
   };
@@ -85,15 +85,15 @@ TEST_F(Limits, AChunkLongerThanItsFrameCanNeed) {
 
 TEST_F(Limits, AnIndexOrAListOfTagsWithoutEnd) {
   const auto closing = [](FieldWriter& body, size_t offset) {
-    body.number(offset);
+    body.varint(offset);
     body.raw(std::vector<uint8_t>(8));
-    body.number(uint64_t{1} << 50);
+    body.varint(uint64_t{1} << 50);
     body.raw(std::vector<uint8_t>{static_cast<uint8_t>(body.bytes().size() + 4), 0, 0, 0});
   };
   write("a.rdv", withBody(ChunkType::kClosing, closing));
   EXPECT_EQ(run("ulimit -t 5; rdvdec --info a.rdv").code, 3);
   const auto head = [](FieldWriter& body, size_t) {
-    for (const uint64_t field : {uint64_t{1}, uint64_t{1} << 40}) body.number(field);
+    for (const uint64_t field : {uint64_t{1}, uint64_t{1} << 40}) body.varint(field);
   };
   expectRefusedAtOnce(withBody(ChunkType::kHead, head), "a list is too long");
 }

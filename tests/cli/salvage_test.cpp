@@ -78,7 +78,7 @@ TEST_F(Salvage, KeepsWhatTheFileSaidAboutItsSource) {
     const std::string file = read(name);
     const std::vector<uint8_t> bytes(file.begin(), file.end());
     MemorySource source(bytes);
-    EXPECT_EQ(Reader(source).survey().index.origin, origin) << name;
+    EXPECT_EQ(Reader(source).summarise().index.origin, origin) << name;
   }
 }
 

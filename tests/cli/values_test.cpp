@@ -41,13 +41,13 @@ TEST(Values, SizesAndDevices) {
 }
 
 TEST(Text, WritesSizesTimesAndProgress) {
-  EXPECT_EQ(sizeText(999), "999 bytes");
-  EXPECT_EQ(sizeText(999'999), "1 MB");
-  EXPECT_EQ(clockText(3723), "1:02:03");
-  EXPECT_EQ(utcText(-1), "1969-12-31T23:59:59.999999Z");
+  EXPECT_EQ(formatByteCount(999), "999 bytes");
+  EXPECT_EQ(formatByteCount(999'999), "1 MB");
+  EXPECT_EQ(formatDuration(3723), "1:02:03");
+  EXPECT_EQ(formatUtc(-1), "1969-12-31T23:59:59.999999Z");
   EXPECT_EQ(printable("a\nb"), "a\\x0ab");
-  EXPECT_EQ(tailOf("clips/a.mkv", 11), "clips/a.mkv");
-  EXPECT_EQ(tailOf("clips/\u00e4b.mkv", 9), "...b.mkv");
+  EXPECT_EQ(truncateStart("clips/a.mkv", 11), "clips/a.mkv");
+  EXPECT_EQ(truncateStart("clips/\u00e4b.mkv", 9), "...b.mkv");
   const Report report{.rawBytes = 1000, .bytes = 10, .expectedFrames = 400};
   EXPECT_EQ(progressText(report, "encoding", 100, 2), "encoding [##        ]  25%, 50 fps, ratio 100.0, 0:06 left");
 }

@@ -46,12 +46,12 @@ inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(Code
   return backends;
 }
 
-inline Backend screenSimd(Effort effort = Effort::kDefault) {
+inline Backend screenOnCpu(Effort effort = Effort::kDefault) {
   Backend backend = onCpu(CodecId::kScreen);
   backend.name += effort == Effort::kFast ? "Fast" : effort == Effort::kMax ? "Max" : "";
   backend.effort = effort;
   return backend;
 }
-inline Backend screenScalar() { return scalarOnCpu(CodecId::kScreen); }
+inline Backend screenScalarEncoder() { return scalarOnCpu(CodecId::kScreen); }
 
 }  // namespace rdv::test

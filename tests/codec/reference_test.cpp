@@ -6,15 +6,15 @@
 namespace rdv::test {
 namespace {
 
-TEST(ScreenReference, DecodesFastStreams) { expectReferenceDecodesEveryLayout(screenSimd(Effort::kFast)); }
-TEST(ScreenReference, DecodesDefaultStreams) { expectReferenceDecodesEveryLayout(screenSimd()); }
-TEST(ScreenReference, DecodesMaxStreams) { expectReferenceDecodesEveryLayout(screenSimd(Effort::kMax)); }
+TEST(ScreenReference, DecodesFastStreams) { expectReferenceDecodesEveryLayout(screenOnCpu(Effort::kFast)); }
+TEST(ScreenReference, DecodesDefaultStreams) { expectReferenceDecodesEveryLayout(screenOnCpu()); }
+TEST(ScreenReference, DecodesMaxStreams) { expectReferenceDecodesEveryLayout(screenOnCpu(Effort::kMax)); }
 
-TEST(ScreenStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(screenSimd()); }
-TEST(ScreenStreams, LongChainsDecode) { expectLongChainsDecode(screenSimd()); }
-TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(screenSimd()); }
-TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenSimd()); }
-TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenSimd()); }
+TEST(ScreenStreams, GeneratedOnesDecode) { expectGeneratedStreamsDecode(screenOnCpu()); }
+TEST(ScreenStreams, LongChainsDecode) { expectLongChainsDecode(screenOnCpu()); }
+TEST(ScreenStreams, OnesAtTheLimitsDecode) { expectStreamsAtTheLimitsDecode(screenOnCpu()); }
+TEST(ScreenStreams, EachBrokenRuleIsRefused) { expectEachBrokenRuleIsRefused(screenOnCpu()); }
+TEST(ScreenStreams, MutatedOnesGetTheReferencesVerdict) { expectAgreementOnMutations(screenOnCpu()); }
 
 class TiledStreams : public testing::TestWithParam<Backend> {};
 

@@ -17,8 +17,8 @@ namespace {
 using enum Action;
 
 INSTANTIATE_TEST_SUITE_P(Screen, Contract,
-                         testing::Values(screenSimd(Effort::kFast), screenSimd(), screenSimd(Effort::kMax),
-                                         screenScalar()),
+                         testing::Values(screenOnCpu(Effort::kFast), screenOnCpu(), screenOnCpu(Effort::kMax),
+                                         screenScalarEncoder()),
                          testing::PrintToStringParamName());
 
 PictureFormat desktop() { return {640, 400, layoutNamed("bgr0")}; }
@@ -27,7 +27,7 @@ TEST(Screen, SimdCodeGivesTheSameBytesAsScalarCode) {
   uint32_t seed = 20;
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({333, 170, layout}, 30, ++seed);
-    EXPECT_EQ(encodeAll(screenSimd(), clip), encodeAll(screenScalar(), clip)) << layout.name;
+    EXPECT_EQ(encodeAll(screenOnCpu(), clip), encodeAll(screenScalarEncoder(), clip)) << layout.name;
   }
 }
 
@@ -53,17 +53,17 @@ TEST(Screen, TheShortcutForFreshColoursEqualsTheirPhotoMode) {
 
 TEST(Screen, GlyphsThatRepeatCostLittle) {
   // 2,240 places hold one of 12 glyphs or none, so a place should take a few bytes; its pixels are 336.
-  EXPECT_LT(encodeAll(screenSimd(), makeClip(desktop(), {}, 1))[0].data.size(), 2240U * 5);
+  EXPECT_LT(encodeAll(screenOnCpu(), makeClip(desktop(), {}, 1))[0].data.size(), 2240U * 5);
 }
 
 TEST(Screen, OneChangedBitCostsAFewBytes) {
-  EXPECT_LT(encodeAll(screenSimd(), makeClip(desktop(), {kOneBit}, 1))[1].data.size(), 32U);
+  EXPECT_LT(encodeAll(screenOnCpu(), makeClip(desktop(), {kOneBit}, 1))[1].data.size(), 32U);
 }
 
 TEST(Screen, ScrollingAndMovingCostLittleBesideThePage) {
   for (const Effort effort : {Effort::kFast, Effort::kDefault, Effort::kMax}) {
-    const Packets packets =
-        encodeAll(screenSimd(effort), makeClip(desktop(), {kScrollDown, kScrollSideways, kMoveWindow, kScrollDown}, 2));
+    const Packets packets = encodeAll(screenOnCpu(effort),
+                                      makeClip(desktop(), {kScrollDown, kScrollSideways, kMoveWindow, kScrollDown}, 2));
     const size_t limit = packets[0].data.size() / (effort == Effort::kFast ? 3 : 4);  // It hashes fewer glyphs.
     for (size_t i = 1; i < packets.size(); ++i) EXPECT_LT(packets[i].data.size(), limit) << i;
   }
@@ -72,14 +72,14 @@ TEST(Screen, ScrollingAndMovingCostLittleBesideThePage) {
 TEST(Screen, AnEarlierStateComesBackFromAReferenceSlot) {
   Clip clip = noiseClip(desktop(), 3, 1);
   copyPixels(clip.format, clip.frames[0].view(), clip.addFrame());
-  const Packets packets = encodeAll(screenSimd(), clip);
+  const Packets packets = encodeAll(screenOnCpu(), clip);
   EXPECT_LT(packets[3].data.size(), 64U);
-  EXPECT_TRUE(decodesTo(screenSimd(), packets, clip));
+  EXPECT_TRUE(decodesTo(screenOnCpu(), packets, clip));
 }
 
 // Neighbouring tiles are copied together, and these sizes cut such a run short in every way.
 TEST(Screen, WidePicturesScrollAndComeBackFromCallToCall) {
-  const Backend backend = screenSimd();
+  const Backend backend = screenOnCpu();
   for (const char* layout : {"bgr0", "yuv420p10le"}) {
     for (const int width : {513, 1024, 1100}) {
       Clip clip = makeClip({width, 449, layoutNamed(layout)}, {kScrollDown, kScrollSideways, kFill, kNoise}, 3);
@@ -97,7 +97,7 @@ TEST(Screen, WidePicturesScrollAndComeBackFromCallToCall) {
 TEST(Screen, NoiseStaysWithinAPercentOfItsRawSize) {
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = noiseClip({512, 256, layout}, 3, 1);
-    for (const OwnedPacket& packet : encodeAll(screenSimd(), clip)) {
+    for (const OwnedPacket& packet : encodeAll(screenOnCpu(), clip)) {
       EXPECT_LE(packet.data.size(), clip.format.bytes() * 101 / 100 + 64) << layout.name;
     }
   }
@@ -105,8 +105,8 @@ TEST(Screen, NoiseStaysWithinAPercentOfItsRawSize) {
 
 TEST(Screen, AFullPaletteIsEmptied) {
   const Clip clip = colourfulClip({512, 256, layoutNamed("bgr0")}, 14, 1);
-  const Packets packets = encodeAll(screenSimd(), clip);
-  EXPECT_TRUE(decodesTo(screenSimd(), packets, clip));
+  const Packets packets = encodeAll(screenOnCpu(), clip);
+  EXPECT_TRUE(decodesTo(screenOnCpu(), packets, clip));
   EXPECT_TRUE(std::ranges::any_of(packets, [&](const OwnedPacket& packet) {
     std::array<screen::PlaneHeader, 1> header;
     size_t firstSegment = 0;
@@ -119,7 +119,7 @@ TEST(Screen, AFullPaletteIsEmptied) {
 TEST(Screen, ABatchThatOverflowsItsMemoryGivesTheSameBytes) {
   Clip clip = randomClip({1280, 1024, layoutNamed("bgra")}, 2, 1);
   for (Picture& frame : noiseClip(clip.format, 7, 1).frames) clip.frames.push_back(std::move(frame));
-  const Backend backend = screenSimd(Effort::kFast);
+  const Backend backend = screenOnCpu(Effort::kFast);
   const Packets packets = encodeAll(backend, clip);
   EXPECT_EQ(packets, encodeAll(*backend.encoder(clip.format), inputsOf(clip), 1));
   EXPECT_TRUE(decodesTo(backend, packets, clip));
@@ -129,7 +129,7 @@ TEST(Screen, ABatchThatOverflowsItsMemoryGivesTheSameBytes) {
 int keyFrames(const Clip& clip, size_t frames) {
   std::vector<InputFrame> inputs(frames);
   for (size_t i = 0; i < frames; ++i) inputs[i].picture = clip.frames[i % clip.frames.size()].view();
-  const Packets packets = encodeAll(*screenSimd(Effort::kFast).encoder(clip.format), inputs);
+  const Packets packets = encodeAll(*screenOnCpu(Effort::kFast).encoder(clip.format), inputs);
   return static_cast<int>(std::ranges::count(packets, FrameKind::kKey, &OwnedPacket::kind));
 }
 

@@ -151,7 +151,7 @@ void expectLongChainsDecode(const Backend& backend) {
 void expectStreamsAtTheLimitsDecode(const Backend& backend) {
   uint32_t seed = 200;
   for (const Extreme extreme :
-       {Extreme::kMaxRectangles, Extreme::kMaxArea, Extreme::kFullPalette, Extreme::kFullSegment}) {
+       {Extreme::kMaxBlockCopies, Extreme::kMaxArea, Extreme::kFullPalette, Extreme::kFullSegment}) {
     for (const std::string_view layout : {"bgra", "yuv420p10le"}) {
       expectBothDecode(backend, {448, 64, layoutNamed(layout)}, {.seed = ++seed, .frames = 5, .extreme = extreme});
     }

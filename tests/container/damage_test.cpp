@@ -125,7 +125,7 @@ TEST_F(Damage, ASecondFileAppendedIsNotIgnored) {
   const File both = join({file_, file_});
   expectStrict(both, ErrorKind::kDamaged);
   EXPECT_EQ(salvage(both), 18);
-  EXPECT_EQ(surveyOf(both).damage->kind(), ErrorKind::kDamaged);
+  EXPECT_EQ(summariseFile(both).damage->kind(), ErrorKind::kDamaged);
 }
 
 TEST_F(Damage, DamagedSoundCostsNoFrame) {

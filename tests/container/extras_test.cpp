@@ -54,7 +54,7 @@ TEST(Extras, EachFrameHasItsSideDataInOrderAndAfterASeek) {
   EXPECT_EQ(readCaptions(piped), captions);
   MemorySource source(file);
   Reader reader(source);
-  for (const KeyPoint& key : reader.survey().index.keys) {
+  for (const KeyPoint& key : reader.summarise().index.keys) {
     reader.seek(key);
     EXPECT_EQ(readCaptions(reader), std::vector(captions.begin() + key.frame, captions.end())) << key.frame;
   }
@@ -87,7 +87,7 @@ TEST(Extras, ALargeAttachmentIsStoredOnce) {
 TEST(Extras, OmissionsAreFoundFromTheEndAndByReading) {
   const Origin origin{.leftOut = {"audio", "a late stream"}, .unknownChunks = {{128, {1}}}};
   const File file = writeCaptionedFile({}, {0, 0}, origin);
-  EXPECT_THAT(surveyOf(file).index.origin.leftOut, ElementsAre("audio", "a late stream"));
+  EXPECT_THAT(summariseFile(file).index.origin.leftOut, ElementsAre("audio", "a late stream"));
   MemorySource source(file);
   Reader reader(source);
   readCaptions(reader);

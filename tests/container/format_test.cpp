@@ -100,8 +100,10 @@ TEST(Format, APacketOfNoTrackIsDamage) {
 }
 
 TEST(Format, AVarintHasOneValidForm) {
-  const auto varintError = [](const File& bytes) { return faultOf([&] { container::FieldReader(bytes).number(); }); };
-  EXPECT_EQ(container::FieldReader(File{0xac, 0x02}).number(), 300);
+  const auto varintError = [](const File& bytes) {
+    return errorKindThrownBy([&] { container::FieldReader(bytes).varint(); });
+  };
+  EXPECT_EQ(container::FieldReader(File{0xac, 0x02}).varint(), 300);
   EXPECT_EQ(varintError({0x80, 0x00}), ErrorKind::kDamaged);
   EXPECT_EQ(varintError({0x80}), ErrorKind::kDamaged);
   EXPECT_EQ(varintError(join({File(9, 0xff), {1}})), std::nullopt);

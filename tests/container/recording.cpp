@@ -118,12 +118,12 @@ Reading readFile(const File& file, Tolerance tolerance) {
   }
 }
 
-FileSummary surveyOf(const File& file) {
+FileSummary summariseFile(const File& file) {
   MemorySource source(file);
-  return Reader(source).survey();
+  return Reader(source).summarise();
 }
 
-std::optional<ErrorKind> faultOf(const std::function<void()>& action) {
+std::optional<ErrorKind> errorKindThrownBy(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {

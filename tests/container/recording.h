@@ -56,10 +56,10 @@ struct Reading {
 
 Reading readRest(Reader& reader);
 Reading readFile(const File& file, Tolerance tolerance = Tolerance::kStrict);
-FileSummary surveyOf(const File& file);
+FileSummary summariseFile(const File& file);
 
 // Returns the kind of Error that `action` throws, or nothing if it succeeds.
-std::optional<ErrorKind> faultOf(const std::function<void()>& action);
+std::optional<ErrorKind> errorKindThrownBy(const std::function<void()>& action);
 
 // Splits a file into its signature and its chunks.
 std::vector<File> split(const File& file);

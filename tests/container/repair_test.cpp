@@ -66,7 +66,7 @@ TEST_F(Repair, OneWrongByteInASyncOrRepeatsChunkCostsNothingEvenWithoutAnIndex) 
     for (uint8_t& byte : pieces[place]) {
       byte ^= 0x5a;
       expectFullRecovery(rich_, pieces);
-      EXPECT_TRUE(readFile(join(pieces), Tolerance::kSalvage).losses.at(0).harmless);
+      EXPECT_TRUE(readFile(join(pieces), Tolerance::kSalvage).losses.at(0).nothingLost);
       byte ^= 0x5a;
     }
   }

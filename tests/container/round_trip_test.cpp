@@ -140,7 +140,7 @@ TEST(Container, MarksEachNewDescription) {
 TEST(Writer, RefusesWhatCouldNotBeReadBackAndStaysUsable) {
   MemorySink sink;
   Writer writer(sink, {});
-  const auto refuses = [](const std::function<void()>& call) { return faultOf(call) == ErrorKind::kFailed; };
+  const auto refuses = [](const std::function<void()>& call) { return errorKindThrownBy(call) == ErrorKind::kFailed; };
   const auto refusesVideo = [&](void (*spoil)(VideoDescription&)) {
     VideoDescription video = smallVideo();
     spoil(video);

@@ -15,7 +15,7 @@ std::vector<Item> fromGroup(const Recording& recording, ptrdiff_t group) {
 
 TEST(FileSummary, GivesTotalsAndKeyFrames) {
   const File file = richRecording().write();
-  const auto [index, damage, bytes] = surveyOf(file);
+  const auto [index, damage, bytes] = summariseFile(file);
   EXPECT_FALSE(damage);
   EXPECT_EQ(bytes, file.size());
   EXPECT_EQ(index.frames, 18);
@@ -33,10 +33,10 @@ TEST(FileSummary, GivesTotalsAndKeyFrames) {
 
 TEST(FileSummary, RebuildsTheIndexOfAnUnfinishedFile) {
   File file = richRecording().write();
-  Index expected = surveyOf(file).index;
+  Index expected = summariseFile(file).index;
   expected.origin = {};
   file.pop_back();
-  const FileSummary summary = surveyOf(file);
+  const FileSummary summary = summariseFile(file);
   EXPECT_EQ(summary.damage->kind(), ErrorKind::kUnfinished);
   EXPECT_EQ(summary.bytes, file.size());
   EXPECT_TRUE(summary.index == expected);
@@ -46,10 +46,10 @@ TEST(FileSummary, ReadsAPipeToItsEnd) {
   const File file = richRecording().write();
   TricklingSource source(file);
   Reader reader(source);
-  const FileSummary summary = reader.survey();
+  const FileSummary summary = reader.summarise();
   EXPECT_FALSE(summary.damage);
-  EXPECT_TRUE(summary.index == surveyOf(file).index);
-  EXPECT_EQ(faultOf([&] { reader.seek(summary.index.keys[0]); }), ErrorKind::kFailed);
+  EXPECT_TRUE(summary.index == summariseFile(file).index);
+  EXPECT_EQ(errorKindThrownBy([&] { reader.seek(summary.index.keys[0]); }), ErrorKind::kFailed);
 }
 
 TEST(Seek, GivesWhatReadingFromTheStartGives) {
@@ -57,7 +57,7 @@ TEST(Seek, GivesWhatReadingFromTheStartGives) {
   const File file = recording.write();
   MemorySource source(file);
   Reader reader(source);
-  const Index index = reader.survey().index;
+  const Index index = reader.summarise().index;
   EXPECT_TRUE(readRest(reader).recording.items == recording.items);
   for (const int group : {2, 0, 1}) {
     reader.seek(index.keys[1]);
@@ -74,7 +74,7 @@ TEST(Seek, CanGiveEarlierSoundFirst) {
   const File file = recording.write();
   MemorySource source(file);
   Reader reader(source);
-  const Index index = reader.survey().index;
+  const Index index = reader.summarise().index;
   reader.seek(index.keys[2], index.keys[1]);
   EXPECT_EQ(reader.codec(), CodecId::kRle);
   std::vector<Item> expected = fromGroup(recording, 2);
@@ -86,7 +86,7 @@ TEST(Live, AGrowingFileIsReadAsItComes) {
   const Recording recording = richRecording();
   const File file = recording.write();
   TricklingSource source(file);
-  source.available = surveyOf(file).index.keys[1].offset / 4 * 3;
+  source.available = summariseFile(file).index.keys[1].offset / 4 * 3;
   Reader reader(source);
   std::vector<Item> items;
   for (;; ++source.available) {
@@ -114,7 +114,7 @@ TEST(Live, NoRecordWaitsForBytesAfterIt) {
 TEST(Live, ALateReaderStartsAtTheNextKeyFrame) {
   const Recording recording = richRecording();
   const File file = recording.write();
-  const Index index = surveyOf(file).index;
+  const Index index = summariseFile(file).index;
   for (uint64_t start = 0; start <= index.keys[2].offset; ++start) {
     TricklingSource source(File(file.data() + start, file.data() + file.size()));
     Reader reader(source, Tolerance::kSalvage);

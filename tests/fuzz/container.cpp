@@ -52,7 +52,7 @@ void exercise(Bytes file, Tolerance tolerance) {
   try {
     MemorySource source(file);
     Reader reader(source, tolerance);
-    const Index index = reader.survey().index;
+    const Index index = reader.summarise().index;
     readRest(reader);
     if (index.keys.empty()) return;
     reader.seek(index.keyForSeconds(index.duration() / 2), index.keyForFrame(0));

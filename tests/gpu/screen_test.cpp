@@ -20,7 +20,7 @@ class ScreenGpu : public testing::Test {
   void SetUp() override { requireGpu(); }
 
   static void expectTheCpusResults(const Clip& clip, Effort effort) {
-    const Packets packets = encodeAll(screenSimd(effort), clip);
+    const Packets packets = encodeAll(screenOnCpu(effort), clip);
     EXPECT_EQ(encodeAll(screenGpu(effort), clip), packets) << clip.format.layout.name;
     EXPECT_TRUE(decodesTo(screenGpu(), packets, clip)) << clip.format.layout.name;
   }
@@ -58,7 +58,7 @@ TEST_F(ScreenGpu, ABatchThatOverflowsItsMemoryGivesTheCpusResults) {
 // symbols that too little is left for the reference slots.
 TEST_F(ScreenGpu, DecodesWithLittleMemory) {
   const Clip clip = randomClip({1280, 720, layoutNamed("bgr0")}, 40, 2);
-  const Packets packets = encodeAll(screenSimd(), clip);
+  const Packets packets = encodeAll(screenOnCpu(), clip);
   Backend backend = screenGpu();
   for (const uint64_t mebibytes : {56, 61, 66, 130, 400}) {
     backend.maxMemory = mebibytes << 20;

@@ -45,13 +45,13 @@ TEST_F(Demuxing, ReturnsTheLoopCountOfAnAnimation) {
                                                 {"a.apng", "-plays 0", plays(0)},
                                                 {"a.apng", "-plays 3", plays(3)},
                                                 {"a.apng", "-plays 1", {}}}) {
-    std::ignore = make(name, options);
+    std::ignore = makeWithFfmpeg(name, options);
     EXPECT_EQ(readSideData(name), expected) << name << " " << options;
   }
 }
 
 TEST_F(Demuxing, ReturnsTheCropWhereFfmpegDoesNot) {
-  std::ignore = make("a.mov", "-c:v png");
+  std::ignore = makeWithFfmpeg("a.mov", "-c:v png");
   EXPECT_EQ(readSideData("a.mov"), SideData{});
   std::string mov = readFile("a.mov");
   // This is a clean aperture of 57x45 pixels, half a pixel above and left of the centre. It goes at the end of the
@@ -65,7 +65,7 @@ TEST_F(Demuxing, ReturnsTheCropWhereFfmpegDoesNot) {
   writeFile("a.mov", mov);
 
   // The crop takes the place of the track's title, and the video element before it grows by as much.
-  std::ignore = make("a.mkv", "-c:v ffv1 -write_crc32 0 -metadata:s:v title=thirteen-long");
+  std::ignore = makeWithFfmpeg("a.mkv", "-c:v ffv1 -write_crc32 0 -metadata:s:v title=thirteen-long");
   std::string mkv = readFile("a.mkv");
   const std::string crop = "\x54\xbb\x81\x01\x54\xaa\x81\x02\x54\xcc\x81\x03\x54\xdd\x81\x04";
   mkv.erase(mkv.find("thirteen-long") - 3, crop.size());
@@ -81,12 +81,12 @@ TEST_F(Demuxing, ReturnsTheCropWhereFfmpegDoesNot) {
 
 TEST_F(Demuxing, TheLeftEdgeIsCroppedAsTheCodecSays) {
   const Clip clip =
-      readClip(make("a.mkv", "-c:v libx264 -pix_fmt yuv420p -bsf:v h264_metadata=crop_left=16", "128x48"));
+      readClip(makeWithFfmpeg("a.mkv", "-c:v libx264 -pix_fmt yuv420p -bsf:v h264_metadata=crop_left=16", "128x48"));
   EXPECT_EQ(clip.frames.at(0).description().format.width, 112);
 }
 
 TEST_F(Demuxing, TrailingEmptyChunksLengthenTheLastFrameOfAnAvi) {
-  std::ignore = make("a.avi", "-c:v ffv1");
+  std::ignore = makeWithFfmpeg("a.avi", "-c:v ffv1");
   std::string avi = readFile("a.avi");
   // This makes the file look as if it was written to a pipe, without an index or sizes, and appends 25 empty chunks.
   avi.resize(avi.find("idx1"));
@@ -100,7 +100,8 @@ TEST_F(Demuxing, TrailingEmptyChunksLengthenTheLastFrameOfAnAvi) {
 }
 
 TEST_F(Demuxing, ImagesMayBeNumberedInMillisecondsSince1970) {
-  for (const char* name : {"s_1700000000000_a.png", "s_1700000000500_a.png"}) std::ignore = make(name, "-frames:v 1");
+  for (const char* name : {"s_1700000000000_a.png", "s_1700000000500_a.png"})
+    std::ignore = makeWithFfmpeg(name, "-frames:v 1");
   for (const char* pattern : {"s_%d_a.png", "s_%013d_a.png"}) {
     const Clip clip = readClip(path(pattern));
     ASSERT_EQ(clip.frames.size(), 2);
@@ -110,7 +111,7 @@ TEST_F(Demuxing, ImagesMayBeNumberedInMillisecondsSince1970) {
 
 TEST_F(Demuxing, TheBadImageOfASequenceIsNamed) {
   for (const std::string extension : {".png", ".jpg"}) {
-    const std::string pattern = make("%d" + extension, "");
+    const std::string pattern = makeWithFfmpeg("%d" + extension, "");
     std::filesystem::resize_file(path("5" + extension), std::filesystem::file_size(path("5" + extension)) / 2);
     EXPECT_THAT(readError(pattern), HasSubstr("/5" + extension + ": "));
   }

@@ -22,7 +22,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
         "-f lavfi -i anoisesrc=r=48000:d=10 -vf loop=9:10,format=yuv420p,geq=N*2:128:128,setpts=N -g 20 "
         "-movie_timescale 1000 " +
         GetParam();
-    unedited_ = readClip(make("whole.mov", options));
+    unedited_ = readClip(makeWithFfmpeg("whole.mov", options));
   }
 
   // Reads the same file with these edits in both tracks. Its movie box comes last, so no sample moves.

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "media/ffmpeg/av.h"
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
@@ -25,14 +25,14 @@ struct SampleRun {
 // Encodes runs of equal samples, and returns the runs that FFmpeg decodes from the packets.
 std::vector<SampleRun> roundTrip(const std::vector<SampleRun>& runs) {
   FlacEncoder encoder(kRate, 1);
-  const av::Owned<AVCodecParameters> parameters = parametersOf(encoder.track());
+  const av::Owned<AVCodecParameters> parameters = toCodecParameters(encoder.track());
   const auto decoder = av::makeDecoder(avcodec_find_decoder(AV_CODEC_ID_FLAC), *parameters, {1, kRate});
   av::check(avcodec_open2(decoder.get(), nullptr, nullptr), "open");
   const av::Owned<AVFrame> frame = av::own(av_frame_alloc());
   std::vector<SampleRun> decoded;
   const auto decode = [&](const std::vector<TrackPacket>& packets) {
     for (const TrackPacket& packet : packets) {
-      av::check(avcodec_send_packet(decoder.get(), avPacketOf(packet).get()), "decode");
+      av::check(avcodec_send_packet(decoder.get(), toAvPacket(packet).get()), "decode");
       av::check(avcodec_receive_frame(decoder.get(), frame.get()), "decode");
       int64_t time = frame->pts;
       for (const int16_t value : std::span(reinterpret_cast<const int16_t*>(frame->data[0]), frame->nb_samples)) {

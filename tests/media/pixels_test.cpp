@@ -71,7 +71,7 @@ TEST(PixelMap, KeepsEveryByteOfEveryFormat) {
     unpack(PixelMap::of(format.layout), format, picture.view(), rawPlanes(format, back.data()));
     EXPECT_TRUE(raw == back);
     const PixelMap narrow = PixelMap::of(id);
-    EXPECT_EQ(fits(narrow, format, rawPlanes(format, raw.data())), narrow.layout == map.layout);
+    EXPECT_EQ(fitsLayout(narrow, format, rawPlanes(format, raw.data())), narrow.layout == map.layout);
   }
 }
 

@@ -15,8 +15,8 @@ using Sources = MediaTest;
 TEST_F(Sources, HashAsFfmpegDoes) {
   for (const std::string format : {"bgr0", "rgb24", "yuv420p", "gbrp10le", "rgb48be", "nv12"}) {
     const std::string options = "-c:v rawvideo -pix_fmt " + format;
-    const Clip clip = readClip(make("a:%d.nut", options, "401x301"));
-    std::ifstream expected(make("hashes", options + " -f framemd5", "401x301"));
+    const Clip clip = readClip(makeWithFfmpeg("a:%d.nut", options, "401x301"));
+    std::ifstream expected(makeWithFfmpeg("hashes", options + " -f framemd5", "401x301"));
     FrameMd5 md5;
     size_t index = 0;
     for (std::string line; std::getline(expected, line);) {
@@ -36,7 +36,7 @@ TEST_F(Sources, ReportTruncationAfterTheGoodFrames) {
                                       {"a.nut", "-c:v rawvideo -pix_fmt bgr0"},
                                       {"a.y4m", "-pix_fmt yuv420p"},
                                       {"a.rgb", "-pix_fmt bgr0"}}) {
-    const std::string file = make(name, options, "320x240");
+    const std::string file = makeWithFfmpeg(name, options, "320x240");
     SourceOptions settings;
     if (file.ends_with("rgb")) settings.raw = parseRawFormat("320x240:bgr0@10");
     EXPECT_FALSE(readClip(file, settings).damaged) << name;
@@ -50,24 +50,24 @@ TEST_F(Sources, ReportTruncationAfterTheGoodFrames) {
 TEST_F(Sources, RefuseWhatHasNoVideo) {
   std::ofstream(path("text.mp4")) << "hello";
   std::ofstream(path("empty.mkv")).flush();
-  for (const std::string& file :
-       {path("text.mp4"), path("empty.mkv"), path("absent"), path(""), make("a.flac", "-f lavfi -i sine=d=1")}) {
+  for (const std::string& file : {path("text.mp4"), path("empty.mkv"), path("absent"), path(""),
+                                  makeWithFfmpeg("a.flac", "-f lavfi -i sine=d=1")}) {
     EXPECT_THROW(readClip(file), Error) << file;
   }
 }
 
 TEST_F(Sources, AreCalledLossyOnlyIfTheyCannotBeLossless) {
   for (const std::string codec : {"mpeg4", "mjpeg", "libx264 -pix_fmt yuv420p"}) {
-    EXPECT_TRUE(Source(make("a.mkv", "-c:v " + codec)).lossy()) << codec;
+    EXPECT_TRUE(Source(makeWithFfmpeg("a.mkv", "-c:v " + codec)).lossy()) << codec;
   }
   for (const std::string codec : {"ffv1", "ljpeg", "jpegls", "libx264 -pix_fmt yuv420p -qp 0", "libx264 -qp 0 -g 1",
                                   "libvpx-vp9 -lossless 1 -deadline realtime"}) {
-    EXPECT_FALSE(Source(make("a.mkv", "-c:v " + codec)).lossy()) << codec;
+    EXPECT_FALSE(Source(makeWithFfmpeg("a.mkv", "-c:v " + codec)).lossy()) << codec;
   }
 }
 
 TEST_F(Sources, RefuseAPictureThatIsTooWide) {
-  const std::string file = make("a.nut", "-c:v ffv1 -frames:v 1", "16386x2");
+  const std::string file = makeWithFfmpeg("a.nut", "-c:v ffv1 -frames:v 1", "16386x2");
   try {
     readClip(file);
     ADD_FAILURE() << "the picture was accepted";
@@ -78,12 +78,12 @@ TEST_F(Sources, RefuseAPictureThatIsTooWide) {
 }
 
 TEST_F(Sources, KeepVp9Alpha) {
-  const Clip clip = readClip(make("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
+  const Clip clip = readClip(makeWithFfmpeg("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
   EXPECT_EQ(clip.frames.at(0).description().format.layout.name, "yuva420p");
 }
 
 TEST_F(Sources, ReadASequenceAcrossItsGaps) {
-  const std::string pattern = make("f%03d.png", "-start_number 120");
+  const std::string pattern = makeWithFfmpeg("f%03d.png", "-start_number 120");
   EXPECT_EQ(readClip(pattern).frames.size(), 10);
   EXPECT_TRUE(Source(pattern).takeWarnings().empty());
   for (const char* name : {"f121.png", "f126.png", "f127.png"}) std::filesystem::remove(path(name));
@@ -102,7 +102,8 @@ TEST_F(Sources, StopWaitingWhenInterrupted) {
 }
 
 TEST_F(Sources, AudioSurvivesARoundTripThroughMatroska) {
-  const Clip clip = readClip(make("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
+  const Clip clip =
+      readClip(makeWithFfmpeg("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
   ASSERT_FALSE(clip.packets.empty());
   const int file = create("out");
   Sink sink(file, {SinkKind::kMkv, clip.frames.at(0).description(), clip.metadata});

@@ -105,8 +105,8 @@ class MediaTest : public testing::Test {
   [[nodiscard]] Clip readThroughPipe(const std::string& name) const { return readClip(makePipe(name).path); }
 
   // Writes ten frames of a test card with the ffmpeg program, and returns the file's path.
-  [[nodiscard]] std::string make(const std::string& name, const std::string& options,
-                                 const std::string& size = "64x48") const {
+  [[nodiscard]] std::string makeWithFfmpeg(const std::string& name, const std::string& options,
+                                           const std::string& size = "64x48") const {
     const std::string command = "ffmpeg -nostdin -v error -y -f lavfi -i testsrc=r=10:d=1:s=" + size + " " + options +
                                 " 'file:" + path(name) + "'";
     EXPECT_EQ(std::system(command.c_str()), 0) << command;

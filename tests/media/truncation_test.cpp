@@ -32,7 +32,7 @@ class Truncation : public MediaTest, public testing::WithParamInterface<Containe
 
 TEST_P(Truncation, IsDetectedInFilesAndPipes) {
   const auto& [format, options, boundary, offset] = GetParam();
-  std::ignore = make("whole", kAudioInput + options + " -f " + format);
+  std::ignore = makeWithFfmpeg("whole", kAudioInput + options + " -f " + format);
   const std::string whole = readFile("whole");
   expectDamaged(whole, false);
   // An odd size lies inside a packet wherever those have a fixed size.
@@ -46,7 +46,8 @@ TEST_P(Truncation, IsDetectedInFilesAndPipes) {
 TEST_P(Truncation, IsNotReportedForAWholeFileThatWasWrittenToAPipe) {
   const Container& container = GetParam();
   const std::string fragments = container.format == "mov" ? " -movflags frag_keyframe+empty_moov" : "";
-  std::ignore = make("whole", kAudioInput + container.options + fragments + " -seekable 0 -f " + container.format);
+  std::ignore =
+      makeWithFfmpeg("whole", kAudioInput + container.options + fragments + " -seekable 0 -f " + container.format);
   expectDamaged(readFile("whole"), false);
 }
 
@@ -71,8 +72,8 @@ INSTANTIATE_TEST_SUITE_P(
 using Completeness = MediaTest;
 
 TEST_F(Completeness, AnIvfHeaderCountsTheFrames) {
-  std::ignore = make("a.ivf", "-c:v libvpx");
-  std::ignore = make("b.ivf", "-c:v libvpx -frames:v 7");
+  std::ignore = makeWithFfmpeg("a.ivf", "-c:v libvpx");
+  std::ignore = makeWithFfmpeg("b.ivf", "-c:v libvpx -frames:v 7");
   writeFile("b.ivf", readFile("a.ivf").substr(0, 32) + readFile("b.ivf").substr(32));
   EXPECT_TRUE(readClip(path("b.ivf")).damaged);
 }
@@ -80,8 +81,8 @@ TEST_F(Completeness, AnIvfHeaderCountsTheFrames) {
 TEST_F(Completeness, AFragmentedMp4IsCheckedAgainstItsIndexAndItsStatedDuration) {
   const std::string fragments =
       "-g 5 -bf 0 -movie_timescale 1000 -movflags frag_keyframe+empty_moov+default_base_moof+skip_trailer";
-  std::ignore = make("indexed.mp4", fragments + "+global_sidx");
-  std::ignore = make("timed.mp4", fragments);
+  std::ignore = makeWithFfmpeg("indexed.mp4", fragments + "+global_sidx");
+  std::ignore = makeWithFfmpeg("timed.mp4", fragments);
   std::string timed = readFile("timed.mp4");
   replaceInBoxes(timed, timed.find("mvex") + 4, 0, bigEndian(16) + "mehd" + bigEndian(0) + bigEndian(1000),
                  {timed.find("moov"), timed.find("mvex")});
@@ -94,15 +95,15 @@ TEST_F(Completeness, AFragmentedMp4IsCheckedAgainstItsIndexAndItsStatedDuration)
 }
 
 TEST_F(Completeness, AWholeFileMayHaveAWrongHeaderOrBytesAfterItsEnd) {
-  std::ignore = make("a.avi", "-c:v ffv1");
+  std::ignore = makeWithFfmpeg("a.avi", "-c:v ffv1");
   std::string avi = readFile("a.avi");
   avi[6] = 9;                        // the size of the file
   avi[avi.find("strh") + 40] = 100;  // the number of frames
-  std::ignore = make("a.flv", "");
+  std::ignore = makeWithFfmpeg("a.flv", "");
   std::string flv = readFile("a.flv");
   flv[flv.find("filesize") + 9] = 0x41;
-  std::ignore = make("a.gif", "");
-  std::ignore = make("a.mp4", "");
+  std::ignore = makeWithFfmpeg("a.gif", "");
+  std::ignore = makeWithFfmpeg("a.mp4", "");
   for (const std::string& bytes : {avi, flv, readFile("a.gif") + "words", readFile("a.mp4") + "some more words"}) {
     writeFile("input", bytes);
     const Clip clip = readClip(path("input"));
@@ -113,7 +114,7 @@ TEST_F(Completeness, AWholeFileMayHaveAWrongHeaderOrBytesAfterItsEnd) {
 }
 
 TEST_F(Completeness, TransportStreamsMayBeJoinedEndToEnd) {
-  std::ignore = make("a.ts", kAudioInput + "-c:v libx264 -c:a aac"s);
+  std::ignore = makeWithFfmpeg("a.ts", kAudioInput + "-c:v libx264 -c:a aac"s);
   writeFile("both.ts", readFile("a.ts") + readFile("a.ts"));
   const Clip clip = readClip(path("both.ts"));
   EXPECT_FALSE(clip.damaged);
@@ -121,7 +122,7 @@ TEST_F(Completeness, TransportStreamsMayBeJoinedEndToEnd) {
 }
 
 TEST_F(Completeness, PartOfAPacketIsNotDecoded) {
-  std::ignore = make("a.avi", "-c:v mjpeg");
+  std::ignore = makeWithFfmpeg("a.avi", "-c:v mjpeg");
   const std::string whole = readFile("a.avi");
   writeFile("a.avi", whole.substr(0, whole.find("idx1") - 100));
   const Clip clip = readClip(path("a.avi"));
@@ -130,7 +131,7 @@ TEST_F(Completeness, PartOfAPacketIsNotDecoded) {
 }
 
 TEST_F(Completeness, AFileThatIsOpenForWritingIsDamaged) {
-  const std::string file = make("a.mkv", "-c:v ffv1");
+  const std::string file = makeWithFfmpeg("a.mkv", "-c:v ffv1");
   std::ofstream writer(file, std::ios::app);
   EXPECT_TRUE(readClip(file).damaged);
   writer.close();
@@ -151,7 +152,7 @@ TEST_F(Completeness, RawFramesThatShrinkOrGrowWhileTheyAreReadAreDamaged) {
 }
 
 TEST_F(Completeness, AWrongChecksumIsDamage) {
-  const std::string pattern = make("%d.png", "-pix_fmt pal8");
+  const std::string pattern = makeWithFfmpeg("%d.png", "-pix_fmt pal8");
   std::string image = readFile("5.png");
   image[image.find("PLTE") + 10] ^= 1;
   writeFile("5.png", image);

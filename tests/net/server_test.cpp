@@ -85,8 +85,8 @@ TEST(Address, ParsesWhatItPrints) {
   for (const char* text : {"tcp://lab:7000", "tcp://lab:7000/", "tcp://lab/t", "tcp://:7/t", "tcp://lab:65536/t"}) {
     EXPECT_THROW(parseAddress(text), Error) << text;
   }
-  EXPECT_EQ(parseListeningPlace("7000").host, "127.0.0.1");
-  EXPECT_EQ(parseListeningPlace("0.0.0.0:7000").host, "0.0.0.0");
+  EXPECT_EQ(parseListenAddress("7000").host, "127.0.0.1");
+  EXPECT_EQ(parseListenAddress("0.0.0.0:7000").host, "0.0.0.0");
 }
 
 TEST_F(ServerTest, LateViewersStartWithAKeyFrameAndGetAllTheRest) {

@@ -44,7 +44,7 @@ class EveryPixelFormat : public testing::TestWithParam<std::pair<int, int>> {
     for (char& byte : raw) byte = static_cast<char>(random_());
     std::ofstream(folder_ + "/a.raw", std::ios::binary) << raw;
     const RawFormat rawFormat{format.width, format.height, format.layout.name, {25, 1}};
-    run("a.raw", "a.rdv", std::bind_front(encodeFile, EncodeOptions{.input = {.raw = rawFormat}, .coding = {&codec}}));
+    run("a.raw", "a.rdv", std::bind_front(encodeFile, EncodeOptions{.input = {.raw = rawFormat}, .encoder = {&codec}}));
     exportAs(SinkKind::kRaw);
     EXPECT_TRUE((std::ostringstream() << std::ifstream(folder_ + "/b.raw", std::ios::binary).rdbuf()).str() == raw);
   }

@@ -51,7 +51,7 @@ TEST(Selection, FromIncludesTheFrameThenShowingAndToIsNotIncluded) {
 }
 
 TEST(Selection, TakesListsOfFramesAndOfMoments) {
-  EXPECT_THAT(wanted({.frames = merged({{8, FrameRange::kOpen}, {1, 3}, {2, 4}})}), ElementsAre(1, 2, 3, 8, 9));
+  EXPECT_THAT(wanted({.frames = mergeRanges({{8, FrameRange::kOpen}, {1, 3}, {2, 4}})}), ElementsAre(1, 2, 3, 8, 9));
   EXPECT_THAT(wanted({.at = {0, 199 * kMs, 700 * kMs, 750 * kMs}}), ElementsAre(0, 1, 7));
 }
 
@@ -70,7 +70,7 @@ TEST(Cutter, KeepsThePartsPacketsWhereverTheyAreStored) {
 }
 
 TEST(Cutter, RenumbersTheTracksThatAreLeft) {
-  Cutter cutter({.tracks = Tracks::kNoAudio}, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
+  Cutter cutter({.tracks = TrackFilter::kNoAudio}, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
   std::vector<uint32_t> tracks;
   for (const uint32_t track : {0, 1}) cutter.offer({.track = track});
   cutter.release([&](TrackPacket&& packet) { tracks.push_back(packet.track); });

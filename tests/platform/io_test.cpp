@@ -11,9 +11,9 @@
 #include <memory>
 #include <thread>
 
+#include "../container/recording.h"
 #include "container/writer.h"
 #include "platform/files/file_io.h"
-#include "../container/recording.h"
 
 namespace rdv::test {
 namespace {
@@ -93,7 +93,7 @@ TEST(FileIo, CountsFromWhereTheDescriptorStood) {
   ASSERT_EQ(lseek(descriptor, 3, SEEK_SET), 3);
   FileSource source(descriptor);
   EXPECT_EQ(source.size(), file.size());
-  EXPECT_TRUE(Reader(source).survey().index == surveyOf(file).index);
+  EXPECT_TRUE(Reader(source).summarise().index == summariseFile(file).index);
 }
 
 TEST(FileIo, AFullDiskIsNamedAndEndsTheWriter) {
@@ -126,7 +126,7 @@ TEST(FileIo, AWaitOutlastsSignalsUntilItsCallbackThrows) {
     }
   });
   File byte(1);
-  EXPECT_EQ(faultOf([&] { source.read(0, byte); }), ErrorKind::kUsage);
+  EXPECT_EQ(errorKindThrownBy([&] { source.read(0, byte); }), ErrorKind::kUsage);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ class Output : public testing::Test {
 TEST_F(Output, LeavesNothingWithoutACommit) {
   OutputGuard guard(false);
   {
-    const OutputFile file(path_, Placement::kBeside, guard, interruption_);
+    const OutputFile file(path_, Placement::kOnCommit, guard, interruption_);
     EXPECT_FALSE(fs::is_empty(folder_));
     EXPECT_FALSE(fs::exists(path_));
   }
@@ -35,7 +35,7 @@ TEST_F(Output, LeavesNothingWithoutACommit) {
 
 TEST_F(Output, SparesAFileThatAppearedMeanwhile) {
   OutputGuard guard(false);
-  OutputFile file(path_, Placement::kBeside, guard, interruption_);
+  OutputFile file(path_, Placement::kOnCommit, guard, interruption_);
   std::ofstream(path_) << "other";
   EXPECT_THROW(file.commit(), Error);
   EXPECT_EQ(fs::file_size(path_), 5);
@@ -46,7 +46,7 @@ TEST_F(Output, ReplacesTheTargetOfALinkAndKeepsItsPermissions) {
   fs::permissions(path_, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink("a", folder_ / "link");
   OutputGuard guard(true);
-  OutputFile(folder_ / "link", Placement::kBeside, guard, interruption_).commit();
+  OutputFile(folder_ / "link", Placement::kOnCommit, guard, interruption_).commit();
   EXPECT_TRUE(fs::is_symlink(folder_ / "link"));
   EXPECT_EQ(fs::file_size(path_), 0);
   EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_read | fs::perms::owner_write);
@@ -58,7 +58,7 @@ TEST(ExportNames, NumbersOnlyTheLastPartOfAPath) {
   EXPECT_FALSE(NumberedName::parse("a%d/f.png"));
   EXPECT_FALSE(NumberedName::parse("%d%d.png"));
   EXPECT_EQ(NumberedName::escaped("%/100%d%"), "%/100%%d%%");
-  EXPECT_EQ(nameOfPart("a.b/c.mkv", 2), "a.b/c-2.mkv");
+  EXPECT_EQ(partFileName("a.b/c.mkv", 2), "a.b/c-2.mkv");
 }
 
 }  // namespace

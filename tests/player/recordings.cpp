@@ -40,7 +40,7 @@ Picture assemblePicture(const player::CachedPicture& cached) {
     const std::vector<uint8_t>& rows = cached.tiles[i]->rows;
     const size_t rowBytes = rows.size() / tile.height;
     for (int y = 0; y < tile.height; ++y) {
-      std::copy_n(&rows[y * rowBytes], rowBytes, rowsOf(geometry, tile, picture.mutableView()).row(y));
+      std::copy_n(&rows[y * rowBytes], rowBytes, tileRows(geometry, tile, picture.mutableView()).row(y));
     }
   }
   return picture;

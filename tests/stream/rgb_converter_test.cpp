@@ -120,7 +120,7 @@ Bytes convertWithSwscale(const VideoDescription& video, TightPicture picture) {
   };
   const av::Owned<AVFrame> from = makeFrame(map.format);
   const av::Owned<AVFrame> to = makeFrame(AV_PIX_FMT_RGBA);
-  unpack(map, video.format, picture.view(), planesOf(*from));
+  unpack(map, video.format, picture.view(), framePlanes(*from));
   SwsContext* scaler = ::sws_getContext(width, height, map.format, width, height, AV_PIX_FMT_RGBA,
                                         SWS_POINT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, nullptr,
                                         nullptr, nullptr);
@@ -133,7 +133,7 @@ Bytes convertWithSwscale(const VideoDescription& video, TightPicture picture) {
   ::sws_scale(scaler, from->data, from->linesize, 0, height, to->data, to->linesize);
   ::sws_freeContext(scaler);
   Bytes pixels(4 * width * height);
-  for (int y = 0; y < height; ++y) std::memcpy(&pixels[4 * width * y], planesOf(*to).row(0, y), 4 * width);
+  for (int y = 0; y < height; ++y) std::memcpy(&pixels[4 * width * y], framePlanes(*to).row(0, y), 4 * width);
   return pixels;
 }
 

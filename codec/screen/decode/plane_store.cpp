@@ -61,7 +61,7 @@ void PlaneStore::copy(const Region& area, int reference, int dx, int dy) const {
   } else if (bytes == kTileRowBytes) {
     copyRows<kTileRowBytes>(to, from, stride(), area.height);
   } else {
-    streamRows(to, stride(), from, stride(), bytes, area.height);
+    copyRowsWithPrefetch(to, stride(), from, stride(), bytes, area.height);
   }
 }
 

@@ -98,7 +98,7 @@ class CpuEncoder final : public Encoder {
   }
 
   void encodeStep(std::span<const InputFrame> frames, const PacketSink& sink) {
-    analyser_.survey(frames, {});
+    analyser_.analyseFrames(frames, {});
     analysed_.clear();
     for (size_t f = 0, tile = 0; f < frames.size(); ++f) {
       analysed_.push_back({frames[f].picture, &changedTiles_[tile], analyser_.frame(f), analyser_.mustBeKey(f)});

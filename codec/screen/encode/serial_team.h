@@ -103,8 +103,9 @@ struct SerialTeam {
   static void copyWords(uint32_t* to, ptrdiff_t toStride, const uint32_t* from, ptrdiff_t fromStride, int width,
                         int height) {
     if (width > kTileSide) {
-      return streamRows(reinterpret_cast<uint8_t*>(to), toStride * kWordBytes, reinterpret_cast<const uint8_t*>(from),
-                        fromStride * kWordBytes, width * kWordBytes, height);
+      return copyRowsWithPrefetch(reinterpret_cast<uint8_t*>(to), toStride * kWordBytes,
+                                  reinterpret_cast<const uint8_t*>(from), fromStride * kWordBytes, width * kWordBytes,
+                                  height);
     }
     for (int y = 0; y < height; ++y) {
       if (width == kBlockSide) {

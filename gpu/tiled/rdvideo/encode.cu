@@ -40,7 +40,7 @@ __device__ __forceinline__ QuadrantPlan planQuadrant(const UnitRules& rules, con
   ends = __vminu2(ends, __shfl_xor_sync(kAllLanes, ends, 1));
   ends = __vminu2(ends, __shfl_xor_sync(kAllLanes, ends, 2));
   const Range block{ends & 0xFFFF, ~ends >> 16};
-  const int rds = gpu::laneSum<kQuadrants>(own.relativeDistance());
+  const int rds = gpu::warpSum<kQuadrants>(own.relativeDistance());
   const int code = rules.choose(block.relativeDistance(), rds);
   if (code == rules.splitCode()) return {code, own.relativeDistance(), own.low, rules.bytes(code, rds)};
   return {code, code, code == rules.rawCode() ? 0 : block.low, rules.bytes(code, rds)};
@@ -55,7 +55,7 @@ __device__ __forceinline__ bool warpIsFlat(const Quadrant& words) {
 __device__ __forceinline__ void writeHeader(const UnitRules& rules, const QuadrantPlan& plan, bool stored,
                                             uint8_t* header) {
   const int q = QuadrantPlace::quadrant();
-  const uint32_t rds = gpu::laneSum<kQuadrants>(static_cast<uint32_t>(plan.rd) << (q * rules.fieldBits));
+  const uint32_t rds = gpu::warpSum<kQuadrants>(static_cast<uint32_t>(plan.rd) << (q * rules.fieldBits));
   if (!stored) return;
   if (plan.code == rules.splitCode()) {
     if (q == 0) storeLittle(header, fieldBytes(kQuadrants, rules.fieldBits), rds);

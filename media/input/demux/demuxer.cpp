@@ -120,7 +120,7 @@ void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vecto
 void Demuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
   const av::DemuxerListenerScope listenerScope(log_);
   av::Options options(settings);
-  AVFormatContext* container = av::allocated(avformat_alloc_context());
+  AVFormatContext* container = av::checkAllocated(avformat_alloc_context());
   container->opaque = errors_;
   container->interrupt_callback = {
       [](void* deadline) { return static_cast<ProbeDeadline*>(deadline)->passed() ? 1 : 0; }, &probeDeadline_};

@@ -63,7 +63,7 @@ void setSkippedSamples(AVPacket& packet, int64_t front, int64_t back) {
   }
   if (front == 0 && back == 0) return;
   constexpr size_t kSkipSamplesBytes = 10;
-  uint8_t* data = av::allocated(av_packet_new_side_data(&packet, AV_PKT_DATA_SKIP_SAMPLES, kSkipSamplesBytes));
+  uint8_t* data = av::checkAllocated(av_packet_new_side_data(&packet, AV_PKT_DATA_SKIP_SAMPLES, kSkipSamplesBytes));
   AV_WL32(data, static_cast<uint32_t>(front));
   AV_WL32(data + 4, static_cast<uint32_t>(back));
 }
@@ -156,7 +156,7 @@ EditLists::EditLists(const AVFormatContext& container, std::span<const uint8_t> 
   // A second demuxer, which sees only the movie box and ignores its edits, has the unedited times in its index.
   const av::Owned<AVIOContext> io = av::makeIo(&movieBox, readFromMemory, nullptr, nullptr);
   av::Options options(Tags{{"ignore_editlist", "1"}, {"protocol_whitelist", "none"}});
-  AVFormatContext* opened = av::allocated(avformat_alloc_context());
+  AVFormatContext* opened = av::checkAllocated(avformat_alloc_context());
   opened->pb = io.get();
   av::check(avformat_open_input(&opened, "", av_find_input_format("mov"), options.get()), "read the edit list");
   const av::Owned<AVFormatContext> unedited(opened);

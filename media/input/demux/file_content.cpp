@@ -29,7 +29,7 @@ std::optional<FileContent> contentByFormat(const AVInputFormat& format, InputFil
   }
   if (name.ends_with("_pipe") || isOneOf(name, {"image2", "ico", "fits"})) {
     // A photo may embed further JPEG images, so only the extension distinguishes it from Motion JPEG.
-    return isOneOf(extensionIn(path), {".mjpeg", ".mjpg"}) ? FileContent::kVideo : FileContent::kStillImage;
+    return isOneOf(fileExtension(path), {".mjpeg", ".mjpg"}) ? FileContent::kVideo : FileContent::kStillImage;
   }
   return std::nullopt;
 }
@@ -57,7 +57,7 @@ void readUntilVideo(AVFormatContext& container) {
 
 FileContent contentByStreams(const AVInputFormat& format, const InputFile& file) {
   av::Options options(Tags{{"protocol_whitelist", "none"}});
-  AVFormatContext* opened = av::allocated(avformat_alloc_context());
+  AVFormatContext* opened = av::checkAllocated(avformat_alloc_context());
   opened->pb = file.io();
   if (avformat_open_input(&opened, "", &format, options.get()) < 0) return FileContent::kUnknown;
   const av::Owned<AVFormatContext> container(opened);
@@ -70,7 +70,7 @@ FileContent contentByStreams(const AVInputFormat& format, const InputFile& file)
 
 }  // namespace
 
-FileContent contentOf(const std::string& path) {
+FileContent probeFileContent(const std::string& path) {
   av::captureLog();
   try {
     InputFile file(path, {});

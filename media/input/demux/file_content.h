@@ -18,9 +18,9 @@ enum class FileContent : uint8_t {
 };
 
 // Returns what a regular file holds. It opens no other file, and decodes nothing.
-FileContent contentOf(const std::string& path);
+FileContent probeFileContent(const std::string& path);
 
-// Returns whether a regular file only names the files that hold its video. It reads less than `contentOf`.
+// Returns whether a regular file only names the files that hold its video. It reads less than `probeFileContent`.
 bool isPlaylistFile(const std::string& path);
 
 }  // namespace rdv

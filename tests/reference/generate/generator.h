@@ -11,10 +11,10 @@ namespace rdv::reference {
 // 2x2 words.
 enum class Extreme : uint8_t {
   kNone,
-  kRowChains,      // each word copies its left neighbour
-  kColumnChains,   // each word copies the one above
-  kOneChain,       // each word copies the one before it in raster order
-  kMaxRectangles,  // each of one word
+  kRowChains,       // each word copies its left neighbour
+  kColumnChains,    // each word copies the one above
+  kOneChain,        // each word copies the one before it in raster order
+  kMaxBlockCopies,  // each of one word
   kMaxArea,
   kFullPalette,
   kFullSegment,  // for a plane of seven whole tiles

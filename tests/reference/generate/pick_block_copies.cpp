@@ -58,7 +58,7 @@ BlockCopies extremeBlockCopies(Random& random, const State& state, Extreme extre
       return {{{0, 1, width, height - 1}, {0, 0, -1}}};
     case Extreme::kOneChain:
       return {rows, {{0, 1, 1, height - 1}, {0, width - 1, -1}}};
-    case Extreme::kMaxRectangles:
+    case Extreme::kMaxBlockCopies:
       return randomBlockCopies(random, state, kCopiesPerTile * state.shape.tiles(), 1);
     case Extreme::kMaxArea: {
       const BlockCopy still{state.shape.whole(), {}};
@@ -84,7 +84,7 @@ BlockCopies invalidBlockCopies(Random& random, const State& state) {
   if (!state.available(reference) && random.breakNow(Rule::kCopyReference)) return {{inner, {reference, 0, 0}}};
 
   BlockCopies copies;
-  if (random.breakNow(Rule::kCopyCount)) copies = extremeBlockCopies(random, state, Extreme::kMaxRectangles);
+  if (random.breakNow(Rule::kCopyCount)) copies = extremeBlockCopies(random, state, Extreme::kMaxBlockCopies);
   if (random.breakNow(Rule::kCopyArea)) {
     // The area passes its limit only when those of two segments are added.
     copies.assign(kCopiesPerSegment, {inner, {}});

@@ -1,4 +1,4 @@
-#include "media/tracks/tracks.h"
+#include "media/tracks/av_tracks.h"
 
 extern "C" {
 #include <libavutil/parseutils.h>
@@ -43,7 +43,7 @@ void addTextParameter(Track& track, std::string_view name, const char* value) {
 }
 
 void addRatioParameter(Track& track, std::string_view name, AVRational value) {
-  if (av::positive(value)) track.parameters.emplace_back(name, fmt::format("{}/{}", value.num, value.den));
+  if (av::isPositive(value)) track.parameters.emplace_back(name, fmt::format("{}/{}", value.num, value.den));
 }
 
 // Stores the result of one of FFmpeg's look-ups by name, unless it is negative because the name is unknown.
@@ -76,7 +76,7 @@ void setVideoParameters(AVCodecParameters& video, const Track& track) {
 
 }  // namespace
 
-Track trackOf(const AVCodecParameters& codec, Rational timeBase) {
+Track toTrack(const AVCodecParameters& codec, Rational timeBase) {
   const auto* kind = std::ranges::find(kMediaTypes, codec.codec_type, &std::pair<TrackKind, AVMediaType>::second);
   Track track{.kind = kind == kMediaTypes.end() ? TrackKind::kData : kind->first,
               .codec = avcodec_get_name(codec.codec_id),
@@ -99,9 +99,9 @@ Track trackOf(const AVCodecParameters& codec, Rational timeBase) {
   return track;
 }
 
-Track trackOf(const AVStream& stream) {
-  const Rational timeBase = av::positive(stream.time_base) ? av::fromAv(stream.time_base) : Track().timeBase;
-  Track track = trackOf(*stream.codecpar, timeBase);
+Track toTrack(const AVStream& stream) {
+  const Rational timeBase = av::isPositive(stream.time_base) ? av::fromAv(stream.time_base) : Track().timeBase;
+  Track track = toTrack(*stream.codecpar, timeBase);
   if (const AVPacket& cover = stream.attached_pic; av::isCoverArt(stream)) {
     track = {TrackKind::kAttachment, track.codec, timeBase, {cover.data, cover.data + cover.size}};
   }
@@ -109,14 +109,14 @@ Track trackOf(const AVStream& stream) {
   addTextParameter(track, parameter::kDisposition, dispositionText(stream.disposition).c_str());
   if (track.kind == TrackKind::kVideo) {
     addRatioParameter(track, "frame_rate", stream.avg_frame_rate);
-    if (av::positive(stream.sample_aspect_ratio)) eraseValue(track.parameters, "pixel_aspect");
+    if (av::isPositive(stream.sample_aspect_ratio)) eraseValue(track.parameters, "pixel_aspect");
     addRatioParameter(track, "pixel_aspect", stream.sample_aspect_ratio);
   }
   setSideData(track, sideDataOf(stream));
   return track;
 }
 
-av::Owned<AVCodecParameters> parametersOf(const Track& track) {
+av::Owned<AVCodecParameters> toCodecParameters(const Track& track) {
   av::Owned<AVCodecParameters> codec = av::own(avcodec_parameters_alloc());
   const auto* kind = std::ranges::find(kMediaTypes, track.kind, &std::pair<TrackKind, AVMediaType>::first);
   codec->codec_type = kind == kMediaTypes.end() ? AVMEDIA_TYPE_DATA : kind->second;
@@ -135,7 +135,7 @@ av::Owned<AVCodecParameters> parametersOf(const Track& track) {
   if (track.kind == TrackKind::kVideo) setVideoParameters(*codec, track);
   if (!track.setup.empty()) {
     codec->extradata =
-        static_cast<uint8_t*>(av::allocated(av_mallocz(track.setup.size() + AV_INPUT_BUFFER_PADDING_SIZE)));
+        static_cast<uint8_t*>(av::checkAllocated(av_mallocz(track.setup.size() + AV_INPUT_BUFFER_PADDING_SIZE)));
     codec->extradata_size = static_cast<int>(track.setup.size());
     std::ranges::copy(track.setup, codec->extradata);
   }
@@ -146,7 +146,7 @@ AVRational ratioParameterOf(const Track& track, std::string_view name) {
   AVRational ratio{0, 1};
   const std::string text = parameterOf(track, name);
   const bool valid = !text.empty() && av_parse_ratio(&ratio, text.c_str(), INT32_MAX, AV_LOG_MAX_OFFSET, nullptr) >= 0;
-  return valid && av::positive(ratio) ? ratio : AVRational{0, 1};
+  return valid && av::isPositive(ratio) ? ratio : AVRational{0, 1};
 }
 
 std::string dispositionText(int disposition) {
@@ -166,7 +166,7 @@ int parseDisposition(std::string_view names) {
   return disposition;
 }
 
-TrackPacket trackPacketOf(const AVPacket& packet, uint32_t track) {
+TrackPacket toTrackPacket(const AVPacket& packet, uint32_t track) {
   const auto known = [](int64_t time) { return time == AV_NOPTS_VALUE ? std::nullopt : std::optional(time); };
   return {.track = track,
           .pts = known(packet.pts),
@@ -178,7 +178,7 @@ TrackPacket trackPacketOf(const AVPacket& packet, uint32_t track) {
           .sideData = sideDataOf(packet)};
 }
 
-av::Owned<AVPacket> avPacketOf(const TrackPacket& packet) {
+av::Owned<AVPacket> toAvPacket(const TrackPacket& packet) {
   av::Owned<AVPacket> result = av::own(av_packet_alloc());
   av::check(av_new_packet(result.get(), static_cast<int>(packet.data.size())), "allocate a packet");
   std::ranges::copy(packet.data, result->data);

@@ -10,7 +10,7 @@
 // such as when each track starts and whether its sound has gaps or hidden samples.
 namespace rdv {
 
-struct TrackFacts {
+struct TrackStats {
   int64_t packets = 0;
   // These bound what is played or shown. `start` is empty if nothing is.
   std::optional<Nanoseconds> start;
@@ -30,17 +30,17 @@ struct TrackFacts {
   bool decodable = false;          // FFmpeg could count the samples of at least one packet
 };
 
-class TrackSurvey {
+class TrackAnalyser {
  public:
-  explicit TrackSurvey(const std::vector<Track>& tracks);
+  explicit TrackAnalyser(const std::vector<Track>& tracks);
 
   void add(const TrackPacket& packet);
   // Returns the results, indexed by track number.
-  std::vector<TrackFacts> finish();
+  std::vector<TrackStats> finish();
 
  private:
   struct Entry {
-    TrackFacts stats;
+    TrackStats stats;
     std::unique_ptr<SoundTimeline> timeline;  // null unless the track is audio
     std::optional<SoundPacket> last;          // the last audible packet
   };

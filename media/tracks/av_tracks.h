@@ -9,16 +9,16 @@
 // docs/format/side-data.md lists the parameters.
 namespace rdv {
 
-Track trackOf(const AVCodecParameters& codec, Rational timeBase);
+Track toTrack(const AVCodecParameters& codec, Rational timeBase);
 // Cover art becomes an attachment.
-Track trackOf(const AVStream& stream);
-TrackPacket trackPacketOf(const AVPacket& packet, uint32_t track);
+Track toTrack(const AVStream& stream);
+TrackPacket toTrackPacket(const AVPacket& packet, uint32_t track);
 
 // The result has AV_CODEC_ID_NONE if this FFmpeg does not know the codec.
-av::Owned<AVCodecParameters> parametersOf(const Track& track);
+av::Owned<AVCodecParameters> toCodecParameters(const Track& track);
 // Returns 0/1 if the track lacks the parameter.
 AVRational ratioParameterOf(const Track& track, std::string_view name);
-av::Owned<AVPacket> avPacketOf(const TrackPacket& packet);
+av::Owned<AVPacket> toAvPacket(const TrackPacket& packet);
 
 // These convert between FFmpeg's disposition flags and their names, such as "default+forced".
 std::string dispositionText(int disposition);

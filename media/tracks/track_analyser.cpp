@@ -1,4 +1,4 @@
-#include "media/tracks/track_survey.h"
+#include "media/tracks/track_analyser.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -27,16 +27,16 @@ void widenFormat(Track& track, const AVFrame& frame) {
 
 }  // namespace
 
-TrackSurvey::TrackSurvey(const std::vector<Track>& tracks) : entries_(tracks.size()) {
+TrackAnalyser::TrackAnalyser(const std::vector<Track>& tracks) : entries_(tracks.size()) {
   for (size_t i = 0; i < tracks.size(); ++i) {
     entries_[i].stats.decoded = tracks[i].kind == TrackKind::kAttachment ? Track() : tracks[i];
     if (tracks[i].kind == TrackKind::kAudio) entries_[i].timeline = std::make_unique<SoundTimeline>(tracks[i], false);
   }
 }
 
-void TrackSurvey::add(const TrackPacket& packet) {
+void TrackAnalyser::add(const TrackPacket& packet) {
   Entry& entry = entries_.at(packet.track);
-  TrackFacts& stats = entry.stats;
+  TrackStats& stats = entry.stats;
   ++stats.packets;
   if (entry.timeline) return entry.timeline->push(packet, std::bind_front(addSound, std::ref(entry)));
   stats.hiddenInside = stats.hiddenInside || packet.discard;
@@ -48,8 +48,8 @@ void TrackSurvey::add(const TrackPacket& packet) {
   stats.start = std::min(stats.start.value_or(*time), *time);
 }
 
-void TrackSurvey::addSound(Entry& entry, SoundPacket&& sound) {
-  TrackFacts& stats = entry.stats;
+void TrackAnalyser::addSound(Entry& entry, SoundPacket&& sound) {
+  TrackStats& stats = entry.stats;
   const std::optional<SoundPacket>& last = entry.last;
   const bool changes = last && (sound.rate != last->rate || sound.channels != last->channels);
   if (!sound.frames.empty() && (!stats.decodable || changes)) widenFormat(stats.decoded, *sound.frames.front());
@@ -76,8 +76,8 @@ void TrackSurvey::addSound(Entry& entry, SoundPacket&& sound) {
   entry.last = std::move(sound);
 }
 
-std::vector<TrackFacts> TrackSurvey::finish() {
-  std::vector<TrackFacts> stats;
+std::vector<TrackStats> TrackAnalyser::finish() {
+  std::vector<TrackStats> stats;
   for (Entry& entry : entries_) {
     if (entry.timeline) entry.timeline->finish(std::bind_front(addSound, std::ref(entry)));
     stats.push_back(std::move(entry.stats));
