@@ -6,7 +6,7 @@
 #include "api/arguments.h"
 #include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
-#include "media/input/source.h"
+#include "media/input/raw_format.h"
 #include "platform/parse_values.h"
 #include "platform/signals_blocked.h"
 #include "platform/text.h"

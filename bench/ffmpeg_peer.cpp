@@ -9,6 +9,8 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "media/output/video_encoder.h"
+#include "media/pixel/exported_pixels.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv {

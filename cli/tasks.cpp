@@ -9,6 +9,7 @@
 #include <set>
 
 #include "media/input/demux/file_content.h"
+#include "media/input/demux/image_sequence.h"
 #include "media/input/source.h"
 #include "pipeline/read/rdv_file.h"
 #include "platform/files/file_names.h"

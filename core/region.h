@@ -6,7 +6,8 @@
 
 namespace rdv {
 
-// The unit is a pixel of the full picture, also where a plane is subsampled. (x, y) is the top left corner.
+// A rectangle whose top left corner is (x, y). Unless its user says otherwise, the unit is a pixel of the full picture,
+// also where a plane is subsampled.
 struct Region {
   int x = 0;
   int y = 0;

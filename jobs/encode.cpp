@@ -154,7 +154,7 @@ class EncodeJob {
     do {
       encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
       report_.bytes = writer.bytes();
-      context_.progress(report_, live_ ? "recording" : "encoding", report_.frames);
+      context_.progress(report_, live_ ? Step::kRecording : Step::kEncoding, report_.frames);
     } while (gather(readAhead, encoder));
     if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
     // A pipe cannot be read again, so its recording is kept.
@@ -204,7 +204,7 @@ class EncodeJob {
   void verify(const std::string& written, bool againstSource) {
     int64_t frames = 0;
     const auto pass = [&](Input& input, Consumer* next) {
-      Observer observer(next, [&](const Frame&) { context_.progress(report_, "verifying", ++frames); });
+      Observer observer(next, [&](const Frame&) { context_.progress(report_, Step::kVerifying, ++frames); });
       input.read(observer);
     };
     try {

@@ -25,14 +25,14 @@ void printFrameMd5(const InputOptions& options, const Context& context, Report& 
   FrameMd5 hasher;
   Observer printer(
       nullptr, [&](const Frame& frame) { print(hasher.line(*frame.video, frame.picture, frame.time, frame.repeat)); });
-  readWithReport(input, &printer, "hashing", context, report, readOverlapped);
+  readWithReport(input, &printer, Step::kHashing, context, report, readOverlapped);
 }
 
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list) {
   RdvInput input(report.input, listingOptions(options), PixelMode::kListed, context);
   Observer lister(nullptr, list);
-  readWithReport(input, &lister, "listing", context, report, readInTurn);
+  readWithReport(input, &lister, Step::kListing, context, report, readInTurn);
 }
 
 void describeFile(Report& report) {

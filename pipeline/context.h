@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "gpu/codecs.h"
 #include "pipeline/report.h"
@@ -11,15 +12,28 @@
 // Defines the environment that cli/ gives to every job and to the player.
 namespace rdv {
 
+// What a job is doing, for its progress line.
+enum class Step : uint8_t {
+  kRecording,
+  kEncoding,
+  kVerifying,
+  kComparing,
+  kChoosingColours,
+  kExporting,
+  kHashing,
+  kListing,
+  kCopying
+};
+
 // Holds the settings and services with which a job runs. A job fills a Report as it goes, and throws Error unless it
 // succeeds.
 struct Context {
   RuntimeOptions runtimeOptions;
   OutputGuard& guard;
   Interruption& interruption;
-  // The job calls this often, on its own thread. `step` is a word such as "verifying", and `frames` is how many frames
-  // that step has done. A call with a null step only shows new warnings.
-  std::function<void(const Report& report, const char* step, int64_t frames)> progress;
+  // The job calls this often, on its own thread. `frames` is how many frames the step has done. A call without a step
+  // only shows new warnings.
+  std::function<void(const Report& report, std::optional<Step> step, int64_t frames)> progress;
 };
 
 }  // namespace rdv

@@ -5,6 +5,7 @@
 
 #include "gpu/codecs.h"
 #include "net/client.h"
+#include "pipeline/read/losses.h"
 #include "pipeline/read/rdv_file.h"
 #include "platform/files/file_io.h"
 

@@ -20,7 +20,7 @@ void forwardWarnings(Playback& playback, VideoOutput& output, const Context& con
     output.showWarning(line, steady_clock::now());
     if (std::ranges::find(report.warnings, line) != report.warnings.end()) continue;
     report.warnings.push_back(line);
-    context.progress(report, nullptr, 0);
+    context.progress(report, std::nullopt, 0);
   }
 }
 

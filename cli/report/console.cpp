@@ -22,11 +22,11 @@ Console::Console(std::string tool, const CommonFlags& flags, const Batch& batch)
   }
 }
 
-void Console::progress(size_t job, const Report& report, const char* step, int64_t frames) {
+void Console::progress(size_t job, const Report& report, std::optional<Step> step, int64_t frames) {
   const std::lock_guard lock(mutex_);
   if (job != currentJob_) return;
   printNewWarnings(report);
-  if (step != nullptr) progressLine_.show(report, step, frames);
+  if (step) progressLine_.show(report, *step, frames);
 }
 
 void Console::warn(size_t job, const std::string& input, const std::string& line) {

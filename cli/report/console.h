@@ -18,7 +18,7 @@ class Console {
   Console(std::string tool, const CommonFlags& flags, const Batch& batch);
 
   // Implements Context::progress. It prints only for the first job whose report is still to come.
-  void progress(size_t job, const Report& report, const char* step, int64_t frames);
+  void progress(size_t job, const Report& report, std::optional<Step> step, int64_t frames);
   // Prints a warning at once, even if an earlier job is still running, and adds it to this job's report at the end.
   void warn(size_t job, const std::string& input, const std::string& line);
   // Takes a job's final report, and prints it as soon as those of all earlier jobs are out.

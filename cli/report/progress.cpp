@@ -28,7 +28,7 @@ size_t terminalColumns() {
 
 ProgressLine::ProgressLine(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}
 
-void ProgressLine::show(const Report& report, std::string_view step, int64_t frames) {
+void ProgressLine::show(const Report& report, Step step, int64_t frames) {
   if (!enabled_) return;
   const Clock::time_point now = Clock::now();
   if (std::exchange(step_, step) != step) {

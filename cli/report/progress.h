@@ -2,8 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "pipeline/context.h"
 #include "pipeline/report.h"
 
 // The progress display that the Console shows while a job runs.
@@ -15,7 +17,7 @@ class ProgressLine {
   explicit ProgressLine(bool wanted);
 
   // May be called for every frame, since it redraws at most ten times a second.
-  void show(const Report& report, std::string_view step, int64_t frames);
+  void show(const Report& report, Step step, int64_t frames);
   // Must be called before any other text is printed.
   void erase();
   // Is called before the next file, so that its speed is measured afresh.
@@ -26,7 +28,7 @@ class ProgressLine {
 
   bool enabled_;
   bool drawn_ = false;
-  std::string_view step_;
+  std::optional<Step> step_;
   Clock::time_point stepStart_;
   Clock::time_point nextRedraw_;
 };

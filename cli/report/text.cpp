@@ -72,6 +72,30 @@ std::string storedText(const Report& report) {
                             report.codec);
 }
 
+std::string_view stepName(Step step) {
+  switch (step) {
+    case Step::kRecording:
+      return "recording";
+    case Step::kEncoding:
+      return "encoding";
+    case Step::kVerifying:
+      return "verifying";
+    case Step::kComparing:
+      return "comparing";
+    case Step::kChoosingColours:
+      return "choosing colours";
+    case Step::kExporting:
+      return "exporting";
+    case Step::kHashing:
+      return "hashing";
+    case Step::kListing:
+      return "listing";
+    case Step::kCopying:
+      return "copying";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
@@ -102,16 +126,16 @@ std::string summaryText(const Report& report) {
   return report.verified ? text + ", " + verifiedText(report) : text;
 }
 
-std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds) {
-  if (step == "recording") {
-    return fmt::format("{} {}, {}, {}; Ctrl-C ends it", step, formatDuration(report.duration), framesText(frames),
-                       formatByteCount(report.bytes));
+std::string progressText(const Report& report, Step step, int64_t frames, double seconds) {
+  if (step == Step::kRecording) {
+    return fmt::format("{} {}, {}, {}; Ctrl-C ends it", stepName(step), formatDuration(report.duration),
+                       framesText(frames), formatByteCount(report.bytes));
   }
   const auto done = static_cast<double>(frames);
   const double rate = done / std::max(seconds, 1e-6);
   const double total = report.expectedFrames.value_or(0);
   const bool totalIsKnown = total >= done && frames > 0;
-  std::string text(step);
+  std::string text(stepName(step));
   if (totalIsKnown) {
     const std::string bar(static_cast<size_t>(done / total * kBarColumns), '#');
     text += fmt::format(" [{:<{}}] {:3.0f}%", bar, kBarColumns, 100 * done / total);
@@ -119,7 +143,7 @@ std::string progressText(const Report& report, std::string_view step, int64_t fr
     text += fmt::format(" {}", framesText(frames));
   }
   text += fmt::format(", {:.0f} fps", rate);
-  if (step == "encoding" && report.bytes > 0) text += fmt::format(", ratio {:.1f}", compressionRatio(report));
+  if (step == Step::kEncoding && report.bytes > 0) text += fmt::format(", ratio {:.1f}", compressionRatio(report));
   return totalIsKnown ? text + ", " + formatDuration((total - done) / rate) + " left" : text;
 }
 

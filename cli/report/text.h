@@ -6,6 +6,7 @@
 
 #include "capture/audio/sound_server.h"
 #include "capture/screen.h"
+#include "pipeline/context.h"
 #include "pipeline/report.h"
 
 // Formats what the tools print for people to read. cli/report/json.h has the same for programs.
@@ -19,7 +20,7 @@ std::string truncateStart(std::string_view text, size_t bytes);
 // Returns the line that sums up a finished job, without a newline.
 std::string summaryText(const Report& report);
 // Returns the progress line without the file's name. `frames` and `seconds` count from the start of the step.
-std::string progressText(const Report& report, std::string_view step, int64_t frames, double seconds);
+std::string progressText(const Report& report, Step step, int64_t frames, double seconds);
 // Returns the lines that --info prints. The report must have `contents`.
 std::string infoText(const Report& report);
 

@@ -14,8 +14,9 @@
 #include "cli/report/text.h"
 #include "cli/signals.h"
 #include "cli/usage_hints.h"
-#include "jobs/record/record.h"
-#include "media/input/source.h"
+#include "jobs/record/record_gl.h"
+#include "jobs/record/record_screen.h"
+#include "media/input/raw_format.h"
 #include "platform/files/file_io.h"
 #include "platform/text.h"
 

@@ -1,6 +1,7 @@
 #include <optional>
 #include <vector>
 
+#include "codec/analysis/frame_stats.h"
 #include "codec/screen/encode/picture_encoder.h"
 #include "gpu/batch/frame_stats.h"
 #include "gpu/batch/frame_uploader.h"

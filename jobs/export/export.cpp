@@ -78,7 +78,7 @@ std::optional<Palette> choosePaletteFor(const std::string& path, const InputOpti
   int64_t frames = 0;
   Observer observer(nullptr, [&](const Frame& frame) {
     if (!frame.repeat) maker.add(frame.picture);
-    context.progress(report, "choosing colours", ++frames);
+    context.progress(report, Step::kChoosingColours, ++frames);
   });
   ignoringBadData([&] { input.read(observer); });
   return maker.finish();
@@ -102,15 +102,16 @@ class ExportJob {
     if (report_.skipped) return;
     context_.guard.check(report_.output);
     choosePalette();
-    readWithReport(input_, &forward_, "exporting", context_, report_, [this](Input& /*input*/, Consumer& consumer) {
-      const std::vector<ExportOptions> passes = planPasses();
-      if (passes.size() == 1) return runPass(input_, options_, consumer);
-      for (const ExportOptions& options : passes) {
-        RdvInput part(path_, options.input, PixelMode::kDelivered, context_);
-        runPass(part, options, consumer);
-        part.fillReport(report_);
-      }
-    });
+    readWithReport(input_, &forward_, Step::kExporting, context_, report_,
+                   [this](Input& /*input*/, Consumer& consumer) {
+                     const std::vector<ExportOptions> passes = planPasses();
+                     if (passes.size() == 1) return runPass(input_, options_, consumer);
+                     for (const ExportOptions& options : passes) {
+                       RdvInput part(path_, options.input, PixelMode::kDelivered, context_);
+                       runPass(part, options, consumer);
+                       part.fillReport(report_);
+                     }
+                   });
     report_.verified = options_.verify;
     addSharingNotes(options_.conversions.kind, input_.firstVideo(), report_);
     files_.commit();

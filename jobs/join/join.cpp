@@ -119,7 +119,7 @@ class Joiner {
     writer_.writeFrame(stored.packet, frame_.time, stored.extras);
     counter_.add(frame_);
     report_.bytes = writer_.bytes();
-    context_.progress(report_, "copying", report_.frames);
+    context_.progress(report_, Step::kCopying, report_.frames);
   }
 
   // Adds the unknown chunks that are waiting for a frame, and the part's overrides of side data.

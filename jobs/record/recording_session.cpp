@@ -44,13 +44,13 @@ void RecordingSession::count(Frame& frame) {
   frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
   counter_.add(frame);
   if (written_) report_.bytes = writer_->bytes();
-  context_.progress(report_, "recording", report_.frames);
+  context_.progress(report_, Step::kRecording, report_.frames);
 }
 
 std::vector<TrackPacket> RecordingSession::takeSound(bool last) {
   if (last) microphones_.finish();
   report_.warn(microphones_.takeWarnings());
-  context_.progress(report_, nullptr, 0);  // An idle program brings no frame that would show the warnings.
+  context_.progress(report_, std::nullopt, 0);  // An idle program brings no frame that would show the warnings.
   return microphones_.takePackets();
 }
 

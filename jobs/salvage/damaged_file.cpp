@@ -112,7 +112,7 @@ class Copier {
     writer_.writeFrame(stored.packet, stored.time, stored.extras);
     counter_.add(frame_);
     report_.bytes = writer_.bytes();
-    context_.progress(report_, "copying", report_.frames);
+    context_.progress(report_, Step::kCopying, report_.frames);
   }
 
   Reader& reader_;

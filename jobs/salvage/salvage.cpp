@@ -29,7 +29,7 @@ void listLosses(const RecordingRemains& recording, Report& report) {
 // Returns a context for a job with a report of its own, whose progress shows under the names of `report`.
 Context contextWithin(const Context& context, Report& report) {
   return {context.runtimeOptions, context.guard, context.interruption,
-          [&](const Report& inner, const char* step, int64_t frames) {
+          [&](const Report& inner, std::optional<Step> step, int64_t frames) {
             report.expectedFrames = inner.expectedFrames;
             context.progress(report, step, frames);
           }};

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "media/pixel/exported_pixels.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv {

@@ -6,6 +6,7 @@
 
 #include "core/advice.h"
 #include "jobs/verify/compare.h"
+#include "media/input/demux/image_sequence.h"
 #include "pipeline/read/read_with_report.h"
 
 namespace rdv {
@@ -31,7 +32,7 @@ void checkNothingIsMissing(const Input& original, const std::string& name, const
 
 void verifyFile(const InputOptions& options, const Context& context, Report& report) {
   RdvInput input(report.input, videoOnly(options), PixelMode::kChecked, context);
-  readWithReport(input, nullptr, "verifying", context, report, readInTurn);
+  readWithReport(input, nullptr, Step::kVerifying, context, report, readInTurn);
   reportOrigin(input.storedOrigin(), report);
   report.verified = true;
 }
@@ -52,8 +53,9 @@ void verifyAgainst(const std::string& source, const InputOptions& options, const
   // A pipe tells only at its end what was left out, and a source may reveal a stream only late.
   if (input.summary()) checkComplete();
   Comparison comparison(*original, source, {CompareMode::kContent});
-  comparison.read(
-      input, [&](Consumer& consumer) { readWithReport(input, &consumer, "comparing", context, report, readInTurn); });
+  comparison.read(input, [&](Consumer& consumer) {
+    readWithReport(input, &consumer, Step::kComparing, context, report, readInTurn);
+  });
   comparison.finish(report);
   checkComplete();
   if (skipsAudio && (input.leavesOutAudio() || original->leavesOutAudio())) {

@@ -8,6 +8,7 @@
 #include "media/ffmpeg/side_data_names.h"
 #include "media/input/video_decoder.h"
 #include "media/output/matroska_extras.h"
+#include "media/pixel/pixel_copy.h"
 
 namespace rdv {
 namespace {

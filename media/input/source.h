@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "core/stream.h"
-#include "media/input/demux/image_sequence.h"
 #include "media/input/source_frame.h"
 #include "media/input/source_options.h"
 

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "media/input/source_frame_state.h"
+#include "media/pixel/changed_bands.h"
+#include "media/pixel/pixel_copy.h"
 
 namespace rdv {
 

@@ -11,6 +11,7 @@ extern "C" {
 #include "core/error.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/input/frame_clock.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/picture.h"
-#include "media/pixel/exported_pixels.h"
 
 // Answers questions about FFmpeg's pixel formats for code that does not include FFmpeg's headers. All functions throw
 // ErrorKind::kFailed for a name that this FFmpeg does not know.

@@ -4,8 +4,6 @@
 
 #include "core/picture.h"
 #include "media/ffmpeg/av.h"
-#include "media/pixel/changed_bands.h"
-#include "media/pixel/pixel_copy.h"
 
 // Maps each bit of one of FFmpeg's pixel formats to its place in the stored layout (docs/format/pixels.md). All code
 // that moves pixels between FFmpeg's frames and stored pictures follows such a map, so none is written for one format.

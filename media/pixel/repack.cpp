@@ -38,7 +38,9 @@ void repack(const PictureFormat& from, const PictureView& picture, const Picture
 }
 
 // Returns whether samples share their 16-bit integers with padding, which an encoder would take for part of them.
+// XYZ has such padding too, but no channels by which it could be repacked, and its samples lie above the padding.
 bool hasSpareBits(const PixelLayout& layout) {
+  if (findChannels(layout).empty()) return false;
   return std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) {
     return plane.components[0].bits > 8 && std::ranges::count(plane.used(), kPadding, &Component::role) > 0;
   });

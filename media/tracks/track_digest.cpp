@@ -14,6 +14,7 @@ extern "C" {
 #include "media/audio/sound_timeline.h"
 #include "media/ffmpeg/side_data_names.h"
 #include "media/output/subtitle_converter.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/repack.h"
 #include "media/tracks/av_tracks.h"
 #include "media/tracks/video_track.h"

@@ -6,6 +6,7 @@
 
 #include "media/output/sink_coding.h"
 #include "media/output/video_encoder.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/read/losses.h"
 #include "platform/files/descriptor.h"
 #include "stream/stream_decoder.h"
 

@@ -5,7 +5,7 @@
 
 namespace rdv {
 
-void readWithReport(RdvInput& input, Consumer* next, const char* step, const Context& context, Report& report,
+void readWithReport(RdvInput& input, Consumer* next, Step step, const Context& context, Report& report,
                     const std::function<void(Input&, Consumer&)>& pass) {
   input.fillReport(report);
   ReportCounter counter(report);

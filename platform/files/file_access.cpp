@@ -56,7 +56,7 @@ void AccessLimit::addSource(const std::string& path) {
   std::error_code failure;
   for (fs::directory_iterator entry(parentFolder(path), failure), end; !failure && entry != end;
        entry.increment(failure)) {
-    if (pattern->matches(fs::path(path).replace_filename(entry->path().filename()))) addFile(entry->path());
+    if (pattern->numberIn(fs::path(path).replace_filename(entry->path().filename()))) addFile(entry->path());
   }
   if (failure) *this = ownerOnly();
 }

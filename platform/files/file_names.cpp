@@ -10,7 +10,7 @@
 namespace rdv {
 
 std::optional<NumberedName> NumberedName::parse(const std::string& path) {
-  constexpr size_t kMaxWidthDigits = 2;
+  constexpr size_t kMaxWidthDigits = 3;  // This counts the leading zero of "%013d".
   NumberedName name;
   const size_t start = path.rfind('/') + 1;  // Without a slash, npos wraps around to 0.
   name.before_ = path.substr(0, start);
@@ -41,9 +41,11 @@ std::string NumberedName::with(int64_t number) const {
   return fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
 }
 
-bool NumberedName::matches(const std::string& path) const {
-  return path.size() > before_.size() + after_.size() && path.starts_with(before_) && path.ends_with(after_) &&
-         path.find_first_not_of("0123456789", before_.size()) >= path.size() - after_.size();
+std::optional<int64_t> NumberedName::numberIn(const std::string& path) const {
+  if (path.size() <= before_.size() + after_.size()) return std::nullopt;
+  int64_t number = -1;
+  std::from_chars(path.data() + before_.size(), path.data() + path.size() - after_.size(), number);
+  return number >= 0 && with(number) == path ? std::optional(number) : std::nullopt;
 }
 
 std::string partFileName(const std::string& path, size_t part) {

@@ -16,8 +16,8 @@ class NumberedName {
   static std::string escaped(std::string path);
 
   [[nodiscard]] std::string with(int64_t number) const;
-  // Returns whether the path has digits in the number's place, and is otherwise the same.
-  [[nodiscard]] bool matches(const std::string& path) const;
+  // Returns the number for which `with` gives this path, if there is one.
+  [[nodiscard]] std::optional<int64_t> numberIn(const std::string& path) const;
   [[nodiscard]] std::string withoutNumber() const { return before_ + after_; }
 
  private:

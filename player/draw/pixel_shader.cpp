@@ -104,12 +104,16 @@ std::optional<std::string> yuvBody(const VideoDescription& video) {
   // In 8-bit steps, the limited range has luma from 16 to 235 and chroma from 16 to 240, centred on 128.
   const auto chroma = [&](const Fields& fields) {
     if (grey) return std::string("0.0");
+    // With the identity matrix the chroma planes hold blue and red, which have the range of luma.
+    if (video.colour.matrix == 0) {
+      return fmt::format("(float{} - {:#}) / {:#}", fields.front().at(), full ? 0 : 16 * steps,
+                         full ? maxValue : 219 * steps);
+    }
     return fmt::format("(float{} - {:#}) / {:#}", fields.front().at(), 128 * steps, full ? maxValue : 224 * steps);
   };
-  return fmt::format("return vec4({} * vec3((float{} - {:#}) / {:#}, {}, {}) + {}, {});",
+  return fmt::format("return vec4({} * vec3((float{} - {:#}) / {:#}, {}, {}), {});",
                      yuvMatrix(grey ? 1 : video.colour.matrix), y, full ? 0 : 16 * steps, full ? maxValue : 219 * steps,
-                     chroma(cb), chroma(cr), video.colour.matrix == 0 && !grey ? "vec3(0.5, 0.0, 0.5)" : "0.0",
-                     alphaExpression(layout));
+                     chroma(cb), chroma(cr), alphaExpression(layout));
 }
 
 // Demosaics in the simplest way: each pixel takes the colours of its 2x2 block. The format's name gives their order.

@@ -65,6 +65,13 @@ tone_lag() { # FILE
   done
 }
 
+@test "XYZ is converted to its colours" {
+  ff -f lavfi -i testsrc=s=64x48:r=1:d=1 -pix_fmt xyz12le -c:v rawvideo a.nut
+  rdvenc a.nut
+  rdvdec a.rdv --pix-fmt rgb24 -o b.nut
+  assert_close_colours a.nut b.nut 3
+}
+
 @test "a wider pixel format loses nothing" {
   make_clip
   rdvdec clip.rdv --pix-fmt gbrp12le -o wide.nut

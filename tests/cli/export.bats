@@ -112,3 +112,9 @@ rgb_hashes() { ff -i "$1" -fps_mode passthrough -pix_fmt rgb24 -f framemd5 - | h
     assert [ $(($(<peak-kib) * 1024)) -lt 200000000 ]
   done
 }
+
+@test "a number in an output pattern may have ten digits or more" {
+  make_clip
+  rdvdec clip.rdv --frames 3,4 -o f%013d.png
+  assert_prints "clip.raw clip.rdv f0000000000003.png f0000000000004.png" files
+}

@@ -49,7 +49,8 @@ TEST(Text, WritesSizesTimesAndProgress) {
   EXPECT_EQ(truncateStart("clips/a.mkv", 11), "clips/a.mkv");
   EXPECT_EQ(truncateStart("clips/\u00e4b.mkv", 9), "...b.mkv");
   const Report report{.rawBytes = 1000, .bytes = 10, .expectedFrames = 400};
-  EXPECT_EQ(progressText(report, "encoding", 100, 2), "encoding [##        ]  25%, 50 fps, ratio 100.0, 0:06 left");
+  EXPECT_EQ(progressText(report, Step::kEncoding, 100, 2),
+            "encoding [##        ]  25%, 50 fps, ratio 100.0, 0:06 left");
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include "tests/codec/streams.h"
 
+#include "backends.h"
 #include "tests/codec/golden.h"
-#include "tests/gpu/backends.h"
 #include "tests/support/gpu.h"
 
 namespace rdv::test {

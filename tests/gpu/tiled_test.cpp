@@ -1,8 +1,8 @@
 // Tests the tiled codecs on the GPU: the contract of all codecs, and that they write the same bytes as the CPU.
 
+#include "backends.h"
+#include "device_frames.h"
 #include "tests/codec/contract.h"
-#include "tests/gpu/backends.h"
-#include "tests/gpu/device_frames.h"
 #include "tests/support/layouts.h"
 
 namespace rdv::test {

@@ -30,7 +30,7 @@ class EveryPixelFormat : public testing::TestWithParam<std::pair<int, int>> {
   void run(const std::string& input, const std::string& output, const Job& job) {
     OutputGuard guard(true);
     Report report{.input = folder_ + "/" + input, .output = folder_ + "/" + output};
-    job(Context{{.threads = 1}, guard, interruption_, [](const Report&, const char*, int64_t) {}}, report);
+    job(Context{{.threads = 1}, guard, interruption_, [](const Report&, std::optional<Step>, int64_t) {}}, report);
   }
 
   void exportAs(SinkKind kind, const std::optional<std::string>& pixelFormat = {}) {

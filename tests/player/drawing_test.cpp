@@ -9,6 +9,7 @@ extern "C" {
 #include <bit>
 
 #include "codec/common/digest.h"
+#include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
 #include "player/draw/canvas.h"
@@ -180,7 +181,8 @@ TEST_F(Drawing, RangeMatrixPrimariesAndTransferAreHonoured) {
   EXPECT_THAT(colourOf("yuv444p", {.matrix = 1}, yuv(63, 102, 240)), near(red, 1));
   EXPECT_THAT(colourOf("yuv444p", {.matrix = 9}, yuv(74, 97, 240)), near(red, 1));
   EXPECT_THAT(colourOf("yuv444p", {.matrix = 1, .range = ColourRange::kFull}, yuv(54, 99, 255)), near(red, 1));
-  EXPECT_THAT(colourOf("yuv444p", {.matrix = 0, .range = ColourRange::kFull}, yuv(10, 20, 30)), near({30, 10, 20}, 1));
+  EXPECT_THAT(colourOf("yuv444p", {.matrix = 0, .range = ColourRange::kFull}, yuv(10, 20, 30)), near({30, 10, 20}, 0));
+  EXPECT_THAT(colourOf("yuv444p", {.matrix = 0}, yuv(16, 16, 235)), near(red, 0));
   EXPECT_THAT(colourOf("yuvj444p", {}, yuv(16, 128, 128)), near({16, 16, 16}, 0));
   EXPECT_THAT(colourOf("gray", {.range = ColourRange::kLimited}, 235), near({255, 255, 255}, 0));
   // The red of sRGB, in Display P3 and in BT.2020.

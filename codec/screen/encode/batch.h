@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "codec/analysis/frame_stats.h"
 #include "codec/screen/encode/tuning.h"
 #include "codec/screen/format/header.h"
 #include "codec/screen/format/syntax_tiles.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codec/analysis/frame_analyser.h"
+#include "codec/analysis/frame_stats.h"
 #include "codec/registry.h"
 #include "codec/screen/encode/cpu_jobs.h"
 #include "codec/screen/encode/passes/dispatch.h"

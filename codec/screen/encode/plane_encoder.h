@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "codec/analysis/frame_stats.h"
 #include "codec/screen/encode/backend.h"
 
 // The host's side of encoding one plane, which PictureEncoder uses. It owns the memory of the passes (batch.h), runs

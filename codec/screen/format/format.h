@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "codec/analysis/frame_stats.h"
+#include "codec/common/live_components.h"
 #include "codec/common/portable.h"
 #include "codec/common/tiles.h"
 #include "core/region.h"

@@ -114,7 +114,7 @@
 // Vector
 "kllllkjjiihhgggfhfd8300000000000", "mgbcbbecc64321102010000000000000", "lghfhghfhhhgecd9d699100000000000",
 "lfgefffefddbba94b6ca200000000000",
-// Rect
+// Copy
 "lkbidgcecebcbdbcfhgefffddccbb988", "kfgdffghiikjkjkjlklkkhe810100000", "hcbcdeffgiljkiiefdeef71000000000",
 "leedeefddbbaaabacbc9200000000000", "gjkllkkkjihgfffggfhggfgfeeffc400", "ihijhikllhggefghifhhhfgeedca8100",
 "lllllkkmkmmljjihjhikjiig81111111", "fhhhgfglikkggfecdbccbbd910000000", "jjijjihigjlikjgfheedcba920000000",

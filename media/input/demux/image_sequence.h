@@ -6,10 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "platform/files/file_names.h"
 
 struct AVPacket;
 struct AVStream;
@@ -40,14 +41,9 @@ class ImageSequence {
   [[nodiscard]] std::optional<std::string> findBadImage(const AVStream& stream, size_t first, size_t end) const;
 
  private:
-  [[nodiscard]] std::string fileName(int64_t number) const;
   void readImage(size_t index, AVPacket& packet) const;
 
-  // A file's name is the prefix, its number in at least `digits_` digits, and the suffix.
-  std::filesystem::path folder_;
-  std::string prefix_;
-  size_t digits_ = 1;
-  std::string suffix_;
+  NumberedName names_;
   std::vector<int64_t> numbers_;
   size_t next_ = 0;
 };
