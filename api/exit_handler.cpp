@@ -20,10 +20,10 @@ struct Entry {
 struct Registry {
   std::mutex mutex;
   std::map<const ExitHandler*, Entry> entries;
-  std::array<bool, 2> registered{};  // without and with CUDA
+  std::array<bool, 2> registered{};  // whether atexit has been called, without and with CUDA
 };
 
-// Never destroyed, since a writer may be closed by a later handler of the program.
+// The registry is never destroyed, since a later exit handler of the program may still close a writer.
 Registry& registry() {
   static auto* const kRegistry = new Registry;
   return *kRegistry;
@@ -44,7 +44,8 @@ void runAll() {
 ExitHandler::ExitHandler(std::function<void()> action, bool usesCuda) {
   const std::lock_guard lock(registry().mutex);
   registry().entries[this] = {std::move(action), getpid()};
-  // It must run before CUDA's own handler too, so the first user of CUDA registers it again.
+  // Exit handlers run in reverse order of registration. Ours must run before CUDA's, so the first handler that uses
+  // CUDA registers it again.
   if (!std::exchange(registry().registered.at(usesCuda ? 1 : 0), true)) std::atexit(runAll);
 }
 

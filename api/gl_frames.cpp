@@ -17,33 +17,36 @@ void GlFrames::write(const rdv_frame& frame) {
           "a side is not from 1 to 16384");
   capture::FramebufferReader& reader = currentReader();
   collect();
-  pendingIn_ = nullptr;
-  CudaIndex holder = recording_.device();
-  if (recording_.mayChooseGpu() && !recording_.tryOnGpu([&] { holder = capture::FramebufferReader::cudaDevice(); })) {
+  pendingReader_ = nullptr;
+  CudaIndex frameDevice = recording_.device();
+  if (recording_.mayChooseGpu() &&
+      !recording_.tryOnGpu([&] { frameDevice = capture::FramebufferReader::cudaDevice(); })) {
     onDevice_ = false;
   }
-  pending_ = recording_.itemAt(frame);
+  pending_ = recording_.makeItem(frame);
   const PictureFormat& format =
-      reader.start(frame.width, frame.height, (frame.flags & RDV_GL_SWAP) != 0, holder && onDevice_);
-  recording_.prepare(format, holder);
-  if (onDevice_ && holder && recording_.device() == holder) {
+      reader.start(frame.width, frame.height, (frame.flags & RDV_GL_SWAP) != 0, frameDevice && onDevice_);
+  recording_.prepare(format, frameDevice);
+  if (onDevice_ && frameDevice && recording_.device() == frameDevice) {
     // This fails for a context that draws on another GPU.
-    onDevice_ = recording_.tryOnGpu([&] { reader.takeOnDevice(recording_.lend(pending_, format, Memory::kDevice)); });
+    onDevice_ =
+        recording_.tryOnGpu([&] { reader.takeOnDevice(recording_.attachPicture(pending_, format, Memory::kDevice)); });
     if (onDevice_) return recording_.push(std::exchange(pending_, {}));
   }
-  pendingIn_ = &reader;
+  pendingReader_ = &reader;
 }
 
 void GlFrames::collect(std::optional<std::chrono::nanoseconds> timeout) {
-  if (pendingIn_ == nullptr || !pendingIn_->isCurrent() || (timeout && !pendingIn_->waitForCopy(*timeout))) return;
-  capture::FramebufferReader& reader = *std::exchange(pendingIn_, nullptr);
-  reader.takeOnHost(recording_.lend(pending_, reader.format(), Memory::kHost));
+  if (pendingReader_ == nullptr || !pendingReader_->isCurrent() || (timeout && !pendingReader_->waitForCopy(*timeout)))
+    return;
+  capture::FramebufferReader& reader = *std::exchange(pendingReader_, nullptr);
+  reader.takeOnHost(recording_.attachPicture(pending_, reader.format(), Memory::kHost));
   recording_.push(std::exchange(pending_, {}));
 }
 
 void GlFrames::release() {
   collect();
-  pendingIn_ = nullptr;
+  pendingReader_ = nullptr;
   readers_.clear();
 }
 

@@ -1,4 +1,5 @@
-// The C functions: they check their pointers, and turn exceptions into codes.
+// Defines the C functions of rdv.h. They check their pointers, call Reader or Writer, and turn exceptions into status
+// codes.
 
 #include "api/rdv.h"
 
@@ -35,6 +36,7 @@ std::string& lastError() {
   return text;
 }
 
+// Runs the body of a C function. It restores the caller's CUDA context, and turns an exception into a status.
 template <class Action>
 rdv_status guarded(const Action& action) noexcept {
   const rdv::gpu::ContextGuard callersContext;
@@ -52,8 +54,8 @@ rdv_status guarded(const Action& action) noexcept {
   }
 }
 
-template <class Thing>
-Thing& given(Thing* pointer) {
+template <class Value>
+Value& deref(Value* pointer) {
   require(pointer != nullptr, "an argument is NULL");
   return *pointer;
 }
@@ -64,15 +66,16 @@ constexpr const char* kSizeNotSet = "struct_size is not set; start with RDV_FRAM
 // structure had in the first release.
 template <class Structure>
 void fill(Structure* to, const Structure& from, size_t firstSize = sizeof(Structure)) {
-  const size_t size = given(to).struct_size;
+  const size_t size = deref(to).struct_size;
   require(size >= firstSize, kSizeNotSet);
   std::memcpy(to, &from, std::min(size, sizeof from));
   to->struct_size = size;
 }
 
 template <class Frame>
-Frame& checked(Frame* frame) {
-  require(given(frame).struct_size >= sizeof(Frame), kSizeNotSet);
+Frame& checkedFrame(Frame* frame) {
+  require(deref(frame).struct_size >= sizeof(Frame), kSizeNotSet);
+  // RDV_CONVERT is the highest flag.
   require(frame->flags < 2 * RDV_CONVERT, "the frame has a flag that this version does not know");
   return *frame;
 }
@@ -81,7 +84,7 @@ Frame& checked(Frame* frame) {
 template <class Action>
 rdv_status withWriter(rdv_writer* writer, const Action& action) noexcept {
   return guarded([&] {
-    require(given(writer).isInThisProcess(), "the writer belongs to the process that opened it, before fork()");
+    require(deref(writer).isInThisProcess(), "the writer belongs to the process that opened it, before fork()");
     const rdv::RuntimeScope scope(writer->runtime());
     action(*writer);
   });
@@ -89,13 +92,13 @@ rdv_status withWriter(rdv_writer* writer, const Action& action) noexcept {
 
 template <class Reader, class Action>
 rdv_status withReader(Reader* reader, const Action& action) noexcept {
-  return guarded([&] { rdv::inFile(given(reader).name, [&] { action(*reader); }); });
+  return guarded([&] { rdv::inFile(deref(reader).name, [&] { action(*reader); }); });
 }
 
 template <class OpenSource>
 rdv_status openReader(rdv_reader** reader, const std::string& name, const char* options, const OpenSource& open) {
   return guarded([&] {
-    given(reader) = nullptr;
+    deref(reader) = nullptr;
     const rdv::RuntimeOptions parsed = rdv_reader::parseOptions(options);
     *reader = rdv::inFile(name, [&] { return new rdv_reader(name, open(), parsed); });
   });
@@ -111,7 +114,7 @@ const char* rdv_version() { return RDV_VERSION; }
 size_t rdv_frame_lay_out(rdv_frame* frame, void* block) {
   size_t bytes = 0;
   guarded([&] {
-    const rdv::PictureFormat format = rdv::api::CallerPlanes().formatOf(checked(frame)).format();
+    const rdv::PictureFormat format = rdv::api::CallerPlanes().formatOf(checkedFrame(frame)).format();
     bytes = rdv::rawFrameBytes(format);
     if (block == nullptr) return;
     const rdv::MutablePictureView planes = rdv::rawPlanes(format, static_cast<uint8_t*>(block));
@@ -123,28 +126,29 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block) {
 
 rdv_status rdv_writer_open(rdv_writer** writer, const char* path, const char* options) {
   return guarded([&] {
-    given(writer) = nullptr;
-    *writer = new rdv_writer(&given(path), options);
+    deref(writer) = nullptr;
+    *writer = new rdv_writer(&deref(path), options);
   });
 }
 
 rdv_status rdv_writer_open_fd(rdv_writer** writer, int fd, const char* options) {
   return guarded([&] {
-    given(writer) = nullptr;
+    deref(writer) = nullptr;
     *writer = new rdv_writer(fd, options);
   });
 }
 
 rdv_status rdv_writer_write(rdv_writer* writer, const rdv_frame* frame) {
-  return withWriter(writer, [&](rdv_writer& self) { self.write(checked(frame)); });
+  return withWriter(writer, [&](rdv_writer& self) { self.write(checkedFrame(frame)); });
 }
 
 rdv_status rdv_writer_repeat(rdv_writer* writer, const rdv_frame* frame) {
-  return withWriter(writer, [&](rdv_writer& self) { self.repeat(frame == nullptr ? rdv_frame{} : checked(frame)); });
+  return withWriter(writer,
+                    [&](rdv_writer& self) { self.repeat(frame == nullptr ? rdv_frame{} : checkedFrame(frame)); });
 }
 
 rdv_status rdv_writer_write_gl(rdv_writer* writer, const rdv_frame* frame) {
-  return withWriter(writer, [&](rdv_writer& self) { self.gl().write(checked(frame)); });
+  return withWriter(writer, [&](rdv_writer& self) { self.gl().write(checkedFrame(frame)); });
 }
 
 rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t timeout) {
@@ -170,7 +174,7 @@ rdv_status rdv_writer_close(rdv_writer* writer) {
 
 rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* options) {
   return openReader(reader, path == nullptr ? "" : rdv::inputName(path), options,
-                    [&] { return rdv::api::openFileSource(&given(path)); });
+                    [&] { return rdv::api::openFileSource(&deref(path)); });
 }
 
 rdv_status rdv_reader_open_memory(rdv_reader** reader, const void* bytes, size_t size, const char* options) {
@@ -188,8 +192,8 @@ rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info) {
 
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick) {
   return withReader(reader, [&](const rdv_reader& self) {
-    const rdv::VideoDescription& video = self.videoOf(number);
-    checked(frame).width = video.format.width;
+    const rdv::VideoDescription& video = self.describeFrame(number);
+    checkedFrame(frame).width = video.format.width;
     frame->height = video.format.height;
     frame->pix_fmt = video.format.layout.name.c_str();
     if (tick != nullptr) *tick = rdv::toSeconds(1, video.timeBase);
@@ -205,15 +209,16 @@ rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rd
     std::vector<rdv_reader::Request> requests;
     for (size_t i = 0; i < count; ++i) {
       // The caller's header says how far apart the frames lie.
-      auto* frame = reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checked(frames).struct_size);
-      requests.emplace_back((&given(numbers))[i], &checked(frame));
+      auto* frame =
+          reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size);
+      requests.emplace_back((&deref(numbers))[i], &checkedFrame(frame));
     }
     self.read(std::move(requests));
   });
 }
 
 rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* number) {
-  return withReader(reader, [&](rdv_reader& self) { given(number) = self.frameAt(seconds); });
+  return withReader(reader, [&](rdv_reader& self) { deref(number) = self.frameAt(seconds); });
 }
 
 rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track* track) {

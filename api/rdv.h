@@ -20,26 +20,26 @@ extern "C" {
 
 typedef enum rdv_status {
   RDV_OK = 0,
-  RDV_FAILED = 1,  /* could not read, write or run */
-  RDV_INVALID = 2, /* the call makes no sense; nothing has changed */
-  RDV_DAMAGED = 3, /* the data is damaged or cut short */
-  RDV_END = 4      /* only from rdv_reader_read_packet: there are no more packets */
+  RDV_FAILED = 1,  /* Something could not be read, written or run. */
+  RDV_INVALID = 2, /* The call makes no sense, and has changed nothing. */
+  RDV_DAMAGED = 3, /* The data is damaged or cut short. */
+  RDV_END = 4      /* There are no more packets. Only rdv_reader_read_packet returns this. */
 } rdv_status;
 
-/* The cause of this thread's last failure, in one line. It lasts until the thread's next failure. */
+/* Returns the cause of this thread's last failure, in one line. The text lasts until the thread's next failure. */
 const char* rdv_last_error(void);
-/* Such as "0.1.0". */
+/* Returns the version of the library, such as "0.1.0". */
 const char* rdv_version(void);
 
 enum rdv_frame_flags {
-  RDV_ON_DEVICE = 1, /* the planes are in CUDA device memory */
-  RDV_TIMED = 2,     /* `time` is set; without this, a frame starts where the one before ends */
-  RDV_KEY = 4,       /* a key frame, from which decoding can start */
-  RDV_GL_SWAP = 8,   /* for rdv_writer_write_gl: read the window's back buffer, whatever is bound */
-  RDV_CONVERT = 16   /* for reading: convert to 8-bit RGB even if that is not exact; writers ignore it */
+  RDV_ON_DEVICE = 1, /* The planes are in CUDA device memory. */
+  RDV_TIMED = 2,     /* `time` is set. Without this flag, a frame starts where the one before ends. */
+  RDV_KEY = 4,       /* This is a key frame, from which decoding can start. */
+  RDV_GL_SWAP = 8,   /* rdv_writer_write_gl reads the window's back buffer, whatever is bound. */
+  RDV_CONVERT = 16   /* A reader converts to 8-bit RGB even if that is not exact. Writers ignore this flag. */
 };
 
-/* Start with `rdv_frame frame = RDV_FRAME_INIT;`. */
+/* Describes one frame, whose pixels the caller owns. Start with `rdv_frame frame = RDV_FRAME_INIT;`. */
 typedef struct rdv_frame {
   size_t struct_size;
   uint32_t flags;
@@ -49,7 +49,7 @@ typedef struct rdv_frame {
   void* planes[4];
   ptrdiff_t strides[4]; /* bytes from one row to the next; in host memory they may be negative */
   int64_t time;         /* in ticks */
-  int64_t duration;     /* in ticks; a writer takes 0 for 1 */
+  int64_t duration;     /* in ticks; a writer treats 0 as 1 */
 } rdv_frame;
 
 /* clang-format off */
@@ -77,37 +77,44 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  * that is still open when the program exits is finished then. */
 typedef struct rdv_writer rdv_writer;
 
-/* The file is made with the first frame, and a new one has mode 0600. With overwrite=1 an existing file stays as it is
- * until that frame is on the disk, and passes its owner and permissions on. One that is being recorded is refused. */
+/* Opens a writer for a path. The file is created with the first frame, and a new file has mode 0600. With overwrite=1,
+ * an existing file stays as it is until that frame is on the disk, and the new file takes over its owner and
+ * permissions. A file that is being recorded is refused. */
 rdv_status rdv_writer_open(rdv_writer** writer, const char* path, const char* options);
-/* To a file, a pipe or a socket. The caller keeps the descriptor, and may close it at once. */
+/* Opens a writer for a file, a pipe or a socket. It duplicates the descriptor, so the caller may close it at once. */
 rdv_status rdv_writer_open_fd(rdv_writer** writer, int fd, const char* options);
 
-/* The size and the pixel format may change from frame to frame. Work on device memory must be complete. */
+/* Adds a frame. The size and the pixel format may change from frame to frame. If the planes are in device memory, all
+ * GPU work that writes to them must have ended. */
 rdv_status rdv_writer_write(rdv_writer* writer, const rdv_frame* frame);
-/* The last picture again, at almost no cost. Only the flags and the times of `frame` count; it may be NULL. */
+/* Adds the last picture again, at almost no cost. Only the flags and the times of `frame` count. It may be NULL. */
 rdv_status rdv_writer_repeat(rdv_writer* writer, const rdv_frame* frame);
 
 /* Writes the lower left `width` by `height` pixels of the current OpenGL context's read framebuffer, upright and
  * without alpha, and leaves the context's state as it was. On an NVIDIA GPU the pixels never visit the host. Elsewhere
  * they are read back while the program goes on, and collected by the next call that writes or closes. */
 rdv_status rdv_writer_write_gl(rdv_writer* writer, const rdv_frame* frame);
-/* Collects them now, if they arrive within that many nanoseconds; -1 waits. Call it before another context is made
- * current, or the frame is lost. */
+/* Collects the pixels of the last rdv_writer_write_gl, if they arrive within `timeout` nanoseconds. With -1 it waits
+ * for them. Call it before another context is made current, or the frame is lost. */
 rdv_status rdv_writer_collect_gl(rdv_writer* writer, int64_t timeout);
-/* Also gives up the writer's OpenGL objects. Call it before a context that was written from is destroyed. */
+/* Collects those pixels, and frees the writer's OpenGL objects. Call it before you destroy a context from which frames
+ * were written. */
 rdv_status rdv_writer_release_gl(rdv_writer* writer);
 
-/* "cpu" or "cuda:N", or "" before the first frame. It lasts as long as the writer. */
+/* Returns the device that encodes, as "cpu" or "cuda:N", or "" before the first frame. The text lasts as long as the
+ * writer. */
 const char* rdv_writer_device(const rdv_writer* writer);
-/* Says why device=auto or rdv_writer_write_gl gave up a GPU, or is "" if none was. It lasts until the next call. */
+/* Returns why device=auto or rdv_writer_write_gl fell back from a GPU to the CPU, or "" if neither did. The text lasts
+ * until the next call on the writer. */
 const char* rdv_writer_gpu_fallback(const rdv_writer* writer);
 
-/* Finishes and syncs the file and frees the writer, whatever the result. Without a frame it fails, and no file has
- * been made or changed. NULL is allowed. */
+/* Finishes and syncs the file and frees the writer, whatever the result. It fails if no frame was written, and no
+ * file has then been created or changed. The writer may be NULL. */
 rdv_status rdv_writer_close(rdv_writer* writer);
 
 /* Reading ------------------------------------------------------------------------------------------------------------
+ *
+ * `options` has the same form as for writing:
  *
  *   device=auto|cpu|cuda[:N]   auto decodes where the frame is wanted
  *   threads=N
@@ -120,14 +127,14 @@ typedef struct rdv_tag {
   const char* value;
 } rdv_tag;
 
-/* Start with `rdv_info info = RDV_INFO_INIT;`. */
+/* Describes a file as a whole. Start with `rdv_info info = RDV_INFO_INIT;`. */
 typedef struct rdv_info {
   size_t struct_size;
   int64_t frames;
   double seconds;
   int32_t finished;          /* 0 if the end of the file is missing or damaged */
-  const rdv_tag* tags;       /* of the file, such as "title"; both lists last as long as the reader */
-  const rdv_tag* video_tags; /* of the video */
+  const rdv_tag* tags;       /* the file's tags, such as "title"; both lists last as long as the reader */
+  const rdv_tag* video_tags; /* the video stream's tags */
   int32_t tracks;            /* how many streams there are beside the video */
 } rdv_info;
 
@@ -135,7 +142,7 @@ typedef struct rdv_info {
 #define RDV_INFO_INIT {sizeof(rdv_info), 0, 0, 0, NULL, NULL, 0}
 /* clang-format on */
 
-/* An unfinished or damaged file opens too, and gives the frames that are whole. */
+/* Opens a file for reading. An unfinished or damaged file opens too, and its intact frames can be read. */
 rdv_status rdv_reader_open(rdv_reader** reader, const char* path, const char* options);
 /* Reads a file that lies in memory. The bytes are not copied, and must stay as they are until the reader is closed. */
 rdv_status rdv_reader_open_memory(rdv_reader** reader, const void* bytes, size_t size, const char* options);
@@ -148,9 +155,10 @@ typedef int64_t (*rdv_read_callback)(void* user, int64_t offset, void* buffer, s
 rdv_status rdv_reader_open_callback(rdv_reader** reader, rdv_read_callback read, void* user, int64_t size,
                                     const char* options);
 
+/* Fills `info`, as far as its struct_size reaches. */
 rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info);
-/* Sets the width, the height and the pixel format of a frame, counted from 0, without decoding. The name lasts as long
- * as the reader. `tick`, unless NULL, gets the seconds of that frame's ticks. */
+/* Sets the width, the height and the pixel format of a frame, counted from 0, without decoding. The format's name lasts
+ * as long as the reader. Unless `tick` is NULL, it gets the length of one of that frame's ticks, in seconds. */
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick);
 /* Decodes a frame into the planes, checks its digest, and sets its times and RDV_KEY. The size must be the frame's own.
  * The pixel format may be any that holds its pixels exactly. With RDV_CONVERT it may also be "rgb24", "bgr24", "rgba",
@@ -172,7 +180,7 @@ rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* numb
 
 enum rdv_track_kind { RDV_AUDIO = 1, RDV_SUBTITLE = 2, RDV_VIDEO = 3, RDV_DATA = 4, RDV_ATTACHMENT = 5 };
 
-/* Start with `rdv_track track = RDV_TRACK_INIT;`. What it points to lasts as long as the reader. */
+/* Describes a track. Start with `rdv_track track = RDV_TRACK_INIT;`. What it points to lasts as long as the reader. */
 typedef struct rdv_track {
   size_t struct_size;
   int32_t kind;      /* an rdv_track_kind, or a higher number in a file from a later version */
@@ -188,15 +196,15 @@ typedef struct rdv_track {
 #define RDV_TRACK_INIT {sizeof(rdv_track), 0, NULL, 0, NULL, 0, NULL, NULL}
 /* clang-format on */
 
-/* Describes a track. They are counted from 0. */
+/* Fills `track` with the description of a track. Tracks are counted from 0. */
 rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track* track);
 
-/* Stands for a time that a packet does not have. */
+/* This stands for a time that a packet does not have. */
 #define RDV_NO_TIME INT64_MIN
 
 enum rdv_packet_flags {
-  RDV_PACKET_KEY = 1,    /* decoding can start here */
-  RDV_PACKET_DISCARD = 2 /* the decoder needs it, but it is not played */
+  RDV_PACKET_KEY = 1,    /* Decoding can start at this packet. */
+  RDV_PACKET_DISCARD = 2 /* The decoder needs this packet, but its output is not played. */
 };
 
 /* An entry of a packet's side data, such as the samples to skip. The list ends with an entry whose name is NULL. */
@@ -206,7 +214,8 @@ typedef struct rdv_side_data {
   size_t size;
 } rdv_side_data;
 
-/* Start with `rdv_packet packet = RDV_PACKET_INIT;`. What it points to lasts until the next packet is read. */
+/* Holds one packet of a track. Start with `rdv_packet packet = RDV_PACKET_INIT;`. What it points to lasts
+ * until the next packet is read. */
 typedef struct rdv_packet {
   size_t struct_size;
   int32_t track;
@@ -223,15 +232,17 @@ typedef struct rdv_packet {
 #define RDV_PACKET_INIT {sizeof(rdv_packet), 0, 0, 0, 0, 0, NULL, 0, NULL}
 /* clang-format on */
 
-/* Gives the next packet of any track in the order stored, or RDV_END. It has its own place in the file, which reading
- * frames does not move. Where packets may have been lost it gives RDV_DAMAGED once, and the next call goes on. */
+/* Reads the next packet of any track in the order stored, or returns RDV_END. Packets have their own read position,
+ * which reading frames does not move. Where packets may have been lost, it returns RDV_DAMAGED once, and the next call
+ * goes on after the damage. */
 rdv_status rdv_reader_read_packet(rdv_reader* reader, rdv_packet* packet);
 
-/* Moves that place to the last key frame at or before a frame; frame 0 is the start. Sound is often stored a second or
- * two ahead of its picture, so name a frame that much earlier than the first that you need. */
+/* Moves the read position of packets to the last key frame at or before `frame`. Frame 0 stands for the start of the
+ * file. Sound is often stored a second or two ahead of its picture, so name a frame that much earlier than the first
+ * that you need. */
 rdv_status rdv_reader_seek_packets(rdv_reader* reader, int64_t frame);
 
-/* NULL is allowed. */
+/* Frees the reader, which may be NULL. */
 void rdv_reader_close(rdv_reader* reader);
 
 #pragma GCC visibility pop

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kFramesOnGpu = 8;
 
 // Returns the layout to which the frame is to be converted, or nothing if it must come exactly as it is stored.
-std::optional<RgbLayout> rgbLayoutOf(const rdv_frame& frame) {
+std::optional<RgbLayout> requestedRgbLayout(const rdv_frame& frame) {
   return (frame.flags & RDV_CONVERT) != 0 ? findRgbLayout(frame.pix_fmt) : std::nullopt;
 }
 
@@ -54,7 +54,9 @@ rdv_info Reader::info() const {
   return info;
 }
 
-const VideoDescription& Reader::videoOf(int64_t number) const { return summary_.index.spanForFrame(number).video; }
+const VideoDescription& Reader::describeFrame(int64_t number) const {
+  return summary_.index.spanForFrame(number).video;
+}
 
 int64_t Reader::frameAt(double seconds) {
   constexpr double kMaxSeconds = 4e9;  // More would overflow as nanoseconds.
@@ -69,16 +71,17 @@ void Reader::seekPackets(int64_t frame) {
 }
 
 CudaIndex Reader::check(std::span<const Request> requests) {
-  CudaIndex holder;
+  CudaIndex frameDevice;
   for (const Request& request : requests) {
     const auto& [number, frame] = request;
-    const PictureFormat& stored = videoOf(number).format;
+    const PictureFormat& stored = describeFrame(number).format;
     require(frame->width == stored.width && frame->height == stored.height, "the size is not that of the frame");
     planes_.viewOf(*frame);
-    const CudaIndex earlier = std::exchange(holder, deviceOf(*frame));
-    require(&request == requests.data() || earlier == holder, "the frames do not all lie in the same kind of memory");
+    const CudaIndex earlier = std::exchange(frameDevice, deviceOf(*frame));
+    require(&request == requests.data() || earlier == frameDevice,
+            "the frames do not all lie in the same kind of memory");
   }
-  return holder;
+  return frameDevice;
 }
 
 void Reader::place(Placement placement) {
@@ -94,17 +97,17 @@ void Reader::place(Placement placement) {
 
 void Reader::read(std::vector<Request> requests) {
   if (requests.empty()) return;
-  const CudaIndex holder = check(requests);
+  const CudaIndex frameDevice = check(requests);
   const DeviceRequest request = options_.device;
-  const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? holder
+  const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? frameDevice
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
                                                                         : std::nullopt;
-  if (device || holder) gpu::useDevice(device ? *device : *holder);
+  if (device || frameDevice) gpu::useDevice(device ? *device : *frameDevice);
   // Frames stay on the device unless one of them must be repacked or converted, which the CPU does.
-  const bool stayOnDevice =
-      device && holder && std::ranges::all_of(requests, [&](const Request& one) {
-        return planes_.formatOf(*one.second).hasSamePlanesAs(videoOf(one.first).format) && !rgbLayoutOf(*one.second);
-      });
+  const bool stayOnDevice = device && frameDevice && std::ranges::all_of(requests, [&](const Request& one) {
+                              return planes_.formatOf(*one.second).hasSamePlanesAs(describeFrame(one.first).format) &&
+                                     !requestedRgbLayout(*one.second);
+                            });
   place({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
 
   std::ranges::sort(requests);
@@ -124,11 +127,11 @@ void Reader::fill(rdv_frame& frame, const Frame& decoded) {
   PlaneFormat& format = planes_.formatOf(frame);
   const PictureFormat& stored = decoded.video->format;
   const bool onDevice = (frame.flags & RDV_ON_DEVICE) != 0;
-  if (onDevice && format.hasSamePlanesAs(stored) && !rgbLayoutOf(frame)) {
+  if (onDevice && format.hasSamePlanesAs(stored) && !requestedRgbLayout(frame)) {
     planes_.copy(decoded.picture, planes);
   } else {
     const MutablePictureView host = onDevice ? planes_.staging() : planes;
-    if (const std::optional<RgbLayout> layout = rgbLayoutOf(frame)) {
+    if (const std::optional<RgbLayout> layout = requestedRgbLayout(frame)) {
       RgbConverter(*decoded.video, *layout).convert(decoded.picture, host.data[0], host.stride[0]);
     } else {
       format.unpack(stored, decoded.picture, host);

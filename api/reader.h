@@ -29,7 +29,7 @@ class Reader {
   ~Reader();
 
   [[nodiscard]] rdv_info info() const;
-  [[nodiscard]] const VideoDescription& videoOf(int64_t number) const;
+  [[nodiscard]] const VideoDescription& describeFrame(int64_t number) const;
   int64_t frameAt(double seconds);
   void read(std::vector<Request> requests);
 
@@ -43,7 +43,9 @@ class Reader {
 
   // Checks the requests, and returns the device that holds their planes.
   CudaIndex check(std::span<const Request> requests);
+  // Makes the decoder work with this placement. A change drops the decoder and its position.
   void place(Placement placement);
+  // Copies or converts a decoded frame into the caller's planes, and sets its times and flags.
   void fill(rdv_frame& frame, const Frame& decoded);
 
   RuntimeOptions options_;
@@ -53,7 +55,7 @@ class Reader {
   const FileSummary& summary_;
   TrackReader tracks_;
   std::optional<FrameLocator> locator_;
-  std::optional<Placement> placement_;
+  std::optional<Placement> placement_;  // It is empty until the first frame is read.
   CallerPlanes planes_;
 };
 

@@ -15,7 +15,8 @@
 namespace rdv::api {
 namespace {
 
-// Each is a frame that a crash of the program would lose.
+// Few pictures may wait for the encoder, because a crash of the program would lose them. The queue counts a new picture
+// as one "byte" and a repeat as none.
 constexpr size_t kQueuedPictures = 2;
 constexpr size_t kQueuedItems = 256;
 
@@ -27,13 +28,13 @@ Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
     require(v == "0" || v == "1", "overwrite is 0 or 1");
     overwrite_ = v == "1";
   };
-  parseOptions(options, resources_,
-               {{"codec", [&](Value v) { coding_.codec = &findCodec(v); }},
-                {"effort", [&](Value v) { coding_.effort = parseEffort(v); }},
-                {"keyint", [&](Value v) { coding_.keyInterval = parseTime(v); }},
+  parseOptions(options, runtimeOptions_,
+               {{"codec", [&](Value v) { encoderOptions_.codec = &findCodec(v); }},
+                {"effort", [&](Value v) { encoderOptions_.effort = parseEffort(v); }},
+                {"keyint", [&](Value v) { encoderOptions_.keyInterval = parseTime(v); }},
                 {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
                 {"overwrite", setOverwrite}});
-  pool_.emplace(resources_.threads);
+  pool_.emplace(runtimeOptions_.threads);
 }
 
 Recording::Recording(const std::string& path, const char* options) : Recording(options) {
@@ -57,6 +58,7 @@ Recording::Recording(int descriptor, const char* options) : Recording(options) {
   lock_.emplace(descriptor);
 }
 
+// Freeing the encoder's memory must not start CUDA on another device.
 Recording::~Recording() {
   if (device()) gpu::selectDevice(*device());
 }
@@ -74,11 +76,11 @@ void Recording::startFile() {
 
 void Recording::start(const PictureFormat& format, CudaIndex device) {
   const SignalsBlocked blocked;
-  encoder_.emplace(coding_, format, [device](CodecId codec, const EncoderSettings& settings) {
+  encoder_.emplace(encoderOptions_, format, [device](CodecId codec, const EncoderSettings& settings) {
     return makeEncoder(codec, device, settings);
   });
   try {
-    encoding_.emplace(kQueuedPictures, kQueuedItems, [this](Queue<StreamItem>& queue) {
+    encoderThread_.emplace(kQueuedPictures, kQueuedItems, [this](Queue<StreamItem>& queue) {
       for (std::vector<StreamItem> batch; queue.popBatch(batch, encoder_->batchFrames());) {
         encoder_->encode(batch, [this](PacketBatch& packets) { writer_->write(packets); });
       }
@@ -86,7 +88,7 @@ void Recording::start(const PictureFormat& format, CudaIndex device) {
     startFile();
   } catch (...) {
     // The next frame starts again.
-    encoding_.reset();
+    encoderThread_.reset();
     encoder_.reset();
     throw;
   }
@@ -100,14 +102,15 @@ bool Recording::tryOnGpu(const std::function<void()>& action) {
       false, [this](const std::string& cause) { gpuFallbackCause_ = cause; }, action);
 }
 
-void Recording::prepare(const PictureFormat& format, CudaIndex holder) {
+void Recording::prepare(const PictureFormat& format, CudaIndex frameDevice) {
   if (encoder_) return;
-  const DeviceRequest request = resources_.device;
-  if (holder && request.kind == DeviceRequest::Kind::kAuto && tryOnGpu([&] { start(format, holder); })) return;
-  start(format, resources_.requiresGpu() ? CudaIndex(request.index) : std::nullopt);
+  const DeviceRequest request = runtimeOptions_.device;
+  if (frameDevice && request.kind == DeviceRequest::Kind::kAuto && tryOnGpu([&] { start(format, frameDevice); }))
+    return;
+  start(format, runtimeOptions_.requiresGpu() ? CudaIndex(request.index) : std::nullopt);
 }
 
-StreamItem Recording::itemAt(const rdv_frame& frame) {
+StreamItem Recording::makeItem(const rdv_frame& frame) {
   StreamItem item{.frame = {.time = {(frame.flags & RDV_TIMED) != 0 ? frame.time : nextTime_,
                                      std::max<int64_t>(frame.duration, 1)}},
                   .key = (frame.flags & RDV_KEY) != 0};
@@ -119,7 +122,7 @@ StreamItem Recording::itemAt(const rdv_frame& frame) {
   return item;
 }
 
-const MutablePictureView& Recording::lend(StreamItem& item, const PictureFormat& format, Memory memory) {
+const MutablePictureView& Recording::attachPicture(StreamItem& item, const PictureFormat& format, Memory memory) {
   if (!video_ || video_->format != format) video_ = std::make_shared<VideoDescription>(screenVideo(format, tick_));
   if (memory == Memory::kDevice) gpu::useDevice(*device_);
   const std::shared_ptr<Picture> picture = (memory == Memory::kDevice ? devicePool_ : hostPool_).lend(format);
@@ -134,12 +137,12 @@ void Recording::push(StreamItem item) {
   if (!last_.pooled) firstStart_ = item.frame.start;
   item.frame.wallClock = wallClockAt(startedAt_) + (item.frame.start - firstStart_) / kNanosecondsPerMicrosecond;
   last_ = item;
-  encoding_->push(item, item.hasNewPicture() ? 1 : 0);
+  encoderThread_->push(item, item.hasNewPicture() ? 1 : 0);
 }
 
 void Recording::repeat(const rdv_frame& frame) {
   require(last_.pooled != nullptr, "there is no frame to repeat");
-  const StreamItem timed = itemAt(frame);
+  const StreamItem timed = makeItem(frame);
   StreamItem item = last_;
   item.frame.time = timed.frame.time;
   item.frame.start = timed.frame.start;
@@ -164,7 +167,7 @@ void Recording::endAtExit() {
 
 void Recording::endFile() {
   std::call_once(ended_, [&] {
-    encoding_->finish();
+    encoderThread_->finish();
     writer_->finish({});
     if (file_) file_->commit();
     lock_.reset();

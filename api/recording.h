@@ -12,10 +12,12 @@
 #include "stream/stream_encoder.h"
 #include "stream/stream_writer.h"
 
+// The back end of an rdv_writer. The caller's thread fills pooled pictures and queues them, a second thread encodes
+// them, and a third writes the file. Writer and GlFrames supply the frames.
 namespace rdv::api {
 
-// The file of an rdv_writer, with the threads that encode and write it. A frame comes in steps: `itemAt`, `prepare`,
-// `lend` and `push`.
+// Owns the file and the threads of one recording. To add a frame, call `makeItem`, `prepare` and `attachPicture`, fill
+// the picture, and call `push`.
 class Recording {
  public:
   Recording(const std::string& path, const char* options);
@@ -24,24 +26,29 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  // With the frame's times and its wish for a key frame.
-  StreamItem itemAt(const rdv_frame& frame);
-  // Makes the encoder at the first frame, on the device that holds it unless the options say otherwise.
-  void prepare(const PictureFormat& format, CudaIndex holder);
-  // Gives the item a picture to fill.
-  const MutablePictureView& lend(StreamItem& item, const PictureFormat& format, Memory memory);
+  // Returns an item with the frame's times and key flag, but no picture. The next frame without a time starts where
+  // this one ends.
+  StreamItem makeItem(const rdv_frame& frame);
+  // Starts the encoder and the file at the first frame, and does nothing later. `frameDevice` is the GPU that holds the
+  // frame, which also encodes unless the options say otherwise.
+  void prepare(const PictureFormat& format, CudaIndex frameDevice);
+  // Gives the item a pooled picture, and returns the view through which the caller must fill it.
+  const MutablePictureView& attachPicture(StreamItem& item, const PictureFormat& format, Memory memory);
+  // Queues the item for encoding, and waits if the encoder is behind.
   void push(StreamItem item);
 
   void repeat(const rdv_frame& frame);
   void finish();
 
-  // Whether `prepare` has yet to choose, and the options allow a GPU.
-  [[nodiscard]] bool mayChooseGpu() const { return !encoder_ && resources_.device.kind != DeviceRequest::Kind::kCpu; }
-  // The encoder's. Before there is one, they are nothing and empty.
+  // Returns whether `prepare` has yet to choose a device, and the options allow a GPU.
+  [[nodiscard]] bool mayChooseGpu() const {
+    return !encoder_ && runtimeOptions_.device.kind != DeviceRequest::Kind::kCpu;
+  }
+  // These return the encoder's GPU, if it has one, and the name of its device. Both are empty before the first frame.
   [[nodiscard]] CudaIndex device() const { return device_; }
   [[nodiscard]] const std::string& deviceText() const { return deviceText_; }
 
-  // Runs an action that needs a GPU, and keeps the cause if it returns false.
+  // Runs an action that needs a GPU. If that fails, it returns false and keeps the cause for `gpuFallbackCause`.
   bool tryOnGpu(const std::function<void()>& action);
   [[nodiscard]] const std::string& gpuFallbackCause() const { return gpuFallbackCause_; }
 
@@ -53,11 +60,11 @@ class Recording {
   void start(const PictureFormat& format, CudaIndex device);
   void startFile();
   void endAtExit();
-  // Once, from any thread.
+  // Drains both threads and completes the file. Any thread may call it, and after one success further calls do nothing.
   void endFile();
 
-  EncoderOptions coding_;
-  RuntimeOptions resources_;
+  EncoderOptions encoderOptions_;
+  RuntimeOptions runtimeOptions_;
   Rational tick_{1, 30};
   bool overwrite_ = false;
   std::optional<HandlePool> pool_;
@@ -65,11 +72,11 @@ class Recording {
   std::string deviceText_;
   std::string gpuFallbackCause_;
 
-  std::string path_;  // is absolute, since the program may change its folder before the first frame
+  std::string path_;  // It is absolute, since the program may change its folder before the first frame.
   Interruption interruption_;
   std::optional<OutputGuard> guard_;
   std::optional<OutputFile> file_;
-  Descriptor descriptor_;  // is set in place of `file_`
+  Descriptor descriptor_;  // It is set instead of `file_` if the caller gave a descriptor.
   std::optional<RecordingLock> lock_;
 
   PicturePool hostPool_{allocateHost};
@@ -78,13 +85,13 @@ class Recording {
   std::chrono::steady_clock::time_point startedAt_;
   Nanoseconds firstStart_ = 0;
   int64_t nextTime_ = 0;
-  StreamItem last_;
+  StreamItem last_;  // the frame that a repeat repeats
 
   std::once_flag ended_;
   std::optional<OutputThread<StreamWriter>> writer_;
   std::optional<StreamEncoder> encoder_;
-  std::optional<ConsumerThread<StreamItem>> encoding_;
-  std::optional<ExitHandler> atExit_;  // ends the threads, and so goes before they do
+  std::optional<ConsumerThread<StreamItem>> encoderThread_;
+  std::optional<ExitHandler> atExit_;  // It uses the threads, so it must be destroyed before them.
 };
 
 }  // namespace rdv::api

@@ -9,7 +9,7 @@
 // The places from which a reader can take its bytes. All of them can seek.
 namespace rdv::api {
 
-// Errors name the file.
+// Only the errors of opening a path name the file.
 std::unique_ptr<ByteSource> openFileSource(const std::string& path);
 std::unique_ptr<ByteSource> openMemorySource(const void* bytes, size_t size);
 std::unique_ptr<ByteSource> openCallbackSource(rdv_read_callback read, void* user, int64_t size);

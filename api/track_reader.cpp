@@ -7,7 +7,7 @@
 namespace rdv::api {
 
 TrackReader::TrackReader(ByteSource& source, const Metadata& metadata)
-    : source_(source), tags_(listOf(metadata.tags)), videoTags_(listOf(metadata.videoTags)) {
+    : source_(source), tags_(makeTagList(metadata.tags)), videoTags_(makeTagList(metadata.videoTags)) {
   for (const Track& track : metadata.tracks) {
     tracks_.push_back({.struct_size = sizeof(rdv_track),
                        .kind = static_cast<int32_t>(track.kind),
@@ -15,12 +15,12 @@ TrackReader::TrackReader(ByteSource& source, const Metadata& metadata)
                        .tick = toSeconds(1, track.timeBase),
                        .setup = track.setup.data(),
                        .setup_size = track.setup.size(),
-                       .parameters = listOf(track.parameters),
-                       .tags = listOf(track.tags)});
+                       .parameters = makeTagList(track.parameters),
+                       .tags = makeTagList(track.tags)});
   }
 }
 
-const rdv_tag* TrackReader::listOf(const Tags& tags) {
+const rdv_tag* TrackReader::makeTagList(const Tags& tags) {
   std::vector<rdv_tag>& list = tagLists_.emplace_back();
   for (const auto& [name, value] : tags) list.push_back({name.c_str(), value.c_str()});
   list.push_back({});
@@ -54,21 +54,21 @@ std::optional<rdv_packet> TrackReader::nextPacket() {
   }
   if (!next_) return std::nullopt;
 
-  given_ = *std::exchange(next_, std::nullopt);
-  givenSideData_.clear();
-  for (const auto& [name, bytes] : given_.sideData)
-    givenSideData_.push_back({name.c_str(), bytes.data(), bytes.size()});
-  givenSideData_.push_back({});
+  current_ = *std::exchange(next_, std::nullopt);
+  currentSideData_.clear();
+  for (const auto& [name, bytes] : current_.sideData)
+    currentSideData_.push_back({name.c_str(), bytes.data(), bytes.size()});
+  currentSideData_.push_back({});
   return rdv_packet{
       .struct_size = sizeof(rdv_packet),
-      .track = static_cast<int32_t>(given_.track),
-      .flags = static_cast<uint32_t>((given_.key ? RDV_PACKET_KEY : 0) | (given_.discard ? RDV_PACKET_DISCARD : 0)),
-      .time = given_.pts.value_or(RDV_NO_TIME),
-      .decode_time = given_.dts.value_or(RDV_NO_TIME),
-      .duration = given_.duration,
-      .data = given_.data.data(),
-      .size = given_.data.size(),
-      .side_data = givenSideData_.data()};
+      .track = static_cast<int32_t>(current_.track),
+      .flags = static_cast<uint32_t>((current_.key ? RDV_PACKET_KEY : 0) | (current_.discard ? RDV_PACKET_DISCARD : 0)),
+      .time = current_.pts.value_or(RDV_NO_TIME),
+      .decode_time = current_.dts.value_or(RDV_NO_TIME),
+      .duration = current_.duration,
+      .data = current_.data.data(),
+      .size = current_.data.size(),
+      .side_data = currentSideData_.data()};
 }
 
 void TrackReader::seek(const KeyPoint& key) {

@@ -24,7 +24,7 @@ class TrackReader {
   void seek(const KeyPoint& key);
 
  private:
-  const rdv_tag* listOf(const Tags& tags);
+  const rdv_tag* makeTagList(const Tags& tags);
   rdv::Reader& reader();
 
   ByteSource& source_;
@@ -36,8 +36,8 @@ class TrackReader {
   std::optional<rdv::Reader> reader_;  // It is opened when the first packet is asked for.
   size_t lossesSeen_ = 0;
   std::optional<TrackPacket> next_;  // It waits while the losses before it are reported.
-  TrackPacket given_;
-  std::vector<rdv_side_data> givenSideData_;
+  TrackPacket current_;
+  std::vector<rdv_side_data> currentSideData_;
 };
 
 }  // namespace rdv::api

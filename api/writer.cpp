@@ -8,21 +8,22 @@ namespace rdv::api {
 void Writer::write(const rdv_frame& frame) {
   PictureView from = planes_.viewOf(frame);
   PlaneFormat& format = planes_.formatOf(frame);
-  const CudaIndex holder = deviceOf(frame);
+  const CudaIndex frameDevice = deviceOf(frame);
   gl_.collect();
-  StreamItem item = recording_.itemAt(frame);
-  recording_.prepare(format.format(), holder);
-  if (holder && recording_.device() && format.hasSamePlanesAs(format.format())) {
-    planes_.copy(from, recording_.lend(item, format.format(), Memory::kDevice));
+  StreamItem item = recording_.makeItem(frame);
+  recording_.prepare(format.format(), frameDevice);
+  // A frame stays on the GPU only if its planes need no repacking, which is done on the CPU.
+  if (frameDevice && recording_.device() && format.hasSamePlanesAs(format.format())) {
+    planes_.copy(from, recording_.attachPicture(item, format.format(), Memory::kDevice));
     return recording_.push(std::move(item));
   }
-  if (holder) {
-    gpu::useDevice(*holder);
+  if (frameDevice) {
+    gpu::useDevice(*frameDevice);
     planes_.copy(from, planes_.staging());
     from = planes_.staging();
   }
   format.widenFor(from);
-  format.pack(from, recording_.lend(item, format.format(), Memory::kHost));
+  format.pack(from, recording_.attachPicture(item, format.format(), Memory::kHost));
   recording_.push(std::move(item));
 }
 

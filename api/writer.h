@@ -5,15 +5,16 @@
 #include "api/recording.h"
 #include "platform/threads/fork.h"
 
+// Implements the rdv_writer calls, once rdv.cpp has checked their pointers.
 namespace rdv::api {
 
-// Does the work of the rdv_writer calls.
+// Copies the caller's frames from host memory, device memory or OpenGL into a Recording.
 class Writer {
  public:
   Writer(const std::string& path, const char* options) : recording_(path, options) {}
   Writer(int descriptor, const char* options) : recording_(descriptor, options) {}
 
-  // Each first collects an OpenGL frame that is on its way.
+  // Each of these first collects a pending OpenGL frame, so that the frames stay in order.
   void write(const rdv_frame& frame);
   void repeat(const rdv_frame& frame);
   void finish();

@@ -24,8 +24,8 @@ class PushedSource final : public ByteSource {
 
  private:
   std::vector<uint8_t> bytes_;
-  size_t taken_ = 0;    // of `bytes_`
-  size_t scanned_ = 0;  // by `canOpen`
+  size_t taken_ = 0;    // how many of `bytes_` have been read
+  size_t scanned_ = 0;  // how many of `bytes_` canOpen has searched
 };
 
 }  // namespace rdv

@@ -8,17 +8,18 @@
 #include <string_view>
 #include <utility>
 
+// Defines the exception that every layer throws. The tools turn its kind into an exit code, and librdv into a status.
 namespace rdv {
 
 enum class ErrorKind : uint8_t {
-  kFailed,      // could not read, write or run
-  kUsage,       // the request makes no sense
-  kDamaged,     // the data contradicts its format or its checksums
-  kUnfinished,  // the data is whole but its end is missing
-  kMismatch,    // two things that should be equal differ
+  kFailed,      // Something could not be read, written or run.
+  kUsage,       // The request makes no sense.
+  kDamaged,     // The data contradicts its format or its checksums.
+  kUnfinished,  // The data is intact, but its end is missing.
+  kMismatch,    // Two things that should be equal differ.
 };
 
-// The one exception of the toolchain. Inner layers give the cause; outer ones add the file and the frame.
+// An inner layer throws this with the cause, and the outer layers add the file and the frame as it passes through.
 class Error : public std::exception {
  public:
   Error(ErrorKind kind, std::string cause);
@@ -32,7 +33,7 @@ class Error : public std::exception {
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] std::optional<int64_t> frame() const { return frame_; }
 
-  // One line: "FILE: frame N: CAUSE".
+  // Returns the whole message in one line, as "FILE: frame N: CAUSE".
   [[nodiscard]] const char* what() const noexcept override { return line_.c_str(); }
 
  private:
@@ -54,7 +55,7 @@ inline size_t toSize(uint64_t bytes) {
   return static_cast<size_t>(bytes);
 }
 
-// "cannot ACTION: " and the text of the error number.
+// Returns the error for a failed system call. Its cause is "cannot ACTION: " and the text of the errno value `number`.
 Error systemError(const std::string& action, int number);
 
 }  // namespace rdv

@@ -7,14 +7,15 @@
 
 #include "core/error.h"
 
-// Where a container's bytes come from and go to. Failures are ErrorKind::kFailed, without a file name.
+// The interfaces through which container/ reads and writes bytes, so that it needs no operating system. Those for files
+// are in platform/files/file_io.h. A failure throws ErrorKind::kFailed, without a file name.
 namespace rdv {
 
 class ByteSink {
  public:
   virtual ~ByteSink() = default;
 
-  // Takes all the bytes or throws.
+  // Writes all the bytes, or throws.
   virtual void write(std::span<const uint8_t> bytes) = 0;
   // Returns when what was written would survive a power cut, where the sink can promise that.
   virtual void sync() {}
@@ -24,13 +25,14 @@ class ByteSource {
  public:
   virtual ~ByteSource() = default;
 
-  // Waits for at least one byte, and returns 0 at the end. A source without a size is read in order.
+  // Waits for at least one byte, and returns how many it has read, or 0 at the end. A source without a size must be
+  // read in order.
   virtual size_t read(uint64_t offset, std::span<uint8_t> into) = 0;
-  // The size at this moment, if any offset can be read.
+  // Returns the current size, or nothing if the source cannot seek.
   [[nodiscard]] virtual std::optional<uint64_t> size() const = 0;
 };
 
-// Borrows its bytes.
+// Reads from bytes in memory, which must outlive it.
 class MemorySource final : public ByteSource {
  public:
   explicit MemorySource(std::span<const uint8_t> bytes) : bytes_(bytes) {}

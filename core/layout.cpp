@@ -9,7 +9,7 @@
 namespace rdv {
 namespace {
 
-constexpr int kMaxSubsampling = 3;
+constexpr int kMaxSubsampling = 3;  // the largest shift, which is a factor of 8
 
 void require(bool holds, const char* rule) {
   if (!holds) throw Error(ErrorKind::kDamaged, fmt::format("invalid pixel layout: {}", rule));

@@ -3,9 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 
+// The limits on pictures, packets and memory. Readers check a file against them before they allocate anything for it.
 namespace rdv {
 
-inline constexpr int kMaxSide = 16384;
+inline constexpr int kMaxSide = 16384;  // the largest width or height, in pixels
 // The most pixels that a new picture may have, counted once in each plane. FFmpeg can export such a picture, and it
 // decodes within the default memory limit. The format allows larger ones, and old files may have them.
 inline constexpr int64_t kMaxPixels = int64_t{1} << 27;
@@ -16,10 +17,10 @@ inline constexpr int kMaxComponentBits = 16;
 inline constexpr uint64_t kMaxPictureBytes = uint64_t{kMaxSide} * kMaxSide * kMaxPlanes * 4;
 inline constexpr int kPaletteEntries = 256;
 
-// What a decoder may allocate for pictures unless the user allows more.
+// A decoder may allocate this many bytes for pictures, unless the user allows more.
 inline constexpr uint64_t kDefaultMaxMemory = uint64_t{4} << 30;
 
-// No codec's packet is larger than this for a picture that takes `pictureBytes` in memory.
+// Returns a bound on the size of any codec's packet, for a picture that takes `pictureBytes` in memory.
 constexpr uint64_t maxPacketBytes(uint64_t pictureBytes) { return 2 * pictureBytes + (uint64_t{4} << 20); }
 
 }  // namespace rdv

@@ -11,6 +11,8 @@
 #include "core/limits.h"
 #include "core/runtime.h"
 
+// Defines pictures in memory, for all layers. A PictureFormat gives the size and the pixel layout, a view points to
+// pixels that something else owns, and a Picture owns its pixels.
 namespace rdv {
 
 // Rows of our own pictures are padded to a multiple of this many words, so that vector code reads whole tiles.
@@ -26,7 +28,8 @@ struct PictureFormat {
   [[nodiscard]] int planeHeight(int plane) const;
   [[nodiscard]] size_t rowBytes(int plane) const;
 
-  // The standard arrangement in memory: one block, plane after plane, with padded rows.
+  // These describe the standard arrangement in memory, which is one block with plane after plane, and with padded rows.
+  // All three are in bytes.
   [[nodiscard]] size_t stride(int plane) const;
   [[nodiscard]] uint64_t offset(int plane) const;
   // The largest picture has 2^32 bytes, which is more than a size_t holds on a 32-bit machine.
@@ -39,10 +42,11 @@ struct PictureFormat {
 void validate(const PictureFormat& format);
 // Throws ErrorKind::kFailed, naming the limits, if the picture is too large for a new file.
 void requireEncodable(const PictureFormat& format);
-// Returns that error.
+// Returns the error that requireEncodable throws.
 Error pictureTooLarge(int64_t width, int64_t height);
 
-// Borrowed pixels, in any arrangement. Rows are aligned to their word size.
+// Points to the planes of a picture, which may have any strides. The strides are in bytes, and each row is aligned to
+// its word size.
 template <class Byte>
 struct BasicPictureView {
   std::array<Byte*, kMaxPlanes> data{};
@@ -58,7 +62,7 @@ struct BasicPictureView {
 using PictureView = BasicPictureView<const uint8_t>;
 using MutablePictureView = BasicPictureView<uint8_t>;
 
-// A view of `format.bytes()` bytes in the standard arrangement, in host or device memory.
+// Returns a view of a block of `format.bytes()` bytes in the standard arrangement, in host or device memory.
 template <class Byte>
 BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
   BasicPictureView<Byte> view;
@@ -69,7 +73,7 @@ BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
   return view;
 }
 
-// Owned pixels in the standard arrangement.
+// Owns the pixels of one picture, in the standard arrangement.
 class Picture {
  public:
   explicit Picture(const PictureFormat& format, Allocator allocate = allocateHost)

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+// The signature lies in core/ so that layers which do not use container/ can also recognise an .rdv file.
 namespace rdv {
 
 // Every .rdv file starts with these bytes.

@@ -1,6 +1,5 @@
 #include "core/time_base.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <utility>
@@ -8,23 +7,6 @@
 #include "core/error.h"
 
 namespace rdv {
-namespace {
-
-__extension__ using Wide = __int128;
-
-// Adds `halves` halves of a tick, less the smallest step if that makes a whole one, and rounds down.
-int64_t rescale(int64_t ticks, Rational from, Rational to, int halves) {
-  const Wide denominator = Wide{from.den} * to.num;
-  const Wide numerator = Wide{ticks} * from.num * to.den + (halves == 2 ? denominator - 1 : halves * denominator / 2);
-  const Wide floor = numerator / denominator - (numerator % denominator < 0 ? 1 : 0);
-  return static_cast<int64_t>(std::clamp<Wide>(floor, INT64_MIN, INT64_MAX));
-}
-
-}  // namespace
-
-int64_t rescaleDown(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 0); }
-int64_t rescaleNearest(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 1); }
-int64_t rescaleUp(int64_t ticks, Rational from, Rational to) { return rescale(ticks, from, to, 2); }
 
 int64_t movedTicks(int64_t ticks, int64_t shift) {
   int64_t moved = 0;

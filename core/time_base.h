@@ -5,28 +5,25 @@
 
 #include "core/time.h"
 
-// Exact arithmetic on time bases, for moving and cutting streams without rounding them apart.
+// Exact arithmetic on time bases, for the code that cuts, joins and exports recordings. It lets streams with different
+// time bases be moved together without rounding them out of sync.
 namespace rdv {
 
 inline constexpr Rational kMillisecond{1, 1000};
 inline constexpr Nanoseconds kOneMillisecond = 1'000'000;
 inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
 
-// Like rescaleDown, but to the nearest tick (a tie goes up), or to the first tick that is not earlier.
-int64_t rescaleNearest(int64_t ticks, Rational from, Rational to);
-int64_t rescaleUp(int64_t ticks, Rational from, Rational to);
-
-// Returns the sum, or throws ErrorKind::kFailed if that is too large.
+// Returns `ticks + shift`, or throws ErrorKind::kFailed if that overflows.
 int64_t movedTicks(int64_t ticks, int64_t shift);
 
-// Returns the coarsest time base in which the ticks of both are whole, or `a` itself if that will do. There is none if
-// its numbers would not fit.
+// Returns the coarsest time base in which every tick of `a` and of `b` is a whole number of ticks. That is `a` itself
+// if a tick of `b` is a multiple of it. Returns nothing if the fraction does not fit a Rational.
 std::optional<Rational> commonTimeBase(Rational a, Rational b);
 
 // Returns how far a time is from the nearest tick.
 Nanoseconds distanceFromTick(Nanoseconds time, Rational timeBase);
 
-// A stretch of time, which includes its beginning but not its end.
+// An interval of time, which includes `begin` but not `end`.
 struct TimeSpan {
   // These stand for an open end. They lie beyond all that toNanoseconds returns.
   static constexpr Nanoseconds kEarliest = INT64_MIN / 2 - 1;

@@ -16,15 +16,16 @@ namespace rdv {
 namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
-constexpr int64_t kLargest = std::numeric_limits<int64_t>::max() / 2;
+constexpr int64_t kMaxValue = std::numeric_limits<int64_t>::max() / 2;
 constexpr int kMaxThreads = 1024;
 
-// A decimal number times `unit`, in integers, so that "0.1" is exactly the start of a frame.
-std::optional<int64_t> scaled(std::string_view text, int64_t unit) {
+// Parses a decimal number and multiplies it by `unit`. It uses only integers, so that "0.1" is exactly the start of a
+// frame.
+std::optional<int64_t> parseScaled(std::string_view text, int64_t unit) {
   const std::vector<std::string_view> parts = splitAt(text, '.');
   const std::string_view fraction = parts.size() == 2 ? parts[1] : "0";
   const std::optional<int64_t> whole = parts.size() == 2 && parts[0].empty() ? 0 : wholeNumber(parts[0]);
-  if (parts.size() > 2 || !whole || *whole >= kLargest / unit || fraction.empty()) return std::nullopt;
+  if (parts.size() > 2 || !whole || *whole >= kMaxValue / unit || fraction.empty()) return std::nullopt;
   int64_t part = 0;
   for (size_t i = fraction.size(); i-- > 0;) {
     if (fraction[i] < '0' || fraction[i] > '9') return std::nullopt;
@@ -33,14 +34,15 @@ std::optional<int64_t> scaled(std::string_view text, int64_t unit) {
   return *whole * unit + part;
 }
 
-std::optional<Nanoseconds> clockTime(std::string_view text) {
+// Parses [[hours:]minutes:]seconds. Only the seconds may have a fraction, and only the first field may reach 60.
+std::optional<Nanoseconds> parseClockTime(std::string_view text) {
   constexpr int64_t kSixty = 60;
   const std::vector<std::string_view> fields = splitAt(text, ':');
   if (fields.size() > 3) return std::nullopt;
   Nanoseconds total = 0;
   int64_t unit = kSecond;
   for (size_t i = fields.size(); i-- > 0; unit *= kSixty) {
-    const std::optional<int64_t> value = scaled(fields[i], unit);
+    const std::optional<int64_t> value = parseScaled(fields[i], unit);
     if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kSecond && !wholeNumber(fields[i])))
       return std::nullopt;
     total += *value;
@@ -53,7 +55,7 @@ std::optional<Nanoseconds> clockTime(std::string_view text) {
 std::optional<int64_t> wholeNumber(std::string_view text) {
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || value > kLargest) return std::nullopt;
+  if (error != std::errc() || end != text.data() + text.size() || value > kMaxValue) return std::nullopt;
   return static_cast<int64_t>(value);
 }
 
@@ -62,14 +64,15 @@ Nanoseconds parseTime(std::string_view text) {
       {{"ms", kSecond / 1000}, {"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}}};
   const auto* unit = std::ranges::find_if(kUnits, [&](const auto& entry) { return text.ends_with(entry.first); });
   const std::optional<Nanoseconds> time =
-      unit == kUnits.end() ? clockTime(text) : scaled(text.substr(0, text.size() - unit->first.size()), unit->second);
+      unit == kUnits.end() ? parseClockTime(text)
+                           : parseScaled(text.substr(0, text.size() - unit->first.size()), unit->second);
   if (!time) throw badValue(text, "a time such as 90, 1:30.5, 00:01:30, 500ms or 2m");
   return *time;
 }
 
-double parseNumber(std::string_view text, double least, double most) {
-  const double value = toSeconds(scaled(text, kSecond).value_or(-kLargest), kNanosecond);
-  if (value < least || value > most) throw badValue(text, fmt::format("a number from {} to {}", least, most));
+double parseNumber(std::string_view text, double min, double max) {
+  const double value = toSeconds(parseScaled(text, kSecond).value_or(-kMaxValue), kNanosecond);
+  if (value < min || value > max) throw badValue(text, fmt::format("a number from {} to {}", min, max));
   return value;
 }
 
@@ -79,7 +82,7 @@ uint64_t parseSize(std::string_view text) {
   if (number.ends_with('b')) number.remove_suffix(number.ends_with("ib") ? 2 : 1);
   const size_t power = number.empty() ? 0 : std::string_view("kmgt").find(number.back()) + 1;  // 0 if none
   if (power > 0) number.remove_suffix(1);
-  const std::optional<int64_t> bytes = scaled(number, int64_t{1} << (10 * power));
+  const std::optional<int64_t> bytes = parseScaled(number, int64_t{1} << (10 * power));
   if (!bytes || *bytes == 0) throw badValue(text, "a size such as 500M or 8G");
   return static_cast<uint64_t>(*bytes);
 }

@@ -16,10 +16,10 @@ std::optional<int64_t> wholeNumber(std::string_view text);
 // Reads a time such as "90", "1:30.5", "00:01:30", "500ms" or "2m".
 Nanoseconds parseTime(std::string_view text);
 // Reads a decimal number between those limits.
-double parseNumber(std::string_view text, double least, double most);
+double parseNumber(std::string_view text, double min, double max);
 // Reads a number of bytes such as "500M" or "8GiB". The units are powers of 1024.
 uint64_t parseSize(std::string_view text);
-// 0 stands for one thread for each core.
+// Reads a number of threads, where 0 stands for one thread for each core.
 int parseThreads(std::string_view text);
 
 }  // namespace rdv

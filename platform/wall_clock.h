@@ -3,11 +3,12 @@
 #include <chrono>
 #include <cstdint>
 
-// Wall-clock times are in microseconds since 1970 UTC.
+// Reads the wall clock, for the recorders that store when a frame was captured. Times are in microseconds since 1970
+// UTC.
 namespace rdv {
 
 int64_t wallClockNow();
-// Converts a moment of the monotonic clock, by the distance that the two clocks have now.
+// Converts a time of the monotonic clock, using the current offset between the two clocks.
 int64_t wallClockAt(std::chrono::steady_clock::time_point moment);
 
 }  // namespace rdv

@@ -9,6 +9,8 @@
 #include "core/runtime.h"
 #include "stream/packet_batch.h"
 
+// Turns batches of coded packets into frames with pixels. It is the part of a StreamDecoder that calls the codec, and
+// can run on another thread than the part that reads the file.
 namespace rdv {
 
 using DecoderFactory = std::function<std::unique_ptr<Decoder>(CodecId codec, const DecoderSettings& settings)>;
@@ -16,7 +18,7 @@ using DecoderFactory = std::function<std::unique_ptr<Decoder>(CodecId codec, con
 struct DecoderOptions {
   Delivery delivery = Delivery::kHost;
   uint64_t maxMemory = kDefaultMaxMemory;
-  DecoderFactory makeDecoder = makeCpuDecoder;  // With none, frames are given as they are listed, without pixels.
+  DecoderFactory makeDecoder = makeCpuDecoder;  // If it is empty, frames are delivered without pixels.
   Runtime runtime = currentRuntime();
   // After a frame that fails to decode, decoding goes on at the next key frame, and the loss is listed.
   bool skipsDamage = false;
@@ -53,10 +55,10 @@ class BatchDecoder {
 
   DecoderOptions options_;
   std::unique_ptr<Decoder> decoder_;
-  CodecId codec_ = CodecId::kScreen;  // of `decoder_`, as is the format
+  CodecId codec_ = CodecId::kScreen;  // This and `format_` are those of `decoder_`.
   PictureFormat format_;
-  bool onlyRepeats_ = false;  // have come since the last frame that was delivered
-  bool needsKey_ = false;
+  bool onlyRepeats_ = false;  // All frames since the last delivered one were repeats.
+  bool needsKey_ = false;     // Frames are skipped up to the next key frame, after damage.
   std::vector<Loss> losses_;
 };
 

@@ -21,7 +21,7 @@ Changes ChangeFinder::next(const Frame& frame) {
     if (band == 0 || bands_[band - 1] == 0) regions.push_back({0, band * kBandRows, format.width, 0});
     regions.back().height = std::min((band + 1) * kBandRows, format.height) - regions.back().y;
   }
-  // Otherwise the new frame's memory can be used again at once.
+  // If nothing has changed, the old picture is kept, so that the new frame's memory can be reused at once.
   if (!regions.empty()) last_ = frame.source;
   return regions;
 }

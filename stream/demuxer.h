@@ -7,6 +7,8 @@
 #include "container/reader.h"
 #include "stream/frame.h"
 
+// Reads the coded frames and the track packets of a file, for a StreamDecoder and for code that lists frames without
+// decoding them.
 namespace rdv {
 
 // A frame as a file stores it. The packet's bytes last until the demuxer's next call.
@@ -37,7 +39,7 @@ class Demuxer {
  private:
   Reader reader_;
   std::optional<FileSummary> summary_;
-  std::optional<Nanoseconds> origin_;
+  std::optional<Nanoseconds> origin_;  // the time from which Frame::start counts
   std::shared_ptr<const VideoDescription> video_;
   CodecId codec_ = CodecId::kScreen;
 };

@@ -7,6 +7,7 @@ namespace rdv {
 
 Nanoseconds Frame::end() const {
   const Nanoseconds length = std::max<Nanoseconds>(toNanoseconds(time.duration, video->timeBase), 0);
+  // The start is clamped so that the sum cannot overflow.
   return std::min(start, std::numeric_limits<Nanoseconds>::max() - length - 1) + length;
 }
 

@@ -10,6 +10,7 @@
 #include "core/region.h"
 #include "core/stream.h"
 
+// Defines the frame that all stages pass to each other, and the Consumer interface through which they receive it.
 namespace rdv {
 
 // A picture that another library has decoded, in that library's own layout. Both functions work on the bands of
@@ -26,7 +27,7 @@ class ForeignPicture {
 
 // A frame on its way to an encoder or from a decoder.
 struct Frame {
-  int64_t number = 0;                             // in its input, from 0
+  int64_t number = 0;                             // its position in its input, counted from 0
   std::shared_ptr<const VideoDescription> video;  // It is the same object for as long as the description is the same.
   FrameTime time;
   Nanoseconds start = 0;             // since the input's first frame

@@ -8,26 +8,26 @@ namespace rdv {
 
 FrameLocator::FrameLocator(ByteSource& source, const Index& index)
     : reader_(source, Tolerance::kSalvage), index_(index) {
-  origin_ = startOf(index.keys.front());
+  origin_ = startTime(index.keys.front());
 }
 
-Nanoseconds FrameLocator::startOf(const KeyPoint& key) const {
+Nanoseconds FrameLocator::startTime(const KeyPoint& key) const {
   return toNanoseconds(key.pts, index_.spans[key.span].video.timeBase) - origin_;
 }
 
-const FrameLocator::Group& FrameLocator::groupOf(size_t key) {
+const FrameLocator::Group& FrameLocator::loadGroup(size_t key) {
   if (const auto known = groups_.find(key); known != groups_.end()) return known->second;
   const int64_t first = index_.keys[key].frame;
   const int64_t end = key + 1 < index_.keys.size() ? index_.keys[key + 1].frame : index_.frames;
-  Group group{.end = startOf(index_.keys[key])};
+  Group group{.end = startTime(index_.keys[key])};
   reader_.seek(index_.keys[key]);
-  while (group.whole && first + std::ssize(group.starts) < end) {
+  while (group.intact && first + std::ssize(group.starts) < end) {
     const std::optional<Record> record = reader_.next();
     const auto* frame = record ? std::get_if<StoredFrame>(&*record) : nullptr;
-    group.whole = record && (frame == nullptr || frame->number == first + std::ssize(group.starts));
-    if (!group.whole || frame == nullptr) continue;
+    group.intact = record && (frame == nullptr || frame->number == first + std::ssize(group.starts));
+    if (!group.intact || frame == nullptr) continue;
     const Rational timeBase = reader_.video().timeBase;
-    // A frame whose time falls shows as soon as the frames before it allow.
+    // A frame whose timestamp steps back is shown as soon as the frames before it allow.
     const Nanoseconds start = toNanoseconds(frame->time.pts, timeBase) - origin_;
     group.starts.push_back(group.starts.empty() ? start : std::max(start, group.starts.back()));
     group.end = start + toNanoseconds(frame->time.duration, timeBase);
@@ -42,15 +42,16 @@ int64_t FrameLocator::frameAt(Nanoseconds time) {
                 fmt::format("has no frame at {} s; it ends at {:.3f} s", seconds, index_.duration()));
   }
   time += kTypedTimeSlack;
-  // A key frame's time may have fallen below that of a frame before it, which is then the one that shows.
+  // A key frame's timestamp may have stepped back behind that of an earlier frame, which is then still the one that
+  // shows. So the search starts earlier by the largest step that is allowed.
   auto key =
       static_cast<size_t>(&index_.keyForSeconds(seconds - toSeconds(kLongestFall, kMicrosecond)) - index_.keys.data());
   for (;; ++key) {
-    const Group& group = groupOf(key);
+    const Group& group = loadGroup(key);
     const auto started = std::ranges::upper_bound(group.starts, time) - group.starts.begin();
     const bool allStarted = started == std::ssize(group.starts);
-    if (allStarted && key + 1 < index_.keys.size() && startOf(index_.keys[key + 1]) <= time) continue;
-    if (allStarted && !group.whole && time >= group.end) {
+    if (allStarted && key + 1 < index_.keys.size() && startTime(index_.keys[key + 1]) <= time) continue;
+    if (allStarted && !group.intact && time >= group.end) {
       throw Error(ErrorKind::kDamaged, fmt::format("the frame at {} s is lost to damage", seconds));
     }
     return index_.keys[key].frame + std::max<int64_t>(started - 1, 0);

@@ -6,6 +6,7 @@
 
 #include "container/reader.h"
 
+// Maps times to frame numbers, for callers that read frames by time, such as rdv_reader_frame_at.
 namespace rdv {
 
 // Finds the frame that shows at a given time, without decoding. The index has only the times of the key frames, so the
@@ -20,19 +21,20 @@ class FrameLocator {
   int64_t frameAt(Nanoseconds time);
 
  private:
+  // The times of the frames from one key frame up to the next.
   struct Group {
-    std::vector<Nanoseconds> starts;  // of its frames; they never fall
-    Nanoseconds end = 0;              // of the last of those
-    bool whole = true;
+    std::vector<Nanoseconds> starts;  // one for each frame; they never decrease
+    Nanoseconds end = 0;              // the end of the last frame in `starts`
+    bool intact = true;               // It is false if damage has cut `starts` short.
   };
 
-  const Group& groupOf(size_t key);
-  [[nodiscard]] Nanoseconds startOf(const KeyPoint& key) const;
+  const Group& loadGroup(size_t key);
+  [[nodiscard]] Nanoseconds startTime(const KeyPoint& key) const;
 
   Reader reader_;
   const Index& index_;
   Nanoseconds origin_ = 0;
-  std::map<size_t, Group> groups_;  // by their place in the index
+  std::map<size_t, Group> groups_;  // by the key frame's position in the index
 };
 
 }  // namespace rdv

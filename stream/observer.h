@@ -5,16 +5,17 @@
 
 #include "stream/frame.h"
 
+// Adapts a function to the Consumer interface, for code that only wants to look at the frames of a stream.
 namespace rdv {
 
-// Shows each frame to a function, after the next consumer, if there is one, has taken it.
+// Passes everything on to `next`, which may be null, and then calls `onFrame` with each frame.
 class Observer final : public Consumer {
  public:
-  Observer(Consumer* next, std::function<void(const Frame&)> see) : next_(next), see_(std::move(see)) {}
+  Observer(Consumer* next, std::function<void(const Frame&)> onFrame) : next_(next), onFrame_(std::move(onFrame)) {}
 
   void take(const Frame& frame) override {
     if (next_ != nullptr) next_->take(frame);
-    see_(frame);
+    onFrame_(frame);
   }
 
   void take(const TrackPacket& packet) override {
@@ -23,7 +24,7 @@ class Observer final : public Consumer {
 
  private:
   Consumer* next_;
-  std::function<void(const Frame&)> see_;
+  std::function<void(const Frame&)> onFrame_;
 };
 
 }  // namespace rdv

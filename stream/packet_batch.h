@@ -7,6 +7,7 @@
 #include "core/packet.h"
 #include "stream/frame.h"
 
+// Defines the unit in which coded data moves from a demuxer to a decoder, and from an encoder to a writer.
 namespace rdv {
 
 // Coded frames of one codec and one description, with the track packets between them, in order. They cross threads in
@@ -14,7 +15,7 @@ namespace rdv {
 struct PacketBatch {
   struct Entry {
     Frame frame;                        // It has no pixels.
-    size_t offset = 0;                  // of its packet in `data`
+    size_t offset = 0;                  // where its packet starts in `data`
     const uint8_t* borrowed = nullptr;  // If it is set, the packet lies there instead.
     bool wanted = true;                 // A frame that is not wanted is decoded only for the frames after it.
     std::optional<TrackPacket> track;   // If it is set, the other fields mean nothing.
@@ -24,7 +25,7 @@ struct PacketBatch {
   std::shared_ptr<const VideoDescription> video;  // It is null while there is no frame.
   std::vector<Entry> entries;
   std::vector<uint8_t> data;
-  size_t bytes = 0;  // of all packets, those of the tracks included
+  size_t bytes = 0;  // the size of all packets, those of the tracks included
 
   // Copies the packet.
   Entry& add(const Frame& frame, const Packet& packet);

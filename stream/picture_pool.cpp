@@ -26,7 +26,7 @@ void PicturePool::noteChanges(const PictureFormat& format, const Changes& change
     entries_.clear();
     format_ = format;
     lastChange_.assign(bandCount(format_), frames_);
-    lacking_.resize(bandCount(format_));
+    staleBands_.resize(bandCount(format_));
   } else if (!changes) {
     std::ranges::fill(lastChange_, frames_);
   } else {
@@ -39,12 +39,12 @@ void PicturePool::noteChanges(const PictureFormat& format, const Changes& change
 
 std::shared_ptr<const Picture> PicturePool::keep(const Frame& frame, const Changes& changes) {
   noteChanges(frame.video->format, changes);
-  const std::shared_ptr<Entry> entry = freeEntry();
-  std::ranges::transform(lastChange_, lacking_.begin(), [&](uint64_t last) { return last > entry->frame ? 1 : 0; });
+  const std::shared_ptr<Entry> entry = findUnusedEntry();
+  std::ranges::transform(lastChange_, staleBands_.begin(), [&](uint64_t last) { return last > entry->frame ? 1 : 0; });
   if (frame.source) {
-    frame.source->packInto(entry->picture.mutableView(), lacking_);
+    frame.source->packInto(entry->picture.mutableView(), staleBands_);
   } else if (changes) {
-    copyBands(format_, frame.picture, entry->picture.mutableView(), lacking_);
+    copyBands(format_, frame.picture, entry->picture.mutableView(), staleBands_);
   } else {
     copyPixels(format_, frame.picture, entry->picture.mutableView());
   }
@@ -54,18 +54,18 @@ std::shared_ptr<const Picture> PicturePool::keep(const Frame& frame, const Chang
 
 std::shared_ptr<Picture> PicturePool::lend(const PictureFormat& format) {
   noteChanges(format, std::nullopt);
-  const std::shared_ptr<Entry> entry = freeEntry();
+  const std::shared_ptr<Entry> entry = findUnusedEntry();
   entry->frame = frames_;
   return {entry, &entry->picture};
 }
 
-// The latest of those that nobody else holds, since it lacks least.
-std::shared_ptr<PicturePool::Entry> PicturePool::freeEntry() {
+// Returns the newest unused picture, since it needs the fewest bands copied. If all are in use, it allocates one.
+std::shared_ptr<PicturePool::Entry> PicturePool::findUnusedEntry() {
   std::shared_ptr<Entry> found;
   for (const std::shared_ptr<Entry>& entry : entries_) {
     if (entry.use_count() == 1 && (!found || entry->frame > found->frame)) found = entry;
   }
-  // Pairs with the release by which the consumer dropped its reference, since use_count() orders nothing.
+  // This pairs with the release by which the consumer dropped its reference, since use_count() orders nothing.
   std::atomic_thread_fence(std::memory_order_acquire);
   return found ? found : entries_.emplace_back(std::make_shared<Entry>(Entry{Picture(format_, allocate_)}));
 }

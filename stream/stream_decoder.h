@@ -28,7 +28,7 @@ namespace rdv {
 // exceptions cannot be caught.
 class StreamDecoder {
  public:
-  // Is asked about each frame that is read, in order, and returns whether the consumer should get it.
+  // The filter is called for each frame that is read, in order, and returns whether the consumer should get it.
   using FrameFilter = std::function<bool(const Frame& frame)>;
 
   // Borrows the source, and reads as far as the first description.
@@ -54,9 +54,9 @@ class StreamDecoder {
   // packets on the way.
   void decodeFrames(std::span<const int64_t> numbers, Consumer& consumer);
 
-  // These two are the steps of `decodeFrames`, for a caller with an index of its own or whose plans may change.
-  // Prepares to decode frame `target`, whose key frame is `key`. It seeks only if decoding cannot go on from where it
-  // is.
+  // The next two are the steps of `decodeFrames`, for a caller with an index of its own or whose plans may change.
+  //
+  // Prepares to decode frame `target`, whose key frame is `key`. It seeks only if it cannot go on from its position.
   void seek(const KeyPoint& key, int64_t target);
   // Reads and decodes one batch, which ends at frame `last` at the latest. Returns false if the bytes have run out.
   bool decodeBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer);
@@ -69,7 +69,7 @@ class StreamDecoder {
 
   Tolerance tolerance_;
   std::unique_ptr<PushedSource> pushed_;  // It is null if the caller has given a source.
-  bool moreToCome_ = false;               // of the pushed bytes
+  bool moreToCome_ = false;               // More bytes may still be pushed.
   std::optional<Demuxer> demuxer_;
   BatchDecoder decoder_;
   PacketBatch batch_;

@@ -1,3 +1,8 @@
+// The encoder divides its items into runs, and gives each run to the codec in one call. A frame becomes a key frame if
+// the caller asks for one, if the description changes, if the wall clock jumps, or if the interval in the options has
+// passed. Without such an interval, a frame is "overdue" ten minutes after the last key frame, and becomes one only if
+// its pixels have changed. A screen that stands still therefore costs only repeats.
+
 #include "stream/stream_encoder.h"
 
 #include <utility>
@@ -41,7 +46,8 @@ bool StreamEncoder::isOverdue(const StreamItem& item) const {
   return !options_.keyInterval && !item.unchanged() && item.frame.start - lastCodedKey_ >= kDefaultKeyInterval;
 }
 
-// An overdue frame comes alone. Only the codec can tell whether it has changed, and if so it is coded again as a key.
+// An overdue frame is alone in its run. Only the codec can tell whether it has changed, so it is coded as usual first.
+// If that gives a delta, the packet is dropped and the frame is coded again as a key frame.
 void StreamEncoder::encodeFrames(bool overdue, const PacketSink& sink) {
   if (overdue && !frames_.front().key) {
     bool changed = false;
@@ -65,7 +71,8 @@ std::span<StreamItem> StreamEncoder::encodeRun(std::span<StreamItem> items, cons
     StreamItem& item = items[count];
     const Frame& frame = item.frame;
     const bool changed = frame.video != video_;
-    // The codec may make a key frame by itself, so the frames before are coded first.
+    // A new description or an overdue frame starts a new run. The codec may make a key frame of its own among the
+    // frames before, and the frame is then no longer overdue.
     if (std::exchange(anyFrame, true) && (changed || isOverdue(item))) break;
     overdue = isOverdue(item);
     if (jumps_.jumpsAt(frame)) item.key = true;
@@ -80,7 +87,8 @@ std::span<StreamItem> StreamEncoder::encodeRun(std::span<StreamItem> items, cons
   }
   size_t next = 0;
   batch_.codec = options_.codec->id;
-  // A known repeat needs no codec, whose threads would wake for nothing.
+  // Adds the track packets and the known repeats up to the next coded frame. Such repeats bypass the codec, whose
+  // threads would wake for nothing.
   const auto addUncoded = [&] {
     for (; next < count; ++next) {
       StreamItem& item = items[next];

@@ -13,7 +13,7 @@
 
 namespace rdv {
 
-// A frame whose picture lasts as long as the item does, or a track's packet.
+// One input of a StreamEncoder. It is either a track's packet, or a frame whose picture lasts as long as the item does.
 struct StreamItem {
   Frame frame;
   std::shared_ptr<const Picture> pooled;  // It owns the frame's picture, unless the frame's source does.
@@ -56,7 +56,7 @@ class StreamEncoder {
 
   // Returns how many frames a call needs to reach full speed.
   [[nodiscard]] size_t batchFrames() const { return encoder_->batchFrames(); }
-  // Has given all items to the sink when it returns.
+  // Encodes the items. All of them have reached the sink when this returns.
   void encode(std::span<StreamItem> items, const BatchSink& sink);
 
  private:
@@ -72,11 +72,11 @@ class StreamEncoder {
   EncoderFactory makeEncoder_;
   Runtime runtime_;
   std::unique_ptr<Encoder> encoder_;
-  PictureFormat format_;  // of `encoder_`
+  PictureFormat format_;  // the format that `encoder_` was made for
   std::shared_ptr<const VideoDescription> video_;
-  Nanoseconds lastRequestedKey_ = 0;
-  Nanoseconds lastCodedKey_ = 0;  // It also counts the codec's own key frames, which are known only after a run.
-  uint64_t lastDigest_ = 0;
+  Nanoseconds lastRequestedKey_ = 0;  // the start of the last frame that was forced to be a key frame
+  Nanoseconds lastCodedKey_ = 0;      // It also counts the codec's own key frames, which are known only after a run.
+  uint64_t lastDigest_ = 0;           // the digest that a repeat takes over
   std::vector<InputFrame> frames_;
   WallClockJumps jumps_;
   PacketBatch batch_;

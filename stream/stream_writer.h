@@ -12,6 +12,7 @@ namespace rdv {
 // thread, and so that packets from elsewhere can be stored too.
 class StreamWriter {
  public:
+  // OutputThread (platform/files/output_thread.h) needs these two names.
   using Batch = PacketBatch;
   using Ending = Origin;
 
@@ -20,7 +21,7 @@ class StreamWriter {
 
   void write(const PacketBatch& batch);
 
-  // These are as for Writer.
+  // These forward to the Writer of container/writer.h.
   void flush() { writer_.flush(); }
   void finish(const Origin& origin = {}) { writer_.finish(origin); }
   [[nodiscard]] uint64_t bytes() const { return writer_.bytes(); }
@@ -28,7 +29,7 @@ class StreamWriter {
 
  private:
   Writer writer_;
-  std::shared_ptr<const VideoDescription> video_;  // of the last frame
+  std::shared_ptr<const VideoDescription> video_;  // the description of the last frame
   WallClockJumps jumps_;
 };
 

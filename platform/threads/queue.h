@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+// The bounded blocking queue that connects the threads of a job. A full queue makes its producer wait, which limits the
+// memory between two stages.
 namespace rdv {
 
-// Carries items from one thread to another, in order. Items are swapped in and out of a ring, so the buffers inside
-// them go round and are used again: after `push` or `pop` the caller's object holds some earlier item's remains.
+// Carries items from one thread to another, in order. Items are swapped in and out of a ring, so that the buffers
+// inside them are reused. After `push`, the caller's object therefore holds the stale contents of an earlier item.
 template <class Item>
 class Queue {
  public:
@@ -20,7 +22,8 @@ class Queue {
 
   Queue(size_t maxBytes, size_t maxItems) : maxBytes_(maxBytes), ring_(maxItems) {}
 
-  // Waits for room. An empty queue takes an item of any size. False if the queue is closed.
+  // Waits for room and adds the item, which counts as `bytes` towards the limit. An empty queue takes an item of any
+  // size. Returns false if the queue is closed.
   bool push(Item& item, size_t bytes) {
     std::unique_lock lock(mutex_);
     room_.wait(lock, [&] { return closed_ || count_ == 0 || (count_ < ring_.size() && bytes_ + bytes <= maxBytes_); });
@@ -34,7 +37,7 @@ class Queue {
     return true;
   }
 
-  // A closed queue still gives the items that it holds.
+  // Waits for an item until the deadline. A closed queue still gives the items that it holds, and then kEnd.
   Popped popUntil(Item& item, Clock::time_point deadline) {
     std::unique_lock lock(mutex_);
     const auto ready = [&] { return closed_ || count_ > 0; };
@@ -50,6 +53,7 @@ class Queue {
     return Popped::kItem;
   }
 
+  // Waits for an item, and returns false once the queue is closed and empty.
   bool pop(Item& item) { return popUntil(item, Clock::time_point::max()) == Popped::kItem; }
 
   // Waits for one item, and adds those that are ready up to `maxItems`. A batch therefore grows exactly when the
@@ -63,7 +67,7 @@ class Queue {
     return !batch.empty();
   }
 
-  // Either side may close: the producer at its end, the consumer when it gives up.
+  // Wakes all waiting threads. The producer calls this when it has finished, and the consumer when it gives up.
   void close() {
     {
       const std::lock_guard lock(mutex_);

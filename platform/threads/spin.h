@@ -17,7 +17,8 @@ inline void cpuRelax() {
 #endif
 }
 
-// After a short while it yields, because the thread that it waits for may have lost its core to this one.
+// Spins until the condition holds. After a short while it yields between tries, because the thread that it waits for
+// may have lost its core to this one.
 template <class Condition>
 void spinUntil(const Condition& condition) {
   constexpr int kSpinsBeforeYielding = 1000;

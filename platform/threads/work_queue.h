@@ -85,11 +85,11 @@ class WorkQueue {
   std::atomic<size_t> queuedTasks_ = 0;
   const TaskGroup::LoopBody* body_ = nullptr;
 
-  alignas(kCacheLineBytes) std::atomic<size_t> unfinished_ = 0;  // indices of the current loop
+  alignas(kCacheLineBytes) std::atomic<size_t> unfinished_ = 0;  // the current loop's indices that have not ended
 
   alignas(kCacheLineBytes) SpinLock taskLock_;
   std::vector<QueuedTask> tasks_;      // a heap with the lowest order on top
-  std::atomic<size_t> openTasks_ = 0;  // queued or running
+  std::atomic<size_t> openTasks_ = 0;  // the tasks that are queued or running
 };
 
 }  // namespace rdv

@@ -42,8 +42,8 @@ struct SharedGroup {
 
   WorkQueue queue;
   Runtime runtime;
-  std::atomic<size_t> workers = 0;   // that are helping, or have been asked for
-  std::atomic<size_t> requests = 0;  // for workers that have not come yet
+  std::atomic<size_t> workers = 0;   // the workers that are helping, or have been asked for
+  std::atomic<size_t> requests = 0;  // the workers that have been asked for and have not come yet
   std::atomic<bool> closed = false;
 };
 
@@ -167,7 +167,7 @@ class WorkerPool::Workers {
   const uint32_t generation_ = forkGeneration();
   const size_t maxWorkers_;
 
-  alignas(kCacheLineBytes) std::atomic<size_t> requests_ = 0;  // of all groups together
+  alignas(kCacheLineBytes) std::atomic<size_t> requests_ = 0;  // the sum of the requests of all groups
   std::atomic<bool> stopping_ = false;
 
   alignas(kCacheLineBytes) SpinLock requestLock_;

@@ -1,3 +1,5 @@
+// Tests the basic calls of librdv: writing, reading by number, bad arguments, and frames in device memory.
+
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <rdv.h>
@@ -40,7 +42,7 @@ TEST_F(Library, FramesComeByNumberInAnyOrder) {
   expectFailure(rdv_reader_read(reader, 0, &frame), RDV_INVALID, "size");
 }
 
-TEST_F(Library, ADamagedFileGivesWhatIsWhole) {
+TEST_F(Library, ADamagedFileGivesItsIntactFrames) {
   makeClip();
   std::string bytes = read("clip.rdv");
   bytes[bytes.size() / 2] ^= 1;
@@ -53,7 +55,7 @@ TEST_F(Library, ADamagedFileGivesWhatIsWhole) {
   EXPECT_TRUE(pixels == frames(21, 22));
 }
 
-TEST_F(Library, TimesSizesFormatsAndStridesAreFree) {
+TEST_F(Library, TimesSizesFormatsAndStridesMayVary) {
   ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "codec=rdvideo rate=1000"), RDV_OK);
   std::string planar = frames(3, 4);
   rdv_frame frame = frameIn(planar, 33, 17, "yuv420p");
@@ -88,17 +90,17 @@ TEST_F(Library, BadCallsAreNamedAndChangeNothing) {
   std::string pixels;
   const rdv_frame good = frameIn(pixels, 4, 4, "rgba");
   expectFailure(rdv_writer_write_gl(writer, &good), RDV_FAILED, "no OpenGL context");
-  const auto spoilt = [&](auto spoil) {
+  const auto writeModified = [&](auto modify) {
     rdv_frame frame = good;
-    spoil(frame);
+    modify(frame);
     return rdv_writer_write(writer, &frame);
   };
-  expectFailure(spoilt([](rdv_frame& f) { f.struct_size = 0; }), RDV_INVALID, "struct_size");
-  expectFailure(spoilt([](rdv_frame& f) { f.flags = 1024; }), RDV_INVALID, "flag");
-  expectFailure(spoilt([](rdv_frame& f) { f.pix_fmt = "purple"; }), RDV_INVALID, "purple");
-  expectFailure(spoilt([](rdv_frame& f) { f.width = -1; }), RDV_INVALID, "16384");
-  expectFailure(spoilt([](rdv_frame& f) { f.strides[0] = 3; }), RDV_INVALID, "stride");
-  expectFailure(spoilt([](rdv_frame& f) { f.planes[0] = nullptr; }), RDV_INVALID, "plane");
+  expectFailure(writeModified([](rdv_frame& f) { f.struct_size = 0; }), RDV_INVALID, "struct_size");
+  expectFailure(writeModified([](rdv_frame& f) { f.flags = 1024; }), RDV_INVALID, "flag");
+  expectFailure(writeModified([](rdv_frame& f) { f.pix_fmt = "purple"; }), RDV_INVALID, "purple");
+  expectFailure(writeModified([](rdv_frame& f) { f.width = -1; }), RDV_INVALID, "16384");
+  expectFailure(writeModified([](rdv_frame& f) { f.strides[0] = 3; }), RDV_INVALID, "stride");
+  expectFailure(writeModified([](rdv_frame& f) { f.planes[0] = nullptr; }), RDV_INVALID, "plane");
   EXPECT_EQ(rdv_writer_write(writer, &good), RDV_OK);
   EXPECT_EQ(close(), RDV_OK);
   EXPECT_EQ(valueIn(ok("rdvdec --verify --json a.rdv"), "frames"), "1");

@@ -1,3 +1,4 @@
+// Tests librdv in a forked child.
 // Python's multiprocessing and PyTorch's data loaders fork while handles are open, or after they have been.
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,7 +13,9 @@ namespace {
 class Forking : public Library {
  protected:
   // The picture has many tiles, so that decoding it starts the pool's threads.
-  Forking() { ok("ff -f lavfi -i testsrc2=s=640x360:r=10:d=1 -pix_fmt bgr0 -f nut -c:v rawvideo - | rdvenc - -o a.rdv"); }
+  Forking() {
+    ok("ff -f lavfi -i testsrc2=s=640x360:r=10:d=1 -pix_fmt bgr0 -f nut -c:v rawvideo - | rdvenc - -o a.rdv");
+  }
 
   static std::string allPixels(rdv_reader* from) {
     std::string all;

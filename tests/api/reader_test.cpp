@@ -1,4 +1,4 @@
-// The ways to read beyond one frame by its number from a path.
+// Tests librdv's readers from memory and callbacks, and reading in batches, by time, as RGB and from tracks.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -110,7 +110,8 @@ TEST_F(Reading, ATimeFindsTheFrameThatTheToolFinds) {
   int64_t number = -1;
   for (const std::string seconds : {"0", "0.033", "0.5", "0.7", "2", "3.666", "3.667", "4.99"}) {
     ASSERT_EQ(rdv_reader_frame_at(reader, std::stod(seconds), &number), RDV_OK) << rdv_last_error();
-    EXPECT_EQ(std::to_string(number), valueIn(ok("rdvdec a.rdv --timestamps --json --at " + seconds), "frame")) << seconds;
+    EXPECT_EQ(std::to_string(number), valueIn(ok("rdvdec a.rdv --timestamps --json --at " + seconds), "frame"))
+        << seconds;
   }
   expectFailure(rdv_reader_frame_at(reader, 5.1, &number), RDV_INVALID, "it ends at 5.00");
   expectFailure(rdv_reader_frame_at(reader, -0.1, &number), RDV_INVALID, "has no frame at -0.1 s");

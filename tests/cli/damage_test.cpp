@@ -1,4 +1,4 @@
-// Harms one small file in every way, and runs the tools on all the copies as one batch.
+// Damages one small file in many ways, and runs the tools on all the copies as one batch.
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -16,13 +16,13 @@ constexpr size_t kSmallFrame = 16;
 
 class Damage : public Workspace, public testing::WithParamInterface<std::string> {
  protected:
-  struct Piece {
+  struct ByteRange {
     size_t begin = 0;
     size_t end = 0;
   };
 
   // A frame needs the bytes from its key frame's description to its own end.
-  struct Need {
+  struct ExpectedFrame {
     size_t begin = 0;
     size_t end = 0;
     std::string pixels;
@@ -43,46 +43,49 @@ class Damage : public Workspace, public testing::WithParamInterface<std::string>
     Reader reader(source);
     while (const std::optional<Record> record = reader.next()) {
       const auto& frame = std::get<StoredFrame>(*record);
-      needs_.push_back({frame.keyOffset, reader.position(), raw.substr(frame.number * kSmallFrame, kSmallFrame)});
+      expectedFrames_.push_back(
+          {frame.keyOffset, reader.position(), raw.substr(frame.number * kSmallFrame, kSmallFrame)});
     }
   }
 
-  // `bytes` is the good file with harm from `begin` to `end`.
+  // Stores `bytes`, which is a copy of the good file that is damaged from byte `begin` to byte `end`.
   void add(const std::string& bytes, size_t begin, size_t end) {
     if (bytes == good_) return;
-    write(fmt::format("h{:05}.rdv", harms_.size()), bytes);
-    harms_.push_back({begin, end});
+    write(fmt::format("h{:05}.rdv", damagedRanges_.size()), bytes);
+    damagedRanges_.push_back({begin, end});
   }
 
-  // Each verdict is harm, and salvaging gives every frame that it spares, with none but true ones between.
+  // Expects --verify to reject every copy. Salvaging must then give each frame that the damage did not touch, and no
+  // frame with wrong pixels.
   void expectNoticedAndSalvaged() const {
     const Lines verdicts = linesOf(run("rdvdec --verify --json h*.rdv").out);
-    ASSERT_EQ(verdicts.size(), harms_.size());
+    ASSERT_EQ(verdicts.size(), damagedRanges_.size());
     EXPECT_THAT(verdicts, testing::Each(HasSubstr("\"error\":")));
     for (const std::string command :
          {"rdvdec -q --salvage h*.rdv --format raw -o out/", "cat h00007.rdv | rdvdec - --salvage -o piped.raw"}) {
       EXPECT_THAT(run(command).code, testing::AnyOf(1, 3)) << command;
     }
-    for (size_t i = 0; i < harms_.size(); ++i) {
+    for (size_t i = 0; i < damagedRanges_.size(); ++i) {
       const std::string kept = read(fmt::format("out/h{:05}.raw", i));
-      EXPECT_TRUE(matches(kept, 0, harms_[i]))
-          << "bytes " << harms_[i].begin << " to " << harms_[i].end << ": " << kept;
+      EXPECT_TRUE(matches(kept, 0, damagedRanges_[i]))
+          << "bytes " << damagedRanges_[i].begin << " to " << damagedRanges_[i].end << ": " << kept;
     }
   }
 
   std::string good_;
-  std::vector<Piece> chunks_;
+  std::vector<ByteRange> chunks_;
 
  private:
-  [[nodiscard]] bool matches(std::string_view kept, size_t frame, Piece harm) const {
-    if (frame == needs_.size()) return kept.empty();
-    const Need& need = needs_[frame];
-    if (kept.starts_with(need.pixels) && matches(kept.substr(kSmallFrame), frame + 1, harm)) return true;
-    return need.begin < harm.end && harm.begin < need.end && matches(kept, frame + 1, harm);
+  // Returns whether `kept` holds the frames from `frame` on, in order, except for any that the damage touches.
+  [[nodiscard]] bool matches(std::string_view kept, size_t frame, ByteRange damage) const {
+    if (frame == expectedFrames_.size()) return kept.empty();
+    const ExpectedFrame& expected = expectedFrames_[frame];
+    if (kept.starts_with(expected.pixels) && matches(kept.substr(kSmallFrame), frame + 1, damage)) return true;
+    return expected.begin < damage.end && damage.begin < expected.end && matches(kept, frame + 1, damage);
   }
 
-  std::vector<Need> needs_;
-  std::vector<Piece> harms_;
+  std::vector<ExpectedFrame> expectedFrames_;
+  std::vector<ByteRange> damagedRanges_;
 };
 
 TEST_P(Damage, ACutAtAnyByte) {
@@ -111,11 +114,11 @@ TEST_P(Damage, AnyHeadRemoved) {
 }
 
 TEST_P(Damage, AnyChunkDroppedOrSwappedWithAnother) {
-  const auto bytesOf = [&](Piece piece) { return good_.substr(piece.begin, piece.end - piece.begin); };
+  const auto bytesOf = [&](ByteRange range) { return good_.substr(range.begin, range.end - range.begin); };
   for (size_t i = 0; i < chunks_.size(); ++i) {
-    const Piece a = chunks_[i];
+    const ByteRange a = chunks_[i];
     add(good_.substr(0, a.begin) + good_.substr(a.end), a.begin, a.end);
-    for (const Piece b : std::span(chunks_).subspan(i + 1)) {
+    for (const ByteRange b : std::span(chunks_).subspan(i + 1)) {
       add(good_.substr(0, a.begin) + bytesOf(b) + bytesOf({a.end, b.begin}) + bytesOf(a) + good_.substr(b.end), a.begin,
           b.end);
     }

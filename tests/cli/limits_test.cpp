@@ -28,7 +28,7 @@ class Limits : public Workspace {
     return {sink.bytes().begin(), sink.bytes().end()};
   }
 
-  // A small recording in which the chunk of this type has another body.
+  // Returns a small recording in which `make` has written the body of the chunk of this type.
   static std::string withBody(ChunkType type, const std::function<void(FieldWriter& body, size_t offset)>& make) {
     const std::string text = recording(CodecId::kRle, 8, "gray");
     const std::vector<uint8_t> good(text.begin(), text.end());

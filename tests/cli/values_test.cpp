@@ -1,3 +1,5 @@
+// Tests how the tools parse the values of flags, and how they format sizes, times and progress.
+
 #include "cli/parse_options.h"
 
 #include <gmock/gmock.h>

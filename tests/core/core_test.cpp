@@ -1,3 +1,5 @@
+// Tests errors, picture formats and the conversion of times.
+
 #include <gmock/gmock.h>
 
 #include <limits>

@@ -1,3 +1,4 @@
+// Tests FileSource and FileSink on files and pipes, with full disks and signals.
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -35,7 +36,7 @@ struct Pipe {
   Handle out;
 };
 
-// Without SA_RESTART, so that the signal interrupts system calls.
+// Catches a signal while it exists. It does not set SA_RESTART, so the signal interrupts system calls.
 class CaughtSignal {
  public:
   explicit CaughtSignal(int number) : number_(number) {

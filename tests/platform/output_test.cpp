@@ -1,3 +1,5 @@
+// Tests that an OutputFile appears only when it is committed, and how exported files are named.
+
 #include <gtest/gtest.h>
 #include <unistd.h>
 
