@@ -23,9 +23,9 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
   for (const std::string_view part : splitAt(text, ',')) {
     const std::vector<std::string_view> ends = splitAt(part, ':');
     const bool isRange = ends.size() == 2;
-    const std::optional<int64_t> first = isRange && ends[0].empty() ? 0 : wholeNumber(ends[0]);
+    const std::optional<int64_t> first = isRange && ends[0].empty() ? 0 : parseWholeNumber(ends[0]);
     std::optional<int64_t> end = first.value_or(0) + 1;
-    if (isRange) end = ends[1].empty() ? FrameRange::kOpen : wholeNumber(ends[1]);
+    if (isRange) end = ends[1].empty() ? FrameRange::kOpen : parseWholeNumber(ends[1]);
     if (ends.size() > 2 || !first || !end) throw badValue(part, "a frame or a range such as 17, 40:50, :50 or 40:");
     if (*end <= *first) throw badValue(part, "a range with a frame in it; the end is not included");
     ranges.push_back({*first, *end});
@@ -34,7 +34,7 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
 }
 
 int64_t parseFrame(std::string_view text) {
-  const std::optional<int64_t> frame = wholeNumber(text);
+  const std::optional<int64_t> frame = parseWholeNumber(text);
   if (!frame) throw badValue(text, "a frame's number, such as 0 or 120");
   return *frame;
 }
@@ -48,7 +48,7 @@ Region parseRegion(std::string_view text) {
   // These are the width, height, x and y. INT16_MAX marks a field that is no number or is too large for X11.
   std::array<int, 4> values{};
   for (size_t i = 0; wellFormed && i < fields.size(); ++i) {
-    values[i] = static_cast<int>(std::min<int64_t>(wholeNumber(fields[i]).value_or(INT16_MAX), INT16_MAX));
+    values[i] = static_cast<int>(std::min<int64_t>(parseWholeNumber(fields[i]).value_or(INT16_MAX), INT16_MAX));
   }
   if (values[0] == 0 || values[1] == 0 || std::ranges::max(values) == INT16_MAX)
     throw badValue(text, "a region such as 1280x720+0+40");

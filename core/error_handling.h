@@ -33,7 +33,7 @@ inline Error withRemark(const Error& error, const std::string& remark) {
 
 // An output has a hidden temporary name until it is complete. If the error has that name or none, this returns it with
 // the name that the user knows. An error about another file is returned unchanged.
-inline Error renamed(const Error& error, const std::string& hidden, const std::string& known) {
+inline Error withFinalName(const Error& error, const std::string& hidden, const std::string& known) {
   return error.file().empty() || error.file() == hidden ? reworded(error, known, error.cause()) : error;
 }
 

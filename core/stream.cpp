@@ -4,7 +4,7 @@
 
 namespace rdv {
 
-std::vector<Chapter> inOrderOfStart(const std::vector<Chapter>& chapters) {
+std::vector<Chapter> sortedByStart(const std::vector<Chapter>& chapters) {
   std::multimap<Nanoseconds, const Chapter*> byStart;
   for (const Chapter& chapter : chapters) byStart.emplace(toNanoseconds(chapter.start, chapter.timeBase), &chapter);
   std::vector<Chapter> sorted;

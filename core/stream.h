@@ -113,7 +113,7 @@ struct Chapter {
 };
 
 // Returns the chapters sorted by their start. Those with the same start keep their order.
-std::vector<Chapter> inOrderOfStart(const std::vector<Chapter>& chapters);
+std::vector<Chapter> sortedByStart(const std::vector<Chapter>& chapters);
 
 // An optional chunk of an .rdv file whose type this version does not know. Cutting, joining and recoding copy it along
 // with the frames around it, so that data from a later version survives.

@@ -26,7 +26,7 @@ inline constexpr Nanoseconds kNanosecondsPerMicrosecond = 1000;
 
 // The timestamps of a recording may step back by up to this many microseconds. An encoder treats a larger step in its
 // source as a restart of the clock, and shifts the later frames so that they follow the earlier ones.
-inline constexpr int64_t kLongestFall = 500'000;
+inline constexpr int64_t kMaxBackwardStep = 500'000;
 
 // Users type rounded times, so a typed time that is this close to the start of a frame selects that frame.
 inline constexpr Nanoseconds kTypedTimeSlack = 1000;
@@ -45,7 +45,7 @@ constexpr double toSeconds(int64_t ticks, Rational timeBase) {
 
 // Returns whether a declared frame rate is likely to be the real one. A file of variable rate often declares the
 // reciprocal of its time base instead, such as 1000.
-constexpr bool isBelievable(Rational frameRate) {
+constexpr bool isPlausibleFrameRate(Rational frameRate) {
   constexpr double kMaxRate = 240;
   return frameRate.num > 0 && toSeconds(1, frameRate) <= kMaxRate;
 }

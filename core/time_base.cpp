@@ -8,7 +8,7 @@
 
 namespace rdv {
 
-int64_t movedTicks(int64_t ticks, int64_t shift) {
+int64_t shiftTicks(int64_t ticks, int64_t shift) {
   int64_t moved = 0;
   if (__builtin_add_overflow(ticks, shift, &moved)) throw Error(ErrorKind::kFailed, "a timestamp is too large to move");
   return moved;

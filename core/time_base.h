@@ -14,7 +14,7 @@ inline constexpr Nanoseconds kOneMillisecond = 1'000'000;
 inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
 
 // Returns `ticks + shift`, or throws ErrorKind::kFailed if that overflows.
-int64_t movedTicks(int64_t ticks, int64_t shift);
+int64_t shiftTicks(int64_t ticks, int64_t shift);
 
 // Returns the coarsest time base in which every tick of `a` and of `b` is a whole number of ticks. That is `a` itself
 // if a tick of `b` is a multiple of it. Returns nothing if the fraction does not fit a Rational.

@@ -17,7 +17,7 @@ DeviceRequest parseDevice(std::string_view text) {
   if (name == "auto") return {kAuto};
   if (name == "cpu") return {kCpu};
   if (name == "cuda") return {kCuda};
-  const auto index = name.starts_with(kNumbered) ? wholeNumber(text.substr(kNumbered.size())) : std::nullopt;
+  const auto index = name.starts_with(kNumbered) ? parseWholeNumber(text.substr(kNumbered.size())) : std::nullopt;
   if (!index || *index > std::numeric_limits<int>::max()) throw badValue(text, "auto, cpu, cuda or cuda:N");
   return {kCuda, static_cast<int>(*index)};
 }

@@ -221,7 +221,7 @@ class EncodeJob {
         pass(copy, nullptr);
       }
     } catch (const Error& error) {
-      throw renamed(error, written, report_.output);
+      throw withFinalName(error, written, report_.output);
     }
     report_.verified = true;
   }

@@ -24,7 +24,7 @@ constexpr int kMaxThreads = 1024;
 std::optional<int64_t> parseScaled(std::string_view text, int64_t unit) {
   const std::vector<std::string_view> parts = splitAt(text, '.');
   const std::string_view fraction = parts.size() == 2 ? parts[1] : "0";
-  const std::optional<int64_t> whole = parts.size() == 2 && parts[0].empty() ? 0 : wholeNumber(parts[0]);
+  const std::optional<int64_t> whole = parts.size() == 2 && parts[0].empty() ? 0 : parseWholeNumber(parts[0]);
   if (parts.size() > 2 || !whole || *whole >= kMaxValue / unit || fraction.empty()) return std::nullopt;
   int64_t part = 0;
   for (size_t i = fraction.size(); i-- > 0;) {
@@ -43,7 +43,7 @@ std::optional<Nanoseconds> parseClockTime(std::string_view text) {
   int64_t unit = kSecond;
   for (size_t i = fields.size(); i-- > 0; unit *= kSixty) {
     const std::optional<int64_t> value = parseScaled(fields[i], unit);
-    if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kSecond && !wholeNumber(fields[i])))
+    if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kSecond && !parseWholeNumber(fields[i])))
       return std::nullopt;
     total += *value;
   }
@@ -52,7 +52,7 @@ std::optional<Nanoseconds> parseClockTime(std::string_view text) {
 
 }  // namespace
 
-std::optional<int64_t> wholeNumber(std::string_view text) {
+std::optional<int64_t> parseWholeNumber(std::string_view text) {
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || value > kMaxValue) return std::nullopt;
@@ -88,7 +88,7 @@ uint64_t parseSize(std::string_view text) {
 }
 
 int parseThreads(std::string_view text) {
-  const std::optional<int64_t> threads = wholeNumber(text);
+  const std::optional<int64_t> threads = parseWholeNumber(text);
   if (!threads || *threads > kMaxThreads)
     throw badValue(text, fmt::format("a number from 1 to {}, or 0 for all", kMaxThreads));
   return static_cast<int>(*threads);

@@ -11,7 +11,7 @@
 namespace rdv {
 
 // Returns nothing unless the text is only digits, and small enough that the sum of two such numbers cannot overflow.
-std::optional<int64_t> wholeNumber(std::string_view text);
+std::optional<int64_t> parseWholeNumber(std::string_view text);
 
 // Reads a time such as "90", "1:30.5", "00:01:30", "500ms" or "2m".
 Nanoseconds parseTime(std::string_view text);

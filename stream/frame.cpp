@@ -15,7 +15,7 @@ VideoDescription screenVideo(const PictureFormat& format, Rational tick) {
   const Rational rate = reciprocal(tick);
   return {.format = format,
           .timeBase = tick,
-          .frameRate = isBelievable(rate) ? rate : Rational{},
+          .frameRate = isPlausibleFrameRate(rate) ? rate : Rational{},
           .pixelAspect = {1, 1},
           .fieldOrder = FieldOrder::kProgressive};
 }

@@ -44,8 +44,8 @@ int64_t FrameLocator::frameAt(Nanoseconds time) {
   time += kTypedTimeSlack;
   // A key frame's timestamp may have stepped back behind that of an earlier frame, which is then still the one that
   // shows. So the search starts earlier by the largest step that is allowed.
-  auto key =
-      static_cast<size_t>(&index_.keyForSeconds(seconds - toSeconds(kLongestFall, kMicrosecond)) - index_.keys.data());
+  auto key = static_cast<size_t>(&index_.keyForSeconds(seconds - toSeconds(kMaxBackwardStep, kMicrosecond)) -
+                                 index_.keys.data());
   for (;; ++key) {
     const Group& group = loadGroup(key);
     const auto started = std::ranges::upper_bound(group.starts, time) - group.starts.begin();

@@ -221,7 +221,7 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
       RdvInput spooled(path, options.input, PixelMode::kDelivered, context);
       ExportJob(path, spooled, std::move(options), context, report).run();
     } catch (const Error& error) {
-      throw renamed(error, path, inputName(report.input));
+      throw withFinalName(error, path, inputName(report.input));
     }
     return;
   }

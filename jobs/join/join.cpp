@@ -49,7 +49,7 @@ class Joiner {
         append(RdvFile(part().path, Tolerance::kStrict));
       } catch (const Error& error) {
         if (error.file() == output_.name()) throw;
-        throw renamed(error, part().path, part().name);
+        throw withFinalName(error, part().path, part().name);
       }
       if (tracks == TrackFilter::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
     }
@@ -113,7 +113,7 @@ class Joiner {
     }
     const Rational timeBase = frame_.video->timeBase;
     frame_.time = {
-        movedTicks(rescaleNearest(stored.time.pts, own, timeBase), rescaleNearest(part().shift, kNanosecond, timeBase)),
+        shiftTicks(rescaleNearest(stored.time.pts, own, timeBase), rescaleNearest(part().shift, kNanosecond, timeBase)),
         rescaleNearest(stored.time.duration, own, timeBase)};
     completeExtras(stored.extras);
     writer_.writeFrame(stored.packet, frame_.time, stored.extras);

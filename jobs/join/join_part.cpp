@@ -26,7 +26,7 @@ JoinPart::JoinPart(const std::string& input, TrackFilter tracks) : name(inputNam
     }
     list(*file);
   } catch (const Error& error) {
-    throw renamed(error, path, name);
+    throw withFinalName(error, path, name);
   }
   findSpan();
 }

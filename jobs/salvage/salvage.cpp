@@ -79,7 +79,7 @@ std::optional<Error> exportFrom(const std::string& path, const FileJob& exportJo
     throw;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::kFailed && error.file() != path) throw;
-    failure = renamed(error, path, inputName(report.input));
+    failure = withFinalName(error, path, inputName(report.input));
   }
   inner.input = report.input;
   report = std::move(inner);

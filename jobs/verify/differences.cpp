@@ -111,7 +111,7 @@ void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode
   const auto same = [&](const Chapter& own, const Chapter& wanted) {
     return own == wanted || sameChapter(own, wanted, offset);
   };
-  if (!std::ranges::equal(inOrderOfStart(copy.chapters), inOrderOfStart(original.chapters), same)) {
+  if (!std::ranges::equal(sortedByStart(copy.chapters), sortedByStart(original.chapters), same)) {
     found.push_back({part::kChapters, "the chapters differ from"});
   }
   if (mode != CompareMode::kIdentical) return;

@@ -64,7 +64,7 @@ void ReadBack::check(const std::string& path, const std::string& name, const Pic
   } catch (const Error& error) {
     // A file that can be read but that FFmpeg cannot make sense of, such as an empty one, is a bad export too.
     const bool garbled = error.kind() == ErrorKind::kFailed && error.file() == path && access(path.c_str(), R_OK) == 0;
-    throw renamed(garbled ? Error(ErrorKind::kDamaged, error.cause()) : error, path, name);
+    throw withFinalName(garbled ? Error(ErrorKind::kDamaged, error.cause()) : error, path, name);
   }
 }
 

@@ -19,7 +19,7 @@ size_t ClockRestartCorrector::countRestarts(const AVPacket& packet, const AVStre
   // list hides lie before their edit, and so go back in time too.
   if (packet.dts == AV_NOPTS_VALUE || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return state.restarts;
   const int64_t time = toMicroseconds(packet.dts, stream);
-  if (state.lastDts && av_sat_sub64(*state.lastDts, time) > kLongestFall && ++state.restarts == shifts_.size()) {
+  if (state.lastDts && av_sat_sub64(*state.lastDts, time) > kMaxBackwardStep && ++state.restarts == shifts_.size()) {
     shifts_.push_back(av_sat_sub64(end_, time));
   }
   state.lastDts = time;

@@ -1,6 +1,6 @@
 // Corrects timestamp discontinuities for Source. In files that were joined end to end, the clock starts again at each
-// joint. A fall of a stream's decoding time by more than kLongestFall counts as such a restart, and a shorter one is
-// kept.
+// joint. A fall of a stream's decoding time by more than kMaxBackwardStep counts as such a restart, and a shorter one
+// is kept.
 //
 // The first stream to reach a restart fixes a shift that puts it right after everything that came before. Streams are
 // interleaved, so the others reach the same restart a little later. Each stream therefore counts its own restarts and

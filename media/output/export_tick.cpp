@@ -27,7 +27,7 @@ void TickChooser::add(const VideoDescription& video, FrameTime time) {
   } else {
     commonTimeBase_ = video.timeBase;
     frameStep_ = framePeriod(video.frameRate);
-    onGrid_ = isBelievable(video.frameRate);
+    onGrid_ = isPlausibleFrameRate(video.frameRate);
     firstStart_ = start;
   }
   lastStart_ = start;

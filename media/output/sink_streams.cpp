@@ -127,7 +127,7 @@ AVStream& addTrack(Muxer& muxer, const Track& track) {
 void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   AVFormatContext& container = muxer.container();
   av::addTags(&container.metadata, settings.metadata.tags);
-  const std::vector<Chapter> chapters = inOrderOfStart(settings.metadata.chapters);
+  const std::vector<Chapter> chapters = sortedByStart(settings.metadata.chapters);
   if (!traitsOf(settings.kind).chapters || chapters.empty()) return;
   container.chapters = static_cast<AVChapter**>(av::checkAllocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.

@@ -59,7 +59,7 @@ av::Owned<AVCodecContext> openEncoder(const VideoCoding& coding, const VideoDesc
   codec->pix_fmt = coding.pixelFormat;
   // Some sources state their time base as their rate. Such a rate would make the stream claim a codec level that no
   // browser plays, so the default rate replaces it.
-  codec->time_base = av::toAv(framePeriod(isBelievable(video.frameRate) ? video.frameRate : Rational{}));
+  codec->time_base = av::toAv(framePeriod(isPlausibleFrameRate(video.frameRate) ? video.frameRate : Rational{}));
   codec->sample_aspect_ratio = av::toAv(video.pixelAspect);
   codec->color_primaries = static_cast<AVColorPrimaries>(video.colour.primaries);
   codec->color_trc = static_cast<AVColorTransferCharacteristic>(video.colour.transfer);

@@ -23,8 +23,8 @@ class PacketJoiner final : public TrackJoiner {
 
   void push(TrackPacket packet, const PacketCallback& callback) override {
     rescale(packet, from_, to_);
-    if (packet.pts) packet.pts = movedTicks(*packet.pts, shift_);
-    if (packet.dts) packet.dts = movedTicks(*packet.dts, shift_);
+    if (packet.pts) packet.pts = shiftTicks(*packet.pts, shift_);
+    if (packet.dts) packet.dts = shiftTicks(*packet.dts, shift_);
     callback(std::move(packet));
   }
 

@@ -36,7 +36,7 @@ class MediaInput final : public Input {
     const SourceHints hints = source_.hints();
     std::optional<int64_t> frames = hints.frames;
     const Rational rate = firstVideo().frameRate;
-    if (!frames && hints.seconds && isBelievable(rate)) {
+    if (!frames && hints.seconds && isPlausibleFrameRate(rate)) {
       frames = std::llround(*hints.seconds * toSeconds(1, rate));
     }
     return cutter_.selection().estimate(frames, hints.seconds);

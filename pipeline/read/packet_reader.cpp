@@ -15,9 +15,10 @@ constexpr double kMaxTrackLeadSeconds = 2;
 const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
   const Selection& selection = cutter.selection();
   if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
-  // Timestamps may go backwards by up to kLongestFall, so the frame that shows at this time may be stored before a key
-  // frame with an earlier timestamp.
-  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) - toSeconds(kLongestFall, kMicrosecond));
+  // Timestamps may go backwards by up to kMaxBackwardStep, so the frame that shows at this time may be stored before a
+  // key frame with an earlier timestamp.
+  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) -
+                             toSeconds(kMaxBackwardStep, kMicrosecond));
 }
 
 class PacketReader {
