@@ -76,7 +76,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   line.option("--repeats", "N", "the measurements that share that time (3)",
               [&](Value v) { plan.budget.repeats = parseRepeats(v); });
   line.flag("--latency", "also time calls of one frame", plan.latency);
-  line.flag("--plain", "run the plain twins of the tuned routines, on the CPU", plan.scalar);
+  line.flag("--plain", "run the scalar code instead of the SIMD code, on the CPU", plan.scalar);
   line.flag("--peers", "also measure FFmpeg's lossless codecs, and nvCOMP if it is built in", flags.allPeers);
   line.option("--peer", "LIST", "only those peers, such as x264rgb,ffv1", [&](Value v) {
     for (const std::string_view name : splitAt(v, ',')) addPeer(plan, lowerCase(name));

@@ -248,7 +248,8 @@ struct BlockTeam : DeviceAtomics {
 
  private:
   // Runs a bitonic sorting network. In this form every exchange puts the smaller key first, so any count works as if it
-  // were padded with infinite keys to a power of two.
+  // were padded with infinite keys to a power of two. With cub::BlockRadixSort for the keys that fit shared memory, the
+  // whole encoder was 8% slower on an H100.
   static __device__ __forceinline__ void bitonicSort(uint64_t* keys, int count) {
     for (int size = 2; size / 2 < count; size *= 2) {
       for (int distance = size / 2; distance > 0; distance /= 2) {

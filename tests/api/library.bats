@@ -33,3 +33,10 @@ load ../shell/workspace
   assert [ "$(wc -l <symbols)" -gt 10 ]
   run -1 grep -v '^rdv_' symbols
 }
+
+@test "the example of a batch finds frames by time and converts YUV to RGB" {
+  ff -f lavfi -i 'color=s=64x48:r=10:d=1,geq=lum=16+219*gte(N\,5):cb=128:cr=128' -pix_fmt yuv420p -c:v ffv1 a.mkv
+  rdvenc a.mkv
+  assert_prints $'10 frames and 0 other tracks\nframe 7: 255\nframe 4: 0' read_batch a.rdv 0.75 0.4
+  fails 1 "has no frame at 1 s" read_batch a.rdv 1
+}
