@@ -74,11 +74,13 @@ void Recording::startFile() {
   writer_.emplace(*file_, metadata, true);
 }
 
-void Recording::start(const PictureFormat& format, CudaIndex device) {
-  const SignalsBlocked blocked;
+void Recording::makeEncoderOn(CudaIndex device, const PictureFormat& format) {
   encoder_.emplace(encoderOptions_, format, [device](CodecId codec, const EncoderSettings& settings) {
     return makeEncoder(codec, device, settings);
   });
+}
+
+void Recording::start(CudaIndex device) {
   try {
     encoderThread_.emplace(kQueuedPictures, kQueuedItems, [this](Queue<StreamItem>& queue) {
       for (std::vector<StreamItem> batch; queue.popBatch(batch, encoder_->batchFrames());) {
@@ -104,10 +106,13 @@ bool Recording::tryOnGpu(const std::function<void()>& action) {
 
 void Recording::prepare(const PictureFormat& format, CudaIndex frameDevice) {
   if (encoder_) return;
+  const SignalsBlocked blocked;
   const DeviceRequest request = runtimeOptions_.device;
-  if (frameDevice && request.kind == DeviceRequest::Kind::kAuto && tryOnGpu([&] { start(format, frameDevice); }))
-    return;
-  start(format, runtimeOptions_.requiresGpu() ? CudaIndex(request.index) : std::nullopt);
+  const bool followsFrame = frameDevice && request.kind == DeviceRequest::Kind::kAuto;
+  if (followsFrame && tryOnGpu([&] { makeEncoderOn(frameDevice, format); })) return start(frameDevice);
+  const CudaIndex device = runtimeOptions_.requiresGpu() ? CudaIndex(request.index) : std::nullopt;
+  makeEncoderOn(device, format);
+  start(device);
 }
 
 StreamItem Recording::makeItem(const rdv_frame& frame) {

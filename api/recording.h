@@ -57,7 +57,9 @@ class Recording {
  private:
   explicit Recording(const char* options);
 
-  void start(const PictureFormat& format, CudaIndex device);
+  void makeEncoderOn(CudaIndex device, const PictureFormat& format);
+  // Starts the threads and the file, once there is an encoder on that device.
+  void start(CudaIndex device);
   void startFile();
   void endAtExit();
   // Drains both threads and completes the file. Any thread may call it, and after one success further calls do nothing.

@@ -8,6 +8,9 @@ namespace rdv {
 
 using container::ChunkType;
 
+// Endless bytes that are no recording must not fill the memory.
+constexpr size_t kMaxSkippedBytes = size_t{64} << 20;
+
 void PushedSource::push(std::span<const uint8_t> bytes) {
   bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<ptrdiff_t>(taken_));
   taken_ = 0;
@@ -27,6 +30,7 @@ bool PushedSource::canOpen(Tolerance tolerance) {
     if (plausible && header->chunkBytes() > rest.size()) return false;
     const bool whole = plausible && checkedChunk(rest, *header, 0);
     if (whole ? header->type == ChunkType::kSync : tolerance == Tolerance::kStrict) return true;
+    if (!whole && ++skippedBytes_ > kMaxSkippedBytes) return true;
     // A stream that is joined late starts anywhere, so the search for a sync chunk goes through damage byte by byte.
     scanned_ += whole ? static_cast<size_t>(header->chunkBytes()) : 1;
   }

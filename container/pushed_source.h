@@ -16,7 +16,7 @@ class PushedSource final : public ByteSource {
   void push(std::span<const uint8_t> bytes);
 
   // Returns whether a Reader could be made without running out of bytes, because the first sync chunk has come whole,
-  // or damage at which a strict reader stops.
+  // or damage at which a strict reader stops, or more damage than is worth searching. It is not asked again after that.
   bool canOpen(Tolerance tolerance);
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override;
@@ -24,8 +24,9 @@ class PushedSource final : public ByteSource {
 
  private:
   std::vector<uint8_t> bytes_;
-  size_t taken_ = 0;    // how many of `bytes_` have been read
-  size_t scanned_ = 0;  // how many of `bytes_` canOpen has searched
+  size_t taken_ = 0;         // how many of `bytes_` have been read
+  size_t scanned_ = 0;       // how many of `bytes_` canOpen has searched
+  size_t skippedBytes_ = 0;  // how many of those belong to no chunk
 };
 
 }  // namespace rdv

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "codec/common/damage.h"
+
 namespace rdv {
 
-FrameLocator::FrameLocator(ByteSource& source, const Index& index)
-    : reader_(source, Tolerance::kSalvage), index_(index) {
+FrameLocator::FrameLocator(ByteSource& source, const Index& index, uint64_t maxMemory)
+    : reader_(source, Tolerance::kSalvage), index_(index), maxMemory_(maxMemory) {
   origin_ = startTime(index.keys.front());
 }
 
@@ -19,6 +21,14 @@ const FrameLocator::Group& FrameLocator::loadGroup(size_t key) {
   if (const auto known = groups_.find(key); known != groups_.end()) return known->second;
   const int64_t first = index_.keys[key].frame;
   const int64_t end = key + 1 < index_.keys.size() ? index_.keys[key + 1].frame : index_.frames;
+  const auto frames = static_cast<uint64_t>(end - first);
+  const uint64_t maxFrames = maxMemory_ / sizeof(Nanoseconds);
+  if (frames > maxFrames) throw memoryError(std::min(frames, UINT64_MAX / 16) * sizeof(Nanoseconds));
+  if (keptFrames_ + frames > maxFrames) {
+    groups_.clear();
+    keptFrames_ = 0;
+  }
+  keptFrames_ += frames;
   Group group{.end = startTime(index_.keys[key])};
   reader_.seek(index_.keys[key]);
   while (group.intact && first + std::ssize(group.starts) < end) {

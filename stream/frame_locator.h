@@ -13,8 +13,9 @@ namespace rdv {
 // first question about a group reads its chunks. The times are then kept, at 8 bytes a frame.
 class FrameLocator {
  public:
-  // Borrows both. The source must be able to seek, and the index must have a key frame.
-  FrameLocator(ByteSource& source, const Index& index);
+  // Borrows both. The source must be able to seek, and the index must have a key frame. The times take at most
+  // `maxMemory` bytes.
+  FrameLocator(ByteSource& source, const Index& index, uint64_t maxMemory = kDefaultMaxMemory);
 
   // The time counts from the first frame, and a frame shows until the next one starts. Throws ErrorKind::kUsage for a
   // time outside the recording, and ErrorKind::kDamaged if the frames of that time are lost.
@@ -33,6 +34,8 @@ class FrameLocator {
 
   Reader reader_;
   const Index& index_;
+  uint64_t maxMemory_;
+  uint64_t keptFrames_ = 0;  // in `groups_`
   Nanoseconds origin_ = 0;
   std::map<size_t, Group> groups_;  // by the key frame's position in the index
 };

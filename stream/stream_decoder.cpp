@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "stream/observer.h"
+
 namespace rdv {
 namespace {
 
@@ -29,8 +31,14 @@ void StreamDecoder::setOptions(DecoderOptions options) {
 
 void StreamDecoder::push(std::span<const uint8_t> bytes, Consumer& consumer) {
   if (!moreToCome_) throw Error(ErrorKind::kUsage, "this decoder takes no more bytes");
-  pushed_->push(bytes);
-  if (isOpen() || pushed_->canOpen(tolerance_)) decodePushed(consumer);
+  if (recordingEnded_) return;
+  try {
+    pushed_->push(bytes);
+    if (isOpen() || pushed_->canOpen(tolerance_)) decodePushed(consumer);
+  } catch (...) {
+    moreToCome_ = false;
+    throw;
+  }
 }
 
 void StreamDecoder::finish(Consumer& consumer) {
@@ -48,10 +56,7 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
   for (const int64_t number : numbers) index.requireFrame(number);
   auto next = numbers.begin();
   if (next != numbers.end() && position_ && position_->frame.number == *next) {
-    // A decoder answers a repeat with its last picture, so the frame at which it stands costs nothing.
-    batch_.codec = position_->codec;
-    batch_.add(position_->frame, {FrameKind::kRepeat, position_->frame.digest, {}});
-    decodeGathered(consumer);
+    deliverAgain(consumer);
     ++next;
   }
   while (next != numbers.end()) {
@@ -68,6 +73,18 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
       if (!decodeBatch(*(groupEnd - 1), wanted, consumer)) throw lostFrame(*next);
     }
   }
+}
+
+// A decoder answers a repeat with its last picture, so the frame at which it stands costs nothing.
+void StreamDecoder::deliverAgain(Consumer& consumer) {
+  Frame frame = position_->frame;
+  Observer restorer(nullptr, [&](const Frame& repeat) {
+    frame.picture = repeat.picture;
+    consumer.take(frame);
+  });
+  batch_.codec = position_->codec;
+  batch_.add(frame, {FrameKind::kRepeat, frame.digest, {}});
+  decodeGathered(restorer);
 }
 
 void StreamDecoder::seek(const KeyPoint& key, int64_t target) {
@@ -135,7 +152,9 @@ std::optional<Demuxer::Item> StreamDecoder::nextItem() {
   if (!moreToCome_) return demuxer().next();
   if (!demuxer().reader().poll()) return std::nullopt;
   try {
-    return demuxer().next();
+    std::optional<Demuxer::Item> item = demuxer().next();
+    recordingEnded_ = !item;
+    return item;
   } catch (const Error& error) {
     // The search for a good chunk after damage can run out of bytes, and goes on with the next ones.
     if (error.kind() != ErrorKind::kUnfinished) throw;

@@ -45,13 +45,14 @@ class StreamDecoder {
   [[nodiscard]] BatchDecoder& batchDecoder() { return decoder_; }
 
   // Gives the consumer every frame and track packet that these bytes complete. They may be cut anywhere.
+  // Once this has thrown, the decoder takes no more.
   void push(std::span<const uint8_t> bytes, Consumer& consumer);
   // Says that no more bytes come. Throws ErrorKind::kUnfinished if the end of the file is missing.
   void finish(Consumer& consumer);
 
   // Gives the consumer these frames of a source that can seek, whose numbers must rise. It passes through each group
   // once, and goes on from the last call where that is nearer than a key frame. The consumer also gets the track
-  // packets on the way.
+  // packets on the way. With DecoderOptions::skipsDamage, a frame that fails to decode is listed instead of thrown.
   void decodeFrames(std::span<const int64_t> numbers, Consumer& consumer);
 
   // The next two are the steps of `decodeFrames`, for a caller with an index of its own or whose plans may change.
@@ -63,6 +64,7 @@ class StreamDecoder {
 
  private:
   void decodePushed(Consumer& consumer);
+  void deliverAgain(Consumer& consumer);
   bool gatherBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer);
   void decodeGathered(Consumer& consumer);
   std::optional<Demuxer::Item> nextItem();
@@ -70,6 +72,7 @@ class StreamDecoder {
   Tolerance tolerance_;
   std::unique_ptr<PushedSource> pushed_;  // It is null if the caller has given a source.
   bool moreToCome_ = false;               // More bytes may still be pushed.
+  bool recordingEnded_ = false;           // Whatever is pushed after that is dropped.
   std::optional<Demuxer> demuxer_;
   BatchDecoder decoder_;
   PacketBatch batch_;

@@ -162,6 +162,8 @@ class WorkerPool::Workers {
       lastBusy = Clock::now();
     }
     --group.workers;
+    // A loop that has started just now still counted on this worker, and has asked for no other.
+    group.queue.joinLoop(slot);
   }
 
   const uint32_t generation_ = forkGeneration();

@@ -5,6 +5,7 @@
 #include "platform/threads/worker_pool.h"
 #include "recording.h"
 #include "stream/frame_locator.h"
+#include "stream/observer.h"
 
 namespace rdv::test {
 namespace {
@@ -73,7 +74,8 @@ TEST_F(StreamDecoding, PushedBytesThatEndTooSoonAreUnfinished) {
   for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage}) {
     StreamDecoder decoder(tolerance);
     pushInPieces(decoder, std::span(file).first(offsetOfKey(20) + 5), 100);
-    EXPECT_THAT([&] { decoder.finish(collector); }, ThrowsMessage<Error>(HasSubstr("frame 20: the file is unfinished")));
+    EXPECT_THAT([&] { decoder.finish(collector); },
+                ThrowsMessage<Error>(HasSubstr("frame 20: the file is unfinished")));
     EXPECT_EQ(std::exchange(collector.numbers, {}), numbersFrom(0, 20));
     EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("no more bytes")));
   }
@@ -87,6 +89,30 @@ TEST_F(StreamDecoding, AStrictDecoderStopsAtDamageWithoutWaitingForTheEnd) {
   StreamDecoder decoder(Tolerance::kStrict);
   EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("frame 29: a chunk is damaged")));
   EXPECT_EQ(collector.numbers, numbersFrom(0, 29));
+}
+
+TEST_F(StreamDecoding, ADecoderThatHasFailedTakesNoMoreBytes) {
+  file.resize(8);
+  file.resize(60, 'x');
+  StreamDecoder decoder(Tolerance::kStrict);
+  EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("header is damaged")));
+  EXPECT_THAT([&] { decoder.push(file, collector); }, ThrowsMessage<Error>(HasSubstr("no more bytes")));
+}
+
+TEST_F(StreamDecoding, ATolerantDecoderEndsWhereAnotherRecordingStarts) {
+  StreamDecoder decoder(Tolerance::kSalvage);
+  for (int copy = 0; copy < 3; ++copy) pushInPieces(decoder, file, 1000);
+  decoder.finish(collector);
+  EXPECT_EQ(collector.numbers, numbersFrom(0, kFrames));
+}
+
+TEST_F(StreamDecoding, AFrameThatIsAskedForAgainIsDescribedAlike) {
+  MemorySource source(file);
+  StreamDecoder decoder(source, Tolerance::kStrict);
+  std::vector<FrameKind> kinds;
+  Observer observer(&collector, [&](const Frame& frame) { kinds.push_back(frame.kind); });
+  for (int call = 0; call < 2; ++call) decoder.decodeFrames(numbersFrom(20, 21), observer);
+  EXPECT_THAT(kinds, ElementsAre(FrameKind::kKey, FrameKind::kKey));
 }
 
 TEST_F(StreamDecoding, ATolerantDecoderGoesOnAtTheNextKeyFrame) {
@@ -165,6 +191,12 @@ TEST_F(StreamDecoding, TheMemoryLimitHolds) {
   StreamDecoder decoder(source, Tolerance::kStrict, {.maxMemory = 1000});
   EXPECT_THAT([&] { decoder.decodeFrames(numbersFrom(0, 1), collector); },
               ThrowsMessage<Error>(HasSubstr("more than the memory limit allows")));
+
+  // The times of one group of ten frames take 80 bytes.
+  const Index& index = decoder.demuxer().summary().index;
+  EXPECT_THAT([&] { FrameLocator(source, index, 79).frameAt(0); }, ThrowsMessage<Error>(HasSubstr("memory limit")));
+  FrameLocator locator(source, index, 80);
+  for (const int64_t second : {0, 3, 1, 0}) EXPECT_EQ(locator.frameAt(second * 1'000'000'000), 10 * second);
 }
 
 TEST_F(StreamDecoding, EachTimeFindsTheFrameThatShows) {
