@@ -12,23 +12,24 @@ load ../shell/workspace
   fails 1 16384 rdvenc b.y4m
 }
 
-# Succeeds if the command ends by itself under the limit: either well, or with exit code 1 and a line that says why.
-survives_limit() { # OPTION VALUE COMMAND...
-  run --separate-stderr with_ulimit "$1" "$2" timeout 20 "${@:3}"
+# Expects the command to end by itself under that cap on memory: either well, or with an error that says why. It appends
+# the exit code to the file "codes".
+assert_survives_cap() { # KILOBYTES COMMAND...
+  local code=0
+  with_ulimit -v "$1" timeout 20 "${@:2}" 2>error || code=$?
+  echo "$code" >>codes
   # The dynamic loader exits with 127 if the program does not even fit.
-  [[ $status == 0 || ($status =~ ^(1|127)$ && -n ${stderr?}) ]] || fail "exit code $status under ulimit $1 $2: $stderr"
+  [[ $code == 0 || ($code =~ ^(1|127)$ && -s error) ]] || fail "exit code $code with $1 kB: $(<error)"
 }
 
 @test "no cap on memory makes a tool hang or abort" {
   if is_sanitized; then skip "a sanitized program needs terabytes of address space"; fi
   ff -f lavfi -i testsrc2=s=640x360:r=10:d=1 -pix_fmt bgr0 -c:v rawvideo -f nut - | rdvenc - -o a.rdv
-  local kilobytes outcomes=
   for kilobytes in $(seq 30000 5000 200000) 2000000; do
-    survives_limit -v "$kilobytes" rdvdec -q --verify a.rdv
-    outcomes+=" $status"
-    survives_limit -v "$kilobytes" rdvenc -qf a.rdv -o b.rdv
+    assert_survives_cap "$kilobytes" rdvdec -q --verify a.rdv
+    assert_survives_cap "$kilobytes" rdvenc -qf a.rdv -o b.rdv
   done
   # The caps reach from too little to enough.
-  assert_contains "$outcomes" " 1 "
-  assert_equal "$status" 0
+  grep -qx 1 codes
+  assert_prints 0 tail -n 1 codes
 }

@@ -7,8 +7,8 @@ load ../shell/workspace
 can_include() { # SOURCE HEADER
   local folders
   jq -er --arg file "$RDV_SOURCES/$1" '.[] | select(.file == $file) | .command' "$RDV_BUILD/compile_commands.json" |
-    grep -oE -- ' -I[^ ]+' >folders
-  read -rd '' -a folders <folders || true
+    grep -oE -- ' -I[^ ]+' >include-path
+  read -rd '' -a folders <include-path || true
   echo "#if !__has_include(\"$2\")"$'\n#error\n#endif' | c++ -E -x c++ "${folders[@]}" - >/dev/null 2>&1
 }
 

@@ -21,7 +21,8 @@ SampleRecording::SampleRecording() {
     const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, kTick));
     for (const Picture& picture : clip.frames) {
       const int64_t number = std::ssize(frames_);
-      frames_.push_back({.video = video, .time = {number, 1}, .start = toNanoseconds(number, kTick), .picture = picture.view()});
+      frames_.push_back(
+          {.video = video, .time = {number, 1}, .start = toNanoseconds(number, kTick), .picture = picture.view()});
       items_.push_back({.frame = frames_.back(), .key = number % 10 == 0});
       if (number % 4 == 0) items_.push_back({.track = TrackPacket{.pts = number, .data = {1, 2, 3}}});
     }

@@ -52,7 +52,8 @@ Workspace::~Workspace() { fs::remove_all(root_); }
 Outcome Workspace::run(const std::string& commandLine) const {
   const fs::path build = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   std::ofstream(root_ / "script") << "source " << fs::absolute("tests/shell/media.bash") << " || exit\n"
-                                  << "PATH=" << build / "bin" << ':' << build / "tests" << ":$PATH\n"
+                                  << "PATH=" << build / "bin" << ':' << build / "tests"
+                                  << ":$PATH\n"
                                   << "unset DISPLAY WAYLAND_DISPLAY\n"
                                   << commandLine << '\n';
   const std::string command = "cd '" + folder_.string() + "' && timeout 120 bash ../script </dev/null >../out 2>../err";
