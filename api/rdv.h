@@ -2,7 +2,7 @@
  *
  * A handle may be used from any thread, but from one at a time. Every call leaves the thread's CUDA context and device
  * as they were. A program built against this header keeps working with every later librdv.so.0: structures grow only at
- * their ends, and options only in number.
+ * their ends, and options are only ever added.
  *
  * A child of fork() may open handles of its own, and may go on with a reader that no thread was using at the fork().
  * A writer stays with the process that opened it, and its calls give RDV_INVALID in a child. */
@@ -67,7 +67,8 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  *   codec=screen|rdvideo|dpcm-gr|diff-index|rle
  *   effort=fast|default|max
  *   rate=30                    ticks a second, such as 60, 30000/1001 or 1000
- *   keyint=TIME                a key frame at least this often; by default every ten minutes if the picture changes
+ *   keyint=TIME                a key frame at least this often, such as 10 (seconds), 500ms or 2m; by default every
+ *                              ten minutes if the picture changes
  *   device=auto|cpu|cuda[:N]   auto encodes where the first frame is
  *   threads=N
  *   overwrite=0|1
@@ -109,7 +110,7 @@ const char* rdv_writer_device(const rdv_writer* writer);
 const char* rdv_writer_gpu_fallback(const rdv_writer* writer);
 
 /* Finishes and syncs the file and frees the writer, whatever the result. It fails if no frame was written, and no
- * file has then been created or changed. The writer may be NULL. */
+ * file has then been created or changed. The writer may be NULL. In a forked child it does nothing, and fails. */
 rdv_status rdv_writer_close(rdv_writer* writer);
 
 /* Reading ------------------------------------------------------------------------------------------------------------

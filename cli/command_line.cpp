@@ -52,8 +52,7 @@ CommandLine::CommandLine(std::string usage, std::string examples, ArgumentKind a
   state_->app.set_help_flag();
   for (const auto& [names, formatter] :
        {std::pair{"-h,--help", &helpText}, {"--help-man", manPage}, {"--help-bash", bashCompletion}}) {
-    state_->app.add_flag_callback(names,
-                                  [state = state_.get(), formatter = formatter] { state->formatHelp = formatter; });
+    state_->app.add_flag_callback(names, [state = state_.get(), chosen = formatter] { state->formatHelp = chosen; });
   }
   state_->app.add_option("INPUT", state_->arguments);
 }

@@ -35,8 +35,9 @@ function(rdv_folder)
   list(TRANSFORM RDV_USES_${name} PREPEND rdv_ OUTPUT_VARIABLE uses)
   rdv_library(${name} ${sources} USES ${uses} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   # The fuzzers are guided only by the code that they aim at, so the other tests of the same build stay quick.
+  # This is the coverage of -fsanitize=fuzzer-no-link, which would need a precompiled header of its own.
   if(RDV_FUZZ AND name IN_LIST RDV_CORE_FOLDERS)
-    target_compile_options(rdv_${name} PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_options(rdv_${name} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
   endif()
 endfunction()
 

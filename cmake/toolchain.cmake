@@ -40,6 +40,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>" $<$<COMPILE_LANGU
 if(RDV_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${RDV_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${RDV_SANITIZE})
+  add_compile_definitions(RDV_SANITIZED="${RDV_SANITIZE}")
 endif()
 
 if(RDV_FUZZ AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -60,7 +60,7 @@ bool Connection::startDamage() const {
 }
 
 void Connection::check() const {
-  if (xcb_connection_has_error(get()) != 0) throw Disconnected("the X server has gone away");
+  if (xcb_connection_has_error(get()) != 0) throw Error(ErrorKind::kFailed, "the X server has gone away");
 }
 
 void Connection::await() const {
@@ -68,7 +68,7 @@ void Connection::await() const {
   check();
   pollfd state{.fd = xcb_get_file_descriptor(get()), .events = POLLIN};
   if (poll(&state, 1, kPollMilliseconds) == 0 && stopping_ && stopping_())
-    throw Disconnected("the X server does not answer");
+    throw Error(ErrorKind::kFailed, "the X server does not answer");
 }
 
 void* Connection::awaitReply(unsigned sequence) const {

@@ -21,12 +21,6 @@ struct FreeDeleter {
 template <class T>
 using XcbPtr = std::unique_ptr<T, FreeDeleter>;
 
-// The server has gone away, or did not answer while the user asked to stop.
-class Disconnected : public Error {
- public:
-  explicit Disconnected(std::string cause) : Error(ErrorKind::kFailed, std::move(cause)) {}
-};
-
 inline std::string waylandAdvice() {
   return "this is a Wayland desktop, where only X11 windows are visible to rdvrec" + advise(Advice::kRecordWayland);
 }
@@ -49,17 +43,18 @@ class Connection {
   [[nodiscard]] bool onWayland() const { return wayland_; }
 
   // Waits for the reply to a request, and returns null if the server refuses it. The first argument is XCB's own
-  // function for that reply. It only gives the type and is never called, since it could block for ever. Throws
-  // Disconnected.
+  // function for that reply. It only gives the type and is never called, since it could block for ever. Throws if
+  // the server has gone away, or does not answer while the user asks to stop.
   template <class Reply, class Cookie>
   XcbPtr<Reply> reply(Reply* (* /*type*/)(xcb_connection_t*, Cookie, xcb_generic_error_t**), Cookie cookie) const {
     return XcbPtr<Reply>(static_cast<Reply*>(awaitReply(cookie.sequence)));
   }
   // Returns whether a checked request, of a kind that has no reply, has worked.
   [[nodiscard]] bool succeeded(xcb_void_cookie_t cookie) const;
-  // Returns null if no event is waiting. Throws Disconnected.
+  // Returns null if no event is waiting. Throws if the server has gone away.
   [[nodiscard]] XcbPtr<xcb_generic_event_t> nextEvent() const;
-  // Waits until the server may have sent something, but only briefly, so call it in a loop. Throws Disconnected.
+  // Waits until the server may have sent something, but only briefly, so call it in a loop. Throws if the server has
+  // gone away.
   void await() const;
 
  private:

@@ -8,8 +8,8 @@
 
 #include "gpu/runtime/device.h"
 
-// Thin C++ wrappers of the CUDA runtime for the GPU codecs: error checks, and owners of streams, events and memory.
-// Code that must build without CUDA uses device.h instead.
+// Thin C++ wrappers of the CUDA runtime for all code that calls it: error checks, and owners of streams, events and
+// memory. Code that must build without CUDA uses device.h instead.
 namespace rdv::gpu {
 
 // Throws ErrorKind::kFailed as "cannot ACTION: CAUSE".

@@ -30,7 +30,7 @@ struct DeviceAtomics {
   static __device__ uint64_t globalAtomicCas(uint64_t* at, uint64_t key) { return atomicCas(at, key); }
 };
 
-// Here the members that write also start with a barrier, since other lanes may still be reading.
+// The members that write have a barrier before as well as after, since other lanes may still be reading.
 struct WarpTeam : DeviceAtomics {
   SharedScratch* shared;
   GlobalScratch* global;

@@ -1,5 +1,5 @@
-// Source reads packets from the Demuxer one at a time. ClockRestartCorrector first moves their timestamps if need be. A
-// video packet then goes through the VideoDecoder, and each frame that comes out gets its description from
+// Source reads packets from the SourceDemuxer one at a time. ClockRestartCorrector first moves their timestamps if need
+// be. A video packet then goes through the VideoDecoder, and each frame that comes out gets its description from
 // FrameDescriber and its time from FrameClock. SourceStreams turns any other packet into a packet of a track. Frames
 // and packets wait in two queues, which `next` merges by time.
 //
@@ -13,7 +13,7 @@
 
 #include "core/error.h"
 #include "media/input/clock_restarts.h"
-#include "media/input/demux/demuxer.h"
+#include "media/input/demux/source_demuxer.h"
 #include "media/input/frame_clock.h"
 #include "media/input/frame_describer.h"
 #include "media/input/source_streams.h"
@@ -60,7 +60,7 @@ class Source::Reader {
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
   av::ErrorWatch errors;
-  Demuxer demuxer;
+  SourceDemuxer demuxer;
   VideoDecoder decoder;
   SourceStreams streams;
   std::shared_ptr<const FrameFormat> firstFormat;

@@ -1,4 +1,5 @@
-// The options with which a Source is opened, and the estimates that it gives of its length. The Demuxer shares both.
+// The options with which a Source is opened, and the estimates that it gives of its length. The SourceDemuxer shares
+// both.
 
 #pragma once
 

@@ -25,7 +25,7 @@ bool isChapterTrack(const AVFormatContext& container, const AVStream& stream) {
 
 }  // namespace
 
-SourceStreams::SourceStreams(const Demuxer& demuxer, const SourceOptions& options)
+SourceStreams::SourceStreams(const SourceDemuxer& demuxer, const SourceOptions& options)
     : demuxer_(demuxer), audio_(options.audio), otherTracks_(options.otherTracks) {
   const AVFormatContext& container = demuxer.container();
   metadata.tags = av::tagsOf(container.metadata);

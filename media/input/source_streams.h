@@ -8,14 +8,14 @@
 #include <string>
 #include <vector>
 
-#include "media/input/demux/demuxer.h"
+#include "media/input/demux/source_demuxer.h"
 
 namespace rdv {
 
 class SourceStreams {
  public:
   // Borrows the demuxer, and tells it to discard the streams that the options leave out.
-  SourceStreams(const Demuxer& demuxer, const SourceOptions& options);
+  SourceStreams(const SourceDemuxer& demuxer, const SourceOptions& options);
 
   // Converts a packet of any stream but the main video. Returns nothing if that stream is not stored.
   std::optional<TrackPacket> convert(const AVPacket& packet);
@@ -35,7 +35,7 @@ class SourceStreams {
   void describeVideo();
   [[nodiscard]] bool isWanted(const AVStream& stream) const;
 
-  const Demuxer& demuxer_;
+  const SourceDemuxer& demuxer_;
   bool audio_;
   bool otherTracks_;
   std::map<int, Route> routes_;  // keyed by stream index

@@ -26,7 +26,7 @@ class ExportTracks {
   };
 
   // `stats` is empty if the packets could not be read beforehand. `firstPicture` is the time of the first frame. If a
-  // track starts earlier, so does the export, by a whole multiple of `step`.
+  // track starts earlier, the export's start moves back by a multiple of `step`.
   ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<TrackStats> stats, Nanoseconds firstPicture,
                Rational step);
 

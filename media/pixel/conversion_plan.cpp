@@ -50,7 +50,7 @@ Colour colourOfResult(const VideoDescription& from, const PixelLayout& to, bool 
     colour.range = ColourRange::kLimited;
   }
   if (forSharing) {
-    // Browsers would guess, each in its own way. These are the player's guesses.
+    // Browsers would guess, each in its own way. These are the defaults that rdvplay uses too.
     if (colour.matrix == AVCOL_SPC_UNSPECIFIED) colour.matrix = AVCOL_SPC_SMPTE170M;
     if (colour.primaries == AVCOL_PRI_UNSPECIFIED) colour.primaries = AVCOL_PRI_BT709;
     if (colour.transfer == AVCOL_TRC_UNSPECIFIED) colour.transfer = AVCOL_TRC_IEC61966_2_1;

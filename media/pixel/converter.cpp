@@ -63,7 +63,7 @@ std::string requireFilters(const VideoDescription& from, const Conversion& conve
   return filters;
 }
 
-// Fills the last column and row of a picture that has grown by repeating those before them.
+// Fills the column and the row that were added to a picture with copies of their neighbours.
 void repeatEdges(const PictureFormat& before, const PictureFormat& after, const MutablePictureView& picture) {
   for (int plane = 0; plane < after.planes(); ++plane) {
     const size_t wordBytes = after.layout.planes[plane].wordBytes;

@@ -28,7 +28,7 @@ std::shared_ptr<const uint8_t> PictureCopier::copyOnDevice(const PictureView& pi
   auto block = std::make_shared<Block>(nullptr, nullptr);
   {
     const std::lock_guard lock(state_->mutex);
-    if (std::exchange(state_->spareBytes, bytes) != bytes) state_->spare.clear();
+    if (std::exchange(state_->bytesPerSpare, bytes) != bytes) state_->spare.clear();
     if (!state_->spare.empty()) {
       *block = std::move(state_->spare.back());
       state_->spare.pop_back();
@@ -41,7 +41,7 @@ std::shared_ptr<const uint8_t> PictureCopier::copyOnDevice(const PictureView& pi
   return {block->get(), [state = state_, block, bytes](const uint8_t* /*released*/) {
             state->bytes -= bytes;
             const std::lock_guard lock(state->mutex);
-            if (state->spareBytes == bytes) state->spare.push_back(std::move(*block));
+            if (state->bytesPerSpare == bytes) state->spare.push_back(std::move(*block));
           }};
 }
 

@@ -51,7 +51,7 @@ class PictureCopier {
     std::atomic<size_t> bytes = 0;
     std::mutex mutex;
     std::vector<Block> spare;  // device blocks that can be used again
-    size_t spareBytes = 0;     // the size of each of them
+    size_t bytesPerSpare = 0;  // the size of each of them
   };
 
   // Moves the value to the heap, and adds `bytes` to the total for as long as it lives.

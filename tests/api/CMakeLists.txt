@@ -4,6 +4,10 @@ function(rdv_c_program name source)
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${ARGN})
+  if(RDV_SANITIZE)
+    # A sanitized librdv needs the C++ part of the sanitizers' runtime.
+    set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  endif()
   add_dependencies(api_test ${name})
 endfunction()
 

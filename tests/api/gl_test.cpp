@@ -55,7 +55,7 @@ class BackgroundProcess {
 class GlCapture : public Workspace, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef RDV_SANITIZED
     GTEST_SKIP() << "a sanitized librdv cannot be loaded into other programs";
 #endif
     if (GetParam() != "cpu") requireGpu();

@@ -14,7 +14,7 @@ namespace {
 class GlWriter : public Workspace {
  protected:
   void SetUp() override {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef RDV_SANITIZED
     GTEST_SKIP() << "Mesa keeps memory that the leak check would report";
 #endif
     EGLDeviceEXT device = nullptr;

@@ -10,7 +10,7 @@ namespace {
 using FfmpegPeers = MediaTest;
 
 TEST_F(FfmpegPeers, GiveTheFramesBack) {
-  const Clip clip = readClip(makeWithFfmpeg("a.nut", "-c:v rawvideo -pix_fmt bgr0"));
+  const DecodedClip clip = readClip(makeWithFfmpeg("a.nut", "-c:v rawvideo -pix_fmt bgr0"));
   std::vector<Picture> pictures;
   pictures.reserve(clip.frames.size());
   for (const SourceFrame& frame : clip.frames) pictures.push_back(pictureOf(frame));

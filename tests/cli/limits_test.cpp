@@ -52,7 +52,7 @@ class Limits : public Workspace {
       EXPECT_THAT(outcome.code, testing::AnyOf(1, 3)) << command;
       EXPECT_THAT(outcome.err, testing::ContainsRegex(words)) << command;
     }
-#ifndef __SANITIZE_ADDRESS__
+#ifndef RDV_SANITIZED
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
     EXPECT_LT(usage.ru_maxrss * 1024, 150'000'000);

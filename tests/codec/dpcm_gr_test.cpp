@@ -79,7 +79,7 @@ TEST(DpcmGr, AShallowComponentIsRawWhereThatIsShorter) {
   // Blue has 5 bits, so 75 raw. Differences of 6 have quotients of 3, and those of the first column are 0 here.
   for (const auto& [step, bits] : {std::pair{4U, 12 + 30 + 15 + 12 * 2}, {6U, 12 + 75}}) {
     Clip clip{{4, 4, layoutNamed("rgb565le")}, {}};
-    draw(clip, [step = step](int x, int) { return x * step; });
+    draw(clip, [slope = step](int x, int) { return x * slope; });
     EXPECT_EQ(encodeAll(onCpu(CodecId::kDpcmGr), clip)[0].data.size(), 7 + (bits + 7) / 8) << step;
   }
 }

@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
 
 add_executable(seeds seeds.cpp)
-target_link_libraries(seeds PRIVATE rdv_test_support rdv_container)
+target_link_libraries(seeds PRIVATE rdv_test_codec rdv_container)
 add_custom_target(fuzzers DEPENDS seeds)
 
 # rdv_fuzzer(NAME SOURCE LIBRARIES...) makes the libFuzzer program fuzz/NAME_fuzz in the build folder.
@@ -13,4 +13,4 @@ function(rdv_fuzzer name source)
 endfunction()
 
 rdv_fuzzer(container container.cpp rdv_container)
-rdv_fuzzer(codec codec.cpp rdv_test_support rdv_test_reference)
+rdv_fuzzer(codec codec.cpp rdv_test_codec rdv_test_reference)

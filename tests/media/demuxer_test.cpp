@@ -1,6 +1,6 @@
 // Tests what the demuxer reads from a container beside its packets, and how it reads image sequences.
 
-#include "media/input/demux/demuxer.h"
+#include "media/input/demux/source_demuxer.h"
 
 #include <gmock/gmock.h>
 
@@ -20,7 +20,7 @@ class Demuxing : public MediaTest {
     const auto read = [](const std::string& input) {
       av::ErrorWatch errors;
       std::vector<std::string> warnings;
-      return Demuxer(input, {}, errors, warnings).containerSideData();
+      return SourceDemuxer(input, {}, errors, warnings).containerSideData();
     };
     EXPECT_EQ(read(makePipe(name).path), read(path(name))) << name;
     return read(path(name));
@@ -80,7 +80,7 @@ TEST_F(Demuxing, ReturnsTheCropWhereFfmpegDoesNot) {
 }
 
 TEST_F(Demuxing, TheLeftEdgeIsCroppedAsTheCodecSays) {
-  const Clip clip =
+  const DecodedClip clip =
       readClip(makeWithFfmpeg("a.mkv", "-c:v libx264 -pix_fmt yuv420p -bsf:v h264_metadata=crop_left=16", "128x48"));
   EXPECT_EQ(clip.frames.at(0).description().format.width, 112);
 }
@@ -93,7 +93,7 @@ TEST_F(Demuxing, TrailingEmptyChunksLengthenTheLastFrameOfAnAvi) {
   avi.replace(4, 4, "\xff\xff\xff\xff").replace(avi.find("movi") - 4, 4, "\xff\xff\xff\xff");
   for (int i = 0; i < 25; ++i) avi += "00dc\0\0\0\0"s;
   writeFile("a.avi", avi);
-  for (const Clip& clip : {readClip(path("a.avi")), readThroughPipe("a.avi")}) {
+  for (const DecodedClip& clip : {readClip(path("a.avi")), readThroughPipe("a.avi")}) {
     ASSERT_EQ(clip.frames.size(), 10);
     EXPECT_EQ(clip.frames.back().time(), (FrameTime{9, 26}));
   }
@@ -103,7 +103,7 @@ TEST_F(Demuxing, ImagesMayBeNumberedInMillisecondsSince1970) {
   for (const char* name : {"s_1700000000000_a.png", "s_1700000000500_a.png"})
     std::ignore = makeWithFfmpeg(name, "-frames:v 1");
   for (const char* pattern : {"s_%d_a.png", "s_%013d_a.png"}) {
-    const Clip clip = readClip(path(pattern));
+    const DecodedClip clip = readClip(path(pattern));
     ASSERT_EQ(clip.frames.size(), 2);
     EXPECT_EQ(clip.frames[1].time().pts, 500);
   }

@@ -26,7 +26,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
   // Reads the same file with these edits in both tracks. Its movie box comes last, so no sample moves.
-  [[nodiscard]] Clip readWithEdits(const std::vector<Span>& spans) const {
+  [[nodiscard]] DecodedClip readWithEdits(const std::vector<Span>& spans) const {
     std::string file = readFile("whole.mov");
     size_t track = file.rfind("moov");
     // These are the time scales of the video track and of the audio track.
@@ -46,7 +46,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
   // Expects each frame where its edit puts it, and every frame that starts within an edit.
-  static void expectFrames(const Clip& clip, const std::vector<Span>& spans) {
+  static void expectFrames(const DecodedClip& clip, const std::vector<Span>& spans) {
     // A frame lasts 100 ms, and its luma is twice its number.
     auto frame = clip.frames.begin();
     int start = 0;
@@ -65,7 +65,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
   // Returns the runs of samples that play, as {time in the movie, time in the unedited file, count}.
-  [[nodiscard]] std::vector<std::array<int64_t, 3>> playedSamples(const Clip& clip) const {
+  [[nodiscard]] std::vector<std::array<int64_t, 3>> playedSamples(const DecodedClip& clip) const {
     std::vector<std::array<int64_t, 3>> runs;
     for (const TrackPacket& packet : clip.packets) {
       if (packet.discard) continue;
@@ -84,7 +84,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
   void expectExact(const std::vector<Span>& spans) const {
-    const Clip clip = readWithEdits(spans);
+    const DecodedClip clip = readWithEdits(spans);
     EXPECT_FALSE(clip.damaged);
     expectFrames(clip, spans);
     std::vector<std::array<int64_t, 3>> expected;
@@ -97,7 +97,7 @@ class EditList : public MediaTest, public testing::WithParamInterface<std::strin
   }
 
  private:
-  Clip unedited_;
+  DecodedClip unedited_;
 };
 
 TEST_P(EditList, RemovingTheMiddleKeepsExactTimes) { expectExact({{0, 2000}, {6000, 4000}}); }

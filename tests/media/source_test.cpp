@@ -15,7 +15,7 @@ using Sources = MediaTest;
 TEST_F(Sources, HashAsFfmpegDoes) {
   for (const std::string format : {"bgr0", "rgb24", "yuv420p", "gbrp10le", "rgb48be", "nv12"}) {
     const std::string options = "-c:v rawvideo -pix_fmt " + format;
-    const Clip clip = readClip(makeWithFfmpeg("a:%d.nut", options, "401x301"));
+    const DecodedClip clip = readClip(makeWithFfmpeg("a:%d.nut", options, "401x301"));
     std::ifstream expected(makeWithFfmpeg("hashes", options + " -f framemd5", "401x301"));
     FrameMd5 md5;
     size_t index = 0;
@@ -41,7 +41,7 @@ TEST_F(Sources, ReportTruncationAfterTheGoodFrames) {
     if (file.ends_with("rgb")) settings.raw = parseRawFormat("320x240:bgr0@10");
     EXPECT_FALSE(readClip(file, settings).damaged) << name;
     std::filesystem::resize_file(file, std::filesystem::file_size(file) * 65 / 100);
-    const Clip clip = readClip(file, settings);
+    const DecodedClip clip = readClip(file, settings);
     EXPECT_TRUE(clip.damaged) << name;
     EXPECT_NEAR(static_cast<double>(clip.frames.size()), 6, 1) << name;
   }
@@ -78,7 +78,7 @@ TEST_F(Sources, RefuseAPictureThatIsTooWide) {
 }
 
 TEST_F(Sources, KeepVp9Alpha) {
-  const Clip clip = readClip(makeWithFfmpeg("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
+  const DecodedClip clip = readClip(makeWithFfmpeg("a.webm", "-pix_fmt yuva420p -c:v libvpx-vp9 -deadline realtime"));
   EXPECT_EQ(clip.frames.at(0).description().format.layout.name, "yuva420p");
 }
 
@@ -102,7 +102,7 @@ TEST_F(Sources, StopWaitingWhenInterrupted) {
 }
 
 TEST_F(Sources, AudioSurvivesARoundTripThroughMatroska) {
-  const Clip clip =
+  const DecodedClip clip =
       readClip(makeWithFfmpeg("a.mkv", "-f lavfi -i sine=d=1 -c:v ffv1 -c:a flac -metadata:s:a title=mic"));
   ASSERT_FALSE(clip.packets.empty());
   const int file = create("out");
@@ -111,7 +111,7 @@ TEST_F(Sources, AudioSurvivesARoundTripThroughMatroska) {
   for (const SourceFrame& frame : clip.frames) sink.write(pictureOf(frame).view(), frame.time());
   sink.finish();
   close(file);
-  const Clip copy = readClip(path("out"));
+  const DecodedClip copy = readClip(path("out"));
   EXPECT_EQ(copy.metadata.tracks.at(0).codec, "flac");
   EXPECT_TRUE(std::ranges::equal(copy.packets, clip.packets, {}, &TrackPacket::data, &TrackPacket::data));
 }

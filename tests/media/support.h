@@ -22,16 +22,16 @@
 namespace rdv::test {
 
 // Holds all that a Source returned.
-struct Clip {
+struct DecodedClip {
   Metadata metadata;
   std::vector<SourceFrame> frames;
   std::vector<TrackPacket> packets;
   bool damaged = false;
 };
 
-inline Clip readClip(const std::string& path, const SourceOptions& options = {}) {
+inline DecodedClip readClip(const std::string& path, const SourceOptions& options = {}) {
   Source source(path, options);
-  Clip clip{source.metadata()};
+  DecodedClip clip{source.metadata()};
   try {
     while (const std::optional<SourceItem> item = source.next()) {
       if (const auto* frame = std::get_if<SourceFrame>(&*item)) clip.frames.push_back(*frame);
@@ -102,7 +102,7 @@ class MediaTest : public testing::Test {
     EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), bytes.size());
     return {Descriptor(ends[0], "make a pipe"), "/proc/self/fd/" + std::to_string(ends[0])};
   }
-  [[nodiscard]] Clip readThroughPipe(const std::string& name) const { return readClip(makePipe(name).path); }
+  [[nodiscard]] DecodedClip readThroughPipe(const std::string& name) const { return readClip(makePipe(name).path); }
 
   // Writes ten frames of a test card with the ffmpeg program, and returns the file's path.
   [[nodiscard]] std::string makeWithFfmpeg(const std::string& name, const std::string& options,

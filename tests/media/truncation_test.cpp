@@ -106,7 +106,7 @@ TEST_F(Completeness, AWholeFileMayHaveAWrongHeaderOrBytesAfterItsEnd) {
   std::ignore = makeWithFfmpeg("a.mp4", "");
   for (const std::string& bytes : {avi, flv, readFile("a.gif") + "words", readFile("a.mp4") + "some more words"}) {
     writeFile("input", bytes);
-    const Clip clip = readClip(path("input"));
+    const DecodedClip clip = readClip(path("input"));
     EXPECT_FALSE(clip.damaged) << bytes.substr(0, 3);
     ASSERT_EQ(clip.frames.size(), 10);
     EXPECT_NEAR(toSeconds(clip.frames.back().time().duration, clip.frames.back().description().timeBase), 0.1, 0.001);
@@ -116,7 +116,7 @@ TEST_F(Completeness, AWholeFileMayHaveAWrongHeaderOrBytesAfterItsEnd) {
 TEST_F(Completeness, TransportStreamsMayBeJoinedEndToEnd) {
   std::ignore = makeWithFfmpeg("a.ts", kAudioInput + "-c:v libx264 -c:a aac"s);
   writeFile("both.ts", readFile("a.ts") + readFile("a.ts"));
-  const Clip clip = readClip(path("both.ts"));
+  const DecodedClip clip = readClip(path("both.ts"));
   EXPECT_FALSE(clip.damaged);
   EXPECT_EQ(clip.frames.size(), 20);
 }
@@ -125,7 +125,7 @@ TEST_F(Completeness, PartOfAPacketIsNotDecoded) {
   std::ignore = makeWithFfmpeg("a.avi", "-c:v mjpeg");
   const std::string whole = readFile("a.avi");
   writeFile("a.avi", whole.substr(0, whole.find("idx1") - 100));
-  const Clip clip = readClip(path("a.avi"));
+  const DecodedClip clip = readClip(path("a.avi"));
   EXPECT_TRUE(clip.damaged);
   EXPECT_EQ(clip.frames.size(), 9);
 }

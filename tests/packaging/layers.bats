@@ -29,6 +29,17 @@ can_include() { # SOURCE HEADER
   assert_equal "$(<"$BATS_TEST_TMPDIR/users")" "container tests"
 }
 
+# The linker would silently use the inline functions of one such class for the other.
+@test "no two headers define a class of the same name" {
+  cd "$RDV_SOURCES"
+  find . -path './build*' -prune -o \( -name '*.h' -o -name '*.cuh' \) -exec awk '
+    /^namespace .* \{$/ { space = $2 }
+    /^(class|struct|enum class) [A-Za-z0-9]+ .*\{/ { print space "::" ($1 == "enum" ? $3 : $2) }' {} + |
+    sort >"$BATS_TEST_TMPDIR/classes"
+  grep -x rdv::StreamDecoder "$BATS_TEST_TMPDIR/classes"
+  assert_silent uniq -d "$BATS_TEST_TMPDIR/classes"
+}
+
 @test "no message below the command line names a flag" {
   cd "$RDV_SOURCES"
   run -1 grep -rnE '^[^/]*"([^"]*[ (])?(--[a-z]{2}|-[fo] [a-z])' --include='*.h' --include='*.cpp' \

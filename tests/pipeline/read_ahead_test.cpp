@@ -55,7 +55,7 @@ TEST_F(ReadAheadTest, PicturesAreCompleteAndTheirChangesAreListed) {
     SCOPED_TRACE(name);
     const RawFormat raw{40, 261, name, {30, 1}};
     const std::string file = writeRaw(raw);
-    const Clip clip = readClip(file, {.raw = raw});
+    const DecodedClip clip = readClip(file, {.raw = raw});
     ASSERT_EQ(clip.frames.size(), kFrames);
     const PictureFormat& format = clip.frames[0].description().format;
     Interruption interruption;

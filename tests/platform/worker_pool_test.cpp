@@ -9,6 +9,7 @@
 #include <atomic>
 #include <latch>
 #include <stdexcept>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -121,6 +122,9 @@ int statusOfChild(const std::function<bool()>& check) {
 }
 
 TEST(ForkedPool, OldAndNewGroupsGetWorkersInTheChild) {
+#ifdef RDV_SANITIZED
+  if (std::string_view(RDV_SANITIZED) == "thread") GTEST_SKIP() << "ThreadSanitizer forbids new threads after fork()";
+#endif
   auto pool = std::make_unique<WorkerPool>(4);
   std::unique_ptr<TaskGroup> group = pool->makeGroup();
   for (int round = 0; round < 20; ++round) {

@@ -87,7 +87,7 @@ class CpuDecoder final : public Decoder {
     constexpr size_t kBytesPerThread = size_t{8} << 20;
     constexpr size_t kMaxFrames = 32;
     const size_t wanted = kBytesPerThread * std::clamp<size_t>(group_->threads() - 1, 1, 16) / geometry_.bytes;
-    const size_t allowed = toSize(maxMemory / 4 / (kSteps * symbolBytes()));
+    const auto allowed = static_cast<size_t>(std::min<uint64_t>(maxMemory / 4 / (kSteps * symbolBytes()), SIZE_MAX));
     return std::clamp<size_t>(std::min(wanted, allowed), 1, kMaxFrames);
   }
 

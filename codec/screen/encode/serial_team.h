@@ -13,8 +13,8 @@
 // The passes are written once, as templates over a team. A team is a group of lanes that run one job together: a warp
 // or a thread block on a GPU (gpu/screen/teams.cuh), and a single thread here. All lanes run the same code with the
 // same values, except inside the bodies that they give to the members below, which divide the work among them. Every
-// member that writes (the loops, `single` and `broadcast`) ends with a barrier for the team. The members take the names
-// of their CUDA counterparts.
+// member that writes (the loops, `single` and `broadcast`) ends with a barrier for the team. The atomic operations
+// and `ballot` are named as in CUDA.
 namespace rdv::screen {
 
 struct SerialTeam {

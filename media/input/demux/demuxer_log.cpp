@@ -12,7 +12,7 @@ namespace {
 
 // Returns whether FFmpeg's flag for a corrupt packet proves damage. A transport stream also sets it at the joint of two
 // complete files, and a playlist passes on the flags of its files. The scanner checks the end of an AVI file, and
-// Demuxer that of raw frames.
+// SourceDemuxer that of raw frames.
 bool trustsCorruptFlag(const AVInputFormat& format) {
   const std::string_view name = format.name;
   return name != "mpegts" && name != "avi" && name != "rawvideo" && !isPlaylist(format);

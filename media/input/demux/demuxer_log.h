@@ -1,7 +1,7 @@
-// Finds the damage that FFmpeg's demuxers only log, for Demuxer. Some of it is logged below the level of an error, and
-// some on the contexts that a playlist makes for its files, so an ErrorWatch alone would miss it. This matches the text
-// of those messages. The log is also the only place where FFmpeg names a playlist's files, so they are checked for
-// truncation from here.
+// Finds the damage that FFmpeg's demuxers only log, for SourceDemuxer. Some of it is logged below the level of an
+// error, and some on the contexts that a playlist makes for its files, so an ErrorWatch alone would miss it. This
+// matches the text of those messages. The log is also the only place where FFmpeg names a playlist's files, so they are
+// checked for truncation from here.
 
 #pragma once
 

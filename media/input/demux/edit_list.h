@@ -1,4 +1,4 @@
-// Corrects the timestamps of MP4 and MOV tracks that have an edit list, for Demuxer.
+// Corrects the timestamps of MP4 and MOV tracks that have an edit list, for SourceDemuxer.
 //
 // An edit list plays chosen spans of a track one after another. FFmpeg's demuxer returns the right packets for each
 // edit, but moves the first visible one to the edit's start, even if the edit starts inside an earlier packet. Audio

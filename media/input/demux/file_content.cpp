@@ -11,7 +11,7 @@
 namespace rdv {
 namespace {
 
-// Probing takes time for each byte. Only a file in no known format is probed up to this limit.
+// Probing takes time for each byte. It stops once the format is recognised, or at this limit.
 constexpr unsigned kProbeBytes = 64 << 10;
 
 bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {

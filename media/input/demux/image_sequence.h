@@ -1,6 +1,6 @@
-// Reads numbered image files, such as "shots/f%05d.png", as the packets of one video stream. Demuxer uses it in place
-// of FFmpeg's image2 demuxer, which stops at a gap in the numbers and handles only 32-bit numbers. The commands use
-// `isImageSequence`, so this header includes nothing of FFmpeg.
+// Reads numbered image files, such as "shots/f%05d.png", as the packets of one video stream. SourceDemuxer uses it in
+// place of FFmpeg's image2 demuxer, which stops at a gap in the numbers and handles only 32-bit numbers. The commands
+// use `isImageSequence`, so this header includes nothing of FFmpeg.
 
 #pragma once
 

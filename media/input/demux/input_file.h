@@ -1,6 +1,6 @@
 // Gives FFmpeg's demuxers a file, a FIFO or standard input ("-") through a custom AVIOContext. Because rdv does the
 // reading, a name is never taken for a URL, a wait on a pipe can be interrupted, and framing::Scanner can check the
-// bytes for truncation. Demuxer, ImageSequence and the probes of file_content.h use it.
+// bytes for truncation. SourceDemuxer, ImageSequence and the probes of file_content.h use it.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// Detects an input's container format and finds its main video stream, for Demuxer and for the probes of
+// Detects an input's container format and finds its main video stream, for SourceDemuxer and for the probes of
 // file_content.h.
 
 #pragma once

@@ -1,5 +1,5 @@
-// Limits how long FFmpeg may probe a live pipe, in `guessFormat` and in Demuxer. Without a limit it would read many
-// seconds of the pipe before the first frame could be written.
+// Limits how long FFmpeg may probe a live pipe, in `guessFormat` and in SourceDemuxer. Without a limit it would read
+// many seconds of the pipe before the first frame could be written.
 
 #pragma once
 

@@ -1,5 +1,5 @@
 // Parses the boxes of MP4 and MOV files (the ISO base media file format, ISO/IEC 14496-12). The MP4 walker reads box
-// headers with it, and Demuxer and EditLists read the parts of the "moov" box that FFmpeg does not hand over.
+// headers with it, and SourceDemuxer and EditLists read the parts of the "moov" box that FFmpeg does not hand over.
 
 #pragma once
 

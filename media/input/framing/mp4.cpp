@@ -1,5 +1,5 @@
 // The walker for MP4 and MOV. A file is a list of boxes. In an unfragmented file the size of the "mdat" box does not
-// matter here, because Demuxer checks the sample tables, which tell exactly whether anything is missing. In a
+// matter here, because SourceDemuxer checks the sample tables, which tell exactly whether anything is missing. In a
 // fragmented file each "moof" box needs a complete "mdat" box after it.
 
 #include "media/input/framing/boxes.h"

@@ -32,8 +32,8 @@ struct OpenWords {
   }
 };
 
-// The word at (x, y) equals its source. The rectangle starts in that row, stays between the columns `left` and `right`
-// (exclusive), and has at most `rows` rows.
+// The word at (x, y) equals its source. The rectangle starts in that row, stays within the columns from `left` to
+// before `right`, and has at most `rows` rows.
 struct GrowthQuery {
   OpenWords open;
   const uint32_t* words;  // both at (x, y)

@@ -22,15 +22,15 @@
 
 namespace rdv {
 
-class Demuxer {
+class SourceDemuxer {
  public:
   // Throws ErrorKind::kFailed if the input cannot be opened or has no video stream. Damage is reported to `errors`,
   // which must outlive the demuxer.
-  Demuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
-          std::vector<std::string>& warnings);
-  Demuxer(const Demuxer&) = delete;
-  Demuxer& operator=(const Demuxer&) = delete;
-  ~Demuxer() = default;
+  SourceDemuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
+                std::vector<std::string>& warnings);
+  SourceDemuxer(const SourceDemuxer&) = delete;
+  SourceDemuxer& operator=(const SourceDemuxer&) = delete;
+  ~SourceDemuxer() = default;
 
   [[nodiscard]] AVFormatContext& container() const { return *container_; }
   [[nodiscard]] AVStream& video() const { return *video_; }

@@ -1,4 +1,4 @@
-#include "media/input/demux/demuxer.h"
+#include "media/input/demux/source_demuxer.h"
 
 extern "C" {
 #include <libavutil/imgutils.h>
@@ -45,8 +45,8 @@ bool hasSamplesBeyond(const AVFormatContext& container, uint64_t length) {
 
 }  // namespace
 
-Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
-                 std::vector<std::string>& warnings)
+SourceDemuxer::SourceDemuxer(const std::string& path, const SourceOptions& options, av::ErrorWatch& errors,
+                             std::vector<std::string>& warnings)
     : errors_(&errors), log_(errors), shouldStop_(options.interrupted) {
   // A playlist may open further files, but only through these protocols, so never over the network.
   Tags settings{{"protocol_whitelist", "file,crypto"}};
@@ -69,7 +69,7 @@ Demuxer::Demuxer(const std::string& path, const SourceOptions& options, av::Erro
   editLists_ = EditLists(*container_, file_->info().movieBox);
 }
 
-void Demuxer::findStreams() {
+void SourceDemuxer::findStreams() {
   const av::DemuxerListenerScope listenerScope(log_);
   if (file_ && !file_->size()) probeDeadline_.start();
   const int found = avformat_find_stream_info(container_.get(), nullptr);
@@ -79,7 +79,7 @@ void Demuxer::findStreams() {
   if (found != AVERROR_EXIT) av::check(found, "find the streams");
 }
 
-void Demuxer::openFile(const std::string& path, const SourceOptions& options, Tags settings) {
+void SourceDemuxer::openFile(const std::string& path, const SourceOptions& options, Tags settings) {
   file_.emplace(path, options.interrupted, options.prefix);
   const AVInputFormat* format = nullptr;
   if (options.raw) {
@@ -106,7 +106,7 @@ void Demuxer::openFile(const std::string& path, const SourceOptions& options, Ta
   open("file:" + path, format, settings);
 }
 
-void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vector<std::string>& warnings) {
+void SourceDemuxer::openSequence(const std::string& pattern, Tags settings, std::vector<std::string>& warnings) {
   const ImageSequence& images = sequence_.emplace(pattern);
   if (images.duration() > images.imageCount()) {
     warnings.push_back(fmt::format("the sequence lacks {} of its numbers; the image before each gap shows for longer",
@@ -118,7 +118,7 @@ void Demuxer::openSequence(const std::string& pattern, Tags settings, std::vecto
   open("file:" + images.pathOf(0), av_find_input_format("image2"), settings);
 }
 
-void Demuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
+void SourceDemuxer::open(const std::string& url, const AVInputFormat* format, const Tags& settings) {
   const av::DemuxerListenerScope listenerScope(log_);
   av::Options options(settings);
   AVFormatContext* container = av::checkAllocated(avformat_alloc_context());
@@ -136,7 +136,7 @@ void Demuxer::open(const std::string& url, const AVInputFormat* format, const Ta
   }
 }
 
-void Demuxer::findVideo() {
+void SourceDemuxer::findVideo() {
   video_ = findMainVideo(*container_);
   if (video_ == nullptr) throw Error(ErrorKind::kFailed, "it has no video stream");
   const AVCodecParameters& video = *video_->codecpar;
@@ -150,7 +150,7 @@ void Demuxer::findVideo() {
   }
 }
 
-SourceHints Demuxer::hints() const {
+SourceHints SourceDemuxer::hints() const {
   if (sequence_) return {sequence_->imageCount(), toSeconds(sequence_->duration(), av::fromAv(video_->time_base))};
   SourceHints hints;
   if (video_->nb_frames > 0) hints.frames = video_->nb_frames;
@@ -160,7 +160,7 @@ SourceHints Demuxer::hints() const {
   return hints;
 }
 
-std::optional<int64_t> Demuxer::statedEnd() const {
+std::optional<int64_t> SourceDemuxer::statedEnd() const {
   if (isFormat("avi")) {
     // Each chunk lasts one tick. FFmpeg's muxer states this frame count if it cannot seek back to write the real one.
     constexpr int64_t kUnknownFrames = 1 << 30;
@@ -193,11 +193,13 @@ std::optional<int64_t> Demuxer::statedEnd() const {
   return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);
 }
 
-framing::MovieBox Demuxer::movieBox() const { return framing::MovieBox(framing::ByteView(file_->info().movieBox)); }
+framing::MovieBox SourceDemuxer::movieBox() const {
+  return framing::MovieBox(framing::ByteView(file_->info().movieBox));
+}
 
-bool Demuxer::dropsChapters() const { return file_ && file_->info().chapters > container_->nb_chapters; }
+bool SourceDemuxer::dropsChapters() const { return file_ && file_->info().chapters > container_->nb_chapters; }
 
-SideData Demuxer::containerSideData() const {
+SideData SourceDemuxer::containerSideData() const {
   SideData sideData;
   if (!file_) return sideData;
   const framing::ContainerInfo& info = file_->info();
@@ -209,7 +211,7 @@ SideData Demuxer::containerSideData() const {
   return sideData;
 }
 
-std::string Demuxer::prefixDamagedImage(const std::string& message) const {
+std::string SourceDemuxer::prefixDamagedImage(const std::string& message) const {
   if (!sequence_ || imageUnreadable_) return message;
   // Each of the decoder's threads may have been at work on another image.
   const size_t first = imagesBeforeDamage_ - std::min<size_t>(imagesBeforeDamage_, VideoDecoder::kMaxThreads);
@@ -217,11 +219,11 @@ std::string Demuxer::prefixDamagedImage(const std::string& message) const {
   return image ? *image + ": " + message : message;
 }
 
-void Demuxer::throwIfReadFailed() const {
+void SourceDemuxer::throwIfReadFailed() const {
   if (file_ && file_->error() != 0) throw systemError("read", file_->error());
 }
 
-bool Demuxer::checkPacket(const AVPacket& packet) {
+bool SourceDemuxer::checkPacket(const AVPacket& packet) {
   const bool cut = packet.stream_index == video_->index && packet.size < rawFrameBytes_ &&
                    (isFormat("rawvideo") || (isFormat("nut") && video_->codecpar->format != AV_PIX_FMT_PAL8));
   if (cut && !interrupted()) {
@@ -242,7 +244,7 @@ bool Demuxer::checkPacket(const AVPacket& packet) {
 }
 
 // Reads the next image that can be read, and reports those that cannot.
-bool Demuxer::readImage(AVPacket& packet) {
+bool SourceDemuxer::readImage(AVPacket& packet) {
   for (;;) {
     const bool undamaged = !errors_->first();
     if (undamaged) imagesBeforeDamage_ = sequence_->imagesRead();
@@ -255,7 +257,7 @@ bool Demuxer::readImage(AVPacket& packet) {
   }
 }
 
-void Demuxer::trackProgress(const AVPacket& packet) {
+void SourceDemuxer::trackProgress(const AVPacket& packet) {
   endOfPacket_ = packet.pos + packet.size;
   if (packet.dts == AV_NOPTS_VALUE) return;
   if (packet.stream_index == video_->index) lastVideoDts_ = packet.dts;
@@ -264,7 +266,7 @@ void Demuxer::trackProgress(const AVPacket& packet) {
       std::max(secondsReached_, toSeconds(end, av::fromAv(container_->streams[packet.stream_index]->time_base)));
 }
 
-void Demuxer::checkEnd(int result) {
+void SourceDemuxer::checkEnd(int result) {
   if (const std::optional<std::string> damage = file_->findDamage()) errors_->report(*damage);
   if (isFormat("mov,mp4,m4a,3gp,3g2,mj2") && file_->length() && hasSamplesBeyond(*container_, *file_->length())) {
     errors_->report("it is cut short, and lacks samples that its header lists");
@@ -285,7 +287,7 @@ void Demuxer::checkEnd(int result) {
   }
 }
 
-bool Demuxer::read(AVPacket& packet) {
+bool SourceDemuxer::read(AVPacket& packet) {
   const av::DemuxerListenerScope listenerScope(log_);
   for (;;) {
     av_packet_unref(&packet);
