@@ -48,6 +48,7 @@ class StreamDecoding : public testing::Test {
   // Spoils the last delta before frame 30, which is frame 29.
   void damageFrame29() { file[offsetOfKey(30) - 8] ^= 0xff; }
 
+ public:
   PoolScope pool{3};
   SampleRecording recording;
   File file = recording.encode(CodecId::kScreen);
