@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "media/input/source.h"
 #include "pipeline/read/rdv_file.h"
 #include "platform/files/file_io.h"

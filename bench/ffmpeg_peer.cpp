@@ -7,7 +7,7 @@
 #include <chrono>
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "media/output/video_encoder.h"
 #include "media/pixel/exported_pixels.h"
 #include "media/pixel/pixel_copy.h"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Runs FFmpeg's lossless codecs for rdvbench. A "peer" is another project's codec that ours are compared with;
 // docs/rdvbench.md lists them and their settings.

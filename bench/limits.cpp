@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "bench/gpu/probes.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv::bench {

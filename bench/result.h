@@ -8,7 +8,7 @@
 
 #include "bench/timing.h"
 #include "core/error.h"
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // What rdvbench has measured on one clip. bench/run.cpp fills it in and bench/report/ prints it. docs/rdvbench.md
 // defines each figure.

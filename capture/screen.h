@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
-#include "core/picture.h"
-#include "core/region.h"
+#include "core/picture/picture.h"
+#include "core/picture/region.h"
 
 namespace rdv::capture {
 

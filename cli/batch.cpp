@@ -11,7 +11,7 @@
 #include "cli/report/console.h"
 #include "cli/report/print.h"
 #include "cli/signals.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "platform/files/file_io.h"
 #include "platform/files/folders.h"
 #include "platform/text.h"

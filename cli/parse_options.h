@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/region.h"
+#include "core/picture/region.h"
 #include "pipeline/edit/selection.h"
 #include "platform/parse_values.h"
 

@@ -8,15 +8,15 @@
 
 #include "core/limits.h"
 #include "core/packet.h"
-#include "core/picture.h"
-#include "core/region.h"
+#include "core/picture/picture.h"
+#include "core/picture/region.h"
 
 // The interfaces that every codec implements, on every device. codec/registry.h makes encoders and decoders for the
 // CPU, gpu/codecs.h makes them for any device, and stream/ drives them.
 //
 // An encoder or decoder serves one picture format; a change of size or layout needs a new one. Calls come from one
 // thread at a time. CPU work runs on the threads of the runtime that was current when the encoder or decoder was made
-// (core/runtime.h).
+// (core/runtime/runtime.h).
 namespace rdv {
 
 // How hard the `screen` encoder searches. The tiled codecs ignore it.
@@ -30,8 +30,8 @@ struct EncoderSettings {
   bool scalar = false;
 };
 
-// A GPU encoder reads a picture in place if it is in device memory and in the standard arrangement (core/picture.h). It
-// then also reads the padding of every row, including the last.
+// A GPU encoder reads a picture in place if it is in device memory and in the standard arrangement
+// (core/picture/picture.h). It then also reads the padding of every row, including the last.
 struct InputFrame {
   PictureView picture;
   Memory memory = Memory::kHost;  // only GPU encoders take device memory; they read pinned host memory fastest

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "core/time.h"
 
 // Describes all that a recording holds apart from its pixels: how the video is to be shown, the other tracks and their

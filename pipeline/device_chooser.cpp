@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv {
 namespace {

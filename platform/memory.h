@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 namespace rdv {
 

@@ -6,7 +6,7 @@
 
 #include "codec/registry.h"
 #include "container/reader.h"
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 #include "stream/packet_batch.h"
 
 // Turns batches of coded packets into frames with pixels. It is the part of a StreamDecoder that calls the codec, and

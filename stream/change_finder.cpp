@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/bands.h"
+#include "core/picture/bands.h"
 
 namespace rdv {
 

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "core/packet.h"
-#include "core/region.h"
+#include "core/picture/region.h"
 #include "core/stream.h"
 
 // Defines the frame that all stages pass to each other, and the Consumer interface through which they receive it.
 namespace rdv {
 
 // A picture that another library has decoded, in that library's own layout. Both functions work on the bands of
-// core/bands.h, so that the parts of a screen which did not change are never converted.
+// core/picture/bands.h, so that the parts of a screen which did not change are never converted.
 class ForeignPicture {
  public:
   virtual ~ForeignPicture() = default;

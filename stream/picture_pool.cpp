@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/bands.h"
+#include "core/picture/bands.h"
 
 namespace rdv {
 namespace {

@@ -11,8 +11,8 @@
 namespace rdv {
 
 // A picture returns to the pool when its last outside reference is dropped, on any thread, so the pool grows only as
-// far as its consumer falls behind. The pool remembers in which frame each band (core/bands.h) last changed, and which
-// frame each picture holds. To reuse a picture, it therefore copies only the bands that are out of date.
+// far as its consumer falls behind. The pool remembers in which frame each band (core/picture/bands.h) last changed,
+// and which frame each picture holds. To reuse a picture, it therefore copies only the bands that are out of date.
 class PicturePool {
  public:
   explicit PicturePool(Allocator allocate) : allocate_(allocate) {}

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "stream/rgb/fast_rows.h"
 #include "stream/rgb/general_rows.h"
 

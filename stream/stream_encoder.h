@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "codec/registry.h"
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 #include "stream/packet_batch.h"
 #include "stream/wall_clock_jumps.h"
 

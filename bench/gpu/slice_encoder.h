@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/packet.h"
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // The GPU side of rdvbench --transfers (see bench/transfers/transfers.h). It uploads the slices of one picture from
 // pinned memory, encodes each with the dpcm-gr kernels and downloads the packets, with or without overlapping these.

@@ -8,7 +8,7 @@
 
 #include "bench/nvcomp/chunks.h"
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "gpu/batch/step.h"
 
 namespace rdv::gpu::nvcomp {

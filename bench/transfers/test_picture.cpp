@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv::bench {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Makes the pictures that rdvbench --transfers encodes.
 namespace rdv::bench {

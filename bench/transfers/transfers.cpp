@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "media/pixel/pixel_formats.h"
 #include "platform/threads/worker_pool.h"
 

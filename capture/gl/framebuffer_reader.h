@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "capture/gl/context.h"
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "gpu/gl/interop.h"
 
 namespace rdv::capture {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "capture/x11/connection.h"
-#include "core/region.h"
+#include "core/picture/region.h"
 
 namespace rdv::capture {
 

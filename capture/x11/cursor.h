@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "capture/x11/connection.h"
-#include "core/picture.h"
-#include "core/region.h"
+#include "core/picture/picture.h"
+#include "core/picture/region.h"
 
 namespace rdv::capture {
 

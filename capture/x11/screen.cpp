@@ -14,7 +14,7 @@
 #include "capture/x11/cursor.h"
 #include "capture/x11/pixel_reader.h"
 #include "capture/x11/selection.h"
-#include "core/region.h"
+#include "core/picture/region.h"
 
 namespace rdv::capture {
 namespace {

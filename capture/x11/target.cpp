@@ -10,7 +10,7 @@
 #include "capture/x11/covered_area.h"
 #include "capture/x11/listing.h"
 #include "core/advice.h"
-#include "core/region.h"
+#include "core/picture/region.h"
 #include "media/pixel/pixel_formats.h"
 
 namespace rdv::capture {

@@ -7,7 +7,7 @@
 #include "codec/common/digest.h"
 #include "codec/common/prefetch.h"
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "codec/common/live_components.h"
 #include "codec/common/tiles.h"
-#include "core/layout.h"
+#include "core/picture/layout.h"
 
 // What every encoder finds out about a frame before it codes it: the digest, which tiles changed, and which components
 // are live. FrameAnalyser computes these statistics on the CPU, and gpu/batch/frame_stats.h on the GPU.

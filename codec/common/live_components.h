@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/layout.h"
+#include "core/picture/layout.h"
 
 // A component that has one value throughout a frame's plane, such as opaque alpha, is stored once. The others are that
 // plane's live components, and only they are coded (docs/format/digest.md). Every encoder and decoder uses this, on the

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // The tile grid that all codecs share (docs/format/digest.md). Every plane is cut into tiles of 64x64 words, where a
 // word is the 1, 2 or 4 bytes that hold the components of one position in the plane. Changes are detected, digests are
@@ -33,7 +33,7 @@ struct PlaneGeometry {
   int tilesX = 0;
   int tilesY = 0;
   int firstTile = 0;
-  uint32_t stride = 0;  // this and the offset are in bytes, in the standard arrangement (core/picture.h)
+  uint32_t stride = 0;  // this and the offset are in bytes, in the standard arrangement (core/picture/picture.h)
   size_t offset = 0;
 
   [[nodiscard]] constexpr int tiles() const { return tilesX * tilesY; }

@@ -17,7 +17,7 @@
 #include "codec/tiled/tile_coder.h"
 #include "codec/tiled/tile_coders.h"
 #include "codec/tiled/unchanged.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv::tiled {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "gpu/batch/frame_stats.h"
 
 namespace rdv::gpu {

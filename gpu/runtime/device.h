@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Finds and selects CUDA devices, and allocates and copies their memory. It needs no CUDA header, so every layer can
 // use it. In a build without CUDA, absent.cpp implements it instead of device.cpp.

@@ -8,7 +8,7 @@
 
 #include "core/advice.h"
 #include "core/error_handling.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "jobs/export/export_pass.h"
 #include "jobs/recheck_output.h"
 #include "media/ffmpeg/side_data_names.h"

@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "core/stream.h"
 
 namespace rdv {
@@ -28,7 +28,7 @@ class SourceFrame {
   // Returns the pixels without a copy, if they already have the description's layout. The rows may lack padding.
   [[nodiscard]] std::optional<PictureView> view() const;
   // Converts the pixels into `picture`, which has the description's format. If `bands` has a flag for each band of rows
-  // (core/bands.h), only the flagged bands are written.
+  // (core/picture/bands.h), only the flagged bands are written.
   void packInto(const MutablePictureView& picture, std::span<const uint8_t> bands = {}) const;
   // Flags the bands that differ from those of `before`. Returns false, and flags nothing, if the description has
   // changed between the two.

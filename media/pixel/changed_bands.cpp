@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/bands.h"
-#include "core/parallel.h"
+#include "core/picture/bands.h"
+#include "core/runtime/parallel.h"
 #include "media/pixel/pixel_map.h"
 
 namespace rdv {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <span>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
-// Finds the bands (core/bands.h) in which a decoded frame differs from the one before. It compares FFmpeg's planes as
-// they are, so a source can skip packing the bands that have not changed.
+// Finds the bands (core/picture/bands.h) in which a decoded frame differs from the one before. It compares FFmpeg's
+// planes as they are, so a source can skip packing the bands that have not changed.
 namespace rdv {
 
 struct PixelMap;

@@ -1,6 +1,6 @@
 #include "media/pixel/exported_pixels.h"
 
-#include "core/samples.h"
+#include "core/picture/samples.h"
 #include "media/pixel/repack.h"
 
 namespace rdv {

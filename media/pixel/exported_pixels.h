@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Checks that an export is lossless, even if it had to change the pixel format. Verification and the benchmark use it.
 namespace rdv {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/bands.h"
-#include "core/parallel.h"
-#include "core/words.h"
+#include "core/picture/bands.h"
+#include "core/picture/words.h"
+#include "core/runtime/parallel.h"
 #include "media/pixel/interleave.h"
 #include "media/pixel/pixel_map.h"
 

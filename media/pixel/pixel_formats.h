@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Answers questions about FFmpeg's pixel formats for code that does not include FFmpeg's headers. All functions throw
 // ErrorKind::kFailed for a name that this FFmpeg does not know.

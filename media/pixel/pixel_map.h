@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "media/ffmpeg/av.h"
 
 // Maps each bit of one of FFmpeg's pixel formats to its place in the stored layout (docs/format/pixels.md). All code

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "media/pixel/pixel_formats.h"
 
 // Converts between stored pictures and the planes that a caller of librdv passes in or wants filled, which are arranged

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/samples.h"
-#include "core/words.h"
+#include "core/picture/samples.h"
+#include "core/picture/words.h"
 #include "media/pixel/pixel_copy.h"
 
 namespace rdv {

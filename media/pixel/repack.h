@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 
-#include "core/picture.h"
-#include "core/samples.h"
+#include "core/picture/picture.h"
+#include "core/picture/samples.h"
 #include "media/pixel/pixel_map.h"
 
 // Repacking puts the same samples into another pixel format, for an encoder or a caller that lacks the stored one. It

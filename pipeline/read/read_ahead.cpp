@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/scheduler.h"
+#include "core/runtime/scheduler.h"
 #include "platform/threads/spin.h"
 
 // The work of one TaskGroup, which any number of threads take from: a parallel loop with range-based work stealing, and

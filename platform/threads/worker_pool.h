@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 namespace rdv {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 namespace rdv {
 

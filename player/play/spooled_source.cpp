@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "core/error_handling.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "platform/files/file_io.h"
 #include "platform/files/output_file.h"
 #include "platform/files/temporary_file.h"

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/samples.h"
+#include "core/picture/samples.h"
 #include "stream/rgb/yuv_matrix.h"
 
 namespace rdv {

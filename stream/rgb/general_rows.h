@@ -3,8 +3,8 @@
 #include "stream/rgb/row_writer.h"
 #include "stream/rgb_converter.h"
 
-// Converts every layout of docs/format/pixels.md to RGB, by reading its channels one at a time with core/samples.h.
-// RgbConverter uses it where stream/rgb/fast_rows.h has no loop.
+// Converts every layout of docs/format/pixels.md to RGB, by reading its channels one at a time with
+// core/picture/samples.h. RgbConverter uses it where stream/rgb/fast_rows.h has no loop.
 namespace rdv {
 
 // Returns an empty function if the layout describes no colours.

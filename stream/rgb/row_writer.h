@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Connects RgbConverter with the code for each kind of pixel format. That code always makes pixels of four bytes, which
 // vectorise well, and the writer shortens them if the caller wants three.

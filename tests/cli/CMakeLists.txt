@@ -1,5 +1,5 @@
 rdv_shell_tests(clock_jump)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 rdv_test(cli ${sources} USES rdv_cli rdv_test_workspace)
 add_dependencies(cli_test rdvenc rdvdec rdvplay rdvrec)

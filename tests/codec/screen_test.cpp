@@ -4,7 +4,7 @@
 #include <random>
 
 #include "codec/screen/format/header.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "platform/threads/worker_pool.h"
 #include "tests/codec/backends.h"
 #include "tests/codec/contract.h"

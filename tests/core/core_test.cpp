@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/error.h"
-#include "core/picture.h"
+#include "core/picture/picture.h"
 #include "core/time.h"
 #include "tests/support/layouts.h"
 

@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv {
 namespace {

@@ -10,7 +10,7 @@
 #include <limits>
 #include <random>
 
-#include "core/words.h"
+#include "core/picture/words.h"
 #include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"

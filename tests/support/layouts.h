@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/layout.h"
+#include "core/picture/layout.h"
 
 // Pixel layouts for the tests that do not use FFmpeg. They are named after its formats (docs/format/pixels.md).
 namespace rdv::test {

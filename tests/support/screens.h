@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Makes test clips that behave like screens, with text, scrolling, moving windows and photos, in any pixel layout. The
 // same seed gives the same clip on every platform.

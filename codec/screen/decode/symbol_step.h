@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "codec/screen/decode/copy_links.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 // Reads the symbols of a few frames for the CPU decoder. The work runs as background tasks, which fill the gaps in the
 // painting of earlier frames. One task reads all headers. Then each plane goes through three phases, each started by

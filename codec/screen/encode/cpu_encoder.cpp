@@ -11,7 +11,7 @@
 #include "codec/screen/encode/cpu_jobs.h"
 #include "codec/screen/encode/passes/dispatch.h"
 #include "codec/screen/encode/picture_encoder.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 // The `screen` encoder for the CPU. It finds the changed tiles of each frame with a FrameAnalyser, and gives the frames
 // to a PictureEncoder whose backend runs each pass as a parallel loop.

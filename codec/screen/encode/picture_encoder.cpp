@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "codec/screen/format/memory.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv::screen {
 

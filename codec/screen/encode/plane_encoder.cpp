@@ -6,7 +6,7 @@
 #include "codec/screen/encode/passes/votes.h"
 #include "codec/screen/format/syntax_copies.h"
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 namespace rdv::screen {
 namespace {

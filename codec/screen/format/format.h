@@ -6,7 +6,7 @@
 #include "codec/common/live_components.h"
 #include "codec/common/portable.h"
 #include "codec/common/tiles.h"
-#include "core/region.h"
+#include "core/picture/region.h"
 
 // The types that describe one plane of one frame of the `screen` codec. The encoder fills them, the syntax turns them
 // into symbols and back, and the decoders paint from them, on the CPU and in kernels alike.

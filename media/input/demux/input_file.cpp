@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 #include "media/input/demux/file_changes.h"
 #include "platform/files/file_io.h"
 

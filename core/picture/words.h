@@ -5,8 +5,8 @@
 #include <cstring>
 #include <span>
 
-// Loads and stores rows of 8-, 16- or 32-bit words as 32-bit integers. Code that takes pixels apart, in core/samples.h
-// and media/pixel/, is then written once for all word sizes and both byte orders.
+// Loads and stores rows of 8-, 16- or 32-bit words as 32-bit integers. Code that takes pixels apart, in
+// core/picture/samples.h and media/pixel/, is then written once for all word sizes and both byte orders.
 namespace rdv {
 
 // Little-endian words are copied as they are, without swapping.

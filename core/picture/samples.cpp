@@ -1,9 +1,9 @@
-#include "core/samples.h"
+#include "core/picture/samples.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "core/words.h"
+#include "core/picture/words.h"
 
 namespace rdv {
 namespace {

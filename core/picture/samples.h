@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // Reads a picture one channel at a time, wherever its layout (docs/format/pixels.md) puts that channel's bits. Exact
 // repacking in media/ and the conversion to RGB in stream/ are built on it, so neither needs code for each format.

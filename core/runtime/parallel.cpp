@@ -1,8 +1,8 @@
-#include "core/parallel.h"
+#include "core/runtime/parallel.h"
 
 #include <algorithm>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 namespace rdv {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 // A band is a strip of whole rows of a picture. A source compares each frame with the one before, band by band, so that
 // stream/ needs to convert and copy only the bands that have changed.

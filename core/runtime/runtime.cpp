@@ -1,4 +1,4 @@
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 #include <fmt/core.h>
 

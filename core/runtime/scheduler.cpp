@@ -1,4 +1,4 @@
-#include "core/scheduler.h"
+#include "core/runtime/scheduler.h"
 
 #include <map>
 #include <utility>

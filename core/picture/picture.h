@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "core/error.h"
-#include "core/layout.h"
 #include "core/limits.h"
-#include "core/runtime.h"
+#include "core/picture/layout.h"
+#include "core/runtime/runtime.h"
 
 // Defines pictures in memory, for all layers. A PictureFormat gives the size and the pixel layout, a view points to
 // pixels that something else owns, and a Picture owns its pixels.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "core/scheduler.h"
+#include "core/runtime/scheduler.h"
 
 // The threads and the memory that the core gets from the program around it.
 namespace rdv {

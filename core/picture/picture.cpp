@@ -1,4 +1,4 @@
-#include "core/picture.h"
+#include "core/picture/picture.h"
 
 #include <fmt/core.h>
 

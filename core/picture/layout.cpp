@@ -1,4 +1,4 @@
-#include "core/layout.h"
+#include "core/picture/layout.h"
 
 #include <fmt/core.h>
 

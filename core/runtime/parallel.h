@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "core/scheduler.h"
+#include "core/runtime/scheduler.h"
 
-// Parallel loops on the threads of the current runtime (core/runtime.h).
+// Parallel loops on the threads of the current runtime (core/runtime/runtime.h).
 namespace rdv {
 
 // Returns how many threads a loop can use, counting the caller.
