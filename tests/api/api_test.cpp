@@ -216,6 +216,34 @@ TEST_F(GpuLibrary, EveryCallLeavesTheCudaContextAsItWas) {
   gpu::useDevice(0);
 }
 
+TEST_F(GpuLibrary, ABatchComesIntoDeviceMemoryAsStoredOrAsRgb) {
+  makeClip();
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("clip.rdv").c_str(), nullptr), RDV_OK);
+  const std::array<int64_t, 3> numbers{25, 3, 4};
+  for (const char* pixelFormat : {"bgr0", "rgba", "bgr0"}) {
+    std::array<std::string, 3> expected;
+    std::array<rdv_frame, 3> onHost{};
+    std::array<rdv_frame, 3> onDevice{};
+    std::vector<Block> blocks;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      onHost[i] = frameIn(expected[i], 64, 48, pixelFormat);
+      onHost[i].flags = pixelFormat == std::string("rgba") ? RDV_CONVERT : 0;
+      onDevice[i] = onHost[i];
+      onDevice[i].flags |= RDV_ON_DEVICE;
+      rdv_frame_lay_out(&onDevice[i], blocks.emplace_back(gpu::allocateDevice(kFrameBytes)).get());
+    }
+    ASSERT_EQ(rdv_reader_read_frames(reader, numbers.data(), onDevice.data(), 3), RDV_OK) << rdv_last_error();
+    ASSERT_EQ(rdv_reader_read_frames(reader, numbers.data(), onHost.data(), 3), RDV_OK) << rdv_last_error();
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      std::string pixels(kFrameBytes, 0);
+      gpu::copyBytes(pixels.data(), blocks[i].get(), kFrameBytes);
+      EXPECT_TRUE(pixels == expected[i]) << pixelFormat << ' ' << i;
+    }
+    onDevice[1] = onHost[1];
+    expectFailure(rdv_reader_read_frames(reader, numbers.data(), onDevice.data(), 3), RDV_INVALID, "kind of memory");
+  }
+}
+
 TEST_F(GpuLibrary, AnyFormatGoesFromAndToEitherDevice) {
   for (const char* pixelFormat : {"nv12", "rgb24", "yuv420p", "rgba"}) {
     for (const std::string device : {"device=auto", "device=cpu"}) {

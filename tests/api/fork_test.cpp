@@ -1,10 +1,7 @@
 // Tests librdv in a forked child.
 // Python's multiprocessing and PyTorch's data loaders fork while handles are open, or after they have been.
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <functional>
-
+#include "tests/support/fork.h"
 #include "library.h"
 
 namespace rdv::test {
@@ -23,18 +20,6 @@ class Forking : public Library {
     rdv_frame frame = frameIn(pixels, 640, 360, "bgr0");
     for (int number = 0; number < 10 && rdv_reader_read(from, number, &frame) == RDV_OK; ++number) all += pixels;
     return all;
-  }
-
-  // Runs the check in a forked child, which is killed if it hangs. Returns the child's wait status.
-  static int statusOfChild(const std::function<bool()>& check) {
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(20);
-      _exit(check() ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    return status;
   }
 };
 

@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <latch>
@@ -14,8 +12,9 @@
 #include <vector>
 
 #include "core/runtime/parallel.h"
+#include "tests/support/fork.h"
 
-namespace rdv {
+namespace rdv::test {
 namespace {
 
 // The parameter is the number of threads, which may well exceed the cores.
@@ -109,18 +108,6 @@ TEST(SerialScheduler, RunsTasksInTheirOrderAndCancelsTheRest) {
   EXPECT_THAT(ran, testing::ElementsAre(1, 2, 3, 9));
 }
 
-// Runs the check in a forked child, which is killed if it hangs. Returns the child's wait status.
-int statusOfChild(const std::function<bool()>& check) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(20);
-    _exit(check() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 TEST(ForkedPool, OldAndNewGroupsGetWorkersInTheChild) {
 #ifdef RDV_SANITIZED
   if (std::string_view(RDV_SANITIZED) == "thread") GTEST_SKIP() << "ThreadSanitizer forbids new threads after fork()";
@@ -173,4 +160,4 @@ TEST(ForkedPool, WorksOnWhenNoThreadCanStart) {
 }
 
 }  // namespace
-}  // namespace rdv
+}  // namespace rdv::test
