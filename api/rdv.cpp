@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <new>
 
 #include "api/arguments.h"
 #include "api/reader.h"
@@ -48,6 +49,9 @@ rdv_status guarded(const Action& action) noexcept {
     return error.kind() == rdv::ErrorKind::kFailed  ? RDV_FAILED
            : error.kind() == rdv::ErrorKind::kUsage ? RDV_INVALID
                                                     : RDV_DAMAGED;
+  } catch (const std::bad_alloc&) {
+    lastError() = "out of memory";  // It is short enough to need no allocation.
+    return RDV_FAILED;
   } catch (const std::exception& error) {
     lastError() = error.what();
     return RDV_FAILED;

@@ -92,6 +92,7 @@ void Recording::start(CudaIndex device) {
     // The next frame starts again.
     encoderThread_.reset();
     encoder_.reset();
+    if (!path_.empty()) file_.reset();  // That removes the empty file.
     throw;
   }
   device_ = device;

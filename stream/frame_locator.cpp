@@ -49,7 +49,7 @@ int64_t FrameLocator::frameAt(Nanoseconds time) {
   const double seconds = toSeconds(time, kNanosecond);
   if (time < 0 || (time > 0 && seconds >= index_.duration())) {
     throw Error(ErrorKind::kUsage,
-                fmt::format("has no frame at {} s; it ends at {:.3f} s", seconds, index_.duration()));
+                fmt::format("has no frame at {} s; it lasts from 0 to {:.3f} s", seconds, index_.duration()));
   }
   time += kTypedTimeSlack;
   // A key frame's timestamp may have stepped back behind that of an earlier frame, which is then still the one that

@@ -34,7 +34,8 @@ class RgbRowWriter;
 
 class RgbConverter {
  public:
-  // Throws ErrorKind::kFailed if the stored layout describes no colours, which only a forged file can cause.
+  // Throws ErrorKind::kFailed if the stored layout describes no colours, which only a forged file can cause, or if
+  // its matrix is ICtCp or another that needs more than fixed weights.
   RgbConverter(const VideoDescription& video, RgbLayout layout);
 
   // Writes row y of a picture of the description's format to `rows + y * stride`. The stride is in bytes and may be

@@ -1,11 +1,16 @@
 #include "stream/rgb/yuv_matrix.h"
 
+#include <fmt/core.h>
+
+#include "core/error.h"
+
 namespace rdv {
 namespace {
 
 // These are code points of H.273.
 constexpr uint8_t kIdentityMatrix = 0;
 constexpr uint8_t kYcgcoMatrix = 8;
+constexpr uint8_t kLastKnownMatrix = 10;  // The later ones, such as ICtCp, need more than fixed weights.
 
 struct Fraction {
   int64_t num = 0;
@@ -65,6 +70,10 @@ bool usesIdentityMatrix(const VideoDescription& video) {
 }
 
 YuvMatrix YuvMatrix::of(const VideoDescription& video, int bits, bool blueFirst) {
+  if (video.colour.matrix > kLastKnownMatrix && video.format.layout.has(Role::kCb)) {
+    throw Error(ErrorKind::kFailed,
+                fmt::format("cannot convert the colours of matrix {} of ITU-T H.273 to RGB", video.colour.matrix));
+  }
   const bool full = usesFullRange(video);
   const int maxValue = (1 << bits) - 1;
   const int lumaSpan = full ? maxValue : 219 << (bits - 8);

@@ -31,8 +31,8 @@ struct YuvMatrix {
   std::array<int16_t, 3> cbWeights{};
   std::array<int16_t, 3> crWeights{};
 
-  // Returns the matrix for samples of 8 to 16 bits. An unknown one is taken for BT.601, and BT.2020 with constant
-  // luminance is treated like the usual BT.2020.
+  // Returns the matrix for samples of 8 to 16 bits. An unspecified one is taken for BT.601, and BT.2020 with constant
+  // luminance is treated like the usual BT.2020. Throws ErrorKind::kFailed for ICtCp and other rare ones.
   static YuvMatrix of(const VideoDescription& video, int bits, bool blueFirst);
 
   // Rounds a weighted sum of samples of that depth, and clamps it. Narrowing it first lets SSE2 clamp 8 at a time.

@@ -2,6 +2,9 @@
 // Python's multiprocessing and PyTorch's data loaders fork while handles are open, or after they have been.
 
 #include "tests/support/fork.h"
+#include <pthread.h>
+#include <sys/resource.h>
+
 #include "library.h"
 
 namespace rdv::test {
@@ -60,6 +63,37 @@ TEST_F(Forking, AChildCannotUseItsParentsWriterButMayOpenItsOwn) {
   ASSERT_EQ(close(), RDV_OK);
   EXPECT_EQ(valueIn(ok("rdvdec --verify --json parent.rdv"), "frames"), "2");
   EXPECT_EQ(valueIn(ok("rdvdec --verify --json child.rdv"), "frames"), "1");
+}
+
+// Lets exactly `count` more threads start, by making stacks so large that the address space holds no more.
+void allowThreads(int count) {
+  constexpr size_t kStackBytes = size_t{1} << 32;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_setattr_default_np(&attributes);
+  const rlimit limit{count * kStackBytes + kStackBytes / 2, RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+TEST_F(Forking, WithoutThreadsAReaderWorksAndAWriterLeavesNoFile) {
+#ifdef RDV_SANITIZED
+  GTEST_SKIP() << "a sanitized program needs terabytes of address space";
+#endif
+  for (const int threads : {0, 1}) {
+    const auto inChild = [&] {
+      allowThreads(threads);
+      std::string pixels;
+      const rdv_frame frame = frameIn(pixels, 640, 360, "bgr0");
+      return rdv_writer_open(&writer, pathOf("b.rdv").c_str(), nullptr) == RDV_OK &&
+             rdv_writer_write(writer, &frame) == RDV_FAILED &&
+             std::string(rdv_last_error()).starts_with("cannot start a thread") &&
+             rdv_reader_open(&reader, pathOf("a.rdv").c_str(), nullptr) == RDV_OK &&
+             allPixels(reader).size() == 10 * pixels.size();
+    };
+    EXPECT_EQ(statusOfChild(inChild), 0) << threads;
+    EXPECT_THAT(files(), testing::ElementsAre("a.rdv", "clip.raw")) << threads;
+  }
 }
 
 }  // namespace

@@ -113,7 +113,7 @@ TEST_F(Reading, ATimeFindsTheFrameThatTheToolFinds) {
     EXPECT_EQ(std::to_string(number), valueIn(ok("rdvdec a.rdv --timestamps --json --at " + seconds), "frame"))
         << seconds;
   }
-  expectFailure(rdv_reader_frame_at(reader, 5.1, &number), RDV_INVALID, "it ends at 5.00");
+  expectFailure(rdv_reader_frame_at(reader, 5.1, &number), RDV_INVALID, "from 0 to 5.00");
   expectFailure(rdv_reader_frame_at(reader, -0.1, &number), RDV_INVALID, "has no frame at -0.1 s");
   expectFailure(rdv_reader_frame_at(reader, NAN, &number), RDV_INVALID, "out of range");
 }

@@ -234,6 +234,14 @@ TEST(RgbConverter, ExpandsGreyOnlyIfItsRangeIsLimited) {
               ElementsAre(0, 0, 0, 255, 128, 128, 128, 255, 255, 255, 255, 255));
 }
 
+TEST(RgbConverter, RefusesAMatrixThatItWouldGetWrong) {
+  for (const char* name : {"yuv444p", "yuv420p10le"}) {
+    EXPECT_THAT([&] { RgbConverter(describe(name, 2, 2, {.matrix = 14}), {}); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("matrix 14")));
+  }
+  EXPECT_NO_THROW(RgbConverter(describe("gray", 2, 2, {.matrix = 14, .range = ColourRange::kLimited}), {}));
+}
+
 TEST(RgbConverter, KnowsTheIdentityAndYcgcoMatrices) {
   const std::vector<uint32_t> word{16 | 126 << 8 | 235 << 16};  // Cb, luma, Cr
   EXPECT_THAT(convertWords(describe("yuv444p", 1, 1, {.matrix = 0, .range = ColourRange::kFull}), word),

@@ -213,7 +213,7 @@ TEST_F(StreamDecoding, EachTimeFindsTheFrameThatShows) {
   }
   EXPECT_THAT([&] { locator.frameAt(29 * kTenth); }, ThrowsMessage<Error>(HasSubstr("at 2.9 s is lost")));
   for (const Nanoseconds outside : {-kTenth, kFrames * kTenth}) {
-    EXPECT_THAT([&] { locator.frameAt(outside); }, ThrowsMessage<Error>(HasSubstr("it ends at 4.000 s")));
+    EXPECT_THAT([&] { locator.frameAt(outside); }, ThrowsMessage<Error>(HasSubstr("from 0 to 4.000 s")));
   }
 }
 
