@@ -58,8 +58,8 @@ RepeatStats measureFps(const TimedCall& call, const EncodedSequence& encoded, co
   return measurePassRate(budget, [&] { return call(encoded, 0, frames); }).scaled(static_cast<double>(frames));
 }
 
-// Returns the size of the clip without its looping: that of the whole .rdv file for our codecs, and of the bare packets
-// for a peer.
+// Returns the encoded size of one pass through the clip, even if the timed sequence repeats it. That is the whole .rdv
+// file for our codecs, and the bare packets for the codecs that we compare with.
 uint64_t encodedClipBytes(std::optional<CodecId> codec, const Clip& clip, const EncodedSequence& encoded) {
   if (!codec) {
     uint64_t bytes = 0;

@@ -193,7 +193,8 @@ class Writer::State {
 
   void emitSync(FrameTime time, uint64_t digest) {
     if (partStarts_) partFirstFrame_ = index_.frames;
-    // The link counts frames from the start of the part, so that a join leaves the video chunks' checksums unchanged.
+    // The link seeds the checksum of the next video chunk. It counts frames from the start of the part, so that a join
+    // leaves the video chunks' checksums unchanged.
     // SyncRebuilder relies on this formula, and on the track bases below.
     link_ = nextSync_.link = static_cast<uint32_t>(digest + static_cast<uint64_t>(index_.frames - partFirstFrame_));
     nextSync_.frame = index_.frames;

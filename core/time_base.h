@@ -16,8 +16,8 @@ inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
 // Returns `ticks + shift`, or throws ErrorKind::kFailed if that overflows.
 int64_t shiftTicks(int64_t ticks, int64_t shift);
 
-// Returns the coarsest time base in which every tick of `a` and of `b` is a whole number of ticks. That is `a` itself
-// if a tick of `b` is a multiple of it. Returns nothing if the fraction does not fit a Rational.
+// Returns the coarsest time base in which every tick of `a` and of `b` is a whole number of ticks. If `b` is a
+// multiple of `a`, the result is `a`. Returns nothing if the fraction does not fit a Rational.
 std::optional<Rational> commonTimeBase(Rational a, Rational b);
 
 // Returns how far a time is from the nearest tick.

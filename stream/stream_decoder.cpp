@@ -17,7 +17,7 @@ Error lostFrame(int64_t number) { return Error(ErrorKind::kDamaged, "is lost to 
 StreamDecoder::StreamDecoder(ByteSource& source, Tolerance tolerance, DecoderOptions options)
     : tolerance_(tolerance), demuxer_(std::in_place, source, tolerance), decoder_(std::move(options)) {}
 
-// A salvaging reader would take the first pause for the end of the file, and a following one waits for more.
+// Tolerance::kSalvage would treat a pause in the bytes as the end of the file, so Tolerance::kFollow replaces it.
 StreamDecoder::StreamDecoder(Tolerance tolerance, DecoderOptions options)
     : tolerance_(tolerance == Tolerance::kStrict ? tolerance : Tolerance::kFollow),
       pushed_(std::make_unique<PushedSource>()),
@@ -75,7 +75,8 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
   }
 }
 
-// A decoder answers a repeat with its last picture, so the frame at which it stands costs nothing.
+// Delivers the last decoded frame again. It sends the decoder a repeat packet, which returns the last picture without
+// decoding anything.
 void StreamDecoder::deliverAgain(Consumer& consumer) {
   Frame frame = position_->frame;
   Observer restorer(nullptr, [&](const Frame& repeat) {

@@ -26,9 +26,10 @@ class TaskGroup {
   // Calls `body` with 0 to count - 1, and returns when all calls have ended. It rethrows the first exception.
   virtual void forEach(size_t count, const LoopBody& body) = 0;
 
-  // Queues a task for a thread that no loop needs. Tasks with a lower `order` start first.
+  // Queues a task, which runs when a thread has no loop to work on. Tasks with a lower `order` start first.
   virtual void post(uint64_t order, Task task) = 0;
-  // Runs tasks until `done` returns true, which a task must bring about. It rethrows the first exception of any task.
+  // Runs tasks until `done` returns true. One of the tasks must make it true. It rethrows the first exception of any
+  // task.
   virtual void runUntil(const std::function<bool()>& done) = 0;
   // Drops the queued tasks and any exception, and returns once no task is running.
   virtual void cancel() noexcept = 0;

@@ -9,13 +9,13 @@
 // Says what a kind of export cannot keep of a video and its metadata. Sink collects these sentences as warnings.
 namespace rdv {
 
-// Returns a sentence for each part of the settings that the kind has no place for. ExportTracks reports on the tracks.
+// Returns a sentence for each setting that this kind of export cannot store. ExportTracks reports on the tracks.
 std::vector<std::string> listLosses(const SinkSettings& settings);
 
 // Returns whether side data of this name goes into an export for sharing, which carries only what players act on.
 bool isSharedSideData(std::string_view name);
 bool keepsFrameSideData(SinkKind kind, std::string_view name);
-// Returns the warning for lost side data, without the extension that starts it.
+// Returns the warning for lost side data. The caller puts the output's file extension in front of it.
 std::string lostSideDataText(std::string_view name);
 
 }  // namespace rdv

@@ -15,7 +15,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::ScalableTag<uint8_t>;
 using Vector = hn::Vec<Bytes>;
 
-// Each routine leaves the words after its last whole vector to its scalar version.
+// Each routine handles whole vectors, and then calls its scalar version for the remaining words.
 void merge(const Interleaver::Rows& rows, int rowCount, uint8_t* words, size_t count) {
   const Bytes d;
   size_t x = 0;

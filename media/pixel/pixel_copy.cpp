@@ -105,7 +105,7 @@ class PlaneCopier {
         spacing_(WordSpacing::dense(map.layout.planes[plane].wordBytes)) {
     if (method_ != Method::kBitFields) return;
     units_ = groupIntoUnits(map, fields_);
-    // A unit that is omitted whole is still written, as zeros.
+    // A unit that holds only spare bits is not stored, but unpacking must still fill it with zeros.
     for (const BitField& field : map.omitted) {
       if (field.bits < 8 * map.unitBytes) continue;
       units_.push_back(groupIntoUnits(map, std::span(&field, 1)).front());
@@ -162,7 +162,7 @@ class PlaneCopier {
   std::vector<uint32_t> scratch_;
 };
 
-// Calls `copy` for each row of each plane in the flagged bands, in parallel. No flags mean all bands.
+// Calls `copy` for each row of each plane in the flagged bands, in parallel. If `flags` is empty, it takes all bands.
 template <class Copy>
 void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
   std::vector<size_t> bands;

@@ -35,7 +35,8 @@ struct PixelMap {
   // 9- and 10-bit 4:4:4 fits one word for each pixel only without its spare bits. `wide` asks for the larger layout
   // that keeps them, and changes nothing for other formats.
   static PixelMap of(AVPixelFormat format, bool wide = false);
-  // Returns the map of a stored layout. Throws ErrorKind::kFailed unless its name leads to exactly that layout.
+  // Returns the map of a stored layout, which it finds by the pixel format's name in the layout. Throws
+  // ErrorKind::kFailed if that pixel format is not stored in exactly this layout.
   static PixelMap of(const PixelLayout& layout);
 };
 

@@ -13,7 +13,7 @@ namespace rdv {
 // Writes the output rows that one task is responsible for.
 class RgbRowWriter {
  public:
-  // `rows` is row 0 of the whole picture.
+  // `rows` points to the top row of the whole picture, not to `firstRow`.
   RgbRowWriter(uint8_t* rows, ptrdiff_t stride, int width, int pixelBytes, int firstRow, int endRow)
       : rows_(rows), stride_(stride), width_(width), pixelBytes_(pixelBytes), firstRow_(firstRow), endRow_(endRow) {}
 
@@ -29,7 +29,7 @@ class RgbRowWriter {
   int endRow_;
 };
 
-// Converts the writer's rows of a picture. Several threads call it at once.
+// Converts the rows that the given writer is responsible for. Several threads call it at once.
 using RgbRowConverter = std::function<void(const PictureView&, const RgbRowWriter&)>;
 
 }  // namespace rdv
