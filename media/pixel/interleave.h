@@ -13,14 +13,17 @@ struct Interleaver {
   using Rows = std::array<const uint8_t*, 4>;
   using MutableRows = std::array<uint8_t*, 4>;
 
-  // These interleave separate rows of bytes into words, as for gbrp, and back. Two rows make words of two bytes. Three
-  // or four make words of four, whose last byte is 0 if there are three.
-  void (*merge)(const Rows& rows, int rowCount, uint8_t* words, size_t count);
-  void (*split)(const uint8_t* words, const MutableRows& rows, int rowCount, size_t count);
+  // Two components make a word of two bytes. Three or four make a word of four, whose last byte is 0 if there are
+  // three.
+  static constexpr size_t wordBytes(int components) { return components == 2 ? 2 : 4; }
+
+  // These interleave one row of bytes for each component into a row of words, as for gbrp, and back.
+  void (*merge)(const Rows& rows, int components, uint8_t* words, size_t count);
+  void (*split)(const uint8_t* words, const MutableRows& rows, int components, size_t count);
   // These turn pixels of three bytes, as in rgb24, into words whose fourth byte is 0, and back. `reverse` swaps the
   // first byte with the third.
-  void (*widen)(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count);
-  void (*narrow)(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count);
+  void (*addPaddingByte)(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count);
+  void (*dropPaddingByte)(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count);
 };
 
 Interleaver scalarInterleaver();

@@ -122,7 +122,7 @@ class PlaneCopier {
     } else if (method_ == Method::kSeparateBytes) {
       interleaver_.merge(rows, static_cast<int>(fields_.size()), row, width_);
     } else if (method_ == Method::kThreeBytes) {
-      interleaver_.widen(rows[0], fields_[0].position != 0, row, width_);
+      interleaver_.addPaddingByte(rows[0], reversesBytes(), row, width_);
     } else {
       gather(units_, planes, y, scratch_, words_);
       storeWords(words_, spacing_, row);
@@ -136,7 +136,7 @@ class PlaneCopier {
     } else if (method_ == Method::kSeparateBytes) {
       interleaver_.split(row, rows, static_cast<int>(fields_.size()), width_);
     } else if (method_ == Method::kThreeBytes) {
-      interleaver_.narrow(row, fields_[0].position != 0, rows[0], width_);
+      interleaver_.dropPaddingByte(row, reversesBytes(), rows[0], width_);
     } else {
       loadWords(row, spacing_, words_);
       scatter(units_, words_, scratch_, planes, y);
@@ -144,6 +144,10 @@ class PlaneCopier {
   }
 
  private:
+  // Returns whether a cell of three bytes has its components in the opposite order to the stored word. That is so for
+  // rgb24, since the word starts with blue.
+  [[nodiscard]] bool reversesBytes() const { return fields_[0].position != 0; }
+
   // Returns, for each field, row y of the plane of FFmpeg that holds it.
   template <class Byte>
   [[nodiscard]] std::array<Byte*, kMaxComponents> fieldRows(const BasicPictureView<Byte>& planes, int y) const {

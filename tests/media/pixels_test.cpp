@@ -92,8 +92,8 @@ std::vector<uint8_t> runAllRoutines(const Interleaver& routines) {
     routines.split(in.data(), {at(base + 4), at(base + 5), at(base + 6), at(base + 7)}, rows, kCount);
   }
   for (const bool reverse : {false, true}) {
-    routines.widen(in.data(), reverse, at(reverse ? 24 : 28), kCount);
-    routines.narrow(in.data(), reverse, at(reverse ? 32 : 36), kCount);
+    routines.addPaddingByte(in.data(), reverse, at(reverse ? 24 : 28), kCount);
+    routines.dropPaddingByte(in.data(), reverse, at(reverse ? 32 : 36), kCount);
   }
   return out;
 }
