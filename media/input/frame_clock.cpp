@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace rdv {
-namespace {
-
-// This is far longer than any recording, and small enough that sums of a few such values cannot overflow.
-constexpr int64_t kMaxTicks = int64_t{1} << 60;
-
-int64_t clampTicks(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks); }
-
-}  // namespace
 
 FrameClock::FrameClock(Rational timeBase, Rational frameRate)
     : step_(std::max<int64_t>(1, rescaleDown(1, framePeriod(frameRate), timeBase))) {}

@@ -1,14 +1,20 @@
 // Fills in the timestamps that an input lacks, for Source. Exports and cuts share its default for an unknown frame
-// rate.
+// rate, and the correction of edit lists shares its limit on timestamps.
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
 #include "core/time.h"
 
 namespace rdv {
+
+// This is far longer than any recording, and small enough that sums of a few such values cannot overflow.
+inline constexpr int64_t kMaxTicks = int64_t{1} << 60;
+
+constexpr int64_t clampTicks(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks); }
 
 // Returns the seconds from one frame to the next. An unknown rate counts as 25 frames a second, as it does in FFmpeg.
 constexpr Rational framePeriod(Rational frameRate) {

@@ -21,7 +21,7 @@ bool revealsLocation(std::string_view name) {
 
 // Returns whether the container can store this tag, which belongs to a stream or else to the whole file.
 bool canStoreTag(SinkKind kind, bool isStreamTag, std::string_view name) {
-  if (kind == kMov || kind == kMp4) {
+  if (isQuickTime(kind)) {
     return !isStreamTag || isAmong(name, {"language", "handler_name", "timecode", "creation_time"}) ||
            (kind == kMp4 && name == "title");
   }

@@ -6,15 +6,8 @@
 #include "media/input/frame_clock.h"
 
 namespace rdv {
-namespace {
 
-using enum SinkKind;
-
-bool isQuickTime(SinkKind kind) { return kind == kMov || kind == kMp4; }
-
-}  // namespace
-
-bool TickChooser::needsAllFrames(SinkKind kind) { return kind == kAvi || isQuickTime(kind); }
+bool TickChooser::needsAllFrames(SinkKind kind) { return kind == SinkKind::kAvi || isQuickTime(kind); }
 
 void TickChooser::add(const VideoDescription& video, FrameTime time) {
   const Nanoseconds start = toNanoseconds(time.pts, video.timeBase);
@@ -36,7 +29,7 @@ void TickChooser::add(const VideoDescription& video, FrameTime time) {
 
 Rational TickChooser::tickFor(SinkKind kind, bool complete) const {
   const Rational common = commonTimeBase_.value();
-  if (kind != kAvi) return coarsenedToFit(kind, common, complete);
+  if (kind != SinkKind::kAvi) return coarsenedToFit(kind, common, complete);
   // AVI states its tick as its frame rate, and has a chunk for every tick.
   if (complete && onGrid_ && distanceFromTick(lastDuration_, frameStep_) <= kOneMillisecond) return frameStep_;
   return toNanoseconds(1, common) < kOneMillisecond ? kMillisecond : common;

@@ -32,9 +32,8 @@ bool isPriming(const std::string& codec, int64_t samples) {
   return samples <= (codec.ends_with("ac3") ? 256 : kMaxPriming);
 }
 
-bool isMatroska(SinkKind kind) { return kind == kMkv || kind == kWebm; }
 // These containers give an audio packet no timestamp of its own: each starts where the previous one ended.
-bool countsSamples(SinkKind kind) { return kind == kMov || kind == kMp4 || kind == kAvi; }
+bool countsSamples(SinkKind kind) { return isQuickTime(kind) || kind == kAvi; }
 
 // Returns whether the container can hide the samples before the sound, so that they need no time of their own.
 bool hidesPriming(SinkKind kind, const Track& track) {
@@ -84,7 +83,7 @@ SoundCoding exactCoding(SinkKind kind, const Track& track) {
 }
 
 const char* subtitleCodecFor(SinkKind kind) {
-  if (kind == kMov || kind == kMp4) return "mov_text";
+  if (isQuickTime(kind)) return "mov_text";
   return kind == kWebm ? "webvtt" : "ass";
 }
 
@@ -103,7 +102,7 @@ ExportTracks::ExportTracks(SinkKind kind, const Metadata& metadata, std::vector<
   for (size_t index = 0; index < tracks_.size(); ++index) {
     if (!traitsOf(kind).tracks) {
       leaveOut(index);
-    } else if ((kind == kMov || kind == kMp4) && isEmpty(index)) {
+    } else if (isQuickTime(kind) && isEmpty(index)) {
       routes_[index].leftOut = true;
       notes.push_back(trackName(tracks_[index], index) + " is empty, and is left out");
     } else {

@@ -175,9 +175,8 @@ class Sink::Writer {
         (frames_ > 1 || interval > toNanoseconds(1, framePeriod(video.frameRate)))) {
       reportOnce(losses, "does not keep the times of unevenly spaced frames" + advise(Advice::kEvenOutFrames));
     }
-    const bool tooLong = traits_.kind == kApng
-                             ? interval > UINT16_MAX * kOneSecond
-                             : (traits_.kind == kMov || traits_.kind == kMp4) && toStreamTicks(interval) >= INT32_MAX;
+    const bool tooLong = traits_.kind == kApng ? interval > UINT16_MAX * kOneSecond
+                                               : isQuickTime(traits_.kind) && toStreamTicks(interval) >= INT32_MAX;
     if (tooLong) {
       throw Error(ErrorKind::kFailed, fmt::format(".{} cannot hold this pause of {:.0f} s between two frames; .mkv can",
                                                   traits_.extension, toSeconds(interval, kNanosecond)));
@@ -264,8 +263,7 @@ class Sink::Writer {
     if (packet.dts == AV_NOPTS_VALUE) packet.dts = av_sat_sub64(packet.pts, delay);
     track.nextTime = av_sat_add64(packet.pts, packet.duration);
 
-    const bool hasCodecDelay =
-        (traits_.kind == kMkv || traits_.kind == kWebm) && storesCodecDelay(avcodec_get_name(codec.codec_id));
+    const bool hasCodecDelay = isMatroska(traits_.kind) && storesCodecDelay(avcodec_get_name(codec.codec_id));
     const Rational timeBase = av::fromAv(stream.time_base);
     const auto toExportTicks = [&](int64_t ticks) {
       return rescaleNearest(toNanoseconds(ticks, track.timeBase) - settings_.origin, kNanosecond, timeBase);

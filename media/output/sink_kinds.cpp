@@ -64,6 +64,10 @@ std::optional<SinkKind> sinkKindOfPath(const std::string& path) {
   return found == kTraits.end() ? std::nullopt : std::optional(found->kind);
 }
 
+bool isQuickTime(SinkKind kind) { return kind == kMov || kind == kMp4; }
+
+bool isMatroska(SinkKind kind) { return kind == kMkv || kind == kWebm; }
+
 bool isForSharing(SinkKind kind) { return kind == kMp4 || kind == kWebm || kind == kGif; }
 
 std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout) {

@@ -50,6 +50,10 @@ std::optional<SinkKind> sinkKindOfPath(const std::string& path);
 // Returns the extension without its dot.
 std::string_view extensionOf(SinkKind kind);
 
+// Returns whether the kind is MOV or MP4, which share a muxer and most of its limits.
+bool isQuickTime(SinkKind kind);
+// Returns whether the kind is Matroska or its subset WebM.
+bool isMatroska(SinkKind kind);
 // Returns whether the kind is one of the lossy ones that browsers play: MP4, WebM and GIF.
 bool isForSharing(SinkKind kind);
 // Returns the pixel format into which pictures are converted for such a kind, unless the user has named one.

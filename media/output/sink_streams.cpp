@@ -153,7 +153,7 @@ void configureMuxer(Muxer& muxer, const SinkSettings& settings) {
   if (settings.kind == kY4m) muxer.container().strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
   // The muxer buffers a whole cluster in memory, so clusters are kept small.
   if (settings.kind == kMkv) setOption(muxer, "cluster_size_limit", "512Ki");
-  if (settings.kind == kMov || settings.kind == kMp4) configureQuickTime(muxer, settings);
+  if (isQuickTime(settings.kind)) configureQuickTime(muxer, settings);
   configureLoop(muxer, settings);
 }
 

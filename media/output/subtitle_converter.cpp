@@ -32,9 +32,7 @@ class SubtitleConverter final : public TrackConverter {
   [[nodiscard]] Track track() const override { return track_; }
 
   void convert(const TrackPacket& packet, const PacketCallback& callback) override {
-    // QuickTime fills the time between two subtitles with a packet that holds only a 16-bit text length of 0.
-    if (packet.data.empty() || (decoder_->codec_id == AV_CODEC_ID_MOV_TEXT && packet.data == std::vector<uint8_t>(2)))
-      return;
+    if (packet.data.empty() || (decoder_->codec_id == AV_CODEC_ID_MOV_TEXT && isMovTextFiller(packet))) return;
     AVSubtitle subtitle{};
     int decoded = 0;
     const bool failed = avcodec_decode_subtitle2(decoder_.get(), &subtitle, &decoded, toAvPacket(packet).get()) < 0;
@@ -106,6 +104,8 @@ class SubtitleConverter final : public TrackConverter {
 };
 
 }  // namespace
+
+bool isMovTextFiller(const TrackPacket& packet) { return packet.data == std::vector<uint8_t>(2); }
 
 std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec) {
   const av::Owned<AVCodecParameters> parameters = toCodecParameters(track);

@@ -85,8 +85,7 @@ class PacketDigest final : public HashingDigest {
       : kind_(track.kind), timeBase_(track.timeBase), hasFillerPackets_(track.codec == "mov_text") {}
 
   void add(const TrackPacket& packet) override {
-    // QuickTime fills the time between two subtitles with a packet that holds only a 16-bit text length of 0.
-    if (packet.data.empty() || (hasFillerPackets_ && packet.data == std::vector<uint8_t>(2))) return;
+    if (packet.data.empty() || (hasFillerPackets_ && isMovTextFiller(packet))) return;
     hash_.addSized(packet.data);
     ++summary_.units;
     const std::optional<Nanoseconds> start = timeOf(packet, timeBase_);

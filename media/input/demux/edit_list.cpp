@@ -7,13 +7,10 @@ extern "C" {
 #include <algorithm>
 #include <utility>
 
+#include "media/input/frame_clock.h"
+
 namespace rdv {
 namespace {
-
-// This is far longer than any recording, and small enough that sums of a few such values cannot overflow.
-constexpr int64_t kMaxTicks = int64_t{1} << 60;
-
-int64_t clampTicks(int64_t ticks) { return std::clamp(ticks, -kMaxTicks, kMaxTicks); }
 
 bool isAudio(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
 
