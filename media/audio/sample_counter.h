@@ -32,8 +32,10 @@ class SampleCounter {
   Rational timeBase_;
   av::Owned<AVCodecParameters> parameters_;
   bool wantsFrames_;
-  int rate_;  // of the latest frame, as is the number of channels
+  // These two describe the latest decoded frame, or the track until there is one.
+  int rate_;
   int channels_;
+
   int64_t toSkip_;  // samples still to hide at the front of the coming packets
   bool triedDecoder_ = false;
   av::Owned<AVCodecContext> decoder_;

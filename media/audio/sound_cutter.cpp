@@ -86,8 +86,9 @@ class LossyCutter final : public SoundCutter {
   }
 
  private:
-  // Returns whether the pre-roll is long enough without its oldest packet. Opus needs 80 ms to converge, the transform
-  // of a frame overlaps its neighbour, and MP3's bit reservoir lets a frame begin 511 bytes before its own header.
+  // Returns whether the pre-roll is long enough without its oldest packet. It must cover three things: the 80 ms that
+  // Opus needs to converge, the overlap of a frame's transform with that of its neighbour, and MP3's bit reservoir,
+  // through which a frame's data may begin 511 bytes before its own header.
   [[nodiscard]] bool canDropOldest() const {
     constexpr size_t kMinPackets = 2;
     constexpr Nanoseconds kMinTime = 80 * kOneMillisecond;
@@ -129,7 +130,7 @@ class LossyCutter final : public SoundCutter {
   std::deque<SoundPacket> preRoll_;  // the hidden packets since the last audible one
 };
 
-// Returns a coding whose packets can stand among the track's own, if there is one.
+// Returns a coding whose packets can be mixed with the track's own in one stream, if there is one.
 std::optional<SoundCoding> compatibleCoding(const Track& track) {
   if (track.codec == "flac") return flacCodingFor(track);
   if (!isRawPcm(*toCodecParameters(track)) || avcodec_find_encoder_by_name(track.codec.c_str()) == nullptr) return {};

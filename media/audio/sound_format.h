@@ -52,7 +52,8 @@ bool isLossless(const Track& track);
 
 // Returns the PCM coding that holds the track's decoded samples exactly.
 SoundCoding pcmCodingFor(const Track& track);
-// Does the same for FLAC, within what every supported FFmpeg can encode: 16 or 24 bits, and up to 8 channels.
+// Returns the FLAC coding that holds them exactly. Returns nothing unless every supported FFmpeg can encode it, which
+// requires 16 or 24 bits and at most 8 channels.
 std::optional<SoundCoding> flacCodingFor(const Track& track);
 
 }  // namespace rdv

@@ -57,6 +57,7 @@ void SoundTimeline::dropGuessedTime(SoundPacket& sound) {
   TrackPacket& packet = sound.packet;
   const std::optional<int64_t> guessed = std::exchange(guessedPts_, std::nullopt);
   if (exactTimestamps_ || !packet.pts || statedRate_ == 0 || sound.rate == statedRate_) return;
+  // The difference is halved first, because the absolute value of a saturated one would overflow.
   const auto withinThreeTicks = [](int64_t a, int64_t b) { return std::abs(av_sat_sub64(a, b) / 2) <= 1; };
   if (withinThreeTicks(packet.duration, rescaleNearest(sound.samples, {1, statedRate_}, timeBase_))) {
     guessedPts_ = av_sat_add64(*packet.pts, packet.duration);
@@ -97,8 +98,8 @@ int64_t SoundTimeline::jumpBeforeOldest(int64_t expected) {
   for (const SoundPacket& sound : waiting_) {
     const int64_t laterError =
         statedPosition(sound).value_or(expected + samplesAhead + error) - (expected + samplesAhead);
-    // Packets after a further jump (of over 0.1 s), or after a change of rate or audibility, say nothing about this
-    // one.
+    // The search stops at a further jump (of over 0.1 s) or a change of rate or audibility, because the packets after
+    // that say nothing about the oldest one.
     if (sound.rate != first.rate || sound.audible() != first.audible() ||
         std::abs(laterError - error) > first.rate / 10)
       break;

@@ -15,8 +15,8 @@ class DemuxerListener {
   virtual ~DemuxerListener() = default;
   // Receives the first line of each message of any demuxer, down to AV_LOG_DEBUG.
   virtual void onMessage(const AVFormatContext& container, int level, std::string_view line) = 0;
-  // Receives the messages of FFmpeg's check of picture sizes. After a refusal, its other messages say only that some
-  // argument is invalid.
+  // Receives the messages of FFmpeg's check of picture sizes. They alone say why a picture was refused, since the
+  // messages that follow only report an invalid argument.
   virtual void onInvalidSize(std::string_view line) = 0;
 };
 

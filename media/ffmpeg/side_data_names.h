@@ -53,7 +53,7 @@ inline constexpr std::string_view kDisposition = "disposition";
 inline constexpr std::string_view kEdited = "edited";
 // Holds FFmpeg's name for the field order that the video's container stated, such as "tb".
 inline constexpr std::string_view kFieldOrder = "field_order";
-// Marks a video that was cut out of a longer recording, and keeps the timestamps of that.
+// Marks a video that was cut out of a longer recording and still has that recording's timestamps.
 inline constexpr std::string_view kPart = "part";
 inline constexpr std::string_view kSampleRate = "sample_rate";
 // A key that is this prefix and a name holds side data of the track.

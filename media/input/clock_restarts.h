@@ -23,7 +23,7 @@ class ClockRestartCorrector {
   // Shifts the packet's timestamps. Call it for the packets of all streams, in stored order.
   void apply(AVPacket& packet, const AVStream& stream);
   // Returns whether the clock has restarted so far.
-  [[nodiscard]] bool any() const { return shifts_.size() > 1; }
+  [[nodiscard]] bool hasRestarted() const { return shifts_.size() > 1; }
 
  private:
   struct StreamState {

@@ -115,16 +115,18 @@ void FrameDescriber::describe(SourceFrame::State& state) {
   state.sideData = lastSideData_;
 }
 
-// Removes the entries that the stream already has. The first frame first gives the stream those that apply to all of
-// it.
+// Removes from a frame's side data the entries that the stream already has. Before that, the first frame's entries that
+// apply to the whole stream are added to the stream.
 void FrameDescriber::removeStreamSideData(SideData& sideData) {
-  for (const auto& [name, bytes] : frameFormat_ ? SideData() : sideData) {
-    if (!describesStream(name) || bytes.empty() || findValue(streamSideData_, name) != nullptr) continue;
+  const bool isFirstFrame = !frameFormat_;
+  for (const auto& [name, bytes] : sideData) {
+    if (!isFirstFrame || !describesStream(name) || bytes.empty() || findValue(streamSideData_, name) != nullptr)
+      continue;
     streamSideData_.emplace_back(name, bytes);
     namesFromFirstFrame_.push_back(name);
   }
-  // A video repeats such data only now and then, but an image that lacks it has none. An empty value cancels the
-  // stream's.
+  // An inter-coded video repeats such entries only now and then, so they still apply to a frame that lacks them. An
+  // intra-only frame inherits nothing, and gets an empty value that cancels the stream's entry.
   for (const std::string& name : namesFromFirstFrame_) {
     if (intraOnly_ && findValue(sideData, name) == nullptr) sideData.emplace_back(name, std::vector<uint8_t>());
   }
@@ -145,6 +147,7 @@ void FrameDescriber::updateFormat(AVFrame& frame, const std::optional<av::Displa
   if (newMap) video.format.layout = newMap->layout;
   video.colour = colourOf(frame, video.format.layout.name);
   video.pixelAspect = orUnknown(av_guess_sample_aspect_ratio(&container_, &stream_, &frame));
+  // A frame without a display matrix keeps that of the frame before, unless the codec is intra-only.
   if (ownMatrix || intraOnly_ || !frameFormat_) video.displayMatrix = ownMatrix ? ownMatrix : streamMatrix_;
   if (frameFormat_ && video == frameFormat_->description) return;
 

@@ -129,7 +129,7 @@ class Source::Reader {
       if (complete && stated > 0 && std::abs(stated - time.duration) > 1) time.duration = stated;
       releaseHeldFrame(std::nullopt);
     }
-    if (restarts_.any())
+    if (restarts_.hasRestarted())
       notes.emplace_back("its clock starts again midway, so the times from there on were moved forward");
   }
 

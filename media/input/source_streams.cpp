@@ -13,6 +13,7 @@
 namespace rdv {
 namespace {
 
+// Some demuxers are named after a list of formats, such as "matroska,webm", so only the start is compared.
 bool isFormat(const AVFormatContext& container, std::string_view name) {
   return std::string_view(container.iformat->name).starts_with(name);
 }

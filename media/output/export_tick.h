@@ -18,7 +18,7 @@ class TickChooser {
   static bool needsAllFrames(SinkKind kind);
 
   void add(const VideoDescription& video, FrameTime time);
-  // At least one frame must have been added. `complete` says that all frames of the export were.
+  // At least one frame must have been added. `complete` says that every frame of the export has been added.
   [[nodiscard]] Rational tickFor(SinkKind kind, bool complete) const;
 
   // Returns a refinement of `tick` that also represents every whole millisecond, unless the kind could then not hold

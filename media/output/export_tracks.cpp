@@ -163,7 +163,8 @@ bool ExportTracks::canCopySound(size_t index) const {
   return isMatroska(kind_) && (track.codec == "opus" ? stats.hiddenAtStart == delay : !stats.hidesPartOfFirst);
 }
 
-// Copies an audio track if it can, and otherwise encodes it again. For sharing, all audio tracks are mixed into it.
+// Copies an audio track if it can, and otherwise encodes it again. An export for sharing mixes all audio tracks into
+// the first one that it encodes.
 void ExportTracks::routeSound(size_t index) {
   Track track = stats_.empty() ? tracks_[index] : stats_[index].decoded;
   if (canCopySound(index)) {

@@ -11,7 +11,6 @@
 // A thin wrapper of FFmpeg's muxers for Sink. It does the I/O, keeps timestamps rising, and turns failures into errors.
 namespace rdv {
 
-// One of FFmpeg's muxers on a borrowed descriptor, or on nothing, to try whether it accepts a stream.
 class Muxer {
  public:
   // `name` is FFmpeg's name for the muxer. The descriptor is borrowed. Without one the output is discarded, which

@@ -42,7 +42,7 @@ SinkSettings withMuxerMetadata(SinkSettings settings) {
   Metadata& metadata = settings.metadata;
   filterTags(settings.kind, metadata);
   if (isForSharing(settings.kind)) {
-    std::erase_if(metadata.videoSideData, [](const auto& entry) { return !isSharedSideData(entry.first); });
+    std::erase_if(metadata.videoSideData, [](const auto& entry) { return !isKeptForSharing(entry.first); });
   }
   if (const auto& matrix = settings.video.displayMatrix) {
     setValue(metadata.videoSideData, side_data::kDisplayMatrix, side_data::bytesOf(*matrix));
@@ -73,8 +73,8 @@ class Sink::Writer {
     if (traits_.kind == kPng || traits_.kind == kApng) imageSideData_ = settings_.metadata.videoSideData;
     addTagsAndChapters(muxer, settings_);
     const bool raw = coding.encoder == "rawvideo";
-    // The muxer buffers frames for this long while a track has no packets. Raw frames are large, so they wait only 50
-    // ms, and they bypass the I/O buffer.
+    // The muxer buffers frames for this long while a track has no packets. Raw frames are large, so they wait only
+    // 50 ms, and they bypass the I/O buffer.
     muxer.container().max_interleave_delta = raw ? AV_TIME_BASE / 20 : AV_TIME_BASE;
     muxer.container().pb->direct = raw ? 1 : 0;
     configureMuxer(muxer, settings_);
@@ -281,6 +281,8 @@ class Sink::Writer {
       packet.duration = std::max<int64_t>(packet.pts + packet.duration, 0);
       packet.pts = packet.dts = 0;
     }
+    // Even where presentation times start at 0, the priming that a codec delay hides may come earlier, and so may the
+    // decoding times of reordered video, except in NUT.
     const bool mayBeNegative = traits_.timestamps == Timestamps::kAny || (hasCodecDelay && codec.initial_padding > 0) ||
                                (isVideo && packet.pts >= 0 && traits_.kind != kNut);
     const int64_t stated = packet.pts;

@@ -17,7 +17,7 @@ struct SinkSettings {
   VideoDescription video;
   Metadata metadata;  // has only tracks that the kind can hold; see media/output/export_tracks.h
   int threads = 0;    // 0 means one for each core
-  // These two are on the clock of the tracks and chapters. All frames are shifted so that the first is at
+  // These two are times on the clock of the tracks and chapters. All frames are shifted so that the first one starts at
   // `firstPicture`.
   Nanoseconds origin = 0;  // becomes time 0 of the export
   Nanoseconds firstPicture = 0;

@@ -12,7 +12,7 @@ namespace rdv {
 
 // Returns nothing if the kind has no pixel format that holds such pictures exactly.
 std::optional<VideoCoding> findCoding(SinkKind kind, const PictureFormat& format);
-// Throws ErrorKind::kFailed in that case, with a message that says what would work.
+// Does the same, but throws ErrorKind::kFailed if there is none. The message says what would work.
 VideoCoding codingFor(SinkKind kind, const PictureFormat& format);
 
 }  // namespace rdv

@@ -20,12 +20,12 @@ bool keepsSideData(SinkKind kind, std::string_view name) {
   if (name == side_data::kCropping)
     return isForSharing(kind) || ((kind == kMkv || kind == kMov) && av::kStoresCropping);
   if (name == side_data::kIccProfile && (kind == kMov || kind == kPng || kind == kApng)) return true;
-  return kind == kMkv || (isForSharing(kind) && isSharedSideData(name));
+  return kind == kMkv || (isForSharing(kind) && isKeptForSharing(name));
 }
 
 }  // namespace
 
-bool isSharedSideData(std::string_view name) {
+bool isKeptForSharing(std::string_view name) {
   return name == side_data::kLoopCount || name == side_data::kMasteringDisplay ||
          name == side_data::kContentLightLevel || name == side_data::kStereo3d || name == "spherical";
 }
@@ -61,6 +61,7 @@ std::vector<std::string> listLosses(const SinkSettings& settings) {
   reportIfLost(!settings.metadata.chapters.empty(), traits.chapters, "chapters");
   for (const auto& [name, bytes] : settings.metadata.videoSideData) {
     if (keepsSideData(settings.kind, name)) continue;
+    // The crop is the only side data that Matroska can lose.
     lines.push_back(settings.kind == kMkv ? ".mkv does not keep the edges to crop where players see them"
                                           : fmt::format(".{} {}", traits.extension, lostSideDataText(name)));
   }

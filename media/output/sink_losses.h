@@ -13,7 +13,8 @@ namespace rdv {
 std::vector<std::string> listLosses(const SinkSettings& settings);
 
 // Returns whether side data of this name goes into an export for sharing, which carries only what players act on.
-bool isSharedSideData(std::string_view name);
+bool isKeptForSharing(std::string_view name);
+// Returns whether this kind of export keeps side data of this name when it belongs to a single frame.
 bool keepsFrameSideData(SinkKind kind, std::string_view name);
 // Returns the warning for lost side data. The caller puts the output's file extension in front of it.
 std::string lostSideDataText(std::string_view name);

@@ -61,9 +61,9 @@ void configureQuickTime(Muxer& muxer, const SinkSettings& settings) {
     setOption(muxer, "movflags", "+use_metadata_tags");
   }
   // The edit list that delays a stream counts in the movie's time scale, which must represent the first frame's time.
-  const int64_t unit = std::lcm<int64_t>(1000, settings.tick.value_or(settings.video.timeBase).den);
-  if (settings.firstPicture > settings.origin && unit <= 1'000'000)
-    setOption(muxer, "movie_timescale", std::to_string(unit));
+  const int64_t timeScale = std::lcm<int64_t>(1000, settings.tick.value_or(settings.video.timeBase).den);
+  if (settings.firstPicture > settings.origin && timeScale <= 1'000'000)
+    setOption(muxer, "movie_timescale", std::to_string(timeScale));
 }
 
 void configureLoop(Muxer& muxer, const SinkSettings& settings) {

@@ -27,7 +27,7 @@ constexpr int kEncoderAlignment = 64;  // of each row, in bytes
 // memory from 330 MB to an eighth.
 //
 // Delete this function and VideoEncoder::height_ when rdv no longer supports FFmpeg 5 and 6 (libavcodec up to 60).
-int heightToState(const AVCodecContext& codec) {
+int contextHeightAfterOpening(const AVCodecContext& codec) {
   constexpr int kMinHeight = 256;  // Each slice also needs a row to spare.
   const bool overallocates = codec.codec_id == AV_CODEC_ID_FFV1 && AV_VERSION_MAJOR(avcodec_version()) <= 60;
   const bool fitsInATenth = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kMinHeight;
@@ -111,7 +111,7 @@ VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& vi
       repacker_(video.format, coding.pixelFormat, isRaw()),
       frameBytes_(frameBytes(*codec_)),
       pool_(av::makeFramePool(frameBytes_)) {
-  codec_->height = heightToState(*codec_);
+  codec_->height = contextHeightAfterOpening(*codec_);
 }
 
 void VideoEncoder::describe(AVCodecParameters& parameters) const {

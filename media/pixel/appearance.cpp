@@ -17,8 +17,9 @@ Appearance Appearance::of(const VideoDescription& video) {
   // Both BT.470BG and SMPTE 170M name the matrix of BT.601, which is also what players assume.
   if (colour.matrix == AVCOL_SPC_UNSPECIFIED || colour.matrix == AVCOL_SPC_BT470BG) colour.matrix = AVCOL_SPC_SMPTE170M;
   if (colour.range == ColourRange::kUnknown) colour.range = yuv ? ColourRange::kLimited : ColourRange::kFull;
-  const bool subsampled = std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) { return plane.shiftY > 0; });
-  if (!subsampled || colour.chromaSiting == AVCHROMA_LOC_UNSPECIFIED) colour.chromaSiting = AVCHROMA_LOC_LEFT;
+  const bool subsamplesRows =
+      std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) { return plane.shiftY > 0; });
+  if (!subsamplesRows || colour.chromaSiting == AVCHROMA_LOC_UNSPECIFIED) colour.chromaSiting = AVCHROMA_LOC_LEFT;
   if (const auto [num, den] = video.pixelAspect; num > 0 && den > 0) {
     result.pixelAspect = {num / std::gcd(num, den), den / std::gcd(num, den)};
   }

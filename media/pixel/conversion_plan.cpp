@@ -28,7 +28,7 @@ const char* matrixName(uint8_t matrix) {
   }
 }
 
-// RGB always has the full range. Where the range is unknown, grey has it and YUV does not.
+// RGB always has the full range. An unknown range counts as full for grey, and as limited for YUV.
 bool hasFullRange(const Colour& colour, const PixelLayout& layout) {
   if (layout.has(Role::kCb)) return colour.range == ColourRange::kFull;
   return !layout.has(Role::kLuma) || colour.range != ColourRange::kLimited;
@@ -70,8 +70,8 @@ void requireKnownMatrix(const VideoDescription& video) {
                           name != nullptr ? name : std::to_string(matrix)));
 }
 
-// Returns the filter and its comma, or nothing, and sets `width` to the cropped width. A crop that would leave no
-// pixels is ignored, as players do.
+// Returns the crop filter with a trailing comma, or an empty text if nothing is cropped, and sets `width` to the
+// cropped width. A crop that would leave no pixels is ignored, as players do.
 std::string cropFilter(const std::array<uint32_t, 4>& crop, int64_t& width, int64_t height) {
   const auto [top, bottom, left, right] = crop;
   const int64_t columns = width - left - right;

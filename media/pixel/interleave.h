@@ -13,8 +13,7 @@ struct Interleaver {
   using Rows = std::array<const uint8_t*, 4>;
   using MutableRows = std::array<uint8_t*, 4>;
 
-  // Two components make a word of two bytes. Three or four make a word of four, whose last byte is 0 if there are
-  // three.
+  // Two components make a word of two bytes, and three or four a word of four. With three, the last byte is 0.
   static constexpr size_t wordBytes(int components) { return components == 2 ? 2 : 4; }
 
   // These interleave one row of bytes for each component into a row of words, as for gbrp, and back.

@@ -187,7 +187,7 @@ PixelMap PixelMap::of(AVPixelFormat format, bool wide) {
   }
   PixelMap map{
       .format = format, .bigEndian = hasFlag(*descriptor, AV_PIX_FMT_FLAG_BE), .layout = {descriptor->name, {}}};
-  // A big-endian format is mapped like its little-endian counterpart. Having one means units of at least 16 bits.
+  // A big-endian format is mapped like its little-endian counterpart. Both then have units of at least 16 bits.
   const AVPixelFormat otherEndian = av_pix_fmt_swap_endianness(format);
   if (otherEndian != AV_PIX_FMT_NONE) map.unitBytes = 2;
   if (map.bigEndian) descriptor = av_pix_fmt_desc_get(otherEndian);

@@ -32,8 +32,8 @@ struct PixelMap {
   std::vector<std::vector<BitField>> fields;
   std::vector<BitField> omitted;  // spare bits that the layout has no room for
 
-  // 9- and 10-bit 4:4:4 fits one word for each pixel only without its spare bits. `wide` asks for the larger layout
-  // that keeps them, and changes nothing for other formats.
+  // A pixel of 9- or 10-bit 4:4:4 fits one word only without its spare bits, so they are omitted by default. `wide`
+  // asks for the larger layout that keeps them, and changes nothing for other formats.
   static PixelMap of(AVPixelFormat format, bool wide = false);
   // Returns the map of a stored layout, which it finds by the pixel format's name in the layout. Throws
   // ErrorKind::kFailed if that pixel format is not stored in exactly this layout.

@@ -18,8 +18,8 @@ constexpr size_t kFlacHeaderBytes = 34;
 std::vector<uint8_t> decodingSetup(const Track& track) {
   constexpr size_t kOpusHeaderBytes = 19;
   constexpr size_t kAlacHeaderBytes = 36;
-  constexpr std::array<uint8_t, 3> kAacWithoutSbr{0x56, 0xe5,
-                                                  0};  // an optional extension that only says that SBR is absent
+  // This optional extension of AAC's header only says that there is no spectral band replication (SBR).
+  constexpr std::array<uint8_t, 3> kAacWithoutSbr{0x56, 0xe5, 0};
   constexpr std::string_view kBitRateBox = "btrt";
   std::vector<uint8_t> setup = track.setup;
   const auto zero = [&](int first, int end) { std::fill(setup.begin() + first, setup.begin() + end, 0); };

@@ -14,8 +14,8 @@ class TrackCutter {
  public:
   virtual ~TrackCutter() = default;
 
-  // `span` is the span to keep, as far as it is known yet. While its beginning is unknown, that is TimeSpan::kLatest.
-  // Its end may be left open only if the true end cannot affect this packet.
+  // `span` is the span to keep, as far as it is known yet. A beginning that is still unknown is given as
+  // TimeSpan::kLatest. The end may be left open only if the true end cannot affect this packet.
   virtual void push(TrackPacket packet, TimeSpan span, const PacketCallback& callback) = 0;
   virtual void finish(TimeSpan span, const PacketCallback& callback) = 0;
   // Returns whether a packet that lies seconds before the span must still be pushed. Skipping it can save decoding it.

@@ -15,7 +15,7 @@ namespace rdv {
 struct TrackSummary {
   std::array<uint8_t, 16> hash{};
   int64_t units = 0;               // the number of samples, pictures or packets that were hashed
-  std::vector<Nanoseconds> times;  // of some of those, chosen by index so that both copies choose the same
+  std::vector<Nanoseconds> times;  // the times of some units, chosen by index so that both copies list the same
 };
 
 // Accumulates the summary of one track from its packets.

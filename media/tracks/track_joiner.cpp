@@ -58,9 +58,7 @@ class SoundJoiner final : public TrackJoiner {
     hidden_.clear();
   }
 
-  void finish(const PacketCallback& callback) override {
-    if (last_) callback(last_->withExactTimes(timeBase_));
-  }
+  void finish(const PacketCallback& callback) override { emitLast(callback); }
 
  private:
   // Each of two parts is positioned to the nearest sample, so a gap or overlap of this size is only rounding.
@@ -68,16 +66,21 @@ class SoundJoiner final : public TrackJoiner {
   // An edit list may hide far more packets than a decoder needs as pre-roll. Only this many of the latest are kept.
   static constexpr size_t kMaxHiddenPackets = 256;
 
+  void emitLast(const PacketCallback& callback) const {
+    if (last_) callback(last_->withExactTimes(timeBase_));
+  }
+
   void add(SoundPacket sound, const PacketCallback& callback) {
     sound.frames.clear();
     sound.position += rescaleNearest(shift_, kNanosecond, sound.sampleTimeBase());
+    // A packet without samples is treated as audible if it directly follows an audible packet of the same part.
     if (!sound.audible() && (sound.samples > 0 || !last_ || atSeam_ || !hidden_.empty())) {
       if (hidden_.size() == kMaxHiddenPackets) hidden_.erase(hidden_.begin());
       hidden_.push_back(std::move(sound));
       return;
     }
     if (std::exchange(atSeam_, false) && sound.rate == last_->rate && closeSeam(sound)) return;
-    finish(callback);
+    emitLast(callback);
     for (const SoundPacket& before : std::exchange(hidden_, {})) callback(before.withExactTimes(timeBase_));
     last_ = std::move(sound);
   }

@@ -10,9 +10,9 @@
 namespace rdv {
 namespace {
 
-// Returns whether FFmpeg's flag for a corrupt packet proves damage. A transport stream also sets it at the joint of two
-// complete files, and a playlist passes on the flags of its files. The scanner checks the end of an AVI file, and
-// SourceDemuxer that of raw frames.
+// Returns whether FFmpeg's flag for a corrupt packet is reported as damage. A transport stream also sets it at the
+// joint of two complete files, and a playlist passes on the flags of its files. AVI and raw frames have checks of their
+// own, in the scanner and in SourceDemuxer.
 bool trustsCorruptFlag(const AVInputFormat& format) {
   const std::string_view name = format.name;
   return name != "mpegts" && name != "avi" && name != "rawvideo" && !isPlaylist(format);
@@ -22,7 +22,7 @@ bool trustsCorruptFlag(const AVInputFormat& format) {
 
 void DemuxerLog::onMessage(const AVFormatContext& container, int level, std::string_view line) {
   constexpr std::string_view kOpening = "Opening '";
-  // The GIF demuxer also logs this for harmless bytes after the trailer. The scanner checks all before it.
+  // The GIF demuxer also logs this for harmless bytes after the trailer. The scanner checks everything up to there.
   if (line == "invalid block label") return;
   if (level <= AV_LOG_ERROR) {
     errors_->report(std::string(line));

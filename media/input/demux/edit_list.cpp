@@ -124,8 +124,8 @@ void EditedTrack::correctVideo(AVPacket& packet, const MediaSample& sample) {
   const int64_t delay = clampTicks(av_sat_sub64(packet.pts, packet.dts));
   const int64_t mediaTime = sample.dts + delay;
   const bool shown = (packet.flags & AV_PKT_FLAG_DISCARD) == 0;
-  // An edit may start at the packet right after those of the edit before it, without a jump. A visible frame outside
-  // the current edit then shows the change.
+  // An edit may start at the packet right after those of the previous edit, without a jump in media time. The only sign
+  // of it is then a visible frame that lies outside the current edit.
   while (shown && spanIndex_ + 1 < spans_.size() &&
          (mediaTime < spans_[spanIndex_].mediaStart || mediaTime >= spans_[spanIndex_].mediaEnd)) {
     ++spanIndex_;

@@ -24,7 +24,7 @@ FormatGuess guessFormat(const InputFile& file, const std::string& path, unsigned
 // Returns whether inputs of this format only name the files that hold their video.
 bool isPlaylist(const AVInputFormat& format);
 
-// Returns the first video stream that is not cover art, or null.
+// Returns the first video stream that is neither cover art nor a track of thumbnails, or null.
 AVStream* findMainVideo(const AVFormatContext& container);
 
 }  // namespace rdv

@@ -181,8 +181,8 @@ std::optional<int64_t> SourceDemuxer::statedEnd() const {
   }
   const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
   const AVDictionaryEntry* muxer = av_dict_get(container_->metadata, "encoder", nullptr, 0);
-  // Only FFmpeg's muxer needs the tag. Others state the last frame's duration in its block, and count the tag from the
-  // first frame.
+  // The tag is used only if FFmpeg wrote the file. Other muxers state the last frame's duration in its block, and their
+  // tag counts from the first frame rather than from time 0.
   if (!isFormat("matroska,webm") || muxer == nullptr || !std::string_view(muxer->value).starts_with("Lavf"))
     return std::nullopt;
   int64_t end = 0;
@@ -271,7 +271,7 @@ void SourceDemuxer::checkEnd(int result) {
   if (isFormat("mov,mp4,m4a,3gp,3g2,mj2") && file_->length() && hasSamplesBeyond(*container_, *file_->length())) {
     errors_->report("it is cut short, and lacks samples that its header lists");
   }
-  // The GIF demuxer fails on harmless bytes after the trailer, and the scanner has already checked all before it.
+  // The GIF demuxer fails on harmless bytes after the trailer. The scanner has already checked everything up to there.
   if (result != AVERROR_EOF && !isFormat("gif")) errors_->report(av::errorText(result));
   // The Y4M demuxer takes a partial frame for the end of the file.
   if (isFormat("yuv4mpegpipe") && avio_seek(container_->pb, 0, SEEK_CUR) > endOfPacket_) {

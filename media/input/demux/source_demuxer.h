@@ -37,8 +37,8 @@ class SourceDemuxer {
   [[nodiscard]] SourceHints hints() const;
   // Returns the end of the video in its time base, for containers in which that may differ from the end of the last
   // packet. FFmpeg 5 stores the duration of a Matroska file's last frame only in a tag, and an AVI file ends with empty
-  // chunks if the screen was idle. Before the first read, a value only means that there may be one at the end, so call
-  // it again then.
+  // chunks if the screen was idle. The value is final only after the last read. Before the first read, it only tells
+  // whether to expect one.
   [[nodiscard]] std::optional<int64_t> statedEnd() const;
   // Returns what the container states but FFmpeg does not hand over: "loop_count" is a little-endian u32 with the
   // number of plays (0 is for ever), and "frame_cropping" has the layout of AV_PKT_DATA_FRAME_CROPPING.
@@ -81,7 +81,7 @@ class SourceDemuxer {
   EditLists editLists_;
   std::optional<int64_t> lastVideoDts_;
   double secondsReached_ = 0;      // the latest end of any packet
-  size_t imagesBeforeDamage_ = 0;  // how many had been read while no damage was known
+  size_t imagesBeforeDamage_ = 0;  // the number of images read before any damage was known
   bool imageUnreadable_ = false;   // the first damage was found in reading an image, not in decoding one
   int rawFrameBytes_ = 0;          // 0 if the video is compressed
   int64_t endOfPacket_ = 0;        // the file offset after the latest packet

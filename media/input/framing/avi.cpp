@@ -73,8 +73,8 @@ class AviWalker final : public Walker {
     return kChunkHeaderBytes + 4;
   }
 
-  // Anything may follow the stated end of the RIFF chunk. There only stream chunks and an index count, which show that
-  // the stated size was too small.
+  // Returns whether the record is a chunk. Anything may follow the stated end of the RIFF chunk, so only stream chunks
+  // and an index are accepted there. They show that the stated size was too small.
   [[nodiscard]] bool isChunk(ByteView record, uint64_t offset) const {
     if (statedEnd_ != 0 && offset >= statedEnd_) return streamNumberOf(record) || record.has(0, "idx1");
     return std::ranges::all_of(record.slice(0, 4).bytes(), [](uint8_t c) { return std::isalnum(c) != 0 || c == ' '; });

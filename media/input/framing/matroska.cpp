@@ -32,13 +32,14 @@ class MatroskaWalker final : public Walker {
     if (idBytes > 4 || sizeBytes > 8) return kStop;
     const uint64_t id = element.bigEndian(0, idBytes);
     // The 1 bit that ends the leading zeros is not part of a size. A size of all ones means that it is unknown.
-    const uint64_t size = element.bigEndian(idBytes, sizeBytes) ^ uint64_t { 1 } << (7 * sizeBytes);
+    const uint64_t markerBit = uint64_t{1} << (7 * sizeBytes);
+    const uint64_t size = element.bigEndian(idBytes, sizeBytes) ^ markerBit;
     const int headerBytes = idBytes + sizeBytes;
     if (id == kCluster) return kStop;
     if (id == kTrackEntry && foundVideo_) return headerBytes + size;
     if (id == kChapter) ++info.chapters;
     if (id == kChapters || id == kEdition || id == kChapter) return headerBytes;
-    const bool sizeIsKnown = size != (uint64_t{1} << (7 * sizeBytes)) - 1;
+    const bool sizeIsKnown = size != markerBit - 1;
     if (id == kSegment && sizeIsKnown) statedEnd_ = offset + headerBytes + size;
     foundVideo_ = foundVideo_ || id == kVideo;
     if (id == kSegment || id == kTracks || id == kTrackEntry || id == kVideo) return headerBytes;

@@ -35,7 +35,7 @@ class RealMediaWalker final : public Walker {
   uint64_t statedPackets_ = 0;
   uint64_t packets_ = 0;
   bool inData_ = false;
-  bool hasDataAfterPackets_ = false;  // if so, a count that is too high is merely wrong
+  bool hasDataAfterPackets_ = false;  // the file goes on, so a shortfall of packets is no truncation
 };
 
 }  // namespace

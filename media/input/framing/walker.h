@@ -29,9 +29,10 @@ struct ContainerInfo {
   uint64_t images = 0;                // in a GIF or PNG
   // This counts the chapters before the first cluster of a Matroska file, with nested ones and those of all editions.
   uint64_t chapters = 0;
-  Crop crop{};                                 // of the first video track of a Matroska file
-  std::vector<uint8_t> movieBox;               // the "moov" box of an MP4 or MOV file, with its header
-  std::map<int, int64_t> trailingEmptyChunks;  // how many end each stream of an AVI file
+  Crop crop{};                    // of the first video track of a Matroska file
+  std::vector<uint8_t> movieBox;  // the "moov" box of an MP4 or MOV file, with its header
+  // For each stream of an AVI file, this counts the empty chunks at its end.
+  std::map<int, int64_t> trailingEmptyChunks;
 };
 
 class Walker {
