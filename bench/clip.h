@@ -20,13 +20,13 @@ struct Clip {
   std::vector<size_t> changed;  // the numbers of the first frame and of each that differs from the one before
   std::vector<std::string> warnings;
 
-  // Returns the numbers of all frames, in the form of `changed`.
+  // Returns the numbers of all frames, in order.
   [[nodiscard]] std::vector<size_t> allFrames() const;
   [[nodiscard]] double duration() const;  // in seconds
 };
 
-// Loads those frames of an .rdv file, or of any video that FFmpeg reads. The clip ends early, with a warning, where the
-// picture's size or pixel format changes. Throws if it would take more than a third of the machine's memory.
+// Loads a range of frames from an .rdv file, or from any video that FFmpeg reads. The clip ends early, with a warning,
+// where the picture's size or pixel format changes. Throws if it would take more than a third of the machine's memory.
 Clip loadClip(const std::string& path, FrameRange range);
 
 }  // namespace rdv::bench

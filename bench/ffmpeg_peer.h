@@ -14,15 +14,16 @@
 // docs/rdvbench.md lists them and their settings.
 namespace rdv {
 
-// Returns those of "x264rgb" (ultrafast), "x264rgb-veryslow", "ffv1", "utvideo" and "zmbv" that this FFmpeg has.
+// Returns the names of the peers that this FFmpeg has, out of "x264rgb" (preset ultrafast), "x264rgb-veryslow", "ffv1",
+// "utvideo" and "zmbv".
 std::vector<std::string> ffmpegPeerNames();
 
 // Runs one of those codecs on one clip, in memory.
 class FfmpegPeer {
  public:
-  // Converts all pictures to the pixel format that the codec takes. Converting between frames could not be left out of
-  // a timing, as the codec's threads would work on meanwhile. Throws ErrorKind::kFailed if the codec cannot hold these
-  // pixels exactly. If `threads` is 0, there is one for each core.
+  // Converts all pictures in advance to the pixel format that the codec takes. If each were converted just before it is
+  // encoded, the codec's threads would work on meanwhile, and the two times could not be told apart. Throws
+  // ErrorKind::kFailed if the codec cannot hold these pixels exactly. If `threads` is 0, there is one for each core.
   FfmpegPeer(const std::string& name, const PictureFormat& format, std::span<const Picture> pictures, int threads);
   FfmpegPeer(FfmpegPeer&&) noexcept;
   FfmpegPeer& operator=(FfmpegPeer&&) noexcept;

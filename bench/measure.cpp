@@ -88,7 +88,7 @@ ResultRow measure(const CodecFactory& factory, const StagedClip& staged, const M
   }
   const auto measureSpeed = [&](const TimedCall& call, const MemoryGauge& gauge, uint64_t keptBytes) {
     Speed speed{.fps = measureFps(call, all, options.budget)};
-    if (ours) speed.changedFps = changed ? measureFps(call, *changed, options.budget).median : speed.fps.median;
+    if (ours) speed.fpsWithoutRepeats = changed ? measureFps(call, *changed, options.budget).median : speed.fps.median;
     if (options.latency) speed.latency = measureLatency(call, all, options.budget);
     speed.hostBytes = gauge.hostBytes(keptBytes);
     speed.deviceBytes = gauge.deviceBytes();

@@ -24,11 +24,11 @@ struct Latency {
 // The speed and memory use of either encoding or decoding. A figure that was not measured is empty.
 struct Speed {
   RepeatStats fps;
-  std::optional<double> changedFps;     // the speed on the clip without its repeated frames
-  std::optional<double> copyShare;      // 1 is as fast as copying the frames within their memory
-  std::optional<double> busShare;       // 1 is as fast as copying the whole frames over the bus
-  std::optional<uint64_t> hostBytes;    // the peak rise in resident memory
-  std::optional<uint64_t> deviceBytes;  // the rise in used GPU memory
+  std::optional<double> fpsWithoutRepeats;  // the speed on the clip's changed frames alone
+  std::optional<double> copyShare;          // 1 is as fast as copying the frames within their memory
+  std::optional<double> busShare;           // 1 is as fast as copying the whole frames over the bus
+  std::optional<uint64_t> hostBytes;        // the peak rise in resident memory
+  std::optional<uint64_t> deviceBytes;      // the rise in used GPU memory
   std::optional<Latency> latency;
 };
 

@@ -17,7 +17,7 @@ struct Plan {
   std::vector<const CodecEntry*> codecs;
   std::vector<Effort> efforts;
   std::vector<CudaIndex> devices;
-  std::vector<int> threads;  // 0 is one for each core. A GPU is measured with the last only.
+  std::vector<int> threads;  // 0 stands for one for each core. A GPU is measured only with the last count.
   std::vector<std::string> peers;
   std::vector<GpuPeer> gpuPeers;
   FrameRange frames;

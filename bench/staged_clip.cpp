@@ -15,7 +15,7 @@ constexpr size_t kMinFrames = 256;  // in one timed call
 constexpr size_t kBeyondCacheBytes = size_t{1} << 30;
 constexpr size_t kPageBytes = 4096;
 
-constexpr size_t divideRoundingUp(size_t target, size_t size) { return (target + size - 1) / size; }
+constexpr size_t divideRoundingUp(size_t dividend, size_t divisor) { return (dividend + divisor - 1) / divisor; }
 
 Block allocateIn(FrameLocation location, size_t bytes) {
   return location == FrameLocation::kHost     ? allocateHost(bytes)
@@ -44,7 +44,7 @@ bool samePixelsInParallel(const PictureFormat& format, const PictureView& a, con
 StagedClip::StagedClip(const Clip& clip, FrameLocation location) : clip_(clip), location_(location) {
   const PictureFormat& format = clip.video.format;
   const size_t frames = clip.pictures.size();
-  // A short clip is copied for each turn of its loop, so that no turn finds its frames in a cache.
+  // A short clip gets a separate copy for each turn of its loop, so that no turn finds its frames in a cache.
   const size_t turns =
       std::min(divideRoundingUp(kMinFrames, frames), divideRoundingUp(kBeyondCacheBytes, frames * format.bytes()));
   // In host memory, the clip's own pictures serve as the first turn.

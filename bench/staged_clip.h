@@ -35,8 +35,8 @@ class StagedClip {
   // Returns the whole clip, once or several times over. Each picture is one block, laid out as by standardView.
   [[nodiscard]] std::span<const PictureView> pictures() const { return views_; }
 
-  // Returns those frames of the clip, repeated whole until there are at least 256 and at least `batchFrames`. Each
-  // repetition starts with a key frame.
+  // Returns the frames with these numbers, and repeats the whole list until there are at least 256 frames and at least
+  // `batchFrames`. Each repetition starts with a key frame.
   [[nodiscard]] FrameSequence loop(std::span<const size_t> numbers, size_t batchFrames) const;
 
   // Returns whether a picture that a decoder delivered has exactly the pixels of that frame.

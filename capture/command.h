@@ -21,9 +21,9 @@ class Command {
 
   [[nodiscard]] bool given() const { return !words_.empty(); }
   [[nodiscard]] const std::string& name() const { return words_.front(); }
-  // Throws, and counts as ended, if the program or its script's interpreter is missing or not executable. `start` would
-  // find the same, but too late: a screen recording starts the command only after its first frame, which has by then
-  // replaced any older file. A mistyped command must not cost that file.
+  // Throws if the program, or the interpreter of a script, is missing or not executable. The command then counts as
+  // ended. `start` would find the same, but too late: a screen recording starts the command only after its first frame,
+  // which has by then replaced any older file. A mistyped command must not cost that file.
   void check();
   // Starts the command with these variables added to our environment. Later calls do nothing. If it cannot start, it
   // counts as ended, and `failure` gives the cause.

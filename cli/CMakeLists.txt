@@ -1,5 +1,5 @@
 rdv_folder(EXCEPT ^tools/ PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-# These run once a file, and their libraries are slow to optimise.
+# These files are slow to optimise because of CLI11 and nlohmann-json, and their speed does not matter.
 set_source_files_properties(command_line.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 foreach(tool rdvenc rdvdec rdvplay rdvrec)

@@ -26,7 +26,8 @@ void prepareTask(const Task& task, const AccessLimit& access) {
   if (task.error) throw Error(*task.error);
   if (task.input == "-" && isatty(STDIN_FILENO) != 0) throw Error(ErrorKind::kUsage, "standard input is a terminal");
   if (!task.makeFolder) return;
-  // The output's folders mirror those of the input as far as the task's name reaches.
+  // A derived output lies in folders that mirror the input's: one for each folder in the task's name, and the output
+  // folder itself.
   const size_t mirroredLevels = task.outputIsDerived ? std::ranges::count(task.name, '/') + 1 : 0;
   makeFolders(parentFolder(task.output), access, parentFolder(task.input), mirroredLevels);
 }

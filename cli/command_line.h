@@ -33,7 +33,7 @@ class CommandLine {
   void completeWithFiles();
   // Adds a section on the keyboard to the man page.
   void describeKeys(KeyDescriptions keys);
-  // After these, `name` cannot be given together with any of `others`, or without `other`.
+  // `excludes` forbids `name` together with any of `others`, and `needs` forbids it without `other`.
   void excludes(const std::string& name, std::initializer_list<const char*> others);
   void needs(const std::string& name, const std::string& other);
 

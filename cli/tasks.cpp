@@ -133,7 +133,7 @@ std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, con
   std::map<std::string, std::string> sources;
   std::set<const Task*> paired;
   for (Task& task : tasks) {
-    // Of several sources with one stem, rdvenc has taken the first.
+    // If several sources have the same stem, rdvenc has encoded only the first.
     const auto source = byStem.lower_bound(pathStem(task.name, false));
     if (source != byStem.end() && source->first == pathStem(task.name, false)) {
       sources[task.input] = source->second->input;

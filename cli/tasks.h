@@ -51,7 +51,7 @@ std::vector<Task> tasksForFilesAndFolders(const std::vector<std::string>& inputs
 std::map<std::string, std::string> pairWithSources(std::vector<Task>& tasks, const std::string& folder,
                                                    const FolderRule& rule);
 
-// ".rdv" does not count as a video's extension.
+// These judge by the name alone. ".rdv" does not count as a video's extension.
 bool hasVideoExtension(const std::string& path);
 bool hasRdvExtension(const std::string& path);
 // Returns whether the value of -o ends in a slash or names an existing folder.

@@ -27,8 +27,8 @@ std::string codecNames() {
   return names;
 }
 
-// If a standard descriptor is closed, the next file opened would take its number and receive messages. Opening the
-// null device the wrong way round keeps every use of it an error.
+// If a standard descriptor is closed, the next file opened would take its number and receive messages. So /dev/null
+// takes its place, opened write-only for input and read-only for output, so that every use of it still fails.
 void fillStandardDescriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
@@ -112,16 +112,12 @@ void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
 }
 
 void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists) {
-  const auto checkOrder = [&selection] {
-    if (selection.to && *selection.to <= selection.from)
-      throw Error(ErrorKind::kUsage, "the end must come after the start");
-  };
   line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
               [&selection](const std::string& value) { selection.from = parseTime(value); });
   // CLI11 calls the setters in the order in which the options were added, so --from is known when --to is checked.
-  line.option("--to", "TIME", "end before this time", [&selection, checkOrder](const std::string& value) {
+  line.option("--to", "TIME", "end before this time", [&selection](const std::string& value) {
     selection.to = parseTime(value);
-    checkOrder();
+    if (*selection.to <= selection.from) throw Error(ErrorKind::kUsage, "the end must come after the start");
   });
   line.option(
       "--frames", allowLists ? "LIST" : "A:B",

@@ -61,7 +61,7 @@ void refuseOutputAsInput(const std::vector<std::string>& inputs,
 }
 
 std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known) {
-  // A flag may have two typing errors, but a short one only one, as two would turn it into almost any other.
+  // Up to two typing errors are tolerated. In a short flag it is only one, as two would turn it into almost any other.
   constexpr size_t kShortFlagLength = 6;                          // including the dashes
   size_t bestDistance = flag.size() <= kShortFlagLength ? 2 : 3;  // a match must be closer than this
   std::string nearest;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-// Catches common mistakes on the command line, such as a forgotten -o or a misspelt flag, and words the hints that set
-// them right.
+// Catches common mistakes on the command line, such as a forgotten -o or a misspelt flag, and tells the user how to
+// correct them.
 namespace rdv::cli {
 
 // Throws ErrorKind::kUsage if the value of -o has the extension of another format. Tools that write .rdv call it.
@@ -18,7 +18,7 @@ void refuseOtherFormatName(const std::optional<std::string>& output);
 void refuseOutputAsInput(const std::vector<std::string>& inputs,
                          const std::function<bool(const std::string&)>& looksLikeOutput);
 
-// Returns the one of `known` that `flag` most likely misspells or abbreviates, or an empty string if none is close.
+// Returns the known flag that `flag` most likely misspells or abbreviates, or an empty string if none is close.
 std::string nearestFlag(const std::string& flag, const std::vector<std::string>& known);
 
 // Returns the command as it would be typed into a shell.

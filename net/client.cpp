@@ -17,8 +17,8 @@ namespace {
 // This applies to each step of connecting and of the handshake.
 constexpr std::chrono::seconds kConnectTimeout{10};
 
-// Turns on TCP keep-alive. A server is silent while the recorded program draws nothing, and only probes can tell that
-// from a machine that has gone.
+// Turns on TCP keep-alive. A server sends nothing while the recorded program draws nothing, and only keep-alive probes
+// can tell that silence from a machine that has gone away.
 void enableKeepAlive(int socket) {
   constexpr int kOn = 1;
   constexpr int kProbeSeconds = 3;

@@ -121,8 +121,8 @@ class Server::State {
     });
   }
 
-  // Starts the handshake of a new connection. If too many are in theirs, the oldest is closed, so that idle connections
-  // cannot lock real viewers out.
+  // Starts the handshake of a new connection. If too many handshakes are under way, the oldest is closed, so that idle
+  // connections cannot lock real viewers out.
   void admit(tcp::socket socket) {
     size_t handshakes = 0;
     forEachViewer([&](const Viewer& viewer) { handshakes += viewer.inHandshake() ? 1 : 0; });
@@ -139,7 +139,7 @@ class Server::State {
   std::atomic<bool> anyViewer_ = false;
   std::atomic<size_t> postedBytes_ = 0;  // queued for the server's thread
   bool droppedSinceLastPost_ = false;    // Only the caller's thread uses this.
-  std::future<void> running_;  // is declared last, so that the thread ends before the other members are destroyed
+  std::future<void> running_;  // It comes last, so that the thread ends before the other members are destroyed.
 };
 
 Server::Server(const Address& listenAddress, const Metadata& metadata, std::function<void()> askForKey,

@@ -43,7 +43,7 @@ class Server {
   // Returns the address for viewers, with the actual port and this server's random token.
   [[nodiscard]] const Address& address() const;
 
-  // Connections that have yet to send their greeting count too.
+  // Returns whether anyone is connected, even if the handshake is not over yet.
   [[nodiscard]] bool hasViewers() const;
 
   // Both copy their argument. Only one thread at a time may call them.

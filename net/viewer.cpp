@@ -57,7 +57,8 @@ void Viewer::answerGreeting(size_t lineBytes) {
   if (welcome) shared_.askForKey();
 }
 
-// Skipping costs a key frame, so it pays only if the backlog is larger than one.
+// Returns whether the viewer should skip ahead. That costs a key frame, so it pays only if the backlog is larger than a
+// key frame.
 bool Viewer::isTooSlow() const {
   return backlog_.size() > std::max(keyBytes_, kMinBacklog) &&
          (backlog_.size() > kMaxBacklog || Clock::now() - backlogSince_ > kBurstTime);

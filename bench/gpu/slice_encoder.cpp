@@ -50,7 +50,8 @@ class CudaSliceEncoder final : public SliceEncoder {
     for (size_t i = 0; i < slices_.size(); ++i) {
       computeStream_.waitFor((overlap.upload ? slices_[i] : slices_.back()).uploaded);
       launch(i);
-      // Launching every slice takes about as long as uploading them, so downloads must not wait for the end of it.
+      // Launching the kernels of all slices takes about as long as uploading them, so the downloads of finished slices
+      // start between the launches.
       while (overlap.download && packets_.size() <= i && isComplete(slices_[packets_.size()].sizeKnown)) downloadNext();
     }
     while (packets_.size() < slices_.size()) {

@@ -18,7 +18,7 @@ struct Peer {
   std::function<std::unique_ptr<Decoder>(const PictureFormat&)> makeDecoder;
 };
 
-// Returns none in a build without nvCOMP.
+// Returns an empty list in a build without nvCOMP.
 std::vector<Peer> peers();
 
 }  // namespace rdv::gpu::nvcomp

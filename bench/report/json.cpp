@@ -23,9 +23,9 @@ Json speedJson(const ClipResult& result, const Speed& speed) {
             {"fps_min", speed.fps.min},
             {"fps_max", speed.fps.max},
             {"repeats", speed.fps.repeats}};
-  if (speed.changedFps) {
-    json["changed_fps"] = *speed.changedFps;
-    json["changed_gpx_per_s"] = result.gigapixels(*speed.changedFps);
+  if (speed.fpsWithoutRepeats) {
+    json["changed_fps"] = *speed.fpsWithoutRepeats;
+    json["changed_gpx_per_s"] = result.gigapixels(*speed.fpsWithoutRepeats);
   }
   if (speed.copyShare) json["copy_share"] = *speed.copyShare;
   if (speed.busShare) json["bus_share"] = *speed.busShare;
@@ -64,7 +64,7 @@ Json timeJson(const RepeatStats& seconds) {
 Json transferJson(const TransferResult& result, const TransferRow& row) {
   Json json{{"slices", row.slices}, {"overlap", row.overlap}};
   json.update(timeJson(row.seconds));
-  json["saved_share"] = row.saved;
+  json["saved_share"] = row.savedShare;
   json["bytes"] = row.bytes;
   json["size_share"] = result.sizeShare(row);
   json["speedup_plain"] = result.scalarSeconds.median / row.seconds.median;

@@ -27,8 +27,9 @@ Cells speedHeadings() { return {"ratio", "enc Gpx/s", "fps", "changed Gpx/s", "d
 std::vector<Figure> speedFigures(const ClipResult& result, const ResultRow& row) {
   std::vector<Figure> figures{result.ratio(row)};
   for (const Speed* speed : {&row.encode, &row.decode}) {
-    figures.insert(figures.end(), {result.gigapixels(speed->fps.median), speed->fps.median,
-                                   speed->changedFps ? Figure(result.gigapixels(*speed->changedFps)) : std::nullopt});
+    figures.insert(figures.end(),
+                   {result.gigapixels(speed->fps.median), speed->fps.median,
+                    speed->fpsWithoutRepeats ? Figure(result.gigapixels(*speed->fpsWithoutRepeats)) : std::nullopt});
   }
   return figures;
 }
@@ -120,7 +121,7 @@ std::string transferTable(const TransferResult& result) {
                 {"overlap", "slices", "ms", "spread %", "repeats", "% saved", "% of raw size", "x plain", "x tuned"});
   for (const TransferRow& row : result.rows) {
     gpu.add(Cells{row.overlap, std::to_string(row.slices), cell(row.seconds.median, 1e3)} + spreadCells(row.seconds) +
-            Cells{fmt::format("{:.1f}", 100 * row.saved), cell(result.sizeShare(row), 100),
+            Cells{fmt::format("{:.1f}", 100 * row.savedShare), cell(result.sizeShare(row), 100),
                   cell(result.scalarSeconds.median / row.seconds.median),
                   cell(result.simdSeconds.median / row.seconds.median)});
   }

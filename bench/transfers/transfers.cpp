@@ -19,6 +19,7 @@ struct Configuration {
 };
 
 constexpr std::array kSliceCounts{2, 4, 8, 16};
+// "serial" must come first, because the others are compared with it.
 constexpr std::array kConfigurations{Configuration{"serial", {}}, Configuration{"download", {.download = true}},
                                      Configuration{"upload", {.upload = true}},
                                      Configuration{"both", {.upload = true, .download = true}}};
@@ -97,7 +98,7 @@ TransferResult measureTransfers(const TestPicture& image, const TimeBudget& budg
     const size_t serial = result.rows.size();
     for (const Configuration& configuration : kConfigurations) {
       TransferRow& row = result.rows.emplace_back(measureRow(*encoder, configuration, format, slices, budget));
-      row.saved = 1 - row.seconds.median / result.rows[serial].seconds.median;
+      row.savedShare = 1 - row.seconds.median / result.rows[serial].seconds.median;
     }
   }
   result.simdSeconds = cpuSeconds(image, false, budget);

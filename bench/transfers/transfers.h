@@ -22,7 +22,7 @@ struct TransferRow {
   int slices = 0;
   std::string overlap;  // "serial", "download", "upload" or "both"
   RepeatStats seconds;
-  double saved = 0;  // the share of time saved against "serial" with as many slices
+  double savedShare = 0;  // the share of time saved against "serial" with as many slices
   uint64_t bytes = 0;
 };
 

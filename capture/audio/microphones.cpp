@@ -14,7 +14,8 @@ namespace {
 constexpr int kRate = AudioSource::kRate;
 constexpr int kChannels = AudioSource::kChannels;
 constexpr std::chrono::milliseconds kReadTimeout{40};
-// Packets queue up while the recording cannot be written. The limit is for each track, and is about two minutes.
+// Packets queue up while the recording cannot be written. The queue holds this many for each track, which is about two
+// minutes of sound.
 constexpr size_t kMaxWaitingPackets = 1200;
 
 }  // namespace

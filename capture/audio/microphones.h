@@ -38,7 +38,7 @@ class Microphones {
   std::optional<std::chrono::steady_clock::time_point> origin();
 
   std::vector<Track> tracks_;
-  std::mutex mutex_;  // Guards the four members below.
+  std::mutex mutex_;  // Guards the four members below, and `tracks_` while the constructor adds to it.
   std::optional<std::chrono::steady_clock::time_point> origin_;
   std::vector<TrackPacket> packets_;
   std::vector<std::string> warnings_;

@@ -66,7 +66,8 @@ void SoundServer::dispatch(std::chrono::milliseconds timeout) const {
 
 void SoundServer::await(const std::function<bool()>& done) const {
   constexpr std::chrono::milliseconds kStep{100};
-  // No step counts for more than its timeout, since time also passes while the process is stopped.
+  // Time also passes while the process is stopped, and that must not count against the server. So no step adds more
+  // than its own timeout to `waited`.
   for (std::chrono::nanoseconds waited{}; !done();) {
     if (waited > kAnswerTimeout) throw noServer();
     const auto start = std::chrono::steady_clock::now();

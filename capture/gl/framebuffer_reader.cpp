@@ -48,8 +48,8 @@ class IdentityTransferScope {
  public:
   explicit IdentityTransferScope(bool isGles) {
     if (isGles) return;
-    swaps_ = getInteger(GL_PACK_SWAP_BYTES) != 0;
-    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 0);
+    swapsBytes_ = getInteger(GL_PACK_SWAP_BYTES) != 0;
+    if (swapsBytes_) glPixelStorei(GL_PACK_SWAP_BYTES, 0);
     if ((getInteger(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) != 0) return;
     for (const GLenum name : {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE}) reset(name, 1);
     for (const GLenum name : {GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_MAP_COLOR}) reset(name, 0);
@@ -57,7 +57,7 @@ class IdentityTransferScope {
   IdentityTransferScope(const IdentityTransferScope&) = delete;
   IdentityTransferScope& operator=(const IdentityTransferScope&) = delete;
   ~IdentityTransferScope() {
-    if (swaps_) glPixelStorei(GL_PACK_SWAP_BYTES, 1);
+    if (swapsBytes_) glPixelStorei(GL_PACK_SWAP_BYTES, 1);
     for (const auto& [name, value] : changed_) glPixelTransferf(name, value);
   }
 
@@ -70,7 +70,7 @@ class IdentityTransferScope {
     glPixelTransferf(name, identity);
   }
 
-  bool swaps_ = false;
+  bool swapsBytes_ = false;
   std::vector<std::pair<GLenum, GLfloat>> changed_;
 };
 

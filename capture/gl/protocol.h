@@ -16,7 +16,7 @@ inline constexpr const char* kPeriodVariable = "RDV_GL_PERIOD";    // the shorte
 inline constexpr const char* kLock = "/lock";
 inline constexpr const char* kSocket = "/socket";
 inline constexpr const char* kLibrary = "/librdv.so";  // a link to the librdv that belongs to this rdvrec
-inline constexpr const char* kHook = "/hook.so";       // a link to the hook, if LD_PRELOAD cannot name its path
+inline constexpr const char* kHook = "/hook.so";       // a link to the hook, used if LD_PRELOAD cannot name its path
 inline constexpr const char* kFailure = "/failure";    // the hook's message, if it has given up
 inline constexpr const char* kDevice = "/device";      // the name of the device on which the hook encodes
 

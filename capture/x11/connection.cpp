@@ -13,7 +13,7 @@
 namespace rdv::capture {
 namespace {
 
-// The server must be silent for this long before a request to stop ends the wait.
+// A wait checks whether the user has asked to stop only once the server has been silent for this long.
 constexpr int kPollMilliseconds = 300;
 
 std::string environmentVariable(const char* name) {

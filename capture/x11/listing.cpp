@@ -30,10 +30,10 @@ std::optional<ListedTarget> describeWindow(const Connection& x, xcb_window_t win
   const auto corner =
       x.reply(xcb_translate_coordinates_reply, xcb_translate_coordinates(x.get(), window, x.root(), 0, 0));
   if (!state || !size || !corner || state->map_state != XCB_MAP_STATE_VIEWABLE) return std::nullopt;
-  ListedTarget place{
+  ListedTarget target{
       readProperty(x, window, "_NET_WM_NAME"), window, {corner->dst_x, corner->dst_y, size->width, size->height}};
-  if (place.name.empty()) place.name = readProperty(x, window, "WM_NAME");
-  return place;
+  if (target.name.empty()) target.name = readProperty(x, window, "WM_NAME");
+  return target;
 }
 
 }  // namespace
@@ -75,8 +75,8 @@ Listing listDisplay(const std::string& display) {
   const Connection x(display, {});
   Listing listing{{0, 0, x.screen().width_in_pixels, x.screen().height_in_pixels}, listMonitors(x)};
   for (const xcb_window_t top : listChildren(x, x.root())) {
-    const std::optional<ListedTarget> place = describeWindow(x, findClientWindow(x, top));
-    if (place && !place->name.empty()) listing.windows.push_back(*place);
+    const std::optional<ListedTarget> target = describeWindow(x, findClientWindow(x, top));
+    if (target && !target->name.empty()) listing.windows.push_back(*target);
   }
   return listing;
 }

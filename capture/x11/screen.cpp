@@ -19,7 +19,8 @@
 namespace rdv::capture {
 namespace {
 
-// The server refuses a read for a moment while a size changes. If it keeps refusing, the picture would seem frozen.
+// The server refuses reads for a moment while the target changes its size, so they are tried again. After this many
+// refusals the capture fails, since the picture would otherwise seem frozen.
 constexpr int kMaxRefusals = 30;
 
 }  // namespace
@@ -54,6 +55,7 @@ class Screen::State {
   std::optional<Ending> ending;
 
  private:
+  // Updates the picture. If the server refuses a read or the monitor moves, it locates the target again and retries.
   Grab read() {
     std::vector<Region> changed;
     for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {

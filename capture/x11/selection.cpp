@@ -12,7 +12,7 @@ namespace rdv::capture {
 namespace {
 
 constexpr int kLineWidth = 2;
-constexpr int kMaxClickSize = 4;          // in pixels; a shorter drag is a click
+constexpr int kMaxClickSize = 4;          // A drag of up to this many pixels counts as a click.
 constexpr uint16_t kCrosshairGlyph = 34;  // XC_crosshair in the cursor font; the next glyph is its mask
 
 // Shows the dragged region by four thin windows just outside it, so that they never cover it.

@@ -73,7 +73,7 @@ std::string regionText(const Region& region) {
 
 CaptureTarget::CaptureTarget(const Connection& x, const ScreenOptions& options)
     : x_(x), options_(options), window_(options.window.value_or(x.root())) {
-  // A change of visibility is the only sign that a window has come back with its hidden parent.
+  // When a hidden parent is shown again, the only event that the window gets is a change of visibility.
   constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
   if (!x.succeeded(xcb_change_window_attributes_checked(x.get(), window_, XCB_CW_EVENT_MASK, &kEvents))) {
     throw Error(ErrorKind::kFailed, fmt::format("has no window {:#x}", window_) + advise(Advice::kListWindows));
@@ -136,6 +136,7 @@ std::optional<Region> CaptureTarget::areaOnScreen(const Region& screen) {
                                               screen.width, screen.height));
 }
 
+// Fetches the window's current pixmap, and erases the parts that may show other windows (see covered_area.h).
 void CaptureTarget::renewPixmap() {
   if (pixmap_ != XCB_NONE) xcb_free_pixmap(x_.get(), pixmap_);
   xcb_composite_name_window_pixmap(x_.get(), window_, pixmap_ = x_.newId());

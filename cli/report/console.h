@@ -23,7 +23,7 @@ class Console {
   void warn(size_t job, const std::string& input, const std::string& line);
   // Takes a job's final report, and prints it as soon as those of all earlier jobs are out.
   void finish(size_t job, Report report);
-  // Is called after the last job. Prints the totals if there were several files, and returns the exit code.
+  // Call this after the last job. It prints the totals if there were several files, and returns the exit code.
   int close();
 
  private:

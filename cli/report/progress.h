@@ -20,7 +20,7 @@ class ProgressLine {
   void show(const Report& report, Step step, int64_t frames);
   // Must be called before any other text is printed.
   void erase();
-  // Is called before the next file, so that its speed is measured afresh.
+  // Call this before the next file, so that its speed is measured afresh.
   void restart() { step_ = {}; }
 
  private:

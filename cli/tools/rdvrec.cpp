@@ -31,7 +31,8 @@ constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
   xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
   rdvrec --gl --serve 7000 -- glxgears
 )";
-// With a command, this says that rdvrec failed and not the command. `env` and `timeout` use 125 in the same way.
+// When rdvrec runs a command, this exit code means that the recording failed and not the command. `env` and `timeout`
+// use 125 in the same way.
 constexpr int kExitRecordingFailed = 125;
 constexpr double kMaxFrameRate = 1000;
 

@@ -116,7 +116,7 @@ std::string yuvMatrix(uint8_t matrix) {
                      2 * (1 - red), -2 * red * (1 - red) / green);
 }
 
-std::string displaySource(const VideoDescription& video) {
+std::string colourShaderSource(const VideoDescription& video) {
   const bool cinema = video.format.layout.name.starts_with("xyz");
   const uint8_t transfer = cinema ? uint8_t{kCinema} : video.colour.transfer;
   const std::optional<std::string> light = linearLightExpression(transfer);

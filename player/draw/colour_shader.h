@@ -18,6 +18,6 @@ std::string yuvMatrix(uint8_t matrix);
 
 // Returns the definition of `vec3 forDisplay(vec3 colour)`. If primaries and transfer are unknown or those of sRGB or
 // BT.709, it does nothing but clip, so such RGB stays exact.
-std::string displaySource(const VideoDescription& video);
+std::string colourShaderSource(const VideoDescription& video);
 
 }  // namespace rdv::player

@@ -92,7 +92,7 @@ GLuint Painter::programFor(bool compares, bool oneTap) {
   if (program) return program.get();
   program = gl::makeProgram(
       kVertexSource, fmt::format("const bool kCompares = {};\nconst bool kOneTap = {};\n{}{}{}", compares, oneTap,
-                                 pixelSource(*video_), displaySource(*video_), kFragmentSource));
+                                 pixelShaderSource(*video_), colourShaderSource(*video_), kFragmentSource));
   for (int unit = 0; unit < 2 * kMaxPlanes; ++unit) {
     glUniform1i(glGetUniformLocation(program.get(), fmt::format("planes[{}]", unit).c_str()), unit);
   }
@@ -129,7 +129,7 @@ void Painter::draw(const Scene& scene) {
   glDisable(GL_DITHER);
   if (seen != scene.target) glClear(GL_COLOR_BUFFER_BIT);
   glViewport(left, scene.topFirst ? top : scene.target.height - top - seen.height, seen.width, seen.height);
-  glBindVertexArray(vertices_.get());
+  glBindVertexArray(vertexArray_.get());
   glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 

@@ -34,7 +34,7 @@ class Painter {
   // Compiles each variant on first use. `oneTap` is for whole-number zooms, where one texel gives the mean.
   GLuint programFor(bool compares, bool oneTap);
 
-  gl::Object vertices_ = gl::makeVertexArray();
+  gl::Object vertexArray_ = gl::makeVertexArray();
   std::shared_ptr<const VideoDescription> video_;
   std::optional<PlaneTextures> planes_;
   std::optional<PlaneTextures> planesBefore_;

@@ -127,8 +127,8 @@ std::string bayerBody(const PictureFormat& format, const Field& field) {
                      sample(pattern.rfind('g')), sample(pattern.find('b')));
 }
 
-// Handles floats and 32-bit integers, which the layout stores as fields of 16 bits. The channels are grey or blue,
-// green and red, and then perhaps alpha.
+// Handles floats and 32-bit integers, which the layout stores as fields of 16 bits. The colour channels are either grey
+// alone, or blue, green and red. Alpha may follow them.
 std::optional<std::string> wideBody(const std::string& name, const Fields& halves) {
   std::vector<std::string> values;
   if (name.find("f16") != std::string::npos) {
@@ -169,7 +169,7 @@ std::optional<std::string> bodyByFormatName(const PictureFormat& format) {
 
 }  // namespace
 
-std::string pixelSource(const VideoDescription& video) {
+std::string pixelShaderSource(const VideoDescription& video) {
   std::optional<std::string> body = rgbBody(video.format.layout);
   if (!body) body = yuvBody(video);
   if (!body) body = bodyByFormatName(video.format);
@@ -179,9 +179,10 @@ std::string pixelSource(const VideoDescription& video) {
 }
 
 bool hasAlpha(const PixelLayout& layout) {
+  // Floats and 32-bit integers have no alpha role (see wideBody). They have alpha if there are two or four channels.
   const size_t halves = fieldsWithRole(layout, kOther).size();
-  const size_t wide = layout.name.find("f16") != std::string::npos ? halves : halves % 2 == 0 ? halves / 2 : 0;
-  return !fieldsWithRole(layout, kAlpha).empty() || wide == 2 || wide == 4;
+  const size_t channels = layout.name.find("f16") != std::string::npos ? halves : halves % 2 == 0 ? halves / 2 : 0;
+  return !fieldsWithRole(layout, kAlpha).empty() || channels == 2 || channels == 4;
 }
 
 bool isDeep(const PixelLayout& layout) {

@@ -11,7 +11,7 @@ namespace rdv::player {
 // Returns the definition of `vec4 pixelAt(ivec2 p, usampler2D s0, usampler2D s1, usampler2D s2, usampler2D s3)`. That
 // reads a pixel from the planes' words, and gives red, green, blue and straight alpha in the stream's own primaries and
 // transfer. Throws ErrorKind::kFailed for a layout that it cannot interpret.
-std::string pixelSource(const VideoDescription& video);
+std::string pixelShaderSource(const VideoDescription& video);
 
 bool hasAlpha(const PixelLayout& layout);
 // Returns whether any sample has more than 8 bits.

@@ -18,7 +18,8 @@ class PlaneTextures {
  public:
   explicit PlaneTextures(const PictureFormat& format);
 
-  // Returns how many bytes it uploaded from the host, which are only those of the tiles that have changed.
+  // Puts the picture into the textures, and returns how many bytes it uploaded from the host. Only the tiles that have
+  // changed are uploaded.
   size_t load(const std::shared_ptr<const CachedPicture>& picture);
   // Binds kMaxPlanes texture units from `firstUnit` on, repeating the last plane if there are fewer.
   void bind(int firstUnit) const;

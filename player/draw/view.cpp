@@ -13,7 +13,8 @@ constexpr double kMaxStretch = 8;  // A pixel aspect is limited to this ratio.
 
 int scaled(int length, double by) { return std::max(1, static_cast<int>(std::lround(length * by))); }
 
-// Returns where the picture starts along one axis. It is centred if it fits, and otherwise leaves no border.
+// Returns where the picture starts along one axis. It is centred if it fits. Otherwise `centre`, a fraction of its
+// length, comes as near to the window's middle as it can without leaving a border.
 int startOffset(int length, int window, double centre) {
   if (length <= window) return (window - length) / 2;
   return std::clamp(static_cast<int>(std::lround(window / 2.0 - centre * length)), window - length, 0);

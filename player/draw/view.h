@@ -52,8 +52,8 @@ class View {
   void fit() { zoom_.reset(); }
   // Shows one pixel of the picture on one of the screen, ignoring the pixel aspect.
   void oneToOne(Point fixed);
-  // Zooms in or out by steps, whose scales above 1 are whole numbers. The window's point `fixed` keeps its place in the
-  // picture.
+  // Zooms in by that many steps, or out if `steps` is negative. Above 1, each step's scale is a whole number. The place
+  // in the picture that shows at the window's point `fixed` stays there.
   void zoom(int steps, Point fixed);
   void pan(Point by);
 

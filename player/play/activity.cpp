@@ -14,7 +14,7 @@ constexpr uint32_t kTinyBytes = 64;
 // Estimates how much has changed; 0 means nothing. Some codecs spend a fixed amount on every delta, so the smallest
 // delta is subtracted. Others write only key frames, and there the difference in size is the only sign.
 uint32_t changeWeight(const Change& change, const Change& before, uint32_t smallestDelta) {
-  if (change.sameAs == 1) return 0;
+  if (change.matchDistance == 1) return 0;
   if (!change.key) return change.bytes - smallestDelta + 1;
   return before.key ? std::max(change.bytes, before.bytes) - std::min(change.bytes, before.bytes) + 1 : kTinyBytes;
 }
@@ -36,7 +36,7 @@ Activity::Activity(const FrameTable& frameTable) : extent_(frameTable.extent()) 
     const uint32_t weight = changeWeight(change, changes[i - 1], smallestDelta);
     const bool isolated = change.start - changes[i - 1].start >= kIsolationTime &&
                           (i + 1 == changes.size() || changes[i + 1].start - change.start >= kIsolationTime);
-    if (weight == 0 || (isolated && (change.sameAs == 2 || change.bytes < kTinyBytes))) continue;
+    if (weight == 0 || (isolated && (change.matchDistance == 2 || change.bytes < kTinyBytes))) continue;
     events_.push_back({change.start, weight});
     noteEvent(change.start);
   }

@@ -10,7 +10,8 @@ constexpr milliseconds kGrowingPoll{40};
 constexpr milliseconds kSettledPoll{500};
 constexpr milliseconds kPipeTimeout{200};  // A wait for a pipe ends after this long, so that the thread can stop.
 constexpr milliseconds kNotifyPeriod{10};  // the shortest time between two wakes, while frames keep coming
-// Opening gives up here. No recording has this much before its first key frame, and /dev/zero has no end.
+// Opening stops waiting for bytes beyond this offset. No recording has this much before its first key frame, and an
+// input such as /dev/zero has no end.
 constexpr uint64_t kMaxOpeningBytes = uint64_t{256} << 20;
 
 void sleepFor(milliseconds time, const std::stop_token& stop) {
@@ -38,7 +39,8 @@ FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pi
       index_(finishOpening()),
       frameTable_(index_, maxMemory) {}
 
-// Returns the index of a finished file. Reads stop waiting first, since the search reads up to the file's end.
+// Returns the index if the file is finished. Looking for it reads up to the file's end, so reads must stop waiting for
+// more bytes first.
 std::optional<Index> FrameIndexer::finishOpening() {
   source_.stopWaiting();
   return spool_.piped() ? std::nullopt : reader_.storedIndex();

@@ -23,7 +23,7 @@ class FrameIndexer {
   FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pipeWindowBytes = kPipeWindowBytes);
 
   [[nodiscard]] FrameTable& frameTable() { return frameTable_; }
-  // It may be used only before `start`.
+  // The reader may be used only before `start`, as it belongs to the thread afterwards.
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
   void start(WakeCallback wake);

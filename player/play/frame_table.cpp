@@ -248,9 +248,9 @@ void FrameTable::add(const StoredFrame& frame, Rational timeBase) {
   group.end = end;
   memory_ += sizeof start;
   if (packet.kind != FrameKind::kRepeat) {
-    const uint8_t sameAs = packet.digest == digests_[0] ? 1 : packet.digest == digests_[1] ? 2 : 0;
+    const uint8_t matchDistance = packet.digest == digests_[0] ? 1 : packet.digest == digests_[1] ? 2 : 0;
     const auto bytes = static_cast<uint32_t>(std::min<size_t>(packet.data.size(), UINT32_MAX));
-    group.changes.push_back({frame.number, start, bytes, packet.kind == FrameKind::kKey, sameAs});
+    group.changes.push_back({frame.number, start, bytes, packet.kind == FrameKind::kKey, matchDistance});
     digests_ = {packet.digest, digests_[0]};
     memory_ += sizeof(Change);
   }

@@ -36,7 +36,7 @@ struct Change {
   Nanoseconds start = 0;
   uint32_t bytes = 0;  // of its packet
   bool key = false;
-  uint8_t sameAs = 0;  // 1 or 2 if it has the same pixels as that many changes earlier; otherwise 0
+  uint8_t matchDistance = 0;  // 1 or 2 if the change that many places back has the same pixels; otherwise 0
 };
 
 // A loss, and the time at which it begins.

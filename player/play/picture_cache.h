@@ -35,7 +35,8 @@ class PictureCache {
   [[nodiscard]] std::shared_ptr<const CachedPicture> findUpTo(int64_t number) const;
 
   [[nodiscard]] std::optional<Focus> focus() const;
-  // Waits until the focus has changed since the last call. Returns false if the thread is asked to stop.
+  // Waits until the focus has changed, or `nudge` has been called, since the last call. Returns false if the thread is
+  // asked to stop.
   bool awaitFocus(const std::stop_token& stop);
   void put(std::shared_ptr<const CachedPicture> picture);
   // Evicts the picture that is farthest after `last`, or else farthest before `first`. Returns false if none lies

@@ -15,9 +15,10 @@ constexpr size_t kMinCapacity = 4;
 constexpr size_t kMaxCapacity = 64;
 constexpr int kMaxAhead = 16;  // pictures decoded ahead of the focus
 // Stepping back has to decode from the key frame, so it caches up to this many pictures on the way.
-constexpr int kKeptGoingBack = 512;
+constexpr int kMaxCachedGoingBack = 512;
 
-// The focus is checked again after each batch, so a batch is limited in its packets and in its pictures on the GPU.
+// The focus is checked only between batches, so these keep a batch short. They limit the bytes of its packets, and
+// those of its pictures on the GPU.
 constexpr size_t kBatchBytes = size_t{1} << 20;
 constexpr size_t kGpuPictureBytes = size_t{256} << 20;
 
@@ -75,7 +76,7 @@ std::optional<Prefetcher::Plan> Prefetcher::planFor(Focus focus) const {
   if (missing == wanted.end()) return std::nullopt;
   plan.missing = *missing;
   const bool back = plan.missing < focus.picture;
-  const std::vector<int64_t> before = frameTable_.picturesFrom(plan.missing, back ? -kKeptGoingBack : -capacity);
+  const std::vector<int64_t> before = frameTable_.picturesFrom(plan.missing, back ? -kMaxCachedGoingBack : -capacity);
   plan.keepFrom = before.empty() ? plan.missing : before.back();
   plan.decodeTo = back ? plan.missing : plan.lastWanted;
   return plan;
@@ -88,8 +89,8 @@ bool Prefetcher::advance() {
   const std::optional<KeyPoint> key = plan ? frameTable_.keyForPicture(plan->missing) : std::nullopt;
   if (!key) return false;
   try {
-    const bool gpuIsOptional = device_ && !options_.requiresGpu();
-    if (!tryOnGpu(!gpuIsOptional, options_.onGpuFallback, [&] { decodeTowards(*plan, *key); })) useDevice({});
+    const bool noFallback = !device_ || options_.requiresGpu();
+    if (!tryOnGpu(noFallback, options_.onGpuFallback, [&] { decodeTowards(*plan, *key); })) useDevice({});
   } catch (const Error& error) {
     if (!isBadData(error)) throw;
     frameTable_.markUndecodable(error.frame().value_or(plan->missing), error.cause());

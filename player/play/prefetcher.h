@@ -33,7 +33,7 @@ class Prefetcher {
   // What one round does. All fields are picture numbers.
   struct Plan {
     int64_t missing = 0;      // the most urgent picture that the cache lacks
-    int64_t keepFrom = 0;     // the first to be cached, of those decoded on the way
+    int64_t keepFrom = 0;     // Pictures decoded on the way are cached from this one on.
     int64_t decodeTo = 0;     // Decoding may go on up to this one.
     int64_t firstWanted = 0;  // Pictures from this one to `lastWanted` are never evicted.
     int64_t lastWanted = 0;

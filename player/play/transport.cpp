@@ -7,12 +7,13 @@
 namespace rdv::player {
 namespace {
 
-// The clock waits for a decoder that is further behind than this, in real time and at any speed.
+// If the decoder falls further behind than this, the clock waits for it. This is real time, whatever the speed.
 constexpr double kMaxLag = 200 * kMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
-// Live frames arrive in bursts, so playing may fall this far behind before it jumps ahead. Sound stutters at every
-// jump, so it gets the longer limit. With sound, playing also stays that far from the recording's end.
+// Live frames arrive in bursts, so playing may fall kMaxLiveLag behind before it jumps ahead. Sound stutters at every
+// jump, so with sound the limit is kSoundLag. Playing with sound also stays kSoundLag behind the end of a recording
+// that grows.
 constexpr Nanoseconds kMaxLiveLag = 60 * kMillisecond;
 constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
 constexpr std::chrono::seconds kActivityPeriod{1};  // how often the activity of a long, growing recording is computed
@@ -94,8 +95,7 @@ void Transport::setSpeed(double speed) { clock_.setSpeed(std::clamp(speed, kSlow
 
 const Activity& Transport::activity() {
   const uint64_t revision = frameTable_.extent().revision;
-  // A table with fewer revisions than this, which is about its number of frames, is cheap to go through at every
-  // change.
+  // The revision is about the number of frames. A table with fewer than this is cheap to go through at every change.
   constexpr uint64_t kCheapRevisions = 20'000;
   if (revision != activityRevision_ &&
       (revision < kCheapRevisions || !activityTime_ || now_ - *activityTime_ >= kActivityPeriod)) {
@@ -223,6 +223,7 @@ void Transport::play(Extent extent) {
   }
   behind_ = false;
   show(*due, std::move(picture), true);
+  // If the frame on screen lies before the loss that it stands in for, no undamaged frame follows.
   const bool nothingLeft = due->lostFrom > due->frame && extent.ended;
   if (time == extent.end || nothingLeft) {
     clock_.holdAt(time);

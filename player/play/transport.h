@@ -135,7 +135,7 @@ class Transport {
   std::shared_ptr<const CachedPicture> picture_;
   Progress progress_;
   std::vector<Loss> losses_;
-  uint64_t revision_ = 0;  // of the frame table, when the cache was last nudged
+  uint64_t revision_ = 0;  // the frame table's revision when the cache was last nudged
 
   Activity activity_;
   uint64_t activityRevision_ = 0;

@@ -23,7 +23,7 @@ SoundTrack::SoundTrack(ByteSource& source, const FrameTable& frameTable)
 void SoundTrack::choose(uint32_t track) {
   decoder_ = std::make_unique<AudioDecoder>(reader_.metadata().tracks.at(track));
   track_ = track;
-  from_.reset();
+  completeFrom_.reset();
 }
 
 int64_t SoundTrack::toSamples(int64_t ticks, Rational timeBase) const {
@@ -34,11 +34,11 @@ int64_t SoundTrack::toSamples(int64_t ticks, Rational timeBase) const {
 // Seeks, unless the sample is already decoded or reading on reaches it as quickly.
 void SoundTrack::seekNear(int64_t sample) {
   const std::optional<KeyPoint> key = frameTable_.keyForTime(toNanoseconds(sample - kMaxLead, kSample));
-  if (!key || (from_ && *from_ <= sample && key->offset <= reader_.position())) return;
+  if (!key || (completeFrom_ && *completeFrom_ <= sample && key->offset <= reader_.position())) return;
   reader_.seek(*key);
   decoder_->restart();
   pieces_.clear();
-  from_ = sample;
+  completeFrom_ = sample;
   videoReached_ = 0;
 }
 
@@ -56,7 +56,7 @@ bool SoundTrack::readRecord(int64_t wanted) {
   const Rational timeBase = reader_.metadata().tracks[track_].timeBase;
   const int64_t length = rescaleDown(toNanoseconds(packet.duration, timeBase), kNanosecond, kSample);
   if (packet.pts && toSamples(*packet.pts, timeBase) + length < wanted - kPreroll) {
-    from_ = std::max(from_.value_or(wanted), wanted);
+    completeFrom_ = std::max(completeFrom_.value_or(wanted), wanted);
     return true;
   }
   for (SoundBlock& block : decoder_->decode(packet)) {
@@ -66,7 +66,7 @@ bool SoundTrack::readRecord(int64_t wanted) {
         {!pieces_.empty() && std::abs(stated - next) <= kJitter ? next : stated, std::move(block.values)});
   }
   while (pieces_.size() > 1 && pieces_.front().end() < wanted - kHistory) {
-    from_ = std::max(from_.value_or(0), pieces_.front().end());
+    completeFrom_ = std::max(completeFrom_.value_or(0), pieces_.front().end());
     pieces_.pop_front();
   }
   return true;

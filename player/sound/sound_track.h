@@ -49,7 +49,7 @@ class SoundTrack {
   const FrameTable& frameTable_;
   uint32_t track_ = 0;
   std::unique_ptr<AudioDecoder> decoder_;
-  std::optional<int64_t> from_;  // From this sample on, `pieces_` has all the audio that the reader has passed.
+  std::optional<int64_t> completeFrom_;  // From this sample on, `pieces_` has all the audio that the reader has passed.
   std::deque<Piece> pieces_;
   int64_t videoReached_ = 0;  // the time of the last frame read, in samples
 };

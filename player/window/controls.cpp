@@ -12,7 +12,8 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// How long the timeline shows after a seek and after the mouse has moved, and how long a file's name shows.
+// These say how long the timeline shows after a seek and after the mouse has moved, and how long the name of a saved
+// still shows.
 constexpr milliseconds kTimelineAfterSeek{700};
 constexpr milliseconds kTimelineAfterMotion{1500};
 constexpr milliseconds kSavedMessageTime{3000};

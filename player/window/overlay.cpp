@@ -93,15 +93,15 @@ ImVec2 Overlay::valueSize(const std::string& value, double nameWidth) const {
 
 void Overlay::addBox(const Rows& rows) {
   const double nameWidth = nameColumnWidth(rows);
-  double values = 0;
+  double valueWidth = 0;
   double y = bottom_ + margin();
   bottom_ = y + margin();
   for (const auto& [name, value] : rows) {
     const ImVec2 size = valueSize(value, nameWidth);
-    values = std::max<double>(values, size.x);
+    valueWidth = std::max<double>(valueWidth, size.x);
     bottom_ += size.y;
   }
-  fill(margin(), y, nameWidth + values + 2 * margin(), bottom_ - y, kBackground);
+  fill(margin(), y, nameWidth + valueWidth + 2 * margin(), bottom_ - y, kBackground);
   y += margin() / 2 + unit();
   for (const auto& [name, value] : rows) {
     addText(2 * margin(), y, name, kFaint);

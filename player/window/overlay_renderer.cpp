@@ -56,7 +56,7 @@ OverlayRenderer::OverlayRenderer(int density)
       context_(ImGui::CreateContext(), ImGui::DestroyContext),
       font_(makeFont(density)),
       program_(gl::makeProgram(kVertexSource, kFragmentSource)),
-      layout_(gl::makeVertexArray()),
+      vertexArray_(gl::makeVertexArray()),
       vertices_(gl::makeBuffer(GL_ARRAY_BUFFER)),
       indices_(gl::makeBuffer(GL_ELEMENT_ARRAY_BUFFER)) {
   describeAttribute(0, 2, GL_FLOAT, offsetof(ImDrawVert, pos));
@@ -79,7 +79,7 @@ void OverlayRenderer::end() {
   glUseProgram(program_.get());
   glUniform2f(glGetUniformLocation(program_.get(), "window"), data.DisplaySize.x, data.DisplaySize.y);
   glBindTexture(GL_TEXTURE_2D, font_.get());
-  glBindVertexArray(layout_.get());
+  glBindVertexArray(vertexArray_.get());
   glBindBuffer(GL_ARRAY_BUFFER, vertices_.get());
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);

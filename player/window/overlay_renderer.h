@@ -26,7 +26,7 @@ class OverlayRenderer {
   std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
   gl::Object font_;
   gl::Object program_;
-  gl::Object layout_;
+  gl::Object vertexArray_;
   gl::Object vertices_;
   gl::Object indices_;
 };

@@ -45,8 +45,8 @@ SDL_Rect usableArea(SDL_Window* window) {
   return {screen.x + left, screen.y + top, screen.w - left - right, screen.h - top - bottom};
 }
 
-// Returns whether the window reaches below the room. SDL centres a window without its title bar, which then pushes it
-// down.
+// Returns whether the window reaches below the usable area. That happens because SDL centres a window without counting
+// its title bar, and the title bar then pushes it down.
 bool extendsBelow(SDL_Window* window, const SDL_Rect& room) {
   int y = 0;
   int height = 0;

@@ -43,7 +43,7 @@ class Window {
   std::unique_ptr<void, void (*)(void*)> context_{nullptr, SDL_GL_DeleteContext};
   std::string title_;
   double x11Density_ = 1;
-  std::atomic<bool> woken_ = false;
+  std::atomic<bool> woken_ = false;  // `wake` has been called since the last `wait`.
 };
 
 }  // namespace rdv::player

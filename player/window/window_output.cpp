@@ -14,7 +14,7 @@ namespace rdv::player {
 namespace {
 
 constexpr std::chrono::milliseconds kWarningTime{4000};
-// While the time is on show and running, it is redrawn this often even if the picture stays the same.
+// While an overlay shows the running time, the window is redrawn this often even if the picture stays the same.
 constexpr std::chrono::milliseconds kClockPeriod{100};
 constexpr int kChequerSide = 8;
 

@@ -116,7 +116,8 @@ unsigned swapEgl(const char* name, Handle display, Handle surface, More... more)
                callReal<Handle>("eglGetCurrentSurface", kEglRead), width, height);
   }
   const auto result = callReal<unsigned>(name, display, surface, more...);
-  if (result != 0) rdv::hook::afterSwap();  // After a failure, this would clear EGL's error code.
+  // After a failed swap the recorder is not called, because it would clear the error code that the program may ask for.
+  if (result != 0) rdv::hook::afterSwap();
   return result;
 }
 

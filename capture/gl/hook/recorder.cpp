@@ -28,7 +28,8 @@ namespace protocol = capture::gl;
 // All times are in nanoseconds of the monotonic clock.
 constexpr int64_t kSecond = 1'000'000'000;
 constexpr int64_t kTick = kSecond / protocol::kTicksPerSecond;
-// A frame's duration is not known when it is written. It is taken to be that of the frame before, up to this limit.
+// A frame's duration is not known when it is written. It is guessed to be the time since the previous swap, up to this
+// limit.
 constexpr int64_t kMaxGuessedDuration = kSecond / 10;
 // A frame that is quick to draw has been read back within this time. If a slower one has not, and the program is
 // swapping fast, it is collected at the next swap so that the program is not held up.
@@ -37,7 +38,7 @@ constexpr int64_t kReadbackTimeout = kSecond / 500;
 constexpr int64_t kFastSwapInterval = kSecond / 20;
 // If the recorded surface has not swapped for this long, a smaller one may take over.
 constexpr int64_t kSurfaceTimeout = 2 * kSecond;
-// A request for a key frame waits this long for the next swap, before the last picture is encoded again.
+// A request for a key frame waits this long for the next swap. If none comes, the last picture is encoded again.
 constexpr int64_t kKeyRequestDelay = kSecond / 10;
 
 enum class Phase : uint8_t { kWaiting, kRecording, kEnded };
@@ -67,7 +68,7 @@ struct Process {
   std::atomic<Phase> phase = Phase::kWaiting;
   Library library;
   rdv_writer* writer = nullptr;
-  int lock = -1;  // the descriptor of the lock file
+  int lockFile = -1;
   int socket = -1;
   int64_t period = 0;  // the shortest time between swaps, or 0
   int64_t due = 0;     // the time for which the latest swap was scheduled
@@ -123,7 +124,7 @@ void endRecording() {
   if (process.phase.exchange(Phase::kEnded) == Phase::kEnded) return;
   if (process.writer != nullptr) process.library.close(process.writer);
   shutdown(process.socket, SHUT_RDWR);
-  close(process.lock);
+  close(process.lockFile);
 }
 
 // Reports the cause to rdvrec and ends the recording. Always returns false.
@@ -165,10 +166,10 @@ void startAnswering() {
 
 // Connects to rdvrec and opens the writer. Returns false on failure, or while another process is being recorded.
 bool beginRecording() {
-  if (process.lock < 0)
-    process.lock = open(pathInFolder(protocol::kLock).sun_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (process.lock < 0) return giveUp("the recording has ended");
-  if (flock(process.lock, LOCK_EX | LOCK_NB) != 0) return false;
+  if (process.lockFile < 0)
+    process.lockFile = open(pathInFolder(protocol::kLock).sun_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (process.lockFile < 0) return giveUp("the recording has ended");
+  if (flock(process.lockFile, LOCK_EX | LOCK_NB) != 0) return false;
   void* library = dlopen(pathInFolder(protocol::kLibrary).sun_path, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return giveUp(dlerror());
   process.library = loadFunctions(library);
@@ -181,14 +182,14 @@ bool beginRecording() {
   if (const char* period = getenv(protocol::kPeriodVariable)) process.period = strtoll(period, nullptr, 10);
   // A forked child has none of the writer's threads, so it must not record.
   pthread_atfork(nullptr, nullptr, [] {
-    if (process.phase.exchange(Phase::kEnded) != Phase::kEnded) close(process.lock);
+    if (process.phase.exchange(Phase::kEnded) != Phase::kEnded) close(process.lockFile);
   });
   process.phase = Phase::kRecording;
   startAnswering();
   return true;
 }
 
-// Returns whether this surface is the one to record: of several, the largest that keeps swapping.
+// Returns whether to record this surface. If the program has several, the largest that keeps swapping is recorded.
 bool selectSurface(uintptr_t surface, int64_t area) {
   if (surface != process.surface && area <= process.area && now() - process.lastSwap < kSurfaceTimeout) return false;
   process.surface = surface;
