@@ -82,7 +82,7 @@ class Writer::State {
     if (restates || !extras.hasSameSideData(extras_)) emitSideData(extras, false);
     if (packet.kind == FrameKind::kKey) {
       emitRepeats();
-      emitSync(time, packet.digest);
+      emitSyncChunk(time, packet.digest);
       fields_.signedVarint(time.duration);
       emitPicture(ChunkType::kKey, packet);
       if (restates) emitSideData(extras, true);
@@ -122,11 +122,6 @@ class Writer::State {
     if (failure_) std::rethrow_exception(failure_);
     emitRepeats();
     drain();
-  }
-
-  void sync() {
-    flush();
-    useSink([&] { sink_.sync(); });
   }
 
   void finish(const Origin& origin) {
@@ -191,7 +186,7 @@ class Writer::State {
     extras_.sideData = extras.sideData;
   }
 
-  void emitSync(FrameTime time, uint64_t digest) {
+  void emitSyncChunk(FrameTime time, uint64_t digest) {
     if (partStarts_) partFirstFrame_ = index_.frames;
     // The link seeds the checksum of the next video chunk. It counts frames from the start of the part, so that a join
     // leaves the video chunks' checksums unchanged.
@@ -260,20 +255,15 @@ class Writer::State {
     buffer_.clear();
   }
 
+  // A sink that throws has taken an unknown number of bytes, so none may follow. Later calls throw its error again.
   void send(Bytes bytes) {
-    useSink([&] { sink_.write(bytes); });
-    sentBytes_ += bytes.size();
-  }
-
-  // Runs a call on the sink and remembers a failure. A failed sink took an unknown number of bytes, so none may follow.
-  template <class Call>
-  void useSink(const Call& call) {
     try {
-      call();
+      sink_.write(bytes);
     } catch (...) {
       failure_ = std::current_exception();
       throw;
     }
+    sentBytes_ += bytes.size();
   }
 
   ByteSink& sink_;
@@ -311,7 +301,6 @@ void Writer::writeFrame(const Packet& packet, FrameTime time, const FrameExtras&
 void Writer::writeTrackPacket(const TrackPacket& packet) { state_->writeTrackPacket(packet); }
 void Writer::startPart(std::optional<int64_t> wallClock) { state_->startPart(wallClock); }
 void Writer::flush() { state_->flush(); }
-void Writer::sync() { state_->sync(); }
 void Writer::finish(const Origin& origin) { state_->finish(origin); }
 uint64_t Writer::bytes() const { return state_->bytes(); }
 int64_t Writer::frames() const { return state_->frames(); }

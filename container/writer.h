@@ -38,8 +38,6 @@ class Writer {
 
   // Hands everything written so far to the sink, including pending repeats, so that a reader can see it.
   void flush();
-  // Flushes, and waits until the data is on disk.
-  void sync();
   // Writes the index and flushes. A file needs at least one frame.
   void finish(const Origin& origin = {});
 

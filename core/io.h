@@ -17,8 +17,6 @@ class ByteSink {
 
   // Writes all the bytes, or throws.
   virtual void write(std::span<const uint8_t> bytes) = 0;
-  // Returns when what was written would survive a power cut, where the sink can promise that.
-  virtual void sync() {}
 };
 
 class ByteSource {

@@ -30,7 +30,8 @@ class FileSink final : public ByteSink {
       : descriptor_(descriptor), onInterrupt_(std::move(onInterrupt)) {}
 
   void write(std::span<const uint8_t> bytes) override;
-  void sync() override;
+  // Waits until what was written would survive a power cut. For a pipe, a socket or a device it does nothing.
+  void sync();
 
  private:
   int descriptor_;
