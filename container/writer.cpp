@@ -22,20 +22,12 @@ namespace {
 constexpr size_t kBufferBytes = size_t{256} << 10;
 constexpr size_t kAttachmentPieceBytes = size_t{16} << 20;
 
-void refuseUnless(bool holds, std::string_view cause) {
-  if (!holds) throw Error(ErrorKind::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
+[[noreturn]] void refuse(std::string_view cause) {
+  throw Error(ErrorKind::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
 }
 
-// The writer validates its input by running the format's own serialisers and parsers, so that each rule is written
-// once and nothing is stored that a reader would reject. They report a broken rule as ErrorKind::kDamaged, but here no
-// file is damaged, so this catches the error and throws it again as ErrorKind::kFailed.
-template <class Step>
-void refuseIfRejected(const Step& step) {
-  try {
-    step();
-  } catch (const Error& error) {
-    refuseUnless(false, error.cause());
-  }
+void refuseUnless(bool holds, std::string_view cause) {
+  if (!holds) refuse(cause);
 }
 
 }  // namespace
@@ -149,6 +141,19 @@ class Writer::State {
     refuseUnless(!finished_, "the file is finished");
   }
 
+  // The writer validates its input by running the format's own serialisers and parsers, so that each rule is written
+  // once and nothing is stored that a reader would reject. They report a broken rule as ErrorKind::kDamaged, but here
+  // no file is damaged, so this catches the error and throws it again as ErrorKind::kFailed.
+  template <class Step>
+  void refuseIfRejected(const Step& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      fields_.clear();  // Otherwise the half-written body would become the start of the next chunk.
+      refuse(error.cause());
+    }
+  }
+
   void emitHeadExtras(const Metadata& metadata) {
     if (!metadata.videoParameters.empty() || !metadata.videoSideData.empty()) {
       refuseIfRejected([&] { container::putVideoProperties(fields_, metadata); });
@@ -227,15 +232,15 @@ class Writer::State {
 
   // Writes a chunk whose body is `fields_` followed by `data`, and empties `fields_`.
   void emit(ChunkType type, Bytes data = {}) {
-    const bool fits = fields_.bytes().size() + data.size() <= maxBodyBytes(type, pictureBytes_);
-    if (fits) {
-      const uint32_t checksum =
-          data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_) : sendChunk(type, data);
-      if (isVideo(type)) link_ = checksum;
-      runningChecksum_ = container::updateRunningChecksum(runningChecksum_, checksum);
+    if (fields_.bytes().size() + data.size() > maxBodyBytes(type, pictureBytes_)) {
+      fields_.clear();
+      refuse("a chunk is larger than the format allows");
     }
+    const uint32_t checksum =
+        data.size() < kBufferBytes ? appendChunk(buffer_, type, fields_.bytes(), data, link_) : sendChunk(type, data);
+    if (isVideo(type)) link_ = checksum;
+    runningChecksum_ = container::updateRunningChecksum(runningChecksum_, checksum);
     fields_.clear();
-    refuseUnless(fits, "a chunk is larger than the format allows");
     if (buffer_.bytes().size() >= kBufferBytes) drain();
   }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <random>
 
+#include "container/format/description.h"
 #include "container/writer.h"
 #include "recording.h"
 #include "tests/support/layouts.h"
@@ -157,6 +158,8 @@ TEST(Writer, RefusesWhatCouldNotBeReadBackAndStaysUsable) {
   EXPECT_TRUE(refuses([&] { writer.writeTrackPacket({}); }));
   const File huge(maxPacketBytes(smallVideo().format.bytes()) + 1);
   EXPECT_TRUE(refuses([&] { writer.writeFrame({kDelta, 6, huge}, {}); }));
+  const FrameExtras tooLongList{.sideData = std::make_shared<SideData>(container::kMaxListItems + 1)};
+  EXPECT_TRUE(refuses([&] { writer.writeFrame({kDelta, 6}, {}, tooLongList); }));
   writer.describe(CodecId::kScreen, smallVideo());
   EXPECT_TRUE(refuses([&] { writer.writeFrame({kRepeat, 5}, {}); }));
   writer.finish();
