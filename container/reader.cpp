@@ -26,6 +26,7 @@ namespace rdv {
 
 using container::Bytes;
 using container::ChunkType;
+using container::kMaxHeaderBytes;
 
 namespace {
 
@@ -219,8 +220,7 @@ class Reader::State {
   // second head, or an intact sync and key chunk that neither continue this recording nor duplicate a part of it.
   bool atAnotherRecording() {
     if (input_.atSignature()) return true;
-    constexpr size_t kWindow = headerPeekBytes(ChunkType::kSync);
-    const std::optional<container::ChunkHeader> header = container::parseHeader(input_.peek(kWindow));
+    const std::optional<container::ChunkHeader> header = container::parseHeader(input_.peek(kMaxHeaderBytes));
     if (!header || !parser_.sync() || (header->type != ChunkType::kHead && header->type != ChunkType::kSync))
       return false;
     try {
@@ -229,7 +229,8 @@ class Reader::State {
       const container::Sync sync = container::parseSync(chunk.body);
       if (!parser_.readsFromStart() || parser_.noteIfDuplicate(chunk, sync)) return false;
       const size_t end = toSize(header->chunkBytes());
-      const std::optional<container::ChunkHeader> key = container::parseHeader(input_.peek(end + kWindow).subspan(end));
+      const std::optional<container::ChunkHeader> key =
+          container::parseHeader(input_.peek(end + kMaxHeaderBytes).subspan(end));
       return key && key->type == ChunkType::kKey &&
              key->bodyBytes <= maxBodyBytes(key->type, sync.video.format.bytes()) &&
              checkedChunk(input_.peek(end + key->chunkBytes()).subspan(end), *key, sync.link);

@@ -193,16 +193,12 @@ class Writer::State {
 
   void emitSyncChunk(FrameTime time, uint64_t digest) {
     if (partStarts_) partFirstFrame_ = index_.frames;
-    // The link seeds the checksum of the next video chunk. It counts frames from the start of the part, so that a join
-    // leaves the video chunks' checksums unchanged.
-    // SyncRebuilder relies on this formula, and on the track bases below.
-    link_ = nextSync_.link = static_cast<uint32_t>(digest + static_cast<uint64_t>(index_.frames - partFirstFrame_));
+    link_ = nextSync_.link = container::linkForKey(digest, index_.frames - partFirstFrame_);
     nextSync_.frame = index_.frames;
     nextSync_.pts = time.pts;
     nextSync_.wallClock = partStarts_ ? partWallClock_ : lastSync_.wallClockAt(time.pts, nextSync_.video.timeBase);
-    for (size_t i = 0; partStarts_ && i < nextSync_.tracks.size(); ++i) {
-      nextSync_.trackBases[i] = rescaleDown(time.pts, nextSync_.video.timeBase, nextSync_.tracks[i].timeBase);
-    }
+    if (partStarts_)
+      nextSync_.trackBases = container::trackBasesAt(time.pts, nextSync_.video.timeBase, nextSync_.tracks);
     const uint64_t offset = bytes();
     putSync(fields_, nextSync_);
     emit(ChunkType::kSync);

@@ -11,11 +11,11 @@
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "core/time_base.h"
 
 namespace rdv {
 namespace {
 
-constexpr int64_t kSecond = 1'000'000'000;
 constexpr int64_t kMaxValue = std::numeric_limits<int64_t>::max() / 2;
 constexpr int kMaxThreads = 1024;
 
@@ -40,10 +40,10 @@ std::optional<Nanoseconds> parseClockTime(std::string_view text) {
   const std::vector<std::string_view> fields = splitAt(text, ':');
   if (fields.size() > 3) return std::nullopt;
   Nanoseconds total = 0;
-  int64_t unit = kSecond;
+  int64_t unit = kOneSecond;
   for (size_t i = fields.size(); i-- > 0; unit *= kSixty) {
     const std::optional<int64_t> value = parseScaled(fields[i], unit);
-    if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kSecond && !parseWholeNumber(fields[i])))
+    if (!value || (i > 0 && *value >= kSixty * unit) || (unit > kOneSecond && !parseWholeNumber(fields[i])))
       return std::nullopt;
     total += *value;
   }
@@ -61,7 +61,7 @@ std::optional<int64_t> parseWholeNumber(std::string_view text) {
 
 Nanoseconds parseTime(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, int64_t>, 4> kUnits{
-      {{"ms", kSecond / 1000}, {"s", kSecond}, {"m", 60 * kSecond}, {"h", 3600 * kSecond}}};
+      {{"ms", kOneMillisecond}, {"s", kOneSecond}, {"m", 60 * kOneSecond}, {"h", 3600 * kOneSecond}}};
   const auto* unit = std::ranges::find_if(kUnits, [&](const auto& entry) { return text.ends_with(entry.first); });
   const std::optional<Nanoseconds> time =
       unit == kUnits.end() ? parseClockTime(text)
@@ -71,7 +71,7 @@ Nanoseconds parseTime(std::string_view text) {
 }
 
 double parseNumber(std::string_view text, double min, double max) {
-  const double value = toSeconds(parseScaled(text, kSecond).value_or(-kMaxValue), kNanosecond);
+  const double value = toSeconds(parseScaled(text, kOneSecond).value_or(-kMaxValue), kNanosecond);
   if (value < min || value > max) throw badValue(text, fmt::format("a number from {} to {}", min, max));
   return value;
 }

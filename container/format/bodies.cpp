@@ -61,6 +61,13 @@ std::optional<int64_t> Sync::wallClockAt(int64_t ticks, Rational timeBase) const
   return wrappingAdd(*wallClock, wrappingSub(rescaleDown(ticks, timeBase, kMicrosecond), start));
 }
 
+std::vector<int64_t> trackBasesAt(int64_t pts, Rational timeBase, const std::vector<Track>& tracks) {
+  std::vector<int64_t> bases(tracks.size());
+  std::ranges::transform(tracks, bases.begin(),
+                         [&](const Track& track) { return rescaleDown(pts, timeBase, track.timeBase); });
+  return bases;
+}
+
 void putSync(FieldWriter& out, const Sync& sync) {
   out.varint(versionNeeded(sync.tracks));
   out.varint(sync.frame);

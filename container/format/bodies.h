@@ -36,6 +36,16 @@ struct Sync {
   [[nodiscard]] std::optional<int64_t> wallClockAt(int64_t ticks, Rational timeBase) const;
 };
 
+// The format leaves a sync chunk's link and track bases to the writer. These two say how Writer chooses them, so that
+// SyncRebuilder can reconstruct a lost sync chunk.
+//
+// The link counts frames from the start of the part, so that a join leaves the video chunks' checksums unchanged.
+constexpr uint32_t linkForKey(uint64_t digest, int64_t frameInPart) {
+  return static_cast<uint32_t>(digest + static_cast<uint64_t>(frameInPart));
+}
+// Returns the track bases for a part whose first frame has this time.
+std::vector<int64_t> trackBasesAt(int64_t pts, Rational timeBase, const std::vector<Track>& tracks);
+
 void putSync(FieldWriter& out, const Sync& sync);
 Sync parseSync(Bytes body);
 

@@ -47,6 +47,7 @@ inline constexpr size_t kTrailingLengthBytes = 4;
 // Returns how many bytes parseHeader() needs. No header is longer (type 1, length 5, checksum 3) and no whole chunk is
 // shorter (type 1, length 1, checksums 3 and 4), so a reader can wait for that many without stalling a live stream.
 constexpr size_t headerPeekBytes(ChunkType type) { return 9 + (type == ChunkType::kSync ? kMarker.size() : 0); }
+inline constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 
 // Returns the size limit for a body of this type. `pictureBytes` is the size of a picture in the current format.
 uint64_t maxBodyBytes(ChunkType type, uint64_t pictureBytes);

@@ -8,7 +8,6 @@ namespace rdv::container {
 namespace {
 
 constexpr size_t kReadBytes = size_t{64} << 10;
-constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 
 Error unfinished() { return {ErrorKind::kUnfinished, "the file is unfinished: its end is missing"}; }
 

@@ -10,7 +10,6 @@ namespace {
 
 using ChunkBytes = std::vector<uint8_t>;
 
-constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 // Bodies up to the first size are searched for a wrong byte, and those up to the second only for a flipped bit. More
 // candidates would make a false match too likely.
 constexpr uint64_t kMaxBodyForByteSearch = 1 << 10;

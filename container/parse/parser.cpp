@@ -107,7 +107,7 @@ void Parser::acceptKey(const Chunk& chunk) {
     addKey(index_, *sync_, syncOffset_);
     syncChecksums_.push_back(syncChecksum_);
   }
-  // The writer makes the link from the digest plus the frame's number within its part.
+  // This inverts linkForKey: the link minus the digest is the frame's number within its part.
   partFirstFrame_ = sync_->frame - (sync_->link - static_cast<uint32_t>(packet.digest));
   nextFrame_ = sync_->frame;
   keyBytes_ = chunk.header.chunkBytes();

@@ -9,7 +9,6 @@
 namespace rdv::container {
 namespace {
 
-constexpr size_t kMaxHeaderBytes = headerPeekBytes(ChunkType::kSync);
 constexpr uint64_t kMaxSkippedChunkBytes = 64 << 20;
 
 // Runs a parser on bytes that may be damaged, and returns nothing if it throws.
@@ -40,15 +39,9 @@ bool findHeader(ChunkInput& input, ChunkType type, ChunkType otherType) {
   return false;
 }
 
-// Returns the bases that the writer gives the tracks of a part that starts at this time.
-std::vector<int64_t> basesAt(int64_t pts, Rational timeBase, const std::vector<Track>& tracks) {
-  std::vector<int64_t> bases(tracks.size());
-  std::ranges::transform(tracks, bases.begin(),
-                         [&](const Track& track) { return rescaleDown(pts, timeBase, track.timeBase); });
-  return bases;
+bool startsPart(const Sync& sync) {
+  return sync.trackBases == trackBasesAt(sync.pts, sync.video.timeBase, sync.tracks);
 }
-
-bool startsPart(const Sync& sync) { return sync.trackBases == basesAt(sync.pts, sync.video.timeBase, sync.tracks); }
 
 // Parses the track list at the end of a sync chunk. No checksum covers the guess, so codec names must look plausible.
 std::vector<Track> parseTracks(Bytes bytes, size_t count) {
@@ -124,8 +117,7 @@ std::optional<Sync> SyncRebuilder::guessSyncWithoutIndex(const Parser& parser) c
   if (later_ && (later_->sync.codec != model.codec || later_->sync.video != model.video)) return std::nullopt;
   Sync sync{.frame = parser.nextFrame(), .pts = parser.nextPts(), .codec = model.codec, .video = model.video};
   if (!earlier && !model.tracks.empty()) {
-    sync.pts = wrappingSub(
-        0, rescaleDown(wrappingSub(0, model.trackBases[0]), model.tracks[0].timeBase, model.video.timeBase));
+    sync.pts = rescaleUp(model.trackBases[0], model.tracks[0].timeBase, model.video.timeBase);
   }
   return sync;
 }
@@ -164,10 +156,10 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
     in.signedVarint();
     return in.fixed(sizeof(uint64_t));
   });
-  // The link is the digest plus the frame's number in its part.
-  // A new part is considered only at frame 0, or if the index confirms the frame number.
+  // The link depends on the frame with which the part starts. That is this frame or the start of the current part. The
+  // former is tried only at frame 0, or if the index confirms the frame number.
   const auto passesWithPartStart = [&](int64_t partFirst) {
-    sync->link = static_cast<uint32_t>(*digest + static_cast<uint64_t>(sync->frame - partFirst));
+    sync->link = linkForKey(*digest, sync->frame - partFirst);
     // Reject a misplaced key chunk that belongs to an intact sync chunk which was read earlier.
     return !parser.isMissingKeyChunk(sync->link) && checkedChunk(chunk, header, sync->link);
   };
@@ -178,7 +170,7 @@ std::optional<Sync> SyncRebuilder::forKey(ChunkInput& input, const Parser& parse
   sync->tracks = other != nullptr ? other->tracks : recoverTracks(offset, index_->trackPackets.size());
   if (newPart || other == nullptr) {
     const Sync first = newPart ? *sync : syncFromIndex(index_->keys.front());
-    sync->trackBases = basesAt(first.pts, first.video.timeBase, sync->tracks);
+    sync->trackBases = trackBasesAt(first.pts, first.video.timeBase, sync->tracks);
   } else {
     sync->trackBases = other->trackBases;
   }
@@ -196,7 +188,7 @@ std::optional<Sync> SyncRebuilder::forTracks(uint64_t offset) {
   if (!later_)
     sync.tracks =
         recoverTracks(std::min(index_->keys.front().offset + closingShift_, offset), index_->trackPackets.size());
-  if (!later_ || startsPart(later_->sync)) sync.trackBases = basesAt(first.pts, first.video.timeBase, sync.tracks);
+  if (!later_ || startsPart(later_->sync)) sync.trackBases = trackBasesAt(first.pts, first.video.timeBase, sync.tracks);
   return sync;
 }
 

@@ -71,7 +71,7 @@ class Copier {
     const VideoDescription video{.format = {lost.width, lost.height, layoutOfPixelFormat("gray")},
                                  .timeBase = {1, 1000}};
     const int64_t start = rescaleDown(microseconds.pts, kMicrosecond, video.timeBase);
-    const int64_t end = -rescaleDown(-microseconds.pts - microseconds.duration, kMicrosecond, video.timeBase);
+    const int64_t end = rescaleUp(microseconds.pts + microseconds.duration, kMicrosecond, video.timeBase);
     const Picture black(video.format);
     const std::array frames{InputFrame{.picture = black.view()}};
     describe(CodecId::kRle, video);
