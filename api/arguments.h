@@ -18,7 +18,7 @@ using OptionSetters = std::map<std::string, std::function<void(const std::string
 // Gives each word "name=value" to its setter. The options `device` and `threads` go to `runtimeOptions`.
 void parseOptions(const char* options, RuntimeOptions& runtimeOptions, OptionSetters setters);
 
-// Words the advice of the lower layers in terms of those options.
+// Returns the wording with which messages from the lower layers refer to librdv's options.
 FrontEndWording optionWording();
 
 // Returns the CUDA device whose memory holds the frame's planes, or nothing if they are in host memory.

@@ -17,7 +17,8 @@ class CallerPlanes {
   // Throws ErrorKind::kUsage if a plane is missing or a stride is too short.
   MutablePictureView viewOf(const rdv_frame& frame);
 
-  // These two work on frames of the last format.
+  // These two work on frames of the format that `formatOf` or `viewOf` saw last.
+  //
   // Returns host memory for a frame on its way from or to a device.
   MutablePictureView staging();
   // Copies between any two kinds of memory.

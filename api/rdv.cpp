@@ -66,8 +66,8 @@ Value& deref(Value* pointer) {
 
 constexpr const char* kSizeNotSet = "struct_size is not set; start with RDV_FRAME_INIT or the like";
 
-// Fills as much of a caller's structure as the header that it was compiled with has. `firstSize` is the size that the
-// structure had in the first release.
+// Fills a caller's structure up to its struct_size, which is smaller if the caller was compiled with an older header.
+// `firstSize` is the size that the structure had in the first release.
 template <class Structure>
 void fill(Structure* to, const Structure& from, size_t firstSize = sizeof(Structure)) {
   const size_t size = deref(to).struct_size;
@@ -212,7 +212,7 @@ rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rd
   return withReader(reader, [&](rdv_reader& self) {
     std::vector<rdv_reader::Request> requests;
     for (size_t i = 0; i < count; ++i) {
-      // The caller's header says how far apart the frames lie.
+      // The array's stride is the size of rdv_frame in the header that the caller was compiled with.
       auto* frame =
           reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size);
       requests.emplace_back((&deref(numbers))[i], &checkedFrame(frame));
@@ -232,7 +232,7 @@ rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track*
 rdv_status rdv_reader_read_packet(rdv_reader* reader, rdv_packet* packet) {
   std::optional<rdv_packet> next;
   const rdv_status status = withReader(reader, [&](rdv_reader& self) {
-    fill(packet, rdv_packet{});  // A bad argument must not cost a packet.
+    fill(packet, rdv_packet{});  // This checks the argument first, so that a bad one loses no packet.
     next = self.nextPacket();
     if (next) fill(packet, *next);
   });

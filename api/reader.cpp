@@ -70,7 +70,7 @@ void Reader::seekPackets(int64_t frame) {
   tracks_.seek(frame == 0 ? KeyPoint() : summary_.index.keyForFrame(frame));
 }
 
-CudaIndex Reader::check(std::span<const Request> requests) {
+CudaIndex Reader::checkRequests(std::span<const Request> requests) {
   CudaIndex frameDevice;
   for (const Request& request : requests) {
     const auto& [number, frame] = request;
@@ -84,7 +84,7 @@ CudaIndex Reader::check(std::span<const Request> requests) {
   return frameDevice;
 }
 
-void Reader::place(Placement placement) {
+void Reader::placeDecoder(DecoderPlacement placement) {
   if (placement_ == placement) return;
   const auto make = [device = placement.first](CodecId codec, DecoderSettings settings) {
     settings.maxFrames = kFramesOnGpu;
@@ -97,7 +97,7 @@ void Reader::place(Placement placement) {
 
 void Reader::read(std::vector<Request> requests) {
   if (requests.empty()) return;
-  const CudaIndex frameDevice = check(requests);
+  const CudaIndex frameDevice = checkRequests(requests);
   const DeviceRequest request = options_.device;
   const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? frameDevice
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
@@ -108,7 +108,7 @@ void Reader::read(std::vector<Request> requests) {
                               return planes_.formatOf(*one.second).hasSamePlanesAs(describeFrame(one.first).format) &&
                                      !requestedRgbLayout(*one.second);
                             });
-  place({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
+  placeDecoder({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
 
   std::ranges::sort(requests);
   std::vector<int64_t> numbers;

@@ -39,12 +39,12 @@ class Reader {
 
  private:
   // Where frames are decoded, and where the decoder leaves them.
-  using Placement = std::pair<CudaIndex, Delivery>;
+  using DecoderPlacement = std::pair<CudaIndex, Delivery>;
 
   // Checks the requests, and returns the device that holds their planes.
-  CudaIndex check(std::span<const Request> requests);
+  CudaIndex checkRequests(std::span<const Request> requests);
   // Makes the decoder work with this placement. A change drops the decoder and its position.
-  void place(Placement placement);
+  void placeDecoder(DecoderPlacement placement);
   // Copies or converts a decoded frame into the caller's planes, and sets its times and flags.
   void fill(rdv_frame& frame, const Frame& decoded);
 
@@ -55,7 +55,7 @@ class Reader {
   const FileSummary& summary_;
   TrackReader tracks_;
   std::optional<FrameLocator> locator_;
-  std::optional<Placement> placement_;  // It is empty until the first frame is read.
+  std::optional<DecoderPlacement> placement_;  // It is empty until the first frame is read.
   CallerPlanes planes_;
 };
 

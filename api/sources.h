@@ -9,7 +9,7 @@
 // The places from which a reader can take its bytes. All of them can seek.
 namespace rdv::api {
 
-// Only the errors of opening a path name the file.
+// An error in opening the path names the file. Errors in reading from any of these sources do not.
 std::unique_ptr<ByteSource> openFileSource(const std::string& path);
 std::unique_ptr<ByteSource> openMemorySource(const void* bytes, size_t size);
 std::unique_ptr<ByteSource> openCallbackSource(rdv_read_callback read, void* user, int64_t size);

@@ -75,7 +75,7 @@ void TrackReader::seek(const KeyPoint& key) {
   next_.reset();
   lossesSeen_ = 0;
   reader_.reset();
-  // A fresh reader also gives the packets before the first key frame that is whole.
+  // The start needs no seek, which would skip the packets that lie before the first undamaged key frame.
   if (key.frame == 0) return;
   lossesSeen_ = reader().losses().size();
   reader().seek(key);

@@ -35,7 +35,7 @@ class TrackReader {
 
   std::optional<rdv::Reader> reader_;  // It is opened when the first packet is asked for.
   size_t lossesSeen_ = 0;
-  std::optional<TrackPacket> next_;  // It waits while the losses before it are reported.
+  std::optional<TrackPacket> next_;  // held back until the losses before it have been reported
   TrackPacket current_;
   std::vector<rdv_side_data> currentSideData_;
 };

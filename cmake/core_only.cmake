@@ -2,7 +2,8 @@
 # headers only, so a cross build needs no library for its target.
 set(headers ${PROJECT_BINARY_DIR}/include/third_party)
 file(MAKE_DIRECTORY ${headers})
-# The folder of these headers also holds the host's C library, so only they are linked into the include path.
+# These headers lie beside those of the host's C library, which a cross build must not see. So the include path gets a
+# folder with a symbolic link to each.
 foreach(name fmt hwy xxhash.h)
   find_file(RDV_HEADER_${name} ${name} PATHS /usr/include /usr/local/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   file(CREATE_LINK ${RDV_HEADER_${name}} ${headers}/${name} SYMBOLIC)

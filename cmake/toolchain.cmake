@@ -1,4 +1,4 @@
-# Language level, warnings and output folders.
+# Sets the language level, the warnings and the output folders.
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -12,7 +12,7 @@ include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
-# The folders also go into librdv, which shows only the names of rdv.h.
+# The folders' static libraries also go into librdv, so they need -fPIC and must hide every symbol but those of rdv.h.
 # The programs get the same flags as the libraries, so that both can use one precompiled header.
 if(NOT RDV_CORE_ONLY)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fPIC;-pthread>" $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>)

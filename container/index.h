@@ -66,8 +66,8 @@ struct Index {
   [[nodiscard]] double duration() const;
   [[nodiscard]] double elapsedSeconds(const KeyPoint& key) const;
 
-  // Returns the last key frame at or before `frame`, or the first one for an earlier target. `keys` must not
-  // be empty.
+  // Returns the last key frame at or before `frame`, or the first key frame if there is none that early. `keys`
+  // must not be empty.
   [[nodiscard]] const KeyPoint& keyForFrame(int64_t frame) const;
   // Does the same for a time in seconds since the first frame. If timestamps go backwards, the search stops where the
   // key frames first pass that time.

@@ -9,14 +9,15 @@
 namespace rdv {
 
 // Holds the bytes that a caller pushes until a Reader takes them. A read never waits, and returns 0 when no byte is
-// held. To tell that from the end of the file without an exception, make the Reader only once `canOpen` says so, and
-// call Reader::next only when Reader::poll does.
+// held. A Reader would take that for the end of the file and throw. So make the Reader only once `canOpen` returns
+// true, and call Reader::next only when Reader::poll returns true.
 class PushedSource final : public ByteSource {
  public:
   void push(std::span<const uint8_t> bytes);
 
-  // Returns whether a Reader could be made without running out of bytes, because the first sync chunk has come whole,
-  // or damage at which a strict reader stops, or more damage than is worth searching. It is not asked again after that.
+  // Returns whether a Reader could be made without waiting for more bytes. That is so once the first sync chunk has
+  // arrived in full. It is also so if the Reader would fail: at any damage for a strict one, and after more damage than
+  // is worth searching for the others. Do not call this again once it has returned true.
   bool canOpen(Tolerance tolerance);
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override;

@@ -33,10 +33,12 @@ std::optional<SourceStamp> readStamp(const std::string& path) {
   return SourceStamp{static_cast<uint64_t>(status.st_size), modified};
 }
 
+bool isRegularFile(const std::string& path) { return readStamp(path).has_value(); }
+
 // Returns the summary of the output if that is finished and was made from the undamaged source with this stamp.
 std::optional<FileSummary> summaryIfUpToDate(const std::string& output, const std::optional<SourceStamp>& stamp,
                                              bool checkChunks) {
-  if (!stamp || !readStamp(output) || isStandardOutput(output)) return std::nullopt;
+  if (!stamp || !isRegularFile(output) || isStandardOutput(output)) return std::nullopt;
   try {
     const RdvFile file(output, Tolerance::kStrict);
     const FileSummary* summary = file.summary();
@@ -56,7 +58,7 @@ class EncodeJob {
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
     if (options.input.selection.whole()) stamp_ = readStamp(report.input);
-    if (readStamp(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
+    if (isRegularFile(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
       // The stamp and the mode of a playlist say nothing about the files that it names.
       stamp_.reset();
       context.guard.restrictToOwner();
@@ -67,7 +69,7 @@ class EncodeJob {
     report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     if (options_.skipExisting && !context_.guard.force() && !isStandardOutput(report_.output) &&
-        readStamp(report_.output)) {
+        isRegularFile(report_.output)) {
       throw Error(ErrorKind::kFailed,
                   "is not skipped, since it is unfinished or damaged, or was made from another, a changed or a damaged "
                   "source" +
@@ -235,7 +237,7 @@ class EncodeJob {
   std::vector<StreamItem> batch_;
   std::optional<OutputFile> output_;
   std::optional<Error> inputError_;  // what ended the input early; it is thrown once the output is finished
-  std::optional<Error> lossError_;   // the same for a part of a pipe that could not be stored
+  std::optional<Error> lossError_;   // likewise, for a stream in a pipe that could not be stored
 };
 
 }  // namespace

@@ -22,7 +22,7 @@
 namespace rdv::tiled {
 namespace {
 
-constexpr int kRunTiles = 4;  // in one task of the writing pass
+constexpr int kRunTiles = 4;  // the number of tiles in one task of the writing pass
 
 class CpuEncoder final : public Encoder {
  public:

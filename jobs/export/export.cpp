@@ -67,8 +67,8 @@ bool isNoOlder(const std::string& output, const std::string& input) {
   return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
 }
 
-// Chooses one palette for all frames, which lets a GIF store only what changes. That takes a pass of its own, so there
-// is none for a pipe, nor for a recording whose format changes.
+// Chooses one palette for all frames, which lets a GIF store only what changes. That takes a pass of its own, which a
+// pipe does not allow. Returns nothing for a pipe, and for a recording whose format changes.
 std::optional<Palette> choosePaletteFor(const std::string& path, const InputOptions& options, const Context& context,
                                         const Report& report) {
   if (!isRereadable(path)) return std::nullopt;
@@ -120,7 +120,7 @@ class ExportJob {
   }
 
  private:
-  // Hands the frames to the current pass, so that one count of frames can run through all passes.
+  // Forwards frames and packets to the current pass, so that one progress count can span all passes.
   struct Forward final : Consumer {
     void take(const Frame& frame) override { next->take(frame); }
     void take(const TrackPacket& packet) override { next->take(packet); }

@@ -101,7 +101,7 @@ void ExportPass::write(const std::function<void()>& action) {
   try {
     action();
   } catch (Error& error) {
-    // The muxer reports a closed pipe like any other failed write, so the descriptor is asked.
+    // The muxer reports a closed pipe like any other failed write, so this polls the descriptor to tell them apart.
     pollfd state{.fd = file_->descriptor()};
     if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
     error.inFile(file_->name());

@@ -8,7 +8,7 @@
 #include "media/output/export_tracks.h"
 #include "media/tracks/packet_spool.h"
 
-// Is the writing half of the export job, which takes decoded frames and track packets to FFmpeg's muxer.
+// The writing half of the export job. It passes decoded frames and track packets on to FFmpeg's muxer.
 namespace rdv {
 
 // Converts the frames and packets from one reading of an .rdv file, and writes them to the export's next file. If the

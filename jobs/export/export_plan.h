@@ -32,8 +32,8 @@ std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input
 // Returns whether each file of the export needs a pass of its own, which cuts the tracks and chapters to its frames.
 bool needsPassPerPart(const RdvInput& input);
 
-// Holds what the header of an export must know about the frames and packets to come. It is empty if they cannot be
-// listed, or need not be.
+// Holds what the header of an export must know about the frames and packets to come. It is empty if the input is a
+// pipe, which cannot be listed ahead, or if the header needs nothing.
 struct ExportAnalysis {
   std::vector<TrackStats> trackStats;
   std::optional<TickChooser> ticks;

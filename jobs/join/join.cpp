@@ -40,11 +40,12 @@ class Joiner {
         output_(report.output, Placement::kOnCommit, context.guard, context.interruption),
         sink_(output_.descriptor()),
         writer_(sink_, metadata_) {
-    for (size_t i = 0; i < parts_.front().streams.size(); ++i) joiners_.push_back(makeTrackJoiner(metadata_.tracks[i]));
+    for (size_t i = 0; i < parts_.front().keptTracks.size(); ++i)
+      joiners_.push_back(makeTrackJoiner(metadata_.tracks[i]));
   }
 
   void run(TrackFilter tracks) {
-    for (number_ = 0; number_ < parts_.size(); ++number_) {
+    for (partIndex_ = 0; partIndex_ < parts_.size(); ++partIndex_) {
       try {
         append(RdvFile(part().path, Tolerance::kStrict));
       } catch (const Error& error) {
@@ -60,7 +61,7 @@ class Joiner {
   }
 
  private:
-  JoinPart& part() { return parts_[number_]; }
+  JoinPart& part() { return parts_[partIndex_]; }
 
   // A track's packets go through its converter, if it has one, then its joiner, and then to the file. These two return
   // the callbacks for the last two steps.
@@ -77,15 +78,15 @@ class Joiner {
 
   void append(const RdvFile& file) {
     Reader& reader = file.reader();
-    const std::vector<uint32_t>& streams = part().streams;
-    for (uint32_t i = 0; i < streams.size(); ++i) {
-      Track track = part().metadata.tracks[streams[i]];
+    const std::vector<uint32_t>& keptTracks = part().keptTracks;
+    for (uint32_t i = 0; i < keptTracks.size(); ++i) {
+      Track track = part().metadata.tracks[keptTracks[i]];
       if (track.codec != metadata_.tracks[i].codec) converters_[i] = makeTrackCutter(track);
       joiners_[i]->beginPart(track, part().shift);
     }
     overrides_ = sideDataOverrides(part().metadata.videoSideData, metadata_.videoSideData);
-    if (number_ > 0) std::ranges::copy(part().metadata.unknownChunks, std::back_inserter(origin_.unknownChunks));
-    bool startsPart = number_ > 0;  // whether the next frame is the first one after a seam
+    if (partIndex_ > 0) std::ranges::copy(part().metadata.unknownChunks, std::back_inserter(origin_.unknownChunks));
+    bool startsPart = partIndex_ > 0;  // whether the next frame is the first one after a seam
     while (std::optional<Record> record = reader.next()) {
       if (auto* frame = std::get_if<StoredFrame>(&*record)) {
         inFile(output_.name(), [&] { copy(*frame, reader, std::exchange(startsPart, false)); });
@@ -107,7 +108,7 @@ class Joiner {
     if (stored.newDescription) {
       if (!frame_.video) report_.codec = codecName(reader.codec());
       VideoDescription video = reader.video();
-      video.timeBase = shiftedTimeBase(own, parts_, number_);
+      video.timeBase = shiftedTimeBase(own, parts_, partIndex_);
       frame_.video = std::make_shared<VideoDescription>(video);
       writer_.describe(reader.codec(), video);
     }
@@ -133,10 +134,10 @@ class Joiner {
   }
 
   void copy(TrackPacket packet) {
-    const auto stream = std::ranges::find(part().streams, packet.track);
-    if (stream == part().streams.end()) return;
-    const auto track = static_cast<uint32_t>(stream - part().streams.begin());
-    if (const auto merged = std::ranges::find(merged_, std::pair(number_, packet)); merged != merged_.end()) {
+    const auto stream = std::ranges::find(part().keptTracks, packet.track);
+    if (stream == part().keptTracks.end()) return;
+    const auto track = static_cast<uint32_t>(stream - part().keptTracks.begin());
+    if (const auto merged = std::ranges::find(merged_, std::pair(partIndex_, packet)); merged != merged_.end()) {
       merged_.erase(merged);
       return;
     }
@@ -153,14 +154,14 @@ class Joiner {
   void fitCue(TrackPacket& packet, uint32_t track) {
     const Track& own = part().metadata.tracks[packet.track];
     const Nanoseconds start = toNanoseconds(*packet.pts, own.timeBase) + part().shift;
-    for (size_t later = number_ + 1; later < parts_.size(); ++later) {
+    for (size_t later = partIndex_ + 1; later < parts_.size(); ++later) {
       JoinPart& next = parts_[later];
       const bool unmoved = next.shift == part().shift;
-      const Rational timeBase = next.metadata.tracks[next.streams[track]].timeBase;
+      const Rational timeBase = next.metadata.tracks[next.keptTracks[track]].timeBase;
       const Nanoseconds end = start + toNanoseconds(packet.duration, own.timeBase);
       const auto startOf = [&](const TrackPacket& cue) { return toNanoseconds(*cue.pts, timeBase) + next.shift; };
       const auto rest = std::ranges::find_if(next.openingCues, [&](const TrackPacket& cue) {
-        if (cue.track != next.streams[track] || (isTimecode(own) ? !unmoved : cue.data != packet.data)) return false;
+        if (cue.track != next.keptTracks[track] || (isTimecode(own) ? !unmoved : cue.data != packet.data)) return false;
         return next.isCut() ? std::abs(startOf(cue) - end) <= kOneMillisecond : startOf(cue) == start;
       });
       if (rest == next.openingCues.end()) {
@@ -188,9 +189,9 @@ class Joiner {
   std::vector<std::pair<size_t, TrackPacket>> merged_;
   Origin origin_;  // Its unknown chunks are those that wait for the next frame.
   ReportCounter counter_{report_};
-  size_t number_ = 0;   // the index of the part that is being copied
-  SideData overrides_;  // the side data that its frames must carry
-  Frame frame_;         // the last frame that was written
+  size_t partIndex_ = 0;  // the index of the part that is being copied
+  SideData overrides_;    // the side data that its frames must carry
+  Frame frame_;           // the last frame that was written
 };
 
 }  // namespace

@@ -17,14 +17,14 @@ JoinPart::JoinPart(const std::string& input, TrackFilter tracks) : name(inputNam
   for (uint32_t number = 0; number < metadata.tracks.size(); ++number) {
     const TrackKind kind = metadata.tracks[number].kind;
     if (kind != TrackKind::kAttachment && (kind != TrackKind::kAudio || tracks == TrackFilter::kAll))
-      streams.push_back(number);
+      keptTracks.push_back(number);
   }
   try {
     if (!file->summary()) {
       path = file->spool();
       pipe_ = std::exchange(file, std::make_unique<RdvFile>(path, Tolerance::kStrict));
     }
-    list(*file);
+    scan(*file);
   } catch (const Error& error) {
     throw withFinalName(error, path, name);
   }
@@ -33,13 +33,13 @@ JoinPart::JoinPart(const std::string& input, TrackFilter tracks) : name(inputNam
 
 bool JoinPart::isCut() const { return findValue(metadata.videoParameters, parameter::kPart) != nullptr; }
 
-void JoinPart::list(const RdvFile& file) {
+void JoinPart::scan(const RdvFile& file) {
   constexpr size_t kMaxOpeningCues = 256;
   Reader& reader = file.reader();
   const FileSummary& summary = *file.summary();
   // The tracks that are left out pose as attachments, so that they are not analysed.
   std::vector<Track> kept(metadata.tracks.size(), {.kind = TrackKind::kAttachment});
-  for (const uint32_t number : streams) kept[number] = metadata.tracks[number];
+  for (const uint32_t number : keptTracks) kept[number] = metadata.tracks[number];
   TrackAnalyser tracks(kept);
   bool begun = false;
   while (std::optional<Record> record = reader.next()) {
@@ -51,18 +51,18 @@ void JoinPart::list(const RdvFile& file) {
       if (std::exchange(begun, true)) continue;
       span.begin = firstFrame = lastFrame;
       // Without tracks, only the last group of frames has more to tell.
-      if (streams.empty() && !summary.damage) reader.seek(summary.index.keys.back());
+      if (keptTracks.empty() && !summary.damage) reader.seek(summary.index.keys.back());
       continue;
     }
     auto& packet = std::get<TrackPacket>(*record);
     const Track& track = metadata.tracks[packet.track];
-    if (std::ranges::count(streams, packet.track) == 0) continue;
+    if (std::ranges::count(keptTracks, packet.track) == 0) continue;
     tracks.add(packet);
     const bool opens = isCue(track) && packet.pts && timeOf(packet, track.timeBase) <= firstFrame + kOneMillisecond;
     if (opens && openingCues.size() < kMaxOpeningCues) openingCues.push_back(std::move(packet));
   }
   std::vector<TrackStats> all = tracks.finish();
-  for (const uint32_t number : streams) trackStats.push_back(std::move(all[number]));
+  for (const uint32_t number : keptTracks) trackStats.push_back(std::move(all[number]));
 }
 
 void JoinPart::findSpan() {

@@ -10,7 +10,7 @@
 #include "pipeline/edit/cutter.h"
 #include "pipeline/read/rdv_file.h"
 
-// Is the first pass of the join job, which reads one input without decoding its pictures.
+// The first pass of the join job, which reads one input without decoding its pictures.
 namespace rdv {
 
 // Holds what a join must know about one input. All times are the input's own, before the shift.
@@ -24,8 +24,8 @@ struct JoinPart {
   std::string name;  // for messages
   std::string path;  // where it can be read again
   Metadata metadata;
-  std::vector<uint32_t> streams;       // the numbers of the tracks that the join keeps, without attachments
-  std::vector<TrackStats> trackStats;  // one entry for each of `streams`
+  std::vector<uint32_t> keptTracks;    // the numbers of the tracks that the join keeps, without attachments
+  std::vector<TrackStats> trackStats;  // one entry for each of `keptTracks`
   // These subtitle and data packets begin with the first frame, so they may continue one that a cut has divided.
   std::vector<TrackPacket> openingCues;
 
@@ -34,10 +34,10 @@ struct JoinPart {
   Rational lastTimeBase;
   TimeSpan span;  // covers the pictures and the sound
 
-  Nanoseconds shift = 0;  // is added to the part's times in the result
+  Nanoseconds shift = 0;  // The join adds this to the part's times.
 
  private:
-  void list(const RdvFile& file);
+  void scan(const RdvFile& file);
   void findSpan();
 
   std::unique_ptr<RdvFile> pipe_;  // keeps the temporary copy of a pipe alive

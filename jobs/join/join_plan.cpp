@@ -35,14 +35,14 @@ void checkTracks(const JoinPart& part, const JoinPart& first) {
     const Track& own = part.trackStats[i].decoded;
     const Track& wanted = first.trackStats[i].decoded;
     if (const std::optional<std::string> difference = codingDifference(own, wanted)) {
-      throw refuse(fmt::format("{} {} {}", trackName(own, part.streams[i]), *difference, first.name),
+      throw refuse(fmt::format("{} {} {}", trackName(own, part.keptTracks[i]), *difference, first.name),
                    own.kind == TrackKind::kAudio || wanted.kind == TrackKind::kAudio);
     }
   }
   if (part.trackStats.size() == first.trackStats.size()) return;
   const JoinPart& longer = common < part.trackStats.size() ? part : first;
   const Track& extra = longer.trackStats[common].decoded;
-  const std::string name = trackName(extra, longer.streams[common]);
+  const std::string name = trackName(extra, longer.keptTracks[common]);
   throw refuse(&longer == &part ? fmt::format("has {}, which {} lacks", name, first.name)
                                 : fmt::format("lacks {} of {}", name, first.name),
                extra.kind == TrackKind::kAudio);

@@ -19,7 +19,7 @@ struct RecordOptions {
   std::vector<std::string> audio;  // the names of the audio sources to record
   EncoderOptions encoder;
   std::optional<net::Address> serve;                          // where to listen for live viewers
-  std::function<void(const std::string& address)> onServing;  // is called once viewers can connect
+  std::function<void(const std::string& address)> onServing;  // called once viewers can connect
 };
 
 }  // namespace rdv

@@ -90,7 +90,8 @@ class ScreenRecording {
     report_.notes.push_back(ending->cause + ", which ended the recording");
   }
 
-  // Counts skipped ticks, and tells those during which the process was suspended from those that it was too slow for.
+  // Counts skipped ticks. Those that fell into a suspension of the process are also counted apart, since they do not
+  // mean that the recorder was too slow.
   void countSkipped(int64_t ticks) {
     *report_.skippedTicks += ticks;
     // A suspension that comes after this tick was chosen leaves its gap before the next one.

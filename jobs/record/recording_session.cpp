@@ -50,7 +50,8 @@ void RecordingSession::count(Frame& frame) {
 std::vector<TrackPacket> RecordingSession::takeSound(bool last) {
   if (last) microphones_.finish();
   report_.warn(microphones_.takeWarnings());
-  context_.progress(report_, std::nullopt, 0);  // An idle program brings no frame that would show the warnings.
+  // Warnings are shown with the progress, and an idle program sends no frame that would report any.
+  context_.progress(report_, std::nullopt, 0);
   return microphones_.takePackets();
 }
 

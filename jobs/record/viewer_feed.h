@@ -23,8 +23,8 @@ namespace rdv {
 // stream for the viewers, which is cheap because little changes. The recording's next key frame ends that stream.
 class ViewerFeed {
  public:
-  // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder, on the feed's own
-  // thread.
+  // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder for a key frame, and
+  // is called on the feed's own thread.
   ViewerFeed(const net::Address& address, const Metadata& metadata, std::function<void()> askForKey);
 
   [[nodiscard]] const net::Address& address() const { return server_.address(); }

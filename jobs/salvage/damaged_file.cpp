@@ -52,7 +52,7 @@ RecordingRemains scanRecording(Reader& reader) {
       remains.descriptions += frame->newDescription ? 1 : 0;
     } else {
       const auto& packet = std::get<TrackPacket>(*record);
-      addToSpan(packet, reader.metadata().tracks.at(packet.track), remains.trackPackets);
+      addToSpan(packet, reader.metadata().tracks.at(packet.track), remains.trackSpan);
     }
   }
   remains.losses = reader.losses();
@@ -160,7 +160,7 @@ void DamagedFile::copy(const RecordingRemains& recording, int descriptor, const 
   TailSource source(*source_, recording.offset);
   Reader reader(source, Tolerance::kSalvage);
   Copier copier(reader, descriptor, context, report);
-  if (recording.frames == 0) copier.writeBlackFrame(*recording.trackPackets);
+  if (recording.frames == 0) copier.writeBlackFrame(*recording.trackSpan);
   copier.copyAll();
 }
 

@@ -17,11 +17,11 @@ namespace rdv {
 struct RecordingRemains {
   uint64_t offset = 0;  // where it starts in the file, in bytes
   int64_t frames = 0;
-  size_t descriptions = 0;                // the number of video descriptions, including the first
-  std::optional<FrameTime> trackPackets;  // the span of their times, in microseconds; empty if there are none
+  size_t descriptions = 0;             // the number of video descriptions, including the first
+  std::optional<FrameTime> trackSpan;  // the time that the track packets cover, in microseconds; empty without any
   std::vector<Loss> losses;
 
-  [[nodiscard]] bool usable() const { return frames > 0 || trackPackets; }
+  [[nodiscard]] bool usable() const { return frames > 0 || trackSpan; }
 };
 
 // Holds an .rdv file that is to be salvaged. A pipe is copied into a temporary file. Errors name the file.

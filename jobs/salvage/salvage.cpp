@@ -123,7 +123,7 @@ void salvageExport(const FileJob& exportJob, bool firstOnly, const Context& cont
         exportFrom(copy ? pathOfDescriptor(copy) : file.readablePath(), exportJob, own, part);
     if (!damage) damage = error;
   };
-  // An export is split where its size changes, and those parts take the first numbers.
+  // The first recording's export may be split at each change of description, so the numbers of those parts are skipped.
   const size_t secondPart = std::max<size_t>(1, first.descriptions) + 1;
   writeRecordings(file, write, firstOnly || toStream ? std::nullopt : std::optional(secondPart), context, report);
   if (damage) throw Error(*damage);

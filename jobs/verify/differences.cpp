@@ -64,7 +64,8 @@ void compareDispositions(const std::string& copy, const std::string& original, C
   found.push_back({part::kDispositions, fmt::format("the disposition{} differs from", owner)});
 }
 
-// Most containers cannot say that their only video is not the default one, so that alone does not count.
+// Returns the video's disposition, or "default" if it has none. Most containers cannot say that their only video is not
+// the default one, so the two must compare equal.
 std::string videoDisposition(const Metadata& metadata) {
   const std::string* flags = findValue(metadata.videoParameters, parameter::kDisposition);
   return flags != nullptr && !flags->empty() ? *flags : "default";
@@ -116,7 +117,7 @@ void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode
   }
   if (mode != CompareMode::kIdentical) return;
   Metadata timed = original;
-  timed.wallClock = copy.wallClock;  // which is that of the first frame that was taken
+  timed.wallClock = copy.wallClock;  // The copy has the time of the first selected frame.
   if (copy != timed) found.push_back({part::kTags, "the description differs from"});
 }
 
@@ -127,7 +128,7 @@ void compareTracks(const Track& copy, const Track& original, CompareMode mode, c
   Tags wanted = original.tags;
   if (original.kind == TrackKind::kAttachment) {
     if (copy.setup != original.setup) found.push_back({part::kTracks, name + " differs from"});
-    // Matroska must give these to cover art, which has none elsewhere.
+    // Matroska requires these tags on cover art and other containers lack them, so they count only if both have them.
     for (const char* needed : {"filename", "mimetype"}) {
       if (findValue(tags, needed) == nullptr) eraseValue(wanted, needed);
       if (findValue(wanted, needed) == nullptr) eraseValue(tags, needed);

@@ -33,7 +33,7 @@ inline constexpr std::string_view kSideData = "side data";
 
 struct Difference {
   std::string_view part;
-  std::string text;  // is completed by the original's name, as in "the chapters differ from"
+  std::string text;  // such as "the chapters differ from", to which the original's name is appended
 };
 using Differences = std::vector<Difference>;
 
@@ -43,7 +43,9 @@ inline constexpr Nanoseconds kTimeRounding = kOneMillisecond + 2;
 // Returns whether the recording has any tag that is compared.
 bool hasTags(const Metadata& metadata);
 
-// The next three append to `found`. This one compares all but the tracks. The copy's times should be later by `offset`.
+// These three functions append the differences to `found`.
+//
+// Compares the metadata, except for the tracks. The copy's times are expected to be later by `offset`.
 void compareMetadata(const Metadata& copy, const Metadata& original, CompareMode mode, Nanoseconds offset,
                      Differences& found);
 // Compares two tracks, except for their packets. `name` is what messages call the track.

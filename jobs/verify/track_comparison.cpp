@@ -78,6 +78,7 @@ void TrackComparison::add(const TrackPacket& packet, const PairNumbers& numbers,
 void TrackComparison::finish(Nanoseconds offset, Differences& found) {
   for (const Pair& pair : pairs_) {
     std::optional<std::string> difference;
+    // The tracks match if any one pair of digests does.
     for (const DigestPair& digests : pair.digests) {
       const TrackSummary stored = digests.stored->finish();
       const TrackSummary other = digests.other->finish();

@@ -50,7 +50,8 @@ void verifyAgainst(const std::string& source, const InputOptions& options, const
     if (skipsAudio) addOnce(origin.leftOut, kAudioLeftOut);
     checkNothingIsMissing(*original, source, origin);
   };
-  // A pipe tells only at its end what was left out, and a source may reveal a stream only late.
+  // This check comes first so that it fails early, unless the file is a pipe, which tells only at its end what was left
+  // out. It is repeated after the comparison, since a source may reveal a stream only late.
   if (input.summary()) checkComplete();
   Comparison comparison(*original, source, {CompareMode::kContent});
   comparison.read(input, [&](Consumer& consumer) {

@@ -13,8 +13,8 @@
 // files to the portable core. Errors do not name the file.
 namespace rdv {
 
-// Is thrown when the reader of a pipe has gone away, which requires that SIGPIPE is ignored or blocked. The tools catch
-// it by type and end silently, so it must be rethrown with `throw;` and not copied into an Error.
+// FileSink throws this if the reader of a pipe has gone away, provided that SIGPIPE is ignored or blocked. The tools
+// catch it by type and end silently, so it must be rethrown with `throw;` and not copied into an Error.
 class BrokenPipe : public Error {
  public:
   BrokenPipe() : Error(ErrorKind::kFailed, "cannot write: the reader has gone away") {}

@@ -125,7 +125,8 @@ void OutputFile::sync() const {
   inFile(name_, [&] { FileSink(descriptor_).sync(); });
 }
 
-// The old bytes of a replaced file must not go before the new ones are safe, so only new files can wait.
+// Returns whether the sync can be put off until the end of an image sequence. A file that replaces another must be on
+// the disk before the old one goes, so it cannot wait.
 bool OutputFile::syncsLater() const { return hidden_ && !replacesData_ && guard_.writesSequence(); }
 
 void OutputFile::close() {

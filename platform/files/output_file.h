@@ -50,7 +50,7 @@ class OutputFile {
   void checkpoint();
   // Waits until the disk has the bytes, where there is a disk.
   void sync() const;
-  // Ends the writing and syncs the bytes. It reports the errors that some file systems keep until now.
+  // Ends the writing and syncs the bytes. Some file systems report a failed write only here.
   void close();
   // Closes the file, gives it its name and syncs that name.
   void commit();

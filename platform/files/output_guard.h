@@ -48,7 +48,7 @@ class OutputGuard {
   [[nodiscard]] std::string alreadyExistsMessage() const;
 
   [[nodiscard]] const AccessLimit& access() const { return job_.access; }
-  // Is called by a job that reads further files, whose permissions it does not know.
+  // Makes the outputs private. A job calls this if it reads further files, whose permissions it does not know.
   void restrictToOwner() { job_.access = AccessLimit::ownerOnly(); }
   void warn(const std::string& line) const;
 

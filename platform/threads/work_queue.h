@@ -32,8 +32,9 @@ class WorkQueue {
   void runUntil(const std::function<bool()>& done);
   void cancel() noexcept;
 
-  // These are for any thread. Exceptions are kept for the owner.
-  // Returns how many tasks are then queued or running.
+  // The rest are for any thread. Exceptions are kept for the owner.
+  //
+  // Queues a task, and returns how many are then queued or running.
   size_t post(uint64_t order, TaskGroup::Task task);
   // Returns how many loops have been started, so that an idle thread can watch for the next.
   [[nodiscard]] uint32_t loopsStarted() const { return loopsStarted_.load(std::memory_order_acquire); }

@@ -7,7 +7,7 @@
 #include "codec/tiled/packet.h"
 
 // The dpcm-gr codec is differential pulse-code modulation (DPCM) with Golomb-Rice codes. It has only key frames. These
-// are the rules of docs/format/dpcm-gr.md, for the CPU and for kernels.
+// are the rules of docs/format/dpcm-gr.md, for the CPU and for kernels. That page also names the paper cited below.
 //
 // A unit is one component of a 4x4 block. Its first sample, the seed, is stored as it is. Each other sample is
 // predicted from its left or upper neighbour, and the difference is split into a remainder of 2 bits and a quotient in
@@ -27,7 +27,7 @@ inline constexpr uint32_t kRemainderMask = (1 << kRiceBits) - 1;
 inline constexpr int kLengthBits = 7;
 inline constexpr int kRemainderBits = (kSamples - 1) * kRiceBits;
 inline constexpr uint32_t kRaw = 0;                      // the length that marks a raw body
-inline constexpr uint32_t kMinUnaryBits = kSamples - 1;  // where all quotients are 0
+inline constexpr uint32_t kMinUnaryBits = kSamples - 1;  // the length if all quotients are 0
 inline constexpr uint32_t kMaxUnaryBits = 68;            // the paper's limit
 // The heads of a whole tile take at most this much. A block's seeds together fill at most a word of 32 bits.
 inline constexpr int kMaxHeadBytes = kTileWords / kSamples * (32 + kMaxComponents * kLengthBits) / 8;

@@ -7,7 +7,7 @@
 #include "codec/tiled/packet.h"
 
 // The rdvideo codec is frame-of-reference coding of small blocks. These are the rules of docs/format/rdvideo.md, for
-// the CPU and for kernels.
+// the CPU and for kernels. That page also names the paper cited below.
 //
 // A unit is one component of an 8x8 block. It stores its minimum, and each sample's distance from that in as few bit
 // planes as the largest needs. The paper calls that number RD, the relative distance. Where it is shorter, the unit is

@@ -116,7 +116,8 @@ struct Rle : tiled::InRasterOrder {
     const Ranks ranks = rankMarks(*marks);
 #pragma unroll
     for (int i = 0; i < kSquareWords; ++i) {
-      // A word that starts no run continues that of the word to its left, or else the last run before this square.
+      // A word that starts no run equals the word before it. In the square's first column, that word belongs to another
+      // thread, so the value is loaded from the last run that starts earlier.
       const uint32_t starts = *marks >> i & 1;
       words[i] = starts == 0 && i % kSquareSide != 0
                      ? words[i - 1]
