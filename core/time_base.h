@@ -9,7 +9,7 @@
 // time bases be moved together without rounding them out of sync.
 namespace rdv {
 
-inline constexpr Rational kMillisecond{1, 1000};
+inline constexpr Rational kMillisecondTimeBase{1, 1000};
 inline constexpr Nanoseconds kOneMillisecond = 1'000'000;
 inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
 

@@ -61,7 +61,7 @@ SinkSettings ExportPass::planFile(const Frame& frame) {
   const Nanoseconds first = toNanoseconds(frame.time.pts, frame.video->timeBase);
   const bool onTicks = kind_ == SinkKind::kAvi;
   const Nanoseconds start =
-      tracks_.emplace(kind_, metadata_, analysis_.trackStats, first, onTicks ? tick : kMillisecond).start();
+      tracks_.emplace(kind_, metadata_, analysis_.trackStats, first, onTicks ? tick : kMillisecondTimeBase).start();
   const bool isPart = files_.hasFrames() || findValue(metadata_.videoParameters, parameter::kPart) != nullptr;
   const bool keepsStart = keepsStartTime(kind_) && !isForSharing(kind_) && !isPart && !rate && start >= 0;
   const Nanoseconds origin = keepsStart ? 0 : start;

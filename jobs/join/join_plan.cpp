@@ -131,7 +131,7 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
 Rational shiftedTimeBase(Rational own, const std::vector<JoinPart>& parts, size_t part) {
   const Nanoseconds shift = parts[part].shift;
   if (distanceFromTick(shift, own) <= kTickTolerance) return own;
-  std::vector<Rational> units{kMillisecond};
+  std::vector<Rational> units{kMillisecondTimeBase};
   for (const TrackStats& track : parts[part].trackStats) {
     if (const int rate = sampleRateOf(track.decoded); rate > 0) units.push_back({1, rate});
   }

@@ -18,7 +18,7 @@ ComparisonRules rulesFor(SinkKind kind, const Metadata& metadata, const std::vec
   // APNG rounds long pauses, and NUT does not state the last duration.
   if (!keepsTimes(kind) || kind == SinkKind::kApng) rules.optional.insert({part::kTimes, part::kLastDuration});
   if (kind == SinkKind::kNut) rules.optional.insert(part::kLastDuration);
-  const ExportTracks tracks(kind, metadata, trackStats, 0, kMillisecond);
+  const ExportTracks tracks(kind, metadata, trackStats, 0, kMillisecondTimeBase);
   for (uint32_t track = 0; track < metadata.tracks.size(); ++track) {
     if (tracks.routes()[track].leftOut) rules.absent.insert(track);
   }

@@ -32,11 +32,11 @@ Rational TickChooser::tickFor(SinkKind kind, bool complete) const {
   if (kind != SinkKind::kAvi) return coarsenedToFit(kind, common, complete);
   // AVI states its tick as its frame rate, and has a chunk for every tick.
   if (complete && onGrid_ && distanceFromTick(lastDuration_, frameStep_) <= kOneMillisecond) return frameStep_;
-  return toNanoseconds(1, common) < kOneMillisecond ? kMillisecond : common;
+  return toNanoseconds(1, common) < kOneMillisecond ? kMillisecondTimeBase : common;
 }
 
 Rational TickChooser::withMilliseconds(SinkKind kind, Rational tick, bool complete) const {
-  return coarsenedToFit(kind, commonTimeBase(tick, kMillisecond).value_or(kMicrosecond), complete);
+  return coarsenedToFit(kind, commonTimeBase(tick, kMillisecondTimeBase).value_or(kMicrosecond), complete);
 }
 
 // MOV and MP4 count the interval between two frames in 31 bits. Returns `tick` if the longest pause fits, and otherwise

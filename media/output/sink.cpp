@@ -288,7 +288,7 @@ class Sink::Writer {
     const int64_t stated = packet.pts;
     const bool hasDuration = codec.codec_type != AVMEDIA_TYPE_AUDIO || packet.duration > 0;
     if (muxer.write(packet, mayBeNegative) && hasDuration &&
-        muxer.lastPts() - stated > rescaleUp(1, kMillisecond, timeBase)) {
+        muxer.lastPts() - stated > rescaleUp(1, kMillisecondTimeBase, timeBase)) {
       reportOnce(losses, "needs rising timestamps from 0, so some packets of a track moved");
     }
   }

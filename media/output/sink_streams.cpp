@@ -131,7 +131,8 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   if (!traitsOf(settings.kind).chapters || chapters.empty()) return;
   container.chapters = static_cast<AVChapter**>(av::checkAllocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.
-  const Rational unit = traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecond;
+  const Rational unit =
+      traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecondTimeBase;
   int64_t earliest = 0;
   for (const Chapter& chapter : chapters) {
     const auto toExportTicks = [&](int64_t ticks) {

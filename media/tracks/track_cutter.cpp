@@ -114,7 +114,7 @@ Track editedTrack(Track track) {
   if (track.kind == TrackKind::kAudio && sampleRateOf(track) > 0) {
     track.timeBase = {1, sampleRateOf(track)};
   } else if (toNanoseconds(1, track.timeBase) > kOneMillisecond) {
-    track.timeBase = commonTimeBase(track.timeBase, kMillisecond).value_or(track.timeBase);
+    track.timeBase = commonTimeBase(track.timeBase, kMillisecondTimeBase).value_or(track.timeBase);
   }
   if (track.kind == TrackKind::kAudio) setValue(track.parameters, parameter::kEdited, "1");
   if (track.codec == "flac") clearFlacTotals(track.setup);

@@ -16,7 +16,7 @@ Nanoseconds cutPoint(Nanoseconds offset, Nanoseconds origin, Rational timeBase, 
     return toNanoseconds(rescaleNearest(time, kNanosecond, timeBase), timeBase);
   }
   if (toNanoseconds(1, timeBase) <= kOneMillisecond) return toNanoseconds(round(time, kNanosecond, timeBase), timeBase);
-  return origin + round(time - origin, kNanosecond, kMillisecond) * kOneMillisecond;
+  return origin + round(time - origin, kNanosecond, kMillisecondTimeBase) * kOneMillisecond;
 }
 
 }  // namespace
