@@ -15,9 +15,9 @@ class PushedSource final : public ByteSource {
  public:
   void push(std::span<const uint8_t> bytes);
 
-  // Returns whether a Reader could be made without waiting for more bytes. That is so once the first sync chunk has
-  // arrived in full. It is also so if the Reader would fail: at any damage for a strict one, and after more damage than
-  // is worth searching for the others. Do not call this again once it has returned true.
+  // Returns true once the first sync chunk has arrived in full, so that a Reader can be made. It also returns true when
+  // waiting is useless and the Reader should report its error: at any damage if that reader is strict, and otherwise
+  // after more damage than is worth searching. Do not call it again once it has returned true.
   bool canOpen(Tolerance tolerance);
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override;
