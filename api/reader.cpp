@@ -62,7 +62,7 @@ int64_t Reader::frameAt(double seconds) {
   constexpr double kMaxSeconds = 4e9;  // More would overflow as nanoseconds.
   require(std::abs(seconds) < kMaxSeconds, "the time is out of range");
   if (!locator_) locator_.emplace(*source_, summary_.index, options_.maxMemory);
-  return locator_->frameAt(std::llround(seconds * kNanosecond.den));
+  return locator_->frameAt(std::llround(seconds * kNanosecondTimeBase.den));
 }
 
 void Reader::seekPackets(int64_t frame) {

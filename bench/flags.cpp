@@ -72,7 +72,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
   line.option("--frames", "A:B", "frames count from 0; B is not included",
               [&](Value v) { plan.frames = parseRange(v); });
   line.option("--seconds", "TIME", "the least time for each figure (1)",
-              [&](Value v) { plan.budget.seconds = toSeconds(parseTime(v), kNanosecond); });
+              [&](Value v) { plan.budget.seconds = toSeconds(parseTime(v), kNanosecondTimeBase); });
   line.option("--repeats", "N", "the measurements that share that time (3)",
               [&](Value v) { plan.budget.repeats = parseRepeats(v); });
   line.flag("--latency", "also time calls of one frame", plan.latency);

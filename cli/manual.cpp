@@ -54,7 +54,9 @@ std::string helpText(const Manual& manual) {
 }
 
 std::string manPage(const Manual& manual) {
-  const size_t newline = manual.usage.find('\n');
+  // The usage starts with one line for each way to call the tool. Those after the first are indented.
+  size_t newline = manual.usage.find('\n');
+  while (manual.usage[newline + 1] == ' ') newline = manual.usage.find('\n', newline + 1);
   const std::string sentences = manual.usage.substr(newline + 1);
   std::string flags;
   for (const FlagHelp& flag : manual.flags) {
@@ -66,7 +68,8 @@ std::string manPage(const Manual& manual) {
     keys += fmt::format(".TP\n\\fB{}\\fR\n{}\n", escapeForRoff(key), escapeForRoff(effect));
   const std::string firstSentence = sentences.substr(0, (replaceAll(sentences, '\n', " ") + " ").find(". "));
   const std::string summary = escapeForRoff(firstSentence).substr(2);  // without the leading "\&"
-  const std::string synopsis = manual.usage.substr(kUsagePrefix.size(), newline - kUsagePrefix.size());
+  std::string synopsis = manual.usage.substr(kUsagePrefix.size(), newline - kUsagePrefix.size());
+  for (size_t at = 0; (at = synopsis.find("\n ")) != std::string::npos;) synopsis.erase(at + 1, 1);
   return fmt::format(R"(.TH {0} 1 "" "rdv {1}"
 .SH NAME
 {0} \- {2}
@@ -89,8 +92,8 @@ With a command, rdvrec exits as that does, or with 125 if only the recording fai
 .BR rdvbench (1),
 and the manual in share/doc/rdv.
 )",
-                     toolName(manual), RDV_VERSION, summary, escapeForRoff(synopsis), escapeForRoff(sentences),
-                     flags + keys, escapeForRoff(manual.examples));
+                     toolName(manual), RDV_VERSION, summary, replaceAll(escapeForRoff(synopsis), '\n', "\n.br\n"),
+                     escapeForRoff(sentences), flags + keys, escapeForRoff(manual.examples));
 }
 
 std::string bashCompletion(const Manual& manual) {

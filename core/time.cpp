@@ -29,7 +29,7 @@ int64_t rescaleUp(int64_t ticks, Rational from, Rational to) { return rescale(ti
 
 Nanoseconds toNanoseconds(int64_t ticks, Rational timeBase) {
   constexpr Nanoseconds kLimit = std::numeric_limits<Nanoseconds>::max() / 2;
-  return std::clamp(rescaleDown(ticks, timeBase, kNanosecond), -kLimit, kLimit);
+  return std::clamp(rescaleDown(ticks, timeBase, kNanosecondTimeBase), -kLimit, kLimit);
 }
 
 }  // namespace rdv

@@ -19,9 +19,11 @@ struct Rational {
 constexpr Rational reciprocal(Rational value) { return {value.den, value.num}; }
 
 using Nanoseconds = int64_t;
-// These two are time bases.
-inline constexpr Rational kNanosecond{1, 1'000'000'000};
-inline constexpr Rational kMicrosecond{1, 1'000'000};
+inline constexpr Nanoseconds kOneMillisecond = 1'000'000;
+inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
+inline constexpr Rational kNanosecondTimeBase{1, 1'000'000'000};
+inline constexpr Rational kMicrosecondTimeBase{1, 1'000'000};
+inline constexpr Rational kMillisecondTimeBase{1, 1000};
 inline constexpr Nanoseconds kNanosecondsPerMicrosecond = 1000;
 
 // The timestamps of a recording may step back by up to this many microseconds. An encoder treats a larger step in its

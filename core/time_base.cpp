@@ -25,7 +25,7 @@ std::optional<Rational> commonTimeBase(Rational a, Rational b) {
 }
 
 Nanoseconds distanceFromTick(Nanoseconds time, Rational timeBase) {
-  return std::abs(time - toNanoseconds(rescaleNearest(time, kNanosecond, timeBase), timeBase));
+  return std::abs(time - toNanoseconds(rescaleNearest(time, kNanosecondTimeBase, timeBase), timeBase));
 }
 
 }  // namespace rdv

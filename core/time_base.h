@@ -9,10 +9,6 @@
 // time bases be moved together without rounding them out of sync.
 namespace rdv {
 
-inline constexpr Rational kMillisecondTimeBase{1, 1000};
-inline constexpr Nanoseconds kOneMillisecond = 1'000'000;
-inline constexpr Nanoseconds kOneSecond = 1'000'000'000;
-
 // Returns `ticks + shift`, or throws ErrorKind::kFailed if that overflows.
 int64_t shiftTicks(int64_t ticks, int64_t shift);
 

@@ -71,7 +71,7 @@ Nanoseconds parseTime(std::string_view text) {
 }
 
 double parseNumber(std::string_view text, double min, double max) {
-  const double value = toSeconds(parseScaled(text, kOneSecond).value_or(-kMaxValue), kNanosecond);
+  const double value = toSeconds(parseScaled(text, kOneSecond).value_or(-kMaxValue), kNanosecondTimeBase);
   if (value < min || value > max) throw badValue(text, fmt::format("a number from {} to {}", min, max));
   return value;
 }

@@ -70,7 +70,7 @@ std::string formatDuration(double seconds) {
 std::string formatUtc(int64_t microseconds) {
   constexpr int64_t kMillion = 1'000'000;
   const int64_t fraction = (microseconds % kMillion + kMillion) % kMillion;
-  const std::tm utc = fmt::gmtime(static_cast<std::time_t>(rescaleDown(microseconds, kMicrosecond, {1, 1})));
+  const std::tm utc = fmt::gmtime(static_cast<std::time_t>(rescaleDown(microseconds, kMicrosecondTimeBase, {1, 1})));
   // The year is printed apart, because fmt's %Y would pad it to four digits.
   return fmt::format("{}-{:%m-%dT%H:%M:%S}.{:06}Z", 1900 + utc.tm_year, utc, fraction);
 }

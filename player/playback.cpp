@@ -1,23 +1,20 @@
 #include "player/playback.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "gpu/codecs.h"
 #include "net/client.h"
 #include "pipeline/read/losses.h"
 #include "pipeline/read/rdv_file.h"
 #include "platform/files/file_io.h"
+#include "platform/files/file_status.h"
 
 namespace rdv::player {
 
 namespace {
 
 // A file whose name looks like an address wins over the address.
-bool namesServer(const std::string& path) {
-  std::error_code ignored;
-  return net::isAddress(path) && !std::filesystem::exists(path, ignored);
-}
+bool namesServer(const std::string& path) { return net::isAddress(path) && !isNameTaken(path); }
 
 Descriptor openStream(const std::string& address) {
   Descriptor socket = net::connectTo(net::parseAddress(address));
@@ -93,7 +90,7 @@ void Playback::fillReport(Report& report) {
   const Progress& progress = transport_.progress();
   report.format = firstVideo_.format;
   report.frames = progress.frames;
-  report.duration = toSeconds(frameTable().extent().end, kNanosecond);
+  report.duration = toSeconds(frameTable().extent().end, kNanosecondTimeBase);
   report.rawBytes = rawBytesPerFrame(firstVideo_.format) * progress.frames;
   report.bytes = spool_.size().value_or(0);
   if (!picture || !report.playbackStats) return;

@@ -42,8 +42,9 @@ class LatencyMeter {
   void add(const Transport& transport) {
     const std::optional<int64_t> timeZero = transport.picture()->wallClock;
     if (!timeZero) return;
-    const double capturedAt = toSeconds(*timeZero, kMicrosecond) + toSeconds(transport.position().start, kNanosecond);
-    latest_[count_++ % latest_.size()] = toSeconds(wallClockNow(), kMicrosecond) - capturedAt;
+    const double capturedAt =
+        toSeconds(*timeZero, kMicrosecondTimeBase) + toSeconds(transport.position().start, kNanosecondTimeBase);
+    latest_[count_++ % latest_.size()] = toSeconds(wallClockNow(), kMicrosecondTimeBase) - capturedAt;
   }
 
  private:

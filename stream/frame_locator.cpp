@@ -46,7 +46,7 @@ const FrameLocator::Group& FrameLocator::loadGroup(size_t key) {
 }
 
 int64_t FrameLocator::frameAt(Nanoseconds time) {
-  const double seconds = toSeconds(time, kNanosecond);
+  const double seconds = toSeconds(time, kNanosecondTimeBase);
   if (time < 0 || (time > 0 && seconds >= index_.duration())) {
     throw Error(ErrorKind::kUsage,
                 fmt::format("has no frame at {} s; it lasts from 0 to {:.3f} s", seconds, index_.duration()));
@@ -54,7 +54,7 @@ int64_t FrameLocator::frameAt(Nanoseconds time) {
   time += kTypedTimeSlack;
   // A key frame's timestamp may have stepped back behind that of an earlier frame, which is then still the one that
   // shows. So the search starts earlier by the largest step that is allowed.
-  auto key = static_cast<size_t>(&index_.keyForSeconds(seconds - toSeconds(kMaxBackwardStep, kMicrosecond)) -
+  auto key = static_cast<size_t>(&index_.keyForSeconds(seconds - toSeconds(kMaxBackwardStep, kMicrosecondTimeBase)) -
                                  index_.keys.data());
   for (;; ++key) {
     const Group& group = loadGroup(key);

@@ -1,3 +1,7 @@
+// The decoder gathers the demuxer's frames into a batch, and gives that to the codec in one call. To reach a frame, it
+// seeks to the key frame before it, unless decoding can go on from the last frame that was read. The frames on the way
+// are decoded but not delivered.
+
 #include "stream/stream_decoder.h"
 
 #include <algorithm>
@@ -79,13 +83,13 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
 // decoding anything.
 void StreamDecoder::deliverAgain(Consumer& consumer) {
   Frame frame = position_->frame;
-  Observer restorer(nullptr, [&](const Frame& repeat) {
+  Observer asOriginalFrame(nullptr, [&](const Frame& repeat) {
     frame.picture = repeat.picture;
     consumer.take(frame);
   });
   batch_.codec = position_->codec;
   batch_.add(frame, {FrameKind::kRepeat, frame.digest, {}});
-  decodeGathered(restorer);
+  decodeGathered(asOriginalFrame);
 }
 
 void StreamDecoder::seek(const KeyPoint& key, int64_t target) {

@@ -7,7 +7,8 @@ namespace rdv {
 bool WallClockJumps::jumpsAt(const Frame& frame) {
   constexpr double kMinJumpSeconds = 0.25;
   if (!frame.wallClock) return false;
-  const double origin = toSeconds(*frame.wallClock, kMicrosecond) - toSeconds(frame.time.pts, frame.video->timeBase);
+  const double origin =
+      toSeconds(*frame.wallClock, kMicrosecondTimeBase) - toSeconds(frame.time.pts, frame.video->timeBase);
   const bool jumps = origin_ && std::abs(origin - *origin_) >= kMinJumpSeconds;
   if (jumps || !origin_) origin_ = origin;
   return jumps;

@@ -62,7 +62,7 @@ void Microphones::readUntilStopped(const std::stop_token& stop, Recorder& record
     const auto timeZero = origin();
     if (!timeZero || block->start < *timeZero) continue;
     const int64_t measured =
-        rescaleDown(std::chrono::nanoseconds(block->start - *timeZero).count(), kNanosecond, {1, kRate});
+        rescaleDown(std::chrono::nanoseconds(block->start - *timeZero).count(), kNanosecondTimeBase, {1, kRate});
     add(recorder.encoder.encode(clock.next(measured, std::ssize(block->samples) / kChannels), block->samples), track);
   }
 }

@@ -121,7 +121,7 @@ std::string listingJson(const capture::Listing& listing, const std::vector<captu
 std::string frameJson(const Frame& frame) {
   Json json;
   json["frame"] = frame.number;
-  json["time"] = toSeconds(frame.start, kNanosecond);
+  json["time"] = toSeconds(frame.start, kNanosecondTimeBase);
   json["duration"] = toSeconds(frame.time.duration, frame.video->timeBase);
   json["wall_clock"] = timeOrNull(frame.wallClock);
   json["key"] = frame.kind == FrameKind::kKey;

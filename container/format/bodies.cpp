@@ -57,8 +57,8 @@ Metadata parseHead(Bytes body) {
 
 std::optional<int64_t> Sync::wallClockAt(int64_t ticks, Rational timeBase) const {
   if (!wallClock) return std::nullopt;
-  const int64_t start = rescaleDown(pts, video.timeBase, kMicrosecond);
-  return wrappingAdd(*wallClock, wrappingSub(rescaleDown(ticks, timeBase, kMicrosecond), start));
+  const int64_t start = rescaleDown(pts, video.timeBase, kMicrosecondTimeBase);
+  return wrappingAdd(*wallClock, wrappingSub(rescaleDown(ticks, timeBase, kMicrosecondTimeBase), start));
 }
 
 std::vector<int64_t> trackBasesAt(int64_t pts, Rational timeBase, const std::vector<Track>& tracks) {

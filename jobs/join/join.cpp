@@ -113,9 +113,9 @@ class Joiner {
       writer_.describe(reader.codec(), video);
     }
     const Rational timeBase = frame_.video->timeBase;
-    frame_.time = {
-        shiftTicks(rescaleNearest(stored.time.pts, own, timeBase), rescaleNearest(part().shift, kNanosecond, timeBase)),
-        rescaleNearest(stored.time.duration, own, timeBase)};
+    frame_.time = {shiftTicks(rescaleNearest(stored.time.pts, own, timeBase),
+                              rescaleNearest(part().shift, kNanosecondTimeBase, timeBase)),
+                   rescaleNearest(stored.time.duration, own, timeBase)};
     completeExtras(stored.extras);
     writer_.writeFrame(stored.packet, frame_.time, stored.extras);
     counter_.add(frame_);
@@ -165,12 +165,12 @@ class Joiner {
         return next.isCut() ? std::abs(startOf(cue) - end) <= kOneMillisecond : startOf(cue) == start;
       });
       if (rest == next.openingCues.end()) {
-        const int64_t room = rescaleNearest(next.span.begin + next.shift - start, kNanosecond, own.timeBase);
+        const int64_t room = rescaleNearest(next.span.begin + next.shift - start, kNanosecondTimeBase, own.timeBase);
         if (!unmoved && room > 0) packet.duration = std::min(packet.duration, room);
         return;
       }
       const Nanoseconds length = startOf(*rest) - start + toNanoseconds(rest->duration, timeBase);
-      packet.duration = rescaleNearest(length, kNanosecond, own.timeBase);
+      packet.duration = rescaleNearest(length, kNanosecondTimeBase, own.timeBase);
       merged_.emplace_back(later, std::move(*rest));
       next.openingCues.erase(rest);
     }

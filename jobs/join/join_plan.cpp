@@ -80,7 +80,7 @@ void addChapters(std::vector<Chapter>& joined, const std::vector<JoinPart>& part
     if (mayGoOn && start <= part.firstFrame + kOneMillisecond && divided != joined.begin() + earlier) {
       divided->end = end;
     } else {
-      joined.push_back({kNanosecond, start + part.shift, end, chapter.tags});
+      joined.push_back({kNanosecondTimeBase, start + part.shift, end, chapter.tags});
     }
   }
 }
@@ -109,9 +109,9 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
     const JoinPart& before = parts[i - 1];
     const Nanoseconds gap = part.span.begin - (before.span.end + before.shift);
     if (keepGaps && liesAfter(part, before)) {
-      if (toSeconds(gap, kNanosecond) <= kVisibleGap) continue;
+      if (toSeconds(gap, kNanosecondTimeBase) <= kVisibleGap) continue;
       report.notes.push_back(fmt::format("{} starts {:.1f} s after the part before it ends{}", part.name,
-                                         toSeconds(gap, kNanosecond), advise(Advice::kCloseGaps)));
+                                         toSeconds(gap, kNanosecondTimeBase), advise(Advice::kCloseGaps)));
       continue;
     }
     part.shift = -gap;
@@ -119,7 +119,7 @@ void placeParts(std::vector<JoinPart>& parts, bool keepGaps, Report& report) {
       throw Error(ErrorKind::kFailed, "a timestamp is too large to move");
     const Rational timeBase = shiftedTimeBase(part.lastTimeBase, parts, i);
     if (distanceFromTick(part.shift, timeBase) <= kTickTolerance) {
-      part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecond, timeBase), timeBase);
+      part.shift = toNanoseconds(rescaleNearest(part.shift, kNanosecondTimeBase, timeBase), timeBase);
     }
     if (keepGaps && part.isCut() && before.isCut() && part.firstFrame < before.firstFrame) {
       report.warnings.push_back(fmt::format("{} starts before {} but is joined after it{}", part.name, before.name,

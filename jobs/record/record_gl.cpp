@@ -22,8 +22,9 @@ std::string writerOptions(const EncoderOptions& encoder, const RuntimeOptions& r
           : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : runtimeOptions.device.index);
   std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", encoder.codec->name,
                                  effortName(encoder.effort), device, runtimeOptions.threads, kTick.den);
-  return encoder.keyInterval ? text + fmt::format(" keyint={:.9f}", toSeconds(*encoder.keyInterval, kNanosecond))
-                             : text;
+  return encoder.keyInterval
+             ? text + fmt::format(" keyint={:.9f}", toSeconds(*encoder.keyInterval, kNanosecondTimeBase))
+             : text;
 }
 
 // Copies the programs' streams into the recording. It is itself the source that their Reader reads from, so that it can
@@ -120,7 +121,7 @@ class GlRecording final : private ByteSource {
   // extends the recording to its end.
   void finish() {
     const int64_t end =
-        rescaleDown(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecond, kTick);
+        rescaleDown(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecondTimeBase, kTick);
     const int64_t shown = last_.time.pts + last_.time.duration;
     if (end - shown > kTick.den / 2) add({shown, end - shown}, {FrameKind::kRepeat, last_.digest, {}});
     forwardSound(true);

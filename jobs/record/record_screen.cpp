@@ -46,7 +46,7 @@ class ScreenRecording {
     report.device = deviceName(encoder_.device());
     report.skippedTicks = 0;
     if (options.duration)
-      endTick_ = rescaleDown(std::max<Nanoseconds>(*options.duration, 1) - 1, kNanosecond, tick_) + 1;
+      endTick_ = rescaleDown(std::max<Nanoseconds>(*options.duration, 1) - 1, kNanosecondTimeBase, tick_) + 1;
   }
 
   void run() {
@@ -54,7 +54,7 @@ class ScreenRecording {
     bool going = record(0, false);
     while (going) {
       const bool over = !awaitTick(lastTick_ + 1);
-      const int64_t due = std::min(rescaleDown(session_.elapsed(), kNanosecond, tick_), endTick_ - 1);
+      const int64_t due = std::min(rescaleDown(session_.elapsed(), kNanosecondTimeBase, tick_), endTick_ - 1);
       // What a command has drawn last is often what matters, so a final change is recorded even before its tick is due.
       if (lastTick_ + 1 < endTick_) going = record(std::max(due, lastTick_ + 1), over && due <= lastTick_);
       going = going && !over;

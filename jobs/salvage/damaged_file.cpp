@@ -35,7 +35,7 @@ void addToSpan(const TrackPacket& packet, const Track& track, std::optional<Fram
   // This lies far beyond any recording, and is small enough that sums of a few such values cannot overflow.
   constexpr int64_t kMaxTime = int64_t{1} << 60;
   const auto microseconds = [&](int64_t ticks) {
-    return std::clamp(rescaleDown(ticks, track.timeBase, kMicrosecond), -kMaxTime, kMaxTime);
+    return std::clamp(rescaleDown(ticks, track.timeBase, kMicrosecondTimeBase), -kMaxTime, kMaxTime);
   };
   if (packet.discard || !packet.pts) return;
   const int64_t start = microseconds(*packet.pts);
@@ -70,8 +70,8 @@ class Copier {
     const PictureFormat& lost = reader_.video().format;
     const VideoDescription video{.format = {lost.width, lost.height, layoutOfPixelFormat("gray")},
                                  .timeBase = {1, 1000}};
-    const int64_t start = rescaleDown(microseconds.pts, kMicrosecond, video.timeBase);
-    const int64_t end = rescaleUp(microseconds.pts + microseconds.duration, kMicrosecond, video.timeBase);
+    const int64_t start = rescaleDown(microseconds.pts, kMicrosecondTimeBase, video.timeBase);
+    const int64_t end = rescaleUp(microseconds.pts + microseconds.duration, kMicrosecondTimeBase, video.timeBase);
     const Picture black(video.format);
     const std::array frames{InputFrame{.picture = black.view()}};
     describe(CodecId::kRle, video);

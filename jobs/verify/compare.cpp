@@ -76,8 +76,9 @@ void Comparison::compareTimes(const Frame& frame, const Frame& original) {
   endError_ = toNanoseconds(frame.time.duration, frame.video->timeBase) -
               toNanoseconds(original.time.duration, original.video->timeBase);
   if (std::abs(late) <= kTimeRounding) return;
-  found_.push_back({part::kTimes, fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(late, kNanosecond)),
-                                              late > 0 ? "later" : "earlier")});
+  found_.push_back(
+      {part::kTimes, fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(late, kNanosecondTimeBase)),
+                                 late > 0 ? "later" : "earlier")});
 }
 
 void Comparison::finish(Report& report) {

@@ -53,7 +53,7 @@ class SoundRecoder final : public TrackConverter {
  public:
   SoundRecoder(const std::map<uint32_t, Track>& tracks, const SoundCoding& coding, std::optional<Nanoseconds> start)
       : rate_(coding.format.rate),
-        encoder_(coding, start ? std::optional(rescaleNearest(*start, kNanosecond, {1, rate_})) : std::nullopt),
+        encoder_(coding, start ? std::optional(rescaleNearest(*start, kNanosecondTimeBase, {1, rate_})) : std::nullopt),
         track_(withMetadataFrom(encoder_.track(), tracks.size() == 1 ? tracks.begin()->second : Track())) {
     for (const auto& [number, track] : tracks) inputs_.try_emplace(number, track, coding.format, inputs_.size());
     if (tracks.size() > 1) mixer_.emplace(coding.format, tracks.size());

@@ -35,8 +35,8 @@ class SoundCutter : public TrackCutter {
 
  private:
   void trim(SoundPacket& sound, TimeSpan span, const PacketCallback& callback) {
-    sound.hide(rescaleNearest(span.begin, kNanosecond, sound.sampleTimeBase()) - sound.position,
-               sound.position + sound.samples - rescaleNearest(span.end, kNanosecond, sound.sampleTimeBase()));
+    sound.hide(rescaleNearest(span.begin, kNanosecondTimeBase, sound.sampleTimeBase()) - sound.position,
+               sound.position + sound.samples - rescaleNearest(span.end, kNanosecondTimeBase, sound.sampleTimeBase()));
     keepsStart_ = span.begin == TimeSpan::kEarliest;
     emit(sound, callback);
   }

@@ -8,7 +8,7 @@ namespace rdv {
 namespace {
 
 int64_t toMicroseconds(int64_t ticks, const AVStream& stream) {
-  return av_rescale_q(ticks, stream.time_base, av::toAv(kMicrosecond));
+  return av_rescale_q(ticks, stream.time_base, av::toAv(kMicrosecondTimeBase));
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ void ClockRestartCorrector::apply(AVPacket& packet, const AVStream& stream) {
   const bool sparse =
       stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO && stream.codecpar->codec_type != AVMEDIA_TYPE_AUDIO;
   const size_t restarts = sparse ? shifts_.size() - 1 : countRestarts(packet, stream);
-  const int64_t shift = av_rescale_q(shifts_[restarts], av::toAv(kMicrosecond), stream.time_base);
+  const int64_t shift = av_rescale_q(shifts_[restarts], av::toAv(kMicrosecondTimeBase), stream.time_base);
   if (packet.pts != AV_NOPTS_VALUE) packet.pts = av_sat_add64(packet.pts, shift);
   if (packet.dts != AV_NOPTS_VALUE) packet.dts = av_sat_add64(packet.dts, shift);
 }

@@ -12,7 +12,7 @@ bool TickChooser::needsAllFrames(SinkKind kind) { return kind == SinkKind::kAvi 
 void TickChooser::add(const VideoDescription& video, FrameTime time) {
   const Nanoseconds start = toNanoseconds(time.pts, video.timeBase);
   if (commonTimeBase_) {
-    commonTimeBase_ = commonTimeBase(*commonTimeBase_, video.timeBase).value_or(kMicrosecond);
+    commonTimeBase_ = commonTimeBase(*commonTimeBase_, video.timeBase).value_or(kMicrosecondTimeBase);
     longestInterval_ = std::max(longestInterval_, start - lastStart_);
     // The tolerance covers timestamps that were rounded to milliseconds.
     onGrid_ = onGrid_ && start - lastStart_ > toNanoseconds(1, frameStep_) / 2 &&
@@ -36,7 +36,7 @@ Rational TickChooser::tickFor(SinkKind kind, bool complete) const {
 }
 
 Rational TickChooser::withMilliseconds(SinkKind kind, Rational tick, bool complete) const {
-  return coarsenedToFit(kind, commonTimeBase(tick, kMillisecondTimeBase).value_or(kMicrosecond), complete);
+  return coarsenedToFit(kind, commonTimeBase(tick, kMillisecondTimeBase).value_or(kMicrosecondTimeBase), complete);
 }
 
 // MOV and MP4 count the interval between two frames in 31 bits. Returns `tick` if the longest pause fits, and otherwise
@@ -48,7 +48,7 @@ Rational TickChooser::coarsenedToFit(SinkKind kind, Rational tick, bool complete
   for (const Rational choice : {tick, Rational{1, 90'000}}) {
     int32_t scale = choice.den;
     while (scale < kCoarsest.den) scale *= 2;
-    if (!isQuickTime(kind) || rescaleUp(pause, kNanosecond, {1, scale}) < INT32_MAX) return choice;
+    if (!isQuickTime(kind) || rescaleUp(pause, kNanosecondTimeBase, {1, scale}) < INT32_MAX) return choice;
   }
   return kCoarsest;
 }

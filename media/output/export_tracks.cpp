@@ -131,7 +131,7 @@ void ExportTracks::findStart(Nanoseconds firstPicture, Rational step) {
         track.kind == TrackKind::kAudio || (track.kind == TrackKind::kVideo && traitsOf(kind_).furtherVideo);
     if (kept) lead = std::max(lead, trackLead);
   }
-  start_ = firstPicture - toNanoseconds(rescaleUp(lead, kNanosecond, step), step);
+  start_ = firstPicture - toNanoseconds(rescaleUp(lead, kNanosecondTimeBase, step), step);
 }
 
 bool ExportTracks::canCopySound(size_t index) const {

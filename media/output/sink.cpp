@@ -157,7 +157,7 @@ class Sink::Writer {
   }
 
   [[nodiscard]] int64_t toStreamTicks(Nanoseconds time) const {
-    return rescaleNearest(time, kNanosecond, av::fromAv(videoStream_->time_base));
+    return rescaleNearest(time, kNanosecondTimeBase, av::fromAv(videoStream_->time_base));
   }
 
   // Returns whether a span differs from one frame at the stated rate by more than rounding explains: one tick of at
@@ -179,7 +179,7 @@ class Sink::Writer {
                                                : isQuickTime(traits_.kind) && toStreamTicks(interval) >= INT32_MAX;
     if (tooLong) {
       throw Error(ErrorKind::kFailed, fmt::format(".{} cannot hold this pause of {:.0f} s between two frames; .mkv can",
-                                                  traits_.extension, toSeconds(interval, kNanosecond)));
+                                                  traits_.extension, toSeconds(interval, kNanosecondTimeBase)));
     }
     if (traits_.kind == kApng &&
         std::abs(toNanoseconds(1, av::fromAv(apngDelay(interval))) - interval) > kOneMillisecond) {
@@ -201,7 +201,8 @@ class Sink::Writer {
     if (traits_.kind == kApng) {
       av::check(av_opt_set_q(options, "final_delay", apngDelay(last.duration), 0), "store the last duration");
     } else if (traits_.kind == kGif) {
-      const int64_t hundredths = std::min<int64_t>(rescaleNearest(last.duration, kNanosecond, {1, 100}), UINT16_MAX);
+      const int64_t hundredths =
+          std::min<int64_t>(rescaleNearest(last.duration, kNanosecondTimeBase, {1, 100}), UINT16_MAX);
       av::check(av_opt_set_int(options, "final_delay", hundredths, 0), "store the last duration");
     } else if (traits_.kind == kAvi) {
       const int64_t lastTick = toStreamTicks(av_sat_add64(last.start, last.duration)) - 1;
@@ -266,7 +267,7 @@ class Sink::Writer {
     const bool hasCodecDelay = isMatroska(traits_.kind) && storesCodecDelay(avcodec_get_name(codec.codec_id));
     const Rational timeBase = av::fromAv(stream.time_base);
     const auto toExportTicks = [&](int64_t ticks) {
-      return rescaleNearest(toNanoseconds(ticks, track.timeBase) - settings_.origin, kNanosecond, timeBase);
+      return rescaleNearest(toNanoseconds(ticks, track.timeBase) - settings_.origin, kNanosecondTimeBase, timeBase);
     };
     packet.stream_index = stream.index;
     packet.duration = toExportTicks(track.nextTime) - toExportTicks(packet.pts);

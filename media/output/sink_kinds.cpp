@@ -70,7 +70,7 @@ bool isMatroska(SinkKind kind) { return kind == kMkv || kind == kWebm; }
 
 bool isForSharing(SinkKind kind) { return kind == kMp4 || kind == kWebm || kind == kGif; }
 
-std::string sharedPixelFormat(SinkKind kind, const PixelLayout& layout) {
+std::string pixelFormatForSharing(SinkKind kind, const PixelLayout& layout) {
   if (kind == kGif) return "pal8";
   return kind == kWebm && layout.has(Role::kAlpha) ? "yuva420p" : "yuv420p";
 }

@@ -132,11 +132,11 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   container.chapters = static_cast<AVChapter**>(av::checkAllocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.
   const Rational unit =
-      traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecond : kMillisecondTimeBase;
+      traitsOf(settings.kind).muxer == std::string_view("matroska") ? kNanosecondTimeBase : kMillisecondTimeBase;
   int64_t earliest = 0;
   for (const Chapter& chapter : chapters) {
     const auto toExportTicks = [&](int64_t ticks) {
-      return rescaleNearest(toNanoseconds(ticks, chapter.timeBase) - settings.origin, kNanosecond, unit);
+      return rescaleNearest(toNanoseconds(ticks, chapter.timeBase) - settings.origin, kNanosecondTimeBase, unit);
     };
     auto* added = static_cast<AVChapter*>(av::checkAllocated(av_mallocz(sizeof(AVChapter))));
     container.chapters[container.nb_chapters++] = added;
@@ -144,7 +144,7 @@ void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
     added->time_base = av::toAv(unit);
     added->start = std::max(toExportTicks(chapter.start), earliest);
     // FFmpeg reads only those chapters of Matroska that start later than the one before.
-    if (unit == kNanosecond) earliest = added->start + 1;
+    if (unit == kNanosecondTimeBase) earliest = added->start + 1;
     added->end = std::max(toExportTicks(chapter.end), added->start);
     av::addTags(&added->metadata, chapter.tags);
   }

@@ -4,9 +4,24 @@ extern "C" {
 #include <libavutil/pixfmt.h>
 }
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace rdv {
+namespace {
+
+// Siting matters only in a direction in which chroma is subsampled. Players assume the left one if none is stated.
+uint8_t effectiveSiting(const PixelLayout& layout, uint8_t stated) {
+  const auto isSubsampled = [&](uint8_t PlaneLayout::*shift) {
+    return layout.has(Role::kCb) && std::ranges::any_of(layout.planes, std::identity(), shift);
+  };
+  if (isSubsampled(&PlaneLayout::shiftY) && stated != AVCHROMA_LOC_UNSPECIFIED) return stated;
+  const bool centred = stated == AVCHROMA_LOC_CENTER || stated == AVCHROMA_LOC_TOP || stated == AVCHROMA_LOC_BOTTOM;
+  return centred && isSubsampled(&PlaneLayout::shiftX) ? AVCHROMA_LOC_CENTER : AVCHROMA_LOC_LEFT;
+}
+
+}  // namespace
 
 Appearance Appearance::of(const VideoDescription& video) {
   const PixelLayout& layout = video.format.layout;
@@ -17,9 +32,7 @@ Appearance Appearance::of(const VideoDescription& video) {
   // Both BT.470BG and SMPTE 170M name the matrix of BT.601, which is also what players assume.
   if (colour.matrix == AVCOL_SPC_UNSPECIFIED || colour.matrix == AVCOL_SPC_BT470BG) colour.matrix = AVCOL_SPC_SMPTE170M;
   if (colour.range == ColourRange::kUnknown) colour.range = yuv ? ColourRange::kLimited : ColourRange::kFull;
-  const bool subsamplesRows =
-      std::ranges::any_of(layout.planes, [](const PlaneLayout& plane) { return plane.shiftY > 0; });
-  if (!subsamplesRows || colour.chromaSiting == AVCHROMA_LOC_UNSPECIFIED) colour.chromaSiting = AVCHROMA_LOC_LEFT;
+  colour.chromaSiting = effectiveSiting(layout, colour.chromaSiting);
   if (const auto [num, den] = video.pixelAspect; num > 0 && den > 0) {
     result.pixelAspect = {num / std::gcd(num, den), den / std::gcd(num, den)};
   }

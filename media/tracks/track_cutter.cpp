@@ -12,7 +12,8 @@ namespace {
 
 // Returns the span in ticks. Open ends do not overflow.
 std::pair<int64_t, int64_t> spanInTicks(TimeSpan span, Rational timeBase) {
-  return {rescaleNearest(span.begin, kNanosecond, timeBase), rescaleNearest(span.end, kNanosecond, timeBase)};
+  return {rescaleNearest(span.begin, kNanosecondTimeBase, timeBase),
+          rescaleNearest(span.end, kNanosecondTimeBase, timeBase)};
 }
 
 // Cuts subtitles and data, whose packets are independent. A packet that straddles an end of the span is shortened.

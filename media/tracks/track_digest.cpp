@@ -282,7 +282,7 @@ std::optional<std::string> describeDifference(const TrackSummary& copy, const Tr
     if (std::min(copy.times[i], original.times[i]) == PacketDigest::kUnknownTime) continue;
     const Nanoseconds delay = av_sat_sub64(av_sat_sub64(copy.times[i], original.times[i]), offset);
     if (delay >= -kTimeTolerance && delay <= kTimeTolerance) continue;
-    return fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(delay, kNanosecond)),
+    return fmt::format("is {:.0f} ms {} than in", std::abs(1000 * toSeconds(delay, kNanosecondTimeBase)),
                        delay > 0 ? "later" : "earlier");
   }
   return std::nullopt;

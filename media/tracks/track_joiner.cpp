@@ -18,7 +18,7 @@ class PacketJoiner final : public TrackJoiner {
 
   void beginPart(const Track& track, Nanoseconds shift) override {
     from_ = track.timeBase;
-    shift_ = rescaleNearest(shift, kNanosecond, to_);
+    shift_ = rescaleNearest(shift, kNanosecondTimeBase, to_);
   }
 
   void push(TrackPacket packet, const PacketCallback& callback) override {
@@ -72,7 +72,7 @@ class SoundJoiner final : public TrackJoiner {
 
   void add(SoundPacket sound, const PacketCallback& callback) {
     sound.frames.clear();
-    sound.position += rescaleNearest(shift_, kNanosecond, sound.sampleTimeBase());
+    sound.position += rescaleNearest(shift_, kNanosecondTimeBase, sound.sampleTimeBase());
     // A packet without samples is treated as audible if it directly follows an audible packet of the same part.
     if (!sound.audible() && (sound.samples > 0 || !last_ || atSeam_ || !hidden_.empty())) {
       if (hidden_.size() == kMaxHiddenPackets) hidden_.erase(hidden_.begin());
@@ -100,7 +100,7 @@ class SoundJoiner final : public TrackJoiner {
     int64_t correction = last_->audibleEnd() - sound.audibleBegin();
     if (cutInsideLast || cutAfterLast) correction = last_->position - (cutInsideLast ? sound : hidden_.back()).position;
     if (!cutInsideLast && !cutAfterLast && std::abs(correction) > kRoundingSamples) return false;
-    shift_ = sound.timeOf(rescaleNearest(shift_, kNanosecond, sound.sampleTimeBase()) + correction);
+    shift_ = sound.timeOf(rescaleNearest(shift_, kNanosecondTimeBase, sound.sampleTimeBase()) + correction);
     sound.position += correction;
     for (SoundPacket& before : hidden_) before.position += correction;
     if (cutInsideLast || cutAfterLast) hidden_.clear();

@@ -36,7 +36,7 @@ void ConstantRate::hold(const Frame& frame) {
   if (!inputVideo_ || inputVideo_->format != frame.video->format) picture_.emplace(frame.video->format);
   if (std::exchange(inputVideo_, frame.video) != frame.video) {
     auto video = std::make_shared<VideoDescription>(*frame.video);
-    video->timeBase = kNanosecond;
+    video->timeBase = kNanosecondTimeBase;
     video->frameRate = reciprocal(tick_);
     held_.video = std::move(video);
   }
@@ -48,9 +48,10 @@ void ConstantRate::hold(const Frame& frame) {
 void ConstantRate::passUntil(Nanoseconds start, int64_t minTicks) {
   if (!picture_) return;
   const Nanoseconds slack = std::min(kSlack, toNanoseconds(1, tick_) / 4);
-  const int64_t end = std::max(rescaleDown(start - *first_ - slack - 1, kNanosecond, tick_) + 1, ticks_ + minTicks);
+  const int64_t end =
+      std::max(rescaleDown(start - *first_ - slack - 1, kNanosecondTimeBase, tick_) + 1, ticks_ + minTicks);
   const int64_t longest =
-      mergesRepeats_ ? std::max<int64_t>(rescaleDown(kMaxMergedDuration, kNanosecond, tick_), 1) : 1;
+      mergesRepeats_ ? std::max<int64_t>(rescaleDown(kMaxMergedDuration, kNanosecondTimeBase, tick_), 1) : 1;
   while (ticks_ < end) {
     held_.number = ticks_;
     held_.start = toNanoseconds(ticks_, tick_);

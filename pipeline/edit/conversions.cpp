@@ -20,7 +20,7 @@ std::optional<Rational> ConversionOptions::constantRate() const {
 
 std::optional<Conversion> ConversionOptions::conversionFor(const PixelLayout& layout) const {
   const bool sharing = isForSharing(kind);
-  const std::string name = pixelFormat.value_or(sharing ? sharedPixelFormat(kind, layout) : layout.name);
+  const std::string name = pixelFormat.value_or(sharing ? pixelFormatForSharing(kind, layout) : layout.name);
   if (name == layout.name && !sharing) return std::nullopt;
   return Conversion{name, sharing, palette, crop};
 }

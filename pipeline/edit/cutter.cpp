@@ -86,7 +86,7 @@ void Cutter::describePart() {
   if (!isCut()) return;
   clipChapters(metadata_.chapters, span_);
   if (span_.begin <= *origin_) return;
-  timecodeFrames_ = rescaleDown(span_.begin - *origin_ + kOneMillisecond, kNanosecond, reciprocal(frameRate_));
+  timecodeFrames_ = rescaleDown(span_.begin - *origin_ + kOneMillisecond, kNanosecondTimeBase, reciprocal(frameRate_));
   advanceTimecodes(metadata_, frameRate_, timecodeFrames_);
 }
 
@@ -183,7 +183,7 @@ void Cutter::finish(const PacketCallback& callback) {
 
 std::string Cutter::endText() const {
   if (closed_ || frames_ == 0) return "";
-  return fmt::format("it ends at {:.3f} s, with frame {}", toSeconds(end_, kNanosecond), frames_ - 1);
+  return fmt::format("it ends at {:.3f} s, with frame {}", toSeconds(end_, kNanosecondTimeBase), frames_ - 1);
 }
 
 std::vector<std::string> Cutter::takeWarnings() { return std::exchange(warnings_, {}); }

@@ -13,10 +13,11 @@ template <class Round>
 Nanoseconds cutPoint(Nanoseconds offset, Nanoseconds origin, Rational timeBase, const Round& round) {
   const Nanoseconds time = std::min(origin + std::min(offset, TimeSpan::kLatest - 1), TimeSpan::kLatest - 1);
   if (distanceFromTick(time, timeBase) <= kTypedTimeSlack) {
-    return toNanoseconds(rescaleNearest(time, kNanosecond, timeBase), timeBase);
+    return toNanoseconds(rescaleNearest(time, kNanosecondTimeBase, timeBase), timeBase);
   }
-  if (toNanoseconds(1, timeBase) <= kOneMillisecond) return toNanoseconds(round(time, kNanosecond, timeBase), timeBase);
-  return origin + round(time - origin, kNanosecond, kMillisecondTimeBase) * kOneMillisecond;
+  if (toNanoseconds(1, timeBase) <= kOneMillisecond)
+    return toNanoseconds(round(time, kNanosecondTimeBase, timeBase), timeBase);
+  return origin + round(time - origin, kNanosecondTimeBase, kMillisecondTimeBase) * kOneMillisecond;
 }
 
 }  // namespace
@@ -48,7 +49,7 @@ void FrameClipper::refine(Frame& frame) {
 
 void FrameClipper::startAt(Frame& frame, Nanoseconds begin, std::optional<Nanoseconds> next) const {
   const Rational timeBase = frame.video->timeBase;
-  const int64_t pts = rescaleNearest(begin, kNanosecond, timeBase);
+  const int64_t pts = rescaleNearest(begin, kNanosecondTimeBase, timeBase);
   if (begin == TimeSpan::kEarliest || pts <= frame.time.pts) return;
   const Nanoseconds ownEnd = origin_ + frame.end();
   // In an idle stretch a frame shows for longer than it states.
@@ -60,7 +61,8 @@ void FrameClipper::startAt(Frame& frame, Nanoseconds begin, std::optional<Nanose
 }
 
 void FrameClipper::endAt(Frame& frame, Nanoseconds end) {
-  frame.time.duration = std::max<int64_t>(rescaleNearest(end, kNanosecond, frame.video->timeBase) - frame.time.pts, 0);
+  frame.time.duration =
+      std::max<int64_t>(rescaleNearest(end, kNanosecondTimeBase, frame.video->timeBase) - frame.time.pts, 0);
 }
 
 void clipChapters(std::vector<Chapter>& chapters, TimeSpan span) {
@@ -73,7 +75,7 @@ void clipChapters(std::vector<Chapter>& chapters, TimeSpan span) {
     const Nanoseconds start = toNanoseconds(chapter.start, chapter.timeBase);
     const Nanoseconds end = toNanoseconds(chapter.end, chapter.timeBase);
     if (start >= span.begin && end <= span.end) continue;
-    chapter = {kNanosecond, std::max(start, span.begin), std::min(end, span.end), std::move(chapter.tags)};
+    chapter = {kNanosecondTimeBase, std::max(start, span.begin), std::min(end, span.end), std::move(chapter.tags)};
   }
 }
 

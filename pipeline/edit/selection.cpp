@@ -54,8 +54,8 @@ std::optional<double> Selection::estimate(std::optional<int64_t> total, std::opt
   }
   if (whole()) return static_cast<double>(*total);
   if (!seconds || *seconds <= 0) return std::nullopt;
-  const double end = to ? std::min(*seconds, toSeconds(*to, kNanosecond)) : *seconds;
-  return std::max(0.0, end - toSeconds(from, kNanosecond)) / *seconds * static_cast<double>(*total);
+  const double end = to ? std::min(*seconds, toSeconds(*to, kNanosecondTimeBase)) : *seconds;
+  return std::max(0.0, end - toSeconds(from, kNanosecondTimeBase)) / *seconds * static_cast<double>(*total);
 }
 
 }  // namespace rdv

@@ -17,8 +17,8 @@ const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number
   if (!selection.needsEnd(start)) return index.keyForFrame(selection.nextNumber(number));
   // Timestamps may go backwards by up to kMaxBackwardStep, so the frame that shows at this time may be stored before a
   // key frame with an earlier timestamp.
-  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecond) -
-                             toSeconds(kMaxBackwardStep, kMicrosecond));
+  return index.keyForSeconds(toSeconds(selection.nextTime(start), kNanosecondTimeBase) -
+                             toSeconds(kMaxBackwardStep, kMicrosecondTimeBase));
 }
 
 class PacketReader {

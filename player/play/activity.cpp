@@ -8,7 +8,7 @@ namespace {
 
 // Carets and clocks change less often than typing does, and by no more than a character or two. So a change is ignored
 // if no other lies within kIsolationTime of it, and it is either tiny or undoes the one before.
-constexpr Nanoseconds kIsolationTime = 400 * kMillisecond;
+constexpr Nanoseconds kIsolationTime = 400 * kOneMillisecond;
 constexpr uint32_t kTinyBytes = 64;
 
 // Estimates how much has changed; 0 means nothing. Some codecs spend a fixed amount on every delta, so the smallest

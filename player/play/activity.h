@@ -10,7 +10,7 @@
 namespace rdv::player {
 
 // The shortest stretch that counts as idle.
-inline constexpr Nanoseconds kIdleTime = 1500 * kMillisecond;
+inline constexpr Nanoseconds kIdleTime = 1500 * kOneMillisecond;
 
 struct IdleStretch {
   Nanoseconds start = 0;

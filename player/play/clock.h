@@ -12,9 +12,6 @@ namespace rdv::player {
 
 using TimePoint = std::chrono::steady_clock::time_point;
 
-inline constexpr Nanoseconds kMillisecond = 1'000'000;
-inline constexpr Nanoseconds kSecond = 1000 * kMillisecond;
-
 class Clock {
  public:
   [[nodiscard]] bool running() const { return running_; }
@@ -28,7 +25,7 @@ class Clock {
   // Returns when the clock will reach that position if it keeps running. The wait is capped at a year, so that it
   // cannot overflow.
   [[nodiscard]] TimePoint when(Nanoseconds time) const {
-    constexpr double kYear = 365.0 * 86'400 * kSecond;
+    constexpr double kYear = 365.0 * 86'400 * kOneSecond;
     const double wait = std::clamp(static_cast<double>(time - position_) / speed_, 0.0, kYear);
     return since_ + std::chrono::nanoseconds(std::llround(std::ceil(wait)));
   }

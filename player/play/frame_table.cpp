@@ -8,7 +8,7 @@ namespace rdv::player {
 namespace {
 
 // An audio packet that claims to be longer extends the recording by only this much.
-constexpr Nanoseconds kMaxPacketDuration = 60 * kSecond;
+constexpr Nanoseconds kMaxPacketDuration = 60 * kOneSecond;
 
 // Returns the index of the last element of a sorted range that is not above the value, or 0 if there is none.
 template <class Range, class Value, class Projection = std::identity>

@@ -8,14 +8,14 @@ namespace rdv::player {
 namespace {
 
 // If the decoder falls further behind than this, the clock waits for it. This is real time, whatever the speed.
-constexpr double kMaxLag = 200 * kMillisecond;
+constexpr double kMaxLag = 200 * kOneMillisecond;
 // A skipped idle stretch still shows this long, so that its picture can be read.
 constexpr Nanoseconds kIdleShown = kIdleTime / 2;
 // Live frames arrive in bursts, so playing may fall kMaxLiveLag behind before it jumps ahead. Sound stutters at every
 // jump, so with sound the limit is kSoundLag. Playing with sound also stays kSoundLag behind the end of a recording
 // that grows.
-constexpr Nanoseconds kMaxLiveLag = 60 * kMillisecond;
-constexpr Nanoseconds kSoundLag = 300 * kMillisecond;
+constexpr Nanoseconds kMaxLiveLag = 60 * kOneMillisecond;
+constexpr Nanoseconds kSoundLag = 300 * kOneMillisecond;
 constexpr std::chrono::seconds kActivityPeriod{1};  // how often the activity of a long, growing recording is computed
 constexpr int kMaxCountedDrops = 4096;              // the most dropped pictures that one update counts
 
@@ -141,7 +141,7 @@ bool Transport::startIsKnown(Request request, const Extent& extent) const {
   if (request.value < (byTime ? extent.end : extent.frames)) return true;
   if (!extent.ended) return false;
   const std::string end =
-      fmt::format("frame {}, after {:.3f} s", extent.frames - 1, toSeconds(extent.end, kNanosecond));
+      fmt::format("frame {}, after {:.3f} s", extent.frames - 1, toSeconds(extent.end, kNanosecondTimeBase));
   if (!frameTable_.gapsIn(extent.frames - 1, INT64_MAX).empty())
     throw Error(ErrorKind::kDamaged, "the file is damaged beyond " + end);
   if (extent.unfinished) throw Error(ErrorKind::kUnfinished, "the file is unfinished, and ends with " + end);

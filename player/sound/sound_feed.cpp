@@ -18,7 +18,7 @@ constexpr double kMaxDrift = kSoundRate * 0.06;
 }  // namespace
 
 void SoundFeed::feed(Speaker& speaker, const Clock& clock, TimePoint now, float volume) {
-  const int64_t due = rescaleDown(clock.at(now + kLatency), kNanosecond, kSample);
+  const int64_t due = rescaleDown(clock.at(now + kLatency), kNanosecondTimeBase, kSample);
   const double drift =
       static_cast<double>(samplesQueued_ - speaker.queued()) - static_cast<double>(due - first_) / clock.speed();
   if (followed_ != clock || std::abs(drift) > kMaxDrift) {

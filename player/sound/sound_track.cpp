@@ -27,8 +27,8 @@ void SoundTrack::choose(uint32_t track) {
 }
 
 int64_t SoundTrack::toSamples(int64_t ticks, Rational timeBase) const {
-  constexpr Nanoseconds kHalfSample = kSecond / kSoundRate / 2;
-  return rescaleDown(toNanoseconds(ticks, timeBase) - frameTable_.origin() + kHalfSample, kNanosecond, kSample);
+  constexpr Nanoseconds kHalfSample = kOneSecond / kSoundRate / 2;
+  return rescaleDown(toNanoseconds(ticks, timeBase) - frameTable_.origin() + kHalfSample, kNanosecondTimeBase, kSample);
 }
 
 // Seeks, unless the sample is already decoded or reading on reaches it as quickly.
@@ -54,7 +54,7 @@ bool SoundTrack::readRecord(int64_t wanted) {
   const auto& packet = std::get<TrackPacket>(*record);
   if (packet.track != track_) return true;
   const Rational timeBase = reader_.metadata().tracks[track_].timeBase;
-  const int64_t length = rescaleDown(toNanoseconds(packet.duration, timeBase), kNanosecond, kSample);
+  const int64_t length = rescaleDown(toNanoseconds(packet.duration, timeBase), kNanosecondTimeBase, kSample);
   if (packet.pts && toSamples(*packet.pts, timeBase) + length < wanted - kPreroll) {
     completeFrom_ = std::max(completeFrom_.value_or(wanted), wanted);
     return true;

@@ -11,9 +11,9 @@ namespace rdv::player {
 
 // It rounds up, so that seeking to the time shown for a frame finds that frame and not the one before.
 std::string timeText(Nanoseconds time) {
-  time += kMillisecond - 1;
-  const int64_t seconds = time / kSecond;
-  const std::string rest = fmt::format("{:02}.{:03}", seconds % 60, time % kSecond / kMillisecond);
+  time += kOneMillisecond - 1;
+  const int64_t seconds = time / kOneSecond;
+  const std::string rest = fmt::format("{:02}.{:03}", seconds % 60, time % kOneSecond / kOneMillisecond);
   if (seconds < 3600) return fmt::format("{}:{}", seconds / 60, rest);
   return fmt::format("{}:{:02}:{}", seconds / 3600, seconds / 60 % 60, rest);
 }

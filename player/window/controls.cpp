@@ -79,7 +79,7 @@ void Controls::changeSpeed(double speed) {
 }
 
 void Controls::onKey(const SDL_Keysym& key) {
-  const Nanoseconds step = (key.mod & KMOD_SHIFT) != 0 ? kSecond : 5 * kSecond;
+  const Nanoseconds step = (key.mod & KMOD_SHIFT) != 0 ? kOneSecond : 5 * kOneSecond;
   const Nanoseconds duration = playback_.frameTable().extent().end;
   switch (key.sym) {
     case SDLK_LEFT:
@@ -87,9 +87,9 @@ void Controls::onKey(const SDL_Keysym& key) {
     case SDLK_RIGHT:
       return seekBy(step);
     case SDLK_DOWN:
-      return seekBy(-60 * kSecond);
+      return seekBy(-60 * kOneSecond);
     case SDLK_UP:
-      return seekBy(60 * kSecond);
+      return seekBy(60 * kOneSecond);
     case SDLK_HOME:
       return seekBy(-duration);
     case SDLK_END:

@@ -54,3 +54,9 @@ assert_completes() { # TYPED COMPLETED
   run -0 --separate-stderr rdvenc --help-man
   refute_output --partial KEYS
 }
+
+@test "a second way to call a tool stands in the synopsis of its man page" {
+  run -0 --separate-stderr rdvbench --help-man
+  assert_line --partial 'rdvbench \- Measures size and speed'
+  assert_output --partial $'.br\nrdvbench \\-\\-transfers [CLIP...] [OPTION...]\n.SH DESCRIPTION'
+}

@@ -13,7 +13,6 @@
 namespace rdv::test {
 namespace {
 
-using player::kMillisecond;
 using testing::ElementsAre;
 
 class Decoding : public testing::Test {
@@ -28,7 +27,7 @@ class Decoding : public testing::Test {
   }
 
   void seekAndExpect(PlayerHarness& harness, int64_t asked, int64_t shown) const {
-    harness.transport.seekTo(asked * 100 * kMillisecond + 50 * kMillisecond);
+    harness.transport.seekTo(asked * 100 * kOneMillisecond + 50 * kOneMillisecond);
     expectShows(harness, shown);
   }
 
@@ -142,7 +141,7 @@ TEST_F(Decoding, NoFlippedByteHangsThePlayerOrShowsAWrongPicture) {
     PlayerHarness harness(std::move(input));
     harness.waitUntil([&] { return harness.indexer.frameTable().extent().ended; });
     for (const int64_t frame : {0, 59, 30, 19}) {
-      harness.transport.seekTo(frame * 100 * kMillisecond);
+      harness.transport.seekTo(frame * 100 * kOneMillisecond);
       expectShows(harness, harness.settle());
     }
   }

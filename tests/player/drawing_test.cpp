@@ -258,7 +258,7 @@ TEST_F(GpuDrawing, EveryCodecAndLayoutReachesTheTextureWithoutTheHost) {
       for (const int64_t frame : {17, 3, 23, 22}) {
         std::vector<Snapshot> drawn;
         for (test::PlayerHarness* harness : {&onHost, &onDevice}) {
-          harness->transport.seekTo(frame * 100 * kMillisecond);
+          harness->transport.seekTo(frame * 100 * kOneMillisecond);
           ASSERT_EQ(harness->settle(), frame);
           canvas.draw(harness->transport.picture(), Canvas::Alpha::kKept);
           drawn.push_back(canvas.read());

@@ -46,7 +46,7 @@ TEST(SoundFeed, StaysInStepWithASoundCardThatDrifts) {
   for (const int extra : {0, 2, -2}) {
     FakeSpeaker speaker;
     Clock clock;
-    clock.holdAt(7 * kSecond);
+    clock.holdAt(7 * kOneSecond);
     clock.run(period(0));
     feed.restart();
     for (int i = 0; i < 3000; ++i) {

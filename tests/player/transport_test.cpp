@@ -12,12 +12,12 @@ constexpr TimePoint moment(int ms) { return TimePoint() + milliseconds(ms); }
 
 TEST(Clock, KeepsItsPlaceThroughHoldsAndChangesOfSpeed) {
   Clock clock;
-  clock.holdAt(5 * kSecond);
-  EXPECT_EQ(clock.at(moment(900)), 5 * kSecond);
+  clock.holdAt(5 * kOneSecond);
+  EXPECT_EQ(clock.at(moment(900)), 5 * kOneSecond);
   clock.run(moment(1000));
   clock.setSpeed(4, moment(2000));
-  EXPECT_EQ(clock.at(moment(2500)), 8 * kSecond);
-  EXPECT_EQ(clock.when(10 * kSecond), moment(3000));
+  EXPECT_EQ(clock.at(moment(2500)), 8 * kOneSecond);
+  EXPECT_EQ(clock.when(10 * kOneSecond), moment(3000));
   EXPECT_GT(clock.when(INT64_MAX / 2), moment(1'000'000'000));
 }
 
@@ -100,16 +100,16 @@ TEST_F(Playing, APauseHoldsTheFrameAndWaitsForNothing) {
 
 TEST_F(Playing, SeeksLandOnTheFrameOfThatTimeAndAddUp) {
   record("KdddddddddKddddddddd");
-  Transport& transport = start({.from = 450 * kMillisecond, .paused = true});
+  Transport& transport = start({.from = 450 * kOneMillisecond, .paused = true});
   EXPECT_EQ(at(0), 4);
-  for (int i = 0; i < 3; ++i) transport.seekBy(250 * kMillisecond);
+  for (int i = 0; i < 3; ++i) transport.seekBy(250 * kOneMillisecond);
   EXPECT_EQ(at(0), 12);
   transport.seekBy(-1);
   transport.step(-2);
   EXPECT_EQ(at(0), 9);
-  transport.seekBy(60 * kSecond);
+  transport.seekBy(60 * kOneSecond);
   EXPECT_EQ(at(0), 19);
-  transport.seekBy(-60 * kSecond);
+  transport.seekBy(-60 * kOneSecond);
   EXPECT_EQ(at(0), 0);
 }
 
@@ -121,7 +121,7 @@ TEST_F(Playing, StepsVisitFramesOfEqualOrFallingTime) {
     transport.step(1);
   }
   EXPECT_EQ(at(0), 5);
-  transport.seekTo(60 * kMillisecond);
+  transport.seekTo(60 * kOneMillisecond);
   EXPECT_EQ(at(0), 4);
 }
 
@@ -139,7 +139,7 @@ TEST_F(Playing, ASlowSeekIsCompletedAndThenOnlyTheLatestOne) {
   addToCache(0);
   Transport& transport = start({.paused = true});
   for (const int frame : {3, 5, 8}) {
-    transport.seekTo(frame * 100 * kMillisecond);
+    transport.seekTo(frame * 100 * kOneMillisecond);
     EXPECT_EQ(at(0), 0);
     EXPECT_EQ(cache.focus()->picture, 3);
   }
@@ -190,7 +190,7 @@ TEST_F(Playing, DamageIsReportedAndJumpedOver) {
 TEST_F(Playing, EveryWayAcrossDamageReportsIt) {
   record("Kd.xxxxxKd");
   Transport& transport = start({.frame = 9, .paused = true});
-  transport.seekBy(-300 * kMillisecond);
+  transport.seekBy(-300 * kOneMillisecond);
   EXPECT_EQ(at(1), 2);
   EXPECT_THAT(transport.takeLosses(), testing::Not(testing::IsEmpty()));
   transport.stepChanges(1);
@@ -222,7 +222,7 @@ TEST_F(Playing, TheLastPictureStaysWhileThereIsSound) {
 TEST_F(Playing, SpaceAfterASeekToTheEndPlaysAgain) {
   record("Kdd");
   Transport& transport = start({.paused = true});
-  transport.seekTo(kSecond);
+  transport.seekTo(kOneSecond);
   EXPECT_EQ(at(1), 2);
   transport.togglePause();
   EXPECT_EQ(at(2), 0);
@@ -238,7 +238,7 @@ TEST_F(Playing, LivePlayingKeepsUpExceptAfterASeekBack) {
   transport.seekTo(0);
   at(30);
   EXPECT_EQ(at(140), 1);
-  transport.seekTo(100 * kSecond);
+  transport.seekTo(100 * kOneSecond);
   at(150);
   record("dddddddddd");
   EXPECT_GE(at(160), 18);

@@ -190,7 +190,7 @@ std::optional<int64_t> SourceDemuxer::statedEnd() const {
   if (tag == nullptr || av_parse_time(&end, tag->value, 1) < 0 || end > container_->duration) {
     return std::nullopt;
   }
-  return av_rescale_q(end, av::toAv(kMicrosecond), video_->time_base);
+  return av_rescale_q(end, av::toAv(kMicrosecondTimeBase), video_->time_base);
 }
 
 framing::MovieBox SourceDemuxer::movieBox() const {
