@@ -39,6 +39,8 @@ struct InputFrame {
   // With this, the caller promises that all pixels outside these regions equal those of the frame before. The picture
   // must still be complete.
   std::optional<std::span<const Region>> changed;
+  // A recorder that has fallen behind sets this. `screen` then searches this frame as little as it can.
+  bool hurried = false;
 };
 
 // Receives a packet, whose bytes stay valid until the call returns.

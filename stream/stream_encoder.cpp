@@ -83,7 +83,7 @@ std::span<StreamItem> StreamEncoder::encodeRun(std::span<StreamItem> items, cons
     item.key =
         item.key || changed || (options_.keyInterval && frame.start - lastRequestedKey_ >= *options_.keyInterval);
     if (item.key) lastRequestedKey_ = frame.start;
-    if (item.needsCodec()) frames_.push_back({frame.picture, item.memory, item.key, item.changes});
+    if (item.needsCodec()) frames_.push_back({frame.picture, item.memory, item.key, item.changes, item.hurried});
   }
   size_t next = 0;
   batch_.codec = options_.codec->id;

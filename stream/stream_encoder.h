@@ -21,6 +21,7 @@ struct StreamItem {
   std::optional<TrackPacket> track;       // If it is set, the other fields mean nothing.
   Memory memory = Memory::kHost;          // where the picture lies
   bool key = false;                       // The frame must become a key frame.
+  bool hurried = false;                   // See InputFrame::hurried.
 
   [[nodiscard]] bool unchanged() const { return changes && changes->empty(); }
   [[nodiscard]] bool needsCodec() const { return !track && (key || !unchanged()); }
