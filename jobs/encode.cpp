@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/advice.h"
@@ -14,6 +15,7 @@
 #include "jobs/verify/verify.h"
 #include "media/input/demux/file_content.h"
 #include "pipeline/device_chooser.h"
+#include "pipeline/edit/group_copier.h"
 #include "pipeline/read/rdv_input.h"
 #include "pipeline/write/packet_writer.h"
 #include "platform/text.h"
@@ -134,37 +136,42 @@ class EncodeJob {
     return origin;
   }
 
+  // Returns null unless the job cuts an .rdv file whose groups may be copied.
+  [[nodiscard]] std::unique_ptr<GroupCopier> openCopier() const {
+    const InputOptions& input = options_.input;
+    if (options_.copying == GroupCopying::kNever || input.selection.whole() || !input.selection.contiguous() ||
+        input.raw || !isRegularFile(report_.input) || !isRdvFile(report_.input)) {
+      return nullptr;
+    }
+    auto copier = std::make_unique<GroupCopier>(report_.input, input, context_);
+    if (options_.copying == GroupCopying::kIfSameCodec && !copier->hasOnly(options_.encoder.codec->id)) return nullptr;
+    return copier;
+  }
+
   OutputFile& encode() {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
-    const std::unique_ptr<Input> input = openInput(report_.input, options_.input, context_);
+    std::unique_ptr<GroupCopier> cut = openCopier();
+    GroupCopier* copier = cut.get();
+    const std::unique_ptr<Input> input = cut ? std::move(cut) : openInput(report_.input, options_.input, context_);
     if (const std::optional<Error> error = findLossError(*input)) throw Error(*error);
     report_.warn(input->takeWarnings());
     report_.codec = options_.encoder.codec->name;
     report_.expectedFrames = input->expectedFrames();
-    DeviceChooser chooser(context_.runtimeOptions, input->expectedFrames());
-    StreamEncoder encoder(options_.encoder, input->firstVideo().format, chooser.encoders());
-    report_.device = deviceName(chooser.device());
-
-    ReadAhead readAhead(*input, {.pinFor = chooser.device()});
-    if (!gather(readAhead, encoder)) throw inputError_ ? *inputError_ : emptySelectionError(report_.input, *input);
-    Metadata metadata = input->metadata();
-    if (!batch_.front().track) metadata.wallClock = batch_.front().frame.wallClock;
-    OutputFile& output = output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit,
-                                         context_.guard, context_.interruption);
-    PacketWriter writer(output, metadata, live_, [&] { input->abandon(); });
-    do {
-      encoder.encode(batch_, std::bind_front(&PacketWriter::write, &writer));
-      report_.bytes = writer.bytes();
-      context_.progress(report_, live_ ? Step::kRecording : Step::kEncoding, report_.frames);
-    } while (gather(readAhead, encoder));
+    std::optional<PacketWriter> writer;
+    if (copier != nullptr) {
+      copyGroups(*copier, writer);
+    } else {
+      encodeFrames(*input, options_.encoder, writer);
+    }
+    if (!writer) throw inputError_ ? *inputError_ : emptySelectionError(report_.input, *input);
     if (inputError_ && (report_.frames == 0 || (!live_ && !isBadData(*inputError_)))) throw Error(*inputError_);
     // A pipe cannot be read again, so its recording is kept.
     lossError_ = findLossError(*input);
     if (lossError_ && !live_) throw Error(*lossError_);
-    writer.finish(buildOrigin(*input));
+    writer->finish(buildOrigin(*input));
 
-    report_.bytes = writer.bytes();
+    report_.bytes = writer->bytes();
     report_.warn(input->takeWarnings());
     for (std::string& note : input->takeNotes()) report_.notes.push_back(std::move(note));
     if (const auto codec = input->lossyCodec(); codec && stamp_ && report_.bytes > stamp_->bytes) {
@@ -172,7 +179,64 @@ class EncodeJob {
           "larger than its source, because {} is lossy and an exact copy must also keep the noise that it added",
           *codec));
     }
-    return output;
+    return *output_;
+  }
+
+  // Creates the output, unless that has been done. `first` is its first frame, or null if a track's packet comes first.
+  void openOutput(Input& input, const Frame* first, std::optional<PacketWriter>& writer) {
+    if (writer) return;
+    Metadata metadata = input.metadata();
+    if (first != nullptr) metadata.wallClock = first->wallClock;
+    output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit, context_.guard,
+                    context_.interruption);
+    writer.emplace(*output_, metadata, live_, [&input] { input.abandon(); });
+  }
+
+  // Encodes and writes all that one reading of the input delivers.
+  void encodeFrames(Input& input, const EncoderOptions& options, std::optional<PacketWriter>& writer) {
+    if (!writer) report_.codec = options.codec->name;
+    DeviceChooser chooser(context_.runtimeOptions, input.expectedFrames());
+    StreamEncoder encoder(options, input.firstVideo().format, chooser.encoders());
+    report_.device = deviceName(chooser.device());
+    ReadAhead readAhead(input, {.pinFor = chooser.device()});
+    while (gather(readAhead, encoder)) {
+      openOutput(input, batch_.front().track ? nullptr : &batch_.front().frame, writer);
+      encoder.encode(batch_, std::bind_front(&PacketWriter::write, &*writer));
+      report_.bytes = writer->bytes();
+      context_.progress(report_, live_ ? Step::kRecording : Step::kEncoding, report_.frames);
+    }
+  }
+
+  // Copies what can be copied, and encodes the other frames with the codec that they had.
+  void copyGroups(GroupCopier& copier, std::optional<PacketWriter>& writer) {
+    while (!inputError_) {
+      for (PacketBatch batch; readsMore([&] { return copier.nextCopied(batch); });) {
+        if (!writer) report_.codec = codecName(batch.codec);
+        openOutput(copier, batch.entries.front().track ? nullptr : &batch.entries.front().frame, writer);
+        for (const PacketBatch::Entry& entry : batch.entries) {
+          if (!entry.track) counter_.add(entry.frame);
+        }
+        writer->write(batch);
+        report_.bytes = writer->bytes();
+        context_.progress(report_, Step::kCopying, report_.frames);
+      }
+      const std::optional<CodecId> codec = copier.codecToEncode();
+      if (!codec) return;
+      const auto entry = std::ranges::find(codecs(), *codec, &CodecEntry::id);
+      if (entry == codecs().end()) throw unknownCodec(*codec).inFile(report_.input);
+      encodeFrames(copier, {.codec = &*entry}, writer);
+    }
+  }
+
+  // Returns the result of `read`, or false if it throws. The error then waits in `inputError_`.
+  bool readsMore(const std::function<bool()>& read) {
+    try {
+      return read();
+    } catch (const Error& error) {
+      // A recording that is told to finish may stop in the middle of a frame, which is not damage.
+      if (!isBadData(error) || !context_.interruption.finishRequested()) inputError_ = error;
+      return false;
+    }
   }
 
   // Fills `batch_`, and returns false at the end of the input. It waits for one item and adds those that are ready, so
@@ -180,13 +244,7 @@ class EncodeJob {
   bool gather(ReadAhead& readAhead, const StreamEncoder& encoder) {
     batch_.clear();
     StreamItem item;
-    try {
-      if (!readAhead.next(item)) return false;
-    } catch (const Error& error) {
-      // A recording that is told to finish may stop in the middle of a frame, which is not damage.
-      if (!isBadData(error) || !context_.interruption.finishRequested()) inputError_ = error;
-      return false;
-    }
+    if (!readsMore([&] { return readAhead.next(item); })) return false;
     size_t frames = 0;
     size_t bytes = 0;
     do {

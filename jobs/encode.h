@@ -7,12 +7,17 @@
 // Implements the job behind rdvenc, which encodes anything that FFmpeg reads, or another .rdv file, into an .rdv file.
 //
 // It runs three stages on threads of their own: ReadAhead decodes the source, StreamEncoder encodes whatever has queued
-// up, and PacketWriter writes. Verification (docs/verifying.md) reads the file back before it gets its name.
+// up, and PacketWriter writes. Verification (docs/verifying.md) reads the file back before it gets its name. A cut of
+// an .rdv file encodes only the frames that GroupCopier cannot copy.
 namespace rdv {
+
+// Says when a cut of an .rdv file copies its groups of frames instead of encoding them again.
+enum class GroupCopying : uint8_t { kAlways, kIfSameCodec, kNever };
 
 struct EncodeOptions {
   InputOptions input;
   EncoderOptions encoder;
+  GroupCopying copying = GroupCopying::kAlways;
   bool verify = false;
   bool skipExisting = false;  // keeps an output that an earlier run has made from the same source
   bool allowLoss = false;     // goes on without the parts of the source that cannot be stored

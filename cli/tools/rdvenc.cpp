@@ -18,8 +18,11 @@ constexpr const char* kExamples = R"(  rdvenc demo.mkv                       # w
   grab | rdvenc - --raw 1920x1080:bgr0@30 -o live.rdv
 )";
 
+constexpr auto kEffortNotGiven = static_cast<Effort>(UINT8_MAX);
+
 struct Flags {
   EncodeOptions encode;
+  EncoderOptions encoder{.codec = nullptr, .effort = kEffortNotGiven};  // holds only what the user has asked for
   std::optional<std::string> output;
   bool noAudio = false;
   bool join = false;
@@ -31,7 +34,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   InputOptions& input = flags.encode.input;
   line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
   line.completeWithFiles();
-  addEncoderFlags(line, flags.encode.encoder);
+  addEncoderFlags(line, flags.encoder);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
@@ -48,6 +51,17 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--verify", "-r", "--skip-existing"});
 }
 
+// A flag for the encoder must take effect, so it also keeps a cut from copying frames.
+void applyEncoderFlags(const EncoderOptions& given, EncodeOptions& options) {
+  if (given.codec != nullptr) {
+    options.encoder.codec = given.codec;
+    options.copying = GroupCopying::kIfSameCodec;
+  }
+  if (given.effort != kEffortNotGiven) options.encoder.effort = given.effort;
+  options.encoder.keyInterval = given.keyInterval;
+  if (given.effort != kEffortNotGiven || given.keyInterval) options.copying = GroupCopying::kNever;
+}
+
 int run(int argc, const char* const* argv) {
   CommandLine line(kUsage, kExamples);
   Flags flags;
@@ -56,6 +70,7 @@ int run(int argc, const char* const* argv) {
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = TrackFilter::kNoAudio;
+  applyEncoderFlags(flags.encoder, flags.encode);
   refuseOtherFormatName(flags.output);
   if (!flags.output) refuseOutputAsInput(*inputs, hasRdvExtension);
 

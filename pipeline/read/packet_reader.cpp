@@ -1,6 +1,7 @@
 #include "pipeline/read/packet_reader.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "core/error_handling.h"
@@ -10,6 +11,8 @@ namespace {
 
 // If damage prevents reading the tracks from the start of the file, they are read from this long before the key frame.
 constexpr double kMaxTrackLeadSeconds = 2;
+// Frames that are not wanted wait until a wanted one needs them, but only up to this size.
+constexpr size_t kMaxDeferredBytes = size_t{16} << 20;
 
 // Returns the key frame from which the next wanted frame is decoded, as seen from a frame that is not past.
 const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
@@ -40,7 +43,7 @@ class PacketReader {
       seekAhead(0, 0);
       while (continuing_ && step()) {
         const bool waiting = !reader_.seekable() && !reader_.ready();
-        if (!held_ && (waiting || full())) flush();
+        if (waiting || full()) flush();
       }
     } catch (const Error& error) {
       // Damage after the last wanted frame does not matter to a job that wants only pictures.
@@ -53,6 +56,13 @@ class PacketReader {
   }
 
  private:
+  // A frame with its own copy of its packet.
+  struct KeptFrame {
+    Frame frame;
+    CodecId codec = CodecId::kScreen;
+    std::vector<uint8_t> data;
+  };
+
   // Reads one item, and returns false at the end of the input or of the selection.
   bool step() {
     std::optional<Demuxer::Item> item = next();
@@ -83,11 +93,12 @@ class PacketReader {
     resolveHeld(frame.start);
     if (cutter_.isPast(frame)) return !cutter_.notePastFrame(frame);
     if (!cutter_.keepsPackets() && seekAhead(frame.number, frame.start)) return true;
-    if (full() || (batch_.video && batch_.video != frame.video)) flush();
-    held_ = batch_.entries.size();
-    batch_.codec = coded.codec;
-    batch_.add(frame, coded.packet);
-    if (!cutter_.needsNext(frame)) resolveHeld(std::nullopt);
+    if (frame.kind == FrameKind::kKey) dropDeferred();
+    if (cutter_.needsNext(frame)) {
+      held_ = {frame, coded.codec, {coded.packet.data.begin(), coded.packet.data.end()}};
+    } else {
+      resolve(frame, coded.codec, coded.packet.data, std::nullopt);
+    }
     const Selection& selection = cutter_.selection();
     hasLastFrame_ =
         !cutter_.keepsPackets() && !selection.frames.empty() && frame.number + 1 == selection.frames.back().end;
@@ -96,10 +107,42 @@ class PacketReader {
 
   void resolveHeld(std::optional<Nanoseconds> next) {
     if (!held_) return;
-    PacketBatch::Entry& entry = batch_.entries[*held_];
-    held_.reset();
-    entry.wanted = cutter_.selectFrame(entry.frame, next);
+    KeptFrame kept = *std::exchange(held_, std::nullopt);
+    resolve(std::move(kept.frame), kept.codec, kept.data, next);
+  }
+
+  // Passes the frame on if it is wanted, and otherwise defers it.
+  void resolve(Frame frame, CodecId codec, std::span<const uint8_t> data, std::optional<Nanoseconds> next) {
+    if (cutter_.selectFrame(frame, next)) {
+      passDeferred();
+      pass(frame, codec, data, true);
+    } else {
+      defer(frame, codec, data);
+      if (deferredBytes_ > kMaxDeferredBytes) passDeferred();
+    }
     cutter_.release(emit_);
+  }
+
+  void defer(const Frame& frame, CodecId codec, std::span<const uint8_t> data) {
+    if (frame.kind == FrameKind::kRepeat) return;  // No later frame depends on a repeat.
+    deferred_.push_back({frame, codec, {data.begin(), data.end()}});
+    deferredBytes_ += sizeof(KeptFrame) + data.size();
+  }
+
+  void passDeferred() {
+    for (const KeptFrame& kept : deferred_) pass(kept.frame, kept.codec, kept.data, false);
+    dropDeferred();
+  }
+
+  void dropDeferred() {
+    deferred_.clear();
+    deferredBytes_ = 0;
+  }
+
+  void pass(const Frame& frame, CodecId codec, std::span<const uint8_t> data, bool wanted) {
+    if (full() || (batch_.video && batch_.video != frame.video)) flush();
+    batch_.codec = codec;
+    batch_.add(frame, {frame.kind, frame.digest, data}).wanted = wanted;
   }
 
   // Seeks if the next wanted frame's key frame lies ahead of this frame, and returns whether it did.
@@ -140,7 +183,10 @@ class PacketReader {
   const Index* index_ = nullptr;  // null unless seeking is possible and useful
   PacketBatch batch_;
   PacketCallback emit_ = std::bind_front(&PacketReader::addPacket, this);
-  std::optional<size_t> held_;            // the entry that waits for the next frame to tell how long it shows
+  // These frames are not wanted, and are decoded only if a wanted one follows before the next key frame.
+  std::deque<KeptFrame> deferred_;
+  size_t deferredBytes_ = 0;
+  std::optional<KeptFrame> held_;         // the frame that waits for the next frame to tell how long it shows
   int64_t lastSeekFrame_ = 0;             // the number of the key frame of the latest seek
   const KeyPoint* seekTarget_ = nullptr;  // the target of a seek, while the track packets before it are being read
   bool hasLastFrame_ = false;             // whether the last selected frame has been read, and no track needs more

@@ -17,9 +17,9 @@ struct BatchLimits {
   size_t bytes = 0;
 };
 
-// Reads the wanted frames, the frames since their key frames, and the track packets that the cutter keeps. `deliver`
-// may swap the batch for another, and returns false to stop. If this throws, all that came before the damage has been
-// delivered.
+// Reads the wanted frames, the earlier frames that they depend on, and the track packets that the cutter keeps.
+// `deliver` may swap the batch for another, and returns false to stop. If this throws, all that came before the damage
+// has been delivered.
 void readPackets(const RdvFile& file, Cutter& cutter, BatchLimits limits,
                  const std::function<bool(PacketBatch&)>& deliver);
 

@@ -118,6 +118,13 @@ void RdvInput::decodeAll(Consumer& consumer) {
   reading.wait();
 }
 
+void RdvInput::readCoded(const std::function<bool(PacketBatch&)>& deliver) {
+  inFile(file_.name(), [&] {
+    readPackets(file_, cutter_, {kBatchEntries, kCpuBatchBytes}, deliver);
+    reportLosses();
+  });
+}
+
 void RdvInput::reportLosses() {
   const FileSummary* summary = file_.summary();
   if (!salvage_) {

@@ -34,6 +34,9 @@ class RdvInput : public Input {
   [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
+  // Works like `read`, but gives the packets without decoding them, as readPackets does.
+  void readCoded(const std::function<bool(PacketBatch&)>& deliver);
+
   // Returns the file's index and state, or null for a pipe.
   [[nodiscard]] const FileSummary* summary() const { return file_.summary(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
