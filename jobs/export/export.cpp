@@ -84,6 +84,14 @@ std::optional<Palette> choosePaletteFor(const std::string& path, const InputOpti
   return maker.finish();
 }
 
+// Returns the options with which to decode the frames to export. They spare the decoder the frames that a constant rate
+// drops. That delays each frame until the next has been read, so it is not done for a pipe, which may be live.
+InputOptions decodingOptions(const std::string& path, const ExportOptions& options) {
+  InputOptions input = options.input;
+  if (!isStream(path) && !input.salvage && !input.changedOnly) input.shownRate = options.conversions.constantRate();
+  return input;
+}
+
 class ExportJob {
  public:
   // `path` is where the input can be read, which for a pipe may be a temporary copy.
@@ -107,7 +115,7 @@ class ExportJob {
                      const std::vector<ExportOptions> passes = planPasses();
                      if (passes.size() == 1) return runPass(input_, options_, consumer);
                      for (const ExportOptions& options : passes) {
-                       RdvInput part(path_, options.input, PixelMode::kDelivered, context_);
+                       RdvInput part(path_, decodingOptions(path_, options), PixelMode::kDelivered, context_);
                        runPass(part, options, consumer);
                        part.fillReport(report_);
                      }
@@ -213,12 +221,12 @@ void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
   const bool stills = exportsStills(options, report.output);
   if (stills) options.input.tracks = TrackFilter::kNone;
-  RdvInput input(report.input, options.input, PixelMode::kDelivered, context);
+  RdvInput input(report.input, decodingOptions(report.input, options), PixelMode::kDelivered, context);
   if (needsSpooling(input, options, report.output)) {
     context.guard.check(report.output);
     const std::string path = input.spool();
     try {
-      RdvInput spooled(path, options.input, PixelMode::kDelivered, context);
+      RdvInput spooled(path, decodingOptions(path, options), PixelMode::kDelivered, context);
       ExportJob(path, spooled, std::move(options), context, report).run();
     } catch (const Error& error) {
       throw withFinalName(error, path, inputName(report.input));

@@ -12,7 +12,8 @@ namespace rdv {
 
 ExportPass::ExportPass(const std::string& path, const RdvInput& input, const ExportOptions& options, ExportFiles& files,
                        const Context& context, Report& report)
-    : metadata_(input.metadata()),
+    : input_(input),
+      metadata_(input.metadata()),
       options_(options.conversions),
       kind_(options_.kind),
       files_(files),
@@ -90,7 +91,7 @@ void ExportPass::endFile() {
 }
 
 void ExportPass::finish() {
-  for (const std::string& note : conversions_.finish()) addOnce(report_.notes, note);
+  for (const std::string& note : conversions_.finish(input_.hiddenPictures())) addOnce(report_.notes, note);
   if (!sink_) return;
   const std::string name = file_->name();
   endFile();

@@ -32,6 +32,7 @@ class ExportPass : private Consumer {
   // Runs an action on the sink, and names the file in its error.
   void write(const std::function<void()>& action);
 
+  const RdvInput& input_;
   const Metadata& metadata_;
   const ConversionOptions& options_;
   SinkKind kind_;

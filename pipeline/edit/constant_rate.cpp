@@ -13,6 +13,11 @@ constexpr Nanoseconds kMaxMergedDuration = 600'000'000'000;
 
 }  // namespace
 
+int64_t ticksBefore(Nanoseconds start, Rational tick) {
+  const Nanoseconds slack = std::min(kSlack, toNanoseconds(1, tick) / 4);
+  return rescaleDown(start - slack - 1, kNanosecondTimeBase, tick) + 1;
+}
+
 void ConstantRate::take(const Frame& frame) {
   if (!first_) start(frame);
   end_ = std::max(end_, frame.end());
@@ -47,9 +52,7 @@ void ConstantRate::hold(const Frame& frame) {
 
 void ConstantRate::passUntil(Nanoseconds start, int64_t minTicks) {
   if (!picture_) return;
-  const Nanoseconds slack = std::min(kSlack, toNanoseconds(1, tick_) / 4);
-  const int64_t end =
-      std::max(rescaleDown(start - *first_ - slack - 1, kNanosecondTimeBase, tick_) + 1, ticks_ + minTicks);
+  const int64_t end = std::max(ticksBefore(start - *first_, tick_), ticks_ + minTicks);
   const int64_t longest =
       mergesRepeats_ ? std::max<int64_t>(rescaleDown(kMaxMergedDuration, kNanosecondTimeBase, tick_), 1) : 1;
   while (ticks_ < end) {

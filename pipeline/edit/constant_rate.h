@@ -7,6 +7,9 @@
 // Resamples frames to a constant rate by dropping and repeating them, for an export with a set rate and for GIF.
 namespace rdv {
 
+// Returns how many ticks have passed when a frame takes over that starts this long after the first frame.
+int64_t ticksBefore(Nanoseconds start, Rational tick);
+
 // Passes on the frame that is showing at each tick of a rate. It holds a copy of the latest picture until the next
 // frame tells how many ticks that covers. The ticks count from the first frame, and become the numbers of the new
 // frames. Their times are in nanoseconds, on the same clock as the input's.

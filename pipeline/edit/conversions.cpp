@@ -35,10 +35,10 @@ Conversions::Conversions(const ConversionOptions& options, int threads, Consumer
   if (const auto rate = options.constantRate()) rate_.emplace(*rate, options.kind == SinkKind::kGif, pixels_);
 }
 
-std::vector<std::string> Conversions::finish() {
+std::vector<std::string> Conversions::finish(int64_t hiddenPictures) {
   if (rate_) rate_->finish();
   std::vector<std::string> notes = pixels_.notes;
-  if (const int64_t dropped = rate_ ? rate_->dropped() : 0; dropped > 0) {
+  if (const int64_t dropped = rate_ ? rate_->dropped() + hiddenPictures : 0; dropped > 0) {
     notes.push_back(fmt::format("the rate leaves out {} of the frames that changed", dropped));
   }
   return notes;

@@ -36,8 +36,9 @@ class Conversions final : public Consumer {
 
   void take(const Frame& frame) override { first().take(frame); }
   void take(const TrackPacket& packet) override { first().take(packet); }
-  // Passes the last frame on, and returns a note for the user about each thing that was changed.
-  std::vector<std::string> finish();
+  // Passes the last frame on, and returns a note for the user about each thing that was changed. `hiddenPictures`
+  // is the number of changed pictures that the input has already left out for the rate.
+  std::vector<std::string> finish(int64_t hiddenPictures = 0);
 
  private:
   // Is the second stage, which converts the pixels. It converts a repeated picture only once.

@@ -34,6 +34,7 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
       storedTimes_(options.storedTimes),
       metadata_(std::move(metadata)),
       spanKnown_(selection_.frames.empty()) {
+  if (options.shownRate && selection_.contiguous()) tickFilter_.emplace(*options.shownRate);
   if (options.tracks == TrackFilter::kNone || !selection_.contiguous()) metadata_.chapters.clear();
   for (Track& track : std::exchange(metadata_.tracks, {})) {
     routes_.emplace_back();
@@ -110,6 +111,11 @@ bool Cutter::selectFrame(Frame& frame, std::optional<Nanoseconds> next) {
   if (isCut() && !storedTimes_) fit(frame, start, next);
   begun_ = true;
   return true;
+}
+
+bool Cutter::needsPixels(const Frame& frame, std::optional<Nanoseconds> next) {
+  if (next && selection_.isPast(frame.number + 1, *next)) next.reset();
+  return !tickFilter_ || tickFilter_->needs(frame, next);
 }
 
 void Cutter::fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> next) {

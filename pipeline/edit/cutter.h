@@ -9,6 +9,7 @@
 #include "media/tracks/packet_spool.h"
 #include "media/tracks/track_cutter.h"
 #include "pipeline/edit/part_times.h"
+#include "pipeline/edit/tick_filter.h"
 
 // Cuts a recording to a selection while it is read. Both kinds of Input drive a Cutter. "The part" is what it keeps,
 // and "the origin" is the timestamp of the input's first frame. docs/sound.md says how each kind of track is cut.
@@ -25,7 +26,8 @@ enum class TrackFilter : uint8_t { kAll, kNoAudio, kNone };
 struct CutOptions {
   Selection selection;
   TrackFilter tracks = TrackFilter::kAll;
-  bool storedTimes = false;  // frames keep their own times, even where the part begins or ends inside them
+  bool storedTimes = false;           // frames keep their own times, even where the part begins or ends inside them
+  std::optional<Rational> shownRate;  // see InputOptions::shownRate
 };
 
 // Applies a selection to one pass over an input. It says which frames are wanted, and cuts the tracks and chapters to
@@ -62,6 +64,11 @@ class Cutter {
   [[nodiscard]] bool needsNext(const Frame& frame) const;
   // Returns whether the frame is wanted, and trims its times to the part if so. Call it once for each frame, in order.
   bool selectFrame(Frame& frame, std::optional<Nanoseconds> next);
+  // With a `shownRate`, each wanted frame then goes to `needsPixels`, which is TickFilter::needs. It needs `next` even
+  // where `selectFrame` does not.
+  [[nodiscard]] bool filtersTicks() const { return tickFilter_.has_value(); }
+  bool needsPixels(const Frame& frame, std::optional<Nanoseconds> next);
+  [[nodiscard]] int64_t hiddenPictures() const { return tickFilter_ ? tickFilter_->hiddenPictures() : 0; }
   // Tells the cutter that a seek has skipped the frames before this time.
   void skipTo(Nanoseconds start);
   // Takes a frame that lies after the selection. Returns true once no packet of the part is expected any more.
@@ -105,6 +112,7 @@ class Cutter {
   Rational frameRate_;
   int64_t timecodeFrames_ = 0;  // the number of frames by which the part starts later than the input
   FrameClipper clipper_;
+  std::optional<TickFilter> tickFilter_;
   TimeSpan span_;
   bool spanKnown_;
   bool begun_ = false;       // whether a frame has been wanted

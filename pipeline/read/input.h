@@ -28,8 +28,11 @@ struct InputOptions {
   // These apply only to .rdv files.
   bool changedOnly = false;  // leaves out a frame that equals the one delivered before
   bool salvage = false;      // goes on after damage, and throws only at the end
+  // With this, the caller promises to show the frames at this constant rate. A frame that no tick shows may then be
+  // delivered as a repeat of the one before, with its own times. Do not combine it with the two options above.
+  std::optional<Rational> shownRate;
 
-  [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes}; }
+  [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes, shownRate}; }
 };
 
 inline InputOptions videoOnly(InputOptions options) {

@@ -11,8 +11,10 @@ namespace {
 
 // If damage prevents reading the tracks from the start of the file, they are read from this long before the key frame.
 constexpr double kMaxTrackLeadSeconds = 2;
-// Frames that are not wanted wait until a wanted one needs them, but only up to this size.
+// Frames that are not wanted wait until a wanted one needs them, but only up to this size. Between the ticks of
+// a constant rate the limit is higher, because whole groups are then likely to be dropped.
 constexpr size_t kMaxDeferredBytes = size_t{16} << 20;
+constexpr size_t kMaxBytesBetweenTicks = size_t{128} << 20;
 
 // Returns the key frame from which the next wanted frame is decoded, as seen from a frame that is not past.
 const KeyPoint& nextKey(const Index& index, const Cutter& cutter, int64_t number, Nanoseconds start) {
@@ -94,7 +96,7 @@ class PacketReader {
     if (cutter_.isPast(frame)) return !cutter_.notePastFrame(frame);
     if (!cutter_.keepsPackets() && seekAhead(frame.number, frame.start)) return true;
     if (frame.kind == FrameKind::kKey) dropDeferred();
-    if (cutter_.needsNext(frame)) {
+    if (cutter_.needsNext(frame) || cutter_.filtersTicks()) {
       held_ = {frame, coded.codec, {coded.packet.data.begin(), coded.packet.data.end()}};
     } else {
       resolve(frame, coded.codec, coded.packet.data, std::nullopt);
@@ -113,12 +115,18 @@ class PacketReader {
 
   // Passes the frame on if it is wanted, and otherwise defers it.
   void resolve(Frame frame, CodecId codec, std::span<const uint8_t> data, std::optional<Nanoseconds> next) {
-    if (cutter_.selectFrame(frame, next)) {
+    if (!cutter_.selectFrame(frame, cutter_.needsNext(frame) ? next : std::nullopt)) {
+      defer(frame, codec, data);
+      if (deferredBytes_ > kMaxDeferredBytes) passDeferred();
+    } else if (cutter_.needsPixels(frame, deferredBytes_ > kMaxBytesBetweenTicks ? std::nullopt : next)) {
       passDeferred();
       pass(frame, codec, data, true);
     } else {
+      // A repeat takes the frame's place, so that later stages see the same times and counts at no cost.
       defer(frame, codec, data);
-      if (deferredBytes_ > kMaxDeferredBytes) passDeferred();
+      frame.kind = FrameKind::kRepeat;
+      frame.digest = lastDigest_;
+      pass(frame, codec, {}, true);
     }
     cutter_.release(emit_);
   }
@@ -142,6 +150,7 @@ class PacketReader {
   void pass(const Frame& frame, CodecId codec, std::span<const uint8_t> data, bool wanted) {
     if (full() || (batch_.video && batch_.video != frame.video)) flush();
     batch_.codec = codec;
+    lastDigest_ = frame.digest;
     batch_.add(frame, {frame.kind, frame.digest, data}).wanted = wanted;
   }
 
@@ -186,6 +195,7 @@ class PacketReader {
   // These frames are not wanted, and are decoded only if a wanted one follows before the next key frame.
   std::deque<KeptFrame> deferred_;
   size_t deferredBytes_ = 0;
+  uint64_t lastDigest_ = 0;               // of the last frame that was passed on
   std::optional<KeptFrame> held_;         // the frame that waits for the next frame to tell how long it shows
   int64_t lastSeekFrame_ = 0;             // the number of the key frame of the latest seek
   const KeyPoint* seekTarget_ = nullptr;  // the target of a seek, while the track packets before it are being read

@@ -40,6 +40,8 @@ class RdvInput : public Input {
   // Returns the file's index and state, or null for a pipe.
   [[nodiscard]] const FileSummary* summary() const { return file_.summary(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
+  // After `read`, returns how many changed pictures were not delivered because of InputOptions::shownRate.
+  [[nodiscard]] int64_t hiddenPictures() const { return cutter_.hiddenPictures(); }
   // Copies a pipe to a temporary file, as RdvFile::spool does. This input cannot be read afterwards.
   std::string spool() { return file_.spool(); }
   // Puts the codec, the device, the file's size and the warnings into the report. Do not call it while `read` runs.

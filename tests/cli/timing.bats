@@ -148,3 +148,21 @@ END
   assert_silent rdvdec -q c.rdv --verify -o c.mkv
   assert_same_output ff -i c.mkv -f srt - --and ff -i c.mov -f srt -
 }
+
+# Exports at a constant rate, and prints the frames and all that the report says of them.
+export_at_rate() { # INPUT RDVDEC_OPTION...
+  rdvdec "$@" -f -o rate.nut --json | jq -c '[.frames, .duration, .raw_bytes, .output_frames, .notes, .warnings]'
+  ff -i rate.nut -f framemd5 -
+}
+
+@test "a constant rate gives the same from a file, in which it skips frames, as from a pipe" {
+  frame_ranges 0:3 2:3 2:3 3:12 11:12 11:12 11:12 12:30 29:30 >idle.raw
+  rdvenc idle.raw "${RAW[@]}" --keyint 0.7
+  local options flags
+  for options in '--fps 1/2' '--fps 1' '--fps 3' '--fps 9' '--fps 25' '--fps 2 --from 0.35 --to 2.42' \
+    '--fps 4/3 --frames 4:29' '--fps 3 --frames 1,5:9,20'; do
+    read -ra flags <<<"$options"
+    assert_same_output export_at_rate idle.rdv "${flags[@]}" --and piped idle.rdv export_at_rate - "${flags[@]}"
+  done
+  assert_same_output stored_frames idle.rdv --fps 1/2 --and frame_ranges 0:1 15:16
+}
