@@ -158,7 +158,11 @@ class ExportJob {
       (threadCount() > 2 ? readOverlapped : readInTurn)(input, counter);
     } catch (const Error& error) {
       const bool keep = error.kind() == ErrorKind::kUnfinished || (options.input.salvage && isBadData(error));
-      if (!keep || error.file() != inputName(path_) || report_.frames == 0) throw;
+      if (error.file() != inputName(path_) || report_.frames == 0) throw;
+      if (!keep) {
+        pass.keepImages();
+        throw;
+      }
       inputError_ = error;
     }
     pass.finish();

@@ -26,16 +26,17 @@ ExportPass::ExportPass(const std::string& path, const RdvInput& input, const Exp
 
 void ExportPass::take(const Frame& frame) {
   const bool changed = std::exchange(video_, frame.video) != frame.video;
-  if (sink_ && (kind_ == SinkKind::kPng ||
-                (changed && inFile(file_->name(), [&] { return needsNewFile(kind_, *firstVideo_, *video_); })))) {
-    endFile();
+  if (sink_ && changed &&
+      (kind_ == SinkKind::kPng || inFile(fileName_, [&] { return needsNewFile(kind_, *firstVideo_, *video_); }))) {
+    endSink();
   }
   if (!sink_) {
-    beginFile(frame);
+    beginSink(frame);
   } else if (changed) {
     sink_->describe(*video_);
   }
-  write([&] { sink_->write(frame.picture, frame.time, frame.extras); });
+  if (kind_ == SinkKind::kPng) images_.push_back({.number = frame.number, .video = frame.video});
+  write([&] { sink_->write(frame.picture, frame.time, frame.extras, frame.repeat); });
   files_.countFrame();
   while (!early_.empty()) take(early_.pop());
 }
@@ -45,10 +46,28 @@ void ExportPass::take(const TrackPacket& packet) {
   write([&] { tracks_->convert(packet, [&](TrackPacket&& made) { sink_->write(made); }); });
 }
 
-void ExportPass::beginFile(const Frame& frame) {
-  file_ = &files_.open(frame);
+void ExportPass::beginSink(const Frame& frame) {
+  openFile(frame);
   firstVideo_ = frame.video;
-  write([&] { sink_.emplace(file_->descriptor(), planFile(frame)); });
+  write([&] {
+    SinkSettings settings = planFile(frame);
+    if (kind_ == SinkKind::kPng) settings.onImage = std::bind_front(&ExportPass::writeImage, this);
+    // Several threads compress PNG images in batches, which would hold back the latest frames of a live input.
+    if (kind_ == SinkKind::kPng && isStream(report_.input)) settings.threads = 1;
+    sink_.emplace(file_->descriptor(), settings);
+  });
+}
+
+void ExportPass::openFile(const Frame& frame) {
+  file_ = &files_.open(frame);
+  fileName_ = file_->name();
+}
+
+void ExportPass::writeImage(std::span<const uint8_t> image) {
+  if (file_ == nullptr) openFile(images_.front());
+  images_.pop_front();
+  FileSink(file_->descriptor()).write(image);
+  closeFile();
 }
 
 // Chooses the time base of the file, and the time that becomes its time 0.
@@ -71,7 +90,7 @@ SinkSettings ExportPass::planFile(const Frame& frame) {
   return {kind_, *frame.video, tracks_->metadata(), context_.runtimeOptions.threads, origin, first, tick};
 }
 
-void ExportPass::endFile() {
+void ExportPass::endSink() {
   write([&] {
     tracks_->finish([&](TrackPacket&& made) { sink_->write(made); });
     sink_->finish();
@@ -83,9 +102,14 @@ void ExportPass::endFile() {
   for (const std::string& line : tracks_->notes) addOnce(report_.notes, line);
   for (const std::string& line : sink_->notes()) addOnce(report_.notes, line);
   sink_.reset();
+  if (file_ != nullptr) closeFile();
+}
+
+void ExportPass::closeFile() {
+  OutputFile& file = *std::exchange(file_, nullptr);
   if (readBack_) {
-    file_->sync();
-    readBack_->check(file_->readablePath(), file_->name(), firstVideo_->format);
+    file.sync();
+    readBack_->check(file.readablePath(), file.name(), firstVideo_->format);
   }
   files_.close();
 }
@@ -93,9 +117,12 @@ void ExportPass::endFile() {
 void ExportPass::finish() {
   for (const std::string& note : conversions_.finish(input_.hiddenPictures())) addOnce(report_.notes, note);
   if (!sink_) return;
-  const std::string name = file_->name();
-  endFile();
-  if (readBack_) inFile(name, [&] { readBack_->finish(report_); });
+  endSink();
+  if (readBack_) inFile(fileName_, [&] { readBack_->finish(report_); });
+}
+
+void ExportPass::keepImages() {
+  if (kind_ == SinkKind::kPng && sink_) endSink();
 }
 
 void ExportPass::write(const std::function<void()>& action) {
@@ -103,9 +130,9 @@ void ExportPass::write(const std::function<void()>& action) {
     action();
   } catch (Error& error) {
     // The muxer reports a closed pipe like any other failed write, so this polls the descriptor to tell them apart.
-    pollfd state{.fd = file_->descriptor()};
+    pollfd state{.fd = file_ != nullptr ? file_->descriptor() : -1};
     if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
-    error.inFile(file_->name());
+    error.inFile(fileName_);
     throw;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "jobs/export/export_files.h"
@@ -22,13 +23,18 @@ class ExportPass : private Consumer {
   // Returns the consumer into which the input must be read.
   Consumer& consumer() { return conversions_; }
   void finish();
+  // Takes the place of `finish` if the input has failed. It writes the PNG images that are still being compressed.
+  void keepImages();
 
  private:
   void take(const Frame& frame) override;
   void take(const TrackPacket& packet) override;
-  void beginFile(const Frame& frame);
+  void beginSink(const Frame& frame);
   SinkSettings planFile(const Frame& frame);
-  void endFile();
+  void endSink();
+  void openFile(const Frame& frame);
+  void closeFile();
+  void writeImage(std::span<const uint8_t> image);
   // Runs an action on the sink, and names the file in its error.
   void write(const std::function<void()>& action);
 
@@ -45,8 +51,10 @@ class ExportPass : private Consumer {
   // The sink is opened with the first converted frame, and these track packets came before it.
   PacketSpool early_;
 
-  // These belong to the file that is being written.
-  OutputFile* file_ = nullptr;
+  // These belong to the file that is being written. One sink makes all PNG images of the same description.
+  OutputFile* file_ = nullptr;  // null between two files
+  std::string fileName_;        // of the file that was opened last
+  std::deque<Frame> images_;    // the frames whose PNG images have not come out of the sink yet, without pixels
   std::shared_ptr<const VideoDescription> firstVideo_;
   std::shared_ptr<const VideoDescription> video_;
   std::optional<ExportTracks> tracks_;

@@ -58,12 +58,11 @@ class Sink::Writer {
   Writer(int descriptor, const SinkSettings& given)
       : coding(codingFor(given.kind, given.video.format)),
         video(given.video),
-        muxer(traitsOf(given.kind).muxer, descriptor),
+        muxer(traitsOf(given.kind).muxer, given.onImage ? std::nullopt : std::optional(descriptor)),
         losses(listLosses(given)),
         settings_(withMuxerMetadata(given)),
         traits_(traitsOf(given.kind)),
-        encoder_(coding, video, traits_.kind == kPng ? 1 : given.threads,
-                 (muxer.container().oformat->flags & AVFMT_GLOBALHEADER) != 0),
+        encoder_(coding, video, given.threads, (muxer.container().oformat->flags & AVFMT_GLOBALHEADER) != 0),
         videoStream_(&addVideo(muxer, settings_, encoder_)) {
     for (const Track& track : settings_.metadata.tracks)
       trackStreams_.push_back({&addTrack(muxer, track), track.timeBase});
@@ -84,22 +83,27 @@ class Sink::Writer {
   void describe(const VideoDescription& next) {
     if (next.format != video.format) encoder_.setInput(next.format);
     video = next;
+    loadedExtras_.reset();
     for (std::string& line : listLosses({settings_.kind, next})) {
       if (std::ranges::count(losses, line) == 0) losses.push_back(std::move(line));
     }
   }
 
-  void write(const PictureView& picture, FrameTime time, const FrameExtras& extras) {
-    if (traits_.kind == kPng && lastFrame_) throw Error(ErrorKind::kFailed, "a .png file holds only one frame");
+  void write(const PictureView& picture, FrameTime time, const FrameExtras& extras, bool repeat) {
+    if (traits_.kind == kPng && lastFrame_ && !settings_.onImage)
+      throw Error(ErrorKind::kFailed, "a .png file holds only one frame");
     const Nanoseconds pts = toNanoseconds(time.pts, video.timeBase);
     if (!lastFrame_) shift_ = settings_.firstPicture - settings_.origin - pts;
     const PendingFrame frame{av_sat_add64(pts, shift_), toNanoseconds(time.duration, video.timeBase), extras.sideData};
-    if (lastFrame_) checkInterval(av_sat_sub64(frame.start, lastFrame_->start));
+    if (lastFrame_ && traits_.kind != kPng) checkInterval(av_sat_sub64(frame.start, lastFrame_->start));
     lastFrame_ = frame;
     ++frames_;
     pending_.push_back(frame);
+    const auto onPacket = [this](AVPacket& packet) { writeVideo(packet); };
+    if (repeat && loadedExtras_ && extras.hasSameSideData(*loadedExtras_)) return encoder_.repeat(onPacket);
+    loadedExtras_ = extras;
     loadPicture(picture, extras.sideData ? *extras.sideData : SideData());
-    encoder_.encode([this](AVPacket& packet) { writeVideo(packet); });
+    encoder_.encode(onPacket);
   }
 
   void write(const TrackPacket& packet) {
@@ -230,6 +234,7 @@ class Sink::Writer {
   void writeVideo(AVPacket& packet) {
     const PendingFrame frame = std::move(pending_.front());
     pending_.pop_front();
+    if (settings_.onImage) return settings_.onImage({packet.data, static_cast<size_t>(packet.size)});
     packet.stream_index = videoStream_->index;
     packet.duration = 1;
     if (traits_.timestamps != Timestamps::kNone) {
@@ -303,6 +308,7 @@ class Sink::Writer {
   Nanoseconds shift_ = 0;   // is added to a frame's time to give its time in the export
   std::deque<PendingFrame> pending_;
   std::optional<PendingFrame> lastFrame_;
+  std::optional<FrameExtras> loadedExtras_;  // of the frame in the encoder; empty if that cannot be repeated
   int64_t frames_ = 0;
   int64_t aviTick_ = -1;  // of the last video chunk, or -1 before the first
   std::set<std::string> reported_;
@@ -314,8 +320,8 @@ Sink& Sink::operator=(Sink&&) noexcept = default;
 Sink::~Sink() = default;
 
 void Sink::describe(const VideoDescription& video) { writer_->describe(video); }
-void Sink::write(const PictureView& picture, FrameTime time, const FrameExtras& extras) {
-  writer_->write(picture, time, extras);
+void Sink::write(const PictureView& picture, FrameTime time, const FrameExtras& extras, bool repeat) {
+  writer_->write(picture, time, extras, repeat);
 }
 void Sink::write(const TrackPacket& packet) { writer_->write(packet); }
 void Sink::finish() { writer_->finish(); }

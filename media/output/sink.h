@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,9 @@ struct SinkSettings {
   Nanoseconds origin = 0;  // becomes time 0 of the export
   Nanoseconds firstPicture = 0;
   std::optional<Rational> tick;  // the time base of the exported video; by default that of `video`
+  // A kPng sink takes only one frame, unless this is set. It then receives the file of each frame, in order, though
+  // perhaps only during a later call. Nothing is written to the descriptor.
+  std::function<void(std::span<const uint8_t> image)> onImage;
 };
 
 // Writes one file, with frames of one size and stored pixel format. Errors do not name the file. A write that fails
@@ -37,8 +42,8 @@ class Sink {
 
   // Describes the frames that follow. They must have the same size, and repack into the same pixel format.
   void describe(const VideoDescription& video);
-  // The picture need only be valid during the call.
-  void write(const PictureView& picture, FrameTime time, const FrameExtras& extras = {});
+  // The picture need only be valid during the call. With `repeat`, it is known to equal the one before.
+  void write(const PictureView& picture, FrameTime time, const FrameExtras& extras = {}, bool repeat = false);
   void write(const TrackPacket& packet);
   // Without this call the output is incomplete.
   void finish();

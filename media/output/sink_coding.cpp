@@ -65,6 +65,8 @@ std::optional<VideoCoding> ffv1Coding(const PictureFormat& format) {
     const char* manySlices = int64_t{format.width} * format.height > 30'000'000 ? "144" : "16";
     options = {{"level", "3"}, {"slices", std::min(format.width, format.height) >= 256 ? manySlices : "4"}};
   }
+  // Every frame is a key frame, so that a repeat can use the packet before it again. That adds about 3% to the size.
+  options.emplace_back("g", "1");
   std::vector<AVPixelFormat> choices = encoderFormats("ffv1");
   // FFmpeg 8 also lists formats whose bits are opaque to rdv, but only the experimental level 4 can code them.
   std::erase_if(choices, [](AVPixelFormat choice) { return PixelMap::of(choice).layout.has(Role::kOther); });

@@ -12,7 +12,6 @@
 // Sink ask here what it supports. docs/media.md has the same table for users.
 namespace rdv {
 
-// A kPng sink takes only one frame, so an image sequence needs a sink for each file.
 enum class SinkKind : uint8_t { kMkv, kNut, kMov, kAvi, kApng, kPng, kY4m, kRaw, kMp4, kWebm, kGif };
 
 // Says which frame times a container can store.

@@ -11,6 +11,7 @@ extern "C" {
 #include "core/error.h"
 #include "media/ffmpeg/side_data.h"
 #include "media/input/frame_clock.h"
+#include "media/output/png_encoder.h"
 #include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 
@@ -33,6 +34,8 @@ int contextHeightAfterOpening(const AVCodecContext& codec) {
   const bool fitsInATenth = av_pix_fmt_desc_get(codec.pix_fmt)->comp[0].depth <= 8 && codec.height >= kMinHeight;
   return overallocates && fitsInATenth ? codec.height / 10 : codec.height;
 }
+
+bool isPng(const VideoCoding& coding) { return coding.encoder == "png" || coding.encoder == "apng"; }
 
 PictureFormat pictureFormatOf(const AVCodecContext& codec) {
   return {codec.width, codec.height, layoutOfPixelFormat(av_get_pix_fmt_name(codec.pix_fmt))};
@@ -106,12 +109,21 @@ bool ffv1CanSlice(const PictureFormat& format) {
 }
 
 VideoEncoder::VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader)
-    : codec_(openEncoder(coding, video, threads, globalHeader)),
+    : codec_(openEncoder(coding, video, isPng(coding) ? 1 : threads, globalHeader)),
       height_(video.format.height),
       repacker_(video.format, coding.pixelFormat, isRaw()),
       frameBytes_(frameBytes(*codec_)),
       pool_(av::makeFramePool(frameBytes_)) {
   codec_->height = contextHeightAfterOpening(*codec_);
+  if (isPng(coding)) png_ = std::make_unique<PngEncoder>(coding, video, threads);
+}
+
+VideoEncoder::~VideoEncoder() = default;
+
+bool VideoEncoder::packetsStandAlone() const {
+  return isRaw() || codec_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME ||
+         (codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->gop_size == 1 &&
+          codec_->active_thread_type != FF_THREAD_FRAME);
 }
 
 void VideoEncoder::describe(AVCodecParameters& parameters) const {
@@ -141,9 +153,10 @@ void VideoEncoder::setInput(const PictureFormat& format) { repacker_ = Repacker(
 
 void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const SideData& sideData) {
   av_frame_unref(frame_.get());
+  lastPacket_.reset();
   // FFV1 is done with a frame's pixels once it has returned the packet, so it can read the caller's picture in place.
   // Other encoders keep frames to look ahead or back, and need a copy.
-  const bool canBorrow = codec_->codec_id == AV_CODEC_ID_FFV1 && codec_->active_thread_type != FF_THREAD_FRAME;
+  const bool canBorrow = codec_->codec_id == AV_CODEC_ID_FFV1 && packetsStandAlone();
   if (const std::optional<PictureView> planes = canBorrow ? repacker_.borrowAsPlanes(picture) : std::nullopt) {
     borrowPlanes(*planes);
   } else {
@@ -163,7 +176,12 @@ void VideoEncoder::load(const PictureView& picture, FieldOrder fields, const Sid
 }
 
 void VideoEncoder::encode(const OnPacket& onPacket) {
-  if (!isRaw()) return av::encode(*codec_, frame_.get(), *packet_, onPacket);
+  if (png_) return png_->encode(*frame_, false, onPacket);
+  const auto pass = [&](AVPacket& packet) {
+    if (packetsStandAlone()) lastPacket_ = av::own(av_packet_clone(&packet));
+    onPacket(packet);
+  };
+  if (!isRaw()) return av::encode(*codec_, frame_.get(), *packet_, pass);
   // A raw frame's buffer becomes the packet directly, since the encoder would only copy it.
   av_packet_unref(packet_.get());
   std::swap(packet_->buf, frame_->buf[0]);
@@ -171,10 +189,20 @@ void VideoEncoder::encode(const OnPacket& onPacket) {
   packet_->size = frameBytes_;
   packet_->flags = AV_PKT_FLAG_KEY;
   packet_->pts = packet_->dts = frame_->pts;
-  onPacket(*packet_);
+  pass(*packet_);
+}
+
+void VideoEncoder::repeat(const OnPacket& onPacket) {
+  frame_->pts = frames_++;
+  if (png_) return png_->encode(*frame_, true, onPacket);
+  if (!lastPacket_) return encode(onPacket);
+  const av::Owned<AVPacket> packet = av::own(av_packet_clone(lastPacket_.get()));
+  packet->pts = packet->dts = frame_->pts;
+  onPacket(*packet);
 }
 
 void VideoEncoder::finish(const OnPacket& onPacket) {
+  if (png_) return png_->flush(onPacket);
   if (!isRaw()) av::encode(*codec_, nullptr, *packet_, onPacket);
 }
 

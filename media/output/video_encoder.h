@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ std::vector<AVPixelFormat> encoderFormats(const std::string& encoder);
 // lose pixels of tiny pictures, and the last chroma row or column of a subsampled picture of odd size.
 bool ffv1CanSlice(const PictureFormat& format);
 
+class PngEncoder;
+
 // Repacks rdv's pictures into an encoder's pixel format and encodes them. Call `load` and then `encode` for each
 // picture. The timestamp of a packet is the number of its frame.
 class VideoEncoder {
@@ -36,6 +39,7 @@ class VideoEncoder {
   using OnPacket = std::function<void(AVPacket&)>;
 
   VideoEncoder(const VideoCoding& coding, const VideoDescription& video, int threads, bool globalHeader);
+  ~VideoEncoder();
 
   void describe(AVCodecParameters& parameters) const;
   // Sets the format of the pictures that follow. It must repack into the same pixel format as the first.
@@ -43,12 +47,17 @@ class VideoEncoder {
   // The picture must stay valid until the next `encode` returns, since it may not have been copied.
   void load(const PictureView& picture, FieldOrder fields, const SideData& sideData);
   void encode(const OnPacket& onPacket);
+  // Takes the place of both calls for a frame that equals the one before, with its field order and side data. Where
+  // each packet stands alone, the last one is used again. An encoder that predicts from earlier frames gets the frame.
+  void repeat(const OnPacket& onPacket);
   void finish(const OnPacket& onPacket);
   // Returns whether repacking has dropped padding bits that varied, such as the fourth byte of bgr0.
   [[nodiscard]] bool lostSpareBits() const { return repacker_.lostSpareBits(); }
 
  private:
   [[nodiscard]] bool isRaw() const { return codec_->codec_id == AV_CODEC_ID_RAWVIDEO; }
+  // Returns whether each frame gives its packet at once, and that packet depends on no other.
+  [[nodiscard]] bool packetsStandAlone() const;
 
   void borrowPlanes(const PictureView& planes);
   void copyPlanes(const PictureView& picture);
@@ -60,6 +69,8 @@ class VideoEncoder {
   av::Owned<AVBufferPool> pool_;
   av::Owned<AVFrame> frame_ = av::own(av_frame_alloc());
   av::Owned<AVPacket> packet_ = av::own(av_packet_alloc());
+  av::Owned<AVPacket> lastPacket_;   // is set if a repeat can use it again
+  std::unique_ptr<PngEncoder> png_;  // If it is set, `codec_` only describes the stream.
   int64_t frames_ = 0;
 };
 

@@ -118,3 +118,46 @@ rgb_hashes() { ff -i "$1" -fps_mode passthrough -pix_fmt rgb24 -f framemd5 - | h
   rdvdec clip.rdv --frames 3,4 -o f%013d.png
   assert_prints "clip.raw clip.rdv f0000000000003.png f0000000000004.png" files
 }
+
+# Prints the size of each video packet.
+packet_sizes() { probe packet=size -select_streams v "$1"; }
+
+@test "repeated frames are exact in every lossless kind, with any number of threads" {
+  local ranges=(0:2 1:2 1:2 2:20 19:20 5:6 5:6 5:6) kind threads
+  frame_ranges "${ranges[@]}" >idle.raw
+  rdvenc idle.raw "${RAW[@]}"
+  for kind in mkv avi mov apng nut; do
+    for threads in 1 3; do
+      rdvdec idle.rdv -j "$threads" --verify -o "$threads.$kind"
+      assert_same_output rgb "$threads.$kind" --and rgb "1.$kind"
+    done
+  done
+  rdvdec idle.rdv --pix-fmt yuv444p --verify -o idle.y4m
+  rdvdec idle.rdv -j 3 --verify -o 'shots/%02d.png'
+  assert_same_output rgb 'shots/%02d.png' --and rgb 1.mkv
+  # Each FFV1 frame is a key frame, so the repeats of frame 1 have its packet.
+  assert_equal "$(probe packet=flags 1.mkv | tr -cd K | wc -c)" 26
+  assert_equal "$(packet_sizes 1.mkv | cut -d' ' -f2-4 | tr ' ' '\n' | uniq | wc -l)" 1
+}
+
+@test "an APNG frame holds only the rectangle that changed" {
+  local format
+  for format in gray ya8 rgb24 rgba rgb48be monob; do
+    ff -y -f lavfi -i "testsrc=s=67x41:r=10:d=0.1,loop=7:1,drawbox=13:9:20:7:white:fill:enable='between(n,2,4)'" \
+      -pix_fmt "$format" -c:v rawvideo box.nut
+    rdvenc -f box.nut
+    rdvdec -f box.rdv --verify -o "$format.apng"
+  done
+  # A frame control chunk states the width, the height and the position after its sequence number.
+  assert_equal "$(perl -0777 -ne 'print join("x", unpack "N4", $1), " " while /fcTL....(.{16})/gs' rgb24.apng)" \
+    '67x41x0x0 1x1x0x0 20x7x13x9 1x1x0x0 1x1x0x0 20x7x13x9 1x1x0x0 1x1x0x0 '
+}
+
+@test "the PNG files before damage are written, although several are compressed at once" {
+  make_clip
+  flip_middle_bit clip.rdv
+  run -3 rdvdec clip.rdv -j 1 -o 'one/%02d.png'
+  run -3 rdvdec clip.rdv -j 3 -o 'three/%02d.png'
+  [[ -s three/12.png ]]
+  diff -r one three
+}
