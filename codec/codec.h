@@ -65,8 +65,7 @@ struct DecoderSettings {
   PictureFormat format;
   Delivery delivery = Delivery::kHost;
   uint64_t maxMemory = kDefaultMaxMemory;  // in bytes
-  // Selects the scalar code instead of the SIMD code in the tiled codecs: rdvideo, dpcm-gr, diff-index and rle. The CPU
-  // decoder of `screen` has no SIMD variant, and ignores this.
+  // Selects the scalar code instead of the SIMD code, in every codec.
   bool scalar = false;
   // Limits how many frames a GPU works on at once. Fewer take less memory and are delivered sooner.
   size_t maxFrames = SIZE_MAX;

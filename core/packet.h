@@ -20,6 +20,9 @@ struct Packet {
   FrameKind kind = FrameKind::kKey;
   uint64_t digest = 0;  // the hash of the source's pixels (docs/format/digest.md), also for a repeat
   std::span<const uint8_t> data;
+  // If it is false, the frame is decoded only for the sake of later ones. A decoder still calls its sink for it, but
+  // need neither give the picture nor check the digest.
+  bool wanted = true;
 };
 
 }  // namespace rdv

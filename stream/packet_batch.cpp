@@ -31,7 +31,7 @@ void PacketBatch::add(TrackPacket packet) {
 
 Packet PacketBatch::packetOf(const Entry& entry) const {
   const uint8_t* start = entry.borrowed != nullptr ? entry.borrowed : data.data() + entry.offset;
-  return {entry.frame.kind, entry.frame.digest, {start, entry.frame.bytes}};
+  return {entry.frame.kind, entry.frame.digest, {start, entry.frame.bytes}, entry.wanted};
 }
 
 std::vector<Packet> PacketBatch::packets(size_t first) const {

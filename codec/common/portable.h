@@ -21,6 +21,20 @@
 #define RDV_UNROLL
 #endif
 
+// Goes before a loop over a fixed number of channels, which must be unrolled for the loop around it to vectorise.
+#ifdef __CUDACC__
+#define RDV_UNROLL_CHANNELS RDV_UNROLL
+#else
+#define RDV_UNROLL_CHANNELS _Pragma("GCC unroll 4")
+#endif
+
+// Goes before a short loop whose turns are independent, to have it vectorised. GCC would otherwise unroll it first.
+#ifdef __clang__
+#define RDV_VECTORISE _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define RDV_VECTORISE _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
+
 namespace rdv {
 
 RDV_PORTABLE int countBits(uint64_t bits) {

@@ -50,9 +50,10 @@ class GpuEncoder final : public Encoder {
       for (std::optional next = uploader_.startUpload(frames); next;) {
         const gpu::StepFrames step = *next;
         uploader_.waitForUpload(stream_);
-        frames = frames.subspan(step.pictures.count);
+        const auto ofStep = frames.first(step.pictures.count);
+        frames = frames.subspan(ofStep.size());
         next = frames.empty() ? std::nullopt : std::optional(uploader_.startUpload(frames));
-        encodeStep(step, sink);
+        encodeStep(step, ofStep, sink);
       }
     } catch (...) {
       uploader_.drain();
@@ -62,13 +63,14 @@ class GpuEncoder final : public Encoder {
   }
 
  private:
-  void encodeStep(const gpu::StepFrames& step, const PacketSink& sink) {
+  void encodeStep(const gpu::StepFrames& step, std::span<const InputFrame> frames, const PacketSink& sink) {
     gpu::analyseFrames(geometry_, step.pictures, stats_.get(), changedTiles_.get(), stream_);
     backend_->download(hostStats_.get(), stats_.get(), step.pictures.count * sizeof(FrameStats));
     analysed_.clear();
     for (int f = 0; f < step.pictures.count; ++f) {
       analysed_.push_back({standardView(format_, step.pictures.frame(f)),
-                           &changedTiles_[static_cast<size_t>(f) * geometry_.tiles], hostStats_[f], step.mustBeKey[f]});
+                           &changedTiles_[static_cast<size_t>(f) * geometry_.tiles], hostStats_[f], step.mustBeKey[f],
+                           frames[f].hurried});
     }
     const uint8_t* before = step.pictures.before(0);
     encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), analysed_);

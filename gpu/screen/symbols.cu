@@ -64,9 +64,10 @@ __global__ void __launch_bounds__(kWarpLanes) readTileSegments(const __grid_cons
   if (index < 0) return;
   const SegmentTask segment = step.tileSegments[index];
   const PlaneTask& task = step.tasks[segment.task];
-  report(step, task,
-         readTiles(task.rules, step.tables[task.tables], step.colours + task.palette, segment, packetOf(step, task),
-                   step.symbolsOf(task), rows[threadIdx.x]));
+  TileSegmentReader reader(task.rules, step.tables[task.tables], step.colours + task.palette, segment,
+                           packetOf(step, task), step.symbolsOf(task));
+  while (reader.findWords()) reader.readWords(rows[threadIdx.x]);
+  report(step, task, reader.damage());
 }
 
 // Refers to the symbols of one word of a plane.

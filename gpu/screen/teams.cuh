@@ -48,6 +48,16 @@ struct WarpTeam : DeviceAtomics {
     forEach(width * height, [&](int i) { body(i % width, i / width); });
   }
   template <class Body>
+  static __device__ __forceinline__ void forBlockRows(int rows, const Body& body) {
+    forArea(kBlockSide, rows, body);
+  }
+  template <class Body>
+  static __device__ __forceinline__ void forBlocksOfRow(uint64_t bits, const Body& body) {
+    forEach(kTileSide, [&](int x) {
+      if ((bits >> x & 1) != 0) body(x / kBlockSide, x % kBlockSide);
+    });
+  }
+  template <class Body>
   static __device__ __forceinline__ void forBits(uint64_t bits, const Body& body) {
     forEach(64, [&](int bit) {
       if ((bits >> bit & 1) != 0) body(bit, countBits(bits & ((uint64_t{1} << bit) - 1)));
@@ -104,6 +114,11 @@ struct WarpTeam : DeviceAtomics {
     return __ballot_sync(kAllLanes, low) | uint64_t{__ballot_sync(kAllLanes, high)} << kWarpLanes;
   }
 
+  template <class Test>
+  static __device__ __forceinline__ uint64_t filterBits(uint64_t bits, const Test& test) {
+    return ballot(64, [&](int bit) { return (bits >> bit & 1) != 0 && test(bit); });
+  }
+
   static __device__ __forceinline__ uint64_t differences(const uint32_t* a, const uint32_t* b, int count) {
     if (count <= 0) return 0;
     const int i = min(lane(), count - 1);
@@ -133,6 +148,14 @@ struct WarpTeam : DeviceAtomics {
       }
     }
     __syncwarp();
+  }
+
+  template <int kWords>
+  static __device__ __forceinline__ void compact(uint32_t groups, const uint32_t* from, uint32_t* to) {
+    forEach(16 * kWords, [=](int i) {
+      const int group = i / kWords;
+      if ((groups >> group & 1) != 0) to[__popc(groups & ((1U << group) - 1)) * kWords + i % kWords] = from[i];
+    });
   }
 
   // A GPU needs no prefetch, since other warps run while one waits.

@@ -21,20 +21,15 @@ inline Backend onCpu(CodecId codec) {
 // Every codec but `screen` is tiled (docs/format/tiled.md).
 inline bool isTiled(CodecId codec) { return codec != CodecId::kScreen; }
 
-// Returns the codec with its scalar code. The decoder of `screen` has only one variant, so there this changes only the
-// encoder, and the name says so.
 inline Backend scalarOnCpu(CodecId codec) {
   Backend backend = onCpu(codec);
-  backend.name += isTiled(codec) ? "Scalar" : "ScalarEncoder";
+  backend.name += "Scalar";
   backend.scalar = true;
   return backend;
 }
 
 // Returns one backend for each different CPU decoder of the codec.
-inline std::vector<Backend> cpuDecoders(CodecId codec) {
-  if (isTiled(codec)) return {onCpu(codec), scalarOnCpu(codec)};
-  return {onCpu(codec)};
-}
+inline std::vector<Backend> cpuDecoders(CodecId codec) { return {onCpu(codec), scalarOnCpu(codec)}; }
 
 // Returns what each of the functions makes of each tiled codec.
 inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(CodecId)> makers) {
@@ -52,6 +47,5 @@ inline Backend screenOnCpu(Effort effort = Effort::kDefault) {
   backend.effort = effort;
   return backend;
 }
-inline Backend screenScalarEncoder() { return scalarOnCpu(CodecId::kScreen); }
 
 }  // namespace rdv::test

@@ -7,7 +7,7 @@
 namespace rdv::test {
 namespace {
 
-// The format of `screen` leaves the encoder free, so its files need only decode. It has one CPU decoder.
+// The format of `screen` leaves the encoder free, so its files need only decode.
 TEST(Golden, ScreenFilesDecode) { expectGoldenFilesDecode(onCpu(CodecId::kScreen)); }
 
 TEST(Golden, TiledFilesDecodeAndAreMadeAgain) {

@@ -18,7 +18,7 @@ using enum Action;
 
 INSTANTIATE_TEST_SUITE_P(Screen, Contract,
                          testing::Values(screenOnCpu(Effort::kFast), screenOnCpu(), screenOnCpu(Effort::kMax),
-                                         screenScalarEncoder()),
+                                         scalarOnCpu(CodecId::kScreen)),
                          testing::PrintToStringParamName());
 
 PictureFormat desktop() { return {640, 400, layoutNamed("bgr0")}; }
@@ -27,7 +27,7 @@ TEST(Screen, SimdCodeGivesTheSameBytesAsScalarCode) {
   uint32_t seed = 20;
   for (const PixelLayout& layout : sampleLayouts()) {
     const Clip clip = randomClip({333, 170, layout}, 30, ++seed);
-    EXPECT_EQ(encodeAll(screenOnCpu(), clip), encodeAll(screenScalarEncoder(), clip)) << layout.name;
+    EXPECT_EQ(encodeAll(screenOnCpu(), clip), encodeAll(scalarOnCpu(CodecId::kScreen), clip)) << layout.name;
   }
 }
 

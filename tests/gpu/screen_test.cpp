@@ -42,6 +42,20 @@ TEST_F(ScreenGpu, EveryLayoutAndEffortGivesTheCpusResults) {
   }
 }
 
+TEST_F(ScreenGpu, FilmGivesTheCpusResults) {
+  for (uint32_t seed = 1; const PixelLayout& layout : sampleLayouts()) {
+    const Clip clip = filmClip({seed % 2 == 0 ? 452 : 450, 277, layout}, 4, seed);
+    ++seed;
+    const Packets packets = encodeAll(*screenOnCpu().encoder(clip.format), hurriedInputsOf(clip));
+    EXPECT_EQ(encodeAll(*screenGpu().encoder(clip.format), hurriedInputsOf(clip)), packets) << layout.name;
+    EXPECT_TRUE(decodesTo(screenGpu(), packets, clip)) << layout.name;
+  }
+  Clip large = filmClip({900, 580, layoutNamed("bgr0")}, 6, 1);
+  setWord(large.format, large.addFrame(), 0, 0, 0, 77);
+  copyPixels(large.format, large.frames[4].view(), large.addFrame());
+  for (const Effort effort : {Effort::kFast, Effort::kDefault}) expectTheCpusResults(large, effort);
+}
+
 TEST_F(ScreenGpu, ManyColoursGiveTheCpusResults) {
   expectTheCpusResults(colourfulClip({512, 256, layoutNamed("bgr0")}, 14, 1), Effort::kDefault);
   // These frames have so many literals that the encoder counts the colours of only some tiles.

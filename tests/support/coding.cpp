@@ -13,6 +13,12 @@ std::vector<InputFrame> inputsOf(const Clip& clip) {
   return inputs;
 }
 
+std::vector<InputFrame> hurriedInputsOf(const Clip& clip) {
+  std::vector<InputFrame> inputs = inputsOf(clip);
+  for (InputFrame& input : inputs) input.hurried = true;
+  return inputs;
+}
+
 std::vector<Packet> viewsOf(const Packets& packets) {
   std::vector<Packet> views;
   views.reserve(packets.size());

@@ -46,8 +46,9 @@ struct OwnedPacket {
 };
 using Packets = std::vector<OwnedPacket>;
 
-// The results of these two point into their arguments.
+// The results of these three point into their arguments.
 std::vector<InputFrame> inputsOf(const Clip& clip);
+std::vector<InputFrame> hurriedInputsOf(const Clip& clip);
 std::vector<Packet> viewsOf(const Packets& packets);
 size_t totalBytes(const Packets& packets);
 

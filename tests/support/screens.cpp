@@ -199,6 +199,29 @@ Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed) {
   return unrelatedFrames(format, frames, seed, &Painter::confetti);
 }
 
+Clip filmClip(const PictureFormat& format, int frames, uint32_t seed) {
+  std::mt19937 random(seed);
+  Clip clip{format, {}};
+  for (int frame = 0; frame < frames; ++frame) {
+    const MutablePictureView picture = clip.addFrame();
+    for (int plane = 0; plane < format.planes(); ++plane) {
+      for (int y = 0; y < format.planeHeight(plane); ++y) {
+        for (int x = 0; x < format.planeWidth(plane); ++x) {
+          if (frame > 0 && (x / 12 * 7 + y / 20 * 3 + frame) % 5 == 0) continue;
+          const bool noisy = (x < 40 && y < 40) || random() % 200 == 0;
+          uint32_t word = 0;
+          for (const Component& component : format.layout.planes[plane].used()) {
+            const auto level = static_cast<uint32_t>(noisy ? random() : (x + 2 * frame) / 5 + y / 3 + random() % 3);
+            if (component.role != Role::kPadding) word |= (level & component.maxValue()) << component.shift;
+          }
+          setWord(format, picture, plane, x, y, word);
+        }
+      }
+    }
+  }
+  return clip;
+}
+
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y) {
   const size_t bytes = format.layout.planes[plane].wordBytes;
   uint32_t word = 0;

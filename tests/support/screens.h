@@ -43,6 +43,8 @@ Clip randomClip(const PictureFormat& format, int frames, uint32_t seed);
 Clip noiseClip(const PictureFormat& format, int frames, uint32_t seed);
 // Returns frames that each have thousands of new colours, each of them many times and in no order.
 Clip colourfulClip(const PictureFormat& format, int frames, uint32_t seed);
+// Returns a film: a slope that drifts under fresh grain and a few specks. Some patches stand still, and one is noise.
+Clip filmClip(const PictureFormat& format, int frames, uint32_t seed);
 
 uint32_t wordAt(const PictureFormat& format, const PictureView& picture, int plane, int x, int y);
 void setWord(const PictureFormat& format, const MutablePictureView& picture, int plane, int x, int y, uint32_t word);

@@ -5,6 +5,7 @@
 #include "codec/common/prefetch.h"
 #include "codec/common/tile_runs.h"
 #include "codec/registry.h"
+#include "codec/screen/decode/lane_painter.h"
 #include "codec/screen/decode/symbol_step.h"
 #include "codec/screen/decode/tile_painter.h"
 #include "codec/screen/format/memory.h"
@@ -35,11 +36,13 @@ class CpuDecoder final : public Decoder {
   explicit CpuDecoder(const DecoderSettings& settings)
       : geometry_(Geometry::of(settings.format)),
         stepFrames_(framesInStep(settings.maxMemory)),
-        parser_(geometry_, fixedBytes(stepFrames_), settings.maxMemory, fixedBytes(framesInStep(UINT64_MAX))),
+        parser_(geometry_, fixedBytes(settings.maxMemory), settings.maxMemory, fixedBytes(UINT64_MAX)),
+        lanePainter_(settings.scalar ? nullptr : findLanePainter()),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles) {
     for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p]);
-    for (size_t i = 0; i < kSteps; ++i) steps_.emplace_back(geometry_, stepFrames_, parser_, *group_);
+    for (size_t i = 0; i < kSteps; ++i)
+      steps_.emplace_back(geometry_, stepFrames_, parser_, settings.scalar ? nullptr : findLaneReader(), *group_);
   }
 
   [[nodiscard]] size_t batchFrames() const override { return std::max(8 * stepFrames_, kMinBatchFrames); }
@@ -70,10 +73,10 @@ class CpuDecoder final : public Decoder {
  private:
   // Returns the memory needed apart from the reference slots: two pictures, the colour caches, the symbols of both
   // steps, and the most cache updates that a frame can make.
-  [[nodiscard]] uint64_t fixedBytes(size_t stepFrames) const {
+  [[nodiscard]] uint64_t fixedBytes(uint64_t maxMemory) const {
     static_assert(kSteps * kSymbolBytesPerTile + kTileWords * sizeof(ColourCacheUpdate) <= kDecoderBytesPerTile);
     return 2 * geometry_.bytes + geometry_.planes * kColourCacheSize * sizeof(uint32_t) +
-           kSteps * stepFrames * symbolBytes() + geometry_.tiles * kTileWords * sizeof(ColourCacheUpdate);
+           kSteps * framesInStep(maxMemory) * symbolBytes() + geometry_.tiles * kTileWords * sizeof(ColourCacheUpdate);
   }
 
   // Returns the memory for the symbols of one frame. The parser's lists count three times, since they have room to grow
@@ -127,8 +130,13 @@ class CpuDecoder final : public Decoder {
         tilesToPaint_.push_back(tile);
       if (buffer.links.waits(tile)) waitingTiles_.push_back(tile);
     }
+    const size_t laneJobs = takeLaneTiles(buffer);
     joinRuns(task, buffer);
-    group_->forEach(runs_.size(), [&](size_t i) { paintRun(task, buffer, runs_[i]); });
+    group_->forEach(laneJobs + runs_.size(), [&](size_t i) {
+      if (i >= laneJobs) return paintRun(task, buffer, runs_[i - laneJobs]);
+      const size_t count = laneTiles_.size();
+      paintInLanes(task, buffer, {&laneTiles_[count * i / laneJobs], laneTiles_.data() + count * (i + 1) / laneJobs});
+    });
     group_->forEach(1 + waitingTiles_.size(), [&](size_t i) {
       if (i == 0) return updateColourCache(plane);
       const int tile = waitingTiles_[i - 1];
@@ -136,6 +144,27 @@ class CpuDecoder final : public Decoder {
       hashTile(task, tile);
     });
     plane.store.finishFrame(task.keptSlot);
+  }
+
+  // Moves the tiles that SIMD lanes will paint into a list of their own, and returns how many jobs they make.
+  size_t takeLaneTiles(PlaneSymbolBuffer& buffer) {
+    laneTiles_.clear();
+    if (lanePainter_ == nullptr) return 0;
+    const auto suits = [&](int tile) { return buffer.changed[tile] != 0 && suitsLanePainter(buffer.symbols(), tile); };
+    std::ranges::copy_if(tilesToPaint_, std::back_inserter(laneTiles_), suits);
+    if (laneTiles_.size() < kMinPaintedLanes) return 0;
+    std::erase_if(tilesToPaint_, suits);
+    return (laneTiles_.size() + kPaintedLanes - 1) / kPaintedLanes;
+  }
+
+  void paintInLanes(const PlaneTask& task, PlaneSymbolBuffer& buffer, std::span<const int> tiles) {
+    PlaneStore& store = planes_[task.plane].store;
+    for (const int tile : tiles) paintBases(store, task.rules.size.tile(tile), buffer.maps[tile]);
+    lanePainter_(store, task.rules, buffer.symbols(), tiles);
+    for (const int tile : tiles) {
+      store.markPainted(tile);
+      hashTile(task, tile);
+    }
   }
 
   // Groups the tiles to paint into jobs. Neighbours with the same base, as in a scrolled page, are joined so that they
@@ -204,6 +233,7 @@ class CpuDecoder final : public Decoder {
   std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
   size_t stepFrames_;
   Parser parser_;
+  LanePainter lanePainter_;
   bool deliver_;
   std::vector<uint64_t> tileDigests_;
   bool started_ = false;
@@ -212,6 +242,7 @@ class CpuDecoder final : public Decoder {
   std::deque<SymbolStep> steps_;
   std::vector<int> tilesToPaint_;  // the tiles of a frame that need painting
   std::vector<TileRun> runs_;      // the same tiles, as jobs
+  std::vector<int> laneTiles_;
   std::vector<int> waitingTiles_;  // the tiles with block copies from their own frame
 };
 

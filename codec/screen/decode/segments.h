@@ -39,17 +39,53 @@ constexpr bool isTooLarge(const PlaneSize& size, uint64_t copyArea) {
   return copyArea > uint64_t{kMaxCopyCoverage} * size.width * size.height;
 }
 
-// The symbols' `touched` and `covered` must already be set, since the contexts depend on them.
-RDV_PORTABLE Damage readTiles(const FrameRules& rules, const Tables& tables, const uint32_t* palette,
-                              const SegmentTask& segment, const uint8_t* packet, const PlaneSymbols& symbols,
-                              ContextRows& rows) {
-  SegmentReader reader(packet + segment.at, segment.bytes, tables);
-  const auto first = static_cast<int>(segment.first);
-  TileSyntax<SegmentReader> syntax(reader, rules, palette, symbols.maps, first, rows);
-  for (int tile = first; tile < first + static_cast<int>(segment.count) && reader.valid(); ++tile) {
-    syntax.code(tile, symbols.touched[tile] != 0 ? &symbols.covered[tile] : nullptr, &symbols.details[tile], nullptr);
+// Reads a segment of tiles. The symbols' `touched` and `covered` must already be set, since the contexts depend on
+// them.
+class TileSegmentReader {
+ public:
+  RDV_PORTABLE TileSegmentReader(const FrameRules& rules, const Tables& tables, const uint32_t* palette,
+                                 const SegmentTask& segment, const uint8_t* packet, const PlaneSymbols& symbols)
+      : coder_(packet + segment.at, segment.bytes, tables),
+        syntax_(coder_, rules, palette, symbols.maps, static_cast<int>(segment.first)),
+        symbols_(symbols),
+        first_(static_cast<int>(segment.first)),
+        tile_(first_ - 1),
+        end_(static_cast<int>(segment.first + segment.count)) {}
+  TileSegmentReader(const TileSegmentReader&) = delete;
+  TileSegmentReader& operator=(const TileSegmentReader&) = delete;
+  ~TileSegmentReader() = default;
+
+  // Reads as far as the words of the next tile that has any. Returns false at the end of the segment, or at damage.
+  RDV_PORTABLE bool findWords() {
+    for (;;) {
+      coder_.require(coder_.tokens() <= kMaxSegmentTokens);
+      if (!coder_.valid() || ++tile_ == end_) return false;
+      if (syntax_.codeMap(tile_, covered(), nullptr)) return true;
+    }
   }
-  return checkSegmentEnd(reader);
-}
+  RDV_PORTABLE void readWords(ContextRows& rows) { syntax_.codeWords(tile_, covered(), detail(), rows); }
+  // Returns the verdict on the segment, once findWords has returned false.
+  [[nodiscard]] RDV_PORTABLE Damage damage() const { return checkSegmentEnd(coder_); }
+
+  [[nodiscard]] RDV_PORTABLE int firstTile() const { return first_; }
+  [[nodiscard]] RDV_PORTABLE int endTile() const { return end_; }
+
+  // These are for code that reads the current tile's words in place of readWords.
+  [[nodiscard]] RDV_PORTABLE int tile() const { return tile_; }
+  [[nodiscard]] RDV_PORTABLE const TileMap& map() const { return symbols_.maps[tile_]; }
+  [[nodiscard]] RDV_PORTABLE const TileMask* covered() const {
+    return symbols_.touched[tile_] != 0 ? &symbols_.covered[tile_] : nullptr;
+  }
+  [[nodiscard]] RDV_PORTABLE TileDetail& detail() const { return symbols_.details[tile_]; }
+  [[nodiscard]] RDV_PORTABLE SegmentReader& coder() { return coder_; }
+
+ private:
+  SegmentReader coder_;
+  TileSyntax<SegmentReader> syntax_;
+  PlaneSymbols symbols_;
+  int first_;
+  int tile_;
+  int end_;
+};
 
 }  // namespace rdv::screen

@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "codec/screen/decode/copy_links.h"
+#include "codec/screen/decode/lane_reader.h"
 #include "core/runtime/parallel.h"
 
 // Reads the symbols of a few frames for the CPU decoder. The work runs as background tasks, which fill the gaps in the
 // painting of earlier frames. One task reads all headers. Then each plane goes through three phases, each started by
 // the last task of the one before: its segments of block copies, their links (copy_links.h), and its tile segments.
+//
+// A tile segment pauses at a tile that suits SIMD lanes (lane_reader.h). A fourth phase takes up all that have paused.
 namespace rdv::screen {
 
 // Owns the symbols of one plane of one frame, and counts the tasks that are still filling them.
@@ -28,8 +31,10 @@ struct PlaneSymbolBuffer {
   std::vector<TileMask> covered;
   Block details;
   CopyLinks links;
+  std::vector<std::optional<TileSegmentReader>> readers;  // for each tile segment; one that is set has paused
+  std::vector<TileSegmentReader*> paused;
 
-  std::atomic<size_t> copySegmentsLeft = 0;
+  std::atomic<size_t> segmentsLeft = 0;  // in the current phase
   std::atomic<size_t> tasksLeft = 0;
   std::atomic<uint64_t> copyArea = 0;
   std::atomic<Damage> damage = Damage::kNone;
@@ -37,7 +42,7 @@ struct PlaneSymbolBuffer {
 
 class SymbolStep {
  public:
-  SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, TaskGroup& group);
+  SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, LaneReader laneReader, TaskGroup& group);
 
   // Starts on as many packets from `first` on as fit. No other step may be reading headers, since they share the
   // parser.
@@ -59,9 +64,17 @@ class SymbolStep {
   void readCopySegment(const SegmentTask& segment);
   void link(uint32_t index);
   void readTileSegment(const SegmentTask& segment);
+  // Reads on to the end of the segment, or to a tile that suits lanes if `pauses`. Returns whether it has paused.
+  bool readOn(const PlaneTask& task, TileSegmentReader& reader, bool pauses);
+  void resumePaused(const PlaneTask& task, size_t segments);
+  void readTogether(const PlaneTask& task, std::span<TileSegmentReader*> readers);
+  [[nodiscard]] const uint8_t* packetOf(const PlaneTask& task) const {
+    return packets_[coded_[task.frame]].data.data();
+  }
 
   size_t frames_;
   Parser& parser_;
+  LaneReader laneReader_;  // It may be null.
   TaskGroup& group_;
   std::deque<PlaneSymbolBuffer> buffers_;
   std::span<const Packet> packets_;

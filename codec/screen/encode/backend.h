@@ -13,11 +13,13 @@ namespace rdv::screen {
 // which function runs each job, and docs/screen.md gives an overview.
 enum class Pass : uint8_t {
   kStart,           // finds the frames that change this plane
+  kActivity,        // finds the tiles that keep changing
   kPrepare,         // clears each frame's tables, and widens its words to 32 bits
   kAnchors,         // finds and hashes the anchors
   kIndex,           // fills each frame's hash table, if kAnchors has not
   kVote,            // votes for motion vectors into the previous frame
   kCountVotes,      // lists the winners
+  kSettle,          // finds the tiles that one of them explains whole
   kNovelty,         // measures what those vectors do not explain
   kSchedule,        // places key frames and fills reference slots
   kVoteSlots,       // votes for motion vectors into the reference slots

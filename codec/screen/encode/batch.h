@@ -55,10 +55,22 @@ struct TileMasks {
   TileMask covered;  // words under a block copy
 };
 
+// See passes/texture.h. A smooth tile has too few steps to tell a photo from a faint drawing.
+enum class Texture : uint8_t { kDrawing, kSmooth, kPhotograph };
+
+struct TileActivity {
+  uint8_t changes;  // a bit for each of the last eight coded frames, which says whether it changed the tile
+  // The tile keeps changing, along with many others. This is decided only when it changes, so that the anchors of an
+  // unchanged tile stay the same.
+  bool busy;
+};
+
 struct TilePlan {
   TileDetail* detail;  // null if the tile has no coded words
   FillIndices fills;
   bool anchorsListed;  // If it is false, the anchors are those of the frame before.
+  TileActivity activity;
+  Texture movingTexture;  // its texture if it has changed and is busy, and otherwise kDrawing
   std::array<Probe, kProbes> probes;
   int probeCount;
   bool settled;  // One colour, or one vector into the previous frame, explains the whole tile.
@@ -114,8 +126,7 @@ struct FramePlan {
   CopyList* foundCopies;  // for each search area
   LiteralChunk* chunks;
   Votes votes;
-  uint32_t* histogram;  // a count for each entry of Tables
-  Tables* tables;
+  uint32_t* histogram;                            // a count for each entry of Tables
   std::array<Reference, kReferences> references;  // The host sets only kThisFrame.
 
   // The passes set these fields.
@@ -127,8 +138,10 @@ struct FramePlan {
   LiveComponents live;
   FrameRules rules;
   uint32_t popularCount;
-  uint32_t novelBlocks;  // see measureNovelty
+  uint32_t movingPhotos;  // see settleTile
+  uint32_t novelBlocks;   // see measureNovelty; this leaves out film
   uint32_t novelWords;
+  uint32_t filmWords;
   uint32_t chunkCount;
   uint32_t literalCount;
   uint32_t copyCount;
@@ -209,13 +222,15 @@ struct Batch {
   int plane;
   PlaneSize size;
   Tuning tuning;
-  int indexBits;  // log2 of the buckets in a Reference's hash table
-  int voteBits;   // log2 of the entries in a table of Votes
+  Channel textureChannel;  // the one by which passes/texture.h judges tiles; it has no bits if none is a photo
+  int indexBits;           // log2 of the buckets in a Reference's hash table
+  int voteBits;            // log2 of the entries in a table of Votes
   int frameCount;
   FramePlan* frames;
   Totals* totals;
   Segment* segments;
   FrameUpdate* updates;
+  Tables* tables;  // for each frame
   uint8_t* arena;
   uint64_t arenaCapacity;
 
@@ -225,6 +240,7 @@ struct Batch {
   Schedule* schedule;
   ColourState* colours;
   TableState* tableState;
+  TileActivity* activity;   // for each tile
   AnchorList* anchorCache;  // for each tile; null where hashing again is cheaper than keeping lists
 
   [[nodiscard]] constexpr const PlaneLayout& layout() const { return geometry.plane[plane].layout; }

@@ -9,6 +9,7 @@
 #include "codec/analysis/frame_stats.h"
 #include "codec/registry.h"
 #include "codec/screen/encode/cpu_jobs.h"
+#include "codec/screen/encode/lane_encoder.h"
 #include "codec/screen/encode/passes/dispatch.h"
 #include "codec/screen/encode/picture_encoder.h"
 #include "core/runtime/parallel.h"
@@ -55,14 +56,21 @@ class CpuBackend final : public EncodeBackend {
     }
   }
 
+  // A task takes several neighbouring tiles or contexts, since they share cache lines and most have nothing to do. It
+  // takes many segments to code, so that they fill the lanes of lane_encoder.h.
+  [[nodiscard]] int jobsPerTask(const Batch& batch, Pass pass, int jobs) const {
+    const auto threads = static_cast<int>(group_->threads());
+    if (pass == Pass::kCode) return std::clamp(jobs / (2 * threads), 1, kMaxLaneSegments);
+    if (pass == Pass::kTables) return 32;
+    const bool ofTiles = pass == Pass::kKeep || pass == Pass::kSymbols || jobsPerFrame(pass, batch) == batch.size.tiles;
+    return ofTiles ? std::clamp(jobs / (16 * threads), 1, kStreamedTiles) : 1;
+  }
+
   void runPasses(const Batch& batch, Pass firstPass, Pass lastPass) {
     for (auto s = static_cast<int>(firstPass); s <= static_cast<int>(lastPass); ++s) {
       const auto pass = static_cast<Pass>(s);
       const int jobs = jobCount(pass, batch);
-      // A task takes several neighbouring tiles or contexts, since they share cache lines and most have nothing to do.
-      const bool ofTiles = pass == Pass::kKeep || jobsPerFrame(pass, batch) == batch.size.tiles;
-      const int tiles = std::clamp(jobs / (16 * static_cast<int>(group_->threads())), 1, kStreamedTiles);
-      const int group = ofTiles ? tiles : pass == Pass::kTables ? 32 : 1;
+      const int group = jobsPerTask(batch, pass, jobs);
       group_->forEach(divideUp(jobs, group), [&](size_t task) {
         const int first = static_cast<int>(task) * group;
         runners_[s](batch, first, std::min(first + group, jobs));
@@ -102,7 +110,8 @@ class CpuEncoder final : public Encoder {
     analyser_.analyseFrames(frames, {});
     analysed_.clear();
     for (size_t f = 0, tile = 0; f < frames.size(); ++f) {
-      analysed_.push_back({frames[f].picture, &changedTiles_[tile], analyser_.frame(f), analyser_.mustBeKey(f)});
+      analysed_.push_back(
+          {frames[f].picture, &changedTiles_[tile], analyser_.frame(f), analyser_.mustBeKey(f), frames[f].hurried});
       for (const TileStats& stats : analyser_.tiles(f)) changedTiles_[tile++] = stats.changed ? 1 : 0;
     }
     encoder_.encode(analyser_.pictureBefore(0), analysed_);

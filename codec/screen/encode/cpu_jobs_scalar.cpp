@@ -11,7 +11,8 @@ template <Pass kPass>
 void runJobs(const Batch& batch, int first, int end) {
   SharedScratch shared;
   GlobalScratch global;
-  for (int job = first; job < end; ++job) runJob<kPass>(SerialTeam{&shared, &global}, batch, job);
+  TokenCounter counter;
+  for (int job = first; job < end; ++job) runJob<kPass>(SerialTeam{&shared, &global, &counter}, batch, job);
 }
 
 }  // namespace

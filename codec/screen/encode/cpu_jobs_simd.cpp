@@ -3,10 +3,11 @@
 #include <utility>
 
 #include "codec/screen/encode/cpu_jobs.h"
+#include "codec/screen/encode/lane_encoder.h"
 #include "codec/screen/encode/passes/dispatch.h"
 
 // Each target adds a copy of the whole encoder, and these targets gain too little to be worth that.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codec/screen/encode/cpu_jobs_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -95,13 +96,15 @@ template <Pass kPass>
 int prefetchTileRun(const Batch& batch, int first, int end) {
   const FramePlan& frame = batch.frames[first / batch.size.tiles];
   const int tile = first % batch.size.tiles;
-  if (!frame.active || !frame.changed(tile)) return first + 1;
+  if (!frame.active || !frame.changed(tile) ||
+      (kPass == Pass::kSettle && frame.tiles[tile].movingTexture != Texture::kDrawing))
+    return first + 1;
   const int limit = std::min({end - first, kStreamedTiles, batch.size.tilesX - tile % batch.size.tilesX});
   int count = 1;
   while (count < limit && frame.changed(tile + count)) ++count;
   const Region area = batch.size.tile(tile, count);
   SerialTeam::prefetch(frame.self().at(area.x, area.y), frame.self().stride, area.width, area.height);
-  if (kPass == Pass::kNovelty && frame.rules.vectorCount > 0) {
+  if (kPass == Pass::kSettle && frame.rules.vectorCount > 0) {
     prefetchBase(SerialTeam{}, frame, area, Base::of(frame.rules.vectors[0]));
   }
   return first + count;
@@ -111,10 +114,19 @@ template <Pass kPass>
 [[gnu::flatten]] void runJobs(const Batch& batch, int first, int end) {
   SharedScratch shared;
   GlobalScratch global;
-  constexpr bool kReadsTiles = kPass == Pass::kAnchors || kPass == Pass::kNovelty;
+  TokenCounter counter;
+  const SimdTeam team{{&shared, &global, &counter}};
+  if constexpr (kPass == Pass::kCode) {
+    if (const LaneEncoder encode = findLaneEncoder()) {
+      return encode(batch, std::span(batch.segments + first, end - first),
+                    [&](Segment& segment, int symbols, RansEncoder coder)
+                        HWY_ATTR { finishSegment(team, batch, segment, symbols, coder); });
+    }
+  }
+  constexpr bool kReadsTiles = kPass == Pass::kAnchors || kPass == Pass::kSettle;
   for (int job = first, fetched = first; job < end; ++job) {
     if (kReadsTiles && job == fetched) fetched = prefetchTileRun<kPass>(batch, job, end);
-    runJob<kPass>(SimdTeam{{&shared, &global}}, batch, job);
+    runJob<kPass>(team, batch, job);
   }
 }
 

@@ -28,12 +28,20 @@ class Carver {
   size_t bytes_ = 0;
 };
 
+// The indices of a palette and components of few bits say nothing about how smooth a picture is.
+Channel findTextureChannel(const PlaneLayout& layout, const Tuning& tuning) {
+  const Channel lead = Channels::of(layout, {static_cast<uint8_t>((1 << layout.count) - 1)}).channel[0];
+  const bool isLevel = !layout.palette && layout.components[0].role != Role::kIndex && lead.bits >= 8;
+  return tuning.findsFilm && isLevel ? lead : Channel{};
+}
+
 Batch blankBatch(const Geometry& geometry, int plane, const Tuning& tuning) {
   const PlaneSize size = PlaneSize::of(geometry.plane[plane]);
   return {.geometry = geometry,
           .plane = plane,
           .size = size,
           .tuning = tuning,
+          .textureChannel = findTextureChannel(geometry.plane[plane].layout, tuning),
           // The hash table has about 512 buckets for each tile.
           .indexBits = std::min(bitWidth(size.tiles - 1) + 9, 21),
           .voteBits = bitWidth(size.tiles * kVotePlacesPerTile),
@@ -58,7 +66,6 @@ void carveFrame(Carver& carver, const Batch& batch, FramePlan& frame) {
   carver.take(frame.votes.counts, size_t{1} << batch.voteBits);
   carver.take(frame.votes.popular, size_t{1} << batch.voteBits);
   carver.take(frame.histogram, kEntries);
-  carver.take(frame.tables, 1);
   carveReference(carver, batch, batch.keepsPrevious, frame.references[kThisFrame]);
 }
 
@@ -69,8 +76,10 @@ size_t carve(uint8_t* block, const Capacity& capacity, Batch& batch, std::vector
   carver.take(batch.totals, 1);
   carver.take(batch.segments, capacity.frames * batch.maxSegments());
   carver.take(batch.updates, capacity.frames * kContexts);
+  carver.take(batch.tables, capacity.frames);
   carver.take(batch.schedule, 1);
   carver.take(batch.tableState, 1);
+  carver.take(batch.activity, batch.size.tiles);
   if (capacity.cachesAnchors) {
     carver.take(batch.anchorCache, batch.size.tiles);
     for (FramePlan& frame : frames) carver.take(frame.anchors, batch.size.tiles);
@@ -115,6 +124,7 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) 
 PlaneEncoder::PlaneEncoder(EncodeBackend& backend, const Geometry& geometry, int plane, const Tuning& tuning,
                            const Capacity& capacity, uint8_t* arena)
     : backend_(backend),
+      tuning_(tuning),
       batch_(blankBatch(geometry, plane, tuning)),
       blankPlans_(capacity.frames),
       batchFrames_(capacity.frames) {
@@ -128,7 +138,9 @@ PlaneEncoder::PlaneEncoder(EncodeBackend& backend, const Geometry& geometry, int
 void PlaneEncoder::encode(const PictureView& before, std::span<const AnalysedFrame> frames,
                           std::span<CodedPlane> coded) {
   for (size_t first = 0; first < frames.size();) {
-    const size_t left = frames.size() - first;
+    // A batch has one tuning, so it ends where the hurry begins or ends.
+    const auto rest = frames.subspan(first);
+    const size_t left = std::ranges::find(rest, !rest.front().hurried, &AnalysedFrame::hurried) - rest.begin();
     const size_t count = (left - 1) / ((left - 1) / batchFrames_ + 1) + 1;  // Batches are of equal size.
     start(first == 0 ? before : frames[first - 1].picture, frames.subspan(first, count));
     Totals totals{};
@@ -158,6 +170,7 @@ void PlaneEncoder::start(const PictureView& before, std::span<const AnalysedFram
   }
   if (!batch_.keepsPrevious) borrowWords(before, plane, batch_.kept[kPreviousFrame]);
   batch_.frameCount = static_cast<int>(frames.size());
+  batch_.tuning = frames.front().hurried ? hurried(tuning_) : tuning_;
   const Totals zero{};
   backend_.upload(batch_.totals, &zero, sizeof zero);
   backend_.upload(batch_.frames, plans_.data(), frames.size() * sizeof(FramePlan));

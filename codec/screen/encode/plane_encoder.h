@@ -23,6 +23,7 @@ struct AnalysedFrame {
   const uint8_t* changedTiles = nullptr;
   FrameStats stats{};
   bool key = false;
+  bool hurried = false;
 
   [[nodiscard]] bool isRepeat() const { return !key && stats.changedTiles == 0; }
 };
@@ -53,6 +54,7 @@ class PlaneEncoder {
   void describe(const FramePlan& plan, CodedPlane& coded) const;
 
   EncodeBackend& backend_;
+  Tuning tuning_;
   Batch batch_;
   Block memory_{nullptr, nullptr};
   std::vector<FramePlan> blankPlans_;

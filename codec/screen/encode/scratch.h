@@ -17,7 +17,10 @@ constexpr uint32_t sketchBit(uint32_t colour) { return (colour * 0x9E3779B1U >> 
 
 // Holds what is small and often used. On a GPU it lies in shared memory.
 union SharedScratch {
-  ContextRows rows;
+  struct {
+    ContextRows rows;
+    std::array<uint32_t, size_t{kTileSide} * kMaxComponents> symbols;  // the packed ones of a row of photo words
+  } syntax;
   std::array<uint64_t, kProbes> votes;
   std::array<Base, kTileBlocks> bases;
   struct {

@@ -7,6 +7,7 @@
 
 #include "codec/common/prefetch.h"
 #include "codec/screen/encode/passes/grow.h"
+#include "codec/screen/encode/token_counter.h"
 
 // Defines what a team is, and implements the team of one thread that runs the encoder's passes on a CPU.
 //
@@ -20,6 +21,7 @@ namespace rdv::screen {
 struct SerialTeam {
   SharedScratch* shared = nullptr;
   GlobalScratch* global = nullptr;
+  TokenCounter* counter = nullptr;
 
   // Calls body(i) for each i below `count`, in any order.
   template <class Body>
@@ -37,6 +39,13 @@ struct SerialTeam {
   template <class Body>
   static RDV_PORTABLE void forBits(uint64_t bits, const Body& body) {
     for (int rank = 0; bits != 0; bits &= bits - 1) body(lowestBit(bits), rank++);
+  }
+  // Returns those of the set bits for which test(bit) holds.
+  template <class Test>
+  static RDV_PORTABLE uint64_t filterBits(uint64_t bits, const Test& test) {
+    uint64_t kept = 0;
+    forBits(bits, [&](int bit, int) { kept |= uint64_t{test(bit)} << bit; });
+    return kept;
   }
   // Calls body(literal) for each literal of the chunks.
   template <class Body>
@@ -96,6 +105,24 @@ struct SerialTeam {
     }
     return total;
   }
+  // Calls body(x, y) for each position of that many rows of a block. No call may read what another writes.
+  template <class Body>
+  static void forBlockRows(int rows, const Body& body) {
+    for (int y = 0; y < rows; ++y) {
+      RDV_VECTORISE
+      for (int x = 0; x < kBlockSide; ++x) body(x, y);
+    }
+  }
+  // Calls body(block, x) for each set bit x, where `block` counts the blocks of a tile's row. It may also call it for
+  // other words of those blocks. No call may read what another writes.
+  template <class Body>
+  static void forBlocksOfRow(uint64_t bits, const Body& body) {
+    for (int block = 0; block < kBlocksAcross; ++block) {
+      if ((bits >> (block * kBlockSide) & 0xFFFF) == 0) continue;
+      RDV_VECTORISE
+      for (int x = 0; x < kBlockSide; ++x) body(block, x);
+    }
+  }
   // Returns a bit for each of at most 64 words that differ.
   static uint64_t differences(const uint32_t* a, const uint32_t* b, int count) {
     return ballot(count, [&](int i) { return a[i] != b[i]; });
@@ -123,15 +150,16 @@ struct SerialTeam {
   [[nodiscard]] Growth grow(const GrowthQuery& query) const { return growByRows(*this, query); }
   static void sort(uint64_t* keys, int count) { std::sort(keys, keys + count); }
 
-  // Counts the symbols' tokens. Other jobs share the histogram, so this counts locally and adds to each entry once.
-  static void addToHistogram(uint32_t* histogram, const Symbol* symbols, int count) {
-    std::array<uint16_t, Symbol::kNoEntry + 1> own{};
-    for (int i = 0; i < count; ++i) ++own[symbols[i].entry()];
-    own[Symbol::kNoEntry] = 0;
-    for (int i = 0; i < count; ++i) {
-      const uint32_t entry = symbols[i].entry();
-      if (own[entry] != 0) globalAtomicAdd(&histogram[entry], uint32_t{std::exchange(own[entry], uint16_t{0})});
-    }
+  // Copies those of 16 groups of kWords words whose bits are set, and leaves no gaps.
+  template <int kWords>
+  static void compact(uint32_t groups, const uint32_t* from, uint32_t* to) {
+    forBits(groups,
+            [=](int group, int rank) { std::memcpy(to + rank * kWords, from + group * kWords, kWords * kWordBytes); });
+  }
+
+  // Counts the symbols' tokens in a histogram that other jobs share.
+  void addToHistogram(uint32_t* histogram, const Symbol* symbols, int count) const {
+    counter->add(histogram, {symbols, symbols + count});
   }
 
   // These are atomic among the lanes of a team, which for one thread costs nothing. All return the old value. atomicCas

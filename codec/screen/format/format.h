@@ -64,6 +64,12 @@ struct alignas(8) Base {
   [[nodiscard]] constexpr bool isFill() const { return reference == kThisFrame; }
   [[nodiscard]] constexpr int dx() const { return static_cast<int16_t>(value); }
   [[nodiscard]] constexpr int dy() const { return static_cast<int16_t>(value >> 16); }
+  // Returns this motion vector after a step down, up, right or left, for sides 0 to 3.
+  [[nodiscard]] constexpr Base stepped(int side, int length) const {
+    const int along = side % 2 == 0 ? length : -length;
+    return of(
+        MotionVector::of(static_cast<int>(reference), dx() + (side < 2 ? 0 : along), dy() + (side < 2 ? along : 0)));
+  }
   bool operator==(const Base&) const = default;
 };
 
@@ -117,6 +123,20 @@ struct TileMap {
     uint32_t any = 0;
     for (const uint16_t row : cells) any |= row;
     return any != 0;
+  }
+  [[nodiscard]] RDV_PORTABLE bool hasCellsIn(int block) const {
+    const auto rows = loadAligned<uint64_t>(&cells[block / kBlocksAcross * 4]);
+    return (rows >> (block % kBlocksAcross * 4) & 0x000F000F000F000F) != 0;
+  }
+  [[nodiscard]] constexpr bool hasOnlyPhotoWords() const {
+    bool only = true;
+    for (const uint8_t mode : modes) only = only && (mode == kExact || mode >= kPhoto);
+    return only;
+  }
+  [[nodiscard]] RDV_PORTABLE int flaggedCells() const {
+    int count = 0;
+    for (size_t row = 0; row < cells.size(); row += 4) count += countBits(loadAligned<uint64_t>(&cells[row]));
+    return count;
   }
   [[nodiscard]] constexpr int modeAt(int x, int y) const {
     return modes[y / kBlockSide * kBlocksAcross + x / kBlockSide];

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "codec/screen/format/format.h"
 
@@ -70,6 +71,23 @@ struct Channels {
   }
 };
 
+// Calls body(channels, count) with a count that is known at compile time, so that loops over the channels unroll. With
+// 8-bit RGB, the channels are constants too. A plane without channels gets one that has no bits.
+template <class Body>
+RDV_PORTABLE void withFixedChannels(const Channels& channels, const Body& body) {
+  if (channels.areRgbBytes()) {
+    body(Channels::ofRgbBytes(channels.constants), std::integral_constant<int, 3>());
+  } else if (channels.count <= 1) {
+    body(channels, std::integral_constant<int, 1>());
+  } else if (channels.count == 2) {
+    body(channels, std::integral_constant<int, 2>());
+  } else if (channels.count == 3) {
+    body(channels, std::integral_constant<int, 3>());
+  } else {
+    body(channels, std::integral_constant<int, kMaxComponents>());
+  }
+}
+
 // Residuals are stored modulo their channel's range. This extends the sign of one.
 constexpr int signedResidual(const Channel& channel, uint32_t residual) {
   return static_cast<int>(residual << (32 - channel.bits)) >> (32 - channel.bits);
@@ -107,8 +125,8 @@ constexpr int predict(int predictor, int left, int above, int corner) {
 // A fresh colour is a literal that is neither cached nor in the palette. It is coded as a photo word with predictor 4.
 inline constexpr int kFreshMode = kPhoto + 2 * 4;
 
-constexpr int predictorOf(int mode) { return (mode - kPhoto) / 2; }
-constexpr bool isOverBase(int mode) { return mode >= kPhoto && (mode - kPhoto) % 2 == 1; }
+constexpr int predictorOf(int mode) { return (mode - kPhoto) >> 1; }
+constexpr bool isOverBase(int mode) { return mode >= kPhoto && ((mode - kPhoto) & 1) == 1; }
 
 // A working copy of a tile's words. It has a margin above and to the left, so that every word has neighbours without
 // reading another tile. The margin repeats the word one step back along its edge.
@@ -138,9 +156,27 @@ struct Canvas {
   }
 };
 
+// Stands in for a Canvas where only one word, at index 0, and its neighbours are at hand.
+struct Neighbourhood {
+  uint32_t own;
+  uint32_t left;
+  uint32_t above;
+  uint32_t corner;
+
+  // Takes the words around index `at`, and keeps these bits of each.
+  static constexpr Neighbourhood of(const Canvas& words, int at, uint32_t bits) {
+    return {words[at] & bits, words[at - 1] & bits, words[at - Canvas::kStride] & bits,
+            words[at - Canvas::kStride - 1] & bits};
+  }
+  constexpr uint32_t operator[](int at) const {
+    return at == 0 ? own : at == -1 ? left : at == -Canvas::kStride ? above : corner;
+  }
+};
+
 // Predicts the sample at index `at`. `base` is read only if `overBase`.
+template <class Words>
 constexpr int predictSample(const Channels& channels, const Channel& channel, int predictor, bool overBase,
-                            const Canvas& words, const Canvas& base, int at) {
+                            const Words& words, const Words& base, int at) {
   const auto sampleAt = [&](int i) {
     return channels.sample(channel, words[i]) - channels.sample(channel, overBase ? base[i] : 0);
   };
@@ -148,13 +184,16 @@ constexpr int predictSample(const Channels& channels, const Channel& channel, in
          channels.sample(channel, overBase ? base[at] : 0);
 }
 
-// Returns the residuals of the word at index `at` in a photo mode, each in the bits of its component.
-constexpr uint32_t computeResiduals(const Channels& channels, int mode, const Canvas& words, const Canvas& base,
-                                    int at) {
+// Returns the residuals of the word at index `at`, each in the bits of its component. `kCount`
+// comes from withFixedChannels, or is 0 for a loop of variable length.
+template <int kCount = 0, class Words>
+constexpr uint32_t computeResiduals(const Channels& channels, int predictor, bool overBase, const Words& words,
+                                    const Words& base, int at) {
   uint32_t residuals = 0;
-  for (int c = 0; c < channels.count; ++c) {
+  RDV_UNROLL_CHANNELS
+  for (int c = 0; c < (kCount == 0 ? channels.count : kCount); ++c) {
     const Channel& channel = channels.channel[c];
-    const int predicted = predictSample(channels, channel, predictorOf(mode), isOverBase(mode), words, base, at);
+    const int predicted = predictSample(channels, channel, predictor, overBase, words, base, at);
     residuals |= (static_cast<uint32_t>(channels.sample(channel, words[at]) - predicted) & channel.mask)
                  << channel.shift;
   }
@@ -162,10 +201,11 @@ constexpr uint32_t computeResiduals(const Channels& channels, int mode, const Ca
 }
 
 // Inverts computeResiduals. `kCount` may exceed the number of channels, since the spare ones have no bits.
-template <int kCount>
-constexpr uint32_t reconstructWord(const Channels& channels, int mode, uint32_t residuals, const Canvas& words,
-                                   const Canvas& base, int at) {
+template <int kCount, class Words>
+constexpr uint32_t reconstructWord(const Channels& channels, int mode, uint32_t residuals, const Words& words,
+                                   const Words& base, int at) {
   uint32_t word = channels.constants;
+  RDV_UNROLL_CHANNELS
   for (int c = 0; c < kCount; ++c) {
     const Channel& channel = channels.channel[c];
     const int predicted = predictSample(channels, channel, predictorOf(mode), isOverBase(mode), words, base, at) +

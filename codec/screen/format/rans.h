@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "codec/common/bytes.h"
 #include "codec/screen/format/tables.h"
@@ -83,6 +84,17 @@ class SegmentReader {
   [[nodiscard]] RDV_PORTABLE int tokens() const { return tokens_; }
   [[nodiscard]] RDV_PORTABLE bool finished() const { return state_ == 0 && next_ == end_; }
 
+  // With these, other code can read a stretch of the segment and hand it back.
+  [[nodiscard]] RDV_PORTABLE uint32_t state() const { return state_; }
+  [[nodiscard]] RDV_PORTABLE const uint8_t* next() const { return next_; }
+  [[nodiscard]] RDV_PORTABLE const uint8_t* end() const { return end_; }
+  RDV_PORTABLE void resume(uint32_t state, const uint8_t* next, int tokensRead) {
+    state_ = state;
+    next_ = next;
+    tokens_ += tokensRead;
+    fetch();
+  }
+
  private:
   static constexpr uint64_t kOnes = 0x0001000100010001;
 
@@ -123,6 +135,9 @@ struct Symbol {
 
   uint32_t packed;
 
+  static constexpr Symbol of(uint32_t entry, int rawCount, uint32_t raw) {
+    return {entry | static_cast<uint32_t>(rawCount) << 14 | raw << 18};
+  }
   [[nodiscard]] constexpr uint32_t entry() const { return packed & kNoEntry; }
   [[nodiscard]] constexpr uint32_t rawCount() const { return packed >> 14 & 15; }
   [[nodiscard]] constexpr uint32_t raw() const { return packed >> 18; }
@@ -145,7 +160,7 @@ class SymbolWriter {
   RDV_PORTABLE uint32_t rawBits(int count, uint32_t value) {
     if (count == 0) return 0;
     if (lastEntry_ != Symbol::kNoEntry) --next_;
-    *next_++ = {lastEntry_ | static_cast<uint32_t>(count) << 14 | value << 18};
+    *next_++ = Symbol::of(lastEntry_, count, value);
     lastEntry_ = Symbol::kNoEntry;
     return value;
   }
@@ -154,6 +169,11 @@ class SymbolWriter {
   [[nodiscard]] static RDV_PORTABLE bool valid() { return true; }
   [[nodiscard]] static RDV_PORTABLE int tokens() { return 0; }
   [[nodiscard]] RDV_PORTABLE Symbol* end() const { return next_; }
+  // Goes on after symbols that the caller has listed from end() on.
+  RDV_PORTABLE void resume(Symbol* next) {
+    next_ = next;
+    lastEntry_ = Symbol::kNoEntry;
+  }
 
  private:
   Symbol* next_;
@@ -182,7 +202,8 @@ struct alignas(16) CodingStep {
 // Takes the symbols of a segment from the last to the first, and writes their bytes backwards from `end`.
 class RansEncoder {
  public:
-  RDV_PORTABLE explicit RansEncoder(uint16_t* end) : next_(end) {}
+  // A `state` other than 0 takes over from code that has written the segment's later symbols.
+  RDV_PORTABLE explicit RansEncoder(uint16_t* end, uint32_t state = 0) : next_(end), state_(state) {}
 
   RDV_PORTABLE void code(const CodingStep& step) {
     if (state_ > ~uint32_t{0} >> step.symbol.rawCount()) writeLowHalf();
@@ -208,7 +229,7 @@ class RansEncoder {
   }
 
   uint16_t* next_;
-  uint32_t state_ = 0;
+  uint32_t state_;
 };
 
 // Codes up to 16 raw bits.
@@ -219,13 +240,26 @@ RDV_PORTABLE uint32_t codeBits(Coder& coder, int count, uint32_t value) {
   return low | coder.rawBits(count - 8, value >> 8) << 8;
 }
 
+// Returns twice the base 2 logarithm of a number below 2^24, rounded down to a power of two or 1.5 times one. That is a
+// float's exponent and the top bit of its mantissa, which SIMD instructions can read. The result for 0 is negative.
+RDV_PORTABLE int halfOctaves(uint32_t value) {
+  const auto real = static_cast<float>(static_cast<int>(value));
+  int bits = 0;
+  std::memcpy(&bits, &real, sizeof bits);
+  return (bits >> 22) - 2 * 127;
+}
+
 // Returns the token of a number. The first `direct` numbers are their own tokens. After them, two tokens are followed
 // by 1 raw bit, two by 2, and so on, as in the distance codes of Deflate.
-constexpr int tokenOfNumber(int direct, uint32_t value) {
-  if (value < static_cast<uint32_t>(direct)) return static_cast<int>(value);
-  const uint32_t shifted = value - direct + 4;
-  const int raw = bitWidth(shifted) - 2;
-  return min(direct + 2 * (raw - 1) + static_cast<int>(shifted >> raw & 1), kMaxTokens - 1);
+RDV_PORTABLE int tokenOfNumber(int direct, uint32_t value) {
+  const auto number = static_cast<int>(value);
+  return min(number, min(direct + halfOctaves(max(number - direct, 0) + 4) - 4, kMaxTokens - 1));
+}
+
+// These two take a token from `direct` to 30. They return how many raw bits follow it, and its smallest number.
+constexpr int rawBitsOfToken(int direct, int token) { return ((token - direct) >> 1) + 1; }
+constexpr uint32_t firstNumberOfToken(int direct, int token) {
+  return ((2U + ((token - direct) & 1)) << rawBitsOfToken(direct, token)) + direct - 4;
 }
 
 // These are the two values of `direct`.
@@ -238,9 +272,18 @@ RDV_PORTABLE uint32_t codeNumber(Coder& coder, int context, int direct, uint32_t
   const int token = coder.template token<kFamily>(context, Coder::kWrites ? tokenOfNumber(direct, value) : 0);
   if (token < direct) return token;
   if (token == kMaxTokens - 1) return codeBits(coder, 16, value);
-  const int raw = (token - direct) / 2 + 1;
-  const uint32_t first = ((2U + (token - direct) % 2) << raw) + direct - 4;
-  return first + coder.rawBits(raw, value - first);
+  const uint32_t first = firstNumberOfToken(direct, token);
+  return first + coder.rawBits(rawBitsOfToken(direct, token), value - first);
+}
+
+// Returns the symbol that codeNumber would list, without a branch. The number must have at most kMaxRawBits bits, so
+// that it needs no escape.
+template <Family kFamily>
+RDV_PORTABLE Symbol symbolOfNumber(int context, int direct, uint32_t value) {
+  const int token = tokenOfNumber(direct, value);
+  const int rawCount = max(rawBitsOfToken(direct, token), 0);
+  const uint32_t raw = (value - direct + 4) & ((1U << rawCount) - 1);
+  return Symbol::of(kFamily.firstEntry + context * kFamily.stride + token, rawCount, raw);
 }
 
 }  // namespace rdv::screen

@@ -17,14 +17,14 @@ using FillIndices = std::array<uint32_t, kTileBlocks>;
 template <class Coder>
 class TileSyntax {
  public:
-  RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first,
-                          ContextRows& rows)
-      : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first), rows_(rows) {
+  RDV_PORTABLE TileSyntax(Coder& coder, const FrameRules& rules, const uint32_t* palette, TileMap* maps, int first)
+      : coder_(coder), rules_(rules), palette_(palette), maps_(maps), first_(first) {
     for (int i = min(rules.vectorCount, kRecentBases) - 1; i >= 0; --i) recent_.push(Base::of(rules.vectors[i]));
   }
 
-  // Codes the next tile of the segment. `covered` is null if no block copy touches the tile.
-  RDV_PORTABLE void code(int index, const TileMask* covered, TileDetail* detail, const FillIndices* fills) {
+  // Codes the segment's next tile as far as its cells, and returns whether words follow. `covered` is null if no block
+  // copy touches the tile.
+  RDV_PORTABLE bool codeMap(int index, const TileMask* covered, const FillIndices* fills) {
     TileMap& map = maps_[index];
     const Region tile = rules_.size.tile(index);
     left_ = tile.x > 0 && index > first_ ? &map - 1 : nullptr;
@@ -38,11 +38,19 @@ class TileSyntax {
     } else if (map.kind == TileKind::kUniform) {
       codeUniform(tile, map, fills);
     } else if (codeBlocks(tile, covered, map, fills)) {
-      WordSyntax<Coder>::code(coder_, history_, rules_, palette_, rows_, tile, covered, map, *detail);
+      codeCells(coder_, tile, covered, map);
+      return true;
     } else {
       map.cells = {};
     }
-    coder_.require(coder_.tokens() <= kMaxSegmentTokens);
+    return false;
+  }
+
+  // Codes that tile's words. Those of a tile that has only photo words depend on nothing but its map, so other code may
+  // take the place of this call.
+  RDV_PORTABLE void codeWords(int index, const TileMask* covered, TileDetail& detail, ContextRows& rows) {
+    WordSyntax<Coder>::code(coder_, history_, rules_, palette_, rows, rules_.size.tile(index), covered, maps_[index],
+                            detail);
   }
 
  private:
@@ -187,7 +195,6 @@ class TileSyntax {
   const uint32_t* palette_;
   TileMap* maps_;
   int first_;
-  ContextRows& rows_;
   WordHistory history_;
   RecentList<Base, kRecentBases> recent_{Base::still()};
   const TileMap* left_ = nullptr;  // This and the next are null outside the segment.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/screen/format/rans.h"
+#include "codec/screen/format/photo_contexts.h"
 #include "codec/screen/format/syntax_frame.h"
 
 // The syntax of a tile's cells and coded words, for both writing and reading (see rans.h). A flag for each cell says
@@ -15,7 +15,9 @@ namespace rdv::screen {
 struct ContextRows {
   static constexpr int kMargin = 8;
   alignas(16) std::array<std::array<uint8_t, kTileSide + 2 * kMargin>, 2> states;  // see contextState
-  alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // of residuals, a byte each
+  alignas(16) std::array<std::array<uint32_t, kTileSide + 2 * kMargin>, 3> sizes;  // see photo_contexts.h
+
+  constexpr uint32_t* sizeRow(int y) { return &sizes[(y + 3) % 3][kMargin]; }
 };
 
 template <class Coder>
@@ -38,6 +40,49 @@ RDV_PORTABLE uint32_t codeIndex(Coder& coder, const FrameRules& rules, bool isNe
   return exists ? first + index : 0;
 }
 
+// Codes a flag for each cell that can hold a coded word. As a context, a cell without a flag counts as 2.
+template <class Coder>
+RDV_PORTABLE void codeCells(Coder& segmentCoder, const Region& tile, const TileMask* covered, TileMap& map) {
+  Coder coder = segmentCoder;  // A copy can stay in registers.
+  uint32_t presentAbove = 0;
+  uint32_t flagsAbove = 0;
+  for (int row = 0; row < kCellsAcross; ++row) {
+    // One load tests whether all four blocks of this row are exact.
+    if (loadAligned<uint32_t>(&map.modes[row * kCellSide / kBlockSide * kBlocksAcross]) == kExact) {
+      map.cells[row] = 0;
+      presentAbove = 0;
+      continue;
+    }
+    uint64_t all = ~uint64_t{0};
+    uint64_t any = 0;
+    for (int y = row * kCellSide; y < (row + 1) * kCellSide; ++y) {
+      const uint64_t closed = closedWords(tile, covered, y);
+      all &= closed;
+      any |= closed;
+    }
+    const uint32_t given = Coder::kWrites ? map.cells[row] : 0;
+    uint32_t present = 0;
+    uint32_t flags = 0;
+    for (int i = 0, left = 2; i < kCellsAcross; ++i) {
+      const int mode = map.modeAt(i * kCellSide, row * kCellSide);
+      if (mode == kExact || (all >> (i * kCellSide) & 15) == 15) {
+        left = 2;
+        continue;
+      }
+      const int above = (presentAbove >> i & 1) != 0 ? static_cast<int>(flagsAbove >> i & 1) : 2;
+      const int way = mode == kClasses ? 0 : isOverBase(mode) ? 1 : 2;
+      const int context = ((way * 2 + ((any >> (i * kCellSide) & 15) != 0 ? 1 : 0)) * 3 + left) * 3 + above;
+      left = coder.template token<kCellFamily>(context, static_cast<int>(given >> i & 1));
+      present |= 1U << i;
+      flags |= static_cast<uint32_t>(left) << i;
+    }
+    map.cells[row] = static_cast<uint16_t>(flags);
+    presentAbove = present;
+    flagsAbove = flags;
+  }
+  segmentCoder = coder;
+}
+
 // The contexts that carry over from the words of one tile to those of the next.
 struct WordHistory {
   int lastLiteral = 0;
@@ -51,9 +96,8 @@ class WordSyntax {
   // A reader's `palette` must have at least one element, since entry 0 stands in for an index that is out of range.
   [[gnu::flatten]] static RDV_PORTABLE void code(Coder& coder, WordHistory& history, const FrameRules& rules,
                                                  const uint32_t* palette, ContextRows& rows, const Region& tile,
-                                                 const TileMask* covered, TileMap& map, TileDetail& detail) {
+                                                 const TileMask* covered, const TileMap& map, TileDetail& detail) {
     WordSyntax syntax(coder, history, rules, palette, rows);
-    syntax.codeCells(tile, covered, map);
     syntax.codeWords(tile, covered, map, detail);
     coder = syntax.coder_;
     history = syntax.history_;
@@ -63,46 +107,6 @@ class WordSyntax {
   RDV_PORTABLE WordSyntax(const Coder& coder, WordHistory history, const FrameRules& rules, const uint32_t* palette,
                           ContextRows& rows)
       : coder_(coder), history_(history), rules_(rules), channels_(rules.channels), palette_(palette), rows_(rows) {}
-
-  // Codes a flag for each cell that can hold a coded word. As a context, a cell without a flag counts as 2.
-  RDV_PORTABLE void codeCells(const Region& tile, const TileMask* covered, TileMap& map) {
-    uint32_t presentAbove = 0;
-    uint32_t flagsAbove = 0;
-    for (int row = 0; row < kCellsAcross; ++row) {
-      // One load tests whether all four blocks of this row are exact.
-      if (loadAligned<uint32_t>(&map.modes[row * kCellSide / kBlockSide * kBlocksAcross]) == kExact) {
-        map.cells[row] = 0;
-        presentAbove = 0;
-        continue;
-      }
-      uint64_t all = ~uint64_t{0};
-      uint64_t any = 0;
-      for (int y = row * kCellSide; y < (row + 1) * kCellSide; ++y) {
-        const uint64_t closed = closedWords(tile, covered, y);
-        all &= closed;
-        any |= closed;
-      }
-      const uint32_t given = Coder::kWrites ? map.cells[row] : 0;
-      uint32_t present = 0;
-      uint32_t flags = 0;
-      for (int i = 0, left = 2; i < kCellsAcross; ++i) {
-        const int mode = map.modeAt(i * kCellSide, row * kCellSide);
-        if (mode == kExact || (all >> (i * kCellSide) & 15) == 15) {
-          left = 2;
-          continue;
-        }
-        const int above = (presentAbove >> i & 1) != 0 ? static_cast<int>(flagsAbove >> i & 1) : 2;
-        const int way = mode == kClasses ? 0 : isOverBase(mode) ? 1 : 2;
-        const int context = ((way * 2 + ((any >> (i * kCellSide) & 15) != 0 ? 1 : 0)) * 3 + left) * 3 + above;
-        left = coder_.template token<kCellFamily>(context, static_cast<int>(given >> i & 1));
-        present |= 1U << i;
-        flags |= static_cast<uint32_t>(left) << i;
-      }
-      map.cells[row] = static_cast<uint16_t>(flags);
-      presentAbove = present;
-      flagsAbove = flags;
-    }
-  }
 
   RDV_PORTABLE void codeWords(const Region& tile, const TileMask* covered, const TileMap& map, TileDetail& detail) {
     bool photo = false;
@@ -125,7 +129,6 @@ class WordSyntax {
   }
 
   [[nodiscard]] RDV_PORTABLE uint8_t* stateRow(int y) const { return &rows_.states[y & 1][ContextRows::kMargin]; }
-  [[nodiscard]] RDV_PORTABLE uint32_t* sizeRow(int y) const { return &rows_.sizes[(y + 3) % 3][ContextRows::kMargin]; }
 
   template <class T, size_t kLength>
   static RDV_PORTABLE void clear(std::array<T, kLength>& row) {
@@ -162,7 +165,7 @@ class WordSyntax {
         value = codeRawWord(coder_, rules_.channels, Coder::kWrites ? value : 0);
       }
     } else {
-      const std::array<uint32_t*, 3> rows{sizeRow(y), sizeRow(y - 1), sizeRow(y - 2)};
+      const std::array<uint32_t*, 3> rows{rows_.sizeRow(y), rows_.sizeRow(y - 1), rows_.sizeRow(y - 2)};
       for (; words != 0; words &= words - 1) codePhoto(isOverBase(mode), first + lowestBit(words), rows, values);
     }
   }
@@ -192,7 +195,7 @@ class WordSyntax {
   }
 
   RDV_PORTABLE int codeResidual(const Channel& channel, auto family, int context, uint32_t given) {
-    const uint32_t folded = codeNumber<family()>(coder_, context, channel.bits > 8 ? kWide : kNarrow,
+    const uint32_t folded = codeNumber<family()>(coder_, context, directTokens(channel),
                                                  foldSign(signedResidual(channel, given >> channel.shift)));
     coder_.require(folded <= channel.mask);
     return unfoldSign(folded);
@@ -219,16 +222,8 @@ class WordSyntax {
     if constexpr (!Coder::kWrites) value = residuals;
   }
 
-  // Quantises the weighted sum of the neighbours' residual sizes to 16 steps of half an octave.
-  static RDV_PORTABLE int quantiseActivity(uint32_t neighbourSizes) {
-    const int shift = bitWidth(neighbourSizes | 2) - 2;
-    return 2 * shift + static_cast<int>(neighbourSizes >> shift);
-  }
-
   RDV_PORTABLE void codePhoto(bool overBase, int x, const std::array<uint32_t*, 3>& rows, uint32_t* values) {
-    // Sizes stop at 31 and the weights add up to 8, so each channel's sum fits its byte and all four are added at once.
-    const uint32_t neighbourSizes =
-        2 * (rows[0][x - 1] + rows[1][x]) + rows[1][x - 1] + rows[1][x + 1] + rows[0][x - 2] + rows[2][x];
+    const uint32_t sums = sumNeighbourSizes(rows[0], rows[1], rows[2], x);
     const uint32_t given = Coder::kWrites ? values[x] : 0;
     uint32_t residuals = 0;
     uint32_t sizes = 0;
@@ -236,14 +231,14 @@ class WordSyntax {
     for (int c = 0, group = 0; c < kMaxComponents; ++c) {
       if (c == channels_.count) break;
       const Channel& channel = channels_.channel[c];
-      const int context = (group * 2 + (overBase ? 1 : 0)) * 16 + quantiseActivity(neighbourSizes >> (8 * c) & 0xFF);
+      const int context = photoContext(group, overBase ? 1 : 0, sums >> (8 * c) & 0xFF);
       const int residual = codeResidual(channel, std::integral_constant<Family, kPhotoFamily>(), context, given);
-      group = c == 0 ? 1 : 5;
+      group = photoGroup(c + 1, 0);
       if (residual == 0) continue;
       residuals |= (static_cast<uint32_t>(residual) & channel.mask) << channel.shift;
-      const uint32_t size = min(absolute(residual) >> max(static_cast<int>(channel.bits) - 10, 0), 31);
+      const uint32_t size = residualSize(channel, residual);
       sizes |= size << (8 * c);
-      group += min(bitWidth(size + 1) - 1, 3);
+      group = photoGroup(c + 1, size);
     }
     rows[0][x] = sizes;
     if constexpr (!Coder::kWrites) values[x] = residuals;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/screen/encode/serial_team.h"
+#include "codec/screen/encode/passes/texture.h"
 
 // Hash-based motion search. Hashing a window at every word would be too slow, so only anchors are hashed. An anchor is
 // a word whose left and upper neighbours equal each other and differ from it, as at the top left corner of a glyph.
@@ -81,18 +81,25 @@ RDV_PORTABLE RowCorners findCorners(const Team& team, const Reference& picture, 
   return {unlike << skip, (unlike & ~team.differences(words - 1, above, count)) << skip};
 }
 
+// A photo has anchors everywhere, and a busy one needs only enough to show how it moves as a whole. This returns those
+// of a row that it keeps. They are chosen by content, so that a photo keeps the same ones wherever it moves.
+template <class Team>
+RDV_PORTABLE uint64_t thinAnchors(const Team& team, const uint32_t* words, ptrdiff_t stride, uint64_t anchors) {
+  return team.filterBits(anchors, [=](int x) { return (words[x] * 31 + words[x + stride]) * 0x9E3779B1U >> 28 == 0; });
+}
+
 // Lists and hashes the tile's first anchors in raster order, leaving out those whose windows would leave the plane.
 template <class Team>
 RDV_PORTABLE void listAnchors(const Team& team, const Batch& batch, const Reference& picture, const Region& tile,
-                              AnchorList& list) {
+                              bool photo, AnchorList& list) {
   const int first = max(kWindowLeft - tile.x, 0);
   const int end = min(batch.size.width - kWindowRight + 1 - tile.x, kTileSide);
   const int rows = first < end ? min(tile.height, batch.size.height - kWindowHeight + 1 - tile.y) : 0;
   const int maxAnchors = batch.tuning.anchors;
   int count = 0;
-  team.prefetch(picture.at(tile.x, tile.y), picture.stride, tile.width, tile.height);
   for (int row = 0; row < rows && count < maxAnchors; ++row) {
-    const uint64_t anchors = findCorners(team, picture, tile, row).anchors & bitRange(first, end);
+    uint64_t anchors = findCorners(team, picture, tile, row).anchors & bitRange(first, end);
+    if (photo && anchors != 0) anchors = thinAnchors(team, picture.at(tile.x, tile.y + row), picture.stride, anchors);
     if (anchors == 0) continue;
     team.forBits(anchors, [&](int x, int rank) {
       if (count + rank >= maxAnchors) return;
@@ -176,7 +183,14 @@ RDV_PORTABLE void findAnchors(const Team& team, const Batch& batch, const FrameP
   if (cached) team.single([&] { frame.tiles[tile].anchorsListed = listed; });
   if (!listed) return;
   AnchorList& list = cached ? frame.anchors[tile] : team.global->anchors;
-  listAnchors(team, batch, frame.self(), batch.size.tile(tile), list);
+  const Region area = batch.size.tile(tile);
+  team.prefetch(frame.self().at(area.x, area.y), frame.self().stride, area.width, area.height);
+  const bool busy = frame.tiles[tile].activity.busy;
+  const Texture texture =
+      busy || batch.tuning.thinsAllPhotos ? findTexture(team, batch, frame, area) : Texture::kDrawing;
+  team.single(
+      [&] { frame.tiles[tile].movingTexture = busy && frame.changedTiles[tile] != 0 ? texture : Texture::kDrawing; });
+  listAnchors(team, batch, frame.self(), area, texture == Texture::kPhotograph, list);
   if (!cached) {
     insertAnchors(team, batch, list, frame.self().index,
                   [](uint32_t* at, uint32_t entry) { return Team::globalAtomicMin(at, entry); });

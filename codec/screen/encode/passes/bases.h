@@ -7,7 +7,8 @@
 // candidates are the bases of the neighbouring blocks, the same place in the previous frame, a flat colour, and the
 // motion vectors that won the frame's vote (votes.h).
 //
-// measureNovelty makes a quicker trial of the same kind before the reference slots are known, for schedule.h.
+// settleTile and measureNovelty make a quicker trial of the same kind before the reference slots are known, for
+// schedule.h.
 namespace rdv::screen {
 
 // This exceeds any real count of wrong words, and is the count of a base that the format forbids.
@@ -62,25 +63,45 @@ RDV_PORTABLE bool explainsTile(const Team& team, const FramePlan& frame, const R
   return true;
 }
 
-// Adds to the frame's count of novel blocks, which no colour and no vector into the previous frame explains, and to its
-// estimate of their costly words. If one base explains the whole tile, this settles the tile and chooseBases skips it.
+// Runs Pass::kSettle for a changed tile. If one base explains it whole, that settles it and the later searches skip it.
+// Otherwise it counts among the frame's moving photos, if it is one.
 template <class Team>
-RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) {
-  constexpr int kTileVectors = 3;  // how many of the frame's vectors are tried on the whole tile
+RDV_PORTABLE void settleTile(const Team& team, FramePlan& frame, int index) {
+  constexpr int kTileVectors = 3;  // how many of the frame's vectors are tried
   const Region tile = frame.rules.size.tile(index);
-  const int vectors = frame.rules.vectorCount;
-  TilePlan& plan = frame.tiles[index];
-  team.prefetch(frame.self().at(tile.x, tile.y), frame.self().stride, tile.width, tile.height);
-  for (int i = 0, tries = min(vectors, kTileVectors); i <= tries; ++i) {
+  const int tries = min(frame.rules.vectorCount, kTileVectors);
+  bool settled = false;
+  for (int i = 0; i <= tries && !settled && !frame.key; ++i) {
     const Base base = i < tries ? Base::of(frame.rules.vectors[i]) : Base::fill(*frame.self().at(tile.x, tile.y));
-    if (!explainsTile(team, frame, tile, base)) continue;
-    team.single([&] {
-      plan.settled = true;
-      plan.novel = false;
-      frame.maps[index].bases[0] = base;
-    });
-    return;
+    settled = explainsTile(team, frame, tile, base);
+    if (settled) team.single([&] { frame.maps[index].bases[0] = base; });
   }
+  team.single([&] {
+    TilePlan& plan = frame.tiles[index];
+    plan.settled = settled;
+    plan.novel = false;
+    if (!settled && plan.movingTexture == Texture::kPhotograph) Team::globalAtomicAdd(&frame.movingPhotos, 1U);
+  });
+}
+
+// Adds to the frame's estimate of the changed words in film, from the middle row of each block.
+template <class Team>
+RDV_PORTABLE void measureFilm(const Team& team, FramePlan& frame, const Region& tile) {
+  uint32_t words = 0;
+  for (int y = tile.y + kBlockSide / 2; y < tile.y + tile.height; y += kBlockSide) {
+    words += countBits(
+        team.differences(frame.self().at(tile.x, y), frame.references[kPreviousFrame].at(tile.x, y), tile.width));
+  }
+  team.single([&] { Team::globalAtomicAdd(&frame.filmWords, words * kBlockSide); });
+}
+
+// Runs Pass::kNovelty for a tile that is not settled. It adds to the frame's count of novel blocks, which no colour and
+// no vector into the previous frame explains, and to its estimate of their costly words.
+template <class Team>
+RDV_PORTABLE void measureNovelty(const Team& team, const Batch& batch, FramePlan& frame, int index) {
+  const Region tile = frame.rules.size.tile(index);
+  if (isFilm(batch, frame, index)) return measureFilm(team, frame, tile);
+  team.prefetch(frame.self().at(tile.x, tile.y), frame.self().stride, tile.width, tile.height);
   prefetchBase(team, frame, tile, Base::still());
   uint32_t blocks = 0;
   uint32_t words = 0;
@@ -90,7 +111,7 @@ RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) 
     const uint32_t changed = countWrongWords(team, frame, area, Base::still(), kImpossible);
     const uint32_t* first = frame.self().at(area.x, area.y);
     bool explained = changed == 0 || countWrongWords(team, frame, area, Base::fill(*first), 0) == 0;
-    for (int i = 0; i < vectors && !explained; ++i) {
+    for (int i = 0; i < frame.rules.vectorCount && !explained; ++i) {
       explained = countWrongWords(team, frame, area, Base::of(frame.rules.vectors[i]), 0) == 0;
     }
     if (explained) continue;
@@ -101,8 +122,7 @@ RDV_PORTABLE void measureNovelty(const Team& team, FramePlan& frame, int index) 
     words += changed * countBits(team.differences(middle, middle + 1, area.width - 1)) / kBlockSide;
   }
   team.single([&] {
-    plan.settled = false;
-    plan.novel = blocks != 0;
+    frame.tiles[index].novel = blocks != 0;
     Team::globalAtomicAdd(&frame.novelBlocks, blocks);
     Team::globalAtomicAdd(&frame.novelWords, words);
   });
@@ -205,7 +225,7 @@ RDV_PORTABLE void findWrongWords(const Team& team, const FramePlan& frame, const
 
 // Runs Pass::kBases for a tile.
 template <class Team>
-RDV_PORTABLE void chooseBases(const Team& team, const FramePlan& frame, int index) {
+RDV_PORTABLE void chooseBases(const Team& team, const Batch& batch, const FramePlan& frame, int index) {
   TileMap& map = frame.maps[index];
   TileMasks& masks = frame.masks[index];
   // The kind and `touched` still date from an earlier batch, and tell whether it left anything in the masks.
@@ -220,6 +240,10 @@ RDV_PORTABLE void chooseBases(const Team& team, const FramePlan& frame, int inde
   const Region tile = frame.rules.size.tile(index);
   auto& bases = team.shared->bases;
   const bool settled = !frame.key && frame.tiles[index].settled;
+  if (isFilm(batch, frame, index) && !settled) {
+    team.single([&] { map.kind = TileKind::kMixed; });  // film.h chooses its bases.
+    return;
+  }
   uint32_t wrongBlocks = 0;
   bool uniform = true;
   // A tile cannot see its neighbours' choices, but they most likely chose the frame's first vector.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/screen/encode/passes/modes.h"
+#include "codec/screen/encode/passes/film.h"
 
 // Runs Pass::kDetail, which describes what bases and block copies leave wrong in a tile. It builds the same canvases
 // that a decoder will see, has modes.h choose each block's mode, and writes the class or the residuals of every coded
@@ -31,15 +31,20 @@ class TileDescriber {
       frame_.loads[index_] = {};
     });
     if (map_.kind == TileKind::kUnchanged) return;
-    const bool open = map_.kind == TileKind::kMixed &&
-                      team_.ballot(kTileSide, [&](int y) { return (found.wrong[y] & ~found.covered[y]) != 0; }) != 0;
+    const bool film = map_.kind == TileKind::kMixed && isFilm(batch_, frame_, index_);
+    bool open = map_.kind == TileKind::kMixed && !film &&
+                team_.ballot(kTileSide, [&](int y) { return (found.wrong[y] & ~found.covered[y]) != 0; }) != 0;
     team_.forEach(kTileBlocks, [&](int block) {
       map_.modes[block] = kExact;
       map_.cells[block] = 0;
       plan_.fills[block] = kNoIndex;
     });
-    if (open) {
-      loadCanvases(found);
+    if (film) {
+      open = chooseForFilm(found);
+    } else if (open) {
+      loadWords(found);
+      paintBases();
+      finishCanvases();
       findLiterals();
       chooseModes();
     }
@@ -47,7 +52,7 @@ class TileDescriber {
   }
 
  private:
-  RDV_PORTABLE void loadCanvases(const TileMasks& found) {
+  RDV_PORTABLE void loadWords(const TileMasks& found) {
     team_.forEach(kTileSide, [&](int y) {
       masks_.closed[y] = closedWords(tile_, &found.covered, y);
       masks_.open[y] = found.wrong[y] & ~found.covered[y];
@@ -55,10 +60,33 @@ class TileDescriber {
     });
     team_.copyWords(&words_[Canvas::kOrigin], Canvas::kStride, frame_.self().at(tile_.x, tile_.y), frame_.self().stride,
                     tile_.width, tile_.height);
+  }
+
+  RDV_PORTABLE void paintBases() {
     for (int block = 0; block < kTileBlocks; ++block) {
       if (!isEmpty(blockArea(tile_, block))) paintBase(team_, frame_, tile_, block, map_.bases[block], base_);
     }
+  }
+
+  // Chooses the bases and the modes of a film tile, and returns whether any word is open.
+  RDV_PORTABLE bool chooseForFilm(const TileMasks& found) {
+    const FilmChooser<Team> chooser(team_, frame_, tile_);
+    loadWords(found);
+    chooser.chooseBases(map_);
+    paintBases();
+    for (int y = 0; y < tile_.height; ++y) {
+      const uint64_t wrong = team_.differences(&words_[Canvas::at(0, y)], &base_[Canvas::at(0, y)], tile_.width);
+      team_.single([&] { masks_.open[y] = wrong & ~masks_.closed[y]; });
+    }
+    team_.forEach(kTileSide, [&](int y) { masks_.coded[y] = wordsOfOpenCells(masks_.open, y) & ~masks_.closed[y]; });
+    flagCells();
     finishCanvases();
+    const uint64_t blocks = team_.ballot(kTileBlocks, [&](int block) { return map_.hasCellsIn(block); });
+    for (uint64_t left = blocks; left != 0; left &= left - 1) {
+      const int mode = chooser.chooseMode(lowestBit(left), !frame_.key);
+      team_.single([&] { map_.modes[lowestBit(left)] = static_cast<uint8_t>(mode); });
+    }
+    return blocks != 0;
   }
 
   // Fills in what depends on the bases: the stand-ins for covered words, and the margins.
@@ -115,6 +143,15 @@ class TileDescriber {
       team_.single([&] { map_.modes[block] = static_cast<uint8_t>(mode); });
     }
     if (rebased) finishCanvases();
+    flagCells();
+    // Only blocks of classes have literals, and a new base changes which words are open.
+    for (int y = 0; y < tile_.height && (rebased || !allClasses); ++y) {
+      const uint64_t literals = literalsOfRow(y, masks_.open[y] & classColumns(y));
+      team_.single([&] { masks_.literals[y] = literals; });
+    }
+  }
+
+  RDV_PORTABLE void flagCells() {
     team_.forEach(kCellsAcross, [&](int row) {
       uint64_t coded = 0;
       for (int y = 0; y < kCellSide; ++y) coded |= masks_.coded[row * kCellSide + y];
@@ -122,11 +159,6 @@ class TileDescriber {
       for (int i = 0; i < kCellsAcross; ++i) cells |= ((coded >> (i * kCellSide) & 15) != 0 ? 1U : 0U) << i;
       map_.cells[row] = static_cast<uint16_t>(cells);
     });
-    // Only blocks of classes have literals, and a new base changes which words are open.
-    for (int y = 0; y < tile_.height && (rebased || !allClasses); ++y) {
-      const uint64_t literals = literalsOfRow(y, masks_.open[y] & classColumns(y));
-      team_.single([&] { masks_.literals[y] = literals; });
-    }
   }
 
   [[nodiscard]] RDV_PORTABLE uint64_t classColumns(int y) const {
@@ -175,10 +207,37 @@ class TileDescriber {
     team_.forBits(fills, [&](int block, int rank) {
       literals[rank] = {static_cast<uint32_t>(index_ * kTileWords + block), Literal::kFill, map_.bases[block].value};
     });
-    for (int y = 0, listed = countBits(fills); y < tile_.height && open; ++y) {
+    if (!open) return;
+    uint64_t photoBlocks = team_.ballot(kTileBlocks, [&](int block) { return map_.modes[block] >= kPhoto; });
+    for (; photoBlocks != 0; photoBlocks &= photoBlocks - 1) describePhoto(lowestBit(photoBlocks));
+    if (map_.hasOnlyPhotoWords()) return;
+    for (int y = 0, listed = countBits(fills); y < tile_.height; ++y) {
       if (masks_.coded[y] != 0) describeRow(y, literals + listed);
       listed += countBits(masks_.literals[y]);
     }
+  }
+
+  // Writes the residuals of all words of a block, coded or not, which lets the loop vectorise.
+  RDV_PORTABLE void describePhoto(int block) {
+    const int mode = map_.modes[block];
+    const int left = block % kBlocksAcross * kBlockSide;
+    const int top = block / kBlocksAcross * kBlockSide;
+    uint32_t* values = &plan_.detail->values[top * kTileSide + left];
+    const int first = Canvas::at(left, top);
+    const Canvas& words = words_;
+    const Canvas& base = base_;
+    const uint32_t baseBits = isOverBase(mode) ? ~0U : 0;
+    const auto describe = [&](const Channels channels, auto count, int predictor) {
+      team_.forBlockRows(kBlockSide, [=, &words, &base](int x, int y) {
+        const int at = first + y * Canvas::kStride + x;
+        values[y * kTileSide + x] = computeResiduals<count()>(
+            channels, predictor, true, Neighbourhood::of(words, at, ~0U), Neighbourhood::of(base, at, baseBits), 0);
+      });
+    };
+    // The median gets a loop of its own, so that neither loop has a branch.
+    withFixedChannels(frame_.rules.channels, [&](const Channels channels, auto count) {
+      predictorOf(mode) == 0 ? describe(channels, count, 0) : describe(channels, count, predictorOf(mode));
+    });
   }
 
   // Adds the literals to the frame's list of chunks.
@@ -204,14 +263,14 @@ class TileDescriber {
       const int word = y * kTileSide + x;
       const int mode = map_.modeAt(x, y);
       if (mode != kClasses) {
-        detail.values[word] = mode == kRaw ? words_[at] : computeResiduals(channels, mode, words_, base_, at);
+        if (mode == kRaw) detail.values[word] = words_[at];
       } else if ((literalBits >> x & 1) == 0) {
         detail.kinds[word] = words_[at] == base_[at]        ? WordKind::kBase
                              : words_[at] == words_[at - 1] ? WordKind::kLeft
                                                             : WordKind::kAbove;
       } else {
         detail.kinds[word] = WordKind::kFresh;
-        detail.values[word] = computeResiduals(channels, kFreshMode, words_, words_, at);
+        detail.values[word] = computeResiduals(channels, predictorOf(kFreshMode), false, words_, words_, at);
         literals[countBits(literalBits & ((uint64_t{1} << x) - 1))] = {
             static_cast<uint32_t>(index_ * kTileWords + word), colourCacheIndex(words_, at), words_[at]};
       }

@@ -21,6 +21,7 @@ constexpr int jobsPerFrame(Pass pass, const Batch& batch) {
       return batch.anchorCache != nullptr ? 1 : 0;
     case Pass::kAnchors:
     case Pass::kVote:
+    case Pass::kSettle:
     case Pass::kNovelty:
     case Pass::kVoteSlots:
     case Pass::kBases:
@@ -43,6 +44,8 @@ constexpr int maxJobs(Pass pass, const Batch& batch) {
   switch (pass) {
     case Pass::kIndex:
       return 0;
+    case Pass::kActivity:
+      return batch.strips();
     case Pass::kKeep:
       return batch.size.tiles;
     case Pass::kSymbols:
@@ -89,16 +92,17 @@ RDV_PORTABLE void runFrameJob(const Team& team, const Batch& batch, int f, int p
     if (!frame.key && frame.changed(part)) vote(team, batch, frame, part, kPreviousFrame, 2);
   } else if constexpr (kPass == Pass::kCountVotes) {
     countVotes(team, batch, frame);
+  } else if constexpr (kPass == Pass::kSettle) {
+    if (frame.changed(part)) settleTile(team, frame, part);
   } else if constexpr (kPass == Pass::kNovelty) {
-    if (!frame.key && frame.changed(part)) measureNovelty(team, frame, part);
+    if (!frame.key && frame.changed(part) && !frame.tiles[part].settled) measureNovelty(team, batch, frame, part);
   } else if constexpr (kPass == Pass::kVoteSlots) {
-    for (int slot = kFirstSlot; frame.rules.has(slot) && frame.changed(part) && frame.tiles[part].novel; ++slot) {
-      vote(team, batch, frame, part, slot, 1);
-    }
+    const bool votes = frame.changed(part) && frame.tiles[part].novel;
+    for (int slot = kFirstSlot; votes && frame.rules.has(slot); ++slot) vote(team, batch, frame, part, slot, 1);
   } else if constexpr (kPass == Pass::kCountSlotVotes) {
     listSlotVectors(team, batch, frame);
   } else if constexpr (kPass == Pass::kBases) {
-    chooseBases(team, frame, part);
+    chooseBases(team, batch, frame, part);
   } else if constexpr (kPass == Pass::kCopies) {
     const CopyList list = CopySearch<Team>(team, batch, frame, part).run();
     team.single([&] { frame.foundCopies[part] = list; });
@@ -113,6 +117,8 @@ template <Pass kPass, class Team>
 RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
   if constexpr (kPass == Pass::kStart) {
     startFrames(team, batch);
+  } else if constexpr (kPass == Pass::kActivity) {
+    trackActivity(team, batch, job);
   } else if constexpr (kPass == Pass::kSchedule) {
     scheduleFrames(team, batch);
   } else if constexpr (kPass == Pass::kColours) {
@@ -125,6 +131,7 @@ RDV_PORTABLE void runJob(const Team& team, const Batch& batch, int job) {
     codeSegment(team, batch, batch.segments[job]);
   } else if constexpr (kPass == Pass::kKeep) {
     keepTile(team, batch, job);
+    team.single([&] { batch.activity[job] = batch.frames[batch.frameCount - 1].tiles[job].activity; });
     if (batch.anchorCache != nullptr) keepAnchors(team, batch, job);
   } else if (const int each = jobsPerFrame(kPass, batch); each != 0) {
     runFrameJob<kPass>(team, batch, job / each, job % each);

@@ -24,6 +24,35 @@ RDV_PORTABLE uint32_t priceOfResidual(int size) {
   return min(logarithm * 7 / 4 + 7, logarithm + 44);
 }
 
+// Returns the price of one channel of a block's coded words under a predictor, in kRows evenly spaced rows. It may stop
+// early once the price exceeds `limit`.
+template <int kPredictor, bool kOverBase, int kRows, class Team>
+RDV_PORTABLE uint32_t priceRows(const Team& team, const Channels channels, const Channel channel, int block,
+                                uint32_t limit) {
+  constexpr int kStep = kBlockSide / kRows;
+  const Canvas& words = team.global->tile.words;
+  const Canvas& base = team.global->tile.base;
+  const int left = block % kBlocksAcross * kBlockSide;
+  const int top = block / kBlocksAcross * kBlockSide + kStep / 2;
+  const uint64_t* coded = &team.shared->detail.coded[top];
+  const int first = Canvas::at(left, top);
+  return team.sumArea(kBlockSide, kRows, limit, [&, first, left](int x, int row) {
+    const int at = first + row * kStep * Canvas::kStride + x;
+    const int residual =
+        channels.sample(channel, words[at]) - predictSample(channels, channel, kPredictor, kOverBase, words, base, at);
+    const uint32_t wanted = 0U - (static_cast<uint32_t>(coded[row * kStep] >> left) >> x & 1);
+    return wanted & priceOfResidual(absolute(signedResidual(channel, static_cast<uint32_t>(residual))));
+  });
+}
+
+// Returns the words of a tile's row that lie in a cell with an open word.
+constexpr uint64_t wordsOfOpenCells(const TileMask& open, int y) {
+  const int top = y & -kCellSide;
+  uint64_t any = open[top] | open[top + 1] | open[top + 2] | open[top + 3];
+  any |= any >> 2;
+  return ((any | any >> 1) & 0x1111111111111111) * 15;
+}
+
 template <class Team>
 class ModeChooser {
  public:
@@ -75,10 +104,7 @@ class ModeChooser {
   RDV_PORTABLE uint32_t flagCells() {
     team_.forEach(kBlockSide, [&](int row) {
       const int y = y_ + row;
-      const int top = y & -kCellSide;
-      uint64_t any = masks().open[top] | masks().open[top + 1] | masks().open[top + 2] | masks().open[top + 3];
-      any |= any >> 2;
-      const uint64_t flagged = ((any | any >> 1) & 0x1111111111111111) * 15;
+      const uint64_t flagged = wordsOfOpenCells(masks().open, y);
       masks().coded[y] = (masks().coded[y] & ~columns()) | (flagged & columns() & ~masks().closed[y]);
     });
     return count(masks().coded);
@@ -139,22 +165,10 @@ class ModeChooser {
   // Returns the price of a range of channels under a predictor. It may stop early once the price exceeds `limit`.
   template <int kPredictor, bool kOverBase>
   [[nodiscard]] RDV_PORTABLE uint32_t pricePhoto(int firstChannel, int endChannel, uint32_t limit) const {
-    const Canvas& words = team_.global->tile.words;
-    const Canvas& base = team_.global->tile.base;
-    const uint64_t* coded = &masks().coded[y_];
-    const Channels channels = channels_;
-    const int first = Canvas::at(x_, y_);
-    const int shift = x_;
     uint32_t price = 0;
     for (int c = firstChannel; c < endChannel && price <= limit; ++c) {
-      const Channel channel = channels_.channel[c];
-      price += team_.sumArea(kBlockSide, kBlockSide, limit - price, [&, first, shift](int x, int y) {
-        const int at = first + y * Canvas::kStride + x;
-        const int residual = channels.sample(channel, words[at]) -
-                             predictSample(channels, channel, kPredictor, kOverBase, words, base, at);
-        const uint32_t wanted = 0U - (static_cast<uint32_t>(coded[y] >> shift) >> x & 1);
-        return wanted & priceOfResidual(absolute(signedResidual(channel, static_cast<uint32_t>(residual))));
-      });
+      price +=
+          priceRows<kPredictor, kOverBase, kBlockSide>(team_, channels_, channels_.channel[c], block_, limit - price);
     }
     return price;
   }
@@ -250,13 +264,7 @@ class ModeChooser {
     for (int step = 0, radius = 4; step < tuning_.motionSteps && radius > 0 && !best.isFill(); ++step) {
       const Base centre = best;
       bool moved = false;
-      for (int side = 0; side < 4; ++side) {
-        const int along = side % 2 == 0 ? radius : -radius;
-        moved =
-            consider(Base::of(MotionVector::of(static_cast<int>(centre.reference), centre.dx() + (side < 2 ? 0 : along),
-                                               centre.dy() + (side < 2 ? along : 0)))) ||
-            moved;
-      }
+      for (int side = 0; side < 4; ++side) moved = consider(centre.stepped(side, radius)) || moved;
       if (!moved) radius /= 2;
     }
     return best;

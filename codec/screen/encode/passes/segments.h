@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/screen/encode/scratch.h"
+#include "codec/screen/encode/passes/photo_symbols.h"
 #include "codec/screen/format/syntax_copies.h"
 
 // The passes that turn a described frame into bytes. planSegments cuts the frame into segments, which a decoder can
@@ -114,36 +114,58 @@ RDV_PORTABLE void planSegments(const Team& team, const Batch& batch, int f) {
   });
 }
 
+// One lane runs the syntax, as far as the next tile whose words all lanes can list together.
+template <class Team>
+RDV_PORTABLE void listTileSymbols(const Team& team, const FramePlan& frame, int first, int end, SymbolWriter& writer) {
+  TileSyntax<SymbolWriter> syntax(writer, frame.rules, nullptr, frame.maps, first);
+  const auto coveredOf = [&](int tile) { return frame.tiles[tile].touched ? &frame.masks[tile].covered : nullptr; };
+  for (int tile = first;; ++tile) {
+    tile = team.broadcast([&] {
+      int i = tile;
+      for (; i < end; ++i) {
+        if (!syntax.codeMap(i, coveredOf(i), &frame.tiles[i].fills)) continue;
+        if (canListByRows(frame.rules.channels, frame.rules.size.tile(i), frame.maps[i], frame.tiles[i].touched)) break;
+        syntax.codeWords(i, coveredOf(i), *frame.tiles[i].detail, team.shared->syntax.rows);
+      }
+      return i;
+    });
+    if (tile == end) return;
+    writer.resume(listPhotoSymbols(team, frame.rules.channels, frame.rules.size.tile(tile).height, frame.maps[tile],
+                                   *frame.tiles[tile].detail, team.broadcast([&] { return writer.end(); })));
+  }
+}
+
 template <class Team>
 RDV_PORTABLE void listSymbols(const Team& team, const Batch& batch, Segment& segment) {
   const FramePlan& frame = batch.frames[segment.frame];
-  team.single([&] {
-    SymbolWriter writer(segment.symbols);
-    const auto first = static_cast<int>(segment.first);
-    const int end = first + static_cast<int>(segment.count);
-    if (segment.holdsCopies) {
+  SymbolWriter writer(segment.symbols);
+  const auto first = static_cast<int>(segment.first);
+  const int end = first + static_cast<int>(segment.count);
+  if (segment.holdsCopies) {
+    team.single([&] {
       CopySyntax<SymbolWriter> syntax(writer, frame.rules);
       for (int i = first; i < end; ++i) syntax.code(frame.copies[i]);
-    } else {
-      TileSyntax<SymbolWriter> syntax(writer, frame.rules, nullptr, frame.maps, first, team.shared->rows);
-      for (int i = first; i < end; ++i) {
-        const TilePlan& tile = frame.tiles[i];
-        syntax.code(i, tile.touched ? &frame.masks[i].covered : nullptr, tile.detail, &tile.fills);
-      }
-    }
-    segment.symbolCount = static_cast<uint32_t>(writer.end() - segment.symbols);
-  });
+    });
+  } else {
+    listTileSymbols(team, frame, first, end, writer);
+  }
+  team.single([&] { segment.symbolCount = static_cast<uint32_t>(writer.end() - segment.symbols); });
   team.addToHistogram(frame.histogram, segment.symbols, static_cast<int>(segment.symbolCount));
 }
 
-// The lanes look up a chunk of symbols in parallel, so that the one lane which codes them waits for no table.
+// Returns where the bytes of a segment end while it is being coded.
+RDV_PORTABLE uint16_t* endOfCodedBytes(const Segment& segment) {
+  return reinterpret_cast<uint16_t*>(segment.symbols + segment.symbolCount + kSpareSymbols);
+}
+
+// Codes the segment's first `symbols` symbols, whose later ones the coder has taken already, and outputs its bytes. The
+// lanes look up a chunk of symbols in parallel, so that the one lane which codes them waits for no table.
 template <class Team>
-RDV_PORTABLE void codeSegment(const Team& team, const Batch& batch, Segment& segment) {
-  const uint16_t* ends = batch.frames[segment.frame].tables->ends.data();
+RDV_PORTABLE void finishSegment(const Team& team, const Batch& batch, Segment& segment, int symbols,
+                                RansEncoder coder) {
+  const uint16_t* ends = batch.tables[segment.frame].ends.data();
   auto& steps = team.shared->steps;
-  auto* last = reinterpret_cast<uint16_t*>(segment.symbols + segment.symbolCount + kSpareSymbols);
-  RansEncoder coder(last);
-  for (auto left = static_cast<int>(segment.symbolCount); left > 0; left -= kCodingChunk) {
+  for (int left = symbols; left > 0; left -= kCodingChunk) {
     const int count = min(left, kCodingChunk);
     team.forEach(count, [&](int i) { steps[i] = CodingStep::of(segment.symbols[left - 1 - i], ends); });
     team.single([&] {
@@ -157,12 +179,17 @@ RDV_PORTABLE void codeSegment(const Team& team, const Batch& batch, Segment& seg
   }
   const uint8_t* first = team.broadcast([&] {
     const uint8_t* bytes = coder.finish();
-    segment.bytes = static_cast<uint32_t>(reinterpret_cast<uint8_t*>(last) - bytes);
+    segment.bytes = static_cast<uint32_t>(reinterpret_cast<uint8_t*>(endOfCodedBytes(segment)) - bytes);
     segment.at = Team::globalAtomicAdd(&batch.totals->outputBytes, uint64_t{segment.bytes});
     return bytes;
   });
   uint8_t* out = batch.output() + segment.at;
   team.forEach(static_cast<int>(segment.bytes), [=](int i) { out[i] = first[i]; });
+}
+
+template <class Team>
+RDV_PORTABLE void codeSegment(const Team& team, const Batch& batch, Segment& segment) {
+  finishSegment(team, batch, segment, static_cast<int>(segment.symbolCount), RansEncoder(endOfCodedBytes(segment)));
 }
 
 }  // namespace rdv::screen

@@ -56,7 +56,7 @@ class TableChooser {
       }
       const uint32_t* counts = frame.histogram + place_.entry;
       if (team_.reduceSum(place_.stride, [=](int i) { return counts[i] != 0 ? 1U : 0U; }) != 0) consider(f, counts);
-      copy(&frame.tables->ends[place_.entry], scratch_.ends.data());
+      copy(&batch_.tables[f].ends[place_.entry], scratch_.ends.data());
     }
     copy(&state.current.ends[place_.entry], scratch_.ends.data());
     copy(&state.recent[place_.entry], scratch_.recent.data());
