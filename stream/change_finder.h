@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "stream/frame.h"
 
@@ -9,18 +8,16 @@
 // those.
 namespace rdv {
 
-// Finds the bands of rows in which each frame of a source differs from the one before. It compares the frames as they
+// Finds the regions in which each frame of a source differs from the one before. It compares the frames as they
 // arrive, while they are in the cache and before they are converted.
 class ChangeFinder {
  public:
-  // Takes the frames in order, and returns one region of full width for each run of changed bands. Returns nothing if
-  // the frame cannot be compared with the one before.
+  // Takes the frames in order. Returns nothing if the frame cannot be compared with the one before.
   Changes next(const Frame& frame);
 
  private:
   bool started_ = false;
   std::shared_ptr<const ForeignPicture> last_;  // the last picture that had changes
-  std::vector<uint8_t> bands_;                  // for each band, whether it has changed
 };
 
 }  // namespace rdv

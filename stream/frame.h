@@ -13,16 +13,19 @@
 // Defines the frame that all stages pass to each other, and the Consumer interface through which they receive it.
 namespace rdv {
 
-// A picture that another library has decoded, in that library's own layout. Both functions work on the bands of
-// core/picture/bands.h, so that the parts of a screen which did not change are never converted.
+// The regions in which a frame differs from the one before, or nothing if they are not known.
+using Changes = std::optional<std::vector<Region>>;
+
+// A picture that another library has decoded, in that library's own layout. Both functions work on the squares of
+// core/picture/change_map.h, so that the parts of a screen which did not change are never converted.
 class ForeignPicture {
  public:
   virtual ~ForeignPicture() = default;
 
-  // Converts the pixels to our layout. If `bands` has a flag for each band, it converts only those that are set.
-  virtual void packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const = 0;
-  // Flags the bands that differ from an earlier picture of the same source. Returns false if the formats differ.
-  virtual bool findChanges(const ForeignPicture& before, std::span<uint8_t> bands) const = 0;
+  // Converts the pixels to our layout. If there are `regions`, it converts only those.
+  virtual void packInto(const MutablePictureView& picture, std::span<const Region> regions) const = 0;
+  // Compares the pixels with an earlier picture of the same source. Returns nothing if the formats differ.
+  [[nodiscard]] virtual Changes findChanges(const ForeignPicture& before) const = 0;
 };
 
 // A frame on its way to an encoder or from a decoder.
@@ -47,9 +50,6 @@ struct Frame {
   // Returns `start` plus the frame's own duration.
   [[nodiscard]] Nanoseconds end() const;
 };
-
-// The regions in which a frame differs from the one before, or nothing if they are not known.
-using Changes = std::optional<std::vector<Region>>;
 
 // Describes frames that come straight from a screen or a program, at most one in each tick.
 VideoDescription screenVideo(const PictureFormat& format, Rational tick);

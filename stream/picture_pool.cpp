@@ -2,72 +2,79 @@
 
 #include <algorithm>
 #include <atomic>
-
-#include "core/picture/bands.h"
+#include <cstring>
+#include <utility>
 
 namespace rdv {
 namespace {
 
-void copyBands(const PictureFormat& format, const PictureView& from, const MutablePictureView& to,
-               std::span<const uint8_t> bands) {
-  for (size_t band = 0; band < bands.size(); ++band) {
-    for (int plane = 0; bands[band] != 0 && plane < format.planes(); ++plane) {
-      const auto [first, end] = rowsOfBand(format, plane, band);
-      for (int y = first; y < end; ++y) std::copy_n(from.row(plane, y), format.rowBytes(plane), to.row(plane, y));
-    }
-  }
+void copyRegions(const PictureFormat& format, const PictureView& from, const MutablePictureView& to,
+                 std::span<const Region> regions) {
+  forEachStrip(format, regions, [&](int plane, const Region& words) {
+    const size_t word = format.layout.planes[plane].wordBytes;
+    for (int y = words.y; y < words.y + words.height; ++y)
+      std::memcpy(to.row(plane, y) + words.x * word, from.row(plane, y) + words.x * word, words.width * word);
+  });
 }
 
 }  // namespace
 
-void PicturePool::noteChanges(const PictureFormat& format, const Changes& changes) {
-  ++frames_;
-  if (format != format_) {
-    entries_.clear();
-    format_ = format;
-    lastChange_.assign(bandCount(format_), frames_);
-    staleBands_.resize(bandCount(format_));
-  } else if (!changes) {
-    std::ranges::fill(lastChange_, frames_);
-  } else {
-    for (const Region& region : *changes) {
-      std::fill(lastChange_.begin() + region.y / kBandRows,
-                lastChange_.begin() + (region.y + region.height - 1) / kBandRows + 1, frames_);
-    }
-  }
-}
+PicturePool::PicturePool(Allocator allocate)
+    : PicturePool([allocate](const PictureFormat& format) { return Picture(format, allocate); }) {}
 
 std::shared_ptr<const Picture> PicturePool::keep(const Frame& frame, const Changes& changes) {
-  noteChanges(frame.video->format, changes);
-  const std::shared_ptr<Entry> entry = findUnusedEntry();
-  std::ranges::transform(lastChange_, staleBands_.begin(), [&](uint64_t last) { return last > entry->frame ? 1 : 0; });
-  if (frame.source) {
-    frame.source->packInto(entry->picture.mutableView(), staleBands_);
-  } else if (changes) {
-    copyBands(format_, frame.picture, entry->picture.mutableView(), staleBands_);
-  } else {
-    copyPixels(format_, frame.picture, entry->picture.mutableView());
+  const PictureFormat& format = frame.video->format;
+  // The caller's regions may overlap, which those of a ChangeMap never do.
+  ChangeMap changed(format);
+  for (const Region& region : changes&& format == format_ ? *changes : std::vector{wholePicture(format)})
+    changed.mark(region);
+  const std::vector<Region> regions = changed.regions();
+  const std::shared_ptr<Picture> picture = lendExcept(format, regions);
+  if (!frame.source) {
+    copyRegions(format, frame.picture, picture->mutableView(), regions);
+  } else if (!regions.empty()) {
+    frame.source->packInto(picture->mutableView(), regions);
   }
-  entry->frame = frames_;
-  return {entry, &entry->picture};
+  return picture;
 }
 
 std::shared_ptr<Picture> PicturePool::lend(const PictureFormat& format) {
-  noteChanges(format, std::nullopt);
-  const std::shared_ptr<Entry> entry = findUnusedEntry();
-  entry->frame = frames_;
-  return {entry, &entry->picture};
+  const Region whole = wholePicture(format);
+  return lendExcept(format, {&whole, 1});
 }
 
-// Returns the newest unused picture, since it needs the fewest bands copied. If all are in use, it allocates one.
-std::shared_ptr<PicturePool::Entry> PicturePool::findUnusedEntry() {
-  std::shared_ptr<Entry> found;
-  for (const std::shared_ptr<Entry>& entry : entries_) {
-    if (entry.use_count() == 1 && (!found || entry->frame > found->frame)) found = entry;
+std::shared_ptr<Picture> PicturePool::lendExcept(const PictureFormat& format, std::span<const Region> regions) {
+  if (format != format_) {
+    entries_.clear();
+    format_ = format;
   }
+  moveUnusedEntryToFront();
+  Entry& entry = *entries_.front();
+  ChangeMap stale = std::exchange(entry.stale, ChangeMap(format));
+  for (const Region& region : regions) {
+    stale.clear(region);
+    noteChange(region);
+  }
+  // If anything is stale, the entry was not the newest, and the newest now comes second.
+  if (entries_.size() > 1)
+    copyRegions(format, entries_[1]->picture.view(), entry.picture.mutableView(), stale.regions());
+  return {entries_.front(), &entry.picture};
+}
+
+void PicturePool::noteChange(const Region& region) {
+  for (const std::shared_ptr<Entry>& entry : std::span(entries_).subspan(1)) entry->stale.mark(region);
+}
+
+// Takes the newest unused picture, since it has the least to be copied. If all are in use, it allocates one.
+void PicturePool::moveUnusedEntryToFront() {
+  auto found = std::ranges::find_if(entries_, [](const auto& entry) { return entry.use_count() == 1; });
   // This pairs with the release by which the consumer dropped its reference, since use_count() orders nothing.
   std::atomic_thread_fence(std::memory_order_acquire);
-  return found ? found : entries_.emplace_back(std::make_shared<Entry>(Entry{Picture(format_, allocate_)}));
+  if (found == entries_.end()) {
+    found = entries_.insert(found, std::make_shared<Entry>(Entry{makePicture_(format_), ChangeMap(format_)}));
+    (*found)->stale.mark(wholePicture(format_));
+  }
+  std::rotate(entries_.begin(), found, found + 1);
 }
 
 }  // namespace rdv

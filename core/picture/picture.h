@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "core/error.h"
 #include "core/limits.h"
@@ -73,11 +74,12 @@ BasicPictureView<Byte> standardView(const PictureFormat& format, Byte* block) {
   return view;
 }
 
-// Owns the pixels of one picture, in the standard arrangement.
+// Owns the pixels of one picture. They are in the standard arrangement, unless the caller supplies the block.
 class Picture {
  public:
   explicit Picture(const PictureFormat& format, Allocator allocate = allocateHost)
       : block_(allocate(toSize(format.bytes()))), view_(standardView(format, block_.get())) {}
+  Picture(Block block, const MutablePictureView& view) : block_(std::move(block)), view_(view) {}
 
   [[nodiscard]] PictureView view() const { return view_; }
   [[nodiscard]] const MutablePictureView& mutableView() { return view_; }

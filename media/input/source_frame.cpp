@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "media/input/source_frame_state.h"
-#include "media/pixel/changed_bands.h"
+#include "media/pixel/changed_regions.h"
 #include "media/pixel/pixel_copy.h"
 
 namespace rdv {
@@ -20,15 +20,14 @@ std::optional<PictureView> SourceFrame::view() const {
   return viewAsPicture(state_->frameFormat->map, framePlanes(*state_->frame));
 }
 
-void SourceFrame::packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const {
-  pack(state_->frameFormat->map, description().format, framePlanes(*state_->frame), picture, bands);
+void SourceFrame::packInto(const MutablePictureView& picture, std::span<const Region> regions) const {
+  pack(state_->frameFormat->map, description().format, framePlanes(*state_->frame), picture, regions);
 }
 
-bool SourceFrame::findChanges(const SourceFrame& before, std::span<uint8_t> bands) const {
-  if (state_->frameFormat != before.state_->frameFormat) return false;
-  findChangedBands(state_->frameFormat->map, description().format, framePlanes(*state_->frame),
-                   framePlanes(*before.state_->frame), bands);
-  return true;
+std::optional<std::vector<Region>> SourceFrame::findChanges(const SourceFrame& before) const {
+  if (state_->frameFormat != before.state_->frameFormat) return std::nullopt;
+  return findChangedRegions(state_->frameFormat->map, description().format, framePlanes(*state_->frame),
+                            framePlanes(*before.state_->frame));
 }
 
 }  // namespace rdv

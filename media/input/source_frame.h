@@ -1,14 +1,15 @@
 // A frame that a Source has decoded. Its pixels stay in FFmpeg's buffers until the pipeline asks for them, so that it
-// can use them in place or convert only the rows that changed.
+// can use them in place or convert only the parts that changed.
 
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/picture/picture.h"
+#include "core/picture/region.h"
 #include "core/stream.h"
 
 namespace rdv {
@@ -27,12 +28,12 @@ class SourceFrame {
 
   // Returns the pixels without a copy, if they already have the description's layout. The rows may lack padding.
   [[nodiscard]] std::optional<PictureView> view() const;
-  // Converts the pixels into `picture`, which has the description's format. If `bands` has a flag for each band of rows
-  // (core/picture/bands.h), only the flagged bands are written.
-  void packInto(const MutablePictureView& picture, std::span<const uint8_t> bands = {}) const;
-  // Flags the bands that differ from those of `before`. Returns false, and flags nothing, if the description has
-  // changed between the two.
-  bool findChanges(const SourceFrame& before, std::span<uint8_t> bands) const;
+  // Converts the pixels into `picture`, which has the description's format. If there are `regions`, which must not
+  // overlap, only those are written.
+  void packInto(const MutablePictureView& picture, std::span<const Region> regions = {}) const;
+  // Returns the squares (core/picture/change_map.h) that differ from those of `before`, or nothing if the description
+  // has changed between the two.
+  [[nodiscard]] std::optional<std::vector<Region>> findChanges(const SourceFrame& before) const;
 
  private:
   std::shared_ptr<const State> state_;

@@ -7,9 +7,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/picture/bands.h"
+#include "core/picture/change_map.h"
 #include "core/picture/words.h"
-#include "core/runtime/parallel.h"
 #include "media/pixel/interleave.h"
 #include "media/pixel/pixel_map.h"
 
@@ -95,13 +94,13 @@ void scatter(const std::vector<Unit>& units, const std::vector<uint32_t>& words,
   }
 }
 
-// Packs or unpacks the rows of one stored plane. It has scratch memory, so each thread needs its own.
+// Packs or unpacks rows of `width` words of one stored plane. It has scratch memory, so each thread needs its own.
 class PlaneCopier {
  public:
-  PlaneCopier(const PixelMap& map, const PictureFormat& format, int plane)
+  PlaneCopier(const PixelMap& map, int plane, int width)
       : fields_(map.fields[plane]),
         method_(chooseMethod(map, plane)),
-        width_(format.planeWidth(plane)),
+        width_(width),
         spacing_(WordSpacing::dense(map.layout.planes[plane].wordBytes)) {
     if (method_ != Method::kBitFields) return;
     units_ = groupIntoUnits(map, fields_);
@@ -166,21 +165,20 @@ class PlaneCopier {
   std::vector<uint32_t> scratch_;
 };
 
-// Calls `copy` for each row of each plane in the flagged bands, in parallel. If `flags` is empty, it takes all bands.
-template <class Copy>
-void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<const uint8_t> flags, const Copy& copy) {
-  std::vector<size_t> bands;
-  for (size_t band = 0; band < bandCount(format); ++band) {
-    if (flags.empty() || flags[band] != 0) bands.push_back(band);
-  }
-  parallelCopy(bands.size(), format.bytes() * bands.size() / bandCount(format), [&](size_t firstBand, size_t endBand) {
-    for (int plane = 0; plane < format.planes(); ++plane) {
-      PlaneCopier copier(map, format, plane);
-      for (const size_t band : std::span(bands).subspan(firstBand, endBand - firstBand)) {
-        const auto [first, end] = rowsOfBand(format, plane, band);
-        for (int y = first; y < end; ++y) copy(copier, plane, y);
-      }
-    }
+// Calls `copy` in parallel for each row of each plane in the regions, or in the whole picture if there are none. It
+// passes the planes with their left edge moved to the region's, the row's number, and the start of its stored words.
+template <class PlaneByte, class StoredByte, class Copy>
+void forEachRow(const PixelMap& map, const PictureFormat& format, std::span<const Region> regions,
+                const BasicPictureView<PlaneByte>& planes, const BasicPictureView<StoredByte>& stored,
+                const Copy& copy) {
+  const Region whole = wholePicture(format);
+  forEachStrip(format, regions.empty() ? std::span(&whole, 1) : regions, [&](int plane, const Region& words) {
+    PlaneCopier copier(map, plane, words.width);
+    BasicPictureView<PlaneByte> moved = planes;
+    for (const BitField& field : map.fields[plane])
+      moved.data[field.plane] = planes.data[field.plane] + words.x * field.cellBytes;
+    for (int y = words.y; y < words.y + words.height; ++y)
+      copy(copier, moved, y, stored.row(plane, y) + words.x * map.layout.planes[plane].wordBytes);
   });
 }
 
@@ -231,15 +229,17 @@ bool fitsLayout(const PixelMap& map, const PictureFormat& format, const PictureV
 }
 
 void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to,
-          std::span<const uint8_t> bands) {
-  forEachRow(map, format, bands,
-             [&](PlaneCopier& copier, int plane, int y) { copier.pack(planes, y, to.row(plane, y)); });
+          std::span<const Region> regions) {
+  forEachRow(map, format, regions, planes, to,
+             [](PlaneCopier& copier, const PictureView& moved, int y, uint8_t* row) { copier.pack(moved, y, row); });
 }
 
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes) {
-  forEachRow(map, format, {},
-             [&](PlaneCopier& copier, int plane, int y) { copier.unpack(from.row(plane, y), planes, y); });
+  forEachRow(map, format, {}, planes, from,
+             [](PlaneCopier& copier, const MutablePictureView& moved, int y, const uint8_t* row) {
+               copier.unpack(row, moved, y);
+             });
 }
 
 }  // namespace rdv

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/picture/picture.h"
+#include "core/picture/region.h"
 #include "media/ffmpeg/av.h"
 
 // Moves pixels between FFmpeg's planes and stored pictures, as a PixelMap directs. Sources pack the frames that they
@@ -26,10 +27,9 @@ std::optional<PictureView> viewAsPlanes(const PixelMap& map, const PictureView& 
 // Returns whether packing would lose nothing, which is so if all the bits that the map omits are 0.
 bool fitsLayout(const PixelMap& map, const PictureFormat& format, const PictureView& planes);
 
-// Copies FFmpeg's planes into a stored picture. If `bands` has a flag for each band of core/picture/bands.h, only the
-// flagged bands are copied.
+// Copies FFmpeg's planes into a stored picture. If there are `regions`, which must not overlap, only those are copied.
 void pack(const PixelMap& map, const PictureFormat& format, const PictureView& planes, const MutablePictureView& to,
-          std::span<const uint8_t> bands = {});
+          std::span<const Region> regions = {});
 // Copies a stored picture into FFmpeg's planes. The bits that the map omits become 0.
 void unpack(const PixelMap& map, const PictureFormat& format, const PictureView& from,
             const MutablePictureView& planes);

@@ -12,11 +12,11 @@ class FfmpegPicture final : public ForeignPicture {
  public:
   explicit FfmpegPicture(SourceFrame frame) : frame_(std::move(frame)) {}
 
-  void packInto(const MutablePictureView& picture, std::span<const uint8_t> bands) const override {
-    frame_.packInto(picture, bands);
+  void packInto(const MutablePictureView& picture, std::span<const Region> regions) const override {
+    frame_.packInto(picture, regions);
   }
-  bool findChanges(const ForeignPicture& before, std::span<uint8_t> bands) const override {
-    return frame_.findChanges(dynamic_cast<const FfmpegPicture&>(before).frame_, bands);
+  [[nodiscard]] Changes findChanges(const ForeignPicture& before) const override {
+    return frame_.findChanges(dynamic_cast<const FfmpegPicture&>(before).frame_);
   }
 
  private:

@@ -1,7 +1,6 @@
 #include "pipeline/read/read_ahead.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <fstream>
 #include <random>
@@ -11,7 +10,7 @@
 #include "pipeline/read/ffmpeg_picture.h"
 #include "pipeline/read/media_input.h"
 
-// Tests that ReadAhead and PicturePool deliver complete pictures although they copy only the rows that changed.
+// Tests that ReadAhead and PicturePool deliver complete pictures although they copy only the parts that changed.
 namespace rdv::test {
 namespace {
 
@@ -35,16 +34,20 @@ class ReadAheadTest : public MediaTest {
   }
 };
 
-bool isListed(const std::vector<Region>& regions, int y) {
-  return std::ranges::any_of(regions, [&](const Region& r) { return y >= r.y && y < r.y + r.height; });
+bool isListed(const std::vector<Region>& regions, int x, int y) {
+  return std::ranges::any_of(regions, [&](const Region& r) { return !isEmpty(intersection(r, {x, y, 1, 1})); });
 }
 
 void expectChangesAreListed(const PictureFormat& format, const PictureView& now, const PictureView& before,
                             const std::vector<Region>& regions) {
   for (int plane = 0; plane < format.planes(); ++plane) {
+    const PlaneLayout& layout = format.layout.planes[plane];
     for (int y = 0; y < format.planeHeight(plane); ++y) {
-      if (std::memcmp(now.row(plane, y), before.row(plane, y), format.rowBytes(plane)) == 0) continue;
-      EXPECT_TRUE(isListed(regions, y << format.layout.planes[plane].shiftY)) << "row " << y;
+      const std::span row(now.row(plane, y), format.rowBytes(plane));
+      const auto byte = std::mismatch(row.begin(), row.end(), before.row(plane, y)).first - row.begin();
+      if (byte == std::ssize(row)) continue;
+      const int x = layout.palette ? 0 : static_cast<int>(byte / layout.wordBytes) << layout.shiftX;
+      EXPECT_TRUE(isListed(regions, x, y << layout.shiftY)) << "row " << y;
     }
   }
 }
@@ -53,7 +56,7 @@ TEST_F(ReadAheadTest, PicturesAreCompleteAndTheirChangesAreListed) {
   for (const char* name :
        {"bgr0", "gbrp", "rgb24", "yuv420p", "yuv410p", "yuyv422", "nv12", "rgba64be", "monow", "pal8"}) {
     SCOPED_TRACE(name);
-    const RawFormat raw{40, 261, name, {30, 1}};
+    const RawFormat raw{152, 133, name, {30, 1}};
     const std::string file = writeRaw(raw);
     const DecodedClip clip = readClip(file, {.raw = raw});
     ASSERT_EQ(clip.frames.size(), kFrames);
@@ -77,6 +80,7 @@ TEST_F(ReadAheadTest, PicturesAreCompleteAndTheirChangesAreListed) {
       ASSERT_EQ(item.changes.has_value(), i > 0);
       if (i == 0) continue;
       EXPECT_EQ(item.changes->size(), i % 3 == 2 ? 0U : 1U);
+      for (const Region& region : *item.changes) EXPECT_LE(std::max(region.width, region.height), ChangeMap::kSide);
       expectChangesAreListed(format, expected.view(), pictureOf(clip.frames[i - 1]).view(), *item.changes);
     }
   }
