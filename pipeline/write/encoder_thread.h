@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
+
 #include "pipeline/device_chooser.h"
 #include "platform/threads/consumer_thread.h"
 
 // Encodes the frames of a screen recording on a thread of its own, so that a slow frame does not delay the next
-// capture.
+// capture. A picture is encoded in a hurry (InputFrame::hurried) if a later one is already waiting, so that the
+// recorder gives up some compression before it has to skip a tick.
 namespace rdv {
 
 class EncoderThread {
@@ -16,15 +19,21 @@ class EncoderThread {
 
   // Returns the device on which the first frames are encoded.
   [[nodiscard]] CudaIndex device() const { return firstDevice_; }
+  // Returns how many pictures have been hurried so far.
+  [[nodiscard]] int64_t hurriedPictures() const { return hurriedPictures_; }
 
   // `push` waits for room in the queue, and `finish` for the last packet. Both rethrow the thread's error.
-  void push(StreamItem item) { thread_.push(item, item.hasNewPicture() ? 1 : 0); }
+  void push(StreamItem item);
   void finish() { thread_.finish(); }
 
  private:
+  void encode(Queue<StreamItem>& queue, const StreamEncoder::BatchSink& sink);
+
   DeviceChooser chooser_;
   StreamEncoder encoder_;
   CudaIndex firstDevice_;
+  std::atomic<size_t> waitingPictures_ = 0;
+  std::atomic<int64_t> hurriedPictures_ = 0;
   ConsumerThread<StreamItem> thread_;
 };
 
