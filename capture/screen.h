@@ -29,10 +29,11 @@ struct ScreenOptions {
   bool damage = true;  // Read only what the server reports as changed, through its Damage extension.
 };
 
-// One captured picture. Its format and pixels are valid until the next grab.
+// One captured picture. The format is valid until the next grab. The pixels stay as they are for as long as the picture
+// is held, so another thread can encode them without a copy.
 struct Grab {
   const PictureFormat* format = nullptr;
-  PictureView picture;
+  std::shared_ptr<const Picture> picture;
   std::vector<Region> changed;  // since the previous grab
 };
 

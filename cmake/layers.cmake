@@ -14,7 +14,7 @@ set(RDV_CORE_FOLDERS ${RDV_FOLDERS})  # These four are the portable core.
 rdv_layer(platform core)
 rdv_layer(gpu codec platform)
 rdv_layer(media core platform)
-rdv_layer(capture media gpu)
+rdv_layer(capture stream media gpu)
 rdv_layer(net container platform)
 rdv_layer(pipeline stream gpu media)
 rdv_layer(jobs pipeline capture net)

@@ -1,13 +1,12 @@
 #include "capture/x11/pixel_reader.h"
 
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <xcb/shm.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "platform/files/descriptor.h"
+#include "platform/memory.h"
 
 namespace rdv::capture {
 namespace {
@@ -47,26 +46,33 @@ std::vector<Region> mergeIntoBoxes(const std::vector<Region>& regions, int gap) 
 }  // namespace
 
 PixelReader::PixelReader(const Connection& x, const PictureFormat& format)
-    : x_(x), format_(format), bytes_(rowStride(format.width) * format.height) {
-  const Descriptor file(memfd_create("rdvrec", MFD_CLOEXEC), "make shared memory");
-  void* block = ftruncate(file.get(), static_cast<off_t>(2 * bytes_)) == 0
-                    ? mmap(nullptr, 2 * bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0)
-                    : MAP_FAILED;
-  if (block == MAP_FAILED) throw systemError("make shared memory", errno);
-  memory_.reset(static_cast<uint8_t*>(block), [bytes = 2 * bytes_](uint8_t* start) { munmap(start, bytes); });
-  picture_ = {{memory_.get()}, {static_cast<ptrdiff_t>(rowStride(format.width))}};
+    : x_(x),
+      format_(format),
+      sharesMemory_(canShareMemory(x)),
+      pool_([this](const PictureFormat& /*format*/) { return makePicture(); }),
+      staging_(makePicture()) {
   // Programs leave arbitrary values in the padding bits, so the server is asked to clear them.
   const PlaneLayout& plane = format.layout.planes.front();
   for (const Component& c : plane.used()) planeMask_ |= c.role == Role::kPadding ? 0 : c.mask();
-  if (!canShareMemory(x)) return;
-  const uint32_t segment = x.newId();
-  // XCB closes the descriptor that it is given.
-  if (x.succeeded(xcb_shm_attach_fd_checked(x.get(), segment, fcntl(file.get(), F_DUPFD_CLOEXEC, 0), 0)))
-    segment_ = segment;
 }
 
 PixelReader::~PixelReader() {
-  if (segment_ != XCB_NONE) xcb_shm_detach(x_.get(), segment_);
+  for (const auto& [pixels, segment] : segments_) xcb_shm_detach(x_.get(), segment);
+}
+
+// The rows have the server's stride. The last is followed by the padding that the standard arrangement would have.
+Picture PixelReader::makePicture() {
+  const size_t stride = rowStride(format_.width);
+  SharedPages pages = allocateSharedPages(stride * (format_.height - 1) + format_.stride(0));
+  uint8_t* const pixels = pages.block.get();
+  if (sharesMemory_) {
+    const uint32_t segment = x_.newId();
+    // XCB closes the descriptor that it is given.
+    sharesMemory_ =
+        x_.succeeded(xcb_shm_attach_fd_checked(x_.get(), segment, fcntl(pages.file.get(), F_DUPFD_CLOEXEC, 0), 0));
+    if (sharesMemory_) segments_.emplace(pixels, segment);
+  }
+  return {std::move(pages.block), {{pixels}, {static_cast<ptrdiff_t>(stride)}}};
 }
 
 // The server pads each row to a multiple of 4 bytes.
@@ -74,17 +80,20 @@ size_t PixelReader::rowStride(int width) const {
   return (static_cast<size_t>(width) * format_.layout.planes.front().wordBytes + 3) / 4 * 4;
 }
 
-bool PixelReader::read(const CaptureArea& source, std::vector<Region>& regions) {
+void PixelReader::startPicture(std::vector<Region>& regions) {
   std::ranges::sort(regions, {}, &Region::y);
   if (regions.size() > kMaxRegions) regions = mergeIntoBoxes(regions, format_.height / static_cast<int>(kMaxRegions));
-  const auto wide = [&](const Region& region) { return segment_ != XCB_NONE && 2 * region.width > format_.width; };
+  const auto wide = [&](const Region& region) { return sharesMemory_ && 2 * region.width > format_.width; };
   if (std::ranges::any_of(regions, wide)) regions = mergeIntoBoxes(regions, 0);
   for (Region& region : regions) {
     // The server can write whole rows straight into the picture. Narrower ones go through the staging area.
     if (wide(region)) region = {0, region.y, format_.width, region.height};
-    if (!readRegion(source, region)) return false;
   }
-  return true;
+  picture_ = pool_.lendExcept(format_, regions);
+}
+
+bool PixelReader::read(const CaptureArea& source, const std::vector<Region>& regions) {
+  return std::ranges::all_of(regions, [&](const Region& region) { return readRegion(source, region); });
 }
 
 bool PixelReader::readRegion(const CaptureArea& source, const Region& region) {
@@ -93,14 +102,16 @@ bool PixelReader::readRegion(const CaptureArea& source, const Region& region) {
   const auto width = static_cast<uint16_t>(region.width);
   const auto height = static_cast<uint16_t>(region.height);
   const size_t stride = rowStride(width);
-  const uint8_t* rows = memory_.get() + bytes_;
+  const MutablePictureView& picture = picture_->mutableView();
+  const uint8_t* rows = staging_.view().data[0];
   XcbPtr<xcb_get_image_reply_t> image;
-  if (segment_ != XCB_NONE) {
+  if (sharesMemory_) {
     const bool inPlace = width == format_.width;
-    const auto offset = static_cast<uint32_t>(inPlace ? region.y * stride : bytes_);
+    const uint32_t segment = segments_.at(inPlace ? picture.data[0] : rows);
+    const auto offset = static_cast<uint32_t>(inPlace ? region.y * stride : 0);
     const bool done =
         x_.reply(xcb_shm_get_image_reply, xcb_shm_get_image(x_.get(), source.drawable, x, y, width, height, planeMask_,
-                                                            XCB_IMAGE_FORMAT_Z_PIXMAP, segment_, offset)) != nullptr;
+                                                            XCB_IMAGE_FORMAT_Z_PIXMAP, segment, offset)) != nullptr;
     if (!done || inPlace) return done;
   } else {
     image = x_.reply(xcb_get_image_reply, xcb_get_image(x_.get(), XCB_IMAGE_FORMAT_Z_PIXMAP, source.drawable, x, y,
@@ -110,7 +121,7 @@ bool PixelReader::readRegion(const CaptureArea& source, const Region& region) {
   }
   const size_t word = format_.layout.planes.front().wordBytes;
   for (int row = 0; row < height; ++row)
-    std::memcpy(picture_.row(0, region.y + row) + region.x * word, rows + row * stride, width * word);
+    std::memcpy(picture.row(0, region.y + row) + region.x * word, rows + row * stride, width * word);
   return true;
 }
 

@@ -1,11 +1,14 @@
-// Keeps Screen's copy of the captured pixels, and reads changed regions into it. It uses shared memory (MIT-SHM) if the
-// server is on this machine, and GetImage requests otherwise.
+// Makes Screen's pictures. Each is a copy of the one before, but for the regions that are read into it. If the server
+// is on this machine, the pictures lie in shared memory (MIT-SHM), and the server writes wide regions straight into
+// them. Otherwise the pixels come through GetImage requests.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "capture/x11/target.h"
+#include "stream/picture_pool.h"
 
 namespace rdv::capture {
 
@@ -18,22 +21,30 @@ class PixelReader {
   ~PixelReader();
 
   [[nodiscard]] const PictureFormat& format() const { return format_; }
-  [[nodiscard]] const MutablePictureView& picture() const { return picture_; }
-  // Reads at least these regions of the picture, and replaces the list with the regions that it did read. Returns false
-  // if the server refuses, as when the source has just changed its size.
-  bool read(const CaptureArea& source, std::vector<Region>& regions);
+  // Returns the latest picture, which is the only one that is ever written to.
+  [[nodiscard]] const std::shared_ptr<Picture>& picture() const { return picture_; }
+
+  // Starts a new picture in which these regions are to be read. It widens and merges them where that is faster.
+  void startPicture(std::vector<Region>& regions);
+  // Reads the regions that `startPicture` has left. Returns false if the server refuses, as when the source has just
+  // changed its size. The next picture must then be read completely.
+  bool read(const CaptureArea& source, const std::vector<Region>& regions);
+  // Notes that the caller has drawn in this region of the picture.
+  void noteChange(const Region& region) { pool_.noteChange(region); }
 
  private:
   [[nodiscard]] size_t rowStride(int width) const;
+  Picture makePicture();
   bool readRegion(const CaptureArea& source, const Region& region);
 
   const Connection& x_;
   PictureFormat format_;
-  size_t bytes_;                     // the size of the picture
-  std::shared_ptr<uint8_t> memory_;  // the picture, and then a staging area of the same size
-  MutablePictureView picture_;
-  uint32_t segment_ = XCB_NONE;  // the server's name for `memory_`, if it is shared
-  uint32_t planeMask_ = 0;       // the bits of a pixel that hold colour
+  bool sharesMemory_;
+  std::map<const uint8_t*, uint32_t> segments_;  // the server's name for each picture that it can write to
+  PicturePool pool_;
+  std::shared_ptr<Picture> picture_;
+  Picture staging_;         // receives narrow regions, whose rows the server packs tightly
+  uint32_t planeMask_ = 0;  // the bits of a pixel that hold colour
 };
 
 }  // namespace rdv::capture

@@ -1,8 +1,8 @@
 // Implements Screen, of capture/screen.h, for X11.
 //
-// It keeps one picture and updates it in place. The Damage extension tells which rectangles were drawn in since the
-// last grab, and only those are read; without it, every grab reads all pixels. A grab handles the pending events,
-// locates the target again if it may have moved, erases the cursor, reads the damaged rectangles, and draws the cursor.
+// The Damage extension tells which rectangles were drawn in since the last grab, and only those are read; without it,
+// every grab reads all pixels. A grab handles the pending events, and locates the target again if it may have moved. If
+// anything has changed, it starts a new picture, erases the cursor, reads the damaged rectangles, and draws the cursor.
 #include "capture/screen.h"
 
 #include <xcb/damage.h>
@@ -45,7 +45,7 @@ class Screen::State {
     try {
       return read();
     } catch (const Error& error) {
-      if (!started_) throw;
+      if (!shown_) throw;
       ending = {error.cause(), dynamic_cast<const WindowClosed*>(&error) != nullptr};
       return std::nullopt;
     }
@@ -63,11 +63,15 @@ class Screen::State {
       if (++refusals < kMaxRefusals) continue;
       throw Error(ErrorKind::kFailed, x_.onWayland() ? waylandAdvice() : "the X server refuses to give the pixels");
     }
-    if (!source_) changed.clear();
-    if (!reader_) throw Error(ErrorKind::kFailed, "the window is not showing");
-    started_ = true;
+    if (source_) {
+      shown_ = reader_->picture();
+      if (shownFormat_ != reader_->format()) shownFormat_ = reader_->format();
+    } else {
+      changed.clear();
+    }
+    if (!shown_) throw Error(ErrorKind::kFailed, "the window is not showing");
     std::erase_if(changed, isEmpty);
-    return {&reader_->format(), reader_->picture(), std::move(changed)};
+    return {&shownFormat_, shown_, std::move(changed)};
   }
 
   // If the monitor changed during the read, another one may have taken its place, and those pixels must not be used.
@@ -113,23 +117,26 @@ class Screen::State {
     const bool cursorMoved = cursor_ && cursor_->update(target_.window(), source_->area);
     std::vector<Region> regions = takeDamage(*source_, relocated);
     if (regions.empty() && !cursorMoved) return true;
-    if (cursor_ && reader_) changed.push_back(cursor_->erase(reader_->format(), reader_->picture()));
     const PictureFormat format{source_->area.width, source_->area.height, source_->layout};
-    // A new picture replaces the old only once it has been read.
+    // A reader for a new format replaces the old one only once it has read a picture.
     std::unique_ptr<PixelReader> fresh;
     if (!reader_ || reader_->format() != format) {
       if (std::max(format.width, format.height) > kMaxSide)
         throw Error(ErrorKind::kFailed, "the screen has more than 16384 pixels a side");
       fresh = std::make_unique<PixelReader>(x_, format);
     }
-    const bool done = (fresh ? fresh : reader_)->read(*source_, regions);
+    PixelReader& reader = fresh ? *fresh : *reader_;
+    reader.startPicture(regions);
+    const MutablePictureView& picture = reader.picture()->mutableView();
+    if (cursor_ && !fresh) reader.noteChange(changed.emplace_back(cursor_->erase(format, picture)));
+    const bool done = reader.read(*source_, regions);
     if (fresh && !done) return false;
     if (fresh) {
       reader_ = std::move(fresh);
       changed.clear();
     }
     changed.insert(changed.end(), regions.begin(), regions.end());
-    if (cursor_) changed.push_back(cursor_->draw(format, reader_->picture()));
+    if (cursor_) reader.noteChange(changed.emplace_back(cursor_->draw(format, picture)));
     return done;
   }
 
@@ -141,9 +148,11 @@ class Screen::State {
   xcb_xfixes_region_t damagedRegion_ = XCB_NONE;  // Receives the damage when that is cleared.
   std::optional<CaptureArea> source_;             // nothing while the target is hidden or away
   std::unique_ptr<PixelReader> reader_;
+  // The result of the last grab. The reader's picture may be newer, and hold pixels that must not be used.
+  std::shared_ptr<const Picture> shown_;
+  PictureFormat shownFormat_;
   bool moved_ = true;  // The target must be located again.
   bool damaged_ = false;
-  bool started_ = false;  // A grab has succeeded.
 };
 
 Screen::Screen(const ScreenOptions& options, std::function<bool()> stopping)

@@ -22,10 +22,11 @@ constexpr size_t kQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueued = 3;
 constexpr size_t kMaxQueued = 16;
 
-Allocator allocatorFor(DeviceRequest device) {
-  if (device.kind != DeviceRequest::Kind::kCuda) return allocateHost;
+// A GPU reads pinned memory fastest, so it gets copies there. The CPU encodes the screen's own pictures.
+std::optional<PicturePool> pinnedPoolFor(DeviceRequest device) {
+  if (device.kind != DeviceRequest::Kind::kCuda) return std::nullopt;
   gpu::useDevice(device.index);
-  return gpu::allocatePinned;
+  return PicturePool(gpu::allocatePinned);
 }
 
 class ScreenRecording {
@@ -38,7 +39,7 @@ class ScreenRecording {
         tick_(reciprocal(options.rate.value_or(kDefaultRate))),
         screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
         firstFormat_(*screen_.grab().value().format),
-        pool_(allocatorFor(context.runtimeOptions.device)),
+        pinnedPool_(pinnedPoolFor(context.runtimeOptions.device)),
         session_(options, command, context, report, [this] { keyWanted_ = true; }),
         encoder_(options.encoder, context.runtimeOptions, firstFormat_,
                  std::clamp(kQueueBytes / firstFormat_.bytes(), kMinQueued, kMaxQueued),
@@ -129,7 +130,7 @@ class ScreenRecording {
     report_.warn(screen_.takeWarnings());
     if (!grab) return false;
     if (onlyIfChanged && grab->changed.empty()) return true;
-    StreamItem item{.frame = {.time = {tick, 1}, .picture = grab->picture},
+    StreamItem item{.frame = {.time = {tick, 1}, .picture = grab->picture->view()},
                     .changes = std::move(grab->changed),
                     .key = keyWanted_.exchange(false)};
     if (!video_ || video_->format != *grab->format) {
@@ -137,12 +138,12 @@ class ScreenRecording {
       item.changes.reset();
     }
     item.frame.video = video_;
-    if (!item.unchanged()) {
-      picture_.reset();  // This lets the pool update the same picture, which needs the least copying.
-      picture_ = pool_.keep(item.frame, item.changes);
+    if (pinnedPool_ && !item.unchanged()) {
+      pinnedPicture_.reset();  // This lets the pool update the same picture, which needs the least copying.
+      pinnedPicture_ = pinnedPool_->keep(item.frame, item.changes);
     }
-    item.pooled = picture_;
-    item.frame.picture = picture_->view();
+    item.pooled = pinnedPool_ ? pinnedPicture_ : grab->picture;
+    item.frame.picture = item.pooled->view();
     countSkipped(tick - std::exchange(lastTick_, tick) - 1);
     session_.count(item.frame);
     encoder_.push(std::move(item));
@@ -161,9 +162,9 @@ class ScreenRecording {
   int64_t stoppedTicks_ = 0;  // how many of the skipped ticks fell into a suspension
   capture::Screen screen_;
   PictureFormat firstFormat_;
-  PicturePool pool_;
+  std::optional<PicturePool> pinnedPool_;
+  std::shared_ptr<const Picture> pinnedPicture_;
   std::shared_ptr<const VideoDescription> video_;
-  std::shared_ptr<const Picture> picture_;
   std::atomic<bool> keyWanted_ = false;
   RecordingSession session_;
   EncoderThread encoder_;

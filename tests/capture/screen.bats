@@ -4,9 +4,9 @@
 load ../shell/workspace
 load recorder
 
-# Starts a display of 320x200 with a terminal of 184x108 at 21,11.
+# Starts a display of 320x200, or of the size in desktop_size, with a terminal of 184x108 at 21,11.
 start_desktop() {
-  start_display 320x200x24
+  start_display "${desktop_size:-320x200}x24"
   xdotool mousemove 0 0
   show_terminal -geometry 30x8+20+10 -bg '#203050' -fg '#f0d080'
 }
@@ -93,6 +93,10 @@ newest_frame_is_an_hour_ahead() {
 
 @test "every change arrives exactly" {
   assert_every_change_arrives
+}
+
+@test "every change arrives exactly if the rows end inside a tile" {
+  desktop_size=331x203 assert_every_change_arrives
 }
 
 @test "every change arrives exactly without damage reports and in RDVideo" {
