@@ -21,8 +21,8 @@ extern "C" {
 namespace rdv {
 namespace {
 
-// The rawvideo demuxer reads larger frames in pieces and reallocates the packet as it grows, which the frame pool
-// cannot follow.
+// The demuxers of headerless frames and of Y4M read larger frames in pieces and reallocate the packet as it grows,
+// which the frame pool cannot follow.
 constexpr int kMaxSingleReadBytes = 48'000'000;
 
 std::string rateText(Rational rate) { return fmt::format("{}/{}", rate.num, rate.den); }
@@ -144,8 +144,8 @@ void SourceDemuxer::findVideo() {
     log_.throwIfPictureRefused();
   if (video.codec_id != AV_CODEC_ID_RAWVIDEO || video.format < 0) return;
   rawFrameBytes_ = av_image_get_buffer_size(static_cast<AVPixelFormat>(video.format), video.width, video.height, 1);
-  if (file_ && rawFrameBytes_ > 0 &&
-      (isFormat("nut") || (isFormat("rawvideo") && rawFrameBytes_ <= kMaxSingleReadBytes))) {
+  const bool singleRead = (isFormat("rawvideo") || isFormat("yuv4mpegpipe")) && rawFrameBytes_ <= kMaxSingleReadBytes;
+  if (file_ && rawFrameBytes_ > 0 && (isFormat("nut") || singleRead)) {
     file_->enableFramePool(rawFrameBytes_);
   }
 }
