@@ -126,6 +126,17 @@ assert_cut_is_damage() { # FILE [FFMPEG_OPTION...]
   fails 3 "cut.rdv has 19 frames" rdvenc a.avi --verify -o cut.rdv
 }
 
+@test "large raw frames are kept up to a cut near the end of one" {
+  ff -f lavfi -i testsrc=s=1600x1200 -frames:v 4 -pix_fmt yuv444p a.y4m
+  ff -i a.y4m -f rawvideo a.yuv
+  ff -i a.y4m -frames:v 3 whole.y4m
+  truncate -s -1000 a.y4m a.yuv
+  fails 3 "a.rdv has 3 frames" rdvenc -c rle a.y4m
+  assert_same_output stored_hashes a.rdv --and picture_hashes whole.y4m
+  fails 3 "b.rdv has 3 frames" rdvenc -c rle --raw 1600x1200:yuv444p@25 a.yuv -o b.rdv
+  assert_same_output stored_hashes b.rdv --and picture_hashes whole.y4m
+}
+
 @test "a declared frame rate is only a hint" {
   ff -f lavfi -i testsrc=s=64x48:r=1000:d=1 -vf "select='lt(random(0),0.02)'" -fps_mode passthrough -c:v libvpx a.webm
   rdvenc a.webm

@@ -125,6 +125,8 @@ void InputFile::enableFramePool(size_t frameBytes) {
 // That read is recognised by its size, and by a target outside FFmpeg's buffer.
 bool InputFile::isRestOfFrame(const uint8_t* to, size_t size) const {
   if (!pool_ || pooledRead_.buffer || size > frameBytes_ || size + av::kIoBufferBytes < frameBytes_) return false;
+  // FFmpeg shortens a read to what is left of a file, and then reallocates the packet if the frame is incomplete.
+  if (seekable_ && lseek(descriptor_.get(), 0, SEEK_CUR) + size == size_) return false;
   return std::less()(to, io_->buffer) || !std::less()(to, io_->buffer + io_->buffer_size);
 }
 
