@@ -131,8 +131,13 @@ void Reader::fill(rdv_frame& frame, const Frame& decoded) {
     planes_.copy(decoded.picture, planes);
   } else {
     const MutablePictureView host = onDevice ? planes_.staging() : planes;
-    if (const std::optional<RgbLayout> layout = requestedRgbLayout(frame)) {
-      RgbConverter(*decoded.video, *layout).convert(decoded.picture, host.data[0], host.stride[0]);
+    const RuntimeScope scope(pool_.runtime());
+    // Where both give the same bytes, the converter is quicker than unpacking.
+    const std::optional<RgbLayout> layout = findRgbLayout(frame.pix_fmt);
+    if (layout && (requestedRgbLayout(frame) || onlyReordersSamples(stored.layout, *layout))) {
+      if (!rgbConverter_ || !rgbConverter_->isFor(*decoded.video, *layout))
+        rgbConverter_.emplace(*decoded.video, *layout);
+      rgbConverter_->convert(decoded.picture, decoder_.batchDecoder().tileDigests(), host.data[0], host.stride[0]);
     } else {
       format.unpack(stored, decoded.picture, host);
     }

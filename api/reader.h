@@ -11,6 +11,7 @@
 #include "api/track_reader.h"
 #include "gpu/device_request.h"
 #include "stream/frame_locator.h"
+#include "stream/rgb/incremental_converter.h"
 #include "stream/stream_decoder.h"
 
 namespace rdv::api {
@@ -57,6 +58,7 @@ class Reader {
   std::optional<FrameLocator> locator_;
   std::optional<DecoderPlacement> placement_;  // It is empty until the first frame is read.
   CallerPlanes planes_;
+  std::optional<IncrementalRgbConverter> rgbConverter_;
 };
 
 }  // namespace rdv::api

@@ -1,2 +1,2 @@
-rdv_folder(PUBLIC fmt::fmt)
+rdv_folder(PUBLIC fmt::fmt PRIVATE PkgConfig::Highway)
 target_compile_definitions(rdv_core PUBLIC RDV_VERSION="${PROJECT_VERSION}")

@@ -1,2 +1,2 @@
-rdv_folder(PRIVATE PkgConfig::AvUtil PkgConfig::Highway ${CMAKE_DL_LIBS})
+rdv_folder(PRIVATE PkgConfig::AvUtil ${CMAKE_DL_LIBS})
 target_include_directories(rdv_media SYSTEM PRIVATE ${FFmpeg_INCLUDE_DIRS})

@@ -1,1 +1,1 @@
-rdv_folder()
+rdv_folder(PRIVATE PkgConfig::Highway)

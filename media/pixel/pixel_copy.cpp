@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "core/picture/change_map.h"
+#include "core/picture/interleave.h"
 #include "core/picture/words.h"
-#include "media/pixel/interleave.h"
 #include "media/pixel/pixel_map.h"
 
 namespace rdv {

@@ -50,7 +50,7 @@ void PlaneFormat::unpack(const PictureFormat& stored, const PictureView& picture
     state_->repacker.emplace(stored, state_->map.format, true);
     state_->repackerInput = stored;
   }
-  state_->repacker->convert(picture, planes);
+  state_->repacker->convertUnchecked(picture, planes);
 }
 
 }  // namespace rdv

@@ -123,6 +123,10 @@ void Repacker::checkSpareBits(const PictureView& picture) {
 
 void Repacker::convert(const PictureView& picture, const MutablePictureView& planes) {
   checkSpareBits(picture);
+  convertUnchecked(picture, planes);
+}
+
+void Repacker::convertUnchecked(const PictureView& picture, const MutablePictureView& planes) {
   if (repacked_) repack(from_, picture, to_, repacked_->mutableView());
   unpack(map_, to_, repacked_ ? repacked_->view() : picture, planes);
 }

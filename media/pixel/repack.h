@@ -31,6 +31,8 @@ class Repacker {
   Repacker(const PictureFormat& from, AVPixelFormat to, bool keepSpareBits);
 
   void convert(const PictureView& picture, const MutablePictureView& planes);
+  // Does the same without the pass over the padding, for a caller that never asks for `lostSpareBits`.
+  void convertUnchecked(const PictureView& picture, const MutablePictureView& planes);
   // Returns the picture's own memory as FFmpeg's planes, if `convert` would only copy it.
   std::optional<PictureView> borrowAsPlanes(const PictureView& picture);
   // Returns whether padding has been dropped that was not the same throughout, and so may have meant something.

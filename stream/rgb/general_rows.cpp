@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/picture/samples.h"
-#include "stream/rgb/yuv_matrix.h"
+#include "core/picture/yuv_matrix.h"
 
 namespace rdv {
 namespace {
@@ -33,7 +33,7 @@ struct SampleRow {
 struct Pass {
   std::vector<SampleChannel> inputs;
   // Gets a reader for each input, and stores its bytes of row y.
-  std::function<void(std::span<SampleReader> readers, int y, uint8_t* pixels)> run;
+  std::function<void(std::span<SampleReader> readers, int y, uint8_t* pixels, size_t width)> run;
 };
 
 // Maps the values from `black` to `white` to the levels 0 to 255, rounded to nearest, and clamps the others.
@@ -82,8 +82,7 @@ LevelTable makeSrgbTable() {
 // Chooses the passes for one description and output layout.
 class PassPlanner {
  public:
-  PassPlanner(const VideoDescription& video, RgbLayout layout)
-      : video_(video), layout_(layout), width_(video.format.width) {}
+  PassPlanner(const VideoDescription& video, RgbLayout layout) : video_(video), layout_(layout) {}
 
   // Returns no passes if the layout describes no colours.
   std::vector<Pass> plan() && {
@@ -91,7 +90,7 @@ class PassPlanner {
     const std::vector<SampleChannel> others = findOtherChannels(video_.format.layout);
     if (const SampleChannels channels = findChannels(video_.format.layout); !channels.empty()) {
       addByRoles(channels);
-    } else if (name.starts_with("bayer_")) {
+    } else if (isBayer(video_.format.layout)) {
       addBayer(others);
     } else if (name.starts_with("xyz")) {
       addXyz(others);
@@ -106,8 +105,8 @@ class PassPlanner {
   [[nodiscard]] int byteOfColour(int colour) const { return layout_.blueFirst ? 2 - colour : colour; }
 
   void addLookUp(const SampleChannel& channel, LevelTable table, int byte) {
-    const auto run = [table = std::move(table), byte, shiftX = channel.shiftX, width = width_](
-                         std::span<SampleReader> readers, int y, uint8_t* pixels) {
+    const auto run = [table = std::move(table), byte, shiftX = channel.shiftX](std::span<SampleReader> readers, int y,
+                                                                               uint8_t* pixels, size_t width) {
       const SampleRow row{readers[0].row(y).data(), shiftX};
       for (size_t x = 0; x < width; ++x) pixels[4 * x + byte] = table[row[x]];
     };
@@ -116,7 +115,7 @@ class PassPlanner {
 
   // Copies the first byte of each pixel to the other two colours.
   void addGreyCopy() {
-    passes_.push_back({{}, [width = width_](std::span<SampleReader>, int, uint8_t* pixels) {
+    passes_.push_back({{}, [](std::span<SampleReader>, int, uint8_t* pixels, size_t width) {
                          for (size_t x = 0; x < width; ++x) pixels[4 * x + 2] = pixels[4 * x + 1] = pixels[4 * x];
                        }});
   }
@@ -149,21 +148,17 @@ class PassPlanner {
   void addYuv(const SampleChannel& luma, const SampleChannel& cb, const SampleChannel& cr) {
     const int bits = luma.bits;
     if (bits < 8 || cb.bits != bits || cr.bits != bits) return;
-    const auto run = [matrix = YuvMatrix::of(video_, bits, layout_.blueFirst), bits, width = width_,
+    const auto run = [matrix = YuvMatrix::of(video_, bits, layout_.blueFirst),
                       shiftX = std::array{luma.shiftX, cb.shiftX, cr.shiftX}](std::span<SampleReader> readers, int y,
-                                                                              uint8_t* pixels) {
+                                                                              uint8_t* pixels, size_t width) {
       const SampleRow lumaRow{readers[0].row(y).data(), shiftX[0]};
       const SampleRow cbRow{readers[1].row(y).data(), shiftX[1]};
       const SampleRow crRow{readers[2].row(y).data(), shiftX[2]};
-      const int32_t neutral = 1 << (bits - 1);
       for (size_t x = 0; x < width; ++x) {
-        const int32_t grey = matrix.lumaWeight * (static_cast<int32_t>(lumaRow[x]) - matrix.black);
-        const int32_t cbValue = static_cast<int32_t>(cbRow[x]) - neutral;
-        const int32_t crValue = static_cast<int32_t>(crRow[x]) - neutral;
-        for (size_t byte = 0; byte < 3; ++byte) {
-          const int32_t sum = grey + matrix.cbWeights[byte] * cbValue + matrix.crWeights[byte] * crValue;
-          pixels[4 * x + byte] = static_cast<uint8_t>(YuvMatrix::toLevel(sum, bits));
-        }
+        const auto grey = static_cast<int32_t>(lumaRow[x]);
+        const auto cbValue = static_cast<int32_t>(cbRow[x]);
+        const auto crValue = static_cast<int32_t>(crRow[x]);
+        for (int byte = 0; byte < 3; ++byte) pixels[4 * x + byte] = matrix.level(byte, grey, cbValue, crValue);
       }
     };
     passes_.push_back({{luma, cb, cr}, run});
@@ -180,12 +175,13 @@ class PassPlanner {
       const std::array places{static_cast<int>(pattern.find("rgb"[colour])),
                               static_cast<int>(pattern.rfind("rgb"[colour]))};
       const auto run = [table = makeLinearTable(mosaic.bits + 1, 0, (2 << mosaic.bits) - 2), places,
-                        byte = byteOfColour(colour), shiftX = mosaic.shiftX, width = video_.format.width,
-                        height = video_.format.height](std::span<SampleReader> readers, int y, uint8_t* pixels) {
+                        byte = byteOfColour(colour), shiftX = mosaic.shiftX, height = video_.format.height](
+                           std::span<SampleReader> readers, int y, uint8_t* pixels, size_t width) {
         const SampleRow first{readers[0].row(inSquare(y, places[0] / 2, height)).data(), shiftX};
         const SampleRow second{readers[1].row(inSquare(y, places[1] / 2, height)).data(), shiftX};
-        for (int x = 0; x < width; ++x) {
-          const uint32_t sum = first[inSquare(x, places[0] % 2, width)] + second[inSquare(x, places[1] % 2, width)];
+        const int columns = static_cast<int>(width);
+        for (int x = 0; x < columns; ++x) {
+          const uint32_t sum = first[inSquare(x, places[0] % 2, columns)] + second[inSquare(x, places[1] % 2, columns)];
           pixels[4 * x + byte] = table[sum];
         }
       };
@@ -212,8 +208,8 @@ class PassPlanner {
                                                {-0.9692436F, 1.8759675F, 0.0415551F},
                                                {0.0556301F, -0.2039770F, 1.0569715F}}};
     if (layout_.blueFirst) std::swap(toRgb[0], toRgb[2]);
-    const auto run = [light = std::move(light), toRgb, srgb = makeSrgbTable(), width = width_](
-                         std::span<SampleReader> readers, int y, uint8_t* pixels) {
+    const auto run = [light = std::move(light), toRgb, srgb = makeSrgbTable()](std::span<SampleReader> readers, int y,
+                                                                               uint8_t* pixels, size_t width) {
       const std::array rows{readers[1].row(y).data(), readers[0].row(y).data(), readers[2].row(y).data()};
       for (size_t x = 0; x < width; ++x) {
         for (size_t byte = 0; byte < 3; ++byte) {
@@ -248,7 +244,7 @@ class PassPlanner {
   }
 
   void add32Bits(const SampleChannel& low, const SampleChannel& high, bool isFloat, int byte) {
-    const auto run = [isFloat, byte, width = width_](std::span<SampleReader> readers, int y, uint8_t* pixels) {
+    const auto run = [isFloat, byte](std::span<SampleReader> readers, int y, uint8_t* pixels, size_t width) {
       const uint32_t* lowRow = readers[0].row(y).data();
       const uint32_t* highRow = readers[1].row(y).data();
       for (size_t x = 0; x < width; ++x) {
@@ -261,23 +257,25 @@ class PassPlanner {
 
   const VideoDescription& video_;
   RgbLayout layout_;
-  size_t width_;
   std::vector<Pass> passes_;
 };
 
 }  // namespace
 
+bool isBayer(const PixelLayout& layout) { return layout.name.starts_with("bayer_"); }
+
 RgbRowConverter findGeneralRowConverter(const VideoDescription& video, RgbLayout layout) {
   std::vector<Pass> passes = PassPlanner(video, layout).plan();
   if (passes.empty()) return {};
-  return [passes = std::move(passes), format = video.format](const PictureView& picture, const RgbRowWriter& writer) {
+  return [passes = std::move(passes), whole = video.format](const PictureView& picture, const RgbRowWriter& writer) {
+    const PictureFormat format{static_cast<int>(writer.width()), whole.height, whole.layout};
     std::vector<std::vector<SampleReader>> readers(passes.size());
     for (size_t pass = 0; pass < passes.size(); ++pass) {
       for (const SampleChannel& input : passes[pass].inputs) readers[pass].emplace_back(format, picture, input);
     }
     writer.writeRows([&](int y, uint8_t* pixels) {
       std::fill_n(pixels, 4 * format.width, 255);  // for a fourth byte that no pass writes
-      for (size_t pass = 0; pass < passes.size(); ++pass) passes[pass].run(readers[pass], y, pixels);
+      for (size_t pass = 0; pass < passes.size(); ++pass) passes[pass].run(readers[pass], y, pixels, writer.width());
     });
   };
 }

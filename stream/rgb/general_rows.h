@@ -7,6 +7,9 @@
 // core/picture/samples.h. RgbConverter uses it where stream/rgb/fast_rows.h has no loop.
 namespace rdv {
 
+// Returns whether the pixels are a mosaic, in which each takes two of its colours from its neighbours.
+bool isBayer(const PixelLayout& layout);
+
 // Returns an empty function if the layout describes no colours.
 RgbRowConverter findGeneralRowConverter(const VideoDescription& video, RgbLayout layout);
 

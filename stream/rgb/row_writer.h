@@ -5,31 +5,37 @@
 #include <functional>
 
 #include "core/picture/picture.h"
+#include "core/picture/region.h"
 
-// Connects RgbConverter with the code for each kind of pixel format. That code always makes pixels of four bytes, which
-// vectorise well, and the writer shortens them if the caller wants three.
+// Connects RgbConverter with the code for each kind of pixel format. Most of that code makes pixels of four bytes,
+// which vectorise well, and the writer shortens each row while it is in the cache if the caller wants three.
 namespace rdv {
 
-// Writes the output rows that one task is responsible for.
+// Writes one rectangle of the output.
 class RgbRowWriter {
  public:
-  // `rows` points to the top row of the whole picture, not to `firstRow`.
-  RgbRowWriter(uint8_t* rows, ptrdiff_t stride, int width, int pixelBytes, int firstRow, int endRow)
-      : rows_(rows), stride_(stride), width_(width), pixelBytes_(pixelBytes), firstRow_(firstRow), endRow_(endRow) {}
+  using RowMaker = std::function<void(int y, uint8_t* pixels)>;
+
+  // `rows` points to the top left pixel of the whole picture, not to that of the region.
+  RgbRowWriter(uint8_t* rows, ptrdiff_t stride, int pixelBytes, const Region& region)
+      : rows_(rows), stride_(stride), pixelBytes_(pixelBytes), region_(region) {}
+
+  [[nodiscard]] size_t width() const { return region_.width; }
 
   // Calls `makeRow` for each row. It must store four bytes for each pixel at `pixels`, which may be unaligned.
-  void writeRows(const std::function<void(int y, uint8_t* pixels)>& makeRow) const;
+  void writeRows(const RowMaker& makeRow) const;
+  // Does the same, but `makeRow` must store pixels of the output's own size.
+  void writeRowsDirectly(const RowMaker& makeRow) const;
 
  private:
   uint8_t* rows_;
   ptrdiff_t stride_;
-  size_t width_;
   int pixelBytes_;
-  int firstRow_;
-  int endRow_;
+  Region region_;
 };
 
-// Converts the rows that the given writer is responsible for. Several threads call it at once.
+// Converts the rectangle of the given writer. The view's rows start at the rectangle's left side, but are numbered as
+// in the whole picture. Several threads call it at once.
 using RgbRowConverter = std::function<void(const PictureView&, const RgbRowWriter&)>;
 
 }  // namespace rdv

@@ -135,6 +135,29 @@ TEST_F(Reading, YuvComesAsRgbOnlyOnRequest) {
   }
 }
 
+// A reader converts only the tiles that changed since an earlier read. A fresh one converts them all.
+TEST_F(Reading, ConvertedFramesDoNotDependOnEarlierReads) {
+  ok("ff -f lavfi -i smptebars=s=320x192:r=10:d=1 -f lavfi -i color=red:s=20x20:r=10:d=1 "
+     "-filter_complex overlay=n*30:n*15 -c:v ffv1 a.mkv");
+  ok("rdvenc a.mkv --keyint 0.5");
+  const auto read = [&](int64_t number, const char* pixelFormat) {
+    std::string pixels;
+    rdv_frame frame = frameIn(pixels, 320, 192, pixelFormat);
+    frame.flags = RDV_CONVERT;
+    EXPECT_EQ(rdv_reader_read(reader, number, &frame), RDV_OK) << rdv_last_error();
+    return pixels;
+  };
+  const std::vector<std::pair<int64_t, const char*>> reads{{0, "rgb24"}, {1, "rgb24"}, {2, "rgb24"},
+                                                           {2, "rgb24"}, {8, "rgb24"}, {3, "rgb24"},
+                                                           {4, "bgr24"}, {5, "bgr24"}, {6, "bgr24"}};
+  std::vector<std::string> expected;
+  for (const auto& [number, pixelFormat] : reads) {
+    open("a.rdv");
+    expected.push_back(read(number, pixelFormat));
+  }
+  for (size_t i = 0; i < reads.size(); ++i) EXPECT_TRUE(read(reads[i].first, reads[i].second) == expected[i]) << i;
+}
+
 TEST_F(Reading, TagsAndTracksAreThoseOfTheSource) {
   makeTalk();
   ok("ff -i talk.mkv -c copy -metadata title=Grüße -metadata:s:v title=Desk -metadata:s:a language=deu a.mkv");

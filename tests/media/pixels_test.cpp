@@ -9,9 +9,9 @@ extern "C" {
 #include <algorithm>
 #include <random>
 
+#include "core/picture/interleave.h"
 #include "media/pixel/exported_pixels.h"
 #include "media/pixel/framemd5.h"
-#include "media/pixel/interleave.h"
 #include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"

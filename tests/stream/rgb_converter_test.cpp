@@ -3,6 +3,7 @@
 #include "stream/rgb_converter.h"
 
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
 
 #include <bit>
 #include <cmath>
@@ -10,12 +11,16 @@
 #include <limits>
 #include <random>
 
+#include "codec/common/digest.h"
+#include "core/picture/change_map.h"
 #include "core/picture/words.h"
 #include "media/pixel/pixel_copy.h"
 #include "media/pixel/pixel_formats.h"
 #include "media/pixel/pixel_map.h"
+#include "media/pixel/plane_format.h"
 #include "stream/rgb/fast_rows.h"
 #include "stream/rgb/general_rows.h"
+#include "stream/rgb/incremental_converter.h"
 
 namespace rdv::test {
 namespace {
@@ -318,23 +323,100 @@ TEST(RgbConverter, WritesEveryOutputLayoutOfEveryFormat) {
   for (const char* name : {"", "rgb", "argb", "rgb48le", "rgba64le", "gbrp"}) EXPECT_FALSE(findRgbLayout(name)) << name;
 }
 
-TEST(RgbConverter, FastLoopsMatchTheGeneralOnes) {
-  constexpr int kWidth = 131;
-  constexpr int kHeight = 9;
-  for (const char* name : {"bgr0", "gbrp", "rgb24", "rgba", "rgb0", "argb", "yuv420p", "nv12", "yuv422p", "yuv444p"}) {
-    for (const Colour colour : {Colour{.matrix = 1}, {.matrix = 8}, {.matrix = 9, .range = ColourRange::kFull}}) {
-      const VideoDescription video = describe(name, kWidth, kHeight, colour);
-      TightPicture noise = makeNoise(video.format);
-      const auto run = [&](const RgbRowConverter& convertRows) {
-        Bytes pixels(4 * kWidth * kHeight);
-        convertRows(noise.view(), RgbRowWriter(pixels.data(), 4 * kWidth, kWidth, 4, 0, kHeight));
-        return pixels;
-      };
-      const RgbLayout bgra = findRgbLayout("bgra").value();
-      ASSERT_TRUE(findFastRowConverter(video, bgra)) << name;
-      EXPECT_TRUE(run(findFastRowConverter(video, bgra)) == run(findGeneralRowConverter(video, bgra))) << name;
+void expectFastLoopsToMatchTheGeneralOnes(const VideoDescription& video) {
+  TightPicture noise = makeNoise(video.format);
+  for (const char* layoutName : {"rgb24", "bgr24", "rgba", "bgra", "rgb0", "bgr0"}) {
+    const RgbLayout layout = findRgbLayout(layoutName).value();
+    const auto run = [&](const RgbRowConverter& convertRows) {
+      const ptrdiff_t stride = layout.pixelBytes * video.format.width + 1;  // The gap shows a write beyond a row.
+      Bytes pixels(stride * video.format.height, 0x5a);
+      convertRows(noise.view(), RgbRowWriter(pixels.data(), stride, layout.pixelBytes, wholePicture(video.format)));
+      return pixels;
+    };
+    ASSERT_TRUE(findFastRowConverter(video, layout));
+    EXPECT_TRUE(run(findFastRowConverter(video, layout)) == run(findGeneralRowConverter(video, layout))) << layoutName;
+  }
+}
+
+TEST(RgbConverter, FastLoopsMatchTheGeneralOnesOnEverySimdTarget) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const char* name :
+         {"bgr0", "bgra", "gbrp", "rgb24", "rgba", "rgb0", "argb", "yuv420p", "nv12", "yuv422p", "yuv444p"}) {
+      for (const Colour colour : {Colour{.matrix = 1}, {.matrix = 8}, {.matrix = 9, .range = ColourRange::kFull}}) {
+        for (const int width : {1, 21, 22, 64, 131}) {
+          SCOPED_TRACE(testing::Message() << name << ", width " << width << ", " << hwy::TargetName(target));
+          expectFastLoopsToMatchTheGeneralOnes(describe(name, width, 9, colour));
+        }
+      }
     }
   }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+// librdv takes the converter for an exact request wherever this is promised.
+TEST(RgbConverter, ReordersSamplesAsRepackingDoes) {
+  int compared = 0;
+  for (const PixelLayout& layout : allLayouts()) {
+    for (const char* name : {"rgb24", "bgr24", "rgba", "bgra", "rgb0", "bgr0"}) {
+      if (!onlyReordersSamples(layout, findRgbLayout(name).value())) continue;
+      const VideoDescription video{.format = {37, 5, layout}};
+      TightPicture noise = makeNoise(video.format);
+      PlaneFormat wanted(name, 37, 5);
+      Bytes repacked(rawFrameBytes(wanted.format()));
+      wanted.unpack(video.format, noise.view(), rawPlanes(wanted.format(), repacked.data()));
+      EXPECT_TRUE(convert(video, noise.view(), name) == repacked) << layout.name << " to " << name;
+      ++compared;
+    }
+  }
+  EXPECT_GE(compared, 20);
+}
+
+std::vector<uint64_t> digestsOf(const Geometry& geometry, const PictureView& picture) {
+  std::vector<uint64_t> digests(geometry.tiles);
+  for (int tile = 0; tile < geometry.tiles; ++tile) digests[tile] = tileDigest(geometry, geometry.tile(tile), picture);
+  return digests;
+}
+
+// The last column and row of pixels have tiles of their own, where a Bayer pixel depends on the tile before.
+TEST(IncrementalRgbConverter, WritesWhatAWholeConversionDoes) {
+  for (const char* name :
+       {"yuv420p", "yuv444p", "yuv410p", "yuva420p10le", "yuyv422", "pal8", "monob", "bayer_rggb8", "bgr0"}) {
+    const VideoDescription video = describe(name, 577, 129);
+    const Geometry geometry = Geometry::of(video.format);
+    TightPicture noise = makeNoise(video.format);
+    const auto changeTile = [&](int index) {
+      const Tile tile = geometry.tile(index % geometry.tiles);
+      const TileRows<uint8_t> rows = tileRows(geometry, tile, noise.view());
+      const int rowBytes = tile.width * geometry.plane[tile.plane].layout.wordBytes;
+      for (int y = 0; y < tile.height; ++y) {
+        for (uint8_t& byte : std::span(rows.row(y), rowBytes)) byte += 77;
+      }
+    };
+    IncrementalRgbConverter converter(video, {});
+    for (int frame = 0; frame < geometry.tiles + 8; ++frame) {
+      // Now and then everything changes, or the digests are unknown, and the kept picture falls behind.
+      for (int tile = 0; tile < (frame == 3 ? geometry.tiles : 1); ++tile) changeTile(frame + tile);
+      const std::vector<uint64_t> digests = frame == 6 ? std::vector<uint64_t>() : digestsOf(geometry, noise.view());
+      Bytes pixels(3 * 577 * 129, 0x5a);
+      converter.convert(noise.view(), digests, pixels.data(), 3 * 577);
+      ASSERT_TRUE(pixels == convert(video, noise.view(), "rgb24")) << name << ", frame " << frame;
+    }
+  }
+}
+
+TEST(IncrementalRgbConverter, ConvertsOnlyTheTilesWhoseDigestsChanged) {
+  const VideoDescription video = describe("gray", 128, 1);
+  IncrementalRgbConverter converter(video, {});
+  Bytes pixels(3 * 128);
+  const auto convertFlat = [&](uint8_t grey, const std::vector<uint64_t>& digests) {
+    converter.convert({{Bytes(128, grey).data()}, {128}}, digests, pixels.data(), 3 * 128);
+  };
+  convertFlat(10, {1, 2});
+  convertFlat(10, {1, 2});
+  convertFlat(20, {1, 3});
+  EXPECT_EQ(pixels.front(), 10);
+  EXPECT_EQ(pixels.back(), 20);
 }
 
 TEST(RgbConverter, WritesLargePicturesBottomUpAndLeavesTheGapsAlone) {
@@ -350,7 +432,7 @@ TEST(RgbConverter, WritesLargePicturesBottomUpAndLeavesTheGapsAlone) {
       const ptrdiff_t stride = rowBytes + 3;
       Bytes topDown(rowBytes * kHeight);
       findGeneralRowConverter(video, layout)(
-          noise.view(), RgbRowWriter(topDown.data(), rowBytes, kWidth, layout.pixelBytes, 0, kHeight));
+          noise.view(), RgbRowWriter(topDown.data(), rowBytes, layout.pixelBytes, wholePicture(video.format)));
       Bytes expected(stride * kHeight, kUntouched);
       Bytes pixels = expected;
       for (int y = 0; y < kHeight; ++y) {

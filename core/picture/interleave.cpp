@@ -1,9 +1,9 @@
 // Holds the SIMD routines. Highway compiles this file once for each instruction set, and picks one at run time.
 
-#include "media/pixel/interleave.h"
+#include "core/picture/interleave.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "media/pixel/interleave.cpp"
+#define HWY_TARGET_INCLUDE "core/picture/interleave.cpp"
 #include <hwy/foreach_target.h>  // must come before highway.h
 #include <hwy/highway.h>
 
@@ -57,34 +57,44 @@ void split(const uint8_t* words, const Interleaver::MutableRows& rows, int compo
   scalarInterleaver().split(words + Interleaver::wordBytes(components) * x, rest, components, count - x);
 }
 
-// Adds or drops the fourth byte of each pixel. `kFromBytes` is the size of a pixel in `from`, which is 3 or 4.
-template <size_t kFromBytes>
-void resizePixels(const uint8_t* from, bool reverse, uint8_t* to, size_t count) {
+void addPaddingByte(const uint8_t* pixels, bool reverse, uint8_t* words, size_t count) {
   const Bytes d;
   size_t x = 0;
   for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
     Vector low;
     Vector middle;
     Vector high;
-    if constexpr (kFromBytes == 3) {
-      hn::LoadInterleaved3(d, from + 3 * x, low, middle, high);
-      hn::StoreInterleaved4(reverse ? high : low, middle, reverse ? low : high, hn::Zero(d), d, to + 4 * x);
-    } else {
-      Vector padding;
-      hn::LoadInterleaved4(d, from + 4 * x, low, middle, high, padding);
-      hn::StoreInterleaved3(reverse ? high : low, middle, reverse ? low : high, d, to + 3 * x);
-    }
+    hn::LoadInterleaved3(d, pixels + 3 * x, low, middle, high);
+    hn::StoreInterleaved4(reverse ? high : low, middle, reverse ? low : high, hn::Zero(d), d, words + 4 * x);
   }
-  if constexpr (kFromBytes == 3) {
-    scalarInterleaver().addPaddingByte(from + 3 * x, reverse, to + 4 * x, count - x);
-  } else {
-    scalarInterleaver().dropPaddingByte(from + 4 * x, reverse, to + 3 * x, count - x);
+  scalarInterleaver().addPaddingByte(pixels + 3 * x, reverse, words + 4 * x, count - x);
+}
+
+// One shuffle packs the four pixels of each 16-byte block into its first three lanes of 32 bits, and another closes the
+// gaps between the blocks. The last quarter of each stored vector is junk, which the next store overwrites.
+void dropPaddingByte(const uint8_t* words, bool reverse, uint8_t* pixels, size_t count) {
+  size_t x = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::CappedTag<uint32_t, 16> d;
+  const hn::Repartition<uint8_t, decltype(d)> bytes;
+  alignas(16) static constexpr uint8_t kByteOrders[2][16] = {{0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14},
+                                                             {2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12}};
+  static constexpr int32_t kLaneOrder[16] = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14};
+  const auto byteOrder = hn::LoadDup128(bytes, kByteOrders[reverse ? 1 : 0]);
+  const hn::RebindToSigned<decltype(d)> indices;
+  const auto lastLane = hn::Set(indices, static_cast<int32_t>(hn::Lanes(d)) - 1);
+  const auto laneOrder = hn::IndicesFromVec(d, hn::Min(hn::LoadU(indices, kLaneOrder), lastLane));
+  for (; 3 * x + hn::Lanes(bytes) <= 3 * count; x += hn::Lanes(d)) {
+    const auto blocks = hn::BitCast(d, hn::TableLookupBytes(hn::LoadU(bytes, words + 4 * x), byteOrder));
+    hn::StoreU(hn::BitCast(bytes, hn::TableLookupLanes(blocks, laneOrder)), bytes, pixels + 3 * x);
   }
+#endif
+  scalarInterleaver().dropPaddingByte(words + 4 * x, reverse, pixels + 3 * x, count - x);
 }
 
 }  // namespace
 
-Interleaver routines() { return {merge, split, resizePixels<3>, resizePixels<4>}; }
+Interleaver routines() { return {merge, split, addPaddingByte, dropPaddingByte}; }
 
 }  // namespace rdv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// The inner loops with which media/pixel/pixel_copy.h packs and unpacks 8-bit formats. Each has a scalar version and a
-// SIMD version, and a test compares the two.
+// The inner loops that pack and unpack 8-bit formats, for media/ and for the conversion to RGB in stream/. Each has a
+// scalar version and a SIMD version, and a test compares the two.
 namespace rdv {
 
 // In each routine `count` is the number of words, and nothing beyond them is read or written.

@@ -1,6 +1,6 @@
 // Holds the scalar routines, which are the reference for the SIMD ones and also finish the ends of their rows.
 
-#include "media/pixel/interleave.h"
+#include "core/picture/interleave.h"
 
 namespace rdv {
 namespace {

@@ -1,6 +1,8 @@
-#include "stream/rgb/yuv_matrix.h"
+#include "core/picture/yuv_matrix.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "core/error.h"
 
@@ -78,7 +80,8 @@ YuvMatrix YuvMatrix::of(const VideoDescription& video, int bits, bool blueFirst)
   const int maxValue = (1 << bits) - 1;
   const int lumaSpan = full ? maxValue : 219 << (bits - 8);
   const int chromaSpan = full ? maxValue : 224 << (bits - 8);
-  YuvMatrix matrix{.black = static_cast<int16_t>(full ? 0 : 16 << (bits - 8)),
+  YuvMatrix matrix{.bits = static_cast<int16_t>(bits),
+                   .black = static_cast<int16_t>(full ? 0 : 16 << (bits - 8)),
                    .lumaWeight = toFixedPoint({1, 1}, lumaSpan, bits)};
   const ChromaWeights weights = weightsForMatrix(video.colour.matrix);
   for (int byte = 0; byte < 3; ++byte) {

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 
 #include "core/stream.h"
 
-// The conversion of YUV to 8-bit RGB by the equations of ITU-T H.273, in fixed point. The fast and the general row
-// converters share it, so a picture gives the same bytes whichever way its samples are packed.
+// The conversion of YUV to 8-bit RGB by the equations of ITU-T H.273, in fixed point. All converters share it, so a
+// picture gives the same bytes whichever way its samples are packed. The rules for a pixel are constexpr, so that CUDA
+// kernels can call them too.
 //
 // The weights have 13 fraction bits for 8-bit samples, and one more for each further bit of depth. Every weight then
-// fits 16 bits, which is what SSE2 multiplies quickly, every sum fits 32 bits, and the result before rounding is within
-// 0.04 of the true one.
+// fits 16 bits, every sum fits 32 bits, and the result before rounding is within 0.04 of the true one.
 namespace rdv {
 
 // Returns whether the samples use all their values, as opposed to 16 to 235 or 240 in 8 bits. If the description does
@@ -25,6 +24,7 @@ bool usesIdentityMatrix(const VideoDescription& video);
 struct YuvMatrix {
   static constexpr int kExtraFractionBits = 5;  // beyond the depth of the samples
 
+  int16_t bits = 8;   // the depth of the samples
   int16_t black = 0;  // the value of luma
   int16_t lumaWeight = 0;
   // The weights of Cb and of Cr in each byte of an output pixel.
@@ -35,11 +35,17 @@ struct YuvMatrix {
   // luminance is treated like the usual BT.2020. Throws ErrorKind::kFailed for ICtCp and other rare ones.
   static YuvMatrix of(const VideoDescription& video, int bits, bool blueFirst);
 
-  // Rounds a weighted sum of samples of that depth, and clamps it. Narrowing it first lets SSE2 clamp 8 at a time.
-  static int16_t toLevel(int32_t sum, int bits) {
-    const int fractionBits = bits + kExtraFractionBits;
-    const auto level = static_cast<int16_t>((sum + (1 << (fractionBits - 1))) >> fractionBits);
-    return std::min<int16_t>(std::max<int16_t>(level, 0), 255);
+  // Returns the weighted sum for byte 0, 1 or 2 of an output pixel, plus half a level for rounding.
+  [[nodiscard]] constexpr int32_t roundedSum(int byte, int32_t luma, int32_t cb, int32_t cr) const {
+    const int32_t neutral = 1 << (bits - 1);
+    return lumaWeight * (luma - black) + cbWeights[byte] * (cb - neutral) + crWeights[byte] * (cr - neutral) +
+           (neutral << kExtraFractionBits);
+  }
+
+  // Returns byte 0, 1 or 2 of the output pixel for these samples.
+  [[nodiscard]] constexpr uint8_t level(int byte, int32_t luma, int32_t cb, int32_t cr) const {
+    const int32_t value = roundedSum(byte, luma, cb, cr) >> (bits + kExtraFractionBits);
+    return static_cast<uint8_t>(value < 0 ? 0 : value > 255 ? 255 : value);
   }
 };
 
