@@ -53,6 +53,8 @@ RDV_PORTABLE void trackActivity(const Team& team, const Batch& batch, int strip)
                         frame.stats.changedTiles >= batch.tuning.minFilmTiles;
       }
       activity.changes = static_cast<uint8_t>(activity.changes << 1 | changed);
+      // What follows a requested key frame does not depend on what came before it. Film may go on at once.
+      if (frame.key) activity = {0b11, false};
       frame.tiles[tile].activity = activity;
     }
   });
