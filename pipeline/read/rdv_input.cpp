@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "core/error_handling.h"
+#include "core/runtime/parallel.h"
 #include "gpu/codecs.h"
+#include "pipeline/read/group_checker.h"
 #include "pipeline/read/losses.h"
 #include "pipeline/read/packet_reader.h"
-#include "platform/threads/queue.h"
 #include "platform/threads/worker_thread.h"
 
 namespace rdv {
@@ -70,6 +71,7 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
       chooser_(context.runtimeOptions, RdvInput::expectedFrames()),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),
+      scalar_(context.runtimeOptions.scalar),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
   file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
@@ -109,13 +111,38 @@ void RdvInput::decodeAll(Consumer& consumer) {
       },
       [&] { queue.close(); });
   try {
-    for (PacketBatch batch; queue.pop(batch);) decoder.decode(batch, consumer);
+    if (checksGroupsSideBySide()) {
+      checkGroups(queue, consumer);
+    } else {
+      for (PacketBatch batch; queue.pop(batch);) decoder.decode(batch, consumer);
+      skipped_ = decoder.losses();
+    }
   } catch (...) {
     abandon();
     queue.close();
     throw;
   }
   reading.wait();
+}
+
+// A pipe is checked frame by frame, so that damage in a live stream is reported when it comes.
+bool RdvInput::checksGroupsSideBySide() const {
+  const DecoderOptions& options = file_.decoder().batchDecoder().options();
+  return options.makeDecoder && options.delivery == Delivery::kNowhere && !chooser_.device() && threadCount() > 1 &&
+         summary() != nullptr && GroupChecker::suits(*summary(), options.maxMemory);
+}
+
+void RdvInput::checkGroups(Queue<PacketBatch>& batches, Consumer& consumer) {
+  const DecoderOptions options = file_.decoder().batchDecoder().options();
+  file_.decoder().setOptions(options);  // This frees the decoder with which the device was chosen.
+  const auto makeLaneDecoder = [scalar = scalar_](CodecId codec, DecoderSettings settings) {
+    settings.scalar = scalar;
+    return makeCpuDecoder(codec, settings);
+  };
+  GroupChecker checker(options, makeLaneDecoder, summary()->index.keys.size(), consumer);
+  for (PacketBatch batch; batches.pop(batch);) checker.add(std::exchange(batch, {}));
+  checker.finish();
+  skipped_ = checker.losses();
 }
 
 void RdvInput::readCoded(const std::function<bool(PacketBatch&)>& deliver) {
@@ -133,7 +160,7 @@ void RdvInput::reportLosses() {
     }
     return;
   }
-  std::vector<Loss> losses = file_.decoder().batchDecoder().losses();
+  std::vector<Loss> losses = skipped_;
   const std::vector<Loss>& unread = file_.reader().losses();
   losses.insert(losses.end(), unread.begin(), unread.end());
   reportSalvage(std::move(losses), warnings_);

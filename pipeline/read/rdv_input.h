@@ -8,6 +8,7 @@
 #include "pipeline/device_chooser.h"
 #include "pipeline/read/input.h"
 #include "pipeline/read/rdv_file.h"
+#include "platform/threads/queue.h"
 
 // Implements Input for .rdv files. The export, verify and inspect jobs read through it, and so does a re-encoding.
 namespace rdv {
@@ -19,7 +20,8 @@ enum class PixelMode : uint8_t {
   kDelivered,  // They are decoded, checked and delivered with their pictures.
 };
 
-// Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead.
+// Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead. With
+// PixelMode::kChecked, a GroupChecker may decode several groups at once.
 class RdvInput : public Input {
  public:
   RdvInput(const std::string& path, const InputOptions& options, PixelMode pixels, const Context& context);
@@ -49,6 +51,8 @@ class RdvInput : public Input {
 
  private:
   void decodeAll(Consumer& consumer);
+  [[nodiscard]] bool checksGroupsSideBySide() const;
+  void checkGroups(Queue<PacketBatch>& batches, Consumer& consumer);
   void reportLosses();
 
   RdvFile file_;
@@ -56,8 +60,10 @@ class RdvInput : public Input {
   DeviceChooser chooser_;
   bool changedOnly_;
   bool salvage_;
+  bool scalar_;
   VideoDescription firstVideo_;
   CodecId firstCodec_;
+  std::vector<Loss> skipped_;  // the frames that were read but failed to decode
   std::vector<std::string> warnings_;
 };
 
