@@ -16,12 +16,16 @@ constexpr int kLongRun = 31;  // in tiles; (1 << count) - 1 must fit the 32-bit 
 constexpr int kShortRun = 4;
 constexpr size_t kTasksPerThread = 8;
 
-// A region is in pixels, and a tile in words of a plane that may be subsampled.
-bool overlaps(const Region& region, const Tile& tile, const PlaneLayout& layout) {
-  return region.x < (tile.x + tile.width) << layout.shiftX &&
-         int64_t{region.x} + region.width > tile.x << layout.shiftX &&
-         region.y < (tile.y + tile.height) << layout.shiftY &&
-         int64_t{region.y} + region.height > tile.y << layout.shiftY;
+// Returns a bit for each of the `count` tiles from `first` on that the region overlaps. A region is in pixels, and a
+// tile in words of a plane that may be subsampled.
+uint32_t overlappedTiles(const Region& region, const Tile& first, int count, const PlaneLayout& layout) {
+  if (region.y >= (first.y + first.height) << layout.shiftY ||
+      int64_t{region.y} + region.height <= first.y << layout.shiftY)
+    return 0;
+  const int64_t side = kTileSide << layout.shiftX;
+  const int64_t left = int64_t{region.x} - (first.x << layout.shiftX);
+  const auto tilesBefore = [&](int64_t x) { return (1U << std::clamp<int64_t>(x / side, 0, count)) - 1; };
+  return tilesBefore(left + region.width + side - 1) & ~tilesBefore(left);
 }
 
 // Longer steps keep many threads busy between barriers, but the caller must hold all their frames in memory. So the
@@ -95,11 +99,8 @@ uint32_t FrameAnalyser::changedTiles(size_t index, TileRun run) const {
   const PlaneGeometry& plane = geometry_.plane[first.plane];
   // The caller's regions rule out tiles without reading them. They say nothing about a palette.
   if (const auto& regions = frames_[index].changed; regions && !plane.layout.palette) {
-    for (int i = 0; i < run.count; ++i) {
-      const Tile tile = geometry_.tile(run.first + i);
-      const auto inside = [&](const Region& region) { return overlaps(region, tile, plane.layout); };
-      if (std::ranges::none_of(*regions, inside)) candidates &= ~(1U << i);
-    }
+    candidates = 0;
+    for (const Region& region : *regions) candidates |= overlappedTiles(region, first, run.count, plane.layout);
   }
   return scanner_.findDifferingTiles(
       tileRows(geometry_, first, frames_[index].picture), tileRows(geometry_, first, pictureBefore(index)),
