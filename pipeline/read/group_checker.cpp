@@ -13,14 +13,21 @@ namespace {
 // Groups differ in length, so the lanes may run this far ahead of the oldest one.
 constexpr size_t kGroupsPerLane = 4;
 
+// Two threads share a decoder with little loss, and half as many decoders take half the memory.
+constexpr size_t kThreadsPerLane = 2;
+// Shorter groups cost more to hand over than they save.
+constexpr int64_t kMinFramesPerGroup = 8;
+
 // Returns the part of the memory limit that is set aside for packets. The lanes share the rest.
 size_t maxHeldBytes(uint64_t maxMemory) { return std::min<uint64_t>(maxMemory / 16, 256 << 20); }
 
 }  // namespace
 
-bool GroupChecker::suits(const FileSummary& file, uint64_t maxMemory) {
+bool GroupChecker::suits(const FileSummary& file, const DecoderOptions& options) {
   const size_t groups = file.index.keys.size();
-  return groups > 1 && file.bytes / groups <= maxHeldBytes(maxMemory) / kGroupsPerLane;
+  return groups > 1 && options.runtime.scheduler->threads() >= 2 * kThreadsPerLane &&
+         file.index.frames >= kMinFramesPerGroup * std::ssize(file.index.keys) &&
+         file.bytes / groups <= maxHeldBytes(options.maxMemory) / kGroupsPerLane;
 }
 
 GroupChecker::GroupChecker(DecoderOptions options, DecoderFactory makeLaneDecoder, size_t maxLanes, Consumer& consumer)
@@ -30,7 +37,7 @@ GroupChecker::GroupChecker(DecoderOptions options, DecoderFactory makeLaneDecode
       maxHeldBytes_(maxHeldBytes(options_.maxMemory)),
       pool_(static_cast<int>(options_.runtime.scheduler->threads()) + 1),
       tasks_(pool_.makeGroup()),
-      lanes_(std::min(maxLanes, options_.runtime.scheduler->threads())) {}
+      lanes_(std::min(maxLanes, options_.runtime.scheduler->threads() / kThreadsPerLane)) {}
 
 GroupChecker::~GroupChecker() {
   abandoned_ = true;

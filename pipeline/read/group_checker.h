@@ -26,8 +26,9 @@ namespace rdv {
 
 class GroupChecker {
  public:
-  // Returns whether the file has several groups, and ones so small that some can be held at once.
-  static bool suits(const FileSummary& file, uint64_t maxMemory);
+  // Returns whether there are threads for several lanes, and whether the file has several groups that are long enough
+  // to gain from that, yet so small that some can be held at once.
+  static bool suits(const FileSummary& file, const DecoderOptions& options);
 
   // `options` must deliver no pictures. The lanes' decoders come from `makeLaneDecoder`, which several threads call at
   // once. At most `maxLanes` run, on as many threads as the options' runtime has.

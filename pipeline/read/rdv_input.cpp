@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "core/runtime/parallel.h"
 #include "gpu/codecs.h"
 #include "pipeline/read/group_checker.h"
 #include "pipeline/read/losses.h"
@@ -128,8 +127,8 @@ void RdvInput::decodeAll(Consumer& consumer) {
 // A pipe is checked frame by frame, so that damage in a live stream is reported when it comes.
 bool RdvInput::checksGroupsSideBySide() const {
   const DecoderOptions& options = file_.decoder().batchDecoder().options();
-  return options.makeDecoder && options.delivery == Delivery::kNowhere && !chooser_.device() && threadCount() > 1 &&
-         summary() != nullptr && GroupChecker::suits(*summary(), options.maxMemory);
+  return options.makeDecoder && options.delivery == Delivery::kNowhere && !chooser_.device() && summary() != nullptr &&
+         GroupChecker::suits(*summary(), options);
 }
 
 void RdvInput::checkGroups(Queue<PacketBatch>& batches, Consumer& consumer) {

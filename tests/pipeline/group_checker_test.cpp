@@ -6,7 +6,9 @@
 
 #include <set>
 
+#include "../media/support.h"
 #include "../stream/recording.h"
+#include "pipeline/read/rdv_input.h"
 
 namespace rdv::test {
 namespace {
@@ -98,7 +100,7 @@ class CheckingGroups : public testing::Test {
     };
   }
 
-  PoolScope threads_{4};
+  PoolScope threads_{8};
   std::mutex mutex_;
   std::atomic<uint64_t> memory_ = 0;
   uint64_t peakMemory_ = 0;
@@ -135,6 +137,36 @@ TEST_F(CheckingGroups, EveryMemoryLimitGivesTheSameResults) {
     for (uint64_t limit = 16 << 10; limit < 256 << 20; limit *= 2) {
       expectResultsOfOneDecoder(batches, {.maxMemory = limit, .skipsDamage = true});
     }
+  }
+}
+
+class VerifyingFiles : public MediaTest {
+ protected:
+  // Returns the frames, the error and the warnings of a check.
+  std::vector<std::string> check(const File& file, bool salvage, int threads) {
+    std::ofstream(path("a.rdv")) << std::string(file.begin(), file.end());
+    const PoolScope pool(threads);
+    Interruption interruption;
+    OutputGuard guard(false);
+    RdvInput input(path("a.rdv"), {.salvage = salvage}, PixelMode::kChecked, {{}, guard, interruption, {}});
+    const bool intact = !input.summary()->damage;
+    EXPECT_TRUE(!intact || GroupChecker::suits(*input.summary(), {}) == (threads > 1));
+    Transcript transcript;
+    transcript.run([&] {
+      input.read(transcript);
+      return std::vector<Loss>();
+    });
+    for (const std::string& warning : input.takeWarnings()) transcript.lines.push_back(warning);
+    return transcript.lines;
+  }
+};
+
+TEST_F(VerifyingFiles, ResultsDoNotDependOnTheThreads) {
+  const File intact = SampleRecording().encode(CodecId::kScreen);
+  File flipped = intact;
+  flipped[flipped.size() / 2] ^= 1;
+  for (const File& file : {intact, flipped, File(intact.begin(), intact.end() - std::ssize(intact) / 5)}) {
+    for (const bool salvage : {false, true}) EXPECT_EQ(check(file, salvage, 4), check(file, salvage, 1));
   }
 }
 
