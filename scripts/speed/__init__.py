@@ -1,0 +1,1 @@
+"""The sections of scripts/measure-speed, and what they share."""
