@@ -60,10 +60,10 @@ class CheckingGroups : public testing::Test {
       for (const PacketBatch& batch : batches) decoder.decode(batch, expected);
       return decoder.losses();
     });
-    options.makeDecoder = counting(singleDecoders, 0);
+    options.makeDecoder = counting(singleDecoders_, 0);
     Transcript got;
     got.run([&] {
-      GroupChecker checker(options, counting(laneDecoders, leastLaneMemory), 8, got);
+      GroupChecker checker(options, counting(laneDecoders_, leastLaneMemory_), 8, got);
       for (const PacketBatch& batch : batches) checker.add(batch);
       checker.finish();
       return checker.losses();
@@ -73,9 +73,9 @@ class CheckingGroups : public testing::Test {
     peakMemory_ = 0;
   }
 
-  std::atomic<int> singleDecoders = 0;
-  std::atomic<int> laneDecoders = 0;
-  uint64_t leastLaneMemory = 0;
+  std::atomic<int> singleDecoders_ = 0;
+  std::atomic<int> laneDecoders_ = 0;
+  uint64_t leastLaneMemory_ = 0;
 
  private:
   // Counts its memory limit as used for as long as it exists.
@@ -108,8 +108,8 @@ class CheckingGroups : public testing::Test {
 
 TEST_F(CheckingGroups, IntactGroupsAreDecodedOnlyByTheLanes) {
   for (const CodecId codec : {CodecId::kScreen, CodecId::kRle}) expectResultsOfOneDecoder(readBatches(codec), {});
-  EXPECT_GT(laneDecoders, 0);
-  EXPECT_EQ(singleDecoders, 0);
+  EXPECT_GT(laneDecoders_, 0);
+  EXPECT_EQ(singleDecoders_, 0);
 }
 
 TEST_F(CheckingGroups, DamageGivesTheSameErrorsAndLosses) {
@@ -117,17 +117,17 @@ TEST_F(CheckingGroups, DamageGivesTheSameErrorsAndLosses) {
     for (const bool skips : {false, true})
       expectResultsOfOneDecoder(readBatches(CodecId::kScreen, damaged), {.skipsDamage = skips});
   }
-  EXPECT_GT(singleDecoders, 0);
+  EXPECT_GT(singleDecoders_, 0);
 }
 
 TEST_F(CheckingGroups, FewerLanesRunIfTheirMemoryIsTooLittle) {
-  leastLaneMemory = kDefaultMaxMemory / 3;
+  leastLaneMemory_ = kDefaultMaxMemory / 3;
   expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
-  EXPECT_EQ(singleDecoders, 0);
+  EXPECT_EQ(singleDecoders_, 0);
 
-  leastLaneMemory = kDefaultMaxMemory;
+  leastLaneMemory_ = kDefaultMaxMemory;
   expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
-  EXPECT_GT(singleDecoders, 0);
+  EXPECT_GT(singleDecoders_, 0);
 }
 
 // The lower limits hold no whole group, and the lowest not even one decoder.
