@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstring>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,7 @@ class CpuDecoder final : public Decoder {
         picture_(settings.format),
         deliver_(settings.delivery == Delivery::kHost),
         tileDigests_(geometry_.tiles),
+        unhashed_(geometry_.tiles),
         keyTiles_(geometry_.tiles),
         frames_(kFramesAhead) {
     for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
@@ -49,8 +51,9 @@ class CpuDecoder final : public Decoder {
       for (size_t index = 0, ahead = 0; index < packets.size(); ++index) {
         for (; ahead < std::min(packets.size(), index + kFramesAhead); ++ahead) prepare(packets[ahead], ahead);
         if (packets[index].kind != FrameKind::kRepeat) decodeFrame(frames_[index % kFramesAhead]);
-        if (digest_ != packets[index].digest) throw damageError(Damage::kDigest);
-        sink(index, deliver_ ? picture_.view() : PictureView{});
+        const bool wanted = packets[index].wanted;
+        if (wanted && digest() != packets[index].digest) throw damageError(Damage::kDigest);
+        sink(index, deliver_ && wanted ? picture_.view() : PictureView{});
       }
     } catch (...) {
       group_->cancel();
@@ -131,8 +134,24 @@ class CpuDecoder final : public Decoder {
   void decodeFrame(const Frame& frame) {
     group_->runUntil([&] { return frame.listed.load(); });
     if (frame.damage != Damage::kNone) throw damageError(frame.damage);
+    digest_.reset();
     group_->forEach(frame.jobs.size(), [&](size_t i) { decodeTile(frame, frame.jobs[i]); });
-    digest_ = std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0});
+  }
+
+  // Hashes the tiles that unwanted frames have changed, and returns the picture's digest.
+  uint64_t digest() {
+    if (digest_) return *digest_;
+    std::vector<int> tiles;
+    for (int t = 0; t < geometry_.tiles; ++t) {
+      if (unhashed_[t] != 0) tiles.push_back(t);
+    }
+    group_->forEach(tiles.size(), [&](size_t i) { hashTile(tiles[i]); });
+    return digest_.emplace(std::accumulate(tileDigests_.begin(), tileDigests_.end(), uint64_t{0}));
+  }
+
+  void hashTile(int tile) {
+    tileDigests_[tile] = tileDigest(geometry_, tiles_[tile], picture_.view());
+    if (unhashed_[tile] != 0) unhashed_[tile] = 0;  // A needless write would take the cache line from other threads.
   }
 
   void decodeTile(const Frame& frame, const Job& job) {
@@ -149,7 +168,11 @@ class CpuDecoder final : public Decoder {
     const Damage damage = coder_.decode(shape, inPlace ? job.data : cached.data(), delta,
                                         tileRows(geometry_, shape.tile, picture_.mutableView()));
     if (damage != Damage::kNone) throw damageError(damage);
-    tileDigests_[job.tile] = tileDigest(geometry_, shape.tile, picture_.view());
+    if (frame.packet.wanted) {
+      hashTile(job.tile);
+    } else {
+      unhashed_[job.tile] = 1;
+    }
     if (!delta) cached.markValid(shape.live);
   }
 
@@ -158,11 +181,12 @@ class CpuDecoder final : public Decoder {
   std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
   Picture picture_;
   bool deliver_;
-  bool started_ = false;  // whether a key frame has come since the start or the last exception
-  uint64_t digest_ = 0;   // of picture_
-  PlaneHeaders live_{};   // of the last packet that was prepared
+  bool started_ = false;            // whether a key frame has come since the start or the last exception
+  std::optional<uint64_t> digest_;  // of picture_, if it is known
+  PlaneHeaders live_{};             // of the last packet that was prepared
   std::vector<Tile> tiles_;
   std::vector<uint64_t> tileDigests_;
+  std::vector<uint8_t> unhashed_;  // 1 for each tile whose digest is out of date
   std::vector<KeyTileCache> keyTiles_;
   std::vector<Frame> frames_;  // a ring
 };

@@ -187,6 +187,29 @@ TEST_P(Contract, WithoutDeliveryDigestsAreStillChecked) {
   EXPECT_EQ(delivered, 37U);
 }
 
+TEST_P(Contract, WantedFramesAreRightAndCheckedWhateverWasSkipped) {
+  const Clip clip = ordinaryClip(60);
+  const Packets packets = encodeAll(GetParam(), clip);
+  const auto decoder = GetParam().decoder(clip.format);
+  std::mt19937 random(3);
+  for (const unsigned oneIn : {2, 7, 30}) {
+    std::vector<Packet> views = viewsOf(packets);
+    for (Packet& packet : views) packet.wanted = random() % oneIn == 0;
+    views.push_back({FrameKind::kRepeat, views.back().digest});
+    size_t calls = 0;
+    const auto check = [&](size_t index, const PictureView& picture) {
+      EXPECT_EQ(index, calls++);
+      const Picture& source = clip.frames[std::min(index, packets.size() - 1)];
+      EXPECT_TRUE(!views[index].wanted || samePixels(clip.format, picture, source.view())) << "frame " << index;
+    };
+    decoder->decode(views, check);
+    EXPECT_EQ(std::exchange(calls, 0), views.size());
+    views.back().digest ^= 1;
+    EXPECT_THROW(decoder->decode(views, check), Error);
+    EXPECT_EQ(calls, packets.size());
+  }
+}
+
 // Damages the data in one of five ways. Half the time it aims at the first bytes, where the headers are.
 void corrupt(std::vector<uint8_t>& data, std::mt19937& random) {
   const size_t at = random() % (random() % 2 == 0 ? std::min<size_t>(data.size(), 48) : data.size());
