@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -75,6 +76,30 @@ struct DecoderSettings {
 // with Delivery::kNowhere.
 using PictureSink = std::function<void(size_t index, const PictureView& picture)>;
 
+// All that a decoder knows between two frames. It is of use only to the decoder that saved it, but may outlive that.
+class Checkpoint {
+ public:
+  virtual ~Checkpoint() = default;
+  // Returns the memory that it does not share with others.
+  [[nodiscard]] virtual uint64_t ownBytes() const = 0;
+};
+
+// Lets a decoder go on from an earlier frame that is no key frame. It is called between calls of Decoder::decode.
+class Rewinder {
+ public:
+  virtual ~Rewinder() = default;
+
+  // Returns null if the decoder needs a key frame.
+  virtual std::unique_ptr<Checkpoint> save() = 0;
+  // The next packet may then be the one that followed when the checkpoint was saved.
+  virtual void restore(const Checkpoint& checkpoint) = 0;
+
+  // Returns the memory that all existing checkpoints share with each other and with the decoder.
+  [[nodiscard]] virtual uint64_t sharedBytes() = 0;
+  // To stay within the memory limit, the caller keeps the sum of sharedBytes and all ownBytes below this.
+  [[nodiscard]] virtual uint64_t maxBytes() const = 0;
+};
+
 class Decoder {
  public:
   virtual ~Decoder() = default;
@@ -87,11 +112,17 @@ class Decoder {
   // Gives `sink` each frame whose digest is right, in order, on this thread, before it returns. At the first bad
   // packet it throws ErrorKind::kDamaged, having delivered all frames before that one. At the start, and after any
   // exception, the next packet must be a key frame; a seek simply passes one.
+  //
+  // A packet that is not wanted may go unchecked (core/packet.h). Wrong pixels in it then make the first wanted frame
+  // that shows them the bad one.
   virtual void decode(std::span<const Packet> packets, const PictureSink& sink) = 0;
 
   // Returns each tile's share of the digest of the picture that the sink is being given. Comparing them with those of
   // an earlier picture shows which tiles changed. A GPU decoder returns none.
   [[nodiscard]] virtual std::span<const uint64_t> tileDigests() const { return {}; }
+
+  // Returns null if the decoder has no checkpoints.
+  [[nodiscard]] virtual Rewinder* rewinder() { return nullptr; }
 };
 
 }  // namespace rdv

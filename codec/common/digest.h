@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "codec/common/tiles.h"
@@ -20,5 +21,11 @@ constexpr uint64_t pieceSeed(int plane, int y, int x) {
 
 // Returns the tile's share of the digest. The picture's digest is the sum of those of all its tiles.
 uint64_t tileDigest(const Geometry& geometry, const Tile& tile, const PictureView& picture);
+
+using RowAddresses = std::array<const uint8_t*, kTileSide>;
+
+// Finds the share of each row of the tile that has a bit in `which`. The rows may lie anywhere.
+void digestRows(const Geometry& geometry, const Tile& tile, const RowAddresses& rows, uint64_t which,
+                std::array<uint64_t, kTileSide>& digests);
 
 }  // namespace rdv

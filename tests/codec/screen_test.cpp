@@ -1,6 +1,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "codec/screen/format/header.h"
@@ -91,6 +92,37 @@ TEST(Screen, WidePicturesScrollAndComeBackFromCallToCall) {
       EXPECT_LT(packets[5].data.size(), packets[0].data.size() / 10) << layout << width;
       EXPECT_TRUE(decodesTo(backend, packets, clip)) << layout << width;
     }
+  }
+}
+
+TEST(Screen, DecodingGoesOnFromAnyCheckpoint) {
+  std::mt19937 random(2);
+  for (const char* layout : {"bgr0", "yuv420p", "rgb565le"}) {
+    const Clip clip = randomClip({261, 139, layoutNamed(layout)}, 80, 9);
+    const Packets packets = encodeAll(screenOnCpu(), clip);
+    const std::vector<Packet> views = viewsOf(packets);
+    const auto decoder = screenOnCpu().decoder(clip.format);
+    Rewinder& rewinder = *decoder->rewinder();
+    EXPECT_EQ(rewinder.save(), nullptr);
+    const auto decode = [&](size_t number) {
+      decoder->decode({&views[number], 1}, [&](size_t, const PictureView& picture) {
+        EXPECT_TRUE(samePixels(clip.format, picture, clip.frames[number].view())) << layout << ' ' << number;
+      });
+    };
+    std::vector<std::unique_ptr<Checkpoint>> checkpoints;
+    for (size_t number = 0; number < views.size(); ++number) {
+      decode(number);
+      checkpoints.push_back(rewinder.save());
+    }
+    const uint64_t withAll = rewinder.sharedBytes();
+    std::vector<size_t> order(views.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, random);
+    for (const size_t number : order) {
+      rewinder.restore(*std::exchange(checkpoints[number], nullptr));
+      for (size_t next = number + 1; next < std::min(number + 6, views.size()); ++next) decode(next);
+    }
+    EXPECT_LT(rewinder.sharedBytes(), withAll / 2) << layout;
   }
 }
 

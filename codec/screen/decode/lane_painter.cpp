@@ -27,10 +27,13 @@ using Row = std::array<Lanes, kTileSide + 2>;
 
 class PhotoPainter {
  public:
-  PhotoPainter(const PlaneStore& store, const FrameRules& rules, const PlaneSymbols& symbols,
+  PhotoPainter(const PlaneStore& store, const FrameRules& rules, const PlaneSymbolBuffer& symbols,
                std::span<const int> tiles)
       : store_(store), symbols_(symbols), tiles_(tiles) {
-    for (size_t lane = 0; lane < tiles.size(); ++lane) areas_[lane] = rules.size.tile(tiles[lane]);
+    for (size_t lane = 0; lane < tiles.size(); ++lane) {
+      areas_[lane] = rules.size.tile(tiles[lane]);
+      rows_[lane] = &store.rowsOf(kThisFrame, tiles[lane]);
+    }
     for (Lanes& modes : modes_) modes.fill(kPhoto);
   }
 
@@ -66,8 +69,7 @@ class PhotoPainter {
 
   template <class Word>
   [[nodiscard]] Word* pictureRow(int lane, int y) const {
-    const Region& area = areas_[lane];
-    return reinterpret_cast<Word*>(store_.at(kThisFrame, area.x, area.y + std::min(y, area.height - 1)));
+    return reinterpret_cast<Word*>(store_.row((*rows_[lane])[std::min(y, areas_[lane].height - 1)]));
   }
 
   // The store's rows are padded to whole tiles, so all 64 words of a tile's row may be loaded and stored.
@@ -76,7 +78,7 @@ class PhotoPainter {
     for (int lane = 0; lane < std::ssize(tiles_); ++lane) {
       std::array<uint32_t, kTileSide> bases;
       std::copy_n(pictureRow<Word>(lane, y), kTileSide, bases.begin());
-      const uint32_t* values = &symbols_.details[tiles_[lane]].values[y * kTileSide];
+      const uint32_t* values = &symbols_.words(tiles_[lane]).detail.values[y * kTileSide];
       for (int x = 0; x < kTileSide; x += 4) {
         copyQuad(quadOf(&bases_[1 + x], lane), &bases[x]);
         copyQuad(quadOf(&residuals_[1 + x], lane), &values[x]);
@@ -133,12 +135,13 @@ class PhotoPainter {
   Lanes cells_{};
   std::array<Lanes, kBlocksAcross> modes_{};
   std::array<Region, kStreams> areas_{};
+  std::array<const RowIds*, kStreams> rows_{};
   const PlaneStore& store_;
-  const PlaneSymbols& symbols_;
+  const PlaneSymbolBuffer& symbols_;
   std::span<const int> tiles_;
 };
 
-[[gnu::flatten]] void paintInLanes(const PlaneStore& store, const FrameRules& rules, const PlaneSymbols& symbols,
+[[gnu::flatten]] void paintInLanes(const PlaneStore& store, const FrameRules& rules, const PlaneSymbolBuffer& symbols,
                                    std::span<const int> tiles) {
   PhotoPainter painter(store, rules, symbols, tiles);
   withFixedChannels(rules.channels,
@@ -161,7 +164,7 @@ HWY_EXPORT(targetLanePainter);
 
 LanePainter findLanePainter() { return HWY_DYNAMIC_DISPATCH(targetLanePainter)(); }
 
-bool suitsLanePainter(const PlaneSymbols& symbols, int tile) {
+bool suitsLanePainter(const PlaneSymbolBuffer& symbols, int tile) {
   constexpr int kMinCells = 32;
   const TileMap& map = symbols.maps[tile];
   return map.kind == TileKind::kMixed && symbols.touched[tile] == 0 && map.flaggedCells() >= kMinCells &&

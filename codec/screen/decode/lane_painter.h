@@ -3,7 +3,7 @@
 #include <span>
 
 #include "codec/screen/decode/plane_store.h"
-#include "codec/screen/decode/segments.h"
+#include "codec/screen/decode/plane_symbols.h"
 
 // Paints the photo words of many tiles at once, for the CPU decoder. A word waits for its left neighbour, so each lane
 // of a SIMD vector takes another tile. The result is that of paintWords in tile_painter.h.
@@ -14,10 +14,10 @@ inline constexpr size_t kPaintedLanes = 16;
 inline constexpr size_t kMinPaintedLanes = 5;
 
 // Returns whether lanes can paint the tile, and whether it has enough coded words to be worth it.
-bool suitsLanePainter(const PlaneSymbols& symbols, int tile);
+bool suitsLanePainter(const PlaneSymbolBuffer& symbols, int tile);
 
 // Rebuilds the coded words of at most kPaintedLanes such tiles, whose bases are in place.
-using LanePainter = void (*)(const PlaneStore& store, const FrameRules& rules, const PlaneSymbols& symbols,
+using LanePainter = void (*)(const PlaneStore& store, const FrameRules& rules, const PlaneSymbolBuffer& symbols,
                              std::span<const int> tiles);
 
 // Returns null if this processor lacks the instructions.

@@ -32,6 +32,14 @@ void Parser::startStep() {
   for (PlaneState& plane : planes_) plane.tablesAt = plane.paletteAt = kNoIndex;
 }
 
+void Parser::restore(const State& state) {
+  for (size_t p = 0; p < planes_.size(); ++p) {
+    const int maxSlots = planes_[p].maxSlots;
+    planes_[p] = state[p];
+    planes_[p].maxSlots = maxSlots;
+  }
+}
+
 std::optional<Error> Parser::add(int frame, const Packet& packet) {
   const bool key = packet.kind == FrameKind::kKey;
   size_t firstSegment = 0;

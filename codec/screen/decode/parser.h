@@ -53,18 +53,6 @@ inline constexpr size_t kMaxListBytes = sizeof(Tables) + kMaxColours * sizeof(ui
 
 class Parser {
  public:
-  // The decoder needs `fixedBytes`, and a plane for each reference slot. With a higher limit it would take up to
-  // `maxFixedBytes`, which an error about memory must allow for.
-  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t maxFixedBytes = 0);
-
-  void startStep();
-  // Adds a packet that is not a repeat. If that fails, it returns the error and leaves the step as it was.
-  std::optional<Error> add(int frame, const Packet& packet);
-  [[nodiscard]] const ParsedStep& step() const { return step_; }
-  // Moves the step to the caller, and reuses the memory of the old one that it gets in return.
-  void handOver(ParsedStep& to) { std::swap(step_, to); }
-
- private:
   struct PlaneState {
     LiveComponents live;
     int slots = 0;
@@ -78,6 +66,24 @@ class Parser {
     uint32_t paletteCopied = 0;  // how many colours that copy has
   };
 
+  using State = std::vector<PlaneState>;
+
+  // The decoder needs `fixedBytes`, and a plane for each reference slot. With a higher limit it would take up to
+  // `maxFixedBytes`, which an error about memory must allow for.
+  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t maxFixedBytes = 0);
+
+  void startStep();
+  // Adds a packet that is not a repeat. If that fails, it returns the error and leaves the step as it was.
+  std::optional<Error> add(int frame, const Packet& packet);
+  [[nodiscard]] const ParsedStep& step() const { return step_; }
+  // Moves the step to the caller, and reuses the memory of the old one that it gets in return.
+  void handOver(ParsedStep& to) { std::swap(step_, to); }
+
+  // These are for checkpoints. A new step must be started after `restore`.
+  [[nodiscard]] const State& state() const { return planes_; }
+  void restore(const State& state);
+
+ private:
   [[nodiscard]] Error refusal(uint64_t slotBytes) const;
   [[nodiscard]] bool isValid(int plane, bool key) const;
   void apply(int plane, bool key, FrameRules& rules);
@@ -88,7 +94,7 @@ class Parser {
   uint64_t maxFixedBytes_;
   uint64_t maxMemory_;
   std::vector<PlaneHeader> headers_;
-  std::vector<PlaneState> planes_;
+  State planes_;
   ParsedStep step_;
 };
 

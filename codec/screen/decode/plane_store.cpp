@@ -1,80 +1,99 @@
 #include "codec/screen/decode/plane_store.h"
 
 #include <algorithm>
-#include <cstring>
-
-#include "codec/common/prefetch.h"
+#include <utility>
 
 namespace rdv::screen {
 namespace {
 
-constexpr size_t kTileRowBytes = kTileSide * sizeof(uint32_t);
-
-// A thread usually goes on to the same rows of the next tile, which the hardware prefetcher does not foresee.
-template <size_t kBytes>
-void copyRows(uint8_t* to, const uint8_t* from, ptrdiff_t stride, int rows) {
-  for (int y = 0; y < rows; ++y, to += stride, from += stride) {
-    for (size_t x = 0; x < kBytes; x += kCacheLine) {
-      prefetch(from + x + kTileRowBytes);
-      prefetch(to + x + kTileRowBytes);
-    }
-    std::memcpy(to, from, kBytes);
-  }
-}
+// A block of this size fills two huge pages.
+constexpr size_t kGrowthBytes = (4 << 20) - (64 << 10);
 
 }  // namespace
 
-PlaneStore::PlaneStore(const PlaneGeometry& plane) : plane_(plane) {}
+PlaneStore::PlaneStore(const PlaneGeometry& plane, bool roomy)
+    : size_(PlaneSize::of(plane)),
+      wordBytes_(plane.layout.wordBytes),
+      rowGrowth_(roomy ? std::min<size_t>(size_.tilesX * size_.height, kGrowthBytes / kTileSide / wordBytes_)
+                       : size_.tiles),
+      tileGrowth_(roomy ? rowGrowth_ / 16 * wordBytes_ : size_.tiles / 2),
+      rows_(static_cast<size_t>(kTileSide) * wordBytes_),
+      pictures_(static_cast<size_t>(kReferences) * size_.tiles, kNoIndex),
+      retained_(pictures_),
+      seen_(size_.tiles, kNoIndex) {}
 
-void PlaneStore::startFrame(bool key) {
-  ++version_;
-  Buffer& next = buffers_[kThisFrame];
-  // A key frame empties the reference slots, so one of their buffers can be reused.
-  for (int slot = kFirstSlot; slot < kReferences && key && next.words == nullptr; ++slot)
-    std::swap(next, buffers_[slot]);
-  if (next.words != nullptr) return;
-  next.words = allocateHost(size_t{plane_.stride} * plane_.height);
-  next.versions.assign(plane_.tiles(), 0);
+std::span<const uint32_t> PlaneStore::startFrame(bool key, std::span<const int> tiles, size_t rows) {
+  if (key) std::ranges::fill(pictures_, kNoIndex);
+  if (rows_.available() < rows || tiles_.available() < tiles.size()) {
+    collectGarbage();
+    // Without some to spare, the next frame would have to collect again.
+    rows_.reserve(rows + rowGrowth_ / 2, rowGrowth_);
+    tiles_.reserve(tiles.size() + tileGrowth_ / 2, tileGrowth_);
+  }
+  const std::span<const uint32_t> ids = tiles_.take(tiles.size());
+  for (size_t i = 0; i < tiles.size(); ++i) pictures_[tiles[i]] = ids[i];
+  return rows_.take(rows);
 }
 
 void PlaneStore::finishFrame(int keptSlot) {
-  std::swap(buffers_[kThisFrame], buffers_[kPreviousFrame]);
-  if (keptSlot >= 0) std::swap(buffers_[kThisFrame], buffers_[kFirstSlot + keptSlot]);
+  if (keptSlot >= 0) std::ranges::copy(picture(kPreviousFrame), picture(kFirstSlot + keptSlot).begin());
+  std::ranges::copy(picture(kThisFrame), picture(kPreviousFrame).begin());
 }
 
-bool PlaneStore::isStale(int tile) const {
-  return buffers_[kThisFrame].versions[tile] != buffers_[kPreviousFrame].versions[tile];
+uint64_t PlaneStore::takeChangedRows(int tile) {
+  const uint32_t before = std::exchange(seen_[tile], pictures_[tile]);
+  const std::span<const uint32_t> now = validRows(pictures_[tile], tile);
+  if (before == kNoIndex) return bitRange(0, static_cast<int>(now.size()));
+  const RowIds& old = rowsIn(before);
+  uint64_t changed = 0;
+  for (size_t y = 0; y < now.size(); ++y) changed |= (now[y] != old[y] ? uint64_t{1} : 0) << y;
+  return changed;
 }
 
-void PlaneStore::refreshTile(int tile) {
-  if (!isStale(tile)) return;
-  copy(PlaneSize::of(plane_).tile(tile), kPreviousFrame, 0, 0);
-  buffers_[kThisFrame].versions[tile] = buffers_[kPreviousFrame].versions[tile];
+PlaneStore::Snapshot PlaneStore::snapshot() {
+  const Snapshot& snapshot = snapshots_.emplace_back(std::make_shared<std::vector<uint32_t>>(pictures_));
+  for (size_t place = 0; place < pictures_.size(); ++place) retain(pictures_[place], place);
+  return snapshot;
 }
 
-void PlaneStore::copy(const Region& area, int reference, int dx, int dy) const {
-  uint8_t* to = at(kThisFrame, area.x, area.y);
-  const uint8_t* from = at(reference, area.x + dx, area.y + dy);
-  const size_t bytes = static_cast<size_t>(area.width) * wordBytes();
-  if (bytes == kCacheLine) {
-    copyRows<kCacheLine>(to, from, stride(), area.height);
-  } else if (bytes == kTileRowBytes) {
-    copyRows<kTileRowBytes>(to, from, stride(), area.height);
-  } else {
-    copyRowsWithPrefetch(to, stride(), from, stride(), bytes, area.height);
+uint64_t PlaneStore::bytesInUse() {
+  collectGarbage();
+  return rows_.bytesInUse() + tiles_.bytesInUse() + uint64_t{snapshots_.size()} * pictures_.size() * sizeof(uint32_t);
+}
+
+std::span<const uint32_t> PlaneStore::validRows(uint32_t id, size_t place) const {
+  return std::span(rowsIn(id)).first(size_.tile(static_cast<int>(place % size_.tiles)).height);
+}
+
+void PlaneStore::retain(uint32_t id, size_t place) {
+  if (id == kNoIndex || !tiles_.retain(id)) return;
+  for (const uint32_t row : validRows(id, place)) rows_.retain(row);
+}
+
+void PlaneStore::release(uint32_t id, size_t place) {
+  if (id == kNoIndex || !tiles_.release(id)) return;
+  for (const uint32_t row : validRows(id, place)) rows_.release(row);
+}
+
+// Brings the counts up to date, which takes work only for the tiles that have changed since the last time.
+void PlaneStore::collectGarbage() {
+  for (size_t place = 0; place < pictures_.size(); ++place) {
+    if (pictures_[place] != retained_[place]) retain(pictures_[place], place);
   }
-}
-
-void PlaneStore::fill(const Region& area, uint32_t word) const {
-  for (int y = area.y; y < area.y + area.height; ++y) {
-    uint8_t* row = at(kThisFrame, area.x, y);
-    if (wordBytes() == 4) {
-      std::fill_n(reinterpret_cast<uint32_t*>(row), area.width, word);
-    } else if (wordBytes() == 2) {
-      std::fill_n(reinterpret_cast<uint16_t*>(row), area.width, static_cast<uint16_t>(word));
-    } else {
-      std::memset(row, static_cast<int>(word), area.width);
-    }
+  rows_.reclaimUncounted();
+  tiles_.reclaimUncounted();
+  for (size_t place = 0; place < pictures_.size(); ++place) {
+    if (pictures_[place] != retained_[place]) release(std::exchange(retained_[place], pictures_[place]), place);
+  }
+  for (Snapshot& snapshot : snapshots_) {
+    if (snapshot.use_count() > 1) continue;
+    for (size_t place = 0; place < snapshot->size(); ++place) release((*snapshot)[place], place);
+    snapshot.reset();
+  }
+  std::erase(snapshots_, nullptr);
+  // A number that is free may come back with other words.
+  for (uint32_t& id : seen_) {
+    if (id != kNoIndex && !tiles_.isRetained(id)) id = kNoIndex;
   }
 }
 

@@ -64,6 +64,8 @@ class TileSegmentReader {
     }
   }
   RDV_PORTABLE void readWords(ContextRows& rows) { syntax_.codeWords(tile_, covered(), detail(), rows); }
+  // Puts the words there from now on, instead of into the symbols' `details`.
+  RDV_PORTABLE void redirectWords(TileDetail& detail) { redirected_ = &detail; }
   // Returns the verdict on the segment, once findWords has returned false.
   [[nodiscard]] RDV_PORTABLE Damage damage() const { return checkSegmentEnd(coder_); }
 
@@ -76,13 +78,16 @@ class TileSegmentReader {
   [[nodiscard]] RDV_PORTABLE const TileMask* covered() const {
     return symbols_.touched[tile_] != 0 ? &symbols_.covered[tile_] : nullptr;
   }
-  [[nodiscard]] RDV_PORTABLE TileDetail& detail() const { return symbols_.details[tile_]; }
+  [[nodiscard]] RDV_PORTABLE TileDetail& detail() const {
+    return redirected_ != nullptr ? *redirected_ : symbols_.details[tile_];
+  }
   [[nodiscard]] RDV_PORTABLE SegmentReader& coder() { return coder_; }
 
  private:
   SegmentReader coder_;
   TileSyntax<SegmentReader> syntax_;
   PlaneSymbols symbols_;
+  TileDetail* redirected_ = nullptr;
   int first_;
   int tile_;
   int end_;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "codec/screen/decode/copy_links.h"
+#include "codec/screen/decode/lane_painter.h"
+
 namespace rdv::screen {
 namespace {
 
@@ -12,24 +15,18 @@ std::span<const SegmentTask> segmentsOf(const std::vector<SegmentTask>& all, uin
           std::ranges::upper_bound(all, task, {}, &SegmentTask::task)};
 }
 
-void report(PlaneSymbolBuffer& buffer, Damage damage) {
-  if (damage != Damage::kNone) buffer.damage = damage;
-}
-
 }  // namespace
 
-PlaneSymbolBuffer::PlaneSymbolBuffer(int tiles)
-    : maps(tiles),
-      changed(tiles),
-      touched(tiles),
-      covered(tiles),
-      details(allocateHost(tiles * sizeof(TileDetail))),
-      readers(tiles) {}
-
-SymbolStep::SymbolStep(const Geometry& geometry, size_t frames, Parser& parser, LaneReader laneReader, TaskGroup& group)
-    : frames_(frames), parser_(parser), laneReader_(laneReader), group_(group) {
+SymbolStep::SymbolStep(const Geometry& geometry, const MemoryPlan& memory, bool scalar, Parser& parser,
+                       TaskGroup& group)
+    : frames_(memory.stepFrames),
+      readsAhead_(memory.readsAhead),
+      paintsInLanes_(!scalar && findLanePainter() != nullptr),
+      parser_(parser),
+      laneReader_(scalar ? nullptr : findLaneReader()),
+      group_(group) {
   for (int p = 0; p < geometry.planes; ++p) {
-    for (size_t f = 0; f < frames; ++f) buffers_.emplace_back(geometry.plane[p].tiles());
+    for (size_t f = 0; f < (readsAhead_ ? frames_ : 1); ++f) readings_.emplace_back(geometry.plane[p].tiles());
   }
 }
 
@@ -45,11 +42,12 @@ size_t SymbolStep::awaitHeaders() {
   return end_;
 }
 
-PlaneSymbolBuffer& SymbolStep::await(const PlaneTask& task) {
-  PlaneSymbolBuffer& buffer = bufferFor(task);
-  group_.runUntil([&] { return buffer.tasksLeft == 0; });
-  if (buffer.damage != Damage::kNone) throw damageError(buffer.damage);
-  return buffer;
+PlaneWork SymbolStep::await(const PlaneTask& task) {
+  Reading& reading = readingOf(task);
+  if (!readsAhead_) startPlane(static_cast<uint32_t>(&task - parsed_.tasks.data()));
+  group_.runUntil([&] { return reading.done.load(); });
+  if (reading.damage != Damage::kNone) throw damageError(reading.damage);
+  return {&task, &reading.symbols, &reading.plan};
 }
 
 void SymbolStep::readHeaders() {
@@ -64,19 +62,20 @@ void SymbolStep::readHeaders() {
     coded_.push_back(end_);
   }
   parser_.handOver(parsed_);
-  copies_.resize(parsed_.copies);
-  for (uint32_t index = 0; index < parsed_.tasks.size(); ++index) startPlane(index);
+  for (uint32_t index = 0; index < parsed_.tasks.size() && readsAhead_; ++index) startPlane(index);
   headersRead_ = true;
 }
 
 void SymbolStep::startPlane(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
   const auto segments = segmentsOf(parsed_.copySegments, index);
-  PlaneSymbolBuffer& buffer = bufferFor(task);
-  buffer.segmentsLeft = segments.size();
-  buffer.tasksLeft = 1;  // The linking is the first task.
-  buffer.copyArea = 0;
-  buffer.damage = Damage::kNone;
+  Reading& reading = readingOf(task);
+  reading.segmentsLeft = segments.size();
+  reading.tasksLeft = 1;  // The linking is the first task.
+  reading.done = false;
+  reading.copies.resize(task.copies);
+  reading.copyArea = 0;
+  reading.damage = Damage::kNone;
   const size_t rank = coded_[task.frame];
   if (segments.empty()) group_.post(rank, [this, index] { link(index); });
   for (const SegmentTask& segment : segments) group_.post(rank, [this, &segment] { readCopySegment(segment); });
@@ -85,56 +84,58 @@ void SymbolStep::startPlane(uint32_t index) {
 void SymbolStep::readCopySegment(const SegmentTask& segment) {
   const uint32_t index = segment.task;
   const PlaneTask& task = parsed_.tasks[index];
-  PlaneSymbolBuffer& buffer = bufferFor(task);
+  Reading& reading = readingOf(task);
   uint64_t area = 0;
-  report(buffer,
-         readCopies(task.rules, parsed_.tables[task.tables], segment, packetOf(task), &copies_[task.firstCopy], area));
-  buffer.copyArea += area;
-  if (--buffer.segmentsLeft == 0) link(index);
+  reading.report(
+      readCopies(task.rules, parsed_.tables[task.tables], segment, packetOf(task), reading.copies.data(), area));
+  reading.copyArea += area;
+  if (--reading.segmentsLeft == 0) link(index);
 }
 
 void SymbolStep::link(uint32_t index) {
   const PlaneTask& task = parsed_.tasks[index];
-  PlaneSymbolBuffer& buffer = bufferFor(task);
-  if (isTooLarge(task.rules.size, buffer.copyArea)) report(buffer, Damage::kValue);
-  if (buffer.damage == Damage::kNone) {
-    for (size_t tile = 0; tile < buffer.maps.size(); ++tile) {
-      if (std::exchange(buffer.changed[tile], uint8_t{0}) != 0) buffer.maps[tile].kind = TileKind::kUnchanged;
-    }
-    std::ranges::fill(buffer.touched, 0);
-    buffer.links.build(task.rules.size, std::span(copies_).subspan(task.firstCopy, task.copies), buffer.symbols());
+  Reading& reading = readingOf(task);
+  if (isTooLarge(task.rules.size, reading.copyArea)) reading.report(Damage::kValue);
+  if (reading.damage == Damage::kNone) {
+    reading.symbols.clear();
+    linkCopies(task.rules.size, reading.copies, reading.symbols);
     const auto segments = segmentsOf(parsed_.tileSegments, index);
-    buffer.tasksLeft += segments.size();
-    buffer.segmentsLeft = segments.size();
+    while (reading.readers.size() < segments.size()) reading.readers.emplace_back();
+    reading.tasksLeft += segments.size();
+    reading.segmentsLeft = segments.size();
     for (const SegmentTask& segment : segments) {
       group_.post(coded_[task.frame], [this, &segment] { readTileSegment(segment); });
     }
   }
-  --buffer.tasksLeft;
+  endTask(task);
 }
 
 void SymbolStep::readTileSegment(const SegmentTask& segment) {
   const PlaneTask& task = parsed_.tasks[segment.task];
-  PlaneSymbolBuffer& buffer = bufferFor(task);
+  Reading& reading = readingOf(task);
   const auto segments = segmentsOf(parsed_.tileSegments, segment.task);
-  std::optional<TileSegmentReader>& reader = buffer.readers[&segment - segments.data()];
+  std::optional<TileSegmentReader>& reader = reading.readers[&segment - segments.data()];
+  // If the reading is cancelled, this tells `clear` which maps may have been written.
+  std::fill_n(&reading.symbols.changed[segment.first], segment.count, 1);
   reader.emplace(task.rules, parsed_.tables[task.tables], &parsed_.colours[task.palette], segment, packetOf(task),
-                 buffer.symbols());
+                 reading.symbols.symbols());
   if (!readOn(task, *reader, laneReader_ != nullptr && segments.size() >= kMinLaneTiles)) reader.reset();
-  if (--buffer.segmentsLeft == 0) resumePaused(task, segments.size());
-  --buffer.tasksLeft;
+  if (--reading.segmentsLeft == 0) resumePaused(task, segments.size());
+  endTask(task);
 }
 
 bool SymbolStep::readOn(const PlaneTask& task, TileSegmentReader& reader, bool pauses) {
+  Reading& reading = readingOf(task);
+  PlaneSymbolBuffer& symbols = reading.symbols;
   ContextRows rows;
   while (reader.findWords()) {
+    reader.redirectWords(symbols.addWords(reader.tile()).detail);
     if (pauses && suitsLanes(reader, task.rules.size, packetOf(task))) return true;
     reader.readWords(rows);
   }
-  PlaneSymbolBuffer& buffer = bufferFor(task);
-  report(buffer, reader.damage());
+  reading.report(reader.damage());
   for (int tile = reader.firstTile(); tile < reader.endTile(); ++tile) {
-    buffer.changed[tile] = buffer.maps[tile].kind != TileKind::kUnchanged ? 1 : 0;
+    symbols.changed[tile] = symbols.maps[tile].kind != TileKind::kUnchanged ? 1 : 0;
   }
   return false;
 }
@@ -143,17 +144,17 @@ bool SymbolStep::readOn(const PlaneTask& task, TileSegmentReader& reader, bool p
 void SymbolStep::resumePaused(const PlaneTask& task, size_t segments) {
   constexpr size_t kSegmentsPerTask = 256;
   constexpr size_t kMinSegmentsPerTask = 32;
-  PlaneSymbolBuffer& buffer = bufferFor(task);
-  buffer.paused.clear();
-  for (std::optional<TileSegmentReader>& reader : std::span(buffer.readers).first(segments)) {
-    if (reader) buffer.paused.push_back(&*reader);
+  Reading& reading = readingOf(task);
+  reading.paused.clear();
+  for (size_t i = 0; i < segments; ++i) {
+    if (std::optional<TileSegmentReader>& reader = reading.readers[i]) reading.paused.push_back(&*reader);
   }
-  const size_t count = buffer.paused.size();
+  const size_t count = reading.paused.size();
   const size_t tasks = std::max((count + kSegmentsPerTask - 1) / kSegmentsPerTask,
                                 std::min(count / kMinSegmentsPerTask, group_.threads() / 2));
-  buffer.tasksLeft += tasks;
+  reading.tasksLeft += tasks;
   for (size_t i = 0; i < tasks; ++i) {
-    const std::span share(buffer.paused.data() + count * i / tasks, buffer.paused.data() + count * (i + 1) / tasks);
+    const std::span share(reading.paused.data() + count * i / tasks, reading.paused.data() + count * (i + 1) / tasks);
     group_.post(coded_[task.frame], [this, &task, share] { readTogether(task, share); });
   }
 }
@@ -170,7 +171,14 @@ void SymbolStep::readTogether(const PlaneTask& task, std::span<TileSegmentReader
     reader->readWords(rows);
     readOn(task, *reader, false);
   }
-  --bufferFor(task).tasksLeft;
+  endTask(task);
+}
+
+void SymbolStep::endTask(const PlaneTask& task) {
+  Reading& reading = readingOf(task);
+  if (--reading.tasksLeft != 0) return;
+  if (reading.damage == Damage::kNone) reading.plan.make(task.rules.size, reading.symbols, paintsInLanes_);
+  reading.done = true;
 }
 
 }  // namespace rdv::screen

@@ -4,24 +4,39 @@
 #include <cstring>
 #include <utility>
 
-#include "codec/common/bytes.h"
+#include "core/picture/words.h"
 
 namespace rdv::screen {
 namespace {
 
-template <class Word>
-void loadRows(const PlaneStore& store, const Region& tile, int first, int end, Canvas& canvas) {
-  for (int y = first; y < end; ++y) {
-    std::copy_n(reinterpret_cast<const Word*>(store.at(kThisFrame, tile.x, tile.y + y)), kTileSide,
-                &canvas[Canvas::at(0, y)]);
+// Returns the rows that coded words look at. Those are their own and the two above, since the margin lags by one row.
+// A stand-in needs the row above it too.
+uint64_t findRowsToLoad(const Region& tile, const TileMap& map, const TileMask* covered) {
+  uint64_t rows = 0;
+  for (int row = 0; row < kCellsAcross; ++row) {
+    if (map.cells[row] != 0) rows |= bitRange(std::max(row * kCellSide - 2, 0), (row + 1) * kCellSide);
   }
+  for (int y = tile.height - 1; y > 0 && covered != nullptr; --y) {
+    rows |= ((*covered)[y] != 0 ? rows >> y & 1 : 0) << (y - 1);
+  }
+  return rows & bitRange(0, tile.height);
+}
+
+// Loads a row's bases, and what the margin repeats of them.
+template <class Word>
+void loadRow(const Word* row, int y, Canvas& canvas) {
+  uint32_t* words = &canvas[Canvas::at(0, y)];
+  for (int x = 0; x < kTileSide; ++x) words[x] = row[x];
+  if (y + 1 < kTileSide) canvas[Canvas::at(-1, y + 1)] = row[0];
+  if (y != 0) return;
+  canvas.startMargin(row[0]);
+  std::copy_n(row, kTileSide - 1, &canvas[Canvas::at(1, -1)]);
 }
 
 template <class Word>
-void storeRow(const PlaneStore& store, const Region& tile, int y, const Canvas& canvas) {
+void storeRow(const Canvas& canvas, int y, Word* row) {
   const uint32_t* words = &canvas[Canvas::at(0, y)];
-  std::transform(words, words + kTileSide, reinterpret_cast<Word*>(store.at(kThisFrame, tile.x, tile.y + y)),
-                 [](uint32_t word) { return static_cast<Word>(word); });
+  std::transform(words, words + kTileSide, row, [](uint32_t word) { return static_cast<Word>(word); });
 }
 
 // The coded words of one row of one block. Bit i of `columns` stands for column `first` + i.
@@ -67,25 +82,23 @@ void paintClasses(const FreshRule fresh, const Run run, const WordKind* kinds, c
   }
 }
 
-// Loads the tile into a canvas, down to its last flagged cell, rebuilds it in raster order, and stores the coded rows.
+// Rebuilds the tile in raster order on a canvas, and stores the coded rows.
 template <class Word>
-void paintAs(const PlaneStore& store, const Channels& channels, const Region& tile, const TileMap& map,
-             const TileMask* covered, const TileDetail& detail, const uint32_t* colourCache,
-             std::vector<ColourCacheUpdate>& cacheUpdates) {
-  int end = tile.height;
-  while (map.cells[(end - 1) / kCellSide] == 0) --end;
+void paintAs(const PlaneStore& store, const Channels& channels, int index, const TileMap& map, const TileMask* covered,
+             const TileDetail& detail, const uint32_t* colourCache, std::vector<ColourCacheUpdate>& cacheUpdates) {
+  const Region tile = store.size().tile(index);
+  const RowIds& ids = store.rowsOf(kThisFrame, index);
   const FreshRule fresh(channels);
   const int photoPainters = (channels.areRgbBytes() ? kRgbBytes : std::max(channels.count, 1)) * kPhotoModes;
+  const bool overBase = std::ranges::any_of(map.modes, isOverBase);
   Canvas words;
   Canvas base;
-  loadRows<Word>(store, tile, 0, end, words);
-  words.startMargin(loadLittle(store.at(kThisFrame, tile.x, tile.y), sizeof(Word)));
-  for (int i = 0; i + 1 < kTileSide; ++i) words[Canvas::at(i + 1, -1)] = words[Canvas::at(i, 0)];
-  for (int i = 0; i + 1 < end; ++i) words[Canvas::at(-1, i + 1)] = words[Canvas::at(0, i)];
-  if (std::ranges::any_of(map.modes, isOverBase)) {
-    std::memcpy(&base, &words, Canvas::at(kTileSide, end - 1) * sizeof(uint32_t));
-  }
-  for (int y = 0; y < end; ++y) {
+  const uint64_t loaded = findRowsToLoad(tile, map, covered);
+  for (uint64_t rows = loaded; rows != 0; rows &= rows - 1) {
+    const int y = lowestBit(rows);
+    auto* row = reinterpret_cast<Word*>(store.row(ids[y]));
+    loadRow(row, y, words);
+    if (overBase) loadRow(row, y, base);
     for (uint64_t hidden = covered != nullptr && y > 0 ? (*covered)[y] : 0; hidden != 0; hidden &= hidden - 1) {
       words.set(lowestBit(hidden), y, standIn(words, 0, lowestBit(hidden), y));
     }
@@ -104,37 +117,19 @@ void paintAs(const PlaneStore& store, const Channels& channels, const Region& ti
         }
       }
     }
-    storeRow<Word>(store, tile, y, words);
+    storeRow(words, y, row);
   }
 }
 
 }  // namespace
 
 // The store's rows are padded to whole tiles, so all 64 words of a tile's row may be loaded and stored.
-void paintWords(const PlaneStore& store, const Channels& channels, const Region& tile, const TileMap& map,
+void paintWords(const PlaneStore& store, const Channels& channels, int tile, const TileMap& map,
                 const TileMask* covered, const TileDetail& detail, const uint32_t* colourCache,
                 std::vector<ColourCacheUpdate>& cacheUpdates) {
-  const auto paint = store.wordBytes() == 4   ? paintAs<uint32_t>
-                     : store.wordBytes() == 2 ? paintAs<uint16_t>
-                                              : paintAs<uint8_t>;
-  paint(store, channels, tile, map, covered, detail, colourCache, cacheUpdates);
-}
-
-void paintBases(const PlaneStore& store, const Region& tile, const TileMap& map) {
-  const auto paint = [&](const Region& area, Base base) {
-    if (base.isFill()) {
-      store.fill(area, base.value);
-    } else {
-      store.copy(area, static_cast<int>(base.reference), base.dx(), base.dy());
-    }
-  };
-  if (map.kind == TileKind::kUniform) {
-    paint(tile, map.bases[0]);
-    return;
-  }
-  for (int block = 0; block < kTileBlocks; ++block) {
-    if (const Region area = blockArea(tile, block); !isEmpty(area)) paint(area, map.bases[block]);
-  }
+  withWordType(store.wordBytes(), [&](auto word) {
+    paintAs<decltype(word)>(store, channels, tile, map, covered, detail, colourCache, cacheUpdates);
+  });
 }
 
 }  // namespace rdv::screen
