@@ -10,6 +10,7 @@ namespace rdv {
 
 Decoder& BatchDecoder::decoderFor(CodecId codec, const PictureFormat& format) {
   if (decoder_ && codec == codec_ && format == format_) return *decoder_;
+  checkpoints_.clear();
   decoder_.reset();  // Two decoders must never hold their memory at once.
   // On a 32-bit machine the codecs' sizes would overflow before they reached a higher limit.
   constexpr uint64_t kAddressable = PTRDIFF_MAX;
@@ -31,6 +32,22 @@ void BatchDecoder::decode(const PacketBatch& batch, Consumer& consumer) {
   for (size_t next = 0; next < batch.entries.size();) {
     next = needsKey_ ? skipToKey(batch, next, consumer) : decodeFrom(batch, next, consumer);
   }
+}
+
+bool BatchDecoder::canSave() const {
+  return decoder_ && decoder_->rewinder() != nullptr && decoder_->rewinder()->maxBytes() > format_.bytes();
+}
+
+void BatchDecoder::save(const Frame& frame) {
+  const RuntimeScope scope(options_.runtime);
+  checkpoints_.save(*decoder_->rewinder(), frame.number, frame.digest, format_.bytes());
+}
+
+void BatchDecoder::restore(const Checkpoint& checkpoint) {
+  const RuntimeScope scope(options_.runtime);
+  decoder_->rewinder()->restore(checkpoint);
+  onlyRepeats_ = false;
+  needsKey_ = false;
 }
 
 size_t BatchDecoder::decodeFrom(const PacketBatch& batch, size_t first, Consumer& consumer) {

@@ -7,6 +7,7 @@
 #include "codec/registry.h"
 #include "container/reader.h"
 #include "core/runtime/runtime.h"
+#include "stream/checkpoints.h"
 #include "stream/packet_batch.h"
 
 // Turns batches of coded packets into frames with pixels. It is the part of a StreamDecoder that calls the codec, and
@@ -40,6 +41,14 @@ class BatchDecoder {
   // one of the batch before. If this throws, all that came before the failing frame has been given.
   void decode(const PacketBatch& batch, Consumer& consumer);
 
+  // The checkpoints belong to the present decoder, and end with it.
+  [[nodiscard]] Checkpoints& checkpoints() { return checkpoints_; }
+  [[nodiscard]] bool canSave() const;
+  // Saves a checkpoint after this frame, which must be the last that was decoded, or a repeat of that.
+  void save(const Frame& frame);
+  // The next batch may then start with the frame after the checkpoint.
+  void restore(const Checkpoint& checkpoint);
+
   [[nodiscard]] const DecoderOptions& options() const { return options_; }
   // These two describe the frame that a consumer is being given. For the second, see Decoder::tileDigests.
   [[nodiscard]] CodecId codec() const { return codec_; }
@@ -55,6 +64,7 @@ class BatchDecoder {
 
   DecoderOptions options_;
   std::unique_ptr<Decoder> decoder_;
+  Checkpoints checkpoints_;
   CodecId codec_ = CodecId::kScreen;  // This and `format_` are those of `decoder_`.
   PictureFormat format_;
   bool onlyRepeats_ = false;  // All frames since the last delivered one were repeats.

@@ -16,24 +16,38 @@ std::optional<Demuxer::Item> Demuxer::next() {
   if (!record) return std::nullopt;
   auto* stored = std::get_if<StoredFrame>(&*record);
   if (stored == nullptr) return std::get<TrackPacket>(std::move(*record));
+  return describe(std::move(*stored));
+}
 
-  if (!video_ || (stored->newDescription && (reader_.video() != *video_ || reader_.codec() != codec_))) {
+std::optional<CodedFrame> Demuxer::skipTo(int64_t number) {
+  bool newDescription = false;
+  while (std::optional<Record> record = reader_.next()) {
+    auto* stored = std::get_if<StoredFrame>(&*record);
+    if (stored == nullptr) continue;
+    stored->newDescription = newDescription = newDescription || stored->newDescription;
+    if (stored->number >= number) return describe(std::move(*stored));
+  }
+  return std::nullopt;
+}
+
+CodedFrame Demuxer::describe(StoredFrame&& stored) {
+  if (!video_ || (stored.newDescription && (reader_.video() != *video_ || reader_.codec() != codec_))) {
     video_ = std::make_shared<VideoDescription>(reader_.video());
     codec_ = reader_.codec();
   }
-  const Nanoseconds time = toNanoseconds(stored->time.pts, video_->timeBase);
+  const Nanoseconds time = toNanoseconds(stored.time.pts, video_->timeBase);
   if (!origin_) origin_ = time;
-  return CodedFrame{{.number = stored->number,
+  return CodedFrame{{.number = stored.number,
                      .video = video_,
-                     .time = stored->time,
+                     .time = stored.time,
                      .start = time - *origin_,
-                     .wallClock = stored->wallClock,
-                     .extras = std::move(stored->extras),
-                     .kind = stored->packet.kind,
-                     .digest = stored->packet.digest,
-                     .bytes = stored->packet.data.size()},
+                     .wallClock = stored.wallClock,
+                     .extras = std::move(stored.extras),
+                     .kind = stored.packet.kind,
+                     .digest = stored.packet.digest,
+                     .bytes = stored.packet.data.size()},
                     codec_,
-                    stored->packet};
+                    stored.packet};
 }
 
 }  // namespace rdv

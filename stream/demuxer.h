@@ -35,8 +35,12 @@ class Demuxer {
   // Returns nothing at the end. Frame::start counts from the first frame of the index if that has been read, and
   // otherwise from the first frame that was given.
   std::optional<Item> next();
+  // Returns the next frame that has at least this number, and drops all that comes before it.
+  std::optional<CodedFrame> skipTo(int64_t number);
 
  private:
+  CodedFrame describe(StoredFrame&& stored);
+
   Reader reader_;
   std::optional<FileSummary> summary_;
   std::optional<Nanoseconds> origin_;  // the time from which Frame::start counts

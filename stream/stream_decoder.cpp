@@ -1,6 +1,6 @@
 // The decoder gathers the demuxer's frames into a batch, and gives that to the codec in one call. To reach a frame, it
 // seeks to the key frame before it, unless decoding can go on from the last frame that was read. The frames on the way
-// are decoded but not delivered.
+// are decoded but not delivered. If a checkpoint lies on the way, the frames up to it are only read.
 
 #include "stream/stream_decoder.h"
 
@@ -12,7 +12,11 @@
 namespace rdv {
 namespace {
 
-constexpr size_t kMaxBatchEntries = 64;
+// Frames that are not wanted cost less and keep nobody waiting, so a batch may have more of them.
+constexpr size_t kMaxWantedEntries = 64;
+constexpr size_t kMaxBatchEntries = 512;
+
+constexpr size_t kMaxRememberedRepeats = 32;
 
 Error lostFrame(int64_t number) { return Error(ErrorKind::kDamaged, "is lost to damage").atFrame(number); }
 
@@ -59,10 +63,7 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
   const Index& index = demuxer().summary().index;
   for (const int64_t number : numbers) index.requireFrame(number);
   auto next = numbers.begin();
-  if (next != numbers.end() && position_ && position_->frame.number == *next) {
-    deliverAgain(consumer);
-    ++next;
-  }
+  while (next != numbers.end() && deliverAgain(*next, consumer)) ++next;
   while (next != numbers.end()) {
     const KeyPoint& key = index.keyForFrame(*next);
     const auto groupEnd = std::find_if(next, numbers.end(), [&](int64_t n) { return index.keyForFrame(n) != key; });
@@ -79,10 +80,13 @@ void StreamDecoder::decodeFrames(std::span<const int64_t> numbers, Consumer& con
   }
 }
 
-// Delivers the last decoded frame again. It sends the decoder a repeat packet, which returns the last picture without
-// decoding anything.
-void StreamDecoder::deliverAgain(Consumer& consumer) {
-  Frame frame = position_->frame;
+// Delivers the frame if it is known to have the last decoded picture, and returns whether it did. It sends the decoder
+// a repeat packet, which returns that picture without decoding anything.
+bool StreamDecoder::deliverAgain(int64_t number, Consumer& consumer) {
+  if (!position_) return false;
+  const int64_t back = position_->frame.number - number;
+  if (back < 0 || back > std::ssize(samePicture_)) return false;
+  Frame frame = back == 0 ? position_->frame : samePicture_.end()[-back];
   Observer asOriginalFrame(nullptr, [&](const Frame& repeat) {
     frame.picture = repeat.picture;
     consumer.take(frame);
@@ -90,12 +94,44 @@ void StreamDecoder::deliverAgain(Consumer& consumer) {
   batch_.codec = position_->codec;
   batch_.add(frame, {FrameKind::kRepeat, frame.digest, {}});
   decodeGathered(asOriginalFrame);
+  return true;
+}
+
+void StreamDecoder::moveTo(CodedFrame frame) {
+  if (position_ && frame.frame.kind == FrameKind::kRepeat && frame.frame.number == position_->frame.number + 1) {
+    if (samePicture_.size() == kMaxRememberedRepeats) samePicture_.pop_front();
+    samePicture_.push_back(std::move(position_->frame));
+  } else {
+    samePicture_.clear();
+  }
+  position_ = {std::move(frame.frame), frame.codec};
 }
 
 void StreamDecoder::seek(const KeyPoint& key, int64_t target) {
-  if (position_ && key.frame <= position_->frame.number + 1 && position_->frame.number < target) return;
+  const bool goesOn = position_ && key.frame <= position_->frame.number + 1 && position_->frame.number < target;
+  const int64_t first = goesOn ? position_->frame.number + 1 : key.frame;
+  if (!goesOn) {
+    position_.reset();
+    demuxer().reader().seek(key);
+  }
+  Checkpoints& checkpoints = decoder_.checkpoints();
+  const Checkpoints::Item* checkpoint = checkpoints.findLast(first, target);
+  if (checkpoint != nullptr && !resumeAt(*checkpoint)) {
+    checkpoints.clear();
+    demuxer().reader().seek(key);
+  }
+  checkpoints.startSeek(position_ ? position_->frame.number + 1 : key.frame, target);
+}
+
+// Reads on to the checkpoint's frame, and restores the decoder. Returns false if the file no longer has that frame.
+bool StreamDecoder::resumeAt(const Checkpoints::Item& checkpoint) {
+  const auto& [number, entry] = checkpoint;
   position_.reset();
-  demuxer().reader().seek(key);
+  std::optional<CodedFrame> coded = demuxer().skipTo(number);
+  if (!coded || coded->frame.number != number || coded->frame.digest != entry.digest) return false;
+  decoder_.restore(*entry.state);
+  moveTo(std::move(*coded));
+  return true;
 }
 
 bool StreamDecoder::decodeBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer) {
@@ -114,7 +150,9 @@ bool StreamDecoder::decodeBatch(int64_t last, const FrameFilter& wanted, Consume
 bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer) {
   size_t maxBytes = decoder_.options().batchBytes;
   // What has come through a pipe is decoded before the next bytes are waited for.
-  while (batch_.entries.empty() || (batch_.entries.size() < kMaxBatchEntries && demuxer().reader().ready())) {
+  for (size_t wantedFrames = 0;
+       batch_.entries.empty() ||
+       (wantedFrames < kMaxWantedEntries && batch_.entries.size() < kMaxBatchEntries && demuxer().reader().ready());) {
     std::optional<Demuxer::Item> item = nextItem();
     if (!item) return false;
     auto* coded = std::get_if<CodedFrame>(&*item);
@@ -125,6 +163,7 @@ bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consume
     const Frame& frame = coded->frame;
     if (batch_.video && batch_.video != frame.video) decodeGathered(consumer);
     const bool isWanted = wanted(frame);
+    wantedFrames += isWanted ? 1 : 0;
     bool endsBatch = frame.number >= last;
     // A repeat does not change a decoder's state, so one that is not wanted can be left out.
     if (isWanted || frame.kind != FrameKind::kRepeat) {
@@ -136,8 +175,14 @@ bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consume
       // The demuxer holds the last packet until its next call, so a large one is never copied.
       (endsBatch ? batch_.addBorrowed(frame, coded->packet) : batch_.add(frame, coded->packet)).wanted = isWanted;
     }
-    position_ = {std::move(coded->frame), coded->codec};
-    if (endsBatch) break;
+    const bool saves =
+        decoder_.checkpoints().isDueAfter(frame.number, frame.kind != FrameKind::kRepeat) && decoder_.canSave();
+    if (saves) {
+      decodeGathered(consumer);
+      decoder_.save(frame);
+    }
+    moveTo(std::move(*coded));
+    if (endsBatch || saves) break;
   }
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -28,7 +29,7 @@ namespace rdv {
 // exceptions cannot be caught.
 class StreamDecoder {
  public:
-  // The filter is called for each frame that is read, in order, and returns whether the consumer should get it.
+  // The filter is called for each frame that is decoded, in order, and returns whether the consumer should get it.
   using FrameFilter = std::function<bool(const Frame& frame)>;
 
   // Borrows the source, and reads as far as the first description.
@@ -51,8 +52,9 @@ class StreamDecoder {
   void finish(Consumer& consumer);
 
   // Gives the consumer these frames of a source that can seek, whose numbers must rise. It passes through each group
-  // once, and goes on from the last call where that is nearer than a key frame. The consumer also gets the track
-  // packets on the way. With DecoderOptions::skipsDamage, a frame that fails to decode is listed instead of thrown.
+  // once, and goes on from the last call where that is nearer than a key frame or a checkpoint (checkpoints.h).
+  // The consumer also gets the track packets between the frames that are decoded. With DecoderOptions::skipsDamage, a
+  // frame that fails to decode is listed instead of thrown.
   void decodeFrames(std::span<const int64_t> numbers, Consumer& consumer);
 
   // The next two are the steps of `decodeFrames`, for a caller with an index of its own or whose plans may change.
@@ -64,7 +66,9 @@ class StreamDecoder {
 
  private:
   void decodePushed(Consumer& consumer);
-  void deliverAgain(Consumer& consumer);
+  bool deliverAgain(int64_t number, Consumer& consumer);
+  void moveTo(CodedFrame frame);
+  bool resumeAt(const Checkpoints::Item& checkpoint);
   bool gatherBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer);
   void decodeGathered(Consumer& consumer);
   std::optional<Demuxer::Item> nextItem();
@@ -77,6 +81,7 @@ class StreamDecoder {
   BatchDecoder decoder_;
   PacketBatch batch_;
   std::optional<CodedFrame> position_;  // the last frame that was read, without its bytes, if decoding can go on there
+  std::deque<Frame> samePicture_;       // some of the frames just before `position_`, all of which it repeats
 };
 
 }  // namespace rdv

@@ -6,6 +6,9 @@
 #include "recording.h"
 #include "stream/frame_locator.h"
 #include "stream/observer.h"
+#include "stream/stream_writer.h"
+#include "tests/support/layouts.h"
+#include "tests/support/memory_sink.h"
 
 namespace rdv::test {
 namespace {
@@ -26,6 +29,7 @@ class CountingDecoder final : public Decoder {
     for (const Packet& packet : packets) count_ += packet.kind == FrameKind::kRepeat ? 0 : 1;
     decoder_->decode(packets, sink);
   }
+  Rewinder* rewinder() override { return decoder_->rewinder(); }
 
  private:
   std::unique_ptr<Decoder> decoder_;
@@ -175,6 +179,8 @@ TEST_F(StreamDecoding, NoFrameIsDecodedTwiceOrWithoutNeed) {
   EXPECT_EQ(costOf({35}), 2);
   EXPECT_EQ(costOf({34}), 5);
   EXPECT_EQ(costOf({15}), 2);  // The frames 11 to 14 are repeats.
+  EXPECT_LE(costOf({14}), 1);
+  EXPECT_EQ(costOf({10, 12}), 0);
 }
 
 TEST_F(StreamDecoding, ALostFrameIsNamedAndTheOthersStillCome) {
@@ -215,6 +221,110 @@ TEST_F(StreamDecoding, EachTimeFindsTheFrameThatShows) {
   for (const Nanoseconds outside : {-kTenth, kFrames * kTenth}) {
     EXPECT_THAT([&] { locator.frameAt(outside); }, ThrowsMessage<Error>(HasSubstr("from 0 to 4.000 s")));
   }
+}
+
+// Seeks in one long group of small frames, and counts the packets that this decodes.
+class Seeking : public testing::Test {
+ protected:
+  static constexpr int64_t kLength = 700;
+
+  static File encode(const Clip& clip) {
+    constexpr Rational kTick{1, 10};
+    const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, kTick));
+    std::vector<StreamItem> items;
+    for (const Picture& picture : clip.frames) {
+      items.push_back({.frame = {.video = video, .time = {std::ssize(items), 1}, .picture = picture.view()}});
+    }
+    MemorySink sink;
+    StreamWriter writer(sink, {});
+    StreamEncoder({&findCodec("screen")}, clip.format, makeCpuEncoder, currentRuntime())
+        .encode(items, [&](PacketBatch& batch) { writer.write(batch); });
+    writer.finish();
+    return sink.bytes();
+  }
+
+  void open(uint64_t maxMemory) {
+    const auto makeCounting = [this](CodecId codec, const DecoderSettings& settings) {
+      auto counting = std::make_unique<CountingDecoder>(makeCpuDecoder(codec, settings), decoded_);
+      rewinder = counting->rewinder();
+      return counting;
+    };
+    decoder.emplace(*source, Tolerance::kStrict, DecoderOptions{.maxMemory = maxMemory, .makeDecoder = makeCounting});
+    ASSERT_EQ(decoder->demuxer().summary().index.keys.size(), 1);
+  }
+
+  int costOf(int64_t number) {
+    std::vector<int64_t> delivered;
+    Observer check(nullptr, [&](const Frame& frame) {
+      EXPECT_TRUE(samePixels(clip.format, frame.picture, clip.frames[number].view())) << "frame " << number;
+      delivered.push_back(frame.number);
+    });
+    decoder->decodeFrames({&number, 1}, check);
+    EXPECT_THAT(delivered, ElementsAre(number));
+    return std::exchange(decoded_, 0);
+  }
+
+  [[nodiscard]] bool hasCheckpoint() { return decoder->batchDecoder().checkpoints().findLast(0, kLength) != nullptr; }
+
+ public:
+  Clip clip = randomClip({70, 66, layoutNamed("bgr0")}, kLength, 4);
+  File file = encode(clip);
+  std::optional<MemorySource> source{std::in_place, file};
+  std::optional<StreamDecoder> decoder;
+  Rewinder* rewinder = nullptr;
+
+ private:
+  int decoded_ = 0;
+};
+
+TEST_F(Seeking, GoingForwardsSavesNoCheckpoint) {
+  open(kDefaultMaxMemory);
+  for (int64_t number = 0; number < kLength; number += 9) EXPECT_LE(costOf(number), 9);
+  EXPECT_FALSE(hasCheckpoint());
+}
+
+TEST_F(Seeking, AJumpStartsAtTheNearestCheckpoint) {
+  open(kDefaultMaxMemory);
+  EXPECT_GT(costOf(690), 512);
+  EXPECT_LT(costOf(620), 128);
+  EXPECT_GT(costOf(500), 256);
+  for (const int64_t number : {100, 450, 230, 330, 20}) EXPECT_LE(costOf(number), 64) << number;
+}
+
+TEST_F(Seeking, GoingBackwardsDecodesEachFrameOnlyAFewTimes) {
+  open(kDefaultMaxMemory);
+  int cost = 0;
+  for (int64_t number = kLength - 1; number >= 0; --number) cost += costOf(number);
+  EXPECT_LT(cost, 8 * kLength);
+}
+
+TEST_F(Seeking, CheckpointsStayWithinTheMemoryLimit) {
+  for (const uint64_t mebibytes : {3, 4, 10}) {
+    open(mebibytes << 20);
+    for (int64_t number = kLength - 1; number > kLength - 20; --number) {
+      costOf(number);
+      uint64_t bytes = 0;
+      const Checkpoints& checkpoints = decoder->batchDecoder().checkpoints();
+      for (auto* item = checkpoints.findLast(0, kLength); item != nullptr;
+           item = checkpoints.findLast(0, item->first)) {
+        bytes += item->second.state->ownBytes();
+      }
+      EXPECT_LE(bytes, rewinder->maxBytes());
+      EXPECT_LE(rewinder->maxBytes(), (mebibytes << 20) / 2);
+    }
+    EXPECT_EQ(hasCheckpoint(), mebibytes == 10);
+  }
+}
+
+TEST_F(Seeking, CheckpointsAreNotUsedOnceTheFileHasChanged) {
+  file.resize(2 * file.size());
+  source.emplace(file);
+  open(kDefaultMaxMemory);
+  costOf(690);
+  ASSERT_TRUE(hasCheckpoint());
+  clip = randomClip(clip.format, kLength, 5);
+  std::ranges::copy(encode(clip), file.begin());
+  EXPECT_GT(costOf(680), 512);
 }
 
 }  // namespace
