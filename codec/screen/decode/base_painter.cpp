@@ -16,9 +16,7 @@ struct Band {
 
   [[nodiscard]] uint64_t rows() const { return bitRange(first, end); }
   [[nodiscard]] bool isFlat() const { return std::ranges::all_of(bases, &Base::isFill); }
-  [[nodiscard]] bool movesWholeRows() const {
-    return bases.size() == 1 && !bases[0].isFill() && bases[0].dx() % kTileSide == 0;
-  }
+  [[nodiscard]] bool movesWholeRows() const { return bases.size() == 1 && !bases[0].isFill() && bases[0].dx() == 0; }
 };
 
 template <class Visit>
@@ -40,8 +38,7 @@ void shareMovedRows(const PlaneStore& store, const Region& tile, const Band& ban
   for (int y = band.first; y < band.end;) {
     const int from = tile.y + y + base.dy();
     const int count = std::min(band.end - y, kTileSide - from % kTileSide);
-    const RowIds& source =
-        store.rowsOf(static_cast<int>(base.reference), store.size().tileAt(tile.x + base.dx(), from));
+    const RowIds& source = store.rowsOf(static_cast<int>(base.reference), store.size().tileAt(tile.x, from));
     std::copy_n(&source[from % kTileSide], count, &rows[y]);
     y += count;
   }

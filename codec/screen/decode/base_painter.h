@@ -5,7 +5,7 @@
 #include "codec/screen/decode/plane_store.h"
 
 // Paints the bases of a tile for the CPU decoder. Rows that already exist are shared (plane_store.h). Those are the
-// rows that come whole from one tile of a reference, as in a scrolled page, and flat rows that equal the one above.
+// rows that have only moved up or down, as in a scrolled page, and flat rows that equal the one above.
 namespace rdv::screen {
 
 // Returns a bit for each row of the tile that cannot be shared, which includes all with coded or covered words.

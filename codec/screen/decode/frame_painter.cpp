@@ -17,8 +17,7 @@ size_t cacheJobs(const PaintPlan& plan) { return plan.coded.empty() ? 0 : 1; }
 FramePainter::FramePainter(const PictureFormat& format, bool delivers, bool roomy, LanePainter lanePainter,
                            TaskGroup& group)
     : geometry_(Geometry::of(format)), lanePainter_(lanePainter), group_(group), output_(format, delivers) {
-  planes_.reserve(geometry_.planes);
-  for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p], roomy);
+  for (int p = 0; p < geometry_.planes; ++p) planes_.emplace_back(geometry_.plane[p], roomy, group);
 }
 
 template <class Count, class Run>

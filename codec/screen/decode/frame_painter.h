@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -37,7 +38,8 @@ class FramePainter {
 
  private:
   struct Plane {
-    Plane(const PlaneGeometry& plane, bool roomy) : store(plane, roomy), cacheUpdates(plane.tiles()) {}
+    Plane(const PlaneGeometry& plane, bool roomy, TaskGroup& group)
+        : store(plane, roomy, group), cacheUpdates(plane.tiles()) {}
 
     PlaneStore store;
     ColourCache colourCache;
@@ -58,7 +60,7 @@ class FramePainter {
   Geometry geometry_;
   LanePainter lanePainter_;
   TaskGroup& group_;
-  std::vector<Plane> planes_;
+  std::deque<Plane> planes_;
   FrameOutput output_;
   bool wanted_ = false;        // of the frame that is being painted
   bool outputBehind_ = false;  // Some tiles have changed without going to the output.

@@ -11,8 +11,9 @@ constexpr size_t kGrowthBytes = (4 << 20) - (64 << 10);
 
 }  // namespace
 
-PlaneStore::PlaneStore(const PlaneGeometry& plane, bool roomy)
-    : size_(PlaneSize::of(plane)),
+PlaneStore::PlaneStore(const PlaneGeometry& plane, bool roomy, TaskGroup& group)
+    : group_(group),
+      size_(PlaneSize::of(plane)),
       wordBytes_(plane.layout.wordBytes),
       rowGrowth_(roomy ? std::min<size_t>(size_.tilesX * size_.height, kGrowthBytes / kTileSide / wordBytes_)
                        : size_.tiles),
@@ -71,26 +72,34 @@ void PlaneStore::retain(uint32_t id, size_t place) {
 }
 
 void PlaneStore::release(uint32_t id, size_t place) {
-  if (id == kNoIndex || !tiles_.release(id)) return;
-  for (const uint32_t row : validRows(id, place)) rows_.release(row);
+  if (id == kNoIndex) return;
+  tiles_.release({&id, 1});
+  if (!tiles_.isRetained(id)) rows_.release(validRows(id, place));
+}
+
+template <class Visit>
+void PlaneStore::forPlaces(const Visit& visit) {
+  const auto visitColumn = [&](size_t column) {
+    for (size_t place = column; place < pictures_.size(); place += size_.tilesX) visit(place);
+  };
+  group_.forEach(size_.tilesX, std::cref(visitColumn));
 }
 
 // Brings the counts up to date, which takes work only for the tiles that have changed since the last time.
 void PlaneStore::collectGarbage() {
-  for (size_t place = 0; place < pictures_.size(); ++place) {
+  const auto inUse = [](const Snapshot& snapshot) { return snapshot.use_count() > 1; };
+  const std::span dropped(std::partition(snapshots_.begin(), snapshots_.end(), inUse), snapshots_.end());
+  forPlaces([&](size_t place) {
     if (pictures_[place] != retained_[place]) retain(pictures_[place], place);
-  }
+  });
   rows_.reclaimUncounted();
   tiles_.reclaimUncounted();
-  for (size_t place = 0; place < pictures_.size(); ++place) {
-    if (pictures_[place] != retained_[place]) release(std::exchange(retained_[place], pictures_[place]), place);
-  }
-  for (Snapshot& snapshot : snapshots_) {
-    if (snapshot.use_count() > 1) continue;
-    for (size_t place = 0; place < snapshot->size(); ++place) release((*snapshot)[place], place);
-    snapshot.reset();
-  }
-  std::erase(snapshots_, nullptr);
+  forPlaces([&](size_t place) {
+    if (pictures_[place] != retained_[place]) release(retained_[place], place);
+    for (const Snapshot& snapshot : dropped) release((*snapshot)[place], place);
+  });
+  retained_ = pictures_;
+  snapshots_.resize(snapshots_.size() - dropped.size());
   // A number that is free may come back with other words.
   for (uint32_t& id : seen_) {
     if (id != kNoIndex && !tiles_.isRetained(id)) id = kNoIndex;

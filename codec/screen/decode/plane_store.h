@@ -8,11 +8,14 @@
 
 #include "codec/screen/decode/record_pool.h"
 #include "codec/screen/format/format.h"
+#include "core/runtime/scheduler.h"
 
 // Holds the pictures of one plane for the CPU decoder: the frame being painted, the previous one and the reference
 // slots. A picture is a list of tiles, a tile is a list of rows, and a row has 64 words. Tiles and rows never change
 // once their frame is painted, so pictures share them. An unchanged tile then costs nothing, a row that has scrolled
 // costs the copying of its number, and a snapshot of all pictures copies no pixel.
+//
+// A row may be shared only within its column of tiles, so that threads can count the references of different columns.
 namespace rdv::screen {
 
 // The numbers of a tile's rows. Those below the plane are not valid.
@@ -28,7 +31,7 @@ class PlaneStore {
   // A store that is `roomy` takes up to this many pictures more, so that it seldom has to look for unused rows.
   static constexpr size_t kSparePictures = 2;
 
-  PlaneStore(const PlaneGeometry& plane, bool roomy);
+  PlaneStore(const PlaneGeometry& plane, bool roomy, TaskGroup& group);
 
   // Gives these tiles of kThisFrame new lists of rows, which the caller must fill. Its other tiles are those of the
   // previous frame. Returns the numbers of `rows` new rows, which are to be painted before finishFrame.
@@ -68,8 +71,12 @@ class PlaneStore {
   [[nodiscard]] std::span<const uint32_t> validRows(uint32_t id, size_t place) const;
   void retain(uint32_t id, size_t place);
   void release(uint32_t id, size_t place);
+  // Calls `visit` with each such place, in parallel for the columns of tiles.
+  template <class Visit>
+  void forPlaces(const Visit& visit);
   void collectGarbage();
 
+  TaskGroup& group_;
   PlaneSize size_;
   int wordBytes_;
   size_t rowGrowth_;
