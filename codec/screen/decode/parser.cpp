@@ -6,10 +6,9 @@
 
 namespace rdv::screen {
 
-Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t maxFixedBytes)
+Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory)
     : geometry_(geometry),
       fixedBytes_(fixedBytes),
-      maxFixedBytes_(std::max(fixedBytes, maxFixedBytes)),
       maxMemory_(maxMemory),
       headers_(geometry.planes),
       planes_(geometry.planes) {
@@ -19,7 +18,7 @@ Parser::Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory
 // The limit that the error suggests must be enough for the next try, so it counts reference slots that no key frame has
 // asked for yet.
 Error Parser::refusal(uint64_t slotBytes) const {
-  return memoryError(maxFixedBytes_ + std::max(slotBytes, maxSlotsWritten(geometry_) * geometry_.bytes));
+  return memoryError(fixedBytes_ + std::max(slotBytes, maxSlotsWritten(geometry_) * geometry_.bytes));
 }
 
 void Parser::startStep() {

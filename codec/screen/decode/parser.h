@@ -68,9 +68,8 @@ class Parser {
 
   using State = std::vector<PlaneState>;
 
-  // The decoder needs `fixedBytes`, and a plane for each reference slot. With a higher limit it would take up to
-  // `maxFixedBytes`, which an error about memory must allow for.
-  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory, uint64_t maxFixedBytes = 0);
+  // The decoder needs `fixedBytes`, and a plane for each reference slot.
+  Parser(const Geometry& geometry, uint64_t fixedBytes, uint64_t maxMemory);
 
   void startStep();
   // Adds a packet that is not a repeat. If that fails, it returns the error and leaves the step as it was.
@@ -91,7 +90,6 @@ class Parser {
 
   Geometry geometry_;
   uint64_t fixedBytes_;
-  uint64_t maxFixedBytes_;
   uint64_t maxMemory_;
   std::vector<PlaneHeader> headers_;
   State planes_;

@@ -43,12 +43,16 @@ void PlaneStore::finishFrame(int keptSlot) {
 
 uint64_t PlaneStore::takeChangedRows(int tile) {
   const uint32_t before = std::exchange(seen_[tile], pictures_[tile]);
-  const std::span<const uint32_t> now = validRows(pictures_[tile], tile);
-  if (before == kNoIndex) return bitRange(0, static_cast<int>(now.size()));
+  const uint64_t valid = bitRange(0, size_.tile(tile).height);
+  if (before == kNoIndex) return valid;
   const RowIds& old = rowsIn(before);
+  const RowIds& ids = rowsIn(pictures_[tile]);
+  std::array<uint8_t, kTileSide> differs;
+  for (int y = 0; y < kTileSide; ++y) differs[y] = ids[y] != old[y] ? 1 : 0;
   uint64_t changed = 0;
-  for (size_t y = 0; y < now.size(); ++y) changed |= (now[y] != old[y] ? uint64_t{1} : 0) << y;
-  return changed;
+  // The multiplication gathers the lowest bits of eight bytes.
+  for (int y = 0; y < kTileSide; y += 8) changed |= loadAligned<uint64_t>(&differs[y]) * 0x0102040810204080 >> 56 << y;
+  return changed & valid;
 }
 
 PlaneStore::Snapshot PlaneStore::snapshot() {

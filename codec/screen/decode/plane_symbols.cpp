@@ -11,7 +11,7 @@ PlaneSymbolBuffer::PlaneSymbolBuffer(int tiles)
       waits(tiles),
       covered_(allocateHost(tiles * sizeof(TileMask))),
       words_(tiles),
-      pool_(tiles) {}
+      pool_(allocateHost(tiles * sizeof(TileWords))) {}
 
 void PlaneSymbolBuffer::clear() {
   const auto end = changed.end();
@@ -25,11 +25,7 @@ void PlaneSymbolBuffer::clear() {
 }
 
 TileWords& PlaneSymbolBuffer::addWords(int tile) {
-  if (words_[tile] == nullptr) {
-    std::unique_ptr<TileWords>& words = pool_[used_++];
-    if (!words) words = std::make_unique<TileWords>();
-    words_[tile] = words.get();
-  }
+  if (words_[tile] == nullptr) words_[tile] = reinterpret_cast<TileWords*>(pool_.get()) + used_++;
   return *words_[tile];
 }
 

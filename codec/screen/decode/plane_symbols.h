@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <vector>
 
 #include "codec/screen/decode/segments.h"
@@ -42,7 +41,7 @@ class PlaneSymbolBuffer {
 
   Block covered_;
   std::vector<TileWords*> words_;  // for each tile
-  std::vector<std::unique_ptr<TileWords>> pool_;
+  Block pool_;
   std::atomic<size_t> used_ = 0;  // of the pool
 };
 
