@@ -10,7 +10,11 @@ namespace rdv {
 inline constexpr size_t kCacheLine = 64;  // in bytes
 
 // Prefetches into the L2 cache. The address need not be valid.
-inline void prefetch(const void* at) { __builtin_prefetch(at, 0, 2); }
+inline void prefetch(const void* at) {
+  __builtin_prefetch(at, 0, 2);
+  asm volatile(
+      "");  // GCC would otherwise find that a function which only prefetches has no effect, and drop its calls.
+}
 
 // Reading this many neighbouring tiles row by row is up to three times as fast as reading them tile by tile.
 inline constexpr int kStreamedTiles = 8;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "codec/common/prefetch.h"
 #include "core/picture/words.h"
 
 namespace rdv::screen {
@@ -57,8 +58,13 @@ void paintColumns(const PlaneStore& store, const Region& tile, Base base, int fi
       Word* to = reinterpret_cast<Word*>(store.row(rows[y])) + x;
       if (base.isFill()) {
         std::fill_n(to, count, static_cast<Word>(base.value));
+        continue;
+      }
+      const uint8_t* source = store.at(reference, from, tile.y + y + base.dy());
+      if (count == kBlockSide) {
+        std::memcpy(to, source, kBlockSide * sizeof(Word));  // With a constant size, it is not a call.
       } else {
-        std::memcpy(to, store.at(reference, from, tile.y + y + base.dy()), count * sizeof(Word));
+        std::memcpy(to, source, count * sizeof(Word));
       }
     }
     x += count;
@@ -89,6 +95,16 @@ uint64_t findNewRows(const Region& tile, const TileMap& map, const TileMask* cov
     shared |= band.movesWholeRows() ? plain : band.isFlat() ? plain & plain << 1 : 0;
   });
   return bitRange(0, tile.height) & ~shared;
+}
+
+void prefetchBases(const PlaneStore& store, const Region& tile, const TileMap& map) {
+  forBands(tile, map, [&](const Band& band) {
+    const Base base = band.bases[0];
+    for (int y = tile.y + band.first; y < tile.y + band.end && !base.isFill(); ++y) {
+      const uint8_t* row = store.at(static_cast<int>(base.reference), tile.x, y + base.dy());
+      prefetchRows(row, 0, size_t{kTileSide} * store.wordBytes(), 1);
+    }
+  });
 }
 
 void paintBases(const PlaneStore& store, const Region& tile, const TileMap& map, uint64_t newRows,

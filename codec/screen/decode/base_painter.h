@@ -12,6 +12,9 @@ namespace rdv::screen {
 // `covered` is null if no block copy touches the tile.
 uint64_t findNewRows(const Region& tile, const TileMap& map, const TileMask* covered);
 
+// Fetches the rows from which most of the tile will be painted, if it has moved little.
+void prefetchBases(const PlaneStore& store, const Region& tile, const TileMap& map);
+
 // Fills the tile's list of rows in kThisFrame. The `newRows` take their numbers from `freeRows`, and get their bases.
 void paintBases(const PlaneStore& store, const Region& tile, const TileMap& map, uint64_t newRows,
                 const uint32_t* freeRows);

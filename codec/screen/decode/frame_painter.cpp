@@ -69,8 +69,19 @@ void FramePainter::paintBasesOf(const PlaneWork& work, size_t index) {
 
 void FramePainter::paintInLanes(const PlaneWork& work, size_t first, size_t end) {
   const auto tiles = std::span(work.plan->tiles).subspan(first, end - first);
-  for (size_t index = first; index < end; ++index) paintBasesOf(work, index);
-  lanePainter_(planes_[work.task->plane].store, work.task->rules, *work.symbols, tiles);
+  const Plane& plane = planes_[work.task->plane];
+  const PlaneStore& store = plane.store;
+  // A film outgrows the caches, so each tile's memory is fetched while the one before it is painted.
+  for (size_t index = first; index < end; ++index) {
+    if (index + 1 < end) {
+      const int next = work.plan->tiles[index + 1];
+      const auto [mask, firstRow] = work.plan->newRows[index + 1];
+      prefetchBases(store, store.size().tile(next), work.symbols->maps[next]);
+      for (const uint32_t id : plane.freeRows.subspan(firstRow, countBits(mask))) store.prefetchRow(id);
+    }
+    paintBasesOf(work, index);
+  }
+  lanePainter_(store, work.task->rules, *work.symbols, tiles);
   for (const int tile : tiles) finishTile(work, tile);
 }
 

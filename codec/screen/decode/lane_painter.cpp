@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "codec/common/prefetch.h"
 #include "core/picture/words.h"
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
@@ -47,6 +48,7 @@ class PhotoPainter {
       words_[0] = wordsAbove_[1];
       bases_[0] = basesAbove_[1];
       for (int x = 1; x <= kTileSide; ++x) {
+        prefetchNextRow(x - 1, y);
         rebuildColumn<kCount>(channels, x);
         if (y == 0) wordsAbove_[x + 1] = words_[x];
       }
@@ -70,6 +72,16 @@ class PhotoPainter {
   template <class Word>
   [[nodiscard]] Word* pictureRow(int lane, int y) const {
     return reinterpret_cast<Word*>(store_.row((*rows_[lane])[std::min(y, areas_[lane].height - 1)]));
+  }
+
+  // Each column fetches a quarter of one lane's next row, so that the loads are spread over the arithmetic.
+  HWY_INLINE void prefetchNextRow(int x, int y) const {
+    static_assert(kStreams * kBlocksAcross == kTileSide);
+    const int lane = x / kBlocksAcross;
+    if (lane >= std::ssize(tiles_) || y + 1 >= areas_[lane].height) return;
+    const int first = x % kBlocksAcross * kBlockSide;
+    prefetch(&symbols_.words(tiles_[lane]).detail.values[(y + 1) * kTileSide + first]);
+    prefetch(store_.row((*rows_[lane])[y + 1]) + static_cast<ptrdiff_t>(first) * store_.wordBytes());
   }
 
   // The store's rows are padded to whole tiles, so all 64 words of a tile's row may be loaded and stored.

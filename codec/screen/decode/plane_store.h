@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "codec/common/prefetch.h"
 #include "codec/screen/decode/record_pool.h"
 #include "codec/screen/format/format.h"
 #include "core/runtime/scheduler.h"
@@ -43,6 +44,7 @@ class PlaneStore {
     return rowsIn(pictures_[reference * size_.tiles + tile]);
   }
   [[nodiscard]] uint8_t* row(uint32_t id) const { return rows_.at(id); }
+  void prefetchRow(uint32_t id) const { prefetchRows(row(id), 0, size_t{kTileSide} * wordBytes_, 1); }
   // Returns the address of a word. Its row goes on only as far as the edge of its tile.
   [[nodiscard]] uint8_t* at(int reference, uint32_t x, uint32_t y) const {
     const RowIds& rows = rowsOf(reference, static_cast<int>(y / kTileSide * size_.tilesX + x / kTileSide));
