@@ -9,6 +9,7 @@
 #include <new>
 
 #include "api/arguments.h"
+#include "api/read_frames.h"
 #include "api/reader.h"
 #include "api/sources.h"
 #include "api/writer.h"
@@ -22,9 +23,7 @@ struct rdv_writer : rdv::api::Writer {
 };
 
 struct rdv_reader : rdv::api::Reader {
-  rdv_reader(std::string fileName, std::unique_ptr<rdv::ByteSource> source, rdv::RuntimeOptions options)
-      : Reader(std::move(source), std::move(options)), name(std::move(fileName)) {}
-  std::string name;  // It is empty unless the reader was opened by a path.
+  using Reader::Reader;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -96,7 +95,7 @@ rdv_status withWriter(rdv_writer* writer, const Action& action) noexcept {
 
 template <class Reader, class Action>
 rdv_status withReader(Reader* reader, const Action& action) noexcept {
-  return guarded([&] { rdv::inFile(deref(reader).name, [&] { action(*reader); }); });
+  return guarded([&] { rdv::inFile(deref(reader).name(), [&] { action(*reader); }); });
 }
 
 template <class OpenSource>
@@ -106,6 +105,12 @@ rdv_status openReader(rdv_reader** reader, const std::string& name, const char* 
     const rdv::RuntimeOptions parsed = rdv_reader::parseOptions(options);
     *reader = rdv::inFile(name, [&] { return new rdv_reader(name, open(), parsed); });
   });
+}
+
+// Returns frames[i]. The array's stride is the size of rdv_frame in the header that the caller was compiled with.
+rdv_frame* frameIn(rdv_frame* frames, size_t i) {
+  return &checkedFrame(
+      reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size));
 }
 
 [[gnu::constructor]] void setWording() { rdv::setFrontEndWording(rdv::api::optionWording()); }
@@ -210,14 +215,18 @@ rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame)
 
 rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rdv_frame* frames, size_t count) {
   return withReader(reader, [&](rdv_reader& self) {
-    std::vector<rdv_reader::Request> requests;
-    for (size_t i = 0; i < count; ++i) {
-      // The array's stride is the size of rdv_frame in the header that the caller was compiled with.
-      auto* frame =
-          reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size);
-      requests.emplace_back((&deref(numbers))[i], &checkedFrame(frame));
-    }
-    self.read(std::move(requests));
+    std::vector<rdv::api::FrameRequest> requests;
+    for (size_t i = 0; i < count; ++i) requests.push_back({&self, (&deref(numbers))[i], frameIn(frames, i)});
+    rdv::api::readFrames(std::move(requests));
+  });
+}
+
+rdv_status rdv_read_frames(rdv_reader* const* readers, const int64_t* numbers, rdv_frame* frames, size_t count) {
+  return guarded([&] {
+    std::vector<rdv::api::FrameRequest> requests;
+    for (size_t i = 0; i < count; ++i)
+      requests.push_back({&deref((&deref(readers))[i]), (&deref(numbers))[i], frameIn(frames, i)});
+    rdv::api::readFrames(std::move(requests));
   });
 }
 

@@ -69,6 +69,7 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  *   rate=30                    ticks a second, such as 60, 30000/1001 or 1000
  *   keyint=TIME                a key frame at least this often, such as 10 (seconds), 500ms or 2m; by default every
  *                              ten minutes if the picture changes
+ *   seek-time=TIME             one core gets from a key frame to any frame of its group in about this time
  *   device=auto|cpu|cuda[:N]   auto encodes where the first frame is
  *   threads=N
  *   overwrite=0|1
@@ -169,6 +170,10 @@ rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame)
  * than once, and the frames since each key frame are still decoded only once. The planes must all lie in host memory,
  * or all on one device. After a failure, any of the frames may have been filled. */
 rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rdv_frame* frames, size_t count);
+/* Does the same across files, so that frames[i] gets frame numbers[i] of readers[i]. A reader may come more than once.
+ * Both calls decode the frames of different key frames side by side, on the threads of the first reader or on the GPU.
+ * The decoders that do so are kept until all those readers are closed. */
+rdv_status rdv_read_frames(rdv_reader* const* readers, const int64_t* numbers, rdv_frame* frames, size_t count);
 
 /* Finds the frame that shows at that time, without decoding. The time counts from the first frame, and must be less
  * than the `seconds` of rdv_info. A frame shows until the next one starts. */

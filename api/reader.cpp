@@ -4,22 +4,21 @@
 #include <cmath>
 
 #include "api/arguments.h"
-#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
 #include "platform/parse_values.h"
+#include "stream/gather_frames.h"
 #include "stream/observer.h"
-#include "stream/rgb_converter.h"
 
 namespace rdv::api {
 namespace {
 
-// A GPU decoder works on this many frames at once, so that one frame comes soon and takes little memory.
-constexpr size_t kFramesOnGpu = 8;
+// A GPU decoder works on few frames at once, so that one frame comes soon and takes little memory. Once a call has
+// asked for more frames of one group than that, it works on many.
+constexpr size_t kFewFramesOnGpu = 8;
+constexpr size_t kManyFramesOnGpu = 128;
 
-// Returns the layout to which the frame is to be converted, or nothing if it must come exactly as it is stored.
-std::optional<RgbLayout> requestedRgbLayout(const rdv_frame& frame) {
-  return (frame.flags & RDV_CONVERT) != 0 ? findRgbLayout(frame.pix_fmt) : std::nullopt;
-}
+// A reader that skips no more frames than this counts as reading in order.
+constexpr int64_t kMaxStepInOrder = 32;
 
 }  // namespace
 
@@ -30,8 +29,9 @@ RuntimeOptions Reader::parseOptions(const char* options) {
   return parsed;
 }
 
-Reader::Reader(std::unique_ptr<ByteSource> source, RuntimeOptions options)
-    : options_(std::move(options)),
+Reader::Reader(std::string name, std::unique_ptr<ByteSource> source, RuntimeOptions options)
+    : name_(std::move(name)),
+      options_(std::move(options)),
       pool_(options_.threads),
       source_(std::move(source)),
       decoder_(*source_, Tolerance::kSalvage),
@@ -42,7 +42,8 @@ Reader::Reader(std::unique_ptr<ByteSource> source, RuntimeOptions options)
 
 // Freeing a decoder's memory must not start CUDA on another device.
 Reader::~Reader() {
-  if (placement_ && placement_->first) gpu::selectDevice(*placement_->first);
+  spares_.reset();
+  if (placement_ && placement_->device) gpu::selectDevice(*placement_->device);
 }
 
 rdv_info Reader::info() const {
@@ -70,83 +71,42 @@ void Reader::seekPackets(int64_t frame) {
   tracks_.seek(frame == 0 ? KeyPoint() : summary_.index.keyForFrame(frame));
 }
 
-CudaIndex Reader::checkRequests(std::span<const Request> requests) {
-  CudaIndex frameDevice;
-  for (const Request& request : requests) {
-    const auto& [number, frame] = request;
-    const PictureFormat& stored = describeFrame(number).format;
-    require(frame->width == stored.width && frame->height == stored.height, "the size is not that of the frame");
-    planes_.viewOf(*frame);
-    const CudaIndex earlier = std::exchange(frameDevice, deviceOf(*frame));
-    require(&request == requests.data() || earlier == frameDevice,
-            "the frames do not all lie in the same kind of memory");
-  }
-  return frameDevice;
-}
-
-void Reader::placeDecoder(DecoderPlacement placement) {
-  if (placement_ == placement) return;
-  const auto make = [device = placement.first](CodecId codec, DecoderSettings settings) {
-    settings.maxFrames = kFramesOnGpu;
-    return makeDecoder(codec, device, settings);
-  };
-  decoder_.setOptions(
-      {.delivery = placement.second, .maxMemory = options_.maxMemory, .makeDecoder = make, .runtime = pool_.runtime()});
-  placement_ = placement;
-}
-
-void Reader::read(std::vector<Request> requests) {
-  if (requests.empty()) return;
-  const CudaIndex frameDevice = checkRequests(requests);
+DecoderPlacement Reader::placementFor(SortedRequests requests, CudaIndex frameDevice) {
   const DeviceRequest request = options_.device;
   const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? frameDevice
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
                                                                         : std::nullopt;
   if (device || frameDevice) gpu::useDevice(device ? *device : *frameDevice);
-  // Frames stay on the device unless one of them must be repacked or converted, which the CPU does.
-  const bool stayOnDevice = device && frameDevice && std::ranges::all_of(requests, [&](const Request& one) {
-                              return planes_.formatOf(*one.second).hasSamePlanesAs(describeFrame(one.first).format) &&
-                                     !requestedRgbLayout(*one.second);
-                            });
-  placeDecoder({device, stayOnDevice ? Delivery::kDevice : Delivery::kHost});
-
-  std::ranges::sort(requests);
-  std::vector<int64_t> numbers;
-  for (const auto& [number, frame] : requests) {
-    if (numbers.empty() || numbers.back() != number) numbers.push_back(number);
-  }
-  auto next = requests.begin();
-  Observer filler(nullptr, [&](const Frame& decoded) {
-    for (; next != requests.end() && next->first == decoded.number; ++next) fill(*next->second, decoded);
-  });
-  decoder_.decodeFrames(numbers, filler);
+  // A kernel cannot write to another device, so frames there are converted on the host.
+  const bool staysOnDevice =
+      device && device == frameDevice && std::ranges::all_of(requests, [&](const FrameRequest& one) {
+        return filler_.canFillOnDevice(*one.frame, describeFrame(one.number));
+      });
+  return {device, staysOnDevice ? Delivery::kDevice : Delivery::kHost, options_.maxMemory};
 }
 
-void Reader::fill(rdv_frame& frame, const Frame& decoded) {
-  const MutablePictureView planes = planes_.viewOf(frame);
-  PlaneFormat& format = planes_.formatOf(frame);
-  const PictureFormat& stored = decoded.video->format;
-  const bool onDevice = (frame.flags & RDV_ON_DEVICE) != 0;
-  if (onDevice && format.hasSamePlanesAs(stored) && !requestedRgbLayout(frame)) {
-    planes_.copy(decoded.picture, planes);
-  } else {
-    const MutablePictureView host = onDevice ? planes_.staging() : planes;
-    const RuntimeScope scope(pool_.runtime());
-    // Where both give the same bytes, the converter is quicker than unpacking.
-    const std::optional<RgbLayout> layout = findRgbLayout(frame.pix_fmt);
-    if (layout && (requestedRgbLayout(frame) || onlyReordersSamples(stored.layout, *layout))) {
-      if (!rgbConverter_ || !rgbConverter_->isFor(*decoded.video, *layout))
-        rgbConverter_.emplace(*decoded.video, *layout);
-      rgbConverter_->convert(decoded.picture, decoder_.batchDecoder().tileDigests(), host.data[0], host.stride[0]);
-    } else {
-      format.unpack(stored, decoded.picture, host);
-    }
-    if (onDevice) planes_.copy(host, planes);
+bool Reader::goesOnAt(int64_t number) const {
+  return lastRead_ && number >= *lastRead_ && number - *lastRead_ <= kMaxStepInOrder &&
+         keyFor(number) == keyFor(*lastRead_);
+}
+
+void Reader::read(SortedRequests requests, DecoderPlacement placement) {
+  if (placement.device) {
+    gpu::selectDevice(*placement.device);
+    const bool many = requests.size() > kFewFramesOnGpu || (placement_ && placement_->framesOnGpu == kManyFramesOnGpu);
+    placement.framesOnGpu = many ? kManyFramesOnGpu : kFewFramesOnGpu;
   }
-  frame.time = decoded.time.pts;
-  frame.duration = decoded.time.duration;
-  const bool key = summary_.index.keyForFrame(decoded.number).frame == decoded.number;
-  frame.flags = (frame.flags & (RDV_ON_DEVICE | RDV_CONVERT)) | RDV_TIMED | (key ? RDV_KEY : 0);
+  if (placement_ != placement) decoder_.setOptions(placement.options(pool_.runtime()));
+  placement_ = placement;
+  const std::vector<int64_t> numbers = numbersOf(requests);
+  Observer consumer(nullptr,
+                    [&](const Frame& decoded) { serveRequests(requests, decoded, filler_, decoder_.batchDecoder()); });
+  decoder_.decodeFrames(numbers, consumer);
+}
+
+std::optional<PacketBatch> Reader::gather(SortedRequests requests, size_t maxBytes) {
+  if (!gatherer_) gatherer_.emplace(*source_, Tolerance::kSalvage);
+  return gatherFrames(*gatherer_, keyFor(requests.front().number), numbersOf(requests), maxBytes);
 }
 
 }  // namespace rdv::api

@@ -32,6 +32,7 @@ Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
                {{"codec", [&](Value v) { encoderOptions_.codec = &findCodec(v); }},
                 {"effort", [&](Value v) { encoderOptions_.effort = parseEffort(v); }},
                 {"keyint", [&](Value v) { encoderOptions_.keyInterval = parseTime(v); }},
+                {"seek-time", [&](Value v) { encoderOptions_.seekTime = parseTime(v); }},
                 {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
                 {"overwrite", setOverwrite}});
   pool_.emplace(runtimeOptions_.threads);

@@ -101,6 +101,8 @@ void addEncoderFlags(CommandLine& line, EncoderOptions& options) {
   line.completeWith("fast default max");
   line.option("--keyint", "TIME", "a key frame at least this often",
               [&](Value v) { options.keyInterval = parseTime(v); });
+  line.option("--seek-time", "TIME", "place key frames so that a seek takes about this long",
+              [&](Value v) { options.seekTime = parseTime(v); });
 }
 
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {

@@ -44,7 +44,7 @@ struct CommonFlags {
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv);
 
-// Adds -c, -e and --keyint.
+// Adds -c, -e, --keyint and --seek-time.
 void addEncoderFlags(CommandLine& line, EncoderOptions& options);
 
 // Adds -r, --skip-existing and --at-once.

@@ -11,6 +11,7 @@
 #include "core/packet.h"
 #include "core/picture/picture.h"
 #include "core/picture/region.h"
+#include "core/time.h"
 
 // The interfaces that every codec implements, on every device. codec/registry.h makes encoders and decoders for the
 // CPU, gpu/codecs.h makes them for any device, and stream/ drives them.
@@ -29,6 +30,8 @@ struct EncoderSettings {
   Effort effort = Effort::kDefault;
   // Selects the scalar code instead of the SIMD code, in every codec. Both write the same bytes.
   bool scalar = false;
+  // Key frames are placed so that one core decodes the deltas of a group in about this time, by an estimate.
+  std::optional<Nanoseconds> seekTime;
 };
 
 // A GPU encoder reads a picture in place if it is in device memory and in the standard arrangement
@@ -70,6 +73,8 @@ struct DecoderSettings {
   bool scalar = false;
   // Limits how many frames a GPU works on at once. Fewer take less memory and are delivered sooner.
   size_t maxFrames = SIZE_MAX;
+  // Other decoders run on the same GPU, so this one should take few of its queues and keep no kernels waiting in it.
+  bool sharesGpu = false;
 };
 
 // Receives a packet's index in the batch and its picture. The picture stays valid until the call returns, and is empty

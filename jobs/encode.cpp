@@ -9,6 +9,7 @@
 
 #include "core/advice.h"
 #include "core/error_handling.h"
+#include "gpu/runtime/device.h"
 #include "jobs/inspect.h"
 #include "jobs/recheck_output.h"
 #include "jobs/verify/compare.h"
@@ -19,12 +20,13 @@
 #include "pipeline/read/rdv_input.h"
 #include "pipeline/write/packet_writer.h"
 #include "platform/text.h"
+#include "platform/threads/worker_thread.h"
 #include "stream/observer.h"
 
 namespace rdv {
 namespace {
 
-constexpr size_t kMaxBatchBytes = size_t{128} << 20;
+constexpr size_t kMaxBatchBytes = size_t{128} << 20;  // of pictures in host memory
 constexpr size_t kMaxBatchItems = 1024;
 
 // Returns the size and modification time of a regular file, by which a later run recognises the same source.
@@ -151,6 +153,10 @@ class EncodeJob {
   OutputFile& encode() {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
+    // CUDA starts while the input is opened. If it fails to, making the encoder says why.
+    WorkerThread gpuStart;
+    if (context_.runtimeOptions.requiresGpu())
+      gpuStart.start([&](const std::stop_token& /*stop*/) { gpu::useDevice(context_.runtimeOptions.device.index); });
     std::unique_ptr<GroupCopier> cut = openCopier();
     GroupCopier* copier = cut.get();
     const std::unique_ptr<Input> input = cut ? std::move(cut) : openInput(report_.input, options_.input, context_);
@@ -195,10 +201,13 @@ class EncodeJob {
   // Encodes and writes all that one reading of the input delivers.
   void encodeFrames(Input& input, const EncoderOptions& options, std::optional<PacketWriter>& writer) {
     if (!writer) report_.codec = options.codec->name;
-    DeviceChooser chooser(context_.runtimeOptions, input.expectedFrames());
+    DeviceChooser chooser(context_.runtimeOptions, input.expectedContent());
     StreamEncoder encoder(options, input.firstVideo().format, chooser.encoders());
     report_.device = deviceName(chooser.device());
-    ReadAhead readAhead(input, {.pinFor = chooser.device()});
+    const CudaIndex device = chooser.device();
+    const bool onDevice = device && input.deliverOnGpu(*device);
+    if (onDevice) chooser.requireGpu();
+    ReadAhead readAhead(input, {.pinFor = device, .onDevice = onDevice});
     while (gather(readAhead, encoder)) {
       openOutput(input, batch_.front().track ? nullptr : &batch_.front().frame, writer);
       encoder.encode(batch_, std::bind_front(&PacketWriter::write, &*writer));
@@ -251,7 +260,7 @@ class EncodeJob {
       if (!item.track) counter_.add(item.frame);
       if (item.needsCodec()) {
         ++frames;
-        bytes += item.frame.video->format.bytes();
+        if (item.memory == Memory::kHost) bytes += item.frame.video->format.bytes();
       }
       batch_.push_back(std::exchange(item, {}));
     } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&

@@ -1,45 +1,64 @@
 #include "pipeline/device_chooser.h"
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/runtime/parallel.h"
 
 namespace rdv {
 namespace {
 
-// All figures were measured with whole commands and the default codec, on an H100 and 16 Xeon threads.
-//
-// A run pays once for starting the driver and loading the kernels, and each job pays for pinning its pictures.
-constexpr double kCudaStartSeconds = 0.3;
-constexpr double kJobStartSeconds = 0.15;
+// All figures were measured with whole commands and the default codec, on an H200 and 16 Xeon threads.
+constexpr double kGpuStartSeconds = 0.45;
+constexpr double kThreadExponent = 0.8;  // N threads are as fast as N to this power cores.
 
-// Holds throughputs in pixels a second.
-struct Throughput {
-  double cpuPerThread;
-  double cpuLimit;  // for all threads together, limited by memory bandwidth and by reading or writing the frames
+// Holds the nanoseconds that one unit of Content takes.
+struct Cost {
+  double core;
   double gpu;
 };
-constexpr Throughput kEncoding{0.35e9, 2.4e9, 2.2e9};
-constexpr Throughput kChecking{1.6e9, 13e9, 30e9};
-constexpr Throughput kExporting{0.9e9, 1.0e9, 0.9e9};
+constexpr Cost kEncodedPixel{1.75, 0.06};
+constexpr Cost kDecodedPixel{0.09, 0.017};
+constexpr Cost kDownloadedPixel{0.09, 0.1};  // A GPU's pictures must cross the bus to reach the host.
+constexpr Cost kByte{45, 1.5};
 
 }  // namespace
 
-bool gpuFinishesFirst(const Workload& work) {
-  if (!work.pixels) return false;
-  const Throughput& rates = work.direction == Direction::kEncode ? kEncoding
-                            : work.delivery == Delivery::kHost   ? kExporting
-                                                                 : kChecking;
-  const double cpuRate = std::min(rates.cpuPerThread * work.threads, rates.cpuLimit);
-  const double start = kCudaStartSeconds / static_cast<double>(work.jobs) + kJobStartSeconds;
-  return start + *work.pixels / rates.gpu < *work.pixels / cpuRate;
+std::optional<Content> Content::guess(std::optional<double> frames, const PictureFormat& format) {
+  if (!frames) return std::nullopt;
+  return Content{.pixels = *frames / 2 * format.width * format.height};
 }
 
-void DeviceChooser::choose(Direction direction, Delivery delivery, const PictureFormat& format,
-                           const std::function<void(CudaIndex)>& make) {
+std::optional<Content> Content::ofFile(std::optional<double> frames, const FileSummary& file) {
+  const Index& index = file.index;
+  if (!frames || index.frames == 0) return std::nullopt;
+  Content content;
+  // The index does not say how many of the bytes are sound.
+  bool onlyScreen = index.trackPackets.empty();
+  for (const FormatSpan& span : index.spans) {
+    content.pixels += static_cast<double>(span.frames) * span.video.format.width * span.video.format.height;
+    onlyScreen = onlyScreen && span.codec == CodecId::kScreen;
+  }
+  const auto total = static_cast<double>(index.frames);
+  content.pixels *= (1 - static_cast<double>(index.repeats) / total) * *frames / total;
+  if (onlyScreen) content.screenBytes = static_cast<double>(file.bytes) * *frames / total;
+  return content;
+}
+
+bool gpuFinishesFirst(const Workload& work) {
+  if (!work.content) return false;
+  const Cost& pixel = work.direction == Direction::kEncode ? kEncodedPixel
+                      : work.delivery == Delivery::kHost   ? kDownloadedPixel
+                                                           : kDecodedPixel;
+  const auto seconds = [&](double Cost::*device) {
+    return (work.content->pixels * pixel.*device + work.content->screenBytes * kByte.*device) / 1e9;
+  };
+  const double onCpu = seconds(&Cost::core) / std::pow(work.threads, kThreadExponent);
+  return kGpuStartSeconds / static_cast<double>(work.jobs) + seconds(&Cost::gpu) < onCpu;
+}
+
+void DeviceChooser::choose(Direction direction, Delivery delivery, const std::function<void(CudaIndex)>& make) {
   const DeviceRequest request = options_.device;
-  Workload work{.direction = direction, .delivery = delivery, .threads = threadCount(), .jobs = request.jobs};
-  if (frames_) work.pixels = *frames_ * format.width * format.height;
+  const Workload work{direction, delivery, content_, threadCount(), request.jobs};
   const bool triesGpu =
       options_.requiresGpu() || (request.kind == DeviceRequest::Kind::kAuto && gpuFinishesFirst(work));
   const bool onGpu = triesGpu && tryOnGpu(options_.requiresGpu(), options_.onGpuFallback, [&] { make(request.index); });
@@ -52,7 +71,7 @@ EncoderFactory DeviceChooser::encoders() {
   return [this](CodecId codec, EncoderSettings settings) {
     settings.scalar = options_.scalar;
     std::unique_ptr<Encoder> encoder;
-    choose(Direction::kEncode, Delivery::kHost, settings.format,
+    choose(Direction::kEncode, Delivery::kHost,
            [&](CudaIndex device) { encoder = makeEncoder(codec, device, settings); });
     // After a start on the CPU the job's pictures are not in pinned memory, so a later format stays on the CPU too.
     if (!device_) options_.device.kind = DeviceRequest::Kind::kCpu;
@@ -64,7 +83,7 @@ DecoderFactory DeviceChooser::decoders() {
   return [this](CodecId codec, DecoderSettings settings) {
     settings.scalar = options_.scalar;
     std::unique_ptr<Decoder> decoder;
-    choose(Direction::kDecode, settings.delivery, settings.format,
+    choose(Direction::kDecode, settings.delivery,
            [&](CudaIndex device) { decoder = makeDecoder(codec, device, settings); });
     return decoder;
   };

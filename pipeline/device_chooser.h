@@ -8,16 +8,27 @@
 #include "stream/stream_encoder.h"
 
 // Chooses between the CPU and the GPU for each encoder and decoder that a job makes. When the user leaves the choice
-// open, it estimates both run times from measured throughputs and the GPU's start-up cost, and takes the shorter.
+// open, it takes the GPU if the time that this saves is more than the time that it takes to start.
 namespace rdv {
 
 enum class Direction : uint8_t { kEncode, kDecode };
+
+// Says how much there is to code. A codec's time follows these two figures, and hardly the number of frames.
+struct Content {
+  double pixels = 0;       // of all frames that differ from the one before
+  double screenBytes = 0;  // their size with the `screen` codec, or 0 if that is not known
+
+  // Both return nothing if the number of frames is not known. The first assumes that every second frame changes. The
+  // second takes the frames to be like the rest of their file.
+  static std::optional<Content> guess(std::optional<double> frames, const PictureFormat& format);
+  static std::optional<Content> ofFile(std::optional<double> frames, const FileSummary& file);
+};
 
 // Describes a job for that estimate.
 struct Workload {
   Direction direction = Direction::kEncode;
   Delivery delivery = Delivery::kHost;  // where a decoder's pictures go
-  std::optional<double> pixels;         // the total of all frames, if the length is known
+  std::optional<Content> content;
   int threads = 1;
   size_t jobs = 1;  // the number of jobs in the run, which share the cost of starting CUDA
 };
@@ -29,8 +40,8 @@ bool gpuFinishesFirst(const Workload& work);
 // GPU if that should finish first, and falls back to the CPU.
 class DeviceChooser {
  public:
-  // `frames` is how many frames the job will code, if that is known.
-  DeviceChooser(RuntimeOptions options, std::optional<double> frames) : options_(std::move(options)), frames_(frames) {}
+  DeviceChooser(RuntimeOptions options, std::optional<Content> content)
+      : options_(std::move(options)), content_(content) {}
   DeviceChooser(const DeviceChooser&) = delete;
   DeviceChooser& operator=(const DeviceChooser&) = delete;
   ~DeviceChooser() = default;
@@ -39,16 +50,18 @@ class DeviceChooser {
   EncoderFactory encoders();
   DecoderFactory decoders();
 
+  // From now on, a failure on the GPU is an error instead of a reason to use the CPU.
+  void requireGpu() { options_.device.kind = DeviceRequest::Kind::kCuda; }
+
   // These return whether an encoder or a decoder has been made, and on which device the last one was.
   [[nodiscard]] bool hasChosen() const { return hasChosen_; }
   [[nodiscard]] CudaIndex device() const { return device_; }
 
  private:
-  void choose(Direction direction, Delivery delivery, const PictureFormat& format,
-              const std::function<void(CudaIndex)>& make);
+  void choose(Direction direction, Delivery delivery, const std::function<void(CudaIndex)>& make);
 
   RuntimeOptions options_;
-  std::optional<double> frames_;
+  std::optional<Content> content_;
   bool hasChosen_ = false;
   CudaIndex device_;
 };

@@ -7,27 +7,18 @@
 #include <string_view>
 
 #include "core/picture/region.h"
+#include "core/picture/rgb_rule.h"
 #include "core/stream.h"
 
 // Turns a decoded picture of any stored pixel format into 8-bit RGB, for programs that have no FFmpeg to do it.
 //
 // - 8-bit RGB and palettes come out exactly. Other depths are rounded to nearest, and floats are clamped to 0 to 1.
 // - YUV and grey follow the description's matrix and range (core/picture/yuv_matrix.h). The arithmetic is in integers,
-// so
-//   every machine gives the same bytes. Chroma is repeated, not interpolated.
+//   so every machine gives the same bytes. Chroma is repeated, not interpolated.
 // - A Bayer pixel takes the colours of its square of 2x2 samples.
 // - XYZ becomes sRGB. All other formats keep the primaries and the transfer function that the description states.
 // - Alpha is never multiplied into the colours, so dropping it leaves them as they are stored.
 namespace rdv {
-
-// The order of the bytes of an output pixel.
-struct RgbLayout {
-  int pixelBytes = 3;      // 3 or 4
-  bool blueFirst = false;  // blue, green, red instead of red, green, blue
-  bool hasAlpha = false;   // otherwise a fourth byte is always 255, as is the alpha of a picture that has none
-
-  bool operator==(const RgbLayout&) const = default;
-};
 
 // Knows FFmpeg's names rgb24, bgr24, rgba, bgra, rgb0 and bgr0.
 std::optional<RgbLayout> findRgbLayout(std::string_view name);

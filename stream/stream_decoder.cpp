@@ -149,10 +149,11 @@ bool StreamDecoder::decodeBatch(int64_t last, const FrameFilter& wanted, Consume
 
 bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consumer& consumer) {
   size_t maxBytes = decoder_.options().batchBytes;
+  size_t maxWanted = kMaxWantedEntries;
   // What has come through a pipe is decoded before the next bytes are waited for.
   for (size_t wantedFrames = 0;
        batch_.entries.empty() ||
-       (wantedFrames < kMaxWantedEntries && batch_.entries.size() < kMaxBatchEntries && demuxer().reader().ready());) {
+       (wantedFrames < maxWanted && batch_.entries.size() < kMaxBatchEntries && demuxer().reader().ready());) {
     std::optional<Demuxer::Item> item = nextItem();
     if (!item) return false;
     auto* coded = std::get_if<CodedFrame>(&*item);
@@ -168,7 +169,9 @@ bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consume
     // A repeat does not change a decoder's state, so one that is not wanted can be left out.
     if (isWanted || frame.kind != FrameKind::kRepeat) {
       if (!batch_.video && decoder_.options().makeDecoder) {
-        maxBytes = std::max(maxBytes, decoder_.decoderFor(coded->codec, frame.video->format).batchBytes());
+        const Decoder& decoder = decoder_.decoderFor(coded->codec, frame.video->format);
+        maxBytes = std::max(maxBytes, decoder.batchBytes());
+        maxWanted = std::max(maxWanted, decoder.batchFrames());
       }
       endsBatch = endsBatch || batch_.bytes + frame.bytes >= maxBytes;
       batch_.codec = coded->codec;

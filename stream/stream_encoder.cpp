@@ -27,7 +27,8 @@ void StreamEncoder::prepare(const PictureFormat& format) {
   if (encoder_ && format == format_) return;
   requireEncodable(format);
   encoder_.reset();  // Two encoders must never hold their memory at once.
-  encoder_ = makeEncoder_(options_.codec->id, {format, options_.effort});
+  encoder_ =
+      makeEncoder_(options_.codec->id, {.format = format, .effort = options_.effort, .seekTime = options_.seekTime});
   format_ = format;
 }
 

@@ -33,6 +33,7 @@ struct EncoderOptions {
   Effort effort = Effort::kDefault;
   // Without it, a picture that changes gets a key frame at least every ten minutes, which bounds what damage can cost.
   std::optional<Nanoseconds> keyInterval;
+  std::optional<Nanoseconds> seekTime;  // See EncoderSettings::seekTime.
 };
 
 using EncoderFactory = std::function<std::unique_ptr<Encoder>(CodecId codec, const EncoderSettings& settings)>;

@@ -25,7 +25,7 @@ bool isComplete(const Event& event) {
 class CudaSliceEncoder final : public SliceEncoder {
  public:
   CudaSliceEncoder(const PictureFormat& format, std::span<const Picture> pictures)
-      : kernels_(dpcm_gr::makeEncodeKernels(Geometry::of(format), 1)),
+      : kernels_(dpcm_gr::makeEncodeKernels(Geometry::of(format), 1, {})),
         sliceBytes_(format.bytes()),
         maxPacketBytes_(kernels_->maxPacketBytes()),
         slices_(pictures.size()),

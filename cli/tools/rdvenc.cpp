@@ -47,8 +47,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.needs("--no-gaps", "--join");
   line.excludes("--raw", {"--fps"});
   line.needs("--join", "-o");
-  line.excludes("--join", {"-c", "-e", "--keyint", "--raw", "--fps", "--from", "--to", "--frames", "--allow-loss",
-                           "--verify", "-r", "--skip-existing"});
+  line.excludes("--join", {"-c", "-e", "--keyint", "--seek-time", "--raw", "--fps", "--from", "--to", "--frames",
+                           "--allow-loss", "--verify", "-r", "--skip-existing"});
 }
 
 // A flag for the encoder must take effect, so it also keeps a cut from copying frames.
@@ -59,7 +59,8 @@ void applyEncoderFlags(const EncoderOptions& given, EncodeOptions& options) {
   }
   if (given.effort != kEffortNotGiven) options.encoder.effort = given.effort;
   options.encoder.keyInterval = given.keyInterval;
-  if (given.effort != kEffortNotGiven || given.keyInterval) options.copying = GroupCopying::kNever;
+  options.encoder.seekTime = given.seekTime;
+  if (given.effort != kEffortNotGiven || given.keyInterval || given.seekTime) options.copying = GroupCopying::kNever;
 }
 
 int run(int argc, const char* const* argv) {

@@ -45,12 +45,6 @@ TileRun popConsecutiveTiles(TileRun run, uint32_t& bits) {
   return {run.first + first, count};
 }
 
-size_t runRowBytes(const Geometry& geometry, TileRun run) {
-  const Tile first = geometry.tile(run.first);
-  const PlaneGeometry& plane = geometry.plane[first.plane];
-  return static_cast<size_t>(std::min(run.count * kTileSide, plane.width - first.x)) * plane.layout.wordBytes;
-}
-
 }  // namespace
 
 FrameAnalyser::FrameAnalyser(const EncoderSettings& settings)

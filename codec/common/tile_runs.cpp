@@ -18,4 +18,10 @@ std::vector<TileRun> tileRuns(const Geometry& geometry, int maxTiles) {
   return runs;
 }
 
+size_t runRowBytes(const Geometry& geometry, TileRun run) {
+  const Tile first = geometry.tile(run.first);
+  const PlaneGeometry& plane = geometry.plane[first.plane];
+  return static_cast<size_t>(std::min(run.count * kTileSide, plane.width - first.x)) * plane.layout.wordBytes;
+}
+
 }  // namespace rdv

@@ -16,4 +16,7 @@ struct TileRun {
 // Cuts each row of tiles into runs of about equal length, with at most `maxTiles` in each.
 std::vector<TileRun> tileRuns(const Geometry& geometry, int maxTiles);
 
+// Returns the bytes in one row of the run's words.
+size_t runRowBytes(const Geometry& geometry, TileRun run);
+
 }  // namespace rdv

@@ -34,6 +34,7 @@ class CpuEncoder final : public Encoder {
         keyTiles_(geometry_.tiles),
         intraCosts_(geometry_.tiles),
         drafts_(analyser_.stepFrames()) {
+    schedule_ = KeySchedule::forSeekTime(settings.seekTime);
     for (Draft& draft : drafts_) draft.tiles.resize(geometry_.tiles);
     for (int t = 0; t < geometry_.tiles; ++t) tiles_.push_back(geometry_.tile(t));
   }

@@ -10,12 +10,14 @@
 namespace rdv::gpu {
 
 inline constexpr int kMaxStepFrames = 256;
+// The `screen` encoder takes longer steps, since it leaves their repeats out. A kernel's parameters may have 4 KB.
+inline constexpr int kMaxStepPictures = 432;
 
 // Pictures in device memory, in the standard arrangement and aligned to 16 bytes. Kernels take this by value.
 struct StepPictures {
   int count = 0;
   // The first is the picture before the step, or null if there is none.
-  std::array<const uint8_t*, kMaxStepFrames + 1> pictures{};
+  std::array<const uint8_t*, kMaxStepPictures + 1> pictures{};
 
   [[nodiscard]] constexpr const uint8_t* frame(int index) const { return pictures[index + 1]; }
   [[nodiscard]] constexpr const uint8_t* before(int index) const { return pictures[index]; }

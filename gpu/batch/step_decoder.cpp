@@ -45,6 +45,7 @@ class StepDecoder final : public Decoder {
       decodeSteps(packets, sink);
     } catch (...) {
       for (const InFlightStep& inFlight : ring_) inFlight.stream.drain();
+      painting_.drain();
       latest_ = nullptr;
       throw;
     }
@@ -62,6 +63,8 @@ class StepDecoder final : public Decoder {
     PinnedArray<FrameStats> hostFrameStats{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
+    // A picture is shown if it or one of its repeats is wanted. So is a batch's last, which the next may repeat.
+    std::array<bool, kMaxStepFrames> shown{};
     std::optional<RefusedFrame> refusal;
     Stream stream;
   };
@@ -99,8 +102,12 @@ class StepDecoder final : public Decoder {
     size_t bytes = tableBytes;
     for (inFlight.end = inFlight.first; inFlight.end < packets.size(); ++inFlight.end) {
       const Packet& packet = packets[inFlight.end];
-      if (packet.kind == FrameKind::kRepeat) continue;
+      if (packet.kind == FrameKind::kRepeat) {
+        inFlight.shown[places_.size() - 1] |= packet.wanted;
+        continue;
+      }
       if (places_.size() == stepFrames_) break;
+      inFlight.shown[places_.size()] = packet.wanted;
       coded_.push_back(packet);
       places_.push_back({bytes, packet.data.size(), packet.kind});
       for (size_t at = 0; at < packet.data.size(); at += kBytesPerCopyTask) {
@@ -108,6 +115,7 @@ class StepDecoder final : public Decoder {
       }
       bytes += alignUp(packet.data.size());
     }
+    inFlight.shown[places_.size() - 1] |= inFlight.end == packets.size();
     inFlight.hostInput.reserveWithHeadroom(bytes);
     inFlight.input.reserveWithHeadroom(bytes);
     std::memcpy(inFlight.hostInput.get(), places_.data(), places_.size() * sizeof(PacketPlace));
@@ -134,27 +142,42 @@ class StepDecoder final : public Decoder {
     stream.zero(step.damage, step.count * sizeof(uint32_t));
     if (sharesScratch_) stream.waitFor(painted_);
     inFlight.refusal = kernels_->prepare(step, coded_, stream);
+    prepared_.record(stream.get());
+    painting_.waitFor(prepared_);
+    kernels_->paint(step, painting_);
+    painted_.record(painting_.get());
     stream.waitFor(painted_);
-    kernels_->paint(step, stream);
-    painted_.record(stream.get());
-    StepPictures pictures{.count = step.count};
-    for (int i = 0; i < step.count; ++i) latest_ = pictures.pictures[i + 1] = step.pictures + i * geometry_.bytes;
-    analyseFrames(geometry_, pictures, inFlight.frameStats.get(), nullptr, stream);
-    stream.copy(inFlight.hostFrameStats.get(), inFlight.frameStats.get(), step.count * sizeof(FrameStats));
+    latest_ = step.pictures + (step.count - 1) * geometry_.bytes;
+    fetchResults(step, inFlight);
+  }
+
+  // Queues the digests and the downloads of the pictures that are shown.
+  void fetchResults(const DecodeStep& step, const InFlightStep& inFlight) const {
+    const Stream& stream = inFlight.stream;
     stream.copy(inFlight.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
-    if (delivery_ == Delivery::kHost)
-      stream.copy(inFlight.hostPictures.get(), step.pictures, step.count * geometry_.bytes);
+    StepPictures shown;
+    for (int i = 0; i < step.count; ++i) {
+      if (inFlight.shown[i]) shown.pictures[++shown.count] = step.pictures + i * geometry_.bytes;
+    }
+    if (shown.count == 0) return;
+    analyseFrames(geometry_, shown, inFlight.frameStats.get(), nullptr, stream);
+    stream.copy(inFlight.hostFrameStats.get(), inFlight.frameStats.get(), shown.count * sizeof(FrameStats));
+    for (int first = 0, end = 0; delivery_ == Delivery::kHost && first < step.count; first = end + 1) {
+      for (end = first; end < step.count && inFlight.shown[end];) ++end;
+      stream.copy(&inFlight.hostPictures[first * geometry_.bytes], step.pictures + first * geometry_.bytes,
+                  (end - first) * geometry_.bytes);
+    }
   }
 
   // Waits for a step, and delivers its frames up to the first bad one.
   void finish(std::span<const Packet> packets, const InFlightStep& inFlight, const PictureSink& sink) {
     inFlight.stream.wait();
     const uint8_t* pictures = delivery_ == Delivery::kHost ? inFlight.hostPictures.get() : inFlight.pictures.get();
-    for (size_t index = inFlight.first, frame = 0; index < inFlight.end; ++index) {
+    for (size_t index = inFlight.first, frame = 0, shown = 0; index < inFlight.end; ++index) {
       if (packets[index].kind != FrameKind::kRepeat) {
         if (inFlight.refusal && inFlight.refusal->frame == frame) throw Error(inFlight.refusal->error);
         if (inFlight.hostDamage[frame] != 0) throw damageError(static_cast<Damage>(inFlight.hostDamage[frame]));
-        digest_ = inFlight.hostFrameStats[frame].digest;
+        if (inFlight.shown[frame]) digest_ = inFlight.hostFrameStats[shown++].digest;
         if (delivery_ != Delivery::kNowhere) delivered_ = standardView(format_, pictures + frame * geometry_.bytes);
         ++frame;
       }
@@ -163,7 +186,7 @@ class StepDecoder final : public Decoder {
   }
 
   void deliver(std::span<const Packet> packets, size_t index, const PictureSink& sink) const {
-    if (packets[index].digest != digest_) throw damageError(Damage::kDigest);
+    if (packets[index].wanted && packets[index].digest != digest_) throw damageError(Damage::kDigest);
     sink(index, delivered_);
   }
 
@@ -175,6 +198,8 @@ class StepDecoder final : public Decoder {
   int device_ = currentDevice();
   std::unique_ptr<DecodeKernels> kernels_;
   std::vector<InFlightStep> ring_;
+  Stream painting_{Stream::Priority::kUrgent};  // Painting is one serial chain, so it goes before all other work.
+  Event prepared_;
   Event painted_;                    // follows the painting of the last step that was queued
   size_t stepCount_ = 0;             // the number of steps started so far
   const uint8_t* latest_ = nullptr;  // the last picture queued; null while a key frame is needed

@@ -1,7 +1,9 @@
-// Implements gpu/runtime/device.h and gpu/gl/interop.h in a build without CUDA, where there is never a device.
+// Implements gpu/runtime/device.h, gpu/gl/interop.h and gpu/rgb/convert.h in a build without CUDA, where there is never
+// a device.
 
 #include "core/error.h"
 #include "gpu/gl/interop.h"
+#include "gpu/rgb/convert.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv::gpu {
@@ -19,6 +21,10 @@ Block allocateDevice(size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause)
 void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
 void copyRows(void* /*to*/, size_t /*toStride*/, const void* /*from*/, size_t /*fromStride*/, size_t /*rowBytes*/,
               size_t /*rows*/) {
+  throw Error(ErrorKind::kFailed, kCause);
+}
+void convertToRgb(const RgbRule& /*rule*/, const PictureFormat& /*format*/, const PictureView& /*picture*/,
+                  uint8_t* /*rows*/, ptrdiff_t /*stride*/) {
   throw Error(ErrorKind::kFailed, kCause);
 }
 int deviceOfPointer(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCause); }

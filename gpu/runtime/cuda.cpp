@@ -14,9 +14,10 @@ cudaEvent_t makeEvent() {
   return event;
 }
 
-cudaStream_t makeStream() {
+cudaStream_t makeStream(Stream::Priority priority) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a CUDA stream");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Stream::Priority::kUrgent ? -1 : 0),
+        "create a CUDA stream");
   return stream;
 }
 
@@ -37,7 +38,7 @@ Event::Event() : event_(makeEvent(), cudaEventDestroy) {}
 void Event::record(cudaStream_t stream) { check(cudaEventRecord(event_.get(), stream), "record a CUDA event"); }
 void Event::wait() const { check(cudaEventSynchronize(get()), "finish the GPU's work"); }
 
-Stream::Stream() : stream_(makeStream(), cudaStreamDestroy) {}
+Stream::Stream(Priority priority) : stream_(makeStream(priority), cudaStreamDestroy) {}
 
 void Stream::copy(void* to, const void* from, size_t bytes) const {
   if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, get()), "copy to or from the GPU");
@@ -50,6 +51,12 @@ void Stream::zero(void* to, size_t bytes) const {
 void Stream::waitFor(const Event& event) const { check(cudaStreamWaitEvent(get(), event.get()), "order CUDA streams"); }
 void Stream::wait() const { check(cudaStreamSynchronize(get()), "finish the GPU's work"); }
 void Stream::drain() const noexcept { cudaStreamSynchronize(get()); }
+
+bool isPinned(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "find the memory of a picture");
+  return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == memory;
+}
 
 int currentDevice() {
   int index = 0;

@@ -40,7 +40,10 @@ class Event {
 // The calls queue their work and return, except for wait() and drain().
 class Stream {
  public:
-  Stream();
+  // The blocks of an urgent stream's kernels start before those of other streams.
+  enum class Priority : uint8_t { kNormal, kUrgent };
+
+  explicit Stream(Priority priority = Priority::kNormal);
   void copy(void* to, const void* from, size_t bytes) const;
   void zero(void* to, size_t bytes) const;
   // Makes later work of this stream start only after the event.
@@ -85,6 +88,7 @@ using DeviceArray = Array<T, allocateDevice>;
 template <class T>
 using PinnedArray = Array<T, allocatePinned>;
 
+bool isPinned(const void* memory);
 int currentDevice();
 int multiprocessorCount();
 

@@ -64,6 +64,7 @@ struct ScreenStep {
 // frame. `steps` is the number of such launches that share the GPU.
 void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stream);
 // Paints the frames in turn.
-void launchPaint(const ScreenStep& step, const gpu::Stream& stream);
+// With `startsEarly`, a kernel takes its place on the GPU while the one before it is still running.
+void launchPaint(const ScreenStep& step, bool startsEarly, const gpu::Stream& stream);
 
 }  // namespace rdv::screen

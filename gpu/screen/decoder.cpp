@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kColourCacheBytes = kColourCacheSize * (sizeof(uint32_t) + sizeof(uint64_t));
 // This many steps are in flight. Each has a stream, and a GPU has eight hardware queues for all streams.
 constexpr size_t kStepsInFlight = 6;
+constexpr size_t kStepsInFlightOnSharedGpu = 2;
 // The parser's lists exist this many times over: in the parser, and on the host and the device for up to two uploads,
 // each with room to grow.
 constexpr size_t kListCopies = 8;
@@ -60,9 +61,10 @@ struct Scratch {
 
 class Kernels final : public gpu::DecodeKernels {
  public:
-  Kernels(const Geometry& geometry, const gpu::StepBudget& budget, uint64_t maxMemory)
+  Kernels(const Geometry& geometry, const gpu::StepBudget& budget, const DecoderSettings& settings)
       : geometry_(geometry),
-        parser_(geometry, budget.bytes + geometry.planes * kColourCacheBytes, maxMemory),
+        parser_(geometry, budget.bytes + geometry.planes * kColourCacheBytes, settings.maxMemory),
+        startsEarly_(!settings.sharesGpu),
         uploads_(budget.stepsInFlight),
         colourCache_(geometry.planes * kColourCacheSize),
         cacheUpdates_(geometry.planes * kColourCacheSize) {
@@ -87,7 +89,9 @@ class Kernels final : public gpu::DecodeKernels {
     return refusal;
   }
 
-  void paint(const gpu::DecodeStep& /*io*/, const gpu::Stream& stream) override { launchPaint(step_, stream); }
+  void paint(const gpu::DecodeStep& /*io*/, const gpu::Stream& stream) override {
+    launchPaint(step_, startsEarly_, stream);
+  }
 
  private:
   void sendTasks(ScreenStep& step, const gpu::Stream& stream) {
@@ -132,6 +136,7 @@ class Kernels final : public gpu::DecodeKernels {
 
   Geometry geometry_;
   Parser parser_;
+  bool startsEarly_;
   std::vector<UploadBuffer> uploads_;
   std::vector<Scratch> scratches_;
   ScreenStep step_{};  // the last prepared
@@ -147,10 +152,11 @@ class Kernels final : public gpu::DecodeKernels {
 std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
   const gpu::StepBudget budget =
-      gpu::budgetSteps(settings, {kStepsInFlight, 4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
+      gpu::budgetSteps(settings, {settings.sharesGpu ? kStepsInFlightOnSharedGpu : kStepsInFlight,
+                                  4 * gpu::kHostStepBytes, 4 * gpu::kDeviceStepBytes,
                                   geometry.tiles * kSymbolBytesPerTile, kListCopies * geometry.planes * kMaxListBytes,
                                   kMaxReferenceSlots * geometry.bytes + geometry.planes * kColourCacheBytes});
-  return gpu::makeStepDecoder(settings, budget, std::make_unique<Kernels>(geometry, budget, settings.maxMemory));
+  return gpu::makeStepDecoder(settings, budget, std::make_unique<Kernels>(geometry, budget, settings));
 }
 
 }  // namespace rdv::screen

@@ -1,8 +1,9 @@
-#include <optional>
+#include <algorithm>
 #include <vector>
 
 #include "codec/analysis/frame_stats.h"
 #include "codec/screen/encode/picture_encoder.h"
+#include "core/runtime/parallel.h"
 #include "gpu/batch/frame_stats.h"
 #include "gpu/batch/frame_uploader.h"
 #include "gpu/codecs.h"
@@ -17,7 +18,14 @@ namespace {
 // batches that fit 2 GB at 4K.
 constexpr size_t kFrameMemory = size_t{450} << 20;   // for the passes' data about all frames of a batch
 constexpr size_t kTotalMemory = size_t{1480} << 20;  // for that, the reference pictures and the arena
-constexpr size_t kCopiedBytes = size_t{96} << 20;    // for frames that are uploaded at a time
+// With this many threads, the host compares frames faster than the bus would carry them.
+constexpr int kMinComparingThreads = 8;
+
+// Returns the memory for the frames that are uploaded at a time. Large pictures need more of it for their references.
+size_t copiedBytesFor(const Geometry& geometry) {
+  constexpr size_t kMebibyte = size_t{1} << 20;
+  return geometry.bytes <= 16 * kMebibyte ? 256 * kMebibyte : 96 * kMebibyte;
+}
 
 Capacity capacityFor(const Geometry& geometry, const Tuning& tuning) {
   size_t frameBytes = 0;
@@ -35,25 +43,33 @@ class GpuEncoder final : public Encoder {
       : format_(format),
         geometry_(geometry),
         backend_(makeGpuBackend(stream_)),
-        uploader_(format, gpu::kMaxStepFrames, kCopiedBytes),
+        uploader_(format, gpu::kMaxStepPictures, copiedBytesFor(geometry), threadCount() >= kMinComparingThreads),
         encoder_(*backend_, geometry, tuning, capacity),
-        changedTiles_(size_t{gpu::kMaxStepFrames} * geometry.tiles) {}
+        changedTiles_(size_t{gpu::kMaxStepPictures} * geometry.tiles) {}
 
-  [[nodiscard]] size_t batchFrames() const override { return 2 * uploader_.maxCopiedFrames(); }
+  [[nodiscard]] size_t batchFrames() const override {
+    return std::min<size_t>(2 * uploader_.maxCopiedFrames(), gpu::kMaxStepFrames);
+  }
 
-  // The next step's frames cross the bus while this one is coded.
+  // The next step's frames are compared and cross the bus while this one is coded.
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
     if (frames.empty()) return;
     const gpu::TraceRange trace("encode");
-    gpu::check(cudaSetDevice(device_), "select the GPU");
+    selectDevice();
     try {
-      for (std::optional next = uploader_.startUpload(frames); next;) {
-        const gpu::StepFrames step = *next;
+      next_ = uploader_.startUpload(frames);
+      while (!frames.empty()) {
+        const gpu::StepFrames step = next_;
         uploader_.waitForUpload(stream_);
         const auto ofStep = frames.first(step.pictures.count);
         frames = frames.subspan(ofStep.size());
-        next = frames.empty() ? std::nullopt : std::optional(uploader_.startUpload(frames));
-        encodeStep(step, ofStep, sink);
+        group_->forEach(frames.empty() ? 1 : 2, [&](size_t task) {
+          selectDevice();
+          // The upload comes first, so that it overlaps the kernels even if one thread does both.
+          task == 0 && !frames.empty() ? static_cast<void>(next_ = uploader_.startUpload(frames))
+                                       : encodeStep(step, ofStep);
+        });
+        encoder_.deliver(analysed_, sink);
       }
     } catch (...) {
       uploader_.drain();
@@ -63,7 +79,9 @@ class GpuEncoder final : public Encoder {
   }
 
  private:
-  void encodeStep(const gpu::StepFrames& step, std::span<const InputFrame> frames, const PacketSink& sink) {
+  void selectDevice() const { gpu::check(cudaSetDevice(device_), "select the GPU"); }
+
+  void encodeStep(const gpu::StepFrames& step, std::span<const InputFrame> frames) {
     gpu::analyseFrames(geometry_, step.pictures, stats_.get(), changedTiles_.get(), stream_);
     backend_->download(hostStats_.get(), stats_.get(), step.pictures.count * sizeof(FrameStats));
     analysed_.clear();
@@ -76,7 +94,6 @@ class GpuEncoder final : public Encoder {
     encoder_.encode(before == nullptr ? PictureView{} : standardView(format_, before), analysed_);
     uploader_.keepLastPicture(step, stream_);
     stream_.wait();
-    encoder_.deliver(analysed_, sink);
   }
 
   PictureFormat format_;
@@ -86,17 +103,19 @@ class GpuEncoder final : public Encoder {
   std::unique_ptr<EncodeBackend> backend_;
   gpu::FrameUploader uploader_;
   PictureEncoder encoder_;
-  gpu::DeviceArray<FrameStats> stats_{gpu::kMaxStepFrames};
-  gpu::PinnedArray<FrameStats> hostStats_{gpu::kMaxStepFrames};
+  gpu::DeviceArray<FrameStats> stats_{gpu::kMaxStepPictures};
+  gpu::PinnedArray<FrameStats> hostStats_{gpu::kMaxStepPictures};
   gpu::DeviceArray<uint8_t> changedTiles_;
   std::vector<AnalysedFrame> analysed_;
+  gpu::StepFrames next_;
+  std::unique_ptr<TaskGroup> group_ = makeTaskGroup();
 };
 
 }  // namespace
 
 std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings) {
   const Geometry geometry = Geometry::of(settings.format);
-  const Tuning tuning = tuningFor(geometry, settings.effort);
+  const Tuning tuning = tuningFor(geometry, settings);
   return std::make_unique<GpuEncoder>(settings.format, geometry, tuning, capacityFor(geometry, tuning));
 }
 

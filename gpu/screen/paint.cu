@@ -94,13 +94,15 @@ bool canStartEarly() {
 
 }  // namespace
 
-void launchPaint(const ScreenStep& step, const gpu::Stream& stream) {
+void launchPaint(const ScreenStep& step, bool startsEarly, const gpu::Stream& stream) {
   const int blocks = std::max<int>(step.geometry.tiles, kColourCacheSize / kPaintThreads / 4);
   finishFrame<<<blocks, kPaintThreads, 0, stream.get()>>>(step, -1);
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  cudaLaunchConfig_t launch{
-      .blockDim = kPaintThreads, .stream = stream.get(), .attrs = &early, .numAttrs = canStartEarly() ? 1U : 0U};
+  cudaLaunchConfig_t launch{.blockDim = kPaintThreads,
+                            .stream = stream.get(),
+                            .attrs = &early,
+                            .numAttrs = startsEarly && canStartEarly() ? 1U : 0U};
   for (int frame = 0; frame < step.io.count; ++frame) {
     launch.gridDim = step.geometry.tiles;
     gpu::check(cudaLaunchKernelEx(&launch, paintTiles, step, frame), "start a GPU kernel");

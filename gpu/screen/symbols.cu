@@ -1,5 +1,6 @@
 #include "gpu/runtime/warp.cuh"
 #include "gpu/screen/decode_step.h"
+#include "gpu/screen/photo_reader.cuh"
 
 // The GPU decoder's kernels that need no picture, which launchSymbols in decode_step.h starts for all frames of a step
 // at once. A thread decodes each segment, with the same code as the CPU. The segments of block copies come first, since
@@ -16,6 +17,7 @@ using gpu::kWarpLanes;
 // has a warp to itself, until there are so many that the warps would have to take turns too.
 constexpr int kWarpsPerSm = 96;
 constexpr int kMaxSegmentsPerWarp = 16;
+constexpr int kMinFilmSegments = 128;  // A step with more for each frame is taken for film.
 constexpr int kCopyWarps = 8;
 constexpr int kCopyParts = 8;  // the thread blocks that share a segment's block copies
 // Each block copy normally has one warp. If any in the step has more words than this, all warps of a segment work on
@@ -58,15 +60,44 @@ __global__ void __launch_bounds__(kWarpLanes) readCopySegments(const __grid_cons
   gpu::atomicAdd64(&step.counters->copyAreas[segment.task], area);
 }
 
+__device__ TileSegmentReader openSegment(const ScreenStep& step, const SegmentTask& segment) {
+  const PlaneTask& task = step.tasks[segment.task];
+  return {task.rules, step.tables[task.tables], step.colours + task.palette,
+          segment,    packetOf(step, task),     step.symbolsOf(task)};
+}
+
 __global__ void __launch_bounds__(kWarpLanes) readTileSegments(const __grid_constant__ ScreenStep step, int perWarp) {
   extern __shared__ ContextRows rows[];
   const int index = takeSegment(step, step.tileSegments, step.tileSegmentCount, perWarp);
   if (index < 0) return;
   const SegmentTask segment = step.tileSegments[index];
-  const PlaneTask& task = step.tasks[segment.task];
-  TileSegmentReader reader(task.rules, step.tables[task.tables], step.colours + task.palette, segment,
-                           packetOf(step, task), step.symbolsOf(task));
+  TileSegmentReader reader = openSegment(step, segment);
   while (reader.findWords()) reader.readWords(rows[threadIdx.x]);
+  report(step, step.tasks[segment.task], reader.damage());
+}
+
+// The same for film, with a segment for each lane. The lanes meet before the words of each tile.
+__global__ void __launch_bounds__(kWarpLanes) readFilmSegments(const __grid_constant__ ScreenStep step) {
+  const int index = takeSegment(step, step.tileSegments, step.tileSegmentCount, kWarpLanes);
+  const uint32_t lanes = __ballot_sync(gpu::kAllLanes, index >= 0);
+  if (index < 0) return;
+  const SegmentTask segment = step.tileSegments[index];
+  const PlaneTask& task = step.tasks[segment.task];
+  const Channels channels = task.rules.channels;
+  TileSegmentReader reader = openSegment(step, segment);
+  for (bool more = reader.findWords(); __any_sync(lanes, more); more = more && reader.findWords()) {
+    const bool lockstep = more && channels.count > 0 && suitsLockstep(reader, task.rules.size);
+    // Lanes of different planes may have different channels, and then take different paths.
+    const uint32_t alike = __match_any_sync(lanes, !lockstep ? -1 : channels.areRgbBytes() ? 0 : channels.count);
+    if (lockstep) {
+      withFixedChannels(channels, [&](const Channels fixed, auto count) {
+        readPhotoTile<count()>(reader, fixed, task.rules.size.tile(reader.tile()).height, alike);
+      });
+    } else if (more) {
+      ContextRows rows;
+      reader.readWords(rows);
+    }
+  }
   report(step, task, reader.damage());
 }
 
@@ -174,8 +205,12 @@ void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stre
   if (step.tileSegmentCount != 0) {
     const int warps = divideUp(gpu::multiprocessorCount() * kWarpsPerSm, static_cast<int>(steps));
     const int perWarp = min(divideUp(step.tileSegmentCount, warps), kMaxSegmentsPerWarp);
-    readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
-                       stream.get()>>>(step, perWarp);
+    if (perWarp > 1 && step.tileSegmentCount > kMinFilmSegments * step.io.count) {
+      readFilmSegments<<<divideUp(step.tileSegmentCount, kWarpLanes), kWarpLanes, 0, stream.get()>>>(step);
+    } else {
+      readTileSegments<<<divideUp(step.tileSegmentCount, perWarp), kWarpLanes, perWarp * sizeof(ContextRows),
+                         stream.get()>>>(step, perWarp);
+    }
   }
   gpu::checkLaunch();
 }

@@ -249,10 +249,11 @@ struct BlockTeam : DeviceAtomics {
     forEach(1, [&](int) { body(); });
   }
   template <class Body>
-  static __device__ __forceinline__ void forChunks(const LiteralChunk* chunks, int count, const Body& body) {
+  static __device__ __forceinline__ void forChunks(uint8_t* arena, const LiteralChunk* chunks, int count,
+                                                   const Body& body) {
     forEach(count * kChunkLiterals, [&](int i) {
       const LiteralChunk chunk = chunks[i / kChunkLiterals];
-      if (i % kChunkLiterals < chunk.count) body(chunk.literals[i % kChunkLiterals]);
+      if (i % kChunkLiterals < chunk.count) body(chunk.literals(arena)[i % kChunkLiterals]);
     });
   }
 

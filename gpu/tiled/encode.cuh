@@ -107,15 +107,14 @@ __global__ void __launch_bounds__(kTileThreads)
 template <class Codec>
 class TileEncodeKernels final : public gpu::EncodeKernels {
  public:
-  TileEncodeKernels(const Geometry& geometry, size_t stepFrames)
+  TileEncodeKernels(const Geometry& geometry, size_t stepFrames, KeySchedule keys)
       : geometry_(geometry),
         frameStats_(stepFrames),
         changed_(stepFrames * geometry.tiles),
         tileBytes_(stepFrames * geometry.tiles),
         tileAt_(stepFrames * geometry.tiles),
         packetBytes_(stepFrames) {
-    const KeySchedule start;
-    gpu::copyBytes(schedule_.get(), &start, sizeof start);
+    gpu::copyBytes(schedule_.get(), &keys, sizeof keys);
   }
 
   [[nodiscard]] size_t maxPacketBytes() const override { return packetBytesBound(geometry_); }

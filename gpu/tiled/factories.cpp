@@ -9,16 +9,17 @@
 namespace rdv::tiled {
 namespace {
 
-template <class Kernels>
-using KernelMaker = std::unique_ptr<Kernels> (*)(const Geometry& geometry, size_t stepFrames);
+using EncodeKernelMaker = std::unique_ptr<gpu::EncodeKernels> (*)(const Geometry&, size_t stepFrames, KeySchedule);
+using DecodeKernelMaker = std::unique_ptr<gpu::DecodeKernels> (*)(const Geometry&, size_t stepFrames);
 
-std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, KernelMaker<gpu::EncodeKernels> makeKernels) {
+std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings, EncodeKernelMaker makeKernels) {
   const Geometry geometry = Geometry::of(settings.format);
   const size_t stepFrames = gpu::framesPerStep(gpu::kDeviceStepBytes, geometry.bytes);
-  return gpu::makeStepEncoder(settings.format, stepFrames, makeKernels(geometry, stepFrames));
+  return gpu::makeStepEncoder(settings.format, stepFrames,
+                              makeKernels(geometry, stepFrames, KeySchedule::forSeekTime(settings.seekTime)));
 }
 
-std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, KernelMaker<gpu::DecodeKernels> makeKernels) {
+std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings, DecodeKernelMaker makeKernels) {
   // Long steps suit the kernels. Pictures that go to the host take more and shorter ones, which keep the bus busy.
   const gpu::StepBudget budget =
       gpu::budgetSteps(settings, {.stepsInFlight = settings.delivery == Delivery::kHost ? 4U : 2U});

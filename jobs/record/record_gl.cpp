@@ -22,9 +22,10 @@ std::string writerOptions(const EncoderOptions& encoder, const RuntimeOptions& r
           : deviceName(kind == DeviceRequest::Kind::kCpu ? CudaIndex() : runtimeOptions.device.index);
   std::string text = fmt::format("codec={} effort={} device={} threads={} rate={}", encoder.codec->name,
                                  effortName(encoder.effort), device, runtimeOptions.threads, kTick.den);
-  return encoder.keyInterval
-             ? text + fmt::format(" keyint={:.9f}", toSeconds(*encoder.keyInterval, kNanosecondTimeBase))
-             : text;
+  for (const auto& [name, time] : {std::pair("keyint", encoder.keyInterval), {"seek-time", encoder.seekTime}}) {
+    if (time) text += fmt::format(" {}={:.9f}", name, toSeconds(*time, kNanosecondTimeBase));
+  }
+  return text;
 }
 
 // Copies the programs' streams into the recording. It is itself the source that their Reader reads from, so that it can

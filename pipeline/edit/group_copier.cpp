@@ -85,7 +85,7 @@ std::optional<double> GroupCopier::expectedFrames() const {
 }
 
 void GroupCopier::read(Consumer& consumer) {
-  DeviceChooser chooser(runtimeOptions_, expectedFrames());
+  DeviceChooser chooser(runtimeOptions_, expectedContent());
   BatchDecoder decoder({.maxMemory = runtimeOptions_.maxMemory, .makeDecoder = chooser.decoders()});
   try {
     for (PacketBatch batch; takeEntries(false, batch);) inFile(name_, [&] { decoder.decode(batch, consumer); });

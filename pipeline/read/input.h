@@ -9,6 +9,7 @@
 #include "container/index.h"
 #include "media/input/source.h"
 #include "pipeline/context.h"
+#include "pipeline/device_chooser.h"
 #include "pipeline/edit/cutter.h"
 #include "stream/frame.h"
 
@@ -53,9 +54,15 @@ class Input {
   [[nodiscard]] virtual const VideoDescription& firstVideo() const = 0;
   // Estimates the number of selected frames.
   [[nodiscard]] virtual std::optional<double> expectedFrames() const = 0;
+  [[nodiscard]] virtual std::optional<Content> expectedContent() const {
+    return Content::guess(expectedFrames(), firstVideo().format);
+  }
   // Returns the name of the source's codec if that is lossy.
   [[nodiscard]] virtual std::optional<std::string> lossyCodec() const = 0;
 
+  // Asks `read` to deliver its pictures in the memory of the current GPU, which has this index. Returns whether it
+  // will.
+  virtual bool deliverOnGpu(int /*device*/) { return false; }
   // Gives the consumer the whole selection. If the input is damaged, it delivers all that it can before it throws.
   virtual void read(Consumer& consumer) = 0;
   // The next six methods must not be called while `read` runs, and their results are complete only after it.

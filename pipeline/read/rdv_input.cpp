@@ -67,10 +67,10 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
       file_(
           path, toleranceFor(options), [this] { return stopping(); }, options.prefix),
       cutter_(options.cut(), file_.reader().metadata()),
-      chooser_(context.runtimeOptions, RdvInput::expectedFrames()),
+      chooser_(context.runtimeOptions, RdvInput::expectedContent()),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),
-      scalar_(context.runtimeOptions.scalar),
+      runtimeOptions_(context.runtimeOptions),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
   file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
@@ -87,6 +87,29 @@ std::optional<double> RdvInput::expectedFrames() const {
   return summary ? cutter_.selection().estimate(summary->index.frames, summary->index.duration()) : std::nullopt;
 }
 
+std::optional<Content> RdvInput::expectedContent() const {
+  const FileSummary* summary = file_.summary();
+  return summary ? Content::ofFile(RdvInput::expectedFrames(), *summary) : std::nullopt;
+}
+
+// With a second format, a later decoder might not fit on the device, and there would be no way back.
+bool RdvInput::deliverOnGpu(int device) {
+  if (summary() == nullptr || summary()->index.spans.size() != 1) return false;
+  const DecoderOptions toHost = file_.decoder().batchDecoder().options();
+  DecoderOptions onDevice = toHost;
+  onDevice.delivery = Delivery::kDevice;
+  onDevice.makeDecoder = [device](CodecId codec, const DecoderSettings& settings) {
+    return makeDecoder(codec, device, settings);
+  };
+  file_.decoder().setOptions(onDevice);
+  deliversOnGpu_ = inFile(file_.name(), [&] {
+    return tryOnGpu(runtimeOptions_.requiresGpu(), runtimeOptions_.onGpuFallback,
+                    [&] { file_.decoder().batchDecoder().decoderFor(firstCodec_, firstVideo_.format); });
+  });
+  if (!deliversOnGpu_) file_.decoder().setOptions(toHost);
+  return deliversOnGpu_;
+}
+
 void RdvInput::read(Consumer& consumer) {
   inFile(file_.name(), [&] {
     ChangedFramesOnly changedFrames(consumer);
@@ -100,7 +123,7 @@ void RdvInput::decodeAll(Consumer& consumer) {
   BatchLimits limits{kBatchEntries, kCpuBatchBytes};
   if (decoder.options().makeDecoder) {
     limits.entries = std::max(limits.entries, decoder.decoderFor(firstCodec_, firstVideo_.format).batchFrames());
-    if (chooser_.device()) limits.bytes = kGpuBatchBytes;
+    if (chooser_.device() || deliversOnGpu_) limits.bytes = kGpuBatchBytes;
   }
   Queue<PacketBatch> queue(kQueuedBatches * limits.bytes, kQueuedBatches);
   WorkerThread reading;
@@ -134,7 +157,7 @@ bool RdvInput::checksGroupsSideBySide() const {
 void RdvInput::checkGroups(Queue<PacketBatch>& batches, Consumer& consumer) {
   const DecoderOptions options = file_.decoder().batchDecoder().options();
   file_.decoder().setOptions(options);  // This frees the decoder with which the device was chosen.
-  const auto makeLaneDecoder = [scalar = scalar_](CodecId codec, DecoderSettings settings) {
+  const auto makeLaneDecoder = [scalar = runtimeOptions_.scalar](CodecId codec, DecoderSettings settings) {
     settings.scalar = scalar;
     return makeCpuDecoder(codec, settings);
   };

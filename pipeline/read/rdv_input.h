@@ -29,7 +29,9 @@ class RdvInput : public Input {
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
   [[nodiscard]] const VideoDescription& firstVideo() const override { return firstVideo_; }
   [[nodiscard]] std::optional<double> expectedFrames() const override;
+  [[nodiscard]] std::optional<Content> expectedContent() const override;
   [[nodiscard]] std::optional<std::string> lossyCodec() const override { return std::nullopt; }
+  bool deliverOnGpu(int device) override;
   void read(Consumer& consumer) override;
   std::vector<std::string> takeWarnings() override;
   [[nodiscard]] Origin storedOrigin() const override;
@@ -60,7 +62,8 @@ class RdvInput : public Input {
   DeviceChooser chooser_;
   bool changedOnly_;
   bool salvage_;
-  bool scalar_;
+  bool deliversOnGpu_ = false;
+  RuntimeOptions runtimeOptions_;
   VideoDescription firstVideo_;
   CodecId firstCodec_;
   std::vector<Loss> skipped_;  // the frames that were read but failed to decode

@@ -15,14 +15,16 @@ constexpr size_t kQueueBytesPerThread = size_t{8} << 20;
 constexpr int kMaxQueueThreads = 12;
 // A GPU needs long batches, but pinning memory costs 0.6 ms a MiB.
 constexpr size_t kPinnedQueueBytes = size_t{96} << 20;
+constexpr size_t kDeviceQueueBytes = size_t{512} << 20;
 constexpr size_t kMinQueuedPictures = 2;
 
 // Unwinds the reading thread when nobody wants its items any more.
 class Abandoned : public std::exception {};
 
-size_t queueBytes(const Input& input, CudaIndex pinFor) {
+size_t queueBytes(const Input& input, const ReadAhead::Options& options) {
   const size_t forCpu = kQueueBytesPerThread * std::clamp(threadCount(), 2, kMaxQueueThreads);
-  return std::max(pinFor ? kPinnedQueueBytes : forCpu, kMinQueuedPictures * input.firstVideo().format.bytes());
+  const size_t forGpu = options.onDevice ? kDeviceQueueBytes : kPinnedQueueBytes;
+  return std::max(options.pinFor ? forGpu : forCpu, kMinQueuedPictures * input.firstVideo().format.bytes());
 }
 
 }  // namespace
@@ -30,8 +32,10 @@ size_t queueBytes(const Input& input, CudaIndex pinFor) {
 ReadAhead::ReadAhead(Input& input, Options options)
     : input_(input),
       options_(options),
-      queue_(queueBytes(input, options.pinFor), kQueueItems),
-      pool_(options.pinFor ? gpu::allocatePinned : allocateHost) {
+      queue_(queueBytes(input, options), kQueueItems),
+      pool_(options.onDevice ? gpu::allocateDevice
+            : options.pinFor ? gpu::allocatePinned
+                             : allocateHost) {
   thread_.start(
       [this](const std::stop_token& /*stop*/) {
         if (options_.pinFor) gpu::useDevice(*options_.pinFor);
@@ -66,6 +70,7 @@ void ReadAhead::take(const Frame& frame) {
   item_.frame.source = held_.source;
   item_.frame.picture = held_.picture;
   item_.pooled = held_.pooled;
+  item_.memory = options_.onDevice ? Memory::kDevice : Memory::kHost;
   push(repeat ? 0 : frame.video->format.bytes());
 }
 
@@ -75,8 +80,15 @@ void ReadAhead::hold(const Frame& frame, const Changes& changes) {
     held_ = {frame.picture, frame.source, nullptr};
     return;
   }
-  held_.pooled = pool_.keep(frame, wasPooled ? changes : std::nullopt);
+  held_.pooled = options_.onDevice ? copyOnDevice(frame) : pool_.keep(frame, wasPooled ? changes : std::nullopt);
   held_.picture = held_.pooled->view();
+}
+
+// A GPU decoder's picture is one block in the standard arrangement, as the pool's are.
+std::shared_ptr<const Picture> ReadAhead::copyOnDevice(const Frame& frame) {
+  const std::shared_ptr<Picture> copy = pool_.lend(frame.video->format);
+  gpu::copyBytes(copy->mutableView().data[0], frame.picture.data[0], frame.video->format.bytes());
+  return copy;
 }
 
 void ReadAhead::take(const TrackPacket& packet) {

@@ -22,6 +22,8 @@ class ReadAhead : private Consumer {
   struct Options {
     // If this is set, every picture is copied into memory that is pinned for that device.
     CudaIndex pinFor;
+    // The input delivers its pictures in that device's memory, and they are copied within it instead.
+    bool onDevice = false;
     // Verification clears this, so that it does not rely on the change detection whose results it checks.
     bool findsChanges = true;
   };
@@ -47,6 +49,7 @@ class ReadAhead : private Consumer {
   void take(const Frame& frame) override;
   void take(const TrackPacket& packet) override;
   void hold(const Frame& frame, const Changes& changes);
+  std::shared_ptr<const Picture> copyOnDevice(const Frame& frame);
   void push(size_t bytes);
 
   Input& input_;

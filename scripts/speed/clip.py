@@ -36,6 +36,13 @@ class Clip:
         run("rdvenc", "-qf", "--no-audio", *flags, self.path, "-o", self.folder / name)
         return self.folder / name
 
+    def seekable_copies(self) -> dict[str, Path]:
+        """Returns a copy for each --seek-time, under a remark for the table."""
+        return {
+            f", `--seek-time {limit}`": self.encoded(f"seekable{index}.rdv", "--seek-time", limit)
+            for index, limit in enumerate(self.options.seek_times)
+        }
+
     @cached_property
     def raw(self) -> Path:
         needed = 4 * self.info["width"] * self.info["height"] * self.info["frames"]

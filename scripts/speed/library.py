@@ -93,10 +93,7 @@ def measure_reading(clip: Clip, options: Options, report: Report) -> None:
         "at random, one reader": Pattern(at_random),
         "at random, a reader each": Pattern(at_random, reopens=True),
     }
-    copies = {
-        f", `--seek-time {limit}`": clip.encoded(f"seekable{index}.rdv", "--seek-time", limit)
-        for index, limit in enumerate(options.seek_times)
-    }
+    copies = clip.seekable_copies()
     torchcodec = find_torchcodec()
     peers = {"lossy": clip.lossy, "lossless": clip.lossless} if torchcodec else {}
     in_order_rate = None

@@ -9,6 +9,7 @@ from typing import Callable, Iterable, Iterator
 
 from speed.measuring import MeasuringError
 
+RDV_ON_DEVICE = 1
 RDV_CONVERT = 16
 
 
@@ -53,18 +54,26 @@ class Librdv:
             raise MeasuringError(self.library.rdv_last_error().decode())
 
     @contextmanager
-    def reader(self, path: Path, options: str) -> Iterator[Callable[[int, PackedPicture], None]]:
-        """Gives a function that reads the frame with a number into a picture."""
+    def opened(self, path: Path, options: str) -> Iterator[ctypes.c_void_p]:
         handle = ctypes.c_void_p()
         self.check(self.library.rdv_reader_open(ctypes.byref(handle), os.fsencode(path), options.encode()))
-
-        def read(number: int, picture: PackedPicture) -> None:
-            self.check(self.library.rdv_reader_read(handle, ctypes.c_int64(number), ctypes.byref(picture.frame)))
-
         try:
-            yield read
+            yield handle
         finally:
             self.library.rdv_reader_close(handle)
+
+    @contextmanager
+    def reader(self, path: Path, options: str) -> Iterator[Callable[[int, PackedPicture], None]]:
+        """Gives a function that reads the frame with a number into a picture."""
+        with self.opened(path, options) as handle:
+            yield lambda number, picture: self.check(
+                self.library.rdv_reader_read(handle, ctypes.c_int64(number), ctypes.byref(picture.frame))
+            )
+
+    def read_frames(self, handles: list[ctypes.c_void_p], numbers: list[int], frames: "ctypes.Array[Frame]") -> None:
+        count = len(numbers)
+        arrays = (ctypes.c_void_p * count)(*handles), (ctypes.c_int64 * count)(*numbers)
+        self.check(self.library.rdv_read_frames(*arrays, frames, ctypes.c_size_t(count)))
 
     def write(self, path: Path, options: str, pictures: Iterable[PackedPicture]) -> None:
         handle = ctypes.c_void_p()

@@ -7,10 +7,6 @@
 // and gbrp are stored, and 8-bit YUV in 4:4:4, 4:2:2 or 4:2:0. The bytes are those of stream/rgb/general_rows.h.
 namespace rdv {
 
-// Returns whether a pixel is one word with 8 bits each of red, green and blue, in this or the opposite order, followed
-// by alpha or padding. Converting it only moves its bytes.
-bool isRgbWord(const PixelLayout& layout);
-
 // Returns an empty function for any other layout.
 RgbRowConverter findFastRowConverter(const VideoDescription& video, RgbLayout layout);
 

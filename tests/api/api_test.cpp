@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <random>
 
 extern "C" {
 #include <libavutil/log.h>
@@ -241,6 +242,61 @@ TEST_F(GpuLibrary, ABatchComesIntoDeviceMemoryAsStoredOrAsRgb) {
     }
     onDevice[1] = onHost[1];
     expectFailure(rdv_reader_read_frames(reader, numbers.data(), onDevice.data(), 3), RDV_INVALID, "kind of memory");
+  }
+}
+
+TEST_F(GpuLibrary, RgbOnTheDeviceEqualsRgbOnTheHostAcrossFiles) {
+  constexpr int kWidth = 133;
+  constexpr int kHeight = 37;
+  std::vector<rdv_reader*> files;
+  std::mt19937 random(1);
+  for (const std::string stored : {"bgr0", "rgba", "rgb24", "yuv420p", "yuv422p", "yuv444p", "nv12", "yuv420p10le"}) {
+    ASSERT_EQ(rdv_writer_open(&writer, pathOf(stored).c_str(), "device=cpu"), RDV_OK);
+    std::string pixels;
+    rdv_frame frame = frameIn(pixels, kWidth, kHeight, stored.c_str());
+    for (int number = 0; number < 6; ++number) {
+      std::ranges::generate(pixels, [&] { return static_cast<char>(random() % (stored.ends_with("le") ? 4 : 256)); });
+      frame.flags = number % 3 == 0 ? RDV_KEY : 0;
+      ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK) << rdv_last_error();
+    }
+    ASSERT_EQ(close(), RDV_OK);
+    ASSERT_EQ(rdv_reader_open(&reader, pathOf(stored).c_str(), nullptr), RDV_OK);
+    files.push_back(std::exchange(reader, nullptr));
+  }
+  for (const char* pixelFormat : {"rgb24", "bgr24", "rgba", "bgr0"}) {
+    std::vector<std::string> expected(2 * files.size());
+    std::vector<rdv_reader*> readers;
+    std::vector<int64_t> numbers;
+    std::vector<rdv_frame> onHost;
+    std::vector<rdv_frame> onDevice;
+    std::vector<Block> blocks;
+    for (std::string& pixels : expected) {
+      readers.push_back(files[numbers.size() / 2]);
+      numbers.push_back(numbers.size() % 2 == 0 ? 5 : 1);
+      onHost.push_back(frameIn(pixels, kWidth, kHeight, pixelFormat));
+      onHost.back().flags = RDV_CONVERT;
+      onDevice.push_back(onHost.back());
+      onDevice.back().flags |= RDV_ON_DEVICE;
+      rdv_frame_lay_out(&onDevice.back(), blocks.emplace_back(gpu::allocateDevice(pixels.size())).get());
+    }
+    for (std::vector<rdv_frame>* batch : {&onHost, &onDevice})
+      ASSERT_EQ(rdv_read_frames(readers.data(), numbers.data(), batch->data(), numbers.size()), RDV_OK)
+          << rdv_last_error();
+    for (size_t i = 0; i < expected.size(); ++i) {
+      std::string pixels(expected[i].size(), 0);
+      gpu::copyBytes(pixels.data(), blocks[i].get(), pixels.size());
+      EXPECT_TRUE(pixels == expected[i]) << pixelFormat << ", request " << i;
+    }
+  }
+  std::ranges::for_each(files, rdv_reader_close);
+}
+
+TEST_F(GpuLibrary, EncodingAgainOnTheDeviceGivesTheCpusFile) {
+  makeClip();
+  for (const std::string flags : {"-c screen", "-c rle", "-c screen --seek-time 0.1ms --from 0.5"}) {
+    ok("rdvenc -f clip.rdv --device cpu -o cpu.rdv " + flags);
+    ok("rdvenc -f clip.rdv --device cuda -o cuda.rdv " + flags);
+    EXPECT_TRUE(read("cpu.rdv") == read("cuda.rdv")) << flags;
   }
 }
 

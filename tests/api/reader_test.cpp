@@ -103,6 +103,65 @@ TEST_F(Reading, ABatchTakesAnyOrderAndEachFrameItsOwnFormat) {
   expectFailure(rdv_reader_read_frames(reader, nullptr, batch.data(), 2), RDV_INVALID, "NULL");
 }
 
+class ReadingManyFiles : public Reading {
+ protected:
+  ~ReadingManyFiles() override { std::ranges::for_each(readers_, rdv_reader_close); }
+
+  void add(const std::string& name, const char* options) {
+    ASSERT_EQ(rdv_reader_open(&readers_.emplace_back(), pathOf(name).c_str(), options), RDV_OK) << rdv_last_error();
+  }
+
+  // Asks for each frame from the next reader in turn. If the call succeeds, the frames must be those of "clip.raw".
+  rdv_status readInTurn(const std::vector<int64_t>& numbers) {
+    std::vector<std::string> pixels(numbers.size());
+    std::vector<rdv_frame> batch;
+    std::vector<rdv_reader*> from;
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      batch.push_back(frameIn(pixels[i], 64, 48, "bgr0"));
+      from.push_back(readers_[i % readers_.size()]);
+    }
+    const rdv_status status = rdv_read_frames(from.data(), numbers.data(), batch.data(), numbers.size());
+    for (size_t i = 0; i < numbers.size() && status == RDV_OK; ++i) {
+      EXPECT_TRUE(pixels[i] == frames(numbers[i], numbers[i] + 1)) << "request " << i;
+      EXPECT_EQ(batch[i].time, numbers[i]);
+    }
+    return status;
+  }
+
+  std::vector<rdv_reader*> readers_;
+};
+
+TEST_F(ReadingManyFiles, OneCallServesFilesOfAnyCodecWithAnyThreadsAndMemory) {
+  makeClip();
+  ok("rdvenc clip.rdv -c screen --keyint 0.4 -o short.rdv && rdvenc clip.rdv -c screen -e fast -o long.rdv");
+  for (const char* options : {"threads=1", "threads=4", "threads=4 max-memory=8M"}) {
+    std::ranges::for_each(std::exchange(readers_, {}), rdv_reader_close);
+    for (const char* name : {"clip.rdv", "short.rdv", "long.rdv"}) add(name, options);
+    EXPECT_EQ(readInTurn({29, 3, 17, 0, 28, 17, 11, 12, 1, 29, 13, 2}), RDV_OK) << rdv_last_error();
+    for (int64_t n = 0; n < 30; ++n) EXPECT_EQ(readInTurn({n, n, n}), RDV_OK) << rdv_last_error();
+    // The others keep the decoders that they have shared with it.
+    rdv_reader_close(readers_.front());
+    readers_.erase(readers_.begin());
+    EXPECT_EQ(readInTurn({7, 7, 21, 0}), RDV_OK) << rdv_last_error();
+  }
+}
+
+TEST_F(ReadingManyFiles, AFailureNamesItsFileAndFrameAndTheReadersGoOn) {
+  makeClip();
+  std::string bytes = read("clip.rdv");
+  bytes[bytes.size() / 2] ^= 1;
+  write("damaged.rdv", bytes);
+  add("clip.rdv", "threads=3");
+  add("damaged.rdv", "threads=3");
+  expectFailure(readInTurn({5, 5, 19, 19, 29, 29}), RDV_DAMAGED, "damaged.rdv: frame 19: is lost");
+  expectFailure(readInTurn({5, 30}), RDV_INVALID, "damaged.rdv: has no frame 30");
+  EXPECT_EQ(readInTurn({19, 5, 0, 29}), RDV_OK) << rdv_last_error();
+
+  EXPECT_EQ(rdv_read_frames(nullptr, nullptr, nullptr, 0), RDV_OK);
+  readers_.push_back(nullptr);
+  expectFailure(readInTurn({1, 2, 3}), RDV_INVALID, "NULL");
+}
+
 TEST_F(Reading, ATimeFindsTheFrameThatTheToolFinds) {
   ok("ff -f lavfi -i testsrc=s=64x48:r=30000/1001:d=2 -vf 'setpts=PTS+gte(N\\,20)*3/TB+7/TB' -fps_mode passthrough "
      "-c:v ffv1 -f matroska - | rdvenc - --keyint 0.5 -o a.rdv");

@@ -221,3 +221,17 @@ hesitant_clip() {
   run -0 --separate-stderr rdvenc -rf in -o tree --skip-existing --json
   assert_statuses ok skipped
 }
+
+@test "a shorter --seek-time gives more key frames and the same pictures" {
+  keys() { rdvdec --timestamps a.rdv | jq -s 'map(select(.key)) | length'; }
+  ff -f lavfi -i testsrc2=s=640x360:r=30:d=4 -pix_fmt bgr0 -c:v rawvideo a.nut
+  for codec in screen rdvideo; do
+    local fewer=0
+    for time in 10 20ms 5ms; do
+      rdvenc -qf --verify a.nut -c "$codec" --seek-time "$time"
+      assert [ "$(keys)" -gt "$fewer" ]
+      fewer=$(keys)
+    done
+  done
+  fails 2 "--seek-time" rdvenc -f a.nut --seek-time soon
+}

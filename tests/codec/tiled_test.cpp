@@ -56,7 +56,7 @@ TEST(Tiled, AValueClosesTheGapsBetweenLiveComponents) {
 
 TEST(Tiled, ManyDeltaBytesForceAKeyFrameButNeverInPlaceOfARepeat) {
   tiled::KeySchedule schedule;
-  constexpr uint64_t kHalf = tiled::KeySchedule::kMaxDeltaBytes / 2 + 1;
+  constexpr uint64_t kHalf = tiled::KeySchedule::kBytesPerSecond / 2 + 1;
   EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
   EXPECT_EQ(schedule.next(false, true, 2 * kHalf, kHalf), FrameKind::kDelta);
   EXPECT_EQ(schedule.next(false, false, 2 * kHalf, 1), FrameKind::kRepeat);

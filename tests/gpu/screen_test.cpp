@@ -1,5 +1,6 @@
 #include "backends.h"
 #include "device_frames.h"
+#include "platform/threads/worker_pool.h"
 #include "tests/codec/contract.h"
 #include "tests/support/layouts.h"
 
@@ -77,6 +78,23 @@ TEST_F(ScreenGpu, DecodesWithLittleMemory) {
   for (const uint64_t mebibytes : {56, 61, 66, 130, 400}) {
     backend.maxMemory = mebibytes << 20;
     EXPECT_TRUE(decodesTo(backend, packets, clip)) << mebibytes;
+  }
+}
+
+// With this many threads, the host compares the frames and sends only the tiles that have changed.
+TEST_F(ScreenGpu, PinnedPicturesSentInPartsGiveTheCpusResults) {
+  WorkerPool pool(8);
+  const RuntimeScope scope(pool.runtime());
+  for (uint32_t seed = 1; const PixelLayout& layout : sampleLayouts()) {
+    const Clip clip = randomClip({701, 333, layout}, 80, ++seed);
+    std::vector<Picture> pinned;
+    std::vector<InputFrame> inputs;
+    for (const Picture& picture : clip.frames) {
+      const MutablePictureView view = pinned.emplace_back(clip.format, gpu::allocatePinned).mutableView();
+      copyPixels(clip.format, picture.view(), view);
+      inputs.push_back({view});
+    }
+    EXPECT_EQ(encodeAll(*screenGpu().encoder(clip.format), inputs), encodeAll(screenOnCpu(), clip)) << layout.name;
   }
 }
 

@@ -95,8 +95,15 @@ struct Literal {
 
 // A part of one tile's literals. Chunks let the lanes of a team share a frame's literals evenly.
 struct LiteralChunk {
-  Literal* literals;
+  static constexpr size_t kUnit = 16;  // of `offset`, in bytes; all that the arena hands out is aligned to it
+  static_assert(kChunkLiterals * sizeof(Literal) % kUnit == 0);
+
+  uint32_t offset;  // in the arena
   int count;
+
+  [[nodiscard]] RDV_PORTABLE Literal* literals(uint8_t* arena) const {
+    return reinterpret_cast<Literal*>(arena + offset * kUnit);
+  }
 };
 
 struct CopyList {

@@ -88,7 +88,7 @@ class CpuEncoder final : public Encoder {
   CpuEncoder(const EncoderSettings& settings, TokenCountSink countSink)
       : analyser_(settings),
         backend_(settings.scalar, std::move(countSink)),
-        encoder_(backend_, analyser_.geometry(), tuningFor(analyser_.geometry(), settings.effort), capacity()) {}
+        encoder_(backend_, analyser_.geometry(), tuningFor(analyser_.geometry(), settings), capacity()) {}
 
   [[nodiscard]] size_t batchFrames() const override { return analyser_.stepFrames(); }
 

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <iterator>
 
+#include "codec/screen/encode/passes/schedule.h"
 #include "codec/screen/format/memory.h"
 #include "core/runtime/parallel.h"
 
 namespace rdv::screen {
 
-Tuning tuningFor(const Geometry& geometry, Effort effort) {
-  Tuning tuning = tuningOf(effort);
+Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
+  Tuning tuning = tuningOf(settings.effort);
+  tuning.maxWork = settings.seekTime ? workForSeekTime(*settings.seekTime) : defaultMaxWork(geometry.plane[0].tiles());
   tuning.slots = static_cast<int>(std::min<uint64_t>(tuning.slots, slotsWithinDefaultMemory(geometry)));
   return tuning;
 }

@@ -9,9 +9,9 @@
 // plane on a backend, and assembles their packets.
 namespace rdv::screen {
 
-// Returns the tuning of an effort. Very large pictures get fewer reference slots, so that those take at most a quarter
-// of a decoder's default memory.
-Tuning tuningFor(const Geometry& geometry, Effort effort);
+// Returns the tuning for these settings. Very large pictures get fewer reference slots, so that those take at most a
+// quarter of a decoder's default memory.
+Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings);
 // Returns the size of arena in which any one frame fits.
 size_t maxArenaBytes(const Geometry& geometry);
 

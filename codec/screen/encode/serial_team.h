@@ -49,8 +49,8 @@ struct SerialTeam {
   }
   // Calls body(literal) for each literal of the chunks.
   template <class Body>
-  static RDV_PORTABLE void forChunks(const LiteralChunk* chunks, int count, const Body& body) {
-    for (int i = 0; i < count; ++i) forEach(chunks[i].count, [&](int j) { body(chunks[i].literals[j]); });
+  static RDV_PORTABLE void forChunks(uint8_t* arena, const LiteralChunk* chunks, int count, const Body& body) {
+    for (int i = 0; i < count; ++i) forEach(chunks[i].count, [&](int j) { body(chunks[i].literals(arena)[j]); });
   }
   // Runs the body on one lane.
   template <class Body>

@@ -23,6 +23,7 @@ struct Tuning {
   uint32_t minFilmTiles;  // A frame with fewer moving photo tiles has no film.
   int minFilmChanges;     // A film tile has also changed in this many of the last eight frames.
   int segmentSymbols;     // the size of a tile segment to aim at, in the units of TileLoad::work
+  uint64_t maxWork = 0;   // between key frames, in the units of estimateWork; tuningFor sets it
 };
 
 constexpr Tuning tuningOf(Effort effort) {

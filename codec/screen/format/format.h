@@ -102,7 +102,7 @@ using TileMask = std::array<uint64_t, kTileSide>;
 
 // The symbols of a tile's coded words, which are those in flagged cells and under no block copy. The decoders use the
 // entries of covered words for the links to their sources.
-struct TileDetail {
+struct alignas(16) TileDetail {
   std::array<WordKind, kTileWords> kinds;  // in blocks of classes
   // Each holds a raw word, or a residual in the bits of each component. For a colour of the palette, it holds the index
   // in an encoder and the colour itself in a decoder.

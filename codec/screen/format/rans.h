@@ -39,7 +39,8 @@ class SegmentReader {
     refill();
   }
 
-  template <Family kFamily>
+  // `kTriesFirst` tests for the first token before it searches a long table, since that is usually the commonest.
+  template <Family kFamily, bool kTriesFirst = true>
   RDV_PORTABLE int token(int context, int /*value*/) {
     const uint16_t* ends = ends_ + kFamily.firstEntry + context * kFamily.stride;
     const uint32_t position = state_ & (kProbabilityOne - 1);
@@ -56,14 +57,14 @@ class SegmentReader {
         start = beyond ? end : start;
         end = beyond ? static_cast<uint16_t>(four >> (16 * i)) : end;
       }
-    } else if (end = ends[0]; position >= end) {  // The first token is usually the commonest.
+    } else if (end = kTriesFirst ? ends[0] : 0; position >= end) {
       uint64_t sums = markPassedEnds(loadFourEnds(ends), position) + markPassedEnds(loadFourEnds(ends + 4), position);
       // The rest of the table matters only if both ends[3] and ends[7] were passed.
       if (sums >> 48 == 2) {
         for (int i = 8; i < kFamily.stride; i += 4) sums += markPassedEnds(loadFourEnds(ends + i), position);
       }
       found = sumQuarters(sums);
-      start = ends[found - 1];
+      start = kTriesFirst || found > 0 ? ends[found - 1] : 0;
       end = ends[found];
     }
     state_ = (end - start) * (state_ >> kProbabilityBits) + position - start;
@@ -213,6 +214,9 @@ class RansEncoder {
     quotient += state_ - quotient * step.frequency >= step.frequency ? 1 : 0;
     state_ += quotient * (kProbabilityOne - step.frequency) + step.start;
   }
+
+  [[nodiscard]] RDV_PORTABLE uint16_t* next() const { return next_; }
+  [[nodiscard]] RDV_PORTABLE uint32_t state() const { return state_; }
 
   // Writes out the final state, and returns the address of the segment's first byte.
   RDV_PORTABLE uint8_t* finish() {

@@ -81,8 +81,9 @@ struct DiffIndex : tiled::InRasterOrder {
 
 }  // namespace
 
-std::unique_ptr<gpu::EncodeKernels> makeEncodeKernels(const Geometry& geometry, size_t stepFrames) {
-  return std::make_unique<TileEncodeKernels<DiffIndex>>(geometry, stepFrames);
+std::unique_ptr<gpu::EncodeKernels> makeEncodeKernels(const Geometry& geometry, size_t stepFrames,
+                                                      tiled::KeySchedule keys) {
+  return std::make_unique<TileEncodeKernels<DiffIndex>>(geometry, stepFrames, keys);
 }
 
 std::unique_ptr<gpu::DecodeKernels> makeDecodeKernels(const Geometry& geometry, size_t stepFrames) {

@@ -171,8 +171,9 @@ struct RdvideoEncoding : Quadrants {
 
 }  // namespace
 
-std::unique_ptr<gpu::EncodeKernels> makeEncodeKernels(const Geometry& geometry, size_t stepFrames) {
-  return std::make_unique<TileEncodeKernels<RdvideoEncoding>>(geometry, stepFrames);
+std::unique_ptr<gpu::EncodeKernels> makeEncodeKernels(const Geometry& geometry, size_t stepFrames,
+                                                      tiled::KeySchedule keys) {
+  return std::make_unique<TileEncodeKernels<RdvideoEncoding>>(geometry, stepFrames, keys);
 }
 
 }  // namespace rdv::rdvideo

@@ -39,7 +39,7 @@ class ColourPass {
 
   template <class Visit>
   RDV_PORTABLE void forLiterals(const FramePlan& frame, const Visit& visit) const {
-    team_.forChunks(frame.chunks, static_cast<int>(frame.chunkCount), visit);
+    team_.forChunks(batch_.arena, frame.chunks, static_cast<int>(frame.chunkCount), visit);
   }
 
   // Empties the palette and the counts at a key frame, or when either is running out of room.

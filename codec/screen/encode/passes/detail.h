@@ -249,7 +249,9 @@ class TileDescriber {
     });
     team_.forEach(chunks, [&](int i) {
       const int done = i * kChunkLiterals;
-      frame_.chunks[first + i] = {literals + done, min(count - done, kChunkLiterals)};
+      const size_t offset = reinterpret_cast<uint8_t*>(literals + done) - batch_.arena;
+      frame_.chunks[first + i] = {static_cast<uint32_t>(offset / LiteralChunk::kUnit),
+                                  min(count - done, kChunkLiterals)};
     });
   }
 

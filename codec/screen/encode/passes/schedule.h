@@ -14,9 +14,12 @@ constexpr uint64_t estimateWork(uint32_t changedTiles, uint32_t novelBlocks, uin
   return 40'000 + uint64_t{4200} * changedTiles + uint64_t{600} * novelBlocks + 28 * novelSamples;
 }
 
-// Returns the work after which a key frame is due. It lets two cores seek within a second at 1080p, which has about 512
-// tiles. Larger pictures get more in proportion to their area.
-constexpr uint64_t maxWorkBetweenKeys(int tiles) { return uint64_t{1'100'000'000} * max(tiles, 512) / 512; }
+// Returns the work after which a key frame is due by default. It lets two cores seek within a second at 1080p, which
+// has about 512 tiles. Larger pictures get more in proportion to their area.
+constexpr uint64_t defaultMaxWork(int tiles) { return uint64_t{1'100'000'000} * max(tiles, 512) / 512; }
+
+// A seek skips about half of the work, since it neither paints nor hashes what no one sees.
+constexpr uint64_t workForSeekTime(Nanoseconds time) { return 2 * static_cast<uint64_t>(time); }
 
 // Runs Pass::kStart. Until the schedule is known, a frame's only other reference is the last frame that changed. The
 // first plane stays active whenever any plane changes, since it decides on the key frames for all.
@@ -69,7 +72,7 @@ RDV_PORTABLE void prepareStrip(const Team& team, const Batch& batch, const Frame
 RDV_PORTABLE void scheduleKey(const Batch& batch, FramePlan& frame, Schedule& schedule) {
   uint64_t work = 0;
   if (batch.plane == 0) {
-    frame.key = frame.key || schedule.work > maxWorkBetweenKeys(batch.size.tiles);
+    frame.key = frame.key || schedule.work > batch.tuning.maxWork;
     // The other planes are assumed to be as novel as the first.
     const uint64_t samples = (uint64_t{frame.novelWords} + frame.filmWords / 8) * frame.rules.channels.count *
                              batch.geometry.bytes / (uint64_t{batch.geometry.plane[0].stride} * batch.size.height);
