@@ -66,7 +66,8 @@ def measure_gpu_reading(clip: Clip, options: Options, report: Report) -> None:
             start, done = time.perf_counter(), 0
             while time.perf_counter() - start < options.seconds:
                 done += read_batch()
-            return done / (time.perf_counter() - start)
+            elapsed = time.perf_counter() - start
+        return done / elapsed
 
     count = clip.info["frames"]
     for remark, path in {"": clip.rdv, **clip.seekable_copies()}.items():
