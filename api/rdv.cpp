@@ -107,10 +107,16 @@ rdv_status openReader(rdv_reader** reader, const std::string& name, const char* 
   });
 }
 
-// Returns frames[i]. The array's stride is the size of rdv_frame in the header that the caller was compiled with.
-rdv_frame* frameIn(rdv_frame* frames, size_t i) {
-  return &checkedFrame(
-      reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size));
+// `readerAt` returns the reader for each index.
+template <class ReaderAt>
+void readBatch(const ReaderAt& readerAt, const int64_t* numbers, rdv_frame* frames, size_t count) {
+  std::vector<rdv::api::FrameRequest> requests;
+  for (size_t i = 0; i < count; ++i) {
+    // The array's stride is the size of rdv_frame in the header that the caller was compiled with.
+    auto* frame = reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size);
+    requests.push_back({&deref(readerAt(i)), (&deref(numbers))[i], &checkedFrame(frame)});
+  }
+  rdv::api::readFrames(std::move(requests));
 }
 
 [[gnu::constructor]] void setWording() { rdv::setFrontEndWording(rdv::api::optionWording()); }
@@ -214,20 +220,12 @@ rdv_status rdv_reader_read(rdv_reader* reader, int64_t number, rdv_frame* frame)
 }
 
 rdv_status rdv_reader_read_frames(rdv_reader* reader, const int64_t* numbers, rdv_frame* frames, size_t count) {
-  return withReader(reader, [&](rdv_reader& self) {
-    std::vector<rdv::api::FrameRequest> requests;
-    for (size_t i = 0; i < count; ++i) requests.push_back({&self, (&deref(numbers))[i], frameIn(frames, i)});
-    rdv::api::readFrames(std::move(requests));
-  });
+  return withReader(reader,
+                    [&](rdv_reader& self) { readBatch([&](size_t /*i*/) { return &self; }, numbers, frames, count); });
 }
 
 rdv_status rdv_read_frames(rdv_reader* const* readers, const int64_t* numbers, rdv_frame* frames, size_t count) {
-  return guarded([&] {
-    std::vector<rdv::api::FrameRequest> requests;
-    for (size_t i = 0; i < count; ++i)
-      requests.push_back({&deref((&deref(readers))[i]), (&deref(numbers))[i], frameIn(frames, i)});
-    rdv::api::readFrames(std::move(requests));
-  });
+  return guarded([&] { readBatch([&](size_t i) { return (&deref(readers))[i]; }, numbers, frames, count); });
 }
 
 rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* number) {
