@@ -43,6 +43,17 @@ assert_row() { # CLIP CASE FIGURES
   assert_row clip '(cpu|cuda:0)' 1
 }
 
+@test "the examples of its page run" {
+  is_sanitized && skip "Python cannot load a sanitized library"
+  ln -s "$RDV_SOURCES/scripts" .
+  mkdir clips
+  mv clip.mkv clips
+  mv other.rdv long.rdv
+  run -0 examples docs/measure-speed.md
+  assert_row clip screen 7
+  assert_row long 'at random, one reader, .--seek-time 50ms.' 3
+}
+
 @test "a bad clip fails the run, and the others are still reported" {
   echo text >bad.mkv
   run -1 measure exports bad.mkv clip.mkv --exports nut
