@@ -32,6 +32,10 @@ endif()
 
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
              -Winvalid-pch)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # RDV_VECTORISE is a hint, which Clang cannot follow with a sanitizer or for a target without SIMD.
+  list(APPEND warnings -Wno-pass-failed)
+endif()
 if(RDV_WERROR)
   list(APPEND warnings -Werror)
 endif()
