@@ -86,7 +86,7 @@ bool StreamDecoder::deliverAgain(int64_t number, Consumer& consumer) {
   if (!position_) return false;
   const int64_t back = position_->frame.number - number;
   if (back < 0 || back > std::ssize(samePicture_)) return false;
-  Frame frame = back == 0 ? position_->frame : samePicture_.end()[-back];
+  Frame frame = back == 0 ? position_->frame : samePicture_.end()[-static_cast<ptrdiff_t>(back)];
   Observer asOriginalFrame(nullptr, [&](const Frame& repeat) {
     frame.picture = repeat.picture;
     consumer.take(frame);
