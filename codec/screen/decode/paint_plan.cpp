@@ -15,7 +15,12 @@ void PaintPlan::make(const PlaneSize& size, const PlaneSymbolBuffer& buffer, boo
   const auto suitsLanes = [&](int tile) { return suitsLanePainter(buffer, tile); };
   laneTiles = usesLanes ? std::ranges::count_if(tiles, suitsLanes) : 0;
   if (laneTiles < kMinPaintedLanes) laneTiles = 0;
-  if (laneTiles != 0) std::stable_partition(tiles.begin(), tiles.end(), suitsLanes);
+  if (laneTiles != 0) {
+    // Clang warns of a deprecated call inside std::stable_partition of libstdc++ 12.
+    const auto others = std::partition(tiles.begin(), tiles.end(), suitsLanes);
+    std::sort(tiles.begin(), others);
+    std::sort(others, tiles.end());
+  }
 
   newRows.clear();
   newRowCount = 0;
