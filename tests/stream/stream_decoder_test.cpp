@@ -232,6 +232,7 @@ class Seeking : public testing::Test {
     constexpr Rational kTick{1, 10};
     const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, kTick));
     std::vector<StreamItem> items;
+    items.reserve(clip.frames.size());
     for (const Picture& picture : clip.frames) {
       items.push_back({.frame = {.video = video, .time = {std::ssize(items), 1}, .picture = picture.view()}});
     }
