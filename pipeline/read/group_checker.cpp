@@ -10,34 +10,35 @@
 namespace rdv {
 namespace {
 
-// Groups differ in length, so the lanes may run this far ahead of the oldest one.
-constexpr size_t kGroupsPerLane = 4;
+// Groups differ in length, so the decoders may run this far ahead of the oldest one.
+constexpr size_t kGroupsPerDecoder = 4;
 
 // Two threads share a decoder with little loss, and half as many decoders take half the memory.
-constexpr size_t kThreadsPerLane = 2;
+constexpr size_t kThreadsPerDecoder = 2;
 // Shorter groups cost more to hand over than they save.
 constexpr int64_t kMinFramesPerGroup = 8;
 
-// Returns the part of the memory limit that is set aside for packets. The lanes share the rest.
+// Returns the part of the memory limit that is set aside for packets. The decoders share the rest.
 size_t maxHeldBytes(uint64_t maxMemory) { return std::min<uint64_t>(maxMemory / 16, 256 << 20); }
 
 }  // namespace
 
 bool GroupChecker::suits(const FileSummary& file, const DecoderOptions& options) {
   const size_t groups = file.index.keys.size();
-  return groups > 1 && options.runtime.scheduler->threads() >= 2 * kThreadsPerLane &&
+  return groups > 1 && options.runtime.scheduler->threads() >= 2 * kThreadsPerDecoder &&
          file.index.frames >= kMinFramesPerGroup * std::ssize(file.index.keys) &&
-         file.bytes / groups <= maxHeldBytes(options.maxMemory) / kGroupsPerLane;
+         file.bytes / groups <= maxHeldBytes(options.maxMemory) / kGroupsPerDecoder;
 }
 
-GroupChecker::GroupChecker(DecoderOptions options, DecoderFactory makeLaneDecoder, size_t maxLanes, Consumer& consumer)
+GroupChecker::GroupChecker(DecoderOptions options, DecoderFactory makeParallelDecoder, size_t maxDecoders,
+                           Consumer& consumer)
     : options_(std::move(options)),
-      makeLaneDecoder_(std::move(makeLaneDecoder)),
+      makeParallelDecoder_(std::move(makeParallelDecoder)),
       consumer_(consumer),
       maxHeldBytes_(maxHeldBytes(options_.maxMemory)),
       pool_(static_cast<int>(options_.runtime.scheduler->threads()) + 1),
       tasks_(pool_.makeGroup()),
-      lanes_(std::min(maxLanes, options_.runtime.scheduler->threads() / kThreadsPerLane)) {}
+      decoderCount_(std::min(maxDecoders, options_.runtime.scheduler->threads() / kThreadsPerDecoder)) {}
 
 GroupChecker::~GroupChecker() {
   abandoned_ = true;
@@ -78,20 +79,20 @@ void GroupChecker::closeGroup() {
   {
     const std::scoped_lock lock(mutex_);
     groups_.push_back(std::exchange(open_, {}));
-    startLanes();
+    startChecks();
   }
-  while (groups_.size() > kGroupsPerLane * lanes_) deliverOldest();
+  while (groups_.size() > kGroupsPerDecoder * decoderCount_) deliverOldest();
 }
 
 void GroupChecker::deliverOldest() {
   std::unique_lock lock(mutex_);
   const State& state = groups_.front().state;
-  while (lanes_ > 1) {
-    startLanes();
+  while (decoderCount_ > 1) {
+    startChecks();
     await(lock, [&] { return state != State::kWaiting && state != State::kRunning; });
     if (state != State::kRefused) break;
-    stopLanes(lock);
-    lanes_ = lanes_ * 2 / 3;
+    stopChecks(lock);
+    decoderCount_ = decoderCount_ * 2 / 3;
     for (Group& group : groups_) {
       if (group.state == State::kRefused) group.state = State::kWaiting;
     }
@@ -109,7 +110,7 @@ void GroupChecker::deliverOldest() {
 void GroupChecker::decodeAlone(const Group& group) {
   {
     std::unique_lock lock(mutex_);
-    stopLanes(lock);
+    stopChecks(lock);
   }
   if (!single_) single_.emplace(options_);
   for (const Part& part : group.parts) single_->decode(part.batch, consumer_);
@@ -121,28 +122,28 @@ void GroupChecker::dropSingleDecoder() {
   single_.reset();
 }
 
-void GroupChecker::startLanes() {
+void GroupChecker::startChecks() {
   for (Group& group : groups_) {
-    if (lanes_ < 2 || posted_ == lanes_ || paused_ || abandoned_) return;
+    if (decoderCount_ < 2 || posted_ == decoderCount_ || paused_ || abandoned_) return;
     if (group.state != State::kWaiting) continue;
     dropSingleDecoder();
-    tasks_->post(0, [this, &group] { runLane(group); });
+    tasks_->post(0, [this, &group] { runCheck(group); });
     group.state = State::kRunning;
     ++posted_;
   }
 }
 
-void GroupChecker::stopLanes(std::unique_lock<std::mutex>& lock) {
+void GroupChecker::stopChecks(std::unique_lock<std::mutex>& lock) {
   paused_ = true;
   await(lock, [&] { return posted_ == 0; });
   idleDecoders_.clear();
   paused_ = false;
 }
 
-// If no worker comes, the system has refused to start one, and this thread runs the lanes itself.
+// If no worker comes, the system has refused to start one, and this thread runs the checks itself.
 void GroupChecker::await(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done) {
   constexpr std::chrono::milliseconds kPatience{50};
-  while (!laneEnded_.wait_for(lock, kPatience, done)) {
+  while (!checkEnded_.wait_for(lock, kPatience, done)) {
     if (begun_ > 0) continue;
     lock.unlock();
     tasks_->runUntil([&] {
@@ -153,7 +154,7 @@ void GroupChecker::await(std::unique_lock<std::mutex>& lock, const std::function
   }
 }
 
-void GroupChecker::runLane(Group& group) {
+void GroupChecker::runCheck(Group& group) {
   std::unique_lock lock(mutex_);
   ++begun_;
   std::unique_ptr<BatchDecoder> decoder;
@@ -170,20 +171,20 @@ void GroupChecker::runLane(Group& group) {
   paused_ = paused_ || outcome != State::kPassed;
   --begun_;
   --posted_;
-  laneEnded_.notify_one();
+  checkEnded_.notify_one();
   if (decoder) idleDecoders_.push_back(std::move(decoder));
-  startLanes();
+  startChecks();
 }
 
-// `lanes_` changes only while no lane runs.
+// `decoderCount_` changes only while no check runs.
 GroupChecker::State GroupChecker::tryGroup(const Group& group, std::unique_ptr<BatchDecoder>& decoder) {
   try {
     if (!decoder) {
-      decoder =
-          std::make_unique<BatchDecoder>(DecoderOptions{.delivery = Delivery::kNowhere,
-                                                        .maxMemory = (options_.maxMemory - maxHeldBytes_) / lanes_,
-                                                        .makeDecoder = makeLaneDecoder_,
-                                                        .runtime = pool_.runtime()});
+      decoder = std::make_unique<BatchDecoder>(
+          DecoderOptions{.delivery = Delivery::kNowhere,
+                         .maxMemory = (options_.maxMemory - maxHeldBytes_) / decoderCount_,
+                         .makeDecoder = makeParallelDecoder_,
+                         .runtime = pool_.runtime()});
     }
     Observer nobody(nullptr, [](const Frame& /*frame*/) {});
     for (const Part& part : group.parts) {

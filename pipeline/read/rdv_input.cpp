@@ -157,11 +157,11 @@ bool RdvInput::checksGroupsSideBySide() const {
 void RdvInput::checkGroups(Queue<PacketBatch>& batches, Consumer& consumer) {
   const DecoderOptions options = file_.decoder().batchDecoder().options();
   file_.decoder().setOptions(options);  // This frees the decoder with which the device was chosen.
-  const auto makeLaneDecoder = [scalar = runtimeOptions_.scalar](CodecId codec, DecoderSettings settings) {
+  const auto makeParallelDecoder = [scalar = runtimeOptions_.scalar](CodecId codec, DecoderSettings settings) {
     settings.scalar = scalar;
     return makeCpuDecoder(codec, settings);
   };
-  GroupChecker checker(options, makeLaneDecoder, summary()->index.keys.size(), consumer);
+  GroupChecker checker(options, makeParallelDecoder, summary()->index.keys.size(), consumer);
   for (PacketBatch batch; batches.pop(batch);) checker.add(std::exchange(batch, {}));
   checker.finish();
   skipped_ = checker.losses();

@@ -63,7 +63,7 @@ class CheckingGroups : public testing::Test {
     options.makeDecoder = counting(singleDecoders_, 0);
     Transcript got;
     got.run([&] {
-      GroupChecker checker(options, counting(laneDecoders_, leastLaneMemory_), 8, got);
+      GroupChecker checker(options, counting(parallelDecoders_, leastParallelMemory_), 8, got);
       for (const PacketBatch& batch : batches) checker.add(batch);
       checker.finish();
       return checker.losses();
@@ -74,8 +74,8 @@ class CheckingGroups : public testing::Test {
   }
 
   std::atomic<int> singleDecoders_ = 0;
-  std::atomic<int> laneDecoders_ = 0;
-  uint64_t leastLaneMemory_ = 0;
+  std::atomic<int> parallelDecoders_ = 0;
+  uint64_t leastParallelMemory_ = 0;
 
  private:
   // Counts its memory limit as used for as long as it exists.
@@ -106,9 +106,9 @@ class CheckingGroups : public testing::Test {
   uint64_t peakMemory_ = 0;
 };
 
-TEST_F(CheckingGroups, IntactGroupsAreDecodedOnlyByTheLanes) {
+TEST_F(CheckingGroups, IntactGroupsAreDecodedOnlyInParallel) {
   for (const CodecId codec : {CodecId::kScreen, CodecId::kRle}) expectResultsOfOneDecoder(readBatches(codec), {});
-  EXPECT_GT(laneDecoders_, 0);
+  EXPECT_GT(parallelDecoders_, 0);
   EXPECT_EQ(singleDecoders_, 0);
 }
 
@@ -120,12 +120,12 @@ TEST_F(CheckingGroups, DamageGivesTheSameErrorsAndLosses) {
   EXPECT_GT(singleDecoders_, 0);
 }
 
-TEST_F(CheckingGroups, FewerLanesRunIfTheirMemoryIsTooLittle) {
-  leastLaneMemory_ = kDefaultMaxMemory / 3;
+TEST_F(CheckingGroups, FewerDecodersRunIfTheirMemoryIsTooLittle) {
+  leastParallelMemory_ = kDefaultMaxMemory / 3;
   expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
   EXPECT_EQ(singleDecoders_, 0);
 
-  leastLaneMemory_ = kDefaultMaxMemory;
+  leastParallelMemory_ = kDefaultMaxMemory;
   expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
   EXPECT_GT(singleDecoders_, 0);
 }
