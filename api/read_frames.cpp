@@ -87,7 +87,7 @@ size_t gatherPackets(Groups groups) {
     Group& group = *groups[count];
     group.packets =
         inFile(group.reader().name(), [&] { return group.reader().gather(group.requests, kMaxHeldBytes / 4); });
-    if (group.packets) held += group.packets->bytes + group.packets->entries.size() * sizeof(PacketBatch::Entry);
+    if (group.packets) held += group.packets->heldBytes();
   }
   return count;
 }

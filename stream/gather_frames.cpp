@@ -12,7 +12,7 @@ std::optional<PacketBatch> gatherFrames(Demuxer& demuxer, const KeyPoint& key, s
     const auto* coded = std::get_if<CodedFrame>(&*item);
     if (coded == nullptr) continue;
     const Frame& frame = coded->frame;
-    const size_t held = batch.bytes + frame.bytes + batch.entries.size() * sizeof(PacketBatch::Entry);
+    const size_t held = batch.heldBytes() + frame.bytes;
     if (frame.number > *next || held > maxBytes || (batch.video && batch.video != frame.video)) return std::nullopt;
     const bool wanted = frame.number == *next;
     if (wanted) ++next;

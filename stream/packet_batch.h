@@ -33,6 +33,8 @@ struct PacketBatch {
   Entry& addBorrowed(const Frame& frame, const Packet& packet);
   void add(TrackPacket packet);
 
+  // Returns about how much memory the packets and their entries take.
+  [[nodiscard]] size_t heldBytes() const { return bytes + entries.size() * sizeof(Entry); }
   [[nodiscard]] Packet packetOf(const Entry& entry) const;
   // Returns the packets of the frames from entry `first` on.
   [[nodiscard]] std::vector<Packet> packets(size_t first = 0) const;

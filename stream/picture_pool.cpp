@@ -26,8 +26,11 @@ std::shared_ptr<const Picture> PicturePool::keep(const Frame& frame, const Chang
   const PictureFormat& format = frame.video->format;
   // The caller's regions may overlap, which those of a ChangeMap never do.
   ChangeMap changed(format);
-  for (const Region& region : changes&& format == format_ ? *changes : std::vector{wholePicture(format)})
-    changed.mark(region);
+  if (changes && format == format_) {
+    for (const Region& region : *changes) changed.mark(region);
+  } else {
+    changed.mark(wholePicture(format));
+  }
   const std::vector<Region> regions = changed.regions();
   const std::shared_ptr<Picture> picture = lendExcept(format, regions);
   if (!frame.source) {

@@ -46,7 +46,8 @@ void FramePainter::paint(std::span<const PlaneWork> frame, bool wanted) {
       [this](const PlaneWork& work, size_t i) {
         const size_t jobs = laneJobs(*work.plan);
         const size_t tiles = work.plan->laneTiles;
-        i < jobs ? paintInLanes(work, tiles * i / jobs, tiles * (i + 1) / jobs) : paintTile(work, tiles + i - jobs);
+        if (i < jobs) return paintInLanes(work, tiles * i / jobs, tiles * (i + 1) / jobs);
+        paintTile(work, tiles + i - jobs);
       });
   forJobs(
       frame, [](const PaintPlan& plan) { return cacheJobs(plan) + plan.waiting.size(); },

@@ -64,7 +64,11 @@ class SegmentLanes {
       streams_[active_] = {&segment, static_cast<int>(segment.symbolCount), endOfCodedBytes(segment)};
       states_[active_] = 0;
       tables_[active_] = static_cast<uint32_t>(segment.frame * sizeof(Tables));
-      streams_[active_].symbols < kChunk ? handOver(active_) : static_cast<void>(++active_);
+      if (streams_[active_].symbols < kChunk) {
+        handOver(active_);
+      } else {
+        ++active_;
+      }
     }
   }
 
