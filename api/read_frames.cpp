@@ -21,7 +21,7 @@ namespace {
 
 // The packets that are held at once take about this much. A group that takes over a quarter is decoded as it is read.
 constexpr size_t kMaxHeldBytes = size_t{256} << 20;
-// Unless there is a reader for each spare decoder, they share one memory limit. Each gets room for this many pictures.
+// There are only as many spare decoders as leave each one room for this many pictures within one memory limit.
 constexpr size_t kPicturesPerDecoder = 32;
 // A GPU has eight hardware queues for all streams, so more decoders would wait for each other.
 constexpr size_t kMaxDecodersOnGpu = 4;
@@ -45,7 +45,7 @@ CudaIndex checkRequests(std::span<const FrameRequest> requests) {
   return device;
 }
 
-// Removes and returns the longest beginning whose requests all pass the test.
+// Removes and returns the longest prefix whose requests all pass the test.
 template <class Test>
 SortedRequests takeWhile(SortedRequests& requests, const Test& test) {
   const SortedRequests taken(requests.begin(), std::ranges::find_if_not(requests, test));
@@ -116,7 +116,7 @@ std::vector<Groups> divideIntoCalls(Groups groups) {
   return calls;
 }
 
-// Each decoder gets its readers' memory limit divided by `shares`.
+// Each decoder gets its readers' memory limit divided by `shares`, which is 1 if there is a reader for each decoder.
 void decodeSideBySide(std::span<const Groups> calls, size_t decoders, size_t shares, SpareDecoders& spares) {
   std::atomic<size_t> next = 0;
   parallelFor(std::min(decoders, calls.size()), [&](size_t /*decoder*/) {

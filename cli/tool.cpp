@@ -101,7 +101,7 @@ void addEncoderFlags(CommandLine& line, EncoderOptions& options) {
   line.completeWith("fast default max");
   line.option("--keyint", "TIME", "a key frame at least this often",
               [&](Value v) { options.keyInterval = parseTime(v); });
-  line.option("--seek-time", "TIME", "place key frames so that a seek takes about this long",
+  line.option("--seek-time", "TIME", "decoding from a key frame takes at most about this long",
               [&](Value v) { options.seekTime = parseTime(v); });
 }
 

@@ -89,7 +89,7 @@ class Checkpoint {
   [[nodiscard]] virtual uint64_t ownBytes() const = 0;
 };
 
-// Lets a decoder go on from an earlier frame that is no key frame. It is called between calls of Decoder::decode.
+// Lets a decoder go on from an earlier frame that is not a key frame. It is called between calls of Decoder::decode.
 class Rewinder {
  public:
   virtual ~Rewinder() = default;

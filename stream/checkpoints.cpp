@@ -10,8 +10,8 @@ namespace {
 constexpr uint64_t kPictures = 24;
 constexpr uint64_t kMinBytes = uint64_t{64} << 20;
 
-// These are the distances between checkpoints, in frames that are no repeats. The wide one holds until the caller has
-// gone back for the first time, since many never do.
+// These are the distances between checkpoints, not counting repeats. The wide one is used until the caller first seeks
+// backwards, since many callers never do.
 constexpr int64_t kWideSpacing = 512;
 constexpr int64_t kSpacing = 64;
 

@@ -12,8 +12,8 @@ inline constexpr size_t kCacheLine = 64;  // in bytes
 // Prefetches into the L2 cache. The address need not be valid.
 inline void prefetch(const void* at) {
   __builtin_prefetch(at, 0, 2);
-  asm volatile(
-      "");  // GCC would otherwise find that a function which only prefetches has no effect, and drop its calls.
+  // GCC would otherwise find that a function which only prefetches has no effect, and drop its calls.
+  asm volatile("");
 }
 
 // Reading this many neighbouring tiles row by row is up to three times as fast as reading them tile by tile.

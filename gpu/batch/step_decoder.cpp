@@ -62,7 +62,8 @@ class StepDecoder final : public Decoder {
     PinnedArray<FrameStats> hostFrameStats{kMaxStepFrames};
     DeviceArray<uint32_t> damage{kMaxStepFrames};
     PinnedArray<uint32_t> hostDamage{kMaxStepFrames};
-    // A picture is shown if it or one of its repeats is wanted. So is a batch's last, which the next may repeat.
+    // A picture is shown if it or one of its repeats is wanted. The last picture of a batch always is, because the next
+    // batch may start with a repeat of it.
     std::array<bool, kMaxStepFrames> shown{};
     std::optional<RefusedFrame> refusal;
     Stream stream;

@@ -18,7 +18,7 @@ constexpr uint64_t estimateWork(uint32_t changedTiles, uint32_t novelBlocks, uin
 // has about 512 tiles. Larger pictures get more in proportion to their area.
 constexpr uint64_t defaultMaxWork(int tiles) { return uint64_t{1'100'000'000} * max(tiles, 512) / 512; }
 
-// A seek skips about half of the work, since it neither paints nor hashes what no one sees.
+// A seek takes about half of the estimated work, since the frames on its way are neither hashed nor copied out.
 constexpr uint64_t workForSeekTime(Nanoseconds time) { return 2 * static_cast<uint64_t>(time); }
 
 // Runs Pass::kStart. Until the schedule is known, a frame's only other reference is the last frame that changed. The
