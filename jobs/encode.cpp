@@ -201,7 +201,8 @@ class EncodeJob {
   // Encodes and writes all that one reading of the input delivers.
   void encodeFrames(Input& input, const EncoderOptions& options, std::optional<PacketWriter>& writer) {
     if (!writer) report_.codec = options.codec->name;
-    DeviceChooser chooser(context_.runtimeOptions, input.expectedContent());
+    const bool choosesDevice = context_.runtimeOptions.device.kind == DeviceRequest::Kind::kAuto;
+    DeviceChooser chooser(context_.runtimeOptions, choosesDevice ? input.sampleContent() : std::nullopt);
     StreamEncoder encoder(options, input.firstVideo().format, chooser.encoders());
     report_.device = deviceName(chooser.device());
     const CudaIndex device = chooser.device();

@@ -1,6 +1,7 @@
 #include "pipeline/device_chooser.h"
 
 #include <cmath>
+#include <cstdlib>
 
 #include "core/runtime/parallel.h"
 
@@ -21,7 +22,41 @@ constexpr Cost kDecodedPixel{0.09, 0.017};
 constexpr Cost kDownloadedPixel{0.09, 0.1};  // A GPU's pictures must cross the bus to reach the host.
 constexpr Cost kByte{45, 1.5};
 
+// `screen` takes about this many bytes for each pixel that filmShare counts.
+constexpr double kFilmBytesPerPixel = 0.45;
+
+// Returns the share of the first plane that looks like film. It samples runs of words, and counts those in which many
+// bytes have changed and are a small step from those of the word to their left. The steps in text are large.
+double filmShare(const PictureFormat& format, const PictureView& earlier, const PictureView& later) {
+  constexpr int kMaxSmallStep = 8;
+  constexpr int kRowStep = 16;
+  constexpr int kRunWords = 64;
+  const int wordBytes = format.layout.planes[0].wordBytes;
+  int runs = 0;
+  int filmRuns = 0;
+  for (int y = 0; y < format.planeHeight(0); y += kRowStep) {
+    const uint8_t* row = later.row(0, y);
+    const uint8_t* before = earlier.row(0, y);
+    for (int first = 1; first + kRunWords <= format.planeWidth(0); first += kRunWords, ++runs) {
+      int smallSteps = 0;
+      for (int at = first * wordBytes; at < (first + kRunWords) * wordBytes; ++at) {
+        const int step = std::abs(row[at] - row[at - wordBytes]);
+        smallSteps += step != 0 && step <= kMaxSmallStep && row[at] != before[at] ? 1 : 0;
+      }
+      if (smallSteps * 16 > kRunWords * wordBytes) ++filmRuns;
+    }
+  }
+  return runs == 0 ? 0 : static_cast<double>(filmRuns) / runs;
+}
+
 }  // namespace
+
+Content Content::ofSample(double frames, const PictureFormat& format, const PictureView& earlier,
+                          const PictureView& later) {
+  const double film = filmShare(format, earlier, later);
+  const double pixels = frames * format.width * format.height;
+  return {.pixels = pixels * (1 + film) / 2, .screenBytes = pixels * film * kFilmBytesPerPixel};
+}
 
 std::optional<Content> Content::guess(std::optional<double> frames, const PictureFormat& format) {
   if (!frames) return std::nullopt;

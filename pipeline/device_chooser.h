@@ -22,6 +22,9 @@ struct Content {
   // second takes the frames to be like the rest of their file.
   static std::optional<Content> guess(std::optional<double> frames, const PictureFormat& format);
   static std::optional<Content> ofFile(std::optional<double> frames, const FileSummary& file);
+  // Improves on the guess with two nearby frames. Where they differ as film does, it takes all frames to do so.
+  static Content ofSample(double frames, const PictureFormat& format, const PictureView& earlier,
+                          const PictureView& later);
 };
 
 // Describes a job for that estimate.

@@ -57,6 +57,8 @@ class Input {
   [[nodiscard]] virtual std::optional<Content> expectedContent() const {
     return Content::guess(expectedFrames(), firstVideo().format);
   }
+  // Returns the same, improved by a look at the first frames if that helps. It must come before `read`.
+  virtual std::optional<Content> sampleContent() { return expectedContent(); }
   // Returns the name of the source's codec if that is lossy.
   [[nodiscard]] virtual std::optional<std::string> lossyCodec() const = 0;
 
@@ -80,6 +82,9 @@ class Input {
   // Makes `read` return soon, even if it is waiting for a pipe. Any thread may call it.
   void abandon() { abandoned_ = true; }
   [[nodiscard]] bool stopping() const { return abandoned_ || (live_ && interruption_.finishRequested()); }
+
+ protected:
+  [[nodiscard]] bool isLive() const { return live_; }
 
  private:
   const Interruption& interruption_;

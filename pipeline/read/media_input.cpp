@@ -1,6 +1,7 @@
 #include "pipeline/read/media_input.h"
 
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "core/error_handling.h"
@@ -9,6 +10,13 @@
 
 namespace rdv {
 namespace {
+
+// Returns the frame's pixels, which are put into `storage` if they need packing.
+PictureView viewOf(const SourceFrame& frame, std::optional<Picture>& storage) {
+  if (const std::optional<PictureView> view = frame.view()) return *view;
+  frame.packInto(storage.emplace(frame.description().format).mutableView());
+  return storage->view();
+}
 
 class MediaInput final : public Input {
  public:
@@ -40,6 +48,27 @@ class MediaInput final : public Input {
       frames = std::llround(*hints.seconds * toSeconds(1, rate));
     }
     return cutter_.selection().estimate(frames, hints.seconds);
+  }
+
+  // It compares the first frame with the third, since a recording of a film repeats some frames.
+  std::optional<Content> sampleContent() override {
+    constexpr size_t kSampledFrames = 3;
+    constexpr size_t kMaxSampledItems = 256;
+    const std::optional<double> expected = expectedFrames();
+    // A short selection must not meet damage that lies beyond it.
+    if (!expected || *expected < 4 * kSampledFrames || isLive()) return expectedContent();
+    std::vector<SourceFrame> frames;
+    while (frames.size() < kSampledFrames && sampled_.size() < kMaxSampledItems) {
+      const std::optional<SourceItem>& item = sampled_.emplace_back(readSource());
+      if (!item) break;
+      if (const auto* frame = std::get_if<SourceFrame>(&*item)) frames.push_back(*frame);
+    }
+    if (frames.size() < kSampledFrames) return expectedContent();
+    const PictureFormat& format = frames.front().description().format;
+    if (format != frames.back().description().format) return expectedContent();
+    std::optional<Picture> earlier;
+    std::optional<Picture> later;
+    return Content::ofSample(*expected, format, viewOf(frames.front(), earlier), viewOf(frames.back(), later));
   }
 
   [[nodiscard]] std::optional<std::string> lossyCodec() const override {
@@ -76,9 +105,16 @@ class MediaInput final : public Input {
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
  private:
+  std::optional<SourceItem> next() {
+    if (sampled_.empty()) return readSource();
+    std::optional<SourceItem> item = std::move(sampled_.front());
+    sampled_.pop_front();
+    return item;
+  }
+
   // Returns the source's next item. An error ends the input, and is thrown only after the held frame and the waiting
   // packets have been delivered.
-  std::optional<SourceItem> next() {
+  std::optional<SourceItem> readSource() {
     try {
       return source_.next();
     } catch (const Error& error) {
@@ -117,7 +153,8 @@ class MediaInput final : public Input {
   Source source_;
   Cutter cutter_;
   std::shared_ptr<const VideoDescription> video_;
-  std::optional<Frame> held_;  // waits for the next frame to tell how long it shows
+  std::deque<std::optional<SourceItem>> sampled_;  // read ahead of `read`; an empty item is the end
+  std::optional<Frame> held_;                      // waits for the next frame to tell how long it shows
   std::optional<Error> error_;
   int64_t frames_ = 0;
 };

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/support/layouts.h"
+#include "tests/support/screens.h"
+
 // Tests the estimate by which a job chooses between the CPU and the GPU.
 namespace rdv {
 namespace {
@@ -24,6 +27,18 @@ TEST(DeviceChooser, LargePacketsAndManyJobsFavourTheGpu) {
   EXPECT_TRUE(gpuFinishesFirst(work));
   work = {Direction::kDecode, Delivery::kNowhere, Content{200 * kFrame, 100e6}, 2};
   EXPECT_TRUE(gpuFinishesFirst(work));
+}
+
+TEST(DeviceChooser, ASampleTellsFilmFromAStillPhotoAndFromScrollingText) {
+  const PictureFormat format{640, 360, test::layoutNamed("bgr0")};
+  const auto bytesPerPixel = [&](const test::Clip& clip, size_t later) {
+    const Content content = Content::ofSample(10, format, clip.frames.front().view(), clip.frames[later].view());
+    return content.screenBytes / (10 * format.width * format.height);
+  };
+  const test::Clip film = test::filmClip(format, 3, 1);
+  EXPECT_GT(bytesPerPixel(film, 2), 0.15);
+  EXPECT_EQ(bytesPerPixel(film, 0), 0);
+  EXPECT_LT(bytesPerPixel(test::makeClip(format, {test::Action::kScrollDown, test::Action::kScrollDown}, 1), 2), 0.05);
 }
 
 TEST(DeviceChooser, AFilesContentLeavesOutItsRepeatsAndTheFramesThatAreNotSelected) {
