@@ -1,5 +1,7 @@
 #include "api/frame_filler.h"
 
+#include <fmt/core.h>
+
 #include "api/arguments.h"
 #include "gpu/rgb/convert.h"
 #include "stream/rgb_converter.h"
@@ -23,7 +25,10 @@ std::optional<RgbRule> deviceRule(const rdv_frame& frame, const VideoDescription
 }  // namespace
 
 void FrameFiller::check(const rdv_frame& frame, const PictureFormat& stored) {
-  require(frame.width == stored.width && frame.height == stored.height, "the size is not that of the frame");
+  if (frame.width != stored.width || frame.height != stored.height) {
+    throw Error(ErrorKind::kUsage, fmt::format("the size is not that of the frame: {}x{} was given for {}x{}",
+                                               frame.width, frame.height, stored.width, stored.height));
+  }
   planes_.viewOf(frame);
 }
 
