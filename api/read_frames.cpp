@@ -1,6 +1,6 @@
 // The requests are divided into groups, each of one file and one key frame. A group that goes on where its reader last
-// stopped is left to that reader's own decoder. The packets of the other groups are read on the calling thread, so a
-// source's callback runs nowhere else. Spare decoders then work through those groups side by side, one on each thread.
+// stopped is left to that reader's own decoder. The packets of the other groups are read first, and spare decoders then
+// work through those groups side by side, one on each thread. A source's callback runs only on the calling thread.
 //
 // A group that fails there, whether from damage or from a lack of memory, goes to its reader's own decoder as well. So
 // the errors are those of reading the frames one at a time.
@@ -21,13 +21,14 @@ namespace {
 
 // The packets that are held at once take about this much. A group that takes over a quarter is decoded as it is read.
 constexpr size_t kMaxHeldBytes = size_t{256} << 20;
+constexpr size_t kMaxFilesReadAtOnce = 8;
 // There are only as many spare decoders as leave each one room for this many pictures within one memory limit.
 constexpr size_t kPicturesPerDecoder = 32;
 // A GPU has eight hardware queues for all streams, so more decoders would wait for each other.
 constexpr size_t kMaxDecodersOnGpu = 4;
-constexpr size_t kSpareFramesOnGpu = 64;
+constexpr size_t kSpareFramesOnGpu = 80;
 // A GPU decoder is given short groups together, up to this many packets, so that it reads their symbols side by side.
-constexpr size_t kPacketsPerGpuCall = 256;
+constexpr size_t kPacketsPerGpuCall = 1024;
 
 using Group = RequestGroup;
 using Groups = std::span<Group* const>;
@@ -80,16 +81,51 @@ size_t maxSpareDecoders(Groups groups) {
   return std::max<size_t>(count, 1);
 }
 
-// Reads the packets of as many groups as may be held, and returns how many that were.
+// Returns the longest prefix of the groups, up to `limit`, in which no reader occurs twice.
+Groups prefixOfDistinctReaders(Groups groups, size_t limit) {
+  size_t count = 1;
+  const auto isNew = [&](const Group* next) {
+    return std::ranges::none_of(groups.first(count),
+                                [&](const Group* group) { return &group->reader() == &next->reader(); });
+  };
+  while (count < std::min(limit, groups.size()) && isNew(groups[count])) ++count;
+  return groups.first(count);
+}
+
+// Reads the packets of as many groups as may be held, and returns how many that were. If all readers were opened by a
+// path, several of them read at once.
 size_t gatherPackets(Groups groups) {
+  const bool allFiles = std::ranges::none_of(groups, [](const Group* group) { return group->reader().name().empty(); });
   size_t count = 0;
-  for (size_t held = 0; count < groups.size() && held < kMaxHeldBytes; ++count) {
-    Group& group = *groups[count];
-    group.packets =
-        inFile(group.reader().name(), [&] { return group.reader().gather(group.requests, kMaxHeldBytes / 4); });
-    if (group.packets) held += group.packets->heldBytes();
+  for (size_t held = 0; count < groups.size() && held < kMaxHeldBytes;) {
+    const Groups round = prefixOfDistinctReaders(groups.subspan(count), allFiles ? kMaxFilesReadAtOnce : 1);
+    const auto gather = [&](size_t i) {
+      Group& group = *round[i];
+      group.packets =
+          inFile(group.reader().name(), [&] { return group.reader().gather(group.requests, kMaxHeldBytes / 4); });
+    };
+    if (round.size() == 1) {
+      gather(0);
+    } else {
+      parallelFor(round.size(), gather);
+    }
+    for (const Group* group : round) held += group->packets ? group->packets->heldBytes() : 0;
+    count += round.size();
   }
   return count;
+}
+
+// Sorts the groups, which come reader by reader, so that the first of every reader precede the second, and so on.
+std::vector<Group*> interleaveReaders(Groups groups) {
+  std::vector<std::pair<size_t, size_t>> order;  // a group's rank within its reader, and its index
+  for (size_t i = 0; i < groups.size(); ++i) {
+    order.emplace_back(i > 0 && &groups[i]->reader() == &groups[i - 1]->reader() ? order.back().first + 1 : 0, i);
+  }
+  std::ranges::sort(order);
+  std::vector<Group*> sorted;
+  sorted.reserve(order.size());
+  for (const auto& [rank, index] : order) sorted.push_back(groups[index]);
+  return sorted;
 }
 
 // Returns whether a decoder can take the second group in the same call as the first.
@@ -155,7 +191,8 @@ void readScatteredGroups(Groups groups) {
   // On the CPU, one spare decoder gains nothing over a reader's own, except that it serves many readers.
   if (decoders == 1 && readers == 1 && !groups.front()->placement.device) return;
   SpareDecoders& spares = shareSpareDecoders(groups);
-  while (!groups.empty()) {
+  const std::vector<Group*> interleaved = interleaveReaders(groups);
+  for (groups = interleaved; !groups.empty();) {
     const size_t count = gatherPackets(groups);
     decodeSideBySide(divideIntoCalls(groups.first(count)), decoders, readers < decoders ? decoders : 1, spares);
     for (Group* group : groups.first(count)) group->packets.reset();
