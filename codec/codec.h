@@ -73,7 +73,8 @@ struct DecoderSettings {
   bool scalar = false;
   // Limits how many frames a GPU works on at once. Fewer take less memory and are delivered sooner.
   size_t maxFrames = SIZE_MAX;
-  // Other decoders run on the same GPU, so this one should take few of its queues and keep no kernels waiting in it.
+  // Several decoders seek side by side on the same GPU. This one should therefore take few of its queues, keep no
+  // kernels waiting in it, and expect that few frames are wanted.
   bool sharesGpu = false;
 };
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/picture/picture.h"
+#include "core/picture/region.h"
 
 // The tile grid that all codecs share (docs/format/digest.md). Every plane is cut into tiles of 64x64 words, where a
 // word is the 1, 2 or 4 bytes that hold the components of one position in the plane. Changes are detected, digests are
@@ -14,8 +15,6 @@ namespace rdv {
 
 inline constexpr int kTileSide = 64;
 inline constexpr int kTileWords = kTileSide * kTileSide;
-
-constexpr int divideUp(int value, int by) { return (value + by - 1) / by; }
 
 // A tile's position and size, in words of its plane. Tiles at the right and lower edges are cut short.
 struct Tile {

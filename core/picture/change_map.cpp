@@ -9,8 +9,6 @@ namespace {
 
 constexpr int kSide = ChangeMap::kSide;
 
-int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
-
 }  // namespace
 
 ChangeMap::ChangeMap(const PictureFormat& format)

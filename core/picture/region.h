@@ -17,6 +17,9 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
+// Returns how many squares with sides of `by` it takes to cover `length`.
+constexpr int divideUp(int length, int by) { return (length + by - 1) / by; }
+
 constexpr bool isEmpty(const Region& region) { return region.width <= 0 || region.height <= 0; }
 
 // If the two do not overlap, the result is empty and may have a negative width or height.

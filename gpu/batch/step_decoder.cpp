@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMinStepsInFlight = 2;                // since a step reads the last picture of the one before
 constexpr size_t kRoundsPerBatch = 4;                  // how often a batch goes round the ring of steps
 constexpr size_t kMaxStepMemory = size_t{1500} << 20;  // for all steps in flight, however high the limit is
+constexpr size_t kSeekingPictures = 6;                 // in a step of a decoder that shares the GPU
 constexpr size_t kPacketAlignment = 16;
 // One core copies more slowly than the bus, so several threads copy a large input into pinned memory.
 constexpr size_t kBytesPerCopyTask = size_t{256} << 10;
@@ -26,12 +27,13 @@ class StepDecoder final : public Decoder {
         geometry_(Geometry::of(format_)),
         delivery_(settings.delivery),
         stepFrames_(budget.frames),
+        stepPictures_(budget.pictures),
         sharesScratch_(budget.scratchSets == 1),
         kernels_(std::move(kernels)),
         ring_(budget.stepsInFlight) {
     for (InFlightStep& inFlight : ring_) {
-      inFlight.pictures.reserve(stepFrames_ * geometry_.bytes);
-      if (delivery_ == Delivery::kHost) inFlight.hostPictures.reserve(stepFrames_ * geometry_.bytes);
+      inFlight.pictures.reserve(stepPictures_ * geometry_.bytes);
+      if (delivery_ == Delivery::kHost) inFlight.hostPictures.reserve(stepPictures_ * geometry_.bytes);
     }
   }
 
@@ -65,6 +67,7 @@ class StepDecoder final : public Decoder {
     // A picture is shown if it or one of its repeats is wanted. The last picture of a batch always is, because the next
     // batch may start with a repeat of it.
     std::array<bool, kMaxStepFrames> shown{};
+    std::array<size_t, kMaxStepFrames> offsets{};  // of each frame's picture, in bytes
     std::optional<RefusedFrame> refusal;
     Stream stream;
   };
@@ -100,16 +103,21 @@ class StepDecoder final : public Decoder {
     tasks_.clear();
     const size_t tableBytes = alignUp(stepFrames_ * sizeof(PacketPlace));
     size_t bytes = tableBytes;
+    uint32_t pictures = 0;
     for (inFlight.end = inFlight.first; inFlight.end < packets.size(); ++inFlight.end) {
       const Packet& packet = packets[inFlight.end];
       if (packet.kind == FrameKind::kRepeat) {
         inFlight.shown[places_.size() - 1] |= packet.wanted;
         continue;
       }
-      if (places_.size() == stepFrames_) break;
-      inFlight.shown[places_.size()] = packet.wanted;
+      const size_t frame = places_.size();
+      const bool reusesPicture = frame >= 2 && !inFlight.shown[frame - 2] && kernels_->paintsInOrder();
+      if (frame == stepFrames_ || (!reusesPicture && pictures == stepPictures_)) break;
+      const uint32_t picture = reusesPicture ? places_[frame - 2].picture : pictures++;
+      inFlight.shown[frame] = packet.wanted;
+      inFlight.offsets[frame] = picture * geometry_.bytes;
       coded_.push_back(packet);
-      places_.push_back({bytes, packet.data.size(), packet.kind});
+      places_.push_back({bytes, packet.data.size(), packet.kind, picture});
       for (size_t at = 0; at < packet.data.size(); at += kBytesPerCopyTask) {
         tasks_.push_back({bytes + at, packet.data.subspan(at, std::min(kBytesPerCopyTask, packet.data.size() - at))});
       }
@@ -146,7 +154,7 @@ class StepDecoder final : public Decoder {
     stream.waitFor(painted_);
     kernels_->paint(step, stream);
     painted_.record(stream.get());
-    latest_ = step.pictures + (step.count - 1) * geometry_.bytes;
+    latest_ = step.pictures + inFlight.offsets[step.count - 1];
     fetchResults(step, inFlight);
   }
 
@@ -156,15 +164,16 @@ class StepDecoder final : public Decoder {
     stream.copy(inFlight.hostDamage.get(), step.damage, step.count * sizeof(uint32_t));
     StepPictures shown;
     for (int i = 0; i < step.count; ++i) {
-      if (inFlight.shown[i]) shown.pictures[++shown.count] = step.pictures + i * geometry_.bytes;
+      if (inFlight.shown[i]) shown.pictures[++shown.count] = step.pictures + inFlight.offsets[i];
     }
     if (shown.count == 0) return;
     analyseFrames(geometry_, shown, inFlight.frameStats.get(), nullptr, stream);
     stream.copy(inFlight.hostFrameStats.get(), inFlight.frameStats.get(), shown.count * sizeof(FrameStats));
-    for (int first = 0, end = 0; delivery_ == Delivery::kHost && first < step.count; first = end + 1) {
-      for (end = first; end < step.count && inFlight.shown[end];) ++end;
-      stream.copy(&inFlight.hostPictures[first * geometry_.bytes], step.pictures + first * geometry_.bytes,
-                  (end - first) * geometry_.bytes);
+    // Pictures that lie side by side take one copy.
+    for (int first = 0, end = 0; delivery_ == Delivery::kHost && first < shown.count; first = end) {
+      const uint8_t* from = shown.frame(first);
+      while (end < shown.count && shown.frame(end) == from + (end - first) * geometry_.bytes) ++end;
+      stream.copy(&inFlight.hostPictures[from - step.pictures], from, (end - first) * geometry_.bytes);
     }
   }
 
@@ -177,7 +186,7 @@ class StepDecoder final : public Decoder {
         if (inFlight.refusal && inFlight.refusal->frame == frame) throw Error(inFlight.refusal->error);
         if (inFlight.hostDamage[frame] != 0) throw damageError(static_cast<Damage>(inFlight.hostDamage[frame]));
         if (inFlight.shown[frame]) digest_ = inFlight.hostFrameStats[shown++].digest;
-        if (delivery_ != Delivery::kNowhere) delivered_ = standardView(format_, pictures + frame * geometry_.bytes);
+        if (delivery_ != Delivery::kNowhere) delivered_ = standardView(format_, pictures + inFlight.offsets[frame]);
         ++frame;
       }
       deliver(packets, index, sink);
@@ -193,6 +202,7 @@ class StepDecoder final : public Decoder {
   Geometry geometry_;
   Delivery delivery_;
   size_t stepFrames_;
+  size_t stepPictures_;
   bool sharesScratch_;
   int device_ = currentDevice();
   std::unique_ptr<DecodeKernels> kernels_;
@@ -222,9 +232,16 @@ StepBudget budgetSteps(const DecoderSettings& settings, const StepSizing& sizing
                                           kMaxStepMemory / (heldBytes + sizing.scratchPerFrame),
                                           allowed / (heldBytes + scratchBytes), settings.maxFrames});
   const size_t stepsInFlight = std::clamp(framesInFlight, kMinStepsInFlight, sizing.stepsInFlight);
-  const size_t frames = std::clamp<size_t>(framesInFlight / stepsInFlight, 1, kMaxStepFrames);
+  size_t frames = std::clamp<size_t>(framesInFlight / stepsInFlight, 1, kMaxStepFrames);
+  size_t pictures = frames;
+  if (settings.sharesGpu && scratchBytes != 0 && frames > kSeekingPictures) {
+    // The memory of the pictures that a seek does not need goes to the scratch of further frames.
+    pictures = kSeekingPictures;
+    frames = std::min<size_t>(frames + (frames - pictures) * heldBytes / scratchBytes, kMaxStepFrames);
+  }
   const size_t scratchSets = framesInFlight < kMinStepsInFlight ? 1 : stepsInFlight;
-  return {frames, stepsInFlight, scratchSets, frames * (stepsInFlight * heldBytes + scratchSets * scratchBytes)};
+  return {frames, pictures, stepsInFlight, scratchSets,
+          pictures * stepsInFlight * heldBytes + frames * scratchSets * scratchBytes};
 }
 
 std::unique_ptr<Decoder> makeStepDecoder(const DecoderSettings& settings, const StepBudget& budget,

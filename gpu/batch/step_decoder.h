@@ -21,6 +21,9 @@ struct PacketPlace {
   uint64_t at;  // the offset in the step's input, a multiple of 16
   uint64_t bytes;
   FrameKind kind;
+  // The index of the frame's picture in DecodeStep::pictures. A frame may take over the picture of the frame before
+  // last if nobody wants to see that one, so a seek needs few pictures and they stay in the GPU's cache.
+  uint32_t picture;
 };
 
 // What the kernels get for one step. Repeats are left out of it. All pointers are into device memory.
@@ -30,7 +33,7 @@ struct DecodeStep {
   const uint8_t* input = nullptr;
   const PacketPlace* places = nullptr;  // one for each frame
   const uint8_t* before = nullptr;      // the picture before the step; null if there is none
-  uint8_t* pictures = nullptr;          // for the kernels to fill, one after the other
+  uint8_t* pictures = nullptr;          // for the kernels to fill
   uint32_t* damage = nullptr;           // a Damage for each frame, at first kNone
 };
 
@@ -47,6 +50,8 @@ class DecodeKernels {
   virtual ~DecodeKernels() = default;
   // Returns what Decoder::batchBytes returns.
   [[nodiscard]] virtual size_t batchBytes() const { return 0; }
+  // Returns whether each tile is painted for one frame after another. Only then can frames share a picture.
+  [[nodiscard]] virtual bool paintsInOrder() const { return true; }
 
   // Queues the work that needs no earlier picture, which may run beside earlier steps. `packets` are the step's packets
   // in host memory.
@@ -71,7 +76,8 @@ struct StepSizing {
 
 // The steps that fit the memory limit.
 struct StepBudget {
-  size_t frames;  // in a step
+  size_t frames;    // in a step
+  size_t pictures;  // in a step. If there are fewer than frames, a step ends early where many frames are wanted.
   size_t stepsInFlight;
   // There is a set of scratch memory for each step in flight. If memory is short they share one, and then no step is
   // prepared while another runs.

@@ -66,8 +66,11 @@ class GpuEncoder final : public Encoder {
         group_->forEach(frames.empty() ? 1 : 2, [&](size_t task) {
           selectDevice();
           // The upload comes first, so that it overlaps the kernels even if one thread does both.
-          task == 0 && !frames.empty() ? static_cast<void>(next_ = uploader_.startUpload(frames))
-                                       : encodeStep(step, ofStep);
+          if (task == 0 && !frames.empty()) {
+            next_ = uploader_.startUpload(frames);
+          } else {
+            encodeStep(step, ofStep);
+          }
         });
         encoder_.deliver(analysed_, sink);
       }

@@ -13,8 +13,9 @@ constexpr int kBlocksPerSm = 4;
 
 __device__ PlanePictures picturesOf(const ScreenStep& step, int frame, int plane) {
   const PlaneGeometry& geometry = step.geometry.plane[plane];
-  uint8_t* current = step.io.pictures + frame * step.geometry.bytes;
-  const uint8_t* previous = frame == 0 ? step.io.before : current - step.geometry.bytes;
+  const auto pictureOf = [&](int of) { return step.io.pictures + step.io.places[of].picture * step.geometry.bytes; };
+  uint8_t* current = pictureOf(frame);
+  const uint8_t* previous = frame == 0 ? step.io.before : pictureOf(frame - 1);
   return {current + geometry.offset,      previous + geometry.offset,      step.planes[plane],
           step.planes[plane].colourCache, step.planes[plane].cacheUpdates, geometry.stride,
           geometry.layout.wordBytes};
@@ -24,6 +25,19 @@ __device__ PlanePictures picturesOf(const ScreenStep& step, int frame, int plane
 __device__ const PlaneTask* taskOf(const ScreenStep& step, int frame, int plane) {
   const int task = step.taskOfPlane[frame * step.geometry.planes + plane];
   return task < 0 ? nullptr : &step.tasks[task];
+}
+
+__device__ bool isUnchanged(const ScreenStep& step, int frame, int plane, int tile) {
+  const PlaneTask* task = taskOf(step, frame, plane);
+  if (task == nullptr) return true;
+  const PlaneSymbols symbols = step.symbolsOf(*task);
+  return symbols.maps[tile].kind == TileKind::kUnchanged && symbols.touched[tile] == 0;
+}
+
+// Returns whether the frame's picture still holds the frame before last, and the tile has not changed since.
+__device__ bool isInPlace(const ScreenStep& step, int frame, int plane, int tile) {
+  return frame >= 2 && step.io.places[frame].picture == step.io.places[frame - 2].picture &&
+         isUnchanged(step, frame - 1, plane, tile) && isUnchanged(step, frame, plane, tile);
 }
 
 // From Hopper on, programmatic dependent launch lets a kernel start while the one before it runs, and read the step's
@@ -42,14 +56,16 @@ __global__ void __launch_bounds__(kPaintThreads, kBlocksPerSm)
   const int plane = step.geometry.planeOf(index);
   const int tile = index - step.geometry.plane[plane].firstTile;
   const PlanePictures pictures = picturesOf(step, frame, plane);
-  const bool undamaged = step.io.damage[frame] == 0;
-  if (const PlaneTask* task = taskOf(step, frame, plane); task != nullptr) {
-    const TilePainter painter(pictures, *task, step.symbolsOf(*task), tile);
+  if (step.io.damage[frame] != 0 || isInPlace(step, frame, plane, tile)) {
     awaitKernelBefore();
-    if (undamaged) painter.paint(shared);
+  } else if (isUnchanged(step, frame, plane, tile)) {
+    awaitKernelBefore();
+    pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
   } else {
+    const PlaneTask& task = *taskOf(step, frame, plane);
+    const TilePainter painter(pictures, task, step.symbolsOf(task), tile);
     awaitKernelBefore();
-    if (undamaged) pictures.copyTile(PlaneSize::of(step.geometry.plane[plane]).tile(tile), pictures.current);
+    painter.paint(shared);
   }
 }
 

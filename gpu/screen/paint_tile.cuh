@@ -85,9 +85,8 @@ class TilePainter {
         index_(index),
         tile_(task.rules.size.tile(index)),
         map_(symbols.maps[index]),
-        detail_(symbols.details[index]),
-        touched_(symbols.touched[index] != 0) {
-    if (!touched_) return;
+        detail_(symbols.details[index]) {
+    if (symbols.touched[index] == 0) return;
 #pragma unroll
     for (int i = 0; i < kBlockSide; ++i)
       covered_ |= static_cast<uint32_t>(symbols.covered[index][top() + i] >> x() & 1) << i;
@@ -95,13 +94,8 @@ class TilePainter {
 
   // Paints everything but the block copies within the frame.
   __device__ __forceinline__ void paint(Shared& shared) const {
-    const bool unchanged = map_.kind == TileKind::kUnchanged;
-    if (unchanged && !touched_) {
-      pictures_.copyTile(tile_, pictures_.current);
-      return;
-    }
     Column words{};
-    loadBase(unchanged ? Base::still() : map_.bases[block()], words);
+    loadBase(map_.kind == TileKind::kUnchanged ? Base::still() : map_.bases[block()], words);
     if (map_.kind == TileKind::kMixed && __syncthreads_or(map_.cells[threadIdx.x % kCellsAcross]) != 0)
       rebuild(shared, words);
     if (covered_ != 0) loadCovered(false, words);
@@ -218,8 +212,10 @@ class TilePainter {
     uint32_t word = repeatedWord(kind, shared.words, at);
     const uint32_t cached = kind == WordKind::kCachedColour ? pictures_.colourCache[cacheIndex] : 0;
     if (kind == WordKind::kFresh) word = fresh.word(shared.words[at - 1], word);
-    if (photo)
-      word = reconstructWord<kCount>(channels, operation - kPhotoOperation, word, shared.words, shared.base, at);
+    if (const int mode = operation - kPhotoOperation; photo) {
+      word =
+          reconstructWord<kCount>(channels, predictorOf(mode), isOverBase(mode), word, shared.words, shared.base, at);
+    }
     if (kind == WordKind::kCachedColour) word = cached;
     shared.words.set(column, y, word);
   }
@@ -276,7 +272,6 @@ class TilePainter {
   Region tile_;
   const TileMap& map_;
   const TileDetail& detail_;
-  bool touched_;
   uint32_t covered_ = 0;  // a bit for each word of the column
 };
 

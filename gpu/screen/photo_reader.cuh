@@ -14,11 +14,6 @@ struct LockstepReader : SegmentReader {
   }
 };
 
-__device__ inline bool suitsLockstep(const TileSegmentReader& reader, const PlaneSize& size) {
-  return reader.covered() == nullptr && size.tile(reader.tile()).width % kCellSide == 0 &&
-         reader.map().hasOnlyPhotoWords();
-}
-
 // Reads one word, and returns its sizes. `sums` comes from sumNeighbourSizes.
 template <int kCount>
 __device__ __forceinline__ uint32_t readPhotoWord(LockstepReader& coder, const Channels& channels, int overBase,

@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(kWarpLanes) readFilmSegments(const __grid_cons
   const Channels channels = task.rules.channels;
   TileSegmentReader reader = openSegment(step, segment);
   for (bool more = reader.findWords(); __any_sync(lanes, more); more = more && reader.findWords()) {
-    const bool lockstep = more && channels.count > 0 && suitsLockstep(reader, task.rules.size);
+    const bool lockstep = more && channels.count > 0 && reader.hasOnlyWholePhotoCells(task.rules.size);
     // Lanes of different planes may have different channels, and then take different paths.
     const uint32_t alike = __match_any_sync(lanes, !lockstep ? -1 : channels.areRgbBytes() ? 0 : channels.count);
     if (lockstep) {

@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(kTileThreads, 4)
     const TileShape shape{tile, plane.layout, {entry.liveSet, entry.constants}};
     const Damage damage = decodeTile<Codec>({shape, place, data, entry.bytes, entry.kind == FrameKind::kDelta}, words);
     if (damage != Damage::kNone) atomicMax(&step.damage[frame], static_cast<uint32_t>(damage));
-    place.store(words, step.pictures + frame * geometry.bytes);
+    place.store(words, step.pictures + step.places[frame].picture * geometry.bytes);
   }
 }
 
@@ -80,6 +80,8 @@ class TileDecodeKernels final : public gpu::DecodeKernels {
  public:
   TileDecodeKernels(const Geometry& geometry, size_t stepFrames)
       : geometry_(geometry), entries_(stepFrames * geometry.tiles) {}
+
+  [[nodiscard]] bool paintsInOrder() const override { return Codec::kHasDeltas; }
 
   void paint(const gpu::DecodeStep& step, const gpu::Stream& stream) override {
     launchFindTiles(geometry_, step, Codec::kHasDeltas, entries_.get(), stream);

@@ -190,9 +190,13 @@ TEST_P(Contract, WithoutDeliveryDigestsAreStillChecked) {
 TEST_P(Contract, WantedFramesAreRightAndCheckedWhateverWasSkipped) {
   const Clip clip = ordinaryClip(60);
   const Packets packets = encodeAll(GetParam(), clip);
-  const auto decoder = GetParam().decoder(clip.format);
+  const std::array decoders{
+      GetParam().decoder(clip.format),
+      makeDecoder(GetParam().codec, GetParam().device,
+                  {.format = clip.format, .scalar = GetParam().scalar, .maxFrames = 32, .sharesGpu = true})};
   std::mt19937 random(3);
-  for (const unsigned oneIn : {2, 7, 30}) {
+  for (size_t turn = 0; const unsigned oneIn : {2, 2, 7, 7, 30, 30}) {
+    const auto& decoder = decoders[turn++ % decoders.size()];
     std::vector<Packet> views = viewsOf(packets);
     for (Packet& packet : views) packet.wanted = random() % oneIn == 0;
     views.push_back({FrameKind::kRepeat, views.back().digest});

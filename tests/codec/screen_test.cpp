@@ -46,7 +46,8 @@ TEST(Screen, TheShortcutForFreshColoursEqualsTheirPhotoMode) {
       words[at - 1] = static_cast<uint32_t>(random());
       const uint32_t residuals = static_cast<uint32_t>(random()) & live.mask(plane);
       ASSERT_EQ(fresh.word(words[at - 1], fresh.differences(residuals)),
-                screen::reconstructWord<kMaxComponents>(channels, screen::kFreshMode, residuals, words, words, at))
+                screen::reconstructWord<kMaxComponents>(channels, screen::predictorOf(screen::kFreshMode), false,
+                                                        residuals, words, words, at))
           << layout.name;
     }
   }

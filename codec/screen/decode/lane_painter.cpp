@@ -35,7 +35,6 @@ class PhotoPainter {
       areas_[lane] = rules.size.tile(tiles[lane]);
       rows_[lane] = &store.rowsOf(kThisFrame, tiles[lane]);
     }
-    for (Lanes& modes : modes_) modes.fill(kPhoto);
   }
 
   template <int kCount>
@@ -64,7 +63,9 @@ class PhotoPainter {
       const TileMap& map = symbols_.maps[tiles_[lane]];
       cells_[lane] = map.cells[y / kCellSide];
       for (int block = 0; block < kBlocksAcross; ++block) {
-        modes_[block][lane] = std::max(map.modeAt(block * kBlockSide, y), kPhoto);
+        const int mode = std::max(map.modeAt(block * kBlockSide, y), kPhoto);
+        predictors_[block][lane] = predictorOf(mode);
+        baseMasks_[block][lane] = isOverBase(mode) ? ~0U : 0;
       }
     }
   }
@@ -125,16 +126,19 @@ class PhotoPainter {
   template <int kCount>
   HWY_INLINE void rebuildColumn(const Channels& channels, int x) {
     const int cell = (x - 1) / kCellSide;
-    const Lanes& modes = modes_[(x - 1) / kBlockSide];
+    const Lanes& predictors = predictors_[(x - 1) / kBlockSide];
+    const Lanes& baseMasks = baseMasks_[(x - 1) / kBlockSide];
     Lanes result;
     RDV_VECTORISE
     for (int lane = 0; lane < kStreams; ++lane) {
       const Neighbourhood words{0, words_[x - 1][lane], wordsAbove_[x][lane], wordsAbove_[x - 1][lane]};
-      const Neighbourhood base{bases_[x][lane], bases_[x - 1][lane], basesAbove_[x][lane], basesAbove_[x - 1][lane]};
-      const uint32_t word =
-          reconstructWord<kCount>(channels, static_cast<int>(modes[lane]), residuals_[x][lane], words, base, 0);
+      const uint32_t mask = baseMasks[lane];
+      const Neighbourhood base{bases_[x][lane] & mask, bases_[x - 1][lane] & mask, basesAbove_[x][lane] & mask,
+                               basesAbove_[x - 1][lane] & mask};
+      const uint32_t word = reconstructWord<kCount>(channels, static_cast<int>(predictors[lane]), true,
+                                                    residuals_[x][lane], words, base, 0);
       const uint32_t coded = 0U - (cells_[lane] >> cell & 1);
-      result[lane] = (word & coded) | (base.own & ~coded);
+      result[lane] = (word & coded) | (bases_[x][lane] & ~coded);
     }
     words_[x] = result;
   }
@@ -145,7 +149,9 @@ class PhotoPainter {
   Row basesAbove_{};
   Row residuals_{};
   Lanes cells_{};
-  std::array<Lanes, kBlocksAcross> modes_{};
+  std::array<Lanes, kBlocksAcross> predictors_{};
+  // A block that is not over its base is predicted over zeros. GCC does not vectorise a choice by a bool for each lane.
+  std::array<Lanes, kBlocksAcross> baseMasks_{};
   std::array<Region, kStreams> areas_{};
   std::array<const RowIds*, kStreams> rows_{};
   const PlaneStore& store_;

@@ -357,11 +357,10 @@ HWY_EXPORT(targetLaneReader);
 
 LaneReader findLaneReader() { return HWY_DYNAMIC_DISPATCH(targetLaneReader)(); }
 
-// A quad must have no closed word. The gathers need four bytes before a segment's next two, and offsets below 2^31.
+// The gathers need four bytes before a segment's next two, and offsets below 2^31.
 bool suitsLanes(TileSegmentReader& reader, const PlaneSize& size, const uint8_t* packet) {
   constexpr int kMinCells = 16;
-  return reader.coder().valid() && reader.covered() == nullptr && size.tile(reader.tile()).width % kCellSide == 0 &&
-         reader.map().hasOnlyPhotoWords() && reader.map().flaggedCells() >= kMinCells &&
+  return reader.coder().valid() && reader.hasOnlyWholePhotoCells(size) && reader.map().flaggedCells() >= kMinCells &&
          reader.coder().next() - packet >= 4 && reader.coder().end() - packet < INT32_MAX - 2;
 }
 

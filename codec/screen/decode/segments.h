@@ -82,6 +82,10 @@ class TileSegmentReader {
     return redirected_ != nullptr ? *redirected_ : symbols_.details[tile_];
   }
   [[nodiscard]] RDV_PORTABLE SegmentReader& coder() { return coder_; }
+  // Returns whether every word of the tile's flagged cells is a photo word, so that several tiles can be read in step.
+  [[nodiscard]] RDV_PORTABLE bool hasOnlyWholePhotoCells(const PlaneSize& size) const {
+    return covered() == nullptr && size.tile(tile_).width % kCellSide == 0 && map().hasOnlyPhotoWords();
+  }
 
  private:
   SegmentReader coder_;

@@ -55,7 +55,9 @@ template <int kGiven, int kMode>
   const Channels channels = kGiven == kRgbBytes ? Channels::ofRgbBytes(given.constants) : given;
   for (uint32_t left = run.columns; left != 0; left &= left - 1) {
     const int x = run.first + lowestBit(left);
-    words.set(x, run.y, reconstructWord<kCount>(channels, kMode, run.values[x], words, base, Canvas::at(x, run.y)));
+    words.set(x, run.y,
+              reconstructWord<kCount>(channels, predictorOf(kMode), isOverBase(kMode), run.values[x], words, base,
+                                      Canvas::at(x, run.y)));
   }
 }
 

@@ -202,14 +202,14 @@ constexpr uint32_t computeResiduals(const Channels& channels, int predictor, boo
 
 // Inverts computeResiduals. `kCount` may exceed the number of channels, since the spare ones have no bits.
 template <int kCount, class Words>
-constexpr uint32_t reconstructWord(const Channels& channels, int mode, uint32_t residuals, const Words& words,
-                                   const Words& base, int at) {
+constexpr uint32_t reconstructWord(const Channels& channels, int predictor, bool overBase, uint32_t residuals,
+                                   const Words& words, const Words& base, int at) {
   uint32_t word = channels.constants;
   RDV_UNROLL_CHANNELS
   for (int c = 0; c < kCount; ++c) {
     const Channel& channel = channels.channel[c];
-    const int predicted = predictSample(channels, channel, predictorOf(mode), isOverBase(mode), words, base, at) +
-                          channels.lead(channel, word);
+    const int predicted =
+        predictSample(channels, channel, predictor, overBase, words, base, at) + channels.lead(channel, word);
     word |= ((static_cast<uint32_t>(predicted) + (residuals >> channel.shift)) & channel.mask) << channel.shift;
   }
   return word;

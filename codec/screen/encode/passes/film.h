@@ -95,10 +95,9 @@ class FilmChooser {
       const uint32_t found = sampleDistance(area, base);
       if (found < minDistance - minDistance / 8) best = base, minDistance = found;
     };
-    for (int i = 0; i < 3; ++i) {
-      const Base base = i == 0 ? Base::still() : i == 1 ? above : listed;
-      if ((i < 1 || base != Base::still()) && (i < 2 || base != above)) consider(base);
-    }
+    consider(Base::still());
+    if (above != Base::still()) consider(above);
+    if (listed != Base::still() && listed != above) consider(listed);
     return best;
   }
 

@@ -74,7 +74,7 @@ RDV_PORTABLE void scheduleKey(const Batch& batch, FramePlan& frame, Schedule& sc
   if (batch.plane == 0) {
     frame.key = frame.key || schedule.work > batch.tuning.maxWork;
     // The other planes are assumed to be as novel as the first.
-    const uint64_t samples = (uint64_t{frame.novelWords} + frame.filmWords / 8) * frame.rules.channels.count *
+    const uint64_t samples = (uint64_t{frame.novelWords} + frame.filmWords / 4) * frame.rules.channels.count *
                              batch.geometry.bytes / (uint64_t{batch.geometry.plane[0].stride} * batch.size.height);
     work = estimateWork(frame.stats.changedTiles, frame.novelBlocks, samples);
   }
