@@ -17,10 +17,10 @@ struct Cost {
   double core;
   double gpu;
 };
-constexpr Cost kEncodedPixel{1.75, 0.06};
+constexpr Cost kEncodedPixel{2.7, 0.06};
 constexpr Cost kDecodedPixel{0.09, 0.017};
 constexpr Cost kDownloadedPixel{0.09, 0.1};  // A GPU's pictures must cross the bus to reach the host.
-constexpr Cost kByte{45, 1.5};
+constexpr Cost kByte{42, 1.5};
 
 // `screen` takes about this many bytes for each pixel that filmShare counts.
 constexpr double kFilmBytesPerPixel = 0.45;

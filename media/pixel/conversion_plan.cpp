@@ -113,10 +113,11 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
   const bool expandsGrey = !wasFull && !layout.has(Role::kCb);
   if (expandsGrey) plan.filters += "lut=c0='clip((val-16*(maxval+1)/256)*maxval/(219*(maxval+1)/256)+0.5,0,maxval)',";
   const bool losesAlpha = conversion.forSharing && layout.has(Role::kAlpha) && !to.has(Role::kAlpha);
+  // Interpolated chroma multiplies the colours that the palette filters must look up, and a palette cannot show them.
+  const bool repeatsChroma = indexed && layout.has(Role::kCb) && layout.planes.size() > 1;
   plan.filters += fmt::format(
-      "scale=w={}:h=ih:flags=bicubic+accurate_rnd+full_chroma_int+full_chroma_inp:in_color_matrix={}:in_range={}:"
-      "out_color_matrix={}:out_range={}{},format={}{}",
-      std::clamp<int64_t>(width, 1, kMaxSide),
+      "scale=w={}:h=ih:flags=bicubic{}:in_color_matrix={}:in_range={}:out_color_matrix={}:out_range={}{},format={}{}",
+      std::clamp<int64_t>(width, 1, kMaxSide), repeatsChroma ? "" : "+accurate_rnd+full_chroma_int+full_chroma_inp",
       matrixName(layout.has(Role::kCb) ? from.colour.matrix : plan.colour.matrix), wasFull || expandsGrey ? "pc" : "tv",
       matrixName(to.has(Role::kCb) ? plan.colour.matrix : from.colour.matrix), full ? "pc" : "tv",
       losesAlpha ? ":alphablend=uniform_color" : "", to.name, squaresPixels ? ",setsar=1" : "");

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
+#include <vector>
 
 extern "C" {
 #include <libavutil/imgutils.h>
@@ -74,6 +76,23 @@ void repeatEdges(const PictureFormat& before, const PictureFormat& after, const 
         std::memcpy(row + x, row + x - wordBytes, wordBytes);
     }
   }
+}
+
+// Returns whether a picture has far more colours than a palette holds, going by a grid of samples from its first plane.
+bool hasManyColours(const PictureFormat& format, const PictureView& picture) {
+  constexpr int kGridSide = 64;
+  // Four bytes of a grey or indexed picture are several pixels, which differ in many ways even with few colours.
+  if (format.layout.planes[0].wordBytes != sizeof(uint32_t) && !format.layout.has(Role::kCb)) return false;
+  const size_t words = format.rowBytes(0) / sizeof(uint32_t);
+  if (words == 0) return false;
+  std::vector<uint32_t> samples;
+  for (int row = 0; row < kGridSide; ++row) {
+    const uint8_t* bytes = picture.row(0, row * format.planeHeight(0) / kGridSide);
+    for (size_t column = 0; column < kGridSide; ++column)
+      std::memcpy(&samples.emplace_back(), bytes + column * words / kGridSide * sizeof(uint32_t), sizeof(uint32_t));
+  }
+  std::ranges::sort(samples);
+  return std::unique(samples.begin(), samples.end()) - samples.begin() > 4 * int{kPaletteEntries};
 }
 
 int roundUp(int side, int shift) { return AV_CEIL_RSHIFT(side, shift) << shift; }
@@ -167,12 +186,15 @@ PictureView Converter::convert(const PictureView& picture) { return state_->conv
 
 struct PaletteMaker::State {
   State(const VideoDescription& video, int threads)
-      : frameMaker(video, PixelMap::of(video.format.layout).format),
+      : format(video.format),
+        frameMaker(video, PixelMap::of(video.format.layout).format),
         graph(frameMaker.sourceFilter() + "," + requireFilters(video, {"pal8"}) + ",palettegen,buffersink", threads,
               "make a palette") {}
 
+  PictureFormat format;
   FrameMaker frameMaker;
   FilterGraph graph;
+  int64_t colourfulInARow = 0;
 };
 
 PaletteMaker::PaletteMaker(const VideoDescription& video, int threads)
@@ -180,6 +202,10 @@ PaletteMaker::PaletteMaker(const VideoDescription& video, int threads)
 PaletteMaker::~PaletteMaker() = default;
 
 void PaletteMaker::add(const PictureView& picture) {
+  // Counting is slow where there are many colours, and the palette can then only approximate them anyway.
+  constexpr int kColourfulStep = 4;
+  state_->colourfulInARow = hasManyColours(state_->format, picture) ? state_->colourfulInARow + 1 : 0;
+  if (state_->colourfulInARow > 0 && state_->colourfulInARow % kColourfulStep != 1) return;
   state_->graph.push(&state_->frameMaker.fill(picture));
   state_->graph.pull();  // gives no frame yet, but makes the filters count the picture's colours
 }

@@ -209,3 +209,13 @@ assert_exports_have_lag() { # SECONDS [RDVDEC_OPTION...]
     assert_prints "0.000000 8.000000 16.000000" probe frame=best_effort_timestamp_time "$name"
   done
 }
+
+@test "a GIF's palette has the colours of one plain frame among colourful ones" {
+  ff -f lavfi -i 'color=gray:s=256x128:r=10:d=0.6,format=rgb24,noise=alls=40:allf=t' \
+    -f lavfi -i 'color=0xFF00FF:s=256x128:r=10:d=0.1,format=rgb24' -filter_complex concat -pix_fmt bgr0 -c:v rawvideo a.nut
+  rdvenc a.nut
+  rdvdec a.rdv -o a.gif
+
+  ff -i a.gif -fps_mode passthrough -f rawvideo -pix_fmt rgb24 gif.raw
+  rdvdec a.rdv --frames 6: -o - | rgb - | cmp - <(tail -c $((256 * 128 * 3)) gif.raw)
+}
