@@ -18,7 +18,7 @@ struct Cost {
   double gpu;
 };
 constexpr Cost kEncodedPixel{2.7, 0.06};
-constexpr Cost kDecodedPixel{0.09, 0.017};
+constexpr Cost kDecodedPixel{0.11, 0.017};
 constexpr Cost kDownloadedPixel{0.09, 0.1};  // A GPU's pictures must cross the bus to reach the host.
 constexpr Cost kByte{42, 1.5};
 
