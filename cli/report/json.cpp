@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/track/track_info.h"
 #include "gpu/codecs.h"
-#include "media/tracks/track_info.h"
 #include "platform/text.h"
 
 namespace rdv::cli {

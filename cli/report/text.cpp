@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "core/track/track_info.h"
 #include "gpu/codecs.h"
-#include "media/tracks/track_info.h"
 #include "platform/text.h"
 
 namespace rdv::cli {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "platform/files/file_io.h"
 
 namespace rdv {

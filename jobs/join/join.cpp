@@ -7,9 +7,9 @@
 
 #include "container/writer.h"
 #include "core/error_handling.h"
+#include "core/track/side_data_names.h"
 #include "gpu/codecs.h"
 #include "jobs/join/join_plan.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/tracks/track_joiner.h"
 #include "pipeline/read/input.h"
 #include "platform/files/file_io.h"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "platform/text.h"
 
 namespace rdv {

@@ -8,11 +8,11 @@
 #include <optional>
 
 #include "core/strings.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
+#include "core/track/track_info.h"
 #include "media/output/export_tags.h"
 #include "media/pixel/appearance.h"
 #include "media/tracks/track_coding.h"
-#include "media/tracks/track_info.h"
 
 namespace rdv {
 namespace {

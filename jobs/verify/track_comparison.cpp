@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "media/tracks/track_info.h"
+#include "core/track/track_info.h"
 
 namespace rdv {
 namespace {

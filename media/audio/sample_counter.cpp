@@ -2,9 +2,8 @@
 
 #include <utility>
 
-#include "core/time_base.h"
+#include "core/track/side_data_names.h"
 #include "media/audio/sound_format.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {
@@ -20,9 +19,7 @@ SampleCounter::SampleCounter(const Track& track, bool wantsFrames)
       parameters_(toCodecParameters(track)),
       wantsFrames_(wantsFrames),
       rate_(parameters_->sample_rate > 0 ? parameters_->sample_rate : kAssumedRate),
-      channels_(parameters_->ch_layout.nb_channels),
-      // FFmpeg 5 reports Matroska's codec delay here, but does not mark the packets with it.
-      toSkip_(isEdited(track) ? 0 : parameters_->initial_padding) {
+      channels_(parameters_->ch_layout.nb_channels) {
   if (parameters_->codec_id != AV_CODEC_ID_FLAC || parameters_->sample_rate == 0 || wantsFrames) return;
   parserContext_ = av::own(avcodec_alloc_context3(nullptr));
   av::check(avcodec_parameters_to_context(parserContext_.get(), parameters_.get()), "set up the parser");
@@ -83,25 +80,17 @@ void SampleCounter::ensureDecoded(SoundPacket& sound) {
 }
 
 SoundPacket SampleCounter::measure(TrackPacket packet) {
-  SoundPacket sound{.samples = wantsFrames_ || packet.data.empty() ? 0 : countWithoutDecoding(packet)};
-  const SkipSamples skip = SkipSamples::of(packet);
-  if (skip.front > 0) toSkip_ = skip.front;
+  SoundPacket sound;
+  sound.samples = wantsFrames_ || packet.data.empty() ? 0 : countWithoutDecoding(packet);
   // An empty packet is not decoded, because the decoder would mistake it for the end of the stream.
   if (sound.samples == 0 && !packet.data.empty()) {
     TrackPacket unmarked = packet;
     unmarked.discard = false;
     SkipSamples().storeIn(unmarked);
-    toSkip_ = std::max(toSkip_, decode(toAvPacket(unmarked).get(), sound));
+    sound.skippedByDecoder = decode(toAvPacket(unmarked).get(), sound);
   }
   sound.rate = rate_;
   sound.channels = channels_;
-  // The stated duration is the only clue to the length of an undecodable packet.
-  if (sound.undecodable && sound.samples == 0) {
-    sound.samples =
-        std::clamp<int64_t>(rescaleNearest(packet.duration, timeBase_, sound.sampleTimeBase()), 0, INT32_MAX);
-  }
-  sound.hide(packet.discard ? sound.samples : toSkip_, skip.back);
-  toSkip_ = std::max<int64_t>(toSkip_ - sound.samples, 0);
   sound.packet = std::move(packet);
   return sound;
 }

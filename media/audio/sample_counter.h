@@ -8,14 +8,14 @@
 // The first stage of SoundTimeline, which needs the length of every packet to position it.
 namespace rdv {
 
-// Counts the samples in each packet of an audio track, and finds which of them are hidden. The size of a PCM packet and
-// the header of a FLAC frame give the count. Any other codec has to be decoded.
+// Counts the samples in each packet of an audio track. The size of a PCM packet and the header of a FLAC frame give the
+// count. Any other codec has to be decoded.
 class SampleCounter {
  public:
   // With `wantsFrames`, every packet is decoded and carries its frames.
   SampleCounter(const Track& track, bool wantsFrames);
 
-  // Fills in every field of the result except its position.
+  // Fills in every field of the result except its position and its hidden samples.
   SoundPacket measure(TrackPacket packet);
   // Returns the samples that the decoder has held back, as a packet without data.
   SoundPacket drain();
@@ -36,7 +36,6 @@ class SampleCounter {
   int rate_;
   int channels_;
 
-  int64_t toSkip_;  // samples still to hide at the front of the coming packets
   bool triedDecoder_ = false;
   av::Owned<AVCodecContext> decoder_;
   av::Owned<AVCodecContext> parserContext_;

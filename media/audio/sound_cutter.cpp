@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
+#include "core/track/side_data_names.h"
 #include "media/audio/sound_encoder.h"
 #include "media/audio/sound_renderer.h"
 #include "media/audio/sound_timeline.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {

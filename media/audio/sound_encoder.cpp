@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/track/track_info.h"
 #include "media/audio/sound_format.h"
-#include "media/tracks/track_info.h"
 
 // Encodes decoded sound again, for exports that cannot copy a track and for the shortened packets of a cut.
 namespace rdv {

@@ -1,6 +1,6 @@
 #include "media/audio/sound_format.h"
 
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {

@@ -1,139 +1,38 @@
 #include "media/audio/sound_timeline.h"
 
-#include <algorithm>
-#include <cstdlib>
 #include <utility>
 
-#include "core/time_base.h"
 #include "media/audio/sample_counter.h"
-#include "media/tracks/track_info.h"
 
 namespace rdv {
-namespace {
-
-// This lies far beyond any recording, and is small enough that sums of positions cannot overflow.
-constexpr int64_t kMaxPosition = int64_t{1} << 56;
-// This bounds the look-ahead when packets hold few samples or none.
-constexpr size_t kMaxWaitingPackets = 512;
-
-}  // namespace
 
 SoundTimeline::SoundTimeline(const Track& track, bool wantsFrames)
-    : counter_(std::make_unique<SampleCounter>(track, wantsFrames)),
-      timeBase_(track.timeBase),
-      statedRate_(sampleRateOf(track)),
-      exactTimestamps_(isEdited(track)),
-      durationsHidePadding_(!exactTimestamps_ && track.timeBase == Rational{1, sampleRateOf(track)}) {}
+    : counter_(std::make_unique<SampleCounter>(track, wantsFrames)), placer_(track) {}
 
 SoundTimeline::~SoundTimeline() = default;
 
 void SoundTimeline::ensureDecoded(SoundPacket& sound) { counter_->ensureDecoded(sound); }
 
+PlacedPacket SoundTimeline::setFramesAside(SoundPacket sound) {
+  waitingFrames_.push_back(std::move(sound.frames));
+  return std::move(static_cast<PlacedPacket&>(sound));
+}
+
+SoundPlacer::Callback SoundTimeline::withFrames(const Callback& callback) {
+  return [&](PlacedPacket&& placed) {
+    SoundPacket sound{std::move(placed), std::move(waitingFrames_.front())};
+    waitingFrames_.pop_front();
+    callback(std::move(sound));
+  };
+}
+
 void SoundTimeline::push(TrackPacket packet, const Callback& callback) {
-  SoundPacket sound = counter_->measure(std::move(packet));
-  dropGuessedTime(sound);
-  // A discarded packet starts the next entry of an edit list, so the packet before it is the last of an entry.
-  if (!waiting_.empty() && sound.packet.discard) hidePadding(waiting_.back());
-  waitingSamples_ += sound.samples;
-  waiting_.push_back(std::move(sound));
-  while (waitingSamples_ - waiting_.front().samples > waiting_.front().rate || waiting_.size() > kMaxWaitingPackets) {
-    emitOldest(callback);
-  }
+  placer_.push(setFramesAside(counter_->measure(std::move(packet))), withFrames(callback));
 }
 
 void SoundTimeline::finish(const Callback& callback) {
-  if (!waiting_.empty()) hidePadding(waiting_.back());
-  // The samples that the decoder held back follow the last packet, so they are hidden if its end is.
-  if (SoundPacket rest = counter_->drain(); rest.samples > 0) {
-    if (!waiting_.empty() && waiting_.back().hiddenBack > 0) rest.hide(rest.samples, 0);
-    waiting_.push_back(std::move(rest));
-  }
-  while (!waiting_.empty()) emitOldest(callback);
-}
-
-// Removes a timestamp that FFmpeg has extrapolated wrongly. A transport stream states the times of only some packets.
-// FFmpeg derives the others from the track's first sample rate, even after the rate has changed.
-void SoundTimeline::dropGuessedTime(SoundPacket& sound) {
-  TrackPacket& packet = sound.packet;
-  const std::optional<int64_t> guessed = std::exchange(guessedPts_, std::nullopt);
-  if (exactTimestamps_ || !packet.pts || statedRate_ == 0 || sound.rate == statedRate_) return;
-  // The difference is halved first, because the absolute value of a saturated one would overflow.
-  const auto withinThreeTicks = [](int64_t a, int64_t b) { return std::abs(av_sat_sub64(a, b) / 2) <= 1; };
-  if (withinThreeTicks(packet.duration, rescaleNearest(sound.samples, {1, statedRate_}, timeBase_))) {
-    guessedPts_ = av_sat_add64(*packet.pts, packet.duration);
-  }
-  if (guessed && withinThreeTicks(*packet.pts, *guessed)) packet.pts = packet.dts = std::nullopt;
-}
-
-// Hides the samples of a final packet that lie beyond its duration. MP4 marks an encoder's padding only in this way.
-void SoundTimeline::hidePadding(SoundPacket& sound) const {
-  if (!durationsHidePadding_ || sound.rate != timeBase_.den || sound.packet.duration <= 0) return;
-  if (sound.hiddenFront == 0 && sound.hiddenBack == 0) sound.hide(0, sound.samples - sound.packet.duration);
-}
-
-// Returns the position that the packet's own timestamp gives, if it has one.
-std::optional<int64_t> SoundTimeline::statedPosition(const SoundPacket& sound) const {
-  const std::optional<int64_t> ticks = sound.packet.pts ? sound.packet.pts : sound.packet.dts;
-  if (!ticks) return std::nullopt;
-  const int64_t position =
-      std::clamp(rescaleNearest(*ticks, timeBase_, sound.sampleTimeBase()), -kMaxPosition, kMaxPosition);
-  if (exactTimestamps_ || !sound.audible()) return position;
-  // A demuxer moves the first packet back by the hidden samples, rounded to a tick. This undoes that rounding.
-  const int64_t hiddenTicks = rescaleNearest(sound.hiddenFront, sound.sampleTimeBase(), timeBase_);
-  return position + rescaleNearest(hiddenTicks, timeBase_, sound.sampleTimeBase()) - sound.hiddenFront;
-}
-
-// Returns how many samples the oldest waiting packet starts after `expected`, the end of the previous packet. The
-// result is 0 for jitter, positive for a gap and negative for an overlap. The size of a jump is the error that all
-// packets of the look-ahead share, or the packet's own error if the two agree within a millisecond.
-int64_t SoundTimeline::jumpBeforeOldest(int64_t expected) {
-  const SoundPacket& first = waiting_.front();
-  const int64_t error = statedPosition(first).value_or(expected) - expected;
-  const int64_t millisecond = first.rate / 1000 + 1;
-  if (exactTimestamps_) return error;
-  if (std::abs(error) <= millisecond) return 0;
-  int64_t minError = error;
-  int64_t maxError = error;
-  int64_t samplesAhead = 0;
-  for (const SoundPacket& sound : waiting_) {
-    const int64_t laterError =
-        statedPosition(sound).value_or(expected + samplesAhead + error) - (expected + samplesAhead);
-    // The search stops at a further jump (of over 0.1 s) or a change of rate or audibility, because the packets after
-    // that say nothing about the oldest one.
-    if (sound.rate != first.rate || sound.audible() != first.audible() ||
-        std::abs(laterError - error) > first.rate / 10)
-      break;
-    minError = std::min(minError, laterError);
-    maxError = std::max(maxError, laterError);
-    samplesAhead += sound.samples;
-  }
-  // With under half a second of look-ahead, as at the end of a track, all packets can be off by chance. The error must
-  // then also exceed the jitter seen so far.
-  const int64_t tolerance = samplesAhead < first.rate / 2 ? std::max(millisecond, maxJitter_) : millisecond;
-  if (minError > tolerance) return error - minError <= millisecond ? error : minError;
-  // Some encoders give their padded last packet an early timestamp, which is not an overlap.
-  const bool isLast = waiting_.size() == 1 && -error < first.samples;
-  if (maxError < -tolerance && !isLast) return maxError - error <= millisecond ? error : maxError;
-  maxJitter_ = std::max(maxJitter_, std::abs(error));
-  return 0;
-}
-
-void SoundTimeline::emitOldest(const Callback& callback) {
-  SoundPacket& first = waiting_.front();
-  if (nextPosition_) {
-    const int64_t expected = rescaleNearest(*nextPosition_, {1, nextPositionRate_}, first.sampleTimeBase());
-    first.position = expected + jumpBeforeOldest(expected);
-  } else {
-    first.position = statedPosition(first).value_or(0);
-  }
-  if (first.samples > 0) {
-    nextPosition_ = first.position + first.samples;
-    nextPositionRate_ = first.rate;
-  }
-  SoundPacket sound = std::move(first);
-  waiting_.pop_front();
-  waitingSamples_ -= sound.samples;
-  callback(std::move(sound));
+  placer_.finish(setFramesAside(counter_->drain()), withFrames(callback));
+  waitingFrames_.clear();
 }
 
 }  // namespace rdv

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <span>
 
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 
 namespace rdv {
 namespace {

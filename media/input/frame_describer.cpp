@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/track/side_data_names.h"
 #include "media/ffmpeg/side_data.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/input/video_decoder.h"
 #include "media/output/matroska_extras.h"
 #include "media/pixel/pixel_copy.h"

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/track/track_info.h"
 #include "media/input/clock_restarts.h"
 #include "media/input/demux/source_demuxer.h"
 #include "media/input/frame_clock.h"
@@ -19,7 +20,6 @@
 #include "media/input/source_streams.h"
 #include "media/input/video_decoder.h"
 #include "media/tracks/packet_spool.h"
-#include "media/tracks/track_info.h"
 #include "platform/text.h"
 
 namespace rdv {

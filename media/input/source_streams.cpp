@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "core/track/side_data_names.h"
 #include "media/ffmpeg/side_data.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/input/video_decoder.h"
 #include "media/output/matroska_extras.h"
 #include "media/tracks/av_tracks.h"

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/time_base.h"
+#include "core/track/side_data_names.h"
 #include "media/audio/sound_converters.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/output/sink_kinds.h"
 #include "media/output/sink_streams.h"
 #include "media/output/subtitle_converter.h"

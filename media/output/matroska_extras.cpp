@@ -8,8 +8,8 @@ extern "C" {
 #include <utility>
 
 #include "core/strings.h"
-#include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/track_info.h"
+#include "core/track/side_data_names.h"
+#include "core/track/track_info.h"
 
 namespace rdv::matroska {
 namespace {

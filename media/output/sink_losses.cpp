@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/track/side_data_names.h"
 #include "media/ffmpeg/av.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/output/export_tags.h"
 #include "media/output/sink_kinds.h"
 #include "media/pixel/appearance.h"

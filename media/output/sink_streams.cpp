@@ -10,8 +10,8 @@ extern "C" {
 #include <numeric>
 
 #include "core/time_base.h"
+#include "core/track/side_data_names.h"
 #include "media/ffmpeg/side_data.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/input/frame_clock.h"
 #include "media/output/export_tags.h"
 #include "media/output/sink_kinds.h"

@@ -9,8 +9,8 @@ extern "C" {
 #include <algorithm>
 
 #include "core/strings.h"
+#include "core/track/side_data_names.h"
 #include "media/ffmpeg/side_data.h"
-#include "media/ffmpeg/side_data_names.h"
 
 namespace rdv {
 namespace {
@@ -23,7 +23,7 @@ constexpr auto kIntegerParameters = std::to_array<std::pair<std::string_view, in
     {"frame_size", &Parameters::frame_size},
     {"bits_per_coded_sample", &Parameters::bits_per_coded_sample},
     {"bits_per_raw_sample", &Parameters::bits_per_raw_sample},
-    {"initial_padding", &Parameters::initial_padding},
+    {parameter::kInitialPadding, &Parameters::initial_padding},
     {"trailing_padding", &Parameters::trailing_padding},
     {"seek_preroll", &Parameters::seek_preroll},
     {"width", &Parameters::width},

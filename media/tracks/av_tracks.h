@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/stream.h"
+#include "core/track/track_info.h"
 #include "media/ffmpeg/av.h"
-#include "media/tracks/track_info.h"
 
 // Converts between FFmpeg's streams and packets and rdv's Track and TrackPacket, for the code in media/ that demuxes,
 // decodes or muxes a track. FFmpeg's enumerations are stored by name, since their numbers can differ between versions.

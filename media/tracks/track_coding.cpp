@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/track/side_data_names.h"
+#include "core/track/track_info.h"
 #include "media/audio/sound_format.h"
-#include "media/ffmpeg/side_data_names.h"
-#include "media/tracks/track_info.h"
 
 namespace rdv {
 namespace {

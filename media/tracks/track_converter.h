@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "media/tracks/track_info.h"
+#include "core/track/track_info.h"
 
 // The interface through which an export (media/output/export_tracks.h) converts sound, subtitles and further video.
 namespace rdv {

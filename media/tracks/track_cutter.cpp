@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/track/side_data_names.h"
 #include "media/audio/sound_cutter.h"
-#include "media/ffmpeg/side_data_names.h"
 
 namespace rdv {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/time_base.h"
-#include "media/tracks/track_info.h"
+#include "core/track/track_info.h"
 
 // Cuts the tracks beside the main video to a span of time, for pipeline/edit/cutter.h and for joins. docs/sound.md says
 // what happens to each kind of track.

@@ -10,9 +10,9 @@ extern "C" {
 #include <cstdlib>
 #include <utility>
 
+#include "core/track/side_data_names.h"
 #include "media/audio/sound_renderer.h"
 #include "media/audio/sound_timeline.h"
-#include "media/ffmpeg/side_data_names.h"
 #include "media/output/subtitle_converter.h"
 #include "media/pixel/pixel_copy.h"
 #include "media/pixel/repack.h"

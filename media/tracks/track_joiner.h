@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "media/tracks/track_info.h"
+#include "core/track/track_info.h"
 
 // Concatenates the tracks beside the main video, for jobs/join/. docs/sound.md describes the results.
 namespace rdv {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/advice.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "media/input/frame_clock.h"
 #include "media/tracks/timecode.h"
 

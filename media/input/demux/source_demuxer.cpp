@@ -13,7 +13,7 @@ extern "C" {
 #include <utility>
 
 #include "core/error.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 #include "media/input/demux/image_sequence.h"
 #include "media/input/demux/input_format.h"
 #include "media/input/video_decoder.h"

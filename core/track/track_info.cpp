@@ -1,11 +1,11 @@
-#include "media/tracks/track_info.h"
+#include "core/track/track_info.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 
 namespace rdv {
 

@@ -1,5 +1,4 @@
-// The names of the side data and stream parameters that rdv interprets, rather than only carries along. It includes
-// nothing of FFmpeg, so the layers above media/ use it too.
+// The names of the side data and stream parameters that rdv interprets, rather than only carries along.
 
 #pragma once
 
@@ -53,6 +52,8 @@ inline constexpr std::string_view kDisposition = "disposition";
 inline constexpr std::string_view kEdited = "edited";
 // Holds FFmpeg's name for the field order that the video's container stated, such as "tb".
 inline constexpr std::string_view kFieldOrder = "field_order";
+// Holds how many samples of priming an audio encoder has put before the sound.
+inline constexpr std::string_view kInitialPadding = "initial_padding";
 // Marks a video that was cut out of a longer recording and still has that recording's timestamps.
 inline constexpr std::string_view kPart = "part";
 inline constexpr std::string_view kSampleRate = "sample_rate";

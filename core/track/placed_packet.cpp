@@ -1,13 +1,13 @@
-#include "media/audio/sound_packet.h"
+#include "core/track/placed_packet.h"
 
 #include <algorithm>
 
 #include "core/time_base.h"
-#include "media/ffmpeg/side_data_names.h"
+#include "core/track/side_data_names.h"
 
 namespace rdv {
 
-void SoundPacket::hide(int64_t front, int64_t back) {
+void PlacedPacket::hide(int64_t front, int64_t back) {
   hiddenFront = std::clamp(front, hiddenFront, samples);
   hiddenBack = std::clamp(back, hiddenBack, samples);
   if (audible()) return;
@@ -15,7 +15,7 @@ void SoundPacket::hide(int64_t front, int64_t back) {
   hiddenBack = 0;
 }
 
-TrackPacket SoundPacket::withExactTimes(Rational timeBase) const {
+TrackPacket PlacedPacket::withExactTimes(Rational timeBase) const {
   TrackPacket result = packet;
   result.pts = result.dts = rescaleNearest(position, sampleTimeBase(), timeBase);
   result.duration = rescaleNearest(audibleEnd(), sampleTimeBase(), timeBase) - *result.pts;

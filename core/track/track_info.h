@@ -8,8 +8,7 @@
 
 #include "core/stream.h"
 
-// Reads and edits the description of a Track, whose parameters docs/format/side-data.md lists. Nothing here loads
-// FFmpeg, so the reports of cli/ can use it as freely as the rest of media/ and the jobs do.
+// Reads and edits the description of a Track, whose parameters docs/format/side-data.md lists.
 namespace rdv {
 
 using PacketCallback = std::function<void(TrackPacket&&)>;
