@@ -6,13 +6,10 @@
 
 #include "core/error.h"
 #include "gpu/runtime/device.h"
+#include "media/input/raw_format.h"
 #include "platform/parse_values.h"
 
 namespace rdv::api {
-
-void require(bool holds, const char* cause) {
-  if (!holds) throw Error(ErrorKind::kUsage, cause);
-}
 
 void parseOptions(const char* options, RuntimeOptions& runtimeOptions, OptionSetters setters) {
   setters["device"] = [&](const std::string& value) { runtimeOptions.device = parseDevice(value); };
@@ -25,6 +22,29 @@ void parseOptions(const char* options, RuntimeOptions& runtimeOptions, OptionSet
       throw Error(ErrorKind::kUsage, fmt::format("unknown option '{}'", word));
     setter->second(word.substr(equals + 1));
   }
+}
+
+embed::RecordingOptions parseWriterOptions(const char* options) {
+  using Value = const std::string&;
+  embed::RecordingOptions parsed;
+  const auto setOverwrite = [&](Value v) {
+    require(v == "0" || v == "1", "overwrite is 0 or 1");
+    parsed.overwrite = v == "1";
+  };
+  parseOptions(options, parsed.runtime,
+               {{"codec", [&](Value v) { parsed.encoder.codec = &findCodec(v); }},
+                {"effort", [&](Value v) { parsed.encoder.effort = parseEffort(v); }},
+                {"keyint", [&](Value v) { parsed.encoder.keyInterval = parseTime(v); }},
+                {"seek-time", [&](Value v) { parsed.encoder.seekTime = parseTime(v); }},
+                {"rate", [&](Value v) { parsed.tick = reciprocal(parseFrameRate(v)); }},
+                {"overwrite", setOverwrite}});
+  return parsed;
+}
+
+embed::FrameTiming timingOf(const rdv_frame& frame) {
+  return {.time = (frame.flags & RDV_TIMED) != 0 ? std::optional(frame.time) : std::nullopt,
+          .duration = frame.duration,
+          .key = (frame.flags & RDV_KEY) != 0};
 }
 
 FrontEndWording optionWording() {

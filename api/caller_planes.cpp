@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/arguments.h"
-#include "gpu/runtime/device.h"
 
 namespace rdv::api {
 
@@ -34,18 +33,6 @@ MutablePictureView CallerPlanes::viewOf(const rdv_frame& frame) {
     view.stride[plane] = stride;
   }
   return view;
-}
-
-MutablePictureView CallerPlanes::staging() {
-  staging_.resize(rawFrameBytes(format_->format()));
-  return rawPlanes(format_->format(), staging_.data());
-}
-
-void CallerPlanes::copy(const PictureView& from, const MutablePictureView& to) const {
-  for (size_t plane = 0; plane < format_->shapes().size(); ++plane) {
-    const auto [rowBytes, rows] = format_->shapes()[plane];
-    gpu::copyRows(to.data[plane], to.stride[plane], from.data[plane], from.stride[plane], rowBytes, rows);
-  }
 }
 
 }  // namespace rdv::api

@@ -23,7 +23,7 @@ void GlFrames::write(const rdv_frame& frame) {
       !recording_.tryOnGpu([&] { frameDevice = capture::FramebufferReader::cudaDevice(); })) {
     onDevice_ = false;
   }
-  pending_ = recording_.makeItem(frame);
+  pending_ = recording_.makeItem(timingOf(frame));
   const PictureFormat& format =
       reader.start(frame.width, frame.height, (frame.flags & RDV_GL_SWAP) != 0, frameDevice && onDevice_);
   recording_.prepare(format, frameDevice);

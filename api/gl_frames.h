@@ -5,8 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "api/recording.h"
+#include "api/rdv.h"
 #include "capture/gl/framebuffer_reader.h"
+#include "embed/recording.h"
 
 // Implements rdv_writer_write_gl, rdv_writer_collect_gl and rdv_writer_release_gl.
 namespace rdv::api {
@@ -17,7 +18,7 @@ namespace rdv::api {
 class GlFrames {
  public:
   // Borrows the recording.
-  explicit GlFrames(Recording& recording) : recording_(recording) {}
+  explicit GlFrames(embed::Recording& recording) : recording_(recording) {}
 
   void write(const rdv_frame& frame);
   // Adds the pending frame to the recording, if its context is current and its pixels arrive within the timeout.
@@ -29,7 +30,7 @@ class GlFrames {
  private:
   capture::FramebufferReader& currentReader();
 
-  Recording& recording_;
+  embed::Recording& recording_;
   std::vector<std::unique_ptr<capture::FramebufferReader>> readers_;  // one for each context
   bool onDevice_ = true;                                              // false once a copy on the GPU has failed
   capture::FramebufferReader* pendingReader_ = nullptr;               // null unless a frame is pending

@@ -6,14 +6,15 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <deque>
 #include <new>
 
 #include "api/arguments.h"
-#include "api/read_frames.h"
 #include "api/reader.h"
 #include "api/sources.h"
 #include "api/writer.h"
 #include "core/error_handling.h"
+#include "embed/read_frames.h"
 #include "gpu/runtime/context_guard.h"
 #include "platform/text.h"
 
@@ -103,20 +104,29 @@ rdv_status openReader(rdv_reader** reader, const std::string& name, const char* 
   return guarded([&] {
     deref(reader) = nullptr;
     const rdv::RuntimeOptions parsed = rdv_reader::parseOptions(options);
-    *reader = rdv::inFile(name, [&] { return new rdv_reader(name, open(), parsed); });
+    *reader = rdv::inFile(name, [&] { return new rdv_reader({name, open(), !name.empty()}, parsed); });
   });
 }
 
 // `readerAt` returns the reader for each index.
 template <class ReaderAt>
 void readBatch(const ReaderAt& readerAt, const int64_t* numbers, rdv_frame* frames, size_t count) {
-  std::vector<rdv::api::FrameRequest> requests;
+  // The array's stride is the size of rdv_frame in the header that the caller was compiled with.
+  const auto frameAt = [&](size_t i) -> rdv_frame& {
+    return checkedFrame(
+        reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size));
+  };
+  std::deque<rdv::embed::Destination> destinations;
+  std::vector<rdv::embed::FrameRequest> requests;
   for (size_t i = 0; i < count; ++i) {
-    // The array's stride is the size of rdv_frame in the header that the caller was compiled with.
-    auto* frame = reinterpret_cast<rdv_frame*>(reinterpret_cast<char*>(frames) + i * checkedFrame(frames).struct_size);
-    requests.push_back({&deref(readerAt(i)), (&deref(numbers))[i], &checkedFrame(frame)});
+    rdv_reader& reader = deref(readerAt(i));
+    const int64_t number = (&deref(numbers))[i];
+    const rdv_frame& frame = frameAt(i);
+    destinations.push_back(rdv::inFile(reader.name(), [&] { return reader.destinationFor(number, frame); }));
+    requests.push_back({&reader.frames(), number, &destinations.back()});
   }
-  rdv::api::readFrames(std::move(requests));
+  rdv::embed::readFrames(std::move(requests));
+  for (size_t i = 0; i < count; ++i) rdv::api::describeFilled(destinations[i], frameAt(i));
 }
 
 [[gnu::constructor]] void setWording() { rdv::setFrontEndWording(rdv::api::optionWording()); }
@@ -207,7 +217,7 @@ rdv_status rdv_reader_info(const rdv_reader* reader, rdv_info* info) {
 
 rdv_status rdv_reader_describe(const rdv_reader* reader, int64_t number, rdv_frame* frame, double* tick) {
   return withReader(reader, [&](const rdv_reader& self) {
-    const rdv::VideoDescription& video = self.describeFrame(number);
+    const rdv::VideoDescription& video = self.frames().describeFrame(number);
     checkedFrame(frame).width = video.format.width;
     frame->height = video.format.height;
     frame->pix_fmt = video.format.layout.name.c_str();
@@ -229,7 +239,7 @@ rdv_status rdv_read_frames(rdv_reader* const* readers, const int64_t* numbers, r
 }
 
 rdv_status rdv_reader_frame_at(rdv_reader* reader, double seconds, int64_t* number) {
-  return withReader(reader, [&](rdv_reader& self) { deref(number) = self.frameAt(seconds); });
+  return withReader(reader, [&](rdv_reader& self) { deref(number) = self.frames().frameAt(seconds); });
 }
 
 rdv_status rdv_reader_track(const rdv_reader* reader, int32_t number, rdv_track* track) {

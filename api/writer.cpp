@@ -10,17 +10,18 @@ void Writer::write(const rdv_frame& frame) {
   PlaneFormat& format = planes_.formatOf(frame);
   const CudaIndex frameDevice = deviceOf(frame);
   gl_.collect();
-  StreamItem item = recording_.makeItem(frame);
+  StreamItem item = recording_.makeItem(timingOf(frame));
   recording_.prepare(format.format(), frameDevice);
   // A frame stays on the GPU only if its planes need no repacking, which is done on the CPU.
   if (frameDevice && recording_.device() && format.hasSamePlanesAs(format.format())) {
-    planes_.copy(from, recording_.attachPicture(item, format.format(), Memory::kDevice));
+    embed::copyPlanes(format.shapes(), from, recording_.attachPicture(item, format.format(), Memory::kDevice));
     return recording_.push(std::move(item));
   }
   if (frameDevice) {
     gpu::useDevice(*frameDevice);
-    planes_.copy(from, planes_.staging());
-    from = planes_.staging();
+    const MutablePictureView staging = staging_.layOut(format.shapes());
+    embed::copyPlanes(format.shapes(), from, staging);
+    from = staging;
   }
   format.widenFor(from);
   format.pack(from, recording_.attachPicture(item, format.format(), Memory::kHost));
@@ -29,7 +30,7 @@ void Writer::write(const rdv_frame& frame) {
 
 void Writer::repeat(const rdv_frame& frame) {
   gl_.collect();
-  recording_.repeat(frame);
+  recording_.repeat(timingOf(frame));
 }
 
 void Writer::finish() {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "api/arguments.h"
 #include "api/caller_planes.h"
 #include "api/gl_frames.h"
-#include "api/recording.h"
+#include "embed/plane_copier.h"
+#include "embed/recording.h"
 #include "platform/threads/fork.h"
 
 // Implements the rdv_writer calls, once rdv.cpp has checked their pointers.
@@ -11,8 +13,8 @@ namespace rdv::api {
 // Copies the caller's frames from host memory, device memory or OpenGL into a Recording.
 class Writer {
  public:
-  Writer(const std::string& path, const char* options) : recording_(path, options) {}
-  Writer(int descriptor, const char* options) : recording_(descriptor, options) {}
+  Writer(const std::string& path, const char* options) : recording_(path, parseWriterOptions(options)) {}
+  Writer(int descriptor, const char* options) : recording_(descriptor, parseWriterOptions(options)) {}
 
   // Each of these first collects a pending OpenGL frame, so that the frames stay in order.
   void write(const rdv_frame& frame);
@@ -26,9 +28,10 @@ class Writer {
   Runtime runtime() { return recording_.runtime(); }
 
  private:
-  Recording recording_;
+  embed::Recording recording_;
   uint32_t generation_ = forkGeneration();
   CallerPlanes planes_;
+  embed::StagingPlanes staging_;
   GlFrames gl_{recording_};
 };
 

@@ -13,6 +13,9 @@ set(RDV_CORE_FOLDERS ${RDV_FOLDERS})  # These four are the portable core.
 
 rdv_layer(platform core)
 rdv_layer(gpu codec platform)
+rdv_layer(embed stream gpu)
+set(RDV_EMBEDDED_FOLDERS ${RDV_FOLDERS})  # These need no FFmpeg, X11 or OpenGL, and make up the Python module.
+
 rdv_layer(media core platform)
 rdv_layer(capture stream media gpu)
 rdv_layer(net container platform)
@@ -20,5 +23,5 @@ rdv_layer(pipeline stream gpu media)
 rdv_layer(jobs pipeline capture net)
 rdv_layer(player pipeline net)
 rdv_layer(cli jobs player)
-rdv_layer(api stream gpu media capture)
+rdv_layer(api embed media capture)
 rdv_layer(bench cli)

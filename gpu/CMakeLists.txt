@@ -1,6 +1,10 @@
 if(RDV_HAVE_CUDA)
-  rdv_folder(EXCEPT absent PRIVATE CUDA::cudart_static PkgConfig::xxHash ${CMAKE_DL_LIBS})
+  # A build of the embedded folders alone has no OpenGL.
+  if(NOT "capture" IN_LIST RDV_FOLDERS)
+    set(opengl ^gl/)
+  endif()
+  rdv_folder(EXCEPT absent ${opengl} PRIVATE CUDA::cudart_static PkgConfig::xxHash ${CMAKE_DL_LIBS})
   target_compile_definitions(rdv_gpu PUBLIC RDV_HAVE_CUDA)
 else()
-  rdv_folder(EXCEPT "^(batch|gl|rgb|screen|tiled)/" "^runtime/(cuda|device)\\.cpp" PRIVATE ${CMAKE_DL_LIBS})
+  rdv_folder(EXCEPT "^(batch|gl|pixels|screen|tiled)/" "^runtime/(cuda|device)\\.cpp" PRIVATE ${CMAKE_DL_LIBS})
 endif()

@@ -6,7 +6,7 @@
 #include "core/picture/yuv_matrix.h"
 
 // Says how the layouts that screen recordings usually have become 8-bit RGB. The SIMD code of stream/rgb/ and the
-// kernel of gpu/rgb/ both follow it.
+// kernel of gpu/pixels/rgb.cu both follow it.
 namespace rdv {
 
 // The order of the bytes of an output pixel.

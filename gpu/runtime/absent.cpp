@@ -1,9 +1,11 @@
-// Implements gpu/runtime/device.h, gpu/gl/interop.h and gpu/rgb/convert.h in a build without CUDA, where there is never
+// Implements gpu/runtime/device.h, gpu/gl/interop.h and gpu/pixels/ in a build without CUDA, where there is never
 // a device.
 
 #include "core/error.h"
 #include "gpu/gl/interop.h"
-#include "gpu/rgb/convert.h"
+#include "gpu/pixels/channels.h"
+#include "gpu/pixels/pack.h"
+#include "gpu/pixels/rgb.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv::gpu {
@@ -27,6 +29,14 @@ void convertToRgb(const RgbRule& /*rule*/, const PictureFormat& /*format*/, cons
                   uint8_t* /*rows*/, ptrdiff_t /*stride*/) {
   throw Error(ErrorKind::kFailed, kCause);
 }
+void extractChannel(const PictureFormat& /*format*/, const PictureView& /*picture*/, const SampleChannel& /*channel*/,
+                    int /*sampleBytes*/, uint8_t* /*rows*/, ptrdiff_t /*stride*/) {
+  throw Error(ErrorKind::kFailed, kCause);
+}
+void packPixels(const PixelArray& /*pixels*/, const PictureFormat& /*format*/, const MutablePictureView& /*picture*/) {
+  throw Error(ErrorKind::kFailed, kCause);
+}
+void waitForDevice() { throw Error(ErrorKind::kFailed, kCause); }
 int deviceOfPointer(const void* /*memory*/) { throw Error(ErrorKind::kFailed, kCause); }
 int deviceOfGlContext() { throw Error(ErrorKind::kFailed, kCause); }
 std::unique_ptr<GlTexture> shareGlTexture(uint32_t /*name*/) { throw Error(ErrorKind::kFailed, kCause); }

@@ -59,6 +59,8 @@ void useDevice(int index) {
 
 void selectDevice(int index) noexcept { cudaSetDevice(index); }
 
+void waitForDevice() { check(cudaDeviceSynchronize(), "wait for the GPU"); }
+
 Block allocatePinned(size_t bytes) {
   void* block = nullptr;
   check(cudaHostAlloc(&block, bytes, cudaHostAllocPortable), "pin host memory");

@@ -31,6 +31,9 @@ void useDevice(int index);
 // Makes a device that has been used before current again, so that what lives on it can be freed there.
 void selectDevice(int index) noexcept;
 
+// Waits until the current device has done all the work that any stream of this process has been given.
+void waitForDevice();
+
 // Returns the device that this memory is on. Throws ErrorKind::kUsage if it is not device memory.
 int deviceOfPointer(const void* memory);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/picture/picture.h"
+#include "core/picture/plane_shape.h"
 
 // Answers questions about FFmpeg's pixel formats for code that does not include FFmpeg's headers. All functions throw
 // ErrorKind::kFailed for a name that this FFmpeg does not know.
@@ -12,11 +13,6 @@ namespace rdv {
 
 // Returns the layout in which pictures of this pixel format are stored.
 PixelLayout layoutOfPixelFormat(const std::string& name);
-
-struct PlaneShape {
-  size_t rowBytes = 0;
-  size_t rows = 0;
-};
 
 // A raw frame is a picture in the pixel format that its layout names, with FFmpeg's planes one after the other and no
 // gaps between rows, as in a raw video file.

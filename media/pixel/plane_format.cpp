@@ -10,8 +10,6 @@ namespace rdv {
 
 struct PlaneFormat::State {
   PixelMap map;
-  PictureFormat repackerInput;  // the stored format for which the repacker was made
-  std::optional<Repacker> repacker;
 };
 
 PlaneFormat::PlaneFormat(const std::string& name, int width, int height)
@@ -41,16 +39,13 @@ void PlaneFormat::pack(const PictureView& planes, const MutablePictureView& pict
   rdv::pack(state_->map, format_, planes, picture);
 }
 
-void PlaneFormat::unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes) {
-  if (!state_->repacker || state_->repackerInput != stored) {
-    if (!bestRepacking(stored.layout, {&state_->map.format, 1})) {
-      throw Error(ErrorKind::kUsage,
-                  fmt::format("{} cannot hold {} pixels exactly", format_.layout.name, stored.layout.name));
-    }
-    state_->repacker.emplace(stored, state_->map.format, true);
-    state_->repackerInput = stored;
+void PlaneFormat::unpack(const PictureFormat& stored, const PictureView& picture,
+                         const MutablePictureView& planes) const {
+  if (!bestRepacking(stored.layout, {&state_->map.format, 1})) {
+    throw Error(ErrorKind::kUsage,
+                fmt::format("{} cannot hold {} pixels exactly", format_.layout.name, stored.layout.name));
   }
-  state_->repacker->convertUnchecked(picture, planes);
+  Repacker(stored, state_->map.format, true).convertUnchecked(picture, planes);
 }
 
 }  // namespace rdv

@@ -27,7 +27,7 @@ class PlaneFormat {
   void widenFor(const PictureView& planes);
   void pack(const PictureView& planes, const MutablePictureView& picture) const;
   // Repacks the picture if it is stored in another pixel format. Throws ErrorKind::kUsage if that cannot be exact.
-  void unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes);
+  void unpack(const PictureFormat& stored, const PictureView& picture, const MutablePictureView& planes) const;
 
  private:
   struct State;

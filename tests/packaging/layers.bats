@@ -43,7 +43,7 @@ can_include() { # SOURCE HEADER
 @test "no message below the command line names a flag" {
   cd "$RDV_SOURCES"
   run -1 grep -rnE '^[^/]*"([^"]*[ (])?(--[a-z]{2}|-[fo] [a-z])' --include='*.h' --include='*.cpp' \
-    core container codec stream platform gpu media capture net pipeline jobs player api
+    core container codec stream platform gpu embed media capture net pipeline jobs player api
 }
 
 @test "librdv needs neither X11 nor most of FFmpeg" {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <vector>
 
-#include "api/frame_request.h"
+#include "embed/frame_request.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 
 // A decoder that belongs to no file. It takes one group after another, each from its key frame, on the calling thread.
 class SpareDecoder {
@@ -42,4 +42,4 @@ class SpareDecoders {
   std::vector<std::unique_ptr<SpareDecoder>> idle_;
 };
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -1,5 +1,5 @@
 #include "codec/common/tiles.h"
-#include "gpu/rgb/convert.h"
+#include "gpu/pixels/rgb.h"
 #include "gpu/runtime/cuda.h"
 
 namespace rdv::gpu {

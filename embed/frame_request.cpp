@@ -1,8 +1,8 @@
-#include "api/frame_request.h"
+#include "embed/frame_request.h"
 
 #include "gpu/codecs.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 
 std::vector<int64_t> numbersOf(SortedRequests requests) {
   std::vector<int64_t> numbers;
@@ -14,7 +14,7 @@ std::vector<int64_t> numbersOf(SortedRequests requests) {
 
 void serveRequests(SortedRequests& requests, const Frame& decoded, FrameFiller& filler, const BatchDecoder& decoder) {
   for (; !requests.empty() && requests.front().number == decoded.number; requests = requests.subspan(1))
-    filler.fill(*requests.front().frame, decoded, decoder);
+    filler.fill(*requests.front().destination, decoded, decoder);
 }
 
 DecoderOptions DecoderPlacement::options(const Runtime& runtime) const {
@@ -26,4 +26,4 @@ DecoderOptions DecoderPlacement::options(const Runtime& runtime) const {
   return {.delivery = delivery, .maxMemory = maxMemory, .makeDecoder = make, .runtime = runtime};
 }
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

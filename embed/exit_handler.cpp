@@ -1,4 +1,4 @@
-#include "api/exit_handler.h"
+#include "embed/exit_handler.h"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-namespace rdv::api {
+namespace rdv::embed {
 namespace {
 
 struct Entry {
@@ -54,4 +54,4 @@ ExitHandler::~ExitHandler() {
   registry().entries.erase(this);
 }
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -3,7 +3,7 @@
 #include <functional>
 
 // Lets a writer finish its file when the program calls exit() without closing it.
-namespace rdv::api {
+namespace rdv::embed {
 
 // Runs an action if the program exits while this object exists. The action runs before the exit handlers of the
 // libraries that were started earlier, CUDA included if `usesCuda` is set. A forked child does not run it, and its
@@ -16,4 +16,4 @@ class ExitHandler {
   ~ExitHandler();
 };
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -4,9 +4,9 @@
 
 #include "platform/threads/worker_pool.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 
-// The threads of a reader or a writer. Handles without the option `threads` share one pool of all cores, so that a
+// The threads of a reader or a writer. Handles that ask for 0 threads share one pool of all cores, so that a
 // program with a hundred open files does not have a hundred pools. Any other handle has a pool of its own.
 class HandlePool {
  public:
@@ -23,4 +23,4 @@ class HandlePool {
   std::optional<WorkerPool> own_;
 };
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -2,9 +2,8 @@
 
 #include <mutex>
 
-#include "api/exit_handler.h"
-#include "api/handle_pool.h"
-#include "api/rdv.h"
+#include "embed/exit_handler.h"
+#include "embed/handle_pool.h"
 #include "gpu/device_request.h"
 #include "platform/files/descriptor.h"
 #include "platform/files/output_thread.h"
@@ -12,23 +11,37 @@
 #include "stream/stream_encoder.h"
 #include "stream/stream_writer.h"
 
-// The back end of an rdv_writer. The caller's thread fills pooled pictures and queues them, a second thread encodes
-// them, and a third writes the file. Writer and GlFrames supply the frames.
-namespace rdv::api {
+// The back end of librdv's writer and of Python's. The caller's thread fills pooled pictures and queues them, a second
+// thread encodes them, and a third writes the file.
+namespace rdv::embed {
+
+struct RecordingOptions {
+  EncoderOptions encoder;
+  RuntimeOptions runtime;
+  Rational tick{1, 30};  // in seconds
+  bool overwrite = false;
+  Tags tags;
+};
+
+// Says when a frame shows, in ticks.
+struct FrameTiming {
+  std::optional<int64_t> time;  // Without one, the frame starts where the one before ends.
+  int64_t duration = 0;         // 0 counts as 1.
+  bool key = false;             // The frame must become a key frame.
+};
 
 // Owns the file and the threads of one recording. To add a frame, call `makeItem`, `prepare` and `attachPicture`, fill
 // the picture, and call `push`.
 class Recording {
  public:
-  Recording(const std::string& path, const char* options);
-  Recording(int descriptor, const char* options);
+  Recording(const std::string& path, RecordingOptions options);
+  Recording(int descriptor, RecordingOptions options);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  // Returns an item with the frame's times and key flag, but no picture. The next frame without a time starts where
-  // this one ends.
-  StreamItem makeItem(const rdv_frame& frame);
+  // Returns an item with the frame's times and key flag, but no picture.
+  StreamItem makeItem(const FrameTiming& timing);
   // Starts the encoder and the file at the first frame, and does nothing later. `frameDevice` is the GPU that holds the
   // frame, which also encodes unless the options say otherwise.
   void prepare(const PictureFormat& format, CudaIndex frameDevice);
@@ -37,12 +50,12 @@ class Recording {
   // Queues the item for encoding, and waits if the encoder is behind.
   void push(StreamItem item);
 
-  void repeat(const rdv_frame& frame);
+  void repeat(const FrameTiming& timing);
   void finish();
 
   // Returns whether `prepare` has yet to choose a device, and the options allow a GPU.
   [[nodiscard]] bool mayChooseGpu() const {
-    return !encoder_ && runtimeOptions_.device.kind != DeviceRequest::Kind::kCpu;
+    return !encoder_ && options_.runtime.device.kind != DeviceRequest::Kind::kCpu;
   }
   // These return the encoder's GPU, if it has one, and the name of its device. Both are empty before the first frame.
   [[nodiscard]] CudaIndex device() const { return device_; }
@@ -52,10 +65,10 @@ class Recording {
   bool tryOnGpu(const std::function<void()>& action);
   [[nodiscard]] const std::string& gpuFallbackCause() const { return gpuFallbackCause_; }
 
-  Runtime runtime() { return pool_->runtime(); }
+  Runtime runtime() { return pool_.runtime(); }
 
  private:
-  explicit Recording(const char* options);
+  explicit Recording(RecordingOptions options);
 
   void makeEncoderOn(CudaIndex device, const PictureFormat& format);
   // Starts the threads and the file, once there is an encoder on that device.
@@ -65,11 +78,8 @@ class Recording {
   // Drains both threads and completes the file. Any thread may call it, and after one success further calls do nothing.
   void endFile();
 
-  EncoderOptions encoderOptions_;
-  RuntimeOptions runtimeOptions_;
-  Rational tick_{1, 30};
-  bool overwrite_ = false;
-  std::optional<HandlePool> pool_;
+  RecordingOptions options_;
+  HandlePool pool_;
   CudaIndex device_;
   std::string deviceText_;
   std::string gpuFallbackCause_;
@@ -96,4 +106,4 @@ class Recording {
   std::optional<ExitHandler> atExit_;  // It uses the threads, so it must be destroyed before them.
 };
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

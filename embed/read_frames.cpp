@@ -5,18 +5,18 @@
 // A group that fails there, whether from damage or from a lack of memory, goes to its reader's own decoder as well. So
 // the errors are those of reading the frames one at a time.
 
-#include "api/read_frames.h"
+#include "embed/read_frames.h"
 
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
-#include "api/arguments.h"
-#include "api/reader.h"
 #include "core/error_handling.h"
 #include "core/runtime/parallel.h"
+#include "embed/frame_reader.h"
+#include "embed/require.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 namespace {
 
 // The packets that are held at once take about this much. A group that takes over a quarter is decoded as it is read.
@@ -34,13 +34,11 @@ using Group = RequestGroup;
 using Groups = std::span<Group* const>;
 
 // Returns the device that holds the frames' planes.
-CudaIndex checkRequests(std::span<const FrameRequest> requests) {
-  CudaIndex device;
+CudaIndex deviceOfAll(std::span<const FrameRequest> requests) {
+  const CudaIndex device = requests.front().destination->device;
   for (const FrameRequest& request : requests) {
     inFile(request.reader->name(), [&] {
-      request.reader->check(request);
-      const CudaIndex earlier = std::exchange(device, deviceOf(*request.frame));
-      require(&request == requests.data() || earlier == device, "the frames do not all lie in the same kind of memory");
+      require(request.destination->device == device, "the frames do not all lie in the same kind of memory");
     });
   }
   return device;
@@ -57,7 +55,7 @@ SortedRequests takeWhile(SortedRequests& requests, const Test& test) {
 std::vector<Group> divideIntoGroups(SortedRequests requests, CudaIndex frameDevice) {
   std::vector<Group> groups;
   while (!requests.empty()) {
-    Reader& reader = *requests.front().reader;
+    FrameReader& reader = *requests.front().reader;
     SortedRequests ofReader = takeWhile(requests, [&](const FrameRequest& one) { return one.reader == &reader; });
     const DecoderPlacement placement =
         inFile(reader.name(), [&] { return reader.placementFor(ofReader, frameDevice); });
@@ -92,13 +90,14 @@ Groups prefixOfDistinctReaders(Groups groups, size_t limit) {
   return groups.first(count);
 }
 
-// Reads the packets of as many groups as may be held, and returns how many that were. If all readers were opened by a
-// path, several of them read at once.
+// Reads the packets of as many groups as may be held, and returns how many that were. If all sources allow it, several
+// readers read at once.
 size_t gatherPackets(Groups groups) {
-  const bool allFiles = std::ranges::none_of(groups, [](const Group* group) { return group->reader().name().empty(); });
+  const bool anyThread =
+      std::ranges::all_of(groups, [](const Group* group) { return group->reader().source().anyThread; });
   size_t count = 0;
   for (size_t held = 0; count < groups.size() && held < kMaxHeldBytes;) {
-    const Groups round = prefixOfDistinctReaders(groups.subspan(count), allFiles ? kMaxFilesReadAtOnce : 1);
+    const Groups round = prefixOfDistinctReaders(groups.subspan(count), anyThread ? kMaxFilesReadAtOnce : 1);
     const auto gather = [&](size_t i) {
       Group& group = *round[i];
       group.packets =
@@ -205,7 +204,7 @@ void readScatteredGroups(Groups groups) {
 void readFrames(std::vector<FrameRequest> requests) {
   if (requests.empty()) return;
   const RuntimeScope scope(requests.front().reader->runtime());
-  const CudaIndex frameDevice = checkRequests(requests);
+  const CudaIndex frameDevice = deviceOfAll(requests);
   std::ranges::sort(requests, {}, [](const FrameRequest& one) {
     return std::pair(reinterpret_cast<uintptr_t>(one.reader), one.number);
   });
@@ -222,4 +221,4 @@ void readFrames(std::vector<FrameRequest> requests) {
   }
 }
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

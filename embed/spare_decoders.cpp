@@ -1,11 +1,11 @@
-#include "api/spare_decoders.h"
+#include "embed/spare_decoders.h"
 
 #include <algorithm>
 
 #include "gpu/runtime/device.h"
 #include "stream/observer.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 
 void SpareDecoder::selectDevice() const {
   if (placement_.device) gpu::selectDevice(*placement_.device);
@@ -48,4 +48,4 @@ void SpareDecoders::giveBack(std::unique_ptr<SpareDecoder> decoder) {
   idle_.push_back(std::move(decoder));
 }
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -3,18 +3,18 @@
 #include <span>
 #include <vector>
 
-#include "api/frame_filler.h"
+#include "embed/frame_filler.h"
 #include "gpu/device_request.h"
 
 // Describes which frames a caller wants, and how they are decoded.
-namespace rdv::api {
+namespace rdv::embed {
 
-class Reader;
+class FrameReader;
 
 struct FrameRequest {
-  Reader* reader = nullptr;
+  FrameReader* reader = nullptr;
   int64_t number = 0;
-  rdv_frame* frame = nullptr;
+  Destination* destination = nullptr;
 };
 
 // Requests of one reader, with numbers that do not fall.
@@ -45,7 +45,7 @@ struct RequestGroup {
   std::optional<PacketBatch> packets;  // They are held only on the way to a spare decoder.
   bool filled = false;
 
-  [[nodiscard]] Reader& reader() const { return *requests.front().reader; }
+  [[nodiscard]] FrameReader& reader() const { return *requests.front().reader; }
 };
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

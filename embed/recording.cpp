@@ -1,18 +1,17 @@
-#include "api/recording.h"
+#include "embed/recording.h"
 
 #include <algorithm>
 #include <filesystem>
 
-#include "api/arguments.h"
+#include "core/advice.h"
+#include "embed/require.h"
 #include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
-#include "media/input/raw_format.h"
-#include "platform/parse_values.h"
 #include "platform/signals_blocked.h"
 #include "platform/text.h"
 #include "platform/wall_clock.h"
 
-namespace rdv::api {
+namespace rdv::embed {
 namespace {
 
 // Few pictures may wait for the encoder, because a crash of the program would lose them. The queue counts a new picture
@@ -22,28 +21,15 @@ constexpr size_t kQueuedItems = 256;
 
 }  // namespace
 
-Recording::Recording(const char* options) : devicePool_(gpu::allocateDevice) {
-  using Value = const std::string&;
-  const auto setOverwrite = [&](Value v) {
-    require(v == "0" || v == "1", "overwrite is 0 or 1");
-    overwrite_ = v == "1";
-  };
-  parseOptions(options, runtimeOptions_,
-               {{"codec", [&](Value v) { encoderOptions_.codec = &findCodec(v); }},
-                {"effort", [&](Value v) { encoderOptions_.effort = parseEffort(v); }},
-                {"keyint", [&](Value v) { encoderOptions_.keyInterval = parseTime(v); }},
-                {"seek-time", [&](Value v) { encoderOptions_.seekTime = parseTime(v); }},
-                {"rate", [&](Value v) { tick_ = reciprocal(parseFrameRate(v)); }},
-                {"overwrite", setOverwrite}});
-  pool_.emplace(runtimeOptions_.threads);
-}
+Recording::Recording(RecordingOptions options)
+    : options_(std::move(options)), pool_(options_.runtime.threads), devicePool_(gpu::allocateDevice) {}
 
-Recording::Recording(const std::string& path, const char* options) : Recording(options) {
-  if (std::error_code ignored; !overwrite_ && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&
+Recording::Recording(const std::string& path, RecordingOptions options) : Recording(std::move(options)) {
+  if (std::error_code ignored; !options_.overwrite && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&
                                !std::filesystem::is_directory(path, ignored)) {
     throw Error(ErrorKind::kFailed, "already exists" + advise(Advice::kOverwrite)).inFile(path);
   }
-  guard_.emplace(overwrite_);
+  guard_.emplace(options_.overwrite);
   if (isStandardOutput(path) || isStream(path)) {
     file_.emplace(path, Placement::kOnCheckpoint, *guard_, interruption_);
     return;
@@ -53,7 +39,7 @@ Recording::Recording(const std::string& path, const char* options) : Recording(o
   path_ = std::filesystem::absolute(path);
 }
 
-Recording::Recording(int descriptor, const char* options) : Recording(options) {
+Recording::Recording(int descriptor, RecordingOptions options) : Recording(std::move(options)) {
   descriptor_ = {fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "use the descriptor"};
   if (isBeingRecorded(descriptor)) throw Error(ErrorKind::kFailed, "the file is being recorded by another writer");
   lock_.emplace(descriptor);
@@ -66,7 +52,7 @@ Recording::~Recording() {
 
 void Recording::startFile() {
   startedAt_ = std::chrono::steady_clock::now();
-  const Metadata metadata{.wallClock = wallClockAt(startedAt_)};
+  const Metadata metadata{.tags = options_.tags, .wallClock = wallClockAt(startedAt_)};
   if (descriptor_) {
     writer_.emplace(descriptor_.get(), metadata);
     return;
@@ -76,7 +62,7 @@ void Recording::startFile() {
 }
 
 void Recording::makeEncoderOn(CudaIndex device, const PictureFormat& format) {
-  encoder_.emplace(encoderOptions_, format, [device](CodecId codec, const EncoderSettings& settings) {
+  encoder_.emplace(options_.encoder, format, [device](CodecId codec, const EncoderSettings& settings) {
     return makeEncoder(codec, device, settings);
   });
 }
@@ -109,28 +95,28 @@ bool Recording::tryOnGpu(const std::function<void()>& action) {
 void Recording::prepare(const PictureFormat& format, CudaIndex frameDevice) {
   if (encoder_) return;
   const SignalsBlocked blocked;
-  const DeviceRequest request = runtimeOptions_.device;
+  const DeviceRequest request = options_.runtime.device;
   const bool followsFrame = frameDevice && request.kind == DeviceRequest::Kind::kAuto;
   if (followsFrame && tryOnGpu([&] { makeEncoderOn(frameDevice, format); })) return start(frameDevice);
-  const CudaIndex device = runtimeOptions_.requiresGpu() ? CudaIndex(request.index) : std::nullopt;
+  const CudaIndex device = options_.runtime.requiresGpu() ? CudaIndex(request.index) : std::nullopt;
   makeEncoderOn(device, format);
   start(device);
 }
 
-StreamItem Recording::makeItem(const rdv_frame& frame) {
-  StreamItem item{.frame = {.time = {(frame.flags & RDV_TIMED) != 0 ? frame.time : nextTime_,
-                                     std::max<int64_t>(frame.duration, 1)}},
-                  .key = (frame.flags & RDV_KEY) != 0};
+StreamItem Recording::makeItem(const FrameTiming& timing) {
+  StreamItem item{.frame = {.time = {timing.time.value_or(nextTime_), std::max<int64_t>(timing.duration, 1)}},
+                  .key = timing.key};
   int64_t end = 0;
-  require(frame.duration >= 0 && !__builtin_add_overflow(item.frame.time.pts, item.frame.time.duration, &end),
+  require(timing.duration >= 0 && !__builtin_add_overflow(item.frame.time.pts, item.frame.time.duration, &end),
           "the time or the duration is out of range");
   nextTime_ = end;
-  item.frame.start = toNanoseconds(item.frame.time.pts, tick_);
+  item.frame.start = toNanoseconds(item.frame.time.pts, options_.tick);
   return item;
 }
 
 const MutablePictureView& Recording::attachPicture(StreamItem& item, const PictureFormat& format, Memory memory) {
-  if (!video_ || video_->format != format) video_ = std::make_shared<VideoDescription>(screenVideo(format, tick_));
+  if (!video_ || video_->format != format)
+    video_ = std::make_shared<VideoDescription>(screenVideo(format, options_.tick));
   if (memory == Memory::kDevice) gpu::useDevice(*device_);
   const std::shared_ptr<Picture> picture = (memory == Memory::kDevice ? devicePool_ : hostPool_).lend(format);
   item.frame.video = video_;
@@ -147,9 +133,9 @@ void Recording::push(StreamItem item) {
   encoderThread_->push(item, item.hasNewPicture() ? 1 : 0);
 }
 
-void Recording::repeat(const rdv_frame& frame) {
+void Recording::repeat(const FrameTiming& timing) {
   require(last_.pooled != nullptr, "there is no frame to repeat");
-  const StreamItem timed = makeItem(frame);
+  const StreamItem timed = makeItem(timing);
   StreamItem item = last_;
   item.frame.time = timed.frame.time;
   item.frame.start = timed.frame.start;
@@ -181,4 +167,4 @@ void Recording::endFile() {
   });
 }
 
-}  // namespace rdv::api
+}  // namespace rdv::embed

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "embed/frame_request.h"
+
+namespace rdv::embed {
+
+// Fills the frames of any number of readers, with the threads of the first. Its errors name the file. The
+// frames must exist, and their destinations must have their sizes.
+void readFrames(std::vector<FrameRequest> requests);
+
+}  // namespace rdv::embed
