@@ -17,6 +17,12 @@ if(RDV_CORE_ONLY)
 endif()
 
 include(cmake/cuda.cmake)
+# scikit-build-core sets this variable when pip builds the Python package.
+if(SKBUILD)
+  include(cmake/python.cmake)
+  return()
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)

@@ -1,0 +1,26 @@
+# Builds the Python module, with only the folders that it needs. It must load on any Linux machine and beside any other
+# module, so it links no shared library but the C library. fmt, xxHash and Highway are therefore used as headers only.
+set(RDV_TESTS OFF)
+set(RDV_FOLDERS ${RDV_EMBEDDED_FOLDERS})
+
+function(rdv_header_library target header)
+  string(MAKE_C_IDENTIFIER RDV_FOLDER_OF_${header} folder)
+  find_path(${folder} ${header})
+  if(NOT ${folder})
+    message(FATAL_ERROR "${header} is missing. On Debian or Ubuntu, install libfmt-dev, libhwy-dev and libxxhash-dev.")
+  endif()
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${folder}})
+  target_compile_definitions(${target} INTERFACE ${ARGN})
+endfunction()
+rdv_header_library(fmt::fmt fmt/format.h FMT_HEADER_ONLY)
+rdv_header_library(PkgConfig::xxHash xxhash.h XXH_INLINE_ALL=)
+rdv_header_library(PkgConfig::Highway hwy/highway.h HWY_STATIC_DEFINE)
+find_package(Threads REQUIRED)
+
+include(${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+foreach(folder IN LISTS RDV_FOLDERS)
+  add_subdirectory(${folder})
+endforeach()
+add_subdirectory(bindings/python)
