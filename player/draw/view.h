@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/orientation.h"
 #include "core/stream.h"
 
 namespace rdv::player {
@@ -27,16 +28,6 @@ struct Rect {
   int height = 0;
 
   bool operator==(const Rect&) const = default;
-};
-
-// One of the eight ways to rotate and mirror a picture. Its own axes are mirrored first, and then transposed.
-struct Orientation {
-  bool mirrorX = false;
-  bool mirrorY = false;
-  bool transposed = false;
-
-  // Returns the orientation that is nearest to the video's display matrix.
-  static Orientation of(const VideoDescription& video);
 };
 
 // Returns the picture's size in its own pixels, after rotation.
