@@ -45,6 +45,17 @@ const FrameLocator::Group& FrameLocator::loadGroup(size_t key) {
   return groups_[key] = std::move(group);
 }
 
+Nanoseconds FrameLocator::startOf(int64_t frame) {
+  index_.requireFrame(frame);
+  const KeyPoint& key = index_.keyForFrame(frame);
+  if (frame == key.frame) return startTime(key);
+  const Group& group = loadGroup(static_cast<size_t>(&key - index_.keys.data()));
+  if (frame < key.frame || frame - key.frame >= std::ssize(group.starts)) {
+    throw Error(ErrorKind::kDamaged, "is lost to damage").atFrame(frame);
+  }
+  return group.starts[static_cast<size_t>(frame - key.frame)];
+}
+
 int64_t FrameLocator::frameAt(Nanoseconds time) {
   const double seconds = toSeconds(time, kNanosecondTimeBase);
   if (time < 0 || (time > 0 && seconds >= index_.duration())) {

@@ -20,6 +20,9 @@ class FrameLocator {
   // The time counts from the first frame, and a frame shows until the next one starts. Throws ErrorKind::kUsage for a
   // time outside the recording, and ErrorKind::kDamaged if the frames of that time are lost.
   int64_t frameAt(Nanoseconds time);
+  // Returns the time from which a frame shows. Throws ErrorKind::kUsage if there is no such frame, and
+  // ErrorKind::kDamaged if it is lost.
+  Nanoseconds startOf(int64_t frame);
 
  private:
   // The times of the frames from one key frame up to the next.

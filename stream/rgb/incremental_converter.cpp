@@ -3,12 +3,13 @@
 #include <cstring>
 
 #include "core/picture/change_map.h"
+#include "stream/changed_tiles.h"
 #include "stream/rgb/fast_rows.h"
 
 namespace rdv {
 
 IncrementalRgbConverter::IncrementalRgbConverter(const VideoDescription& video, RgbLayout layout)
-    : video_(video), layout_(layout), converter_(video, layout), geometry_(Geometry::of(video.format)) {}
+    : video_(video), layout_(layout), converter_(video, layout) {}
 
 bool IncrementalRgbConverter::resemblesLastPicture(std::span<const uint64_t> tileDigests) const {
   if (tileDigests.empty() || lastDigests_.empty()) return false;
@@ -18,18 +19,9 @@ bool IncrementalRgbConverter::resemblesLastPicture(std::span<const uint64_t> til
 }
 
 std::vector<Region> IncrementalRgbConverter::outdatedRegions(std::span<const uint64_t> tileDigests) const {
-  const Region whole = wholePicture(video_.format);
-  if (keptDigests_.empty()) return {whole};
-  ChangeMap outdated(video_.format);
-  for (int index = 0; index < geometry_.tiles; ++index) {
-    if (tileDigests[index] == keptDigests_[index]) continue;
-    const Tile tile = geometry_.tile(index);
-    const PlaneLayout& plane = geometry_.plane[tile.plane].layout;
-    if (plane.palette || !converter_.convertsRegions()) return {whole};
-    outdated.mark(
-        {tile.x << plane.shiftX, tile.y << plane.shiftY, tile.width << plane.shiftX, tile.height << plane.shiftY});
-  }
-  return outdated.regions();
+  std::vector<Region> outdated = changedRegions(video_.format, keptDigests_, tileDigests);
+  if (!outdated.empty() && !converter_.convertsRegions()) return {wholePicture(video_.format)};
+  return outdated;
 }
 
 void IncrementalRgbConverter::convert(const PictureView& picture, std::span<const uint64_t> tileDigests, uint8_t* rows,

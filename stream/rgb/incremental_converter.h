@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "codec/common/tiles.h"
 #include "stream/rgb_converter.h"
 
 namespace rdv {
@@ -32,7 +31,6 @@ class IncrementalRgbConverter {
   VideoDescription video_;
   RgbLayout layout_;
   RgbConverter converter_;
-  Geometry geometry_;
   std::vector<uint64_t> lastDigests_;  // of the picture of the last call
   std::vector<uint64_t> keptDigests_;  // of the picture that `kept_` shows; empty if it shows none
   Block kept_{nullptr, nullptr};       // It has rows without gaps, and is allocated when it is first needed.

@@ -215,9 +215,12 @@ TEST_F(StreamDecoding, EachTimeFindsTheFrameThatShows) {
   for (int64_t number = kFrames - 1; number >= 0; --number) {
     if (number == 29) continue;
     EXPECT_EQ(locator.frameAt(number * kTenth), number);
+    EXPECT_EQ(locator.startOf(number), number * kTenth);
     EXPECT_EQ(locator.frameAt(number * kTenth + kTenth * 99 / 100), number);
   }
   EXPECT_THAT([&] { locator.frameAt(29 * kTenth); }, ThrowsMessage<Error>(HasSubstr("at 2.9 s is lost")));
+  EXPECT_THAT([&] { locator.startOf(29); }, ThrowsMessage<Error>(HasSubstr("frame 29: is lost")));
+  EXPECT_THAT([&] { locator.startOf(kFrames); }, ThrowsMessage<Error>(HasSubstr("has no frame 40")));
   for (const Nanoseconds outside : {-kTenth, kFrames * kTenth}) {
     EXPECT_THAT([&] { locator.frameAt(outside); }, ThrowsMessage<Error>(HasSubstr("from 0 to 4.000 s")));
   }
