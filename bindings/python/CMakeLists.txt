@@ -10,7 +10,7 @@ target_link_libraries(_native PRIVATE rdv_embed rdv_python_cpu_targets)
 # With a C++ library of its own, the module does not depend on which one another module has loaded first.
 target_link_options(_native PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
 # nanobind's own sources are not held to our warnings.
-foreach(library nanobind-static-rdv nanobind-static-abi3-rdv)
+foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})
     target_compile_options(${library} PRIVATE -w)
   endif()

@@ -1,7 +1,7 @@
 #include "container/format/chunk.h"
 
 #include <xxhash.h>
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#if defined(__x86_64__) && !defined(XXH_INLINE_ALL) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>  // the same hashes, with the widest vectors that the processor has
 #endif
 

@@ -1,19 +1,18 @@
-"""Measures reading and writing through librdv, beside TorchCodec and a pipe to FFmpeg."""
+"""Measures reading and writing through librdv and the Python package, beside TorchCodec and a pipe to FFmpeg."""
 
-import importlib
 import os
 import random
 import subprocess
-import sys
 import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Iterator, NamedTuple, Sequence
+from typing import Any, NamedTuple
 
 from speed.clip import Clip
 from speed.librdv import Librdv, PackedPicture
-from speed.measuring import FFMPEG, X264, Options, ffmpeg_has, megabytes
+from speed.measuring import FFMPEG, X264, Options, ffmpeg_has, find_module, megabytes
 from speed.report import Figures, Report, ratio
 
 FRAMES_IN_ORDER = 3000
@@ -38,8 +37,10 @@ def frames_a_second(opener: Opener, pattern: Pattern, seconds: int) -> float:
 
     with nullcontext(reopen_and_read) if pattern.reopens else opener() as read:
         start = time.perf_counter()
-        for done, number in enumerate(pattern.numbers, 1):
+        done = 0
+        for number in pattern.numbers:
             read(number)
+            done += 1
             elapsed = time.perf_counter() - start
             if elapsed > seconds:
                 break
@@ -56,13 +57,10 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def find_torchcodec() -> Any:
-    try:
-        importlib.import_module("torch").set_num_threads(1)
-        return importlib.import_module("torchcodec.decoders")
-    except (ImportError, RuntimeError) as error:  # It raises the second if it finds no FFmpeg that suits it.
-        print(f"TorchCodec is left out: {str(error).splitlines()[0]}", file=sys.stderr)
-        return None
+@contextmanager
+def open_with_python(rdv: Any, path: Path) -> Iterator[Callable[[int], object]]:
+    with rdv.VideoDecoder(path, num_threads=1) as decoder:
+        yield decoder.__getitem__
 
 
 @contextmanager
@@ -94,7 +92,9 @@ def measure_reading(clip: Clip, options: Options, report: Report) -> None:
         "at random, a reader each": Pattern(at_random, reopens=True),
     }
     copies = clip.seekable_copies()
-    torchcodec = find_torchcodec()
+    rdv, torchcodec = find_module("rdv"), find_module("torchcodec.decoders")
+    if torchcodec:
+        find_module("torch").set_num_threads(1)
     peers = {"lossy": clip.lossy, "lossless": clip.lossless} if torchcodec else {}
     in_order_rate = None
     for case, pattern in patterns.items():
@@ -103,8 +103,9 @@ def measure_reading(clip: Clip, options: Options, report: Report) -> None:
             ours = measure(partial(open_with_librdv, path), pattern)
             in_order_rate = in_order_rate or ours
             figures: Figures = {"MB": megabytes(path), "librdv": ours, "% of in order": 100 * ours / in_order_rate}
+            figures["Python"] = measure(partial(open_with_python, rdv, path), pattern) if rdv else None
             for name, rate in rates.items():
-                figures |= {f"TorchCodec, {name}": rate, f"Times {name}": ours / rate}
+                figures |= {f"TorchCodec, {name}": rate, f"librdv, times {name}": ours / rate}
             report.add("Reading rgb24 on one core, in frames a second", clip.name, case + remark, figures)
 
 
@@ -118,9 +119,16 @@ def pipe_to_x264(pictures: list[PackedPicture], output: Path) -> None:
         raise subprocess.CalledProcessError(ffmpeg.returncode, ffmpeg.args)
 
 
+def write_with_python(rdv: Any, pictures: list[PackedPicture], output: Path) -> None:
+    frame, numpy = pictures[0].frame, find_module("numpy")
+    with rdv.VideoEncoder(output, pixel_format=frame.pix_fmt.decode(), overwrite=True) as encoder:
+        for picture in pictures:
+            encoder.write(numpy.frombuffer(picture.pixels, "uint8").reshape(frame.height, frame.width, -1))
+
+
 def measure_writing(clip: Clip, options: Options, report: Report) -> None:
     """Writes the clip's first frames from memory, on all cores. Closing the file counts."""
-    librdv = Librdv(options.library)
+    librdv, rdv = Librdv(options.library), find_module("rdv")
     width, height = clip.info["width"], clip.info["height"]
     count = min(clip.info["frames"], max(1, WRITTEN_BYTES // (4 * width * height)))
 
@@ -141,5 +149,8 @@ def measure_writing(clip: Clip, options: Options, report: Report) -> None:
         piping = partial(pipe_to_x264, pictures, clip.folder / "piped.mkv")
         peer = best_rate(piping) if ffmpeg_has("libx264rgb") else None
         figures: Figures = {"librdv": ours, "A pipe to x264rgb ultrafast": peer, "Times as fast": ratio(ours, peer)}
+        figures["Python"] = (
+            best_rate(partial(write_with_python, rdv, pictures, clip.folder / "written.rdv")) if rdv else None
+        )
         report.add("Writing from memory, in frames a second", clip.name, pixel_format, figures)
         pictures.clear()

@@ -3,9 +3,9 @@
 import ctypes
 import os
 import shutil
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Callable, Iterable, Iterator
 
 from speed.measuring import MeasuringError
 

@@ -1,13 +1,16 @@
 """Runs and times commands."""
 
 import functools
+import importlib
 import json
 import shutil
 import subprocess
+import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Sequence
+from typing import Any, NamedTuple
 
 Command = Sequence[str | Path]
 
@@ -55,6 +58,16 @@ def megabytes(path: Path) -> float:
 @functools.cache
 def ffmpeg_has(encoder: str) -> bool:
     return shutil.which("ffmpeg") is not None and f" {encoder} " in output_of(*FFMPEG, "-encoders")
+
+
+@functools.cache
+def find_module(name: str) -> Any:
+    """Returns None for a module that cannot be imported, and says that its figures are left out."""
+    try:
+        return importlib.import_module(name)
+    except (ImportError, RuntimeError) as error:  # TorchCodec raises the second if it finds no FFmpeg that suits it.
+        print(f"The module {name} is left out: {str(error).splitlines()[0]}", file=sys.stderr)
+        return None
 
 
 def time_command(runs: int, command: Command, output: Path | None = None) -> Timing:

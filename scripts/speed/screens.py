@@ -28,4 +28,4 @@ def measure_recording(clip: Clip, options: Options, report: Report) -> None:
         raise MeasuringError(f"measure-recording printed no figures: {printed}")
     for recorder, *figures in lines:
         title = "Recording the clip as a 1280×720 film on a 1080p desktop, at 30 fps"
-        report.add(title, clip.name, recorder, dict(zip(RECORDING_COLUMNS, map(float, figures))))
+        report.add(title, clip.name, recorder, dict(zip(RECORDING_COLUMNS, map(float, figures), strict=True)))

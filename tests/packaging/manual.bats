@@ -155,11 +155,11 @@ list_pages() {
 }
 
 # A block that is marked in any other way could hide commands from `examples`.
-@test "every block of code is marked as sh, c or text" {
+@test "every block of code is marked as sh, c, python or text" {
   list_pages
   # shellcheck disable=SC2016 # The backquotes are those of Markdown.
   run -0 awk 'FNR == 1 {fences = 0}
-              /^[ >]*(```|~~~)/ && ++fences % 2 && FILENAME != "docs/performance.md" && !/^```(sh|c|text)$/ {
+              /^[ >]*(```|~~~)/ && ++fences % 2 && FILENAME != "docs/performance.md" && !/^```(sh|c|python|text)$/ {
                 print FILENAME ":" FNR
               }' "${pages[@]}"
   assert_output ""

@@ -19,7 +19,13 @@ class Buffer:
 
 class Reader:
     def __init__(
-        self, name: bytes, source: int | bytes | Callable[[int, int], bytes], size: int, threads: int, max_memory: int, /
+        self,
+        name: bytes,
+        source: int | bytes | Callable[[int, int], bytes],
+        size: int,
+        threads: int,
+        max_memory: int,
+        /,
     ) -> None: ...
     @property
     def frame_count(self) -> int: ...

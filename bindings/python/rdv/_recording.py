@@ -57,7 +57,8 @@ class Recording:
         if isinstance(source, (str, os.PathLike)):
             self.name = os.fsdecode(source)
             self._source = os.path.join(os.getcwd(), self.name) if not os.path.isabs(self.name) else self.name
-            file = io.FileIO(self.name)
+            # Without this flag, opening a FIFO would wait for a writer.
+            file = io.FileIO(self.name, opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK))
             self._close_file = weakref.finalize(self, file.close)
             self._bytes = file.fileno()
             if not file.seekable():

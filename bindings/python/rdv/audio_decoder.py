@@ -182,4 +182,6 @@ class AudioDecoder:
         frame.sample_rate = self.metadata.sample_rate
         resampler = av.AudioResampler(format="fltp", layout=f"{self._channels}c", rate=self._rate)
         frames = [*resampler.resample(frame), *resampler.resample(None)] if data.size > 0 else []
-        return np.concatenate([np.empty((self._channels, 0), np.float32), *(one.to_ndarray() for one in frames)], axis=1)
+        return np.concatenate(
+            [np.empty((self._channels, 0), np.float32), *(one.to_ndarray() for one in frames)], axis=1
+        )

@@ -1,4 +1,4 @@
-"""What the decoders return. Times are in seconds since the recording's first frame, unless they are wall-clock times."""
+"""What the decoders return. Times are in seconds since the first frame, unless they are wall-clock times."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ Wanted: TypeAlias = Iterable[tuple[Source, SupportsIndex]]
 # This stays well below the 1024 files that a process may usually have open.
 _MAX_OPEN_FILES = 256
 
-# Making a decoder takes longer than a short seek, above all on a GPU. So the decoders outlast the call, and files do not.
+# Making a decoder takes longer than a short seek, above all on a GPU. So decoders are kept between calls.
 _decoders = _native.SharedDecoders()
 
 

@@ -30,7 +30,7 @@ class Chapter:
 
 
 class Event(TypedDict):
-    """Something that happens at one moment. The start of a chapter has the type "chapter", and its title as the text."""
+    """Something that happens at one moment. A chapter's start has the type "chapter", and its title as the text."""
 
     time: float
     frame: int
