@@ -1,0 +1,14 @@
+rdv_sources(sources ^plugin.cpp ^thumbnailer/)
+rdv_library(gstreamer ${sources} USES rdv_stream rdv_platform PkgConfig::GStreamer)
+
+add_library(gstrdv MODULE plugin.cpp)
+target_link_libraries(gstrdv PRIVATE rdv_gstreamer)
+target_compile_definitions(gstrdv PRIVATE RDV_VERSION="${PROJECT_VERSION}")
+target_link_options(gstrdv PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin.map)
+set_target_properties(gstrdv PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/gstreamer)
+
+# The plugin's folder lies under our prefix as GStreamer's own does under its prefix.
+pkg_get_variable(gstreamer_prefix gstreamer-1.0 prefix)
+pkg_get_variable(gstreamer_plugins gstreamer-1.0 pluginsdir)
+file(RELATIVE_PATH plugin_folder ${gstreamer_prefix} ${gstreamer_plugins})
+install(TARGETS gstrdv DESTINATION ${plugin_folder})
