@@ -20,13 +20,11 @@ void PulledInput::setInterrupted(bool interrupted) {
 
 size_t PulledInput::read(uint64_t offset, std::span<uint8_t> into) {
   const auto wanted = static_cast<guint>(std::min<size_t>(into.size(), G_MAXINT));
-  // Upstream fills a buffer that it is given, which saves a copy.
-  const auto wrapper = own(gst_buffer_new_wrapped_full({}, into.data(), wanted, 0, wanted, nullptr, nullptr));
-  GstBuffer* buffer = wrapper.get();
+  GstBuffer* buffer = nullptr;
   const GstFlowReturn flow = gst_pad_pull_range(pad_, offset, wanted, &buffer);
   if (flow == GST_FLOW_EOS) return 0;
   if (flow != GST_FLOW_OK) throw FlowStopped(flow);
-  return gst_buffer_get_size(buffer);
+  return gst_buffer_extract(own(buffer).get(), 0, into.data(), wanted);
 }
 
 }  // namespace rdv::gst

@@ -15,9 +15,9 @@ struct TimedPacket {
   std::vector<uint8_t> data;
   Nanoseconds start = 0;
   Nanoseconds end = 0;
-  // The part that is played. It is empty for a packet that is decoded only for the sake of later ones.
-  Nanoseconds playedStart = 0;
+  Nanoseconds playedStart = 0;  // These two leave out hidden samples.
   Nanoseconds playedEnd = 0;
+  bool hidden = false;  // It is decoded only for the sake of later packets.
 };
 
 // A second reader of the file, which runs ahead of the decoder and decodes nothing. It tells when the next frame

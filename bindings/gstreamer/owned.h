@@ -13,6 +13,7 @@ struct Unref {
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
   void operator()(GstEvent* event) const { gst_event_unref(event); }
   void operator()(GstFlowCombiner* combiner) const { gst_flow_combiner_unref(combiner); }
+  void operator()(GstObject* object) const { gst_object_unref(object); }
   void operator()(GstPad* pad) const { gst_object_unref(pad); }
   void operator()(GstQuery* query) const { gst_query_unref(query); }
   void operator()(GstTagList* tags) const { gst_tag_list_unref(tags); }

@@ -91,6 +91,7 @@ void Playback::play(const Plan& plan) {
   stop_ = static_cast<Nanoseconds>(std::min<guint64>(plan.segment.stop, TimeSpan::kLatest));
   position_ = static_cast<Nanoseconds>(std::min<guint64>(plan.segment.position, TimeSpan::kLatest));
   nextFrame_ = plan.firstFrame;
+  video_->heldFrames().restart(plan.firstFrame);
   gst_flow_combiner_reset(flows_.get());
   for (Output* output : outputs_) output->start(plan.segment, plan.seqnum);
   plan.segment.rate > 0 ? playForwards() : playBackwards();

@@ -30,7 +30,7 @@ class Playback : private Consumer {
   void play(const Plan& plan);
 
   [[nodiscard]] const std::vector<Output*>& outputs() const { return outputs_; }
-  [[nodiscard]] const VideoOutput& video() const { return *video_; }
+  [[nodiscard]] VideoOutput& video() const { return *video_; }
   // Returns null if the input cannot seek.
   [[nodiscard]] Timeline* timeline() const { return timeline_.get(); }
   // Returns how far the picture has been sent, as a time and as the number of the next frame.

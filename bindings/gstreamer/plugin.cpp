@@ -169,6 +169,7 @@ void findType(GstTypeFind* find, gpointer /*unused*/) {
 
 gboolean registerFeatures(GstPlugin* plugin) {
   gst_pb_utils_init();
+  HeldFrames::registerMeta();
   return gst_type_find_register(plugin, kMediaType, GST_RANK_PRIMARY, findType, "rdv",
                                 own(gst_caps_new_empty_simple(kMediaType)).get(), nullptr, nullptr) &&
          gst_element_register(plugin, "rdvdemux", GST_RANK_PRIMARY, gst_rdv_demux_get_type());

@@ -13,6 +13,19 @@ std::optional<int64_t> convert(Timeline* timeline, GstFormat from, int64_t value
   return std::nullopt;
 }
 
+// A sink answers a position query in time by itself, but passes one in frames upstream. The frames that have been sent
+// are ahead by all that the queues hold, so the answer comes from the time that the whole pipeline reports.
+int64_t framePosition(const Playback& playback) {
+  auto top = own(GST_OBJECT(gst_object_ref(playback.video().pad())));
+  while (GstObject* parent = gst_object_get_parent(top.get())) top = own(parent);
+  gint64 time = -1;
+  const bool known = playback.timeline() != nullptr && GST_IS_BIN(top.get()) &&
+                     gst_element_query_position(GST_ELEMENT(top.get()), GST_FORMAT_TIME, &time) && time >= 0;
+  if (!known) return playback.nextFrame();
+  const bool playing = GST_STATE(top.get()) == GST_STATE_PLAYING;
+  return playback.video().heldFrames().correct(playback.timeline()->frameAt(time), playing);
+}
+
 }  // namespace
 
 bool answerQuery(const Playback& playback, const GstSegment& segment, GstPad* pad, GstQuery* query) {
@@ -34,7 +47,7 @@ bool answerQuery(const Playback& playback, const GstSegment& segment, GstPad* pa
     case GST_QUERY_POSITION:
       gst_query_parse_position(query, &format, nullptr);
       if (!isKnown(format)) return false;
-      gst_query_set_position(query, format, format == kFrames ? playback.nextFrame() : playback.position());
+      gst_query_set_position(query, format, format == kFrames ? framePosition(playback) : playback.position());
       return true;
     case GST_QUERY_SEEKING:
       gst_query_parse_seeking(query, &format, nullptr, nullptr, nullptr);

@@ -14,7 +14,8 @@ Owned<GstTagList> toTagList(const Tags& tags) {
     const auto key = own(g_utf8_make_valid(name.c_str(), -1));
     const auto text = own(g_utf8_make_valid(value.c_str(), -1));
     if (*key == 0 || *text == 0) continue;
-    gst_vorbis_tag_add(list.get(), g_strdelimit(key.get(), "=", '_'), text.get());
+    const char* shortLanguage = name == "language" ? gst_tag_get_language_code_iso_639_1(text.get()) : nullptr;
+    gst_vorbis_tag_add(list.get(), g_strdelimit(key.get(), "=", '_'), shortLanguage ? shortLanguage : text.get());
   }
   return list;
 }

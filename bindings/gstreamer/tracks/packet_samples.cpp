@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <span>
 #include <utility>
 
+#include "bindings/gstreamer/tracks/flac_frames.h"
 #include "bindings/gstreamer/tracks/track_caps.h"
 #include "core/track/track_info.h"
 
@@ -13,19 +13,6 @@ namespace rdv::gst {
 namespace {
 
 using Bytes = std::span<const uint8_t>;
-
-// Reads the block size from a frame's header (RFC 9639, section 9.1).
-int64_t flacSamples(Bytes frame) {
-  constexpr size_t kNumberOffset = 4;
-  if (frame.size() <= kNumberOffset) return 0;
-  const int code = frame[2] >> 4;
-  if (code >= 8) return 256 << (code - 8);
-  if (code <= 5) return code <= 1 ? 192 * code : 576 << (code - 2);
-  // An uncommon size follows the frame's number, which is coded as in UTF-8.
-  const size_t at = kNumberOffset + std::max(std::countl_one(frame[kNumberOffset]), 1);
-  if (at + 1 >= frame.size()) return 0;
-  return (code == 6 ? frame[at] : frame[at] << 8 | frame[at + 1]) + 1;
-}
 
 // Reads a packet's first bytes (RFC 6716, section 3.1). The result is at 48 kHz.
 int64_t opusSamples(Bytes packet) {

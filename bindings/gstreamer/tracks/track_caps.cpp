@@ -97,14 +97,17 @@ TrackCaps withHeaders(const char* description, const std::vector<Bytes>& headers
   return result;
 }
 
-// The setup is a bare STREAMINFO block.
+// The setup is a bare STREAMINFO block. After a cut or a join only its rate, channels and depth still hold, so the new
+// one allows blocks of any size, and leaves the length and the hash unknown.
 TrackCaps flacCaps(Bytes setup) {
   constexpr uint8_t kInfoBytes = 34;
+  constexpr size_t kFormatOffset = 10;
   constexpr uint8_t kLastBlock = 0x80;
   constexpr std::array<uint8_t, 4> kMarker{'f', 'L', 'a', 'C'};
   if (setup.size() != kInfoBytes) return {};
-  std::array<uint8_t, 4 + kInfoBytes> block{kLastBlock, 0, 0, kInfoBytes};
-  std::ranges::copy(setup, block.begin() + 4);
+  std::array<uint8_t, 4 + kInfoBytes> block{kLastBlock, 0, 0, kInfoBytes, 0, 16, 0xff, 0xff};
+  std::ranges::copy(setup.subspan(kFormatOffset, 4), block.begin() + 4 + kFormatOffset);
+  block[4 + kFormatOffset + 3] &= 0xf0;  // The length starts in the middle of this byte.
   return withHeaders("audio/x-flac", {kMarker, block});
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "bindings/gstreamer/tags.h"
+#include "bindings/gstreamer/tracks/flac_frames.h"
 #include "core/time_base.h"
 #include "core/track/track_info.h"
 
@@ -19,8 +20,9 @@ constexpr int kLeadPackets = 4;
 constexpr Nanoseconds kMaxPacketLength = 2 * kOneSecond;
 
 // Timestamps cannot be negative, but those of the pre-roll of the first run are. So coded sound has later timestamps
-// than the picture, and its segments map them back.
-constexpr Nanoseconds kCodedShift = 10 * kOneSecond;
+// than the picture, and its segments map them back. The shift stays below a second, beyond which playbin would take the
+// other streams to be lagging, and would put off their end.
+constexpr Nanoseconds kCodedShift = 900 * kOneMillisecond;
 constexpr size_t kMaxPreRollPackets = 256;
 // A decoder rounds down how many samples it clips. This keeps it from losing one to the rounding of nanoseconds.
 constexpr Nanoseconds kRoundingGuard = 4;
@@ -107,8 +109,7 @@ void TrackOutput::pushPcm(const TimedPacket& packet) {
 void TrackOutput::pushCoded(TimedPacket packet) {
   packetLength_ = std::min(packet.end - packet.start, kMaxPacketLength);
   const Nanoseconds start = std::max(packet.playedStart, start_);
-  const bool hidden = packet.start < packet.end && packet.playedStart >= packet.playedEnd;
-  if (hidden || packet.playedEnd <= start_ || start >= stop_) {
+  if (packet.hidden || packet.playedEnd <= start_ || start >= stop_) {
     if (preRoll_.size() == kMaxPreRollPackets) preRoll_.pop_front();
     preRoll_.push_back(std::move(packet));
     return;
@@ -121,9 +122,13 @@ void TrackOutput::pushCoded(TimedPacket packet) {
   for (const Owned<GstBuffer>& header : headers_) push(own(gst_buffer_copy(header.get())));
   headers_.clear();
   preRoll_.push_back(std::move(packet));
-  for (const TimedPacket& waiting : std::exchange(preRoll_, {})) {
-    if (waiting.start > kRoundingGuard - shift_)
-      pushBytes(waiting.data, waiting.start - kRoundingGuard, waiting.end - kRoundingGuard);
+  for (TimedPacket& waiting : std::exchange(preRoll_, {})) {
+    if (waiting.start < kRoundingGuard - shift_) continue;
+    if (track_.codec == "flac") {
+      waiting.data = renumberFlacFrame(waiting.data, flacSamplesSent_);
+      flacSamplesSent_ += flacSamples(waiting.data);
+    }
+    pushBytes(waiting.data, waiting.start - kRoundingGuard, waiting.end - kRoundingGuard);
   }
   position_ = std::min(position_, runStop_);
 }

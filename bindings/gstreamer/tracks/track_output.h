@@ -44,6 +44,7 @@ class TrackOutput final : public Output {
   Nanoseconds position_ = 0;  // the end of what has been sent
   Nanoseconds packetLength_ = 0;
   std::deque<TimedPacket> preRoll_;
+  uint64_t flacSamplesSent_ = 0;
 };
 
 }  // namespace rdv::gst

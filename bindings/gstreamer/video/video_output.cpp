@@ -73,6 +73,7 @@ void VideoOutput::push(const Frame& frame, std::span<const uint64_t> tileDigests
   buffer->duration = end - start;
   buffer->offset = frame.number;
   buffer->offset_end = frame.number + 1;
+  held_.track(buffer.get(), frame.number);
   Output::push(std::move(buffer));
 }
 

@@ -6,6 +6,7 @@
 
 #include "bindings/gstreamer/output.h"
 #include "bindings/gstreamer/video/buffer_maker.h"
+#include "bindings/gstreamer/video/held_frames.h"
 
 namespace rdv::gst {
 
@@ -22,6 +23,7 @@ class VideoOutput final : public Output {
 
   // Returns all formats that are on offer for the current description. Any thread may call this.
   [[nodiscard]] Owned<GstCaps> possibleCaps() const;
+  [[nodiscard]] HeldFrames& heldFrames() { return held_; }
 
  private:
   void describe(const VideoDescription& video);
@@ -33,6 +35,7 @@ class VideoOutput final : public Output {
   VideoDescription video_;
   std::optional<Offer> offer_;
   std::optional<BufferMaker> maker_;
+  HeldFrames held_;
   bool tagsOrientation_ = false;  // Some description was not upright, so all later ones must say how they are.
   mutable std::mutex mutex_;      // for `possibleCaps_`
   Owned<GstCaps> possibleCaps_;
