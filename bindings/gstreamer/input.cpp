@@ -12,7 +12,12 @@ std::optional<uint64_t> queryFileSize(GstPad* sinkPad) {
   return bytes;
 }
 
-void PulledInput::open() { size_ = queryFileSize(pad_); }
+void PulledInput::open() {
+  // decodebin holds this lock while it plugs the element in, and drops any error that is posted meanwhile.
+  GST_PAD_STREAM_LOCK(pad_);
+  GST_PAD_STREAM_UNLOCK(pad_);
+  size_ = queryFileSize(pad_);
+}
 
 void PulledInput::setInterrupted(bool interrupted) {
   gst_pad_push_event(pad_, interrupted ? gst_event_new_flush_start() : gst_event_new_flush_stop(TRUE));

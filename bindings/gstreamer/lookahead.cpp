@@ -122,7 +122,8 @@ void Lookahead::addSound(PlacedPacket&& sound) {
   const auto timeOf = [&](int64_t position) { return bounded(sound.timeOf(position) - origin_); };
   enqueue(sound.packet.track,
           {std::move(sound.packet.data), timeOf(sound.position), timeOf(sound.position + sound.samples),
-           timeOf(sound.audibleBegin()), timeOf(sound.audibleEnd()), sound.packet.discard || (sound.samples > 0 && !sound.audible())});
+           timeOf(sound.audibleBegin()), timeOf(sound.audibleEnd()),
+           sound.packet.discard || (sound.samples > 0 && !sound.audible())});
 }
 
 void Lookahead::enqueue(size_t track, TimedPacket packet) {

@@ -34,9 +34,8 @@ void HeldFrames::track(GstBuffer* buffer, int64_t number) {
 
 int64_t HeldFrames::correct(int64_t reported, bool playing) const {
   const std::scoped_lock lock(mutex_);
-  const auto oldest = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.isHeld() && entry.nextFrame >= reported - kMaxQueuedFrames;
-  });
+  const auto oldest = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.isHeld() && entry.nextFrame >= reported - kMaxQueuedFrames; });
   // A paused sink has not handed over the frame that it reports.
   return oldest == entries_.end() ? reported : std::min(oldest->nextFrame, reported + (playing ? 1 : 0));
 }

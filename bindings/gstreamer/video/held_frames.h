@@ -21,8 +21,8 @@ class HeldFrames {
   void restart(int64_t first);
   void track(GstBuffer* buffer, int64_t number);
 
-  // Returns the number of the frame after the one that the program holds, given the number that the sinks report. Frames
-  // that are held for much longer than a sink's queue explains are ignored. Any thread may call this.
+  // Returns the number of the frame after the one that the program holds, given the number that the sinks report.
+  // Frames that are held for much longer than a sink's queue explains are ignored. Any thread may call this.
   [[nodiscard]] int64_t correct(int64_t reported, bool playing) const;
 
  private:
