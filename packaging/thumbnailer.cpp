@@ -49,6 +49,7 @@ Image shrink(const Frame& frame, int size) {
   const double scale = std::min(size / std::max<double>(shownWidth, whole.height), 1.0);
   const auto scaled = [&](double length) { return std::max(static_cast<int>(std::lround(length * scale)), 1); };
   Image small(scaled(shownWidth), scaled(whole.height));
+  if (small.width == whole.width && small.height == whole.height) return whole;
   if (stbir_resize_uint8(whole.bytes(), whole.width, whole.height, 0, small.bytes(), small.width, small.height, 0,
                          kPixelBytes) == 0) {
     throw std::bad_alloc();

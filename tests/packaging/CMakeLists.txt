@@ -1,1 +1,4 @@
-rdv_shell_tests(manuals rdv)
+rdv_shell_tests(manuals rdv rdv-thumbnailer)
+if(GStreamer_FOUND)
+  add_dependencies(packaging_tests gstrdv)
+endif()

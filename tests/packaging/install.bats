@@ -86,4 +86,9 @@ install_and_move() {
   assert_output --partial man1/rdvplay.1
   assert_output --partial rdvplay.desktop
   assert_output --partial mime/packages/rdv.xml
+  assert_output --partial usr/bin/rdv-thumbnailer
+  assert_output --partial usr/share/thumbnailers/rdv.thumbnailer
+  if [[ -e $RDV_BUILD/gstreamer/libgstrdv.so ]]; then
+    assert_output --partial "$(pkg-config --variable pluginsdir gstreamer-1.0)/libgstrdv.so"
+  fi
 }
