@@ -97,6 +97,7 @@ bool Lookahead::readRecord() {
   if (ended_) return false;
   if (const auto* frame = std::get_if<StoredFrame>(&*record)) {
     latestFrame_ = bounded(toNanoseconds(frame->time.pts, reader_.video().timeBase) - origin_);
+    latestFrameEnd_ = latestFrame_ + bounded(toNanoseconds(frame->time.duration, reader_.video().timeBase));
     if (frame->number > passedFrame_) frames_.push_back({frame->number, latestFrame_, position()});
   } else {
     addPacket(std::get<TrackPacket>(std::move(*record)));

@@ -40,6 +40,10 @@ class Lookahead {
   // Returns the start of the earliest packet that has been read and not handed out.
   [[nodiscard]] std::optional<Nanoseconds> earliestPending() const;
 
+  // Returns the end of the last frame once the whole file has been read.
+  [[nodiscard]] std::optional<Nanoseconds> pictureEnd() const {
+    return ended_ ? std::optional(latestFrameEnd_) : std::nullopt;
+  }
   // Returns how far the file has been read, in bytes.
   [[nodiscard]] uint64_t position() const { return reader_.position(); }
 
@@ -69,6 +73,7 @@ class Lookahead {
   int64_t passedFrame_ = -1;             // Frames up to this one are not listed,
   Nanoseconds passedTime_ = 0;           // and packets that end well before this time are not kept.
   Nanoseconds latestFrame_ = INT64_MIN;  // the start of the last frame that was read
+  Nanoseconds latestFrameEnd_ = 0;
   bool ended_ = false;
 };
 

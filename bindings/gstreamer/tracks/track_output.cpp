@@ -74,8 +74,9 @@ void TrackOutput::advance(Lookahead& lookahead, Nanoseconds now) {
       pushCoded(std::move(packet));
     }
   }
-  const Nanoseconds gapEnd = std::min(now + kLead, stop_);
-  if (position_ >= std::min(now + kLead / 2, stop_)) return;
+  // A gap beyond the recording would put off its end.
+  const Nanoseconds gapEnd = std::min({now + kLead, stop_, std::max(lookahead.pictureEnd().value_or(stop_), now + 1)});
+  if (position_ >= std::min(now + kLead / 2, gapEnd)) return;
   if (runStop_ < gapEnd) startRun(position_, stop_);
   send(gst_event_new_gap(position_ + shift_, gapEnd - position_));
   position_ = gapEnd;
@@ -109,12 +110,14 @@ void TrackOutput::pushPcm(const TimedPacket& packet) {
 void TrackOutput::pushCoded(TimedPacket packet) {
   packetLength_ = std::min(packet.end - packet.start, kMaxPacketLength);
   const Nanoseconds start = std::max(packet.playedStart, start_);
-  if (packet.hidden || packet.playedEnd <= start_ || start >= stop_) {
+  // A packet whose length is not known has the same start and end.
+  const bool isEarly = packet.start < start_ && packet.playedEnd <= start_;
+  if (packet.hidden || isEarly || start >= stop_) {
     if (preRoll_.size() == kMaxPreRollPackets) preRoll_.pop_front();
     preRoll_.push_back(std::move(packet));
     return;
   }
-  const bool startsRun = !preRoll_.empty() || start > packet.start || runStop_ != stop_;
+  const bool startsRun = (!preRoll_.empty() && preRoll_.back().hidden) || start > packet.start || runStop_ != stop_;
   const Nanoseconds from = startsRun ? start : runStart_;
   const Nanoseconds to = packet.playedEnd < packet.end ? std::min(packet.playedEnd, stop_) : stop_;
   if (from != runStart_ || to != runStop_) startRun(from, to);
