@@ -1,0 +1,5 @@
+pkg_check_modules(GStreamerCheck REQUIRED IMPORTED_TARGET gstreamer-check-1.0)
+rdv_test(gstreamer_harness harness_test.cpp USES rdv_gstreamer PkgConfig::GStreamerCheck)
+target_compile_definitions(gstreamer_harness_test PRIVATE RDV_PLUGIN_PATH="$<TARGET_FILE:gstrdv>")
+add_dependencies(gstreamer_harness_test gstrdv)
+rdv_shell_tests(gstrdv rdv-thumbnailer manuals rdv)
