@@ -2,7 +2,6 @@
 
 import cv2
 import numpy
-
 from support import Workspace, make_clip
 
 

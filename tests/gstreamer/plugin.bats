@@ -42,15 +42,36 @@ python_tests() { PYTHONPATH=$BATS_TEST_DIRNAME /usr/bin/python3 -m unittest "$1"
   run -1 grep libgst needed
 }
 
-@test "the examples of the manual run from an installation" {
+@test "playbin and the examples of the manual find an installation in the home folder by themselves" {
   cmake --install "$RDV_BUILD" --prefix "$PWD/.local" >/dev/null
   make_talk
   rdvenc talk.mkv -o demo.rdv
-  unset GST_PLUGIN_PATH
+  unset GST_PLUGIN_PATH XDG_DATA_HOME
   export GST_REGISTRY=$PWD/registry.bin HOME=$PWD PATH=$PWD/.local/bin:/usr/bin:/bin
+  run -0 gst-inspect-1.0 rdv
+  assert_line --regexp "^ +Filename +$PWD/.local/"
+  assert_line --regexp '^ +License +unknown$'
+
+  gst-launch-1.0 -q playbin uri="file://$PWD/demo.rdv" flags=video+audio+native-video \
+    video-sink='filesink location=played.nv12' audio-sink='filesink location=played.pcm'
+  assert_same_output cat played.nv12 --and rgb talk.mkv nv12
+  assert_same_output cat played.pcm --and ff -i talk.mkv -f s16le -
+
   run -0 examples docs/gstreamer.md
   assert_output --partial "Duration: 0:00:03.0"
   assert_output --partial "30.0 (48, 64, 3)"
   assert_same_output cat frames.nv12 --and rgb talk.mkv nv12
   assert_equal "$(probe stream=width,height thumbnail.png)" 32,24
+}
+
+@test "an installation with the default prefix is linked into the folder that GStreamer searches" {
+  local link
+  link=root$(pkg-config --variable pluginsdir gstreamer-1.0)/libgstrdv.so
+  DESTDIR=$PWD/root cmake --install "$RDV_BUILD/bindings/gstreamer" --prefix /usr/local >/dev/null
+  assert_equal "$(realpath -e "$link")" "$(find "$PWD/root/usr/local" -name libgstrdv.so)"
+
+  rm "$link"
+  echo packaged >"$link"
+  DESTDIR=$PWD/root cmake --install "$RDV_BUILD/bindings/gstreamer" --prefix /usr/local >/dev/null
+  assert_equal "$(<"$link")" packaged
 }

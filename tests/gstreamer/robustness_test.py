@@ -3,9 +3,11 @@
 import os
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-from support import EXACT, SECOND, TIME, Gst, Player, Workspace, make_clip, sh
+from support import EXACT, FRAMES, SECOND, SET, TIME, Gst, Player, Workspace, make_clip, sh
 
 
 class Robustness(Workspace):
@@ -33,7 +35,7 @@ class Robustness(Workspace):
             self.assertEqual(player.seek(39, unit=Gst.Format.DEFAULT).shown().number, 40)
 
     def test_an_unfinished_file_plays_what_is_whole(self) -> None:
-        Path("clip.rdv").write_bytes(self.file[:len(self.file) * 58 // 100])
+        Path("clip.rdv").write_bytes(self.file[: len(self.file) * 58 // 100])
         whole = len(sh("rdvdec --timestamps clip.rdv || true").splitlines())
         with Player.open("clip.rdv") as player:
             self.assert_same(player.play().pictures(), self.frames[:whole])
@@ -54,7 +56,7 @@ class Robustness(Workspace):
             frames = player.play().pictures()
         chance = random.Random(4)
         for attempt in range(40):
-            data = bytearray(file[:chance.randrange(99, len(file))] if attempt % 3 == 0 else file)
+            data = bytearray(file[: chance.randrange(99, len(file))] if attempt % 3 == 0 else file)
             for _ in range(3):
                 data[chance.randrange(8, len(data) if attempt % 2 else 99)] ^= 1 << chance.randrange(8)
             Path("bad.rdv").write_bytes(data)
@@ -71,7 +73,7 @@ class Robustness(Workspace):
         for source in ("filesrc location=clip.rdv", "filesrc location=clip.rdv ! queue"):
             pipeline = Gst.parse_launch(f"{source} ! rdvdemux name=demux fakesink name=video")
             pad = pipeline.get_by_name("video").get_static_pad("sink")
-            pipeline.get_by_name("demux").connect("pad-added", lambda _, new: new.link(pad))
+            pipeline.get_by_name("demux").connect("pad-added", lambda _, new, sink: new.link(sink), pad)
             with Player(pipeline, {"video": pipeline.get_by_name("video")}) as player:
                 for _ in range(150):
                     pipeline.set_state(chance.choice(states))
@@ -81,6 +83,41 @@ class Robustness(Workspace):
                 self.assertIsNone(pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
                 player.got["video"].clear()
                 self.assert_same(player.play().pictures(), self.frames)
+
+    def test_threads_may_seek_and_query_at_once_while_it_plays(self) -> None:
+        def disturb(pad: Any, seed: int) -> None:
+            chance = random.Random(seed)
+            for _ in range(60):
+                start = chance.randrange(6 * SECOND)
+                self.assertTrue(pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, start, SET, -1)))
+                pad.peer_query_convert(TIME, chance.randrange(6 * SECOND), FRAMES)
+                time.sleep(chance.choice((0, 0.002)))
+
+        for push in ("", "queue !"):
+            with Player.launch(f"filesrc location=clip.rdv ! {push} rdvdemux ! fakesink name=video") as player:
+                player.pause().pipeline.set_state(Gst.State.PLAYING)
+                with ThreadPoolExecutor(3) as threads:
+                    list(threads.map(disturb, [player.sinks["video"].get_static_pad("sink")] * 3, range(3)))
+                player.pause()
+                self.assert_same(player.pictures(), [self.frames[number] for number in player.numbers()])
+                self.assertIsNone(player.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
+                self.assert_same(player.seek(5 * SECOND).play().pictures(), self.frames[50:])
+
+    def test_a_live_pipe_shows_frames_as_they_arrive(self) -> None:
+        sh("make_talk; rdvenc talk.mkv")
+        for name in ("clip.rdv", "talk.rdv"):
+            file = Path(name).read_bytes()
+            Path("half.rdv").write_bytes(file[: len(file) // 2])
+            arrived = len(sh("rdvdec --timestamps half.rdv || true").splitlines())
+            reading, writing = os.pipe()
+            with self.subTest(name), Player.open(f"fd://{reading}") as player, open(writing, "wb", 0) as pipe:
+                player.pipeline.set_state(Gst.State.PLAYING)
+                pipe.write(file[: len(file) // 2])
+                deadline = time.monotonic() + 10
+                while len(player.numbers()) < arrived - 1 and time.monotonic() < deadline:
+                    time.sleep(0.01)
+                self.assertGreaterEqual(len(player.numbers()), arrived - 1)
+            os.close(reading)
 
     def test_a_stalled_pipe_does_not_hold_up_the_shutdown(self) -> None:
         for size in (0, 100, len(self.file) // 2):

@@ -3,9 +3,7 @@
 import random
 from pathlib import Path
 
-from support import EXACT, FLAGS, FRAMES, SECOND, TENTH, TIME, Gst, Player, Workspace, make_clip, sh, split
-
-SET, NONE = Gst.SeekType.SET, Gst.SeekType.NONE
+from support import EXACT, FLAGS, FRAMES, NONE, SECOND, SET, TENTH, TIME, Gst, Player, Workspace, make_clip, sh, split
 
 
 class Seeking(Workspace):
@@ -70,8 +68,10 @@ class Seeking(Workspace):
         self.assert_same(self.player.play().pictures(), self.frames)
 
     def test_a_long_frame_shows_until_the_next_one(self) -> None:
-        sh("ff -f rawvideo -s 200x136 -pix_fmt bgr0 -r 10 -i clip.raw -frames 4 -vf \"setpts='PTS+gte(N,2)*600'\""
-           " -fps_mode passthrough -c:v ffv1 idle.mkv; rdvenc idle.mkv")
+        sh(
+            "ff -f rawvideo -s 200x136 -pix_fmt bgr0 -r 10 -i clip.raw -frames 4 -vf \"setpts='PTS+gte(N,2)*600'\""
+            " -fps_mode passthrough -c:v ffv1 idle.mkv; rdvenc idle.mkv"
+        )
         with Player.open("idle.rdv") as player:
             pieces = player.play().got["video"]
             self.assertEqual([piece.duration for piece in pieces], [TENTH, 601 * TENTH, TENTH, TENTH])

@@ -4,7 +4,6 @@ import time
 
 import numpy
 from numpy.typing import NDArray
-
 from support import SECOND, TENTH, TIME, Gst, Player, Workspace, sh
 
 RATE = 48_000
@@ -37,30 +36,32 @@ class Sound(Workspace):
             return self.assertTrue(numpy.array_equal(got, expected))
         slack = RATE // 1000
         self.assertAlmostEqual(len(got), len(expected), delta=slack)
-        inner = expected[slack:-2 * slack].astype(int)
-        errors = [abs(got[shift:shift + len(inner)] - inner).mean() for shift in range(2 * slack)]
+        inner = expected[slack : -2 * slack].astype(int)
+        errors = [abs(got[shift : shift + len(inner)] - inner).mean() for shift in range(2 * slack)]
         self.assertLess(min(errors), 400)
 
     def test_each_codec_plays_in_step_with_the_picture(self) -> None:
         for codec in EXACT_CODECS | OTHER_CODECS:
             sound = make_talk(codec)
             with self.subTest(codec), Player.open("talk.rdv") as player:
-                self.assert_plays(player.seek(0, 3 * SECOND).play(), sound[:3 * RATE], 0, codec)
+                self.assert_plays(player.seek(0, 3 * SECOND).play(), sound[: 3 * RATE], 0, codec)
                 player.seek(21 * TENTH, 33 * TENTH).play()
-                self.assert_plays(player, sound[21 * RATE // 10:33 * RATE // 10], 21 * TENTH, codec)
+                self.assert_plays(player, sound[21 * RATE // 10 : 33 * RATE // 10], 21 * TENTH, codec)
                 self.assertEqual(player.numbers(), list(range(21, 33)))
 
     def test_hidden_samples_of_cuts_and_joins_are_not_played(self) -> None:
         for codec in EXACT_CODECS | OTHER_CODECS:
             sound = make_talk(codec)
-            sh("rdvenc -f talk.rdv --frames 7:15 -o a.rdv; rdvenc -f talk.rdv --frames 23:36 -o b.rdv;"
-               " rdvenc -f --join --no-gaps a.rdv b.rdv -o joined.rdv")
-            expected = numpy.concatenate([sound[7 * 4800:15 * 4800], sound[23 * 4800:36 * 4800]])
+            sh(
+                "rdvenc -f talk.rdv --frames 7:15 -o a.rdv; rdvenc -f talk.rdv --frames 23:36 -o b.rdv;"
+                " rdvenc -f --join --no-gaps a.rdv b.rdv -o joined.rdv"
+            )
+            expected = numpy.concatenate([sound[7 * 4800 : 15 * 4800], sound[23 * 4800 : 36 * 4800]])
             with self.subTest(codec), Player.open("joined.rdv") as player:
                 self.assert_plays(player.play(), expected, 0, codec)
                 last = player.got["audio"][-1]
                 self.assertAlmostEqual(last.running_time + last.duration, 21 * TENTH, delta=SECOND // 1000)
-                self.assert_plays(player.seek(5 * TENTH).play(), expected[5 * 4800:], 5 * TENTH, codec)
+                self.assert_plays(player.seek(5 * TENTH).play(), expected[5 * 4800 :], 5 * TENTH, codec)
 
     def test_a_pipe_and_playbin3_play_all_of_it(self) -> None:
         sound = make_talk("flac")
@@ -70,14 +71,18 @@ class Sound(Workspace):
                 self.assertEqual(player.numbers(), list(range(40)))
 
     def test_sound_that_is_stored_far_ahead_of_an_idle_picture(self) -> None:
-        sh("ff -f lavfi -i color=s=64x48:r=10:d=30 -f lavfi -i anoisesrc=d=30:r=8000 -c:v ffv1 -c:a pcm_s16le a.mkv;"
-           " rdvenc a.mkv")
+        sh(
+            "ff -f lavfi -i color=s=64x48:r=10:d=30 -f lavfi -i anoisesrc=d=30:r=8000 -c:v ffv1 -c:a pcm_s16le a.mkv;"
+            " rdvenc a.mkv"
+        )
         with Player.open("a.rdv") as player:
-            self.assertTrue(player.seek(20 * SECOND).play().sound() == sh("ff -i a.mkv -f s16le -")[20 * 16_000:])
+            self.assertTrue(player.seek(20 * SECOND).play().sound() == sh("ff -i a.mkv -f s16le -")[20 * 16_000 :])
 
     def test_playback_can_pause_during_a_long_frame_and_before_the_sound_starts(self) -> None:
-        sh("ff -f lavfi -i testsrc=s=64x48:r=1/60:d=120 -itsoffset 20 -f lavfi -i sine=d=80:r=8000 -c:v ffv1"
-           " -c:a pcm_s16le a.mkv; rdvenc a.mkv")
+        sh(
+            "ff -f lavfi -i testsrc=s=64x48:r=1/60:d=120 -itsoffset 20 -f lavfi -i sine=d=80:r=8000 -c:v ffv1"
+            " -c:a pcm_s16le a.mkv; rdvenc a.mkv"
+        )
         with Player.open("a.rdv") as player:
             for sink in player.sinks.values():
                 sink.set_property("sync", True)
@@ -87,13 +92,15 @@ class Sound(Workspace):
                 self.assertGreaterEqual(player.pause().pipeline.query_position(TIME)[1], start)
 
     def test_subtitles_tags_and_chapters(self) -> None:
-        sh(r"printf '1\n00:00:01,000 --> 00:00:02,500\n<b & é\n' >a.srt; chapter_metadata 0:1500:One 1500:4000:Two >c;"
-           f" ff {INPUTS} -i a.srt -i c -map 0 -map 1 -map 2 -map_chapters 3 -c:v ffv1 -c:a flac -c:s copy"
-           " -metadata title=Demo -metadata build=17 -metadata:s:a language=deu a.mkv; rdvenc a.mkv")
+        sh(
+            r"printf '1\n00:00:01,000 --> 00:00:02,500\n<b & é\n' >a.srt; chapter_metadata 0:1500:One 1500:4000:Two >c;"
+            f" ff {INPUTS} -i a.srt -i c -map 0 -map 1 -map 2 -map_chapters 3 -c:v ffv1 -c:a flac -c:s copy"
+            " -metadata title=Demo -metadata build=17 -metadata:s:a language=deu a.mkv; rdvenc a.mkv"
+        )
         with Player.open("a.rdv") as player:
             player.pause().sinks["text"].set_property("sync", False)
             for start in (0, 2 * SECOND):
-                line, = player.seek(start).play().got["text"]
+                (line,) = player.seek(start).play().got["text"]
                 self.assertEqual((line.data.decode(), line.time + line.duration), ("<b & é", 25 * TENTH))
         with Player.open("a.rdv") as player:
             player.pause().sinks["text"].set_property("sync", False)
@@ -101,8 +108,10 @@ class Sound(Workspace):
             self.assertIn("BUILD=17", player.tag("extended-comment"))
             self.assertIn("de", player.tag("language-code"))
             toc = next(m.parse_toc()[0] for m in player.messages if m.type == Gst.MessageType.TOC)
-            chapters = [(entry.get_start_stop_times()[1:], entry.get_tags().get_string("title")[1])
-                        for entry in toc.get_entries()[0].get_sub_entries()]
+            chapters = [
+                (entry.get_start_stop_times()[1:], entry.get_tags().get_string("title")[1])
+                for entry in toc.get_entries()[0].get_sub_entries()
+            ]
             self.assertEqual(chapters, [((0, 15 * TENTH), "One"), ((15 * TENTH, 4 * SECOND), "Two")])
 
     def test_a_track_that_cannot_be_mapped_is_skipped_with_a_warning(self) -> None:

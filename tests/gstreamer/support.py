@@ -15,7 +15,7 @@ import gi
 
 gi.require_version("Gst", "1.0")
 gi.require_version("GstVideo", "1.0")
-from gi.repository import Gst as Gst, GstVideo  # noqa: E402
+from gi.repository import Gst, GstVideo  # noqa: E402
 
 Gst.init(None)
 SECOND: int = Gst.SECOND
@@ -24,6 +24,7 @@ TIMEOUT = 60 * SECOND
 FLAGS = Gst.SeekFlags
 EXACT = FLAGS.FLUSH | FLAGS.ACCURATE
 TIME, FRAMES = Gst.Format.TIME, Gst.Format.DEFAULT
+SET, NONE = Gst.SeekType.SET, Gst.SeekType.NONE
 SOURCES = Path(__file__).parents[2]
 
 
@@ -38,13 +39,15 @@ def sh(command: str) -> bytes:
 
 def split(data: bytes, count: int) -> list[bytes]:
     size = len(data) // count
-    return [data[i * size:(i + 1) * size] for i in range(count)]
+    return [data[i * size : (i + 1) * size] for i in range(count)]
 
 
 def make_clip(name: str, seconds: int = 6, options: str = "--keyint 2") -> list[bytes]:
     """Makes NAME.rdv at 10 frames a second, all different, and returns them as BGRx. A box moves over still bars."""
-    raw = sh(f"ff -f lavfi -i smptebars=s=200x136:r=10:d={seconds} -f lavfi -i testsrc=s=40x30:r=10:d={seconds}"
-             f" -filter_complex \"overlay='mod(n*7,160)':50\" -pix_fmt bgr0 -f rawvideo - | tee {name}.raw")
+    raw = sh(
+        f"ff -f lavfi -i smptebars=s=200x136:r=10:d={seconds} -f lavfi -i testsrc=s=40x30:r=10:d={seconds}"
+        f" -filter_complex \"overlay='mod(n*7,160)':50\" -pix_fmt bgr0 -f rawvideo - | tee {name}.raw"
+    )
     sh(f"rdvenc {name}.raw --raw 200x136:bgr0@10 {options} -o {name}.rdv")
     return split(raw, seconds * 10)
 
@@ -70,7 +73,7 @@ def without_padding(data: bytes, caps: Any) -> bytes:
         width = -(-info.width >> layout.w_sub[component]) * layout.pixel_stride[component]
         height = -(-info.height >> layout.h_sub[component])
         starts = (info.offset[plane] + y * info.stride[plane] for y in range(height))
-        rows += (data[start:start + width] for start in starts)
+        rows += (data[start : start + width] for start in starts)
     return b"".join(rows)
 
 
@@ -91,8 +94,11 @@ class Player:
         playbin = Gst.ElementFactory.make(factory)
         playbin.set_property("uri", location if "://" in location else Path(location).resolve().as_uri())
         Gst.util_set_object_arg(playbin, "flags", "video+audio+text+native-video")
-        fronts = {"video": "identity", "text": "identity",
-                  "audio": "audioconvert dithering=none ! audio/x-raw,format=S16LE,layout=interleaved"}
+        fronts = {
+            "video": "identity",
+            "text": "identity",
+            "audio": "audioconvert dithering=none ! audio/x-raw,format=S16LE,layout=interleaved",
+        }
         sinks = {}
         for name, front in fronts.items():
             sink = Gst.parse_bin_from_description(f"{front} ! fakesink name={name}", True)
@@ -115,8 +121,14 @@ class Player:
         segment = pad.get_sticky_event(Gst.EventType.SEGMENT, 0).parse_segment()
         caps = pad.get_current_caps()
         data = buffer.extract_dup(0, buffer.get_size())
-        return Piece(segment.to_stream_time(TIME, buffer.pts), segment.to_running_time(TIME, buffer.pts),
-                     buffer.duration, buffer.offset, without_padding(data, caps) if name == "video" else data, caps)
+        return Piece(
+            segment.to_stream_time(TIME, buffer.pts),
+            segment.to_running_time(TIME, buffer.pts),
+            buffer.duration,
+            buffer.offset,
+            without_padding(data, caps) if name == "video" else data,
+            caps,
+        )
 
     def _keep(self, _sink: Any, buffer: Any, pad: Any, name: str) -> None:
         self.got[name].append(self._piece(buffer, pad, name))
@@ -148,7 +160,7 @@ class Player:
     def seek(self, start: int, stop: int = -1, unit: Any = TIME, flags: Any = EXACT, rate: float = 1) -> "Player":
         """Pauses, seeks, and forgets what was played before."""
         self.pause()
-        if not self.pipeline.seek(rate, unit, flags, Gst.SeekType.SET, start, Gst.SeekType.SET, stop):
+        if not self.pipeline.seek(rate, unit, flags, SET, start, SET, stop):
             raise ValueError("the seek is refused")
         self.pause()
         for pieces in self.got.values():
@@ -171,8 +183,11 @@ class Player:
 
     def warnings(self) -> list[str]:
         """Returns those of the plugin."""
-        return [m.parse_warning()[0].message for m in self.messages
-                if m.type == Gst.MessageType.WARNING and m.src.name.startswith("rdvdemux")]
+        return [
+            m.parse_warning()[0].message
+            for m in self.messages
+            if m.type == Gst.MessageType.WARNING and m.src.name.startswith("rdvdemux")
+        ]
 
     def tag(self, name: str) -> list[str]:
         lists = [m.parse_tag() for m in self.messages if m.type == Gst.MessageType.TAG]
