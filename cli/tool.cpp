@@ -12,6 +12,7 @@
 #include "cli/token.h"
 #include "container/index.h"
 #include "gpu/runtime/device.h"
+#include "jobs/export/export_page.h"
 #include "media/ffmpeg/log.h"
 #include "platform/files/file_io.h"
 #include "platform/text.h"
@@ -41,7 +42,8 @@ void fillStandardDescriptors() {
 std::string versionText(const std::string& tool) {
   std::string text = fmt::format("{} {}\nformat version {}\ncodecs:", tool, RDV_VERSION, kFormatVersion);
   for (const CodecEntry& codec : codecs()) text += fmt::format(" {}", codec.name);
-  text += fmt::format("\n{}\ndevices:\n  cpu\n", mediaLibraryVersion());
+  text +=
+      fmt::format("\n{}\nbrowser player: {}\ndevices:\n  cpu\n", mediaLibraryVersion(), findBarePage() ? "yes" : "no");
   const gpu::Inventory inventory = gpu::findDevices();
   for (const gpu::DeviceInfo& device : inventory.devices) {
     text += fmt::format("  cuda:{}  {}, {}\n", device.index, device.name, formatByteCount(device.memoryBytes));

@@ -1,1 +1,3 @@
 rdv_folder()
+set_source_files_properties(export/export_page.cpp PROPERTIES
+                            COMPILE_DEFINITIONS RDV_DATA_FOLDER="${CMAKE_INSTALL_DATADIR}")

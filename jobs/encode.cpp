@@ -85,7 +85,8 @@ class EncodeJob {
       throw Error(ErrorKind::kUsage, nameOf(Setting::kVerification) + " needs an output that can be read back")
           .inFile(report_.output);
     }
-    OutputFile& output = encode();
+    encode();
+    OutputFile& output = *output_;
     if (!inputError_) inputError_ = lossError_;
     if (inputError_ && output.replacesData()) {
       // The old file may be the only whole copy that is left.
@@ -98,6 +99,12 @@ class EncodeJob {
     }
     output.commit();
     if (inputError_) throw withRemark(*inputError_, describeKeptFrames(report_.frames, report_.output));
+  }
+
+  std::optional<Error> runInto(int descriptor) {
+    descriptor_ = descriptor;
+    encode();
+    return inputError_;
   }
 
  private:
@@ -150,7 +157,7 @@ class EncodeJob {
     return copier;
   }
 
-  OutputFile& encode() {
+  void encode() {
     std::optional<Interruption::Recording> recording;
     if (live_) recording.emplace(context_.interruption);
     // CUDA starts while the input is opened. If it fails to, making the encoder says why.
@@ -185,7 +192,6 @@ class EncodeJob {
           "larger than its source, because {} is lossy and an exact copy must also keep the noise that it added",
           *codec));
     }
-    return *output_;
   }
 
   // Creates the output, unless that has been done. `first` is its first frame, or null if a track's packet comes first.
@@ -193,6 +199,10 @@ class EncodeJob {
     if (writer) return;
     Metadata metadata = input.metadata();
     if (first != nullptr) metadata.wallClock = first->wallClock;
+    if (descriptor_) {
+      writer.emplace(*descriptor_, metadata);
+      return;
+    }
     output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit, context_.guard,
                     context_.interruption);
     writer.emplace(*output_, metadata, live_, [&input] { input.abandon(); });
@@ -303,6 +313,7 @@ class EncodeJob {
   std::optional<SourceStamp> stamp_;  // empty unless the output holds all of one regular file
   ReportCounter counter_{report_};
   std::vector<StreamItem> batch_;
+  std::optional<int> descriptor_;  // It takes the place of the report's output.
   std::optional<OutputFile> output_;
   std::optional<Error> inputError_;  // what ended the input early; it is thrown once the output is finished
   std::optional<Error> lossError_;   // likewise, for a stream in a pipe that could not be stored
@@ -312,6 +323,11 @@ class EncodeJob {
 
 void encodeFile(const EncodeOptions& options, const Context& context, Report& report) {
   EncodeJob(options, context, report).run();
+}
+
+std::optional<Error> encodeToDescriptor(const EncodeOptions& options, int descriptor, const Context& context,
+                                        Report& report) {
+  return EncodeJob(options, context, report).runInto(descriptor);
 }
 
 }  // namespace rdv

@@ -27,4 +27,9 @@ struct EncodeOptions {
 // the input is damaged, whatever could be read is kept in a finished file before the error is thrown.
 void encodeFile(const EncodeOptions& options, const Context& context, Report& report);
 
+// Encodes into an open temporary file instead, for a job that goes on from there. If the input is damaged, this returns
+// the error, and the file is finished with whatever could be read.
+std::optional<Error> encodeToDescriptor(const EncodeOptions& options, int descriptor, const Context& context,
+                                        Report& report);
+
 }  // namespace rdv

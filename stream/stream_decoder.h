@@ -25,8 +25,7 @@ namespace rdv {
 //                   The two halves share no state.
 //
 // It starts no threads and opens no files. Those come from the options' runtime and from the source. Errors name the
-// frame but not the file. Reading a whole file throws nothing, not even inside, so it also works in WebAssembly, where
-// exceptions cannot be caught.
+// frame but not the file.
 class StreamDecoder {
  public:
   // The filter is called for each frame that is decoded, in order, and returns whether the consumer should get it.

@@ -6,8 +6,10 @@
 #include "cli/report/json.h"
 #include "cli/report/print.h"
 #include "cli/usage_hints.h"
+#include "core/error_handling.h"
 #include "core/strings.h"
 #include "jobs/export/export.h"
+#include "jobs/export/export_page.h"
 #include "jobs/inspect.h"
 #include "jobs/salvage/salvage.h"
 #include "jobs/verify/verify.h"
@@ -29,7 +31,7 @@ struct Flags {
   InputOptions input;
   ConversionOptions conversions;
   std::optional<std::string> output;
-  std::optional<SinkKind> format;
+  std::optional<std::string> format;
   std::optional<std::string> against;
   bool noAudio = false;
   bool verify = false;
@@ -39,15 +41,29 @@ struct Flags {
   bool skipExisting = false;
 };
 
+// A web page is the one export that FFmpeg does not write, so it has no SinkKind.
+bool isPageFormat(std::string_view name) { return name == "html" || name == "htm"; }
+
+// Returns the name in lower case, or throws ErrorKind::kUsage with the names that exist.
+std::string checkedFormat(std::string_view name) {
+  std::string lower = lowerCase(name);
+  try {
+    if (!isPageFormat(lower)) sinkKindNamed(name);
+  } catch (const Error& error) {
+    throw reworded(error, error.file(), error.cause() + ", html");
+  }
+  return lower;
+}
+
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.input;
-  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif",
+  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif .html",
               [&](Value v) { flags.output = v; });
   line.completeWithFiles();
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
-              [&](Value v) { flags.format = sinkKindNamed(v); });
-  line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif");
+              [&](Value v) { flags.format = checkedFormat(v); });
+  line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif html");
   line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
   line.option("--fps", "RATE", "a constant rate, for editors",
@@ -83,12 +99,12 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
 bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
 
 // Returns the format to export to, from --format or else from the output's name.
-SinkKind exportKind(const Flags& flags) {
+std::string exportFormat(const Flags& flags) {
   if (flags.format) return *flags.format;
-  if (!flags.output || isFolderName(*flags.output)) return SinkKind::kMkv;
+  if (!flags.output || isFolderName(*flags.output)) return "mkv";
   const std::string extension = fileExtension(*flags.output);
-  if (!extension.empty()) return sinkKindNamed(extension.substr(1));
-  if (isStandardOutput(*flags.output) || isStream(*flags.output)) return SinkKind::kNut;
+  if (!extension.empty()) return checkedFormat(extension.substr(1));
+  if (isStandardOutput(*flags.output) || isStream(*flags.output)) return "nut";
   throw Error(ErrorKind::kUsage, "has no extension; add one such as .mkv, or give --format").inFile(*flags.output);
 }
 
@@ -102,7 +118,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   const InputOptions& input = flags.input;
   if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
     refuseOutputAsInput(inputs, [&](const std::string& name) {
-      return sinkKindOfPath(name) || (input.salvage && hasRdvExtension(name));
+      return sinkKindOfPath(name) || fileExtension(name) == ".html" || (input.salvage && hasRdvExtension(name));
     });
   }
   if (!writesRdv(flags)) return;
@@ -116,6 +132,26 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   }
 }
 
+// Sets the batch up to write web pages. They hold the recording as it is stored, so they cannot pick or convert frames.
+void planPage(const Flags& flags, Batch& batch) {
+  const InputOptions& input = flags.input;
+  const auto refuseIf = [](bool given, const std::string& reason) {
+    if (given) throw Error(ErrorKind::kUsage, reason);
+  };
+  refuseIf(hasConversions(flags),
+           "--pix-fmt and --fps do not apply to .html, which holds the frames as they are stored");
+  refuseIf(
+      input.changedOnly || !input.selection.contiguous(),
+      ".html holds one unbroken part, which --from, --to or --frames A-B choose; --at, --changed and lists do not");
+  refuseIf(flags.verify, "--verify does not apply to .html, whose frames are always checked, here and as they play");
+  refuseIf(
+      input.salvage && (!input.selection.whole() || flags.noAudio),
+      "--salvage exports only whole recordings to .html; salvage to an .rdv file first, and export a part of that");
+  assignOutputs(batch.tasks, flags.output, ".html");
+  batch.job = std::bind_front(exportPage, PageOptions{input, flags.skipExisting});
+  if (input.salvage) batch.job = std::bind_front(salvageExport, batch.job, false);
+}
+
 // Sets the batch up to write files: a salvaged .rdv file, or an export.
 void planOutput(const Flags& flags, Batch& batch) {
   if (writesRdv(flags)) {
@@ -123,7 +159,9 @@ void planOutput(const Flags& flags, Batch& batch) {
     batch.job = salvageFile;
     return;
   }
-  const SinkKind kind = exportKind(flags);
+  const std::string format = exportFormat(flags);
+  if (isPageFormat(format)) return planPage(flags, batch);
+  const SinkKind kind = sinkKindNamed(format);
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
   // The folder in a pattern for numbered images, such as "shots/%05d.png", is created if it is missing.
   if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {

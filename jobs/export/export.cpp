@@ -59,14 +59,6 @@ void checkVerifiable(const ExportOptions& options, const Report& report) {
   }
 }
 
-bool isNoOlder(const std::string& output, const std::string& input) {
-  namespace fs = std::filesystem;
-  std::error_code noOutput;
-  std::error_code noInput;
-  const bool newer = fs::last_write_time(output, noOutput) >= fs::last_write_time(input, noInput);
-  return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
-}
-
 // Chooses one palette for all frames, which lets a GIF store only what changes. That takes a pass of its own, which a
 // pipe does not allow. Returns nothing for a pipe, and for a recording whose format changes.
 std::optional<Palette> choosePaletteFor(const std::string& path, const InputOptions& options, const Context& context,
@@ -220,6 +212,14 @@ bool needsSpooling(const RdvInput& input, const ExportOptions& options, const st
 }
 
 }  // namespace
+
+bool isNoOlder(const std::string& output, const std::string& input) {
+  namespace fs = std::filesystem;
+  std::error_code noOutput;
+  std::error_code noInput;
+  const bool newer = fs::last_write_time(output, noOutput) >= fs::last_write_time(input, noInput);
+  return !noOutput && !noInput && newer && fs::is_regular_file(output, noOutput);
+}
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);

@@ -13,4 +13,7 @@ namespace rdv {
 // starts at time 0. An unfinished or salvaged input is exported before its error is thrown.
 void exportFile(ExportOptions options, const Context& context, Report& report);
 
+// Returns whether the output is a regular file that was modified no earlier than the input.
+bool isNoOlder(const std::string& output, const std::string& input);
+
 }  // namespace rdv

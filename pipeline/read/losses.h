@@ -3,14 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "container/reader.h"
 #include "core/error.h"
+#include "stream/describe_loss.h"
 
 // Puts into words what a reader has lost in a damaged .rdv file, for RdvInput, the salvage jobs and the player.
 namespace rdv {
 
-// Returns a line such as "lost frames 10 to 19: CAUSE".
-std::string describeLoss(const Loss& loss);
 // Returns the error that ends a job which has salvaged a file with these losses.
 Error salvageError(const std::vector<Loss>& losses);
 // If there are losses, this adds a warning for each, in the order of the file, and then throws that error.

@@ -43,6 +43,8 @@ class RdvInput : public Input {
 
   // Returns the file's index and state, or null for a pipe.
   [[nodiscard]] const FileSummary* summary() const { return file_.summary(); }
+  // After `read`, returns the offset at which another recording starts in a salvaged file.
+  [[nodiscard]] std::optional<uint64_t> nextRecording() const { return file_.reader().nextRecording(); }
   [[nodiscard]] bool hasPackets() const { return cutter_.keepsPackets(); }
   // After `read`, returns how many changed pictures were not delivered because of InputOptions::shownRate.
   [[nodiscard]] int64_t hiddenPictures() const { return cutter_.hiddenPictures(); }

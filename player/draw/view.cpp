@@ -9,7 +9,6 @@ namespace {
 
 constexpr auto kZooms = std::to_array<double>(
     {1.0 / 16, 1.0 / 12, 1.0 / 8, 1.0 / 6, 1.0 / 4, 1.0 / 3, 0.5, 0.75, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64});
-constexpr double kMaxStretch = 8;  // A pixel aspect is limited to this ratio.
 
 int scaled(int length, double by) { return std::max(1, static_cast<int>(std::lround(length * by))); }
 
@@ -21,19 +20,6 @@ int startOffset(int length, int window, double centre) {
 }
 
 }  // namespace
-
-Size rotatedSize(const VideoDescription& video) {
-  const PictureFormat& format = video.format;
-  return Orientation::of(video).transposed ? Size{format.height, format.width} : Size{format.width, format.height};
-}
-
-Size naturalSize(const VideoDescription& video) {
-  const Rational aspect = video.pixelAspect;
-  double wide = aspect.num > 0 && aspect.den > 0 ? std::clamp(toSeconds(1, aspect), 1 / kMaxStretch, kMaxStretch) : 1;
-  if (Orientation::of(video).transposed) wide = 1 / wide;
-  const Size size = rotatedSize(video);
-  return {scaled(size.width, std::max(wide, 1.0)), scaled(size.height, std::max(1 / wide, 1.0))};
-}
 
 void View::setVideo(const VideoDescription& video) {
   rotated_ = rotatedSize(video);

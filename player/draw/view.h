@@ -9,13 +9,6 @@
 
 namespace rdv::player {
 
-struct Size {
-  int width = 0;
-  int height = 0;
-
-  bool operator==(const Size&) const = default;
-};
-
 struct Point {
   double x = 0;
   double y = 0;
@@ -29,11 +22,6 @@ struct Rect {
 
   bool operator==(const Rect&) const = default;
 };
-
-// Returns the picture's size in its own pixels, after rotation.
-Size rotatedSize(const VideoDescription& video);
-// Returns that size with one side stretched, never shrunk, to give the pixel aspect.
-Size naturalSize(const VideoDescription& video);
 
 class View {
  public:

@@ -8,7 +8,8 @@
 
 #include "container/reader.h"
 #include "platform/threads/worker_thread.h"
-#include "player/play/frame_table.h"
+#include "player/play/clock.h"
+#include "player/play/shared_frame_table.h"
 #include "player/play/spooled_source.h"
 #include "player/play/wake.h"
 
@@ -57,7 +58,7 @@ class FrameIndexer {
   WaitingSource source_;
   Reader reader_;
   std::optional<Index> index_;
-  FrameTable frameTable_;
+  SharedFrameTable frameTable_;
   WakeCallback wake_;
   size_t lossesForwarded_ = 0;  // how many of the reader's losses the table has
   TimePoint notifiedAt_;        // when `wake_` was last called

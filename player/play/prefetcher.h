@@ -12,9 +12,9 @@
 
 #include "pipeline/context.h"
 #include "platform/threads/worker_thread.h"
-#include "player/play/frame_table.h"
 #include "player/play/picture_cache.h"
 #include "player/play/wake.h"
+#include "stream/playback/frame_table.h"
 #include "stream/stream_decoder.h"
 
 namespace rdv::player {

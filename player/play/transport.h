@@ -13,9 +13,10 @@
 #include <optional>
 #include <vector>
 
-#include "player/play/activity.h"
-#include "player/play/frame_table.h"
+#include "player/play/clock.h"
 #include "player/play/picture_cache.h"
+#include "stream/playback/activity.h"
+#include "stream/playback/frame_table.h"
 
 namespace rdv::player {
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "platform/threads/worker_thread.h"
+#include "player/play/clock.h"
 #include "player/play/wake.h"
 #include "player/sound/sound_track.h"
 

@@ -14,7 +14,7 @@
 
 #include "container/reader.h"
 #include "media/audio/audio_decoder.h"
-#include "player/play/frame_table.h"
+#include "stream/playback/frame_table.h"
 
 namespace rdv::player {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "player/draw/view.h"
-#include "player/play/frame_table.h"
+#include "stream/playback/frame_table.h"
 
 namespace rdv::player {
 

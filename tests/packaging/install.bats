@@ -91,4 +91,5 @@ install_and_move() {
   if [[ -e $RDV_BUILD/gstreamer/libgstrdv.so ]]; then
     assert_output --partial "$(pkg-config --variable pluginsdir gstreamer-1.0)/libgstrdv.so"
   fi
+  if [[ -d $RDV_BUILD/share/rdv/web ]]; then assert_output --partial usr/share/rdv/web/rdv.html; fi
 }

@@ -1,5 +1,6 @@
 // Decodes the .rdv file on its standard input with nothing but the portable core, and prints a hash of each frame as
 // RGB. It decodes the file twice: from bytes that are pushed in small pieces, and then backwards by seeking.
+// With the argument --rgba it decodes the file once and writes the pixels themselves, which the browser must match.
 #include <fmt/core.h>
 #include <xxhash.h>
 
@@ -7,6 +8,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 #include <vector>
 
 #include "stream/observer.h"
@@ -30,11 +32,27 @@ std::vector<uint8_t> readStandardInput() {
   return bytes;
 }
 
-void printFrame(const Frame& frame) {
+std::vector<uint8_t> toRgba(const Frame& frame) {
   const PictureFormat& format = frame.video->format;
   const ptrdiff_t stride = ptrdiff_t{4} * format.width;
   std::vector<uint8_t> rgba(stride * format.height);
   RgbConverter(*frame.video, *findRgbLayout("rgba")).convert(frame.picture, rgba.data(), stride);
+  return rgba;
+}
+
+void writePixels(std::span<const uint8_t> file) {
+  Observer writer(nullptr, [](const Frame& frame) {
+    const std::vector<uint8_t> rgba = toRgba(frame);
+    std::fwrite(rgba.data(), 1, rgba.size(), stdout);
+  });
+  StreamDecoder decoder(Tolerance::kStrict);
+  decoder.push(file, writer);
+  decoder.finish(writer);
+}
+
+void printFrame(const Frame& frame) {
+  const PictureFormat& format = frame.video->format;
+  const std::vector<uint8_t> rgba = toRgba(frame);
   fmt::print("{} {} {}x{} {:016x}\n", frame.number, frame.time.pts, format.width, format.height,
              XXH3_64bits(rgba.data(), rgba.size()));
 }
@@ -58,19 +76,10 @@ void listFrames(std::span<const uint8_t> file) {
 }  // namespace
 }  // namespace rdv
 
-#ifdef __wasm__
-// WebAssembly's C++ library cannot unwind the stack, so the first exception ends the program.
-// NOLINTBEGIN(readability-identifier-naming): the C++ ABI gives these names
-extern "C" void* __cxa_allocate_exception(size_t bytes) { return std::malloc(bytes); }
-extern "C" void __cxa_throw(void* thrown, void* /*type*/, void* (* /*destroy*/)(void*)) {
-  rdv::fail(*static_cast<const std::exception*>(thrown));
-}
-// NOLINTEND(readability-identifier-naming)
-#endif
-
-int main() {
+int main(int argc, char** argv) {
   try {
-    rdv::listFrames(rdv::readStandardInput());
+    const bool pixels = argc > 1 && std::string_view(argv[1]) == "--rgba";
+    (pixels ? rdv::writePixels : rdv::listFrames)(rdv::readStandardInput());
   } catch (const std::exception& error) {
     rdv::fail(error);
   }

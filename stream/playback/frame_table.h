@@ -1,24 +1,21 @@
-// The player's table of frames: their times, their key frames, and which of them are lost. FrameIndexer fills it while
-// the recording plays. Transport, Prefetcher and SoundTrack look frames up in it.
+// A player's table of frames: their times, their key frames, and which of them are lost. It is filled while the
+// recording plays. rdvplay and the browser's player both look frames up in it.
 //
-// The player tells frames from pictures. A repeat is a frame without a picture of its own, and a picture is identified
+// A player tells frames from pictures. A repeat is a frame without a picture of its own, and a picture is identified
 // by the number of the frame that first had it.
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <optional>
-#include <stop_token>
+#include <string>
 #include <vector>
 
 #include "container/reader.h"
-#include "player/play/clock.h"
 
-namespace rdv::player {
+namespace rdv {
 
 // A frame that can be shown.
 struct FramePosition {
@@ -45,6 +42,11 @@ struct Gap {
   Nanoseconds start = 0;
 };
 
+struct Stretch {
+  Nanoseconds start = 0;
+  Nanoseconds end = 0;
+};
+
 // How much of the recording is known so far.
 struct Extent {
   Nanoseconds start = 0;  // above 0 once the start of a long pipe has been discarded
@@ -59,11 +61,18 @@ struct Extent {
 };
 
 // Without an index the table fills in order. With one, all key frames are known from the start, and the groups near the
-// playhead are read first. Times count from the first frame and never decrease. Any thread may call it.
+// playhead are read first. Times count from the first frame and never decrease.
 class FrameTable {
  public:
   // `index` is that of a finished file. The table may take up to `maxMemory` bytes.
   FrameTable(const std::optional<Index>& index, uint64_t maxMemory);
+  FrameTable(const FrameTable&) = delete;
+  FrameTable& operator=(const FrameTable&) = delete;
+  virtual ~FrameTable() = default;
+
+  // Every other public function holds this lock. A table that several threads use overrides the two.
+  virtual void lock() const {}
+  virtual void unlock() const {}
 
   // Both return the nearest frame that is known and undamaged. For a lost frame that is the one after the loss, or with
   // `backwards` the one before it. With an index, they return nothing until that part of the file has been read.
@@ -84,6 +93,8 @@ class FrameTable {
   // Returns the gaps whose first frame is greater than `after` and at most `last`.
   [[nodiscard]] std::vector<Gap> gapsIn(int64_t after, int64_t last) const;
   [[nodiscard]] std::vector<Change> changes() const;
+  // Returns the stretches of time whose frames are still to be read, in order. There are none without an index.
+  [[nodiscard]] std::vector<Stretch> unreadStretches() const;
 
   // Both tell where playing is or is about to be, so that this part is read first and is not discarded.
   void setPlayheadTime(Nanoseconds time);
@@ -91,7 +102,7 @@ class FrameTable {
   // Records that a frame has failed to decode. It is lost with all that follow, up to the next key frame.
   void markUndecodable(int64_t frame, const std::string& cause);
 
-  // The rest is for FrameIndexer. Adding a frame throws ErrorKind::kFailed if the table outgrows its memory.
+  // The rest is for the reader. Adding a frame throws ErrorKind::kFailed if the table outgrows its memory.
   void add(const StoredFrame& frame, Rational timeBase);
   void add(const Loss& loss);
   // Extends the recording to the end of this packet, so that the last picture stays for as long as there is sound.
@@ -100,10 +111,16 @@ class FrameTable {
   // With an index: marks the groups from key frame `from` up to frame `end` as read, and returns the key frame at which
   // to read on, or nothing once all are read.
   std::optional<KeyPoint> nextToRead(int64_t from, int64_t end);
-  // Keeps a pipe, which has been read up to `offset`, within a window around the playhead. It waits until `offset` is
-  // less than `bytes` beyond the next key frame to play, and forgets the groups that lie more than `bytes` behind.
-  // Returns the first offset that is still needed.
-  uint64_t makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop);
+
+ protected:
+  // These three keep a pipe within a window around the playhead. They are called with the lock held.
+  //
+  // Returns whether `offset` is less than `bytes` beyond the next key frame to play.
+  [[nodiscard]] bool isNearPlayhead(uint64_t offset, uint64_t bytes) const;
+  // Forgets the groups that lie more than `bytes` behind the playhead. Returns the first offset that is still needed.
+  uint64_t forgetBehindPlayhead(uint64_t bytes);
+  // Is called when the playhead has moved to another group.
+  virtual void onPlayheadMoved() {}
 
  private:
   // A group of pictures: a key frame and the frames that depend on it.
@@ -129,8 +146,6 @@ class FrameTable {
   void setPlayhead(size_t group);
   void addGap(const Loss& loss);
 
-  mutable std::mutex mutex_;
-  std::condition_variable_any playheadMoved_;
   bool indexed_;
   uint64_t maxMemory_;
   uint64_t memory_ = 0;
@@ -144,4 +159,4 @@ class FrameTable {
   std::array<uint64_t, 2> digests_{};  // of the last two changes, the latest first
 };
 
-}  // namespace rdv::player
+}  // namespace rdv

@@ -1,9 +1,9 @@
-#include "player/play/activity.h"
+#include "stream/playback/activity.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace rdv::player {
+namespace rdv {
 namespace {
 
 // Carets and clocks change less often than typing does, and by no more than a character or two. So a change is ignored
@@ -62,4 +62,4 @@ std::optional<IdleStretch> Activity::idleAfter(Nanoseconds time) const {
   return found == idle_.end() ? std::nullopt : std::optional(*found);
 }
 
-}  // namespace rdv::player
+}  // namespace rdv

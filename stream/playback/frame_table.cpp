@@ -1,10 +1,12 @@
-#include "player/play/frame_table.h"
+#include "stream/playback/frame_table.h"
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 #include "codec/common/damage.h"
 
-namespace rdv::player {
+namespace rdv {
 namespace {
 
 // An audio packet that claims to be longer extends the recording by only this much.
@@ -50,7 +52,8 @@ bool FrameTable::hasLossAfter(size_t group) const {
 FramePosition FrameTable::positionIn(size_t group, int64_t frame) const {
   const Group& entry = groups_[group];
   const size_t change = lastNotAbove(entry.changes, frame, &Change::frame);
-  FramePosition position{frame, entry.changes[change].frame, entry.starts[frame - entry.key.frame], extent_.end};
+  FramePosition position{frame, entry.changes[change].frame, entry.starts[toSize(frame - entry.key.frame)],
+                         extent_.end};
   if (change + 1 < entry.changes.size()) {
     position.until = entry.changes[change + 1].start;
   } else if (entry.unread) {
@@ -88,7 +91,7 @@ std::optional<FramePosition> FrameTable::firstAfterLoss(size_t group) const {
 }
 
 std::optional<FramePosition> FrameTable::atTime(Nanoseconds time) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   if (groups_.empty()) return std::nullopt;
   const size_t group = groupAtTime(time);
   const Group& entry = groups_[group];
@@ -98,7 +101,7 @@ std::optional<FramePosition> FrameTable::atTime(Nanoseconds time) const {
 }
 
 std::optional<FramePosition> FrameTable::atFrame(int64_t frame, bool backwards) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   if (groups_.empty()) return std::nullopt;
   frame = std::max(frame, groups_.front().key.frame);
   const size_t group = groupOfFrame(frame);
@@ -110,7 +113,7 @@ std::optional<FramePosition> FrameTable::atFrame(int64_t frame, bool backwards) 
 }
 
 std::vector<int64_t> FrameTable::picturesFrom(int64_t picture, int count) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   std::vector<int64_t> pictures;
   const ptrdiff_t direction = count < 0 ? -1 : 1;
   const auto wanted = [&] { return std::ssize(pictures) < count * direction; };
@@ -128,40 +131,40 @@ std::vector<int64_t> FrameTable::picturesFrom(int64_t picture, int count) const 
 }
 
 std::optional<KeyPoint> FrameTable::keyForPicture(int64_t picture) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   if (groups_.empty()) return std::nullopt;
   const Group& group = groups_[groupOfFrame(picture)];
   return picture >= group.key.frame && picture < group.endFrame() ? std::optional(group.key) : std::nullopt;
 }
 
 std::optional<KeyPoint> FrameTable::keyForTime(Nanoseconds time) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   return groups_.empty() ? std::nullopt : std::optional(groups_[groupAtTime(time)].key);
 }
 
 Extent FrameTable::extent() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   return extent_;
 }
 
 Nanoseconds FrameTable::origin() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   return origin_.value_or(0);
 }
 
 bool FrameTable::allLost() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   return extent_.ended && unreadGroups_ == 0 &&
          std::ranges::all_of(groups_, [](const Group& group) { return group.starts.empty(); });
 }
 
 bool FrameTable::startIsLost() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   return !groups_.empty() && groups_.front().key.frame > 0 && gaps_.contains(0);
 }
 
 std::vector<Gap> FrameTable::gapsIn(int64_t after, int64_t last) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   std::vector<Gap> gaps;
   for (auto gap = gaps_.upper_bound(after); gap != gaps_.end() && gap->first <= last; ++gap) {
     gaps.push_back(gap->second);
@@ -170,25 +173,37 @@ std::vector<Gap> FrameTable::gapsIn(int64_t after, int64_t last) const {
 }
 
 std::vector<Change> FrameTable::changes() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   std::vector<Change> changes;
   for (const Group& group : groups_) changes.insert(changes.end(), group.changes.begin(), group.changes.end());
   return changes;
 }
 
+std::vector<Stretch> FrameTable::unreadStretches() const {
+  const std::lock_guard guard(*this);
+  std::vector<Stretch> stretches;
+  for (size_t i = 0; i < groups_.size(); ++i) {
+    if (!groups_[i].unread) continue;
+    const Nanoseconds start = groups_[i].lastStart();
+    if (stretches.empty() || stretches.back().end < start) stretches.push_back({.start = start});
+    stretches.back().end = i + 1 < groups_.size() ? groups_[i + 1].start : extent_.end;
+  }
+  return stretches;
+}
+
 void FrameTable::setPlayhead(size_t group) {
   if (groups_.empty() || playheadKey_ == groups_[group].key.frame) return;
   playheadKey_ = groups_[group].key.frame;
-  playheadMoved_.notify_all();
+  onPlayheadMoved();
 }
 
 void FrameTable::setPlayheadTime(Nanoseconds time) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   setPlayhead(groupAtTime(time));
 }
 
 void FrameTable::setPlayheadFrame(int64_t frame) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   setPlayhead(groupOfFrame(frame));
 }
 
@@ -199,12 +214,12 @@ void FrameTable::addGap(const Loss& loss) {
 }
 
 void FrameTable::markUndecodable(int64_t frame, const std::string& cause) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   const size_t index = groupOfFrame(frame);
   Group& group = groups_[index];
   if (frame < group.key.frame || frame >= group.endFrame()) return;
-  group.end = group.starts[frame - group.key.frame];
-  group.starts.resize(frame - group.key.frame);
+  group.end = group.starts[toSize(frame - group.key.frame)];
+  group.starts.resize(toSize(frame - group.key.frame));
   std::erase_if(group.changes, [&](const Change& change) { return change.frame >= frame; });
   group.truncated = true;
   Loss loss{.cause = cause, .firstFrame = frame};
@@ -213,12 +228,12 @@ void FrameTable::markUndecodable(int64_t frame, const std::string& cause) {
 }
 
 void FrameTable::add(const Loss& loss) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   addGap(loss);
 }
 
 void FrameTable::addSound(const TrackPacket& packet, Rational timeBase) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   if (!origin_ || !packet.pts || packet.discard) return;
   const Nanoseconds start = toNanoseconds(*packet.pts, timeBase) - *origin_;
   soundEnd_ = std::max(
@@ -227,7 +242,7 @@ void FrameTable::addSound(const TrackPacket& packet, Rational timeBase) {
 }
 
 void FrameTable::add(const StoredFrame& frame, Rational timeBase) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   const Packet& packet = frame.packet;
   if (!origin_) origin_ = toNanoseconds(frame.time.pts, timeBase);
   Nanoseconds start = toNanoseconds(frame.time.pts, timeBase) - *origin_;
@@ -258,7 +273,7 @@ void FrameTable::add(const StoredFrame& frame, Rational timeBase) {
 }
 
 void FrameTable::setEnded(bool ended, bool unfinished) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   extent_.ended = ended;
   extent_.unfinished = unfinished;
   // While frames may still come, the clock must not run ahead of them.
@@ -266,7 +281,7 @@ void FrameTable::setEnded(bool ended, bool unfinished) {
 }
 
 std::optional<KeyPoint> FrameTable::nextToRead(int64_t from, int64_t end) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard guard(*this);
   size_t group = groupOfFrame(from);
   for (; group < groups_.size() && groups_[group].key.frame < end; ++group) {
     if (std::exchange(groups_[group].unread, false)) --unreadGroups_;
@@ -282,13 +297,13 @@ std::optional<KeyPoint> FrameTable::nextToRead(int64_t from, int64_t end) {
   return groups_[group % groups_.size()].key;
 }
 
-uint64_t FrameTable::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
+bool FrameTable::isNearPlayhead(uint64_t offset, uint64_t bytes) const {
+  const size_t next = groupOfFrame(playheadKey_) + 1;
+  return next >= groups_.size() || offset - groups_[next].key.offset < bytes;
+}
+
+uint64_t FrameTable::forgetBehindPlayhead(uint64_t bytes) {
   if (groups_.empty()) return 0;
-  playheadMoved_.wait(lock, stop, [&] {
-    const size_t next = groupOfFrame(playheadKey_) + 1;
-    return next == groups_.size() || offset - groups_[next].key.offset < bytes;
-  });
   const uint64_t playing = groups_[groupOfFrame(playheadKey_)].key.offset;
   while (groups_.size() > 1 && groups_[1].key.offset + bytes < playing) {
     const Group& old = groups_.front();
@@ -299,4 +314,4 @@ uint64_t FrameTable::makeRoom(uint64_t offset, uint64_t bytes, const std::stop_t
   return groups_.front().key.offset;
 }
 
-}  // namespace rdv::player
+}  // namespace rdv

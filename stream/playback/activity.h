@@ -1,13 +1,13 @@
 // Estimates when the recorded screen was busy, from the sizes and digests of packets alone, so nothing is decoded. The
-// timeline draws the levels as bars, and Transport uses the idle stretches to skip ahead.
+// timeline draws the levels as bars, and a player uses the idle stretches to skip ahead.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "player/play/frame_table.h"
+#include "stream/playback/frame_table.h"
 
-namespace rdv::player {
+namespace rdv {
 
 // The shortest stretch that counts as idle.
 inline constexpr Nanoseconds kIdleTime = 1500 * kOneMillisecond;
@@ -40,4 +40,4 @@ class Activity {
   std::vector<IdleStretch> idle_;
 };
 
-}  // namespace rdv::player
+}  // namespace rdv

@@ -1,0 +1,12 @@
+# The WebAssembly half of the browser's player. Only cmake/core_only.cmake adds this folder, in a cross build.
+
+# The compiler first calls the personality function when it generates code, which is too late for link-time
+# optimisation to know that the function is needed.
+add_library(rdv_wasm_exceptions OBJECT exceptions.cpp)
+target_compile_options(rdv_wasm_exceptions PRIVATE -fno-lto)
+
+rdv_sources(sources ^exceptions ^exports)
+rdv_library(web ${sources} USES rdv_stream)
+rdv_program(rdv_decoder exports.cpp USES rdv_web rdv_wasm_exceptions)
+set_target_properties(rdv_decoder PROPERTIES SUFFIX .wasm)
+target_link_options(rdv_decoder PRIVATE -mexec-model=reactor $<$<CONFIG:Release>:LINKER:--strip-all>)
