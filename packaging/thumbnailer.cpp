@@ -4,11 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #define STB_IMAGE_RESIZE_IMPLEMENTATION
@@ -16,8 +15,11 @@
 #include <stb/stb_image_resize.h>
 #include <stb/stb_image_write.h>
 
+#include "core/error_handling.h"
 #include "core/orientation.h"
 #include "platform/files/file_io.h"
+#include "platform/files/output_file.h"
+#include "platform/parse_values.h"
 #include "platform/text.h"
 #include "platform/threads/worker_pool.h"
 #include "stream/observer.h"
@@ -44,11 +46,11 @@ Image shrink(const Frame& frame, int size) {
   const VideoDescription& video = *frame.video;
   Image whole(video.format.width, video.format.height);
   RgbConverter(video, kRgba).convert(frame.picture, whole.bytes(), whole.width * kPixelBytes);
-  const bool hasAspect = video.pixelAspect.num > 0 && video.pixelAspect.den > 0;
-  const double shownWidth = whole.width * (hasAspect ? toSeconds(1, video.pixelAspect) : 1);
-  const double scale = std::min(size / std::max<double>(shownWidth, whole.height), 1.0);
-  const auto scaled = [&](double length) { return std::max(static_cast<int>(std::lround(length * scale)), 1); };
-  Image small(scaled(shownWidth), scaled(whole.height));
+  Size shown = naturalSize(video);
+  if (Orientation::of(video).transposed) std::swap(shown.width, shown.height);
+  const double scale = std::min(static_cast<double>(size) / std::max(shown.width, shown.height), 1.0);
+  const auto scaled = [&](int length) { return std::max(static_cast<int>(std::lround(length * scale)), 1); };
+  Image small(scaled(shown.width), scaled(shown.height));
   if (small.width == whole.width && small.height == whole.height) return whole;
   if (stbir_resize_uint8(whole.bytes(), whole.width, whole.height, 0, small.bytes(), small.width, small.height, 0,
                          kPixelBytes) == 0) {
@@ -89,40 +91,57 @@ int64_t pickFrame(Demuxer& demuxer) {
   return picked;
 }
 
-void writeThumbnail(const std::string& input, const std::string& output, int size) {
+std::vector<uint8_t> toPng(Image image) {
+  std::vector<uint8_t> png;
+  const auto keep = [](void* into, void* bytes, int count) {
+    const auto* first = static_cast<const uint8_t*>(bytes);
+    static_cast<std::vector<uint8_t>*>(into)->assign(first, first + count);
+  };
+  if (stbi_write_png_to_func(keep, &png, image.width, image.height, kPixelBytes, image.bytes(), 0) == 0) {
+    throw std::bad_alloc();
+  }
+  return png;
+}
+
+std::vector<uint8_t> makeThumbnail(const std::string& input, int size) {
   const PoolScope threads(coreCount());
   const Descriptor file = openRdv(input);
   FileSource source(file.get());
   if (!source.size()) throw Error(ErrorKind::kFailed, "is not a regular file");
   StreamDecoder decoder(source, Tolerance::kSalvage);
   const int64_t number = pickFrame(decoder.demuxer());
-  Observer writer(nullptr, [&](const Frame& frame) {
-    Image image = turnUpright(shrink(frame, size), Orientation::of(*frame.video));
-    if (stbi_write_png(output.c_str(), image.width, image.height, kPixelBytes, image.bytes(), 0) == 0) {
-      throw systemError("write " + output, errno);
-    }
+  std::vector<uint8_t> png;
+  Observer keeper(nullptr, [&](const Frame& frame) {
+    png = toPng(turnUpright(shrink(frame, size), Orientation::of(*frame.video)));
   });
-  decoder.decodeFrames({&number, 1}, writer);
+  decoder.decodeFrames({&number, 1}, keeper);
+  return png;
+}
+
+void writeThumbnail(const std::string& input, const std::string& output, int size) {
+  OutputGuard guard(true);  // A file manager may have created the output already.
+  guard.protectInput(input);
+  Interruption interruption;
+  const std::vector<uint8_t> png = inFile(input, [&] { return makeThumbnail(input, size); });
+  OutputFile file(output, Placement::kOnCommit, guard, interruption);
+  inFile(file.name(), [&] { FileSink(file.descriptor()).write(png); });
+  file.commit();
 }
 
 }  // namespace
 }  // namespace rdv
 
 int main(int count, char** arguments) {
-  int size = 0;
-  if (count == 4) std::from_chars(arguments[3], arguments[3] + std::string_view(arguments[3]).size(), size);
-  if (size <= 0 || size > rdv::kMaxSide) {
+  const int64_t size = count == 4 ? rdv::parseWholeNumber(arguments[3]).value_or(0) : 0;
+  if (size == 0 || size > rdv::kMaxSide) {
     fmt::print(stderr, "usage: rdv-thumbnailer INPUT.rdv OUTPUT.png SIZE\n");
     return 2;
   }
   try {
-    if (std::error_code ignored; std::filesystem::equivalent(arguments[1], arguments[2], ignored)) {
-      throw rdv::Error(rdv::ErrorKind::kUsage, "is also the output");
-    }
-    rdv::writeThumbnail(arguments[1], arguments[2], size);
+    rdv::writeThumbnail(arguments[1], arguments[2], static_cast<int>(size));
     return 0;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "rdv-thumbnailer: {}\n", rdv::printable(fmt::format("{}: {}", arguments[1], error.what())));
+    fmt::print(stderr, "rdv-thumbnailer: {}\n", rdv::printable(error.what()));
     return 1;
   }
 }

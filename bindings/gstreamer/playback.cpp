@@ -142,6 +142,7 @@ void Playback::decodeRange(int64_t first, int64_t last) {
 
 void Playback::take(const Frame& frame) {
   checkCancelled();
+  reportLosses();  // A paused sink holds the frame, and with it the rest of the batch.
   const std::span<const uint64_t> tileDigests = decoder_.batchDecoder().tileDigests();
   if (plan_.segment.rate < 0) {
     const Nanoseconds end = position_;

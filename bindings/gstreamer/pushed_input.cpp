@@ -22,12 +22,27 @@ uint64_t costOf(GstBuffer* buffer) {
   return std::min(allocated, 2 * gst_buffer_get_size(buffer)) + kOverheadBytes;
 }
 
+// An HTTP source claims that it can seek in any file of known length, and fails later if the server ignores ranges.
+// This returns whether the event holds the headers of a server that does not offer them.
+bool tellsOfNoRanges(GstEvent& event) {
+  if (!gst_event_has_name(&event, "http-headers")) return false;
+  const GValue* response = gst_structure_get_value(gst_event_get_structure(&event), "response-headers");
+  if (response == nullptr || !GST_VALUE_HOLDS_STRUCTURE(response)) return false;
+  const GstStructure* headers = gst_value_get_structure(response);
+  for (int i = 0; i < gst_structure_n_fields(headers); ++i) {
+    const char* name = gst_structure_nth_field_name(headers, i);
+    if (g_ascii_strcasecmp(name, "Accept-Ranges") == 0 || g_ascii_strcasecmp(name, "Content-Range") == 0) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 // A source such as an HTTP client knows whether it can seek only once it has data.
 void PushedInput::open() {
   std::unique_lock lock(mutex_);
   while (buffers_.empty() && !ended_) waitForChange(lock);
+  if (lacksRanges_) return;
   lock.unlock();
   const auto query = own(gst_query_new_seeking(GST_FORMAT_BYTES));
   gboolean seekable = FALSE;
@@ -86,6 +101,7 @@ GstFlowReturn PushedInput::receive(Owned<GstBuffer> buffer) {
 
 void PushedInput::receive(GstEvent& event) {
   const std::scoped_lock lock(mutex_);
+  if (tellsOfNoRanges(event)) lacksRanges_ = true;
   if (event.type == GST_EVENT_EOS) ended_ = true;
   if (event.type == GST_EVENT_FLUSH_START) flushing_ = true;
   if (event.type == GST_EVENT_FLUSH_STOP) {

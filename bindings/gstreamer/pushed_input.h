@@ -48,6 +48,7 @@ class PushedInput final : public Input {
   uint64_t nextOffset_ = 0;             // of the next buffer from upstream
   uint64_t wantedOffset_ = 0;           // of the latest read that was ahead of all others
   std::optional<uint64_t> seekOffset_;  // where upstream goes on once it has flushed
+  bool lacksRanges_ = false;
   bool ended_ = false;
   bool flushing_ = false;  // by upstream
   bool interrupted_ = false;

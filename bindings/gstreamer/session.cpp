@@ -1,6 +1,7 @@
 #include "bindings/gstreamer/session.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "bindings/gstreamer/failures.h"
@@ -8,6 +9,12 @@
 #include "bindings/gstreamer/queries.h"
 
 namespace rdv::gst {
+namespace {
+
+// The session whose streaming thread this is, if any.
+thread_local const Session* streamedSession = nullptr;
+
+}  // namespace
 
 Session::Session(GstElement* element, GstPad* sinkPad, GstPadMode mode, PadSetup setUpPad)
     : element_(element), sinkPad_(sinkPad), setUpPad_(setUpPad) {
@@ -40,6 +47,7 @@ Playback* Session::playback() const {
 }
 
 void Session::run() noexcept {
+  streamedSession = this;
   try {
     open();
   } catch (const FlowStopped& stopped) {
@@ -132,7 +140,11 @@ void Session::play(Playback& playback, const Plan& plan) {
 }
 
 bool Session::seek(GstEvent* event) {
-  const std::scoped_lock turn(seekMutex_);
+  std::unique_lock turn(seekMutex_, std::defer_lock);
+  while (!turn.try_lock_for(std::chrono::milliseconds(1))) {
+    // Another thread's flush is waiting for this thread, and would replace this seek in any case.
+    if (flushing_ && streamedSession == this) return true;
+  }
   Playback* opened = playback();
   if (opened == nullptr || opened->timeline() == nullptr) return false;
   GstSegment current;
@@ -160,9 +172,11 @@ void Session::flush(Playback& playback, const Plan& plan) {
     nextPlan_.reset();
     cancelled_ = true;
   }
+  flushing_ = true;
   sendToAll(gst_event_new_flush_start());
   input_->setInterrupted(true);
   const std::scoped_lock streaming(streamMutex_);
+  flushing_ = false;
   input_->setInterrupted(false);
   sendToAll(gst_event_new_flush_stop(TRUE));
   schedule(plan);

@@ -51,11 +51,12 @@ class Session {
   std::unique_ptr<Input> input_;
   std::thread thread_;
   std::atomic<bool> cancelled_ = false;  // The plan that is being played is out of date.
+  std::atomic<bool> flushing_ = false;   // A flush is waiting for the thread to stop sending.
 
   // They are locked in this order.
-  std::recursive_mutex seekMutex_;    // Seeks take turns.
-  std::recursive_mutex streamMutex_;  // The thread holds it while it sends data, so a flush can wait for that to end.
-  mutable std::mutex mutex_;          // for all that follows
+  std::recursive_timed_mutex seekMutex_;  // Seeks take turns.
+  std::recursive_mutex streamMutex_;      // The thread holds it while it sends data, so a flush can wait for it.
+  mutable std::mutex mutex_;              // for all that follows
 
   std::condition_variable planned_;
   std::unique_ptr<Playback> playback_;

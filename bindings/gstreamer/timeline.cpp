@@ -36,7 +36,7 @@ int64_t Timeline::frameAt(Nanoseconds time) {
     return locator_.frameAt(time);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::kFailed) throw;
-    return frameOfKeyAfter(index_.keyForSeconds(toSeconds(time, kNanosecondTimeBase)));
+    return frameOfKeyAfter(index_.keyForSeconds(toSeconds(time, kNanosecondTimeBase))) - 1;
   }
 }
 

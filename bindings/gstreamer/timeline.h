@@ -30,8 +30,8 @@ class Timeline {
   [[nodiscard]] Nanoseconds origin() const { return origin_; }
   [[nodiscard]] Nanoseconds duration() const { return duration_; }
 
-  // These two convert between the two units. The number of frames corresponds to the duration, and what is lost to
-  // damage corresponds to the next key frame.
+  // These two convert between the two units. The number of frames corresponds to the duration. A frame that is lost to
+  // damage starts with the next key frame. A lost time has the last lost frame, so a seek to it meets the damage.
   int64_t frameAt(Nanoseconds time);
   Nanoseconds startOf(int64_t frame);
 

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy
-from support import Workspace, make_clip
+from support import Workspace, make_clip, sh, split
 
 
 class OpenCv(Workspace):
@@ -20,6 +20,13 @@ class OpenCv(Workspace):
             self.assertEqual(self.capture.get(cv2.CAP_PROP_POS_FRAMES), number)
             self.assert_same([self.capture.read()[1].tobytes()], [frame])
         self.assertFalse(self.capture.read()[0])
+
+    def test_it_follows_a_change_of_size(self) -> None:
+        sh("ff -f lavfi -i testsrc=s=64x48:r=10:d=0.3 -c:v png a.mov; rdvenc a.mov")
+        sh("rdvenc --join clip.rdv a.rdv -o all.rdv")
+        expected = self.frames + split(sh("rgb a.mov bgr24"), 3)
+        self.capture.open("all.rdv")
+        self.assert_same([self.capture.read()[1].tobytes() for _ in expected], expected)
 
     # OpenCV 4.6 shuts a playing pipeline down before it seeks, with any format, so each seek gets a new capture.
     def test_it_seeks_by_frame_and_by_time(self) -> None:

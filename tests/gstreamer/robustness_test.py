@@ -2,12 +2,13 @@
 
 import os
 import random
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from support import EXACT, FRAMES, SECOND, SET, TIME, Gst, Player, Workspace, make_clip, sh
+from support import EXACT, FLAGS, FRAMES, SECOND, SET, TIME, Gst, Player, Workspace, make_clip, sh
 
 
 class Robustness(Workspace):
@@ -31,8 +32,11 @@ class Robustness(Workspace):
                 self.assertEqual(numbers, [*range(first_lost), *range(40, 60)])
                 self.assert_same(player.pictures(), [self.frames[number] for number in numbers])
                 self.assertRegex("\n".join(player.warnings()), f"^frame {first_lost}: .*damaged")
-        with Player.open("clip.rdv") as player:
-            self.assertEqual(player.seek(39, unit=Gst.Format.DEFAULT).shown().number, 40)
+        for unit, lost in ((FRAMES, 39), (TIME, 39 * SECOND // 10)):
+            with self.subTest(unit), Player.open("clip.rdv") as player:
+                self.assertEqual(player.seek(lost, unit=unit).shown().number, 40)
+                warning = player.wait_for(Gst.MessageType.WARNING).parse_warning()[0].message
+                self.assertRegex(warning, f"^frame {first_lost}: .*damaged")
 
     def test_an_unfinished_file_plays_what_is_whole(self) -> None:
         Path("clip.rdv").write_bytes(self.file[: len(self.file) * 58 // 100])
@@ -102,6 +106,31 @@ class Robustness(Workspace):
                 self.assert_same(player.pictures(), [self.frames[number] for number in player.numbers()])
                 self.assertIsNone(player.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
                 self.assert_same(player.seek(5 * SECOND).play().pictures(), self.frames[50:])
+
+    def test_the_streaming_thread_may_seek_while_another_thread_flushes(self) -> None:
+        segment_done, flushing = threading.Event(), threading.Event()
+
+        def loop(*_: Any) -> None:
+            segment_done.set()
+            flushing.wait(60)
+            pad.push_event(Gst.Event.new_seek(1, TIME, FLAGS.SEGMENT, SET, 0, SET, SECOND))
+
+        def notice_flush(_pad: Any, _info: Any) -> Any:
+            flushing.set()
+            return Gst.PadProbeReturn.OK
+
+        with Player.launch("filesrc location=clip.rdv ! rdvdemux ! fakesink name=video") as player:
+            player.seek(0, SECOND, flags=EXACT | FLAGS.SEGMENT)
+            pad = player.sinks["video"].get_static_pad("sink")
+            pad.add_probe(Gst.PadProbeType.EVENT_FLUSH, notice_flush)
+            bus = player.pipeline.get_bus()
+            bus.enable_sync_message_emission()
+            bus.connect("sync-message::segment-done", loop)
+            player.pipeline.set_state(Gst.State.PLAYING)
+            self.assertTrue(segment_done.wait(60))
+            player.got["video"].clear()
+            self.assertTrue(pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, 5 * SECOND, SET, -1)))
+            self.assert_same(player.play().pictures(), self.frames[50:])
 
     def test_a_live_pipe_shows_frames_as_they_arrive(self) -> None:
         sh("make_talk; rdvenc talk.mkv")

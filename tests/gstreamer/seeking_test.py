@@ -3,7 +3,23 @@
 import random
 from pathlib import Path
 
-from support import EXACT, FLAGS, FRAMES, NONE, SECOND, SET, TENTH, TIME, Gst, Player, Workspace, make_clip, sh, split
+from support import (
+    EXACT,
+    FLAGS,
+    FRAMES,
+    NONE,
+    SECOND,
+    SET,
+    TENTH,
+    TIME,
+    Gst,
+    PlainHandler,
+    Player,
+    Workspace,
+    make_clip,
+    sh,
+    split,
+)
 
 
 class Seeking(Workspace):
@@ -78,11 +94,14 @@ class Seeking(Workspace):
             shown = player.seek(30 * SECOND).shown()
             self.assertEqual((shown.number, shown.time, shown.duration), (1, 30 * SECOND, 302 * TENTH))
 
-    def test_a_file_of_many_megabytes_seeks_over_http(self) -> None:
+    def test_a_file_of_many_megabytes_seeks_over_http_and_plays_without_ranges(self) -> None:
         noise = random.Random(2).randbytes(40 * 512 * 512)
         Path("noise.raw").write_bytes(noise)
         sh("rdvenc noise.raw --raw 512x512:gray@10 -c rle --keyint 0.5")
         with Player.open(self.serve("noise.rdv")) as player:
             for number in (33, 8, 39, 21, 0):
                 self.assert_same([player.seek(number, unit=FRAMES).shown().data], [split(noise, 40)[number]])
+            self.assert_same(player.play().pictures(), split(noise, 40))
+        with Player.open(self.serve("noise.rdv", PlainHandler)) as player:
+            self.assertRaises(ValueError, player.seek, SECOND)
             self.assert_same(player.play().pictures(), split(noise, 40))

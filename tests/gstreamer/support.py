@@ -194,8 +194,15 @@ class Player:
         return [tags.get_string_index(name, i)[1] for tags in lists for i in range(tags.get_tag_size(name))]
 
 
-class RangeHandler(http.server.BaseHTTPRequestHandler):
-    """Serves the files of the current folder, from the offset that a request names."""
+class PlainHandler(http.server.SimpleHTTPRequestHandler):
+    """Serves the files of the current folder, and ignores ranges."""
+
+    def log_message(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+class RangeHandler(PlainHandler):
+    """Serves them from the offset that a request names."""
 
     def do_GET(self) -> None:
         data = Path(Path(self.path).name).read_bytes()
@@ -211,9 +218,6 @@ class RangeHandler(http.server.BaseHTTPRequestHandler):
         except ConnectionError:
             pass  # The client has sought to another offset.
 
-    def log_message(self, *_: Any, **__: Any) -> None:
-        pass
-
 
 class Workspace(unittest.TestCase):
     """Runs each test in an empty folder of its own."""
@@ -221,9 +225,9 @@ class Workspace(unittest.TestCase):
     def setUp(self) -> None:
         self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
 
-    def serve(self, name: str) -> str:
+    def serve(self, name: str, handler: type[PlainHandler] = RangeHandler) -> str:
         """Returns the address of that file on a server which lasts as long as the test."""
-        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), RangeHandler))
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
         threading.Thread(target=server.serve_forever, args=(0.02,)).start()
         self.addCleanup(server.shutdown)
         return f"http://127.0.0.1:{server.server_port}/{name}"

@@ -88,8 +88,18 @@ install_and_move() {
   assert_output --partial mime/packages/rdv.xml
   assert_output --partial usr/bin/rdv-thumbnailer
   assert_output --partial usr/share/thumbnailers/rdv.thumbnailer
-  if [[ -e $RDV_BUILD/gstreamer/libgstrdv.so ]]; then
-    assert_output --partial "$(pkg-config --variable pluginsdir gstreamer-1.0)/libgstrdv.so"
-  fi
   if [[ -d $RDV_BUILD/share/rdv/web ]]; then assert_output --partial usr/share/rdv/web/rdv.html; fi
+
+  dpkg-deb -x rdv_*.deb root
+  root/usr/bin/rdvenc clip.raw "${RAW[@]}"
+  root/usr/bin/rdv-thumbnailer clip.rdv thumbnail.png 32
+  assert_equal "$(probe stream=width,height thumbnail.png)" 32,24
+  if [[ -e $RDV_BUILD/gstreamer/libgstrdv.so ]]; then
+    local plugins
+    plugins=$(pkg-config --variable pluginsdir gstreamer-1.0)
+    GST_PLUGIN_SYSTEM_PATH=$PWD/root$plugins GST_REGISTRY=$PWD/registry.bin \
+      gst-launch-1.0 -q --gst-plugin-load="$plugins/libgstcoreelements.so" \
+      filesrc location=clip.rdv ! rdvdemux ! filesink location=played.raw
+    cmp played.raw clip.raw
+  fi
 }

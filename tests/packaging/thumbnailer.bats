@@ -31,3 +31,12 @@ thumbnail() { # INPUT SIZE
   fails 1 "clip.raw: not an .rdv file" thumbnail clip.raw 128
   assert_equal "$(files)" clip.raw
 }
+
+@test "the thumbnailer reports a failed write, and never writes over its input" {
+  make_clip
+  cp clip.rdv copy.rdv
+  fails 1 "No space left on device" rdv-thumbnailer clip.rdv /dev/full 32
+  fails 1 "input" rdv-thumbnailer clip.rdv ./clip.rdv 32
+  cmp clip.rdv copy.rdv
+  fails 2 usage rdv-thumbnailer clip.rdv out 32x
+}
