@@ -66,7 +66,7 @@ list_pages() {
   start_sound_server
   make_videos
   examples README.md
-  assert_written demo.rdv call.rdv gears.rdv end.rdv archive/a.rdv shot.png share.mp4
+  assert_written demo.rdv call.rdv gears.rdv end.rdv archive/a.rdv shot.png demo.html share.mp4
   grep '^Total Tests: [1-9]' selected-tests
 }
 

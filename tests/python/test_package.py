@@ -39,7 +39,8 @@ def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):
     ffmpeg(*inputs, "-pix_fmt", "yuv420p", "-c:v", "ffv1", "-c:a", "flac", "source.mkv")
     for name in ("demo.rdv", "a.rdv", "b.rdv"):
         encode("source.mkv", output=name)
-    examples = re.findall(r"^```python\n(.*?)^```", (CHECKOUT / "docs" / "python.md").read_text(), re.M | re.S)
+    pages = (CHECKOUT / "README.md").read_text() + (CHECKOUT / "docs" / "python.md").read_text()
+    examples = re.findall(r"^```python\n(.*?)^```", pages, re.M | re.S)
     names = {}
     for example in examples:
         exec(example if rdv.cuda_devices() else example.replace('"cuda"', '"cpu"'), names)
