@@ -156,15 +156,13 @@ def test_a_rotation_is_stated_as_pyav_states_it(tmp_path, degrees):
     assert rdv.VideoDecoder(encode(tmp_path / "a.mov")).metadata.rotation == expected
 
 
-def test_wall_clock_times_say_when_each_frame_was_written(tmp_path, frames):
-    moments = []
+def test_wall_clock_times_count_from_the_moment_at_which_the_first_frame_was_written(tmp_path, frames):
     with rdv.VideoEncoder(tmp_path / "a.rdv") as out:
-        for frame in frames[:2]:
-            before = time.time()
-            out.write(frame)
-            moments.append((before, time.time()))
-            time.sleep(1.2)
+        before = time.time()
+        out.write(frames[0])
+        after = time.time()
+        out.write(frames[1], pts_seconds=100)
     video = rdv.VideoDecoder(tmp_path / "a.rdv")
-    assert moments[0][0] - 0.01 <= video.metadata.wall_clock.timestamp() <= moments[0][1] + 0.01
-    for (before, after), seconds in zip(moments, video.get_frames_at([0, 1]).wall_clock_seconds, strict=True):
-        assert before - 0.05 <= seconds <= after + 0.05
+    start = video.metadata.wall_clock.timestamp()
+    assert before - 0.01 <= start <= after + 0.01
+    assert video.get_frames_at([0, 1]).wall_clock_seconds - start == pytest.approx([0, 100], abs=0.001)

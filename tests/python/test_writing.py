@@ -86,7 +86,7 @@ def test_frames_may_have_times_of_their_own(tmp_path, frames):
     [
         (np.zeros((8, 8, 3), np.float32), ValueError, "uint8"),
         (np.zeros((3, 8, 8), np.uint8), ValueError, "dimension_order"),
-        (np.zeros((0, 8, 3), np.uint8), ValueError, "8x0|empty|size"),
+        (np.zeros((0, 8, 3), np.uint8), ValueError, "no pixels"),
         (np.broadcast_to(np.uint8(0), (20000, 20000, 3)), (ValueError, rdv.Error), "16384"),
         ([[0]], TypeError, "not list"),
     ],
