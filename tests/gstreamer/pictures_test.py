@@ -54,7 +54,8 @@ class Pictures(Workspace):
 
     def test_decodebin_and_decodebin3_link_in_pull_and_push_modes(self) -> None:
         frames = make_clip("clip", 2)
-        for front in ("decodebin", "queue ! decodebin", "decodebin3", "queue ! decodebin3"):
+        # In GStreamer 1.22, decodebin3 takes pushed bytes of any format only if they come with caps.
+        for front in ("decodebin", "queue ! decodebin", "decodebin3", "queue ! typefind ! decodebin3"):
             description = f"filesrc location=clip.rdv ! {front} ! fakesink name=video"
             with self.subTest(front), Player.launch(description) as player:
                 self.assert_same(player.play().pictures(), frames)

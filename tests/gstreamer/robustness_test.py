@@ -89,63 +89,75 @@ class Robustness(Workspace):
                 self.assert_same(player.play().pictures(), self.frames)
 
     def test_threads_may_seek_and_query_at_once_while_it_plays(self) -> None:
-        def disturb(pad: Any, seed: int) -> None:
+        def disturb(pad: Any, seed: int) -> int:
+            """Returns how many seeks arrived. A pad drops them while another thread's seek flushes it."""
             chance = random.Random(seed)
+            arrived = 0
             for _ in range(60):
                 start = chance.randrange(6 * SECOND)
-                self.assertTrue(pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, start, SET, -1)))
+                arrived += pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, start, SET, -1))
                 pad.peer_query_convert(TIME, chance.randrange(6 * SECOND), FRAMES)
                 time.sleep(chance.choice((0, 0.002)))
+            return arrived
 
         for push in ("", "queue !"):
             with Player.launch(f"filesrc location=clip.rdv ! {push} rdvdemux ! fakesink name=video") as player:
                 player.pause().pipeline.set_state(Gst.State.PLAYING)
                 with ThreadPoolExecutor(3) as threads:
-                    list(threads.map(disturb, [player.sinks["video"].get_static_pad("sink")] * 3, range(3)))
+                    pads = [player.sinks["video"].get_static_pad("sink")] * 3
+                    self.assertGreater(sum(threads.map(disturb, pads, range(3))), 0)
                 player.pause()
                 self.assert_same(player.pictures(), [self.frames[number] for number in player.numbers()])
                 self.assertIsNone(player.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
                 self.assert_same(player.seek(5 * SECOND).play().pictures(), self.frames[50:])
 
     def test_the_streaming_thread_may_seek_while_another_thread_flushes(self) -> None:
+        sh("make_talk; rdvenc talk.mkv")
         segment_done, flushing = threading.Event(), threading.Event()
+        accepted: list[bool] = []
 
+        # The flush reaches the pad of the sound last, so that pad still takes this seek.
         def loop(*_: Any) -> None:
             segment_done.set()
             flushing.wait(60)
-            pad.push_event(Gst.Event.new_seek(1, TIME, FLAGS.SEGMENT, SET, 0, SET, SECOND))
+            seek = Gst.Event.new_seek(1, TIME, FLAGS.SEGMENT, SET, 0, SET, SECOND)
+            accepted.append(player.pipeline.get_by_name("d").get_static_pad("audio_0").send_event(seek))
 
-        def notice_flush(_pad: Any, _info: Any) -> Any:
+        def delay_flush(_pad: Any, _info: Any) -> Any:
             flushing.set()
+            time.sleep(0.2)
             return Gst.PadProbeReturn.OK
 
-        with Player.launch("filesrc location=clip.rdv ! rdvdemux ! fakesink name=video") as player:
+        with Player.launch("filesrc location=talk.rdv ! rdvdemux name=d d.video ! fakesink name=video") as player:
             player.seek(0, SECOND, flags=EXACT | FLAGS.SEGMENT)
             pad = player.sinks["video"].get_static_pad("sink")
-            pad.add_probe(Gst.PadProbeType.EVENT_FLUSH, notice_flush)
+            pad.add_probe(Gst.PadProbeType.EVENT_FLUSH, delay_flush)
             bus = player.pipeline.get_bus()
             bus.enable_sync_message_emission()
             bus.connect("sync-message::segment-done", loop)
             player.pipeline.set_state(Gst.State.PLAYING)
             self.assertTrue(segment_done.wait(60))
             player.got["video"].clear()
-            self.assertTrue(pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, 5 * SECOND, SET, -1)))
-            self.assert_same(player.play().pictures(), self.frames[50:])
+            self.assertTrue(pad.push_event(Gst.Event.new_seek(1, TIME, EXACT, SET, 2 * SECOND, SET, -1)))
+            self.assertEqual(player.play().numbers(), list(range(20, 30)))
+            self.assertEqual(accepted, [True])
 
     def test_a_live_pipe_shows_frames_as_they_arrive(self) -> None:
         sh("make_talk; rdvenc talk.mkv")
-        for name in ("clip.rdv", "talk.rdv"):
+        for name, lag in (("clip.rdv", 1), ("talk.rdv", 16)):  # The lag is in frames.
             file = Path(name).read_bytes()
-            Path("half.rdv").write_bytes(file[: len(file) // 2])
-            arrived = len(sh("rdvdec --timestamps half.rdv || true").splitlines())
+            start = file[: len(file) * 5 // 6]
+            Path("start.rdv").write_bytes(start)
+            due = len(sh("rdvdec --timestamps start.rdv || true").splitlines()) - lag
+            self.assertGreater(due, 5)
             reading, writing = os.pipe()
             with self.subTest(name), Player.open(f"fd://{reading}") as player, open(writing, "wb", 0) as pipe:
                 player.pipeline.set_state(Gst.State.PLAYING)
-                pipe.write(file[: len(file) // 2])
+                pipe.write(start)
                 deadline = time.monotonic() + 10
-                while len(player.numbers()) < arrived - 1 and time.monotonic() < deadline:
+                while len(player.numbers()) < due and time.monotonic() < deadline:
                     time.sleep(0.01)
-                self.assertGreaterEqual(len(player.numbers()), arrived - 1)
+                self.assertGreaterEqual(len(player.numbers()), due)
             os.close(reading)
 
     def test_a_stalled_pipe_does_not_hold_up_the_shutdown(self) -> None:

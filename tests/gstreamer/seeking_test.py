@@ -1,5 +1,6 @@
 """Seeks and queries, in a file and over HTTP."""
 
+import itertools
 import random
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class Seeking(Workspace):
     def test_seeks_in_time_and_in_frames_show_the_right_picture(self) -> None:
         order = random.Random(1).sample(range(60), 20)
         served = self.serve("clip.rdv")
-        for address, factory in (("clip.rdv", "playbin"), ("clip.rdv", "playbin3"), (served, "playbin")):
+        for address, factory in itertools.product(("clip.rdv", served), ("playbin", "playbin3")):
             with self.subTest(address=address, factory=factory), Player.open(address, factory) as player:
                 for number in order:
                     shown = player.seek(number * TENTH + TENTH // 2).shown()
