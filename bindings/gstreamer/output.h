@@ -28,7 +28,7 @@ class Output {
   void sendAfterSegment(GstEvent* event) { waiting_.emplace_back(event); }
 
  protected:
-  void send(GstEvent* event) { gst_pad_push_event(pad(), event); }
+  void send(GstEvent* event) { gst_pad_push_event(pad_.get(), event); }
   // Throws FlowStopped if streaming must stop, which it need not if only this pad is unlinked or at its end.
   void push(Owned<GstBuffer> buffer);
   void sendSegment(const GstSegment& segment);

@@ -122,11 +122,9 @@ size_t PushedInput::read(uint64_t offset, std::span<uint8_t> into) {
       changed_.notify_all();
     }
     if (const size_t count = copyHeldBytes(offset, into); count > 0) return count;
-    if (seekOffset_) {
-      waitForChange(lock);
-    } else if (offset < nextOffset_ || !withinReach) {
+    if (!seekOffset_ && (offset < nextOffset_ || !withinReach)) {
       seekUpstream(offset, lock);
-    } else if (ended_) {
+    } else if (!seekOffset_ && ended_) {
       return 0;
     } else {
       waitForChange(lock);
