@@ -8,7 +8,7 @@ rdv_sources(sources cpu_targets)
 nanobind_add_module(_native STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN rdv ${sources})
 target_link_libraries(_native PRIVATE rdv_embed rdv_python_cpu_targets)
 # With a C++ library of its own, the module does not depend on which one another module has loaded first.
-target_link_options(_native PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+target_link_options(_native PRIVATE -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/module.map)
 # nanobind's own sources are not held to our warnings.
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})

@@ -70,7 +70,10 @@ def test_stored_planes_are_those_of_pyav(tmp_path, pixel_format, names):
 
 @pytest.mark.parametrize("matrix", ["bt709", "smpte170m"])
 @pytest.mark.parametrize("levels", ["tv", "pc"])
-def test_yuv_comes_as_the_rgb_that_torchcodec_makes_of_it(tmp_path, matrix, levels):
+def test_yuv_comes_as_the_rgb_that_ffmpeg_makes_of_it(tmp_path, matrix, levels):
     source = make_video(tmp_path, "yuv444p", "96x64", "-colorspace", matrix, "-color_range", levels)
-    theirs = torchcodec.decoders.VideoDecoder(source, dimension_order="NHWC")[:].numpy()
-    assert np.abs(rdv.VideoDecoder(encode(source))[:].astype(int) - theirs).max() <= 2
+    ours = rdv.VideoDecoder(encode(source))[:].astype(int)
+    converted = ffmpeg("-i", source, "-pix_fmt", "rgb24", "-f", "rawvideo", "-")
+    assert np.abs(ours - np.frombuffer(converted, np.uint8).reshape(ours.shape)).max() <= 2
+    if levels == "tv":  # TorchCodec 0.10 takes this source's full range for the limited one.
+        assert np.abs(ours - torchcodec.decoders.VideoDecoder(source, dimension_order="NHWC")[:].numpy()).max() <= 2

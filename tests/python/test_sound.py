@@ -43,12 +43,15 @@ def test_a_track_has_the_samples_of_its_source_at_their_times(tmp_path, codec):
 @pytest.mark.parametrize("codec", ["flac", "aac", "libopus"])
 def test_a_cut_has_the_samples_that_showed_with_its_frames(tmp_path, codec):
     whole = encode(make_source(tmp_path, codec))
-    cut = rdv.AudioDecoder(
-        encode(whole, "--from", "1.23", "--to", "2.5", output=tmp_path / "cut.rdv")
-    ).get_all_samples()
-    expected = rdv.AudioDecoder(whole).get_samples_played_in_range(1.23, 2.5).data
+    part = encode(whole, "--from", "1.25", "--to", "2.5", output=tmp_path / "cut.rdv")
+    run("rdvdec", "-q", part, "-o", tmp_path / "export.nut")
+    cut = rdv.AudioDecoder(part).get_all_samples()
     assert cut.pts_seconds == pytest.approx(0, abs=1 / RATE)
-    np.testing.assert_allclose(cut.data, expected, atol=0 if codec == "flac" else 0.02)
+    np.testing.assert_allclose(cut.data, decode_with_ffmpeg(tmp_path / "export.nut"), atol=1e-4)
+    # A lossy decoder that starts in the middle of a track takes a moment to reach the same samples.
+    settled, tolerance = (0, 0) if codec == "flac" else (RATE // 10, 0.02)
+    expected = rdv.AudioDecoder(whole).get_samples_played_in_range(1.25, 2.5).data
+    np.testing.assert_allclose(cut.data[:, settled:], expected[:, settled:], atol=tolerance)
 
 
 def test_a_gap_is_filled_as_in_an_export(tmp_path):
@@ -77,9 +80,13 @@ def test_what_is_missing_is_named(tmp_path, clip):
 
 
 def test_lost_sound_is_an_error_and_not_silence(tmp_path):
-    data = bytearray(encode(make_source(tmp_path, "pcm_s16le")).read_bytes())
+    data = bytearray(encode(make_source(tmp_path, "pcm_s24le")).read_bytes())
     data[len(data) // 2] ^= 1
     audio = rdv.AudioDecoder(data)
     with pytest.raises(rdv.DamagedError):
         audio.get_all_samples()
-    assert audio.get_samples_played_in_range(0, 0.5).data.shape == (2, RATE // 2)
+    with pytest.raises(rdv.DamagedError):
+        audio.get_samples_played_in_range(1.25, 1.75)
+    expected = decode_with_ffmpeg(tmp_path / "source.mov")
+    assert_same(audio.get_samples_played_in_range(0, 1.25).data, expected[:, : RATE * 5 // 4])
+    assert_same(audio.get_samples_played_in_range(2, 3).data, expected[:, 2 * RATE :])

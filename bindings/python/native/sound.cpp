@@ -66,8 +66,9 @@ class SoundReader {
         packet_ && packet_->pts && recording_.secondsTo(*packet_->pts, description_.timeBase) <= seconds;
     while (lossesSeen_ < file_.losses().size()) {
       const Loss& loss = file_.losses()[lossesSeen_++];
-      if (!isEarlier && !loss.nothingLost && loss.kind != ErrorKind::kUnfinished)
-        throw Error(loss.kind, loss.cause).atFrame(loss.firstFrame);
+      if (isEarlier || loss.nothingLost || loss.kind == ErrorKind::kUnfinished) continue;
+      packet_.reset();  // The track ends here for the placer.
+      throw Error(loss.kind, loss.cause).atFrame(loss.firstFrame);
     }
   }
 

@@ -116,10 +116,10 @@ class AudioDecoder:
         begin, end = math.inf, -math.inf  # of the track, as far as it has been read
         for seconds, rate, frames, audible in self._placed_packets(start_seconds):
             begin, end = min(begin, seconds), max(end, seconds + len(audible) / rate)
-            if seconds >= stop:
-                break
-            if seconds + len(audible) / rate > start_seconds:
+            if seconds < stop and seconds + len(audible) / rate > start_seconds:
                 runs.append((seconds, self._stored_samples(frames, seconds)[:, audible.start : audible.stop]))
+            if end >= stop:
+                break
         if begin >= stop or end <= start_seconds:
             raise IndexError(f"{self._recording.name!r} has no sound from {start_seconds} s to {stop} s")
 
@@ -141,15 +141,20 @@ class AudioDecoder:
         """Give the start, the rate, the frames and the range of audible samples of each packet that has such samples.
 
         A packet's exact place depends on all packets before it, so this always starts at the track's beginning.
+        Damage is raised only after all packets before it have been given.
         """
         decoder = _PacketDecoder(self._recording.name, self._track)
         rate = decoder.rate
         waiting: deque[tuple[int, list[av.AudioFrame]]] = deque()
+        damage: DamagedError | None = None
         with self._recording.reader() as reader:
             sound = _native.SoundReader(reader, self.metadata.stream_index - 1)
             data: bytes | None = b""
             while data is not None:
-                data = sound.next_packet(start_seconds)
+                try:
+                    data = sound.next_packet(start_seconds)
+                except DamagedError as error:
+                    data, damage = None, error
                 frames, skipped = decoder.decode(data)
                 rate = frames[0].sample_rate if frames else rate
                 waiting.append((rate, frames))
@@ -157,6 +162,8 @@ class AudioDecoder:
                     placed = waiting.popleft()
                     if front < back:
                         yield seconds, *placed, range(front, back)
+        if damage is not None:
+            raise damage
 
     def _stored_samples(self, frames: list["av.AudioFrame"], seconds: float) -> Samples:
         """Return the samples as floats, at the rate and with the channels that the track states."""
