@@ -80,7 +80,7 @@ TEST_F(Decoding, StepsBackNeedNoDecodingEvenOverAKeyFrame) {
   seekAndExpect(harness, 41, 41);
   const int64_t far = 25;
   harness.waitUntil([&] {
-    const std::optional<player::FramePosition> position = harness.indexer.frameTable().atFrame(far);
+    const std::optional<FramePosition> position = harness.indexer.frameTable().atFrame(far);
     return position && harness.cache.find(position->picture) &&
            harness.cache.find(harness.indexer.frameTable().atFrame(39)->picture);
   });
