@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "gpu/batch/frame_stats.h"
 #include "gpu/runtime/cuda.h"
+#include "platform/threads/fork.h"
 
 namespace rdv::gpu {
 namespace {
@@ -53,7 +54,10 @@ void useDevice(int index) {
   if (index < 0 || index >= count) {
     throw Error(ErrorKind::kFailed, fmt::format("there is no cuda:{}; the last device is cuda:{}", index, count - 1));
   }
-  check(cudaSetDevice(index), "start CUDA");
+  const cudaError_t status = cudaSetDevice(index);
+  check(status, status == cudaErrorInitializationError && forkGeneration() != 0
+                    ? "start CUDA in the forked child of a process that has used it"
+                    : "start CUDA");
   check(probeKernels(), "run this build's kernels on the GPU");
 }
 
