@@ -20,7 +20,7 @@ export class Server {
   refusesAll = false;
   private readonly server = createServer((request, response) => {
     const path = request.url ?? "";
-    const file = join(path.endsWith("rdv-player.js") ? WEB : FOLDER, basename(path));
+    const file = join(path.endsWith("rdv-player.js") ? this.scriptFolder : FOLDER, basename(path));
     const status = statSync(file, { throwIfNoEntry: false });
     if (path === "/") {
       response.writeHead(200, { "Content-Type": "text/html" });
@@ -40,6 +40,8 @@ export class Server {
       createReadStream(file, { start, end }).pipe(response);
     }
   });
+
+  constructor(private readonly scriptFolder = WEB) {}
 
   async start(): Promise<string> {
     await new Promise<void>((resolve) => this.server.listen(0, "127.0.0.1", resolve));

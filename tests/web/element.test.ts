@@ -55,6 +55,14 @@ test("a server without ranges works", () =>
     await assertShows(page, 82, desk);
   }));
 
+test("the menu shows any speed that the page sets", () =>
+  onSite(async (page) => {
+    await addPlayer(page, { src: "desk.rdv", speed: "5" });
+    assert.equal(await page.locator("#speed option:checked").textContent(), "5×");
+    await page.getByLabel("Speed").selectOption("2");
+    assert.equal(await page.evaluate(() => player().playbackRate), 2);
+  }));
+
 test("a missing file and one of another kind give errors that name the cause", () =>
   onSite(async (page) => {
     assert.match((await addPlayer(page, { src: "missing.rdv" })) ?? "", /status 404/);

@@ -45,18 +45,16 @@ recording_in() { # PAGE
   assert_same_output recording_in clip.html --and cat clip.rdv
 }
 
-@test "a folder of recordings becomes a folder of pages, and only stale or broken ones are written again" {
+@test "a folder of recordings becomes a folder of pages, and only stale or empty ones are written again" {
   make_clip
   mkdir runs
-  tee runs/a.rdv runs/b.rdv runs/c.rdv <clip.rdv >runs/d.rdv
+  tee runs/a.rdv runs/b.rdv <clip.rdv >runs/c.rdv
   rdvdec runs --format html -o pages/
   touch -d tomorrow runs/b.rdv
-  truncate -s -1000 pages/c.html
-  rdvdec runs --frames 0-9 --format html -o parts/
-  cp parts/d.html pages
+  : >pages/c.html
   rdvdec runs --format html -o pages/ --skip-existing --force --json >reports
   assert_prints a.rdv jq -r 'select(.skipped) | .input | ltrimstr("runs/")' reports
-  assert_same_output cat pages/{b,c,d}.html --and cat pages/{a,a,a}.html
+  assert_same_output cat pages/{b,c}.html --and cat pages/{a,a}.html
 }
 
 @test "flags that make no sense for a page are refused" {

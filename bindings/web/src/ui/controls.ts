@@ -181,6 +181,8 @@ export class Controls {
     }
     const speed = dom.get<HTMLSelectElement>("speed");
     speed.append(...SPEEDS.map((value) => new Option(speedText(value), String(value))));
+    // This last entry shows a speed that the page has set and that is none of the others.
+    speed.append(Object.assign(new Option(), { id: "other-speed", hidden: true, disabled: true }));
     speed.addEventListener("change", () => {
       if (this.transport) this.transport.speed = Number(speed.value);
     });
@@ -232,7 +234,9 @@ export class Controls {
       const menu = dom.get<HTMLSelectElement>(id);
       if (menu.selectedIndex !== index) menu.selectedIndex = index;
     };
-    select("speed", SPEEDS.indexOf(transport?.speed ?? 1));
+    const speed = transport?.speed ?? 1;
+    dom.setText("other-speed", speedText(speed));
+    select("speed", SPEEDS.includes(speed) ? SPEEDS.indexOf(speed) : SPEEDS.length);
     const chapters = transport?.description?.chapters ?? [];
     if (dom.get("chapter").children.length !== chapters.length) {
       const names = chapters.map((chapter, index): [string, string] => ["option", chapterName(chapter, index)]);

@@ -25,7 +25,7 @@ export function parseTime(text: string | null): number | undefined {
 }
 
 export function speedText(speed: number): string {
-  return speed < 0.25 ? `1/${Math.round(1 / speed)}×` : `${speed}×`;
+  return speed < 0.25 ? `1/${Math.round(1 / speed)}×` : `${Number(speed.toFixed(2))}×`;
 }
 
 export function chapterName(chapter: Chapter, index: number): string {
