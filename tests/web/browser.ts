@@ -112,7 +112,7 @@ export async function canvasPixels(page: Page, index = 0): Promise<Buffer> {
 }
 
 export async function assertShows(page: Page, frame: number, digests: string[], index = 0): Promise<void> {
-  assert.equal(await page.evaluate((i) => player(i).frame, index), frame);
+  assert.equal(await page.evaluate((i) => player(i).error ?? player(i).frame, index), frame);
   assert.equal(digestOf(await canvasPixels(page, index)), digests[frame], `the pixels of frame ${frame}`);
 }
 
@@ -125,6 +125,11 @@ export async function playToEnd(page: Page, speed: number): Promise<void> {
   await page.evaluate((rate) => {
     player().playbackRate = rate;
     player().play();
-    return new Promise((resolve) => player().addEventListener("ended", () => resolve(0), { once: true }));
+    return new Promise((resolve, reject) => {
+      const fail = () => reject(new Error(player().error));
+      if (player().error) fail();
+      player().addEventListener("error", fail, { once: true });
+      player().addEventListener("ended", () => resolve(0), { once: true });
+    });
   }, speed);
 }

@@ -9,6 +9,7 @@ import { addPlayer, assertShows, canvasPixels, launch, playToEnd, press, Server,
 import { bytesOf, digestOf, FOLDER, makeDesk, SOURCE, shell, splitFrames } from "./recordings";
 
 const desk = makeDesk();
+shell("rdvenc desk.mkv -o desk.rdv && rdvenc desk.mkv --keyint 3 -o groups.rdv");
 let browser: Browser;
 let site: string;
 before(async () => {
@@ -49,7 +50,7 @@ for (const codec of ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle"]) {
 }
 
 test("the keys step by frame and by change, seek, and jump over idle time", () =>
-  withPlayer("screen.rdv", async (page) => {
+  withPlayer("desk.rdv", async (page) => {
     const steps: [keys: string[], frame: number][] = [
       [[".", ".", "."], 3],
       [[","], 2],
@@ -72,7 +73,7 @@ test("the keys step by frame and by change, seek, and jump over idle time", () =
   }));
 
 test("a pause keeps the picture that shows, and steps go on from there", () =>
-  withPlayer("screen.rdv", async (page) => {
+  withPlayer("desk.rdv", async (page) => {
     await page.keyboard.press("Space");
     await page.waitForFunction(() => player().frame >= 3 && (player().pause() ?? true));
     await press(page);
@@ -83,7 +84,7 @@ test("a pause keeps the picture that shows, and steps go on from there", () =>
   }));
 
 test("skipping idle time jumps the clock over it", () =>
-  withPlayer("screen.rdv", async (page) => {
+  withPlayer("desk.rdv", async (page) => {
     await press(page, "z");
     const times = page.evaluate(() => {
       const seen: number[] = [];
@@ -97,8 +98,8 @@ test("skipping idle time jumps the clock over it", () =>
   }));
 
 test("the differences are marked exactly where the picture has changed", () =>
-  withPlayer("screen.rdv", async (page) => {
-    const frames = splitFrames(shell("list_frames --rgba <screen.rdv"), 320, 200);
+  withPlayer("desk.rdv", async (page) => {
+    const frames = splitFrames(shell("list_frames --rgba <desk.rdv"), 320, 200);
     await page.evaluate(() => player().seekFrame(10));
     await press(page, "d");
     const marked = await canvasPixels(page);
@@ -186,7 +187,7 @@ function keyOffsets(file: Buffer): number[] {
 }
 
 test("a damaged file plays what is whole and names what is lost", () => {
-  const file = bytesOf("screen.rdv");
+  const file = bytesOf("groups.rdv");
   const [, second = 0, third = 0] = keyOffsets(file);
   writeFileSync(join(FOLDER, "damaged.rdv"), file.fill(0x55, (second + third) >> 1, ((second + third) >> 1) + 40));
   return withPlayer("damaged.rdv", async (page) => {
@@ -201,7 +202,7 @@ test("a damaged file plays what is whole and names what is lost", () => {
 });
 
 test("an unfinished file plays to its last whole frame and says so", () => {
-  const file = bytesOf("screen.rdv");
+  const file = bytesOf("groups.rdv");
   writeFileSync(join(FOLDER, "unfinished.rdv"), file.subarray(0, (keyOffsets(file)[3] ?? 0) + 200));
   return withPlayer("unfinished.rdv", async (page) => {
     await playToEnd(page, 16);

@@ -4,6 +4,9 @@
 # optimisation to know that the function is needed.
 add_library(rdv_wasm_exceptions OBJECT exceptions.cpp)
 target_compile_options(rdv_wasm_exceptions PRIVATE -fno-lto)
+# The linker generates the code of all other files. Clang does not tell it of -fwasm-exceptions, and without these options
+# it silently drops every catch clause.
+target_link_options(rdv_wasm_exceptions INTERFACE "LINKER:-mllvm=-wasm-enable-eh,-mllvm=-exception-model=wasm")
 
 rdv_sources(sources ^exceptions ^exports)
 rdv_library(web ${sources} USES rdv_stream)
