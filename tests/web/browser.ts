@@ -50,12 +50,13 @@ export class Server {
   }
 }
 
-export function launch(): Promise<Browser> {
+export function launch(...flags: string[]): Promise<Browser> {
   const executablePath = process.env.RDV_CHROMIUM ?? shell("command -v chromium").toString().trim();
   // The second flag keeps the browser from looking up any host for its own services.
   const args = [
     "--autoplay-policy=no-user-gesture-required",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ...flags,
   ];
   return chromium.launch({ executablePath, args });
 }

@@ -39,7 +39,7 @@ recording_in() { # PAGE
 @test "a page is not overwritten unless that is asked for" {
   make_clip
   echo mine >clip.html
-  fails 1 "--force" rdvdec clip.rdv -o clip.html
+  fails 1 "already exists" rdvdec clip.rdv -o clip.html
   assert_prints mine cat clip.html
   rdvdec clip.rdv -o clip.html --force
   assert_same_output recording_in clip.html --and cat clip.rdv
@@ -53,7 +53,7 @@ recording_in() { # PAGE
   touch -d tomorrow runs/b.rdv
   : >pages/c.html
   rdvdec runs --format html -o pages/ --skip-existing --force --json >reports
-  assert_prints a.rdv jq -r 'select(.skipped) | .input | ltrimstr("runs/")' reports
+  assert_prints a.rdv jq -r 'select(.status == "skipped") | .input | ltrimstr("runs/")' reports
   assert_same_output cat pages/{b,c}.html --and cat pages/{a,a}.html
 }
 

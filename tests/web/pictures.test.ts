@@ -17,14 +17,14 @@ before(async () => {
 });
 after(() => browser.close());
 
-function withPlayer(src: string, body: (page: Page) => Promise<void>, deviceScaleFactor = 1): Promise<void> {
+function withPlayer(src: string, body: (page: Page) => Promise<void>, on = browser): Promise<void> {
   const open = async (page: Page) => {
     await page.goto(site);
     assert.equal(await addPlayer(page, { src }), undefined);
     await page.evaluate(() => player().focus());
     await body(page);
   };
-  return withPage(browser, open, { deviceScaleFactor });
+  return withPage(on, open, { viewport: null });
 }
 
 async function savedPixels(page: Page): Promise<Buffer> {
@@ -157,7 +157,7 @@ test("playing draws only the changed parts, and ends with the right picture in Y
   });
 });
 
-test("at 1:1 a dense screen has the exact pixels, turned as FFmpeg turns them and without the pixel aspect", () => {
+test("at 1:1 a dense screen has the exact pixels, turned as FFmpeg turns them and without the pixel aspect", async () => {
   shell(`ffmpeg -i desk.mkv -frames:v 2 -vf setsar=2 -pix_fmt rgb24 -c:v qtrle wide.mov
          ffmpeg -i wide.mov -c copy -metadata:s:v rotate=90 turned.mov
          if ! ffprobe turned.mov 2>&1 | grep rotation; then ffmpeg -display_rotation 90 -i wide.mov -c copy turned.mov; fi
@@ -176,7 +176,9 @@ test("at 1:1 a dense screen has the exact pixels, turned as FFmpeg turns them an
     assert.ok(expected.equals(shell(`ffmpeg -i window.png -vf ${crop} -f rawvideo -pix_fmt rgba -`)));
     assert.ok(expected.equals(await savedPixels(page)));
   };
-  return withPlayer("turned.rdv", check, 2);
+  // The density that Playwright emulates is not enough, because the page is then still laid out in whole CSS pixels.
+  const dense = await launch("--force-device-scale-factor=2", "--window-size=700,700");
+  await withPlayer("turned.rdv", check, dense).finally(() => dense.close());
 });
 
 function keyOffsets(file: Buffer): number[] {

@@ -30,8 +30,11 @@ function record(name: string, options: string, sound = SWEEP): void {
          rdvenc ${name} -o ${name}.rdv`);
 }
 
+/** Returns the first channel from the first picture on, which in Matroska may start later than the sound. */
 function decoded(name: string): Float32Array {
-  return new Float32Array(Uint8Array.from(shell(`ffmpeg -i ${name} -af 'pan=mono|c0=c0' -f f32le -`)).buffer);
+  const start = Number(shell(`ffprobe -v error -select_streams v -show_entries stream=start_time -of csv=p=0 ${name}`));
+  const bytes = Uint8Array.from(shell(`ffmpeg -i ${name} -af 'pan=mono|c0=c0' -f f32le -`));
+  return new Float32Array(bytes.buffer).subarray(Math.round(start * RATE));
 }
 
 /** Plays the file from a time to its end. A busy machine may interrupt the sound, which then starts a new run. */
@@ -109,6 +112,35 @@ for (const [name, options, tolerance] of CODECS) {
     assertSounds(sought, expected, tolerance);
   });
 }
+
+test("the picture's clock follows what is heard, however late the loudspeaker is", () =>
+  withPage(browser, async (page) => {
+    await page.goto(site);
+    await addPlayer(page, { src: "pcm.mov.rdv" });
+    const lags = await page.evaluateHandle(() => {
+      // This loudspeaker is 0.2 s late, as a wireless one may be.
+      const { getOutputTimestamp } = AudioContext.prototype;
+      AudioContext.prototype.getOutputTimestamp = function () {
+        const { contextTime = 0, performanceTime } = getOutputTimestamp.call(this);
+        return { contextTime: contextTime - 0.2, performanceTime };
+      };
+      const all: number[] = [];
+      const { start } = AudioBufferSourceNode.prototype;
+      let run: { time: number; when: number; end: number } | undefined;
+      AudioBufferSourceNode.prototype.start = function (when = 0) {
+        if (!run || Math.abs(when - run.end) > 1e-6) run = { time: player().currentTime, when, end: when };
+        run.end += this.buffer?.duration ?? 0;
+        const { contextTime = 0, performanceTime = 0 } = (this.context as AudioContext).getOutputTimestamp();
+        const heard = contextTime + (performance.now() - performanceTime) / 1000 - run.when;
+        if (heard > 0) all.push(Math.abs(run.time + heard - player().currentTime));
+        start.call(this, when);
+      };
+      return all;
+    });
+    await playToEnd(page, 1);
+    const sorted = (await lags.jsonValue()).sort((a, b) => a - b);
+    assert.ok((sorted[sorted.length >> 1] ?? 1) < 0.05, `the lags are ${sorted}`);
+  }));
 
 test("the hidden samples of cuts never play, not even at a join", async () => {
   shell(`rdvenc aac.mov.rdv --from 0.8 --to 1.3 -o late.rdv && rdvenc aac.mov.rdv --from 0.1 --to 0.5 -o early.rdv
