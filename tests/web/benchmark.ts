@@ -4,7 +4,7 @@
 import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import type { Page } from "playwright-core";
+import type { Browser, Page } from "playwright-core";
 import { addPlayer, launch, playToEnd, Server, withPage } from "./browser";
 import { bytesOf, FOLDER, shell } from "./recordings";
 
@@ -17,6 +17,7 @@ const { values, positionals } = parseArgs({
   },
 });
 
+// The time that rdvdec reports leaves out the start of its process. Unlike the browser, it converts and shows nothing.
 function nativeSeek(frame: number): number {
   const command = `rdvdec -j1 --device cpu --verify --json --frames ${frame} in.rdv`;
   return 1000 * JSON.parse(shell(command).toString()).seconds;
@@ -50,17 +51,25 @@ async function measureSeeks(page: Page): Promise<void> {
   }
 }
 
-async function measurePlaying(page: Page, speed: number): Promise<void> {
+/** Returns the CPU time that all of the browser's processes have used so far. */
+async function cpuSeconds(browser: Browser): Promise<number> {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+
+async function measurePlaying(browser: Browser, page: Page, speed: number): Promise<void> {
   await addPlayer(page, { src: "in.rdv" });
+  const cpuBefore = await cpuSeconds(browser);
   const start = performance.now();
   await playToEnd(page, speed);
   const seconds = (performance.now() - start) / 1000;
+  const cores = ((await cpuSeconds(browser)) - cpuBefore) / seconds;
   const { duration, pictures, dropped, stalls } = await page.evaluate(() => {
     const result = { duration: player().duration, ...player().statistics };
     player().remove();
     return result;
   });
-  const counts = `${pictures} pictures shown, ${dropped} dropped, ${stalls} stalls`;
+  const counts = `${pictures} pictures shown, ${dropped} dropped, ${stalls} stalls, ${cores.toFixed(2)} cores busy`;
   console.log(`playing at ${speed}x: ${seconds.toFixed(1)} s, ${(duration / seconds).toFixed(3)}x, ${counts}`);
 }
 
@@ -74,7 +83,7 @@ async function main(file: string): Promise<void> {
   await withPage(browser, async (page) => {
     await page.goto(site);
     await measureSeeks(page);
-    for (const speed of values.speeds.split(",").filter(Boolean)) await measurePlaying(page, Number(speed));
+    for (const speed of values.speeds.split(",").filter(Boolean)) await measurePlaying(browser, page, Number(speed));
   });
   await browser.close();
 }

@@ -32,7 +32,11 @@ function record(name: string, options: string, sound = SWEEP): void {
 
 /** Returns the first channel from the first picture on, which in Matroska may start later than the sound. */
 function decoded(name: string): Float32Array {
-  const start = Number(shell(`ffprobe -v error -select_streams v -show_entries stream=start_time -of csv=p=0 ${name}`));
+  const startOf = (stream: string) => {
+    const probe = `ffprobe -v error -select_streams ${stream} -show_entries frame=pts_time -of default=nw=1:nk=1`;
+    return Number.parseFloat(shell(`${probe} ${name}`).toString());
+  };
+  const start = startOf("v") - startOf("a");
   const bytes = Uint8Array.from(shell(`ffmpeg -i ${name} -af 'pan=mono|c0=c0' -f f32le -`));
   return new Float32Array(bytes.buffer).subarray(Math.round(start * RATE));
 }

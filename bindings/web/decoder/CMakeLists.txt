@@ -8,8 +8,8 @@ target_compile_options(rdv_wasm_exceptions PRIVATE -fno-lto)
 # it silently drops every catch clause.
 target_link_options(rdv_wasm_exceptions INTERFACE "LINKER:-mllvm=-wasm-enable-eh,-mllvm=-exception-model=wasm")
 
-rdv_sources(sources ^exceptions ^exports)
+rdv_sources(sources ^calloc ^exceptions ^exports)
 rdv_library(web ${sources} USES rdv_stream)
-rdv_program(rdv_decoder exports.cpp USES rdv_web rdv_wasm_exceptions)
+rdv_program(rdv_decoder calloc.cpp exports.cpp USES rdv_web rdv_wasm_exceptions)
 set_target_properties(rdv_decoder PROPERTIES SUFFIX .wasm)
-target_link_options(rdv_decoder PRIVATE -mexec-model=reactor $<$<CONFIG:Release>:LINKER:--strip-all>)
+target_link_options(rdv_decoder PRIVATE -mexec-model=reactor LINKER:--wrap=calloc $<$<CONFIG:Release>:LINKER:--strip-all>)

@@ -91,7 +91,7 @@ export interface Region {
   height: number;
 }
 
-/** The first picture of a stream is whole. Each later one has only the regions that differ from the one before. */
+/** The first picture of a stream or of a size is one whole region. A later one has the regions that have changed. */
 export interface Picture {
   position: Position;
   /** When to show it. After a loss that is before its start, and the clock jumps. */

@@ -20,7 +20,7 @@ function around(regions: Region[]): Region {
 
 export class Screen implements PictureOutput {
   image = new ImageData(1, 1);
-  /** The last picture, whose own pixels have been copied to `image`. */
+  /** The last picture, whose own pixels have gone into `image`. */
   picture: Omit<Picture, "pixels"> | undefined;
   private readonly context: CanvasRenderingContext2D;
   private outdated: Region[] = [];
@@ -50,17 +50,11 @@ export class Screen implements PictureOutput {
     const sameSize = width === this.image.width && height === this.image.height;
     const follows = sameSize && this.picture && this.picture.position.picture < picture.position.picture;
     this.before = this.marksDifferences && follows ? new Uint32Array(this.image.data.buffer).slice() : undefined;
-    if (!sameSize) {
-      this.image = new ImageData(width, height);
-      this.outdated = [];
-    }
-    const { data } = this.image;
-    let at = 0;
-    for (const region of picture.regions) {
-      for (let row = region.y; row < region.y + region.height; ++row, at += 4 * region.width) {
-        data.set(pixels.subarray(at, at + 4 * region.width), 4 * (row * width + region.x));
-      }
-      this.outdated.push(region);
+    if (picture.regions.length === 1 && pixels.length === 4 * width * height) {
+      this.image = new ImageData(new Uint8ClampedArray(pixels.buffer), width, height);
+      this.outdated = [...picture.regions];
+    } else {
+      this.patch(picture.regions, pixels);
     }
     const formatChanged = JSON.stringify(picture.format) !== JSON.stringify(this.picture?.format);
     this.picture = picture;
@@ -85,6 +79,17 @@ export class Screen implements PictureOutput {
     this.image = new ImageData(1, 1);
     this.picture = undefined;
     this.showsDifferences = false;
+  }
+
+  private patch(regions: Region[], pixels: Uint8Array): void {
+    const { data, width } = this.image;
+    let at = 0;
+    for (const region of regions) {
+      for (let row = region.y; row < region.y + region.height; ++row, at += 4 * region.width) {
+        data.set(pixels.subarray(at, at + 4 * region.width), 4 * (row * width + region.x));
+      }
+      this.outdated.push(region);
+    }
   }
 
   private redraw(): void {

@@ -11,7 +11,9 @@ const MAX_PICTURE_RATE = 62;
 type Pace = Extract<Request, { kind: "pace" }>;
 
 function copyRegions({ regions, rgba, format }: DecodedPicture): Uint8Array<ArrayBuffer> {
-  const pixels = new Uint8Array(4 * regions.reduce((sum, region) => sum + region.width * region.height, 0));
+  const bytes = 4 * regions.reduce((sum, region) => sum + region.width * region.height, 0);
+  if (regions.length === 1 && bytes === rgba.length) return rgba.slice();
+  const pixels = new Uint8Array(bytes);
   let at = 0;
   for (const { x, y, width, height } of regions) {
     for (let row = y; row < y + height; ++row, at += 4 * width) {
