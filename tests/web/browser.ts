@@ -20,7 +20,7 @@ export class Server {
   refusesAll = false;
   private readonly server = createServer((request, response) => {
     const path = request.url ?? "";
-    const file = join(path.endsWith("rdv-player.js") ? WEB : FOLDER, basename(path));
+    const file = join(path.endsWith("rdv-player.js") ? this.scriptFolder : FOLDER, basename(path));
     const status = statSync(file, { throwIfNoEntry: false });
     if (path === "/") {
       response.writeHead(200, { "Content-Type": "text/html" });
@@ -41,6 +41,8 @@ export class Server {
     }
   });
 
+  constructor(private readonly scriptFolder = WEB) {}
+
   async start(): Promise<string> {
     await new Promise<void>((resolve) => this.server.listen(0, "127.0.0.1", resolve));
     this.server.unref();
@@ -48,12 +50,13 @@ export class Server {
   }
 }
 
-export function launch(): Promise<Browser> {
+export function launch(...flags: string[]): Promise<Browser> {
   const executablePath = process.env.RDV_CHROMIUM ?? shell("command -v chromium").toString().trim();
   // The second flag keeps the browser from looking up any host for its own services.
   const args = [
     "--autoplay-policy=no-user-gesture-required",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ...flags,
   ];
   return chromium.launch({ executablePath, args });
 }
@@ -110,7 +113,7 @@ export async function canvasPixels(page: Page, index = 0): Promise<Buffer> {
 }
 
 export async function assertShows(page: Page, frame: number, digests: string[], index = 0): Promise<void> {
-  assert.equal(await page.evaluate((i) => player(i).frame, index), frame);
+  assert.equal(await page.evaluate((i) => player(i).error ?? player(i).frame, index), frame);
   assert.equal(digestOf(await canvasPixels(page, index)), digests[frame], `the pixels of frame ${frame}`);
 }
 
@@ -123,6 +126,11 @@ export async function playToEnd(page: Page, speed: number): Promise<void> {
   await page.evaluate((rate) => {
     player().playbackRate = rate;
     player().play();
-    return new Promise((resolve) => player().addEventListener("ended", () => resolve(0), { once: true }));
+    return new Promise((resolve, reject) => {
+      const fail = () => reject(new Error(player().error));
+      if (player().error) fail();
+      player().addEventListener("error", fail, { once: true });
+      player().addEventListener("ended", () => resolve(0), { once: true });
+    });
   }, speed);
 }
