@@ -47,7 +47,7 @@ int64_t FrameReader::frameAt(double seconds) {
   return locator_->frameAt(std::llround(seconds * kNanosecondTimeBase.den));
 }
 
-std::vector<int64_t> FrameReader::changedFrames() {
+std::vector<int64_t> FrameReader::changedFrames() const {
   std::vector<int64_t> numbers;
   Demuxer demuxer(*source_.bytes, Tolerance::kSalvage);
   std::optional<Frame> before;

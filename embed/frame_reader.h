@@ -41,7 +41,7 @@ class FrameReader {
   int64_t frameAt(double seconds);
   // Lists the frames that differ from the one before, without decoding. The first frame of a stretch that is lost to
   // damage is listed too, so that reading the list fails there.
-  std::vector<int64_t> changedFrames();
+  [[nodiscard]] std::vector<int64_t> changedFrames() const;
 
   // The next group of functions are the steps of readFrames.
   Runtime runtime() { return pool_.runtime(); }

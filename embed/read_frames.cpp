@@ -117,6 +117,7 @@ size_t gatherPackets(Groups groups) {
 // Sorts the groups, which come reader by reader, so that the first of every reader precede the second, and so on.
 std::vector<Group*> interleaveReaders(Groups groups) {
   std::vector<std::pair<size_t, size_t>> order;  // a group's rank within its reader, and its index
+  order.reserve(groups.size());
   for (size_t i = 0; i < groups.size(); ++i) {
     order.emplace_back(i > 0 && &groups[i]->reader() == &groups[i - 1]->reader() ? order.back().first + 1 : 0, i);
   }

@@ -152,7 +152,7 @@ int64_t frameAt(const Reader& reader, double seconds) {
 
 std::vector<int64_t> changedFrames(const Reader& reader) {
   const NativeCall call;
-  return reader.with([](FrameReader& frames) { return frames.changedFrames(); });
+  return reader.with([](const FrameReader& frames) { return frames.changedFrames(); });
 }
 
 }  // namespace
