@@ -49,15 +49,11 @@ std::vector<std::string> cudaDevices() {
   return names;
 }
 
-}  // namespace
-}  // namespace rdv::python
-
-NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): the macro declares the parameter
-  using namespace rdv::python;
+void bindModule(nb::module_& module) {
   // Python does not free every object when it exits, which nanobind would report as leaks.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
-  rdv::setFrontEndWording(argumentWording());
+  setFrontEndWording(argumentWording());
   module.attr("version") = RDV_VERSION;
   module.def("cuda_index", cudaIndexOf);
   module.def("cuda_devices", cudaDevices);
@@ -65,4 +61,11 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   bindReader(module);
   bindSound(module);
   bindWriter(module);
+}
+
+}  // namespace
+}  // namespace rdv::python
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): the macro declares the parameter
+  rdv::python::bindModule(module);
 }

@@ -101,7 +101,7 @@ void bindWriter(nb::module_& module) {
                       .overwrite = overwrite,
                       .tags = tags});
   };
-  using namespace nb::literals;
+  using nb::literals::operator""_a;
   nb::class_<Writer>(module, "Writer")
       .def("__init__", open, "path"_a, "tick"_a, "codec"_a, "effort"_a, "key_interval"_a.none(), "seek_time"_a.none(),
            "device"_a, "threads"_a, "overwrite"_a, "tags"_a)
