@@ -183,13 +183,13 @@ SpareDecoders& shareSpareDecoders(Groups groups) {
   return *spares;
 }
 
-void readScatteredGroups(Groups groups) {
-  if (groups.size() < 2) return;
+void readScatteredGroups(Groups groups, bool readersEnd) {
+  if (groups.size() < (readersEnd ? 1 : 2)) return;
   const size_t decoders = maxSpareDecoders(groups);
   size_t readers = 1;
   for (size_t i = 1; i < groups.size(); ++i) readers += &groups[i]->reader() == &groups[i - 1]->reader() ? 0 : 1;
   // On the CPU, one spare decoder gains nothing over a reader's own, except that it serves many readers.
-  if (decoders == 1 && readers == 1 && !groups.front()->placement.device) return;
+  if (decoders == 1 && readers == 1 && !readersEnd && !groups.front()->placement.device) return;
   SpareDecoders& spares = shareSpareDecoders(groups);
   const std::vector<Group*> interleaved = interleaveReaders(groups);
   for (groups = interleaved; !groups.empty();) {
@@ -202,7 +202,7 @@ void readScatteredGroups(Groups groups) {
 
 }  // namespace
 
-void readFrames(std::vector<FrameRequest> requests) {
+void readFrames(std::vector<FrameRequest> requests, bool readersEnd) {
   if (requests.empty()) return;
   const RuntimeScope scope(requests.front().reader->runtime());
   const CudaIndex frameDevice = deviceOfAll(requests);
@@ -215,7 +215,7 @@ void readFrames(std::vector<FrameRequest> requests) {
   for (Group& group : groups) {
     if (!group.reader().goesOnAt(group.requests.front().number)) scattered.push_back(&group);
   }
-  readScatteredGroups(scattered);
+  readScatteredGroups(scattered, readersEnd);
   for (const Group& group : groups) {
     if (!group.filled) inFile(group.reader().name(), [&] { group.reader().read(group.requests, group.placement); });
     group.reader().noteRead(group.requests.back().number);

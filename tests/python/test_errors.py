@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pytest
 import rdv
+import torch
 from support import assert_same, screen_frames, write
 
 
@@ -54,6 +55,7 @@ def test_a_time_outside_the_recording_is_named(clip, seconds):
     [
         {"device": "tpu"},
         {"device": "auto"},
+        {"pixel_format": None},
         {"pixel_format": "nv12"},
         {"dimension_order": "HWC"},
         {"num_threads": -1},
@@ -73,6 +75,20 @@ def test_a_wrong_type_is_refused(clip):
         rdv.VideoDecoder(text)
     with pytest.raises(TypeError, match="float"):
         rdv.VideoDecoder(clip)[1.5]
+    with pytest.raises(TypeError, match="'12'"):
+        rdv.VideoDecoder(clip).get_frames_played_at("12")
+
+
+@pytest.mark.parametrize("kind", [list, np.array, torch.tensor])
+def test_a_mask_is_not_taken_for_the_numbers_0_and_1(clip, kind):
+    with pytest.raises(TypeError, match="mask"):
+        rdv.VideoDecoder(clip).get_frames_at(kind([False, True, False]))
+
+
+def test_more_frames_than_the_machine_can_hold_are_refused(tmp_path):
+    video = rdv.VideoDecoder(write(tmp_path / "a.rdv", [np.zeros((4000, 4000), np.uint8)]))
+    with pytest.raises(MemoryError, match="fewer at a time"):
+        video.get_frames_at([0] * 500_000)
 
 
 def test_too_little_memory_names_the_option(clip):

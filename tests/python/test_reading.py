@@ -79,8 +79,10 @@ def test_a_source_may_be_a_path_bytes_or_a_file_object(tmp_path, clip, frames):
     odd_name = os.fsdecode(os.fsencode(tmp_path) + b"/-\xff \xc3\xa9%d.rdv")
     shutil.copy(clip, odd_name)
     (tmp_path / "a.gz").write_bytes(gzip.compress(data))
-    with clip.open("rb") as file, gzip.open(tmp_path / "a.gz") as packed:
-        for source in [clip, str(clip), odd_name, data, bytearray(data), io.BytesIO(data), file, packed]:
+    tensor = torch.frombuffer(bytearray(data), dtype=torch.uint8)
+    with open(tmp_path / "unflushed", "w+b", buffering=1 << 20) as file, gzip.open(tmp_path / "a.gz") as packed:
+        file.write(data)
+        for source in [clip, str(clip), odd_name, data, bytearray(data), tensor, io.BytesIO(data), file, packed]:
             assert_same(rdv.VideoDecoder(source).get_frames_at([55, 2, 33]).data, frames[[55, 2, 33]])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import rdv
 import torchcodec.decoders
+from rdv._sound_track import PacketDecoder
 from support import assert_same, encode, ffmpeg, run
 
 RATE = 48000
@@ -52,6 +53,27 @@ def test_a_cut_has_the_samples_that_showed_with_its_frames(tmp_path, codec):
     settled, tolerance = (0, 0) if codec == "flac" else (RATE // 10, 0.02)
     expected = rdv.AudioDecoder(whole).get_samples_played_in_range(1.25, 2.5).data
     np.testing.assert_allclose(cut.data[:, settled:], expected[:, settled:], atol=tolerance)
+
+
+def test_ranges_in_any_order_give_the_same_samples_and_rising_ones_decode_each_packet_once(tmp_path, monkeypatch):
+    path = encode(make_source(tmp_path, "aac"))
+    packets = []
+    decode = PacketDecoder.decode
+    monkeypatch.setattr(PacketDecoder, "decode", lambda self, data: packets.append(data) or decode(self, data))
+    data = rdv.AudioDecoder(path).get_samples_played_in_range(0).data
+    count = len(packets)
+
+    def check(start, stop):
+        part = audio.get_samples_played_in_range(start, stop).data
+        assert_same(part, data[:, round(start * RATE) : round(stop * RATE)])
+
+    with rdv.AudioDecoder(path) as audio:
+        for start, stop in [(0, 0), (0, 1), (0.5, 0.75), (0.5, 2), (2.5, 2.5), (2.5, 3)]:
+            check(start, stop)
+        assert len(packets) == 2 * count
+        check(1, 2)
+        audio = pickle.loads(pickle.dumps(audio))
+        check(1.5, 2.5)
 
 
 def test_a_gap_is_filled_as_in_an_export(tmp_path):

@@ -3,7 +3,9 @@
 import multiprocessing
 import os
 import pickle
+import subprocess
 import sys
+import tarfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -67,6 +69,74 @@ def test_a_child_can_be_forked_while_another_thread_reads(clip, frames):
         finally:
             stop.set()
         reading.result()
+
+
+def run_in_forked_child(function):
+    child = multiprocessing.get_context("fork").Process(target=function, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+def test_a_file_object_whose_position_a_forked_child_would_share_is_refused(tmp_path, clip, frames):
+    def read():
+        with pytest.raises(ValueError, match="open it in the child"):
+            video[5]
+
+    with tarfile.open(tmp_path / "a.tar", "w") as archive:
+        archive.add(clip, "a.rdv")
+    with tarfile.open(tmp_path / "a.tar") as archive:
+        video = rdv.VideoDecoder(archive.extractfile("a.rdv"))
+        run_in_forked_child(read)
+        assert_same(video[:], frames)
+
+
+@pytest.mark.filterwarnings("ignore::rdv.DamageWarning")
+def test_a_file_that_has_grown_is_whole_in_a_child_and_after_pickling(tmp_path, clip):
+    def check(video):
+        assert len(video) == video.metadata.num_frames == len(list(video.changed_frames())) == 60
+
+    data = clip.read_bytes()
+    (tmp_path / "a.rdv").write_bytes(data[: len(data) // 2])
+    video = rdv.VideoDecoder(tmp_path / "a.rdv")
+    assert video.metadata.num_frames < 60
+    (tmp_path / "a.rdv").write_bytes(data)
+    check(pickle.loads(pickle.dumps(video)))
+    run_in_forked_child(lambda: check(video))
+
+
+def test_an_encoder_that_a_worker_leaves_open_is_finished(tmp_path, frames):
+    kept = []
+
+    def write_and_return():
+        kept.append(rdv.VideoEncoder(tmp_path / "a.rdv"))
+        kept[0].write(frames)
+
+    run_in_forked_child(write_and_return)
+    assert_same(rdv.VideoDecoder(tmp_path / "a.rdv")[:], frames)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "rdv.VideoDecoder(clip)[:]",
+        "rdv.VideoDecoder(open(clip, 'rb'))[:]",
+        "out.write(numpy.zeros((900, 900, 3), 'uint8').transpose(1, 0, 2))",
+    ],
+)
+def test_python_exits_cleanly_while_a_daemon_thread_is_in_a_call(tmp_path, clip, work):
+    script = f"""
+import contextlib, sys, threading, time, numpy, rdv
+clip, out = sys.argv[1], rdv.VideoEncoder(sys.argv[2], overwrite=True)
+def repeat():
+    with contextlib.suppress(ValueError):
+        while True:
+            {work}
+threading.Thread(target=repeat, daemon=True).start()
+time.sleep(0.1)
+"""
+    for _ in range(4):
+        subprocess.run([sys.executable, "-c", script, clip, tmp_path / "a.rdv"], check=True, timeout=60)
 
 
 def test_threads_can_share_a_decoder_and_load_frames(clip, frames):

@@ -65,7 +65,7 @@ def test_a_frame_is_copied_before_write_returns(tmp_path, frames):
         for frame in frames:
             canvas[:] = frame
             out.write(canvas)
-        assert out.device == "cpu"
+    assert out.device == "cpu"
     assert_same(rdv.VideoDecoder(tmp_path / "a.rdv")[:], frames)
 
 
@@ -73,9 +73,11 @@ def test_frames_may_have_times_of_their_own(tmp_path, frames):
     with rdv.VideoEncoder(tmp_path / "a.rdv", frame_rate=Fraction(1000)) as out:
         out.write(frames[0])
         out.write(frames[1], pts_seconds=2.5)
-        with pytest.raises(ValueError, match="does not come after the one at 2.5 s"):
+        with pytest.raises(ValueError, match="starts before the one before it ends, at 2.501 s"):
             out.write(frames[2], pts_seconds=2.5)
         out.write(frames[2], pts_seconds=7, duration_seconds=3)
+        with pytest.raises(ValueError, match="ends, at 10.0 s"):
+            out.write(frames[3], pts_seconds=8)
     video = rdv.VideoDecoder(tmp_path / "a.rdv")
     assert video.get_frames_played_at([2.4, 2.5, 9.9]).pts_seconds.tolist() == [0, 2.5, 7]
     assert video.metadata.duration_seconds == 10
@@ -85,6 +87,7 @@ def test_frames_may_have_times_of_their_own(tmp_path, frames):
     ("frame", "kind", "cause"),
     [
         (np.zeros((8, 8, 3), np.float32), ValueError, "uint8"),
+        (np.zeros((8, 8, 3), ">u2"), ValueError, "uint8"),
         (np.zeros((3, 8, 8), np.uint8), ValueError, "dimension_order"),
         (np.zeros((0, 8, 3), np.uint8), ValueError, "no pixels"),
         (np.broadcast_to(np.uint8(0), (20000, 20000, 3)), (ValueError, rdv.Error), "16384"),
@@ -135,6 +138,12 @@ out.write(numpy.ones((5, 8, 8, 3), "uint8"))
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.rdv"], check=True, timeout=60)
     assert rdv.VideoDecoder(tmp_path / "a.rdv")[:][:, 0, 0, 0].tolist() == [0] * 5 + [1] * 5
+
+
+@pytest.mark.parametrize("options", [{"seek_time": "20ms"}, {"effort": 3}, {"num_threads": -1}, {"device": "tpu"}])
+def test_a_bad_option_is_quoted(tmp_path, options):
+    with pytest.raises(ValueError, match=str(*options.values())):
+        rdv.VideoEncoder(tmp_path / "a.rdv", **options)
 
 
 def test_a_full_disk_is_an_error(frames):

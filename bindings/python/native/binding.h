@@ -9,6 +9,7 @@
 
 #include <string_view>
 
+#include "gil.h"
 #include "gpu/device_request.h"
 #include "gpu/runtime/context_guard.h"
 
@@ -26,7 +27,7 @@ void bindWriter(nb::module_& module);
 // For as long as this exists, other Python threads run. Afterwards the thread has its own CUDA context back.
 class NativeCall {
  private:
-  nb::gil_scoped_release released_;
+  GilReleased released_;
   gpu::ContextGuard callersContext_;
 };
 

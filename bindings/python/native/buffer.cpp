@@ -1,6 +1,7 @@
 #include "buffer.h"
 
 #include <nanobind/ndarray.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <list>
@@ -9,6 +10,7 @@
 #include "embed/require.h"
 #include "gpu/runtime/device.h"
 #include "platform/memory.h"
+#include "platform/text.h"
 
 namespace rdv::python {
 namespace {
@@ -49,8 +51,20 @@ void keepIdleIf(const Test& test) {
   }
 }
 
+// Mapping more would succeed, and the process would be killed while it fills the pages.
+void requireFitsMachine(size_t bytes) {
+  static const auto kMachineBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (bytes <= kMachineBytes) return;
+  PyErr_Format(PyExc_MemoryError, "the frames take %s, and this machine has %s; read fewer at a time",
+               formatByteCount(bytes).c_str(), formatByteCount(kMachineBytes).c_str());
+  nb::raise_python_error();
+}
+
 Allocation allocate(size_t bytes, CudaIndex device) {
-  if (!device) return {bytes < kMinMappedBytes ? allocateFromHeap(bytes) : allocatePages(bytes), bytes};
+  if (!device) {
+    requireFitsMachine(bytes);
+    return {bytes < kMinMappedBytes ? allocateFromHeap(bytes) : allocatePages(bytes), bytes};
+  }
   // Memory that does not fit must not be the reason that the GPU runs out.
   keepIdleIf([&](const Allocation& idle) { return idle.device != device || idle.bytes < bytes / 4; });
   const NativeCall call;

@@ -37,8 +37,8 @@ FrontEndWording argumentWording() {
 }
 
 CudaIndex cudaIndexOf(const std::string& device) {
+  if (device != "cpu" && !device.starts_with("cuda")) throw badValue(device, "cpu, cuda or cuda:N");
   const DeviceRequest request = parseDevice(device);
-  if (request.kind == DeviceRequest::Kind::kAuto) throw badValue(device, "cpu, cuda or cuda:N");
   return request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index) : std::nullopt;
 }
 

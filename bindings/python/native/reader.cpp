@@ -24,8 +24,11 @@ class FunctionSource final : public ByteSource {
 
   size_t read(uint64_t offset, std::span<uint8_t> into) override {
     if (offset >= size_) return 0;
-    const nb::gil_scoped_acquire gil;
-    const auto bytes = nb::cast<nb::bytes>(function_(offset, into.size()));
+    const GilHeld gil;
+    const nb::tuple arguments = nb::make_tuple(offset, into.size());
+    PyObject* result = callOrSleepAtExit([&] { return PyObject_CallObject(function_.ptr(), arguments.ptr()); });
+    if (result == nullptr) nb::raise_python_error();
+    const auto bytes = nb::cast<nb::bytes>(nb::steal(result));
     require(bytes.size() <= into.size(), "the file object has returned more bytes than were asked for");
     std::copy_n(bytes.c_str(), bytes.size(), into.begin());
     return bytes.size();
@@ -133,7 +136,7 @@ std::vector<std::tuple<double, double, double>> readFrames(const std::vector<Req
     frameRequests.push_back({&reader.frames(), std::get<1>(request), &destinations.back()});
     if (shared != nullptr) reader.frames().spares() = shared->spares;
   }
-  embed::readFrames(std::move(frameRequests));
+  embed::readFrames(std::move(frameRequests), shared != nullptr);
   std::vector<std::tuple<double, double, double>> times;
   for (size_t i = 0; i < requests.size(); ++i) {
     const Frame& frame = destinations[i].filled;

@@ -65,8 +65,9 @@ class Writer {
     });
   }
 
-  // Without a frame, no file is made. That is an error unless `mayBeEmpty` is set.
+  // Without a frame, no file is made. That is an error unless `mayBeEmpty` is set. A second call does nothing.
   void finish(bool mayBeEmpty) {
+    if (!recording_) return;
     const NativeCall call;
     const bool isEmpty = recording().deviceText().empty();
     const std::unique_ptr<embed::Recording> ending = std::move(recording_);

@@ -1,32 +1,26 @@
 """Makes the arrays and the batches into which frames are read, in the form that the user has asked for."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from . import _native
+from ._arguments import device_name, is_channels_first
 from .arrays import Array, allocate
 from .frames import FrameBatch
 
-DimensionOrder: TypeAlias = Literal["NHWC", "NCHW"]
 Request: TypeAlias = tuple[_native.Reader, int, list[_native.Buffer], int]
 Times: TypeAlias = tuple[float, float, float]  # the start, the duration and the wall-clock time
-
-
-def is_channels_first(dimension_order: str) -> bool:
-    if dimension_order not in ("NHWC", "NCHW"):
-        raise ValueError(f"dimension_order must be 'NHWC' or 'NCHW', not {dimension_order!r}")
-    return dimension_order == "NCHW"
 
 
 class OutputForm:
     """Holds the device, the pixel format and the order of dimensions of the arrays that are returned."""
 
     def __init__(self, device: object, pixel_format: str, dimension_order: str) -> None:
-        self.device = _native.cuda_index("cpu" if device is None else str(device))
+        self.device = _native.cuda_index(device_name(device, "cpu"))
         self.pixel_format = pixel_format
-        self.channels = _native.pixel_bytes(pixel_format)
+        self.channels = _native.pixel_bytes(str(pixel_format))
         self.channels_first = is_channels_first(dimension_order)
 
     def allocate(self, count: int, size: tuple[int, int]) -> tuple[_native.Buffer, Array]:

@@ -8,23 +8,48 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, BinaryIO, SupportsIndex, TypeAlias
+from functools import cached_property
+from typing import Any, Protocol, SupportsIndex, TypeAlias, runtime_checkable
+
+import numpy as np
 
 from . import _native
+from ._arguments import thread_count
 from .errors import DamageWarning
+from .metadata import VideoStreamMetadata, describe_video
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+
+class SeekableFile(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+    def seek(self, offset: int, whence: int = ..., /) -> object: ...
+    def tell(self) -> int: ...
+
+
+@runtime_checkable
+class ByteTensor(Protocol):
+    def __dlpack__(self, *, stream: None = None) -> Any: ...
+
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | SeekableFile | ByteTensor
 
 _open_recordings: "weakref.WeakSet[Recording]" = weakref.WeakSet()
 
 
-def _reading_function(file: BinaryIO) -> tuple[Callable[[int, int], bytes], int]:
+def _reading_function(file: Any, name: str) -> tuple[Callable[[int, int], bytes], int]:
     """Return a function that reads at an offset, and the size of the file."""
     if isinstance(getattr(file, "raw", file), io.FileIO) and file.seekable():
+        file.flush()
         # Forked children share the position of a real file, so they must not move it.
         return lambda offset, size: os.pread(file.fileno(), size, offset), os.fstat(file.fileno()).st_size
 
+    process = os.getpid()
+
     def read(offset: int, size: int) -> bytes:
+        if os.getpid() != process:
+            raise ValueError(
+                f"{name!r}: a forked child cannot use its parent's file object, since both would move its position; "
+                "open it in the child, or give a path or bytes"
+            )
         file.seek(offset)
         return bytes(file.read(size))
 
@@ -36,7 +61,7 @@ class Recording:
     """Holds the native reader of one source, and lends it to one thread at a time."""
 
     def __init__(self, source: Source, threads: int, max_memory: int | None) -> None:
-        self._limits = operator.index(threads), _native.DEFAULT_MAX_MEMORY if max_memory is None else int(max_memory)
+        self._limits = thread_count(threads), _native.DEFAULT_MAX_MEMORY if max_memory is None else int(max_memory)
         if self._limits[1] <= 0:
             raise ValueError(f"max_memory must be a positive number of bytes, not {max_memory}")
         self._lock = threading.RLock()
@@ -44,9 +69,9 @@ class Recording:
         self._close_file: Callable[[], object] = lambda: None
         self._bytes: int | bytes | Callable[[int, int], bytes] | None = None
         self._size = 0
+        self._frame_count = 0
         self._open(source)
         with self.reader() as reader:
-            self.frame_count = reader.frame_count
             if reader.damage is not None:
                 message = f"{self.name!r}: {reader.damage}; the frames that are whole can be read"
                 warnings.warn(message, DamageWarning, stacklevel=3)
@@ -66,12 +91,14 @@ class Recording:
         elif isinstance(source, (bytes, bytearray, memoryview, io.BytesIO)):
             self.name = "<bytes>"
             self._source = self._bytes = source.getvalue() if isinstance(source, io.BytesIO) else bytes(source)
+        elif isinstance(source, ByteTensor):
+            self._open(np.from_dlpack(source).tobytes())
         elif isinstance(source, io.TextIOBase):
             raise TypeError("the file is open as text; open it with the mode 'rb'")
         elif hasattr(source, "read") and hasattr(source, "seek"):
             name = getattr(source, "name", None)
             self.name = name if isinstance(name, str) else "<file object>"
-            self._bytes, self._size = _reading_function(source)
+            self._bytes, self._size = _reading_function(source, self.name)
         else:
             raise TypeError(f"the source must be a path, bytes or a file object, not {type(source).__name__}")
 
@@ -82,14 +109,29 @@ class Recording:
                 raise ValueError(f"{self.name!r}: the decoder is closed")
             if self._reader is None:
                 self._reader = _native.Reader(os.fsencode(self.name), self._bytes, self._size, *self._limits)
+                self._frame_count = self._reader.frame_count
             yield self._reader
+
+    @property
+    def frame_count(self) -> int:
+        if self._reader is None and self._bytes is not None:
+            with self.reader():  # A forked child opens the file again, and it may have grown.
+                pass
+        return self._frame_count
+
+    @cached_property
+    def metadata(self) -> VideoStreamMetadata:
+        with self.reader() as reader:
+            return describe_video(reader)
 
     def frame_number(self, index: SupportsIndex) -> int:
         """Check an index, which counts from the end if it is negative."""
-        number = operator.index(index)
-        if not -self.frame_count <= number < self.frame_count:
-            raise IndexError(f"{self.name!r} has no frame {number}; it has {self.frame_count}, counted from 0")
-        return number % self.frame_count
+        if isinstance(index, bool) or str(getattr(index, "dtype", "")).endswith("bool"):
+            raise TypeError("frames are chosen by their numbers; numpy.flatnonzero gives those of a mask")
+        number, count = operator.index(index), self.frame_count
+        if not -count <= number < count:
+            raise IndexError(f"{self.name!r} has no frame {number}; it has {count}, counted from 0")
+        return number % count
 
     def close(self) -> None:
         with self._lock:
@@ -101,6 +143,7 @@ class Recording:
         """Drop what a forked child cannot use: a reader that another thread was using, or one on a GPU."""
         self._lock = threading.RLock()
         self._reader = None
+        vars(self).pop("metadata", None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._bytes is None:

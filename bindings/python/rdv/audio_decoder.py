@@ -1,16 +1,14 @@
 """Reads the sound of a recording. Tracks are stored as their own codecs made them, and PyAV decodes those."""
 
 import math
-from collections import deque
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
 from ._recording import Recording, Source
-from .errors import DamagedError, Error
+from ._sound_track import PacketDecoder, TrackCursor, import_av
+from .errors import Error
 from .frames import AudioSamples
 from .metadata import AudioStreamMetadata
 
@@ -20,42 +18,7 @@ if TYPE_CHECKING:
 Samples = NDArray[np.float32]  # channels x samples
 
 
-def _import_av() -> Any:
-    try:
-        import av
-    except ModuleNotFoundError as error:
-        raise ImportError("decoding sound needs PyAV; install it with: pip install av") from error
-    return av
-
-
-class _PacketDecoder:
-    """Decodes the packets of one track into all their samples, those that are hidden included."""
-
-    def __init__(self, name: str, track: dict[str, Any]) -> None:
-        self._av = _import_av()
-        self._name = name
-        parameters = track["parameters"]
-        try:
-            self._codec = self._av.CodecContext.create(track["codec"], "r")
-            self._codec.extradata = track["setup"] or None
-            self._codec.sample_rate = int(parameters["sample_rate"])
-            self._codec.layout = parameters["channel_layout"]
-            self._codec.flags2 |= self._av.codec.context.Flags2.skip_manual
-            self._codec.open()
-        except (self._av.FFmpegError, AttributeError, KeyError, OverflowError, ValueError) as error:
-            raise Error(f"{name!r}: PyAV cannot decode sound in the codec {track['codec']!r}", name) from error
-        self.rate: int = self._codec.sample_rate
-        self.layout: av.AudioLayout = self._codec.layout
-
-    def decode(self, data: bytes | None) -> tuple[list["av.AudioFrame"], int]:
-        """Return the frames, and how many samples the decoder wants to have hidden. None drains the decoder."""
-        try:
-            # The decoder would take an empty packet for the end of the track.
-            frames = [] if data == b"" else self._codec.decode(None if data is None else self._av.Packet(data))
-        except self._av.FFmpegError as error:
-            raise DamagedError(f"{self._name!r}: a packet of sound cannot be decoded: {error}", self._name) from error
-        marks = (frame.side_data.get("SKIP_SAMPLES") for frame in frames)
-        return frames, max((int.from_bytes(bytes(mark)[:4], "little") for mark in marks if mark is not None), default=0)
+_Self = TypeVar("_Self", bound="AudioDecoder")
 
 
 class AudioDecoder:
@@ -90,8 +53,10 @@ class AudioDecoder:
         stream = streams[0] if stream_index is None else stream_index
         if stream not in streams:
             raise ValueError(f"{self._recording.name!r} has no sound in stream {stream}, but in the streams {streams}")
+        self.stream_index = stream
         self._track = tracks[stream - 1]
-        decoder = _PacketDecoder(self._recording.name, self._track)
+        self._cursor: TrackCursor | None = None
+        decoder = PacketDecoder(self._recording.name, self._track)
         self.metadata = AudioStreamMetadata(
             codec=self._track["codec"],
             sample_rate=decoder.rate,
@@ -108,26 +73,30 @@ class AudioDecoder:
         return self.get_samples_played_in_range(-math.inf)
 
     def get_samples_played_in_range(self, start_seconds: float = 0, stop_seconds: float | None = None) -> AudioSamples:
-        """Return the samples from the first time up to the second, or to the end, as far as the track reaches."""
+        """Return the samples from the first time up to the second, or to the end, as far as the track reaches.
+
+        Ranges in rising order cost only their own length. Going back decodes the track from its beginning again.
+        """
         stop = math.inf if stop_seconds is None else stop_seconds
         if not start_seconds <= stop:
             raise ValueError(f"the range from {start_seconds} s to {stop_seconds} s ends before it starts")
-        runs: list[tuple[float, Samples]] = []
-        begin, end = math.inf, -math.inf  # of the track, as far as it has been read
-        for seconds, rate, frames, audible in self._placed_packets(start_seconds):
-            begin, end = min(begin, seconds), max(end, seconds + len(audible) / rate)
-            if seconds < stop and seconds + len(audible) / rate > start_seconds:
-                runs.append((seconds, self._stored_samples(frames, seconds)[:, audible.start : audible.stop]))
-            if end >= stop:
-                break
-        if begin >= stop or end <= start_seconds:
+        with self._recording.reader() as reader:
+            # A cursor that fails is not kept.
+            cursor, self._cursor = self._cursor, None
+            if cursor is None or not cursor.can_reach(reader, start_seconds):
+                cursor = TrackCursor(self._recording.name, reader, self.stream_index - 1, self._track)
+            packets = cursor.packets_between(start_seconds, stop)
+            begin, end, self._cursor = cursor.begin, cursor.end, cursor
+        is_outside = begin >= stop or end <= start_seconds
+        if is_outside and not begin <= start_seconds == stop <= end:
             raise IndexError(f"{self._recording.name!r} has no sound from {start_seconds} s to {stop} s")
 
         rate = self.metadata.sample_rate
         first, last = (round((seconds - begin) * rate) for seconds in (max(start_seconds, begin), min(stop, end)))
         data = np.zeros((self.metadata.num_channels, last - first), np.float32)
-        for seconds, samples in runs:
-            at = round((seconds - begin) * rate) - first
+        for packet in packets:
+            at = round((packet.start - begin) * rate) - first
+            samples = self._stored_samples(packet.frames, packet.start)[:, packet.audible]
             part = samples[:, max(-at, 0) : max(data.shape[1] - at, 0)]
             data[:, max(at, 0) : max(at, 0) + part.shape[1]] = part
         data = self._resample(data)
@@ -136,34 +105,16 @@ class AudioDecoder:
     def close(self) -> None:
         """Close the file now."""
         self._recording.close()
+        self._cursor = None
 
-    def _placed_packets(self, start_seconds: float) -> Iterator[tuple[float, int, list["av.AudioFrame"], range]]:
-        """Give the start, the rate, the frames and the range of audible samples of each packet that has such samples.
+    def __enter__(self: _Self) -> _Self:
+        return self
 
-        A packet's exact place depends on all packets before it, so this always starts at the track's beginning.
-        Damage is raised only after all packets before it have been given.
-        """
-        decoder = _PacketDecoder(self._recording.name, self._track)
-        rate = decoder.rate
-        waiting: deque[tuple[int, list[av.AudioFrame]]] = deque()
-        damage: DamagedError | None = None
-        with self._recording.reader() as reader:
-            sound = _native.SoundReader(reader, self.metadata.stream_index - 1)
-            data: bytes | None = b""
-            while data is not None:
-                try:
-                    data = sound.next_packet(start_seconds)
-                except DamagedError as error:
-                    data, damage = None, error
-                frames, skipped = decoder.decode(data)
-                rate = frames[0].sample_rate if frames else rate
-                waiting.append((rate, frames))
-                for seconds, front, back in sound.place(sum(frame.samples for frame in frames), rate, skipped):
-                    placed = waiting.popleft()
-                    if front < back:
-                        yield seconds, *placed, range(front, back)
-        if damage is not None:
-            raise damage
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cursor": None}
 
     def _stored_samples(self, frames: list["av.AudioFrame"], seconds: float) -> Samples:
         """Return the samples as floats, at the rate and with the channels that the track states."""
@@ -184,7 +135,7 @@ class AudioDecoder:
     def _resample(self, data: Samples) -> Samples:
         if (self._rate, self._channels) == (self.metadata.sample_rate, self.metadata.num_channels):
             return data
-        av = _import_av()
+        av = import_av()
         frame = av.AudioFrame.from_ndarray(data, format="fltp", layout=self._track["parameters"]["channel_layout"])
         frame.sample_rate = self.metadata.sample_rate
         resampler = av.AudioResampler(format="fltp", layout=f"{self._channels}c", rate=self._rate)

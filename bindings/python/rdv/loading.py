@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from typing import Literal, SupportsIndex, TypeAlias, overload
 
 from . import _native
-from ._output import DimensionOrder, OutputForm, Request, Times, make_batch, size_text
+from ._arguments import DimensionOrder
+from ._output import OutputForm, Request, Times, make_batch, size_text
 from ._recording import Recording, Source
 from .arrays import Array
 from .frames import Frame, FrameBatch
@@ -80,6 +81,17 @@ def load_frames(
     num_threads: int = ...,
     max_memory: int | None = ...,
 ) -> list[Frame]: ...
+@overload
+def load_frames(
+    frames: Wanted,
+    *,
+    stack: bool,
+    device: object = ...,
+    dimension_order: DimensionOrder = ...,
+    pixel_format: str = ...,
+    num_threads: int = ...,
+    max_memory: int | None = ...,
+) -> FrameBatch | list[Frame]: ...
 def load_frames(
     frames: Wanted,
     *,

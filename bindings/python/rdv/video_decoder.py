@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 from . import _native
-from ._output import DimensionOrder, OutputForm, make_batch, size_text
+from ._arguments import DimensionOrder
+from ._output import OutputForm, make_batch, size_text
 from ._recording import Recording, Source
 from .arrays import Array, allocate
 from .frames import Frame, FrameBatch
-from .metadata import Event, VideoStreamMetadata, describe_video
+from .metadata import Event, VideoStreamMetadata
 
 # A GPU is fast only on many frames at once, so a loop decodes about this many bytes ahead there.
 _BYTES_AHEAD_ON_GPU = 512 << 20
@@ -58,14 +58,14 @@ class VideoDecoder:
             raise ValueError(f"only stream 0 of a recording can be decoded as video, not stream {stream_index}")
         self._form = OutputForm(device, pixel_format, dimension_order)
         self._recording = Recording(source, num_ffmpeg_threads or num_threads, max_memory)
+        self.stream_index = 0
 
-    @cached_property
+    @property
     def metadata(self) -> VideoStreamMetadata:
         """The size, the length, the tags, the tracks and the wall-clock time of the recording."""
-        with self._recording.reader() as reader:
-            return describe_video(reader)
+        return self._recording.metadata
 
-    @cached_property
+    @property
     def events(self) -> list[Event]:
         """What happens in the recording, in the order of time. Each chapter gives one event."""
         last = max(self.metadata.duration_seconds - _JUST_BEFORE, 0)
@@ -171,6 +171,8 @@ class VideoDecoder:
         return repr(self._recording.name)
 
     def _numbers_played_at(self, times: Iterable[SupportsFloat]) -> list[int]:
+        if isinstance(times, (str, bytes)):
+            raise TypeError(f"the times must be a sequence of numbers, not {times!r}")
         duration = self.metadata.duration_seconds
         numbers = []
         with self._recording.reader() as reader:

@@ -1,16 +1,15 @@
 """Writes recordings."""
 
 import math
-import operator
+import multiprocessing.util
 import os
 import threading
-import weakref
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from . import _native
-from ._output import DimensionOrder, is_channels_first
+from ._arguments import DimensionOrder, device_name, is_channels_first, thread_count
 from .arrays import DLPACK_CUDA
 
 _DLPACK_CUDA_MANAGED = 13
@@ -31,8 +30,8 @@ def _exact_rate(frame_rate: float | Fraction | str) -> Fraction:
 
 
 def _nanoseconds(name: str, seconds: float | None) -> int | None:
-    if seconds is not None and not 0 < seconds < 1e9:
-        raise ValueError(f"{name} must be a positive number of seconds, not {seconds}")
+    if seconds is not None and (isinstance(seconds, str) or not 0 < seconds < 1e9):
+        raise ValueError(f"{name} must be a positive number of seconds, not {seconds!r}")
     return None if seconds is None else math.ceil(seconds * 1e9)
 
 
@@ -40,14 +39,16 @@ def _export(frame: Any) -> object:
     """Return a DLPack capsule of the frame. On a GPU, its producer makes the default stream wait for the pixels."""
     if not hasattr(frame, "__dlpack__"):
         raise TypeError(f"a frame must be a NumPy array or a DLPack tensor, not {type(frame).__name__}")
+    if not str(getattr(frame, "dtype", "uint8")).endswith("uint8"):
+        raise ValueError(f"a frame must hold uint8 values, not {frame.dtype}")
     if frame.__dlpack_device__()[0] in (DLPACK_CUDA, _DLPACK_CUDA_MANAGED):
         return frame.__dlpack__(stream=_LEGACY_DEFAULT_STREAM)
     return frame
 
 
-def _finish_in_own_process(writer: _native.Writer, process: int) -> None:
-    if os.getpid() == process:
-        writer.finish(True)
+def _finish(writer: _native.Writer, lock: threading.Lock, may_be_empty: bool) -> None:
+    with lock:
+        writer.finish(may_be_empty)
 
 
 class VideoEncoder:
@@ -90,36 +91,37 @@ class VideoEncoder:
         num_threads: int = 0,
     ) -> None:
         self._name = os.fsdecode(path)
-        if "\0" in self._name:
-            raise ValueError("the path has a null character")
+        if not self._name or "\0" in self._name:
+            raise ValueError(f"the path must not be empty or have a null character: {self._name!r}")
         if not all(isinstance(text, str) for tag in (tags or {}).items() for text in tag):
             raise TypeError("the names and the values of tags must be strings")
         self._rate = _exact_rate(frame_rate)
         self._channels_first = is_channels_first(dimension_order)
         self._pixel_format = pixel_format
-        self._last_tick = -1
+        self._device: str | None = None
         self._next_tick = 0
         self._process = os.getpid()
         self._lock = threading.Lock()
         self._writer = _native.Writer(
             os.fsencode("./-" if self._name == "-" else self._name),  # The core takes "-" for standard output.
             (self._rate.denominator, self._rate.numerator),
-            codec,
-            effort,
+            str(codec),
+            str(effort),
             _nanoseconds("key_interval", key_interval),
             _nanoseconds("seek_time", seek_time),
-            "auto" if device is None else str(device),
-            operator.index(num_threads),
+            device_name(device, "auto"),
+            thread_count(num_threads),
             bool(overwrite),
             list((tags or {}).items()),
         )
         # An encoder that is dropped, or is still open when Python exits, finishes its file as a file object does.
-        self._finalizer = weakref.finalize(self, _finish_in_own_process, self._writer, self._process)
+        # Unlike weakref.finalize, this also runs at the end of a multiprocessing worker, and never in a forked child.
+        multiprocessing.util.Finalize(self, _finish, (self._writer, self._lock, True), exitpriority=0)
 
     @property
     def device(self) -> str | None:
         """Where the frames are encoded, as "cpu" or "cuda:N". It is None before the first frame."""
-        return self._writer.device or None
+        return self._device
 
     def write(
         self, frame: Any, *, pts_seconds: float | None = None, duration_seconds: float | None = None, key: bool = False
@@ -128,24 +130,30 @@ class VideoEncoder:
 
         Args:
             frame: uint8 pixels in a NumPy array or any DLPack tensor, on the CPU or a GPU and with any strides.
-            pts_seconds: When the frame starts, which is rounded to the frame rate and must be later than the frame
-                before. By default it starts where that one ends. For irregular times, use a rate such as 1000.
-            duration_seconds: How long it lasts if no frame follows sooner. The default is one over the frame rate.
+            pts_seconds: When the frame starts, which is rounded to the frame rate. The default and the earliest time is
+                where the frame before ends. For irregular times, use a rate such as 1000.
+            duration_seconds: How long it lasts at least. The default is one over the frame rate. A frame always shows
+                until the next one starts, so this matters mainly for the last.
             key: Whether it must become a key frame, at which decoding can start.
         """
         if os.getpid() != self._process:
             raise ValueError(f"{self._name!r}: the encoder belongs to the process that opened it, before fork()")
         with self._lock:
             tick = self._next_tick if pts_seconds is None else self._ticks("pts_seconds", pts_seconds)
-            if tick <= self._last_tick:
+            if tick < self._next_tick:
                 raise ValueError(
-                    f"{self._name!r}: a frame at {pts_seconds} s does not come after the one at "
-                    f"{float(self._last_tick / self._rate)} s, at a frame rate of {self._rate}"
+                    f"{self._name!r}: a frame at {pts_seconds} s starts before the one before it ends, at "
+                    f"{float(self._next_tick / self._rate)} s with a frame rate of {self._rate}"
                 )
-            ticks = 1 if duration_seconds is None else max(self._ticks("duration_seconds", duration_seconds), 1)
+            ticks = 1
+            if duration_seconds is not None:
+                # The end is rounded as the start of a frame that follows at once will be.
+                start = float(tick / self._rate if pts_seconds is None else pts_seconds)
+                self._ticks("duration_seconds", duration_seconds)
+                ticks = max(self._ticks("the frame's end", start + float(duration_seconds)) - tick, 1)
             for one in frame if getattr(frame, "ndim", None) == 4 else [frame]:
                 self._writer.write(_export(one), self._channels_first, self._pixel_format, tick, ticks, bool(key))
-                self._last_tick = tick
+                self._device = self._writer.device
                 tick = self._next_tick = tick + ticks
 
     def close(self) -> None:
@@ -166,8 +174,5 @@ class VideoEncoder:
         return round(ticks)
 
     def _finish(self, may_be_empty: bool) -> None:
-        if os.getpid() != self._process:
-            return
-        with self._lock:
-            if self._finalizer.detach() is not None:
-                self._writer.finish(may_be_empty)
+        if os.getpid() == self._process:
+            _finish(self._writer, self._lock, may_be_empty)
