@@ -1,5 +1,6 @@
 // The lanes advance by quads, which are the four words of one row of a flagged cell. Each lane goes through its own
-// tile and takes the next tile when that ends, so no lane spends time on words that are not coded.
+// tile and takes the next tile when that ends, so no lane spends time on words that are not coded. Where a tile also
+// has blocks without a photo mode, its lane hands the coder back to scalar code for each row of such a block.
 //
 // For each quad, scalar code adds up the neighbours' sizes that are already known. Vector code then reads the quads of
 // all lanes, token by token. Only the search for a token goes lane by lane, comparing a whole table at once. Gathering
@@ -7,6 +8,7 @@
 #include "codec/screen/decode/lane_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4)
 #undef HWY_TARGET_INCLUDE
@@ -34,14 +36,21 @@ class QuadCursor {
     height_ = height;
     cellRow_ = -1;
     next_ = count_ = quadsRead_ = 0;
+    lastScalarRow_ = -2;
   }
 
-  // Moves to the next quad, and returns false at the end of the tile.
+  // Moves to the next quad, or row of a block without a photo mode. It returns false at the end of the tile.
   HWY_INLINE bool advance() { return ++next_ < count_ || listNextCellRow(); }
 
   [[nodiscard]] TileSegmentReader& reader() const { return *reader_; }
   [[nodiscard]] int wordsRead() const { return quadsRead_ * kCellSide; }
   [[nodiscard]] bool overBase() const { return quads_[next_].overBase; }
+  [[nodiscard]] bool isPhoto() const { return quads_[next_].isPhoto; }
+
+  void readBlockRow() {
+    const Quad quad = quads_[next_];
+    reader_->readBlockRow(quad.x, quad.y, std::exchange(lastScalarRow_, quad.y), scalarRows_);
+  }
 
   // The sizes of the quad's own words are still 0, and the vector code adds them as it reads them.
   HWY_INLINE void sumKnownSizes(uint32_t* sums) const {
@@ -62,11 +71,13 @@ class QuadCursor {
  private:
   static constexpr int kRows = 2 * kCellSide;
   static constexpr int kMargin = 4;
+  static constexpr int kCellsInBlockRow = kBlockSide / kCellSide;
 
   struct alignas(4) Quad {
     uint8_t x;
     uint8_t y;
     bool overBase;
+    bool isPhoto;  // If it is false, this stands for the whole row of the block at x.
   };
 
   bool listNextCellRow() {
@@ -82,17 +93,22 @@ class QuadCursor {
       std::fill_n(&sizes_[top % kRows], kCellSide, SizeRow{});
     }
     int across = 0;
-    for (uint32_t cells = map.cells[cellRow_]; cells != 0; cells &= cells - 1) {
-      const int x = lowestBit(cells) * kCellSide;
-      quads_[across++] = {static_cast<uint8_t>(x), static_cast<uint8_t>(top), isOverBase(map.modeAt(x, top))};
+    const int rows = std::min(kCellSide, height_ - top);
+    for (uint32_t cells = map.cells[cellRow_]; cells != 0;) {
+      const int mode = map.modeAt(lowestBit(cells) * kCellSide, top);
+      const bool isPhoto = mode >= kPhoto;
+      const int first = isPhoto ? lowestBit(cells) : lowestBit(cells) / kCellsInBlockRow * kCellsInBlockRow;
+      cells &= ~0U << (first + (isPhoto ? 1 : kCellsInBlockRow));
+      quads_[across++] = {static_cast<uint8_t>(first * kCellSide), static_cast<uint8_t>(top), isOverBase(mode),
+                          isPhoto};
+      quadsRead_ += isPhoto ? rows : 0;
     }
     next_ = 0;
-    count_ = across * std::min(kCellSide, height_ - top);
+    count_ = across * rows;
     for (int i = across; i < count_; ++i) {
       quads_[i] = quads_[i - across];
       ++quads_[i].y;
     }
-    quadsRead_ += count_;
     return true;
   }
 
@@ -105,8 +121,10 @@ class QuadCursor {
   int next_;
   int count_;
   int quadsRead_;
+  int lastScalarRow_;
   std::array<Quad, size_t{kCellsAcross} * kCellSide> quads_;
   alignas(16) std::array<SizeRow, kRows> sizes_;
+  ContextRows scalarRows_;
 };
 
 // The cumulative frequencies of the photo contexts. The entry before a table's first is the end of another table, which
@@ -229,7 +247,7 @@ class PhotoLanes {
       // It goes downwards, since a lane that ends is replaced by the last one.
       for (int lane = active_ - 1; lane >= 0; --lane) {
         cursors_[lane]->storeQuad(quadOf(residuals_.data(), lane), quadOf(sizes_.data(), lane));
-        if (!cursors_[lane]->advance()) endTile(lane);
+        if (!advance(lane)) endTile(lane);
       }
     }
   }
@@ -246,7 +264,24 @@ class PhotoLanes {
     next_[lane] = offsetOf(reader.coder().next());
     end_[lane] = offsetOf(reader.coder().end());
     excess_[lane] = 0;
-    return cursors_[lane]->advance();
+    return advance(lane);
+  }
+
+  // Moves a lane to its next quad of photo words, and returns false at the end of its tile.
+  HWY_INLINE bool advance(int lane) {
+    while (cursors_[lane]->advance()) {
+      if (HWY_LIKELY(cursors_[lane]->isPhoto())) return true;
+      readBlockRow(lane);
+    }
+    return false;
+  }
+
+  HWY_NOINLINE void readBlockRow(int lane) {
+    SegmentReader& coder = cursors_[lane]->reader().coder();
+    coder.resume(state_[lane], packet_ + next_[lane], 0);
+    cursors_[lane]->readBlockRow();
+    state_[lane] = coder.state();
+    next_[lane] = offsetOf(coder.next());
   }
 
   HWY_NOINLINE void endTile(int lane) {
@@ -357,10 +392,33 @@ HWY_EXPORT(targetLaneReader);
 
 LaneReader findLaneReader() { return HWY_DYNAMIC_DISPATCH(targetLaneReader)(); }
 
+namespace {
+
+// Returns the number of photo words in the tile, or 0 if a cell of them is partly covered or outside the plane.
+int countWholePhotoWords(const TileSegmentReader& reader, const PlaneSize& size) {
+  const TileMap& map = reader.map();
+  const Region tile = size.tile(reader.tile());
+  int count = 0;
+  for (int top = 0; top < tile.height; top += kBlockSide) {
+    uint64_t photoColumns = 0;
+    for (int x = 0; x < kTileSide; x += kBlockSide) {
+      photoColumns |= map.modeAt(x, top) >= kPhoto ? bitRange(x, x + kBlockSide) : 0;
+    }
+    for (int y = top; photoColumns != 0 && y < std::min(top + kBlockSide, tile.height); ++y) {
+      const uint64_t words = map.flagged(y) & photoColumns;
+      if ((words & closedWords(tile, reader.covered(), y)) != 0) return 0;
+      count += countBits(words);
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
 // The gathers need four bytes before a segment's next two, and offsets below 2^31.
 bool suitsLanes(TileSegmentReader& reader, const PlaneSize& size, const uint8_t* packet) {
-  constexpr int kMinCells = 16;
-  return reader.coder().valid() && reader.hasOnlyWholePhotoCells(size) && reader.map().flaggedCells() >= kMinCells &&
+  constexpr int kMinWords = 256;
+  return reader.coder().valid() && countWholePhotoWords(reader, size) >= kMinWords &&
          reader.coder().next() - packet >= 4 && reader.coder().end() - packet < INT32_MAX - 2;
 }
 

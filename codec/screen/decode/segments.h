@@ -81,6 +81,9 @@ class TileSegmentReader {
   [[nodiscard]] RDV_PORTABLE TileDetail& detail() const {
     return redirected_ != nullptr ? *redirected_ : symbols_.details[tile_];
   }
+  RDV_PORTABLE void readBlockRow(int x, int y, int lastRow, ContextRows& rows) {
+    syntax_.codeBlockRow(tile_, covered(), x, y, lastRow, detail(), rows);
+  }
   [[nodiscard]] RDV_PORTABLE SegmentReader& coder() { return coder_; }
   // Returns whether every word of the tile's flagged cells is a photo word, so that several tiles can be read in step.
   [[nodiscard]] RDV_PORTABLE bool hasOnlyWholePhotoCells(const PlaneSize& size) const {

@@ -46,11 +46,16 @@ class TileSyntax {
     return false;
   }
 
-  // Codes that tile's words. Those of a tile that has only photo words depend on nothing but its map, so other code may
-  // take the place of this call.
+  // Codes that tile's words. Its photo words depend on nothing but its map, so other code may take the place of this
+  // call, and leave the other words to codeBlockRow.
   RDV_PORTABLE void codeWords(int index, const TileMask* covered, TileDetail& detail, ContextRows& rows) {
     WordSyntax<Coder>::code(coder_, history_, rules_, palette_, rows, rules_.size.tile(index), covered, maps_[index],
                             detail);
+  }
+  RDV_PORTABLE void codeBlockRow(int index, const TileMask* covered, int x, int y, int lastRow, TileDetail& detail,
+                                 ContextRows& rows) {
+    WordSyntax<Coder>::codeBlockRow(coder_, history_, rules_, palette_, rows, rules_.size.tile(index), covered,
+                                    maps_[index], x, y, lastRow, detail);
   }
 
  private:

@@ -103,6 +103,23 @@ class WordSyntax {
     history = syntax.history_;
   }
 
+  // Codes only row y of the block at column x, which has no photo mode. No context links photo words with others, so
+  // code that takes the photo words itself calls this for the rest. `lastRow` is the y of its last call in this tile,
+  // and at first -2.
+  [[gnu::flatten]] static RDV_PORTABLE void codeBlockRow(Coder& coder, WordHistory& history, const FrameRules& rules,
+                                                         const uint32_t* palette, ContextRows& rows, const Region& tile,
+                                                         const TileMask* covered, const TileMap& map, int x, int y,
+                                                         int lastRow, TileDetail& detail) {
+    WordSyntax syntax(coder, history, rules, palette, rows);
+    const uint64_t closed = closedWords(tile, covered, y);
+    if (lastRow < y - 1) syntax.startRow(y - 1, y == 0 ? 0 : closedWords(tile, covered, y - 1), false);
+    if (lastRow < y) syntax.startRow(y, closed, false);
+    const auto words = static_cast<uint32_t>((map.flagged(y) & ~closed) >> x) & 0xFFFF;
+    syntax.codeRun(map.modeAt(x, y) == kRaw ? kRaw : kClasses, words, x, y, detail);
+    coder = syntax.coder_;
+    history = syntax.history_;
+  }
+
  private:
   RDV_PORTABLE WordSyntax(const Coder& coder, WordHistory history, const FrameRules& rules, const uint32_t* palette,
                           ContextRows& rows)
