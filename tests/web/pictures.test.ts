@@ -83,6 +83,26 @@ test("a pause keeps the picture that shows, and steps go on from there", () =>
     await assertShows(page, Math.min(frame + 1, 99), desk);
   }));
 
+test("seeks that overtake each other, and pictures that were decoded ahead, leave no stale pixels", () =>
+  withPlayer("groups.rdv", async (page) => {
+    for (const [round, frame] of [15, 3, 90, 9, 82, 0].entries()) {
+      await page.evaluate(
+        async ([delay, last]) => {
+          await player().seekFrame(1);
+          player().play();
+          for (const passed of [5, 96, 12]) {
+            await new Promise((resolve) => setTimeout(resolve, delay));
+            void player().seekFrame(passed);
+          }
+          player().pause();
+          await player().seekFrame(last);
+        },
+        [round ** 2, frame] as const,
+      );
+      await assertShows(page, frame, desk);
+    }
+  }));
+
 test("skipping idle time jumps the clock over it", () =>
   withPlayer("desk.rdv", async (page) => {
     await press(page, "z");

@@ -79,8 +79,7 @@ void PictureReader::handOver(const Frame& frame) {
 
   const std::span<const uint64_t> digests = decoder_.batchDecoder().tileDigests();
   std::vector<Region> regions = changedRegions(format, lastDigests_, digests);
-  // The page relies on a first picture being one region, which it takes over without a copy.
-  if (lastDigests_.empty() || (!regions.empty() && !converter_->convertsRegions())) regions = {wholePicture(format)};
+  if (!regions.empty() && !converter_->convertsRegions()) regions = {wholePicture(format)};
   for (const Region& region : regions) {
     converter_->convertRegion(frame.picture, region, rgba_.data(), stride);
     Result("region")

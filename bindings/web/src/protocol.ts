@@ -91,7 +91,7 @@ export interface Region {
   height: number;
 }
 
-/** The first picture of a stream or of a size is one whole region. A later one has the regions that have changed. */
+/** It has the regions that differ from the last picture that the player has taken, or else one whole region. */
 export interface Picture {
   position: Position;
   /** When to show it. After a loss that is before its start, and the clock jumps. */
@@ -117,7 +117,7 @@ export interface SoundBlock {
 export type Request =
   | { kind: "open"; module: WebAssembly.Module; source: Source }
   | { kind: "locate"; id: number; place: Place }
-  | { kind: "startPictures"; stream: number; position: Position; withPrevious: boolean }
+  | { kind: "startPictures"; stream: number; position: Position; withPrevious: boolean; takenBefore: number }
   | { kind: "pace"; stream: number; taken: number; playing: boolean; speed: number; time: number }
   | { kind: "startSound"; stream: number; track: AudioTrack; from: number }
   | { kind: "needSound"; stream: number; until: number };

@@ -34,11 +34,11 @@ export class PictureQueue {
   }
 
   restart(position: Position, withPrevious: boolean): void {
+    this.send({ kind: "startPictures", stream: ++this.stream, position, withPrevious, takenBefore: this.taken });
     this.pictures = [];
     this.taken = 0;
     this.shown = undefined;
     this.ended = false;
-    this.send({ kind: "startPictures", stream: ++this.stream, position, withPrevious });
   }
 
   add(picture: Picture): void {

@@ -34,6 +34,8 @@ class Session {
         send({ kind: "located", id: request.id, position: decoder.locate(request.place) });
         break;
       case "startPictures":
+        // The next picture can build on the last one only if the player has that.
+        if (request.takenBefore !== this.pictures?.sent) decoder.forgetLastPicture();
         this.pictures = new PictureStream(decoder, send, request.stream, request.position, request.withPrevious);
         break;
       case "pace":

@@ -40,10 +40,14 @@ export class PictureStream {
     position: Position,
     withPrevious: boolean,
   ) {
-    decoder.forgetLastPicture();
     this.wanted = position;
     const previous = withPrevious && decoder.locate({ kind: "frame", frame: position.picture - 1, backwards: true });
     if (previous && previous.picture < position.picture) this.next = previous;
+  }
+
+  /** How many pictures have been sent. */
+  get sent(): number {
+    return this.taken + this.bytesAhead.length;
   }
 
   setPace(pace: Pace): void {
