@@ -41,8 +41,9 @@ export class Controls {
     this.reset("");
   }
 
+  /** The ring that shows the focus is left for those who come by keyboard. */
   focus(): void {
-    this.dom.get("player").focus({ preventScroll: true });
+    this.dom.get("player").focus({ preventScroll: true, focusVisible: false } as FocusOptions);
   }
 
   /** Forgets the recording. `name` is that of the next one, or empty if there is none. */
@@ -224,8 +225,8 @@ export class Controls {
     dom.setPressed("fullscreen", dom.fullscreen);
     const frame = paused && !this.untouched ? position : undefined;
     dom.setText("time", frame ? timeText(frame.start, true) : timeText(time));
-    const total = `/ ${timeText(duration)}${timeline?.complete === false ? "+" : ""}`;
-    dom.setText("total", frame ? `${total} · frame ${frame.frame}` : total);
+    dom.setText("total", `/ ${timeText(duration)}${timeline?.complete === false ? "+" : ""}`);
+    dom.setText("frame", frame ? `frame ${frame.frame}` : "");
   }
 
   private updateMenus(): void {
