@@ -99,6 +99,11 @@ class BrowserDecoder implements SoundDecoder {
   }
 
   private take(data: AudioData): void {
+    // Firefox answers the packet that primes a Vorbis decoder with an empty output, and Chromium with none.
+    if (data.numberOfFrames === 0) {
+      data.close();
+      return;
+    }
     const channels = Array.from({ length: data.numberOfChannels }, (_, planeIndex) => {
       const samples = new Float32Array(data.numberOfFrames);
       data.copyTo(samples, { planeIndex, format: "f32-planar" });
