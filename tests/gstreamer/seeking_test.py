@@ -1,9 +1,26 @@
 """Seeks and queries, in a file and over HTTP."""
 
+import itertools
 import random
 from pathlib import Path
 
-from support import EXACT, FLAGS, FRAMES, NONE, SECOND, SET, TENTH, TIME, Gst, Player, Workspace, make_clip, sh, split
+from support import (
+    EXACT,
+    FLAGS,
+    FRAMES,
+    NONE,
+    SECOND,
+    SET,
+    TENTH,
+    TIME,
+    Gst,
+    PlainHandler,
+    Player,
+    Workspace,
+    make_clip,
+    sh,
+    split,
+)
 
 
 class Seeking(Workspace):
@@ -15,7 +32,7 @@ class Seeking(Workspace):
     def test_seeks_in_time_and_in_frames_show_the_right_picture(self) -> None:
         order = random.Random(1).sample(range(60), 20)
         served = self.serve("clip.rdv")
-        for address, factory in (("clip.rdv", "playbin"), ("clip.rdv", "playbin3"), (served, "playbin")):
+        for address, factory in itertools.product(("clip.rdv", served), ("playbin", "playbin3")):
             with self.subTest(address=address, factory=factory), Player.open(address, factory) as player:
                 for number in order:
                     shown = player.seek(number * TENTH + TENTH // 2).shown()
@@ -78,11 +95,14 @@ class Seeking(Workspace):
             shown = player.seek(30 * SECOND).shown()
             self.assertEqual((shown.number, shown.time, shown.duration), (1, 30 * SECOND, 302 * TENTH))
 
-    def test_a_file_of_many_megabytes_seeks_over_http(self) -> None:
+    def test_a_file_of_many_megabytes_seeks_over_http_and_plays_without_ranges(self) -> None:
         noise = random.Random(2).randbytes(40 * 512 * 512)
         Path("noise.raw").write_bytes(noise)
         sh("rdvenc noise.raw --raw 512x512:gray@10 -c rle --keyint 0.5")
         with Player.open(self.serve("noise.rdv")) as player:
             for number in (33, 8, 39, 21, 0):
                 self.assert_same([player.seek(number, unit=FRAMES).shown().data], [split(noise, 40)[number]])
+            self.assert_same(player.play().pictures(), split(noise, 40))
+        with Player.open(self.serve("noise.rdv", PlainHandler)) as player:
+            self.assertRaises(ValueError, player.seek, SECOND)
             self.assert_same(player.play().pictures(), split(noise, 40))
