@@ -4,8 +4,9 @@ if(NOT TARGET rdv_web)
 endif()
 rdv_program(spoil_digest spoil_digest.cpp USES rdv_container rdv_platform)
 set_target_properties(spoil_digest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-rdv_shell_tests(rdv_web list_frames spoil_digest manuals rdv)
+rdv_shell_tests(rdv_web list_frames spoil_digest)
 add_dependencies(packaging_tests rdv_web)
+add_dependencies(web_tests packaging_tests)  # One test installs everything.
 
 add_test(NAME "web: tools" COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-web-tools)
 set_tests_properties("web: tools" PROPERTIES LABELS web FIXTURES_SETUP web_tools)
