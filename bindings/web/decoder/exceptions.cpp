@@ -124,13 +124,13 @@ int _Unwind_CallPersonality(void* thrown) {
 }
 
 }  // extern "C"
-// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
 
-// The library's own version would abort when memory runs out.
-void* operator new(size_t bytes) {
-  void* memory = std::malloc(bytes == 0 ? 1 : bytes);
+// The library's own version would abort when memory runs out. The parameters are named as its header names them.
+void* operator new(size_t __sz) {
+  void* memory = std::malloc(__sz == 0 ? 1 : __sz);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+void operator delete(void* __p) noexcept { std::free(__p); }
+void operator delete(void* __p, size_t /*bytes*/) noexcept { std::free(__p); }
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

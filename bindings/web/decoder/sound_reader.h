@@ -37,7 +37,7 @@ class SoundReader {
   Nanoseconds origin_ = 0;
   Nanoseconds from_;
   Nanoseconds readUntil_;
-  bool atFirstPacket_ = true;  // No packet of the track lies before the next one.
+  bool atFirstPacket_ = true;          // No packet of the track lies before the next one.
   std::optional<SoundPlacer> placer_;  // It is made for the first packet that is handed over.
   int64_t preSkip_ = 0;                // what the decoder would hide at the start of the next packet
   int rate_;                           // of the last packet that was decoded
