@@ -13,3 +13,5 @@ rdv_library(web ${sources} USES rdv_stream)
 rdv_program(rdv_decoder calloc.cpp exports.cpp USES rdv_web rdv_wasm_exceptions)
 set_target_properties(rdv_decoder PROPERTIES SUFFIX .wasm)
 target_link_options(rdv_decoder PRIVATE -mexec-model=reactor LINKER:--wrap=calloc $<$<CONFIG:Release>:LINKER:--strip-all>)
+# The codecs count on [[gnu::flatten]], which in Clang inlines only one level of calls. A higher limit does the rest.
+target_link_options(rdv_decoder PRIVATE LINKER:-mllvm=-inlinehint-threshold=700)

@@ -98,6 +98,10 @@ RDV_EXPORT("decodeTowards") void decodeTowards(double picture) {
 
 RDV_EXPORT("forgetLastPicture") void forgetLastPicture() { recording->pictures.forgetLastPicture(); }
 
+RDV_EXPORT("prepareMemory") void prepareMemory() {
+  answer([] { recording->pictures.prepareMemory(); });
+}
+
 RDV_EXPORT("seekSound") void seekSound(uint32_t track, double from) {
   answer([&] { recording->sound.emplace(recording->source, recording->lister, track, fromSeconds(from)); });
 }

@@ -34,6 +34,16 @@ void PictureReader::decodeTowards(int64_t picture) {
   const Result lost("lost");
 }
 
+void PictureReader::prepareMemory() const {
+  constexpr size_t kPictures = 4;
+  constexpr size_t kMaxBytes = size_t{64} << 20;
+  constexpr size_t kPageBytes = 4096;
+  const size_t bytes = kPictures * std::min(rgba_.size(), kMaxBytes / kPictures);
+  // The heap keeps the block when it is freed. Without `volatile`, the compiler would leave all of this out.
+  const auto block = std::make_unique_for_overwrite<volatile uint8_t[]>(bytes);
+  for (size_t at = 0; at < bytes; at += kPageBytes) block[at] = 0;
+}
+
 void PictureReader::decodeBatch(const KeyPoint& key, int64_t picture) {
   const auto changedFile = [&] {
     return Error(ErrorKind::kDamaged, "the file has changed while it played").atFrame(picture);

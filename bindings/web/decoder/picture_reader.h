@@ -20,6 +20,9 @@ class PictureReader {
   void decodeTowards(int64_t picture);
   // The next picture is handed over whole.
   void forgetLastPicture() { lastDigests_.clear(); }
+  // Has the browser provide the pages that a decoder of such pictures will soon need. It provides them one by one at their
+  // first use, which would otherwise take a quarter of the first seek's time.
+  void prepareMemory() const;
 
  private:
   void decodeBatch(const KeyPoint& key, int64_t picture);

@@ -71,6 +71,7 @@ interface Exports {
   pictureAfter(picture: number, notBefore: number): void;
   decodeTowards(picture: number): void;
   forgetLastPicture(): void;
+  prepareMemory(): void;
   seekSound(track: number, from: number): void;
   readSound(until: number): void;
   placeSound(number: number, samples: number, sampleRate: number): void;
@@ -153,6 +154,11 @@ export class Decoder {
   /** Makes the next picture's regions cover all of it. */
   forgetLastPicture(): void {
     this.exports.forgetLastPicture();
+  }
+
+  /** Makes the first seek quicker. A failure does not matter. */
+  prepareMemory(): void {
+    this.exports.prepareMemory();
   }
 
   seekSound(track: number, from: number): void {

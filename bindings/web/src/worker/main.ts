@@ -19,6 +19,7 @@ class Session {
   private sentRevision = -1;
   private sentComplete = false;
   private timelineDue = 0;
+  private memoryPrepared = false;
 
   constructor(module: WebAssembly.Module, source: Source) {
     this.decoder = new Decoder(module, source);
@@ -58,7 +59,10 @@ class Session {
     const listed = !decoded && this.listsMore;
     if (listed) this.listsMore = this.decoder.listMore();
     if (performance.now() >= this.timelineDue || (listed && !this.listsMore)) this.sendTimeline();
-    return decoded || listed;
+    if (decoded || listed) return true;
+    if (!this.memoryPrepared) this.decoder.prepareMemory();
+    this.memoryPrepared = true;
+    return false;
   }
 
   private sendTimeline(): void {
