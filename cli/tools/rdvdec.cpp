@@ -142,7 +142,7 @@ void planPage(const Flags& flags, Batch& batch) {
            "--pix-fmt and --fps do not apply to .html, which holds the frames as they are stored");
   refuseIf(
       input.changedOnly || !input.selection.contiguous(),
-      ".html holds one unbroken part, which --from, --to or --frames A-B choose; --at, --changed and lists do not");
+      ".html holds one unbroken part, which --from, --to or --frames A:B choose; --at, --changed and lists do not");
   refuseIf(flags.verify, "--verify does not apply to .html, whose frames are always checked, here and as they play");
   refuseIf(
       input.salvage && (!input.selection.whole() || flags.noAudio),

@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A browser must read all of a page before it plays, and keeps the recording in memory. docs/browser.md has the trials.
+// A browser must read all of a page before it plays, and keeps the recording in memory.
 constexpr uint64_t kMaxRecordingBytes = 400'000'000;
 // Each piece is an element of the page (bindings/web/src/page.ts). A multiple of 3 needs no padding in Base64.
 constexpr size_t kPieceBytes = size_t{3} << 20;

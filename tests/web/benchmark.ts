@@ -1,5 +1,5 @@
 // Measures the browser's player on one recording: seeks beside those of rdvdec on one core, and playing at 1x and 4x.
-// scripts/measure-browser runs it, and docs/browser.md describes the method.
+// scripts/measure-browser runs it, and docs/performance.md describes the method.
 
 import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
