@@ -99,3 +99,16 @@ recording_in() { # PAGE
   bin/rdvdec --version >version
   grep -x 'browser player: no' version
 }
+
+@test "the examples of the manual run" {
+  ff -f lavfi -i testsrc=s=64x48:r=1:d=100 -pix_fmt bgr0 -c:v ffv1 run.mkv
+  rdvenc run.mkv
+  mkdir runs
+  cp run.rdv runs
+  examples docs/browser.md
+  cmp copy.rdv run.rdv
+  cmp pages/run.html run.html
+  recording_in failure.html >failure.rdv
+  rdvdec --verify --json failure.rdv >summary
+  assert_prints 30 jq .frames summary
+}
