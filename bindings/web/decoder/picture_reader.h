@@ -20,8 +20,8 @@ class PictureReader {
   void decodeTowards(int64_t picture);
   // The next picture is handed over whole.
   void forgetLastPicture() { lastDigests_.clear(); }
-  // Has the browser provide the pages that a decoder of such pictures will soon need. It provides them one by one at their
-  // first use, which would otherwise take a quarter of the first seek's time.
+  // Touches the memory that a decoder of such pictures will soon need. The browser provides each page at its first use,
+  // which would otherwise slow the first seek.
   void prepareMemory() const;
 
  private:
