@@ -20,6 +20,9 @@ class PictureReader {
   void decodeTowards(int64_t picture);
   // The next picture is handed over whole.
   void forgetLastPicture() { lastDigests_.clear(); }
+  // Touches the memory that a decoder of such pictures will soon need. The browser provides each page at its first use,
+  // which would otherwise slow the first seek.
+  void prepareMemory() const;
 
  private:
   void decodeBatch(const KeyPoint& key, int64_t picture);

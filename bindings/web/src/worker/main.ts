@@ -19,6 +19,7 @@ class Session {
   private sentRevision = -1;
   private sentComplete = false;
   private timelineDue = 0;
+  private memoryPrepared = false;
 
   constructor(module: WebAssembly.Module, source: Source) {
     this.decoder = new Decoder(module, source);
@@ -34,6 +35,8 @@ class Session {
         send({ kind: "located", id: request.id, position: decoder.locate(request.place) });
         break;
       case "startPictures":
+        // The next picture can build on the last one only if the player has that.
+        if (request.takenBefore !== this.pictures?.sent) decoder.forgetLastPicture();
         this.pictures = new PictureStream(decoder, send, request.stream, request.position, request.withPrevious);
         break;
       case "pace":
@@ -56,7 +59,10 @@ class Session {
     const listed = !decoded && this.listsMore;
     if (listed) this.listsMore = this.decoder.listMore();
     if (performance.now() >= this.timelineDue || (listed && !this.listsMore)) this.sendTimeline();
-    return decoded || listed;
+    if (decoded || listed) return true;
+    if (!this.memoryPrepared) this.decoder.prepareMemory();
+    this.memoryPrepared = true;
+    return false;
   }
 
   private sendTimeline(): void {
