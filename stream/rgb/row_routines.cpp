@@ -54,12 +54,14 @@ void copyWords(const uint8_t* words, bool reverse, bool opaque, uint8_t* pixels,
   size_t x = 0;
 #if HWY_TARGET != HWY_SCALAR
   const Pixels d;
-  alignas(16) static constexpr uint8_t kOrders[2][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
-                                                         {2, 1, 0, 3, 6, 5, 4, 7, 10, 9, 8, 11, 14, 13, 12, 15}};
-  const Vector order = hn::BitCast(d, hn::LoadDup128(Bytes(), kOrders[reverse ? 1 : 0]));
   const Vector fill = hn::Set(d, opaque ? kOpaque : 0);
+  // Red and blue change places by shifts, since Highway 1.0 has no fast byte shuffle for WebAssembly.
+  const Vector moved = hn::Set(d, reverse ? 0x00FF00FF : 0);
   for (; x + hn::Lanes(d) <= count; x += hn::Lanes(d)) {
-    storePixels(hn::Or(hn::TableLookupBytes(loadPixels(words + 4 * x), order), fill), pixels + 4 * x);
+    const Vector given = loadPixels(words + 4 * x);
+    const Vector ends = hn::And(given, moved);
+    const Vector swapped = hn::Or(hn::ShiftLeft<16>(ends), hn::ShiftRight<16>(ends));
+    storePixels(hn::Or(hn::Or(hn::AndNot(moved, given), fill), swapped), pixels + 4 * x);
   }
 #endif
   for (; x < count; ++x) {
