@@ -153,7 +153,8 @@ std::vector<Groups> divideIntoCalls(Groups groups) {
 }
 
 // Each decoder gets its readers' memory limit divided by `shares`, which is 1 if there is a reader for each decoder.
-void decodeSideBySide(std::span<const Groups> calls, size_t decoders, size_t shares, SpareDecoders& spares) {
+void decodeSideBySide(std::span<const Groups> calls, size_t decoders, size_t shares, SpareDecoders& spares,
+                      const ReadOptions& options) {
   std::atomic<size_t> next = 0;
   parallelFor(std::min(decoders, calls.size()), [&](size_t /*decoder*/) {
     for (size_t index = next++; index < calls.size(); index = next++) {
@@ -162,6 +163,7 @@ void decodeSideBySide(std::span<const Groups> calls, size_t decoders, size_t sha
       placement.framesOnGpu = kSpareFramesOnGpu;
       placement.sharesGpu = decoders > 1;
       try {
+        options.checkInterruption();
         std::unique_ptr<SpareDecoder> decoder = spares.take(placement);
         decoder->read(calls[index]);
         spares.giveBack(std::move(decoder));
@@ -183,18 +185,19 @@ SpareDecoders& shareSpareDecoders(Groups groups) {
   return *spares;
 }
 
-void readScatteredGroups(Groups groups, bool readersEnd) {
-  if (groups.size() < (readersEnd ? 1 : 2)) return;
+void readScatteredGroups(Groups groups, const ReadOptions& options) {
+  if (groups.size() < (options.readersEnd ? 1 : 2)) return;
   const size_t decoders = maxSpareDecoders(groups);
   size_t readers = 1;
   for (size_t i = 1; i < groups.size(); ++i) readers += &groups[i]->reader() == &groups[i - 1]->reader() ? 0 : 1;
   // On the CPU, one spare decoder gains nothing over a reader's own, except that it serves many readers.
-  if (decoders == 1 && readers == 1 && !readersEnd && !groups.front()->placement.device) return;
+  if (decoders == 1 && readers == 1 && !options.readersEnd && !groups.front()->placement.device) return;
   SpareDecoders& spares = shareSpareDecoders(groups);
   const std::vector<Group*> interleaved = interleaveReaders(groups);
   for (groups = interleaved; !groups.empty();) {
     const size_t count = gatherPackets(groups);
-    decodeSideBySide(divideIntoCalls(groups.first(count)), decoders, readers < decoders ? decoders : 1, spares);
+    decodeSideBySide(divideIntoCalls(groups.first(count)), decoders, readers < decoders ? decoders : 1, spares,
+                     options);
     for (Group* group : groups.first(count)) group->packets.reset();
     groups = groups.subspan(count);
   }
@@ -202,7 +205,7 @@ void readScatteredGroups(Groups groups, bool readersEnd) {
 
 }  // namespace
 
-void readFrames(std::vector<FrameRequest> requests, bool readersEnd) {
+void readFrames(std::vector<FrameRequest> requests, const ReadOptions& options) {
   if (requests.empty()) return;
   const RuntimeScope scope(requests.front().reader->runtime());
   const CudaIndex frameDevice = deviceOfAll(requests);
@@ -215,8 +218,9 @@ void readFrames(std::vector<FrameRequest> requests, bool readersEnd) {
   for (Group& group : groups) {
     if (!group.reader().goesOnAt(group.requests.front().number)) scattered.push_back(&group);
   }
-  readScatteredGroups(scattered, readersEnd);
+  readScatteredGroups(scattered, options);
   for (const Group& group : groups) {
+    options.checkInterruption();
     if (!group.filled) inFile(group.reader().name(), [&] { group.reader().read(group.requests, group.placement); });
     group.reader().noteRead(group.requests.back().number);
   }

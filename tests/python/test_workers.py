@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tarfile
@@ -180,6 +181,33 @@ def test_other_threads_run_during_a_call(tmp_path, job):
         sys.setswitchinterval(interval)
         counter.join()
     assert during >= 3
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_signal_handler_runs_during_a_long_call_and_can_end_it(tmp_path, threads):
+    grain = np.random.default_rng(0).integers(0, 16, (30, 400, 400, 3), np.uint8)
+    path = write(tmp_path / "a.rdv", grain)
+    links = [tmp_path / f"{count}.rdv" for count in range(250)]
+    for link in links:
+        link.symlink_to(path)
+    places = []
+
+    # Signals that wait for the end of a call are handled as one, so two at the same instruction came during the call.
+    def interrupt_within_a_call(number, frame):
+        places.append((frame.f_code.co_name, frame.f_lasti))
+        if places[-1][0] == "load_frames" and places[-3:] == [places[-1]] * 3:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGALRM, interrupt_within_a_call)
+    signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            rdv.load_frames([(link, 29) for link in links], num_threads=threads)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+    assert_same(rdv.load_frames([(path, 29), (path, 3)]).data, grain[[29, 3]])
 
 
 def resident_bytes():

@@ -5,6 +5,7 @@
 #include "core/error_handling.h"
 #include "gpu/runtime/device.h"
 #include "platform/text.h"
+#include "signal_check.h"
 
 namespace rdv::python {
 namespace {
@@ -23,6 +24,8 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
     std::rethrow_exception(exception);
   } catch (const Error& error) {
     raiseInPython(error);
+  } catch (const SignalCheck::Interrupted&) {
+    return;  // The handler's exception is set already.
   }
 }
 

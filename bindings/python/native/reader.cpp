@@ -8,6 +8,7 @@
 #include "embed/require.h"
 #include "platform/files/file_io.h"
 #include "platform/parse_values.h"
+#include "signal_check.h"
 #include "stream/rgb_converter.h"
 
 namespace rdv::python {
@@ -136,7 +137,9 @@ std::vector<std::tuple<double, double, double>> readFrames(const std::vector<Req
     frameRequests.push_back({&reader.frames(), std::get<1>(request), &destinations.back()});
     if (shared != nullptr) reader.frames().spares() = shared->spares;
   }
-  embed::readFrames(std::move(frameRequests), shared != nullptr);
+  SignalCheck signals;
+  embed::readFrames(std::move(frameRequests),
+                    {.readersEnd = shared != nullptr, .checkInterruption = std::ref(signals)});
   std::vector<std::tuple<double, double, double>> times;
   for (size_t i = 0; i < requests.size(); ++i) {
     const Frame& frame = destinations[i].filled;
