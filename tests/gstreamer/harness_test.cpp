@@ -13,31 +13,14 @@
 #include <vector>
 
 #include "bindings/gstreamer/tracks/track_caps.h"
-#include "stream/stream_encoder.h"
-#include "stream/stream_writer.h"
+#include "tests/support/clip_file.h"
 #include "tests/support/layouts.h"
-#include "tests/support/memory_sink.h"
 #include "tests/support/screens.h"
 
 namespace rdv::test {
 namespace {
 
 using gst::own;
-
-std::vector<uint8_t> encode(const Clip& clip) {
-  const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, {1, 10}));
-  std::vector<StreamItem> items;
-  items.reserve(clip.frames.size());
-  for (const Picture& picture : clip.frames) {
-    items.push_back({.frame = {.video = video, .time = {std::ssize(items), 1}, .picture = picture.view()}});
-  }
-  MemorySink sink;
-  StreamWriter writer(sink, {});
-  StreamEncoder({&findCodec("screen")}, clip.format, makeCpuEncoder, currentRuntime())
-      .encode(items, [&](PacketBatch& batch) { writer.write(batch); });
-  writer.finish();
-  return sink.bytes();
-}
 
 class GstreamerHarness : public testing::Test {
  protected:
@@ -61,7 +44,7 @@ class GstreamerHarness : public testing::Test {
     };
     g_signal_connect(harness_->element, "pad-added", reinterpret_cast<GCallback>(link), this);
     gst_harness_set_src_caps_str(harness_, "video/x-rdv");
-    const std::vector<uint8_t> file = encode(clip);
+    const std::vector<uint8_t> file = encodeAsFile(clip);
     for (size_t at = 0; at < file.size(); at += pieceBytes) {
       const auto piece = std::span(file).subspan(at, std::min(pieceBytes, file.size() - at));
       ASSERT_EQ(gst_harness_push(harness_, gst::toBuffer(piece).release()), GST_FLOW_OK);

@@ -7,6 +7,7 @@
 #include "stream/frame_locator.h"
 #include "stream/observer.h"
 #include "stream/stream_writer.h"
+#include "tests/support/clip_file.h"
 #include "tests/support/layouts.h"
 #include "tests/support/memory_sink.h"
 
@@ -231,22 +232,6 @@ class Seeking : public testing::Test {
  protected:
   static constexpr int64_t kLength = 700;
 
-  static File encode(const Clip& clip) {
-    constexpr Rational kTick{1, 10};
-    const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, kTick));
-    std::vector<StreamItem> items;
-    items.reserve(clip.frames.size());
-    for (const Picture& picture : clip.frames) {
-      items.push_back({.frame = {.video = video, .time = {std::ssize(items), 1}, .picture = picture.view()}});
-    }
-    MemorySink sink;
-    StreamWriter writer(sink, {});
-    StreamEncoder({&findCodec("screen")}, clip.format, makeCpuEncoder, currentRuntime())
-        .encode(items, [&](PacketBatch& batch) { writer.write(batch); });
-    writer.finish();
-    return sink.bytes();
-  }
-
   void open(uint64_t maxMemory) {
     const auto makeCounting = [this](CodecId codec, const DecoderSettings& settings) {
       auto counting = std::make_unique<CountingDecoder>(makeCpuDecoder(codec, settings), decoded_);
@@ -272,7 +257,7 @@ class Seeking : public testing::Test {
 
  public:
   Clip clip = randomClip({70, 66, layoutNamed("bgr0")}, kLength, 4);
-  File file = encode(clip);
+  File file = encodeAsFile(clip);
   std::optional<MemorySource> source{std::in_place, file};
   std::optional<StreamDecoder> decoder;
   Rewinder* rewinder = nullptr;
@@ -327,7 +312,7 @@ TEST_F(Seeking, CheckpointsAreNotUsedOnceTheFileHasChanged) {
   costOf(690);
   ASSERT_TRUE(hasCheckpoint());
   clip = randomClip(clip.format, kLength, 5);
-  std::ranges::copy(encode(clip), file.begin());
+  std::ranges::copy(encodeAsFile(clip), file.begin());
   EXPECT_GT(costOf(680), 512);
 }
 
