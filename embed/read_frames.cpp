@@ -186,12 +186,12 @@ SpareDecoders& shareSpareDecoders(Groups groups) {
 }
 
 void readScatteredGroups(Groups groups, const ReadOptions& options) {
-  if (groups.size() < (options.readersEnd ? 1 : 2)) return;
+  if (groups.size() < (options.temporaryReaders ? 1 : 2)) return;
   const size_t decoders = maxSpareDecoders(groups);
   size_t readers = 1;
   for (size_t i = 1; i < groups.size(); ++i) readers += &groups[i]->reader() == &groups[i - 1]->reader() ? 0 : 1;
   // On the CPU, one spare decoder gains nothing over a reader's own, except that it serves many readers.
-  if (decoders == 1 && readers == 1 && !options.readersEnd && !groups.front()->placement.device) return;
+  if (decoders == 1 && readers == 1 && !options.temporaryReaders && !groups.front()->placement.device) return;
   SpareDecoders& spares = shareSpareDecoders(groups);
   const std::vector<Group*> interleaved = interleaveReaders(groups);
   for (groups = interleaved; !groups.empty();) {

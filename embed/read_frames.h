@@ -9,7 +9,7 @@ namespace rdv::embed {
 
 struct ReadOptions {
   // The readers will not be used again, so even a single group goes to a spare decoder, which outlives them.
-  bool readersEnd = false;
+  bool temporaryReaders = false;
   // It runs before each group of frames, on any thread. It may throw anything but an Error to end the reading.
   std::function<void()> checkInterruption = [] {};
 };

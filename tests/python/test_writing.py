@@ -73,7 +73,7 @@ def test_frames_may_have_times_of_their_own(tmp_path, frames):
     with rdv.VideoEncoder(tmp_path / "a.rdv", frame_rate=Fraction(1000)) as out:
         out.write(frames[0])
         out.write(frames[1], pts_seconds=2.5)
-        with pytest.raises(ValueError, match="starts before the one before it ends, at 2.501 s"):
+        with pytest.raises(ValueError, match="starts before the previous frame ends, at 2.501 s"):
             out.write(frames[2], pts_seconds=2.5)
         out.write(frames[2], pts_seconds=7, duration_seconds=3)
         with pytest.raises(ValueError, match="ends, at 10.0 s"):

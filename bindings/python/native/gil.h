@@ -7,8 +7,8 @@
 // Gives up and takes Python's global interpreter lock. Unlike nanobind's classes, these are safe in a daemon thread.
 namespace rdv::python {
 
-// Runs a call that may wait for the GIL. While Python exits, it ends such a daemon thread by unwinding its stack, which
-// would abort the process at the first noexcept function. So the thread sleeps instead, as it does from Python 3.14 on.
+// Runs a call that may wait for the GIL. If a daemon thread asks for the GIL while Python exits, Python unwinds that
+// thread's stack, which would abort the process at the first noexcept function. This makes the thread sleep instead.
 template <class Call>
 auto callOrSleepAtExit(const Call& call) {
   try {

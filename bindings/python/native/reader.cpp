@@ -139,7 +139,7 @@ std::vector<std::tuple<double, double, double>> readFrames(const std::vector<Req
   }
   SignalCheck signals;
   embed::readFrames(std::move(frameRequests),
-                    {.readersEnd = shared != nullptr, .checkInterruption = std::ref(signals)});
+                    {.temporaryReaders = shared != nullptr, .checkInterruption = std::ref(signals)});
   std::vector<std::tuple<double, double, double>> times;
   for (size_t i = 0; i < requests.size(); ++i) {
     const Frame& frame = destinations[i].filled;

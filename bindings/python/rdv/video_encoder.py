@@ -46,7 +46,7 @@ def _export(frame: Any) -> object:
     return frame
 
 
-def _finish(writer: _native.Writer, lock: threading.Lock, may_be_empty: bool) -> None:
+def _finish_writer(writer: _native.Writer, lock: threading.Lock, may_be_empty: bool) -> None:
     with lock:
         writer.finish(may_be_empty)
 
@@ -116,7 +116,7 @@ class VideoEncoder:
         )
         # An encoder that is dropped, or is still open when Python exits, finishes its file as a file object does.
         # Unlike weakref.finalize, this also runs at the end of a multiprocessing worker, and never in a forked child.
-        multiprocessing.util.Finalize(self, _finish, (self._writer, self._lock, True), exitpriority=0)
+        multiprocessing.util.Finalize(self, _finish_writer, (self._writer, self._lock, True), exitpriority=0)
 
     @property
     def device(self) -> str | None:
@@ -142,15 +142,10 @@ class VideoEncoder:
             tick = self._next_tick if pts_seconds is None else self._ticks("pts_seconds", pts_seconds)
             if tick < self._next_tick:
                 raise ValueError(
-                    f"{self._name!r}: a frame at {pts_seconds} s starts before the one before it ends, at "
+                    f"{self._name!r}: a frame at {pts_seconds} s starts before the previous frame ends, at "
                     f"{float(self._next_tick / self._rate)} s with a frame rate of {self._rate}"
                 )
-            ticks = 1
-            if duration_seconds is not None:
-                # The end is rounded as the start of a frame that follows at once will be.
-                start = float(tick / self._rate if pts_seconds is None else pts_seconds)
-                self._ticks("duration_seconds", duration_seconds)
-                ticks = max(self._ticks("the frame's end", start + float(duration_seconds)) - tick, 1)
+            ticks = 1 if duration_seconds is None else self._duration_ticks(tick, pts_seconds, duration_seconds)
             for one in frame if getattr(frame, "ndim", None) == 4 else [frame]:
                 self._writer.write(_export(one), self._channels_first, self._pixel_format, tick, ticks, bool(key))
                 self._device = self._writer.device
@@ -173,6 +168,12 @@ class VideoEncoder:
             raise ValueError(f"{name} is out of range: {seconds}")
         return round(ticks)
 
+    def _duration_ticks(self, tick: int, pts_seconds: float | None, duration_seconds: float) -> int:
+        """Round the frame's end instead of its duration, so that a frame that starts there never overlaps it."""
+        self._ticks("duration_seconds", duration_seconds)  # This only checks its range.
+        start = float(tick / self._rate if pts_seconds is None else pts_seconds)
+        return max(self._ticks("the frame's end", start + float(duration_seconds)) - tick, 1)
+
     def _finish(self, may_be_empty: bool) -> None:
         if os.getpid() == self._process:
-            _finish(self._writer, self._lock, may_be_empty)
+            _finish_writer(self._writer, self._lock, may_be_empty)
