@@ -18,6 +18,9 @@ extern "C" {
 namespace rdv {
 namespace {
 
+// An export is on the disk before it takes its name. The disk is set to work in steps, while the export goes on.
+constexpr uint64_t kSyncStepBytes = uint64_t{16} << 20;
+
 // A muxer seeks to absolute offsets, so the output must start at offset 0 and must not be in append mode.
 bool canSeek(int descriptor) {
   struct stat status {};
@@ -57,6 +60,8 @@ int Muxer::onWrite(void* self, av::WrittenByte* from, int size) {
     muxer.ioError_ = error;
   }
   if (muxer.ioError_) return AVERROR(EIO);
+  if (muxer.descriptor_ && (muxer.position_ + size) / kSyncStepBytes != muxer.position_ / kSyncStepBytes)
+    FileSink(*muxer.descriptor_).startSync();
   muxer.position_ += size;
   muxer.end_ = std::max(muxer.end_, muxer.position_);
   return size;

@@ -43,7 +43,7 @@ class FrameMaker {
 
   const AVFrame& fill(const PictureView& picture) {
     av::check(av_frame_make_writable(frame_.get()), "allocate a frame");
-    repacker_.convert(picture, framePlanes(*frame_));
+    repacker_.convertUnchecked(picture, framePlanes(*frame_));
     frame_->pts = nextPts_++;
     return *frame_;
   }

@@ -51,6 +51,8 @@ void FileSink::sync() {
   }
 }
 
+void FileSink::startSync() const { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 FileSource::FileSource(int descriptor, OnInterrupt onInterrupt)
     : descriptor_(descriptor), onInterrupt_(std::move(onInterrupt)) {
   if (!S_ISREG(statusOf(descriptor).st_mode)) return;

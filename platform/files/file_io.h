@@ -32,6 +32,8 @@ class FileSink final : public ByteSink {
   void write(std::span<const uint8_t> bytes) override;
   // Waits until what was written would survive a power cut. For a pipe, a socket or a device it does nothing.
   void sync();
+  // Starts moving what was written to the disk and returns at once, so that a later `sync` has less to wait for.
+  void startSync() const;
 
  private:
   int descriptor_;

@@ -133,7 +133,7 @@ void OutputFile::close() {
   if (descriptor_ < 0) return;
   if (placement_ != Placement::kOnCommit) checkpoint();
   if (syncsLater()) {
-    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);  // This only starts the writing.
+    FileSink(descriptor_).startSync();
   } else {
     sync();
   }
