@@ -9,12 +9,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 #include <utility>
 
 #include "core/error_handling.h"
 #include "core/runtime/parallel.h"
 #include "embed/frame_reader.h"
 #include "embed/require.h"
+#include "gpu/runtime/device.h"
 
 namespace rdv::embed {
 namespace {
@@ -25,7 +27,9 @@ constexpr size_t kMaxFilesReadAtOnce = 8;
 // There are only as many spare decoders as leave each one room for this many pictures within one memory limit.
 constexpr size_t kPicturesPerDecoder = 32;
 // A GPU has eight hardware queues for all streams, so more decoders would wait for each other.
-constexpr size_t kMaxDecodersOnGpu = 4;
+constexpr size_t kMaxDecodersOnGpu = 8;
+// A decoder holds about 1.5 GB at 1080p. With one for this much of a GPU's memory, most of it stays with the caller.
+constexpr size_t kGpuMemoryPerDecoder = size_t{8} << 30;
 constexpr size_t kSpareFramesOnGpu = 80;
 // A GPU decoder is given short groups together, up to this many packets, so that it reads their symbols side by side.
 constexpr size_t kPacketsPerGpuCall = 1024;
@@ -74,8 +78,13 @@ size_t maxSpareDecoders(Groups groups) {
   for (const Group* group : groups) {
     const size_t pictureBytes = group->reader().describeFrame(group->requests.front().number).format.bytes();
     count = std::min(count, group->placement.maxMemory / (kPicturesPerDecoder * pictureBytes));
-    if (group->placement.device) count = std::min(count, kMaxDecodersOnGpu);
   }
+  std::set<int> devices;
+  for (const Group* group : groups) {
+    if (group->placement.device) devices.insert(*group->placement.device);
+  }
+  for (const int device : devices)
+    count = std::min({count, kMaxDecodersOnGpu, gpu::memoryBytesOf(device) / kGpuMemoryPerDecoder});
   return std::max<size_t>(count, 1);
 }
 

@@ -18,6 +18,7 @@ constexpr const char* kCause = "this build has no CUDA support";
 Inventory findDevices() { return {{}, kCause}; }
 void useDevice(int /*index*/) { throw Error(ErrorKind::kFailed, kCause); }
 void selectDevice(int /*index*/) noexcept {}
+size_t memoryBytesOf(int /*index*/) { throw Error(ErrorKind::kFailed, kCause); }
 Block allocatePinned(size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
 Block allocateDevice(size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }
 void copyBytes(void* /*to*/, const void* /*from*/, size_t /*bytes*/) { throw Error(ErrorKind::kFailed, kCause); }

@@ -63,6 +63,14 @@ void useDevice(int index) {
 
 void selectDevice(int index) noexcept { cudaSetDevice(index); }
 
+size_t memoryBytesOf(int index) {
+  useDevice(index);
+  size_t unused = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), "ask for the size of the GPU's memory");
+  return total;
+}
+
 void waitForDevice() { check(cudaDeviceSynchronize(), "wait for the GPU"); }
 
 Block allocatePinned(size_t bytes) {

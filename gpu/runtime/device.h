@@ -31,6 +31,9 @@ void useDevice(int index);
 // Makes a device that has been used before current again, so that what lives on it can be freed there.
 void selectDevice(int index) noexcept;
 
+// Returns the size of a device's memory. Throws as useDevice does.
+size_t memoryBytesOf(int index);
+
 // Waits until the current device has done all the work that any stream of this process has been given.
 void waitForDevice();
 

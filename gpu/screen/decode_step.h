@@ -66,5 +66,7 @@ void launchSymbols(const ScreenStep& step, size_t steps, const gpu::Stream& stre
 // Paints the frames in turn.
 // With `startsEarly`, a kernel takes its place on the GPU while the one before it is still running.
 void launchPaint(const ScreenStep& step, bool startsEarly, const gpu::Stream& stream);
+// Does the same with a single launch that takes a small part of the GPU. It suits frames in which few tiles change.
+void launchPaintAtOnce(const ScreenStep& step, const gpu::Stream& stream);
 
 }  // namespace rdv::screen

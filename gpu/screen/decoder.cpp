@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -64,7 +65,7 @@ class Kernels final : public gpu::DecodeKernels {
   Kernels(const Geometry& geometry, const gpu::StepBudget& budget, const DecoderSettings& settings)
       : geometry_(geometry),
         parser_(geometry, budget.bytes + geometry.planes * kColourCacheBytes, settings.maxMemory),
-        startsEarly_(!settings.sharesGpu),
+        sharesGpu_(settings.sharesGpu),
         uploads_(budget.stepsInFlight),
         colourCache_(geometry.planes * kColourCacheSize),
         cacheUpdates_(geometry.planes * kColourCacheSize) {
@@ -82,6 +83,7 @@ class Kernels final : public gpu::DecodeKernels {
       if (auto error = parser_.add(static_cast<int>(frame), packets[frame])) refusal = {frame, std::move(*error)};
     }
     step_ = {.geometry = geometry_, .io = io};
+    stepHasKeyFrame_ = std::ranges::count(packets, FrameKind::kKey, &Packet::kind) != 0;
     if (refusal) step_.io.count = static_cast<int>(refusal->frame);
     sendTasks(step_, stream);
     provideMemory(step_, stream);
@@ -90,7 +92,9 @@ class Kernels final : public gpu::DecodeKernels {
   }
 
   void paint(const gpu::DecodeStep& /*io*/, const gpu::Stream& stream) override {
-    launchPaint(step_, startsEarly_, stream);
+    // Several decoders together are limited by the rate of launches, except where key frames give them much to paint.
+    if (sharesGpu_ && !stepHasKeyFrame_) return launchPaintAtOnce(step_, stream);
+    launchPaint(step_, !sharesGpu_, stream);
   }
 
  private:
@@ -136,10 +140,11 @@ class Kernels final : public gpu::DecodeKernels {
 
   Geometry geometry_;
   Parser parser_;
-  bool startsEarly_;
+  bool sharesGpu_;
   std::vector<UploadBuffer> uploads_;
   std::vector<Scratch> scratches_;
   ScreenStep step_{};  // the last prepared
+  bool stepHasKeyFrame_ = false;
   std::vector<int> taskOfPlane_;
   gpu::DeviceArray<uint32_t> colourCache_;  // The first key frame clears this and the next.
   gpu::DeviceArray<uint64_t> cacheUpdates_;
