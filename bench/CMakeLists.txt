@@ -16,3 +16,4 @@ set_target_properties(rdvbench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ${RDV_HAVE
 
 # This is a tool for developers of the format, and is not installed.
 rdv_program(train_start_tables train/train_start_tables.cpp USES rdv_stream rdv_platform)
+rdv_program(train_start_values train/train_start_values.cpp USES rdv_stream rdv_platform)

@@ -11,8 +11,12 @@
 // gpu/codecs.h does the same for any device.
 //
 // The macro calls CODEC(namespace, CodecId, name) for each codec, and the first is the default. Each of those
-// namespaces defines makeCpuEncoder and makeCpuDecoder in codec/, and makeGpuEncoder and makeGpuDecoder in gpu/.
-#define RDV_FOR_EACH_CODEC(CODEC)             \
+// namespaces defines makeCpuEncoder and makeCpuDecoder in codec/. Those of the shorter list also define makeGpuEncoder
+// and makeGpuDecoder in gpu/.
+#define RDV_FOR_EACH_CODEC(CODEC) \
+  RDV_FOR_EACH_GPU_CODEC(CODEC) \
+  CODEC(archive, kArchive, "archive")
+#define RDV_FOR_EACH_GPU_CODEC(CODEC)             \
   CODEC(screen, kScreen, "screen")            \
   CODEC(rdvideo, kRdvideo, "rdvideo")         \
   CODEC(dpcm_gr, kDpcmGr, "dpcm-gr")          \

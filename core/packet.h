@@ -7,7 +7,7 @@
 namespace rdv {
 
 // The values are stored in files.
-enum class CodecId : uint8_t { kScreen = 1, kRdvideo = 2, kDpcmGr = 3, kDiffIndex = 4, kRle = 5 };
+enum class CodecId : uint8_t { kScreen = 1, kRdvideo = 2, kDpcmGr = 3, kDiffIndex = 4, kRle = 5, kArchive = 6 };
 
 enum class FrameKind : uint8_t {
   kKey,     // It decodes without any other frame.

@@ -16,7 +16,7 @@ GpuCodec codecOnDevice(CodecId codec, int device) {
 #ifdef RDV_HAVE_CUDA
 #define RDV_FIND(space, id, name) \
   if (codec == CodecId::id) return {space::makeGpuEncoder, space::makeGpuDecoder};
-  RDV_FOR_EACH_CODEC(RDV_FIND)
+  RDV_FOR_EACH_GPU_CODEC(RDV_FIND)
 #endif
   throw unknownCodec(codec);
 }

@@ -19,7 +19,7 @@ std::unique_ptr<Decoder> makeDecoder(CodecId codec, CudaIndex device, const Deco
   std::unique_ptr<Encoder> makeGpuEncoder(const EncoderSettings& settings); \
   std::unique_ptr<Decoder> makeGpuDecoder(const DecoderSettings& settings); \
   }
-RDV_FOR_EACH_CODEC(RDV_DECLARE_GPU_CODEC)
+RDV_FOR_EACH_GPU_CODEC(RDV_DECLARE_GPU_CODEC)
 #undef RDV_DECLARE_GPU_CODEC
 
 }  // namespace rdv

@@ -15,9 +15,7 @@
 
 #include "codec/screen/encode/cpu_encoder.h"
 #include "codec/screen/encode/passes/table_choice.h"
-#include "platform/files/file_io.h"
-#include "platform/threads/worker_pool.h"
-#include "stream/stream_decoder.h"
+#include "training.h"
 
 namespace rdv::screen {
 namespace {
@@ -28,43 +26,19 @@ using TokenCounts = std::vector<uint64_t>;
 using LevelTable = std::vector<Levels>;
 
 // Encodes the frames of one recording, and adds their tokens to the counts.
-class TokenCounter final : public Consumer {
- public:
-  explicit TokenCounter(TokenCounts& counts) : counts_(counts) {}
-
-  void take(const Frame& frame) override {
-    if (encoder_ == nullptr || frame.video->format != format_) {
-      format_ = frame.video->format;
-      encoder_ = makeTokenCountingEncoder({format_}, [this](std::span<const uint32_t, kEntries> counts) {
-        for (int entry = 0; entry < kEntries; ++entry) counts_[entry] += counts[entry];
+void countTokens(const std::string& path, TokenCounts& counts) {
+  PictureFormat format;
+  std::unique_ptr<Encoder> encoder;
+  forEachPicture(path, [&](const Frame& frame) {
+    if (frame.video->format != format) {
+      format = frame.video->format;
+      encoder = makeTokenCountingEncoder({format}, [&](std::span<const uint32_t, kEntries> added) {
+        for (int entry = 0; entry < kEntries; ++entry) counts[entry] += added[entry];
       });
-    } else if (frame.repeat) {
-      return;
     }
     const InputFrame input{.picture = frame.picture};
-    encoder_->encode({&input, 1}, [](const Packet&) {});
-  }
-  void take(const TrackPacket& /*packet*/) override {}
-
- private:
-  TokenCounts& counts_;
-  PictureFormat format_;
-  std::unique_ptr<Encoder> encoder_;
-};
-
-void countTokens(const std::string& path, TokenCounts& counts) {
-  try {
-    const Descriptor file = openRdv(path);
-    FileSource source(file.get());
-    StreamDecoder decoder(source, Tolerance::kStrict);
-    TokenCounter counter(counts);
-    const auto everyFrame = [](const Frame&) { return true; };
-    while (decoder.decodeBatch(INT64_MAX, everyFrame, counter)) {
-    }
-  } catch (Error& error) {
-    error.inFile(path);
-    throw;
-  }
+    encoder->encode({&input, 1}, [](const Packet&) {});
+  });
 }
 
 // A context that never occurred keeps level 0 for all its tokens, which is a flat table.
@@ -152,32 +126,18 @@ std::string formatLevels(const LevelTable& table) {
   return text;
 }
 
-void train(std::span<char*> paths) {
-  const PoolScope threads(coreCount());
+std::string train(std::span<char*> paths) {
   TokenCounts counts(kEntries);
   for (const char* path : paths) countTokens(path, counts);
   const LevelTable table = fitLevels(counts);
-  fmt::print("{}", formatLevels(table));
-  if (std::fflush(stdout) != 0) throw systemError("write the table", errno);
   fmt::print(stderr, "tokens: {}\n", std::accumulate(counts.begin(), counts.end(), uint64_t{0}));
   fmt::print(stderr, "bits with flat tables: {:.0f}\n", countBitsUnder(buildTables(LevelTable(kContexts)), counts));
   fmt::print(stderr, "bits with the format's tables: {:.0f}\n", countBitsUnder(startTables(), counts));
   fmt::print(stderr, "bits with the trained tables: {:.0f}\n", countBitsUnder(buildTables(table), counts));
+  return formatLevels(table);
 }
 
 }  // namespace
 }  // namespace rdv::screen
 
-int main(int argc, char** argv) {
-  if (argc < 2 || std::string_view(argv[1]).starts_with("--")) {
-    fmt::print(stderr, "usage: train_start_tables RECORDING.rdv... >levels.inc\n");
-    return 2;
-  }
-  try {
-    rdv::screen::train({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "train_start_tables: {}\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return rdv::runTraining("train_start_tables", argc, argv, rdv::screen::train); }

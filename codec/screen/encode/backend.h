@@ -5,7 +5,7 @@
 
 #include "codec/screen/encode/batch.h"
 
-// The interface between the encoder's host code (PlaneEncoder) and the device that runs its passes. cpu_encoder.cpp
+// The interface between the encoder's host code (PlaneEncoder) and the device that runs its passes. cpu_backend.h
 // implements it for the CPU, and gpu/screen/backend.cu for CUDA.
 namespace rdv::screen {
 

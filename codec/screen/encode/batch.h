@@ -10,7 +10,7 @@
 #include "codec/screen/format/syntax_tiles.h"
 
 // The data that the encoder's passes share while they code one plane of a batch of frames. A lossless encoder can use
-// the source frames as references, so all frames of a batch are searched at once. PlaneEncoder allocates all this, and
+// the source frames as references, so all frames of a batch are searched at once. PlaneBatch allocates all this, and
 // every pointer is into the memory of the device that runs the passes. Lists of unknown size come from an arena.
 namespace rdv::screen {
 

@@ -5,7 +5,7 @@
 #include "codec/screen/encode/backend.h"
 
 // The encoder's passes, compiled for the CPU in a scalar and a SIMD variant that give the same bytes. The backend in
-// cpu_encoder.cpp calls them.
+// cpu_backend.h calls them.
 namespace rdv::screen {
 
 // Runs a range of one pass's jobs on the calling thread.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "codec/archive/model/parameters.h"
+#include "codec/codec.h"
+
+// Lets bench/train/ run the encoder from other start values. Everything else uses makeCpuEncoder in codec/registry.h.
+namespace rdv::archive {
+
+// Receives the parameters as the models have left them at the end of a group.
+using ParameterSink = std::function<void(const Parameters& learnt)>;
+
+// `start` must outlive the encoder. The sink is called whenever a key frame ends a group.
+std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start, ParameterSink sink);
+
+}  // namespace rdv::archive

@@ -1,0 +1,42 @@
+#include "codec/archive/encode/tuning.h"
+
+#include <algorithm>
+
+#include "codec/archive/model/frame_syntax.h"
+
+namespace rdv::archive {
+namespace {
+
+// The models widen all words to 32 bits. A picture gets as many reference slots as take the memory that eight take with
+// one word for each pixel, and fewer if a decoder would otherwise exceed the default memory limit.
+int slotsFor(const Geometry& geometry) {
+  uint64_t bytes = 0;
+  for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes)) bytes += PaddedPlane::bytesFor(plane);
+  const uint64_t inProportion = (kMaxReferenceSlots * PaddedPlane::bytesFor(geometry.plane[0]) + bytes / 2) / bytes;
+  const uint64_t planesThatFit = kDefaultMaxMemory / 2 / bytes;
+  return static_cast<int>(std::min(inProportion, planesThatFit - std::min<uint64_t>(planesThatFit, 4)));
+}
+
+}  // namespace
+
+Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
+  const auto pick = [&](int fast, int usual, int best) {
+    return settings.effort == Effort::kFast ? fast : settings.effort == Effort::kMax ? best : usual;
+  };
+  constexpr uint64_t kSecond = 1'000'000'000;
+  Tuning tuning{.group = {.tableBits = std::min(pick(17, K(TBITS, 19), 21), maxTableBits(geometry)),
+                          .slots = slotsFor(geometry),
+                          .sureBits = pick(7, K(SURE, 10), 15),
+                          .lessonBits = pick(3, K(LESSON, 0), 0)},
+                .search = screen::tuningOf(Effort::kDefault),
+                .photoShare = K(PHOTO, 128),
+                .maxWork = settings.seekTime ? static_cast<uint64_t>(*settings.seekTime) : pick(8, 15, 40) * kSecond};
+  tuning.search.slots = tuning.group.slots;
+  tuning.search.firstWindow = 1;  // Only the largest window votes.
+  tuning.search.slotShare = K(SLOTSHARE, 12);
+  tuning.search.vectors = K(VECTORS, 12);
+  tuning.search.maxWork = UINT64_MAX;
+  return tuning;
+}
+
+}  // namespace rdv::archive

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+
+#include "codec/archive/model/mixer.h"
+
+// All counters and mixer weights of the models. A key frame sets them to start values that were trained on screen
+// recordings. They lie in two flat lists, and each family is a range of one of them.
+namespace rdv::archive {
+
+struct Family {
+  int first = 0;
+  int count = 0;
+
+  [[nodiscard]] constexpr int end() const { return first + count; }
+  // Returns the family that follows this one.
+  [[nodiscard]] constexpr Family next(int size) const { return {end(), size}; }
+};
+
+inline constexpr int kColourTables = 14;
+inline constexpr int kCandidateInputs = 48;
+inline constexpr int kLiteralContexts = 10;
+inline constexpr int kLiteralPredictors = 9;
+inline constexpr int kLiteralInputs = 32;
+inline constexpr int kMapInputs = 16;
+
+// These are the families of counters.
+inline constexpr Family kHeaderCounters{0, 8};
+inline constexpr Family kMapCounters = kHeaderCounters.next(16 * 1024);
+inline constexpr Family kNumberCounters = kMapCounters.next(8 * 32);
+inline constexpr Family kGateCounters = kNumberCounters.next(16 * 24 * 3 * 4 * 2);
+inline constexpr Family kTableCounters = kGateCounters.next(kColourTables * 2 * 8 * 8 * 2 * 3);
+inline constexpr Family kPatternCounters = kTableCounters.next(2 * 1024);
+inline constexpr Family kBaseCounters = kPatternCounters.next(3 * 32 * 16 * 2);
+inline constexpr Family kOutcomeCounters = kBaseCounters.next(4 * 256 * 2);
+inline constexpr Family kDistanceCounters = kOutcomeCounters.next(4 * 12 * 12);
+inline constexpr Family kHistoryCounters = kDistanceCounters.next(4 * 2 * 256);
+inline constexpr Family kLiteralCounters = kHistoryCounters.next(kLiteralContexts * 3 * 256);
+inline constexpr Family kPredictorCounters = kLiteralCounters.next(kLiteralPredictors * 2 * 4 * 8 * 8);
+inline constexpr Family kRefusalCounters = kPredictorCounters.next(2 * 9 * 4);
+inline constexpr int kCounters = kRefusalCounters.end();
+
+// These are the families of weights.
+inline constexpr Family kMapWeights{0, 4 * 64 * kMapInputs};
+inline constexpr Family kCandidateWeights = kMapWeights.next(4 * 64 * kCandidateInputs);
+inline constexpr Family kLiteralWeights = kCandidateWeights.next(4 * 64 * kLiteralInputs);
+inline constexpr int kWeights = kLiteralWeights.end();
+
+struct Parameters {
+  alignas(64) std::array<int32_t, kWeights> weights;
+  std::array<Counter, kCounters> counters;
+
+  Counter& counter(Family family, int index) { return counters[family.first + index]; }
+  // Each of the four choices picks one of 64 sets of its own.
+  template <int kInputs>
+  WeightSets weightSets(Family family, const std::array<int, kWeightSets>& choices) {
+    WeightSets sets;
+    for (int i = 0; i < kWeightSets; ++i) sets[i] = &weights[family.first + (i * 64 + choices[i]) * kInputs];
+    return sets;
+  }
+};
+
+// The start values have a byte for each counter, and then one for each weight.
+using StartValues = std::array<int8_t, kCounters + kWeights>;
+// A counter's byte is its logit divided by this, and a weight's byte is the weight divided by that.
+inline constexpr int kStartLogitStep = 32;
+inline constexpr int kStartWeightStep = 1 << 13;
+
+const StartValues& trainedStartValues();
+void setToStartValues(Parameters& parameters, const StartValues& values);
+
+}  // namespace rdv::archive

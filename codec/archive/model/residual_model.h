@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "codec/archive/model/range_coder.h"
+#include "codec/common/bytes.h"
+
+namespace rdv::archive {
+
+// Returns about 2^kFractionBits times the logarithm to base 2. Small values are their own levels.
+template <int kFractionBits>
+constexpr int levelOf(uint32_t value) {
+  const int shift = std::max(bitWidth(value) - kFractionBits - 1, 0);
+  return (shift << kFractionBits) + static_cast<int>(value >> shift);
+}
+
+// Codes a photo's residuals of one expected size, as tokens whose frequencies it learns. A residual is folded to a
+// number from 0 up, and its lowest bits are raw where it is expected to be large.
+class ResidualModel {
+ public:
+  // `expected` is the mean size of a residual, in 32nds.
+  explicit ResidualModel(uint32_t expected);
+
+  // The folded residual has at most `bits` bits.
+  uint32_t code(RangeCoder& coder, uint32_t folded, int bits) {
+    const int token = coder.codeToken(tokenOf(folded >> rawBits_), starts_);
+    counts_[token] += kIncrement;
+    if (--untilRebuild_ == 0) rebuild();
+    if (token < kDirectTokens)
+      return token << rawBits_ | (rawBits_ == 0 ? 0 : coder.codeRaw(folded & ((1U << rawBits_) - 1), rawBits_));
+    if (token == kTokens - 1) return coder.codeRaw(folded, bits);
+    const int shift = token / 2 - 5 + rawBits_;
+    return (2U + token % 2) << shift | coder.codeRaw(folded & ((1U << shift) - 1), shift);
+  }
+
+ private:
+  static constexpr int kDirectTokens = 16;
+  static constexpr uint32_t kIncrement = 32;
+
+  static int tokenOf(uint32_t value) {
+    return value < kDirectTokens ? static_cast<int>(value) : std::min(levelOf<1>(value) + 8, kTokens - 1);
+  }
+  void rebuild();
+
+  TokenStarts starts_{};
+  std::array<uint32_t, kTokens> counts_{};
+  int rawBits_;
+  int interval_ = 4;
+  int untilRebuild_ = 0;
+};
+
+}  // namespace rdv::archive
