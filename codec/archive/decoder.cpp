@@ -30,7 +30,7 @@ struct Plane {
 uint64_t bytesFor(const Geometry& geometry, const GroupSettings& settings) {
   uint64_t bytes = geometry.bytes + GroupModel::bytesFor(geometry, settings.tableBits);
   for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
-    bytes += PaddedPlane::bytesFor(plane) * (2 + settings.slots + (settings.slots > 0 ? 1 : 0));
+    bytes += PaddedPlane::bytesFor(plane) * (3 + settings.slots + (settings.slots > 0 ? 1 : 0));
   return bytes;
 }
 
@@ -96,12 +96,8 @@ class ArchiveDecoder final : public Decoder {
     if (header.keepsPrevious && slots_ == 0) throw damageError(Damage::kValue);
     plane.live = header.live;
     Sources sources{.channels = Channels::of(geometry.layout, header.live)};
-    const auto offer = [&](int reference, const PaddedPlane& words) {
-      sources.references[reference] = words.view();
-      sources.available |= 1U << reference;
-    };
-    if (!key) offer(kPreviousFrame, plane.canvas.bases);
-    for (int slot = 0; slot < std::min(plane.keptFrames, slots_); ++slot) offer(kFirstSlot + slot, plane.slots[slot]);
+    if (!key) sources.offer(plane.canvas);
+    for (int slot = 0; slot < std::min(plane.keptFrames, slots_); ++slot) sources.offer(kFirstSlot + slot, plane.slots[slot].view());
     // This frame may still read the slot that it fills, so the previous frame waits in a spare plane.
     if (header.keepsPrevious) {
       if (!plane.spare) plane.spare.emplace(geometry);

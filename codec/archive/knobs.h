@@ -9,8 +9,8 @@ template <int N> struct KName { char s[N]; constexpr KName(const char (&a)[N]) {
 template <KName S, int D> inline const int kKnob = knob(S.s, D);
 #define K(n, d) kKnob<#n, d>
 struct Stats { double v[32]{}; ~Stats() { if (!K(STATS, 0)) return;
-  const char* n[] = {"map", "sure", "cand", "lit", "photo", "#drawn", "#slow", "#mix", "#lit", "#photo", "work"};
-  for (int i = 0; i < 11; ++i) fprintf(stderr, "%s=%.0f ", n[i], i < 5 ? v[i] / 8 : v[i] / 1000);
+  const char* n[] = {"map", "sure", "cand", "lit", "photo", "#drawn", "#slow", "#mix", "#lit", "#photo", "work","tile","base","coded","isphoto"};
+  for (int i = 0; i < 15; ++i) fprintf(stderr, "%s=%.0f ", n[i], i < 5 || i > 10 ? v[i] / 8 : v[i] / 1000);
   fprintf(stderr, "\n"); } };
 inline Stats gStats; inline int gPart;
 #define PART(i) gPart = i

@@ -18,6 +18,7 @@ class BlockPlanner::Frame {
   Frame(BlockPlanner& planner, const screen::Batch& batch, const Sources& sources, WordView source, BlockMap& map)
       : planner_(planner), batch_(batch), sources_(sources), source_(source), map_(map) {
     const screen::FrameRules& rules = batch.frames->rules;
+    if (!sources.isKey() && K(BACK, 1)) vectors_.push_back({0, kBackdrop});
     for (int i = 0; i < rules.vectorCount; ++i) vectors_.push_back(Base::of(rules.vectors[i]));
   }
 
@@ -29,13 +30,16 @@ class BlockPlanner::Frame {
     for (const Base base : {left.base, above.base, Base::still(), map_.near(column + 1, row - 1).base}) {
       if (sources_.allows(base) && std::ranges::find(near_, base) == near_.end()) near_.push_back(base);
     }
-    if (const auto base = findExactBase(column, row)) return {*base, Mode::kExact};
+    if (const auto base = findExactBase(column, row)) {
+      if (K(GAPS, 1) && base->isFill() && !near_.empty() && std::ranges::find(near_, *base) == near_.end() && (left.mode == Mode::kDrawing) + (above.mode == Mode::kDrawing) >= K(GAPS, 1) && *source_.at(area_.x - (column > 0), area_.y) == base->value) return {near_.front(), Mode::kDrawing};
+      return {*base, Mode::kExact};
+    }
     if (near_.empty()) near_.push_back(Base::fill(*source_.at(area_.x, area_.y)));
     if (screen::isFilm(batch_, *batch_.frames, map_.tileOf(column, row)) && K(FILM, 1)) return {findPhotoBase(), Mode::kPhoto};
     const Base base = findDrawingBase();
     const int photos = (left.mode == Mode::kPhoto ? 1 : 0) + (above.mode == Mode::kPhoto ? 1 : 0);
     const int drawings = (left.mode == Mode::kDrawing ? 1 : 0) + (above.mode == Mode::kDrawing ? 1 : 0);
-    const int share = planner_.tuning_.photoShare + (drawings - photos) * K(HYST, 32);
+    const int share = planner_.tuning_.photoShare + (drawings - photos) * K(HYST, 60);
     if (countNewWords(base) * 256 > share * area_.width * area_.height) return {findPhotoBase(), Mode::kPhoto};
     return {base, Mode::kDrawing};
   }
@@ -94,12 +98,12 @@ class BlockPlanner::Frame {
     Base best = near_.front();
     int least = priceDrawing(best, INT32_MAX);
     const auto consider = [&](Base base, int extra) {
-      const int limit = least - least * K(MARGIN, 4) / 16 - extra;
+      const int limit = least - least * K(MARGIN, 8) / 16 - extra;
       if (base == best || limit <= 0) return;
       if (const int price = priceDrawing(base, limit); price < limit) best = base, least = price;
     };
     for (const Base base : near_) consider(base, K(NEARP, 8));
-    for (const Base base : vectors_) consider(base, K(FARP, 24));
+    for (const Base base : vectors_) consider(base, K(FARP, 60));
     if (K(DFILL, 0)) consider(Base::fill(*source_.at(area_.x, area_.y)), K(DFILL, 0));
     return best;
   }
@@ -120,7 +124,7 @@ class BlockPlanner::Frame {
         entry = check;
         const Channel& lead = sources_.channels.channel[0];
         const bool small = absolute(channelOf(own[x], lead) - channelOf(own[x - 1], lead)) + absolute(channelOf(own[x], lead) - channelOf(above[x], lead)) <= K(SMALL, 6);
-        count += known ? (small ? K(KNOWNS, 2) : 0) : small ? K(NEWS, 8) : K(NEWL, 4);
+        count += known ? (small ? K(KNOWNS, 2) : 0) : small ? K(NEWS, 8) : K(NEWL, 1);
       }
     }
     return count / 4;
@@ -149,12 +153,12 @@ class BlockPlanner::Frame {
       if (price < limit) best = base, least = price;
       return price < limit;
     };
-    for (const Base base : near_) consider(base, K(PNEAR, 2));
-    for (size_t i = 0; i < std::min<size_t>(vectors_.size(), K(PVEC, 8)); ++i) consider(vectors_[i], K(PFAR, 4));
+    for (const Base base : near_) consider(base, K(PNEAR, 1));
+    for (size_t i = 0; i < std::min<size_t>(vectors_.size(), K(PVEC, 8)); ++i) consider(vectors_[i], K(PFAR, 3));
     for (int step = 0, radius = K(RADIUS, 2); step < 6 && radius > 0 && !best.isFill(); ++step) {
       const Base centre = best;
       bool moved = false;
-      for (int side = 0; side < 4; ++side) moved = consider(centre.stepped(side, radius), K(PFAR, 4)) || moved;
+      for (int side = 0; side < 4; ++side) moved = consider(centre.stepped(side, radius), K(PFAR, 3)) || moved;
       if (!moved) radius /= 2;
     }
     return best;

@@ -103,10 +103,10 @@ class ArchiveEncoder final : public Encoder {
   void writePlane(RangeCoder& coder, Plane& plane, const screen::Batch& batch, BandStreams& streams) {
     const screen::FramePlan& plan = *batch.frames;
     PlaneHeader header{.changed = plan.active, .live = plan.live, .keepsPrevious = plan.keptSlot >= 0};
-    Sources sources{.available = plan.rules.references & ~(1U << screen::kThisFrame), .channels = plan.rules.channels};
-    for (int i = 0; i < kReferences; ++i) sources.references[i] = {plan.references[i].words, plan.references[i].stride};
-    const WordView source = sources.references[screen::kThisFrame];
-    sources.references[kPreviousFrame] = plane.canvas.bases.view();
+    Sources sources{.channels = plan.rules.channels};
+    if (!plan.key) sources.offer(plane.canvas);
+    for (int slot = kFirstSlot; plan.rules.has(slot); ++slot) sources.offer(slot, {plan.references[slot].words, plan.references[slot].stride});
+    const WordView source{plan.self().words, plan.self().stride};
     if (header.changed) header.banded = plane.planner.plan(batch, sources, source, plane.map);
     plane.live = codePlaneHeader(coder, *model_, batch.layout(), plan.key, plane.live, header).live;
     if (header.changed)

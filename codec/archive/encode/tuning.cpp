@@ -26,14 +26,14 @@ Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
   constexpr uint64_t kSecond = 1'000'000'000;
   Tuning tuning{.group = {.tableBits = std::min(pick(17, K(TBITS, 19), 21), maxTableBits(geometry)),
                           .slots = slotsFor(geometry),
-                          .sureBits = pick(7, K(SURE, 10), 15),
-                          .lessonBits = pick(3, K(LESSON, 0), 0)},
+                          .sureBits = pick(7, K(SURE, 8), 15),
+                          .lessonBits = pick(3, K(LESSON, 2), 0)},
                 .search = screen::tuningOf(Effort::kDefault),
-                .photoShare = K(PHOTO, 128),
+                .photoShare = K(PHOTO, 200),
                 .maxWork = settings.seekTime ? static_cast<uint64_t>(*settings.seekTime) : pick(8, 15, 40) * kSecond};
   tuning.search.slots = tuning.group.slots;
   tuning.search.firstWindow = 1;  // Only the largest window votes.
-  tuning.search.slotShare = K(SLOTSHARE, 12);
+  tuning.search.slotShare = K(SLOTSHARE, 6);
   tuning.search.vectors = K(VECTORS, 12);
   tuning.search.maxWork = UINT64_MAX;
   return tuning;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include "codec/archive/knobs.h"
 
 namespace rdv::archive {
 
@@ -34,8 +35,7 @@ void PaddedPlane::copy(const Region& area, const uint32_t* from, ptrdiff_t fromS
   }
 }
 
-void Canvas::paintBases(const BlockMap& map, References references) const {
-  references[kPreviousFrame] = bases.view();
+void Canvas::paintBases(const BlockMap& map, const References& references) const {
   BlockWords spare;
   map.forChangedBlocks([&](int column, int row) {
     const Base base = map.at(column, row).base;
@@ -48,9 +48,10 @@ void Canvas::paintBases(const BlockMap& map, References references) const {
   });
 }
 
-void Canvas::finishFrame(const BlockMap& map) const {
+void Canvas::finishFrame(const BlockMap& map, bool key) const {
   map.forChangedBlocks([&](int column, int row) {
     if (map.at(column, row).mode != Mode::kExact) bases.copy(map.area(column, row), words);
+    if (key || map.at(column, row).mode == Mode::kPhoto || (K(DSTORE, 0) && map.at(column, row).mode == Mode::kDrawing && map.at(column, row).base.reference == kBackdrop)) backdrop.copy(map.area(column, row), words);
   });
 }
 

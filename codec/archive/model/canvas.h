@@ -49,14 +49,14 @@ class PaddedPlane {
 // Between frames, both planes hold the last frame. While a frame is coded, `bases` holds the blocks' bases, and so does
 // `words` where it has not been coded yet.
 struct Canvas {
-  explicit Canvas(const PlaneGeometry& plane) : words(plane), bases(plane) {}
+  explicit Canvas(const PlaneGeometry& plane) : words(plane), bases(plane), backdrop(plane) {}
 
-  // The references' entry for the previous frame is ignored.
-  void paintBases(const BlockMap& map, References references) const;
-  void finishFrame(const BlockMap& map) const;
+  void paintBases(const BlockMap& map, const References& references) const;
+  void finishFrame(const BlockMap& map, bool key) const;
 
   PaddedPlane words;
   PaddedPlane bases;
+  PaddedPlane backdrop;
 };
 
 }  // namespace rdv::archive

@@ -58,7 +58,15 @@ struct DrawingModel::Word {
 // What the tables know about a word, and which candidates it has turned out not to be.
 struct DrawingModel::Evidence {
   std::array<Followers*, kColourTables> entries;
-  std::array<int, kColourTables> open;  // the sum of each entry's counts, without those of the refused candidates
+  std::array<std::array<uint32_t, 16>, Followers::kPlaces> colours{};
+  std::array<std::array<int, 16>, Followers::kPlaces> counts{};
+  std::array<uint32_t, 16> latest{};
+  std::array<int, 16> own;
+  void countColour(uint32_t colour) {
+    for (int t = 0; t < 16; ++t)
+      own[t] = (counts[0][t] & -bitOf(colours[0][t] == colour)) + (counts[1][t] & -bitOf(colours[1][t] == colour)) + (counts[2][t] & -bitOf(colours[2][t] == colour));
+  }
+  std::array<int, 16> open{};  // the sum of each entry's counts, without those of the refused candidates
   int longest;                          // the first table with a window that knows a colour
   uint32_t wideShape;
   uint32_t narrowShape;
@@ -176,7 +184,13 @@ void DrawingModel::gatherEvidence(const Word& word, Evidence& evidence) const {
   entries[kWindowTables + 4] = &lookUp(kWindowTables + 4, near.left(), 0);
   evidence.longest = kWindowTables;
   for (int table = kColourTables - 1; table >= 0; --table) {
-    evidence.open[table] = entries[table]->total();
+    const Followers& entry = *entries[table];
+    for (int place = 0; place < Followers::kPlaces; ++place) {
+      evidence.colours[place][table] = entry.colours[place];
+      evidence.counts[place][table] = entry.count(place);
+    }
+    evidence.latest[table] = entry.colours[entry.latest()];
+    evidence.open[table] = entry.total();
     if (table < kWindowTables && evidence.open[table] != 0) evidence.longest = table;
   }
   uint32_t edges = 0;
@@ -197,18 +211,16 @@ void DrawingModel::gatherEvidence(const Word& word, Evidence& evidence) const {
   bool found = false;
   const auto refuse = [&] {
     evidence.refused[evidence.refusals++] = colour;
-    for (int table = 0; table < kColourTables; ++table) {
-      const int place = evidence.entries[table]->placeOf(colour);
-      if (place != Followers::kPlaces) evidence.open[table] -= evidence.entries[table]->count(place);
-    }
+    for (int table = 0; table < 16; ++table) evidence.open[table] -= evidence.own[table];
   };
   const auto attempt = [&](uint32_t candidate) {
     if (found || evidence.refusals >= K(CANDS, 10) || evidence.hasRefused(candidate)) return;
     colour = candidate;
+    evidence.countColour(colour);
     found = codeCandidate(coder, word, evidence, colour);
     if (!found) refuse();
   };
-  if (guessRefused) refuse();
+  if (guessRefused) evidence.countColour(colour), refuse();
   attempt(word.guess);
   if ((word.agreement & 3) == 3) attempt(near.base());
   for (int table = 0; table < kColourTables && !found; ++table) {
@@ -231,7 +243,7 @@ void DrawingModel::gatherEvidence(const Word& word, Evidence& evidence) const {
   outcomes_[word.x + 1] = found ? static_cast<uint8_t>(std::min(evidence.refusals, 2)) : kLiteralOutcome;
   if (evidence.refusals != 0) lastMiss_ = word.x;
   for (int table = 0; table < kColourTables; ++table) {
-    if (table != kLargeTable && table != kSmallTable) evidence.entries[table]->learn(colour);
+    if (table != kLargeTable && table != kSmallTable && !(table >= K(EXCL, 5) && found && evidence.refusals == 0 && evidence.longest <= K(EXCLL, 4))) evidence.entries[table]->learn(colour);
   }
   return colour;
 }
@@ -244,15 +256,13 @@ bool DrawingModel::codeCandidate(RangeCoder& coder, const Word& word, Evidence& 
   int before = 0;  // whether the last table that knows any colour is for this one (1) or against it (2)
   int supporter = kColourTables;
   for (int table = 0; table < kColourTables; ++table) {
-    if (evidence.open[table] == 0 || (K(NOTAB, 0) >> table & 1)) continue;
-    const Followers& entry = *evidence.entries[table];
-    const int place = entry.placeOf(colour);
-    const int own = place != Followers::kPlaces ? entry.count(place) : 0;
+    if (K(NOTAB, 0) >> table & 1) continue;
+    const int own = evidence.own[table];
     const int context = (((table * 2 + later) * 8 + kLevels[own]) * 8 + kLevels[evidence.open[table] - own]) * 2 +
-                        bitOf(place == entry.latest());
+                        (bitOf(evidence.latest[table] == colour) & bitOf(own != 0));
     decision.useTwice(2 * table, parameters_.counter(kTableCounters, context * 3 + before));
-    before = own != 0 ? 1 : 2;
-    if (own != 0) supporter = std::min(supporter, table);
+    before = own != 0 ? 1 : evidence.open[table] != 0 ? 2 : before;
+    supporter = std::min(supporter, own != 0 ? table : kColourTables);
   }
 
   const auto is = [&](int dx, int dy) { return bitOf(near.at(dx, dy) == colour); };

@@ -19,7 +19,11 @@ using screen::kBlockSide;
 using screen::kFirstSlot;
 using screen::kMaxReferenceSlots;
 using screen::kPreviousFrame;
-using screen::kReferences;
+
+// This reference holds the key frame, with the photo blocks of all later frames painted over it. A wallpaper that
+// windows uncover piece by piece collects there, and is never coded twice.
+inline constexpr int kBackdrop = screen::kReferences;
+inline constexpr int kReferences = kBackdrop + 1;
 
 // Says which model codes a block's words. A drawing is text, a user interface or anything else whose colours recur.
 enum class Mode : uint8_t { kExact, kDrawing, kPhoto };

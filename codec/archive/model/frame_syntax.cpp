@@ -54,7 +54,7 @@ void codeStoredPlane(RangeCoder& coder, const PlaneGeometry& plane, LiveComponen
       uint32_t word = channels.constants;
       for (const Channel& channel : std::span(channels.channel).first(channels.count))
         word |= coder.codeRaw(channelOf(given, channel), static_cast<int>(channel.bits)) << channel.shift;
-      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = word;
+      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = *canvas.backdrop.at(x, y) = word;
     }
   }
 }

@@ -45,13 +45,14 @@ GroupModel::GroupModel(const Geometry& geometry, const GroupSettings& settings, 
     : kernels_(scalar ? scalarKernels() : simdKernels()),
       settings_(settings),
       drawings_(kernels_, *parameters_, settings, widestPlane(geometry)),
+      samples_(kernels_, *parameters_, settings.tableBits),
       photos_(static_cast<size_t>(geometry.planes) * kMaxBands) {
   setToStartValues(*parameters_, start);
   for (int p = 0; p < geometry.planes; ++p) maps_.emplace_back(kernels_, *parameters_, geometry.plane[p]);
 }
 
 uint64_t GroupModel::bytesFor(const Geometry& geometry, int tableBits) {
-  uint64_t bytes = sizeof(Parameters) + DrawingModel::bytesFor(tableBits);
+  uint64_t bytes = sizeof(Parameters) + DrawingModel::bytesFor(tableBits) + SampleMixer::bytesFor(tableBits);
   for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
     bytes += divideUp(plane.height, bandHeight(plane.height)) * PhotoModel::maxBytesFor(plane.width);
   return bytes;
@@ -86,10 +87,10 @@ void GroupModel::codePlane(RangeCoder& coder, const PlaneJob& job, BandStreams& 
     if (mode == Mode::kDrawing) {
       drawings_.codeSpan(coder, job.canvas, span, sourceRow(job, span.y));
     } else if (!job.banded) {
-      photoModel(job, 0).codeSpan(coder, job.canvas, channels, whole, span, sourceRow(job, span.y));
+      photoModel(job, 0).codeSpan(coder, job.canvas, channels, whole, span, sourceRow(job, span.y), &samples_);
     }
   });
-  job.canvas.finishFrame(job.map);
+  job.canvas.finishFrame(job.map, job.sources.isKey());
 }
 
 void GroupModel::codeBands(RangeCoder& coder, const PlaneJob& job, BandStreams& streams, TaskGroup& tasks) {
@@ -114,7 +115,7 @@ void GroupModel::codeBands(RangeCoder& coder, const PlaneJob& job, BandStreams& 
     RangeCoder own = coder.encodes() ? RangeCoder(streams.written[first + i]) : RangeCoder(inputs[i]);
     forSpans(job.map, band, [&](Mode mode, const Span& span) {
       if (mode == Mode::kPhoto)
-        photoModel(job, static_cast<int>(i)).codeSpan(own, job.canvas, job.sources.channels, band, span, sourceRow(job, span.y));
+        photoModel(job, static_cast<int>(i)).codeSpan(own, job.canvas, job.sources.channels, band, span, sourceRow(job, span.y), nullptr);
     });
     if (own.encodes()) own.finish();
   });

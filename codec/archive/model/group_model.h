@@ -44,7 +44,7 @@ class GroupModel {
   void codePlane(RangeCoder& coder, const PlaneJob& job, BandStreams& streams, TaskGroup& tasks);
 
   // Returns an estimate of the time that one core takes for all planes so far, in nanoseconds.
-  [[nodiscard]] uint64_t work() const { return work_ + drawings_.work(); }
+  [[nodiscard]] uint64_t work() const { return work_ + drawings_.work() + samples_.work(); }
   [[nodiscard]] const Parameters& parameters() const { return *parameters_; }
 
  private:
@@ -55,6 +55,7 @@ class GroupModel {
   GroupSettings settings_;
   std::unique_ptr<Parameters> parameters_ = std::make_unique<Parameters>();
   DrawingModel drawings_;
+  SampleMixer samples_;
   std::vector<MapModel> maps_;
   std::vector<std::unique_ptr<PhotoModel>> photos_;  // for each band of each plane
   uint64_t work_ = 0;

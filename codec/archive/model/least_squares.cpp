@@ -20,7 +20,7 @@ void LeastSquares::learn(const Kernels& kernels, const Features& features) {
   const auto taps = static_cast<int>(prior_.size());
   const int64_t kPull = K(PULL, 8192);
   kernels.addProducts(features, taps + 1, sums_);
-  for (int sweep = 0; sweep < K(SWEEPS, 1); ++sweep)
+  for (int sweep = 0; sweep < K(SWEEPS, 2); ++sweep)
   for (int i = 0; i < taps; ++i) {
     int64_t rest = (int64_t{sums_[taps][i]} << kTapWeightBits) + kPull * (prior_[i] * kPriorStep - weights_[i]);
     for (int j = 0; j <= i; ++j) rest -= int64_t{sums_[i][j]} * weights_[j];

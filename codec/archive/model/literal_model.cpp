@@ -51,6 +51,14 @@ struct LiteralModel::Literal {
   std::array<int, kLiteralPredictors> predictions{};  // -1 where a predictor has none
   std::array<int, kLiteralPredictors> doubts{};       // how large an error each expects
   std::array<uint32_t, kLiteralContexts> contexts{};
+  struct Filter {
+    alignas(64) std::array<int32_t, kFilterInputs> inputs{};
+    WeightSets sets{};
+    int origin = 0;
+    int sum = 0;
+    int energy = 0;
+  };
+  std::array<Filter, 2> filters;
 };
 
 LiteralModel::LiteralModel(const Kernels& kernels, Parameters& parameters, int tableBits)
@@ -75,7 +83,9 @@ uint32_t LiteralModel::code(RangeCoder& coder, uint32_t source, const Surroundin
     const Channel& channel = around.channels.channel[literal.c];
     predict(literal);
     hashContexts(literal);
-    literal.known |= static_cast<uint32_t>(codeChannel(coder, literal, channelOf(source, channel))) << channel.shift;
+    const int value = codeChannel(coder, literal, channelOf(source, channel));
+    for (int i = 0; i < 2; ++i) trainFilter(literal, i, value);
+    literal.known |= static_cast<uint32_t>(value) << channel.shift;
     literal.knownMask |= channel.mask << channel.shift;
   }
   return literal.known | around.channels.constants;
@@ -134,8 +144,50 @@ void LiteralModel::predict(Literal& literal) const {
                 : interpolate(of(around.background), of(around.background) + part, last - channelOf(around.background, before), partBefore);
     if (c == 0) literal.doubts[8] = absolute(of(literal.ink) - of(sample->ink));
   }
+  for (int i = 0; i < 2; ++i) {
+    filter(literal, i);
+    values[9 + i] = literal.filters[i].origin + ((literal.filters[i].sum + 2) >> 2 << std::max<int>(channel.bits - 8, 0));
+    if (c == 0) literal.doubts[9 + i] = (1 << bitWidth(literal.filters[i].energy) / 2) >> 6;
+  }
   for (int i = 0; i < kLiteralPredictors; ++i)
     literal.predictions[i] = absent[i] || (K(NOPRED, 0) >> i & 1) ? -1 : std::clamp(values[i], 0, static_cast<int>(channel.mask));
+}
+
+void LiteralModel::filter(Literal& literal, int which) const {
+  const Surroundings& around = literal.around;
+  const Neighbours& near = around.near;
+  const Channels& channels = around.channels;
+  Literal::Filter& filter = literal.filters[which];
+  const uint32_t origin = which == 0 ? around.background : near.above();
+  const std::array words{literal.known, near.left(), near.above(), near.aboveLeft(), near.aboveRight(), near.at(-2, 0), near.at(0, -2), near.at(-2, -1), which == 0 ? literal.ink : around.background, literal.refused[0]};
+  filter.inputs = {};
+  filter.energy = 0;
+  for (int c = 0; c < std::min(channels.count, 3); ++c) {
+    const Channel& channel = channels.channel[c];
+    const int shift = std::max<int>(channel.bits - 8, 0);
+    for (int i = c < literal.c ? 0 : 1; i < std::ssize(words); ++i) {
+      const int input = filter.inputs[c * 10 + i] = (channelOf(words[i], channel) - channelOf(origin, channel)) * 4 >> shift;
+      filter.energy += input * input;
+    }
+  }
+  const Channel& channel = channels.channel[literal.c];
+  filter.origin = channelOf(origin, channel);
+  const int shift = std::max<int>(channel.bits - 8, 0);
+  if (literal.predictions[7] >= 0 && K(FS, 0)) filter.inputs[30] = (literal.predictions[7] - filter.origin) * 4 >> shift;
+  const int c = literal.c + (channels.count == 1 ? 3 : 0) + which * 4;
+  const auto fringe = [&](uint32_t word) { return channels.count >= 3 && absolute(channelOf(word, channels.channel[1]) - channelOf(around.background, channels.channel[1]) - channelOf(word, channels.channel[2]) + channelOf(around.background, channels.channel[2])) > 12 ? 1 : 0; };
+  const auto bare = [&](uint32_t word) { return word == around.background ? 1 : 0; };
+  filter.sets = parameters_.weightSets<kFilterInputs>(kFilterWeights, {c, c * 8 + fringe(near.left()) + fringe(near.above()) * 2 + fringe(near.aboveRight()) * 4,
+      c * 8 + bare(near.left()) + bare(near.above()) * 2 + bare(near.aboveRight()) * 4,
+      c * 8 + (near.left() == near.aboveLeft()) + (near.above() == near.aboveLeft()) * 2 + (near.above() == near.at(0, -2)) * 4});
+  filter.sum = std::clamp(kernels_.mix(filter.inputs.data(), kFilterInputs, filter.sets) >> 12, -1024, 1024);
+}
+
+void LiteralModel::trainFilter(Literal& literal, int which, int value) const {
+  const Literal::Filter& filter = literal.filters[which];
+  const int shift = std::max<int>(literal.around.channels.channel[literal.c].bits - 8, 0);
+  const int error = std::clamp(((value - filter.origin) * 4 >> shift) - filter.sum, -K(FCLIP, 128), K(FCLIP, 128));
+  kernels_.train(filter.inputs.data(), kFilterInputs, filter.sets, static_cast<int32_t>((int64_t{error} << K(FMU, 30)) / (filter.energy + K(FEPS, 65536))));
 }
 
 void LiteralModel::hashContexts(Literal& literal) const {
@@ -224,9 +276,9 @@ int LiteralModel::codeChannel(RangeCoder& coder, Literal& literal, int source) {
     const auto holds = [&](int i) { return literal.predictions[i] >> bit >> 1 == value >> bit >> 1 ? 1 : 0; };
     const WeightSets sets = parameters_.weightSets<kLiteralInputs>(
         kLiteralWeights, {stage * 16 + std::min(bit, 15), later * 32 + (seen & 15) * 2 + (seen >> 7 & 1),
-                          stage * 16 + holds(2) + holds(4) * 2 + holds(6) * 4 + holds(7) * 8,
+                          stage * 16 + holds(9) + holds(4) * 2 + holds(6) * 4 + holds(7) * 8,
                           (isLast * 4 + excluded) * 8 + std::min(bitWidth(literal.doubts[2]), 7)});
-    const bool one = decision.code(coder, kernels_, (source >> bit & 1) != 0, sets, K(LRATE, 8));
+    const bool one = decision.code(coder, kernels_, (source >> bit & 1) != 0, sets, K(LRATE, 14));
     for (Bucket* bucket : buckets) (*bucket)[node] = nextBitHistory((*bucket)[node], one);
     for (int i = 0; i < kLiteralPredictors; ++i) {
       if (counters[i] != nullptr) counters[i]->learn(one == ((sides >> i & 1) != 0), K(PLIMIT, 255));

@@ -45,6 +45,8 @@ class LiteralModel {
   struct Literal;
 
   void predict(Literal& literal) const;
+  void filter(Literal& literal, int which) const;
+  void trainFilter(Literal& literal, int which, int value) const;
   void hashContexts(Literal& literal) const;
   int codeChannel(RangeCoder& coder, Literal& literal, int source);
   [[nodiscard]] Bucket& findBucket(uint64_t hash) const;

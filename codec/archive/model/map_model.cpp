@@ -110,6 +110,7 @@ void MapModel::code(RangeCoder& coder, BlockMap& map, const Sources& sources) {
 
 bool MapModel::ask(RangeCoder& coder, Question question, bool answer, const std::array<int, 4>& contexts, int choice) {
   const auto kind = static_cast<int>(question);
+  PART(11 + kind);
   Decision<kMapInputs> decision;
   for (int i = 0; i < 4; ++i)
     decision.useTwice(2 * i, parameters_.counter(kMapCounters, (kind * 4 + i) * 1024 + contexts[i]));
@@ -185,6 +186,7 @@ Base MapModel::codeBase(RangeCoder& coder, Place& place) {
 
 Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
   const Base given = place.own.base;
+  PART(0);
   const int reference = place.sources.isKey() ? 0 : codeNumber(coder, 0, static_cast<int>(given.reference));
   if (reference == 0) {
     const Channels& channels = place.sources.channels;

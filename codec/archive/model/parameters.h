@@ -22,9 +22,12 @@ struct Family {
 inline constexpr int kColourTables = 14;
 inline constexpr int kCandidateInputs = 48;
 inline constexpr int kLiteralContexts = 10;
-inline constexpr int kLiteralPredictors = 9;
-inline constexpr int kLiteralInputs = 32;
+inline constexpr int kLiteralPredictors = 11;
+inline constexpr int kLiteralInputs = 48;
 inline constexpr int kMapInputs = 16;
+inline constexpr int kPhotoContexts = 6;
+inline constexpr int kPhotoInputs = 16;
+inline constexpr int kFilterInputs = 32;
 
 // These are the families of counters.
 inline constexpr Family kHeaderCounters{0, 8};
@@ -40,13 +43,21 @@ inline constexpr Family kHistoryCounters = kDistanceCounters.next(4 * 2 * 256);
 inline constexpr Family kLiteralCounters = kHistoryCounters.next(kLiteralContexts * 3 * 256);
 inline constexpr Family kPredictorCounters = kLiteralCounters.next(kLiteralPredictors * 2 * 4 * 8 * 8);
 inline constexpr Family kRefusalCounters = kPredictorCounters.next(2 * 9 * 4);
-inline constexpr int kCounters = kRefusalCounters.end();
+inline constexpr Family kSizeCounters = kRefusalCounters.next(2 * 28 * 4 * 8);
+inline constexpr Family kChromaCounters = kSizeCounters.next(3 * 3 * 128);
+inline constexpr Family kKinCounters = kChromaCounters.next(3 * 2 * 4 * 32 * 2);
+inline constexpr Family kTwinCounters = kKinCounters.next(3 * 2 * 4 * 4 * 8);
+inline constexpr Family kParityCounters = kTwinCounters.next(3 * 2 * 4 * 16 * 4);
+inline constexpr Family kLineCounters = kParityCounters.next(kPhotoContexts * 2 * 256);
+inline constexpr int kCounters = kLineCounters.end();
 
 // These are the families of weights.
 inline constexpr Family kMapWeights{0, 4 * 64 * kMapInputs};
 inline constexpr Family kCandidateWeights = kMapWeights.next(4 * 64 * kCandidateInputs);
 inline constexpr Family kLiteralWeights = kCandidateWeights.next(4 * 64 * kLiteralInputs);
-inline constexpr int kWeights = kLiteralWeights.end();
+inline constexpr Family kPhotoWeights = kLiteralWeights.next(4 * 64 * kPhotoInputs);
+inline constexpr Family kFilterWeights = kPhotoWeights.next(4 * 64 * kFilterInputs);
+inline constexpr int kWeights = kFilterWeights.end();
 
 struct Parameters {
   alignas(64) std::array<int32_t, kWeights> weights;

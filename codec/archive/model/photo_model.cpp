@@ -63,6 +63,7 @@ struct PhotoModel::Piece {
   Span span;
   bool isTop;
   const uint32_t* source;
+  SampleMixer* mixer;
   std::array<const int32_t*, 2> weights{};  // for the even and the odd columns
   std::array<int32_t, kPieceWidth> sums{};  // of all taps but the first two
   std::array<int32_t, kPieceWidth> scales{};
@@ -76,7 +77,7 @@ PhotoModel::PhotoModel(const Kernels& kernels, const GroupSettings& settings, in
       rows_(kMaxComponents * (kSampleRows + kErrorRows) * stride_),
       fits_(static_cast<size_t>(divideUp(width, kPieceWidth)) * kMaxComponents * 4),
       means_(size_t{kMaxComponents} * 4 * kCases * kErrorLevels * kCueLevels),
-      residuals_(size_t{kSizeLevels} * 4) {}
+      residuals_(size_t{kSizeLevels} * 5) {}
 
 uint64_t PhotoModel::maxBytesFor(int width) {
   return divideUp(width, kPieceWidth) * (kMaxComponents * 4 * sizeof(LeastSquares) + 160 * kPieceWidth) + (256 << 10);
@@ -100,14 +101,14 @@ void PhotoModel::gatherRows(const Canvas& canvas, const Channel& channel, int c,
 }
 
 void PhotoModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Channels& channels, Band band,
-                          const Span& span, const uint32_t* source) {
+                          const Span& span, const uint32_t* source, SampleMixer* mixer) {
   PART(4);
   COUNT(9, span.end - span.first);
   for (int c = 0; c < channels.count; ++c) {
     gatherRows(canvas, channels.channel[c], c, band, span);
     for (int first = span.first, end = 0; first < span.end; first = end) {
       end = std::min(span.end, (first / kPieceWidth + 1) * kPieceWidth);
-      Piece piece{channels.channel[c], c, {span.y, first, end}, span.y == band.top, source};
+      Piece piece{channels.channel[c], c, {span.y, first, end}, span.y == band.top, source, mixer};
       codePiece(coder, piece);
     }
   }
@@ -138,10 +139,20 @@ void PhotoModel::codePiece(RangeCoder& coder, Piece& piece) {
   }
   kernels_.filter(std::span(taps).subspan(2, count - 2), {piece.weights[0] + 2, piece.weights[1] + 2}, first, end - first, piece.sums.data());
   codeSamples(coder, piece);
-  if (piece.isTop || (y / 2 & lessonMask_) != 0) return;
+  if (piece.isTop || (piece.mixer == nullptr && (y / 2 & lessonMask_) != 0)) return;
   std::array<Features, 2> features;
   kernels_.gatherFeatures(std::span(taps).first(count + 1), piece.scales.data(), first, end - first, features);
   for (int odd = 0; odd < 2; ++odd) fits[odd]->learn(kernels_, features[odd]);
+}
+
+SampleFacts& PhotoModel::gatherNeighbours(int x, SampleFacts& facts) {
+  for (int c = 0; c <= facts.c; ++c) {
+    const int32_t* own = samples(c, kOwn) + x;
+    const int32_t* above = samples(c, kAbove) + x;
+    facts.own[c] = *own;
+    facts.near[c] = {own[-1], *above, above[1], above[-1], samples(c, kBase)[x], own[-2], samples(c, kFarAbove)[x]};
+  }
+  return facts;
 }
 
 void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
@@ -181,14 +192,25 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
     const int size = std::min(levelOf<2>(mean.mean >> 5), kSizeLevels - 1);
     const int prediction = (fine + 4) >> 3;
     const int offset = fine - prediction * 8;
-    auto& residuals = residuals_[size * 4 + (special != 0 ? 3 : std::min((absolute(offset) + 0) / 2 + (absolute(offset) == 3), 2))];
-    if (!residuals) residuals.emplace(sizeOfLevel(size));
+    const int shade = special != 0 ? 3 : std::min((absolute(offset) + 0) / 2 + (absolute(offset) == 3), 2);
     // The residual wraps around, and its sign is turned so that the likelier side comes first.
     const int sign = offset > 0 ? -1 : 1;
     int value = piece.source != nullptr ? channelOf(piece.source[x], channel) : 0;
     const int residual = ((sign * (value - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2;
-    const auto folded = static_cast<int>(residuals->code(coder, residual * 2 ^ residual >> 31, static_cast<int>(channel.bits)));
-    own[x] = value = (prediction + sign * (folded >> 1 ^ -(folded & 1))) & mask;
+    int folded = residual * 2 ^ residual >> 31;
+    const auto codeTokens = [&](int number, int kind) {
+      auto& residuals = residuals_[size * 5 + kind];
+      if (!residuals) residuals.emplace(kind == 4 ? 128 : sizeOfLevel(size));
+      return static_cast<int>(residuals->code(coder, number, static_cast<int>(channel.bits)));
+    };
+    if (piece.mixer != nullptr && size < K(MAXSIZE, 28)) {
+      SampleFacts facts{c, mask, prediction, sign, size, shade, y % 2 * 2 + x % 2};
+      const int small = piece.mixer->code(coder, folded, gatherNeighbours(x, facts));
+      folded = small < SampleMixer::kValues ? small : small + codeTokens(folded - small, 4);
+    } else {
+      folded = codeTokens(folded, shade);
+    }
+    own[x] = value = (prediction + sign * unfold(folded)) & mask;
     error[x] = absolute(value * 8 - fine);
     mean.updates = std::min<uint32_t>(mean.updates + 1, K(MEANLIMIT, 255));
     mean.mean += static_cast<uint32_t>((int64_t{error[x]} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);

@@ -9,6 +9,7 @@
 #include "codec/archive/model/canvas.h"
 #include "codec/archive/model/least_squares.h"
 #include "codec/archive/model/residual_model.h"
+#include "codec/archive/model/sample_mixer.h"
 
 // Codes the words of photos, film and noise, at a small and fixed cost for each sample. A span is coded one channel
 // after another. Each sample is predicted from its neighbours, its base and the channels before it, with weights that
@@ -29,7 +30,7 @@ class PhotoModel {
 
   // Codes the span into the canvas's words. `source` is its row of the picture, or null in a decoder.
   void codeSpan(RangeCoder& coder, const Canvas& canvas, const Channels& channels, Band band, const Span& span,
-                const uint32_t* source);
+                const uint32_t* source, SampleMixer* mixer);
 
  private:
   static constexpr int kSampleRows = 6;
@@ -45,6 +46,7 @@ class PhotoModel {
   [[nodiscard]] int32_t* errors(int c, int y) { return samples(c, kSampleRows + (y & (kErrorRows - 1))); }
   void gatherRows(const Canvas& canvas, const Channel& channel, int c, Band band, const Span& span);
   void codePiece(RangeCoder& coder, Piece& piece);
+  SampleFacts& gatherNeighbours(int x, SampleFacts& facts);
   void codeSamples(RangeCoder& coder, Piece& piece);
 
   const Kernels& kernels_;
