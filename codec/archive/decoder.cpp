@@ -30,7 +30,7 @@ struct Plane {
 uint64_t bytesFor(const Geometry& geometry, const GroupSettings& settings) {
   uint64_t bytes = geometry.bytes + GroupModel::bytesFor(geometry, settings.tableBits);
   for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
-    bytes += PaddedPlane::bytesFor(plane) * (3 + settings.slots + (settings.slots > 0 ? 1 : 0));
+    bytes += PaddedPlane::bytesFor(plane) * (2 + settings.slots + (settings.slots > 0 ? 1 : 0));
   return bytes;
 }
 
@@ -96,7 +96,7 @@ class ArchiveDecoder final : public Decoder {
     if (header.keepsPrevious && slots_ == 0) throw damageError(Damage::kValue);
     plane.live = header.live;
     Sources sources{.channels = Channels::of(geometry.layout, header.live)};
-    if (!key) sources.offer(plane.canvas);
+    if (!key) sources.offer(kPreviousFrame, plane.canvas.bases.view());
     for (int slot = 0; slot < std::min(plane.keptFrames, slots_); ++slot) sources.offer(kFirstSlot + slot, plane.slots[slot].view());
     // This frame may still read the slot that it fills, so the previous frame waits in a spare plane.
     if (header.keepsPrevious) {

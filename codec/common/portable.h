@@ -28,6 +28,9 @@
 #define RDV_UNROLL_CHANNELS _Pragma("GCC unroll 4")
 #endif
 
+// Goes before a loop of CPU code that is fast only if its index becomes a constant.
+#define RDV_UNROLL_FULLY _Pragma("GCC unroll 16")
+
 // Goes before a short loop whose turns are independent, to have it vectorised. GCC would otherwise unroll it first.
 #ifdef __clang__
 #define RDV_VECTORISE _Pragma("clang loop vectorize(assume_safety)")

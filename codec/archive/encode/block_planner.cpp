@@ -18,7 +18,6 @@ class BlockPlanner::Frame {
   Frame(BlockPlanner& planner, const screen::Batch& batch, const Sources& sources, WordView source, BlockMap& map)
       : planner_(planner), batch_(batch), sources_(sources), source_(source), map_(map) {
     const screen::FrameRules& rules = batch.frames->rules;
-    if (!sources.isKey() && K(BACK, 1)) vectors_.push_back({0, kBackdrop});
     for (int i = 0; i < rules.vectorCount; ++i) vectors_.push_back(Base::of(rules.vectors[i]));
   }
 
@@ -40,7 +39,8 @@ class BlockPlanner::Frame {
     const int photos = (left.mode == Mode::kPhoto ? 1 : 0) + (above.mode == Mode::kPhoto ? 1 : 0);
     const int drawings = (left.mode == Mode::kDrawing ? 1 : 0) + (above.mode == Mode::kDrawing ? 1 : 0);
     const int share = planner_.tuning_.photoShare + (drawings - photos) * K(HYST, 60);
-    if (countNewWords(base) * 256 > share * area_.width * area_.height) return {findPhotoBase(), Mode::kPhoto};
+    const int smooth = countNewWords(base);
+    if (smooth * 256 > share * area_.width * area_.height || fresh_ * 256 > (K(NOISE, 260) + (drawings - photos) * K(NHYST, 16)) * (area_.width - 1) * (area_.height - 1)) return {findPhotoBase(), Mode::kPhoto};
     return {base, Mode::kDrawing};
   }
 
@@ -112,6 +112,7 @@ class BlockPlanner::Frame {
   int countNewWords(Base base) {
     const WordView words = wordsOf(base, area_);
     int count = 0;
+    fresh_ = 0;
     for (int y = 1; y < area_.height; ++y) {
       const uint32_t* own = source_.at(area_.x, area_.y + y);
       const uint32_t* above = own - source_.stride;
@@ -122,6 +123,7 @@ class BlockPlanner::Frame {
         const auto check = static_cast<uint32_t>(hash >> 14);
         const bool known = entry == check;
         entry = check;
+        fresh_ += known ? 0 : 1;
         const Channel& lead = sources_.channels.channel[0];
         const bool small = absolute(channelOf(own[x], lead) - channelOf(own[x - 1], lead)) + absolute(channelOf(own[x], lead) - channelOf(above[x], lead)) <= K(SMALL, 6);
         count += known ? (small ? K(KNOWNS, 2) : 0) : small ? K(NEWS, 8) : K(NEWL, 1);
@@ -172,6 +174,7 @@ class BlockPlanner::Frame {
   std::vector<Base> vectors_;
   std::vector<Base> near_;  // the bases of the neighbours, in the order in which they are coded
   Region area_;
+  int fresh_ = 0;
   BlockWords spare_;
 };
 
@@ -181,7 +184,7 @@ bool BlockPlanner::plan(const screen::Batch& batch, const Sources& sources, Word
   for (int tile = 0; tile < batch.size.tiles; ++tile) map.changedTiles[tile] = batch.frames->changed(tile) ? 1 : 0;
   Frame frame(*this, batch, sources, source, map);
   map.forChangedBlocks([&](int column, int row) { map.at(column, row) = frame.plan(column, row); });
-  return static_cast<int>(batch.frames->movingPhotos) >= K(BANDMIN, 160);
+  return static_cast<int>(batch.frames->movingPhotos) >= K(BANDMIN, 80);
 }
 
 }  // namespace rdv::archive

@@ -104,7 +104,7 @@ class ArchiveEncoder final : public Encoder {
     const screen::FramePlan& plan = *batch.frames;
     PlaneHeader header{.changed = plan.active, .live = plan.live, .keepsPrevious = plan.keptSlot >= 0};
     Sources sources{.channels = plan.rules.channels};
-    if (!plan.key) sources.offer(plane.canvas);
+    if (!plan.key) sources.offer(kPreviousFrame, plane.canvas.bases.view());
     for (int slot = kFirstSlot; plan.rules.has(slot); ++slot) sources.offer(slot, {plan.references[slot].words, plan.references[slot].stride});
     const WordView source{plan.self().words, plan.self().stride};
     if (header.changed) header.banded = plane.planner.plan(batch, sources, source, plane.map);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include "codec/archive/knobs.h"
 
 namespace rdv::archive {
 
@@ -48,10 +47,9 @@ void Canvas::paintBases(const BlockMap& map, const References& references) const
   });
 }
 
-void Canvas::finishFrame(const BlockMap& map, bool key) const {
+void Canvas::finishFrame(const BlockMap& map) const {
   map.forChangedBlocks([&](int column, int row) {
     if (map.at(column, row).mode != Mode::kExact) bases.copy(map.area(column, row), words);
-    if (key || map.at(column, row).mode == Mode::kPhoto || (K(DSTORE, 0) && map.at(column, row).mode == Mode::kDrawing && map.at(column, row).base.reference == kBackdrop)) backdrop.copy(map.area(column, row), words);
   });
 }
 

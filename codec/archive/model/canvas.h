@@ -49,14 +49,13 @@ class PaddedPlane {
 // Between frames, both planes hold the last frame. While a frame is coded, `bases` holds the blocks' bases, and so does
 // `words` where it has not been coded yet.
 struct Canvas {
-  explicit Canvas(const PlaneGeometry& plane) : words(plane), bases(plane), backdrop(plane) {}
+  explicit Canvas(const PlaneGeometry& plane) : words(plane), bases(plane) {}
 
   void paintBases(const BlockMap& map, const References& references) const;
-  void finishFrame(const BlockMap& map, bool key) const;
+  void finishFrame(const BlockMap& map) const;
 
   PaddedPlane words;
   PaddedPlane bases;
-  PaddedPlane backdrop;
 };
 
 }  // namespace rdv::archive

@@ -1,21 +1,18 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
-#include "codec/archive/model/followers.h"
-#include "codec/archive/model/hash_table.h"
+#include "codec/archive/model/candidate_model.h"
 #include "codec/archive/model/literal_model.h"
-#include "codec/archive/model/window_hashes.h"
 
-// Codes the words of text, user interfaces and other drawings. Windows of known words around each word are hashed, and
-// hash tables give the colours that followed the same windows before. The tables last until the next key frame, so a
-// glyph is learnt once. A word is coded in up to three stages:
+// Codes the words of text, user interfaces and other drawings. Hash tables give the colours that followed the same
+// surroundings before (follower_tables.h). They last until the next key frame, so a glyph is learnt once. A word is
+// coded in up to three stages:
 //
-// 1. The gate looks at two tables. If it is nearly sure of the colour, one counter codes whether it is right. Most
-//    words end here.
-// 2. The colours of all tables are tried in turn as candidates, each with one mixed decision.
+// 1. The gate guesses a colour from two tables. If it is nearly sure, one counter codes whether it is right. Most words
+//    end here.
+// 2. The colours of all tables are tried in turn (candidate_model.h).
 // 3. A word that is none of them is a literal (literal_model.h).
 namespace rdv::archive {
 
@@ -33,31 +30,24 @@ class DrawingModel {
   [[nodiscard]] uint64_t work() const { return work_; }
 
  private:
-  struct Word;
-  struct Evidence;
-
   void startRow(int y);
-  [[nodiscard]] Followers& lookUp(int table, uint32_t a, uint32_t b) const;
-  [[nodiscard]] Followers& lookUpWindow(int table, int x) const;
-  uint32_t codeWord(RangeCoder& coder, Word& word);
-  uint32_t codeUnsureWord(RangeCoder& coder, Word& word, bool guessRefused);
-  void gatherEvidence(const Word& word, Evidence& evidence) const;
-  bool codeCandidate(RangeCoder& coder, const Word& word, Evidence& evidence, uint32_t colour);
+  [[nodiscard]] Guess makeGuess(const Neighbours& near, int x, const Entries& entries) const;
+  uint32_t codeUnsureWord(RangeCoder& coder, uint32_t source, const Neighbours& near, int x, const Guess& guess,
+                          Entries& entries);
 
-  const Kernels& kernels_;
   Parameters& parameters_;
   uint32_t sureProbability_;
-  WindowHashes hashes_;
-  std::vector<HashTable<Followers>> tables_;
-  HashTable<uint8_t> histories_;
+  FollowerTables tables_;
+  CandidateModel candidates_;
   LiteralModel literals_;
   Channels channels_;
   uint32_t plane_ = 0;
-  // These say how each word of this row and of the row above was coded. Each has a margin of one word on either side.
+  // These say how each word of this row and of the row above was coded: 0 by the guess, 1 by the next candidate, 2 by a
+  // later one, and 3 as a literal. Each has a margin of one word on either side.
   std::vector<uint8_t> outcomes_;
   std::vector<uint8_t> outcomesAbove_;
   int row_ = 0;
-  int lastMiss_ = 0;  // the x of the row's last word that was not the gate's guess
+  int lastMiss_ = 0;  // the x of the row's last word that was not the guess
   uint32_t background_ = 0;
   uint64_t work_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <utility>
 
 namespace rdv::archive {
 
@@ -17,7 +16,7 @@ struct alignas(16) Followers {
   uint32_t fields;
 
   [[nodiscard]] int count(int place) const { return static_cast<int>(fields >> 7 * place & kMaxCount); }
-  [[nodiscard]] int total() const { return count(0) + count(1) + count(2); }
+  [[nodiscard]] uint32_t check() const { return fields >> 23; }
   [[nodiscard]] int latest() const { return static_cast<int>(fields >> 21 & 3); }
   // Returns kPlaces for a colour that it does not hold. Unused places come last, so they never hide a used one.
   [[nodiscard]] int placeOf(uint32_t colour) const {
@@ -26,7 +25,7 @@ struct alignas(16) Followers {
   }
 
   // Empties the entry if it belongs to another hash.
-  void claim(uint32_t check) { fields = fields >> 23 == check ? fields : check << 23; }
+  void claim(uint32_t wanted) { fields = check() == wanted ? fields : wanted << 23; }
 
   void learn(uint32_t colour) {
     constexpr uint32_t kCounts = (1U << 21) - 1;
@@ -48,8 +47,19 @@ struct alignas(16) Followers {
     }
     colours[place] = colour;
     counts[place] = own;
-    fields = (fields >> 23 << 23) | static_cast<uint32_t>(place << 21 | counts[2] << 14 | counts[1] << 7 | counts[0]);
+    fields = check() << 23 | static_cast<uint32_t>(place << 21 | counts[2] << 14 | counts[1] << 7 | counts[0]);
   }
 };
+
+// Sorts a count of followers, or a sum of up to three, into eight levels.
+inline constexpr auto kCountLevels = [] {
+  std::array<uint8_t, Followers::kPlaces * Followers::kMaxCount + 1> levels{};
+  for (size_t count = 0; count < levels.size(); ++count) {
+    for (const size_t first : {1, 2, 3, 5, 10, 32, 127}) {
+      if (count >= first) ++levels[count];
+    }
+  }
+  return levels;
+}();
 
 }  // namespace rdv::archive

@@ -19,11 +19,7 @@ using screen::kBlockSide;
 using screen::kFirstSlot;
 using screen::kMaxReferenceSlots;
 using screen::kPreviousFrame;
-
-// This reference holds the key frame, with the photo blocks of all later frames painted over it. A wallpaper that
-// windows uncover piece by piece collects there, and is never coded twice.
-inline constexpr int kBackdrop = screen::kReferences;
-inline constexpr int kReferences = kBackdrop + 1;
+using screen::kReferences;
 
 // Says which model codes a block's words. A drawing is text, a user interface or anything else whose colours recur.
 enum class Mode : uint8_t { kExact, kDrawing, kPhoto };
@@ -104,9 +100,21 @@ struct GroupSettings {
   bool operator==(const GroupSettings&) const = default;
 };
 
+// Packs the flags into a number, with the first in the highest bit.
+template <class... Flags>
+constexpr int packBits(Flags... flags) {
+  int bits = 0;
+  ((bits = bits * 2 + (flags ? 1 : 0)), ...);
+  return bits;
+}
+
 constexpr int channelOf(uint32_t word, const Channel& channel) {
   return static_cast<int>(word >> channel.shift & channel.mask);
 }
+
+// Numbers the integers 0, -1, 1, -2 and so on from 0 up.
+constexpr int fold(int value) { return value * 2 ^ value >> 31; }
+constexpr int unfold(int folded) { return folded >> 1 ^ -(folded & 1); }
 
 // Hashes two 32-bit values. The seed keeps the hashes of different uses apart.
 constexpr uint64_t hashOf(uint32_t a, uint32_t b, uint32_t seed) {

@@ -52,9 +52,9 @@ void codeStoredPlane(RangeCoder& coder, const PlaneGeometry& plane, LiveComponen
     for (int x = 0; x < plane.width; ++x) {
       const uint32_t given = source.words != nullptr ? *source.at(x, y) : 0;
       uint32_t word = channels.constants;
-      for (const Channel& channel : std::span(channels.channel).first(channels.count))
+      for (const Channel& channel : channels.used())
         word |= coder.codeRaw(channelOf(given, channel), static_cast<int>(channel.bits)) << channel.shift;
-      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = *canvas.backdrop.at(x, y) = word;
+      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = word;
     }
   }
 }

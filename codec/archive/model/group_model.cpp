@@ -60,7 +60,7 @@ uint64_t GroupModel::bytesFor(const Geometry& geometry, int tableBits) {
 
 bool GroupModel::codeFlag(RangeCoder& coder, Flag flag, bool value) {
   PART(0);
-  Counter& counter = parameters_->counter(kHeaderCounters, static_cast<int>(flag));
+  Counter& counter = parameters_->counter(kFlagCounters, static_cast<int>(flag));
   value = coder.codeBit(value, counter.probability());
   counter.learn(value, 63);
   return value;
@@ -90,7 +90,7 @@ void GroupModel::codePlane(RangeCoder& coder, const PlaneJob& job, BandStreams& 
       photoModel(job, 0).codeSpan(coder, job.canvas, channels, whole, span, sourceRow(job, span.y), &samples_);
     }
   });
-  job.canvas.finishFrame(job.map, job.sources.isKey());
+  job.canvas.finishFrame(job.map);
 }
 
 void GroupModel::codeBands(RangeCoder& coder, const PlaneJob& job, BandStreams& streams, TaskGroup& tasks) {

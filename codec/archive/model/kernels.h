@@ -17,10 +17,11 @@ inline constexpr int kWeightSets = 4;
 using WeightSets = std::array<int32_t*, kWeightSets>;
 
 // The heights of the columns that are hashed above each word, in rows.
-inline constexpr std::array kColumnHeights{1, 2, 3, 4, 6, 10, 16};
+inline constexpr std::array kColumnHeights{2, 3, 6, 10, 16};
 inline constexpr int kColumns = kColumnHeights.size();
 // The edges of this many rows above each word are gathered too.
 inline constexpr int kEdgeRows = 6;
+inline constexpr int kEdgeColumn = kColumns;
 inline constexpr uint32_t kColumnMultiplier = 0x2C1B3C6D;
 
 // One input of a photo's predictor. Its value at x is samples[x] - origin[x].

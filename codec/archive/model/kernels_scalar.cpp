@@ -46,7 +46,7 @@ void hashColumns(const uint32_t* words, ptrdiff_t stride, int count, uint32_t* c
       const uint32_t* word = words + x - up * stride;
       edges = edges * 4 + (*word != word[-1] ? 2 : 0) + (*word != word[-stride] ? 1 : 0);
     }
-    columns[kColumns * columnStride + x] = edges;
+    columns[kEdgeColumn * columnStride + x] = edges;
   }
 }
 

@@ -61,7 +61,7 @@ void hashColumns(const uint32_t* words, ptrdiff_t stride, int count, uint32_t* c
       const auto above = hn::IfThenZeroElse(hn::Eq(word, hn::LoadU(d, at - stride)), hn::Set(d, 1));
       edges = hn::Or(hn::ShiftLeft<2>(edges), hn::Or(left, above));
     }
-    hn::StoreU(edges, d, columns + kColumns * columnStride + x);
+    hn::StoreU(edges, d, columns + kEdgeColumn * columnStride + x);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace rdv::archive {
 
 // The weights of a linear predictor, fitted to recent samples by least squares. Each lesson updates the normal
-// equations and makes one Gauss-Seidel sweep over them, starting from the last weights.
+// equations and makes two Gauss-Seidel sweeps over them, starting from the last weights.
 class LeastSquares {
  public:
   // `prior` has a weight for each tap, in 16ths. The weights start there, and are pulled back to it where the samples

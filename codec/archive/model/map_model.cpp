@@ -13,14 +13,6 @@ constexpr size_t kRecentBases = 24;
 constexpr int kNeighbourBases = 5;
 constexpr int kMaxNumberBits = 17;
 
-// Packs the flags into a number, with the first in the highest bit.
-template <class... Flags>
-constexpr int packBits(Flags... flags) {
-  int bits = 0;
-  ((bits = bits * 2 + (flags ? 1 : 0)), ...);
-  return bits;
-}
-
 bool areEqual(WordView a, WordView b, const Region& area) {
   for (int y = 0; y < area.height; ++y) {
     uint32_t differences = 0;
@@ -114,7 +106,6 @@ bool MapModel::ask(RangeCoder& coder, Question question, bool answer, const std:
   Decision<kMapInputs> decision;
   for (int i = 0; i < 4; ++i)
     decision.useTwice(2 * i, parameters_.counter(kMapCounters, (kind * 4 + i) * 1024 + contexts[i]));
-  decision.setInput(kMapInputs - 1, 256);
   const WeightSets sets = parameters_.weightSets<kMapInputs>(kMapWeights, {kind, kind * 16 + choice, kind * 16 + (contexts[0] & 15), kind * 16 + (contexts[1] & 15)});
   return decision.code(coder, kernels_, answer, sets, K(MRATE, 16));
 }
@@ -191,15 +182,14 @@ Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
   if (reference == 0) {
     const Channels& channels = place.sources.channels;
     uint32_t colour = channels.constants;
-    for (const Channel& channel : std::span(channels.channel).first(channels.count))
+    for (const Channel& channel : channels.used())
       colour |= coder.codeRaw(channelOf(given.value, channel), static_cast<int>(channel.bits)) << channel.shift;
     return Base::fill(colour);
   }
   if (reference >= kReferences || (place.sources.available >> reference & 1) == 0) throw damageError(Damage::kValue);
   const Base from = place.left.mode == Mode::kPhoto && !place.left.base.isFill() ? place.left.base : Base::still();
   const auto codeStep = [&](int use, int step) {
-    const int folded = codeNumber(coder, use, step > 0 ? 2 * step - 1 : -2 * step);
-    return folded % 2 != 0 ? (folded + 1) / 2 : -folded / 2;
+    return unfold(codeNumber(coder, use, fold(step)));
   };
   const int isSlot = reference >= kFirstSlot ? 1 : 0;
   const int dx = codeStep(1 + isSlot, given.dx() - from.dx());
@@ -211,7 +201,7 @@ Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
 int MapModel::codeNumber(RangeCoder& coder, int use, int value) {
   int width = 0;
   for (; width < kMaxNumberBits; ++width) {
-    Counter& counter = parameters_.counter(kNumberCounters, use * 32 + width);
+    Counter& counter = parameters_.counter(kNumberCounters, use * kMaxNumberBits + width);
     const bool wider = coder.codeBit(bitWidth(value) > width, counter.probability());
     counter.learn(wider, 63);
     if (!wider) break;

@@ -21,11 +21,6 @@ struct Sources {
     references[reference] = words;
     available |= 1U << reference;
   }
-  // Offers the references that every delta frame has.
-  void offer(const Canvas& canvas) {
-    offer(kPreviousFrame, canvas.bases.view());
-    offer(kBackdrop, canvas.backdrop.view());
-  }
   [[nodiscard]] bool isKey() const { return available == 0; }
   [[nodiscard]] bool allows(Base base) const { return base.isFill() || (available >> base.reference & 1) != 0; }
 };

@@ -12,15 +12,14 @@
 // the sum of a few sets, which small contexts pick, and they learn by gradient descent.
 namespace rdv::archive {
 
-// A weight of 1 is 2^20.
-template <int kInputs>
-using WeightSet = std::array<int32_t, kInputs>;
-
+// A weight of 1 is 2^20. The last input is a constant, and any input that is not set is 0.
 template <int kInputs>
 class Decision {
   static_assert(kInputs % kKernelLanes == 0);
 
  public:
+  Decision() { inputs_.back() = 256; }
+
   void setInput(int input, int value) { inputs_[input] = value; }
   // Makes the counter's logit an input. The counter then learns from the decision.
   void use(int input, Counter& counter) {
@@ -37,13 +36,15 @@ class Decision {
     const uint32_t probability = probabilityOfLogit(kernels.mix(inputs_.data(), kInputs, sets) >> 12);
     bit = coder.codeBit(bit, probability);
     const int error = (bit ? 65536 : 0) - static_cast<int>(probability);
-    if (absolute(error) >= K(MINERR, 32)) kernels.train(inputs_.data(), kInputs, sets, error * rate >> 3);
-    for (int i = 0; i < counterCount_; ++i) counters_[i]->learn(bit, K(LIMIT, 1023));
+    if (absolute(error) >= kMinError) kernels.train(inputs_.data(), kInputs, sets, error * rate >> 3);
+    for (int i = 0; i < counterCount_; ++i) counters_[i]->learn(bit);
     COUNT(7, 1);
     return bit;
   }
 
  private:
+  static constexpr int kMinError = 32;  // The weights ignore smaller errors, which saves time.
+
   alignas(64) std::array<int32_t, kInputs> inputs_{};
   std::array<Counter*, kInputs> counters_;
   int counterCount_ = 0;

@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "codec/archive/model/format.h"
+
 namespace rdv::archive {
 
-// The surroundings of the word that is being coded, in both planes of a Canvas.
+// The words around one word, in both planes of a Canvas.
 struct Neighbours {
   const uint32_t* words;
   const uint32_t* bases;
@@ -18,6 +20,19 @@ struct Neighbours {
   [[nodiscard]] uint32_t aboveLeft() const { return at(-1, -1); }
   [[nodiscard]] uint32_t aboveRight() const { return at(1, -1); }
   [[nodiscard]] uint32_t base() const { return *bases; }
+  // Returns those of the word to the right.
+  [[nodiscard]] Neighbours next() const { return {words + 1, bases + 1, stride}; }
+};
+
+// What the later stages of the drawing model know about the word that is being coded.
+struct Surroundings {
+  Neighbours near;
+  const Channels& channels;
+  uint32_t plane;
+  uint32_t background;  // the colour of the last flat area
+  // These hash where the edges lie in a wide and in a narrow window. They do not depend on the colours.
+  uint32_t shape;
+  uint32_t narrowShape;
 };
 
 }  // namespace rdv::archive

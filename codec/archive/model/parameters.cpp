@@ -9,7 +9,7 @@ const StartValues& trainedStartValues() {
     if (f && fread(v.data(), 1, v.size(), f) == v.size()) return v;
     v = {};
     for (int i = 0; i < 64 * kMapInputs; ++i) v[kCounters + kMapWeights.first + i] = 35;
-    for (int i = 0; i < 64 * kCandidateInputs; ++i) v[kCounters + kCandidateWeights.first + i] = 10;
+    for (int i = 0; i < 64 * kCandidateInputs; ++i) v[kCounters + kCandidateWeights.first + i] = 14;
     for (int i = 0; i < 64 * kLiteralInputs; ++i) v[kCounters + kLiteralWeights.first + i] = 14;
     for (int i = 0; i < 64 * kPhotoInputs; ++i) v[kCounters + kPhotoWeights.first + i] = 16;
     return v;

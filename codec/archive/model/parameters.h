@@ -19,34 +19,33 @@ struct Family {
   [[nodiscard]] constexpr Family next(int size) const { return {end(), size}; }
 };
 
-inline constexpr int kColourTables = 14;
-inline constexpr int kCandidateInputs = 48;
+inline constexpr int kCandidateInputs = 32;
 inline constexpr int kLiteralContexts = 10;
-inline constexpr int kLiteralPredictors = 11;
-inline constexpr int kLiteralInputs = 48;
+inline constexpr int kLiteralPredictors = 8;
+inline constexpr int kLiteralInputs = 32;
 inline constexpr int kMapInputs = 16;
 inline constexpr int kPhotoContexts = 6;
 inline constexpr int kPhotoInputs = 16;
 inline constexpr int kFilterInputs = 32;
 
 // These are the families of counters.
-inline constexpr Family kHeaderCounters{0, 8};
-inline constexpr Family kMapCounters = kHeaderCounters.next(16 * 1024);
-inline constexpr Family kNumberCounters = kMapCounters.next(8 * 32);
+inline constexpr Family kFlagCounters{0, 4};
+inline constexpr Family kMapCounters = kFlagCounters.next(16 * 1024);
+inline constexpr Family kNumberCounters = kMapCounters.next(7 * 17);
 inline constexpr Family kGateCounters = kNumberCounters.next(16 * 24 * 3 * 4 * 2);
-inline constexpr Family kTableCounters = kGateCounters.next(kColourTables * 2 * 8 * 8 * 2 * 3);
+inline constexpr Family kTableCounters = kGateCounters.next(11 * 2 * 8 * 8 * 2 * 3);
 inline constexpr Family kPatternCounters = kTableCounters.next(2 * 1024);
 inline constexpr Family kBaseCounters = kPatternCounters.next(3 * 32 * 16 * 2);
 inline constexpr Family kOutcomeCounters = kBaseCounters.next(4 * 256 * 2);
 inline constexpr Family kDistanceCounters = kOutcomeCounters.next(4 * 12 * 12);
-inline constexpr Family kHistoryCounters = kDistanceCounters.next(4 * 2 * 256);
-inline constexpr Family kLiteralCounters = kHistoryCounters.next(kLiteralContexts * 3 * 256);
+inline constexpr Family kShapeCounters = kDistanceCounters.next(2 * 2 * 256);
+inline constexpr Family kLiteralCounters = kShapeCounters.next(kLiteralContexts * 3 * 256);
 inline constexpr Family kPredictorCounters = kLiteralCounters.next(kLiteralPredictors * 2 * 4 * 8 * 8);
 inline constexpr Family kRefusalCounters = kPredictorCounters.next(2 * 9 * 4);
 inline constexpr Family kSizeCounters = kRefusalCounters.next(2 * 28 * 4 * 8);
 inline constexpr Family kChromaCounters = kSizeCounters.next(3 * 3 * 128);
 inline constexpr Family kKinCounters = kChromaCounters.next(3 * 2 * 4 * 32 * 2);
-inline constexpr Family kTwinCounters = kKinCounters.next(3 * 2 * 4 * 4 * 8);
+inline constexpr Family kTwinCounters = kKinCounters.next(3 * 2 * 4 * 4 * 7);
 inline constexpr Family kParityCounters = kTwinCounters.next(3 * 2 * 4 * 16 * 4);
 inline constexpr Family kLineCounters = kParityCounters.next(kPhotoContexts * 2 * 256);
 inline constexpr int kCounters = kLineCounters.end();

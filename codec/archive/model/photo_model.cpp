@@ -43,16 +43,62 @@ constexpr int kErrorLevels = 40;
 constexpr int kCueLevels = 8;
 constexpr int kCases = 3;
 constexpr int kSizeLevels = 84;
+// Residuals of one size have frequencies for each SampleFacts::shade, and for what a SampleMixer leaves over.
+constexpr int kTailShade = 4;
+constexpr int kShades = 5;
 
 // Returns the smallest value that has this level of levelOf<2>.
 constexpr uint32_t sizeOfLevel(int level) { return level < 8 ? level : (4U + level % 4) << (level / 4 - 1); }
 
 // A sample counts less in a lesson where larger errors are expected.
-const auto kLessonScales = [] {
+constexpr auto kLessonScales = [] {
   std::array<int32_t, kSizeLevels> scales{};
-  for (int level = 0; level < kSizeLevels; ++level) scales[level] = std::max<int32_t>(24 * 256 * 32 / (sizeOfLevel(level) + knob("FLOOR", 24)), 1);
+  for (int level = 0; level < kSizeLevels; ++level) scales[level] = std::max<int32_t>(24 * 256 * 32 / (sizeOfLevel(level) + 24), 1);
   return scales;
 }();
+
+// The rows that one channel's samples are coded from. Errors are in eighths.
+struct Rows {
+  bool isFirst;  // There is no channel before this one.
+  int32_t* own;
+  const int32_t* above;
+  const int32_t* base;
+  const int32_t* baseAbove;
+  int32_t* errors;
+  const int32_t* errorsAbove;
+  const int32_t* errorsFarAbove;
+  const int32_t* ownBefore;
+  const int32_t* baseBefore;
+  const int32_t* errorsBefore;
+
+  // Returns the prediction in eighths. It also returns 1 if that is the base because all around equals its own, 2 if it
+  // is the colour of a flat area, and otherwise 0.
+  [[nodiscard]] std::pair<int, int> predict(int x, const int32_t* weights, int32_t farSum, int mask) const {
+    const int left = own[x - 1];
+    const int changes = (left ^ base[x - 1]) | (own[x - 2] ^ base[x - 2]) | (above[x - 1] ^ baseAbove[x - 1]) |
+                        (above[x] ^ baseAbove[x]) | (above[x + 1] ^ baseAbove[x + 1]) |
+                        (isFirst ? 0 : ownBefore[x] ^ baseBefore[x]);
+    const int steps = (left ^ above[x - 1]) | (left ^ above[x]) | (left ^ above[x + 1]) |
+                      (isFirst ? 0 : ownBefore[x] ^ ownBefore[x - 1]);
+    const auto sum = static_cast<int32_t>(farSum + int64_t{weights[0]} * (left - above[x]) +
+                                          int64_t{weights[1]} * (own[x - 2] - above[x]));
+    const int fitted = std::clamp(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), 0, mask * 8);
+    const int isStill = packBits(changes == 0);
+    const int isFlat = packBits(steps == 0) & ~isStill;
+    return {fitted + isStill * (base[x] * 8 - fitted) + isFlat * (left * 8 - fitted), isStill + 2 * isFlat};
+  }
+
+  [[nodiscard]] int errorAround(int x) const {
+    const int32_t* up = errorsAbove + x;
+    return (4 * errors[x - 1] + 2 * errors[x - 2] + 3 * up[0] + 2 * (up[-1] + up[1]) + up[-2] + up[2] + errorsFarAbove[x]) >> 4;
+  }
+
+  // Returns a second hint at the error's size: the error of the channel before, or else the steps between neighbours.
+  [[nodiscard]] int cue(int x) const {
+    if (!isFirst) return (4 * errorsBefore[x] + errorsBefore[x - 1] + errorsBefore[x + 1]) / 3;
+    return 2 * (absolute(own[x - 1] - above[x - 1]) + absolute(above[x] - above[x - 1]) + absolute(above[x] - above[x + 1]));
+  }
+};
 
 }  // namespace
 
@@ -77,7 +123,7 @@ PhotoModel::PhotoModel(const Kernels& kernels, const GroupSettings& settings, in
       rows_(kMaxComponents * (kSampleRows + kErrorRows) * stride_),
       fits_(static_cast<size_t>(divideUp(width, kPieceWidth)) * kMaxComponents * 4),
       means_(size_t{kMaxComponents} * 4 * kCases * kErrorLevels * kCueLevels),
-      residuals_(size_t{kSizeLevels} * 5) {}
+      residuals_(size_t{kSizeLevels} * kShades) {}
 
 uint64_t PhotoModel::maxBytesFor(int width) {
   return divideUp(width, kPieceWidth) * (kMaxComponents * 4 * sizeof(LeastSquares) + 160 * kPieceWidth) + (256 << 10);
@@ -145,14 +191,22 @@ void PhotoModel::codePiece(RangeCoder& coder, Piece& piece) {
   for (int odd = 0; odd < 2; ++odd) fits[odd]->learn(kernels_, features[odd]);
 }
 
-SampleFacts& PhotoModel::gatherNeighbours(int x, SampleFacts& facts) {
+inline ResidualModel& PhotoModel::residuals(int size, int shade) {
+  std::optional<ResidualModel>& model = residuals_[size * kShades + shade];
+  if (!model) model.emplace(shade == kTailShade ? 128 : sizeOfLevel(size));
+  return *model;
+}
+
+int PhotoModel::codeMixed(RangeCoder& coder, const Piece& piece, int folded, int x, SampleFacts facts) {
   for (int c = 0; c <= facts.c; ++c) {
     const int32_t* own = samples(c, kOwn) + x;
     const int32_t* above = samples(c, kAbove) + x;
     facts.own[c] = *own;
     facts.near[c] = {own[-1], *above, above[1], above[-1], samples(c, kBase)[x], own[-2], samples(c, kFarAbove)[x]};
   }
-  return facts;
+  const int small = piece.mixer->code(coder, folded, facts);
+  if (small < SampleMixer::kValues) return small;
+  return small + residuals(facts.size, kTailShade).code(coder, folded - small, static_cast<int>(piece.channel.bits));
 }
 
 void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
@@ -160,62 +214,41 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
   const auto [y, first, end] = piece.span;
   const Channel channel = piece.channel;
   const auto mask = static_cast<int>(channel.mask);
-  int32_t* own = samples(c, kOwn);
-  const int32_t* above = samples(c, kAbove);
-  const int32_t* base = samples(c, kBase);
-  const int32_t* baseAbove = samples(c, kBaseAbove);
-  int32_t* error = errors(c, y);
-  const int32_t* errorAbove = errors(c, y - 1);
-  const int32_t* errorFarAbove = errors(c, y - 2);
-  const int32_t* errorBefore = errors(std::max(c - 1, 0), y);
-  const int32_t* ownBefore = samples(std::max(c - 1, 0), kOwn);
-  const int32_t* baseBefore = samples(std::max(c - 1, 0), kBase);
+  const int before = std::max(c - 1, 0);
+  const Rows rows{c == 0,           samples(c, kOwn), samples(c, kAbove), samples(c, kBase),   samples(c, kBaseAbove),
+                  errors(c, y),     errors(c, y - 1), errors(c, y - 2),   samples(before, kOwn), samples(before, kBase),
+                  errors(before, y)};
+  RangeCoder local = coder;  // The compiler can keep a copy in registers.
   for (int x = first; x < end; ++x) {
-    const int left = own[x - 1];
-    const int32_t* weights = piece.weights[x % 2];
-    const auto sum = static_cast<int32_t>(static_cast<uint32_t>(piece.sums[x - first]) + static_cast<uint32_t>(int64_t{weights[0]} * (left - above[x]) + int64_t{weights[1]} * (own[x - 2] - above[x])));
-    int fine = std::clamp(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), 0, mask * 8);  // in eighths
-    int special = 0;
-    if (((left ^ base[x - 1]) | (above[x] ^ baseAbove[x]) | (above[x + 1] ^ baseAbove[x + 1]) | (above[x - 1] ^ baseAbove[x - 1]) | (own[x - 2] ^ base[x - 2]) | (c > 0 ? ownBefore[x] ^ baseBefore[x] : 0)) == 0 && K(SP1, 1)) {
-      special = 1, fine = base[x] * 8;
-    } else if (((left ^ above[x]) | (left ^ above[x - 1]) | (left ^ above[x + 1]) | (c > 0 ? ownBefore[x] ^ ownBefore[x - 1] : 0)) == 0 && K(SP2, 1)) {
-      special = 2, fine = left * 8;
-    }
-    const int local = (4 * error[x - 1] + 2 * error[x - 2] + 3 * errorAbove[x] + 2 * (errorAbove[x - 1] + errorAbove[x + 1]) +
-                       errorAbove[x - 2] + errorAbove[x + 2] + errorFarAbove[x]) >> 4;
-    const int cue = c > 0 ? (4 * errorBefore[x] + errorBefore[x - 1] + errorBefore[x + 1]) / 3
-                          : absolute(left - above[x - 1]) * 2 + absolute(above[x] - above[x - 1]) * 2 + absolute(above[x] - above[x + 1]) * 2;
-    const int level = std::min(levelOf<1>(local), kErrorLevels - 1);
-    const int cueLevel = std::clamp(levelOf<1>(cue) - level + K(CUE, 3), 0, kCueLevels - 1);
-    ErrorMean& mean = means_[(((c * 4 + y % 2 * 2 + x % 2) * kCases + special) * kErrorLevels + level) * kCueLevels + cueLevel];
-    if (mean.updates == 0) mean.mean = local * 128;
+    const auto [fine, special] = rows.predict(x, piece.weights[x % 2], piece.sums[x - first], mask);
+    const int nearError = rows.errorAround(x);
+    const int level = std::min(levelOf<1>(nearError), kErrorLevels - 1);
+    const int cue = std::clamp(levelOf<1>(rows.cue(x)) - level + 3, 0, kCueLevels - 1);
+    const int parity = y % 2 * 2 + x % 2;
+    ErrorMean& mean = means_[(((c * 4 + parity) * kCases + special) * kErrorLevels + level) * kCueLevels + cue];
+    if (mean.updates == 0) mean.mean = nearError * 128;
     const int size = std::min(levelOf<2>(mean.mean >> 5), kSizeLevels - 1);
     const int prediction = (fine + 4) >> 3;
     const int offset = fine - prediction * 8;
-    const int shade = special != 0 ? 3 : std::min((absolute(offset) + 0) / 2 + (absolute(offset) == 3), 2);
+    const int shade = special != 0 ? 3 : std::clamp(absolute(offset) - 1, 0, 2);
     // The residual wraps around, and its sign is turned so that the likelier side comes first.
     const int sign = offset > 0 ? -1 : 1;
-    int value = piece.source != nullptr ? channelOf(piece.source[x], channel) : 0;
-    const int residual = ((sign * (value - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2;
-    int folded = residual * 2 ^ residual >> 31;
-    const auto codeTokens = [&](int number, int kind) {
-      auto& residuals = residuals_[size * 5 + kind];
-      if (!residuals) residuals.emplace(kind == 4 ? 128 : sizeOfLevel(size));
-      return static_cast<int>(residuals->code(coder, number, static_cast<int>(channel.bits)));
-    };
-    if (piece.mixer != nullptr && size < K(MAXSIZE, 28)) {
-      SampleFacts facts{c, mask, prediction, sign, size, shade, y % 2 * 2 + x % 2};
-      const int small = piece.mixer->code(coder, folded, gatherNeighbours(x, facts));
-      folded = small < SampleMixer::kValues ? small : small + codeTokens(folded - small, 4);
+    const int given = piece.source != nullptr ? channelOf(piece.source[x], channel) : 0;
+    int folded = fold(((sign * (given - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2);
+    if (piece.mixer != nullptr && size < SampleMixer::kMaxSize) {
+      coder = local;
+      folded = codeMixed(coder, piece, folded, x, {c, mask, prediction, sign, size, shade, parity});
+      local = coder;
     } else {
-      folded = codeTokens(folded, shade);
+      folded = residuals(size, shade).code(local, folded, static_cast<int>(channel.bits));
     }
-    own[x] = value = (prediction + sign * unfold(folded)) & mask;
-    error[x] = absolute(value * 8 - fine);
-    mean.updates = std::min<uint32_t>(mean.updates + 1, K(MEANLIMIT, 255));
-    mean.mean += static_cast<uint32_t>((int64_t{error[x]} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);
-    piece.scales[x - first] = special != 0 && K(SPTRAIN, 0) ? 0 : kLessonScales[size];
+    rows.own[x] = (prediction + sign * unfold(folded)) & mask;
+    const int error = rows.errors[x] = absolute(rows.own[x] * 8 - fine);
+    mean.updates = std::min(mean.updates + 1, 255U);
+    mean.mean += static_cast<uint32_t>((int64_t{error} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);
+    piece.scales[x - first] = kLessonScales[size];
   }
+  coder = local;
 }
 
 }  // namespace rdv::archive

@@ -28,7 +28,8 @@ class PhotoModel {
   PhotoModel(const Kernels& kernels, const GroupSettings& settings, int width);
   static uint64_t maxBytesFor(int width);
 
-  // Codes the span into the canvas's words. `source` is its row of the picture, or null in a decoder.
+  // Codes the span into the canvas's words. `source` is its row of the picture, or null in a decoder. Without
+  // a mixer it is several times as fast.
   void codeSpan(RangeCoder& coder, const Canvas& canvas, const Channels& channels, Band band, const Span& span,
                 const uint32_t* source, SampleMixer* mixer);
 
@@ -46,7 +47,8 @@ class PhotoModel {
   [[nodiscard]] int32_t* errors(int c, int y) { return samples(c, kSampleRows + (y & (kErrorRows - 1))); }
   void gatherRows(const Canvas& canvas, const Channel& channel, int c, Band band, const Span& span);
   void codePiece(RangeCoder& coder, Piece& piece);
-  SampleFacts& gatherNeighbours(int x, SampleFacts& facts);
+  ResidualModel& residuals(int size, int shade);
+  int codeMixed(RangeCoder& coder, const Piece& piece, int folded, int x, SampleFacts facts);
   void codeSamples(RangeCoder& coder, Piece& piece);
 
   const Kernels& kernels_;

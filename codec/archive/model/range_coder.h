@@ -97,15 +97,17 @@ class RangeCoder {
     }
   }
 
-  // Moves the highest bytes of the window to the output, after adding any carry to the bytes before them.
-  [[gnu::noinline]] void emit(int bytes) {
-    if (offset_ >= kWindow) {
-      for (auto byte = output_->rbegin(); ++*byte == 0;) ++byte;
+  // Moves the highest bytes of the window to the output.
+  void emit(int bytes) {
+    append(*output_, offset_, bytes);
+    offset_ = offset_ << 8 * bytes & (kWindow - 1);
+  }
+  // A carry above the window is added to the bytes before it.
+  [[gnu::noinline]] static void append(std::vector<uint8_t>& output, uint64_t window, int bytes) {
+    if (window >= kWindow) {
+      for (auto byte = output.rbegin(); ++*byte == 0;) ++byte;
     }
-    for (int i = 0; i < bytes; ++i) {
-      output_->push_back(static_cast<uint8_t>(offset_ >> (kWindowBits - 8)));
-      offset_ = offset_ << 8 & (kWindow - 1);
-    }
+    for (int i = 1; i <= bytes; ++i) output.push_back(static_cast<uint8_t>(window >> (kWindowBits - 8 * i)));
   }
 
   uint32_t nextTwoBytes() {

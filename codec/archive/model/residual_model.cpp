@@ -24,7 +24,7 @@ void ResidualModel::rebuild() {
     starts_[token] = static_cast<int16_t>((below * scale >> 32) + token);
     below += counts_[token];
   }
-  if (total > K(HALVE, 8192) * kIncrement) {
+  if (total > 8192 * kIncrement) {
     for (uint32_t& count : counts_) count -= count / 2;
   }
   untilRebuild_ = interval_ = std::min(interval_ + interval_ / 2, 256);

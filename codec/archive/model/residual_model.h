@@ -24,15 +24,17 @@ class ResidualModel {
   explicit ResidualModel(uint32_t expected);
 
   // The folded residual has at most `bits` bits.
-  uint32_t code(RangeCoder& coder, uint32_t folded, int bits) {
+  int code(RangeCoder& coder, int folded, int bits) {
     const int token = coder.codeToken(tokenOf(folded >> rawBits_), starts_);
     counts_[token] += kIncrement;
     if (--untilRebuild_ == 0) rebuild();
-    if (token < kDirectTokens)
-      return token << rawBits_ | (rawBits_ == 0 ? 0 : coder.codeRaw(folded & ((1U << rawBits_) - 1), rawBits_));
-    if (token == kTokens - 1) return coder.codeRaw(folded, bits);
+    const auto codeLowest = [&](int count) {
+      return count == 0 ? 0 : static_cast<int>(coder.codeRaw(folded & ((1 << count) - 1), count));
+    };
+    if (token < kDirectTokens) return token << rawBits_ | codeLowest(rawBits_);
+    if (token == kTokens - 1) return codeLowest(bits);
     const int shift = token / 2 - 5 + rawBits_;
-    return (2U + token % 2) << shift | coder.codeRaw(folded & ((1U << shift) - 1), shift);
+    return (2 + token % 2) << shift | codeLowest(shift);
   }
 
  private:

@@ -1,72 +1,103 @@
 #include "codec/archive/model/sample_mixer.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace rdv::archive {
+namespace {
+
+constexpr uint64_t kTurnWork = 60;  // in nanoseconds
+
+// Returns how many of the seven lowest bits are set, up to 3.
+int countUpToThree(int bits) {
+  const int second = bits & (bits - 1);
+  return packBits(bits != 0) + packBits(second != 0) + packBits((second & (second - 1)) != 0);
+}
+
+uint32_t pairOf(int a, int b) { return static_cast<uint32_t>(a) << 16 ^ static_cast<uint32_t>(b); }
+
+}  // namespace
+
+// What the neighbours say about a sample. A sample's key is its value in the first channel. In the others it is the
+// difference from the first channel, which stands for the chroma.
+struct SampleMixer::Keys {
+  explicit Keys(const SampleFacts& facts) : lead(facts.c > 0 ? facts.own[0] : 0) {
+    const int c = facts.c;
+    const auto& near = facts.near;
+    const int earlier = std::max(c, 1) - 1;
+    const int before = c == 0 ? 0 : facts.own[earlier] - (c > 1 ? lead : 0);
+    last = c > 1 ? before : 0;
+    for (int i = 0; i < kSampleNeighbours; ++i) {
+      keys[i] = near[c][i] - (c > 0 ? near[0][i] : 0);
+      stepsBefore[i] = c == 0 ? 0 : near[earlier][i] - (c > 1 ? near[0][i] : 0) - before;
+      kin |= packBits(stepsBefore[i] == 0) << i;
+      twins |= packBits(stepsBefore[i] == 0 && (c == 0 || near[0][i] == lead)) << i;
+    }
+  }
+
+  // Returns a bit for each neighbour that has the key.
+  [[nodiscard]] int neighboursWith(int key) const {
+    int same = 0;
+    for (int i = 0; i < kSampleNeighbours; ++i) same |= packBits(keys[i] == key) << i;
+    return same;
+  }
+
+  [[nodiscard]] std::array<uint64_t, kPhotoContexts> hashContexts(const SampleFacts& facts) const {
+    const auto step = [&](int i) { return keys[i] - keys[0]; };
+    const auto colourOf = [&](int i) { return pairOf(facts.near[0][i], facts.near[facts.c][i]); };
+    uint32_t steps = 0;
+    for (int i = 1; i < 4; ++i) steps = steps * 1021 + step(i);
+    uint32_t earlierSteps = 0;
+    for (int i = 0; i < 4; ++i) earlierSteps = earlierSteps * 1021 + stepsBefore[i];
+    const int aim = facts.prediction - lead - keys[0];
+    const uint32_t known = pairOf(last, lead);
+    const auto seed = static_cast<uint32_t>(facts.c * kPhotoContexts);
+    return {hashOf(steps, aim, seed),
+            hashOf(steps, facts.c > 0 ? earlierSteps : pairOf(step(5), step(6)), seed + 1),
+            hashOf(known, colourOf(0), seed + 2),
+            hashOf(known, colourOf(4) + static_cast<uint32_t>(keys[0]) * 0x10001, seed + 3),
+            hashOf(last, pairOf(keys[0], keys[1]), seed + 4),
+            hashOf(pairOf(step(1), stepsBefore[0]), pairOf(stepsBefore[1], aim), seed + 5)};
+  }
+
+  int lead;
+  int last = 0;  // the sample's key in the channel before, unless that is the first
+  std::array<int, kSampleNeighbours> keys{};
+  std::array<int, kSampleNeighbours> stepsBefore{};  // from the sample's key in the channel before to each neighbour's
+  int kin = 0;                                       // a bit for each neighbour whose step is 0
+  int twins = 0;                                     // those of them that also have the same first channel
+};
 
 int SampleMixer::code(RangeCoder& coder, int folded, const SampleFacts& facts) {
-  const int c = facts.c;
-  const int stage = std::min(c, 2);
-  const auto& near = facts.near;
-  // A sample's key is its difference from the first channel, which stands for its chroma.
-  const int lead = c > 0 ? facts.own[0] : 0;
-  std::array<int, kSampleNeighbours> keys{};
-  int twins = 0;  // the neighbours whose channels before this one are the same
-  int kin = 0;    // those whose key in the channel before is the same
-  for (int i = 0; i < kSampleNeighbours; ++i) {
-    keys[i] = near[c][i] - (c > 0 ? near[0][i] : 0);
-    const bool sameLead = c == 0 || near[0][i] == lead;
-    const bool sameKey = c < 2 ? sameLead : near[c - 1][i] - near[0][i] == facts.own[c - 1] - lead;
-    twins |= (sameLead && sameKey ? 1 : 0) << i;
-    kin |= (sameKey ? 1 : 0) << i;
-  }
-  const auto last = static_cast<uint32_t>(c > 1 ? facts.own[c - 1] - lead : 0);
-  const uint32_t known = last << 16 ^ static_cast<uint32_t>(lead);
-  const auto pair = [](int a, int b) { return static_cast<uint32_t>(a) << 16 ^ static_cast<uint32_t>(b); };
-  const auto colourOf = [&](int i) { return pair(near[0][i], near[c][i]); };
-  const auto seed = static_cast<uint32_t>(c * kPhotoContexts);
-  // The steps are those from the left neighbour's key to the other keys.
-  uint32_t steps = 0;
-  uint32_t stepsBefore = 0;
-  const auto keyBefore = [&](int i) { return c == 0 ? 0 : near[c - 1][i] - (c > 1 ? near[0][i] : 0); };
-  const int ownBefore = c == 0 ? 0 : facts.own[c - 1] - (c > 1 ? lead : 0);
-  for (const int i : {1, 2, 3}) steps = steps * 1021 + (keys[i] - keys[0]);
-  for (const int i : {0, 1, 2, 3}) stepsBefore = stepsBefore * 1021 + (keyBefore(i) - ownBefore);
-  const auto aim = static_cast<uint32_t>(facts.prediction - lead - keys[0]);
-  const std::array<Line*, kPhotoContexts> lines{
-      &lines_[hashOf(steps, aim, seed)],
-      &lines_[hashOf(steps, c > 0 ? stepsBefore : pair(keys[5] - keys[0], keys[6] - keys[0]), seed + 1)],
-      &lines_[hashOf(known, colourOf(0), seed + 2)],
-      &lines_[hashOf(known, colourOf(4) + keys[0] * 0x10001, seed + 3)],
-      &lines_[hashOf(last, pair(keys[0], keys[1]), seed + 4)],
-      &lines_[hashOf(pair(keys[1] - keys[0], keyBefore(0) - ownBefore), pair(keyBefore(1) - ownBefore, aim), seed + 5)]};
-  int open = (1 << kSampleNeighbours) - 1;  // the neighbours whose key has not been refused
+  const Keys near(facts);
+  std::array<Line*, kPhotoContexts> lines{};
+  std::ranges::transform(near.hashContexts(facts), lines.begin(), [&](uint64_t hash) { return &lines_[hash]; });
+  const int stage = std::min(facts.c, 2);
+  const int isLater = std::min(facts.c, 1);
+  int open = (1 << kSampleNeighbours) - 1;  // the neighbours whose key has not been asked for
   for (int turn = 0; turn < kValues; ++turn) {
-    const int key = ((facts.prediction + facts.sign * unfold(turn)) & facts.mask) - lead;
-    int same = 0;
-    for (int i = 0; i < kSampleNeighbours; ++i) same |= (keys[i] == key ? 1 : 0) << i;
+    const int key = ((facts.prediction + facts.sign * unfold(turn)) & facts.mask) - near.lead;
+    const int same = near.neighboursWith(key);
     open &= ~same;
-    const int early = std::min(turn, 2);
-    const int later = std::min(turn, 1);
-    const auto count = [](int bits) { return std::min(std::popcount(static_cast<uint32_t>(bits)), 3); };
+    const int phase = stage * 2 + std::min(turn, 1);
+    const int ofSize = ((isLater * kMaxSize + facts.size) * 4 + facts.shade) * 8 + std::min(turn, 7);
+    const int ofKin = ((phase * 4 + countUpToThree(open & near.kin)) * 32 + (same & near.kin & 31)) * 2 + packBits(same != 0);
+    const int ofTwins = (phase * 4 + countUpToThree(open & near.twins)) * 4 + countUpToThree(same & near.twins);
     Decision<kPhotoInputs> decision;
-    decision.useTwice(0, parameters_.counter(kSizeCounters, ((std::min(c, 1) * kMaxSize + facts.size) * 4 + facts.shade) * 8 + std::min(turn, 7)));
-    decision.use(2, parameters_.counter(kChromaCounters, (stage * 3 + early) * 128 + same));
-    decision.use(3, parameters_.counter(kKinCounters, (((stage * 2 + later) * 4 + count(open & kin)) * 32 + (same & kin & 31)) * 2 + (same != 0 ? 1 : 0)));
-    decision.use(4, parameters_.counter(kTwinCounters, (((stage * 2 + later) * 4 + count(open & twins)) * 4 + count(same & twins)) * 8 + facts.size / 4));
-    decision.use(5, parameters_.counter(kParityCounters, (((stage * 2 + later) * 4 + facts.parity) * 16 + (same & 15)) * 4 + (open & 3)));
+    decision.useTwice(0, parameters_.counter(kSizeCounters, ofSize));
+    decision.use(2, parameters_.counter(kChromaCounters, (stage * 3 + std::min(turn, 2)) * 128 + same));
+    decision.use(3, parameters_.counter(kKinCounters, ofKin));
+    decision.use(4, parameters_.counter(kTwinCounters, ofTwins * 7 + facts.size / 4));
+    decision.use(5, parameters_.counter(kParityCounters, ((phase * 4 + facts.parity) * 16 + (same & 15)) * 4 + (open & 3)));
+    const auto history = [&](int i) -> uint8_t& { return (*lines[i])[(key - near.keys[0]) & 31]; };
     for (int i = 0; i < kPhotoContexts; ++i)
-      if (!(K(NOLINE, 0) >> i & 1))
-      decision.use(6 + i, parameters_.counter(kLineCounters, (i * 2 + std::min(c, 1)) * 256 + (*lines[i])[(key - keys[0]) & 31]));
-    decision.setInput(kPhotoInputs - 1, 256);
-    const auto seen = [&](int i) { return (*lines[i])[(key - keys[0]) & 31] != 0 ? 1 : 0; };
+      decision.use(6 + i, parameters_.counter(kLineCounters, (i * 2 + isLater) * 256 + history(i)));
     const WeightSets sets = parameters_.weightSets<kPhotoInputs>(
-        kPhotoWeights, {stage * 16 + turn, stage * 16 + count(same) * 4 + count(open), later * 32 + facts.size,
-                        stage * 16 + seen(0) + seen(2) * 2 + seen(3) * 4 + seen(5) * 8});
-    const bool right = decision.code(coder, kernels_, folded == turn, sets, K(SRATE, 8));
-    for (Line* line : lines) (*line)[(key - keys[0]) & 31] = nextBitHistory((*line)[(key - keys[0]) & 31], right);
-    work_ += 50;
+        kPhotoWeights,
+        {stage * 16 + turn, (stage * 4 + countUpToThree(same)) * 4 + countUpToThree(open), std::min(turn, 1) * 32 + facts.size,
+         stage * 16 + packBits(history(5) != 0, history(3) != 0, history(2) != 0, history(0) != 0)});
+    const bool right = decision.code(coder, kernels_, folded == turn, sets, 8);
+    for (int i = 0; i < kPhotoContexts; ++i) history(i) = nextBitHistory(history(i), right);
+    work_ += kTurnWork;
     if (right) return turn;
   }
   return kValues;

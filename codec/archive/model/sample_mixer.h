@@ -35,8 +35,8 @@ class SampleMixer {
   static constexpr int kValues = 14;
 
   SampleMixer(const Kernels& kernels, Parameters& parameters, int tableBits)
-      : kernels_(kernels), parameters_(parameters), lines_(tableBits - 1) {}
-  static uint64_t bytesFor(int tableBits) { return uint64_t{sizeof(Line)} << (tableBits - 1); }
+      : kernels_(kernels), parameters_(parameters), lines_(tableBits - 2) {}
+  static uint64_t bytesFor(int tableBits) { return uint64_t{sizeof(Line)} << (tableBits - 2); }
 
   // Returns the folded residual, or kValues if it is at least that.
   int code(RangeCoder& coder, int folded, const SampleFacts& facts);
@@ -44,7 +44,8 @@ class SampleMixer {
   [[nodiscard]] uint64_t work() const { return work_; }
 
  private:
-  // The bit histories of one context, by the lowest bits of the value.
+  struct Keys;
+  // The bit histories of one context, by the lowest bits of the step from the left neighbour.
   using Line = std::array<uint8_t, 32>;
 
   const Kernels& kernels_;
@@ -52,7 +53,5 @@ class SampleMixer {
   HashTable<Line> lines_;
   uint64_t work_ = 0;
 };
-
-constexpr int unfold(int folded) { return folded >> 1 ^ -(folded & 1); }
 
 }  // namespace rdv::archive

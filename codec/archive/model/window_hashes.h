@@ -6,6 +6,7 @@
 
 #include "codec/archive/model/canvas.h"
 #include "codec/archive/model/kernels.h"
+#include "codec/common/portable.h"
 
 // Hashes windows of known words around the word that is being coded, each in constant time. The columns above a span
 // are hashed first. A window is then a difference of two polynomial prefix sums over the columns, and another over the
@@ -13,7 +14,7 @@
 namespace rdv::archive {
 
 struct Window {
-  int column;  // an index of kColumnHeights, or kColumns for the edges instead of the words
+  int column;  // an index of kColumnHeights, or kEdgeColumn for the edges instead of the words
   int left;    // how far the rows above reach to either side
   int right;
   int run;  // how many words of the same row it holds
@@ -36,7 +37,7 @@ class WindowHashes {
     kernels_.hashColumns(row, words.stride(), count, columns_.data(), stride_);
     std::array<uint32_t, kColumns + 1> sums{};
     for (int i = 0; i < count; ++i) {
-      RDV_UNROLL_CHANNELS
+      RDV_UNROLL_FULLY
       for (int c = 0; c <= kColumns; ++c) sums[c] = sums[c] * kFactor + columns_[c * stride_ + i];
       sums_[i + 1].above = sums;
     }
@@ -54,9 +55,9 @@ class WindowHashes {
     return at[window.right + 1].above[window.column] -
            at[-window.left].above[window.column] * kPowers[window.left + window.right + 1];
   }
-  [[nodiscard]] uint32_t run(const Window& window, int x) const {
+  [[nodiscard]] uint32_t run(int length, int x) const {
     const Sums* at = &sums_[x - origin_];
-    return at->row - at[-window.run].row * kPowers[window.run];
+    return at->row - at[-length].row * kPowers[length];
   }
 
  private:

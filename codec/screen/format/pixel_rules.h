@@ -53,6 +53,7 @@ struct Channels {
   static constexpr Channels ofRgbBytes(uint32_t constants) {
     return {{{{8, 8, 0xFF, 0}, {0, 8, 0xFF, 0xFF}, {16, 8, 0xFF, 0xFF}, {}}}, 3, constants};
   }
+  [[nodiscard]] constexpr std::span<const Channel> used() const { return {channel.data(), static_cast<size_t>(count)}; }
   [[nodiscard]] constexpr bool areRgbBytes() const {
     constexpr Channels kRgb = ofRgbBytes(0);
     return count == 3 && channel[0] == kRgb.channel[0] && channel[1] == kRgb.channel[1] &&
