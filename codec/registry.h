@@ -14,9 +14,9 @@
 // namespaces defines makeCpuEncoder and makeCpuDecoder in codec/. Those of the shorter list also define makeGpuEncoder
 // and makeGpuDecoder in gpu/.
 #define RDV_FOR_EACH_CODEC(CODEC) \
-  RDV_FOR_EACH_GPU_CODEC(CODEC) \
+  RDV_FOR_EACH_GPU_CODEC(CODEC)   \
   CODEC(archive, kArchive, "archive")
-#define RDV_FOR_EACH_GPU_CODEC(CODEC)             \
+#define RDV_FOR_EACH_GPU_CODEC(CODEC)         \
   CODEC(screen, kScreen, "screen")            \
   CODEC(rdvideo, kRdvideo, "rdvideo")         \
   CODEC(dpcm_gr, kDpcmGr, "dpcm-gr")          \

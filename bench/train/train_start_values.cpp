@@ -1,8 +1,10 @@
-// Trains the counters and weights that a key frame of the `archive` codec starts from. docs/archive.md describes its use.
+// Trains the counters and weights that a key frame of the `archive` codec starts from. docs/archive.md describes its
+// use.
 //
 // It encodes the recordings in short groups and averages what the models have learnt at the end of each. That average
 // is the start of the next round. It prints the last one in the syntax of codec/archive/model/start_values.inc.
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <mutex>
 #include <vector>
@@ -16,6 +18,28 @@ namespace {
 
 // Short groups teach what a model needs at its start, and long ones the contexts that only full tables reach.
 constexpr std::array kGroupLengths{20, 150, 50, 300};
+constexpr int kRounds = 6;
+constexpr uint64_t kMinUses = 32;
+
+// The counters know nothing, and each mixer gives all its inputs the same weight.
+StartValues untrainedValues() {
+  StartValues values{};
+  for (const auto& [family, weight] :
+       {std::pair{kMapWeights, 35}, {kCandidateWeights, 14}, {kLiteralWeights, 14}, {kPhotoWeights, 16}})
+    std::fill_n(&values[kCounters + family.first], family.count / kWeightSets, weight);
+  return values;
+}
+
+std::string formatValues(const StartValues& values) {
+  constexpr size_t kColumns = 120;
+  std::string text;
+  for (size_t lineStart = 0; const int value : values) {
+    const std::string item = fmt::format("{},", value);
+    if (text.size() + item.size() - lineStart > kColumns) lineStart = (text += '\n').size();
+    text += item;
+  }
+  return text + '\n';
+}
 
 int8_t toByte(double value) { return static_cast<int8_t>(std::clamp(std::lround(value), -127L, 127L)); }
 
@@ -31,7 +55,8 @@ class Average {
       means_[i].add(std::ldexp(learnt.counters[i].ofOne, -32), std::sqrt(uses));
       uses_[i] += uses;
     }
-    for (int i = 0; i < kWeights; ++i) means_[kCounters + i].add(learnt.weights[i], learnt.weights[i] != begun_->weights[i] ? 1 : 0);
+    for (int i = 0; i < kWeights; ++i)
+      means_[kCounters + i].add(learnt.weights[i], learnt.weights[i] != begun_->weights[i] ? 1 : 0);
   }
 
   [[nodiscard]] StartValues values() const {
@@ -40,10 +65,11 @@ class Average {
       const double probability = std::clamp(means_[i].value(), 1e-6, 1 - 1e-6);
       const int8_t logit = toByte(256 * std::log(probability / (1 - probability)) / kStartLogitStep);
       // The value 0 marks a context that is too rare to tell.
-      values[i] = uses_[i] < static_cast<uint64_t>(K(MINUSES, 16)) ? int8_t{0} : logit != 0 ? logit : int8_t{1};
+      values[i] = uses_[i] < kMinUses ? int8_t{0} : logit != 0 ? logit : int8_t{1};
     }
     for (size_t i = kCounters; i < values.size(); ++i) {
-      if (means_[i].weight != 0) values[i] = toByte(start_[i] + K(BOOST, 2) * (means_[i].value() / kStartWeightStep - start_[i]));
+      // Weights move slowly, so each round takes twice the step that they made.
+      if (means_[i].weight != 0) values[i] = toByte(start_[i] + 2 * (means_[i].value() / kStartWeightStep - start_[i]));
     }
     return values;
   }
@@ -84,15 +110,15 @@ uint64_t encodeInGroups(const std::string& path, const StartValues& start, Avera
 }
 
 std::string train(std::span<char*> paths) {
-  StartValues values = trainedStartValues();
-  for (int round = 0; round < K(ROUNDS, 3); ++round) {
+  StartValues values = untrainedValues();
+  for (int round = 0; round < kRounds; ++round) {
     Average average(values);
     std::atomic<uint64_t> bytes = 0;
     parallelFor(paths.size(), [&](size_t i) { bytes += encodeInGroups(paths[i], values, average); });
     fmt::print(stderr, "bytes in round {}: {}\n", round + 1, bytes.load());
     values = average.values();
   }
-  return {values.begin(), values.end()};
+  return formatValues(values);
 }
 
 }  // namespace

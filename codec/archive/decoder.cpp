@@ -37,9 +37,10 @@ uint64_t bytesFor(const Geometry& geometry, const GroupSettings& settings) {
 class ArchiveDecoder final : public Decoder {
  public:
   explicit ArchiveDecoder(const DecoderSettings& settings)
-      : settings_(settings), geometry_(Geometry::of(settings.format)), staleTiles_(geometry_.tiles), digests_(geometry_.tiles) {
-    requireMemory(bytesFor(geometry_, {}), settings.maxMemory);
-  }
+      : settings_(settings),
+        geometry_(Geometry::of(settings.format)),
+        staleTiles_(geometry_.tiles),
+        digests_(geometry_.tiles) {}
 
   [[nodiscard]] size_t batchFrames() const override { return 1; }
   [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return digests_; }
@@ -97,7 +98,8 @@ class ArchiveDecoder final : public Decoder {
     plane.live = header.live;
     Sources sources{.channels = Channels::of(geometry.layout, header.live)};
     if (!key) sources.offer(kPreviousFrame, plane.canvas.bases.view());
-    for (int slot = 0; slot < std::min(plane.keptFrames, slots_); ++slot) sources.offer(kFirstSlot + slot, plane.slots[slot].view());
+    for (int slot = 0; slot < std::min(plane.keptFrames, slots_); ++slot)
+      sources.offer(kFirstSlot + slot, plane.slots[slot].view());
     // This frame may still read the slot that it fills, so the previous frame waits in a spare plane.
     if (header.keepsPrevious) {
       if (!plane.spare) plane.spare.emplace(geometry);
@@ -105,7 +107,8 @@ class ArchiveDecoder final : public Decoder {
     }
     model_->codePlane(coder, {p, plane.canvas, plane.map, sources, {}, header.banded}, streams, *tasks_);
     if (header.keepsPrevious) keepSpare(plane, geometry);
-    for (int tile = 0; tile < geometry.tiles(); ++tile) staleTiles_[geometry.firstTile + tile] |= plane.map.changedTiles[tile];
+    for (int tile = 0; tile < geometry.tiles(); ++tile)
+      staleTiles_[geometry.firstTile + tile] |= plane.map.changedTiles[tile];
   }
 
   void keepSpare(Plane& plane, const PlaneGeometry& geometry) const {
@@ -123,7 +126,8 @@ class ArchiveDecoder final : public Decoder {
       const auto rows = tileRows(geometry_, tile, picture_->mutableView());
       const WordSpacing spacing = WordSpacing::dense(geometry_.plane[tile.plane].layout.wordBytes);
       for (int y = 0; y < tile.height; ++y)
-        storeWords({planes_[tile.plane].canvas.words.at(tile.x, tile.y + y), static_cast<size_t>(tile.width)}, spacing, rows.row(y));
+        storeWords({planes_[tile.plane].canvas.words.at(tile.x, tile.y + y), static_cast<size_t>(tile.width)}, spacing,
+                   rows.row(y));
       digests_[index] = tileDigest(geometry_, tile, picture_->view());
     }
     return std::accumulate(digests_.begin(), digests_.end(), uint64_t{0});

@@ -22,7 +22,8 @@ class BlockPlanner {
   class Frame;
 
   Tuning tuning_;
-  std::vector<uint32_t> seen_;  // a hash table of the words of earlier blocks, by their neighbours
+  std::vector<uint32_t> seen_;  // a hash set of the patches of 2x2 words in earlier blocks
+  int lastPhotoBlocks_ = 0;
 };
 
 }  // namespace rdv::archive

@@ -18,7 +18,10 @@ namespace {
 
 struct Plane {
   Plane(screen::CpuBackend& backend, const Geometry& geometry, int p, const Tuning& tuning)
-      : finder(backend, geometry, p, tuning.search), planner(tuning), canvas(geometry.plane[p]), map(geometry.plane[p]) {}
+      : finder(backend, geometry, p, tuning.search),
+        planner(tuning),
+        canvas(geometry.plane[p]),
+        map(geometry.plane[p]) {}
 
   MotionFinder finder;
   BlockPlanner planner;
@@ -55,7 +58,8 @@ class ArchiveEncoder final : public Encoder {
 
   void encodeFrame(const InputFrame& input, size_t index, const PacketSink& sink) {
     std::ranges::transform(analyser_.tiles(index), changedTiles_.begin(), &TileStats::changed);
-    screen::AnalysedFrame frame{input.picture, changedTiles_.data(), analyser_.frame(index), analyser_.mustBeKey(index)};
+    screen::AnalysedFrame frame{input.picture, changedTiles_.data(), analyser_.frame(index),
+                                analyser_.mustBeKey(index)};
     if (frame.isRepeat()) return sink({FrameKind::kRepeat, frame.stats.digest, {}});
     frame.key = frame.key || model_->work() > tuning_.maxWork;
     writePacket(analyser_.pictureBefore(index), frame, false);
@@ -63,7 +67,6 @@ class ArchiveEncoder final : public Encoder {
       frame.key = true;
       writePacket(analyser_.pictureBefore(index), frame, true);
     }
-    gStats.v[10] = double(model_->work()) / 1000.;
     sink({frame.key ? FrameKind::kKey : FrameKind::kDelta, frame.stats.digest, packet_});
   }
 
@@ -92,7 +95,8 @@ class ArchiveEncoder final : public Encoder {
         const screen::FramePlan& plan = *batch.frames;
         if (!stored) return writePlane(coder, plane, batch, streams);
         plane.live = codeLiveComponents(coder, batch.layout(), plan.live);
-        codeStoredPlane(coder, geometry().plane[batch.plane], plan.live, {plan.self().words, plan.self().stride}, plane.canvas);
+        codeStoredPlane(coder, geometry().plane[batch.plane], plan.live, {plan.self().words, plan.self().stride},
+                        plane.canvas);
       });
     }
     coder.finish();
@@ -105,12 +109,14 @@ class ArchiveEncoder final : public Encoder {
     PlaneHeader header{.changed = plan.active, .live = plan.live, .keepsPrevious = plan.keptSlot >= 0};
     Sources sources{.channels = plan.rules.channels};
     if (!plan.key) sources.offer(kPreviousFrame, plane.canvas.bases.view());
-    for (int slot = kFirstSlot; plan.rules.has(slot); ++slot) sources.offer(slot, {plan.references[slot].words, plan.references[slot].stride});
+    for (int slot = kFirstSlot; plan.rules.has(slot); ++slot)
+      sources.offer(slot, {plan.references[slot].words, plan.references[slot].stride});
     const WordView source{plan.self().words, plan.self().stride};
     if (header.changed) header.banded = plane.planner.plan(batch, sources, source, plane.map);
     plane.live = codePlaneHeader(coder, *model_, batch.layout(), plan.key, plane.live, header).live;
     if (header.changed)
-      model_->codePlane(coder, {batch.plane, plane.canvas, plane.map, sources, source, header.banded}, streams, *tasks_);
+      model_->codePlane(coder, {batch.plane, plane.canvas, plane.map, sources, source, header.banded}, streams,
+                        *tasks_);
   }
 
   FrameAnalyser analyser_;
@@ -132,7 +138,8 @@ std::unique_ptr<Encoder> makeCpuEncoder(const EncoderSettings& settings) {
   return std::make_unique<ArchiveEncoder>(settings, trainedStartValues(), nullptr);
 }
 
-std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start, ParameterSink sink) {
+std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start,
+                                             ParameterSink sink) {
   return std::make_unique<ArchiveEncoder>(settings, start, std::move(sink));
 }
 

@@ -13,6 +13,7 @@ namespace rdv::archive {
 using ParameterSink = std::function<void(const Parameters& learnt)>;
 
 // `start` must outlive the encoder. The sink is called whenever a key frame ends a group.
-std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start, ParameterSink sink);
+std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start,
+                                             ParameterSink sink);
 
 }  // namespace rdv::archive

@@ -11,7 +11,8 @@ namespace {
 // one word for each pixel, and fewer if a decoder would otherwise exceed the default memory limit.
 int slotsFor(const Geometry& geometry) {
   uint64_t bytes = 0;
-  for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes)) bytes += PaddedPlane::bytesFor(plane);
+  for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
+    bytes += PaddedPlane::bytesFor(plane);
   const uint64_t inProportion = (kMaxReferenceSlots * PaddedPlane::bytesFor(geometry.plane[0]) + bytes / 2) / bytes;
   const uint64_t planesThatFit = kDefaultMaxMemory / 2 / bytes;
   return static_cast<int>(std::min(inProportion, planesThatFit - std::min<uint64_t>(planesThatFit, 4)));
@@ -24,17 +25,18 @@ Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
     return settings.effort == Effort::kFast ? fast : settings.effort == Effort::kMax ? best : usual;
   };
   constexpr uint64_t kSecond = 1'000'000'000;
-  Tuning tuning{.group = {.tableBits = std::min(pick(17, K(TBITS, 19), 21), maxTableBits(geometry)),
+  Tuning tuning{.group = {.tableBits = std::min(pick(18, 20, 22), maxTableBits(geometry)),
                           .slots = slotsFor(geometry),
-                          .sureBits = pick(7, K(SURE, 8), 15),
-                          .lessonBits = pick(3, K(LESSON, 2), 0)},
+                          .sureBits = pick(5, 8, 11),
+                          .lessonBits = pick(3, 3, 1)},
                 .search = screen::tuningOf(Effort::kDefault),
-                .photoShare = K(PHOTO, 200),
-                .maxWork = settings.seekTime ? static_cast<uint64_t>(*settings.seekTime) : pick(8, 15, 40) * kSecond};
+                .photoScore = pick(96, 200, 256),
+                .minBandedBlocks = pick(0, 1280, 1280),
+                .maxWork = settings.seekTime ? static_cast<uint64_t>(*settings.seekTime) : pick(10, 25, 35) * kSecond};
   tuning.search.slots = tuning.group.slots;
   tuning.search.firstWindow = 1;  // Only the largest window votes.
-  tuning.search.slotShare = K(SLOTSHARE, 6);
-  tuning.search.vectors = K(VECTORS, 12);
+  tuning.search.slotShare = 6;
+  tuning.search.vectors = 12;
   tuning.search.maxWork = UINT64_MAX;
   return tuning;
 }

@@ -10,7 +10,9 @@ namespace rdv::archive {
 struct Tuning {
   GroupSettings group;
   screen::Tuning search;
-  int photoShare;    // A block is a photo if more than so many 256ths of its words are new.
+  int photoScore;  // A block whose score (block_planner.cpp) is higher is a photo.
+  // A film with this many photo blocks is coded in bands, which is quicker. With 0, still photos are too.
+  int minBandedBlocks;
   uint64_t maxWork;  // between key frames, in the units of GroupModel::work
 };
 

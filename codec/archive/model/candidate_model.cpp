@@ -11,6 +11,7 @@ namespace {
 constexpr int kFirstTableAfterNeighbours = 9;
 // The first tables have windows so large that their support says much.
 constexpr int kStrongTables = 6;
+static_assert(kTableCounters.count == kTables * 2 * 8 * 8 * 2 * 3 && 2 * kTables + 10 == kCandidateInputs);
 
 // Returns how far the colour lies from the median prediction of its channels, as a number of bits.
 int distanceFromMedian(uint32_t colour, const Surroundings& around) {
@@ -19,7 +20,8 @@ int distanceFromMedian(uint32_t colour, const Surroundings& around) {
     const int left = channelOf(around.near.left(), channel);
     const int above = channelOf(around.near.above(), channel);
     const int gradient = left + above - channelOf(around.near.aboveLeft(), channel);
-    distance += absolute(channelOf(colour, channel) - std::clamp(gradient, std::min(left, above), std::max(left, above)));
+    distance +=
+        absolute(channelOf(colour, channel) - std::clamp(gradient, std::min(left, above), std::max(left, above)));
   }
   return std::min(bitWidth(distance), 11);
 }
@@ -75,7 +77,6 @@ struct CandidateModel::Trial {
 
 Verdict CandidateModel::code(RangeCoder& coder, uint32_t source, const Surroundings& around, const Guess& guess,
                              const Entries& entries) {
-  PART(2);
   Trial trial(around, guess, entries);
   const auto attempt = [&](uint32_t colour) {
     if (trial.isOver() || trial.hasRefused(colour)) return;

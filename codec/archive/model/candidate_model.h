@@ -37,8 +37,8 @@ class CandidateModel {
   static uint64_t bytesFor(int tableBits) { return sizeof(ShapeLine) << (tableBits - 2); }
 
   void prefetch(const Surroundings& around) const {
-    __builtin_prefetch(&wideLine(around));
-    __builtin_prefetch(&narrowLine(around));
+    rdv::prefetch(&wideLine(around));
+    rdv::prefetch(&narrowLine(around));
   }
   Verdict code(RangeCoder& coder, uint32_t source, const Surroundings& around, const Guess& guess,
                const Entries& entries);

@@ -13,8 +13,7 @@ WordView wordsOfBase(const References& references, const BlockMap& map, Base bas
   }
   const WordView& reference = references[base.reference];
   const Region source = translated(area, base.dx(), base.dy());
-  if (intersection(source, {0, 0, map.width, map.height}) == source)
-    return {reference.at(source.x, source.y), reference.stride};
+  if (intersection(source, {0, 0, map.width, map.height}) == source) return reference.from(source);
   for (int y = 0; y < area.height; ++y) {
     const uint32_t* row = reference.at(0, std::clamp(source.y + y, 0, map.height - 1));
     for (int x = 0; x < area.width; ++x) spare[y * kBlockSide + x] = row[std::clamp(source.x + x, 0, map.width - 1)];

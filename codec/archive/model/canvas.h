@@ -17,13 +17,24 @@ using References = std::array<WordView, kReferences>;
 WordView wordsOfBase(const References& references, const BlockMap& map, Base base, const Region& area,
                      BlockWords& spare);
 
+// Returns whether the words from both corners on are the same, in an area of that size.
+inline bool areEqual(WordView a, WordView b, const Region& size) {
+  for (int y = 0; y < size.height; ++y) {
+    uint32_t differences = 0;
+    for (int x = 0; x < size.width; ++x) differences |= *a.at(x, y) ^ *b.at(x, y);
+    if (differences != 0) return false;
+  }
+  return true;
+}
+
 // A plane with a margin of zeros, so that the models read neighbours without checking for the edges.
 class PaddedPlane {
  public:
   static constexpr int kSideMargin = 32;
   static constexpr int kTopMargin = 17;
 
-  explicit PaddedPlane(const PlaneGeometry& plane) : stride_(strideFor(plane)), block_(allocateHost(toSize(bytesFor(plane)))) {}
+  explicit PaddedPlane(const PlaneGeometry& plane)
+      : stride_(strideFor(plane)), block_(allocateHost(toSize(bytesFor(plane)))) {}
   static uint64_t bytesFor(const PlaneGeometry& plane) {
     return uint64_t{sizeof(uint32_t)} * strideFor(plane) * (kTopMargin + plane.height + 2);
   }

@@ -75,7 +75,6 @@ void DrawingModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Span&
   startRow(span.y);
   tables_.startSpan(canvas.words, plane_, span);
   work_ += kSpanWork + kWordWork * (span.end - span.first);
-  COUNT(5, span.end - span.first);
   uint32_t* words = canvas.words.at(0, span.y);
   Neighbours near{words + span.first, canvas.bases.at(span.first, span.y), canvas.words.stride()};
   Entries entries{};
@@ -83,7 +82,6 @@ void DrawingModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Span&
     const uint32_t given = source != nullptr ? source[x] : 0;
     tables_.findLargeAndSmall(x, entries);
     const Guess guess = makeGuess(near, x, entries);
-    PART(1);
     const bool hit = guess.isSure && coder.codeBit(given == guess.colour, guess.gate->probability());
     const uint32_t colour = words[x] = hit ? guess.colour : codeUnsureWord(coder, given, near, x, guess, entries);
     tables_.append(x, colour);
@@ -109,11 +107,11 @@ void DrawingModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Span&
                             shortHashOf(tables_.windows().above(kNarrowShape, x), edges >> 4)};
   candidates_.prefetch(around);
   tables_.findOthers(near, x, guess.colour, entries);
-  COUNT(6, 1);
   const Verdict verdict = candidates_.code(coder, source, around, guess, entries);
   const auto refused = std::span(verdict.refused).first(verdict.refusals);
   const uint32_t colour = verdict.colour ? *verdict.colour : literals_.code(coder, source, around, refused);
-  work_ += kUnsureWordWork + kRefusalWork * verdict.refusals + (verdict.colour ? 0 : kLiteralBitWork * channels_.bits());
+  work_ +=
+      kUnsureWordWork + kRefusalWork * verdict.refusals + (verdict.colour ? 0 : kLiteralBitWork * channels_.bits());
   if (colour != near.left() && colour != near.above()) literals_.learnShape(colour, around);
   outcomes_[x + 1] = verdict.colour ? static_cast<uint8_t>(std::min(verdict.refusals, 2)) : kLiteralOutcome;
   if (!refused.empty()) lastMiss_ = x;

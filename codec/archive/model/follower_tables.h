@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "codec/archive/knobs.h"
 #include "codec/archive/model/followers.h"
 #include "codec/archive/model/hash_table.h"
 #include "codec/archive/model/neighbours.h"
@@ -14,7 +13,8 @@
 // context, from a window of 49x16 words down to the left neighbour alone.
 //
 // They are far larger than a cache, and a decoder learns each word's context only from the word before. So the line of
-// the large table depends only on the rows above, which are known early, and the other tables are prefetched on a guess.
+// the large table depends only on the rows above, which are known early, and the other tables are prefetched on a
+// guess.
 namespace rdv::archive {
 
 inline constexpr int kTables = 11;
@@ -94,7 +94,7 @@ class FollowerTables {
     hashes_[kWindowTables + 2] = hashOf(near.base(), agreement * 4, plane_);
     hashes_[kWindowTables + 3] = hashOf(left, 0, plane_);
     for (int table = 0; table < kTables; ++table) {
-      if (table != kLargeTable) __builtin_prefetch(&tables_[table][hashes_[table]]);
+      if (table != kLargeTable) prefetch(&tables_[table][hashes_[table]]);
     }
     hashedPlace_ = x;
     hashedAfter_ = left;
@@ -107,14 +107,14 @@ class FollowerTables {
   }
 
   void prefetchLarge(int x) const {
-    if (x < end_) __builtin_prefetch(&tables_[kLargeTable][hashOf(windows_.above(kWindows[kLargeTable], x), 0, plane_)]);
+    if (x < end_) prefetch(&tables_[kLargeTable][hashOf(windows_.above(kWindows[kLargeTable], x), 0, plane_)]);
   }
 
   [[nodiscard]] Followers& findLarge(int x) const {
     const uint32_t above = windows_.above(kWindows[kLargeTable], x);
     const uint64_t hash = hashWindow(kLargeTable, x);
     // Below a flat area or a rule anything may start, and all those contexts would crowd into one line.
-    const bool isPlain = above == windows_.above(kWindows[kLargeTable], x - 1) || K(PLAIN, 0);
+    const bool isPlain = above == windows_.above(kWindows[kLargeTable], x - 1);
     Followers* line = tables_[kLargeTable].groupOf(isPlain ? hash : hashOf(above, 0, plane_), kWays);
     Followers* rarest = line;
     for (Followers* entry = line; entry != line + kWays; ++entry) {

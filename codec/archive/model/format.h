@@ -85,6 +85,7 @@ struct WordView {
   ptrdiff_t stride = 0;
 
   [[nodiscard]] const uint32_t* at(int x, int y) const { return words + y * stride + x; }
+  [[nodiscard]] WordView from(const Region& area) const { return {at(area.x, area.y), stride}; }
 };
 
 inline constexpr int kMinTableBits = 10;
@@ -104,7 +105,7 @@ struct GroupSettings {
 template <class... Flags>
 constexpr int packBits(Flags... flags) {
   int bits = 0;
-  ((bits = bits * 2 + (flags ? 1 : 0)), ...);
+  ((bits = bits * 2 + static_cast<int>(flags)), ...);
   return bits;
 }
 

@@ -7,7 +7,7 @@
 namespace rdv::archive {
 
 int maxTableBits(const Geometry& geometry) {
-  return std::min(kMinTableBits + 2 + bitWidth(geometry.tiles), kMaxTableBits);
+  return std::min(kMinTableBits + 3 + bitWidth(geometry.tiles), kMaxTableBits);
 }
 
 KeyHeader codeKeyHeader(RangeCoder& coder, const Geometry& geometry, const KeyHeader& given) {

@@ -10,6 +10,11 @@ namespace {
 constexpr int kMaxBands = 16;
 constexpr int kBandStep = 128;  // A band's height is a multiple of this.
 
+// These are in nanoseconds.
+constexpr uint64_t kTileWork = 60;
+constexpr uint64_t kBlockWork = 500;
+constexpr uint64_t kSampleWork = 30;
+
 int bandHeight(int planeHeight) { return divideUp(planeHeight, kMaxBands * kBandStep) * kBandStep; }
 
 int widestPlane(const Geometry& geometry) {
@@ -26,7 +31,8 @@ void forSpans(const BlockMap& map, Band band, const Visit& visit) {
       const Mode mode = map.at(column, top / kBlockSide).mode;
       if (mode == Mode::kExact) continue;
       const int x = column * kBlockSide;
-      if (spans.empty() || spans.back().first != mode || spans.back().second.end != x) spans.push_back({mode, {top, x, x}});
+      if (spans.empty() || spans.back().first != mode || spans.back().second.end != x)
+        spans.push_back({mode, {top, x, x}});
       spans.back().second.end = std::min(x + kBlockSide, map.width);
     }
     for (int y = top; y < std::min(top + kBlockSide, band.end); ++y) {
@@ -59,7 +65,6 @@ uint64_t GroupModel::bytesFor(const Geometry& geometry, int tableBits) {
 }
 
 bool GroupModel::codeFlag(RangeCoder& coder, Flag flag, bool value) {
-  PART(0);
   Counter& counter = parameters_->counter(kFlagCounters, static_cast<int>(flag));
   value = coder.codeBit(value, counter.probability());
   counter.learn(value, 63);
@@ -76,9 +81,11 @@ void GroupModel::codePlane(RangeCoder& coder, const PlaneJob& job, BandStreams& 
   const Channels& channels = job.sources.channels;
   maps_[job.plane].code(coder, job.map, job.sources);
   job.canvas.paintBases(job.map, job.sources.references);
-  work_ += 40 * job.map.changedTiles.size();
+  work_ += kTileWork * job.map.changedTiles.size();
   job.map.forChangedBlocks([&](int column, int row) {
-    work_ += 400 + (job.map.at(column, row).mode == Mode::kPhoto ? 25 * kBlockSide * kBlockSide * channels.count : 0);
+    work_ +=
+        kBlockWork +
+        (job.map.at(column, row).mode == Mode::kPhoto ? kSampleWork * kBlockSide * kBlockSide * channels.count : 0);
   });
   if (job.banded) codeBands(coder, job, streams, tasks);
   drawings_.startPlane(job.plane, channels);
@@ -115,7 +122,8 @@ void GroupModel::codeBands(RangeCoder& coder, const PlaneJob& job, BandStreams& 
     RangeCoder own = coder.encodes() ? RangeCoder(streams.written[first + i]) : RangeCoder(inputs[i]);
     forSpans(job.map, band, [&](Mode mode, const Span& span) {
       if (mode == Mode::kPhoto)
-        photoModel(job, static_cast<int>(i)).codeSpan(own, job.canvas, job.sources.channels, band, span, sourceRow(job, span.y), nullptr);
+        photoModel(job, static_cast<int>(i))
+            .codeSpan(own, job.canvas, job.sources.channels, band, span, sourceRow(job, span.y), nullptr);
     });
     if (own.encodes()) own.finish();
   });

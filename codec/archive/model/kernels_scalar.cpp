@@ -54,7 +54,8 @@ void filter(std::span<const Tap> taps, const std::array<const int32_t*, 2>& weig
   for (int i = 0; i < count; ++i) {
     sums[i] = 0;
     for (size_t t = 0; t < taps.size(); ++t)
-      sums[i] = wrappingSum(sums[i], wrappingProduct(taps[t].samples[x + i] - taps[t].origin[x + i], weights[i % 2][t]));
+      sums[i] =
+          wrappingSum(sums[i], wrappingProduct(taps[t].samples[x + i] - taps[t].origin[x + i], weights[i % 2][t]));
   }
 }
 

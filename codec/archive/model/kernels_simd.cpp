@@ -37,7 +37,8 @@ void train(const int32_t* inputs, int count, const WeightSets& sets, int32_t ste
   const Ints d;
   const WeightSets targets = sets;
   for (int i = 0; i < count; i += static_cast<int>(hn::Lanes(d))) {
-    const auto change = hn::ShiftRight<14>(hn::Add(hn::Mul(hn::LoadU(d, inputs + i), hn::Set(d, step)), hn::Set(d, 8192)));
+    const auto change =
+        hn::ShiftRight<14>(hn::Add(hn::Mul(hn::LoadU(d, inputs + i), hn::Set(d, step)), hn::Set(d, 8192)));
     for (int32_t* set : targets) hn::StoreU(hn::Add(hn::LoadU(d, set + i), change), d, set + i);
   }
 }

@@ -35,7 +35,9 @@ struct LiteralModel::Literal {
   void hashContexts() {
     const Neighbours& near = around.near;
     const auto of = [&](uint32_t word) { return static_cast<uint32_t>(channelOf(word, channel())); };
-    const auto before = [&](uint32_t word) { return static_cast<uint32_t>(c > 0 ? channelOf(word, around.channels.channel[c - 1]) : 0); };
+    const auto before = [&](uint32_t word) {
+      return static_cast<uint32_t>(c > 0 ? channelOf(word, around.channels.channel[c - 1]) : 0);
+    };
     const uint32_t ground = of(around.background);
     contexts = {shortHashOf(known, near.left()),
                 shortHashOf(known, near.above()),
@@ -66,10 +68,9 @@ void LiteralModel::learnShape(uint32_t colour, const Surroundings& around) {
 
 uint32_t LiteralModel::code(RangeCoder& coder, uint32_t source, const Surroundings& around,
                             std::span<const uint32_t> refused) {
-  PART(3);
-  COUNT(8, 1);
   const ShapeSample& sample = sampleOf(around);
-  LiteralPredictors predictors(kernels_, parameters_, around, refused.front(), sample.shape == around.shape ? &sample : nullptr);
+  LiteralPredictors predictors(kernels_, parameters_, around, refused.front(),
+                               sample.shape == around.shape ? &sample : nullptr);
   Literal literal{around, refused, predictors};
   for (; literal.c < around.channels.count; ++literal.c) {
     const Channel& channel = literal.channel();
@@ -96,7 +97,7 @@ void LiteralModel::findBuckets(Literal& literal) const {
   std::array<uint64_t, kLiteralContexts> hashes{};
   for (uint32_t i = 0; i < kLiteralContexts; ++i) {
     hashes[i] = hashOf(literal.contexts[i], place * 16, i);
-    __builtin_prefetch(&buckets_[hashes[i]]);
+    prefetch(&buckets_[hashes[i]]);
   }
   const auto uses = [](const Bucket& bucket) { return (bucket[1] >> 4) + (bucket[1] & 15); };
   for (int i = 0; i < kLiteralContexts; ++i) {
@@ -131,11 +132,13 @@ bool LiteralModel::codeBit(RangeCoder& coder, bool one, const Literal& literal) 
     const auto [value, doubt] = literal.predictors[i];
     if (value == Prediction::kNone) continue;
     const int far = classOf(value >= middle ? value - middle : middle - 1 - value, bit);
-    counters[i] = &parameters_.counter(kPredictorCounters, (((i * 2 + later) * 4 + depth) * 8 + classOf(doubt, bit)) * 8 + far);
+    counters[i] =
+        &parameters_.counter(kPredictorCounters, (((i * 2 + later) * 4 + depth) * 8 + classOf(doubt, bit)) * 8 + far);
     decision.setInput(kNext + i, value >= middle ? counters[i]->logit() : -counters[i]->logit());
   }
   const int sides = literal.refusedSides();
-  decision.useTwice(kNext + kLiteralPredictors, parameters_.counter(kRefusalCounters, (isLast * 9 + std::min(bit, 8)) * 4 + sides));
+  decision.useTwice(kNext + kLiteralPredictors,
+                    parameters_.counter(kRefusalCounters, (isLast * 9 + std::min(bit, 8)) * 4 + sides));
 
   using enum LiteralPredictors::Kind;
   const auto holds = [&](int kind) { return literal.isPossible(literal.predictors[kind].value); };

@@ -16,7 +16,9 @@ class LiteralModel {
  public:
   LiteralModel(const Kernels& kernels, Parameters& parameters, int tableBits)
       : kernels_(kernels), parameters_(parameters), buckets_(tableBits), samples_(tableBits - 2) {}
-  static uint64_t bytesFor(int tableBits) { return uint64_t{2 * sizeof(Bucket) + sizeof(ShapeSample) / 4} << tableBits; }
+  static uint64_t bytesFor(int tableBits) {
+    return uint64_t{2 * sizeof(Bucket) + sizeof(ShapeSample) / 4} << tableBits;
+  }
 
   // `refused` lists the candidates that the word is not. There is at least one.
   uint32_t code(RangeCoder& coder, uint32_t source, const Surroundings& around, std::span<const uint32_t> refused);

@@ -43,7 +43,8 @@ void LiteralPredictors::predict(int c, uint32_t known) {
 void LiteralPredictors::learn(int c, int value) {
   const Channel& channel = around_.channels.channel[c];
   for (Prediction& prediction : predictions_) {
-    prediction.doubt = prediction.value == Prediction::kNone ? static_cast<int>(channel.mask) : absolute(value - prediction.value);
+    prediction.doubt =
+        prediction.value == Prediction::kNone ? static_cast<int>(channel.mask) : absolute(value - prediction.value);
     prediction.value = Prediction::kNone;
   }
   for (int& correction : corrections_) correction += value;
@@ -106,9 +107,16 @@ void LiteralPredictors::filter(int c, uint32_t known, int which) {
   const Channels& channels = around_.channels;
   const uint32_t background = around_.background;
   const uint32_t origin = which == 0 ? background : near.above();
-  const std::array words{known,           near.left(),    near.above(),    near.aboveLeft(),
-                         near.aboveRight(), near.at(-2, 0), near.at(0, -2), near.at(-2, -1),
-                         which == 0 ? ink_ : background, guess_};
+  const std::array words{known,
+                         near.left(),
+                         near.above(),
+                         near.aboveLeft(),
+                         near.aboveRight(),
+                         near.at(-2, 0),
+                         near.at(0, -2),
+                         near.at(-2, -1),
+                         which == 0 ? ink_ : background,
+                         guess_};
   Filter& filter = filters_[which];
   filter.inputs = {};
   filter.energy = 0;
@@ -120,14 +128,19 @@ void LiteralPredictors::filter(int c, uint32_t known, int which) {
       filter.energy += input * input;
     }
   }
-  const auto tint = [&](uint32_t word) { return channelOf(word, channels.channel[1]) - channelOf(word, channels.channel[2]); };
-  const auto isFringe = [&](uint32_t word) { return channels.count >= 3 && absolute(tint(word) - tint(background)) > 12; };
+  const auto tint = [&](uint32_t word) {
+    return channelOf(word, channels.channel[1]) - channelOf(word, channels.channel[2]);
+  };
+  const auto isFringe = [&](uint32_t word) {
+    return channels.count >= 3 && absolute(tint(word) - tint(background)) > 12;
+  };
   const int use = which * 4 + (channels.count == 1 ? 3 : c);
   filter.sets = parameters_.weightSets<kFilterInputs>(
       kFilterWeights,
       {use, use * 8 + packBits(isFringe(near.aboveRight()), isFringe(near.above()), isFringe(near.left())),
        use * 8 + packBits(near.aboveRight() == background, near.above() == background, near.left() == background),
-       use * 8 + packBits(near.above() == near.at(0, -2), near.above() == near.aboveLeft(), near.left() == near.aboveLeft())});
+       use * 8 + packBits(near.above() == near.at(0, -2), near.above() == near.aboveLeft(),
+                          near.left() == near.aboveLeft())});
   const Channel& channel = channels.channel[c];
   filter.origin = channelOf(origin, channel);
   filter.sum = std::clamp(kernels_.mix(filter.inputs.data(), kFilterInputs, filter.sets) >> 12, -1024, 1024);

@@ -38,7 +38,12 @@ class LiteralPredictors {
   // `guess` is the first candidate that was refused, and `sample` is null if the shape is new.
   LiteralPredictors(const Kernels& kernels, Parameters& parameters, const Surroundings& around, uint32_t guess,
                     const ShapeSample* sample)
-      : kernels_(kernels), parameters_(parameters), around_(around), guess_(guess), ink_(findInk(around)), sample_(sample) {}
+      : kernels_(kernels),
+        parameters_(parameters),
+        around_(around),
+        guess_(guess),
+        ink_(findInk(around)),
+        sample_(sample) {}
 
   [[nodiscard]] uint32_t ink() const { return ink_; }
   [[nodiscard]] const Prediction& operator[](int kind) const { return predictions_[kind]; }

@@ -1,7 +1,6 @@
 #include "codec/archive/model/map_model.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "codec/common/bytes.h"
 #include "codec/common/damage.h"
@@ -12,15 +11,6 @@ namespace {
 constexpr size_t kRecentBases = 24;
 constexpr int kNeighbourBases = 5;
 constexpr int kMaxNumberBits = 17;
-
-bool areEqual(WordView a, WordView b, const Region& area) {
-  for (int y = 0; y < area.height; ++y) {
-    uint32_t differences = 0;
-    for (int x = 0; x < area.width; ++x) differences |= *a.at(x, y) ^ *b.at(x, y);
-    if (differences != 0) return false;
-  }
-  return true;
-}
 
 bool isFlat(WordView words, const Region& area) {
   std::array<uint32_t, kBlockSide> row;
@@ -62,7 +52,7 @@ struct MapModel::Place {
     const WordView words = wordsOfBase(sources.references, map, base, area, spare);
     const WordView& previous = sources.references[kPreviousFrame];
     return packBits(base.isFill() || isFlat(words, area),
-                    base == Base::still() || areEqual(words, {previous.at(area.x, area.y), previous.stride}, area));
+                    base == Base::still() || areEqual(words, previous.from(area), area));
   }
   [[nodiscard]] int codedNeighbours() const {
     return packBits(isCoded(left), isCoded(above), isCoded(aboveRight), isCoded(aboveLeft));
@@ -76,7 +66,6 @@ MapModel::MapModel(const Kernels& kernels, Parameters& parameters, const PlaneGe
     : kernels_(kernels), parameters_(parameters), last_(plane), tileHistory_(plane.tiles()) {}
 
 void MapModel::code(RangeCoder& coder, BlockMap& map, const Sources& sources) {
-  PART(0);
   if (!coder.encodes()) map.forChangedBlocks([&](int column, int row) { map.at(column, row) = {}; });
   if (sources.isKey()) {
     std::ranges::fill(map.changedTiles, 1);
@@ -102,12 +91,12 @@ void MapModel::code(RangeCoder& coder, BlockMap& map, const Sources& sources) {
 
 bool MapModel::ask(RangeCoder& coder, Question question, bool answer, const std::array<int, 4>& contexts, int choice) {
   const auto kind = static_cast<int>(question);
-  PART(11 + kind);
   Decision<kMapInputs> decision;
   for (int i = 0; i < 4; ++i)
     decision.useTwice(2 * i, parameters_.counter(kMapCounters, (kind * 4 + i) * 1024 + contexts[i]));
-  const WeightSets sets = parameters_.weightSets<kMapInputs>(kMapWeights, {kind, kind * 16 + choice, kind * 16 + (contexts[0] & 15), kind * 16 + (contexts[1] & 15)});
-  return decision.code(coder, kernels_, answer, sets, K(MRATE, 16));
+  const WeightSets sets = parameters_.weightSets<kMapInputs>(
+      kMapWeights, {kind, kind * 16 + choice, kind * 16 + (contexts[0] & 15), kind * 16 + (contexts[1] & 15)});
+  return decision.code(coder, kernels_, answer, sets, 16);
 }
 
 void MapModel::codeTiles(RangeCoder& coder, BlockMap& map) {
@@ -117,20 +106,25 @@ void MapModel::codeTiles(RangeCoder& coder, BlockMap& map) {
   int surprises = 0;  // how many tiles differ from the last frame
   for (int y = 0, tile = 0; y < down; ++y) {
     for (int x = 0; x < across; ++x, ++tile) {
-      const auto inside = [&](int dx, int dy) { return x + dx >= 0 && x + dx < across && y + dy >= 0 && y + dy < down; };
+      const auto inside = [&](int dx, int dy) {
+        return x + dx >= 0 && x + dx < across && y + dy >= 0 && y + dy < down;
+      };
       const auto now = [&](int dx, int dy) { return inside(dx, dy) && map.changedTiles[tile + dy * across + dx] != 0; };
-      const auto then = [&](int dx, int dy) { return inside(dx, dy) && last_.changedTiles[tile + dy * across + dx] != 0; };
+      const auto then = [&](int dx, int dy) {
+        return inside(dx, dy) && last_.changedTiles[tile + dy * across + dx] != 0;
+      };
       const int near = packBits(now(-1, 0), now(0, -1), now(1, -1), now(-1, -1));
       const int before = packBits(then(-1, 0), then(0, -1), then(1, 0), then(0, 1), then(0, 0));
       const int history = tileHistory_[tile];
       const int count = std::min(bitWidth(changes), 7);
-      const bool changed = ask(
-          coder, Question::kTile, map.changedTiles[tile] != 0,
-          {(before * 2 + packBits(changes != 0)) * 16 + near, (history * 4) + (near >> 2),
-           (packBits(now(-2, 0), now(0, -2), now(2, -1)) * 8 + count) * 16 + near,
-           ((std::min(bitWidth(surprises), 3) * 4 + std::min(count, 3)) * 4 + (near >> 2)) * 16 +
-               packBits(then(0, 0), history != 0, then(1, 0) || then(0, 1) || then(-1, 0) || then(0, -1), then(1, 1) || then(-1, 1) || then(1, -1) || then(-1, -1))},
-          count);
+      const bool changed =
+          ask(coder, Question::kTile, map.changedTiles[tile] != 0,
+              {(before * 2 + packBits(changes != 0)) * 16 + near, (history * 4) + (near >> 2),
+               (packBits(now(-2, 0), now(0, -2), now(2, -1)) * 8 + count) * 16 + near,
+               ((std::min(bitWidth(surprises), 3) * 4 + std::min(count, 3)) * 4 + (near >> 2)) * 16 +
+                   packBits(then(0, 0), history != 0, then(1, 0) || then(0, 1) || then(-1, 0) || then(0, -1),
+                            then(1, 1) || then(-1, 1) || then(1, -1) || then(-1, -1))},
+              count);
       map.changedTiles[tile] = changed ? 1 : 0;
       tileHistory_[tile] = static_cast<uint8_t>(history << 1 | map.changedTiles[tile]);
       changes += changed ? 1 : 0;
@@ -140,7 +134,8 @@ void MapModel::codeTiles(RangeCoder& coder, BlockMap& map) {
 }
 
 Base MapModel::codeBase(RangeCoder& coder, Place& place) {
-  const std::array<Base, kNeighbourBases> neighbours{place.left.base, place.above.base, Base::still(), place.aboveRight.base, place.last.base};
+  const std::array<Base, kNeighbourBases> neighbours{place.left.base, place.above.base, Base::still(),
+                                                     place.aboveRight.base, place.last.base};
   const auto candidates = static_cast<int>(kNeighbourBases + recent_.size());
   int refusals = 0;
   int firstContent = 0;
@@ -158,26 +153,27 @@ Base MapModel::codeBase(RangeCoder& coder, Place& place) {
     if (!ask(coder, Question::kBase, place.own.base == base,
              {(farther * 8 + origin) * 16 + same, ((same >> 2) * 16 + place.codedNeighbours()) * 16 + looks,
               ((origin * 4 + firstContent) * 16 + looks) * 2 + (same >> 2 & 1),
-              (((std::min(origin, 3) * 4 + edges) * 4 + place.progress) * 4 + kindOf(base)) * 4 + kindOf(place.above.base)},
+              (((std::min(origin, 3) * 4 + edges) * 4 + place.progress) * 4 + kindOf(base)) * 4 +
+                  kindOf(place.above.base)},
              origin))
       continue;
-    if (i == 0 || base == Base::still()) return base;
-    std::erase(recent_, base);
-    recent_.insert(recent_.begin(), base);
-    recent_.resize(std::min(recent_.size(), kRecentBases));
+    if (i != 0 && base != Base::still()) remember(base);
     return base;
   }
   const Base base = codeNewBase(coder, place);
   place.content = place.contentOf(base);
+  remember(base);
+  return base;
+}
+
+void MapModel::remember(Base base) {
   std::erase(recent_, base);
   recent_.insert(recent_.begin(), base);
   recent_.resize(std::min(recent_.size(), kRecentBases));
-  return base;
 }
 
 Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
   const Base given = place.own.base;
-  PART(0);
   const int reference = place.sources.isKey() ? 0 : codeNumber(coder, 0, static_cast<int>(given.reference));
   if (reference == 0) {
     const Channels& channels = place.sources.channels;
@@ -188,9 +184,7 @@ Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
   }
   if (reference >= kReferences || (place.sources.available >> reference & 1) == 0) throw damageError(Damage::kValue);
   const Base from = place.left.mode == Mode::kPhoto && !place.left.base.isFill() ? place.left.base : Base::still();
-  const auto codeStep = [&](int use, int step) {
-    return unfold(codeNumber(coder, use, fold(step)));
-  };
+  const auto codeStep = [&](int use, int step) { return unfold(codeNumber(coder, use, fold(step))); };
   const int isSlot = reference >= kFirstSlot ? 1 : 0;
   const int dx = codeStep(1 + isSlot, given.dx() - from.dx());
   const int dy = codeStep(3 + isSlot * 2 + (dx != 0 ? 1 : 0), given.dy() - from.dy());
@@ -216,11 +210,14 @@ Mode MapModel::codeMode(RangeCoder& coder, const Place& place, Base base) {
   const int same = place.neighboursWith(base);
   const int looks = kindOf(base) * 4 + place.content;
   const int farther = packBits(isCoded(place.farLeft), isCoded(place.farAbove), isCoded(place.last));
-  const auto lastCoded = [&](int dx, int dy) { return place.row + dy < last_.rows && isCoded(last_.near(place.column + dx, place.row + dy)); };
+  const auto lastCoded = [&](int dx, int dy) {
+    return place.row + dy < last_.rows && isCoded(last_.near(place.column + dx, place.row + dy));
+  };
   const int before = packBits(lastCoded(-1, 0), lastCoded(0, -1), lastCoded(1, 0), lastCoded(0, 1), lastCoded(0, 0));
   if (!ask(coder, Question::kCoded, isCoded(place.own),
            {(farther * 4 + kindOf(base)) * 16 + coded, ((same >> 2) * 16 + coded) * 16 + looks,
-            (same * 16 + coded) * 4 + place.progress, (before * 4 + (coded >> 2)) * 8 + kindOf(base) * 2 + (place.content >> 1)},
+            (same * 16 + coded) * 4 + place.progress,
+            (before * 4 + (coded >> 2)) * 8 + kindOf(base) * 2 + (place.content >> 1)},
            same))
     return Mode::kExact;
   const auto of = [](const Block& block) { return static_cast<int>(block.mode); };

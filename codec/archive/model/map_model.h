@@ -39,16 +39,17 @@ class MapModel {
   bool ask(RangeCoder& coder, Question question, bool answer, const std::array<int, 4>& contexts, int choice);
   void codeTiles(RangeCoder& coder, BlockMap& map);
   Base codeBase(RangeCoder& coder, Place& place);
+  void remember(Base base);
   Base codeNewBase(RangeCoder& coder, const Place& place);
   Mode codeMode(RangeCoder& coder, const Place& place, Base base);
   int codeNumber(RangeCoder& coder, int use, int value);
 
   const Kernels& kernels_;
   Parameters& parameters_;
-  BlockMap last_;                     // the map of the last frame that changed this plane
-  std::vector<uint8_t> tileHistory_;  // whether each tile changed in those frames, the last in the lowest bit
-  std::vector<uint8_t> tileProgress_;
-  std::vector<Base> recent_;  // the latest first
+  BlockMap last_;                      // the map of the last frame that changed this plane
+  std::vector<uint8_t> tileHistory_;   // whether each tile changed in those frames, the last in the lowest bit
+  std::vector<uint8_t> tileProgress_;  // whether a block of each tile has changed so far
+  std::vector<Base> recent_;           // the latest first
 };
 
 }  // namespace rdv::archive

@@ -38,7 +38,6 @@ class Decision {
     const int error = (bit ? 65536 : 0) - static_cast<int>(probability);
     if (absolute(error) >= kMinError) kernels.train(inputs_.data(), kInputs, sets, error * rate >> 3);
     for (int i = 0; i < counterCount_; ++i) counters_[i]->learn(bit);
-    COUNT(7, 1);
     return bit;
   }
 

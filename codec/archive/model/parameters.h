@@ -51,11 +51,12 @@ inline constexpr Family kLineCounters = kParityCounters.next(kPhotoContexts * 2 
 inline constexpr int kCounters = kLineCounters.end();
 
 // These are the families of weights.
-inline constexpr Family kMapWeights{0, 4 * 64 * kMapInputs};
-inline constexpr Family kCandidateWeights = kMapWeights.next(4 * 64 * kCandidateInputs);
-inline constexpr Family kLiteralWeights = kCandidateWeights.next(4 * 64 * kLiteralInputs);
-inline constexpr Family kPhotoWeights = kLiteralWeights.next(4 * 64 * kPhotoInputs);
-inline constexpr Family kFilterWeights = kPhotoWeights.next(4 * 64 * kFilterInputs);
+inline constexpr int kChoices = 64;
+inline constexpr Family kMapWeights{0, kWeightSets* kChoices* kMapInputs};
+inline constexpr Family kCandidateWeights = kMapWeights.next(kWeightSets * kChoices * kCandidateInputs);
+inline constexpr Family kLiteralWeights = kCandidateWeights.next(kWeightSets * kChoices * kLiteralInputs);
+inline constexpr Family kPhotoWeights = kLiteralWeights.next(kWeightSets * kChoices * kPhotoInputs);
+inline constexpr Family kFilterWeights = kPhotoWeights.next(kWeightSets * kChoices * kFilterInputs);
 inline constexpr int kWeights = kFilterWeights.end();
 
 struct Parameters {
@@ -63,11 +64,11 @@ struct Parameters {
   std::array<Counter, kCounters> counters;
 
   Counter& counter(Family family, int index) { return counters[family.first + index]; }
-  // Each of the four choices picks one of 64 sets of its own.
+  // Each of the choices picks one of kChoices sets of its own.
   template <int kInputs>
   WeightSets weightSets(Family family, const std::array<int, kWeightSets>& choices) {
     WeightSets sets;
-    for (int i = 0; i < kWeightSets; ++i) sets[i] = &weights[family.first + (i * 64 + choices[i]) * kInputs];
+    for (int i = 0; i < kWeightSets; ++i) sets[i] = &weights[family.first + (i * kChoices + choices[i]) * kInputs];
     return sets;
   }
 };

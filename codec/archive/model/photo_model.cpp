@@ -23,13 +23,20 @@ struct TapPlace {
 
 // The first two taps are the only ones that depend on the samples just coded.
 constexpr auto kTapPlaces = std::to_array<TapPlace>({
-    {0, kOwn, -1, kAbove},      {0, kOwn, -2, kAbove},        {0, kAbove, -1, kAbove},      {0, kAbove, 1, kAbove},
-    {0, kFarAbove, 0, kAbove},  {0, kAbove, -2, kAbove},      {0, kAbove, 2, kAbove},       {0, kFarAbove, -1, kAbove},
-    {0, kFarAbove, 1, kAbove},  {0, kBase, 0, kBaseAbove},    {0, kBase, -1, kBaseAbove},   {0, kBase, 1, kBaseAbove},
-    {0, kBaseBelow, 0, kBaseAbove}, {0, kBaseAbove, -1, kBaseAbove}, {0, kBaseAbove, 1, kBaseAbove},
-    {1, kOwn, 0, kAbove},       {1, kOwn, -1, kAbove},        {1, kAbove, -1, kAbove},      {1, kAbove, 1, kAbove},
-    {1, kOwn, 1, kAbove},       {1, kBase, 0, kBaseAbove},    {1, kOwn, -2, kAbove},        {1, kFarAbove, 0, kAbove},
-    {2, kOwn, 0, kAbove},       {2, kOwn, -1, kAbove},        {2, kAbove, -1, kAbove},      {2, kAbove, 1, kAbove},
+    {0, kOwn, -1, kAbove},          {0, kOwn, -2, kAbove},
+    {0, kAbove, -1, kAbove},        {0, kAbove, 1, kAbove},
+    {0, kFarAbove, 0, kAbove},      {0, kAbove, -2, kAbove},
+    {0, kAbove, 2, kAbove},         {0, kFarAbove, -1, kAbove},
+    {0, kFarAbove, 1, kAbove},      {0, kBase, 0, kBaseAbove},
+    {0, kBase, -1, kBaseAbove},     {0, kBase, 1, kBaseAbove},
+    {0, kBaseBelow, 0, kBaseAbove}, {0, kBaseAbove, -1, kBaseAbove},
+    {0, kBaseAbove, 1, kBaseAbove}, {1, kOwn, 0, kAbove},
+    {1, kOwn, -1, kAbove},          {1, kAbove, -1, kAbove},
+    {1, kAbove, 1, kAbove},         {1, kOwn, 1, kAbove},
+    {1, kBase, 0, kBaseAbove},      {1, kOwn, -2, kAbove},
+    {1, kFarAbove, 0, kAbove},      {2, kOwn, 0, kAbove},
+    {2, kOwn, -1, kAbove},          {2, kAbove, -1, kAbove},
+    {2, kAbove, 1, kAbove},
 });
 constexpr std::array<size_t, kMaxComponents> kTapsOfChannel{15, 23, 27, 27};
 constexpr std::array<int8_t, kMaxTaps> kFirstPrior{12, 0, -7, 2};
@@ -39,13 +46,15 @@ constexpr int kOne = 1 << kTapWeightBits;
 constexpr std::array<int32_t, kMaxTaps> kFirstTopWeights{kOne};
 constexpr std::array<int32_t, kMaxTaps> kLaterTopWeights{kOne, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, kOne, -kOne};
 
-constexpr int kErrorLevels = 40;
+// The levels cover the errors of 16-bit samples.
+constexpr int kErrorLevels = 38;
 constexpr int kCueLevels = 8;
-constexpr int kCases = 3;
-constexpr int kSizeLevels = 84;
+constexpr int kCases = 3;  // A sample's surroundings are ordinary, still or flat.
+constexpr int kSizeLevels = 80;
 // Residuals of one size have frequencies for each SampleFacts::shade, and for what a SampleMixer leaves over.
 constexpr int kTailShade = 4;
 constexpr int kShades = 5;
+constexpr std::array<uint8_t, 8> kShadeOfFraction{0, 0, 1, 2, 2, 2, 1, 0};
 
 // Returns the smallest value that has this level of levelOf<2>.
 constexpr uint32_t sizeOfLevel(int level) { return level < 8 ? level : (4U + level % 4) << (level / 4 - 1); }
@@ -53,57 +62,18 @@ constexpr uint32_t sizeOfLevel(int level) { return level < 8 ? level : (4U + lev
 // A sample counts less in a lesson where larger errors are expected.
 constexpr auto kLessonScales = [] {
   std::array<int32_t, kSizeLevels> scales{};
-  for (int level = 0; level < kSizeLevels; ++level) scales[level] = std::max<int32_t>(24 * 256 * 32 / (sizeOfLevel(level) + 24), 1);
+  for (int level = 0; level < kSizeLevels; ++level)
+    scales[level] = std::max<int32_t>(24 * 256 * 32 / (sizeOfLevel(level) + 24), 1);
   return scales;
 }();
-
-// The rows that one channel's samples are coded from. Errors are in eighths.
-struct Rows {
-  bool isFirst;  // There is no channel before this one.
-  int32_t* own;
-  const int32_t* above;
-  const int32_t* base;
-  const int32_t* baseAbove;
-  int32_t* errors;
-  const int32_t* errorsAbove;
-  const int32_t* errorsFarAbove;
-  const int32_t* ownBefore;
-  const int32_t* baseBefore;
-  const int32_t* errorsBefore;
-
-  // Returns the prediction in eighths. It also returns 1 if that is the base because all around equals its own, 2 if it
-  // is the colour of a flat area, and otherwise 0.
-  [[nodiscard]] std::pair<int, int> predict(int x, const int32_t* weights, int32_t farSum, int mask) const {
-    const int left = own[x - 1];
-    const int changes = (left ^ base[x - 1]) | (own[x - 2] ^ base[x - 2]) | (above[x - 1] ^ baseAbove[x - 1]) |
-                        (above[x] ^ baseAbove[x]) | (above[x + 1] ^ baseAbove[x + 1]) |
-                        (isFirst ? 0 : ownBefore[x] ^ baseBefore[x]);
-    const int steps = (left ^ above[x - 1]) | (left ^ above[x]) | (left ^ above[x + 1]) |
-                      (isFirst ? 0 : ownBefore[x] ^ ownBefore[x - 1]);
-    const auto sum = static_cast<int32_t>(farSum + int64_t{weights[0]} * (left - above[x]) +
-                                          int64_t{weights[1]} * (own[x - 2] - above[x]));
-    const int fitted = std::clamp(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), 0, mask * 8);
-    const int isStill = packBits(changes == 0);
-    const int isFlat = packBits(steps == 0) & ~isStill;
-    return {fitted + isStill * (base[x] * 8 - fitted) + isFlat * (left * 8 - fitted), isStill + 2 * isFlat};
-  }
-
-  [[nodiscard]] int errorAround(int x) const {
-    const int32_t* up = errorsAbove + x;
-    return (4 * errors[x - 1] + 2 * errors[x - 2] + 3 * up[0] + 2 * (up[-1] + up[1]) + up[-2] + up[2] + errorsFarAbove[x]) >> 4;
-  }
-
-  // Returns a second hint at the error's size: the error of the channel before, or else the steps between neighbours.
-  [[nodiscard]] int cue(int x) const {
-    if (!isFirst) return (4 * errorsBefore[x] + errorsBefore[x - 1] + errorsBefore[x + 1]) / 3;
-    return 2 * (absolute(own[x - 1] - above[x - 1]) + absolute(above[x] - above[x - 1]) + absolute(above[x] - above[x + 1]));
-  }
-};
 
 }  // namespace
 
 // One channel of a part of a span, while it is being coded.
 struct PhotoModel::Piece {
+  Piece(const Channel& of, int index, const Span& part, bool top, const uint32_t* row, SampleMixer* sampleMixer)
+      : channel(of), c(index), span(part), isTop(top), source(row), mixer(sampleMixer) {}
+
   Channel channel;
   int c;
   Span span;
@@ -111,8 +81,14 @@ struct PhotoModel::Piece {
   const uint32_t* source;
   SampleMixer* mixer;
   std::array<const int32_t*, 2> weights{};  // for the even and the odd columns
-  std::array<int32_t, kPieceWidth> sums{};  // of all taps but the first two
-  std::array<int32_t, kPieceWidth> scales{};
+  // These have an element for each sample. All but the last are known before any sample is coded.
+  using Values = std::array<int32_t, kPieceWidth>;
+  Values sums;         // of all taps but the first two
+  Values errorsAbove;  // the weighted sum of the errors in the rows above
+  Values cues;         // a second hint at the size of the error
+  Values stillIfLeft;  // If the left neighbour has this value, all around the sample equals its base.
+  Values flatIfLeft;   // If it has this one, all around is flat.
+  Values scales{};     // how much the sample counts in the lesson
 };
 
 PhotoModel::PhotoModel(const Kernels& kernels, const GroupSettings& settings, int width)
@@ -134,7 +110,7 @@ void PhotoModel::gatherRows(const Canvas& canvas, const Channel& channel, int c,
     int32_t* to = samples(c, row);
     const uint32_t* words = plane.at(0, std::clamp(y, band.top, band.end - 1));
     const Channel used = y >= span.y || span.y > band.top ? channel : Channel{};
-    for (int x = span.first - 2; x < span.end + 2; ++x) to[x] = channelOf(words[x], used);
+    for (ptrdiff_t x = span.first - 2, end = span.end + 2; x < end; ++x) to[x] = channelOf(words[x], used);
     if (span.first == 0) to[-2] = to[-1] = row == kOwn ? samples(c, kAbove)[0] : to[0];
     if (span.end + 2 > width_) to[width_] = to[width_ + 1] = to[width_ - 1];
   };
@@ -148,13 +124,11 @@ void PhotoModel::gatherRows(const Canvas& canvas, const Channel& channel, int c,
 
 void PhotoModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Channels& channels, Band band,
                           const Span& span, const uint32_t* source, SampleMixer* mixer) {
-  PART(4);
-  COUNT(9, span.end - span.first);
   for (int c = 0; c < channels.count; ++c) {
     gatherRows(canvas, channels.channel[c], c, band, span);
     for (int first = span.first, end = 0; first < span.end; first = end) {
       end = std::min(span.end, (first / kPieceWidth + 1) * kPieceWidth);
-      Piece piece{channels.channel[c], c, {span.y, first, end}, span.y == band.top, source, mixer};
+      Piece piece(channels.channel[c], c, {span.y, first, end}, span.y == band.top, source, mixer);
       codePiece(coder, piece);
     }
   }
@@ -163,7 +137,7 @@ void PhotoModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Channel
   for (int c = 0; c < channels.count; ++c) {
     const int32_t* own = samples(c, kOwn);
     const uint32_t shift = channels.channel[c].shift;
-    for (int x = span.first, end = span.end; x < end; ++x) words[x] |= static_cast<uint32_t>(own[x]) << shift;
+    for (ptrdiff_t x = span.first, end = span.end; x < end; ++x) words[x] |= static_cast<uint32_t>(own[x]) << shift;
   }
 }
 
@@ -180,10 +154,15 @@ void PhotoModel::codePiece(RangeCoder& coder, Piece& piece) {
   taps[count] = {samples(c, kOwn), samples(c, kAbove)};
   const auto fits = std::span(fits_).subspan(((first / kPieceWidth * kMaxComponents + c) * 2 + y % 2) * 2, 2);
   for (int odd = 0; odd < 2; ++odd) {
-    if (fits[odd] == nullptr) fits[odd] = std::make_unique<LeastSquares>(std::span(c == 0 ? kFirstPrior : kLaterPrior).first(count));
-    piece.weights[odd] = !piece.isTop ? fits[odd]->weights() : c == 0 ? kFirstTopWeights.data() : kLaterTopWeights.data();
+    if (fits[odd] == nullptr)
+      fits[odd] = std::make_unique<LeastSquares>(std::span(c == 0 ? kFirstPrior : kLaterPrior).first(count));
+    piece.weights[odd] = !piece.isTop ? fits[odd]->weights()
+                         : c == 0     ? kFirstTopWeights.data()
+                                      : kLaterTopWeights.data();
   }
-  kernels_.filter(std::span(taps).subspan(2, count - 2), {piece.weights[0] + 2, piece.weights[1] + 2}, first, end - first, piece.sums.data());
+  kernels_.filter(std::span(taps).subspan(2, count - 2), {piece.weights[0] + 2, piece.weights[1] + 2}, first,
+                  end - first, piece.sums.data());
+  gatherHints(piece);
   codeSamples(coder, piece);
   if (piece.isTop || (piece.mixer == nullptr && (y / 2 & lessonMask_) != 0)) return;
   std::array<Features, 2> features;
@@ -209,30 +188,64 @@ int PhotoModel::codeMixed(RangeCoder& coder, const Piece& piece, int folded, int
   return small + residuals(facts.size, kTailShade).code(coder, folded - small, static_cast<int>(piece.channel.bits));
 }
 
+void PhotoModel::gatherHints(Piece& piece) {
+  const int c = piece.c;
+  const int first = piece.span.first;
+  const int y = piece.span.y;
+  const ptrdiff_t count = piece.span.end - first;
+  const int before = std::max(c - 1, 0);
+  const int32_t hasBefore = c > 0 ? -1 : 0;
+  const int32_t* above = samples(c, kAbove) + first;
+  const int32_t* base = samples(c, kBase) + first;
+  const int32_t* baseAbove = samples(c, kBaseAbove) + first;
+  const int32_t* ownBefore = samples(before, kOwn) + first;
+  const int32_t* baseBefore = samples(before, kBase) + first;
+  const int32_t* up = errors(c, y - 1) + first;
+  const int32_t* farUp = errors(c, y - 2) + first;
+  const int32_t* earlier = errors(before, y) + first;
+  RDV_VECTORISE
+  for (ptrdiff_t i = 0; i < count; ++i) {
+    const int32_t changes = (above[i - 1] ^ baseAbove[i - 1]) | (above[i] ^ baseAbove[i]) |
+                            (above[i + 1] ^ baseAbove[i + 1]) | ((ownBefore[i] ^ baseBefore[i]) & hasBefore);
+    const int32_t steps = absolute(above[i] - above[i - 1]) + absolute(above[i] - above[i + 1]);
+    piece.stillIfLeft[i] = base[i - 1] | (changes == 0 ? 0 : -1);
+    piece.flatIfLeft[i] = above[i] | ((steps | ((ownBefore[i] ^ ownBefore[i - 1]) & hasBefore)) == 0 ? 0 : -1);
+    piece.errorsAbove[i] = 3 * up[i] + 2 * (up[i - 1] + up[i + 1]) + up[i - 2] + up[i + 2] + farUp[i];
+    piece.cues[i] = ((6 * earlier[i] + earlier[i - 1] + earlier[i + 1]) >> 2 & hasBefore) | (3 * steps & ~hasBefore);
+  }
+}
+
 void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
   const int c = piece.c;
   const auto [y, first, end] = piece.span;
   const Channel channel = piece.channel;
   const auto mask = static_cast<int>(channel.mask);
-  const int before = std::max(c - 1, 0);
-  const Rows rows{c == 0,           samples(c, kOwn), samples(c, kAbove), samples(c, kBase),   samples(c, kBaseAbove),
-                  errors(c, y),     errors(c, y - 1), errors(c, y - 2),   samples(before, kOwn), samples(before, kBase),
-                  errors(before, y)};
+  int32_t* own = samples(c, kOwn);
+  int32_t* ownErrors = errors(c, y);  // in eighths
+  const int32_t* above = samples(c, kAbove);
+  const int32_t* base = samples(c, kBase);
   RangeCoder local = coder;  // The compiler can keep a copy in registers.
-  for (int x = first; x < end; ++x) {
-    const auto [fine, special] = rows.predict(x, piece.weights[x % 2], piece.sums[x - first], mask);
-    const int nearError = rows.errorAround(x);
-    const int level = std::min(levelOf<1>(nearError), kErrorLevels - 1);
-    const int cue = std::clamp(levelOf<1>(rows.cue(x)) - level + 3, 0, kCueLevels - 1);
-    const int parity = y % 2 * 2 + x % 2;
-    ErrorMean& mean = means_[(((c * 4 + parity) * kCases + special) * kErrorLevels + level) * kCueLevels + cue];
-    if (mean.updates == 0) mean.mean = nearError * 128;
-    const int size = std::min(levelOf<2>(mean.mean >> 5), kSizeLevels - 1);
+  for (int x = first, i = 0, left = own[x - 1], error = ownErrors[x - 1]; x < end; ++x, ++i) {
+    const int32_t* weights = piece.weights[i & 1];
+    const auto sum = static_cast<int32_t>(piece.sums[i] + int64_t{weights[0]} * (left - above[x]) +
+                                          int64_t{weights[1]} * (own[x - 2] - above[x]));
+    const int fitted = std::min(std::max(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), 0), mask * 8);
+    const int isStill = packBits(left == piece.stillIfLeft[i]);
+    const int isFlat = packBits(left == piece.flatIfLeft[i]) & ~isStill;
+    const int fine = fitted + (-isStill & (base[x] * 8 - fitted)) + (-isFlat & (left * 8 - fitted));
+    const int nearError = (4 * error + 2 * ownErrors[x - 2] + piece.errorsAbove[i]) >> 4;
+    const int level = levelOf<1>(nearError);
+    const int cue = std::min(std::max(levelOf<1>(piece.cues[i]) - level + 3, 0), kCueLevels - 1);
+    const int parity = (y & 1) * 2 + (i & 1);
+    ErrorMean& mean =
+        means_[(((c * 4 + parity) * kCases + isStill + 2 * isFlat) * kErrorLevels + level) * kCueLevels + cue];
+    if (mean.updates == 0) [[unlikely]]
+      mean.mean = nearError * 128;
+    const int size = levelOf<2>(mean.mean >> 5);
     const int prediction = (fine + 4) >> 3;
-    const int offset = fine - prediction * 8;
-    const int shade = special != 0 ? 3 : std::clamp(absolute(offset) - 1, 0, 2);
+    const int shade = kShadeOfFraction[fine & 7] + 3 * (isStill | isFlat);
     // The residual wraps around, and its sign is turned so that the likelier side comes first.
-    const int sign = offset > 0 ? -1 : 1;
+    const int sign = 1 - 2 * packBits(fine > prediction * 8);
     const int given = piece.source != nullptr ? channelOf(piece.source[x], channel) : 0;
     int folded = fold(((sign * (given - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2);
     if (piece.mixer != nullptr && size < SampleMixer::kMaxSize) {
@@ -242,11 +255,11 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
     } else {
       folded = residuals(size, shade).code(local, folded, static_cast<int>(channel.bits));
     }
-    rows.own[x] = (prediction + sign * unfold(folded)) & mask;
-    const int error = rows.errors[x] = absolute(rows.own[x] * 8 - fine);
+    own[x] = left = (prediction + sign * unfold(folded)) & mask;
+    ownErrors[x] = error = absolute(left * 8 - fine);
     mean.updates = std::min(mean.updates + 1, 255U);
     mean.mean += static_cast<uint32_t>((int64_t{error} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);
-    piece.scales[x - first] = kLessonScales[size];
+    piece.scales[i] = kLessonScales[size];
   }
   coder = local;
 }

@@ -43,12 +43,15 @@ class PhotoModel {
     uint32_t updates = 0;
   };
 
-  [[nodiscard]] int32_t* samples(int c, int row) { return &rows_[(c * (kSampleRows + kErrorRows) + row) * stride_ + 2]; }
+  [[nodiscard]] int32_t* samples(int c, int row) {
+    return &rows_[(c * (kSampleRows + kErrorRows) + row) * stride_ + 2];
+  }
   [[nodiscard]] int32_t* errors(int c, int y) { return samples(c, kSampleRows + (y & (kErrorRows - 1))); }
   void gatherRows(const Canvas& canvas, const Channel& channel, int c, Band band, const Span& span);
   void codePiece(RangeCoder& coder, Piece& piece);
   ResidualModel& residuals(int size, int shade);
   int codeMixed(RangeCoder& coder, const Piece& piece, int folded, int x, SampleFacts facts);
+  void gatherHints(Piece& piece);
   void codeSamples(RangeCoder& coder, Piece& piece);
 
   const Kernels& kernels_;

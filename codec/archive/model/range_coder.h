@@ -6,8 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "codec/archive/knobs.h"
-
 // The arithmetic coder of the `archive` codec. One class both encodes and decodes, so that each model is written once:
 // every call takes the value to encode, which a decoder ignores, and returns the value that was coded.
 namespace rdv::archive {
@@ -34,7 +32,6 @@ class RangeCoder {
   bool codeBit(bool bit, uint32_t probability) {
     const uint64_t ofOne = (range_ >> kProbabilityBits) * probability;
     if (!encodes()) bit = offset_ < ofOne;
-    PRICE((bit ? probability : 65536 - probability) / 65536.);
     narrow(bit ? 0 : ofOne, bit ? ofOne : range_ - ofOne);
     return bit;
   }
@@ -55,7 +52,6 @@ class RangeCoder {
       token = kTokens - 1 - above;
     }
     const uint64_t start = unit * starts[token];
-    PRICE(((token + 1 < kTokens ? starts[token + 1] : 32768) - starts[token]) / 32768.);
     narrow(start, (token + 1 < kTokens ? unit * starts[token + 1] : range_) - start);
     return token;
   }
@@ -80,7 +76,6 @@ class RangeCoder {
     const uint64_t unit = range_ >> bits;
     const uint32_t last = (1U << bits) - 1;
     if (!encodes()) value = static_cast<uint32_t>(std::min<uint64_t>(offset_ / unit, last));
-    PRICE(1. / (1 << bits));
     narrow(unit * value, value == last ? range_ - unit * value : unit);
     return value;
   }

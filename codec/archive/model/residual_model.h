@@ -12,7 +12,7 @@ namespace rdv::archive {
 // Returns about 2^kFractionBits times the logarithm to base 2. Small values are their own levels.
 template <int kFractionBits>
 constexpr int levelOf(uint32_t value) {
-  const int shift = std::max(bitWidth(value) - kFractionBits - 1, 0);
+  const int shift = bitWidth(value | 1U << kFractionBits) - kFractionBits - 1;
   return (shift << kFractionBits) + static_cast<int>(value >> shift);
 }
 
@@ -24,7 +24,7 @@ class ResidualModel {
   explicit ResidualModel(uint32_t expected);
 
   // The folded residual has at most `bits` bits.
-  int code(RangeCoder& coder, int folded, int bits) {
+  [[gnu::always_inline]] int code(RangeCoder& coder, int folded, int bits) {
     const int token = coder.codeToken(tokenOf(folded >> rawBits_), starts_);
     counts_[token] += kIncrement;
     if (--untilRebuild_ == 0) rebuild();

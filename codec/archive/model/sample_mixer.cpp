@@ -80,21 +80,23 @@ int SampleMixer::code(RangeCoder& coder, int folded, const SampleFacts& facts) {
     open &= ~same;
     const int phase = stage * 2 + std::min(turn, 1);
     const int ofSize = ((isLater * kMaxSize + facts.size) * 4 + facts.shade) * 8 + std::min(turn, 7);
-    const int ofKin = ((phase * 4 + countUpToThree(open & near.kin)) * 32 + (same & near.kin & 31)) * 2 + packBits(same != 0);
+    const int ofKin =
+        ((phase * 4 + countUpToThree(open & near.kin)) * 32 + (same & near.kin & 31)) * 2 + packBits(same != 0);
     const int ofTwins = (phase * 4 + countUpToThree(open & near.twins)) * 4 + countUpToThree(same & near.twins);
     Decision<kPhotoInputs> decision;
     decision.useTwice(0, parameters_.counter(kSizeCounters, ofSize));
     decision.use(2, parameters_.counter(kChromaCounters, (stage * 3 + std::min(turn, 2)) * 128 + same));
     decision.use(3, parameters_.counter(kKinCounters, ofKin));
     decision.use(4, parameters_.counter(kTwinCounters, ofTwins * 7 + facts.size / 4));
-    decision.use(5, parameters_.counter(kParityCounters, ((phase * 4 + facts.parity) * 16 + (same & 15)) * 4 + (open & 3)));
+    decision.use(
+        5, parameters_.counter(kParityCounters, ((phase * 4 + facts.parity) * 16 + (same & 15)) * 4 + (open & 3)));
     const auto history = [&](int i) -> uint8_t& { return (*lines[i])[(key - near.keys[0]) & 31]; };
     for (int i = 0; i < kPhotoContexts; ++i)
       decision.use(6 + i, parameters_.counter(kLineCounters, (i * 2 + isLater) * 256 + history(i)));
     const WeightSets sets = parameters_.weightSets<kPhotoInputs>(
-        kPhotoWeights,
-        {stage * 16 + turn, (stage * 4 + countUpToThree(same)) * 4 + countUpToThree(open), std::min(turn, 1) * 32 + facts.size,
-         stage * 16 + packBits(history(5) != 0, history(3) != 0, history(2) != 0, history(0) != 0)});
+        kPhotoWeights, {stage * 16 + turn, (stage * 4 + countUpToThree(same)) * 4 + countUpToThree(open),
+                        std::min(turn, 1) * 32 + facts.size,
+                        stage * 16 + packBits(history(5) != 0, history(3) != 0, history(2) != 0, history(0) != 0)});
     const bool right = decision.code(coder, kernels_, folded == turn, sets, 8);
     for (int i = 0; i < kPhotoContexts; ++i) history(i) = nextBitHistory(history(i), right);
     work_ += kTurnWork;

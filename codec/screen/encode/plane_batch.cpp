@@ -104,11 +104,8 @@ size_t bytesPerFrame(const Geometry& geometry, int plane, const Tuning& tuning) 
 }
 
 PlaneBatch::PlaneBatch(EncodeBackend& backend, const Geometry& geometry, int plane, const Tuning& tuning,
-                           const Capacity& capacity, uint8_t* arena)
-    : backend_(backend),
-      tuning_(tuning),
-      batch_(blankBatch(geometry, plane, tuning)),
-      blankPlans_(capacity.frames) {
+                       const Capacity& capacity, uint8_t* arena)
+    : backend_(backend), tuning_(tuning), batch_(blankBatch(geometry, plane, tuning)), blankPlans_(capacity.frames) {
   batch_.arena = arena;
   batch_.arenaCapacity = capacity.arenaBytes;
   memory_ = backend.allocate(carve(nullptr, capacity, batch_, blankPlans_));
