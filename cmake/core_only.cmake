@@ -2,6 +2,10 @@
 # headers only, so a cross build needs no library for its target.
 include(${CMAKE_CURRENT_LIST_DIR}/header_only.cmake)
 target_compile_definitions(PkgConfig::Highway INTERFACE HWY_COMPILE_ONLY_STATIC)
+# Without these, fmt links all of the C++ library's locales, and its code for types that no message holds. The first is
+# for fmt 9 and 10, and the second for later versions.
+target_compile_definitions(fmt::fmt INTERFACE "FMT_STATIC_THOUSANDS_SEPARATOR=','" FMT_USE_LOCALE=0 FMT_USE_FLOAT=0
+                                              FMT_USE_LONG_DOUBLE=0 FMT_USE_INT128=0)
 
 include(${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)

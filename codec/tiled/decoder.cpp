@@ -191,6 +191,11 @@ class CpuDecoder final : public Decoder {
   std::vector<Frame> frames_;  // a ring
 };
 
+// Leaves out the functions that only encode, so that link-time optimisation can drop them from a program that decodes.
+[[gnu::always_inline]] inline TileCoder decodingPart(const TileCoder& coder) {
+  return {.decode = coder.decode, .writeUnchanged = coder.writeUnchanged};
+}
+
 std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings, const TileCoder& coder) {
   requireHostDecoder(settings);
   // The decoder holds one picture, and a copy of each tile's data.
@@ -203,8 +208,9 @@ std::unique_ptr<Decoder> makeCpuDecoder(const DecoderSettings& settings, const T
 }  // namespace rdv::tiled
 
 // Defines the function that codec/registry.h declares for each tiled codec.
-#define RDV_DEFINE_DECODER(space)                                                                  \
-  std::unique_ptr<rdv::Decoder> rdv::space::makeCpuDecoder(const DecoderSettings& settings) {      \
-    return tiled::makeCpuDecoder(settings, settings.scalar ? scalarTileCoder() : simdTileCoder()); \
+#define RDV_DEFINE_DECODER(space)                                                                                   \
+  std::unique_ptr<rdv::Decoder> rdv::space::makeCpuDecoder(const DecoderSettings& settings) {                       \
+    return tiled::makeCpuDecoder(                                                                                   \
+        settings, settings.scalar ? tiled::decodingPart(scalarTileCoder()) : tiled::decodingPart(simdTileCoder())); \
   }
 RDV_FOR_EACH_TILED_CODEC(RDV_DEFINE_DECODER)

@@ -33,7 +33,7 @@ async function savedPixels(page: Page): Promise<Buffer> {
   return shell("ffmpeg -i saved.png -f rawvideo -pix_fmt rgba -");
 }
 
-for (const codec of ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle"]) {
+for (const codec of ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle", "archive"]) {
   test(`${codec} shows the source after seeks and after playing`, () => {
     shell(`rdvenc desk.mkv -c ${codec} --keyint 3 -o ${codec}.rdv`);
     return withPlayer(`${codec}.rdv`, async (page) => {

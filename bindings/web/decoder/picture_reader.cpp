@@ -66,7 +66,9 @@ void PictureReader::handOver(const Frame& frame) {
   const ptrdiff_t stride = ptrdiff_t{kRgbaBytes} * format.width;
   if (video_ != frame.video) {
     converter_.emplace(video, *findRgbLayout("rgba"));
-    rgba_.resize(static_cast<size_t>(stride) * format.height);
+    rgbaBlock_.reset();
+    rgbaBlock_ = allocateHost(static_cast<size_t>(stride) * format.height);
+    rgba_ = {rgbaBlock_.get(), static_cast<size_t>(stride) * format.height};
     lastDigests_.clear();
     video_ = frame.video;
   }

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "stream/playback/frame_table.h"
@@ -33,7 +34,8 @@ class PictureReader {
   std::shared_ptr<const VideoDescription> video_;  // of the last picture
   std::optional<RgbConverter> converter_;
   std::vector<uint64_t> lastDigests_;  // of its tiles
-  std::vector<uint8_t> rgba_;
+  Block rgbaBlock_{nullptr, nullptr};
+  std::span<uint8_t> rgba_;
 };
 
 }  // namespace rdv::web
