@@ -170,7 +170,9 @@ bool StreamDecoder::gatherBatch(int64_t last, const FrameFilter& wanted, Consume
     if (isWanted || frame.kind != FrameKind::kRepeat) {
       if (!batch_.video && decoder_.options().makeDecoder) {
         const Decoder& decoder = decoder_.decoderFor(coded->codec, frame.video->format);
-        maxBytes = std::max(maxBytes, decoder.batchBytes());
+        // A decoder that gains nothing from batches may take long for each frame, and the caller's plans can change
+        // only between batches.
+        maxBytes = decoder.batchFrames() == 1 ? 1 : std::max(maxBytes, decoder.batchBytes());
         maxWanted = std::max(maxWanted, decoder.batchFrames());
       }
       endsBatch = endsBatch || batch_.bytes + frame.bytes >= maxBytes;

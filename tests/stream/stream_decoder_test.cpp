@@ -76,6 +76,23 @@ TEST_F(StreamDecoding, PushedBytesMayBeCutAnywhere) {
   }
 }
 
+TEST_F(StreamDecoding, ASeekInArchiveCanBeGivenUpAfterEachFrame) {
+  file = recording.encode(CodecId::kArchive);
+  MemorySource source(file);
+  StreamDecoder decoder(source, Tolerance::kStrict);
+  decoder.seek(decoder.demuxer().summary().index.keyForFrame(9), 9);
+  int pictures = 0;
+  const auto wanted = [&](const Frame& frame) {
+    pictures += frame.kind == FrameKind::kRepeat ? 0 : 1;
+    return frame.number == 9;
+  };
+  while (collector.numbers.empty()) {
+    ASSERT_TRUE(decoder.decodeBatch(9, wanted, collector));
+    EXPECT_LE(std::exchange(pictures, 0), 1);
+  }
+  EXPECT_THAT(collector.numbers, ElementsAre(9));
+}
+
 TEST_F(StreamDecoding, PushedBytesThatEndTooSoonAreUnfinished) {
   for (const Tolerance tolerance : {Tolerance::kStrict, Tolerance::kSalvage}) {
     StreamDecoder decoder(tolerance);
