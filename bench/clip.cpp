@@ -1,7 +1,6 @@
 #include "bench/clip.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <numeric>
 
@@ -10,6 +9,7 @@
 #include "media/input/source.h"
 #include "pipeline/read/rdv_file.h"
 #include "platform/files/file_io.h"
+#include "platform/machine_memory.h"
 #include "stream/observer.h"
 #include "stream/stream_decoder.h"
 
@@ -17,7 +17,7 @@ namespace rdv::bench {
 namespace {
 
 // A clip is held twice while its pinned copy or a peer is measured, and the packets need room too.
-uint64_t maxClipBytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 3; }
+uint64_t maxClipBytes() { return machineMemoryBytes() / 3; }
 
 // Adds an empty picture for the frame. If the frame has another format, it adds a warning instead and returns false.
 bool addPicture(Clip& clip, int64_t number, const VideoDescription& video, FrameTime time) {

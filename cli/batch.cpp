@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <new>
 
 #include "cli/report/console.h"
@@ -14,7 +15,9 @@
 #include "core/runtime/parallel.h"
 #include "platform/files/file_io.h"
 #include "platform/files/folders.h"
+#include "platform/machine_memory.h"
 #include "platform/text.h"
+#include "platform/threads/memory_budget.h"
 #include "platform/threads/worker_pool.h"
 #include "platform/threads/worker_thread.h"
 
@@ -91,8 +94,17 @@ size_t chooseParallelJobs(const CommonFlags& flags, const Batch& batch) {
   // A file that is much larger than the others would run on alone, with only its share of the threads. So no more jobs
   // run at once than the number of times that the largest file fits into the total.
   const size_t usefulJobs = (totalBytes + largestBytes / 2) / largestBytes;
+  if (batch.memoryOfSerialJob) return std::clamp<size_t>(usefulJobs, 1, threadCount());
   return std::clamp<size_t>(std::min(usefulJobs, threadCount() / kThreadsPerJob), 1,
                             gpu ? kMaxJobsOnGpu : kMaxJobsOnCpu);
+}
+
+// Returns the batch's job, made to wait until it fits into half of the memory beside those that are running.
+Job waitingForMemory(const Batch& batch) {
+  return [&batch, budget = std::make_shared<MemoryBudget>(machineMemoryBytes() / 2)](const Context& context,
+                                                                                     Report& report) {
+    budget->run(batch.memoryOfSerialJob(context, report.input), [&] { batch.job(context, report); });
+  };
 }
 
 }  // namespace
@@ -110,6 +122,8 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
   Console console(tool, flags, batch);
 
   const size_t workerCount = chooseParallelJobs(flags, batch);
+  const bool limitsMemory = batch.memoryOfSerialJob && workerCount > 1 && flags.parallelJobs == 0;
+  const Job job = limitsMemory ? waitingForMemory(batch) : batch.job;
   RuntimeOptions runtime = flags.runtime;
   runtime.device.jobs = batch.tasks.size();
   if (flags.verbose) {
@@ -127,8 +141,7 @@ int runBatch(const std::string& tool, const CommonFlags& flags, const Batch& bat
         Report report{.input = task.input, .output = task.output, .passedOver = task.passedOver};
         OutputGuard jobGuard = guard.forJob(
             {task.output, accessLimitFor(task, batch), std::bind_front(&Console::warn, &console, i, task.input)});
-        runTask(task, batch.job, {runtime, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)},
-                report);
+        runTask(task, job, {runtime, jobGuard, interruption, std::bind_front(&Console::progress, &console, i)}, report);
         console.finish(i, std::move(report));
       }
     } catch (...) {

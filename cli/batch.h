@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Batch {
   std::vector<std::string> otherInputs;  // further files that the job reads, which must not be overwritten
   bool printsResults = false;            // the job prints its results to standard output
   bool sharesTerminal = false;           // another program uses the terminal, so no progress is drawn
+  // This is set for a job that keeps about one thread busy and takes much memory. It estimates that memory in bytes.
+  std::function<uint64_t(const Context& context, const std::string& input)> memoryOfSerialJob;
 };
 
 // Runs the job on each task, on several at once where that is faster. It reports each failure and goes on with the next
