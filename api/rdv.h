@@ -64,13 +64,13 @@ size_t rdv_frame_lay_out(rdv_frame* frame, void* block);
  *
  * `options` is NULL, or words such as "codec=rle rate=60" with spaces between:
  *
- *   codec=screen|rdvideo|dpcm-gr|diff-index|rle
+ *   codec=screen|rdvideo|dpcm-gr|diff-index|rle|archive
  *   effort=fast|default|max
  *   rate=30                    ticks a second, such as 60, 30000/1001 or 1000
  *   keyint=TIME                a key frame at least this often, such as 10 (seconds), 500ms or 2m; by default every
  *                              ten minutes if the picture changes
  *   seek-time=TIME             one core gets from a key frame to any frame of its group in about this time
- *   device=auto|cpu|cuda[:N]   auto encodes where the first frame is
+ *   device=auto|cpu|cuda[:N]   auto encodes where the first frame is; archive runs only on the CPU, and refuses cuda
  *   threads=N
  *   overwrite=0|1
  *
@@ -118,7 +118,7 @@ rdv_status rdv_writer_close(rdv_writer* writer);
  *
  * `options` has the same form as for writing:
  *
- *   device=auto|cpu|cuda[:N]   auto decodes where the frame is wanted
+ *   device=auto|cpu|cuda[:N]   auto decodes where the frame is wanted; archive runs only on the CPU, and refuses cuda
  *   threads=N
  *   max-memory=4G              the most that a decoder may allocate */
 typedef struct rdv_reader rdv_reader;

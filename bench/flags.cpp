@@ -62,7 +62,7 @@ void addPeer(Plan& plan, const std::string& name) {
 void addFlags(cli::CommandLine& line, Flags& flags) {
   using Value = const std::string&;
   Plan& plan = flags.plan;
-  line.option("-c,--codec", "LIST", "default: all",
+  line.option("-c,--codec", "LIST", "default: all but archive, which is slow",
               listSetter(plan.codecs, [](std::string_view name) { return &findCodec(name); }));
   line.option("-e,--effort", "LIST", "of fast, default and max (default)", listSetter(plan.efforts, parseEffort));
   line.option("--device", "LIST", "of cpu, cuda and cuda:N; auto is the CPU and the first GPU",
@@ -95,7 +95,7 @@ void addFlags(cli::CommandLine& line, Flags& flags) {
 Flags parseFlags(int argc, const char* const* argv) {
   cli::CommandLine line(kUsage, kExamples);
   Flags flags;
-  for (const CodecEntry& codec : codecs()) flags.plan.codecs.push_back(&codec);
+  for (const CodecEntry& codec : gpuCodecs()) flags.plan.codecs.push_back(&codec);
   addFlags(line, flags);
   flags.clips = line.parse(argc, argv);
   flags.help = line.help();

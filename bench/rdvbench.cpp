@@ -11,6 +11,7 @@
 #include "bench/run.h"
 #include "cli/report/print.h"
 #include "cli/tool.h"
+#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
 #include "media/ffmpeg/log.h"
 #include "platform/text.h"
@@ -21,9 +22,19 @@ namespace {
 
 constexpr const char* kTool = "rdvbench";
 
-// Returns the devices to measure on, where an empty index is the CPU. "auto" is the CPU and, if it works, the first
-// GPU.
+// A codec that runs only on the CPU would go unmeasured if all the devices were GPUs.
+void requireDeviceForEachCodec(const Flags& flags) {
+  const auto isGpu = [](DeviceRequest request) { return request.kind == DeviceRequest::Kind::kCuda; };
+  if (!std::ranges::all_of(flags.devices, isGpu)) return;
+  for (const CodecEntry* codec : flags.plan.codecs)
+    requireCodecRunsOn(flags.devices.front(), codec->id, ErrorKind::kUsage);
+}
+
+// Returns the devices to measure on, where an empty index is the CPU. "auto" is the CPU and, if it works and has
+// something to run, the first GPU.
 std::vector<CudaIndex> resolveDevices(const Flags& flags) {
+  const bool cpuOnly =
+      flags.plan.gpuPeers.empty() && std::ranges::all_of(flags.plan.codecs, runsOnlyOnCpu, &CodecEntry::id);
   std::vector<CudaIndex> devices;
   for (const DeviceRequest request : flags.devices) {
     if (request.kind == DeviceRequest::Kind::kCuda) {
@@ -33,7 +44,7 @@ std::vector<CudaIndex> resolveDevices(const Flags& flags) {
       continue;
     }
     devices.emplace_back();
-    if (request.kind == DeviceRequest::Kind::kCpu || flags.plan.scalar) continue;
+    if (request.kind == DeviceRequest::Kind::kCpu || flags.plan.scalar || cpuOnly) continue;
     try {
       gpu::useDevice(0);
       devices.emplace_back(0);
@@ -60,6 +71,7 @@ void printResult(const ClipResult& result, const Flags& flags, bool onlyClip) {
 int measureClips(Flags& flags) {
   const std::vector<std::string>& clips = flags.clips;
   if (clips.empty()) throw Error(ErrorKind::kUsage, "no clip is named");
+  requireDeviceForEachCodec(flags);
   flags.plan.devices = resolveDevices(flags);
   const bool hasGpu = std::ranges::any_of(flags.plan.devices, &CudaIndex::has_value);
   if (!hasGpu && !flags.allPeers && !flags.plan.gpuPeers.empty()) {

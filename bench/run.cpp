@@ -64,6 +64,7 @@ std::function<ResultRow(ResultRow)> measureLimit(const StagedClip& staged, CudaI
 void runCodecs(const StagedClip& staged, CudaIndex device, int threads, const Plan& plan, ClipResult& result) {
   const auto addShares = measureLimit(staged, device, threads, plan.budget, result);
   for (const CodecEntry* codec : plan.codecs) {
+    if (device && runsOnlyOnCpu(codec->id)) continue;
     for (const Effort effort : plan.efforts) {
       const std::string name(effortName(effort));
       const MeasureOptions options{effort, device, plan.scalar, plan.latency, plan.budget};

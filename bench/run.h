@@ -12,7 +12,7 @@
 // Runs all the measurements that rdvbench's flags ask for on one clip. bench/rdvbench.cpp calls it for each clip.
 namespace rdv::bench {
 
-// Says what to measure. Every combination of the lists is run.
+// Says what to measure. Every combination of the lists is run, except that a GPU leaves out the codecs that it lacks.
 struct Plan {
   std::vector<const CodecEntry*> codecs;
   std::vector<Effort> efforts;

@@ -20,6 +20,7 @@ constexpr auto kAdviceTexts = std::to_array<std::pair<Advice, std::string_view>>
     {kMakeAgain, "-f makes it again"},
     {kMakeAgainIfWhole, "-f makes it again if the source is whole"},
     {kAllowLoss, "--allow-loss stores the rest"},
+    {kUseCpu, "leave --device out"},
     {kEncodeFirst, "rdvenc makes one from a video"},
     {kSalvage, "rdvdec --salvage recovers the undamaged frames and sound"},
     {kSalvageToFiles, "--salvage with -o FILE.rdv writes every recording to a file"},

@@ -21,7 +21,7 @@
 // (core/runtime/runtime.h).
 namespace rdv {
 
-// How hard the `screen` encoder searches. The tiled codecs ignore it.
+// How hard the `screen` and `archive` encoders work. The tiled codecs ignore it.
 enum class Effort : uint8_t { kFast, kDefault, kMax };
 enum class Memory : uint8_t { kHost, kDevice };
 

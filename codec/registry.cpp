@@ -13,10 +13,18 @@ namespace {
 
 #define RDV_ENTRY(space, id, name) CodecEntry{CodecId::id, name},
 constexpr std::array kCodecs{RDV_FOR_EACH_CODEC(RDV_ENTRY)};
+constexpr std::array kGpuCodecs{RDV_FOR_EACH_GPU_CODEC(RDV_ENTRY)};
 
 }  // namespace
 
 std::span<const CodecEntry> codecs() { return kCodecs; }
+
+std::span<const CodecEntry> gpuCodecs() { return kGpuCodecs; }
+
+bool runsOnlyOnCpu(CodecId codec) {
+  const auto matches = [codec](const CodecEntry& entry) { return entry.id == codec; };
+  return std::ranges::any_of(kCodecs, matches) && std::ranges::none_of(kGpuCodecs, matches);
+}
 
 const CodecEntry& findCodec(std::string_view name) {
   std::string names;

@@ -14,9 +14,9 @@
 // namespaces defines makeCpuEncoder and makeCpuDecoder in codec/. Those of the shorter list also define makeGpuEncoder
 // and makeGpuDecoder in gpu/.
 #define RDV_FOR_EACH_CODEC(CODEC) \
-  RDV_FOR_EACH_GPU_CODEC(CODEC) \
+  RDV_FOR_EACH_GPU_CODEC(CODEC)   \
   CODEC(archive, kArchive, "archive")
-#define RDV_FOR_EACH_GPU_CODEC(CODEC)             \
+#define RDV_FOR_EACH_GPU_CODEC(CODEC)         \
   CODEC(screen, kScreen, "screen")            \
   CODEC(rdvideo, kRdvideo, "rdvideo")         \
   CODEC(dpcm_gr, kDpcmGr, "dpcm-gr")          \
@@ -31,6 +31,10 @@ struct CodecEntry {
 };
 
 std::span<const CodecEntry> codecs();
+// Returns those that also run on a GPU.
+std::span<const CodecEntry> gpuCodecs();
+// Returns false for a codec that this version lacks.
+bool runsOnlyOnCpu(CodecId codec);
 
 // Finds a codec by its name in any letter case. Throws ErrorKind::kUsage with the names that exist.
 const CodecEntry& findCodec(std::string_view name);

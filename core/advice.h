@@ -17,6 +17,7 @@ enum class Advice : uint8_t {
   kMakeAgain,
   kMakeAgainIfWhole,
   kAllowLoss,
+  kUseCpu,
   kEncodeFirst,
   kSalvage,
   kSalvageToFiles,

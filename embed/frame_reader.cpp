@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "embed/require.h"
+#include "gpu/codecs.h"
 #include "gpu/runtime/device.h"
 #include "stream/gather_frames.h"
 #include "stream/observer.h"
@@ -66,7 +67,10 @@ std::vector<int64_t> FrameReader::changedFrames() const {
 
 DecoderPlacement FrameReader::placementFor(SortedRequests requests, CudaIndex frameDevice) {
   const DeviceRequest request = options_.device;
-  const CudaIndex device = request.kind == DeviceRequest::Kind::kAuto   ? frameDevice
+  const CodecId codec = codecOf(requests.front().number);
+  requireCodecRunsOn(request, codec);
+  const CudaIndex device = runsOnlyOnCpu(codec)                         ? std::nullopt
+                           : request.kind == DeviceRequest::Kind::kAuto ? frameDevice
                            : request.kind == DeviceRequest::Kind::kCuda ? CudaIndex(request.index)
                                                                         : std::nullopt;
   if (device || frameDevice) gpu::useDevice(device ? *device : *frameDevice);

@@ -47,7 +47,9 @@ class FrameReader {
   Runtime runtime() { return pool_.runtime(); }
   std::shared_ptr<SpareDecoders>& spares() { return spares_; }
   [[nodiscard]] const KeyPoint& keyFor(int64_t number) const { return summary_.index.keyForFrame(number); }
-  // Chooses where these frames are decoded, given the device that holds their planes. It starts CUDA if that is needed.
+  [[nodiscard]] CodecId codecOf(int64_t number) const { return summary_.index.spans[keyFor(number).span].codec; }
+  // Chooses where these frames of one codec are decoded, given the device that holds their planes. It starts CUDA if
+  // that is needed.
   DecoderPlacement placementFor(SortedRequests requests, CudaIndex frameDevice);
   // Returns whether this frame is in the middle of a group, and at or shortly after the last one that was read.
   [[nodiscard]] bool goesOnAt(int64_t number) const;

@@ -60,13 +60,14 @@ std::vector<Group> divideIntoGroups(SortedRequests requests, CudaIndex frameDevi
   std::vector<Group> groups;
   while (!requests.empty()) {
     FrameReader& reader = *requests.front().reader;
-    SortedRequests ofReader = takeWhile(requests, [&](const FrameRequest& one) { return one.reader == &reader; });
-    const DecoderPlacement placement =
-        inFile(reader.name(), [&] { return reader.placementFor(ofReader, frameDevice); });
-    while (!ofReader.empty()) {
-      const KeyPoint& key = reader.keyFor(ofReader.front().number);
+    SortedRequests ofCodec = takeWhile(requests, [&, first = requests.front().number](const FrameRequest& one) {
+      return one.reader == &reader && reader.codecOf(one.number) == reader.codecOf(first);
+    });
+    const DecoderPlacement placement = inFile(reader.name(), [&] { return reader.placementFor(ofCodec, frameDevice); });
+    while (!ofCodec.empty()) {
+      const KeyPoint& key = reader.keyFor(ofCodec.front().number);
       groups.push_back(
-          {takeWhile(ofReader, [&](const FrameRequest& one) { return reader.keyFor(one.number) == key; }), placement});
+          {takeWhile(ofCodec, [&](const FrameRequest& one) { return reader.keyFor(one.number) == key; }), placement});
     }
   }
   return groups;

@@ -22,7 +22,11 @@ constexpr size_t kQueuedItems = 256;
 }  // namespace
 
 Recording::Recording(RecordingOptions options)
-    : options_(std::move(options)), pool_(options_.runtime.threads), devicePool_(gpu::allocateDevice) {}
+    : options_(std::move(options)), pool_(options_.runtime.threads), devicePool_(gpu::allocateDevice) {
+  const CodecId codec = options_.encoder.codec->id;
+  requireCodecRunsOn(options_.runtime.device, codec, ErrorKind::kUsage);
+  if (runsOnlyOnCpu(codec)) options_.runtime.device.kind = DeviceRequest::Kind::kCpu;
+}
 
 Recording::Recording(const std::string& path, RecordingOptions options) : Recording(std::move(options)) {
   if (std::error_code ignored; !options_.overwrite && !isStandardOutput(path) && !isStream(path) && isNameTaken(path) &&

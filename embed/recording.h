@@ -43,7 +43,7 @@ class Recording {
   // Returns an item with the frame's times and key flag, but no picture.
   StreamItem makeItem(const FrameTiming& timing);
   // Starts the encoder and the file at the first frame, and does nothing later. `frameDevice` is the GPU that holds the
-  // frame, which also encodes unless the options say otherwise.
+  // frame, which also encodes unless the options say otherwise or the codec runs only on the CPU.
   void prepare(const PictureFormat& format, CudaIndex frameDevice);
   // Gives the item a pooled picture, and returns the view through which the caller must fill it.
   const MutablePictureView& attachPicture(StreamItem& item, const PictureFormat& format, Memory memory);

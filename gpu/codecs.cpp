@@ -1,5 +1,6 @@
 #include "gpu/codecs.h"
 
+#include "core/advice.h"
 #include "gpu/runtime/device.h"
 
 namespace rdv {
@@ -10,8 +11,13 @@ struct GpuCodec {
   std::unique_ptr<Decoder> (*makeDecoder)(const DecoderSettings&);
 };
 
+Error cpuOnlyError(CodecId codec, ErrorKind kind) {
+  return {kind, "the " + codecName(codec) + " codec runs only on the CPU" + advise(Advice::kUseCpu)};
+}
+
 // In a build without CUDA, useDevice always throws.
 GpuCodec codecOnDevice(CodecId codec, int device) {
+  if (runsOnlyOnCpu(codec)) throw cpuOnlyError(codec, ErrorKind::kFailed);
   gpu::useDevice(device);
 #ifdef RDV_HAVE_CUDA
 #define RDV_FIND(space, id, name) \
@@ -22,6 +28,10 @@ GpuCodec codecOnDevice(CodecId codec, int device) {
 }
 
 }  // namespace
+
+void requireCodecRunsOn(DeviceRequest request, CodecId codec, ErrorKind kind) {
+  if (request.kind == DeviceRequest::Kind::kCuda && runsOnlyOnCpu(codec)) throw cpuOnlyError(codec, kind);
+}
 
 std::unique_ptr<Encoder> makeEncoder(CodecId codec, CudaIndex device, const EncoderSettings& settings) {
   if (!device || settings.scalar) return makeCpuEncoder(codec, settings);

@@ -67,12 +67,16 @@ std::optional<Content> Content::ofFile(std::optional<double> frames, const FileS
   const Index& index = file.index;
   if (!frames || index.frames == 0) return std::nullopt;
   Content content;
+  double cpuOnlyPixels = 0;
   // The index does not say how many of the bytes are sound.
   bool onlyScreen = index.trackPackets.empty();
   for (const FormatSpan& span : index.spans) {
-    content.pixels += static_cast<double>(span.frames) * span.video.format.width * span.video.format.height;
+    const double pixels = static_cast<double>(span.frames) * span.video.format.width * span.video.format.height;
+    content.pixels += pixels;
+    if (runsOnlyOnCpu(span.codec)) cpuOnlyPixels += pixels;
     onlyScreen = onlyScreen && span.codec == CodecId::kScreen;
   }
+  if (cpuOnlyPixels > 0) content.cpuOnlyShare = cpuOnlyPixels / content.pixels;
   const auto total = static_cast<double>(index.frames);
   content.pixels *= (1 - static_cast<double>(index.repeats) / total) * *frames / total;
   if (onlyScreen) content.screenBytes = static_cast<double>(file.bytes) * *frames / total;
@@ -84,18 +88,21 @@ bool gpuFinishesFirst(const Workload& work) {
   const Cost& pixel = work.direction == Direction::kEncode ? kEncodedPixel
                       : work.delivery == Delivery::kHost   ? kDownloadedPixel
                                                            : kDecodedPixel;
+  const double pixels =
+      work.content->pixels * (work.direction == Direction::kEncode ? 1 : 1 - work.content->cpuOnlyShare);
   const auto seconds = [&](double Cost::*device) {
-    return (work.content->pixels * pixel.*device + work.content->screenBytes * kByte.*device) / 1e9;
+    return (pixels * pixel.*device + work.content->screenBytes * kByte.*device) / 1e9;
   };
   const double onCpu = seconds(&Cost::core) / std::pow(work.threads, kThreadExponent);
   return kGpuStartSeconds / static_cast<double>(work.jobs) + seconds(&Cost::gpu) < onCpu;
 }
 
-void DeviceChooser::choose(Direction direction, Delivery delivery, const std::function<void(CudaIndex)>& make) {
+void DeviceChooser::choose(CodecId codec, Direction direction, Delivery delivery,
+                           const std::function<void(CudaIndex)>& make) {
   const DeviceRequest request = options_.device;
   const Workload work{direction, delivery, content_, threadCount(), request.jobs};
-  const bool triesGpu =
-      options_.requiresGpu() || (request.kind == DeviceRequest::Kind::kAuto && gpuFinishesFirst(work));
+  const bool triesGpu = options_.requiresGpu() ||
+                        (request.kind == DeviceRequest::Kind::kAuto && !runsOnlyOnCpu(codec) && gpuFinishesFirst(work));
   const bool onGpu = triesGpu && tryOnGpu(options_.requiresGpu(), options_.onGpuFallback, [&] { make(request.index); });
   if (!onGpu) make(std::nullopt);
   device_ = onGpu ? CudaIndex(request.index) : std::nullopt;
@@ -106,7 +113,7 @@ EncoderFactory DeviceChooser::encoders() {
   return [this](CodecId codec, EncoderSettings settings) {
     settings.scalar = options_.scalar;
     std::unique_ptr<Encoder> encoder;
-    choose(Direction::kEncode, Delivery::kHost,
+    choose(codec, Direction::kEncode, Delivery::kHost,
            [&](CudaIndex device) { encoder = makeEncoder(codec, device, settings); });
     // After a start on the CPU the job's pictures are not in pinned memory, so a later format stays on the CPU too.
     if (!device_) options_.device.kind = DeviceRequest::Kind::kCpu;
@@ -118,7 +125,7 @@ DecoderFactory DeviceChooser::decoders() {
   return [this](CodecId codec, DecoderSettings settings) {
     settings.scalar = options_.scalar;
     std::unique_ptr<Decoder> decoder;
-    choose(Direction::kDecode, settings.delivery,
+    choose(codec, Direction::kDecode, settings.delivery,
            [&](CudaIndex device) { decoder = makeDecoder(codec, device, settings); });
     return decoder;
   };

@@ -13,10 +13,11 @@ namespace rdv {
 
 enum class Direction : uint8_t { kEncode, kDecode };
 
-// Says how much there is to code. A codec's time follows these two figures, and hardly the number of frames.
+// Says how much there is to code. A codec's time follows these figures, and hardly the number of frames.
 struct Content {
-  double pixels = 0;       // of all frames that differ from the one before
-  double screenBytes = 0;  // their size with the `screen` codec, or 0 if that is not known
+  double pixels = 0;        // of all frames that differ from the one before
+  double screenBytes = 0;   // their size with the `screen` codec, or 0 if that is not known
+  double cpuOnlyShare = 0;  // the share of those pixels that is stored with a codec which no GPU decodes
 
   // Both return nothing if the number of frames is not known. The first assumes that every second frame changes. The
   // second takes the frames to be like the rest of their file.
@@ -40,7 +41,7 @@ struct Workload {
 bool gpuFinishesFirst(const Workload& work);
 
 // Makes the encoders or decoders of one job, each on the device that the user has asked for. With "auto" it tries the
-// GPU if that should finish first, and falls back to the CPU.
+// GPU if that should finish first, and falls back to the CPU. A codec that runs only on the CPU never starts CUDA.
 class DeviceChooser {
  public:
   DeviceChooser(RuntimeOptions options, std::optional<Content> content)
@@ -61,7 +62,7 @@ class DeviceChooser {
   [[nodiscard]] CudaIndex device() const { return device_; }
 
  private:
-  void choose(Direction direction, Delivery delivery, const std::function<void(CudaIndex)>& make);
+  void choose(CodecId codec, Direction direction, Delivery delivery, const std::function<void(CudaIndex)>& make);
 
   RuntimeOptions options_;
   std::optional<Content> content_;

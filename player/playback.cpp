@@ -29,6 +29,7 @@ Playback::Playback(const std::string& path, const PlaySettings& settings, const 
       indexer_(spool_, options.maxMemory),
       metadata_(indexer_.reader().metadata()),
       firstVideo_(indexer_.reader().video()),
+      firstCodec_(indexer_.reader().codec()),
       transport_(indexer_.frameTable(), cache_, settings),
       prefetcher_(std::in_place, spool_, indexer_.frameTable(), cache_, options) {
   if (namesServer(path)) transport_.goLive();

@@ -22,6 +22,7 @@ class Playback {
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] const VideoDescription& firstVideo() const { return firstVideo_; }
+  [[nodiscard]] CodecId firstCodec() const { return firstCodec_; }
 
   // Starts the threads, which may call `wake` until `stop`. Pictures are decoded on `device`, or else on the CPU.
   void start(CudaIndex device, bool withSound, const WakeCallback& wake);
@@ -49,6 +50,7 @@ class Playback {
   FrameIndexer indexer_;
   Metadata metadata_;
   VideoDescription firstVideo_;
+  CodecId firstCodec_;
   PictureCache cache_;
   Transport transport_;
   std::optional<Prefetcher> prefetcher_;

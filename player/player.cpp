@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "gpu/codecs.h"
 #include "platform/scope_exit.h"
 #include "platform/wall_clock.h"
 #include "player/headless_output.h"
@@ -87,13 +88,16 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   settings.paused = settings.paused || screenshot;
   Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
                     context.runtimeOptions);
+  requireCodecRunsOn(context.runtimeOptions.device, playback.firstCodec());
   const std::unique_ptr<VideoOutput> output =
       options.headless ? makeHeadlessOutput(playback, context.runtimeOptions.device)
                        : makeWindowOutput(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
   report.playbackStats = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const ScopeExit stopThreads([&] { playback.stop(); });
-  playback.start(deviceForTextures(context.runtimeOptions), sound, [&] { output->wake(); });
+  const CudaIndex device =
+      runsOnlyOnCpu(playback.firstCodec()) ? std::nullopt : deviceForTextures(context.runtimeOptions);
+  playback.start(device, sound, [&] { output->wake(); });
   run(options, playback, *output, context, report);
   playback.fillReport(report);
   if (screenshot && playback.transport().picture()) {

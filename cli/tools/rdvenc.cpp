@@ -1,11 +1,15 @@
 // The rdvenc tool. It encodes each input as an .rdv file, or with --join joins .rdv files into one. docs/commands.md
 // describes it.
 
+#include <algorithm>
+
 #include "cli/batch.h"
 #include "cli/usage_hints.h"
+#include "gpu/codecs.h"
 #include "jobs/encode.h"
 #include "jobs/join/join.h"
 #include "jobs/salvage/salvage.h"
+#include "pipeline/read/input.h"
 
 namespace rdv::cli {
 namespace {
@@ -63,6 +67,21 @@ void applyEncoderFlags(const EncoderOptions& given, EncodeOptions& options) {
   if (given.effort != kEffortNotGiven || given.keyInterval || given.seekTime) options.copying = GroupCopying::kNever;
 }
 
+// Returns the memory that encoding an input with `archive` may take, with an encoder on each of the job's threads. The
+// figures are a little above what was measured from 640x360 to 3840x2160.
+uint64_t estimateArchiveMemory(const InputOptions& options, const Context& context, const std::string& input) {
+  constexpr uint64_t kFixedBytes = uint64_t{192} << 20;
+  constexpr uint64_t kPictures = 36;
+  try {
+    const PictureFormat format = openInput(input, options, context)->firstVideo().format;
+    // The models widen narrower words to 32 bits.
+    const uint64_t pictureBytes = std::max<uint64_t>(format.bytes(), sizeof(uint32_t) * format.width * format.height);
+    return (kFixedBytes + kPictures * pictureBytes) * context.runtimeOptions.threads;
+  } catch (const Error&) {
+    return 0;  // The job reports what is wrong with its input.
+  }
+}
+
 int run(int argc, const char* const* argv) {
   CommandLine line(kUsage, kExamples);
   Flags flags;
@@ -72,6 +91,7 @@ int run(int argc, const char* const* argv) {
   if (!inputs) return kExitOk;
   if (flags.noAudio) flags.encode.input.tracks = TrackFilter::kNoAudio;
   applyEncoderFlags(flags.encoder, flags.encode);
+  requireCodecRunsOn(common.runtime.device, flags.encode.encoder.codec->id, ErrorKind::kUsage);
   refuseOtherFormatName(flags.output);
   if (!flags.output) refuseOutputAsInput(*inputs, hasRdvExtension);
 
@@ -84,6 +104,8 @@ int run(int argc, const char* const* argv) {
     batch = {tasksForFilesAndFolders(
                  *inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
              std::bind_front(encodeFile, flags.encode)};
+    if (flags.encode.encoder.codec->id == CodecId::kArchive)
+      batch.memoryOfSerialJob = std::bind_front(estimateArchiveMemory, flags.encode.input);
   }
   batch.job = std::bind_front(suggestSalvage, batch.job);
   assignOutputs(batch.tasks, flags.output, ".rdv");

@@ -14,6 +14,7 @@
 #include "cli/report/text.h"
 #include "cli/signals.h"
 #include "cli/usage_hints.h"
+#include "gpu/codecs.h"
 #include "jobs/record/record_gl.h"
 #include "jobs/record/record_screen.h"
 #include "media/input/raw_format.h"
@@ -105,6 +106,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
     throw Error(ErrorKind::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
   refuseOtherFormatName(flags.output);
   RecordOptions& options = flags.record;
+  requireCodecRunsOn(common.runtime.device, options.encoder.codec->id, ErrorKind::kUsage);
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
   options.onServing = [](const std::string& address) {

@@ -41,6 +41,15 @@ TimeSpan findSpan(const RdvFile& file, const Selection& selection) {
   return cutter.span();
 }
 
+// Refuses a GPU for a codec that lacks one before any work is done, as far as the file tells that in advance.
+void requireCodecsRunOn(DeviceRequest device, const RdvFile& file, const Selection& selection) {
+  inFile(file.name(), [&] {
+    requireCodecRunsOn(device, file.reader().codec());
+    if (file.summary() == nullptr || !selection.whole()) return;
+    for (const FormatSpan& span : file.summary()->index.spans) requireCodecRunsOn(device, span.codec);
+  });
+}
+
 // Leaves out each frame that has the same pixels as the last one that it passed on.
 class ChangedFramesOnly final : public Consumer {
  public:
@@ -73,6 +82,7 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
       runtimeOptions_(context.runtimeOptions),
       firstVideo_(file_.reader().video()),
       firstCodec_(file_.reader().codec()) {
+  if (pixels != PixelMode::kListed) requireCodecsRunOn(runtimeOptions_.device, file_, options.selection);
   file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
                               .maxMemory = context.runtimeOptions.maxMemory,
                               .makeDecoder = pixels == PixelMode::kListed ? nullptr : chooser_.decoders(),
@@ -94,7 +104,7 @@ std::optional<Content> RdvInput::expectedContent() const {
 
 // With a second format, a later decoder might not fit on the device, and there would be no way back.
 bool RdvInput::deliverOnGpu(int device) {
-  if (summary() == nullptr || summary()->index.spans.size() != 1) return false;
+  if (summary() == nullptr || summary()->index.spans.size() != 1 || runsOnlyOnCpu(firstCodec_)) return false;
   const DecoderOptions toHost = file_.decoder().batchDecoder().options();
   DecoderOptions onDevice = toHost;
   onDevice.delivery = Delivery::kDevice;

@@ -24,8 +24,8 @@ class Prefetcher {
   // Borrows the source, the table and the cache.
   Prefetcher(ByteSource& source, FrameTable& frameTable, PictureCache& cache, const RuntimeOptions& options);
 
-  // Decodes on that GPU, or else on the CPU. After a failure on the GPU it moves to the CPU, unless the options require
-  // a GPU.
+  // Decodes on that GPU, or else on the CPU. After a failure on the GPU, or at a codec that runs only on the CPU, it
+  // moves to the CPU, unless the options require a GPU.
   void start(CudaIndex device, WakeCallback wake);
   void rethrow() { worker_.rethrow(); }
 

@@ -8,7 +8,7 @@ from speed.report import Figures, Report, ratio
 
 RDVENC = ("rdvenc", "-q", "--device", "cpu", "--no-audio")
 RDVDEC = ("rdvdec", "-q", "--device", "cpu")
-CODECS = ["screen", "rdvideo", "diff-index", "rle", "dpcm-gr"]
+CODECS = ["screen", "rdvideo", "diff-index", "rle", "dpcm-gr", "archive"]
 
 
 class Export(NamedTuple):

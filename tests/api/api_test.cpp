@@ -80,6 +80,29 @@ TEST_F(Library, TimesSizesFormatsAndStridesMayVary) {
                                    HasSubstr(R"("time":0.52,)")));
 }
 
+TEST_F(Library, ArchiveIsWrittenAndReadOnTheCpuAlone) {
+  const std::string cpuOnly = "the archive codec runs only on the CPU";
+  expectFailure(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "codec=archive device=cuda"), RDV_INVALID, cpuOnly);
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "codec=archive rate=10 keyint=1"), RDV_OK);
+  for (int number = 0; number < 30; ++number) {
+    std::string pixels = frames(number, number + 1);
+    const rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+    ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK) << rdv_last_error();
+  }
+  ASSERT_EQ(close(), RDV_OK);
+  EXPECT_THAT(ok("rdvdec --info a.rdv"), HasSubstr("archive"));
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("a.rdv").c_str(), nullptr), RDV_OK);
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+  for (const int number : {29, 28, 28, 0, 9, 10, 3}) {
+    ASSERT_EQ(rdv_reader_read(reader, number, &frame), RDV_OK) << rdv_last_error();
+    EXPECT_TRUE(pixels == frames(number, number + 1)) << number;
+  }
+  rdv_reader_close(std::exchange(reader, nullptr));
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("a.rdv").c_str(), "device=cuda"), RDV_OK);
+  expectFailure(rdv_reader_read(reader, 0, &frame), RDV_FAILED, cpuOnly);
+}
+
 TEST_F(Library, BadCallsAreNamedAndChangeNothing) {
   const std::string path = pathOf("a.rdv");
   expectFailure(rdv_writer_open(&writer, path.c_str(), "speed=9"), RDV_INVALID, "speed=9");
@@ -297,6 +320,34 @@ TEST_F(GpuLibrary, EncodingAgainOnTheDeviceGivesTheCpusFile) {
     ok("rdvenc -f clip.rdv --device cpu -o cpu.rdv " + flags);
     ok("rdvenc -f clip.rdv --device cuda -o cuda.rdv " + flags);
     EXPECT_TRUE(read("cpu.rdv") == read("cuda.rdv")) << flags;
+  }
+}
+
+TEST_F(GpuLibrary, ArchiveTakesAndGivesDeviceMemoryThroughTheCpu) {
+  std::string pixels;
+  rdv_frame frame = frameIn(pixels, 64, 48, "bgr0");
+  frame.flags = RDV_ON_DEVICE;
+  const Block block = gpu::allocateDevice(kFrameBytes);
+  rdv_frame_lay_out(&frame, block.get());
+  ASSERT_EQ(rdv_writer_open(&writer, pathOf("a.rdv").c_str(), "codec=archive rate=10"), RDV_OK);
+  for (int number = 0; number < 10; ++number) {
+    gpu::copyBytes(block.get(), frames(number, number + 1).data(), kFrameBytes);
+    ASSERT_EQ(rdv_writer_write(writer, &frame), RDV_OK) << rdv_last_error();
+  }
+  EXPECT_STREQ(rdv_writer_device(writer), "cpu");
+  ASSERT_EQ(close(), RDV_OK);
+
+  // One call reads from both codecs of a file, of which the GPU decodes only the second.
+  ok("rdvenc clip.raw --raw 64x48:bgr0@10 --from 1 -o b.rdv && rdvenc --join --no-gaps a.rdv b.rdv -o both.rdv");
+  ASSERT_EQ(rdv_reader_open(&reader, pathOf("both.rdv").c_str(), nullptr), RDV_OK);
+  const std::array<int64_t, 3> numbers{25, 3, 4};
+  std::array<rdv_frame, 3> batch{frame, frame, frame};
+  std::vector<Block> blocks;
+  for (rdv_frame& one : batch) rdv_frame_lay_out(&one, blocks.emplace_back(gpu::allocateDevice(kFrameBytes)).get());
+  ASSERT_EQ(rdv_reader_read_frames(reader, numbers.data(), batch.data(), 3), RDV_OK) << rdv_last_error();
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    gpu::copyBytes(pixels.data(), blocks[i].get(), kFrameBytes);
+    EXPECT_TRUE(pixels == frames(numbers[i], numbers[i] + 1)) << numbers[i];
   }
 }
 

@@ -76,10 +76,10 @@ class GlCapture : public Workspace, public testing::WithParamInterface<std::stri
 
 TEST_P(GlCapture, EverySwapIsRecordedExactlyAndTheStateStays) {
   for (const std::string api : {"gl", "es"}) {
-    for (const std::string codec : {"screen", "rdvideo"}) {
+    for (const std::string codec : {"screen", "rdvideo", "archive"}) {
       const std::string json =
           ok(recorder() + "--json -c " + codec + " -- sh -c 'egl_program " + api + " 20 131 67 >drawn'");
-      EXPECT_EQ(valueIn(json, "device"), '"' + GetParam() + '"');
+      EXPECT_EQ(valueIn(json, "device"), '"' + (codec == "archive" ? "cpu" : GetParam()) + '"');
       EXPECT_TRUE(recorded("--frames :20") == read("drawn")) << api;
       EXPECT_TRUE(read("drawn") == ok("egl_program " + api + " 20 131 67")) << api;
     }

@@ -146,6 +146,15 @@ TEST_F(ReadingManyFiles, OneCallServesFilesOfAnyCodecWithAnyThreadsAndMemory) {
   }
 }
 
+TEST_F(ReadingManyFiles, OneCallServesAFileThatMixesArchiveWithOtherCodecs) {
+  makeClip();
+  ok("rdvenc clip.rdv --to 1.5 -c archive --keyint 1 -o a.rdv && rdvenc clip.rdv --from 1.5 -c screen -o b.rdv");
+  ok("rdvenc --join a.rdv b.rdv -o both.rdv");
+  add("both.rdv", "threads=4");
+  EXPECT_EQ(readInTurn({29, 3, 14, 15, 0, 17, 11}), RDV_OK) << rdv_last_error();
+  EXPECT_EQ(readInTurn({12, 13, 14, 15, 16}), RDV_OK) << rdv_last_error();
+}
+
 TEST_F(ReadingManyFiles, AFailureNamesItsFileAndFrameAndTheReadersGoOn) {
   makeClip();
   std::string bytes = read("clip.rdv");

@@ -37,6 +37,15 @@ assert_measured() { # CONDITION
   done
 }
 
+@test "archive is measured only when it is named, and only on the CPU" {
+  rdvbench clip.nut --device cpu --seconds 0 --json >report
+  assert_measured '[.results[].codec] == ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle"]'
+  run -0 --separate-stderr rdvbench clip.nut -c archive --seconds 0 --json
+  assert_report '[.results[] | .codec, .device] == ["archive", "cpu"]'
+  assert_equal "${stderr?}" ""
+  fails 2 "the archive codec runs only on the CPU" rdvbench clip.nut -c screen,archive --device cuda
+}
+
 @test "it counts the bytes that rdvenc writes" {
   # From standard input, rdvenc adds no stamp of the source file.
   rdvenc - -q -c rdvideo -o - <clip.nut | wc -c >written

@@ -40,6 +40,13 @@ TEST_F(GpuBenchCommand, RoundTripsThroughNvcomp) {
   for (const json& result : results) EXPECT_GT(result.at("ratio"), 1) << result.at("codec");
 }
 
+TEST_F(GpuBenchCommand, MeasuresArchiveOnTheCpuAlone) {
+  makeSource();
+  const json results = json::parse(ok("rdvbench clip.nut -c archive,rle --seconds 0 --json")).at("results");
+  ASSERT_EQ(results.size(), 4);  // `rle` also has two rows on the GPU, for device memory and pinned memory.
+  for (const json& result : results) EXPECT_TRUE(result.at("codec") == "rle" || result.at("device") == "cpu") << result;
+}
+
 // tests/packaging/manual.bats runs the page's other examples.
 TEST_F(GpuBenchCommand, TheExamplesOfTheManualRun) {
   std::filesystem::copy_file("docs/rdvbench.md", pathOf("page.md"));

@@ -42,7 +42,7 @@ key_saves_a_screenshot() { xdotool key s && compgen -G '*.png'; }
 @test "a late viewer sees the screen with every codec" {
   start_display 64x48x24
   local codec
-  for codec in screen rdvideo dpcm-gr diff-index rle; do
+  for codec in screen rdvideo dpcm-gr diff-index rle archive; do
     echo "$codec"
     xsetroot -solid black
     start_serving --no-cursor -c "$codec"

@@ -8,7 +8,7 @@ assert_stored_exactly() { # FILE PIX_FMT WxH FFMPEG_OPTION...
   local file=$1 pix_fmt=$2 size=$3 codec
   ff -f lavfi -i "testsrc=r=10:d=0.5:s=$size" "${@:4}" "$file"
   picture_hashes "$file" >expected
-  for codec in rle rdvideo dpcm-gr diff-index screen; do
+  for codec in rle rdvideo dpcm-gr diff-index archive screen; do
     run -0 --separate-stderr rdvenc -fo a.rdv --json -c "$codec" "$file"
     assert_report ".pix_fmt == \"$pix_fmt\""
     stored_hashes a.rdv | diff expected -

@@ -3,12 +3,6 @@
 
 load ../shell/workspace
 
-# Prints the numbers of the key frames.
-key_frames() { rdvdec --timestamps "$1" | jq 'select(.key).frame' | paste -sd' '; }
-
-# Prints the codec of each run of frames.
-codecs() { rdvdec --info --json "$1" | jq -r '.segments[].codec' | paste -sd' '; }
-
 # Prints all that a listing says about the frames, except how they are coded.
 listing() { rdvdec --timestamps "$1" | jq -c 'del(.key, .bytes)'; }
 

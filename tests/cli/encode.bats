@@ -33,7 +33,7 @@ load ../shell/workspace
 }
 
 @test "each codec is chosen by name and gives the frames back" {
-  for codec in screen rdvideo dpcm-gr diff-index rle; do
+  for codec in screen rdvideo dpcm-gr diff-index rle archive; do
     rdvenc clip.raw "${RAW[@]}" -c "${codec^^}" -f --verify
     run -0 --separate-stderr rdvdec --info --json clip.rdv
     assert_report ".codec == \"$codec\""

@@ -1,11 +1,13 @@
-// Tests gpu/runtime/device.h. The first test also runs without a GPU, and in a build without CUDA.
+// Tests gpu/runtime/device.h and gpu/codecs.h. The first two tests also run without a GPU, and in a build without CUDA.
 
 #include "gpu/runtime/device.h"
 
 #include <gmock/gmock.h>
 
 #include "core/error.h"
+#include "gpu/codecs.h"
 #include "tests/support/gpu.h"
+#include "tests/support/layouts.h"
 
 namespace rdv::test {
 namespace {
@@ -22,6 +24,15 @@ TEST(Inventory, HasDevicesOrACause) {
     EXPECT_GT(inventory.devices[0].memoryBytes, 0U);
     EXPECT_THAT([] { gpu::useDevice(99); }, ThrowsMessage<Error>(HasSubstr("there is no cuda:99")));
   }
+}
+
+TEST(CpuOnlyCodec, IsRefusedOnAGpuWhetherOrNotThereIsOne) {
+  const PictureFormat format{64, 48, layoutNamed("bgr0")};
+  const auto saysSo = ThrowsMessage<Error>(HasSubstr("the archive codec runs only on the CPU"));
+  EXPECT_THAT([&] { makeEncoder(CodecId::kArchive, 0, {format}); }, saysSo);
+  EXPECT_THAT([&] { makeDecoder(CodecId::kArchive, 0, {format}); }, saysSo);
+  for (const CodecEntry& codec : gpuCodecs()) EXPECT_FALSE(runsOnlyOnCpu(codec.id)) << codec.name;
+  EXPECT_FALSE(runsOnlyOnCpu(static_cast<CodecId>(200)));  // Such a file needs a newer version, and is told so.
 }
 
 class Gpu : public testing::Test {

@@ -89,7 +89,7 @@ class Pictures(Workspace):
                 self.assertLessEqual(numpy.max(numpy.abs(got - numpy.frombuffer(expected, numpy.uint8))), 2)
 
     def test_every_codec(self) -> None:
-        for codec in ("rdvideo", "dpcm-gr", "diff-index", "rle"):
+        for codec in ("rdvideo", "dpcm-gr", "diff-index", "rle", "archive"):
             make_source("yuv420p", f"-c {codec}")
             with self.subTest(codec), Player.open("a.rdv") as player:
                 self.assert_same(player.play().pictures(), split(sh("rgb a.nut nv12"), 5))

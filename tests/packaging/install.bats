@@ -60,6 +60,8 @@ install_and_move() {
 
   _rdvenc rdvenc d -c
   assert_equal "${COMPREPLY[*]}" "dpcm-gr diff-index"
+  _rdvenc rdvenc a -c
+  assert_equal "${COMPREPLY[*]}" archive
 }
 
 @test "the Debian package has every part" {

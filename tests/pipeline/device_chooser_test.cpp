@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/runtime/parallel.h"
 #include "tests/support/layouts.h"
 #include "tests/support/screens.h"
 
@@ -54,6 +55,35 @@ TEST(DeviceChooser, AFilesContentLeavesOutItsRepeatsAndTheFramesThatAreNotSelect
   EXPECT_DOUBLE_EQ(half.screenBytes, 4000);
   file.index.trackPackets = {5};
   EXPECT_DOUBLE_EQ(Content::ofFile(50, file).value_or(half).screenBytes, 0);
+}
+
+TEST(DeviceChooser, AutoNeverTriesAGpuForArchive) {
+  const PictureFormat format{64, 48, test::layoutNamed("bgr0")};
+  const OnGpuFallback tried = [](const std::string& cause) { ADD_FAILURE() << cause; };
+  const Content endless{1e15 * kFrame};
+  ASSERT_TRUE(gpuFinishesFirst({Direction::kEncode, Delivery::kHost, endless, threadCount()}));
+  ASSERT_TRUE(gpuFinishesFirst({Direction::kDecode, Delivery::kNowhere, endless, threadCount()}));
+  DeviceChooser chooser({.onGpuFallback = tried}, endless);
+  EXPECT_NE(chooser.decoders()(CodecId::kArchive, {format, Delivery::kNowhere}), nullptr);
+  EXPECT_NE(chooser.encoders()(CodecId::kArchive, {format}), nullptr);
+  EXPECT_EQ(chooser.device(), std::nullopt);
+}
+
+TEST(DeviceChooser, AFilesArchivePartsAreNoReasonToDecodeTheRestOnAGpu) {
+  FileSummary file;
+  file.index.frames = 1'000'000;
+  for (const int64_t frames : {10, 999'990}) {
+    FormatSpan& span = file.index.spans.emplace_back(FormatSpan{.frames = frames});
+    span.video.format.width = 1920;
+    span.video.format.height = 1080;
+  }
+  const auto takesGpu = [&](Direction direction) {
+    return gpuFinishesFirst({direction, Delivery::kNowhere, Content::ofFile(1e6, file), 1});
+  };
+  EXPECT_TRUE(takesGpu(Direction::kDecode));
+  file.index.spans.back().codec = CodecId::kArchive;
+  EXPECT_FALSE(takesGpu(Direction::kDecode));
+  EXPECT_TRUE(takesGpu(Direction::kEncode));
 }
 
 }  // namespace

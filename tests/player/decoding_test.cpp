@@ -52,7 +52,8 @@ TEST_F(Decoding, SeeksAndStepsAreExactWithEveryCodecAndLittleMemory) {
   for (const CodecEntry& codec : codecs()) {
     SCOPED_TRACE(codec.name);
     const FileBytes file = makeFile(clip.format, codec.id, encodeClip(clip, codec.id, 20));
-    PlayerHarness harness(makeMemoryFile(file), {}, {.maxMemory = codec.id == CodecId::kScreen ? 16U << 20 : 1U << 20});
+    const uint64_t mebibytes = codec.id == CodecId::kArchive ? 256 : codec.id == CodecId::kScreen ? 16 : 1;
+    PlayerHarness harness(makeMemoryFile(file), {}, {.maxMemory = mebibytes << 20});
     std::mt19937 random(1);
     for (int i = 0; i < 30; ++i) {
       const auto frame = static_cast<int64_t>(random() % kFrames);
@@ -64,6 +65,13 @@ TEST_F(Decoding, SeeksAndStepsAreExactWithEveryCodecAndLittleMemory) {
       expectShows(harness, std::max(frame, 0));
     }
   }
+}
+
+TEST_F(Decoding, APlayerThatWasGivenAGpuMovesToTheCpuForArchive) {
+  PlayerHarness harness(
+      makeMemoryFile(makeFile(clip.format, CodecId::kArchive, encodeClip(clip, CodecId::kArchive, 20))), 0);
+  for (const int64_t frame : {33, 2}) seekAndExpect(harness, frame, frame);
+  EXPECT_EQ(harness.transport.picture()->device, std::nullopt);
 }
 
 TEST_F(Decoding, PacketsThatFillABatchAloneOrInPairsDecodeExactly) {

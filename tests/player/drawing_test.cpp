@@ -242,7 +242,7 @@ class GpuDrawing : public testing::Test {
   void SetUp() override { test::requireGpu(); }
 };
 
-TEST_F(GpuDrawing, EveryCodecAndLayoutReachesTheTextureWithoutTheHost) {
+TEST_F(GpuDrawing, EveryGpuCodecAndLayoutReachesTheTextureWithoutTheHost) {
   const DeviceRequest request{DeviceRequest::Kind::kCuda};
   const HeadlessContext context(request);
   ASSERT_EQ(deviceForTextures({}), 0);
@@ -250,7 +250,7 @@ TEST_F(GpuDrawing, EveryCodecAndLayoutReachesTheTextureWithoutTheHost) {
   Canvas canvas(painter);
   for (const PixelLayout& layout : test::sampleLayouts()) {
     const test::Clip clip = test::randomClip({131, 70, layout}, 24, 2);
-    for (const CodecEntry& codec : codecs()) {
+    for (const CodecEntry& codec : gpuCodecs()) {
       SCOPED_TRACE(layout.name + " " + std::string(codec.name));
       const test::FileBytes file = test::makeFile(clip.format, codec.id, test::encodeClip(clip, codec.id, 10));
       test::PlayerHarness onDevice(test::makeMemoryFile(file), 0, {request});

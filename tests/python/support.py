@@ -8,7 +8,7 @@ import rdv
 
 CHECKOUT = Path(__file__).parents[2]
 GOLDEN = sorted((CHECKOUT / "testdata" / "golden").glob("*.rdv"))
-CODECS = ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle"]
+CODECS = ["screen", "rdvideo", "dpcm-gr", "diff-index", "rle", "archive"]
 
 
 def run(*command):

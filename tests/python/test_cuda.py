@@ -56,6 +56,13 @@ def test_the_gpu_gives_the_same_bytes_as_the_cpu(path):
             assert_same(on_host(planes[name]), expected)
 
 
+def test_archive_encodes_gpu_tensors_on_the_cpu(tmp_path, frames):
+    with rdv.VideoEncoder(tmp_path / "a.rdv", codec="archive") as out:
+        out.write(torch.from_numpy(frames.copy()).cuda())
+    assert out.device == "cpu"
+    assert_same(rdv.VideoDecoder(tmp_path / "a.rdv")[:], frames)
+
+
 def test_no_pixels_visit_the_host(tmp_path):
     pictures = torch.from_numpy(screen_frames(20, 1000, 1000)).cuda()
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:

@@ -101,6 +101,12 @@ def test_a_gpu_that_is_not_there_is_an_error(clip):
         rdv.VideoDecoder(clip, device="cuda:63")[0]
 
 
+def test_archive_cannot_be_encoded_on_a_gpu(tmp_path):
+    with pytest.raises(ValueError, match="the archive codec runs only on the CPU"):
+        rdv.VideoEncoder(tmp_path / "a.rdv", codec="archive", device="cuda")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_closed_decoder_says_so(clip):
     video = rdv.VideoDecoder(clip)
     video.close()

@@ -52,6 +52,12 @@ stored_frames() { # FILE [RDVDEC_OPTION...]
 # Prints what picture_hashes prints, but for an .rdv file.
 stored_hashes() { rdvdec --framemd5 "$1" | hashes; }
 
+# Prints the numbers of the key frames of an .rdv file.
+key_frames() { rdvdec --timestamps "$1" | jq 'select(.key).frame' | paste -sd' '; }
+
+# Prints the codec of each run of frames.
+codecs() { rdvdec --info --json "$1" | jq -r '.segments[].codec' | paste -sd' '; }
+
 file_size() { stat -c %s "$1"; }
 
 # Prints the offset at which the text first occurs in the file, and fails if it does not occur.

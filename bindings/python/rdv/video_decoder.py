@@ -29,7 +29,8 @@ class VideoDecoder:
 
     Args:
         source: A path, the bytes of a file, or a binary file object that can seek.
-        device: "cpu", "cuda", "cuda:N" or a torch.device. The frames are decoded there, and stay there.
+        device: "cpu", "cuda", "cuda:N" or a torch.device. The frames are decoded there, and stay there. Those of the
+            "archive" codec are decoded on the CPU, and copied there.
         dimension_order: "NHWC" for height x width x channels, or "NCHW" for a view with the channels first.
         pixel_format: "rgb24", "bgr24", "rgba", "bgra", "rgb0" or "bgr0".
         num_threads: How many threads decode. With 0, all decoders share one thread for each core.

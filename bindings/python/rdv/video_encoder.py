@@ -64,7 +64,8 @@ class VideoEncoder:
         dimension_order: "NHWC" for frames of height x width x channels, or "NCHW" if the channels come first.
         pixel_format: "rgb24", "bgr24", "rgba", "bgra", "rgb0", "bgr0" or "gray". By default it is "gray", "rgb24" or
             "rgba", by the number of channels.
-        codec: One of rdv's codecs. All are lossless, and "screen" makes the smallest files.
+        codec: One of rdv's codecs. All are lossless. "archive" makes the smallest files, but is far slower than
+            "screen" and runs only on the CPU.
         effort: "fast", "default" or "max".
         seek_time: Places key frames so that one core reaches any frame in about this many seconds, such as 0.02. That
             suits a dataset, and makes the file larger.
