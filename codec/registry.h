@@ -31,6 +31,10 @@ struct CodecEntry {
 };
 
 std::span<const CodecEntry> codecs();
+// Returns those that also run on a GPU.
+std::span<const CodecEntry> gpuCodecs();
+// Returns false for a codec that this version lacks.
+bool runsOnlyOnCpu(CodecId codec);
 
 // Finds a codec by its name in any letter case. Throws ErrorKind::kUsage with the names that exist.
 const CodecEntry& findCodec(std::string_view name);
