@@ -39,6 +39,10 @@ std::string codecName(CodecId codec);
 // Returns the error for a file that uses such a codec.
 Error unknownCodec(CodecId codec);
 
+// Returns whether the codec is slow and codes a group mostly on one thread, so that only separate groups can keep many
+// cores busy.
+constexpr bool isSerial(CodecId codec) { return codec == CodecId::kArchive; }
+
 // Reads "fast", "default" or "max" in any letter case, or throws ErrorKind::kUsage.
 Effort parseEffort(std::string_view text);
 std::string_view effortName(Effort effort);

@@ -17,6 +17,7 @@
 #include "media/input/demux/file_content.h"
 #include "pipeline/device_chooser.h"
 #include "pipeline/edit/group_copier.h"
+#include "pipeline/parallel/parallel_encoder.h"
 #include "pipeline/read/rdv_input.h"
 #include "pipeline/write/packet_writer.h"
 #include "platform/text.h"
@@ -213,18 +214,37 @@ class EncodeJob {
     if (!writer) report_.codec = options.codec->name;
     const bool choosesDevice = context_.runtimeOptions.device.kind == DeviceRequest::Kind::kAuto;
     DeviceChooser chooser(context_.runtimeOptions, choosesDevice ? input.sampleContent() : std::nullopt);
-    StreamEncoder encoder(options, input.firstVideo().format, chooser.encoders());
+    const PictureFormat format = input.firstVideo().format;
+    std::optional<StreamEncoder> encoder(std::in_place, options, format, chooser.encoders());
     report_.device = deviceName(chooser.device());
     const CudaIndex device = chooser.device();
     const bool onDevice = device && input.deliverOnGpu(*device);
     if (onDevice) chooser.requireGpu();
-    ReadAhead readAhead(input, {.pinFor = device, .onDevice = onDevice});
-    while (gather(readAhead, encoder)) {
-      openOutput(input, batch_.front().track ? nullptr : &batch_.front().frame, writer);
-      encoder.encode(batch_, std::bind_front(&PacketWriter::write, &*writer));
-      report_.bytes = writer->bytes();
-      context_.progress(report_, live_ ? Step::kRecording : Step::kEncoding, report_.frames);
+    const auto write = [&](PacketBatch& batch) {
+      writeBatch(batch, *writer, live_ ? Step::kRecording : Step::kEncoding);
+    };
+    const double seconds = live_ ? 0 : input.expectedSeconds().value_or(0);
+    std::optional<ParallelEncoder> parallel;
+    if (const size_t workers = ParallelEncoder::workersFor(options, format, seconds, context_.runtimeOptions);
+        workers > 1) {
+      encoder.reset();  // It has served to choose the device, and to show that the format can be encoded.
+      parallel.emplace(options, format, workers, context_.runtimeOptions, write);
     }
+    ReadAhead readAhead(input, {.pinFor = device, .onDevice = onDevice});
+    while (gather(readAhead, parallel ? parallel->batchFrames() : encoder->batchFrames())) {
+      openOutput(input, batch_.front().track ? nullptr : &batch_.front().frame, writer);
+      parallel ? parallel->encode(batch_) : encoder->encode(batch_, write);
+    }
+    if (parallel) parallel->finish();
+  }
+
+  void writeBatch(PacketBatch& batch, PacketWriter& writer, Step step) {
+    for (const PacketBatch::Entry& entry : batch.entries) {
+      if (!entry.track) counter_.add(entry.frame);
+    }
+    writer.write(batch);
+    report_.bytes = writer.bytes();
+    context_.progress(report_, step, report_.frames);
   }
 
   // Copies what can be copied, and encodes the other frames with the codec that they had.
@@ -233,12 +253,7 @@ class EncodeJob {
       for (PacketBatch batch; readsMore([&] { return copier.nextCopied(batch); });) {
         if (!writer) report_.codec = codecName(batch.codec);
         openOutput(copier, batch.entries.front().track ? nullptr : &batch.entries.front().frame, writer);
-        for (const PacketBatch::Entry& entry : batch.entries) {
-          if (!entry.track) counter_.add(entry.frame);
-        }
-        writer->write(batch);
-        report_.bytes = writer->bytes();
-        context_.progress(report_, Step::kCopying, report_.frames);
+        writeBatch(batch, *writer, Step::kCopying);
       }
       const std::optional<CodecId> codec = copier.codecToEncode();
       if (!codec) return;
@@ -261,20 +276,19 @@ class EncodeJob {
 
   // Fills `batch_`, and returns false at the end of the input. It waits for one item and adds those that are ready, so
   // batches grow exactly when the encoder is the slowest stage.
-  bool gather(ReadAhead& readAhead, const StreamEncoder& encoder) {
+  bool gather(ReadAhead& readAhead, size_t batchFrames) {
     batch_.clear();
     StreamItem item;
     if (!readsMore([&] { return readAhead.next(item); })) return false;
     size_t frames = 0;
     size_t bytes = 0;
     do {
-      if (!item.track) counter_.add(item.frame);
       if (item.needsCodec()) {
         ++frames;
         if (item.memory == Memory::kHost) bytes += item.frame.video->format.bytes();
       }
       batch_.push_back(std::exchange(item, {}));
-    } while (frames < encoder.batchFrames() && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&
+    } while (frames < batchFrames && bytes < kMaxBatchBytes && batch_.size() < kMaxBatchItems &&
              readAhead.nextIfReady(item));
     return true;
   }

@@ -8,7 +8,8 @@
 //
 // It runs three stages on threads of their own: ReadAhead decodes the source, StreamEncoder encodes whatever has queued
 // up, and PacketWriter writes. Verification (docs/verifying.md) reads the file back before it gets its name. A cut of
-// an .rdv file encodes only the frames that GroupCopier cannot copy.
+// an .rdv file encodes only the frames that GroupCopier cannot copy. For a long file and a serial codec, a
+// ParallelEncoder takes the place of the StreamEncoder.
 namespace rdv {
 
 // Says when a cut of an .rdv file copies its groups of frames instead of encoding them again.

@@ -40,6 +40,8 @@ class BatchDecoder {
   // Gives the consumer the wanted frames and the track packets. The first frame must be a key frame, or follow the last
   // one of the batch before. If this throws, all that came before the failing frame has been given.
   void decode(const PacketBatch& batch, Consumer& consumer);
+  // Gives the consumer one entry as `decode` would, but with a picture that the caller has decoded.
+  void deliver(const PacketBatch::Entry& entry, const PictureView& picture, Consumer& consumer);
 
   // The checkpoints belong to the present decoder, and end with it.
   [[nodiscard]] Checkpoints& checkpoints() { return checkpoints_; }
@@ -60,7 +62,6 @@ class BatchDecoder {
   // Both start at entry `first`, and return the entry at which to go on.
   size_t decodeFrom(const PacketBatch& batch, size_t first, Consumer& consumer);
   size_t skipToKey(const PacketBatch& batch, size_t first, Consumer& consumer);
-  void deliver(const PacketBatch::Entry& entry, const PictureView& picture, Consumer& consumer);
 
   DecoderOptions options_;
   std::unique_ptr<Decoder> decoder_;

@@ -18,6 +18,7 @@ struct PacketBatch {
     size_t offset = 0;                  // where its packet starts in `data`
     const uint8_t* borrowed = nullptr;  // If it is set, the packet lies there instead.
     bool wanted = true;                 // A frame that is not wanted is decoded only for the frames after it.
+    bool forced = false;                // A StreamEncoder has asked the codec for this key frame.
     std::optional<TrackPacket> track;   // If it is set, the other fields mean nothing.
   };
 

@@ -2,6 +2,9 @@
 // the caller asks for one, if the description changes, if the wall clock jumps, or if the interval in the options has
 // passed. Without such an interval, a frame is "overdue" ten minutes after the last key frame, and becomes one only if
 // its pixels have changed. A screen that stands still therefore costs only repeats.
+//
+// A serial codec's own key frames do not restart those ten minutes. The forced ones can then be found without running
+// that codec, so the frames between them can be encoded side by side and still give the same packets.
 
 #include "stream/stream_encoder.h"
 
@@ -12,7 +15,6 @@ namespace {
 
 // A long run is handed over in pieces of this size, so that writing overlaps encoding.
 constexpr size_t kHandOverBytes = size_t{2} << 20;
-constexpr Nanoseconds kDefaultKeyInterval = Nanoseconds{600} * 1'000'000'000;
 
 }  // namespace
 
@@ -44,16 +46,17 @@ void StreamEncoder::handOver(const BatchSink& sink) {
 }
 
 bool StreamEncoder::isOverdue(const StreamItem& item) const {
-  return !options_.keyInterval && !item.unchanged() && item.frame.start - lastCodedKey_ >= kDefaultKeyInterval;
+  return !options_.keyInterval && !item.unchanged() && item.frame.start - intervalStart_ >= kDefaultKeyInterval;
 }
 
 // An overdue frame is alone in its run. Only the codec can tell whether it has changed, so it is coded as usual first.
-// If that gives a delta, the packet is dropped and the frame is coded again as a key frame.
+// If that gives a delta, the packet is dropped and the frame is coded again as a key frame. So is a serial
+// codec's own key frame, which must count as forced.
 void StreamEncoder::encodeFrames(bool overdue, const PacketSink& sink) {
   if (overdue && !frames_.front().key) {
     bool changed = false;
     encoder_->encode(frames_, [&](const Packet& packet) {
-      changed = packet.kind == FrameKind::kDelta;
+      changed = packet.kind == FrameKind::kDelta || (packet.kind == FrameKind::kKey && isSerial(options_.codec->id));
       if (!changed) sink(packet);
     });
     if (!changed) return;
@@ -103,10 +106,13 @@ std::span<StreamItem> StreamEncoder::encodeRun(std::span<StreamItem> items, cons
   };
   addUncoded();
   if (!frames_.empty()) {
+    auto input = frames_.cbegin();
     encodeFrames(overdue, [&](const Packet& packet) {
+      const bool forced = (input++)->key;
       lastDigest_ = packet.digest;
-      if (packet.kind == FrameKind::kKey) lastCodedKey_ = items[next].frame.start;
-      batch_.add(items[next++].frame, packet);
+      if (isSerial(options_.codec->id) ? forced : packet.kind == FrameKind::kKey)
+        intervalStart_ = items[next].frame.start;
+      batch_.add(items[next++].frame, packet).forced = forced;
       addUncoded();
       if (batch_.bytes >= kHandOverBytes) handOver(sink);
     });

@@ -28,6 +28,8 @@ struct StreamItem {
   [[nodiscard]] bool hasNewPicture() const { return !track && !unchanged(); }
 };
 
+inline constexpr Nanoseconds kDefaultKeyInterval = Nanoseconds{600} * 1'000'000'000;
+
 struct EncoderOptions {
   const CodecEntry* codec = &codecs().front();
   Effort effort = Effort::kDefault;
@@ -77,7 +79,7 @@ class StreamEncoder {
   PictureFormat format_;  // the format that `encoder_` was made for
   std::shared_ptr<const VideoDescription> video_;
   Nanoseconds lastRequestedKey_ = 0;  // the start of the last frame that was forced to be a key frame
-  Nanoseconds lastCodedKey_ = 0;      // It also counts the codec's own key frames, which are known only after a run.
+  Nanoseconds intervalStart_ = 0;     // the key frame from which the default interval counts, known only after a run
   uint64_t lastDigest_ = 0;           // the digest that a repeat takes over
   std::vector<InputFrame> frames_;
   WallClockJumps jumps_;

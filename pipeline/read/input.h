@@ -54,6 +54,8 @@ class Input {
   [[nodiscard]] virtual const VideoDescription& firstVideo() const = 0;
   // Estimates the number of selected frames.
   [[nodiscard]] virtual std::optional<double> expectedFrames() const = 0;
+  // Estimates how long they last.
+  [[nodiscard]] virtual std::optional<double> expectedSeconds() const { return std::nullopt; }
   [[nodiscard]] virtual std::optional<Content> expectedContent() const {
     return Content::guess(expectedFrames(), firstVideo().format);
   }

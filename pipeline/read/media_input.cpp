@@ -50,6 +50,14 @@ class MediaInput final : public Input {
     return cutter_.selection().estimate(frames, hints.seconds);
   }
 
+  [[nodiscard]] std::optional<double> expectedSeconds() const override {
+    const SourceHints hints = source_.hints();
+    if (hints.seconds && cutter_.selection().whole()) return hints.seconds;
+    const std::optional<double> frames = expectedFrames();
+    const Rational rate = firstVideo().frameRate;
+    return frames && isPlausibleFrameRate(rate) ? std::optional(*frames / toSeconds(1, rate)) : std::nullopt;
+  }
+
   // It compares the first frame with the third, since a recording of a film repeats some frames.
   std::optional<Content> sampleContent() override {
     constexpr size_t kSampledFrames = 3;

@@ -5,7 +5,7 @@
 
 #include "core/error_handling.h"
 #include "gpu/codecs.h"
-#include "pipeline/read/group_checker.h"
+#include "pipeline/parallel/parallel_decoder.h"
 #include "pipeline/read/losses.h"
 #include "pipeline/read/packet_reader.h"
 #include "platform/threads/worker_thread.h"
@@ -87,6 +87,12 @@ std::optional<double> RdvInput::expectedFrames() const {
   return summary ? cutter_.selection().estimate(summary->index.frames, summary->index.duration()) : std::nullopt;
 }
 
+std::optional<double> RdvInput::expectedSeconds() const {
+  const std::optional<double> frames = expectedFrames();
+  if (!frames || summary()->index.frames == 0) return std::nullopt;
+  return summary()->index.duration() * *frames / static_cast<double>(summary()->index.frames);
+}
+
 std::optional<Content> RdvInput::expectedContent() const {
   const FileSummary* summary = file_.summary();
   return summary ? Content::ofFile(RdvInput::expectedFrames(), *summary) : std::nullopt;
@@ -133,8 +139,8 @@ void RdvInput::decodeAll(Consumer& consumer) {
       },
       [&] { queue.close(); });
   try {
-    if (checksGroupsSideBySide()) {
-      checkGroups(queue, consumer);
+    if (const size_t workers = parallelWorkers(); workers > 1) {
+      decodeInParallel(workers, queue, consumer);
     } else {
       for (PacketBatch batch; queue.pop(batch);) decoder.decode(batch, consumer);
       skipped_ = decoder.losses();
@@ -147,24 +153,20 @@ void RdvInput::decodeAll(Consumer& consumer) {
   reading.wait();
 }
 
-// A pipe is checked frame by frame, so that damage in a live stream is reported when it comes.
-bool RdvInput::checksGroupsSideBySide() const {
+// A pipe is decoded frame by frame, so that the frames and the damage of a live stream show when they come.
+size_t RdvInput::parallelWorkers() const {
   const DecoderOptions& options = file_.decoder().batchDecoder().options();
-  return options.makeDecoder && options.delivery == Delivery::kNowhere && !chooser_.device() && summary() != nullptr &&
-         GroupChecker::suits(*summary(), options);
+  if (!options.makeDecoder || chooser_.device() || deliversOnGpu_ || summary() == nullptr) return 1;
+  return ParallelDecoder::workersFor(*summary(), options);
 }
 
-void RdvInput::checkGroups(Queue<PacketBatch>& batches, Consumer& consumer) {
+void RdvInput::decodeInParallel(size_t workers, Queue<PacketBatch>& batches, Consumer& consumer) {
   const DecoderOptions options = file_.decoder().batchDecoder().options();
   file_.decoder().setOptions(options);  // This frees the decoder with which the device was chosen.
-  const auto makeParallelDecoder = [scalar = runtimeOptions_.scalar](CodecId codec, DecoderSettings settings) {
-    settings.scalar = scalar;
-    return makeCpuDecoder(codec, settings);
-  };
-  GroupChecker checker(options, makeParallelDecoder, summary()->index.keys.size(), consumer);
-  for (PacketBatch batch; batches.pop(batch);) checker.add(std::exchange(batch, {}));
-  checker.finish();
-  skipped_ = checker.losses();
+  ParallelDecoder decoder(options, cpuDecoders(runtimeOptions_.scalar), workers, runtimeOptions_.scalar, consumer);
+  for (PacketBatch batch; batches.pop(batch);) decoder.add(std::exchange(batch, {}));
+  decoder.finish();
+  skipped_ = decoder.losses();
 }
 
 void RdvInput::readCoded(const std::function<bool(PacketBatch&)>& deliver) {

@@ -20,8 +20,8 @@ enum class PixelMode : uint8_t {
   kDelivered,  // They are decoded, checked and delivered with their pictures.
 };
 
-// Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead. With
-// PixelMode::kChecked, a GroupChecker may decode several groups at once.
+// Decodes an .rdv file on the thread that calls `read`, while another thread reads ahead. A ParallelDecoder may
+// decode several groups at once.
 class RdvInput : public Input {
  public:
   RdvInput(const std::string& path, const InputOptions& options, PixelMode pixels, const Context& context);
@@ -29,6 +29,7 @@ class RdvInput : public Input {
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
   [[nodiscard]] const VideoDescription& firstVideo() const override { return firstVideo_; }
   [[nodiscard]] std::optional<double> expectedFrames() const override;
+  [[nodiscard]] std::optional<double> expectedSeconds() const override;
   [[nodiscard]] std::optional<Content> expectedContent() const override;
   [[nodiscard]] std::optional<std::string> lossyCodec() const override { return std::nullopt; }
   bool deliverOnGpu(int device) override;
@@ -55,8 +56,8 @@ class RdvInput : public Input {
 
  private:
   void decodeAll(Consumer& consumer);
-  [[nodiscard]] bool checksGroupsSideBySide() const;
-  void checkGroups(Queue<PacketBatch>& batches, Consumer& consumer);
+  [[nodiscard]] size_t parallelWorkers() const;
+  void decodeInParallel(size_t workers, Queue<PacketBatch>& batches, Consumer& consumer);
   void reportLosses();
 
   RdvFile file_;
