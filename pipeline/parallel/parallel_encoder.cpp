@@ -55,8 +55,8 @@ size_t ParallelEncoder::workersFor(const EncoderOptions& options, const PictureF
   const double runs = std::round(seconds / toSeconds(interval, kNanosecondTimeBase));
   const uint64_t encodersThatFit =
       GroupPool::usableMemory(runtimeOptions.maxMemory) / targetOf(options, false).encoderBytes(first);
-  return static_cast<size_t>(std::clamp(
-      runs, 1.0, std::max<double>(1, static_cast<double>(std::min<uint64_t>(threadCount(), encodersThatFit)))));
+  const uint64_t maxWorkers = std::min<uint64_t>(threadCount(), encodersThatFit);
+  return static_cast<size_t>(std::max(1.0, std::min(runs, static_cast<double>(maxWorkers))));
 }
 
 ParallelEncoder::ParallelEncoder(const EncoderOptions& options, const PictureFormat& first, size_t workers,

@@ -1,5 +1,6 @@
 #include "pipeline/parallel/transcoder.h"
 
+#include <algorithm>
 #include <array>
 
 #include "codec/common/damage.h"
@@ -20,12 +21,12 @@ TranscodeTarget TranscodeTarget::temporary(bool scalar) {
   return {CodecId::kScreen, {.effort = Effort::kFast, .scalar = scalar, .seekTime = kHour}};
 }
 
-// The figures were measured with desk work and film, from 360p to 2160p.
+// The figures were measured with desk work at 1080p. `archive` widens all words to 32 bits, and has hash tables
+// besides.
 uint64_t TranscodeTarget::encoderBytes(const PictureFormat& format) const {
-  const uint64_t pictureBytes = format.bytes();
-  if (!isSerial(codec)) return 8 * pictureBytes;
-  const uint64_t tableBytes = settings.effort == Effort::kMax ? 400 << 20 : 100 << 20;
-  return tableBytes + 24 * pictureBytes;
+  if (codec != CodecId::kArchive) return uint64_t{8} * format.bytes();
+  const uint64_t tableMebibytes = settings.effort == Effort::kFast ? 40 : settings.effort == Effort::kMax ? 640 : 160;
+  return (tableMebibytes << 20) + 24 * std::max<uint64_t>(format.bytes(), uint64_t{4} * format.width * format.height);
 }
 
 std::unique_ptr<Encoder> TranscodeTarget::makeEncoder(const PictureFormat& format) const {

@@ -1,6 +1,6 @@
-// Compares GroupChecker with a BatchDecoder on the same packets.
+// Compares ParallelDecoder with a BatchDecoder on the same packets.
 
-#include "pipeline/read/group_checker.h"
+#include "pipeline/parallel/parallel_decoder.h"
 
 #include <gmock/gmock.h>
 
@@ -9,6 +9,8 @@
 #include "../media/support.h"
 #include "../stream/recording.h"
 #include "pipeline/read/rdv_input.h"
+#include "tests/support/layouts.h"
+#include "tests/support/picture_digest.h"
 
 namespace rdv::test {
 namespace {
@@ -28,14 +30,18 @@ std::vector<PacketBatch> readBatches(CodecId codec, const std::set<int64_t>& dam
     if (batches.back().entries.size() >= 7 || batches.back().video != coded->frame.video) batches.emplace_back();
     coded->packet.digest += damaged.count(coded->frame.number);
     batches.back().codec = codec;
-    batches.back().add(coded->frame, coded->packet).wanted = coded->frame.number != 21;
+    batches.back().add(coded->frame, coded->packet).wanted = coded->frame.number != 21 && coded->frame.number != 30;
   }
   return batches;
 }
 
 // Notes all that a caller can see.
 struct Transcript final : Consumer {
-  void take(const Frame& frame) override { lines.push_back(std::to_string(frame.number) + (frame.repeat ? "=" : "")); }
+  void take(const Frame& frame) override {
+    const uint64_t pixels =
+        frame.picture.data[0] != nullptr ? pictureDigest(Geometry::of(frame.video->format), frame.picture) : 0;
+    lines.push_back(testing::PrintToString(std::tuple(frame.number, frame.repeat, frame.kind, frame.bytes, pixels)));
+  }
   void take(const TrackPacket& /*packet*/) override { lines.emplace_back("packet"); }
 
   void run(const std::function<std::vector<Loss>()>& decode) {
@@ -50,10 +56,11 @@ struct Transcript final : Consumer {
   std::vector<std::string> lines;
 };
 
-class CheckingGroups : public testing::Test {
+// The parameter says whether the pictures are delivered, or only checked.
+class DecodingGroups : public testing::TestWithParam<Delivery> {
  protected:
   void expectResultsOfOneDecoder(const std::vector<PacketBatch>& batches, DecoderOptions options) {
-    options.delivery = Delivery::kNowhere;
+    options.delivery = GetParam();
     Transcript expected;
     expected.run([&] {
       BatchDecoder decoder(options);
@@ -63,14 +70,20 @@ class CheckingGroups : public testing::Test {
     options.makeDecoder = counting(singleDecoders_, 0);
     Transcript got;
     got.run([&] {
-      GroupChecker checker(options, counting(parallelDecoders_, leastParallelMemory_), 8, got);
-      for (const PacketBatch& batch : batches) checker.add(batch);
-      checker.finish();
-      return checker.losses();
+      ParallelDecoder decoder(options, counting(parallelDecoders_, leastParallelMemory_), 4, false, got);
+      for (const PacketBatch& batch : batches) decoder.add(batch);
+      decoder.finish();
+      return decoder.losses();
     });
     EXPECT_EQ(got.lines, expected.lines);
     EXPECT_LE(peakMemory_, options.maxMemory);
     peakMemory_ = 0;
+  }
+
+  // Returns the codecs for which RdvInput takes this way.
+  static std::vector<CodecId> suitedCodecs() {
+    if (GetParam() == Delivery::kHost) return {CodecId::kArchive};
+    return {CodecId::kScreen, CodecId::kRle, CodecId::kArchive};
   }
 
   std::atomic<int> singleDecoders_ = 0;
@@ -82,6 +95,7 @@ class CheckingGroups : public testing::Test {
   struct CountedDecoder final : Decoder {
     [[nodiscard]] size_t batchFrames() const override { return inner->batchFrames(); }
     void decode(std::span<const Packet> packets, const PictureSink& sink) override { inner->decode(packets, sink); }
+    [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return inner->tileDigests(); }
 
     std::unique_ptr<Decoder> inner;
     std::shared_ptr<void> release;
@@ -89,6 +103,7 @@ class CheckingGroups : public testing::Test {
 
   DecoderFactory counting(std::atomic<int>& count, uint64_t leastMemory) {
     return [this, &count, leastMemory](CodecId codec, const DecoderSettings& settings) -> std::unique_ptr<Decoder> {
+      if (GetParam() == Delivery::kHost && codec == CodecId::kScreen) return makeCpuDecoder(codec, settings);
       if (settings.maxMemory < leastMemory) throw Error(ErrorKind::kFailed, "too little memory");
       auto decoder = std::make_unique<CountedDecoder>();
       decoder->inner = makeCpuDecoder(codec, settings);
@@ -106,33 +121,43 @@ class CheckingGroups : public testing::Test {
   uint64_t peakMemory_ = 0;
 };
 
-TEST_F(CheckingGroups, IntactGroupsAreDecodedOnlyInParallel) {
-  for (const CodecId codec : {CodecId::kScreen, CodecId::kRle}) expectResultsOfOneDecoder(readBatches(codec), {});
+INSTANTIATE_TEST_SUITE_P(, DecodingGroups, testing::Values(Delivery::kNowhere, Delivery::kHost));
+
+TEST_P(DecodingGroups, IntactGroupsAreDecodedOnlyInParallel) {
+  for (const CodecId codec : suitedCodecs()) expectResultsOfOneDecoder(readBatches(codec), {});
   EXPECT_GT(parallelDecoders_, 0);
   EXPECT_EQ(singleDecoders_, 0);
 }
 
-TEST_F(CheckingGroups, DamageGivesTheSameErrorsAndLosses) {
+TEST_P(DecodingGroups, ASingleGroupTakesNoDetour) {
+  std::vector<PacketBatch> batches = readBatches(suitedCodecs().front());
+  batches.resize(2);  // The first batch is empty.
+  expectResultsOfOneDecoder(batches, {});
+  EXPECT_EQ(parallelDecoders_, 0);
+  EXPECT_EQ(singleDecoders_, 1);
+}
+
+TEST_P(DecodingGroups, DamageGivesTheSameErrorsAndLosses) {
   for (const std::set<int64_t>& damaged : {std::set<int64_t>{0}, {39}, {8, 20}, {3, 17, 25, 36}}) {
     for (const bool skips : {false, true})
-      expectResultsOfOneDecoder(readBatches(CodecId::kScreen, damaged), {.skipsDamage = skips});
+      expectResultsOfOneDecoder(readBatches(suitedCodecs().front(), damaged), {.skipsDamage = skips});
   }
   EXPECT_GT(singleDecoders_, 0);
 }
 
-TEST_F(CheckingGroups, FewerDecodersRunIfTheirMemoryIsTooLittle) {
+TEST_P(DecodingGroups, FewerDecodersRunIfTheirMemoryIsTooLittle) {
   leastParallelMemory_ = kDefaultMaxMemory / 3;
-  expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
+  expectResultsOfOneDecoder(readBatches(suitedCodecs().front()), {});
   EXPECT_EQ(singleDecoders_, 0);
 
   leastParallelMemory_ = kDefaultMaxMemory;
-  expectResultsOfOneDecoder(readBatches(CodecId::kScreen), {});
+  expectResultsOfOneDecoder(readBatches(suitedCodecs().front()), {});
   EXPECT_GT(singleDecoders_, 0);
 }
 
 // The lower limits hold no whole group, and the lowest not even one decoder.
-TEST_F(CheckingGroups, EveryMemoryLimitGivesTheSameResults) {
-  for (const CodecId codec : {CodecId::kScreen, CodecId::kRle}) {
+TEST_P(DecodingGroups, EveryMemoryLimitGivesTheSameResults) {
+  for (const CodecId codec : suitedCodecs()) {
     const std::vector<PacketBatch> batches = readBatches(codec, {17});
     for (uint64_t limit = 16 << 10; limit < 256 << 20; limit *= 2) {
       expectResultsOfOneDecoder(batches, {.maxMemory = limit, .skipsDamage = true});
@@ -140,17 +165,18 @@ TEST_F(CheckingGroups, EveryMemoryLimitGivesTheSameResults) {
   }
 }
 
-class VerifyingFiles : public MediaTest {
+class ReadingFiles : public MediaTest {
  protected:
-  // Returns the frames, the error and the warnings of a check.
-  std::vector<std::string> check(const File& file, bool salvage, int threads) {
+  // Returns the frames, the error and the warnings of one reading.
+  std::vector<std::string> read(const File& file, PixelMode pixels, bool salvage, int threads) {
     std::ofstream(path("a.rdv")) << std::string(file.begin(), file.end());
     const PoolScope pool(threads);
     Interruption interruption;
     OutputGuard guard(false);
-    RdvInput input(path("a.rdv"), {.salvage = salvage}, PixelMode::kChecked, {{}, guard, interruption, {}});
+    RdvInput input(path("a.rdv"), {.salvage = salvage}, pixels, {{}, guard, interruption, {}});
+    const Delivery delivery = pixels == PixelMode::kChecked ? Delivery::kNowhere : Delivery::kHost;
     const bool intact = !input.summary()->damage;
-    EXPECT_TRUE(!intact || GroupChecker::suits(*input.summary(), {}) == (threads > 1));
+    EXPECT_TRUE(!intact || (ParallelDecoder::workersFor(*input.summary(), {delivery}) > 1) == (threads > 1));
     Transcript transcript;
     transcript.run([&] {
       input.read(transcript);
@@ -159,15 +185,41 @@ class VerifyingFiles : public MediaTest {
     for (const std::string& warning : input.takeWarnings()) transcript.lines.push_back(warning);
     return transcript.lines;
   }
+
+  void expectResultsOfOneThread(CodecId codec, PixelMode pixels, int threads) {
+    const File intact = SampleRecording().encode(codec);
+    File flipped = intact;
+    flipped[flipped.size() / 2] ^= 1;
+    for (const File& file : {intact, flipped, File(intact.begin(), intact.end() - std::ssize(intact) / 5)}) {
+      for (const bool salvage : {false, true})
+        EXPECT_EQ(read(file, pixels, salvage, threads), read(file, pixels, salvage, 1));
+    }
+  }
 };
 
-TEST_F(VerifyingFiles, ResultsDoNotDependOnTheThreads) {
-  const File intact = SampleRecording().encode(CodecId::kScreen);
-  File flipped = intact;
-  flipped[flipped.size() / 2] ^= 1;
-  for (const File& file : {intact, flipped, File(intact.begin(), intact.end() - std::ssize(intact) / 5)}) {
-    for (const bool salvage : {false, true}) EXPECT_EQ(check(file, salvage, 4), check(file, salvage, 1));
-  }
+TEST_F(ReadingFiles, ResultsDoNotDependOnTheThreads) {
+  expectResultsOfOneThread(CodecId::kScreen, PixelMode::kChecked, 4);
+  expectResultsOfOneThread(CodecId::kArchive, PixelMode::kChecked, 2);
+  expectResultsOfOneThread(CodecId::kArchive, PixelMode::kDelivered, 2);
+}
+
+TEST(ParallelDecoder, PicturesTakeTheDetourOnlyForASerialCodecWithoutMuchFilm) {
+  const PoolScope threads(16);
+  const auto workers = [](CodecId codec, size_t groups, uint64_t bytes, Delivery delivery) {
+    FileSummary file;
+    file.bytes = bytes;
+    file.index.keys.resize(groups);
+    file.index.frames = 1000;
+    file.index.spans = {{.codec = codec, .video = {.format = {1920, 1080, layoutNamed("bgr0")}}, .frames = 1000}};
+    return ParallelDecoder::workersFor(file, {delivery});
+  };
+  EXPECT_EQ(workers(CodecId::kArchive, 20, 1 << 20, Delivery::kHost), 16);
+  EXPECT_EQ(workers(CodecId::kArchive, 3, 1 << 20, Delivery::kHost), 3);
+  EXPECT_EQ(workers(CodecId::kArchive, 1, 1 << 20, Delivery::kHost), 1);
+  EXPECT_EQ(workers(CodecId::kArchive, 20, 200 << 20, Delivery::kHost), 1);
+  EXPECT_EQ(workers(CodecId::kArchive, 20, 200 << 20, Delivery::kNowhere), 16);
+  EXPECT_EQ(workers(CodecId::kScreen, 20, 1 << 20, Delivery::kHost), 1);
+  EXPECT_EQ(workers(CodecId::kScreen, 20, 1 << 20, Delivery::kNowhere), 8);
 }
 
 }  // namespace
