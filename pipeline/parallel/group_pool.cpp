@@ -33,8 +33,10 @@ GroupPool::~GroupPool() {
 void GroupPool::add(PacketBatch batch) {
   const auto data = std::make_shared<const std::vector<uint8_t>>(std::move(batch.data));
   for (PacketBatch::Entry& entry : batch.entries) {
-    // Track packets before the first frame belong to the first group.
-    if (!entry.track && (seenGroups_ == 0 || client_.startsGroup(entry)) && ++seenGroups_ > 1) closeGroup();
+    if (!entry.track && (seenGroups_ == 0 || client_.startsGroup(entry))) {
+      if (seenGroups_ > 0) closeGroup();  // Track packets before the first frame belong to the first group.
+      ++seenGroups_;
+    }
     size_t bytes = sizeof entry + (entry.track ? entry.track->data.size() : entry.frame.bytes);
     if (open_.parts.empty() || open_.parts.back().data != data) {
       open_.parts.push_back({{.codec = batch.codec}, open_.parts.empty() && !passesThrough_, data});

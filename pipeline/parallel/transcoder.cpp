@@ -35,8 +35,8 @@ std::unique_ptr<Encoder> TranscodeTarget::makeEncoder(const PictureFormat& forma
   return makeCpuEncoder(codec, forFormat);
 }
 
-Transcoder::Transcoder(const DecoderFactory& makeDecoder, std::optional<TranscodeTarget> target, uint64_t maxMemory,
-                       const Runtime& runtime)
+Transcoder::Transcoder(const DecoderFactory& makeDecoder, const std::optional<TranscodeTarget>& target,
+                       uint64_t maxMemory, const Runtime& runtime)
     : target_(target),
       decoder_({.delivery = target ? Delivery::kHost : Delivery::kNowhere,
                 .maxMemory = maxMemory,

@@ -28,7 +28,7 @@ struct TranscodeTarget {
 class Transcoder {
  public:
   // The decoder and the encoder share `maxMemory`, and `transcode` throws if that is too little.
-  Transcoder(const DecoderFactory& makeDecoder, std::optional<TranscodeTarget> target, uint64_t maxMemory,
+  Transcoder(const DecoderFactory& makeDecoder, const std::optional<TranscodeTarget>& target, uint64_t maxMemory,
              const Runtime& runtime);
 
   // Returns one packet for each wanted frame, and no track packets. The first of a group is a key frame.
