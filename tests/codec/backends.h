@@ -18,8 +18,8 @@ inline Backend onCpu(CodecId codec) {
   return {.codec = codec, .name = name};
 }
 
-// Every codec but `screen` is tiled (docs/format/tiled.md).
-inline bool isTiled(CodecId codec) { return codec != CodecId::kScreen; }
+// Every codec but `screen` and `archive` is tiled (docs/format/tiled.md).
+inline bool isTiled(CodecId codec) { return codec != CodecId::kScreen && codec != CodecId::kArchive; }
 
 inline Backend scalarOnCpu(CodecId codec) {
   Backend backend = onCpu(codec);
@@ -41,11 +41,13 @@ inline std::vector<Backend> tiledBackends(std::initializer_list<Backend (*)(Code
   return backends;
 }
 
-inline Backend screenOnCpu(Effort effort = Effort::kDefault) {
-  Backend backend = onCpu(CodecId::kScreen);
+inline Backend withEffort(Backend backend, Effort effort) {
   backend.name += effort == Effort::kFast ? "Fast" : effort == Effort::kMax ? "Max" : "";
   backend.effort = effort;
   return backend;
 }
+
+inline Backend screenOnCpu(Effort effort = Effort::kDefault) { return withEffort(onCpu(CodecId::kScreen), effort); }
+inline Backend archiveOnCpu(Effort effort = Effort::kDefault) { return withEffort(onCpu(CodecId::kArchive), effort); }
 
 }  // namespace rdv::test

@@ -52,11 +52,12 @@ inline constexpr int kCounters = kLineCounters.end();
 
 // These are the families of weights.
 inline constexpr int kChoices = 64;
-inline constexpr Family kMapWeights{0, kWeightSets* kChoices* kMapInputs};
-inline constexpr Family kCandidateWeights = kMapWeights.next(kWeightSets * kChoices * kCandidateInputs);
-inline constexpr Family kLiteralWeights = kCandidateWeights.next(kWeightSets * kChoices * kLiteralInputs);
-inline constexpr Family kPhotoWeights = kLiteralWeights.next(kWeightSets * kChoices * kPhotoInputs);
-inline constexpr Family kFilterWeights = kPhotoWeights.next(kWeightSets * kChoices * kFilterInputs);
+inline constexpr int kSetsInFamily = kWeightSets * kChoices;
+inline constexpr Family kMapWeights = Family{}.next(kSetsInFamily * kMapInputs);
+inline constexpr Family kCandidateWeights = kMapWeights.next(kSetsInFamily * kCandidateInputs);
+inline constexpr Family kLiteralWeights = kCandidateWeights.next(kSetsInFamily * kLiteralInputs);
+inline constexpr Family kPhotoWeights = kLiteralWeights.next(kSetsInFamily * kPhotoInputs);
+inline constexpr Family kFilterWeights = kPhotoWeights.next(kSetsInFamily * kFilterInputs);
 inline constexpr int kWeights = kFilterWeights.end();
 
 struct Parameters {
