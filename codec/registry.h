@@ -54,6 +54,8 @@ std::string_view effortName(Effort effort);
 // These are defined in files of their own, so that a program which only decodes links no encoder.
 std::unique_ptr<Encoder> makeCpuEncoder(CodecId codec, const EncoderSettings& settings);
 std::unique_ptr<Decoder> makeCpuDecoder(CodecId codec, const DecoderSettings& settings);
+// Estimates the memory that a CPU encoder takes on one thread. Unlike a decoder, an encoder has no limit of its own.
+uint64_t estimateEncoderBytes(CodecId codec, const EncoderSettings& settings);
 
 #define RDV_DECLARE_CPU_CODEC(space, id, name)                              \
   namespace space {                                                         \

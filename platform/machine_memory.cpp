@@ -35,4 +35,13 @@ uint64_t machineMemoryBytes(const fs::path& root) {
   return bytes;
 }
 
+uint64_t availableMemoryBytes(const fs::path& root) {
+  std::ifstream figures(root / "proc/meminfo");
+  uint64_t kibibytes = 0;
+  for (std::string word; figures >> word;) {
+    if (word == "MemAvailable:" && figures >> kibibytes) return std::min(kibibytes << 10, machineMemoryBytes(root));
+  }
+  return machineMemoryBytes(root);
+}
+
 }  // namespace rdv

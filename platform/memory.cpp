@@ -4,11 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
-#include <string>
 
 #include "core/error.h"
 
@@ -43,19 +40,6 @@ Block mapBlock(size_t bytes, bool hugePages) {
 
 // A tile touches one page for each row, which overflows the TLB with small pages.
 Block allocatePages(size_t bytes) { return mapBlock(bytes, bytes >= kHugePageBytes); }
-
-uint64_t availableMemory() {
-  uint64_t bytes = UINT64_MAX;
-  uint64_t value = 0;
-  std::ifstream machine("/proc/meminfo");
-  for (std::string word; machine >> word;) {
-    if (word == "MemAvailable:" && machine >> value) bytes = value << 10;
-  }
-  for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (std::ifstream(limit) >> value) bytes = std::min(bytes, value);
-  }
-  return bytes;
-}
 
 SharedPages allocateSharedPages(size_t bytes) {
   SharedPages shared{mapBlock(bytes, false), Descriptor(memfd_create("rdv", MFD_CLOEXEC), "make shared memory")};

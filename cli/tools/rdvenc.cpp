@@ -1,8 +1,6 @@
 // The rdvenc tool. It encodes each input as an .rdv file, or with --join joins .rdv files into one. docs/commands.md
 // describes it.
 
-#include <algorithm>
-
 #include "cli/batch.h"
 #include "cli/usage_hints.h"
 #include "gpu/codecs.h"
@@ -67,16 +65,13 @@ void applyEncoderFlags(const EncoderOptions& given, EncodeOptions& options) {
   if (given.effort != kEffortNotGiven || given.keyInterval || given.seekTime) options.copying = GroupCopying::kNever;
 }
 
-// Returns the memory that encoding an input with `archive` may take, with an encoder on each of the job's threads. The
-// figures are a little above what was measured from 640x360 to 3840x2160.
-uint64_t estimateArchiveMemory(const InputOptions& options, const Context& context, const std::string& input) {
-  constexpr uint64_t kFixedBytes = uint64_t{192} << 20;
-  constexpr uint64_t kPictures = 36;
+// Returns the memory that encoding an input may take, with an encoder on each of the job's threads.
+uint64_t estimateMemory(const EncodeOptions& options, const Context& context, const std::string& input) {
+  constexpr uint64_t kPicturesOfInput = 24;  // in its decoder and in the queue behind it
   try {
-    const PictureFormat format = openInput(input, options, context)->firstVideo().format;
-    // The models widen narrower words to 32 bits.
-    const uint64_t pictureBytes = std::max<uint64_t>(format.bytes(), sizeof(uint32_t) * format.width * format.height);
-    return (kFixedBytes + kPictures * pictureBytes) * context.runtimeOptions.threads;
+    const PictureFormat format = openInput(input, options.input, context)->firstVideo().format;
+    const uint64_t encoder = estimateEncoderBytes(options.encoder.codec->id, {format, options.encoder.effort});
+    return (encoder + kPicturesOfInput * format.bytes()) * context.runtimeOptions.threads;
   } catch (const Error&) {
     return 0;  // The job reports what is wrong with its input.
   }
@@ -104,8 +99,8 @@ int run(int argc, const char* const* argv) {
     batch = {tasksForFilesAndFolders(
                  *inputs, {flags.encode.input.raw ? whyNotRawVideo : whyNotVideo, "video", common.recursive}),
              std::bind_front(encodeFile, flags.encode)};
-    if (flags.encode.encoder.codec->id == CodecId::kArchive)
-      batch.memoryOfSerialJob = std::bind_front(estimateArchiveMemory, flags.encode.input);
+    if (isSerial(flags.encode.encoder.codec->id))
+      batch.memoryOfSerialJob = std::bind_front(estimateMemory, flags.encode);
   }
   batch.job = std::bind_front(suggestSalvage, batch.job);
   assignOutputs(batch.tasks, flags.output, ".rdv");

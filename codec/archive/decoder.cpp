@@ -28,10 +28,8 @@ struct Plane {
 
 // Returns the memory that a group with these settings can take.
 uint64_t bytesFor(const Geometry& geometry, const GroupSettings& settings) {
-  uint64_t bytes = geometry.bytes + GroupModel::bytesFor(geometry, settings.tableBits);
-  for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
-    bytes += PaddedPlane::bytesFor(plane) * (2 + settings.slots + (settings.slots > 0 ? 1 : 0));
-  return bytes;
+  const int copies = 2 + settings.slots + (settings.slots > 0 ? 1 : 0);
+  return geometry.bytes + GroupModel::bytesFor(geometry, settings.tableBits) + copies * PaddedPlane::bytesFor(geometry);
 }
 
 class ArchiveDecoder final : public Decoder {
@@ -40,7 +38,11 @@ class ArchiveDecoder final : public Decoder {
       : settings_(settings),
         geometry_(Geometry::of(settings.format)),
         staleTiles_(geometry_.tiles),
-        digests_(geometry_.tiles) {}
+        digests_(geometry_.tiles) {
+    // Only a key frame says what its group needs, so this early refusal names what is enough for any.
+    if (bytesFor(geometry_, {}) > settings.maxMemory)
+      throw memoryError(bytesFor(geometry_, {.tableBits = maxTableBits(geometry_), .slots = kMaxReferenceSlots}));
+  }
 
   [[nodiscard]] size_t batchFrames() const override { return 1; }
   [[nodiscard]] std::span<const uint64_t> tileDigests() const override { return digests_; }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
-#include "platform/memory.h"
+#include "platform/machine_memory.h"
 
 namespace rdv {
 namespace {
@@ -16,7 +16,7 @@ constexpr size_t kGroupsPerWorker = 4;
 }  // namespace
 
 // A quarter is left for the other stages of the job, and for other programs.
-uint64_t GroupPool::usableMemory(uint64_t maxMemory) { return std::min(maxMemory, availableMemory() / 4 * 3); }
+uint64_t GroupPool::usableMemory(uint64_t maxMemory) { return std::min(maxMemory, availableMemoryBytes() / 4 * 3); }
 
 GroupPool::GroupPool(Options options, Client& client)
     : options_(std::move(options)),

@@ -21,18 +21,10 @@ TranscodeTarget TranscodeTarget::temporary(bool scalar) {
   return {CodecId::kScreen, {.effort = Effort::kFast, .scalar = scalar, .seekTime = kHour}};
 }
 
-// The figures were measured with desk work at 1080p. `archive` widens all words to 32 bits, and has hash tables
-// besides.
-uint64_t TranscodeTarget::encoderBytes(const PictureFormat& format) const {
-  if (codec != CodecId::kArchive) return uint64_t{8} * format.bytes();
-  const uint64_t tableMebibytes = settings.effort == Effort::kFast ? 40 : settings.effort == Effort::kMax ? 640 : 160;
-  return (tableMebibytes << 20) + 24 * std::max<uint64_t>(format.bytes(), uint64_t{4} * format.width * format.height);
-}
-
-std::unique_ptr<Encoder> TranscodeTarget::makeEncoder(const PictureFormat& format) const {
+EncoderSettings TranscodeTarget::settingsFor(const PictureFormat& format) const {
   EncoderSettings forFormat = settings;
   forFormat.format = format;
-  return makeCpuEncoder(codec, forFormat);
+  return forFormat;
 }
 
 Transcoder::Transcoder(const DecoderFactory& makeDecoder, const std::optional<TranscodeTarget>& target,

@@ -19,9 +19,13 @@ struct TranscodeTarget {
 
   // Returns the target for frames that only pass through memory. Its packets are small, and quick to write and to read.
   static TranscodeTarget temporary(bool scalar);
-  // Estimates the memory that its encoder takes. Unlike a decoder, an encoder has no limit of its own.
-  [[nodiscard]] uint64_t encoderBytes(const PictureFormat& format) const;
-  [[nodiscard]] std::unique_ptr<Encoder> makeEncoder(const PictureFormat& format) const;
+  [[nodiscard]] EncoderSettings settingsFor(const PictureFormat& format) const;
+  [[nodiscard]] uint64_t encoderBytes(const PictureFormat& format) const {
+    return estimateEncoderBytes(codec, settingsFor(format));
+  }
+  [[nodiscard]] std::unique_ptr<Encoder> makeEncoder(const PictureFormat& format) const {
+    return makeCpuEncoder(codec, settingsFor(format));
+  }
 };
 
 // Decodes groups, and encodes their wanted frames with another codec. Without a target, it only checks them.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The program that trains the start tables of the screen codec.
+# The programs that train the start tables of the screen codec and the start values of the archive codec.
 
 load ../shell/workspace
 
@@ -66,4 +66,11 @@ reported() { # WORDS
   fails 1 "clip.raw: not an .rdv file" train_start_tables clip.raw
   head -c 2000 "$golden/screen-bgr0.rdv" >cut.rdv
   fails 1 unfinished train_start_tables cut.rdv
+}
+
+@test "training archive gives as many start values as the format has, and lowers the size" {
+  train_start_values "$golden/screen-bgr0.rdv" 2>report >trained.inc
+  run -1 grep -vE '^(-?[0-9]+,)+$' trained.inc
+  assert_equal "$(tr -cd , <trained.inc | wc -c)" "$(tr -cd , <"$RDV_SOURCES/codec/archive/model/start_values.inc" | wc -c)"
+  (($(reported "round 6") < $(reported "round 1")))
 }

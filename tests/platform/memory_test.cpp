@@ -32,6 +32,14 @@ class MachineMemory : public testing::Test {
   fs::path root = fs::path(testing::TempDir()) / ("rdv-memory-" + std::to_string(getpid()));
 };
 
+TEST_F(MachineMemory, WhatIsAvailableStaysWithinTheLimit) {
+  write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable: 5 kB\n");
+  EXPECT_EQ(availableMemoryBytes(root), 5120);
+  write("proc/self/cgroup", "0::/\n");
+  write("sys/fs/cgroup/memory.max", "2000\n");
+  EXPECT_EQ(availableMemoryBytes(root), 2000);
+}
+
 TEST_F(MachineMemory, IsTheLowestLimitOfTheControlGroups) {
   const uint64_t physical = machineMemoryBytes(root);
   EXPECT_GT(physical, uint64_t{100} << 20);

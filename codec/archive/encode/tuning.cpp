@@ -10,9 +10,7 @@ namespace {
 // The models widen all words to 32 bits. A picture gets as many reference slots as take the memory that eight take with
 // one word for each pixel, and fewer if a decoder would otherwise exceed the default memory limit.
 int slotsFor(const Geometry& geometry) {
-  uint64_t bytes = 0;
-  for (const PlaneGeometry& plane : std::span(geometry.plane).first(geometry.planes))
-    bytes += PaddedPlane::bytesFor(plane);
+  const uint64_t bytes = PaddedPlane::bytesFor(geometry);
   const uint64_t inProportion = (kMaxReferenceSlots * PaddedPlane::bytesFor(geometry.plane[0]) + bytes / 2) / bytes;
   const uint64_t planesThatFit = kDefaultMaxMemory / 2 / bytes;
   return static_cast<int>(std::min(inProportion, planesThatFit - std::min<uint64_t>(planesThatFit, 4)));
@@ -39,6 +37,13 @@ Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
   tuning.search.vectors = 12;
   tuning.search.maxWork = UINT64_MAX;
   return tuning;
+}
+
+// Beside its slots, the encoder holds a canvas, the analyser's picture, widened frames and the tables of the search.
+uint64_t estimateEncoderBytes(const EncoderSettings& settings) {
+  const Geometry geometry = Geometry::of(settings.format);
+  const GroupSettings group = tuningFor(geometry, settings).group;
+  return GroupModel::bytesFor(geometry, group.tableBits) + (group.slots + 7) * PaddedPlane::bytesFor(geometry);
 }
 
 }  // namespace rdv::archive

@@ -17,5 +17,6 @@ struct Tuning {
 };
 
 Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings);
+uint64_t estimateEncoderBytes(const EncoderSettings& settings);
 
 }  // namespace rdv::archive

@@ -38,6 +38,12 @@ class PaddedPlane {
   static uint64_t bytesFor(const PlaneGeometry& plane) {
     return uint64_t{sizeof(uint32_t)} * strideFor(plane) * (kTopMargin + plane.height + 2);
   }
+  // Returns the size of one for each plane.
+  static uint64_t bytesFor(const Geometry& geometry) {
+    uint64_t bytes = 0;
+    for (int p = 0; p < geometry.planes; ++p) bytes += bytesFor(geometry.plane[p]);
+    return bytes;
+  }
 
   [[nodiscard]] ptrdiff_t stride() const { return stride_; }
   [[nodiscard]] uint32_t* at(int x, int y) const {

@@ -36,6 +36,8 @@ enum class Flag : uint8_t { kChanged, kStatesLive, kKeepsPrevious, kBanded };
 class GroupModel {
  public:
   GroupModel(const Geometry& geometry, const GroupSettings& settings, const StartValues& start, bool scalar);
+  GroupModel(const GroupModel&) = delete;
+  GroupModel& operator=(const GroupModel&) = delete;
   // Returns the most memory that it can take.
   static uint64_t bytesFor(const Geometry& geometry, int tableBits);
 
@@ -51,7 +53,7 @@ class GroupModel {
   PhotoModel& photoModel(const PlaneJob& job, int band);
   void codeBands(RangeCoder& coder, const PlaneJob& job, BandStreams& streams, TaskGroup& tasks);
 
-  const Kernels& kernels_;
+  Kernels kernels_;
   GroupSettings settings_;
   std::unique_ptr<Parameters> parameters_ = std::make_unique<Parameters>();
   DrawingModel drawings_;

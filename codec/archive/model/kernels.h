@@ -57,7 +57,7 @@ struct Kernels {
   void (*addProducts)(const Features& features, int rows, Covariance& sums);
 };
 
-const Kernels& scalarKernels();
-const Kernels& simdKernels();
+Kernels scalarKernels();
+Kernels simdKernels();
 
 }  // namespace rdv::archive

@@ -81,9 +81,6 @@ void addProducts(const Features& features, int rows, Covariance& sums) {
 
 }  // namespace
 
-const Kernels& scalarKernels() {
-  static constexpr Kernels kKernels{mix, train, hashColumns, filter, gatherFeatures, addProducts};
-  return kKernels;
-}
+Kernels scalarKernels() { return {mix, train, hashColumns, filter, gatherFeatures, addProducts}; }
 
 }  // namespace rdv::archive

@@ -133,10 +133,7 @@ namespace rdv::archive {
 
 HWY_EXPORT(targetKernels);
 
-const Kernels& simdKernels() {
-  static const Kernels kKernels = HWY_DYNAMIC_DISPATCH(targetKernels)();
-  return kKernels;
-}
+Kernels simdKernels() { return HWY_DYNAMIC_DISPATCH(targetKernels)(); }
 
 }  // namespace rdv::archive
 #endif
