@@ -122,7 +122,7 @@ void GroupPool::codeAlone(const Group& group) {
   heldBytes_ -= group.bytes;
 }
 
-// No worker runs while `alone_` is set, so only the client's thread can find it set.
+// Workers call this too. They never reach `endAlone`, because none of them runs while `alone_` is set.
 void GroupPool::startWorkers() {
   for (Group& group : groups_) {
     if (options_.workers < 2 || posted_ == options_.workers || paused_ || abandoned_) return;
@@ -189,13 +189,14 @@ void GroupPool::runWorker(Group& group) {
 GroupPool::State GroupPool::tryGroup(Group& group, std::unique_ptr<Transcoder>& transcoder) {
   try {
     if (!transcoder) {
-      const uint64_t packetBytes = maxHeldBytes_ * (options_.target ? 3 : 1);
+      const uint64_t packetBytes = maxHeldBytes_ * (options_.target ? 4 : 1);
       transcoder = std::make_unique<Transcoder>(options_.makeDecoder, options_.target,
                                                 (options_.maxMemory - packetBytes) / options_.workers, pool_.runtime());
     }
     for (size_t index = 0; index < group.parts.size(); ++index) {
       if (abandoned_) return State::kRefused;
-      PacketBatch result = transcoder->transcode(group.parts[index].batch, group.parts[index].startsGroup);
+      const Part& part = group.parts[index];
+      PacketBatch result = transcoder->transcode(part.batch, part.startsGroup, maxHeldBytes_ / options_.workers);
       const std::scoped_lock lock(mutex_);
       if (index < group.delivered + group.results.size()) continue;  // An earlier try has come this far.
       if (resultBytes_ + result.heldBytes() > 2 * maxHeldBytes_) return State::kFailed;
@@ -207,6 +208,8 @@ GroupPool::State GroupPool::tryGroup(Group& group, std::unique_ptr<Transcoder>& 
     return isBadData(error) ? State::kFailed : State::kRefused;
   } catch (const std::bad_alloc&) {
     return State::kRefused;
+  } catch (const std::exception&) {
+    return State::kFailed;  // The client has no limit on its results, and reports any other cause when it meets it.
   }
 }
 

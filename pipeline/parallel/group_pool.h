@@ -118,7 +118,7 @@ class GroupPool {
   size_t resultBytes_ = 0;  // No group starts above `maxHeldBytes_`, and workers give up above twice that.
   size_t posted_ = 0;       // the groups in the state kRunning
   size_t begun_ = 0;        // those of them that a thread has taken up
-  bool paused_ = false;     // No group is started, because one has failed.
+  bool paused_ = false;     // No group is started, because one has failed or the workers are being stopped.
   bool alone_ = false;      // The client has coded a group, and no worker has run since.
 };
 

@@ -15,7 +15,8 @@ TranscodeTarget targetOf(const EncoderOptions& options, bool scalar) {
 
 }  // namespace
 
-// Is the codec of the first pass. It codes frames as `screen`, except for the rest of a run that is encoded directly.
+// The encoder of the first pass. It codes frames as `screen`, except that the rest of a run which is too large to hold
+// goes straight to the final encoder.
 class ParallelEncoder::Router final : public Encoder {
  public:
   Router(ParallelEncoder& owner, const PictureFormat& format)

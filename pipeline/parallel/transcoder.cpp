@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 
 #include "codec/common/damage.h"
 #include "stream/changed_tiles.h"
@@ -41,11 +42,12 @@ Transcoder::Transcoder(const DecoderFactory& makeDecoder, const std::optional<Tr
                     },
                 .runtime = runtime}) {}
 
-PacketBatch Transcoder::transcode(const PacketBatch& batch, bool startsGroup) {
+PacketBatch Transcoder::transcode(const PacketBatch& batch, bool startsGroup, size_t maxBytes) {
   if (startsGroup) tileDigests_.clear();
   PacketBatch result;
   Observer observer(nullptr, [&](const Frame& frame) {
     if (target_) encodeFrame(frame, result);
+    if (result.data.size() > maxBytes) throw std::length_error("the transcoded packets are too large to hold");
   });
   decoder_.decode(batch, observer);
   return result;

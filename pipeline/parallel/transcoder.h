@@ -35,8 +35,9 @@ class Transcoder {
   Transcoder(const DecoderFactory& makeDecoder, const std::optional<TranscodeTarget>& target, uint64_t maxMemory,
              const Runtime& runtime);
 
-  // Returns one packet for each wanted frame, and no track packets. The first of a group is a key frame.
-  PacketBatch transcode(const PacketBatch& batch, bool startsGroup);
+  // Returns one packet for each wanted frame, and no track packets. The first of a group is a key frame. A tiny packet
+  // can become a whole picture, so it throws std::length_error as soon as the result exceeds `maxBytes`.
+  PacketBatch transcode(const PacketBatch& batch, bool startsGroup, size_t maxBytes = SIZE_MAX);
   [[nodiscard]] bool hasEncoder() const { return encoder_ != nullptr; }
   // Encodes frames that follow the last one that was transcoded. No new group may start among them.
   void encode(std::span<const InputFrame> frames, const PacketSink& sink);

@@ -10,7 +10,7 @@ setup() {
 
 @test "all golden files verify" {
   run -0 --separate-stderr rdvdec --verify --json golden/*.rdv
-  assert_line_count 36
+  assert_line_count 45
   jq -se 'all(.status == "ok")' <<<"$output"
 }
 
@@ -20,7 +20,7 @@ setup() {
     rdvdec "golden/${name%.raw}.rdv" -o "$name"
   done <golden/sources.md5
   run -0 --separate-stderr md5sum -c golden/sources.md5
-  assert_line_count 27
+  assert_line_count 36
 }
 
 @test "a file of version 2 keeps its tracks and side data" {

@@ -7,8 +7,12 @@
 namespace rdv::test {
 namespace {
 
-// The format of `screen` leaves the encoder free, so its files need only decode.
+// The formats of `screen` and `archive` leave the encoder free, so their files need only decode.
 TEST(Golden, ScreenFilesDecode) { expectGoldenFilesDecode(onCpu(CodecId::kScreen)); }
+
+TEST(Golden, ArchiveFilesDecode) {
+  for (const Backend& backend : cpuDecoders(CodecId::kArchive)) expectGoldenFilesDecode(backend);
+}
 
 TEST(Golden, TiledFilesDecodeAndAreMadeAgain) {
   for (const Backend& backend : tiledBackends({onCpu, scalarOnCpu})) expectGoldenPacketsAreMadeAgain(backend);

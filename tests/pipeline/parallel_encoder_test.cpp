@@ -153,5 +153,22 @@ TEST_F(EncodingRuns, OnlyALongFileWithASerialCodecGetsWorkers) {
   EXPECT_EQ(workers(36000), 1);
 }
 
+TEST(Transcoder, StopsAsSoonAsItsResultIsTooLarge) {
+  const Clip clip = noiseClip({64, 64, layoutNamed("bgra")}, 8, 1);
+  const auto video = std::make_shared<VideoDescription>(screenVideo(clip.format, kMinute));
+  PacketBatch batch;
+  for (const Picture& picture : clip.frames) {
+    makeCpuEncoder(batch.codec, {clip.format})
+        ->encode(std::array{InputFrame{.picture = picture.view()}},
+                 [&](const Packet& packet) { batch.add({.video = video}, packet); });
+  }
+  const auto transcode = [&](size_t maxBytes) {
+    Transcoder transcoder(cpuDecoders(false), TranscodeTarget::temporary(false), kDefaultMaxMemory, currentRuntime());
+    return transcoder.transcode(batch, true, maxBytes).entries.size();
+  };
+  EXPECT_EQ(transcode(9 * clip.format.bytes()), 8);
+  EXPECT_THROW(transcode(3 * clip.format.bytes()), std::length_error);
+}
+
 }  // namespace
 }  // namespace rdv::test

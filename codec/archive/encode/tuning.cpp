@@ -7,8 +7,8 @@
 namespace rdv::archive {
 namespace {
 
-// The models widen all words to 32 bits. A picture gets as many reference slots as take the memory that eight take with
-// one word for each pixel, and fewer if a decoder would otherwise exceed the default memory limit.
+// Slots hold 32-bit words, so a picture with several planes gets fewer, which take about the memory of eight slots of
+// one plane. A huge picture gets fewer still, so that its decoder stays within the default memory limit.
 int slotsFor(const Geometry& geometry) {
   const uint64_t bytes = PaddedPlane::bytesFor(geometry);
   const uint64_t inProportion = (kMaxReferenceSlots * PaddedPlane::bytesFor(geometry.plane[0]) + bytes / 2) / bytes;

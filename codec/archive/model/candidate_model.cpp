@@ -17,11 +17,9 @@ static_assert(kTableCounters.count == kTables * 2 * 8 * 8 * 2 * 3 && 2 * kTables
 int distanceFromMedian(uint32_t colour, const Surroundings& around) {
   int distance = 0;
   for (const Channel& channel : around.channels.used()) {
-    const int left = channelOf(around.near.left(), channel);
-    const int above = channelOf(around.near.above(), channel);
-    const int gradient = left + above - channelOf(around.near.aboveLeft(), channel);
-    distance +=
-        absolute(channelOf(colour, channel) - std::clamp(gradient, std::min(left, above), std::max(left, above)));
+    const auto of = [&](uint32_t word) { return channelOf(word, channel); };
+    const Neighbours& near = around.near;
+    distance += absolute(of(colour) - screen::predict(0, of(near.left()), of(near.above()), of(near.aboveLeft())));
   }
   return std::min(bitWidth(distance), 11);
 }
@@ -132,16 +130,16 @@ bool CandidateModel::ask(RangeCoder& coder, bool answer, const Trial& trial, uin
   const int isBase = packBits(near.base() == colour);
   const int isBackground = packBits(trial.around.background == colour);
   const int baseShape = packBits(near.baseAt(0, -1) == near.base(), near.baseAt(-1, 0) == near.base());
-  const int troubles = std::min((outcomes & 3) + (outcomes >> 2 & 3) + (outcomes >> 4 & 3) + (outcomes >> 6), 11);
+  const int misses = std::min((outcomes & 3) + (outcomes >> 2 & 3) + (outcomes >> 4 & 3) + (outcomes >> 6), 11);
   const int ofBase = (((std::min(rank, 2) * 16 + agreement) * 2 + isBase) * 4 + baseShape) * 4 + (nearest & 3);
   const int distance = distanceFromMedian(colour, trial.around);
-  const int kin = (isBackground * 16 + nearest) * 2 + later;
-  const std::array histories{&wideLine(trial.around)[kin], &narrowLine(trial.around)[kin]};
+  const int likeness = (isBackground * 16 + nearest) * 2 + later;
+  const std::array histories{&wideLine(trial.around)[likeness], &narrowLine(trial.around)[likeness]};
   constexpr int kNext = 2 * kTables;
   decision.useTwice(kNext, parameters_.counter(kPatternCounters, (later * 64 + farther) * 16 + nearest));
   decision.useTwice(kNext + 2, parameters_.counter(kBaseCounters, ofBase * 2 + isStrong));
   decision.use(kNext + 4, parameters_.counter(kOutcomeCounters, (rank * 256 + outcomes) * 2 + isStrong));
-  decision.use(kNext + 5, parameters_.counter(kDistanceCounters, (rank * 12 + distance) * 12 + troubles));
+  decision.use(kNext + 5, parameters_.counter(kDistanceCounters, (rank * 12 + distance) * 12 + misses));
   for (int i = 0; i < 2; ++i)
     decision.use(kNext + 6 + i, parameters_.counter(kShapeCounters, (i * 2 + later) * 256 + *histories[i]));
   decision.setInput(kNext + 8, rank == 0 ? trial.guess.gate->logit() : 0);

@@ -14,12 +14,14 @@ namespace rdv::archive {
 using screen::Base;
 using screen::Channel;
 using screen::Channels;
+using screen::foldSign;
 using screen::kBlocksAcross;
 using screen::kBlockSide;
 using screen::kFirstSlot;
 using screen::kMaxReferenceSlots;
 using screen::kPreviousFrame;
 using screen::kReferences;
+using screen::unfoldSign;
 
 // Says which model codes a block's words. A drawing is text, a user interface or anything else whose colours recur.
 enum class Mode : uint8_t { kExact, kDrawing, kPhoto };
@@ -96,7 +98,7 @@ struct GroupSettings {
   int tableBits = kMinTableBits;  // log2 of the entries in each of the drawing model's tables
   int slots = 0;                  // the number of reference slots
   int sureBits = 0;               // A word takes the short way if it misses less than once in 2^sureBits times.
-  int lessonBits = 0;             // A photo's predictors learn from one pair of rows in 2^lessonBits.
+  int lessonBits = 0;             // In bands, a photo's predictors learn from one pair of rows in 2^lessonBits.
 
   bool operator==(const GroupSettings&) const = default;
 };
@@ -112,10 +114,6 @@ constexpr int packBits(Flags... flags) {
 constexpr int channelOf(uint32_t word, const Channel& channel) {
   return static_cast<int>(word >> channel.shift & channel.mask);
 }
-
-// Numbers the integers 0, -1, 1, -2 and so on from 0 up.
-constexpr int fold(int value) { return value * 2 ^ value >> 31; }
-constexpr int unfold(int folded) { return folded >> 1 ^ -(folded & 1); }
 
 // Hashes two 32-bit values. The seed keeps the hashes of different uses apart.
 constexpr uint64_t hashOf(uint32_t a, uint32_t b, uint32_t seed) {

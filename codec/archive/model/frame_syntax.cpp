@@ -51,10 +51,7 @@ void codeStoredPlane(RangeCoder& coder, const PlaneGeometry& plane, LiveComponen
   for (int y = 0; y < plane.height; ++y) {
     for (int x = 0; x < plane.width; ++x) {
       const uint32_t given = source.words != nullptr ? *source.at(x, y) : 0;
-      uint32_t word = channels.constants;
-      for (const Channel& channel : channels.used())
-        word |= coder.codeRaw(channelOf(given, channel), static_cast<int>(channel.bits)) << channel.shift;
-      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = word;
+      *canvas.words.at(x, y) = *canvas.bases.at(x, y) = codeRawWord(coder, channels, given);
     }
   }
 }

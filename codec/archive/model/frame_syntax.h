@@ -22,8 +22,9 @@ struct PlaneHeader {
 // Returns the most table bits that a picture of this size may have. That keeps the work of a key frame in proportion.
 int maxTableBits(const Geometry& geometry);
 
-// All three throw ErrorKind::kDamaged for a value that the format forbids.
+// Throws ErrorKind::kDamaged for a value that the format forbids.
 KeyHeader codeKeyHeader(RangeCoder& coder, const Geometry& geometry, const KeyHeader& given);
+
 LiveComponents codeLiveComponents(RangeCoder& coder, const PlaneLayout& layout, LiveComponents given);
 // `before` holds the plane's live components so far.
 PlaneHeader codePlaneHeader(RangeCoder& coder, GroupModel& model, const PlaneLayout& layout, bool key,

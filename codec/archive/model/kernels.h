@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
-// The inner loops of the models, in a scalar and a SIMD version that give the same results. All sums and products wrap
-// modulo 2^32.
+// The inner loops of the models, in a scalar and a SIMD version that give the same results. The hashes, the mixers
+// and the filter wrap modulo 2^32, and the other sums cannot overflow.
 namespace rdv::archive {
 
 // Lengths are multiples of this, or else the arrays have room up to the next multiple.

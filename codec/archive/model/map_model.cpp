@@ -175,16 +175,12 @@ void MapModel::remember(Base base) {
 Base MapModel::codeNewBase(RangeCoder& coder, const Place& place) {
   const Base given = place.own.base;
   const int reference = place.sources.isKey() ? 0 : codeNumber(coder, 0, static_cast<int>(given.reference));
-  if (reference == 0) {
-    const Channels& channels = place.sources.channels;
-    uint32_t colour = channels.constants;
-    for (const Channel& channel : channels.used())
-      colour |= coder.codeRaw(channelOf(given.value, channel), static_cast<int>(channel.bits)) << channel.shift;
-    return Base::fill(colour);
-  }
+  if (reference == 0) return Base::fill(codeRawWord(coder, place.sources.channels, given.value));
   if (reference >= kReferences || (place.sources.available >> reference & 1) == 0) throw damageError(Damage::kValue);
   const Base from = place.left.mode == Mode::kPhoto && !place.left.base.isFill() ? place.left.base : Base::still();
-  const auto codeStep = [&](int use, int step) { return unfold(codeNumber(coder, use, fold(step))); };
+  const auto codeStep = [&](int use, int step) {
+    return unfoldSign(codeNumber(coder, use, static_cast<int>(foldSign(step))));
+  };
   const int isSlot = reference >= kFirstSlot ? 1 : 0;
   const int dx = codeStep(1 + isSlot, given.dx() - from.dx());
   const int dy = codeStep(3 + isSlot * 2 + (dx != 0 ? 1 : 0), given.dy() - from.dy());

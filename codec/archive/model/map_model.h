@@ -25,6 +25,14 @@ struct Sources {
   [[nodiscard]] bool allows(Base base) const { return base.isFill() || (available >> base.reference & 1) != 0; }
 };
 
+// Codes the word's channels as they are.
+inline uint32_t codeRawWord(RangeCoder& coder, const Channels& channels, uint32_t given) {
+  uint32_t word = channels.constants;
+  for (const Channel& channel : channels.used())
+    word |= coder.codeRaw(channelOf(given, channel), static_cast<int>(channel.bits)) << channel.shift;
+  return word;
+}
+
 class MapModel {
  public:
   MapModel(const Kernels& kernels, Parameters& parameters, const PlaneGeometry& plane);

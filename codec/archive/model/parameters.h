@@ -76,7 +76,7 @@ struct Parameters {
 
 // The start values have a byte for each counter, and then one for each weight.
 using StartValues = std::array<int8_t, kCounters + kWeights>;
-// A counter's byte is its logit divided by this, and a weight's byte is the weight divided by that.
+// These are the units of a counter's logit and of a weight in those bytes.
 inline constexpr int kStartLogitStep = 32;
 inline constexpr int kStartWeightStep = 1 << 13;
 

@@ -247,7 +247,7 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
     // The residual wraps around, and its sign is turned so that the likelier side comes first.
     const int sign = 1 - 2 * packBits(fine > prediction * 8);
     const int given = piece.source != nullptr ? channelOf(piece.source[x], channel) : 0;
-    int folded = fold(((sign * (given - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2);
+    auto folded = static_cast<int>(foldSign(((sign * (given - prediction) + (mask + 1) / 2) & mask) - (mask + 1) / 2));
     if (piece.mixer != nullptr && size < SampleMixer::kMaxSize) {
       coder = local;
       folded = codeMixed(coder, piece, folded, x, {c, mask, prediction, sign, size, shade, parity});
@@ -255,7 +255,7 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
     } else {
       folded = residuals(size, shade).code(local, folded, static_cast<int>(channel.bits));
     }
-    own[x] = left = (prediction + sign * unfold(folded)) & mask;
+    own[x] = left = (prediction + sign * unfoldSign(folded)) & mask;
     ownErrors[x] = error = absolute(left * 8 - fine);
     mean.updates = std::min(mean.updates + 1, 255U);
     mean.mean += static_cast<uint32_t>((int64_t{error} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);

@@ -75,7 +75,7 @@ int SampleMixer::code(RangeCoder& coder, int folded, const SampleFacts& facts) {
   const int isLater = std::min(facts.c, 1);
   int open = (1 << kSampleNeighbours) - 1;  // the neighbours whose key has not been asked for
   for (int turn = 0; turn < kValues; ++turn) {
-    const int key = ((facts.prediction + facts.sign * unfold(turn)) & facts.mask) - near.lead;
+    const int key = ((facts.prediction + facts.sign * unfoldSign(turn)) & facts.mask) - near.lead;
     const int same = near.neighboursWith(key);
     open &= ~same;
     const int phase = stage * 2 + std::min(turn, 1);
