@@ -10,5 +10,5 @@ target_compile_options(rdv_test_streams PRIVATE -O1)
 
 rdv_test(codec diff_index_test.cpp digest_test.cpp dpcm_gr_test.cpp rdvideo_test.cpp rle_test.cpp screen_film_test.cpp
   screen_test.cpp tiled_test.cpp USES rdv_contract PkgConfig::Highway PkgConfig::xxHash)
-rdv_test(reference reference_test.cpp USES rdv_test_streams)
+rdv_test(reference archive_reference_test.cpp reference_test.cpp USES rdv_test_reference rdv_test_streams)
 rdv_test(golden golden_test.cpp USES rdv_test_streams)

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "tests/reference/archive/decoder.h"
 #include "tests/reference/decoder.h"
 #include "tests/reference/tiled/decoder.h"
 #include "tests/support/coding.h"
@@ -49,6 +50,8 @@ class ReferenceDecoder {
   ReferenceDecoder(CodecId codec, const PictureFormat& format) {
     if (codec == CodecId::kScreen) {
       screen_.emplace(referenceShapes(format));
+    } else if (codec == CodecId::kArchive) {
+      archive_.emplace(referenceShapes(format));
     } else {
       tiled_.emplace(toTiledCodec(codec), referenceShapes(format));
     }
@@ -62,6 +65,10 @@ class ReferenceDecoder {
         const reference::Planes& planes = screen_->decode(toPacketKind(packet.kind), packet.data, std::nullopt);
         picture = planes.picture();
         digest = planes.digest();
+      } else if (archive_) {
+        archive_->decode(toPacketKind(packet.kind), packet.data);
+        picture = archive_->picture();
+        digest = archive_->digest();
       } else if (tiled_) {
         tiled_->decode(toPacketKind(packet.kind), packet.data, std::nullopt);
         picture = tiled_->picture();
@@ -80,6 +87,7 @@ class ReferenceDecoder {
 
  private:
   std::optional<reference::Decoder> screen_;
+  std::optional<reference::archive::Decoder> archive_;
   std::optional<reference::tiled::Decoder> tiled_;
 };
 

@@ -1,6 +1,6 @@
 // Fuzzes the CPU decoders of one codec. It gives them any bytes as packets, without a container whose checksums would
 // reject most inputs first. Each decoder must accept exactly the frames that the reference decoder accepts, and arrive
-// at the same digests. A tiled codec has a SIMD and a scalar decoder, and `screen` has only one.
+// at the same digests. Each codec is run both with its SIMD code and with its scalar code.
 //
 // The environment variable RDV_FUZZ_CODEC names the codec as codec/registry.h does, such as dpcm-gr.
 
