@@ -93,6 +93,28 @@ TEST(Archive, TextAndFilmAreSmallerThanWithScreen) {
   }
 }
 
+// Its steps have long tails and its changes are the same in all channels, which a least-squares fit misses.
+TEST(Archive, ABlockyFilmOfSixteenBitsIsSmallerThanWithScreen) {
+  std::mt19937 random(5);
+  Clip clip = filmClip({320, 256, layoutNamed("rgb48le")}, 1, 1);
+  for (int frame = 0; frame < 4; ++frame) {
+    const MutablePictureView picture = clip.addFrame();
+    for (int top = 0; top < clip.format.height; top += 4) {
+      for (int left = 0; left < clip.format.width; left += 5) {
+        const uint32_t step = random() % 3 * (random() % 300) * 0x10001;
+        for (int i = 0; i < 20; ++i) {
+          const int x = left + i % 5;
+          const int y = top + i / 5;
+          setWord(clip.format, picture, 0, x, y, wordAt(clip.format, picture, 0, x, y) + step);
+        }
+      }
+    }
+  }
+  const Packets packets = encodeAll(archiveOnCpu(), clip);
+  EXPECT_TRUE(decodesTo(archiveOnCpu(), packets, clip));
+  EXPECT_LT(totalBytes(packets), totalBytes(encodeAll(screenOnCpu(), clip)));
+}
+
 TEST(Archive, NoFrameOfNoiseGrowsByOnePercent) {
   for (const char* name : {"bgra", "gray", "rgb565le"}) {
     const Clip clip = noiseClip({192, 128, layoutNamed(name)}, 3, 1);

@@ -39,7 +39,8 @@ class BlockPlanner::Frame {
     const auto leaning = [](const Block& block) {
       return packBits(block.mode == Mode::kPhoto) - packBits(block.mode == Mode::kDrawing);
     };
-    if (looksLikePhoto(base, leaning(left) + leaning(above))) return {findPhotoBase(), Mode::kPhoto};
+    const bool isBusy = batch_.frames->tiles[map_.tileOf(column, row)].activity.busy;
+    if (looksLikePhoto(base, leaning(left) + leaning(above), isBusy)) return {findPhotoBase(), Mode::kPhoto};
     return {base, Mode::kDrawing};
   }
 
@@ -102,14 +103,15 @@ class BlockPlanner::Frame {
     return best;
   }
 
-  // Judges by the words that neither the base nor a straight edge explains. In a photo they are new and lie close to
-  // their neighbours, and in noise nearly all words are new. `leaning` counts the neighbouring photos less the
-  // drawings.
-  bool looksLikePhoto(Base base, int leaning) {
+  // Judges by the hard words, which neither the base nor a straight edge explains. In a photo they are new and lie
+  // close to their neighbours. In noise nearly all words are new. In a grainy film nearly all are hard, and the tile is
+  // busy. `leaning` counts the neighbouring photos less the drawings.
+  bool looksLikePhoto(Base base, int leaning, bool isBusy) {
     const WordView words = wordsOf(base, area_);
     const Channel lead = sources_.channels.channel[0];
     const int smallStep = 6 << std::max(static_cast<int>(lead.bits) - 8, 0);
     int score = 0;  // in quarters of a point
+    int hardWords = 0;
     int newWords = 0;
     for (int y = 1; y < area_.height; ++y) {
       const uint32_t* own = own_.at(0, y);
@@ -125,11 +127,14 @@ class BlockPlanner::Frame {
         const bool isClose =
             absolute(value - channelOf(own[x - 1], lead)) + absolute(value - channelOf(above[x], lead)) <= smallStep;
         score += (isClose ? 2 : 0) + (isNew ? (isClose ? 6 : 1) : 0);
+        ++hardWords;
         newWords += packBits(isNew);
       }
     }
-    return score * 64 > (planner_.tuning_.photoScore - 60 * leaning) * area_.width * area_.height ||
-           newWords * 256 > (254 - 12 * std::max(leaning, 0)) * (area_.width - 1) * (area_.height - 1);
+    const int judged = (area_.width - 1) * (area_.height - 1);
+    const bool isNoise = newWords * 256 > (254 - 12 * std::max(leaning, 0)) * judged;
+    const bool isGrain = isBusy && hardWords * 256 > 230 * judged;
+    return isNoise || isGrain || score * 64 > (planner_.tuning_.photoScore - 60 * leaning) * area_.width * area_.height;
   }
 
   // Sums the differences from the base in the lead channel, on every other row.

@@ -42,6 +42,8 @@ class ArchiveEncoder final : public Encoder {
     for (int p = 0; p < geometry().planes; ++p) planes_.emplace_back(backend_, geometry(), p, tuning_);
   }
 
+  ~ArchiveEncoder() override { endGroup(); }
+
   [[nodiscard]] size_t batchFrames() const override { return analyser_.stepFrames(); }
 
   void encode(std::span<const InputFrame> frames, const PacketSink& sink) override {
@@ -55,6 +57,11 @@ class ArchiveEncoder final : public Encoder {
 
  private:
   [[nodiscard]] const Geometry& geometry() const { return analyser_.geometry(); }
+
+  void endGroup() {
+    if (model_ != nullptr && parameterSink_) parameterSink_(model_->parameters());
+    model_.reset();
+  }
 
   void encodeFrame(const InputFrame& input, size_t index, const PacketSink& sink) {
     std::ranges::transform(analyser_.tiles(index), changedTiles_.begin(), &TileStats::changed);
@@ -86,8 +93,7 @@ class ArchiveEncoder final : public Encoder {
     BandStreams streams;
     if (frame.key) {
       codeKeyHeader(coder, geometry(), {tuning_.group, stored});
-      if (model_ != nullptr && parameterSink_) parameterSink_(model_->parameters());
-      model_.reset();
+      endGroup();
       model_ = std::make_unique<GroupModel>(geometry(), tuning_.group, start_, scalar_);
     }
     for (Plane& plane : planes_) {

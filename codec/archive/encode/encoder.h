@@ -12,7 +12,7 @@ namespace rdv::archive {
 // Receives the parameters as the models have left them at the end of a group.
 using ParameterSink = std::function<void(const Parameters& learnt)>;
 
-// `start` must outlive the encoder. The sink is called whenever a key frame ends a group.
+// `start` must outlive the encoder. The sink is called at each later key frame, and when the encoder is destroyed.
 std::unique_ptr<Encoder> makeTrainingEncoder(const EncoderSettings& settings, const StartValues& start,
                                              ParameterSink sink);
 

@@ -11,8 +11,9 @@ namespace {
 // A row is cut into pieces of this many words, and each column of pieces has predictors of its own.
 constexpr int kPieceWidth = 2 * kMaxLesson;
 
-// These are the rows of samples that are gathered for each channel.
-enum Row : uint8_t { kOwn, kAbove, kFarAbove, kBase, kBaseAbove, kBaseBelow };
+// These are the rows of samples that are gathered for each channel. A sample's anchor is its base plus the change of
+// the channel before it. Its drift is how far it lies from its anchor.
+enum Row : uint8_t { kOwn, kAbove, kFarAbove, kBase, kBaseAbove, kBaseBelow, kAnchor, kDriftAbove };
 
 struct TapPlace {
   int channel;  // 0 for the sample's own, 1 for the channel before it, and 2 for the first
@@ -49,12 +50,17 @@ constexpr std::array<int32_t, kMaxTaps> kLaterTopWeights{kOne, 0, 0, 0, 0, 0, 0,
 // The levels cover the errors of 16-bit samples.
 constexpr int kErrorLevels = 38;
 constexpr int kCueLevels = 8;
-constexpr int kCases = 3;  // A sample's surroundings are ordinary, still or flat.
+constexpr int kWidths = 22;  // Spreads and gaps have fewer bits than this.
+constexpr int kCases = 3;    // A sample's surroundings are ordinary, still or flat.
 constexpr int kSizeLevels = 80;
 // Residuals of one size have frequencies for each SampleFacts::shade, and for what a SampleMixer leaves over.
 constexpr int kTailShade = 4;
 constexpr int kShades = 5;
 constexpr std::array<uint8_t, 8> kShadeOfFraction{0, 0, 1, 2, 2, 2, 1, 0};
+
+// These two compile without branches, unlike std::clamp and bitWidth.
+constexpr int within(int value, int highest) { return min(max(value, 0), highest); }
+constexpr int widthOf(int value) { return bitWidth(2 * value + 1) - 1; }
 
 // Returns the smallest value that has this level of levelOf<2>.
 constexpr uint32_t sizeOfLevel(int level) { return level < 8 ? level : (4U + level % 4) << (level / 4 - 1); }
@@ -98,11 +104,12 @@ PhotoModel::PhotoModel(const Kernels& kernels, const GroupSettings& settings, in
       stride_(width + 4 + 2 * kKernelLanes),
       rows_(kMaxComponents * (kSampleRows + kErrorRows) * stride_),
       fits_(static_cast<size_t>(divideUp(width, kPieceWidth)) * kMaxComponents * 4),
+      scores_(size_t{kMaxComponents} * 4 * kWidths * kWidths),
       means_(size_t{kMaxComponents} * 4 * kCases * kErrorLevels * kCueLevels),
       residuals_(size_t{kSizeLevels} * kShades) {}
 
 uint64_t PhotoModel::maxBytesFor(int width) {
-  return divideUp(width, kPieceWidth) * (kMaxComponents * 4 * sizeof(LeastSquares) + 160 * kPieceWidth) + (256 << 10);
+  return divideUp(width, kPieceWidth) * (kMaxComponents * 4 * sizeof(LeastSquares) + 200 * kPieceWidth) + (256 << 10);
 }
 
 void PhotoModel::gatherRows(const Canvas& canvas, const Channel& channel, int c, Band band, const Span& span) {
@@ -122,10 +129,31 @@ void PhotoModel::gatherRows(const Canvas& canvas, const Channel& channel, int c,
   gather(kBaseBelow, canvas.bases, span.y + 1);
 }
 
+void PhotoModel::gatherDrift(int c, const Span& span) {
+  const int before = std::max(c - 1, 0);
+  const int32_t hasBefore = c > 0 ? -1 : 0;
+  const auto anchorOf = [&](Row own, Row base) {
+    return [=, bases = samples(c, base), ownBefore = samples(before, own), baseBefore = samples(before, base)](
+               ptrdiff_t x) { return bases[x] + ((ownBefore[x] - baseBefore[x]) & hasBefore); };
+  };
+  const auto anchor = anchorOf(kOwn, kBase);
+  const auto anchorAbove = anchorOf(kAbove, kBaseAbove);
+  const int32_t* above = samples(c, kAbove);
+  int32_t* anchors = samples(c, kAnchor);
+  int32_t* drifts = samples(c, kDriftAbove);
+  const ptrdiff_t end = span.end + 1;
+  RDV_VECTORISE
+  for (ptrdiff_t x = span.first - 1; x < end; ++x) {
+    anchors[x] = anchor(x);
+    drifts[x] = above[x] - anchorAbove(x);
+  }
+}
+
 void PhotoModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Channels& channels, Band band,
                           const Span& span, const uint32_t* source, SampleMixer* mixer) {
   for (int c = 0; c < channels.count; ++c) {
     gatherRows(canvas, channels.channel[c], c, band, span);
+    gatherDrift(c, span);
     for (int first = span.first, end = 0; first < span.end; first = end) {
       end = std::min(span.end, (first / kPieceWidth + 1) * kPieceWidth);
       Piece piece(channels.channel[c], c, {span.y, first, end}, span.y == band.top, source, mixer);
@@ -224,19 +252,28 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
   int32_t* ownErrors = errors(c, y);  // in eighths
   const int32_t* above = samples(c, kAbove);
   const int32_t* base = samples(c, kBase);
+  const int32_t* anchors = samples(c, kAnchor);
+  const int32_t* drifts = samples(c, kDriftAbove);
   RangeCoder local = coder;  // The compiler can keep a copy in registers.
   for (int x = first, i = 0, left = own[x - 1], error = ownErrors[x - 1]; x < end; ++x, ++i) {
     const int32_t* weights = piece.weights[i & 1];
     const auto sum = static_cast<int32_t>(piece.sums[i] + int64_t{weights[0]} * (left - above[x]) +
                                           int64_t{weights[1]} * (own[x - 2] - above[x]));
-    const int fitted = std::min(std::max(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), 0), mask * 8);
+    const int fitted = within(above[x] * 8 + (((sum >> (kTapWeightBits - 4)) + 1) >> 1), mask * 8);
+    const int drift = left - anchors[x - 1];
+    const int median = 8 * within(anchors[x] + screen::predict(0, drift, drifts[x], drifts[x - 1]), mask);
+    const int spread =
+        absolute(drift - drifts[x - 1]) + absolute(drifts[x] - drifts[x - 1]) + absolute(drifts[x] - drifts[x + 1]);
+    const int parity = (y & 1) * 2 + (i & 1);
+    int16_t& score =
+        scores_[((c * 4 + parity) * kWidths + widthOf(spread)) * kWidths + widthOf(absolute(fitted - median))];
+    const int chosen = fitted + (-packBits(score > 0) & (median - fitted));
     const int isStill = packBits(left == piece.stillIfLeft[i]);
     const int isFlat = packBits(left == piece.flatIfLeft[i]) & ~isStill;
-    const int fine = fitted + (-isStill & (base[x] * 8 - fitted)) + (-isFlat & (left * 8 - fitted));
+    const int fine = chosen + (-isStill & (base[x] * 8 - chosen)) + (-isFlat & (left * 8 - chosen));
     const int nearError = (4 * error + 2 * ownErrors[x - 2] + piece.errorsAbove[i]) >> 4;
     const int level = levelOf<1>(nearError);
-    const int cue = std::min(std::max(levelOf<1>(piece.cues[i]) - level + 3, 0), kCueLevels - 1);
-    const int parity = (y & 1) * 2 + (i & 1);
+    const int cue = within(levelOf<1>(piece.cues[i]) - level + 3, kCueLevels - 1);
     ErrorMean& mean =
         means_[(((c * 4 + parity) * kCases + isStill + 2 * isFlat) * kErrorLevels + level) * kCueLevels + cue];
     if (mean.updates == 0) [[unlikely]]
@@ -257,6 +294,8 @@ void PhotoModel::codeSamples(RangeCoder& coder, Piece& piece) {
     }
     own[x] = left = (prediction + sign * unfoldSign(folded)) & mask;
     ownErrors[x] = error = absolute(left * 8 - fine);
+    const int lead = levelOf<1>(absolute(left * 8 - fitted) + 8) - levelOf<1>(absolute(left * 8 - median) + 8);
+    score = static_cast<int16_t>(score + 8 * lead - (score >> 6));
     mean.updates = std::min(mean.updates + 1, 255U);
     mean.mean += static_cast<uint32_t>((int64_t{error} * 128 - mean.mean) * kLogistic.rates[mean.updates] >> 16);
     piece.scales[i] = kLessonScales[size];

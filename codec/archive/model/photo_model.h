@@ -15,6 +15,8 @@
 // after another. Each sample is predicted from its neighbours, its base and the channels before it, with weights that
 // are fitted by least squares for each part of the picture. Only two of those inputs lie in the same row, so the others
 // are weighted in SIMD lanes. The errors around a sample then pick the frequencies for its residual.
+//
+// A fit does badly on blocky pictures whose errors have long tails. There the median predictor takes over.
 namespace rdv::archive {
 
 // The rows that a span's prediction may read.
@@ -34,7 +36,7 @@ class PhotoModel {
                 const uint32_t* source, SampleMixer* mixer);
 
  private:
-  static constexpr int kSampleRows = 6;
+  static constexpr int kSampleRows = 8;
   static constexpr int kErrorRows = 4;
   struct Piece;
   // The running mean of the errors in one context, in 128ths.
@@ -51,6 +53,7 @@ class PhotoModel {
   void codePiece(RangeCoder& coder, Piece& piece);
   ResidualModel& residuals(int size, int shade);
   int codeMixed(RangeCoder& coder, const Piece& piece, int folded, int x, SampleFacts facts);
+  void gatherDrift(int c, const Span& span);
   void gatherHints(Piece& piece);
   void codeSamples(RangeCoder& coder, Piece& piece);
 
@@ -60,6 +63,7 @@ class PhotoModel {
   size_t stride_;
   std::vector<int32_t> rows_;
   std::vector<std::unique_ptr<LeastSquares>> fits_;  // Each is made when it is first needed.
+  std::vector<int16_t> scores_;  // A positive one says that the median has lately beaten the fit in its context.
   std::vector<ErrorMean> means_;
   std::vector<std::optional<ResidualModel>> residuals_;
 };

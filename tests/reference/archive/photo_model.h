@@ -65,6 +65,9 @@ class PhotoModel {
   Mean& mean(int c, int x, int y, int sampleCase, int level, int cue) {
     return means_[(((level * 8 + cue) * 3 + sampleCase) * 4 + c) * 4 + parity(x, y)];
   }
+  int& score(int c, int x, int y, int spread, int gap) {
+    return scores_[((len(spread) * 32 + len(gap)) * 4 + c) * 4 + parity(x, y)];
+  }
   Histogram& histogram(int size, int shade) {
     return histograms_.try_emplace(5 * size + shade, size, shade).first->second;
   }
@@ -75,6 +78,7 @@ class PhotoModel {
   int width_;
   std::map<int, std::vector<int>> errors_;
   std::map<int, Fit> fits_;
+  std::unordered_map<int, int> scores_;
   std::unordered_map<int, Mean> means_;
   std::unordered_map<int, Histogram> histograms_;
 };

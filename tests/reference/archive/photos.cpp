@@ -95,6 +95,19 @@ struct Sample {
     return list;
   }
 
+  // Returns the median and the spread.
+  [[nodiscard]] std::pair<int, int> median() const {
+    const Rows& here = rows[c];
+    const Rows& before = rows[std::max(c - 1, 0)];
+    const auto anchor = [&](int dx) { return here.base[dx] + (c == 0 ? 0 : before.own[dx] - before.base[dx]); };
+    const auto d = [&](int dx) {
+      return here.up[dx] - here.baseUp[dx] - (c == 0 ? 0 : before.up[dx] - before.baseUp[dx]);
+    };
+    const int a = here.own[-1] - anchor(-1);
+    return {8 * std::clamp(anchor(0) + std::clamp(a + d(0) - d(-1), std::min(a, d(0)), std::max(a, d(0))), 0, max),
+            std::abs(a - d(-1)) + std::abs(d(0) - d(-1)) + std::abs(d(0) - d(1))};
+  }
+
   [[nodiscard]] int findCase() const {
     const auto& [own, up, far, base, baseUp, baseDown] = rows[c];
     if (own[-1] == base[-1] && up[-1] == baseUp[-1] && up[0] == baseUp[0] && up[1] == baseUp[1] &&
@@ -196,8 +209,10 @@ class SpanReader {
     const int sampleCase = sample.findCase();
     int64_t sum = 0;
     for (int i = 0; i < tapCount(c); ++i) sum += int64_t{taps[i]} * weights[i];
-    const int filtered = std::clamp(8 * up[0] + (((i32(sum) >> 8) + 1) >> 1), 0, 8 * sample.max);
-    const int fine = sampleCase == 1 ? 8 * base[0] : sampleCase == 2 ? 8 * own[-1] : filtered;
+    const int fitted = std::clamp(8 * up[0] + (((i32(sum) >> 8) + 1) >> 1), 0, 8 * sample.max);
+    const auto [median, spread] = sample.median();
+    int& score = band_.model.score(c, x, sample.y, spread, std::abs(fitted - median));
+    const int fine = sampleCase == 1 ? 8 * base[0] : sampleCase == 2 ? 8 * own[-1] : score > 0 ? median : fitted;
     sample.prediction = (fine + 4) >> 3;
     sample.sign = fine > 8 * sample.prediction ? -1 : 1;
     sample.shade = sampleCase != 0 ? 3 : std::clamp(std::abs(fine - 8 * sample.prediction) - 1, 0, 2);
@@ -216,6 +231,8 @@ class SpanReader {
 
     own[0] = sample.valueFor(band_.mixed && sample.size < 28 ? readByMixing(sample) : readNumber(sample, sample.shade));
     e0[0] = std::abs(8 * own[0] - fine);
+    score +=
+        8 * (scale(std::abs(8 * own[0] - fitted) + 8, 1) - scale(std::abs(8 * own[0] - median) + 8, 1)) - (score >> 6);
     mean.count = std::min(mean.count + 1, 255);
     mean.value += ((int64_t{128} * e0[0] - mean.value) * rate(mean.count)) >> 16;
 
