@@ -79,6 +79,15 @@ list_pages() {
   assert_written out/a.rdv edit.mov
 }
 
+@test "the examples of the archive codec run" {
+  simulate_user
+  make_videos
+  mv talk.mkv source.mkv
+  ff -i source.mkv -frames:v 10 -an -c:v ffv1 talk.mkv
+  examples docs/archive.md
+  assert_written small.rdv quick.rdv start_values.inc
+}
+
 @test "the examples of recording run" {
   simulate_user
   start_sound_server

@@ -5,7 +5,7 @@
 namespace rdv::archive {
 
 // The counts start as a geometric distribution with the expected mean.
-ResidualModel::ResidualModel(uint32_t expected) : rawBits_(std::max(bitWidth(expected) - 7, 0)) {
+ResidualModel::ResidualModel(uint32_t expected) : rawBits_(std::max(bitWidth(expected) - 12, 0)) {
   const uint32_t mean = (2 * expected >> rawBits_) + 1;
   uint32_t left = 32 * kIncrement;
   for (uint32_t& count : counts_) {

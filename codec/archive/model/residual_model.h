@@ -17,7 +17,8 @@ constexpr int levelOf(uint32_t value) {
 }
 
 // Codes a photo's residuals of one expected size, as tokens whose frequencies it learns. A residual is folded to a
-// number from 0 up, and its lowest bits are raw where it is expected to be large.
+// number from 0 up, and its lowest bits are raw only where it is expected to be very large, since 0 may be likely even
+// among large ones.
 class ResidualModel {
  public:
   // `expected` is the mean size of a residual, in 32nds.

@@ -6,7 +6,7 @@ namespace rdv::reference::archive {
 
 Histogram::Histogram(int size, int shade) {
   const int e = shade == 4 ? 128 : expected(size);
-  k_ = std::max(len(e) - 7, 0);
+  k_ = std::max(len(e) - 12, 0);
   const int m = ((2 * e) >> k_) + 1;
   int left = 1024;
   for (uint64_t& count : counts_) {
