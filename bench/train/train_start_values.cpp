@@ -33,8 +33,8 @@ StartValues untrainedValues() {
 std::string formatValues(const StartValues& values) {
   constexpr size_t kColumns = 120;
   std::string text;
-  for (size_t lineStart = 0; const int value : values) {
-    const std::string item = fmt::format("{},", value);
+  for (size_t lineStart = 0; const int8_t value : values) {
+    const std::string item = fmt::format("{:d},", value);
     if (text.size() + item.size() - lineStart > kColumns) lineStart = (text += '\n').size();
     text += item;
   }

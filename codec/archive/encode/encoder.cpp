@@ -106,8 +106,8 @@ class ArchiveEncoder final : public Encoder {
       });
     }
     coder.finish();
-    for (auto band = streams.written.rbegin(); band != streams.written.rend(); ++band)
-      packet_.insert(packet_.end(), band->begin(), band->end());
+    std::ranges::reverse(streams.written);
+    for (const std::vector<uint8_t>& band : streams.written) packet_.insert(packet_.end(), band.begin(), band.end());
   }
 
   void writePlane(RangeCoder& coder, Plane& plane, const screen::Batch& batch, BandStreams& streams) {
