@@ -140,7 +140,7 @@ TEST(Archive, FramesAfterAStoredOneAreDeltasAgain) {
 }
 
 TEST(Archive, AShorterSeekTimeGivesMoreKeyFrames) {
-  const Clip clip = makeClip({320, 200, layoutNamed("bgr0")}, std::vector(30, Action::kScrollDown), 1);
+  const Clip clip = makeClip({160, 100, layoutNamed("bgr0")}, std::vector(12, Action::kScrollDown), 1);
   const auto encodeWith = [&](std::optional<Nanoseconds> seekTime) {
     const Packets packets =
         encodeAll(*makeCpuEncoder(CodecId::kArchive, {.format = clip.format, .seekTime = seekTime}), inputsOf(clip));
@@ -148,7 +148,7 @@ TEST(Archive, AShorterSeekTimeGivesMoreKeyFrames) {
     return countKeyFrames(packets);
   };
   EXPECT_EQ(encodeWith(std::nullopt), 1);
-  EXPECT_GT(encodeWith(5'000'000), 2);
+  EXPECT_GT(encodeWith(1'000'000), 2);
 }
 
 TEST(Archive, AKeyFrameThatNeedsMoreThanTheMemoryLimitIsRefused) {

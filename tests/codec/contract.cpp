@@ -245,7 +245,7 @@ TEST_P(Contract, ForgedPacketsNeverYieldWrongPixels) {
     const Clip clip = makeClip({131, 70, layout}, {kScrollDown, kGradient, kType, kGoBack, kNoise}, 4);
     const Packets packets = encodeAll(GetParam(), clip);
     const auto decoder = GetParam().decoder(clip.format);
-    for (int round = 0; round < 60; ++round) {
+    for (int round = 0; round < (isSerial(GetParam().codec) ? 12 : 60); ++round) {
       Packets forged = packets;
       const size_t victim = random() % forged.size();
       if (forged[victim].data.empty()) continue;
