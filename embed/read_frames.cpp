@@ -28,7 +28,7 @@ constexpr size_t kMaxFilesReadAtOnce = 8;
 constexpr size_t kPicturesPerDecoder = 32;
 // A GPU has eight hardware queues for all streams, so more decoders would wait for each other.
 constexpr size_t kMaxDecodersOnGpu = 8;
-// A decoder holds about 1.5 GB at 1080p. With one for this much of a GPU's memory, most of it stays with the caller.
+// A GPU gets one decoder for this much memory. Each holds about 1.5 GB at 1080p, which leaves most to the caller.
 constexpr size_t kGpuMemoryPerDecoder = size_t{8} << 30;
 constexpr size_t kSpareFramesOnGpu = 80;
 // A GPU decoder is given short groups together, up to this many packets, so that it reads their symbols side by side.

@@ -32,10 +32,9 @@ Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
                 .minBandedBlocks = pick(0, 1280, 1280),
                 .maxWork = settings.seekTime ? static_cast<uint64_t>(*settings.seekTime) : pick(10, 25, 35) * kSecond};
   tuning.search.slots = tuning.group.slots;
-  tuning.search.firstWindow = 1;  // Only the largest window votes.
+  tuning.search.firstWindow = 1;  // The smallest window serves only the block copies of `screen`.
   tuning.search.slotShare = 6;
-  tuning.search.vectors = 12;
-  tuning.search.maxWork = UINT64_MAX;
+  tuning.search.maxWork = UINT64_MAX;  // The encoder places the key frames, so the search must add none.
   return tuning;
 }
 
