@@ -13,7 +13,7 @@ std::optional<uint64_t> queryFileSize(GstPad* sinkPad) {
 }
 
 void PulledInput::open() {
-  // decodebin holds this lock while it plugs the element in, and drops any error that is posted meanwhile.
+  // decodebin holds this lock while it plugs the element in, and expects no new pad or data meanwhile.
   GST_PAD_STREAM_LOCK(pad_);
   GST_PAD_STREAM_UNLOCK(pad_);
   size_ = queryFileSize(pad_);

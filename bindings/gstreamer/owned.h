@@ -9,6 +9,7 @@
 namespace rdv::gst {
 
 struct Unref {
+  void operator()(GError* error) const { g_error_free(error); }
   void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
   void operator()(GstEvent* event) const { gst_event_unref(event); }

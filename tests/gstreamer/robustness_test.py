@@ -53,6 +53,12 @@ class Robustness(Workspace):
                 with Player.launch(f"filesrc location=bad ! {push} rdvdemux ! fakesink name=video") as player:
                     self.assertRaisesRegex(RuntimeError, words, player.play)
 
+    def test_an_error_arrives_even_while_playbin_is_plugging_the_element_in(self) -> None:
+        Path("bad.rdv").write_bytes(self.file[:200])
+        for _ in range(300):  # It is a race between two threads.
+            with Player.open("bad.rdv") as player:
+                self.assertRaisesRegex(RuntimeError, "^frame 0: ", player.play)
+
     def test_random_damage_never_gives_a_wrong_picture_or_goes_unreported(self) -> None:
         sh("make_talk; rdvenc talk.mkv --keyint 1")
         file = Path("talk.rdv").read_bytes()
