@@ -208,10 +208,12 @@ Owned<AVBufferPool> makeFramePool(size_t bytes) {
 }
 
 Owned<AVIOContext> makeIo(void* owner, ReadCallback read, WriteCallback write, SeekCallback seek) {
-  std::unique_ptr<uint8_t, decltype(&av_free)> buffer(static_cast<uint8_t*>(checkAllocated(av_malloc(kIoBufferBytes))),
-                                                      av_free);
+  // The kernel takes large writes much faster, and this size still fits the cache. Muxers flush after each packet.
+  constexpr int kWriteBufferBytes = 512 << 10;
+  const int bytes = write != nullptr ? kWriteBufferBytes : static_cast<int>(kIoBufferBytes);
+  std::unique_ptr<uint8_t, decltype(&av_free)> buffer(static_cast<uint8_t*>(checkAllocated(av_malloc(bytes))), av_free);
   Owned<AVIOContext> io =
-      own(avio_alloc_context(buffer.get(), kIoBufferBytes, write != nullptr ? 1 : 0, owner, read, write, seek));
+      own(avio_alloc_context(buffer.get(), bytes, write != nullptr ? 1 : 0, owner, read, write, seek));
   std::ignore = buffer.release();
   return io;
 }
