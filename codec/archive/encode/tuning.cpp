@@ -25,7 +25,7 @@ Tuning tuningFor(const Geometry& geometry, const EncoderSettings& settings) {
   constexpr uint64_t kSecond = 1'000'000'000;
   Tuning tuning{.group = {.tableBits = std::min(pick(18, 20, 22), maxTableBits(geometry)),
                           .slots = slotsFor(geometry),
-                          .sureBits = pick(5, 8, 11),
+                          .sureBits = pick(5, 6, 11),
                           .lessonBits = pick(3, 3, 1)},
                 .search = screen::tuningOf(Effort::kDefault),
                 .photoScore = pick(96, 200, 256),

@@ -73,7 +73,7 @@ inline Guess DrawingModel::makeGuess(const Neighbours& near, int x, const Entrie
 
 void DrawingModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Span& span, const uint32_t* source) {
   startRow(span.y);
-  tables_.startSpan(canvas.words, plane_, span);
+  tables_.startSpan(canvas.words, plane_, span, source != nullptr ? source : canvas.bases.at(0, span.y));
   work_ += kSpanWork + kWordWork * (span.end - span.first);
   uint32_t* words = canvas.words.at(0, span.y);
   Neighbours near{words + span.first, canvas.bases.at(span.first, span.y), canvas.words.stride()};
@@ -106,7 +106,7 @@ void DrawingModel::codeSpan(RangeCoder& coder, const Canvas& canvas, const Span&
                             shortHashOf(tables_.windows().above(kWideShape, x), edges),
                             shortHashOf(tables_.windows().above(kNarrowShape, x), edges >> 4)};
   candidates_.prefetch(around);
-  tables_.findOthers(near, x, guess.colour, entries);
+  tables_.findOthers(near, x, coder.encodes() ? source : guess.colour, entries);
   const Verdict verdict = candidates_.code(coder, source, around, guess, entries);
   const auto refused = std::span(verdict.refused).first(verdict.refusals);
   const uint32_t colour = verdict.colour ? *verdict.colour : literals_.code(coder, source, around, refused);

@@ -40,17 +40,19 @@ class FollowerTables {
   }
 
   [[nodiscard]] const WindowHashes& windows() const { return windows_; }
-  void startSpan(const PaddedPlane& words, uint32_t plane, const Span& span) {
+  // `likely` is a row of words that the span is likely to have. It only steers the prefetching.
+  void startSpan(const PaddedPlane& words, uint32_t plane, const Span& span, const uint32_t* likely) {
     windows_.start(words, span);
+    for (int x = span.first; x < span.end; ++x) windows_.append(x, likely[x]);
     plane_ = plane;
     end_ = span.end;
     hashedPlace_ = -1;
-    for (int x = span.first; x < span.first + kLookAhead; ++x) prefetchLarge(x);
+    for (int x = span.first; x < span.first + kLookAhead; ++x) prefetchLargeAndSmall(x);
   }
   // Gives the word at x, once it is known.
   void append(int x, uint32_t word) {
     windows_.append(x, word);
-    prefetchLarge(x + kLookAhead);
+    prefetchLargeAndSmall(x + kLookAhead);
   }
 
   // Looking a context up makes an empty entry for it if it has none.
@@ -106,8 +108,10 @@ class FollowerTables {
     return entry;
   }
 
-  void prefetchLarge(int x) const {
-    if (x < end_) prefetch(&tables_[kLargeTable][hashOf(windows_.above(kWindows[kLargeTable], x), 0, plane_)]);
+  void prefetchLargeAndSmall(int x) const {
+    if (x >= end_) return;
+    prefetch(&tables_[kLargeTable][hashOf(windows_.above(kWindows[kLargeTable], x), 0, plane_)]);
+    prefetch(&tables_[kSmallTable][hashWindow(kSmallTable, x)]);
   }
 
   [[nodiscard]] Followers& findLarge(int x) const {
