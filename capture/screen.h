@@ -29,12 +29,20 @@ struct ScreenOptions {
   bool damage = true;  // Read only what the server reports as changed, through its Damage extension.
 };
 
+// Tells where the top left corner of a picture lies on an X11 display, in the coordinates of a window.
+struct X11Place {
+  uint32_t window = 0;
+  int x = 0;
+  int y = 0;
+};
+
 // One captured picture. The format is valid until the next grab. The pixels stay as they are for as long as the picture
 // is held, so another thread can encode them without a copy.
 struct Grab {
   const PictureFormat* format = nullptr;
   std::shared_ptr<const Picture> picture;
-  std::vector<Region> changed;  // since the previous grab
+  std::vector<Region> changed;    // since the previous grab
+  std::optional<X11Place> place;  // only from an X11 display
 };
 
 // Tells why a screen gives no more pictures.

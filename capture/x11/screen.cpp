@@ -65,13 +65,14 @@ class Screen::State {
     }
     if (source_) {
       shown_ = reader_->picture();
+      place_ = {target_.window(), source_->area.x, source_->area.y};
       if (shownFormat_ != reader_->format()) shownFormat_ = reader_->format();
     } else {
       changed.clear();
     }
     if (!shown_) throw Error(ErrorKind::kFailed, "the window is not showing");
     std::erase_if(changed, isEmpty);
-    return {&shownFormat_, shown_, std::move(changed)};
+    return {&shownFormat_, shown_, std::move(changed), place_};
   }
 
   // If the monitor changed during the read, another one may have taken its place, and those pixels must not be used.
@@ -151,6 +152,7 @@ class Screen::State {
   // The result of the last grab. The reader's picture may be newer, and hold pixels that must not be used.
   std::shared_ptr<const Picture> shown_;
   PictureFormat shownFormat_;
+  X11Place place_;
   bool moved_ = true;  // The target must be located again.
   bool damaged_ = false;
 };
