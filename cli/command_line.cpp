@@ -60,7 +60,11 @@ CommandLine::CommandLine(std::string usage, std::string examples, ArgumentKind a
 CommandLine::~CommandLine() = default;
 
 void CommandLine::flag(const std::string& names, const std::string& help, bool& value) {
-  state_->app.add_flag_callback(names, [&value] { value = true; });
+  flag(names, help, [&value] { value = true; });
+}
+
+void CommandLine::flag(const std::string& names, const std::string& help, std::function<void()> given) {
+  state_->app.add_flag_callback(names, std::move(given));
   state_->addToManual(names, "", help);
 }
 

@@ -23,8 +23,9 @@ class CommandLine {
   CommandLine& operator=(const CommandLine&) = delete;
   ~CommandLine();
 
-  // A flag takes no value and sets `value` to true. An option takes one value and passes it to `set`.
+  // A flag takes no value and sets `value` to true or calls `given`. An option passes its value to `set`.
   void flag(const std::string& names, const std::string& help, bool& value);
+  void flag(const std::string& names, const std::string& help, std::function<void()> given);
   void option(const std::string& names, const std::string& valueName, const std::string& help, Setter set);
   // Adds an option that may be given several times. `set` runs for each, with an empty value if none follows.
   void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);

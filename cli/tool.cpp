@@ -115,6 +115,13 @@ void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
               [&](const std::string& value) { flags.parallelJobs = parseThreads(value); });
 }
 
+void addTrackFlags(CommandLine& line, TrackFilter& tracks) {
+  line.flag("--no-audio", "leave the audio out", [&tracks] { tracks.audio = false; });
+  line.flag("--no-keys", "leave the recorded keys out", [&tracks] { tracks.keys = false; });
+  line.flag("--no-input", "leave the recorded keys and pointer events out",
+            [&tracks] { tracks.keys = tracks.pointer = false; });
+}
+
 void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists) {
   line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
               [&selection](const std::string& value) { selection.from = parseTime(value); });

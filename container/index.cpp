@@ -31,6 +31,16 @@ double Index::elapsedSeconds(const KeyPoint& key) const {
   return ticksToElapsedSeconds(*this, key.pts, spans[key.span].video.timeBase);
 }
 
+double Index::elapsedSeconds(const Mark& mark) const {
+  return toSeconds(mark.pts - toNanoseconds(keys.front().pts, spans.front().video.timeBase), kNanosecondTimeBase);
+}
+
+Nanoseconds Index::end() const {
+  Nanoseconds latest = INT64_MIN;
+  for (const FormatSpan& span : spans) latest = std::max(latest, toNanoseconds(span.end, span.video.timeBase));
+  return latest;
+}
+
 const KeyPoint& Index::keyForFrame(int64_t frame) const {
   return *(std::ranges::upper_bound(keys.begin() + 1, keys.end(), frame, {}, &KeyPoint::frame) - 1);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/marks.h"
 #include "core/packet.h"
 #include "core/stream.h"
 
@@ -61,10 +62,14 @@ struct Index {
   int64_t repeats = 0;                // how many of `frames` equal the frame before
   std::vector<int64_t> trackPackets;  // the number of packets in each track
   Origin origin;
+  std::vector<Mark> marks;  // in the order of their frames
 
-  // Both return seconds since the first frame.
+  // These return seconds since the first frame.
   [[nodiscard]] double duration() const;
   [[nodiscard]] double elapsedSeconds(const KeyPoint& key) const;
+  [[nodiscard]] double elapsedSeconds(const Mark& mark) const;
+  // Returns the timestamp at which the last picture ends.
+  [[nodiscard]] Nanoseconds end() const;
 
   // Returns the last key frame at or before `frame`, or the first key frame if there is none that early. `keys`
   // must not be empty.

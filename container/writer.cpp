@@ -86,7 +86,7 @@ class Writer::State {
       }
       if (pendingTimes_.size() == container::kMaxFramesInChunk) emitRepeats();
     }
-    container::addFrame(index_, packet.kind, time);
+    container::addFrame(index_, packet.kind, time, extras);
     for (const TrackPacket& early : std::exchange(earlyPackets_, {})) writeTrackPacket(early);
   }
 
@@ -121,6 +121,10 @@ class Writer::State {
     refuseUnless(index_.frames > 0, "there is no frame");
     emitRepeats();
     emitUnknown(origin.unknownChunks);
+    if (!index_.marks.empty()) {
+      container::putMarkList(fields_, bytes(), index_.marks);
+      emit(ChunkType::kMarkList);
+    }
     if (!origin.leftOut.empty()) {
       refuseIfRejected([&] { container::putOmissions(fields_, origin.leftOut); });
       emit(ChunkType::kOmissions);

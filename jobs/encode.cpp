@@ -62,7 +62,7 @@ class EncodeJob {
   EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
       : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
     report.live = live_;
-    if (options.input.selection.whole()) stamp_ = readStamp(report.input);
+    if (options.input.selection.whole() && options.input.tracks.keys) stamp_ = readStamp(report.input);
     if (isRegularFile(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
       // The stamp and the mode of a playlist say nothing about the files that it names.
       stamp_.reset();
@@ -146,11 +146,12 @@ class EncodeJob {
     return origin;
   }
 
-  // Returns null unless the job cuts an .rdv file whose groups may be copied.
+  // Returns null unless the job cuts an .rdv file or strips its input events, and may copy its groups.
   [[nodiscard]] std::unique_ptr<GroupCopier> openCopier() const {
     const InputOptions& input = options_.input;
-    if (options_.copying == GroupCopying::kNever || input.selection.whole() || !input.selection.contiguous() ||
-        input.raw || !isRegularFile(report_.input) || !isRdvFile(report_.input)) {
+    const bool edits = !input.selection.whole() || !input.tracks.keys;
+    if (options_.copying == GroupCopying::kNever || !edits || !input.selection.contiguous() || input.raw ||
+        !isRegularFile(report_.input) || !isRdvFile(report_.input)) {
       return nullptr;
     }
     auto copier = std::make_unique<GroupCopier>(report_.input, input, context_);
@@ -204,7 +205,7 @@ class EncodeJob {
       writer.emplace(*descriptor_, metadata);
       return;
     }
-    output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit, context_.guard,
+    output_.emplace(report_.output, live_ ? Placement::kAtOnce : Placement::kOnCommit, context_.guardFor(metadata),
                     context_.interruption);
     writer.emplace(*output_, metadata, live_, [&input] { input.abandon(); });
   }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/error_handling.h"
 #include "gpu/codecs.h"
 #include "media/pixel/framemd5.h"
 #include "pipeline/read/read_with_report.h"
@@ -33,6 +34,22 @@ void listFrames(const InputOptions& options, const Context& context, Report& rep
   RdvInput input(report.input, listingOptions(options), PixelMode::kListed, context);
   Observer lister(nullptr, list);
   readWithReport(input, &lister, Step::kListing, context, report, readInTurn);
+}
+
+void listEvents(const InputOptions& options, const Context& context, Report& report,
+                const EventLister::Callback& list) {
+  InputOptions wanted = options;
+  wanted.storedTimes = true;
+  wanted.tracks.audio = wanted.tracks.others = false;
+  RdvInput input(report.input, wanted, PixelMode::kListed, context);
+  EventLister lister(input.metadata().tracks, list);
+  try {
+    readWithReport(input, &lister, Step::kListing, context, report, readInTurn);
+  } catch (const Error& error) {
+    if (isBadData(error)) lister.finish();
+    throw;
+  }
+  lister.finish();
 }
 
 void describeFile(Report& report) {

@@ -7,6 +7,7 @@
 #include "container/reader.h"
 #include "pipeline/context.h"
 #include "pipeline/read/input.h"
+#include "stream/events/event_lister.h"
 
 // Implements the jobs with which rdvdec describes the .rdv file `report.input`. They write no file.
 namespace rdv {
@@ -17,6 +18,8 @@ void printFrameMd5(const InputOptions& options, const Context& context, Report& 
 // Gives `list` each selected frame, without decoding it.
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list);
+// Gives `list` the marks and input events of the selection. If the file is damaged, it lists all that it can first.
+void listEvents(const InputOptions& options, const Context& context, Report& report, const EventLister::Callback& list);
 
 // Fills `report.contents` without decoding. It does so even if it then throws for an unfinished or damaged file.
 void describeFile(Report& report);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "core/track/track_info.h"
 #include "gpu/codecs.h"
 #include "pipeline/report.h"
 #include "platform/files/output_file.h"
@@ -34,6 +35,12 @@ struct Context {
   // The job calls this often, on its own thread. `frames` is how many frames the step has done. A call without a step
   // only shows new warnings.
   std::function<void(const Report& report, std::optional<Step> step, int64_t frames)> progress;
+
+  // Returns the guard for an output with this content. Keys include passwords, so they make it private.
+  [[nodiscard]] OutputGuard& guardFor(const Metadata& content) const {
+    if (hasKeys(content)) guard.keepSecret();
+    return guard;
+  }
 };
 
 }  // namespace rdv

@@ -5,7 +5,7 @@
 namespace rdv {
 
 bool WallClockJumps::jumpsAt(const Frame& frame) {
-  constexpr double kMinJumpSeconds = 0.25;
+  constexpr double kMinJumpSeconds = 0.01;  // This is twice the error with which the two clocks are compared.
   if (!frame.wallClock) return false;
   const double origin =
       toSeconds(*frame.wallClock, kMicrosecondTimeBase) - toSeconds(frame.time.pts, frame.video->timeBase);

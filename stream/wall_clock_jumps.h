@@ -4,9 +4,9 @@
 
 #include "stream/frame.h"
 
-// The timestamps of a recording follow the monotonic clock, which stands still while the machine is suspended. The wall
-// clock then jumps relative to them, as it also does when it is set. A file stores wall-clock times only at key frames,
-// so StreamEncoder makes the first frame after a jump a key frame, and StreamWriter stores the new time there.
+// The timestamps of a recording stand still while it is paused or the machine is suspended. The wall clock then jumps
+// relative to them, as it also does when it is set. A file stores wall-clock times only at key frames, so StreamEncoder
+// makes the first frame after a jump a key frame, and StreamWriter stores the new time there.
 namespace rdv {
 
 // Finds the frames whose wall-clock time does not follow from that of the frames before.

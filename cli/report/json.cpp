@@ -43,6 +43,9 @@ void addContents(Json& json, const FileContents& contents) {
   json["wall_clock"] = timeOrNull(metadata.wallClock);
   json["tags"] = tagsJson(metadata.tags);
   json["chapters"] = metadata.chapters.size();
+  json["marks"] = Json::array();
+  for (const Mark& mark : index.marks)
+    json["marks"].push_back({{"time", index.elapsedSeconds(mark)}, {"frame", mark.frame}, {"text", mark.text}});
   json["source_damaged"] = index.origin.damaged;
   json["left_out"] = index.origin.leftOut;
   json["side_data"] = Json::array();
@@ -115,6 +118,18 @@ std::string listingJson(const capture::Listing& listing, const std::vector<captu
   }
   for (const capture::AudioSourceName& source : sources)
     json["audio"].push_back({{"name", source.name}, {"description", source.description}});
+  return toJsonLine(json);
+}
+
+std::string eventJson(const Event& event, int64_t frame) {
+  Json json{
+      {"time", toSeconds(event.time, kNanosecondTimeBase)}, {"frame", frame}, {"type", eventTypeName(event.type)}};
+  if (event.isPointer()) json.update({{"x", event.x}, {"y", event.y}});
+  if (event.isPointer() && (event.isPress() || event.isRelease())) json["button"] = buttonName(event.code);
+  if (event.type == EventType::kWheel) json.update({{"dx", event.wheelX}, {"dy", event.wheelY}});
+  if (event.isKey()) json.update({{"key", event.key}, {"code", event.code}});
+  if (!event.text.empty()) json["text"] = event.text;
+  if (event.implied) json["implied"] = true;
   return toJsonLine(json);
 }
 

@@ -167,6 +167,8 @@ std::string infoText(const Report& report) {
   text += infoLine("ratio", fmt::format("{:.1f}", compressionRatio(report)));
   if (metadata.wallClock) text += infoLine("recorded", formatUtc(*metadata.wallClock));
   if (!metadata.chapters.empty()) text += infoLine("chapters", std::to_string(metadata.chapters.size()));
+  for (const Mark& mark : index.marks)
+    text += infoLine("mark", fmt::format("{:.3f} s, frame {}: {}", index.elapsedSeconds(mark), mark.frame, mark.text));
   for (const auto& [name, value] : metadata.tags) text += infoLine("tag", fmt::format("{}={}", name, value));
   return text;
 }

@@ -33,10 +33,11 @@ struct Flags {
   std::optional<std::string> output;
   std::optional<std::string> format;
   std::optional<std::string> against;
-  bool noAudio = false;
+  bool withKeys = false;
   bool verify = false;
   bool framemd5 = false;
   bool timestamps = false;
+  bool events = false;
   bool info = false;
   bool skipExisting = false;
 };
@@ -71,7 +72,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   addSelectionFlags(line, input.selection, true);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
-  line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  addTrackFlags(line, input.tracks);
+  line.flag("--with-keys", "keep the recorded keys in an .html export", flags.withKeys);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
               [&](Value v) { flags.against = v; });
@@ -80,17 +82,20 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
               [&](Value v) { input.raw = parseRawFormat(v); });
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
   line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);
+  line.flag("--events", "print a line of JSON for each mark and input event", flags.events);
   line.flag("--info", "describe the file, without decoding", flags.info);
   line.flag("--salvage", "recover the undamaged frames and sound of a damaged file", input.salvage);
   addBatchFlags(line, common, flags.skipExisting);
   for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--skip-existing"}) {
-    line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--info"});
+    line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--events", "--info"});
   }
   line.excludes("--skip-existing", {"--at", "--salvage"});
   line.excludes("--at", {"--from", "--to", "--frames"});
   line.needs("--against", "--verify");
   line.needs("--raw", "--against");
   line.excludes("--against", {"--changed", "--salvage", "--framemd5"});
+  line.excludes("--events", {"--verify", "--framemd5", "--timestamps", "--info", "--at", "--changed"});
+  line.excludes("--with-keys", {"--no-keys", "--no-input"});
   line.excludes("--timestamps", {"--verify", "--framemd5"});
   line.excludes("--info", {"--verify", "--framemd5", "--timestamps", "--salvage", "--from", "--to", "--frames", "--at",
                            "--changed"});
@@ -116,7 +121,7 @@ bool writesRdv(const Flags& flags) {
 void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
                     std::span<const char* const> arguments) {
   const InputOptions& input = flags.input;
-  if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.against) {
+  if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.events && !flags.against) {
     refuseOutputAsInput(inputs, [&](const std::string& name) {
       return sinkKindOfPath(name) || fileExtension(name) == ".html" || (input.salvage && hasRdvExtension(name));
     });
@@ -127,7 +132,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
     throw Error(ErrorKind::kUsage,
                 "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
   }
-  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != TrackFilter::kAll) {
+  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != TrackFilter()) {
     throw Error(ErrorKind::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
   }
 }
@@ -145,10 +150,10 @@ void planPage(const Flags& flags, Batch& batch) {
       ".html holds one unbroken part, which --from, --to or --frames A:B choose; --at, --changed and lists do not");
   refuseIf(flags.verify, "--verify does not apply to .html, whose frames are always checked, here and as they play");
   refuseIf(
-      input.salvage && (!input.selection.whole() || flags.noAudio),
+      input.salvage && (!input.selection.whole() || input.tracks != TrackFilter()),
       "--salvage exports only whole recordings to .html; salvage to an .rdv file first, and export a part of that");
   assignOutputs(batch.tasks, flags.output, ".html");
-  batch.job = std::bind_front(exportPage, PageOptions{input, flags.skipExisting});
+  batch.job = std::bind_front(exportPage, PageOptions{input, flags.skipExisting, flags.withKeys});
   if (input.salvage) batch.job = std::bind_front(salvageExport, batch.job, false);
 }
 
@@ -162,6 +167,8 @@ void planOutput(const Flags& flags, Batch& batch) {
   const std::string format = exportFormat(flags);
   if (isPageFormat(format)) return planPage(flags, batch);
   const SinkKind kind = sinkKindNamed(format);
+  if (flags.withKeys && kind != SinkKind::kMkv)
+    throw Error(ErrorKind::kUsage, "--with-keys needs .html or .mkv, since no other export can hold keys");
   assignOutputs(batch.tasks, flags.output, (kind == SinkKind::kPng ? "-%05d." : ".") + std::string(extensionOf(kind)));
   // The folder in a pattern for numbered images, such as "shots/%05d.png", is created if it is missing.
   if (Task& task = batch.tasks.front(); kind == SinkKind::kPng && flags.output && NumberedName::parse(*flags.output)) {
@@ -187,7 +194,7 @@ void planComparison(const Flags& flags, const CommonFlags& common, Batch& batch)
 }
 
 Batch planBatch(const Flags& flags, const CommonFlags& common, std::vector<Task> tasks) {
-  Batch batch{.tasks = std::move(tasks), .printsResults = flags.framemd5 || flags.timestamps};
+  Batch batch{.tasks = std::move(tasks), .printsResults = flags.framemd5 || flags.timestamps || flags.events};
   if (flags.info) {
     batch.job = [](const Context&, Report& report) { describeFile(report); };
   } else if (flags.framemd5) {
@@ -195,6 +202,11 @@ Batch planBatch(const Flags& flags, const CommonFlags& common, std::vector<Task>
   } else if (flags.timestamps) {
     batch.job = [&](const Context& context, Report& report) {
       listFrames(flags.input, context, report, [](const Frame& frame) { printOut(frameJson(frame)); });
+    };
+  } else if (flags.events) {
+    batch.job = [&](const Context& context, Report& report) {
+      listEvents(flags.input, context, report,
+                 [](const Event& event, int64_t frame) { printOut(eventJson(event, frame)); });
     };
   } else if (flags.against) {
     planComparison(flags, common, batch);
@@ -214,7 +226,6 @@ int run(int argc, const char* const* argv) {
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (flags.noAudio) flags.input.tracks = TrackFilter::kNoAudio;
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
   return runBatch(
       kTool, common,

@@ -26,7 +26,6 @@ struct Flags {
   EncodeOptions encode;
   EncoderOptions encoder{.codec = nullptr, .effort = kEffortNotGiven};  // holds only what the user has asked for
   std::optional<std::string> output;
-  bool noAudio = false;
   bool join = false;
   bool noGaps = false;
 };
@@ -40,7 +39,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input.selection, false);
-  line.flag("--no-audio", "leave the audio out", flags.noAudio);
+  addTrackFlags(line, input.tracks);
   line.flag("--allow-loss", "go on if a part of the source cannot be stored", flags.encode.allowLoss);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
   addBatchFlags(line, common, flags.encode.skipExisting);
@@ -84,7 +83,6 @@ int run(int argc, const char* const* argv) {
   addFlags(line, flags, common);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (flags.noAudio) flags.encode.input.tracks = TrackFilter::kNoAudio;
   applyEncoderFlags(flags.encoder, flags.encode);
   requireCodecRunsOn(common.runtime.device, flags.encode.encoder.codec->id, ErrorKind::kUsage);
   refuseOtherFormatName(flags.output);

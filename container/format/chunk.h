@@ -28,11 +28,12 @@ enum class ChunkType : uint8_t {
   kVideoProperties = 0xb1,
   kFrameSideData = 0xb2,
   kOmissions = 0xb3,
+  kMarkList = 0xb4,
 };
 
 constexpr bool isOptional(ChunkType type) { return static_cast<uint8_t>(type) >= 0x80; }
 constexpr bool isKnown(ChunkType type) {
-  return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kOmissions);
+  return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kMarkList);
 }
 // Returns whether chunks of this type hold frames, and thus have a checksum that depends on the link.
 constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "container/format/description.h"
 #include "container/format/extras.h"
@@ -121,8 +122,14 @@ std::optional<Index> findIndex(ByteSource& source) {
     Closing closing = parseClosing(chunk->body);
     if (closing.offset != chunk->offset) return std::nullopt;
     index = std::move(closing.index);
-    if (const std::optional<Chunk> omissions = chunkEndingAt(input, closing.offset, ChunkType::kOmissions)) {
+    uint64_t end = closing.offset;
+    if (const std::optional<Chunk> omissions = chunkEndingAt(input, end, ChunkType::kOmissions)) {
       index->origin.leftOut = parseOmissions(omissions->body);
+      end = omissions->offset;
+    }
+    if (const std::optional<Chunk> list = chunkEndingAt(input, end, ChunkType::kMarkList)) {
+      index->marks = parseMarkList(list->body, list->offset);
+      std::erase_if(index->marks, [&](const Mark& mark) { return mark.frame >= index->frames; });
     }
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::kFailed) throw;
@@ -138,8 +145,13 @@ void addKey(Index& index, const Sync& sync, uint64_t offset) {
   index.frames = sync.frame;
 }
 
-void addFrame(Index& index, FrameKind kind, FrameTime time) {
+void addFrame(Index& index, FrameKind kind, FrameTime time, const FrameExtras& extras) {
   FormatSpan& span = index.spans.back();
+  if (extras.sideData && index.marks.size() < kMaxMarks) {
+    const Nanoseconds pts = toNanoseconds(time.pts, span.video.timeBase);
+    for (std::string& text : marksOf(extras)) index.marks.push_back({index.frames, pts, std::move(text)});
+    index.marks.resize(std::min(index.marks.size(), kMaxMarks));
+  }
   span.end = std::max(span.end, wrappingAdd(time.pts, time.duration));
   ++span.frames;
   ++index.frames;

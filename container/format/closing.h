@@ -28,6 +28,6 @@ std::optional<Index> findIndex(ByteSource& source);
 
 // The writer and the reader both build their index with these functions. For a key frame, call addKey() and addFrame().
 void addKey(Index& index, const Sync& sync, uint64_t offset);
-void addFrame(Index& index, FrameKind kind, FrameTime time);
+void addFrame(Index& index, FrameKind kind, FrameTime time, const FrameExtras& extras);
 
 }  // namespace rdv::container

@@ -61,4 +61,27 @@ std::vector<std::string> parseOmissions(Bytes body) {
   return leftOut;
 }
 
+void putMarkList(FieldWriter& out, uint64_t offset, const std::vector<Mark>& marks) {
+  out.varint(offset);
+  out.varint(marks.size());
+  for (const Mark& mark : marks) {
+    out.varint(mark.frame);
+    out.signedVarint(mark.pts);
+    out.text(mark.text);
+  }
+  out.fixed(out.bytes().size() + kTrailingLengthBytes, kTrailingLengthBytes);
+}
+
+std::vector<Mark> parseMarkList(Bytes body, uint64_t offset) {
+  FieldReader in(body);
+  if (in.varint() != offset) return {};
+  std::vector<Mark> marks(in.count(kMaxMarks));
+  for (Mark& mark : marks) {
+    mark = {in.upTo(kMaxCount), toNanoseconds(in.signedVarint(), kNanosecondTimeBase), in.text()};
+  }
+  require(in.fixed(kTrailingLengthBytes) == body.size(), "the list of marks gives a wrong length");
+  in.expectEnd();
+  return marks;
+}
+
 }  // namespace rdv::container

@@ -4,10 +4,12 @@
 #include <vector>
 
 #include "container/format/fields.h"
+#include "core/marks.h"
 #include "core/stream.h"
 
-// Serialises and parses the bodies of attachment, video properties, frame side data and omissions chunks, for Writer
-// and Parser. The parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed if the body needs a newer format version.
+// Serialises and parses the bodies of attachment, video properties, frame side data, omissions and mark list chunks,
+// for Writer and Parser. The parsers throw ErrorKind::kDamaged, or ErrorKind::kFailed if the body needs a newer format
+// version.
 namespace rdv::container {
 
 // One piece of an attached file. A file that is larger than a chunk takes several, in order.
@@ -38,5 +40,10 @@ FrameSideData parseFrameSideData(Bytes body);
 // found by reading backwards from the closing chunk. `out` must be empty.
 void putOmissions(FieldWriter& out, const std::vector<std::string>& leftOut);
 std::vector<std::string> parseOmissions(Bytes body);
+
+// The mark list repeats the marks of the frames, and is found like the omissions. An older program may copy it into a
+// file with other frames, so it states its own offset and counts only there. `out` must be empty.
+void putMarkList(FieldWriter& out, uint64_t offset, const std::vector<Mark>& marks);
+std::vector<Mark> parseMarkList(Bytes body, uint64_t offset);
 
 }  // namespace rdv::container

@@ -59,6 +59,8 @@ void Parser::accept(const Chunk& chunk) {
     case ChunkType::kOmissions:
       leftOut_ = parseOmissions(chunk.body);
       break;
+    case ChunkType::kMarkList:
+      break;  // The frames themselves have told their marks.
     default:
       acceptUnknown(chunk);
   }
@@ -137,7 +139,7 @@ void Parser::beginFrames(const Chunk& chunk, const Packet& last) {
   expected_ = Expected::kLinked;
   gapBytes_.reset();
   duplicateBases_.reset();
-  for (size_t i = 0; indexing_ && i < times_.size(); ++i) addFrame(index_, packetAt(i).kind, times_[i]);
+  for (size_t i = 0; indexing_ && i < times_.size(); ++i) addFrame(index_, packetAt(i).kind, times_[i], extras_);
 }
 
 void Parser::acceptTrack(const Chunk& chunk) {
@@ -157,6 +159,7 @@ void Parser::acceptClosing(const Chunk& chunk) {
   const Origin origin = std::exchange(closing.index.origin, {});
   if (unbroken_) {
     require(closing.runningChecksum == runningChecksum_ && closing.offset == chunk.offset, kOutOfPlace);
+    closing.index.marks = index_.marks;
     require(closing.index == index_, "the index does not match the frames");
   }
   index_.origin = {origin.stamp, origin.damaged, leftOut_, std::exchange(extras_.unknownChunks, {})};

@@ -18,6 +18,7 @@ inline constexpr std::string_view kDisplayMatrix = "display_matrix";
 inline constexpr std::string_view kFieldOrder = "field_order";
 inline constexpr std::string_view kIccProfile = "icc_profile";
 inline constexpr std::string_view kLoopCount = "loop_count";
+inline constexpr std::string_view kMarks = "marks";
 inline constexpr std::string_view kMasteringDisplay = "mastering_display";
 inline constexpr std::string_view kNewSetup = "new_setup";
 inline constexpr std::string_view kPalette = "palette";

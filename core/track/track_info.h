@@ -22,7 +22,16 @@ int sampleRateOf(const Track& track);
 SideData sideDataOf(const Track& track);
 void setSideData(Track& track, const SideData& sideData);
 
+// Input events are two tracks of data with these codecs, so that the keys can be left out without reading any packet.
+inline constexpr std::string_view kPointerCodec = "rdv_pointer";
+inline constexpr std::string_view kKeysCodec = "rdv_keys";
+inline bool isKeysTrack(const Track& track) { return track.kind == TrackKind::kData && track.codec == kKeysCodec; }
+inline bool isInputTrack(const Track& track) {
+  return isKeysTrack(track) || (track.kind == TrackKind::kData && track.codec == kPointerCodec);
+}
+
 bool hasAudio(const Metadata& metadata);
+inline bool hasKeys(const Metadata& metadata) { return std::ranges::any_of(metadata.tracks, isKeysTrack); }
 // Returns whether the track is audio that was cut or joined, and therefore has exact timestamps.
 bool isEdited(const Track& track);
 // Returns whether the track is the timecode track of a QuickTime file.

@@ -223,8 +223,10 @@ bool isNoOlder(const std::string& output, const std::string& input) {
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
+  options.input.marksAsChapters = true;
+  if (isForSharing(options.conversions.kind)) options.input.tracks.keys = false;
   const bool stills = exportsStills(options, report.output);
-  if (stills) options.input.tracks = TrackFilter::kNone;
+  if (stills) options.input.tracks = TrackFilter::none();
   RdvInput input(report.input, decodingOptions(report.input, options), PixelMode::kDelivered, context);
   if (needsSpooling(input, options, report.output)) {
     context.guard.check(report.output);

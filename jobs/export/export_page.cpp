@@ -63,12 +63,11 @@ class PageJob {
     report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     OutputFile::probe(report_.output, context_.guard, context_.interruption);
-    if (!options_.input.selection.whole() || options_.input.tracks != TrackFilter::kAll) {
-      cut();
-    } else if (!isRereadable(path_)) {
-      spool();
-    }
+    const bool isPart = !options_.input.selection.whole() || options_.input.tracks != TrackFilter();
+    if (!isPart && !isRereadable(path_)) spool();
     try {
+      const auto mustDropKeys = [&] { return hasKeys(RdvFile(path_, Tolerance::kSalvage).reader().metadata()); };
+      if (isPart || (!options_.withKeys && mustDropKeys())) cut();
       check();
     } catch (const Error& error) {
       throw withFinalName(error, path_, inputName(report_.input));
@@ -85,18 +84,25 @@ class PageJob {
     return input.summary() != nullptr && !input.summary()->damage && !fs::is_empty(report_.output);
   }
 
+  [[nodiscard]] bool isTolerated(const Error& error) const {
+    return error.kind() == ErrorKind::kUnfinished || (options_.input.salvage && isBadData(error));
+  }
+
   // Makes the part into a temporary file, so that nothing outside it gets into the page.
   void cut() {
-    temporary_ = makeTemporaryFile();
-    Report part{.input = report_.input};
+    const Descriptor spooled = std::exchange(temporary_, makeTemporaryFile());
+    InputOptions input = options_.input;
+    input.tracks.keys = input.tracks.keys && options_.withKeys;
+    Report part{.input = path_};
     const Context context{context_.runtimeOptions, context_.guard, context_.interruption,
                           [&](const Report& inner, std::optional<Step> step, int64_t frames) {
                             requireFitsPage(inner.bytes, report_);
                             report_.expectedFrames = inner.expectedFrames;
                             context_.progress(report_, step, frames);
                           }};
-    inputError_ = encodeToDescriptor({.input = options_.input}, temporary_.get(), context, part);
-    if (inputError_ && inputError_->kind() != ErrorKind::kUnfinished) throw Error(*inputError_);
+    inputError_ = encodeToDescriptor({.input = input}, temporary_.get(), context, part);
+    if (inputError_ && !isTolerated(*inputError_)) throw Error(*inputError_);
+    if (inputError_) inputError_ = withFinalName(*inputError_, path_, inputName(report_.input));
     report_.warn(part.warnings);
     path_ = pathOfDescriptor(temporary_);
   }
@@ -118,11 +124,11 @@ class PageJob {
     if (const std::optional<FileStatus> status = statusOf(path_, STDIN_FILENO))
       requireFitsPage(status->st_size, report_);
     RdvInput input(path_, {.salvage = options_.input.salvage}, PixelMode::kChecked, context_);
+    if (hasKeys(input.metadata())) context_.guard.keepSecret();
     try {
       readWithReport(input, nullptr, Step::kExporting, context_, report_, readInTurn);
     } catch (const Error& error) {
-      const bool keep = error.kind() == ErrorKind::kUnfinished || (options_.input.salvage && isBadData(error));
-      if (!keep || report_.frames == 0) throw;
+      if (!isTolerated(error) || report_.frames == 0) throw;
       inputError_ = withFinalName(error, path_, inputName(report_.input));
     }
     // The file may be growing, or have another recording after this one.

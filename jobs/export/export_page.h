@@ -12,6 +12,7 @@ namespace rdv {
 struct PageOptions {
   InputOptions input;         // Its selection must be contiguous, and whole if it salvages.
   bool skipExisting = false;  // keeps a page that is no older than its input
+  bool withKeys = false;      // keeps the recorded keys, which a page for others otherwise lacks
 };
 
 // Returns the path of the bare page, or nothing if the browser's player was not built or is not installed.

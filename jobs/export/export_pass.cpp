@@ -21,6 +21,7 @@ ExportPass::ExportPass(const std::string& path, const RdvInput& input, const Exp
       report_(report),
       analysis_(analyseExport(path, input, options.input, kind_, context)),
       conversions_(options_, context.runtimeOptions.threads, *this) {
+  if (kind_ == SinkKind::kMkv && hasKeys(metadata_)) context.guard.keepSecret();  // No other kind holds them.
   if (options.verify) readBack_.emplace(path, options.input, options_, analysis_.trackStats, context);
 }
 

@@ -13,6 +13,7 @@
 #include "media/tracks/track_joiner.h"
 #include "pipeline/read/input.h"
 #include "platform/files/file_io.h"
+#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 namespace {
@@ -37,7 +38,7 @@ class Joiner {
         metadata_(joinedMetadata(parts_, report)),
         context_(context),
         report_(report),
-        output_(report.output, Placement::kOnCommit, context.guard, context.interruption),
+        output_(report.output, Placement::kOnCommit, context.guardFor(metadata_), context.interruption),
         sink_(output_.descriptor()),
         writer_(sink_, metadata_) {
     for (size_t i = 0; i < parts_.front().keptTracks.size(); ++i)
@@ -52,7 +53,7 @@ class Joiner {
         if (error.file() == output_.name()) throw;
         throw withFinalName(error, part().path, part().name);
       }
-      if (tracks == TrackFilter::kNoAudio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
+      if (!tracks.audio && hasAudio(part().metadata)) addOnce(origin_.leftOut, kAudioLeftOut);
     }
     for (uint32_t i = 0; i < joiners_.size(); ++i) joiners_[i]->finish(writerCallback(i));
     inFile(output_.name(), [&] { writer_.finish(origin_); });
@@ -104,7 +105,6 @@ class Joiner {
 
   void copy(StoredFrame& stored, const Reader& reader, bool startsPart) {
     const Rational own = reader.video().timeBase;
-    if (startsPart) writer_.startPart(stored.wallClock);
     if (stored.newDescription) {
       if (!frame_.video) report_.codec = codecName(reader.codec());
       VideoDescription video = reader.video();
@@ -116,6 +116,9 @@ class Joiner {
     frame_.time = {shiftTicks(rescaleNearest(stored.time.pts, own, timeBase),
                               rescaleNearest(part().shift, kNanosecondTimeBase, timeBase)),
                    rescaleNearest(stored.time.duration, own, timeBase)};
+    frame_.wallClock = stored.wallClock;
+    const bool jumps = stored.packet.kind == FrameKind::kKey && jumps_.jumpsAt(frame_);
+    if (startsPart || jumps) writer_.startPart(stored.wallClock);
     completeExtras(stored.extras);
     writer_.writeFrame(stored.packet, frame_.time, stored.extras);
     counter_.add(frame_);
@@ -183,6 +186,7 @@ class Joiner {
   OutputFile output_;
   FileSink sink_;
   Writer writer_;
+  WallClockJumps jumps_;
   std::vector<std::unique_ptr<TrackJoiner>> joiners_;
   std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // for the tracks of this part that become PCM
   // These cues of later parts have been merged into an earlier cue, and are skipped when their part is copied.

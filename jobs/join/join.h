@@ -16,7 +16,7 @@ namespace rdv {
 struct JoinOptions {
   std::vector<std::string> inputs;
   bool keepGaps = true;  // A part that lies wholly after the one before keeps its times.
-  TrackFilter tracks = TrackFilter::kAll;
+  TrackFilter tracks;
 };
 
 // Joins the inputs into `report.output`. Each part is shifted to follow the pictures and the sound of the one before.

@@ -15,9 +15,8 @@ JoinPart::JoinPart(const std::string& input, TrackFilter tracks) : name(inputNam
   auto file = std::make_unique<RdvFile>(input, Tolerance::kStrict);
   metadata = file->reader().metadata();
   for (uint32_t number = 0; number < metadata.tracks.size(); ++number) {
-    const TrackKind kind = metadata.tracks[number].kind;
-    if (kind != TrackKind::kAttachment && (kind != TrackKind::kAudio || tracks == TrackFilter::kAll))
-      keptTracks.push_back(number);
+    const Track& track = metadata.tracks[number];
+    if (track.kind != TrackKind::kAttachment && tracks.keeps(track)) keptTracks.push_back(number);
   }
   try {
     if (!file->summary()) {

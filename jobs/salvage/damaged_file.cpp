@@ -151,6 +151,7 @@ void DamagedFile::findRecordings() {
       return;
     }
     recordings_.emplace_back(scanRecording(*reader)).offset = *offset;
+    recordings_.back().hasKeys = hasKeys(reader->metadata());
     offset = reader->nextRecording() ? std::optional(*offset + *reader->nextRecording()) : std::nullopt;
   }
 }

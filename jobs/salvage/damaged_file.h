@@ -20,6 +20,7 @@ struct RecordingRemains {
   size_t descriptions = 0;             // the number of video descriptions, including the first
   std::optional<FrameTime> trackSpan;  // the time that the track packets cover, in microseconds; empty without any
   std::vector<Loss> losses;
+  bool hasKeys = false;
 
   [[nodiscard]] bool usable() const { return frames > 0 || trackSpan; }
 };

@@ -93,6 +93,7 @@ void salvageFile(const Context& context, Report& report) {
   context.guard.check(report.output);
   const DamagedFile file(report.input);
   const auto write = [&](const RecordingRemains& recording, const Context& own, Report& part) {
+    if (recording.hasKeys) own.guard.keepSecret();
     OutputFile output(part.output, Placement::kOnCommit, own.guard, own.interruption);
     inFile(output.name(), [&] { file.copy(recording, output.descriptor(), own, part); });
     output.commit();

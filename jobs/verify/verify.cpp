@@ -37,14 +37,15 @@ void verifyFile(const InputOptions& options, const Context& context, Report& rep
   report.verified = true;
 }
 
-void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report) {
+void verifyAgainst(const std::string& source, InputOptions options, const Context& context, Report& report) {
+  options.marksAsChapters = true;  // The other file may be an export.
   RdvInput input(report.input, options, PixelMode::kDelivered, context);
   InputOptions sourceOptions = options;
-  if (!hasAudio(input.metadata())) sourceOptions.tracks = TrackFilter::kNoAudio;
+  if (!hasAudio(input.metadata())) sourceOptions.tracks.audio = false;
   // The rate of a sequence is the user's choice, which only the file remembers.
   if (!options.raw && isImageSequence(source)) sourceOptions.sequenceRate = input.firstVideo().frameRate;
   const std::unique_ptr<Input> original = openInput(source, sourceOptions, context);
-  const bool skipsAudio = options.tracks == TrackFilter::kNoAudio || input.leavesOutAudio();
+  const bool skipsAudio = !options.tracks.audio || input.leavesOutAudio();
   const auto checkComplete = [&] {
     Origin origin = input.storedOrigin();
     if (skipsAudio) addOnce(origin.leftOut, kAudioLeftOut);

@@ -13,6 +13,6 @@ void verifyFile(const InputOptions& options, const Context& context, Report& rep
 
 // Does the same, and also compares the file's content with the source. The selection applies to both. The source must
 // hold nothing more, except for what the file records as left out.
-void verifyAgainst(const std::string& source, const InputOptions& options, const Context& context, Report& report);
+void verifyAgainst(const std::string& source, InputOptions options, const Context& context, Report& report);
 
 }  // namespace rdv

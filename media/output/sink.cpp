@@ -152,6 +152,8 @@ class Sink::Writer {
     SideData forImage = imageSideData_;
     for (const auto& [name, bytes] : frameSideData) {
       if (traits_.kind == kPng) setValue(forImage, name, bytes);
+      // Marks have become chapters, unless they come from a pipe. A still image is not expected to keep them.
+      if (name == side_data::kMarks && (!settings_.metadata.chapters.empty() || traits_.kind == kPng)) continue;
       if (!keepsFrameSideData(traits_.kind, name)) reportOnce(losses, lostSideDataText(name));
     }
     encoder_.load(picture, fields == nullptr ? video.fieldOrder : side_data::valueOf<FieldOrder>(*fields), forImage);

@@ -9,6 +9,7 @@
 #include "core/track/side_data_names.h"
 #include "media/input/frame_clock.h"
 #include "media/tracks/timecode.h"
+#include "pipeline/edit/event_cutter.h"
 
 namespace rdv {
 namespace {
@@ -35,12 +36,10 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
       metadata_(std::move(metadata)),
       spanKnown_(selection_.frames.empty()) {
   if (options.shownRate && selection_.contiguous()) tickFilter_.emplace(*options.shownRate);
-  if (options.tracks == TrackFilter::kNone || !selection_.contiguous()) metadata_.chapters.clear();
+  if (!options.tracks.others || !selection_.contiguous()) metadata_.chapters.clear();
   for (Track& track : std::exchange(metadata_.tracks, {})) {
     routes_.emplace_back();
-    if (options.tracks == TrackFilter::kNone ||
-        (options.tracks == TrackFilter::kNoAudio && track.kind == TrackKind::kAudio))
-      continue;
+    if (!options.tracks.keeps(track)) continue;
     if (track.kind != TrackKind::kAttachment && !selection_.contiguous()) {
       warnings_.push_back(trackName(track, routes_.size() - 1) +
                           " is left out of a list of frames; one range keeps it");
@@ -49,7 +48,7 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
     if (track.kind != TrackKind::kAttachment) {
       routes_.back() = tracks_.size();
       CutTrack& kept = tracks_.emplace_back(CutTrack{static_cast<uint32_t>(metadata_.tracks.size()), track.timeBase});
-      if (isCut()) kept.cutter = makeTrackCutter(track);
+      if (isCut()) kept.cutter = makeCutterFor(track);
     }
     metadata_.tracks.push_back(std::move(track));
   }

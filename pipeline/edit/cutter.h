@@ -10,6 +10,7 @@
 #include "media/tracks/track_cutter.h"
 #include "pipeline/edit/part_times.h"
 #include "pipeline/edit/tick_filter.h"
+#include "pipeline/edit/track_filter.h"
 
 // Cuts a recording to a selection while it is read. Both kinds of Input drive a Cutter. "The part" is what it keeps,
 // and "the origin" is the timestamp of the input's first frame. docs/sound.md says how each kind of track is cut.
@@ -20,12 +21,9 @@
 // have shown whether they lie in the part.
 namespace rdv {
 
-// Says which tracks a job reads. With kNone it gets only the pictures, and no chapters either.
-enum class TrackFilter : uint8_t { kAll, kNoAudio, kNone };
-
 struct CutOptions {
   Selection selection;
-  TrackFilter tracks = TrackFilter::kAll;
+  TrackFilter tracks;
   bool storedTimes = false;           // frames keep their own times, even where the part begins or ends inside them
   std::optional<Rational> shownRate;  // see InputOptions::shownRate
 };

@@ -19,7 +19,7 @@ namespace rdv {
 
 struct InputOptions {
   Selection selection;
-  TrackFilter tracks = TrackFilter::kAll;
+  TrackFilter tracks;
   bool storedTimes = false;     // Frames keep their own times, even where the selection begins or ends inside them.
   std::vector<uint8_t> prefix;  // the first bytes of a pipe, if they have been taken from it to find out its format
 
@@ -27,17 +27,18 @@ struct InputOptions {
   std::optional<RawFormat> raw;
   std::optional<Rational> sequenceRate;
   // These apply only to .rdv files.
-  bool changedOnly = false;  // leaves out a frame that equals the one delivered before
-  bool salvage = false;      // goes on after damage, and throws only at the end
+  bool changedOnly = false;      // leaves out a frame that equals the one delivered before
+  bool marksAsChapters = false;  // adds a chapter for each mark, unless the file is a pipe
+  bool salvage = false;          // goes on after damage, and throws only at the end
   // With this, the caller promises to show the frames at this constant rate. A frame that no tick shows may then be
-  // delivered as a repeat of the one before, with its own times. Do not combine it with the two options above.
+  // delivered as a repeat of the one before, with its own times. Do not combine it with `changedOnly` or `salvage`.
   std::optional<Rational> shownRate;
 
   [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes, shownRate}; }
 };
 
 inline InputOptions videoOnly(InputOptions options) {
-  options.tracks = TrackFilter::kNone;
+  options.tracks = TrackFilter::none();
   return options;
 }
 

@@ -22,6 +22,14 @@ Tolerance toleranceFor(const InputOptions& options) {
   return options.salvage ? Tolerance::kSalvage : Tolerance::kStrict;
 }
 
+Metadata metadataOf(const RdvFile& file, const InputOptions& options) {
+  Metadata metadata = file.reader().metadata();
+  const FileSummary* summary = file.summary();
+  if (options.marksAsChapters && summary)
+    addMarkChapters(summary->index.marks, summary->index.end(), metadata.chapters);
+  return metadata;
+}
+
 // Gives the cutter the first frame's timestamp from the index. Returns false if only reading can tell it.
 bool setOrigin(Cutter& cutter, const RdvFile& file) {
   const FileSummary* summary = file.summary();
@@ -33,7 +41,7 @@ bool setOrigin(Cutter& cutter, const RdvFile& file) {
 
 // Finds the times of a range of frame numbers in a pass of its own, without decoding.
 TimeSpan findSpan(const RdvFile& file, const Selection& selection) {
-  Cutter cutter({selection, TrackFilter::kNone}, file.reader().metadata());
+  Cutter cutter({selection, TrackFilter::none()}, file.reader().metadata());
   setOrigin(cutter, file);
   ignoringBadData([&] {
     readPackets(file, cutter, {kBatchEntries, kCpuBatchBytes}, [](PacketBatch& /*batch*/) { return true; });
@@ -75,7 +83,7 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
     : Input(path, context.interruption),
       file_(
           path, toleranceFor(options), [this] { return stopping(); }, options.prefix),
-      cutter_(options.cut(), file_.reader().metadata()),
+      cutter_(options.cut(), metadataOf(file_, options)),
       chooser_(context.runtimeOptions, RdvInput::expectedContent()),
       changedOnly_(options.changedOnly),
       salvage_(options.salvage),

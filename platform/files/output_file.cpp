@@ -45,6 +45,8 @@ OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard
   try {
     if (isStandardOutput(path)) {
       descriptor_ = checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+      const bool redirected = FileSource(descriptor_).size().has_value();
+      if (guard_.isSecret() && redirected) fchmod(descriptor_, S_IRUSR | S_IWUSR);
     } else if (isStream(path)) {
       descriptor_ = checked(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
     } else {
@@ -74,7 +76,8 @@ void OutputFile::create(const std::string& path) {
   // Renaming would ignore the old file's write protection.
   if (old && access(target_.c_str(), W_OK) != 0) throw systemError("write", errno);
   // A file that replaces another starts out private, and gets the old one's permissions below.
-  const AccessLimit limit = old || placement_ != Placement::kOnCommit ? AccessLimit::ownerOnly() : guard_.access();
+  const bool isPrivate = old || placement_ != Placement::kOnCommit || guard_.isSecret();
+  const AccessLimit limit = isPrivate ? AccessLimit::ownerOnly() : guard_.access();
   const mode_t mode = limit.fileMode(parentFolder(target_));
   std::random_device random;
   readable_ = fs::path(target_).parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
@@ -84,7 +87,7 @@ void OutputFile::create(const std::string& path) {
   hidden_ = true;
   replacesData_ = old && old->st_size > 0;
   guard_.markIfPart(path, descriptor_);
-  if (old) copyOwnership(target_, descriptor_);
+  if (old && !guard_.isSecret()) copyOwnership(target_, descriptor_);
 }
 
 void OutputFile::takeName() {

@@ -50,6 +50,9 @@ class OutputGuard {
   [[nodiscard]] const AccessLimit& access() const { return job_.access; }
   // Makes the outputs private. A job calls this if it reads further files, whose permissions it does not know.
   void restrictToOwner() { job_.access = AccessLimit::ownerOnly(); }
+  // Makes them private even where they replace a file that others can read, or are standard output.
+  void keepSecret() { secret_ = true; }
+  [[nodiscard]] bool isSecret() const { return secret_; }
   void warn(const std::string& line) const;
 
   // If `path` names a further part of a split export, this marks its file with an extended attribute. The user did not
@@ -77,6 +80,7 @@ class OutputGuard {
 
   bool force_;
   bool derivedNames_;
+  bool secret_ = false;
   std::shared_ptr<Run> run_ = std::make_shared<Run>();
   OutputJob job_;
   std::set<std::string> unsynced_;

@@ -70,7 +70,7 @@ TEST(Cutter, KeepsThePartsPacketsWhereverTheyAreStored) {
 }
 
 TEST(Cutter, RenumbersTheTracksThatAreLeft) {
-  Cutter cutter({.tracks = TrackFilter::kNoAudio}, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
+  Cutter cutter({.tracks = {.audio = false}}, {.tracks = {Track{}, Track{.kind = TrackKind::kSubtitle}}});
   std::vector<uint32_t> tracks;
   for (const uint32_t track : {0, 1}) cutter.offer({.track = track});
   cutter.release([&](TrackPacket&& packet) { tracks.push_back(packet.track); });
