@@ -40,6 +40,7 @@ void handleSignals(const std::stop_token& stop, const sigset_t& set, Interruptio
   for (siginfo_t info{}; !stop.stop_requested();) {
     const int number = sigwaitinfo(&set, &info);
     if (number < 0 || stop.stop_requested()) continue;
+    if (number == SIGUSR1 && interruption.togglePause()) continue;
     if (!firstSignalTime) firstSignalTime = Clock::now();
     if (Clock::now() - *firstSignalTime < kRepeatedSignalWindow && interruption.finishRecording(signalToForward(info)))
       continue;

@@ -10,8 +10,9 @@
 namespace rdv::cli {
 
 // Handles SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGUSR2 on a thread of its own. If a recording runs, such a signal ends
-// it in good order. Otherwise it removes partial files and exits with 128 + the signal's number. The watcher also
-// ignores SIGPIPE and SIGXFSZ, so that a closed pipe or a limit on file sizes is an ordinary write error.
+// it in good order, except that SIGUSR1 pauses and resumes rdvrec. Otherwise it removes partial files and exits with
+// 128 + the signal's number. The watcher also ignores SIGPIPE and SIGXFSZ, so that a closed pipe or a limit on file
+// sizes is an ordinary write error.
 //
 // Make it before any other thread, because threads inherit the mask that blocks these signals.
 class SignalWatcher {

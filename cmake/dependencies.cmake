@@ -14,6 +14,7 @@ pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET libavutil ${RDV_LOADED_FFMPEG}
 pkg_check_modules(Pulse REQUIRED libpulse)
 find_path(Asio_INCLUDE_DIR asio.hpp REQUIRED)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb xcb-composite xcb-damage xcb-randr xcb-shm xcb-xfixes)
+pkg_check_modules(XInput REQUIRED IMPORTED_TARGET xcb-record xcb-xkb xkbcommon xkbcommon-x11)
 pkg_check_modules(Epoxy REQUIRED IMPORTED_TARGET epoxy)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2>=2.0.18)
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET x11)

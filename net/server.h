@@ -19,6 +19,7 @@ struct LiveFrame {
   Packet packet;
   FrameTime time;
   std::optional<int64_t> wallClock;  // in microseconds since 1970 UTC
+  FrameExtras extras;
 };
 
 struct ServerLimits {

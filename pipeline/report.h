@@ -43,6 +43,13 @@ struct ExportStats {
   std::optional<uint64_t> bytes;  // unknown for a stream
 };
 
+// Tells what a recorder is doing at this moment, for its status line.
+struct RecorderStatus {
+  Nanoseconds elapsed = 0;
+  bool paused = false;
+  std::optional<double> soundPeak;  // from 0 to 1; empty if no sound is recorded
+};
+
 // Names an entry of a folder that was not taken as an input.
 struct PassedOver {
   std::string path;
@@ -89,6 +96,7 @@ struct Report {
 
   // Each of these is filled in one place only.
   std::optional<int64_t> skippedTicks;         // by recordScreen, with the number of ticks that got no frame
+  std::optional<RecorderStatus> recorder;      // by RecordingSession
   std::optional<FileContents> contents;        // by describeFile
   std::optional<ExportStats> exported;         // by exportFile
   std::optional<PlaybackStats> playbackStats;  // by the player

@@ -2,12 +2,25 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 namespace rdv {
 
 bool Interruption::finishRecording(int passOn) {
   if (!finish_) passOn_ = passOn;
   if (recording_) finish_ = true;
   return finish_;
+}
+
+void Interruption::setPauseToggle(std::function<void()> toggle) {
+  const std::lock_guard lock(mutex_);
+  pauseToggle_ = std::move(toggle);
+}
+
+bool Interruption::togglePause() {
+  const std::lock_guard lock(mutex_);
+  if (pauseToggle_) pauseToggle_();
+  return pauseToggle_ != nullptr;
 }
 
 void Interruption::abort(const std::function<void()>& exit) {

@@ -31,6 +31,10 @@ class Interruption {
   [[nodiscard]] int signalToPassOn() const { return passOn_; }
   [[nodiscard]] bool finishRequested() const { return finish_; }
 
+  // A recorder that can pause sets this. `togglePause` runs it, and returns false if none was ever set.
+  void setPauseToggle(std::function<void()> toggle);
+  bool togglePause();
+
   // Removes the partial files and calls `exit`, which must end the process. No new file can appear in between.
   void abort(const std::function<void()>& exit);
 
@@ -45,6 +49,7 @@ class Interruption {
   std::atomic<int> passOn_ = 0;
   std::mutex mutex_;
   std::set<std::string> partials_;
+  std::function<void()> pauseToggle_;
 };
 
 }  // namespace rdv

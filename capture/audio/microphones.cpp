@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "capture/audio/audio_source.h"
@@ -17,6 +19,11 @@ constexpr std::chrono::milliseconds kReadTimeout{40};
 // Packets queue up while the recording cannot be written. The queue holds this many for each track, which is about two
 // minutes of sound.
 constexpr size_t kMaxWaitingPackets = 1200;
+constexpr std::chrono::milliseconds kPeakHold{300};
+
+int64_t toSamples(std::chrono::nanoseconds time) {
+  return rescaleNearest(time.count(), kNanosecondTimeBase, {1, kRate});
+}
 
 }  // namespace
 
@@ -27,7 +34,7 @@ struct Microphones::Recorder {
   AudioSource source;
 };
 
-Microphones::Microphones(const std::vector<std::string>& sources) {
+Microphones::Microphones(const std::vector<std::string>& sources, const RecordingClock& clock) : clock_(clock) {
   for (const std::string& source : sources) {
     auto recorder = std::make_unique<Recorder>(source);
     const auto track = static_cast<uint32_t>(threads_.size());
@@ -53,18 +60,44 @@ void Microphones::record(const std::stop_token& stop, Recorder& recorder, uint32
   attempt([&] { add(recorder.encoder.finish(), track); });
 }
 
+// The samples are first placed on a timeline that runs through the pauses, which evens out the jitter of their measured
+// times. The pauses are then cut out to the sample, so no error adds up from one to the next.
 void Microphones::readUntilStopped(const std::stop_token& stop, Recorder& recorder, uint32_t track) {
-  SampleClock clock(kRate);
+  const Moment epoch = momentNow();
+  const auto momentOf = [&](int64_t sample) {
+    return epoch + std::chrono::nanoseconds(toNanoseconds(sample, {1, kRate}));
+  };
+  std::optional<SampleClock> timeline;
   while (!stop.stop_requested()) {
     const std::optional<SoundBlock> block = recorder.source.read(kReadTimeout);
     if (!block) continue;
-    if (block->followsGap) clock = SampleClock(kRate);
-    const auto timeZero = origin();
-    if (!timeZero || block->start < *timeZero) continue;
-    const int64_t measured =
-        rescaleDown(std::chrono::nanoseconds(block->start - *timeZero).count(), kNanosecondTimeBase, {1, kRate});
-    add(recorder.encoder.encode(clock.next(measured, std::ssize(block->samples) / kChannels), block->samples), track);
+    notePeak(block->samples);
+    if (clock_.timeAt(block->start) <= 0) continue;
+    if (block->followsGap || !timeline) timeline.emplace(kRate);
+    const int64_t count = std::ssize(block->samples) / kChannels;
+    const int64_t start = timeline->next(toSamples(block->start - epoch), count);
+    for (const auto& [begin, end] : clock_.recordedParts({momentOf(start), momentOf(start + count)})) {
+      const int64_t first = toSamples(begin - epoch);
+      const int64_t shift = toSamples(std::chrono::nanoseconds(clock_.timeAt(begin)) - (begin - epoch));
+      const auto samples =
+          std::span(block->samples).subspan((first - start) * kChannels, (toSamples(end - epoch) - first) * kChannels);
+      add(recorder.encoder.encode(first + shift, samples), track);
+    }
   }
+}
+
+void Microphones::notePeak(const std::vector<int16_t>& samples) {
+  int peak = 0;
+  for (const int sample : samples) peak = std::max(peak, std::abs(sample));
+  const std::lock_guard lock(mutex_);
+  if (peak < peak_ && momentNow() < peakExpires_) return;
+  peak_ = peak;
+  peakExpires_ = momentNow() + kPeakHold;
+}
+
+double Microphones::peak() {
+  const std::lock_guard lock(mutex_);
+  return momentNow() < peakExpires_ + kPeakHold ? peak_ / -double{INT16_MIN} : 0;  // A source may have gone.
 }
 
 void Microphones::add(std::vector<TrackPacket> packets, uint32_t track) {
@@ -77,16 +110,6 @@ void Microphones::add(std::vector<TrackPacket> packets, uint32_t track) {
       warnings_.emplace_back("some audio is lost, since the output fell too far behind");
     }
   }
-}
-
-std::optional<std::chrono::steady_clock::time_point> Microphones::origin() {
-  const std::lock_guard lock(mutex_);
-  return origin_;
-}
-
-void Microphones::startAt(std::chrono::steady_clock::time_point origin) {
-  const std::lock_guard lock(mutex_);
-  origin_ = origin;
 }
 
 void Microphones::finish() {

@@ -2,25 +2,25 @@
 // track. RecordingSession collects the packets.
 #pragma once
 
-#include <chrono>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "capture/recording_clock.h"
 #include "core/stream.h"
 
 namespace rdv::capture {
 
 class Microphones {
  public:
-  // Throws ErrorKind::kFailed if a source cannot be opened.
-  explicit Microphones(const std::vector<std::string>& sources);
+  // Borrows the clock, and discards the sound from before its start and from its pauses. Throws ErrorKind::kFailed if a
+  // source cannot be opened.
+  Microphones(const std::vector<std::string>& sources, const RecordingClock& clock);
 
   [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
-  // Sets time 0 of the tracks. Sound from before that moment is discarded.
-  void startAt(std::chrono::steady_clock::time_point origin);
+  // Returns the loudest recent sample of all sources, from 0 to 1, also during a pause.
+  double peak();
   // Ends the tracks. Their last packets can be taken afterwards.
   void finish();
 
@@ -35,11 +35,13 @@ class Microphones {
   void record(const std::stop_token& stop, Recorder& recorder, uint32_t track);
   void readUntilStopped(const std::stop_token& stop, Recorder& recorder, uint32_t track);
   void add(std::vector<TrackPacket> packets, uint32_t track);
-  std::optional<std::chrono::steady_clock::time_point> origin();
+  void notePeak(const std::vector<int16_t>& samples);
 
+  const RecordingClock& clock_;
   std::vector<Track> tracks_;
-  std::mutex mutex_;  // Guards the four members below, and `tracks_` while the constructor adds to it.
-  std::optional<std::chrono::steady_clock::time_point> origin_;
+  std::mutex mutex_;  // Guards the five members below, and `tracks_` while the constructor adds to it.
+  int peak_ = 0;
+  Moment peakExpires_;
   std::vector<TrackPacket> packets_;
   std::vector<std::string> warnings_;
   bool overflowed_ = false;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/track/track_info.h"
 #include "gpu/codecs.h"
@@ -96,6 +97,21 @@ std::string_view stepName(Step step) {
   return {};
 }
 
+// The meter for the sound spans 60 dB, up to the loudest that can be recorded.
+std::string recorderText(const RecorderStatus& status, uint64_t bytes) {
+  constexpr double kQuietest = -60;
+  std::string text =
+      fmt::format("{} {}, {}", status.paused ? "paused at" : "recording",
+                  formatDuration(toSeconds(status.elapsed, kNanosecondTimeBase)), formatByteCount(bytes));
+  if (status.soundPeak) {
+    const double decibels = std::max(20 * std::log10(*status.soundPeak), kQuietest);
+    const std::string bar(std::lround((1 - decibels / kQuietest) * kBarColumns), '#');
+    text += fmt::format(", sound [{:<{}}] {}", bar, kBarColumns,
+                        decibels > kQuietest ? fmt::format("{:3.0f} dB", decibels) : "silent");
+  }
+  return text + "; Ctrl-C ends it";
+}
+
 }  // namespace
 
 std::string framesText(int64_t frames) { return fmt::format("{} frame{}", frames, frames == 1 ? "" : "s"); }
@@ -127,6 +143,7 @@ std::string summaryText(const Report& report) {
 }
 
 std::string progressText(const Report& report, Step step, int64_t frames, double seconds) {
+  if (report.recorder) return recorderText(*report.recorder, report.bytes);
   if (step == Step::kRecording) {
     return fmt::format("{} {}, {}, {}; Ctrl-C ends it", stepName(step), formatDuration(report.duration),
                        framesText(frames), formatByteCount(report.bytes));

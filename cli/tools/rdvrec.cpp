@@ -17,6 +17,8 @@
 #include "gpu/codecs.h"
 #include "jobs/record/record_gl.h"
 #include "jobs/record/record_screen.h"
+#include "jobs/record/remote_control.h"
+#include "jobs/record/rolling_writer.h"
 #include "media/input/raw_format.h"
 #include "platform/files/file_io.h"
 #include "platform/text.h"
@@ -27,9 +29,11 @@ namespace {
 constexpr const char* kTool = "rdvrec";
 constexpr const char* kUsage = R"(Usage: rdvrec [-o FILE|-] [OPTION...] [-- COMMAND...]
 Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.
-If the recording ends first, as with --duration, rdvrec waits for the command.)";
+If the recording ends first, as with --duration, rdvrec waits for the command.
+With --mark, --pause, --resume or --stop, it tells a recorder that is running.)";
 constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
-  xvfb-run rdvrec -o bug.rdv -- ./run-ui-tests
+  xvfb-run rdvrec -o bug.rdv --last 1m --only-on-failure -- ./run-ui-tests
+  rdvrec --mark "Logged in"
   rdvrec --gl --serve 7000 -- glxgears
 )";
 // When rdvrec runs a command, this exit code means that the recording failed and not the command. `env` and `timeout`
@@ -44,6 +48,8 @@ struct Flags {
   bool noDamage = false;
   bool gl = false;
   bool list = false;
+  bool onlyOnFailure = false;
+  std::vector<net::ControlRequest> requests;  // for a running recorder
 };
 
 void addFlags(CommandLine& line, Flags& flags) {
@@ -68,17 +74,56 @@ void addFlags(CommandLine& line, Flags& flags) {
     record.duration = parseTime(v);
     if (record.duration == 0) throw Error(ErrorKind::kUsage, "must be more than 0");
   });
+  line.option("--last", "TIME", "keep only the latest stretch of about this length", [&](Value v) {
+    record.keptLength = parseTime(v);
+    if (record.keptLength == 0) throw Error(ErrorKind::kUsage, "must be more than 0");
+  });
+  line.flag("--only-on-failure", "keep the file only if the command fails", flags.onlyOnFailure);
+  line.option("--input", "pointer|all", "also record the pointer's events; all adds the keys", [&](Value v) {
+    if (v != "pointer" && v != "all") throw Error(ErrorKind::kUsage, "must be pointer or all");
+    record.input = v == "all" ? capture::InputKinds::kPointerAndKeys : capture::InputKinds::kPointer;
+  });
+  line.completeWith("pointer all");
   line.flag("--no-cursor", "leave the cursor out", flags.noCursor);
   line.flag("--no-damage", "read all pixels each time, if changes are missed", flags.noDamage);
   line.repeatable("--audio", "[SOURCE]", "a track from PulseAudio or PipeWire; repeatable",
                   [&](Value v) { record.audio.push_back(v.empty() ? "default" : v); });
   line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch; default address: loopback",
               [&](Value v) { record.serve = net::parseListenAddress(v); });
+  line.flag("--with-keys", "let the viewers see the recorded keys", record.servesKeys);
   addEncoderFlags(line, record.encoder);
+  line.needs("--with-keys", "--serve");
+  line.needs("--with-keys", "--input");
+  line.excludes("--input", {"--gl"});
   line.excludes("--monitor", {"--window", "--region", "--select"});
   line.excludes("--window", {"--region", "--select"});
   line.excludes("--region", {"--select"});
   line.excludes("--gl", {"--display", "--monitor", "--window", "--region", "--select", "--no-damage"});
+}
+
+// The requests are sent in the order of these flags, so "--mark TEXT --stop" marks the last frame.
+void addControlFlags(CommandLine& line, std::vector<net::ControlRequest>& requests) {
+  using enum net::ControlRequest::Action;
+  line.flag("--resume", "let the running recorder go on", [&] { requests.push_back({kResume}); });
+  line.option("--mark", "TEXT", "mark the running recorder's next frame", [&](const std::string& text) {
+    checkMarkText(text);
+    requests.push_back({kMark, text});
+  });
+  line.flag("--pause", "pause it; the signal USR1 pauses and resumes too", [&] { requests.push_back({kPause}); });
+  line.flag("--stop", "end it, and wait until its file is finished", [&] { requests.push_back({kStop}); });
+  line.excludes("--pause", {"--resume", "--stop"});
+  for (const char* request : {"--resume", "--mark", "--pause", "--stop"}) {
+    line.excludes(request, {"-o", "--display", "--monitor", "--window", "--region", "--select", "--list", "--gl",
+                            "--fps", "--duration", "--last", "--only-on-failure", "--input", "--audio", "--serve"});
+  }
+}
+
+int tellRecorder(const std::vector<net::ControlRequest>& requests, bool hasCommand) {
+  if (hasCommand)
+    throw Error(ErrorKind::kUsage, "--mark, --pause, --resume and --stop tell a running recorder, and take no command");
+  const std::string recorder = net::findRecorder();
+  for (const net::ControlRequest& request : requests) net::sendToRecorder(recorder, request);
+  return kExitOk;
 }
 
 // Answers --list. If only the display or only the sound server can be reached, it still lists what that has.
@@ -101,11 +146,33 @@ int printListing(const Flags& flags, bool json) {
   return kExitOk;
 }
 
+// Both --last and --only-on-failure take back what was written, which a stream cannot do.
+void requireFileIfNeeded(const Flags& flags, const std::string& output) {
+  if ((flags.record.keptLength || flags.onlyOnFailure) && (isStandardOutput(output) || isStream(output))) {
+    throw Error(ErrorKind::kUsage, fmt::format("{} needs a file as the output, and not a pipe or a device",
+                                               flags.onlyOnFailure ? "--only-on-failure" : "--last"));
+  }
+}
+
+// Removes the recording, unless the command has put another file in its place.
+void removeRecording(const std::string& path, const FileStatus& recorded, bool quiet) {
+  const std::optional<FileStatus> now = statusOf(path, STDOUT_FILENO);
+  if (!now || now->st_dev != recorded.st_dev || now->st_ino != recorded.st_ino) return;
+  if (unlink(canonicalPath(path).c_str()) != 0) throw systemError("remove", errno).inFile(path);
+  if (!quiet) printError(fmt::format("{}: the command has succeeded, so {} is removed\n", kTool, printable(path)));
+}
+
 int record(Flags& flags, const CommonFlags& common, const std::vector<std::string>& commandWords) {
   if (flags.gl && commandWords.empty())
     throw Error(ErrorKind::kUsage, "--gl needs a command, as in rdvrec --gl -- glxgears");
+  if (flags.onlyOnFailure && commandWords.empty())
+    throw Error(ErrorKind::kUsage, "--only-on-failure needs a command, as in rdvrec --only-on-failure -- ./run-tests");
   refuseOtherFormatName(flags.output);
   RecordOptions& options = flags.record;
+  if (options.keptLength) {
+    std::optional<Nanoseconds>& interval = options.encoder.keyInterval;
+    interval = std::min(interval.value_or(kDefaultKeyInterval), keyIntervalForKeeping(*options.keptLength));
+  }
   requireCodecRunsOn(common.runtime.device, options.encoder.codec->id, ErrorKind::kUsage);
   options.screen.cursor = !flags.noCursor;
   options.screen.damage = !flags.noDamage;
@@ -119,13 +186,16 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   Batch batch{tasksForFiles({name})};
   assignOutputs(batch.tasks, flags.output, ".rdv");
   Task& task = batch.tasks.front();
+  requireFileIfNeeded(flags, task.output);
   task.input = flags.gl ? commandWords.front() : capture::displayName(options.screen.display);
   capture::Command command(commandWords, isStandardOutput(task.output));
-  bool commandChecked = false;  // until this is set, the batch itself reports the command's failure
+  bool commandChecked = false;         // until this is set, the batch itself reports the command's failure
+  std::optional<FileStatus> recorded;  // set once the file is finished
   batch.job = [&](const Context& context, Report& report) {
     command.check();
     commandChecked = true;
     (flags.gl ? recordGl : recordScreen)(options, command, context, report);
+    recorded = statusOf(report.output, STDOUT_FILENO);
   };
   batch.sharesTerminal = command.given();
   int code = kExitOk;
@@ -146,6 +216,8 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
     printError(fmt::format("{}: the recording is over; waiting for {} to end\n", kTool, printable(command.name())));
   });
   const int status = command.status().value_or(kExitRecordingFailed);
+  if (flags.onlyOnFailure && status == 0 && recorded)
+    removeRecording(task.output, *recorded, common.quiet || common.json);
   return status == 0 && code != kExitOk ? kExitRecordingFailed : status;
 }
 
@@ -155,12 +227,14 @@ int run(int argc, const char* const* argv) {
   Flags flags;
   CommonFlags common{.readsFiles = false};
   addFlags(line, flags);
+  addControlFlags(line, flags.requests);
   const auto others = parseCommon(kTool, line, common, static_cast<int>(dashes - argv), argv);
   if (!others) return kExitOk;
   if (!others->empty()) {
     throw Error(ErrorKind::kUsage,
                 fmt::format("unexpected '{}'; name the output with -o, and put a command after --", others->front()));
   }
+  if (!flags.requests.empty()) return tellRecorder(flags.requests, dashes != argv + argc);
   return flags.list ? printListing(flags, common.json)
                     : record(flags, common, {std::min(dashes + 1, argv + argc), argv + argc});
 }

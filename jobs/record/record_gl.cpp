@@ -2,16 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
+#include <iterator>
+
 #include "capture/gl/channel.h"
 #include "capture/gl/protocol.h"
 #include "container/reader.h"
 #include "core/advice.h"
+#include "core/marks.h"
+#include "core/time_base.h"
 #include "jobs/record/recording_session.h"
 
 namespace rdv {
 namespace {
 
 constexpr Rational kTick{1, capture::gl::kTicksPerSecond};
+// A mark goes to the next frame if that comes this soon after it. Otherwise it gets a repeat of the frame before.
+constexpr Nanoseconds kMaxMarkDelay = 50 * kOneMillisecond;
+// The hook hands a frame over within this time, unless its encoder is behind.
+constexpr Nanoseconds kMaxFrameDelay = 300 * kOneMillisecond;
+
+int64_t toTicks(Nanoseconds time) { return rescaleDown(time, kNanosecondTimeBase, kTick); }
 
 // Returns the options with which the hook opens its librdv writer.
 std::string writerOptions(const EncoderOptions& encoder, const RuntimeOptions& runtimeOptions) {
@@ -38,7 +50,7 @@ class GlRecording final : private ByteSource {
         report_(report),
         session_(options, command, context, report, [this] { channel_.askForKey(); }) {
     const Nanoseconds period = options.rate ? toNanoseconds(1, reciprocal(*options.rate)) : 0;
-    command.start(
+    session_.startCommand(
         channel_.variables(writerOptions(options.encoder, context.runtimeOptions), std::chrono::nanoseconds(period)));
   }
 
@@ -47,7 +59,7 @@ class GlRecording final : private ByteSource {
       const bool over = session_.shouldEnd();
       const bool accepted = channel_.accept(over ? std::chrono::milliseconds(0) : RecordingSession::kPollPeriod);
       if (accepted) copyStream();
-      forwardSound(false);
+      attend(false);
       failure_ = channel_.failure();
       // A command that has ended may have left more streams waiting.
       going = !over || (accepted && command_.ended());
@@ -65,7 +77,7 @@ class GlRecording final : private ByteSource {
       if (session_.shouldEnd()) channel_.hangUp();
       if (const std::optional<size_t> count = channel_.read(into, RecordingSession::kPollPeriod)) return *count;
       try {
-        forwardSound(false);
+        attend(false);
       } catch (const Error&) {
         // If this were thrown through the reader, it would be taken for an error in the program's stream.
         writeFailure_ = std::current_exception();
@@ -92,40 +104,67 @@ class GlRecording final : private ByteSource {
     if (writeFailure_) std::rethrow_exception(writeFailure_);
   }
 
+  // The frames of a pause are dropped, and so are those that depend on them.
   void copy(const StoredFrame& stored, const Reader& reader) {
-    if (!origin_) {
-      origin_ = stored.time.pts;
-      session_.begin(RecordingSession::Clock::time_point(std::chrono::nanoseconds(toNanoseconds(*origin_, kTick))));
+    if (stored.newDescription) video_ = std::make_shared<VideoDescription>(reader.video());
+    const capture::Moment swap(std::chrono::nanoseconds(toNanoseconds(stored.time.pts, kTick)));
+    if (stored.packet.kind == FrameKind::kKey) needsKey_ = askedForKey_ = false;
+    needsKey_ = needsKey_ || !session_.clock().runsThrough({swap, swap + std::chrono::milliseconds(1)});
+    if (!needsKey_) {
+      if (!last_.video) session_.begin(swap);
+      const Nanoseconds time = session_.clock().timeAt(swap);
+      if (options_.duration && time >= *options_.duration) return;
+      addMarkedRepeats(time - kMaxMarkDelay);
+      last_.video = video_;
+      lastSwap_ = swap;
+      batch_.codec = reader.codec();
+      add({toTicks(time), stored.time.duration}, stored.packet, time);
     }
-    const FrameTime time{stored.time.pts - *origin_, stored.time.duration};
-    if (options_.duration && toNanoseconds(time.pts, kTick) >= *options_.duration) return;
-    if (stored.newDescription) last_.video = std::make_shared<VideoDescription>(reader.video());
-    batch_.codec = reader.codec();
-    add(time, stored.packet);
-    forwardSound(false);
+    attend(false);
   }
 
-  void add(FrameTime time, const Packet& packet) {
-    last_.time = time;
+  // Adds a frame, with the marks up to a time. It starts no earlier than the frame before, which may be a marked
+  // repeat.
+  void add(FrameTime time, const Packet& packet, Nanoseconds marksUntil) {
+    std::vector<std::string> texts;
+    for (; !marks_.empty() && marks_.front().time <= marksUntil; marks_.pop_front())
+      texts.push_back(marks_.front().text);
+    last_.extras = extrasWithMarks(texts);
+    last_.time = {std::max(time.pts, last_.time.pts), time.duration};
     last_.digest = packet.digest;
-    session_.count(last_);
+    session_.count(last_, lastSwap_);
     batch_.add(last_, packet);
     session_.write(batch_);
   }
 
-  void forwardSound(bool last) {
-    for (TrackPacket& packet : session_.takeSound(last)) batch_.add(std::move(packet));
+  void addRepeat(FrameTime time, Nanoseconds marksUntil) {
+    add(time, {FrameKind::kRepeat, last_.digest, {}}, marksUntil);
+  }
+
+  [[nodiscard]] int64_t lastFrameEnd() const { return last_.time.pts + last_.time.duration; }
+
+  void addMarkedRepeats(Nanoseconds before) {
+    std::ranges::move(session_.takeMarks(before == TimeSpan::kLatest), std::back_inserter(marks_));
+    while (last_.video && !marks_.empty() && marks_.front().time < before) {
+      addRepeat({std::max(toTicks(marks_.front().time), lastFrameEnd()), 1}, marks_.front().time);
+    }
+  }
+
+  // Does all that must not wait for the program's next frame.
+  void attend(bool last) {
+    if (needsKey_ && !session_.clock().isPaused() && !std::exchange(askedForKey_, true)) channel_.askForKey();
+    addMarkedRepeats(session_.elapsed() - kMaxFrameDelay);
+    for (TrackPacket& packet : session_.takePackets(last)) batch_.add(std::move(packet));
     if (!batch_.entries.empty()) session_.write(batch_);
   }
 
   // A program that has drawn nothing for over half a second was still showing its last frame, so a repeat of that frame
   // extends the recording to its end.
   void finish() {
-    const int64_t end =
-        rescaleDown(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)), kNanosecondTimeBase, kTick);
-    const int64_t shown = last_.time.pts + last_.time.duration;
-    if (end - shown > kTick.den / 2) add({shown, end - shown}, {FrameKind::kRepeat, last_.digest, {}});
-    forwardSound(true);
+    addMarkedRepeats(TimeSpan::kLatest);
+    const int64_t end = toTicks(std::min(session_.elapsed(), options_.duration.value_or(INT64_MAX)));
+    if (const int64_t shown = lastFrameEnd(); end - shown > kTick.den / 2) addRepeat({shown, end - shown}, 0);
+    attend(true);
     session_.finish();
   }
 
@@ -134,8 +173,12 @@ class GlRecording final : private ByteSource {
   Report& report_;
   capture::GlChannel channel_;
   RecordingSession session_;
-  std::optional<int64_t> origin_;  // the first frame's time on the monotonic clock, in ticks
+  std::shared_ptr<const VideoDescription> video_;  // of the program's latest frame, which may have been dropped
   Frame last_;
+  capture::Moment lastSwap_;
+  bool needsKey_ = false;
+  bool askedForKey_ = false;
+  std::deque<PendingMark> marks_;
   PacketBatch batch_;
   std::string failure_;  // the error that the hook has reported, if any
   std::exception_ptr writeFailure_;

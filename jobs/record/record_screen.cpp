@@ -7,6 +7,7 @@
 #include "capture/stop_detector.h"
 #include "core/advice.h"
 #include "core/error_handling.h"
+#include "core/marks.h"
 #include "gpu/runtime/device.h"
 #include "jobs/record/recording_session.h"
 #include "pipeline/write/encoder_thread.h"
@@ -21,6 +22,8 @@ constexpr Rational kDefaultRate{30, 1};
 constexpr size_t kQueueBytes = size_t{96} << 20;
 constexpr size_t kMinQueued = 3;
 constexpr size_t kMaxQueued = 16;
+// The end of a pause is noticed within this time, so that no tick is skipped after it.
+constexpr Nanoseconds kPausePollPeriod = 10 * kOneMillisecond;
 
 // A GPU reads pinned memory fastest, so it gets copies there. The CPU encodes the screen's own pictures.
 std::optional<PicturePool> pinnedPoolFor(DeviceRequest device) {
@@ -33,7 +36,6 @@ class ScreenRecording {
  public:
   ScreenRecording(const RecordOptions& options, capture::Command& command, const Context& context, Report& report)
       : options_(options),
-        command_(command),
         interruption_(context.interruption),
         report_(report),
         tick_(reciprocal(options.rate.value_or(kDefaultRate))),
@@ -51,7 +53,7 @@ class ScreenRecording {
   }
 
   void run() {
-    session_.begin(RecordingSession::Clock::now());
+    session_.begin(capture::momentNow());
     bool going = record(0, false);
     while (going) {
       const bool over = !awaitTick(lastTick_ + 1);
@@ -60,8 +62,12 @@ class ScreenRecording {
       if (lastTick_ + 1 < endTick_) going = record(std::max(due, lastTick_ + 1), over && due <= lastTick_);
       going = going && !over;
     }
-    if (report_.frames == 0) throw Error(ErrorKind::kFailed, "the screen was gone before its first frame");
-    forwardSound(true);
+    if (report_.frames == 0) {
+      throw Error(ErrorKind::kFailed, screen_.ending() ? "the screen was gone before its first frame"
+                                                       : "nothing was recorded, since it was paused from the start");
+    }
+    recordLastMarks();
+    forwardPackets(true);
     encoder_.finish();
     startCommand();  // A short recording may be over before its first frame has been encoded.
     session_.finish();
@@ -103,33 +109,63 @@ class ScreenRecording {
   // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
   void startCommand() {
     if (!session_.written() || interruption_.finishRequested()) return;
-    command_.start({{"DISPLAY", capture::displayName(options_.screen.display)}});
+    session_.startCommand({{"DISPLAY", capture::displayName(options_.screen.display)}});
   }
 
-  // Sleeps until the tick is due, and passes sound on meanwhile. Returns false if the recording is over.
+  // Sleeps until the tick is due, and passes sound and input events on meanwhile. Returns false if the recording is
+  // over.
   bool awaitTick(int64_t tick) {
     for (;;) {
       const bool over = session_.shouldEnd();
       startCommand();
       if (over) return false;
-      forwardSound(false);
-      const Nanoseconds left = toNanoseconds(tick, tick_) + 1 - session_.elapsed();
+      forwardPackets(false);
+      const Nanoseconds left =
+          session_.clock().isPaused() ? kPausePollPeriod : toNanoseconds(tick, tick_) + 1 - session_.elapsed();
       if (left <= 0) return true;
       std::this_thread::sleep_for(
           std::min<std::chrono::nanoseconds>(std::chrono::nanoseconds(left), RecordingSession::kPollPeriod));
     }
   }
 
-  void forwardSound(bool last) {
-    for (TrackPacket& packet : session_.takeSound(last)) encoder_.push({.track = std::move(packet)});
+  void forwardPackets(bool last) {
+    for (TrackPacket& packet : session_.takePackets(last)) encoder_.push({.track = std::move(packet)});
   }
 
-  // Grabs the screen and queues the frame for this tick. Returns false once the screen has gone.
+  void collectMarks(bool last) {
+    for (PendingMark& mark : session_.takeMarks(last)) marks_.push_back(std::move(mark.text));
+  }
+
+  // A mark that no grab has followed gets a repeat of the last frame.
+  void recordLastMarks() {
+    collectMarks(true);
+    if (marks_.empty()) return;
+    push({.frame = {.video = video_, .time = {++lastTick_, 1}}, .changes = std::vector<Region>()}, lastGrab_);
+  }
+
+  void push(StreamItem item, capture::Moment captured) {
+    item.frame.extras = extrasWithMarks(std::exchange(marks_, {}));
+    item.pooled = picture_;
+    item.frame.picture = picture_->view();
+    session_.count(item.frame, captured);
+    encoder_.push(std::move(item));
+  }
+
+  // Grabs the screen and queues the frame for this tick, unless a pause overlaps the grab. Returns false once the
+  // screen has gone. The frame gets the marks from before the grab, so it shows what their senders have drawn.
   bool record(int64_t tick, bool onlyIfChanged) {
+    collectMarks(false);
+    const capture::Moment start = capture::momentNow();
+    if (session_.clock().isPaused()) return true;
     std::optional<capture::Grab> grab = screen_.grab();
     report_.warn(screen_.takeWarnings());
     if (!grab) return false;
-    if (onlyIfChanged && grab->changed.empty()) return true;
+    if (grab->place) session_.setPlace(*grab->place);
+    if (!session_.clock().runsThrough({start, capture::momentNow()})) {
+      discardedGrab_ = true;
+      return true;
+    }
+    if (onlyIfChanged && grab->changed.empty() && !discardedGrab_) return true;
     StreamItem item{.frame = {.time = {tick, 1}, .picture = grab->picture->view()},
                     .changes = std::move(grab->changed),
                     .key = keyWanted_.exchange(false)};
@@ -137,21 +173,20 @@ class ScreenRecording {
       video_ = std::make_shared<VideoDescription>(screenVideo(*grab->format, tick_));
       item.changes.reset();
     }
+    if (std::exchange(discardedGrab_, false)) item.changes.reset();
     item.frame.video = video_;
-    if (pinnedPool_ && !item.unchanged()) {
-      pinnedPicture_.reset();  // This lets the pool update the same picture, which needs the least copying.
-      pinnedPicture_ = pinnedPool_->keep(item.frame, item.changes);
+    if (!pinnedPool_) {
+      picture_ = grab->picture;
+    } else if (!item.unchanged()) {
+      picture_.reset();  // This lets the pool update the same picture, which needs the least copying.
+      picture_ = pinnedPool_->keep(item.frame, item.changes);
     }
-    item.pooled = pinnedPool_ ? pinnedPicture_ : grab->picture;
-    item.frame.picture = item.pooled->view();
     countSkipped(tick - std::exchange(lastTick_, tick) - 1);
-    session_.count(item.frame);
-    encoder_.push(std::move(item));
+    push(std::move(item), lastGrab_ = start);
     return true;
   }
 
   const RecordOptions& options_;
-  capture::Command& command_;
   const Interruption& interruption_;
   Report& report_;
   Rational tick_;
@@ -163,7 +198,10 @@ class ScreenRecording {
   capture::Screen screen_;
   PictureFormat firstFormat_;
   std::optional<PicturePool> pinnedPool_;
-  std::shared_ptr<const Picture> pinnedPicture_;
+  std::shared_ptr<const Picture> picture_;  // of the latest frame
+  capture::Moment lastGrab_;
+  bool discardedGrab_ = false;      // The changes of the next grab do not count from the latest frame.
+  std::vector<std::string> marks_;  // for the next frame
   std::shared_ptr<const VideoDescription> video_;
   std::atomic<bool> keyWanted_ = false;
   RecordingSession session_;

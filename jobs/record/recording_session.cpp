@@ -1,6 +1,10 @@
 #include "jobs/record/recording_session.h"
 
-#include "platform/wall_clock.h"
+#include <algorithm>
+#include <iterator>
+
+#include "jobs/inspect.h"
+#include "pipeline/read/rdv_file.h"
 
 namespace rdv {
 
@@ -10,23 +14,27 @@ RecordingSession::RecordingSession(const RecordOptions& options, capture::Comman
       command_(command),
       context_(context),
       report_(report),
-      microphones_(options.audio),
+      microphones_(options.audio, clock_),
       metadata_{.tracks = microphones_.tracks()} {
   report.codec = options.encoder.codec->name;
   report.live = true;
+  if (options.input) {
+    input_.emplace(options.screen.display, *options.input, clock_,
+                   [&context] { return context.interruption.finishRequested(); });
+    input_->addTracks(metadata_.tracks);
+  }
   if (!options.serve) return;
-  viewers_.emplace(*options.serve, metadata_, std::move(askForKey));
+  Metadata served = metadata_;
+  if (hasKeys(served) && !options.servesKeys) served.tracks.pop_back();
+  viewers_.emplace(*options.serve, served, std::move(askForKey));
   options.onServing(viewers_->address().text());
 }
 
-void RecordingSession::begin(Clock::time_point origin) {
-  origin_ = origin;
-  metadata_.wallClock = wallClockAt(origin);
-  microphones_.startAt(origin);
-}
+void RecordingSession::begin(capture::Moment origin) { clock_.start(origin); }
 
-Nanoseconds RecordingSession::elapsed() const {
-  return origin_ ? std::chrono::nanoseconds(Clock::now() - *origin_).count() : 0;
+void RecordingSession::startCommand(Tags variables) {
+  variables.push_back(control_.variable());
+  command_.start(variables);
 }
 
 bool RecordingSession::shouldEnd() {
@@ -38,27 +46,36 @@ bool RecordingSession::shouldEnd() {
   return over_;
 }
 
-void RecordingSession::count(Frame& frame) {
+void RecordingSession::count(Frame& frame, capture::Moment captured) {
   frame.number = report_.frames;
   frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase);
-  frame.wallClock = wallClockAt(*origin_) + frame.start / kNanosecondsPerMicrosecond;
+  frame.wallClock = clock_.wallClockOrigin(captured) + frame.start / kNanosecondsPerMicrosecond;
+  if (frame.number == 0) metadata_.wallClock = frame.wallClock;
   counter_.add(frame);
-  if (written_) report_.bytes = writer_->bytes();
-  context_.progress(report_, Step::kRecording, report_.frames);
 }
 
-std::vector<TrackPacket> RecordingSession::takeSound(bool last) {
+void RecordingSession::setPlace(const capture::X11Place& place) {
+  if (input_) input_->setPlace(place);
+}
+
+std::vector<TrackPacket> RecordingSession::takePackets(bool last) {
   if (last) microphones_.finish();
   report_.warn(microphones_.takeWarnings());
-  // Warnings are shown with the progress, and an idle program sends no frame that would report any.
-  context_.progress(report_, std::nullopt, 0);
-  return microphones_.takePackets();
+  std::vector<TrackPacket> packets = microphones_.takePackets();
+  if (input_) std::ranges::move(input_->takePackets(last, report_.warnings), std::back_inserter(packets));
+  // The status is shown here, since no frames come during a pause or from an idle program.
+  report_.recorder = {elapsed(), clock_.isPaused()};
+  if (!options_.audio.empty()) report_.recorder->soundPeak = microphones_.peak();
+  if (written_) report_.bytes = writer_->bytes();
+  context_.progress(report_, Step::kRecording, report_.frames);
+  return packets;
 }
 
 void RecordingSession::write(PacketBatch& batch) {
   if (!written_) {
-    output_.emplace(report_.output, Placement::kOnCheckpoint, context_.guard, context_.interruption);
-    writer_.emplace(*output_, metadata_, true, [this] { writeFailed_ = true; });
+    output_.emplace(report_.output, Placement::kOnCheckpoint, context_.guardFor(metadata_), context_.interruption);
+    writer_.emplace(
+        *output_, metadata_, true, [this] { writeFailed_ = true; }, *output_, options_.keptLength);
     written_ = true;
   }
   if (viewers_) viewers_->send(batch);
@@ -69,6 +86,11 @@ void RecordingSession::finish() {
   writer_->finish({});
   report_.bytes = writer_->bytes();
   output_->commit();
+  if (options_.keptLength) {
+    report_.rawBytes = 0;
+    reportTotals(*RdvFile(output_->readablePath(), Tolerance::kStrict).summary(), report_);
+  }
+  control_.noteFinished();
 }
 
 }  // namespace rdv

@@ -6,17 +6,19 @@
 #include "capture/audio/microphones.h"
 #include "capture/command.h"
 #include "jobs/record/record_options.h"
+#include "jobs/record/remote_control.h"
+#include "jobs/record/rolling_writer.h"
 #include "jobs/record/viewer_feed.h"
 #include "pipeline/context.h"
-#include "pipeline/write/packet_writer.h"
+#include "platform/files/output_thread.h"
 
 // Holds what recordScreen and recordGl have in common.
 namespace rdv {
 
-// Manages everything in a recording but its pictures: the sound, the file, the viewers, the report and when to end.
+// Manages everything in a recording but its pictures: the clock, the sound, the input events, the file, the viewers,
+// the remote control, the report and when to end.
 class RecordingSession {
  public:
-  using Clock = std::chrono::steady_clock;
   // A job should call `shouldEnd` this often.
   static constexpr std::chrono::milliseconds kPollPeriod{40};
 
@@ -25,15 +27,22 @@ class RecordingSession {
                    std::function<void()> askForKey);
 
   // Sets the moment of the first frame, which becomes time 0.
-  void begin(Clock::time_point origin);
-  [[nodiscard]] Nanoseconds elapsed() const;
+  void begin(capture::Moment origin);
+  [[nodiscard]] const capture::RecordingClock& clock() const { return clock_; }
+  [[nodiscard]] Nanoseconds elapsed() const { return clock_.timeAt(capture::momentNow()); }
+  // Starts the command with these variables, and with the one that leads it to this recorder.
+  void startCommand(Tags variables);
   // Returns whether the recording should end, because it was told to, a write failed, the command ended or the time is
   // up. It also forwards the signal that asked for the end to the command.
   bool shouldEnd();
-  // Gives a frame its number, start and wall-clock time, and counts it.
-  void count(Frame& frame);
-  // Returns the audio packets that were captured since the last call. With `last`, it stops the capture first.
-  std::vector<TrackPacket> takeSound(bool last = false);
+  // Gives a frame that was captured at this moment its number, start and wall-clock time, and counts it.
+  void count(Frame& frame, capture::Moment captured);
+  // Says where the picture lies, for the places of the pointer.
+  void setPlace(const capture::X11Place& place);
+  // These return what has come since the last call: the packets of sound and input events, and the marks. With `last`,
+  // nothing more is taken afterwards.
+  std::vector<TrackPacket> takePackets(bool last);
+  std::vector<PendingMark> takeMarks(bool last) { return control_.takeMarks(last); }
 
   // Sends a batch to the viewers and the file, which the first call creates. The encoder's thread may call this.
   void write(PacketBatch& batch);
@@ -47,14 +56,16 @@ class RecordingSession {
   Report& report_;
   ReportCounter counter_{report_};
   Interruption::Recording recording_{context_.interruption};
+  capture::RecordingClock clock_;
+  RemoteControl control_{clock_, context_.interruption, report_};
   capture::Microphones microphones_;
+  std::optional<capture::InputRecorder> input_;
   Metadata metadata_;
-  std::optional<Clock::time_point> origin_;
   bool over_ = false;
   std::atomic<bool> writeFailed_ = false;
   std::optional<ViewerFeed> viewers_;
   std::optional<OutputFile> output_;
-  std::optional<PacketWriter> writer_;
+  std::optional<OutputThread<RollingWriter>> writer_;
   std::atomic<bool> written_ = false;
 };
 

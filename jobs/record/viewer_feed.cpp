@@ -12,7 +12,9 @@ constexpr std::chrono::milliseconds kMinKeyInterval{100};
 }  // namespace
 
 ViewerFeed::ViewerFeed(const net::Address& address, const Metadata& metadata, std::function<void()> askForKey)
-    : askForKey_(std::move(askForKey)), server_(address, metadata, [this] { noteKeyRequest(); }) {
+    : askForKey_(std::move(askForKey)),
+      trackCount_(metadata.tracks.size()),
+      server_(address, metadata, [this] { noteKeyRequest(); }) {
   thread_.start([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -64,11 +66,11 @@ void ViewerFeed::run(const std::stop_token& stop) {
 bool ViewerFeed::forward(const PacketBatch& batch) {
   for (const PacketBatch::Entry& entry : batch.entries) {
     if (entry.track) {
-      server_.send(*entry.track);
+      if (entry.track->track < trackCount_) server_.send(*entry.track);
       continue;
     }
     const Packet packet = batch.packetOf(entry);
-    frame_ = {batch.codec, entry.frame.video, {}, entry.frame.time, entry.frame.wallClock};
+    frame_ = {batch.codec, entry.frame.video, {}, entry.frame.time, entry.frame.wallClock, entry.frame.extras};
     transcoder_.add(batch.codec, frame_.video->format, packet);
     if (packet.kind == FrameKind::kKey) {
       route_ = Route::kDirect;

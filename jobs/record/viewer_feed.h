@@ -24,7 +24,7 @@ namespace rdv {
 class ViewerFeed {
  public:
   // Listens at once, and throws ErrorKind::kFailed if it cannot. `askForKey` asks the recorder for a key frame, and
-  // is called on the feed's own thread.
+  // is called on the feed's own thread. The packets of tracks beyond those of `metadata` are not served.
   ViewerFeed(const net::Address& address, const Metadata& metadata, std::function<void()> askForKey);
 
   [[nodiscard]] const net::Address& address() const { return server_.address(); }
@@ -44,6 +44,7 @@ class ViewerFeed {
   void sendFrame(const Packet& packet);
 
   std::function<void()> askForKey_;
+  size_t trackCount_;
 
   // The mutex protects this group.
   std::mutex mutex_;

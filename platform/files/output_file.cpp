@@ -37,6 +37,16 @@ int checked(int descriptor) {
   return descriptor;
 }
 
+std::string hiddenNameBeside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
+}
+
+// The file is also opened for reading, so that a recording can be copied after its file has been deleted.
+int createNew(const std::string& path, mode_t mode) {
+  return checked(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path, Placement placement, OutputGuard& guard, Interruption& interruption)
@@ -79,11 +89,8 @@ void OutputFile::create(const std::string& path) {
   const bool isPrivate = old || placement_ != Placement::kOnCommit || guard_.isSecret();
   const AccessLimit limit = isPrivate ? AccessLimit::ownerOnly() : guard_.access();
   const mode_t mode = limit.fileMode(parentFolder(target_));
-  std::random_device random;
-  readable_ = fs::path(target_).parent_path() / fmt::format(".rdv-{:08x}{:08x}.part", random(), random());
-  // It is also opened for reading, so that a recording can be copied after its file has been deleted.
-  interruption_.addPartial(
-      readable_, [&] { descriptor_ = checked(open(readable_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)); });
+  readable_ = hiddenNameBeside(target_);
+  interruption_.addPartial(readable_, [&] { descriptor_ = createNew(readable_, mode); });
   hidden_ = true;
   replacesData_ = old && old->st_size > 0;
   guard_.markIfPart(path, descriptor_);
@@ -122,6 +129,26 @@ void OutputFile::checkpoint() {
     startRecording();
   }
   if (recorded_ && inFile(name_, [&] { return recorded_->keepOnDisk(descriptor_); })) lock_.emplace(descriptor_);
+}
+
+void OutputFile::rewrite(const std::function<void(int descriptor)>& fill) {
+  checkpoint();
+  const std::string path = recorded_.value().path();
+  const std::string hidden = hiddenNameBeside(path);
+  Descriptor next;
+  interruption_.addPartial(hidden, [&] { next = {createNew(hidden, S_IRUSR | S_IWUSR), "write"}; });
+  try {
+    copyOwnership(path, next.get());
+    fill(next.get());
+    FileSink(next.get()).sync();
+    interruption_.dropPartial(hidden, [&] { checked(std::rename(hidden.c_str(), path.c_str())); });
+  } catch (...) {
+    interruption_.dropPartial(hidden, [&] { unlink(hidden.c_str()); });
+    throw;
+  }
+  checked(dup3(next.get(), descriptor_, O_CLOEXEC));
+  lock_.emplace(descriptor_);
+  recorded_->watch(descriptor_);
 }
 
 void OutputFile::sync() const {

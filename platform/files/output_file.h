@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -48,6 +49,9 @@ class OutputFile {
   // The thread that writes a recording calls this regularly, once the file holds a frame. It makes sure that the file
   // can be found under a name.
   void checkpoint();
+  // Replaces the content of a recording with what `fill` writes to a new file, in one step. `descriptor` then refers to
+  // that file. If this throws, the old content stays.
+  void rewrite(const std::function<void(int descriptor)>& fill);
   // Waits until the disk has the bytes, where there is a disk.
   void sync() const;
   // Ends the writing and syncs the bytes. Some file systems report a failed write only here.

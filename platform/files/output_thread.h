@@ -26,8 +26,11 @@ class OutputThread {
   using Batch = typename Writer::Batch;
 
   // Borrows the output. If writing fails, `onFailure` runs on the writing thread, to wake a producer that is waiting.
-  OutputThread(OutputFile& output, const Metadata& metadata, bool live, std::function<void()> onFailure = {})
-      : OutputThread(&output, output.descriptor(), metadata, live, std::move(onFailure)) {}
+  // Any further arguments go to the writer's constructor.
+  template <class... Settings>
+  OutputThread(OutputFile& output, const Metadata& metadata, bool live, std::function<void()> onFailure = {},
+               Settings&... settings)
+      : OutputThread(&output, output.descriptor(), metadata, live, std::move(onFailure), settings...) {}
   // Writes a live recording to a borrowed descriptor.
   OutputThread(int descriptor, const Metadata& metadata) : OutputThread(nullptr, descriptor, metadata, true, {}) {}
 
@@ -57,12 +60,14 @@ class OutputThread {
   static constexpr std::chrono::milliseconds kFlushPeriod{500};
   static constexpr int kFlushesPerSync = 10;
 
-  OutputThread(OutputFile* output, int descriptor, const Metadata& metadata, bool live, std::function<void()> onFailure)
+  template <class... Settings>
+  OutputThread(OutputFile* output, int descriptor, const Metadata& metadata, bool live, std::function<void()> onFailure,
+               Settings&... settings)
       : output_(output),
         live_(live),
         piped_(!FileSource(descriptor).size()),
         sink_(descriptor),
-        writer_(sink_, metadata),
+        writer_(sink_, metadata, settings...),
         thread_(
             kQueueBytes, live ? kLiveQueueBatches : kQueueBatches,
             [this](Queue<Batch>& queue) { inFile(output_ != nullptr ? output_->name() : "", [&] { run(queue); }); },

@@ -235,7 +235,7 @@ newest_frame_is_an_hour_ahead() {
 @test "a signal finishes an idle recording at its full length" {
   start_display 64x48x24
   local signal
-  for signal in INT TERM HUP USR1; do
+  for signal in INT TERM HUP USR2; do
     echo "SIG$signal"
     # The first frame reaches the file after half a second.
     start_recording

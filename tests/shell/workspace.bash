@@ -22,7 +22,8 @@ enter_workspace() {
   set -o pipefail
   export RDV_SOURCES PATH=${RDV_BUILD:?names the build folder}/bin:$RDV_BUILD/tests:$PATH
   export PARALLEL_HOME=$BATS_TEST_TMPDIR SDL_AUDIODRIVER=dummy
-  unset DISPLAY WAYLAND_DISPLAY
+  export XDG_RUNTIME_DIR=$BATS_TEST_TMPDIR # A test reaches only its own recorders.
+  unset DISPLAY WAYLAND_DISPLAY RDV_RECORDER
   exec </dev/null
   mkdir "$BATS_TEST_TMPDIR/work"
   cd "$BATS_TEST_TMPDIR/work" || return
