@@ -111,7 +111,7 @@ void ControlServer::serve(Descriptor client) {
 std::string findRecorder() {
   if (const char* named = std::getenv(kRecorderVariable)) return named;
   std::vector<std::string> running;
-  for (const fs::path path : fs::directory_iterator(socketFolder())) {
+  for (const fs::path& path : fs::directory_iterator(socketFolder())) {
     if (path.filename().string().starts_with('.')) continue;
     if (openSocket(path, connect)) {
       running.push_back(path);
