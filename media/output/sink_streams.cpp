@@ -127,8 +127,12 @@ AVStream& addTrack(Muxer& muxer, const Track& track) {
 void addTagsAndChapters(Muxer& muxer, const SinkSettings& settings) {
   AVFormatContext& container = muxer.container();
   av::addTags(&container.metadata, settings.metadata.tags);
-  const std::vector<Chapter> chapters = sortedByStart(settings.metadata.chapters);
+  std::vector<Chapter> chapters = sortedByStart(settings.metadata.chapters);
   if (!traitsOf(settings.kind).chapters || chapters.empty()) return;
+  // QuickTime's first chapter starts with the file, whatever its own time.
+  const Nanoseconds first = toNanoseconds(chapters.front().start, chapters.front().timeBase);
+  if (isQuickTime(settings.kind) && first - settings.origin > kOneMillisecond)
+    chapters.insert(chapters.begin(), {kNanosecondTimeBase, settings.origin, first, {{"title", "Start"}}});
   container.chapters = static_cast<AVChapter**>(av::checkAllocated(av_calloc(chapters.size(), sizeof(void*))));
   // NUT's and MOV's muxers cannot take the finest time bases.
   const Rational unit =

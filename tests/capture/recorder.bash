@@ -59,6 +59,27 @@ assert_recording() { # CONDITION
   assert_jq "$BATS_TEST_TMPDIR/summary" "$1"
 }
 
+# Expects a jq condition to be true of the list of a file's marks and input events.
+assert_events() { # FILE CONDITION [RDVDEC_OPTION...]
+  decode_so_far -q --events "$1" "${@:3}" | jq -s . >"$BATS_TEST_TMPDIR/events"
+  assert_jq "$BATS_TEST_TMPDIR/events" "$2"
+}
+
+# Waits until the recorder has taken a frame after this call, and has written it.
+await_new_frame() {
+  local text="frame $((++awaited_frames))"
+  rdvrec --mark "$text"
+  await has_mark "$text"
+}
+
+has_mark() { decode_so_far -q --events a.rdv | grep -F "\"$1\""; }
+
+# Prints the first pixel of each selected frame in hexadecimal, without repeats.
+colours() { # FILE [RDVDEC_OPTION...]
+  rdvdec -q "$@" -o - | ff -i - -vf crop=1:1:0:0 -fps_mode passthrough -pix_fmt rgb24 -f rawvideo - |
+    od -An -v -tx1 -w3 | tr -d ' ' | uniq | paste -sd' '
+}
+
 # Prints by how many seconds the wall-clock time of a frame lies in the future. The index -1 names the newest frame.
 seconds_ahead() { # FILE INDEX
   local time

@@ -1,7 +1,8 @@
-// Tests attachments, side data, omissions and unknown chunks.
+// Tests attachments, side data, omissions, marks and unknown chunks.
 
 #include <gmock/gmock.h>
 
+#include "container/format/extras.h"
 #include "container/writer.h"
 #include "recording.h"
 #include "tests/support/memory_sink.h"
@@ -92,6 +93,38 @@ TEST(Extras, OmissionsAreFoundFromTheEndAndByReading) {
   Reader reader(source);
   readCaptions(reader);
   EXPECT_EQ(reader.origin(), origin);
+}
+
+File writeMarkedFile(const Origin& origin) {
+  MemorySink sink;
+  Writer writer(sink, {});
+  writer.describe(CodecId::kRle, smallVideo());
+  writer.writeFrame({FrameKind::kKey, 7, kPicture}, {0, 1});
+  writer.writeFrame({FrameKind::kRepeat, 7, {}}, {1, 1}, extrasWithMarks({"a", "b"}));
+  writer.writeFrame({FrameKind::kRepeat, 7, {}}, {2, 1}, extrasWithMarks({"a", "b"}));
+  writer.writeFrame({FrameKind::kRepeat, 7, {}}, {3, 1});
+  writer.finish(origin);
+  return sink.bytes();
+}
+
+TEST(Extras, MarksAreFoundFromTheEndAndByScanning) {
+  const Nanoseconds tick = toNanoseconds(1, smallVideo().timeBase);
+  const Nanoseconds twoTicks = toNanoseconds(2, smallVideo().timeBase);
+  const std::vector<Mark> marks{{1, tick, "a"}, {1, tick, "b"}, {2, twoTicks, "a"}, {2, twoTicks, "b"}};
+  for (const Origin& origin : {Origin(), Origin{.leftOut = {"audio"}}}) {
+    File file = writeMarkedFile(origin);
+    MemorySource source(file);
+    EXPECT_EQ(Reader(source).storedIndex().value().marks, marks);
+    file.pop_back();
+    EXPECT_EQ(summariseFile(file).index.marks, marks);
+  }
+}
+
+TEST(Extras, AMarkListCountsOnlyWhereItWasWritten) {
+  container::FieldWriter list;
+  container::putMarkList(list, 100, {{1, 2, "a"}});
+  EXPECT_EQ(container::parseMarkList(list.bytes(), 100).size(), 1);
+  EXPECT_EQ(container::parseMarkList(list.bytes(), 101).size(), 0);
 }
 
 }  // namespace
