@@ -7,6 +7,7 @@
 #include "core/track/track_info.h"
 #include "gpu/codecs.h"
 #include "platform/text.h"
+#include "stream/events/event_fields.h"
 
 namespace rdv::cli {
 namespace {
@@ -122,14 +123,9 @@ std::string listingJson(const capture::Listing& listing, const std::vector<captu
 }
 
 std::string eventJson(const Event& event, int64_t frame) {
-  Json json{
-      {"time", toSeconds(event.time, kNanosecondTimeBase)}, {"frame", frame}, {"type", eventTypeName(event.type)}};
-  if (event.isPointer()) json.update({{"x", event.x}, {"y", event.y}});
-  if (event.isPointer() && (event.isPress() || event.isRelease())) json["button"] = buttonName(event.code);
-  if (event.type == EventType::kWheel) json.update({{"dx", event.wheelX}, {"dy", event.wheelY}});
-  if (event.isKey()) json.update({{"key", event.key}, {"code", event.code}});
-  if (!event.text.empty()) json["text"] = event.text;
-  if (event.implied) json["implied"] = true;
+  Json json;
+  for (const EventField& field : eventFields(event, frame))
+    std::visit([&](const auto& value) { json[std::string(field.first)] = value; }, field.second);
   return toJsonLine(json);
 }
 
