@@ -19,6 +19,8 @@ constexpr size_t kMaxKeys = 32;
 constexpr size_t kMaxClicks = 16;
 constexpr size_t kMaxLabelBytes = 64;
 
+uint64_t bytesOf(const TrackPacket& packet) { return sizeof packet + packet.data.size(); }
+
 // Returns the name with which a modifier appears in a shortcut, or an empty text for any other key.
 std::string_view modifierName(std::string_view key) {
   constexpr auto kModifiers = std::to_array<std::pair<std::string_view, std::string_view>>({{"Control_", "Ctrl"},
@@ -106,7 +108,17 @@ InputHistory::InputHistory(const std::vector<Track>& tracks) {
 void InputHistory::add(const TrackPacket& packet) {
   const auto track = tracks_.find(packet.track);
   if (track == tracks_.end() || !packet.pts) return;
-  track->second.packets[toNanoseconds(*packet.pts, track->second.timeBase)] = packet;
+  const auto [place, isNew] = track->second.packets.try_emplace(toNanoseconds(*packet.pts, track->second.timeBase));
+  if (!isNew) bytes_ -= bytesOf(place->second);
+  place->second = packet;
+  bytes_ += bytesOf(packet);
+}
+
+void InputHistory::forgetBefore(Nanoseconds time) {
+  for (auto& [number, track] : tracks_) {
+    while (!track.packets.empty() && track.packets.begin()->first < time - kLookBack)
+      bytes_ -= bytesOf(track.packets.extract(track.packets.begin()).mapped());
+  }
 }
 
 InputOverlay InputHistory::at(Nanoseconds time) const {

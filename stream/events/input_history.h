@@ -35,6 +35,10 @@ class InputHistory {
   [[nodiscard]] bool hasTracks() const { return !tracks_.empty(); }
   // Ignores the packets of other tracks.
   void add(const TrackPacket& packet);
+  // Drops the packets that do not matter from this timestamp on.
+  void forgetBefore(Nanoseconds time);
+  // Returns about how much memory the packets take.
+  [[nodiscard]] uint64_t bytes() const { return bytes_; }
   // The time is a timestamp of the file. Only the packets of the three seconds before it matter, and a malformed one
   // shows nothing.
   [[nodiscard]] InputOverlay at(Nanoseconds time) const;
@@ -46,6 +50,7 @@ class InputHistory {
   };
 
   std::map<uint32_t, InputTrack> tracks_;
+  uint64_t bytes_ = 0;
 };
 
 }  // namespace rdv
