@@ -10,3 +10,7 @@ target_compile_options(rdv_test_workspace PRIVATE -Og)
 
 add_library(clock_jump MODULE clock_jump.c)
 set_target_properties(clock_jump PROPERTIES PREFIX "" LINK_OPTIONS "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_executable(annotate annotate.cpp)
+target_link_libraries(annotate PRIVATE rdv_stream rdv_platform)
+set_target_properties(annotate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -20,6 +20,7 @@ namespace rdv::python {
 namespace nb = nanobind;
 
 void bindBuffer(nb::module_& module);
+void bindEvents(nb::module_& module);
 void bindReader(nb::module_& module);
 void bindSound(nb::module_& module);
 void bindWriter(nb::module_& module);

@@ -62,6 +62,7 @@ void bindModule(nb::module_& module) {
   module.def("cuda_devices", cudaDevices);
   bindBuffer(module);
   bindReader(module);
+  bindEvents(module);
   bindSound(module);
   bindWriter(module);
 }

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from . import _native
 
@@ -29,13 +29,32 @@ class Chapter:
     tags: dict[str, str]
 
 
-class Event(TypedDict):
-    """Something that happens at one moment. A chapter's start has the type "chapter", and its title as the text."""
-
+class _EventBase(TypedDict):
     time: float
     frame: int
-    type: str
+    """The number of the frame that shows at that time."""
+    type: Literal["chapter", "mark", "move", "button_down", "button_up", "wheel", "key_down", "key_up", "key_repeat"]
+
+
+class Event(_EventBase, total=False):
+    """Something that happens at one moment. It always has a time, a frame and a type, which decides the other fields."""
+
     text: str
+    """The text of a mark, the title of a chapter, or what a key types if it types anything."""
+    x: int
+    y: int
+    """The pointer's place in the picture's pixels, which may lie outside the picture."""
+    button: str
+    """One of "left", "middle", "right", "back" and "forward", or else the button's number."""
+    dx: int
+    dy: int
+    """The wheel's steps to the right and downwards."""
+    key: str
+    """The name of the key's symbol in XKB, such as "A" or "Return"."""
+    code: int
+    """The key's code in Linux, which does not depend on the layout."""
+    implied: bool
+    """It is present if the real press or release lies outside what was recorded."""
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 from . import _native
 from ._arguments import DimensionOrder
+from ._events import LazyEvents
 from ._output import OutputForm, make_batch, size_text
 from ._recording import Recording, Source
 from .arrays import Array, allocate
@@ -66,16 +68,19 @@ class VideoDecoder:
         """The size, the length, the tags, the tracks and the wall-clock time of the recording."""
         return self._recording.metadata
 
+    @cached_property
+    def events(self) -> Sequence[Event]:
+        """The marks, the pointer's and the keys' events and the starts of the chapters, in the order of time.
+
+        A loop reads the file only as far as it goes. Asking for the length or for an index reads all events once.
+        """
+        return LazyEvents(self._recording, self._chapter_events())
+
     @property
-    def events(self) -> list[Event]:
-        """What happens in the recording, in the order of time. Each chapter gives one event."""
-        last = max(self.metadata.duration_seconds - _JUST_BEFORE, 0)
-        chapters = self.metadata.chapters
-        numbers = self._numbers_played_at(min(max(chapter.start_seconds, 0), last) for chapter in chapters)
-        return [
-            Event(time=chapter.start_seconds, frame=number, type="chapter", text=chapter.tags.get("title", ""))
-            for chapter, number in zip(chapters, numbers, strict=True)
-        ]
+    def marks(self) -> list[Event]:
+        """The events of the type "mark". They come from the file's index, which lists the first 50,000."""
+        with self._recording.reader() as reader:
+            return _native.indexed_marks(reader)
 
     def __len__(self) -> int:
         return self._recording.frame_count
@@ -170,6 +175,15 @@ class VideoDecoder:
     @property
     def _name(self) -> str:
         return repr(self._recording.name)
+
+    def _chapter_events(self) -> list[Event]:
+        last = max(self.metadata.duration_seconds - _JUST_BEFORE, 0)
+        chapters = self.metadata.chapters
+        numbers = self._numbers_played_at(min(max(chapter.start_seconds, 0), last) for chapter in chapters)
+        return [
+            Event(time=chapter.start_seconds, frame=number, type="chapter", text=chapter.tags.get("title", ""))
+            for chapter, number in zip(chapters, numbers, strict=True)
+        ]
 
     def _numbers_played_at(self, times: Iterable[SupportsFloat]) -> list[int]:
         if isinstance(times, (str, bytes)):
