@@ -61,7 +61,8 @@ void Playback::makeOutputs(const PadFactory& makePad, Nanoseconds origin) {
   size_t subtitles = 0;
   for (size_t number = 0; number < metadata.tracks.size(); ++number) {
     const Track& track = metadata.tracks[number];
-    if (track.kind == TrackKind::kAttachment || isTimecode(track)) continue;  // Neither is a stream to play.
+    // None of these is a stream to play.
+    if (track.kind == TrackKind::kAttachment || isTimecode(track) || isInputTrack(track)) continue;
     TrackCaps caps = toTrackCaps(track);
     if (!caps.caps) {
       postWarning(element_, GST_STREAM_ERROR_CODEC_NOT_FOUND,
@@ -79,7 +80,9 @@ void Playback::makeOutputs(const PadFactory& makePad, Nanoseconds origin) {
   const Owned<GstTagList> tags = toTagList(metadata.tags);
   gst_tag_list_add(tags.get(), GST_TAG_MERGE_REPLACE, GST_TAG_CONTAINER_FORMAT, "rdv", nullptr);
   gst_tag_list_set_scope(tags.get(), GST_TAG_SCOPE_GLOBAL);
-  const Owned<GstToc> toc = toToc(metadata.chapters, origin);
+  std::vector<Chapter> chapters = metadata.chapters;
+  if (timeline_) addMarkChapters(timeline_->index().marks, timeline_->index().end(), chapters);
+  const Owned<GstToc> toc = toToc(chapters, origin);
   for (Output* output : outputs_) {
     output->sendAfterSegment(gst_event_new_tag(gst_tag_list_ref(tags.get())));
     if (toc) output->sendAfterSegment(gst_event_new_toc(toc.get(), FALSE));

@@ -1,10 +1,11 @@
 """Sound, subtitles, tags and chapters."""
 
 import time
+from pathlib import Path
 
 import numpy
 from numpy.typing import NDArray
-from support import SECOND, TENTH, TIME, Gst, Player, Workspace, sh
+from support import SECOND, SOURCES, TENTH, TIME, Gst, Player, Workspace, sh
 
 RATE = 48_000
 # A sweep never repeats, so sound that is out of place differs from the expected.
@@ -24,6 +25,14 @@ def make_talk(codec: str) -> NDArray[numpy.int16]:
 
 def samples(data: bytes) -> NDArray[numpy.int16]:
     return numpy.frombuffer(data, numpy.int16).reshape(-1, 2)
+
+
+def chapters_of(player: Player) -> list[tuple[tuple[int, int], str]]:
+    toc = next(m.parse_toc()[0] for m in player.messages if m.type == Gst.MessageType.TOC)
+    return [
+        (entry.get_start_stop_times()[1:], entry.get_tags().get_string("title")[1])
+        for entry in toc.get_entries()[0].get_sub_entries()
+    ]
 
 
 class Sound(Workspace):
@@ -107,12 +116,17 @@ class Sound(Workspace):
             self.assertIn("Demo", player.play().tag("title"))
             self.assertIn("BUILD=17", player.tag("extended-comment"))
             self.assertIn("de", player.tag("language-code"))
-            toc = next(m.parse_toc()[0] for m in player.messages if m.type == Gst.MessageType.TOC)
-            chapters = [
-                (entry.get_start_stop_times()[1:], entry.get_tags().get_string("title")[1])
-                for entry in toc.get_entries()[0].get_sub_entries()
-            ]
-            self.assertEqual(chapters, [((0, 15 * TENTH), "One"), ((15 * TENTH, 4 * SECOND), "Two")])
+            self.assertEqual(chapters_of(player), [((0, 15 * TENTH), "One"), ((15 * TENTH, 4 * SECOND), "Two")])
+
+    def test_marks_join_the_chapters_and_input_events_are_skipped_silently(self) -> None:
+        Path("a.rdv").write_bytes((SOURCES / "testdata/events.rdv").read_bytes())
+        with Player.open("a.rdv") as player:
+            self.assertEqual(len(player.play().pictures()), 50)
+            self.assertEqual(player.warnings(), [])
+            self.assertEqual(
+                [(times[0], title) for times, title in chapters_of(player)],
+                [(SECOND, "logged in"), (2 * SECOND, "Checkout"), (8 * SECOND, "Café <b> %s ## / bad \ufffd")],
+            )
 
     def test_a_track_that_cannot_be_mapped_is_skipped_with_a_warning(self) -> None:
         sh(f"ff {INPUTS} -c:v ffv1 -c:a tta a.mkv; rdvenc a.mkv")
