@@ -19,6 +19,7 @@ pkg_check_modules(Epoxy REQUIRED IMPORTED_TARGET epoxy)
 pkg_check_modules(SDL2 REQUIRED IMPORTED_TARGET sdl2>=2.0.18)
 pkg_check_modules(X11 REQUIRED IMPORTED_TARGET x11)
 pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(Pango REQUIRED IMPORTED_TARGET pangocairo)
 # The GStreamer plugin is built if these are found.
 pkg_check_modules(GStreamer IMPORTED_TARGET gstreamer-1.0>=1.20 gstreamer-audio-1.0 gstreamer-base-1.0
                   gstreamer-pbutils-1.0 gstreamer-tag-1.0 gstreamer-video-1.0)

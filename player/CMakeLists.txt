@@ -1,1 +1,1 @@
-rdv_folder(PUBLIC PkgConfig::Epoxy PRIVATE PkgConfig::SDL2 PkgConfig::ImGui PkgConfig::X11)
+rdv_folder(PUBLIC PkgConfig::Epoxy PRIVATE PkgConfig::SDL2 PkgConfig::ImGui PkgConfig::Pango PkgConfig::X11)

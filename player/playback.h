@@ -33,6 +33,7 @@ class Playback {
 
   [[nodiscard]] Transport& transport() { return transport_; }
   [[nodiscard]] const FrameTable& frameTable() { return indexer_.frameTable(); }
+  [[nodiscard]] Annotations& annotations() { return indexer_.annotations(); }
 
   // Returns null if the recording plays without sound.
   [[nodiscard]] const Track* audioTrack() const;

@@ -89,9 +89,10 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
                     context.runtimeOptions);
   requireCodecRunsOn(context.runtimeOptions.device, playback.firstCodec());
-  const std::unique_ptr<VideoOutput> output =
-      options.headless ? makeHeadlessOutput(playback, context.runtimeOptions.device)
-                       : makeWindowOutput(playback, {report.input, options.fullscreen, !settings.unpaced}, context);
+  const WindowSettings window{report.input, options.fullscreen, !settings.unpaced, options.showInput};
+  const std::unique_ptr<VideoOutput> output = options.headless
+                                                  ? makeHeadlessOutput(playback, context.runtimeOptions.device)
+                                                  : makeWindowOutput(playback, window, context);
   report.playbackStats = PlaybackStats{.renderer = gl::text(GL_RENDERER), .paced = !settings.unpaced};
   const bool sound = options.sound && !options.headless && !settings.unpaced;
   const ScopeExit stopThreads([&] { playback.stop(); });

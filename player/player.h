@@ -14,6 +14,7 @@ struct PlayOptions {
   std::string token;  // of a live address; it is kept out of the input's name, which messages show
   bool headless = false;
   bool fullscreen = false;
+  bool showInput = false;  // Draw the recorded clicks and keys from the start.
   bool sound = true;
   bool quitAtEnd = false;
 };

@@ -39,6 +39,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.option("--speed", "X", "such as 0.5 or 4",
               [&](Value v) { settings.speed = parseNumber(v, player::kSlowestSpeed, player::kFastestSpeed); });
   line.flag("--fullscreen", "fill the screen", flags.play.fullscreen);
+  line.flag("--show-input", "draw the recorded clicks and keys over the picture", flags.play.showInput);
   line.flag("--no-audio", "play without sound", flags.noAudio);
   line.flag("--headless", "draw without a window or sound", flags.play.headless);
   line.option("--screenshot", "FILE.png", "save the first frame as drawn, and quit", [&](Value v) {
@@ -48,6 +49,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.completeWithFiles();
   line.flag("--benchmark", "play every frame unpaced, and report the speed", settings.unpaced);
   line.excludes("--frame", {"--from"});
+  line.excludes("--show-input", {"--headless", "--screenshot"});
   line.excludes("--benchmark", {"--paused", "--loop", "--speed", "--screenshot"});
 }
 

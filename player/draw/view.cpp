@@ -22,6 +22,7 @@ int startOffset(int length, int window, double centre) {
 }  // namespace
 
 void View::setVideo(const VideoDescription& video) {
+  orientation_ = Orientation::of(video);
   rotated_ = rotatedSize(video);
   natural_ = naturalSize(video);
 }
@@ -42,6 +43,17 @@ Point View::pictureAt(Point point) const {
   const Rect current = rect();
   return {(point.x - current.x) / current.width * rotated_.width,
           (point.y - current.y) / current.height * rotated_.height};
+}
+
+std::optional<Point> View::windowAt(int x, int y) const {
+  const Size stored = orientation_.transposed ? Size{rotated_.height, rotated_.width} : rotated_;
+  if (x < 0 || y < 0 || x >= stored.width || y >= stored.height) return std::nullopt;
+  Point part{(x + 0.5) / stored.width, (y + 0.5) / stored.height};
+  if (orientation_.mirrorX) part.x = 1 - part.x;
+  if (orientation_.mirrorY) part.y = 1 - part.y;
+  if (orientation_.transposed) std::swap(part.x, part.y);
+  const Rect current = rect();
+  return Point{current.x + part.x * current.width, current.y + part.y * current.height};
 }
 
 void View::zoomTo(double zoom, bool square, Point fixed) {

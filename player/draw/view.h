@@ -41,11 +41,15 @@ class View {
   [[nodiscard]] double scale() const;
   // Returns the place in the rotated picture, in its pixels, that shows at this point of the window.
   [[nodiscard]] Point pictureAt(Point point) const;
+  // Returns where in the window the middle of a pixel of the stored picture shows, or nothing if there is no such
+  // pixel.
+  [[nodiscard]] std::optional<Point> windowAt(int x, int y) const;
 
  private:
   void zoomTo(double zoom, bool square, Point fixed);
 
   Size window_{1, 1};
+  Orientation orientation_;
   Size rotated_{1, 1};
   Size natural_{1, 1};
   std::optional<double> zoom_;  // Without a value, the picture is fitted to the window.

@@ -1,5 +1,7 @@
 #include "player/play/frame_indexer.h"
 
+#include "core/track/track_info.h"
+
 namespace rdv::player {
 namespace {
 
@@ -37,7 +39,8 @@ FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pi
       source_(spool),
       reader_(source_, Tolerance::kFollow),
       index_(finishOpening()),
-      frameTable_(index_, maxMemory) {}
+      frameTable_(index_, maxMemory),
+      annotations_(frameTable_, reader_.metadata(), index_, maxMemory) {}
 
 // Returns the index if the file is finished. Looking for it reads up to the file's end, so reads must stop waiting for
 // more bytes first.
@@ -52,8 +55,8 @@ void FrameIndexer::start(WakeCallback wake) {
                 std::move(wake));
 }
 
-// Returns the next frame, and waits for one if the recording may grow. Sound and losses on the way go into the table.
-// Returns nothing at the end, or when asked to stop.
+// Returns the next frame, and waits for one if the recording may grow. Sound, input events and losses on the way are
+// noted. Returns nothing at the end, or when asked to stop.
 std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     try {
@@ -62,6 +65,7 @@ std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) 
       if (const auto* packet = std::get_if<TrackPacket>(&*record)) {
         const Track& track = reader_.metadata().tracks[packet->track];
         if (track.kind == TrackKind::kAudio) frameTable_.addSound(*packet, track.timeBase);
+        if (isInputTrack(track)) annotations_.add(*packet);
         continue;
       }
       forwardLosses();
@@ -83,6 +87,7 @@ std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) 
 void FrameIndexer::scanInOrder(const std::stop_token& stop) {
   while (const std::optional<StoredFrame> frame = nextFrame(stop)) {
     frameTable_.add(*frame, reader_.video().timeBase);
+    annotations_.add(*frame, reader_.video().timeBase);
     notify(false);
   }
 }
@@ -111,6 +116,7 @@ bool FrameIndexer::awaitMore(const std::stop_token& stop) {
   if (spool_.piped()) {
     notify(true);
     spool_.forgetBefore(frameTable_.makeRoom(spool_.size().value_or(0), pipeWindowBytes_, stop));
+    annotations_.forgetDiscarded();
     return spool_.fetch(kPipeTimeout);
   }
   const bool settled = spool_.settled();
@@ -126,14 +132,15 @@ void FrameIndexer::forwardLosses() {
   for (; lossesForwarded_ < losses.size(); ++lossesForwarded_) frameTable_.add(losses[lossesForwarded_]);
 }
 
-// Wakes the main thread if the table has changed. Unless `force` is set, it does so at most once in kNotifyPeriod.
+// Wakes the main thread if there is anything new. Unless `force` is set, it does so at most once in kNotifyPeriod.
 void FrameIndexer::notify(bool force) {
   const TimePoint now = std::chrono::steady_clock::now();
   if (!force && now - notifiedAt_ < kNotifyPeriod) return;
   const Extent extent = frameTable_.extent();
-  if (extent == notifiedExtent_) return;
+  if (extent == notifiedExtent_ && annotations_.revision() == notifiedRevision_) return;
   notifiedAt_ = now;
   notifiedExtent_ = extent;
+  notifiedRevision_ = annotations_.revision();
   wake_();
 }
 

@@ -1,6 +1,7 @@
-// Fills the FrameTable. It reads a recording's chunks on a thread of its own, without decoding them. With the index of
-// a finished file, it jumps to wherever the playhead is. Otherwise it reads in order: it follows a file that grows, and
-// it is the only reader of a pipe, which it copies into the SpooledSource. Playback owns it.
+// Fills the FrameTable and the Annotations. It reads a recording's chunks on a thread of its own, without decoding
+// them. With the index of a finished file, it jumps to wherever the playhead is. Otherwise it reads in order: it
+// follows a file that grows, and it is the only reader of a pipe, which it copies into the SpooledSource. Playback owns
+// it.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 
 #include "container/reader.h"
 #include "platform/threads/worker_thread.h"
+#include "player/play/annotations.h"
 #include "player/play/clock.h"
 #include "player/play/shared_frame_table.h"
 #include "player/play/spooled_source.h"
@@ -24,6 +26,7 @@ class FrameIndexer {
   FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pipeWindowBytes = kPipeWindowBytes);
 
   [[nodiscard]] FrameTable& frameTable() { return frameTable_; }
+  [[nodiscard]] Annotations& annotations() { return annotations_; }
   // The reader may be used only before `start`, as it belongs to the thread afterwards.
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
@@ -59,10 +62,12 @@ class FrameIndexer {
   Reader reader_;
   std::optional<Index> index_;
   SharedFrameTable frameTable_;
+  Annotations annotations_;
   WakeCallback wake_;
-  size_t lossesForwarded_ = 0;  // how many of the reader's losses the table has
-  TimePoint notifiedAt_;        // when `wake_` was last called
-  Extent notifiedExtent_;       // the table's extent at that time
+  size_t lossesForwarded_ = 0;     // how many of the reader's losses the table has
+  TimePoint notifiedAt_;           // when `wake_` was last called
+  Extent notifiedExtent_;          // the table's extent at that time
+  uint64_t notifiedRevision_ = 0;  // the revision of the annotations at that time
   WorkerThread worker_;
 };
 

@@ -52,6 +52,11 @@ void Transport::seekTo(Nanoseconds time) {
                                : Request{Request::Kind::kTime, std::min(time, extent.end)});
 }
 
+void Transport::seekToFrame(int64_t frame, Nanoseconds time) {
+  following_ = false;
+  enqueue({Request::Kind::kFrame, frame, time});
+}
+
 void Transport::step(int64_t frames) {
   setPaused(true);
   enqueue({Request::Kind::kStep, frames});
@@ -64,9 +69,10 @@ void Transport::stepChanges(int changes) {
 
 Nanoseconds Transport::target() const {
   const auto last = std::find_if(requests_.rbegin(), requests_.rend(), [](const Request& request) {
-    return request.kind == Request::Kind::kTime || (request.kind == Request::Kind::kFrame && request.value == 0);
+    return request.kind == Request::Kind::kTime || request.frameTime ||
+           (request.kind == Request::Kind::kFrame && request.value == 0);
   });
-  return last != requests_.rend() ? last->value : clock_.at(now_);
+  return last != requests_.rend() ? last->frameTime.value_or(last->value) : clock_.at(now_);
 }
 
 bool Transport::jumpIdle() {

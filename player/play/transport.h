@@ -50,6 +50,8 @@ class Transport {
 
   void seekTo(Nanoseconds time);
   void seekBy(Nanoseconds time) { seekTo(target() + time); }
+  // Seeks to a frame whose time is known. Unlike `seekTo`, it tells apart frames that share a time.
+  void seekToFrame(int64_t frame, Nanoseconds time);
   // Pauses, and moves by that many frames.
   void step(int64_t frames);
   // Pauses, and moves by that many frames that are not repeats.
@@ -102,6 +104,7 @@ class Transport {
 
     Kind kind = Kind::kTime;
     int64_t value = 0;
+    std::optional<Nanoseconds> frameTime;  // of the frame that a kFrame request names, if it is known
   };
 
   void enqueue(Request request);

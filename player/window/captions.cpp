@@ -24,6 +24,15 @@ std::string positionText(Playback& playback) {
                      timeText(playback.frameTable().extent().end));
 }
 
+std::string bookmarkText(const std::vector<Bookmark>& bookmarks, Nanoseconds time) {
+  std::string texts;
+  for (const Bookmark& bookmark : std::ranges::equal_range(bookmarks, time, {}, &Bookmark::time)) {
+    if (texts.size() > kMaxMarkBytes) break;
+    texts += (texts.empty() ? "" : " / ") + bookmark.text;
+  }
+  return timeText(time) + "  " + texts;
+}
+
 std::string audioText(const Track* track, const UiState& ui) {
   if (track == nullptr) return "No audio";
   const auto title = std::ranges::find(track->tags, "title", &Tags::value_type::first);

@@ -17,6 +17,8 @@ using Rows = std::vector<std::pair<std::string, std::string>>;
 std::string timeText(Nanoseconds time);
 // Returns a text such as "frame 75  0:02.500 / 0:10.000".
 std::string positionText(Playback& playback);
+// Returns the time and the texts of the bookmarks that lie there, such as "0:02.500  logged in / cart".
+std::string bookmarkText(const std::vector<Bookmark>& bookmarks, Nanoseconds time);
 std::string audioText(const Track* track, const UiState& ui);
 Rows statisticsRows(Playback& playback, const UiState& ui, const std::string& renderer, size_t uploadedBytes);
 

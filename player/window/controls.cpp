@@ -17,6 +17,11 @@ using std::chrono::milliseconds;
 constexpr milliseconds kTimelineAfterSeek{700};
 constexpr milliseconds kTimelineAfterMotion{1500};
 constexpr milliseconds kSavedMessageTime{3000};
+constexpr milliseconds kBookmarkMessageTime{2000};
+// While playing, a jump backwards passes over a bookmark that lies less than this behind, in real time. Otherwise a
+// second jump would only return to where the first one led.
+constexpr double kJustPassed = 700 * kOneMillisecond;
+constexpr ptrdiff_t kRowsPerWheelStep = 3;
 constexpr Uint32 kIgnoreMotionMilliseconds = 50;
 constexpr int kVolumeStep = 10;  // in per cent
 constexpr int kMaxVolume = 200;
@@ -47,7 +52,7 @@ void Controls::handle(const SDL_Event& event, TimePoint now) {
       onMotion(event.motion);
       break;
     case SDL_MOUSEWHEEL:
-      ui_.view.zoom(event.wheel.y, pointerOrMiddle());
+      onWheel(event.wheel);
       break;
     case SDL_WINDOWEVENT:
       onWindow(event.window);
@@ -73,6 +78,39 @@ void Controls::seekBy(Nanoseconds time) {
   showTimeline(kTimelineAfterSeek);
 }
 
+const std::vector<Bookmark>& Controls::updateList() {
+  const std::vector<Bookmark>& bookmarks = playback_.annotations().bookmarks();
+  ui_.bookmarkList.update(window_.size(), window_.density(), bookmarks, playback_.transport().target());
+  return bookmarks;
+}
+
+void Controls::jumpTo(const Bookmark& bookmark) {
+  Transport& transport = playback_.transport();
+  bookmark.frame ? transport.seekToFrame(*bookmark.frame, bookmark.time) : transport.seekTo(bookmark.time);
+}
+
+void Controls::stepBookmark(bool forwards) {
+  const Transport& transport = playback_.transport();
+  const std::vector<Bookmark>& bookmarks = playback_.annotations().bookmarks();
+  const bool resting = transport.paused() || transport.atEnd();
+  const Nanoseconds back = resting ? 1 : std::llround(kJustPassed * transport.clock().speed());
+  const ptrdiff_t index =
+      forwards ? bookmarkAt(bookmarks, transport.target()) + 1 : bookmarkAt(bookmarks, transport.target() - back);
+  if (index < 0 || index >= std::ssize(bookmarks))
+    return ui_.showMessage(forwards ? "No mark follows" : "No mark comes before", now_);
+  jumpTo(bookmarks[index]);
+  showTimeline(kTimelineAfterSeek);
+  // An open list shows the text already.
+  ui_.showMessage(bookmarkText(bookmarks, bookmarks[index].time), now_,
+                  ui_.bookmarkList.isOpen() ? milliseconds(0) : kBookmarkMessageTime);
+}
+
+void Controls::toggleInput() {
+  if (!playback_.annotations().hasInput()) return ui_.showMessage("The recording has no clicks or keys", now_);
+  ui_.showsInput = !ui_.showsInput;
+  ui_.showMessage(onOrOff("Clicks and keys", ui_.showsInput), now_);
+}
+
 void Controls::changeSpeed(double speed) {
   playback_.transport().setSpeed(speed);
   ui_.showMessage(fmt::format("Speed {:.3g}x", speed), now_);
@@ -94,11 +132,14 @@ void Controls::onKey(const SDL_Keysym& key) {
       return seekBy(-duration);
     case SDLK_END:
       return seekBy(duration);
+    case SDLK_PAGEUP:
+    case SDLK_PAGEDOWN:
+      return stepBookmark(key.sym == SDLK_PAGEDOWN);
     case SDLK_BACKSPACE:
       return changeSpeed(1);
     case SDLK_ESCAPE:
-      if (std::exchange(ui_.helpPage, 0) == 0) window_.setFullscreen(false);
-      return;
+      if (std::exchange(ui_.helpPage, 0) != 0) return;
+      return ui_.bookmarkList.isOpen() ? ui_.bookmarkList.setOpen(false) : window_.setFullscreen(false);
     default:
       return;
   }
@@ -169,6 +210,10 @@ void Controls::onCharacter(char character) {
       return ui_.view.zoom(character == '-' ? -1 : 1, pointerOrMiddle());
     case 's':
       return ui_.showMessage(saveStill_(), now_, kSavedMessageTime);
+    case 'b':
+      return ui_.bookmarkList.setOpen(!ui_.bookmarkList.isOpen());
+    case 'k':
+      return toggleInput();
     case 'd':
       ui_.differences = !ui_.differences;
       return;
@@ -186,11 +231,23 @@ void Controls::onCharacter(char character) {
   }
 }
 
+void Controls::onWheel(const SDL_MouseWheelEvent& wheel) {
+  updateList();
+  if (ui_.pointer && ui_.bookmarkList.contains(*ui_.pointer))
+    return ui_.bookmarkList.scroll(-wheel.y * kRowsPerWheelStep);
+  ui_.view.zoom(wheel.y, pointerOrMiddle());
+}
+
 void Controls::onButton(const SDL_MouseButtonEvent& button) {
   if (button.button != SDL_BUTTON_LEFT) return;
   Transport& transport = playback_.transport();
   const Point point = window_.toPixels(button.x, button.y);
   const bool pressed = button.state == SDL_PRESSED;
+  const std::vector<Bookmark>& bookmarks = updateList();
+  if (pressed && ui_.bookmarkList.contains(point)) {
+    if (const std::optional<ptrdiff_t> index = ui_.bookmarkList.indexAt(point)) jumpTo(bookmarks[*index]);
+    return;
+  }
   if (std::exchange(ui_.scrubbing, pressed && timeline().contains(point)) && resumeAfterScrub_)
     transport.setPaused(false);
   panning_ = pressed && !ui_.scrubbing;
@@ -200,7 +257,9 @@ void Controls::onButton(const SDL_MouseButtonEvent& button) {
   if (!ui_.scrubbing) return;
   resumeAfterScrub_ = !transport.paused();
   transport.setPaused(true);
-  transport.seekTo(timeline().timeAt(point.x, playback_.frameTable().extent()));
+  const Extent extent = playback_.frameTable().extent();
+  const Bookmark* near = timeline().bookmarkNear(point.x, extent, bookmarks);
+  near ? jumpTo(*near) : transport.seekTo(timeline().timeAt(point.x, extent));
 }
 
 void Controls::onMotion(const SDL_MouseMotionEvent& motion) {

@@ -18,6 +18,8 @@ class Controls {
       : window_(window), playback_(playback), ui_(ui), saveStill_(std::move(saveStill)) {}
 
   void handle(const SDL_Event& event, TimePoint now);
+  // Brings the list of bookmarks up to date with the window and the playhead, and returns them.
+  const std::vector<Bookmark>& updateList();
   [[nodiscard]] bool quitting() const { return quitting_; }
 
  private:
@@ -29,6 +31,10 @@ class Controls {
   void onWindow(const SDL_WindowEvent& window);
   void onButton(const SDL_MouseButtonEvent& button);
   void onMotion(const SDL_MouseMotionEvent& motion);
+  void onWheel(const SDL_MouseWheelEvent& wheel);
+  void jumpTo(const Bookmark& bookmark);
+  void stepBookmark(bool forwards);
+  void toggleInput();
   void seekBy(Nanoseconds time);
   void changeSpeed(double speed);
   void showTimeline(std::chrono::milliseconds time) { ui_.timelineUntil = std::max(ui_.timelineUntil, now_ + time); }

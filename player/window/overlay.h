@@ -1,22 +1,17 @@
-// Lays out what the window draws over the picture: the timeline, and boxes of text for messages, statistics and help.
-// OverlayRenderer does the drawing.
+// Lays out the timeline, and the boxes of text for messages, statistics and help. A Pen does the drawing.
 #pragma once
 
 #include <string>
 
 #include "player/window/captions.h"
-#include "player/window/overlay_renderer.h"
+#include "player/window/pen.h"
 
 namespace rdv::player {
 
-// Collects the shapes of one frame. The destructor draws them into the framebuffer.
+// It lasts for one frame.
 class Overlay {
  public:
-  Overlay(OverlayRenderer& renderer, Size window)
-      : renderer_(renderer), window_(window), list_(renderer.begin(window)) {}
-  Overlay(const Overlay&) = delete;
-  Overlay& operator=(const Overlay&) = delete;
-  ~Overlay() { renderer_.end(); }
+  explicit Overlay(Pen& pen) : pen_(pen) {}
 
   void addTimeline(Playback& playback, const UiState& ui);
   // Adds a box of text at the left, under the one before. Its values wrap at the window's edge.
@@ -26,19 +21,17 @@ class Overlay {
   bool addPage(const Rows& rows, int number, const Rows::value_type& more);
 
  private:
+  [[nodiscard]] double unit() const { return pen_.unit(); }
   [[nodiscard]] double margin() const { return 8 * unit(); }
-  // Returns the size of a value with the gap below it, in a box whose column of names has that width.
-  [[nodiscard]] ImVec2 valueSize(const std::string& value, double nameWidth) const;
-  [[nodiscard]] float wrapWidth(double nameWidth) const;
+  double nameColumnWidth(const Rows& rows);
+  // Returns the text of a value, in a box whose column of names has that width.
+  const TextImage& valueText(const std::string& value, double nameWidth);
   void addActivityBars(const Rect& bar, const std::vector<float>& levels, double played);
-  void fill(double x, double y, double width, double height, ImU32 colour);
-  void addText(double x, double y, const std::string& text, ImU32 colour);
-  // Returns the pixels in one unit of the layout, in which all fixed lengths are given.
-  [[nodiscard]] double unit() const { return renderer_.density(); }
+  void addTicks(const TimelineLayout& layout, const Extent& extent, const std::vector<Bookmark>& bookmarks);
+  // Marks a place on the timeline, and shows the text above it.
+  void addTip(const TimelineLayout& layout, double x, const std::string& text);
 
-  OverlayRenderer& renderer_;
-  Size window_;
-  ImDrawList& list_;
+  Pen& pen_;
   double bottom_ = 0;  // the lower edge of the last box
 };
 

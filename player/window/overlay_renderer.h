@@ -1,5 +1,5 @@
-// A minimal OpenGL back end for Dear ImGui, which blends the shapes and text of an Overlay over the framebuffer. Only
-// ImGui's draw list and font are used, and none of its widgets.
+// A minimal OpenGL back end for Dear ImGui, which blends the shapes and text of a Pen over the framebuffer. Only
+// ImGui's draw list is used. It gets no text, which comes as images from a TextCache.
 #pragma once
 
 #include <imgui.h>
@@ -8,23 +8,26 @@
 
 #include "player/draw/gl.h"
 #include "player/draw/view.h"
+#include "player/window/text_cache.h"
 
 namespace rdv::player {
 
 class OverlayRenderer {
  public:
-  // `density` is the factor by which the font is enlarged, as Window::density gives it.
-  explicit OverlayRenderer(int density);
+  OverlayRenderer();
 
-  [[nodiscard]] int density() const { return density_; }
+  // Returns the value by which a draw list names a texture with premultiplied alpha.
+  static ImTextureID idOf(const gl::Object& texture);
+
+  [[nodiscard]] TextCache& texts() { return texts_; }
   // Starts a frame, and returns the list to which to add its shapes. `end` draws them.
   ImDrawList& begin(Size window);
   void end();
 
  private:
-  int density_;
+  TextCache texts_;
   std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> context_;
-  gl::Object font_;
+  gl::Object atlas_;
   gl::Object program_;
   gl::Object vertexArray_;
   gl::Object vertices_;

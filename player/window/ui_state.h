@@ -3,10 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 
 #include "player/draw/view.h"
+#include "player/window/bookmark_list.h"
 #include "stream/playback/frame_table.h"
 
 namespace rdv::player {
@@ -16,6 +18,8 @@ struct UiState {
   View view;
   bool statistics = false;
   bool differences = false;
+  bool showsInput = false;  // The recorded clicks and keys are drawn.
+  BookmarkList bookmarkList;
   int helpPage = 0;  // counted from 1; 0 while the list of keys is hidden
   bool muted = false;
   int volume = 100;  // in per cent
@@ -36,13 +40,15 @@ struct UiState {
 struct TimelineLayout {
   Rect strip;  // the whole timeline, including its line of text
   Rect bar;    // the part that shows the activity
+  int reach;   // The pointer is on a tick if it is at most this far from it.
 
   static TimelineLayout in(Size window, int density) {
     const int margin = 10 * density;
     const int height = 62 * density;
     const int bar = 28 * density;
     return {{0, window.height - height, window.width, height},
-            {margin, window.height - margin - bar, std::max(window.width - 2 * margin, 1), bar}};
+            {margin, window.height - margin - bar, std::max(window.width - 2 * margin, 1), bar},
+            4 * density};
   }
 
   [[nodiscard]] bool contains(Point point) const { return point.y >= strip.y; }
@@ -55,6 +61,16 @@ struct TimelineLayout {
   [[nodiscard]] double xAt(Nanoseconds time, const Extent& extent) const {
     const auto length = static_cast<double>(std::max<Nanoseconds>(extent.end - extent.start, 1));
     return bar.x + bar.width * std::clamp(static_cast<double>(time - extent.start) / length, 0.0, 1.0);
+  }
+
+  // Returns the bookmark whose tick is nearest to `x`, or null if none is within reach.
+  [[nodiscard]] const Bookmark* bookmarkNear(double x, const Extent& extent,
+                                             const std::vector<Bookmark>& bookmarks) const {
+    const auto distance = [&](const Bookmark& bookmark) {
+      return bookmark.time > extent.end ? HUGE_VAL : std::abs(xAt(bookmark.time, extent) - x);
+    };
+    const auto nearest = std::ranges::min_element(bookmarks, {}, distance);
+    return nearest != bookmarks.end() && distance(*nearest) <= reach ? &*nearest : nullptr;
   }
 };
 

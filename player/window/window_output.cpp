@@ -8,6 +8,7 @@
 #include "player/keys.h"
 #include "player/still.h"
 #include "player/window/controls.h"
+#include "player/window/input_drawing.h"
 #include "player/window/overlay.h"
 
 namespace rdv::player {
@@ -16,6 +17,9 @@ namespace {
 constexpr std::chrono::milliseconds kWarningTime{4000};
 // While an overlay shows the running time, the window is redrawn this often even if the picture stays the same.
 constexpr std::chrono::milliseconds kClockPeriod{100};
+// While the clock runs, the clicks, the keys and the current bookmark are looked up this often if they show. Only a
+// change is drawn.
+constexpr std::chrono::milliseconds kLookUpPeriod{33};
 constexpr int kChequerSide = 8;
 
 class WindowOutput final : public VideoOutput {
@@ -26,12 +30,17 @@ class WindowOutput final : public VideoOutput {
         input_(settings.input),
         name_(printable(std::filesystem::path(inputName(input_)).filename().native())),
         window_(name_ + " - rdvplay", naturalSize(playback.firstVideo()), settings.fullscreen, settings.vsync),
-        controls_(window_, playback, ui_, [this] { return saveStill(); }) {}
+        controls_(window_, playback, ui_, [this] { return saveStill(); }) {
+    ui_.showsInput = settings.showInput && playback.annotations().hasInput();
+  }
 
   void wake() override { window_.wake(); }
 
   void wait(std::optional<TimePoint> until) override {
-    window_.wait(redrawAt_ && (!until || *redrawAt_ < *until) ? redrawAt_ : until);
+    for (const std::optional<TimePoint>& moment : {redrawAt_, lookUpAt_}) {
+      if (moment) until = std::min(until.value_or(*moment), *moment);
+    }
+    window_.wait(until);
   }
 
   bool handleInput(TimePoint now) override {
@@ -50,6 +59,13 @@ class WindowOutput final : public VideoOutput {
     VisibleState state{transport.picture(), ui_.differences ? transport.previousPicture() : nullptr};
     if (timeline || ui_.statistics)
       state.textInputs = {transport.position().frame, playback_.frameTable().extent(), resting};
+    if (timeline || ui_.bookmarkList.isOpen()) {
+      const std::vector<Bookmark>& bookmarks = playback_.annotations().bookmarks();
+      state.bookmarks = {bookmarks.size(), bookmarkAt(bookmarks, transport.target())};
+    }
+    if (ui_.showsInput && state.picture) state.input = playback_.annotations().inputAt(transport.clock().at(now));
+    const bool ticking = transport.clock().running() && (ui_.showsInput || ui_.bookmarkList.isOpen());
+    lookUpAt_ = ticking ? std::optional(now + kLookUpPeriod) : std::nullopt;
     if (std::exchange(stale_, false) || always || state != drawn_ || (redrawAt_ && now >= *redrawAt_)) {
       drawn_ = state;
       draw(now, timeline);
@@ -73,6 +89,8 @@ class WindowOutput final : public VideoOutput {
     std::shared_ptr<const CachedPicture> picture;
     std::shared_ptr<const CachedPicture> before;
     std::optional<std::tuple<int64_t, Extent, bool>> textInputs;  // what the overlay's text depends on, if any shows
+    std::pair<size_t, ptrdiff_t> bookmarks;                       // their number and the current one, if they show
+    InputOverlay input;
 
     bool operator==(const VisibleState&) const = default;
   };
@@ -99,17 +117,26 @@ class WindowOutput final : public VideoOutput {
     } else {
       glClear(GL_COLOR_BUFFER_BIT);
     }
-    const bool message = now < ui_.messageUntil;
-    if (timeline || message || ui_.statistics || ui_.helpPage > 0) {
-      if (!overlayRenderer_ || overlayRenderer_->density() != density) overlayRenderer_.emplace(density);
-      Overlay overlay(*overlayRenderer_, window_.size());
-      if (timeline) overlay.addTimeline(playback_, ui_);
-      if (ui_.helpPage > 0 && !overlay.addPage(keyHelp(), ui_.helpPage, {"?", "more keys"})) ui_.helpPage = 0;
-      if (message) overlay.addBox({{"", ui_.message}});
-      if (ui_.statistics && drawn_.picture) overlay.addBox(statisticsRows(playback_, ui_, renderer_, uploaded_));
-    }
+    drawOverlays(now, timeline);
     SDL_ShowCursor(timeline || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
     window_.swap();
+  }
+
+  void drawOverlays(TimePoint now, bool timeline) {
+    const bool message = now < ui_.messageUntil;
+    const bool list = ui_.bookmarkList.isOpen();
+    if (!timeline && !message && !list && !ui_.statistics && ui_.helpPage == 0 && drawn_.input == InputOverlay{})
+      return;
+    if (!overlayRenderer_) overlayRenderer_.emplace();
+    const Size size = window_.size();
+    Pen pen(*overlayRenderer_, size, window_.density());
+    drawInput(pen, drawn_.input, ui_.view, timeline ? TimelineLayout::in(size, pen.unit()).strip.y : size.height);
+    if (list) ui_.bookmarkList.draw(pen, controls_.updateList(), ui_.pointer);
+    Overlay overlay(pen);
+    if (timeline) overlay.addTimeline(playback_, ui_);
+    if (ui_.helpPage > 0 && !overlay.addPage(keyHelp(), ui_.helpPage, {"?", "more keys"})) ui_.helpPage = 0;
+    if (message) overlay.addBox({{"", ui_.message}});
+    if (ui_.statistics && drawn_.picture) overlay.addBox(statisticsRows(playback_, ui_, renderer_, uploaded_));
   }
 
   // Finds the next time at which an overlay disappears or its clock ticks.
@@ -149,6 +176,7 @@ class WindowOutput final : public VideoOutput {
   VisibleState drawn_;
   bool stale_ = true;  // An event or a warning calls for a redraw.
   std::optional<TimePoint> redrawAt_;
+  std::optional<TimePoint> lookUpAt_;
   size_t uploaded_ = 0;  // in bytes, for the last picture that needed an upload
 };
 

@@ -14,6 +14,7 @@ struct WindowSettings {
   std::string input;  // The title and the names of stills are made from it.
   bool fullscreen = false;
   bool vsync = true;
+  bool showInput = false;
 };
 
 // Throws ErrorKind::kFailed if there is no display.

@@ -22,6 +22,27 @@ TEST(View, FitsWithAspectAndRotationButOneToOneHasNoAspect) {
   EXPECT_EQ(view.rect(), (Rect{140, 340, 200, 320}));
 }
 
+TEST(View, FindsAStoredPixelInTheWindowInEveryOrientation) {
+  // A pixel at (x, y) shows at (a x + c y, b x + d y). The window is twice as large as the picture.
+  struct Case {
+    int a, b, c, d;
+    Point expected;
+  };
+  for (const auto& [a, b, c, d, expected] :
+       {Case{1, 0, 0, 1, {21, 41}}, Case{-1, 0, 0, 1, {619, 41}}, Case{1, 0, 0, -1, {21, 359}},
+        Case{-1, 0, 0, -1, {619, 359}}, Case{0, 1, 1, 0, {41, 21}}, Case{0, -1, 1, 0, {41, 619}},
+        Case{0, 1, -1, 0, {359, 21}}, Case{0, -1, -1, 0, {359, 619}}}) {
+    VideoDescription video{.format = {320, 200}};
+    video.displayMatrix = {a * 65536, b * 65536, 0, c * 65536, d * 65536, 0, 0, 0, 1 << 30};
+    const View view = viewOf(video, a != 0 ? Size{640, 400} : Size{400, 640});
+    const Point place = view.windowAt(10, 20).value_or(Point{});
+    EXPECT_NEAR(place.x, expected.x, 1e-6);
+    EXPECT_NEAR(place.y, expected.y, 1e-6);
+    EXPECT_TRUE(view.windowAt(319, 199));
+    EXPECT_FALSE(view.windowAt(320, 0) || view.windowAt(0, 200) || view.windowAt(-1, 0));
+  }
+}
+
 TEST(View, ZoomsByWholeNumbersAroundThePointer) {
   View view = viewOf({.format = {1920, 1080}}, {1280, 720});
   const Point pointer{300, 500};
