@@ -15,15 +15,11 @@ make_marked() {
 # Makes "input.rdv", which is black. The left button is held at 100, 60 from 2 s to 5 s, and a key is typed at 12 s.
 make_input() { # [ROTATION]
   ff -f lavfi -i color=black:s=320x240:r=5:d=20 -c:v png flat.mov
-  rotate flat.mov "${1:-0}" black.mov
+  copy_with_rotation "${1:-0}" flat.mov black.mov
   rdvenc -q black.mov --keyint 1
   printf '%s\n' "button_down 2000 100 60" "button_up 5000 100 60" "key_down 12000 30 a a" "key_up 12100 30 a" |
     annotate black.rdv input.rdv
   head -c $((320 * 240 * 3)) /dev/zero >black
-}
-
-rotate() { # INPUT DEGREES OUTPUT
-  ff -display_rotation "$2" -i "$1" -c copy "$3" 2>/dev/null || ff -i "$1" -c copy -metadata:s:v "rotate=$2" "$3"
 }
 
 # Succeeds if the middle of the pixels that have the colour of the left button's ring is within a pixel of that place.
@@ -147,7 +143,7 @@ list_with() { # TEXT FILE
 
   start_player input.rdv --from 13 --paused --show-input
   await_title "frame 65 "
-  screen_differs_from black
+  await screen_differs_from black
   assert_player_sleeps
   xdotool key k
   await screen_equals black
@@ -167,8 +163,7 @@ list_with() { # TEXT FILE
   await test -s real.rdv
   xdotool mousemove 200 100 mousedown 1
   await bash -c 'rdvdec --events real.rdv | grep button_down'
-  rdvrec --mark pressed
-  kill -INT "$recorder"
+  rdvrec --mark pressed --stop
   wait "$recorder"
   xdotool mouseup 1
   start_player real.rdv --paused --show-input

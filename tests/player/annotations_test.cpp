@@ -19,8 +19,8 @@ constexpr uint64_t kMemory = 1 << 20;
 struct Recording {
   explicit Recording(uint64_t memory = kMemory)
       : annotations(table,
-                    {.chapters = {{.start = 102'500, .end = 109'000, .tags = {{"title", "Pay"}}}},
-                     .tracks = {EventPacker::describe(kPointerCodec)}},
+                    {.tracks = {EventPacker::describe(kPointerCodec)},
+                     .chapters = {{.start = 102'500, .end = 109'000, .tags = {{"title", "Pay"}}}}},
                     std::nullopt, memory) {}
 
   void addFrame(int64_t number, const std::vector<std::string>& marks = {}) {
