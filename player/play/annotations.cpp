@@ -7,6 +7,9 @@
 namespace rdv::player {
 namespace {
 
+// A packet of input events arrives up to about this long after the frames of its time.
+constexpr Nanoseconds kInputLag = 300 * kOneMillisecond;
+
 Bookmark toBookmark(const Chapter& chapter, Nanoseconds origin) {
   const std::string* title = findValue(chapter.tags, "title");
   return {.time = std::max<Nanoseconds>(toNanoseconds(chapter.start, chapter.timeBase) - origin, 0),
@@ -55,6 +58,7 @@ void Annotations::forgetDiscarded() {
 }
 
 InputOverlay Annotations::inputAt(Nanoseconds time) const {
+  if (const Extent extent = frameTable_.extent(); !extent.ended) time = std::min(time, extent.end - kInputLag);
   const Nanoseconds pts = frameTable_.origin() + time;
   const std::lock_guard lock(mutex_);
   return input_.at(pts);

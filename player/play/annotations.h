@@ -39,6 +39,8 @@ class Annotations {
   // It rises with every addition.
   [[nodiscard]] uint64_t revision() const { return revision_; }
   [[nodiscard]] bool hasInput() const { return hasInput_; }
+  // At the end of a recording that grows, it looks a little back, or a held button would seem to be released until the
+  // next packet arrives.
   [[nodiscard]] InputOverlay inputAt(Nanoseconds time) const;
   // Returns them in the order of time. Only one thread may call this, and the list lasts until its next call.
   const std::vector<Bookmark>& bookmarks();

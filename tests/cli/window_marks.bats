@@ -63,12 +63,13 @@ walk_through_marks() {
 
 @test "a growing file gains marks" {
   make_marked
-  head -c $(($(file_size marked.rdv) / 5)) marked.rdv >growing.rdv
+  part=$(($(file_size marked.rdv) / 5))
+  head -c "$part" marked.rdv >growing.rdv
   start_player growing.rdv --paused
   await_frame 0
   xdotool key b
   await_other_than_frame 0
-  tail -c +$(($(file_size growing.rdv) + 1)) marked.rdv >>growing.rdv
+  tail -c +$((part + 1)) marked.rdv >>growing.rdv
   await_title "frame 0 .* / 0:20.000"
   click_row 5
   await_title "frame 80 "

@@ -58,6 +58,18 @@ TEST(Annotations, CountTimeFromTheFirstFrame) {
   EXPECT_EQ(recording.annotations.inputAt(kOneSecond), InputOverlay{});
 }
 
+TEST(Annotations, KeepAButtonHeldWhileItsNextPacketIsStillToCome) {
+  Recording recording;
+  recording.addFrame(0);
+  EventPacker packer(0, [&](const TrackPacket& packet) { recording.annotations.add(packet); });
+  packer.add({.type = EventType::kButtonDown, .time = 100 * kOneSecond, .x = 7, .y = 8, .code = 1});
+  packer.advance(100 * kOneSecond + 950 * kOneMillisecond);
+  EXPECT_THAT(recording.annotations.inputAt(950 * kOneMillisecond).clicks, ElementsAre(FieldsAre(7, 8, 1, 0)));
+  recording.table.setEnded(true, true);
+  EXPECT_THAT(recording.annotations.inputAt(950 * kOneMillisecond).clicks,
+              ElementsAre(FieldsAre(7, 8, 1, testing::Gt(0))));
+}
+
 TEST(Annotations, ForgetWhatAPipeHasDiscarded) {
   Recording recording;
   for (int64_t number = 0; number < 20; ++number) recording.addFrame(number, {number % 15 == 1 ? "mark" : ""});

@@ -37,7 +37,7 @@ class _EventBase(TypedDict):
 
 
 class Event(_EventBase, total=False):
-    """Something that happens at one moment. It always has a time, a frame and a type, which decides the other fields."""
+    """Something that happens at one moment. It has a time, a frame and a type, which decides the other fields."""
 
     text: str
     """The text of a mark, the title of a chapter, or what a key types if it types anything."""
