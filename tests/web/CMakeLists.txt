@@ -3,8 +3,9 @@ if(NOT TARGET rdv_web)
   return()
 endif()
 rdv_program(spoil_digest spoil_digest.cpp USES rdv_container rdv_platform)
-set_target_properties(spoil_digest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-rdv_shell_tests(rdv_web list_frames spoil_digest)
+rdv_program(add_events add_events.cpp USES rdv_stream rdv_platform)
+set_target_properties(add_events spoil_digest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+rdv_shell_tests(rdv_web list_frames add_events spoil_digest)
 add_dependencies(packaging_tests rdv_web)
 add_dependencies(web_tests packaging_tests)  # One test installs everything.
 

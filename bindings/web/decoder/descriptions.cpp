@@ -51,6 +51,12 @@ void describeMetadata(const Metadata& metadata, Nanoseconds origin) {
   }
 }
 
+void describeMarks(const std::vector<Mark>& marks, Nanoseconds origin) {
+  for (const Mark& mark : marks) {
+    Result("mark").integer("frame", mark.frame).time("time", mark.pts - origin).text("text", mark.text);
+  }
+}
+
 void describeTimeline(const FrameTable& table) {
   const Extent extent = table.extent();
   const Activity activity(table);

@@ -8,8 +8,10 @@
 #include "bindings/web/decoder/descriptions.h"
 #include "bindings/web/decoder/frame_lister.h"
 #include "bindings/web/decoder/host.h"
+#include "bindings/web/decoder/input_reader.h"
 #include "bindings/web/decoder/picture_reader.h"
 #include "bindings/web/decoder/sound_reader.h"
+#include "core/track/track_info.h"
 
 #define RDV_EXPORT(name) __attribute__((export_name(name)))
 
@@ -23,6 +25,7 @@ struct Recording {
   FrameLister lister{source};
   PictureReader pictures{source, lister.table()};
   std::optional<SoundReader> sound;
+  std::optional<InputReader> input;
 };
 
 Recording* recording = nullptr;  // It lasts as long as the instance.
@@ -61,13 +64,20 @@ void handOver(const std::optional<FramePosition>& position) {
 RDV_EXPORT("open") void open(double size) {
   answer([&] {
     recording = new Recording(toInteger(size));
-    Result("file").flag("indexed", recording->lister.hasIndex());
-    describeMetadata(recording->lister.metadata(), recording->lister.table().origin());
+    const Metadata& metadata = recording->lister.metadata();
+    Result("file")
+        .flag("indexed", recording->lister.hasIndex())
+        .flag("hasInput", std::ranges::any_of(metadata.tracks, isInputTrack));
+    describeMetadata(metadata, recording->lister.table().origin());
   });
 }
 
 RDV_EXPORT("timeline") void timeline() {
   answer([] { describeTimeline(recording->lister.table()); });
+}
+
+RDV_EXPORT("newMarks") void newMarks() {
+  answer([] { describeMarks(recording->lister.takeNewMarks(), recording->lister.table().origin()); });
 }
 
 RDV_EXPORT("listMore") void listMore() {
@@ -100,6 +110,13 @@ RDV_EXPORT("forgetLastPicture") void forgetLastPicture() { recording->pictures.f
 
 RDV_EXPORT("prepareMemory") void prepareMemory() {
   answer([] { recording->pictures.prepareMemory(); });
+}
+
+RDV_EXPORT("readInputTowards") void readInputTowards(double time) {
+  answer([&] {
+    if (!recording->input) recording->input.emplace(recording->source, recording->lister.table());
+    recording->input->readTowards(fromSeconds(time));
+  });
 }
 
 RDV_EXPORT("seekSound") void seekSound(uint32_t track, double from) {

@@ -14,6 +14,7 @@ constexpr uint64_t kStepBytes = uint64_t{1} << 20;
 
 FrameLister::FrameLister(ByteSource& source)
     : reader_(source, Tolerance::kSalvage), index_(reader_.storedIndex()), table_(index_, kMaxTableBytes) {
+  if (index_) newMarks_ = index_->marks;
   if (!index_) listFrame();  // The first frame tells the table from when times count.
 }
 
@@ -83,6 +84,16 @@ void FrameLister::listFrame() {
     if (!frame || frame->number != group_) return reader_.seek(*key);
   }
   table_.add(*frame, reader_.video().timeBase);
+  if (frame->extras.sideData && (!index_ || index_->marks.empty())) listMarks(*frame);
+}
+
+void FrameLister::listMarks(const StoredFrame& frame) {
+  std::vector<std::string> texts = marksOf(frame.extras);
+  texts.resize(std::min(texts.size(), kMaxMarks - markCount_));
+  if (texts.empty() || !markedFrames_.insert(frame.number).second) return;
+  markCount_ += texts.size();
+  const Nanoseconds pts = toNanoseconds(frame.time.pts, reader_.video().timeBase);
+  for (std::string& text : texts) newMarks_.push_back({frame.number, pts, std::move(text)});
 }
 
 // Returns nothing at the end. Sound and losses on the way go into the table.

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <utility>
+#include <vector>
 
 #include "stream/playback/frame_table.h"
 
@@ -24,11 +27,16 @@ class FrameLister {
   // Reads a little more, near the place of the last question first. Returns false once all is listed.
   bool listMore();
 
+  // Returns the marks that have been found since the last call. A finished file lists all of its marks at once. Those
+  // of any other file come as its frames are read.
+  std::vector<Mark> takeNewMarks() { return std::exchange(newMarks_, {}); }
+
  private:
   template <class Question>
   std::optional<FramePosition> listUntilAnswered(const Question& question);
   void turnToPlayhead();
   void listFrame();
+  void listMarks(const StoredFrame& frame);
   std::optional<StoredFrame> nextFrame();
 
   Reader reader_;
@@ -37,6 +45,9 @@ class FrameLister {
   int64_t group_ = 0;  // the number of the key frame whose group is being read
   size_t lossesListed_ = 0;
   bool done_ = false;
+  std::vector<Mark> newMarks_;
+  std::set<int64_t> markedFrames_;  // A group may be read twice, and its marks count once.
+  size_t markCount_ = 0;
 };
 
 }  // namespace rdv::web

@@ -27,7 +27,7 @@ function goTo(transport: Transport, moment: Moment): Promise<void> {
 }
 
 class RdvPlayer extends HTMLElement implements RdvPlayerElement {
-  static readonly observedAttributes = ["src", "theme", "loop", "muted", "skip-idle", "speed"];
+  static readonly observedAttributes = ["src", "theme", "loop", "muted", "skip-idle", "show-input", "speed"];
 
   error: string | undefined;
   private readonly controls = new Controls(this);
@@ -82,6 +82,10 @@ class RdvPlayer extends HTMLElement implements RdvPlayerElement {
 
   get tags(): [string, string][] {
     return this.transport?.description?.tags ?? [];
+  }
+
+  get marks(): RdvPlayerElement["marks"] {
+    return this.transport?.marks ?? [];
   }
 
   get statistics(): RdvPlayerElement["statistics"] {
@@ -143,6 +147,7 @@ class RdvPlayer extends HTMLElement implements RdvPlayerElement {
     if (name === "loop") transport.loop = this.hasAttribute(name);
     if (name === "muted") transport.sound.muted = this.hasAttribute(name);
     if (name === "skip-idle") transport.skipsIdle = this.hasAttribute(name);
+    if (name === "show-input") transport.showsInput = this.hasAttribute(name);
     if (name === "speed") transport.speed = Number(this.getAttribute(name)) || 1;
     this.controls.update();
   }

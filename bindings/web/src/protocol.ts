@@ -17,6 +17,28 @@ export interface Chapter extends Stretch {
   title: string;
 }
 
+export interface Mark {
+  frame: number;
+  time: number;
+  text: string;
+}
+
+/** A button that is held at this pixel, or was just released there. */
+export interface Click {
+  x: number;
+  y: number;
+  /** 1 is the left button, 2 the middle one and 3 the right one. */
+  button: number;
+  /** It is 0 while the button is held, and then rises to 1. */
+  fade: number;
+}
+
+/** The recorded input that shows at one moment. */
+export interface InputOverlay {
+  clicks: Click[];
+  keys: string;
+}
+
 export interface AudioTrack {
   /** Its place among all tracks of the file. */
   number: number;
@@ -30,6 +52,8 @@ export interface Description {
   tags: [name: string, value: string][];
   chapters: Chapter[];
   audioTracks: AudioTrack[];
+  /** Whether the pointer or the keys were recorded. */
+  hasInput: boolean;
 }
 
 export interface Loss {
@@ -119,12 +143,15 @@ export type Request =
   | { kind: "locate"; id: number; place: Place }
   | { kind: "startPictures"; stream: number; position: Position; withPrevious: boolean; takenBefore: number }
   | { kind: "pace"; stream: number; taken: number; playing: boolean; speed: number; time: number }
+  | { kind: "findInput"; time: number }
   | { kind: "startSound"; stream: number; track: AudioTrack; from: number }
   | { kind: "needSound"; stream: number; until: number };
 
 export type Reply =
   | { kind: "opened"; description: Description }
   | { kind: "timeline"; timeline: Timeline }
+  | { kind: "moreMarks"; marks: Mark[] }
+  | { kind: "input"; overlay: InputOverlay }
   | { kind: "located"; id: number; position: Position | undefined }
   | { kind: "picture"; stream: number; picture: Picture }
   | { kind: "picturesEnded"; stream: number }

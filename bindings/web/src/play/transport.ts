@@ -1,9 +1,10 @@
 // Decides what shows when. It owns the clock, asks the worker for pictures, and hands each to the screen when it is
 // due. While it is paused nothing runs.
 
-import type { Description, Picture, Place, Position, Reply, Source, Stretch, Timeline } from "../protocol";
+import type { Description, Mark, Picture, Place, Position, Reply, Source, Stretch, Timeline } from "../protocol";
 import { Clock } from "./clock";
 import { Connection } from "./connection";
+import { InputFeed } from "./input_feed";
 import { type PictureOutput, PictureQueue } from "./picture_queue";
 import { Sound } from "./sound";
 
@@ -19,7 +20,7 @@ const MAX_SPEED = 64;
 export interface TransportListener {
   /** Is called when anything that the controls show may have changed. */
   changed(): void;
-  notify(event: "play" | "pause" | "seeked" | "ended"): void;
+  notify(event: "play" | "pause" | "seeked" | "ended" | "markschange"): void;
   fail(message: string): void;
 }
 
@@ -28,6 +29,8 @@ type Choice = Place | undefined;
 export class Transport {
   description: Description | undefined;
   timeline: Timeline | undefined;
+  /** In the order of their frames. The array is replaced when more are found. */
+  marks: readonly Mark[] = [];
   /** The frame that shows or is being sought. While playing, it is the first frame that has this picture. */
   position: Position | undefined;
   paused = true;
@@ -37,6 +40,7 @@ export class Transport {
   /** Pictures shown and dropped while playing, and how often the clock had to wait in the middle of that. */
   readonly statistics = { pictures: 0, dropped: 0, stalls: 0 };
   readonly sound: Sound;
+  readonly input: InputFeed;
 
   private readonly clock = new Clock();
   private readonly connection: Connection;
@@ -59,6 +63,7 @@ export class Transport {
     this.connection = new Connection(module, source, (reply) => this.receive(reply));
     this.queue = new PictureQueue(output, (request) => this.connection.send(request));
     this.sound = new Sound(this.clock, (request) => this.connection.send(request));
+    this.input = new InputFeed((request) => this.connection.send(request));
   }
 
   get time(): number {
@@ -92,6 +97,15 @@ export class Transport {
   set needsPrevious(needed: boolean) {
     this.withPrevious = needed;
     if (needed && this.paused) void this.move(() => this.frameAt(0), { restart: true });
+  }
+
+  get showsInput(): boolean {
+    return this.input.enabled;
+  }
+
+  set showsInput(shows: boolean) {
+    this.input.enabled = shows;
+    this.followInput();
   }
 
   play(): void {
@@ -145,6 +159,19 @@ export class Transport {
       const before = await this.connection.locate({ kind: "frame", frame: frame - 1, backwards: true });
       return before && { kind: "frame", frame: before.picture, backwards: true };
     });
+  }
+
+  /** Pauses at the next or the previous mark, and returns it, or nothing if there is none. */
+  async stepMark(direction: 1 | -1): Promise<Mark | undefined> {
+    let mark: Mark | undefined;
+    this.pause();
+    await this.move(() => {
+      const from = this.position?.frame ?? 0;
+      const { marks } = this;
+      mark = direction > 0 ? marks.find(({ frame }) => frame > from) : marks.findLast(({ frame }) => frame < from);
+      return mark && { kind: "frame", frame: mark.frame, backwards: direction < 0 };
+    });
+    return mark;
   }
 
   /** Jumps to the end of the idle stretch that is showing or comes next. Returns false if none is known. */
@@ -217,9 +244,17 @@ export class Transport {
     this.sendPace();
   }
 
+  // The clicks and keys are asked for only once the picture shows, so that they never delay it.
+  private followInput(): void {
+    if (this.description?.hasInput && !this.seeking) this.input.follow(this.time);
+  }
+
+  // While playing, each animation frame asks for the input anew, so only a paused move can wait for the answer.
   private settle(): void {
+    this.followInput();
     this.listener.changed();
-    if (!this.seeking) for (const arrive of this.arrivals.splice(0)) arrive();
+    if (this.seeking || (this.paused && this.input.pending)) return;
+    for (const arrive of this.arrivals.splice(0)) arrive();
   }
 
   private receive(reply: Reply): void {
@@ -231,6 +266,14 @@ export class Transport {
       case "timeline":
         this.timeline = reply.timeline;
         break;
+      case "moreMarks":
+        this.marks = [...this.marks, ...reply.marks].sort((a, b) => a.frame - b.frame);
+        this.listener.notify("markschange");
+        return;
+      case "input":
+        this.input.take(reply.overlay);
+        if (this.paused || this.arrivals.length > 0) this.settle();
+        return;
       case "picture":
         if (reply.stream === this.queue.stream) this.receivePicture(reply.picture);
         return;
@@ -284,6 +327,7 @@ export class Transport {
     } else {
       this.runIfReady();
     }
+    this.followInput();
     this.listener.changed();
   }
 

@@ -2,7 +2,7 @@
 
 import type { Transport } from "../play/transport";
 import type { Controls } from "./controls";
-import { speedText } from "./wording";
+import { markName, speedText } from "./wording";
 
 export const SPEEDS = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4, 8, 16, 32, 64];
 const VOLUME_STEP = 0.1;
@@ -33,6 +33,19 @@ function nextAudioTrack({ sound }: Transport): string {
   return `Audio track ${sound.trackIndex + 1} of ${sound.tracks.length}: ${track.title || track.codec}`;
 }
 
+async function stepMark(transport: Transport, direction: 1 | -1): Promise<string> {
+  const none = `No mark is known ${direction > 0 ? "after" : "before"} this frame`;
+  if (transport.marks.length === 0) return none;
+  const mark = await transport.stepMark(direction);
+  return mark ? markName(mark) : none;
+}
+
+function toggleInput(transport: Transport): string {
+  if (!transport.description?.hasInput) return "The recording has no clicks or keys";
+  transport.showsInput = !transport.showsInput;
+  return transport.showsInput ? "Showing clicks and keys" : "Hiding clicks and keys";
+}
+
 export const COMMANDS: Command[] = [
   { keys: [" ", "p"], button: "play", run: (t) => (t.paused ? t.play() : t.pause()) },
   { keys: ["ArrowLeft"], run: (t, _, shift) => t.seek(t.time - (shift ? 1 : 5)) },
@@ -45,6 +58,8 @@ export const COMMANDS: Command[] = [
   { keys: ["."], button: "frame-forward", run: (t) => t.stepFrame(1) },
   { keys: ["<"], button: "change-back", run: (t) => t.stepChange(-1) },
   { keys: [">"], button: "change-forward", run: (t) => t.stepChange(1) },
+  { keys: ["PageUp"], run: (t) => stepMark(t, -1) },
+  { keys: ["PageDown"], run: (t) => stepMark(t, 1) },
   { keys: ["n"], run: (t) => t.jumpIdle() || "No idle stretch is known ahead" },
   {
     keys: ["z"],
@@ -89,6 +104,7 @@ export const COMMANDS: Command[] = [
       t.needsPrevious = screen.showsDifferences;
     },
   },
+  { keys: ["k"], button: "show-input", run: toggleInput },
   { keys: ["s"], button: "save", run: (_, c) => c.savePng() },
   { keys: ["c"], button: "link", run: (t, c) => c.copyLink(t) },
   {
@@ -113,6 +129,7 @@ export const KEY_HELP: [keys: string, meaning: string][] = [
   ["Home  End", "First, last frame"],
   [",  .", "A frame back, forward"],
   ["<  >", "A change back, forward"],
+  ["PgUp  PgDn", "Previous, next mark"],
   ["n", "Jump over the next idle stretch"],
   ["z", "Skip all idle stretches"],
   ["[  ]  Backspace", "Slower, faster, normal speed"],
@@ -121,6 +138,7 @@ export const KEY_HELP: [keys: string, meaning: string][] = [
   ["1  0", "One pixel to one pixel; fit"],
   ["Wheel  +  -", "Zoom; drag to pan"],
   ["d", "Show what changed"],
+  ["k", "Show clicks and keys"],
   ["s", "Save the frame as a PNG"],
   ["c", "Copy a link to this moment"],
   ["m  /  *", "Mute, quieter, louder"],

@@ -2,11 +2,13 @@
 
 import type { Transport } from "../play/transport";
 import { messageOf } from "../protocol";
+import { InputLayer } from "../view/input_layer";
 import { encodePng } from "../view/png";
 import { Screen } from "../view/screen";
 import { type ClientPoint, Viewport } from "../view/viewport";
 import { COMMANDS, type Command, KEY_HELP, SPEEDS } from "./commands";
 import { Dom, fillList, fillPanel } from "./dom";
+import { MarkMenu } from "./mark_menu";
 import { linkTo } from "./moment_link";
 import { watchGestures } from "./stage_gestures";
 import { TimelineBar } from "./timeline_bar";
@@ -20,6 +22,8 @@ export class Controls {
   readonly viewport: Viewport;
   readonly timelineBar: TimelineBar;
   private readonly dom: Dom;
+  private readonly inputLayer: InputLayer;
+  private readonly markMenu: MarkMenu;
   private transport: Transport | undefined;
   private name = "";
   private untouched = true; // The large play button shows until the first command.
@@ -29,9 +33,15 @@ export class Controls {
   constructor(private readonly host: HTMLElement) {
     const dom = new Dom(host);
     this.dom = dom;
-    this.viewport = new Viewport(dom.get("stage"), dom.get("picture"));
+    this.viewport = new Viewport(dom.get("stage"), dom.get("picture"), () => this.inputLayer.draw());
+    this.inputLayer = new InputLayer(dom.get("clicks"), dom.get("typed"), this.viewport);
     this.screen = new Screen(dom.get("picture"), (format) => this.viewport.setFormat(format));
     this.timelineBar = new TimelineBar(dom);
+    this.markMenu = new MarkMenu(dom.get("marks"), ({ frame }) => {
+      this.untouched = false;
+      this.transport?.pause();
+      void this.transport?.seekFrame(frame);
+    });
     fillPanel(dom.get("help"), KEY_HELP);
     dom.show("fullscreen", document.fullscreenEnabled);
     this.wireButtons();
@@ -85,6 +95,8 @@ export class Controls {
     dom.show("start", hasPicture && this.untouched);
     dom.show("spinner", transport?.waiting ?? this.name !== "");
     this.timelineBar.update(transport);
+    this.inputLayer.show(transport?.input.overlay);
+    this.markMenu.update(transport);
     const lines = transport ? notices(transport, this.screen.picture?.format) : [];
     const items = lines.map((line): [string, string] => ["li", line]);
     fillList(dom.get("notices"), items);
@@ -161,6 +173,7 @@ export class Controls {
     const target = event.target as Element;
     if (target.matches("button") && event.key === " ") return;
     if (target.matches("select, .panel, #notices") && /^( |Arrow.*|Home|End)$/.test(event.key)) return;
+    if (target.matches(".panel, #notices") && /^Page/.test(event.key)) return;
     const command = COMMANDS.find(({ keys }) => keys.includes(event.key));
     if (command && event.key !== "Escape") event.preventDefault();
     void this.run(command, event.shiftKey);
@@ -220,6 +233,8 @@ export class Controls {
     dom.setPressed("skip-idle", transport?.skipsIdle ?? false);
     dom.setPressed("mute", transport?.sound.muted ?? false);
     dom.show("mute", Boolean(transport?.sound.tracks.length));
+    dom.setPressed("show-input", transport?.showsInput ?? false);
+    dom.show("show-input", transport?.description?.hasInput ?? false);
     dom.setPressed("actual-size", this.viewport.zoomed);
     dom.setPressed("keys", dom.isShown("help"));
     dom.setPressed("fullscreen", dom.fullscreen);

@@ -1,14 +1,16 @@
-// The timeline: bars for how busy the screen was, marks for chapters and damage, and a handle that can be dragged.
+// The timeline: bars for how busy the screen was, ticks for marks, chapters and damage, and a handle to drag.
 
 import type { Transport } from "../play/transport";
-import type { Chapter, Timeline } from "../protocol";
+import type { Chapter, Mark, Timeline } from "../protocol";
 import type { Dom } from "./dom";
-import { chapterIndexAt, chapterName, timeText } from "./wording";
+import { chapterIndexAt, chapterName, markName, timeText } from "./wording";
 
 // All in CSS pixels.
 const BAR_PITCH = 3;
 const TRACK_HEIGHT = 4;
 const TRACK_BOTTOM = 3;
+const MARK_HEAD = 6;
+const MARK_REACH = 4; // The tip names a mark that is this near to the pointer.
 
 export class TimelineBar {
   private readonly bar: HTMLElement;
@@ -40,7 +42,7 @@ export class TimelineBar {
     this.dom.setAttribute("timeline", "aria-valuetext", `${timeText(time)} of ${timeText(duration)}`);
   }
 
-  /** The style sheet gives the three colours as properties of the canvas, so that they follow the theme. */
+  /** The style sheet gives the four colours as properties of the canvas, so that they follow the theme. */
   draw(): void {
     const { canvas } = this;
     const { width, height } = this.bar.getBoundingClientRect();
@@ -69,6 +71,10 @@ export class TimelineBar {
     }
     for (const { start, end } of unread) fill(style.color, 0.1, xOf(start), 0, xOf(end) - xOf(start), trackTop - 1);
     for (const { start } of this.chapters) if (start > 0) fill(style.outlineColor, 0.9, xOf(start), 0, 2, height);
+    for (const x of new Set(this.marks.map(({ time }) => xOf(time)))) {
+      fill(style.textDecorationColor, 1, x, 0, 2, height);
+      fill(style.textDecorationColor, 1, x + 1 - MARK_HEAD / 2, 0, MARK_HEAD, MARK_HEAD);
+    }
     for (const { start } of losses) fill(style.borderTopColor, 1, xOf(start) - 1, 0, 3, height);
   }
 
@@ -76,14 +82,26 @@ export class TimelineBar {
     return this.transport?.description?.chapters ?? [];
   }
 
+  private get marks(): readonly Mark[] {
+    return this.transport?.marks ?? [];
+  }
+
+  private tipText(time: number, reach: number): string {
+    const distance = (mark: Mark) => Math.abs(mark.time - time);
+    const [mark] = this.marks.filter((near) => distance(near) <= reach).sort((a, b) => distance(a) - distance(b));
+    if (mark) return markName(mark);
+    const index = chapterIndexAt(this.chapters, time);
+    const chapter = this.chapters[index];
+    return chapter ? `${timeText(time)} · ${chapterName(chapter, index)}` : timeText(time);
+  }
+
   private follow(event: PointerEvent): void {
     const { left, width } = this.bar.getBoundingClientRect();
     const x = Math.min(Math.max(event.clientX - left, 0), width);
-    const time = (x / width) * (this.transport?.duration ?? 0);
+    const duration = this.transport?.duration ?? 0;
+    const time = (x / width) * duration;
     if (this.bar.hasPointerCapture(event.pointerId)) void this.transport?.seek(time);
-    const index = chapterIndexAt(this.chapters, time);
-    const chapter = this.chapters[index];
-    this.dom.setText("tip", chapter ? `${timeText(time)} · ${chapterName(chapter, index)}` : timeText(time));
+    this.dom.setText("tip", this.tipText(time, (MARK_REACH / width) * duration));
     this.dom.show("tip", true);
     const tip = this.dom.get("tip");
     tip.style.left = `${Math.max(0, Math.min(x - tip.offsetWidth / 2, width - tip.offsetWidth))}px`;

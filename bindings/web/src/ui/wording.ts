@@ -1,7 +1,7 @@
 // Puts times, speeds and the state of a recording into words.
 
 import type { Transport } from "../play/transport";
-import type { Chapter, Format } from "../protocol";
+import type { Chapter, Format, Mark } from "../protocol";
 
 const MAX_LISTED_LOSSES = 20;
 // These code points of ITU-T H.273 are those of sRGB, or near enough for a screen.
@@ -30,6 +30,10 @@ export function speedText(speed: number): string {
 
 export function chapterName(chapter: Chapter, index: number): string {
   return chapter.title || `Chapter ${index + 1}`;
+}
+
+export function markName({ time, text }: Mark): string {
+  return `${timeText(Math.max(time, 0), true)} · ${text}`;
 }
 
 export function chapterIndexAt(chapters: Chapter[], time: number): number {

@@ -34,6 +34,7 @@ export class Viewport {
   constructor(
     private readonly stage: HTMLElement,
     private readonly canvas: HTMLCanvasElement,
+    private readonly onLayOut: () => void,
   ) {
     new ResizeObserver(() => this.layOut()).observe(stage);
   }
@@ -91,6 +92,18 @@ export class Viewport {
     };
   }
 
+  /** Returns where the middle of a stored pixel shows, in CSS pixels from the stage's corner, if there is that pixel. */
+  placeOf({ x, y }: Point): Point | undefined {
+    const { format, rect } = this;
+    if (!format || x < 0 || x >= format.width || y < 0 || y >= format.height) return undefined;
+    const across = (format.mirrorX ? format.width - x - 0.5 : x + 0.5) / format.width;
+    const down = (format.mirrorY ? format.height - y - 0.5 : y + 0.5) / format.height;
+    return {
+      x: (rect.x + (format.transposed ? down : across) * rect.width) / devicePixelRatio,
+      y: (rect.y + (format.transposed ? across : down) * rect.height) / devicePixelRatio,
+    };
+  }
+
   private onStage({ clientX, clientY }: ClientPoint): Point {
     const { left, top } = this.stage.getBoundingClientRect();
     return { x: (clientX - left) * devicePixelRatio, y: (clientY - top) * devicePixelRatio };
@@ -142,5 +155,6 @@ export class Viewport {
     const imageRendering = this.scale >= 1 && Number.isInteger(this.scale) ? "pixelated" : "auto";
     Object.assign(canvas.style, { left, top, width: px(ownWidth), height: px(ownHeight), transform, imageRendering });
     this.stage.classList.toggle("zoomed", this.zoomed);
+    this.onLayOut();
   }
 }

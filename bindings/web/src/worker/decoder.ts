@@ -3,9 +3,12 @@
 import type {
   AudioTrack,
   Chapter,
+  Click,
   Description,
   Format,
+  InputOverlay,
   Loss,
+  Mark,
   Place,
   Position,
   Region,
@@ -38,9 +41,10 @@ export interface DecodedPicture {
 
 interface ResultKinds {
   error: { message: string };
-  file: { indexed: boolean };
+  file: { indexed: boolean; hasInput: boolean };
   tag: { name: string; value: string };
   chapter: Chapter;
+  mark: Mark;
   track: Omit<AudioTrack, "parameters">;
   parameter: { name: string; value: string };
   extent: Pick<Timeline, "duration" | "frames" | "complete" | "levels">;
@@ -52,6 +56,8 @@ interface ResultKinds {
   picture: Format & { wallClock?: number; rgba: () => Uint8Array };
   region: Region;
   lost: object;
+  input: { keys: string };
+  click: Click;
   packet: SoundPacket;
   placed: PlacedSound;
   soundRead: { until: number };
@@ -64,6 +70,7 @@ interface Exports {
   _initialize(): void;
   open(size: number): void;
   timeline(): void;
+  newMarks(): void;
   listMore(): void;
   revision(): number;
   atTime(time: number): void;
@@ -72,6 +79,7 @@ interface Exports {
   decodeTowards(picture: number): void;
   forgetLastPicture(): void;
   prepareMemory(): void;
+  readInputTowards(time: number): void;
   seekSound(track: number, from: number): void;
   readSound(until: number): void;
   placeSound(number: number, samples: number, sampleRate: number): void;
@@ -107,8 +115,9 @@ export class Decoder {
       if (result.kind === "parameter") audioTracks.at(-1)?.parameters.set(result.name, result.value);
     }
     const tags = all(results, "tag").map(({ name, value }): [string, string] => [name, value]);
-    this.description = { tags, chapters: all(results, "chapter"), audioTracks };
-    this.indexed = only(results, "file").indexed;
+    const { indexed, hasInput } = only(results, "file");
+    this.description = { tags, chapters: all(results, "chapter"), audioTracks, hasInput };
+    this.indexed = indexed;
   }
 
   /** Rises whenever the timeline may have changed. */
@@ -120,6 +129,12 @@ export class Decoder {
     const results = this.call(() => this.exports.timeline());
     const [idle, unread, losses] = [all(results, "idle"), all(results, "unread"), all(results, "loss")];
     return { ...only(results, "extent"), idle, unread, losses };
+  }
+
+  /** Returns the marks that have been found since the last call. */
+  newMarks(): Mark[] {
+    const results = this.call(() => this.exports.newMarks());
+    return all(results, "mark").map(({ frame, time, text }) => ({ frame, time, text }));
   }
 
   /** Reads a little more of the file for the timeline. Returns false once all has been read. */
@@ -159,6 +174,13 @@ export class Decoder {
   /** Makes the first seek quicker. A failure does not matter. */
   prepareMemory(): void {
     this.exports.prepareMemory();
+  }
+
+  /** Does a part of the work for this time, and must be called again for as long as it returns "pending". */
+  readInputTowards(time: number): InputOverlay | "pending" {
+    const results = this.call(() => this.exports.readInputTowards(time));
+    const [input] = all(results, "input");
+    return input ? { keys: input.keys, clicks: all(results, "click") } : "pending";
   }
 
   seekSound(track: number, from: number): void {

@@ -15,6 +15,7 @@ class Session {
   private readonly decoder: Decoder;
   private pictures: PictureStream | undefined;
   private sound: SoundStream | undefined;
+  private inputTime: number | undefined; // for which the player awaits the clicks and keys
   private listsMore: boolean;
   private sentRevision = -1;
   private sentComplete = false;
@@ -42,6 +43,9 @@ class Session {
       case "pace":
         this.pictures?.setPace(request);
         break;
+      case "findInput":
+        this.inputTime = request.time;
+        break;
       case "startSound":
         this.sound?.close();
         this.sound = new SoundStream(decoder, send, request.stream, request.track, request.from);
@@ -55,14 +59,24 @@ class Session {
   /** Does a little work, and returns false if there was none to do. */
   step(): boolean {
     if (!this.pictures) return false;
-    const decoded = this.pictures.step();
-    const listed = !decoded && this.listsMore;
+    const readInput = this.stepInput();
+    const busy = this.pictures.step() || readInput;
+    const listed = !busy && this.listsMore;
     if (listed) this.listsMore = this.decoder.listMore();
     if (performance.now() >= this.timelineDue || (listed && !this.listsMore)) this.sendTimeline();
-    if (decoded || listed) return true;
+    if (busy || listed) return true;
     if (!this.memoryPrepared) this.decoder.prepareMemory();
     this.memoryPrepared = true;
     return false;
+  }
+
+  private stepInput(): boolean {
+    if (this.inputTime === undefined) return false;
+    const overlay = this.decoder.readInputTowards(this.inputTime);
+    if (overlay === "pending") return true;
+    this.inputTime = undefined;
+    this.send({ kind: "input", overlay });
+    return true;
   }
 
   private sendTimeline(): void {
@@ -72,6 +86,8 @@ class Session {
     this.sentRevision = this.decoder.revision;
     this.sentComplete = timeline.complete;
     this.timelineDue = start + Math.max(TIMELINE_PERIOD_MS, 50 * (performance.now() - start));
+    const marks = this.decoder.newMarks();
+    if (marks.length > 0) postMessage({ kind: "moreMarks", marks } satisfies Reply);
     postMessage({ kind: "timeline", timeline } satisfies Reply);
   }
 
