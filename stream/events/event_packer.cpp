@@ -23,7 +23,7 @@ void EventPacker::add(Event event) {
   if (event.type == EventType::kKeyDown && isHeld) event.type = EventType::kKeyRepeat;
   if (!updateHeld(held_, event)) return;
   reached_ = event.time;
-  if (!open_) open_ = {{event.time, event.time + kPacketLength}};
+  if (!open_) open_ = EventPacket{{event.time, event.time + kPacketLength}};
   open_->events.push_back(std::move(event));
 }
 

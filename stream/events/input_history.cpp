@@ -29,8 +29,10 @@ std::string_view modifierName(std::string_view key) {
                                                                                             {"Super_", "Super"},
                                                                                             {"Shift_", "Shift"},
                                                                                             {"ISO_Level3_", "AltGr"}});
-  const auto* found = std::ranges::find_if(kModifiers, [&](const auto& entry) { return key.starts_with(entry.first); });
-  return found == kModifiers.end() ? "" : found->second;
+  for (const auto& [prefix, name] : kModifiers) {
+    if (key.starts_with(prefix)) return name;
+  }
+  return "";
 }
 
 // Follows the events of one track up to a moment, and collects what shows then.
