@@ -106,7 +106,9 @@ test("an exported page lists marks as text, and jumps to their frames by menu an
     await settled(page);
     await assertShows(page, 45, desk);
     assert.ok(await page.evaluate(() => player().paused));
-    await menu.focus();
+    await page.evaluate(() => player().focus());
+    await press(page, "b", "Escape");
+    assert.ok(await menu.evaluate((element) => element.matches(":focus")));
     await press(page, "ArrowDown");
     await press(page, "ArrowDown");
     await assertShows(page, 83, desk);
@@ -192,7 +194,7 @@ test("a ring stays on its pixel through zoom, pan and rotation", async () => {
   });
   // FFmpeg's angle is counterclockwise, so the picture's top left corner shows at the bottom left.
   shell(`ffmpeg -i desk.mkv -t 2 -c:v png -pix_fmt rgb24 upright.mov
-         ffmpeg -display_rotation 90 -i upright.mov -c copy turned.mov`);
+         ffmpeg -i upright.mov -c copy -metadata:s:v rotate=90 turned.mov`);
   addEvents("turned.mov", "turned.rdv");
   await withPlayer({ src: "turned.rdv", "show-input": "", start: "1" }, (page) =>
     assertRingAt(page, 30.5 / 200, 1 - 40.5 / 320),

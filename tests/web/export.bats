@@ -112,3 +112,79 @@ recording_in() { # PAGE
   rdvdec --verify --json failure.rdv >summary
   assert_prints 30 jq .frames summary
 }
+
+# Makes keys.rdv, which has a click and a key in every second of its ten.
+make_keys() {
+  local second events=()
+  for second in {0..9}; do
+    events+=("${second}100 button_down 1 5 5" "${second}150 button_up 1 5 5")
+    events+=("${second}200 key_down 30 a hunter2" "${second}250 key_up 30 a")
+  done
+  ff -f lavfi -i testsrc=s=64x48:r=10:d=10 -pix_fmt bgr0 -c:v ffv1 keys.mkv
+  rdvenc keys.mkv --keyint 1 -o - | add_events "${events[@]}" >keys.rdv
+  grep -qa hunter2 keys.rdv
+}
+
+assert_pointer_but_no_keys() { # PAGE
+  recording_in "$1" >inside.rdv
+  grep -qa rdv_pointer inside.rdv
+  run -1 grep -ca -e hunter2 -e rdv_keys inside.rdv
+  assert_prints 644 stat -c %a "$1"
+}
+
+assert_private_with_keys() { # PAGE
+  recording_in "$1" >inside.rdv
+  grep -qa hunter2 inside.rdv
+  assert_prints 600 stat -c %a "$1"
+}
+
+# Exports keys.rdv with these flags in each way that leads to a page, and checks every page.
+check_all_exports() { # CHECK FLAG...
+  local page flags=("${@:2}")
+  umask 022
+  make_keys
+  head -c $(($(file_size keys.rdv) / 2)) keys.rdv >short.rdv
+  cp keys.rdv damaged.rdv
+  flip_middle_bit damaged.rdv
+  rdvdec keys.rdv -o file.html "${flags[@]}"
+  piped keys.rdv rdvdec - -o pipe.html "${flags[@]}"
+  rdvdec keys.rdv --from 2.5 --to 4 -o cut.html "${flags[@]}"
+  piped keys.rdv rdvdec - --from 2.5 -o piped-cut.html "${flags[@]}"
+  fails 3 "short.rdv" rdvdec short.rdv -o short.html "${flags[@]}"
+  fails 3 "standard input" piped short.rdv rdvdec - -o piped-short.html "${flags[@]}"
+  fails 3 "--salvage" rdvdec damaged.rdv -o refused.html "${flags[@]}"
+  assert [ ! -e refused.html ]
+  run -3 rdvdec damaged.rdv --salvage -o damaged.html "${flags[@]}"
+  assert_output --partial "lost frames"
+  run -3 piped damaged.rdv rdvdec - --salvage -o piped-damaged.html "${flags[@]}"
+  for page in file pipe cut piped-cut short piped-short damaged piped-damaged; do "$1" "$page.html"; done
+}
+
+@test "a page holds the pointer but no keys by default" {
+  check_all_exports assert_pointer_but_no_keys
+  recording_in file.html >inside.rdv
+  assert_same_output rdvdec --framemd5 inside.rdv --and rdvdec --framemd5 keys.rdv
+}
+
+@test "a page holds the keys if that is asked for, and is then private" {
+  check_all_exports assert_private_with_keys --with-keys
+}
+
+@test "the keys of a recording that follows in the same file stay out of its pages" {
+  local page
+  make_keys
+  rdvenc keys.mkv -o plain.rdv
+  cat plain.rdv keys.rdv >both.rdv
+  head -c -20 plain.rdv | cat - keys.rdv >after-short.rdv
+  tail -c +100 keys.rdv | cat plain.rdv - >headless.rdv
+  for page in both after-short headless; do
+    run rdvdec "$page.rdv" -o "$page.html"
+    run -3 rdvdec "$page.rdv" --salvage -o "salvaged-$page.html"
+  done
+  for page in *.html; do
+    recording_in "$page" >inside.rdv
+    assert [ -s inside.rdv ]
+    run grep -ca hunter2 inside.rdv
+    assert_equal "$page: $output" "$page: 0"
+  done
+}

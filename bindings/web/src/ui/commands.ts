@@ -60,6 +60,7 @@ export const COMMANDS: Command[] = [
   { keys: [">"], button: "change-forward", run: (t) => t.stepChange(1) },
   { keys: ["PageUp"], run: (t) => stepMark(t, -1) },
   { keys: ["PageDown"], run: (t) => stepMark(t, 1) },
+  { keys: ["b"], run: (_, c) => c.markMenu.open() || "No mark is known" },
   { keys: ["n"], run: (t) => t.jumpIdle() || "No idle stretch is known ahead" },
   {
     keys: ["z"],
@@ -130,6 +131,7 @@ export const KEY_HELP: [keys: string, meaning: string][] = [
   [",  .", "A frame back, forward"],
   ["<  >", "A change back, forward"],
   ["PgUp  PgDn", "Previous, next mark"],
+  ["b", "List the marks"],
   ["n", "Jump over the next idle stretch"],
   ["z", "Skip all idle stretches"],
   ["[  ]  Backspace", "Slower, faster, normal speed"],

@@ -21,9 +21,9 @@ export class Controls {
   readonly screen: Screen;
   readonly viewport: Viewport;
   readonly timelineBar: TimelineBar;
+  readonly markMenu: MarkMenu;
   private readonly dom: Dom;
   private readonly inputLayer: InputLayer;
-  private readonly markMenu: MarkMenu;
   private transport: Transport | undefined;
   private name = "";
   private untouched = true; // The large play button shows until the first command.

@@ -17,6 +17,18 @@ export class MarkMenu {
     });
   }
 
+  /** Returns false if there are no marks. */
+  open(): boolean {
+    if (this.menu.hidden) return false;
+    this.menu.focus();
+    try {
+      this.menu.showPicker();
+    } catch {
+      // Some browsers and frames do not allow this. The menu has the focus, so the arrow keys still work it.
+    }
+    return true;
+  }
+
   update(transport: Transport | undefined): void {
     const { menu } = this;
     if (this.listed !== transport?.marks) this.fill(transport?.marks);
