@@ -140,6 +140,16 @@ test("the marks and the input of an unfinished file are found in its frames", ()
   });
 });
 
+test("a page that was made without the keys of an unfinished file says that a part may be missing", () => {
+  shell("head -c -20 events.rdv >short.rdv; rdvdec short.rdv -o short.html || (($? == 3))");
+  return withPage(browser, async (page) => {
+    await page.goto(`file://${FOLDER}/short.html`);
+    await settled(page);
+    assert.match(await page.locator("#notices").innerText(), /made from a damaged or unfinished file/);
+    assert.deepEqual(await page.evaluate(() => player().marks), MARKS);
+  });
+});
+
 test("a large file on a server is not read whole for its marks or its input", () => {
   shell("head -c $((256 * 256 * 4 * 160)) /dev/urandom >noise.raw");
   addEvents("noise.raw --raw 256x256:bgr0@2 -c rle --keyint 1", "noise.rdv");

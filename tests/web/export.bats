@@ -129,7 +129,6 @@ assert_pointer_but_no_keys() { # PAGE
   recording_in "$1" >inside.rdv
   grep -qa rdv_pointer inside.rdv
   run -1 grep -ca -e hunter2 -e rdv_keys inside.rdv
-  assert_prints 644 stat -c %a "$1"
 }
 
 assert_private_with_keys() { # PAGE
@@ -162,6 +161,7 @@ check_all_exports() { # CHECK FLAG...
 
 @test "a page holds the pointer but no keys by default" {
   check_all_exports assert_pointer_but_no_keys
+  assert_prints 644 stat -c %a file.html
   recording_in file.html >inside.rdv
   assert_same_output rdvdec --framemd5 inside.rdv --and rdvdec --framemd5 keys.rdv
 }

@@ -67,6 +67,7 @@ RDV_EXPORT("open") void open(double size) {
     const Metadata& metadata = recording->lister.metadata();
     Result("file")
         .flag("indexed", recording->lister.hasIndex())
+        .flag("sourceWasDamaged", recording->lister.sourceWasDamaged())
         .flag("hasInput", std::ranges::any_of(metadata.tracks, isInputTrack));
     describeMetadata(metadata, recording->lister.table().origin());
   });

@@ -16,6 +16,7 @@ class FrameLister {
 
   [[nodiscard]] const Metadata& metadata() const { return reader_.metadata(); }
   [[nodiscard]] bool hasIndex() const { return index_.has_value(); }
+  [[nodiscard]] bool sourceWasDamaged() const { return index_ && index_->origin.damaged; }
   [[nodiscard]] FrameTable& table() { return table_; }
 
   // These answer as those of FrameTable do, and return nothing only if no frame is whole.

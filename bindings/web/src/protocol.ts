@@ -54,6 +54,8 @@ export interface Description {
   audioTracks: AudioTrack[];
   /** Whether the pointer or the keys were recorded. */
   hasInput: boolean;
+  /** Whether the file was made from a damaged or unfinished one. */
+  sourceWasDamaged: boolean;
 }
 
 export interface Loss {

@@ -41,7 +41,7 @@ export function chapterIndexAt(chapters: Chapter[], time: number): number {
 }
 
 /** Lists what the viewer does not get to see or hear as it was recorded. */
-export function notices({ timeline, sound }: Transport, format: Format | undefined): string[] {
+export function notices({ description, timeline, sound }: Transport, format: Format | undefined): string[] {
   const losses = timeline?.losses ?? [];
   const lines = losses
     .slice(0, MAX_LISTED_LOSSES)
@@ -51,6 +51,9 @@ export function notices({ timeline, sound }: Transport, format: Format | undefin
         : `The file is damaged at ${timeText(start, true)}, and has ${text}.`,
     );
   if (losses.length > lines.length) lines.push(`It is damaged in ${losses.length - lines.length} more places.`);
+  if (description?.sourceWasDamaged) {
+    lines.push("The recording was made from a damaged or unfinished file, and may lack a part of that.");
+  }
   if (sound.problem) lines.push(sound.problem);
   if (format && !(PLAIN_PRIMARIES.includes(format.primaries) && PLAIN_TRANSFERS.includes(format.transfer))) {
     lines.push("The colours are not those of sRGB, and are shown as they are stored. rdvplay converts them.");

@@ -41,7 +41,7 @@ export interface DecodedPicture {
 
 interface ResultKinds {
   error: { message: string };
-  file: { indexed: boolean; hasInput: boolean };
+  file: { indexed: boolean; hasInput: boolean; sourceWasDamaged: boolean };
   tag: { name: string; value: string };
   chapter: Chapter;
   mark: Mark;
@@ -115,8 +115,8 @@ export class Decoder {
       if (result.kind === "parameter") audioTracks.at(-1)?.parameters.set(result.name, result.value);
     }
     const tags = all(results, "tag").map(({ name, value }): [string, string] => [name, value]);
-    const { indexed, hasInput } = only(results, "file");
-    this.description = { tags, chapters: all(results, "chapter"), audioTracks, hasInput };
+    const { indexed, hasInput, sourceWasDamaged } = only(results, "file");
+    this.description = { tags, chapters: all(results, "chapter"), audioTracks, hasInput, sourceWasDamaged };
     this.indexed = indexed;
   }
 
