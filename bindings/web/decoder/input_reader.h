@@ -1,4 +1,4 @@
-// Reads the packets of the input tracks around a time, and asks the core's InputHistory which clicks and keys show then.
+// Reads the packets of the input tracks around a time, and asks InputHistory which clicks and keys show then.
 // It has a reader of its own, so a player that does not show them does no work for them.
 #pragma once
 

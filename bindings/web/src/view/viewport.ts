@@ -92,7 +92,7 @@ export class Viewport {
     };
   }
 
-  /** Returns where the middle of a stored pixel shows, in CSS pixels from the stage's corner, if there is that pixel. */
+  /** Returns where a stored pixel's middle shows, in CSS pixels from the stage's corner, if the picture has it. */
   placeOf({ x, y }: Point): Point | undefined {
     const { format, rect } = this;
     if (!format || x < 0 || x >= format.width || y < 0 || y >= format.height) return undefined;
