@@ -21,6 +21,8 @@ namespace {
 
 constexpr size_t kBufferBytes = size_t{256} << 10;
 constexpr size_t kAttachmentPieceBytes = size_t{16} << 20;
+// In microseconds. This is twice the error with which a recorder compares the wall clock with its own.
+constexpr int64_t kMinWallClockJump = 10'000;
 
 [[noreturn]] void refuse(std::string_view cause) {
   throw Error(ErrorKind::kFailed, "cannot store this in an .rdv file: " + std::string(cause));
@@ -61,7 +63,7 @@ class Writer::State {
     needsKey_ = true;
   }
 
-  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras) {
+  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras, std::optional<int64_t> wallClock) {
     expectOpen();
     refuseUnless(pictureBytes_ != 0, "a frame comes before its description");
     refuseUnless(packet.kind == FrameKind::kKey || !needsKey_, "a key frame is needed here");
@@ -69,6 +71,7 @@ class Writer::State {
     refuseUnless(packet.kind != FrameKind::kRepeat || (packet.data.empty() && packet.digest == digest_),
                  "a repeat differs from the frame before");
     emitUnknown(extras.unknownChunks);
+    if (wallClock && !partStarts_) followWallClock(*wallClock, time.pts, packet.kind);
     // Each key frame states its side data again, since a reader forgets that after damage.
     const bool restates = packet.kind == FrameKind::kKey && extras.sideData;
     if (restates || !extras.hasSameSideData(extras_)) emitSideData(extras, false);
@@ -186,6 +189,18 @@ class Writer::State {
     }
   }
 
+  void followWallClock(int64_t wallClock, int64_t pts, FrameKind kind) {
+    const std::optional<int64_t> expected = lastSync_.wallClockAt(pts, nextSync_.video.timeBase);
+    const int64_t jump = container::wrappingSub(wallClock, expected.value_or(0));
+    if (expected && jump > -kMinWallClockJump && jump < kMinWallClockJump) return;
+    if (kind == FrameKind::kKey) return startPart(wallClock);
+    if (!expected) return;
+    emitRepeats();
+    fields_.signedVarint(wallClock);
+    emit(ChunkType::kWallClock);
+    lastSync_.wallClock = container::wrappingAdd(*lastSync_.wallClock, jump);
+  }
+
   void emitSideData(const FrameExtras& extras, bool restated) {
     emitRepeats();
     refuseIfRejected([&] {
@@ -300,8 +315,9 @@ Writer::Writer(ByteSink& sink, const Metadata& metadata) : state_(std::make_uniq
 Writer::~Writer() = default;
 
 void Writer::describe(CodecId codec, const VideoDescription& video) { state_->describe(codec, video); }
-void Writer::writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras) {
-  state_->writeFrame(packet, time, extras);
+void Writer::writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras,
+                        std::optional<int64_t> wallClock) {
+  state_->writeFrame(packet, time, extras, wallClock);
 }
 void Writer::writeTrackPacket(const TrackPacket& packet) { state_->writeTrackPacket(packet); }
 void Writer::startPart(std::optional<int64_t> wallClock) { state_->startPart(wallClock); }

@@ -28,12 +28,15 @@ class Writer {
   // Call this before the first frame, and whenever either value changes. The frame after a change must be a key frame.
   void describe(CodecId codec, const VideoDescription& video);
 
-  // Any timestamps are allowed: they may be negative, be equal or go backwards.
-  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras = {});
+  // Any timestamps are allowed: they may be negative, be equal or go backwards. `wallClock` is stored only where it
+  // does not follow from the frames before, as after a pause, a cut, a suspension of the machine or a setting of its
+  // clock.
+  void writeFrame(const Packet& packet, FrameTime time, const FrameExtras& extras = {},
+                  std::optional<int64_t> wallClock = std::nullopt);
   void writeTrackPacket(const TrackPacket& packet);
 
   // Starts a new part with the next frame, which must be a key frame and was captured at `wallClock`. Call it for each
-  // recording in a join, where the wall clock jumps, or if the time is known only with the first frame.
+  // recording in a join, or if the time is known only with the first frame.
   void startPart(std::optional<int64_t> wallClock);
 
   // Hands everything written so far to the sink, including pending repeats, so that a reader can see it.

@@ -97,7 +97,7 @@ void Viewer::send(const LiveFrame& frame) {
     writer_->startPart(frame.wallClock);  // Frames may have been left out, or the wall clock may have jumped.
     writer_->describe(frame.codec, *frame.video);
   }
-  writer_->writeFrame(frame.packet, frame.time, frame.extras);
+  writer_->writeFrame(frame.packet, frame.time, frame.extras, frame.wallClock);
   writer_->flush();
 }
 

@@ -1,7 +1,7 @@
 // The encoder divides its items into runs, and gives each run to the codec in one call. A frame becomes a key frame if
-// the caller asks for one, if the description changes, if the wall clock jumps, or if the interval in the options has
-// passed. Without such an interval, a frame is "overdue" ten minutes after the last key frame, and becomes one only if
-// its pixels have changed. A screen that stands still therefore costs only repeats.
+// the caller asks for one, if the description changes, or if the interval in the options has passed. Without such an
+// interval, a frame is "overdue" ten minutes after the last key frame, and becomes one only if its pixels have changed.
+// A screen that stands still therefore costs only repeats.
 //
 // A serial codec's own key frames do not restart those ten minutes. The forced ones can then be found without running
 // that codec, so the frames between them can be encoded side by side and still give the same packets.
@@ -79,7 +79,6 @@ std::span<StreamItem> StreamEncoder::encodeRun(std::span<StreamItem> items, cons
     // frames before, and the frame is then no longer overdue.
     if (std::exchange(anyFrame, true) && (changed || isOverdue(item))) break;
     overdue = isOverdue(item);
-    if (jumps_.jumpsAt(frame)) item.key = true;
     if (changed) {
       video_ = frame.video;
       prepare(video_->format);

@@ -9,7 +9,6 @@
 #include "codec/registry.h"
 #include "core/runtime/runtime.h"
 #include "stream/packet_batch.h"
-#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 
@@ -82,7 +81,6 @@ class StreamEncoder {
   Nanoseconds intervalStart_ = 0;     // the key frame from which the default interval counts, known only after a run
   uint64_t lastDigest_ = 0;           // the digest that a repeat takes over
   std::vector<InputFrame> frames_;
-  WallClockJumps jumps_;
   PacketBatch batch_;
 };
 

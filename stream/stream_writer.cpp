@@ -12,8 +12,7 @@ void StreamWriter::write(const PacketBatch& batch) {
       writer_.writeTrackPacket(*entry.track);
     } else {
       const Frame& frame = entry.frame;
-      if (frame.kind == FrameKind::kKey && jumps_.jumpsAt(frame)) writer_.startPart(frame.wallClock);
-      writer_.writeFrame(batch.packetOf(entry), entry.frame.time, entry.frame.extras);
+      writer_.writeFrame(batch.packetOf(entry), frame.time, frame.extras, frame.wallClock);
     }
   }
 }

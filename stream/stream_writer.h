@@ -4,7 +4,6 @@
 
 #include "container/writer.h"
 #include "stream/packet_batch.h"
-#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 
@@ -30,7 +29,6 @@ class StreamWriter {
  private:
   Writer writer_;
   std::shared_ptr<const VideoDescription> video_;  // the description of the last frame
-  WallClockJumps jumps_;
 };
 
 }  // namespace rdv

@@ -29,11 +29,12 @@ enum class ChunkType : uint8_t {
   kFrameSideData = 0xb2,
   kOmissions = 0xb3,
   kMarkList = 0xb4,
+  kWallClock = 0xb5,
 };
 
 constexpr bool isOptional(ChunkType type) { return static_cast<uint8_t>(type) >= 0x80; }
 constexpr bool isKnown(ChunkType type) {
-  return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kMarkList);
+  return type <= ChunkType::kAttachment || (type >= ChunkType::kVideoProperties && type <= ChunkType::kWallClock);
 }
 // Returns whether chunks of this type hold frames, and thus have a checksum that depends on the link.
 constexpr bool isVideo(ChunkType type) { return type >= ChunkType::kKey && type <= ChunkType::kRepeats; }

@@ -77,7 +77,8 @@ std::vector<Mark> parseMarkList(Bytes body, uint64_t offset) {
   if (in.varint() != offset) return {};
   std::vector<Mark> marks(in.count(kMaxMarks));
   for (Mark& mark : marks) {
-    mark = {in.upTo(kMaxCount), toNanoseconds(in.signedVarint(), kNanosecondTimeBase), in.text()};
+    mark = {in.upTo(kMaxCount), toNanoseconds(in.signedVarint(), kNanosecondTimeBase),
+            in.text().substr(0, kMaxMarkBytes)};
   }
   require(in.fixed(kTrailingLengthBytes) == body.size(), "the list of marks gives a wrong length");
   in.expectEnd();

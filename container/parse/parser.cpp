@@ -59,6 +59,9 @@ void Parser::accept(const Chunk& chunk) {
     case ChunkType::kOmissions:
       leftOut_ = parseOmissions(chunk.body);
       break;
+    case ChunkType::kWallClock:
+      acceptWallClock(chunk);
+      break;
     case ChunkType::kMarkList:
       break;  // The frames themselves have told their marks.
     default:
@@ -98,6 +101,8 @@ void Parser::acceptSync(const Chunk& chunk) {
   syncOffset_ = chunk.offset;
   syncChecksum_ = chunk.checksum;
   duplicateBases_.reset();
+  nextWallClock_.reset();
+  wallClockJump_ = 0;
   expected_ = Expected::kKey;
 }
 
@@ -175,6 +180,20 @@ void Parser::acceptAttachment(const Chunk& chunk) {
   file.insert(file.end(), piece.data.begin(), piece.data.end());
 }
 
+void Parser::acceptWallClock(const Chunk& chunk) {
+  FieldReader in(chunk.body);
+  const int64_t wallClock = in.signedVarint();
+  in.expectEnd();
+  nextWallClock_ = wallClock;
+}
+
+std::optional<int64_t> Parser::takeWallClock(int64_t pts) {
+  const std::optional<int64_t> sinceKey = sync_->wallClockAt(pts, sync_->video.timeBase);
+  if (!sinceKey) return std::nullopt;
+  if (nextWallClock_) wallClockJump_ = wrappingSub(*std::exchange(nextWallClock_, std::nullopt), *sinceKey);
+  return wrappingAdd(*sinceKey, wallClockJump_);
+}
+
 void Parser::acceptFrameSideData(const Chunk& chunk) { setSideData(parseFrameSideData(chunk.body).sideData); }
 
 void Parser::restateSideData(const Chunk& chunk) {
@@ -213,7 +232,7 @@ std::optional<Record> Parser::take() {
   return StoredFrame{.number = nextFrame_++,
                      .time = time,
                      .packet = packetAt(taken_++),
-                     .wallClock = sync_->wallClockAt(time.pts, sync_->video.timeBase),
+                     .wallClock = takeWallClock(time.pts),
                      .keyOffset = syncOffset_,
                      .extras = {extras_.sideData, std::exchange(extras_.unknownChunks, {})}};
 }

@@ -71,6 +71,8 @@ class Parser {
   void acceptClosing(const Chunk& chunk);
   void acceptAttachment(const Chunk& chunk);
   void acceptFrameSideData(const Chunk& chunk);
+  void acceptWallClock(const Chunk& chunk);
+  std::optional<int64_t> takeWallClock(int64_t pts);
   void acceptUnknown(const Chunk& chunk);
   void setSideData(SideData sideData);
   void checkFrameNumber(int64_t frame) const;
@@ -110,7 +112,9 @@ class Parser {
   uint64_t repeatDigest_ = 0;
   Packet lastPacket_;
   std::optional<TrackPacket> trackPacket_;
-  FrameExtras extras_;  // of the next frame
+  FrameExtras extras_;                    // of the next frame
+  std::optional<int64_t> nextWallClock_;  // of the next frame, if a chunk has stated it
+  int64_t wallClockJump_ = 0;             // since the key frame
   std::vector<std::string> leftOut_;
 };
 

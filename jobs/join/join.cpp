@@ -13,7 +13,6 @@
 #include "media/tracks/track_joiner.h"
 #include "pipeline/read/input.h"
 #include "platform/files/file_io.h"
-#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 namespace {
@@ -116,11 +115,9 @@ class Joiner {
     frame_.time = {shiftTicks(rescaleNearest(stored.time.pts, own, timeBase),
                               rescaleNearest(part().shift, kNanosecondTimeBase, timeBase)),
                    rescaleNearest(stored.time.duration, own, timeBase)};
-    frame_.wallClock = stored.wallClock;
-    const bool jumps = stored.packet.kind == FrameKind::kKey && jumps_.jumpsAt(frame_);
-    if (startsPart || jumps) writer_.startPart(stored.wallClock);
+    if (startsPart) writer_.startPart(stored.wallClock);
     completeExtras(stored.extras);
-    writer_.writeFrame(stored.packet, frame_.time, stored.extras);
+    writer_.writeFrame(stored.packet, frame_.time, stored.extras, stored.wallClock);
     counter_.add(frame_);
     report_.bytes = writer_.bytes();
     context_.progress(report_, Step::kCopying, report_.frames);
@@ -186,7 +183,6 @@ class Joiner {
   OutputFile output_;
   FileSink sink_;
   Writer writer_;
-  WallClockJumps jumps_;
   std::vector<std::unique_ptr<TrackJoiner>> joiners_;
   std::map<uint32_t, std::unique_ptr<TrackCutter>> converters_;  // for the tracks of this part that become PCM
   // These cues of later parts have been merged into an earlier cue, and are skipped when their part is copied.

@@ -11,7 +11,6 @@
 #include "platform/files/file_io.h"
 #include "platform/files/temporary_file.h"
 #include "platform/text.h"
-#include "stream/wall_clock_jumps.h"
 
 namespace rdv {
 namespace {
@@ -105,11 +104,8 @@ class Copier {
 
   void write(const StoredFrame& stored) {
     frame_.time = stored.time;
-    frame_.wallClock = stored.wallClock;
-    if (stored.packet.kind == FrameKind::kKey && (jumps_.jumpsAt(frame_) || writer_.frames() == 0)) {
-      writer_.startPart(stored.wallClock);
-    }
-    writer_.writeFrame(stored.packet, stored.time, stored.extras);
+    if (writer_.frames() == 0) writer_.startPart(stored.wallClock);
+    writer_.writeFrame(stored.packet, stored.time, stored.extras, stored.wallClock);
     counter_.add(frame_);
     report_.bytes = writer_.bytes();
     context_.progress(report_, Step::kCopying, report_.frames);
@@ -121,7 +117,6 @@ class Copier {
   FileSink sink_;
   Writer writer_;
   ReportCounter counter_{report_};
-  WallClockJumps jumps_;
   Frame frame_;  // the last frame that was written
 };
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Recordings of which only the end is kept, or nothing: --last and --only-on-failure.
+# shellcheck disable=SC2154 # start_recording sets $recorder.
 
 load ../shell/workspace
 load recorder

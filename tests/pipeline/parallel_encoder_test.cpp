@@ -87,7 +87,7 @@ TEST_F(EncodingRuns, TracksFormatsAndClockJumpsGiveTheSameFile) {
   addClip(randomClip({70, 130, layoutNamed("yuv420p10le")}, 25, 2));
   addClip(randomClip({80, 70, layoutNamed("pal8")}, 12, 3));
   expectFileOfOneEncoder();
-  EXPECT_THAT(keys_, testing::IsSupersetOf({0, 10, 14, 24, 28, 53}));
+  EXPECT_THAT(keys_, testing::IsSupersetOf({0, 10, 20, 28, 53}));
   EXPECT_THAT(passedFrames_, testing::IsEmpty());
 
   options_.keyInterval = 3 * kMinuteLength;
