@@ -68,21 +68,26 @@ void CommandLine::flag(const std::string& names, const std::string& help, std::f
   state_->addToManual(names, "", help);
 }
 
-void CommandLine::option(const std::string& names, const std::string& valueName, const std::string& help, Setter set) {
-  const std::string name = names.substr(names.rfind(',') + 1);
-  state_->app.add_option_function<std::string>(names, [name, set = std::move(set)](const std::string& value) {
+CommandLine::Setter CommandLine::namingErrors(std::string name, Setter set) {
+  return [name = std::move(name), set = std::move(set)](const std::string& value) {
     try {
       set(value);
     } catch (const Error& error) {
       throw Error(ErrorKind::kUsage, name + ": " + error.cause());
     }
-  });
+  };
+}
+
+void CommandLine::option(const std::string& names, const std::string& valueName, const std::string& help, Setter set) {
+  state_->app.add_option_function<std::string>(names, namingErrors(names.substr(names.rfind(',') + 1), std::move(set)));
   state_->addToManual(names, valueName, help);
 }
 
 void CommandLine::repeatable(const std::string& name, const std::string& valueName, const std::string& help,
                              const Setter& set) {
-  state_->app.add_option_function<std::string>(name, set)->expected(0, 1)->trigger_on_parse();
+  state_->app.add_option_function<std::string>(name, namingErrors(name, set))
+      ->expected(valueName.starts_with('[') ? 0 : 1, 1)
+      ->trigger_on_parse();
   state_->addToManual(name, valueName, help);
 }
 

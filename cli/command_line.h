@@ -27,7 +27,8 @@ class CommandLine {
   void flag(const std::string& names, const std::string& help, bool& value);
   void flag(const std::string& names, const std::string& help, std::function<void()> given);
   void option(const std::string& names, const std::string& valueName, const std::string& help, Setter set);
-  // Adds an option that may be given several times. `set` runs for each, with an empty value if none follows.
+  // Adds an option that may be given several times. `set` runs for each. If `valueName` is in brackets, the value may
+  // be left out, and is then empty.
   void repeatable(const std::string& name, const std::string& valueName, const std::string& help, const Setter& set);
   // These two tell the shell how to complete the value of the option added last. Spaces separate the `choices`.
   void completeWith(std::string choices);
@@ -44,6 +45,9 @@ class CommandLine {
   [[nodiscard]] std::string help() const;
 
  private:
+  // Returns the setter with the flag's name before each of its errors.
+  static Setter namingErrors(std::string name, Setter set);
+
   struct State;
   std::unique_ptr<State> state_;
 };

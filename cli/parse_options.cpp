@@ -33,6 +33,21 @@ std::vector<FrameRange> parseFrames(std::string_view text) {
   return mergeRanges(std::move(ranges));
 }
 
+TimeSpan parseRange(std::string_view text) {
+  const std::vector<std::string_view> ends = splitAt(text, '-');
+  if (ends.size() != 2 || text.size() == 1) throw badValue(text, "a range such as 5-8, 1:30-1:45.5, -5 or 2m-");
+  const TimeSpan range{ends[0].empty() ? 0 : parseTime(ends[0]),
+                       ends[1].empty() ? TimeSpan::kLatest : parseTime(ends[1])};
+  if (range.end <= range.begin) throw badValue(text, "a range whose end comes after its start");
+  return range;
+}
+
+std::vector<TimeSpan> parseRanges(std::string_view text) {
+  std::vector<TimeSpan> ranges;
+  for (const std::string_view part : splitAt(text, ',')) ranges.push_back(parseRange(part));
+  return ranges;
+}
+
 int64_t parseFrame(std::string_view text) {
   const std::optional<int64_t> frame = parseWholeNumber(text);
   if (!frame) throw badValue(text, "a frame's number, such as 0 or 120");

@@ -16,6 +16,9 @@ namespace rdv {
 std::vector<Nanoseconds> parseTimes(std::string_view text);
 // Reads frames and ranges such as "3,17,40:50". The ranges are returned sorted and merged.
 std::vector<FrameRange> parseFrames(std::string_view text);
+// Reads "A-B", where either time may be left out. A missing end becomes TimeSpan::kLatest.
+TimeSpan parseRange(std::string_view text);
+std::vector<TimeSpan> parseRanges(std::string_view text);
 int64_t parseFrame(std::string_view text);
 // Reads "WxH" or "WxH+X+Y".
 Region parseRegion(std::string_view text);

@@ -115,31 +115,6 @@ void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
               [&](const std::string& value) { flags.parallelJobs = parseThreads(value); });
 }
 
-void addTrackFlags(CommandLine& line, TrackFilter& tracks) {
-  line.flag("--no-audio", "leave the audio out", [&tracks] { tracks.audio = false; });
-  line.flag("--no-keys", "leave the recorded keys out", [&tracks] { tracks.keys = false; });
-  line.flag("--no-input", "leave the recorded keys and pointer events out",
-            [&tracks] { tracks.keys = tracks.pointer = false; });
-}
-
-void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists) {
-  line.option("--from", "TIME", "start with the frame then showing: 90, 1:30.5, 500ms",
-              [&selection](const std::string& value) { selection.from = parseTime(value); });
-  // CLI11 calls the setters in the order in which the options were added, so --from is known when --to is checked.
-  line.option("--to", "TIME", "end before this time", [&selection](const std::string& value) {
-    selection.to = parseTime(value);
-    if (*selection.to <= selection.from) throw Error(ErrorKind::kUsage, "the end must come after the start");
-  });
-  line.option(
-      "--frames", allowLists ? "LIST" : "A:B",
-      allowLists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
-      [&selection, allowLists](const std::string& value) {
-        selection.frames = parseFrames(value);
-        if (!allowLists && selection.frames.size() > 1) throw Error(ErrorKind::kUsage, "takes one range, not a list");
-      });
-  line.excludes("--frames", {"--from", "--to"});
-}
-
 int runTool(const std::string& tool, const std::function<int()>& body) {
   fillStandardDescriptors();
   setFrontEndWording(flagWording());

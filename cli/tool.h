@@ -7,8 +7,6 @@
 
 #include "cli/command_line.h"
 #include "pipeline/context.h"
-#include "pipeline/edit/selection.h"
-#include "pipeline/edit/track_filter.h"
 #include "stream/stream_encoder.h"
 
 // What the tools have in common: their exit codes, the flags that several of them take, and the handling of errors in
@@ -50,12 +48,6 @@ void addEncoderFlags(CommandLine& line, EncoderOptions& options);
 
 // Adds -r, --skip-existing and --at-once.
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting);
-
-// Adds --from, --to and --frames. With `allowLists`, --frames takes several ranges.
-void addSelectionFlags(CommandLine& line, Selection& selection, bool allowLists);
-
-// Adds --no-audio, --no-keys and --no-input.
-void addTrackFlags(CommandLine& line, TrackFilter& tracks);
 
 // Sets the process up and runs `body`, which is the whole tool. Prints any error that it throws, and returns the exit
 // code.

@@ -29,6 +29,13 @@ FrameExtras extrasWithMarks(const std::vector<std::string>& texts) {
   return {std::make_shared<SideData>(SideData{{std::string(side_data::kMarks), std::move(value)}})};
 }
 
+void removeMarks(FrameExtras& extras) {
+  if (!extras.sideData) return;
+  SideData rest = *extras.sideData;
+  eraseValue(rest, side_data::kMarks);
+  extras.sideData = rest.empty() ? nullptr : std::make_shared<SideData>(std::move(rest));
+}
+
 // The chapters count milliseconds, which every container can hold. A start is rounded up, so that a player which jumps
 // there shows the marked frame and not the one before.
 void addMarkChapters(const std::vector<Mark>& marks, Nanoseconds end, std::vector<Chapter>& chapters) {

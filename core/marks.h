@@ -26,6 +26,7 @@ struct Mark {
 std::vector<std::string> marksOf(const FrameExtras& extras);
 // Returns the extras of a frame that has these marks and nothing else.
 FrameExtras extrasWithMarks(const std::vector<std::string>& texts);
+void removeMarks(FrameExtras& extras);
 
 // Adds a chapter for each marked frame, unless the same chapter is there. It lasts until the next one, or until `end`.
 void addMarkChapters(const std::vector<Mark>& marks, Nanoseconds end, std::vector<Chapter>& chapters);

@@ -17,6 +17,7 @@
 #include "media/input/demux/file_content.h"
 #include "pipeline/device_chooser.h"
 #include "pipeline/edit/group_copier.h"
+#include "pipeline/edit/plan_edit.h"
 #include "pipeline/parallel/parallel_encoder.h"
 #include "pipeline/read/rdv_input.h"
 #include "pipeline/write/packet_writer.h"
@@ -60,9 +61,13 @@ std::optional<FileSummary> summaryIfUpToDate(const std::string& output, const st
 class EncodeJob {
  public:
   EncodeJob(const EncodeOptions& options, const Context& context, Report& report)
-      : options_(options), context_(context), report_(report), live_(isStream(report.input)) {
+      : options_(options),
+        context_(context),
+        report_(report),
+        live_(isStream(report.input)),
+        edited_(!options.input.keepsAllFrames() || !options.input.tracks.keys) {
     report.live = live_;
-    if (options.input.selection.whole() && options.input.tracks.keys) stamp_ = readStamp(report.input);
+    if (!edited_) stamp_ = readStamp(report.input);
     if (isRegularFile(report.input) && !options.input.raw && !isRdvFile(report.input) && isPlaylistFile(report.input)) {
       // The stamp and the mode of a playlist say nothing about the files that it names.
       stamp_.reset();
@@ -146,11 +151,10 @@ class EncodeJob {
     return origin;
   }
 
-  // Returns null unless the job cuts an .rdv file or strips its input events, and may copy its groups.
+  // Returns null unless the job edits an .rdv file, and may copy its groups.
   [[nodiscard]] std::unique_ptr<GroupCopier> openCopier() const {
     const InputOptions& input = options_.input;
-    const bool edits = !input.selection.whole() || !input.tracks.keys;
-    if (options_.copying == GroupCopying::kNever || !edits || !input.selection.contiguous() || input.raw ||
+    if (options_.copying == GroupCopying::kNever || !edited_ || !input.selection.contiguous() || input.raw ||
         !isRegularFile(report_.input) || !isRdvFile(report_.input)) {
       return nullptr;
     }
@@ -166,6 +170,7 @@ class EncodeJob {
     WorkerThread gpuStart;
     if (context_.runtimeOptions.requiresGpu())
       gpuStart.start([&](const std::stop_token& /*stop*/) { gpu::useDevice(context_.runtimeOptions.device.index); });
+    options_.input = planEdit(report_.input, options_.input, context_, report_);
     std::unique_ptr<GroupCopier> cut = openCopier();
     GroupCopier* copier = cut.get();
     const std::unique_ptr<Input> input = cut ? std::move(cut) : openInput(report_.input, options_.input, context_);
@@ -321,10 +326,11 @@ class EncodeJob {
     report_.verified = true;
   }
 
-  const EncodeOptions& options_;
+  EncodeOptions options_;
   const Context& context_;
   Report& report_;
   bool live_;
+  bool edited_;
   std::optional<SourceStamp> stamp_;  // empty unless the output holds all of one regular file
   ReportCounter counter_{report_};
   std::vector<StreamItem> batch_;

@@ -5,6 +5,7 @@
 #include "core/error_handling.h"
 #include "gpu/codecs.h"
 #include "media/pixel/framemd5.h"
+#include "pipeline/edit/plan_edit.h"
 #include "pipeline/read/read_with_report.h"
 #include "stream/observer.h"
 
@@ -13,7 +14,8 @@ namespace {
 
 // Returns the options for a listing, which shows frames with their stored times, even one that began before the
 // selection.
-InputOptions listingOptions(InputOptions options) {
+InputOptions listingOptions(InputOptions options, const Context& context, Report& report) {
+  options = planEdit(report.input, std::move(options), context, report);
   options.storedTimes = true;
   return videoOnly(std::move(options));
 }
@@ -22,7 +24,7 @@ InputOptions listingOptions(InputOptions options) {
 
 void printFrameMd5(const InputOptions& options, const Context& context, Report& report,
                    const std::function<void(std::string_view)>& print) {
-  RdvInput input(report.input, listingOptions(options), PixelMode::kDelivered, context);
+  RdvInput input(report.input, listingOptions(options, context, report), PixelMode::kDelivered, context);
   FrameMd5 hasher;
   Observer printer(
       nullptr, [&](const Frame& frame) { print(hasher.line(*frame.video, frame.picture, frame.time, frame.repeat)); });
@@ -31,14 +33,14 @@ void printFrameMd5(const InputOptions& options, const Context& context, Report& 
 
 void listFrames(const InputOptions& options, const Context& context, Report& report,
                 const std::function<void(const Frame&)>& list) {
-  RdvInput input(report.input, listingOptions(options), PixelMode::kListed, context);
+  RdvInput input(report.input, listingOptions(options, context, report), PixelMode::kListed, context);
   Observer lister(nullptr, list);
   readWithReport(input, &lister, Step::kListing, context, report, readInTurn);
 }
 
 void listEvents(const InputOptions& options, const Context& context, Report& report,
                 const EventLister::Callback& list) {
-  InputOptions wanted = options;
+  InputOptions wanted = planEdit(report.input, options, context, report);
   wanted.storedTimes = true;
   wanted.tracks.audio = wanted.tracks.others = false;
   RdvInput input(report.input, wanted, PixelMode::kListed, context);

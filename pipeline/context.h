@@ -23,6 +23,7 @@ enum class Step : uint8_t {
   kExporting,
   kHashing,
   kListing,
+  kScanning,
   kCopying
 };
 

@@ -36,6 +36,8 @@ struct Frame {
   Nanoseconds start = 0;             // since the input's first frame
   std::optional<int64_t> wallClock;  // in microseconds since 1970 UTC
   FrameExtras extras;
+  // An edit paints over these regions. It is null if there are none, and the same object while they stay the same.
+  std::shared_ptr<const std::vector<Region>> masks;
 
   // The pixels are borrowed. The view is empty if nobody needs them, or if `source` must convert them first.
   PictureView picture;

@@ -91,6 +91,8 @@ std::string_view stepName(Step step) {
       return "hashing";
     case Step::kListing:
       return "listing";
+    case Step::kScanning:
+      return "scanning";
     case Step::kCopying:
       return "copying";
   }

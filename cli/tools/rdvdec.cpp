@@ -2,6 +2,7 @@
 // describe, list the frames or salvage. docs/commands.md describes it.
 
 #include "cli/batch.h"
+#include "cli/edit_flags.h"
 #include "cli/parse_options.h"
 #include "cli/report/json.h"
 #include "cli/report/print.h"
@@ -69,7 +70,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
   line.option("--fps", "RATE", "a constant rate, for editors",
               [&](Value v) { flags.conversions.rate = parseFrameRate(v); });
-  addSelectionFlags(line, input.selection, true);
+  addSelectionFlags(line, input, true);
+  addEditFlags(line, input);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
   addTrackFlags(line, input.tracks);
@@ -90,7 +92,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
     line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--events", "--info"});
   }
   line.excludes("--skip-existing", {"--at", "--salvage"});
-  line.excludes("--at", {"--from", "--to", "--frames"});
+  line.excludes("--at", {"--from", "--to", "--frames", "--keep", "--cut", "--max-idle"});
+  for (const char* unedited : {"--against", "--info", "--timestamps"}) excludeEdits(line, unedited);
   line.needs("--against", "--verify");
   line.needs("--raw", "--against");
   line.excludes("--against", {"--changed", "--salvage", "--framemd5"});
@@ -132,7 +135,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
     throw Error(ErrorKind::kUsage,
                 "it is rdvenc that cuts and recodes .rdv files: " + commandText("rdvenc", arguments));
   }
-  if (picksOrConverts || flags.verify || !input.selection.whole() || input.tracks != TrackFilter()) {
+  if (picksOrConverts || flags.verify || !input.keepsAllFrames() || input.tracks != TrackFilter()) {
     throw Error(ErrorKind::kUsage, "only --salvage alone writes an .rdv file; rdvenc cuts and recodes them");
   }
 }
@@ -150,7 +153,7 @@ void planPage(const Flags& flags, Batch& batch) {
       ".html holds one unbroken part, which --from, --to or --frames A:B choose; --at, --changed and lists do not");
   refuseIf(flags.verify, "--verify does not apply to .html, whose frames are always checked, here and as they play");
   refuseIf(
-      input.salvage && (!input.selection.whole() || input.tracks != TrackFilter()),
+      input.salvage && (!input.keepsAllFrames() || input.tracks != TrackFilter()),
       "--salvage exports only whole recordings to .html; salvage to an .rdv file first, and export a part of that");
   assignOutputs(batch.tasks, flags.output, ".html");
   batch.job = std::bind_front(exportPage, PageOptions{input, flags.skipExisting, flags.withKeys});
@@ -177,7 +180,7 @@ void planOutput(const Flags& flags, Batch& batch) {
   ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
   options.conversions.kind = kind;
   batch.job = std::bind_front(exportFile, options);
-  if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.selection.whole());
+  if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.keepsAllFrames());
 }
 
 // Sets the batch up for --against, which names one source or a folder of them.

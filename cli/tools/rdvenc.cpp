@@ -2,6 +2,7 @@
 // describes it.
 
 #include "cli/batch.h"
+#include "cli/edit_flags.h"
 #include "cli/usage_hints.h"
 #include "gpu/codecs.h"
 #include "jobs/encode.h"
@@ -38,7 +39,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   addEncoderFlags(line, flags.encoder);
   line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
   line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
-  addSelectionFlags(line, input.selection, false);
+  addSelectionFlags(line, input, false);
+  addEditFlags(line, input);
   addTrackFlags(line, input.tracks);
   line.flag("--allow-loss", "go on if a part of the source cannot be stored", flags.encode.allowLoss);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
@@ -50,6 +52,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.needs("--join", "-o");
   line.excludes("--join", {"-c", "-e", "--keyint", "--seek-time", "--raw", "--fps", "--from", "--to", "--frames",
                            "--allow-loss", "--verify", "-r", "--skip-existing"});
+  excludeEdits(line, "--join");
 }
 
 // A flag for the encoder must take effect, so it also keeps a cut from copying frames.

@@ -12,6 +12,7 @@
 #include "core/track/side_data_names.h"
 #include "jobs/export/export_pass.h"
 #include "jobs/recheck_output.h"
+#include "pipeline/edit/plan_edit.h"
 #include "pipeline/read/read_with_report.h"
 #include "platform/text.h"
 #include "stream/observer.h"
@@ -223,6 +224,7 @@ bool isNoOlder(const std::string& output, const std::string& input) {
 
 void exportFile(ExportOptions options, const Context& context, Report& report) {
   if (options.verify) checkVerifiable(options, report);
+  options.input = planEdit(report.input, options.input, context, report);
   options.input.marksAsChapters = true;
   if (isForSharing(options.conversions.kind)) options.input.tracks.keys = false;
   const bool stills = exportsStills(options, report.output);

@@ -63,7 +63,7 @@ class PageJob {
     report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     OutputFile::probe(report_.output, context_.guard, context_.interruption);
-    const bool isPart = !options_.input.selection.whole() || options_.input.tracks != TrackFilter();
+    const bool isPart = !options_.input.keepsAllFrames() || options_.input.tracks != TrackFilter();
     if (!isPart && !isRereadable(path_)) spool();
     try {
       const auto mustDropKeys = [&] { return hasKeys(RdvFile(path_, Tolerance::kSalvage).reader().metadata()); };
@@ -104,6 +104,7 @@ class PageJob {
     if (inputError_ && !isTolerated(*inputError_)) throw Error(*inputError_);
     if (inputError_) inputError_ = withFinalName(*inputError_, path_, inputName(report_.input));
     report_.warn(part.warnings);
+    report_.notes = part.notes;
     path_ = pathOfDescriptor(temporary_);
   }
 

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/advice.h"
 #include "jobs/verify/compare.h"
 #include "media/input/demux/image_sequence.h"
+#include "pipeline/edit/plan_edit.h"
 #include "pipeline/read/read_with_report.h"
 
 namespace rdv {
@@ -31,13 +33,15 @@ void checkNothingIsMissing(const Input& original, const std::string& name, const
 }  // namespace
 
 void verifyFile(const InputOptions& options, const Context& context, Report& report) {
-  RdvInput input(report.input, videoOnly(options), PixelMode::kChecked, context);
+  RdvInput input(report.input, videoOnly(planEdit(report.input, options, context, report)), PixelMode::kChecked,
+                 context);
   readWithReport(input, nullptr, Step::kVerifying, context, report, readInTurn);
   reportOrigin(input.storedOrigin(), report);
   report.verified = true;
 }
 
 void verifyAgainst(const std::string& source, InputOptions options, const Context& context, Report& report) {
+  options = planEdit(report.input, std::move(options), context, report);
   options.marksAsChapters = true;  // The other file may be an export.
   RdvInput input(report.input, options, PixelMode::kDelivered, context);
   InputOptions sourceOptions = options;

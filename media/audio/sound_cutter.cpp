@@ -139,9 +139,9 @@ std::optional<SoundCoding> compatibleCoding(const Track& track) {
 
 }  // namespace
 
-std::unique_ptr<TrackCutter> makeSoundCutter(Track& track) {
+std::unique_ptr<TrackCutter> makeSoundCutter(Track& track, bool erases) {
   const Track source = std::exchange(track, editedTrack(track));
-  if (!isLossless(source) || sampleRateOf(source) == 0 || !av::canDecode(source.codec)) {
+  if ((!isLossless(source) && !erases) || sampleRateOf(source) == 0 || !av::canDecode(source.codec)) {
     return std::make_unique<LossyCutter>(source, track.timeBase);
   }
   if (std::optional<SoundCoding> compatible = compatibleCoding(source))

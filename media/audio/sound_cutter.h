@@ -13,6 +13,7 @@ namespace rdv {
 //   needs as pre-roll. The samples outside the span are marked as hidden.
 //
 // Changes `track` to describe the packets that the cutter emits.
-std::unique_ptr<TrackCutter> makeSoundCutter(Track& track);
+// With `erases`, lossy sound becomes PCM, since its packets would hold hidden samples from outside the span.
+std::unique_ptr<TrackCutter> makeSoundCutter(Track& track, bool erases = false);
 
 }  // namespace rdv

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/advice.h"
+#include "core/marks.h"
 #include "core/track/side_data_names.h"
 #include "media/input/frame_clock.h"
 #include "media/tracks/timecode.h"
-#include "pipeline/edit/event_cutter.h"
 
 namespace rdv {
 namespace {
@@ -18,6 +18,16 @@ namespace {
 constexpr Nanoseconds kMaxTrackLag = 5 * kOneSecond;
 // This is more than any lossy audio decoder needs to converge, so earlier packets can usually be dropped.
 constexpr Nanoseconds kMaxPreRoll = 3 * kOneSecond;
+// A key is pressed before its effect shows, so the keys from this long before a mask are removed too.
+constexpr Nanoseconds kMaxKeyLead = kOneSecond;
+
+// Returns whether the track is a further video or cover art.
+bool holdsPictures(const Track& track) {
+  const std::string* type = findValue(track.tags, "mimetype");
+  const bool isImage = (type != nullptr && type->starts_with("image/")) ||
+                       parameterOf(track, parameter::kDisposition).find("attached_pic") != std::string::npos;
+  return track.kind == TrackKind::kVideo || (track.kind == TrackKind::kAttachment && isImage);
+}
 
 // Moves the times slightly, so that one which the user has rounded still selects the frame that was meant.
 Selection withSlack(Selection selection) {
@@ -32,26 +42,49 @@ Selection withSlack(Selection selection) {
 Cutter::Cutter(const CutOptions& options, Metadata metadata)
     : typed_(options.selection),
       selection_(withSlack(typed_)),
-      storedTimes_(options.storedTimes),
+      storedTimes_(options.storedTimes && typed_.gaps.empty()),
+      picture_(options.picture),
+      edit_(std::make_shared<TrackEdit>(TrackEdit{.erases = typed_.erases, .hasGaps = !typed_.gaps.empty()})),
       metadata_(std::move(metadata)),
       spanKnown_(selection_.frames.empty()) {
-  if (options.shownRate && selection_.contiguous()) tickFilter_.emplace(*options.shownRate);
+  if (options.shownRate && selection_.contiguous() && !edit_->hasGaps && picture_.masks.empty())
+    tickFilter_.emplace(*options.shownRate);
   if (!options.tracks.others || !selection_.contiguous()) metadata_.chapters.clear();
+  if (picture_.crop) {
+    eraseValue(metadata_.videoSideData, side_data::kCropping);
+    edit_->pointerShiftX = -picture_.crop->x;
+    edit_->pointerShiftY = -picture_.crop->y;
+  }
   for (Track& track : std::exchange(metadata_.tracks, {})) {
     routes_.emplace_back();
-    if (!options.tracks.keeps(track)) continue;
-    if (track.kind != TrackKind::kAttachment && !selection_.contiguous()) {
-      warnings_.push_back(trackName(track, routes_.size() - 1) +
-                          " is left out of a list of frames; one range keeps it");
-      continue;
-    }
-    if (track.kind != TrackKind::kAttachment) {
-      routes_.back() = tracks_.size();
-      CutTrack& kept = tracks_.emplace_back(CutTrack{static_cast<uint32_t>(metadata_.tracks.size()), track.timeBase});
-      if (isCut()) kept.cutter = makeCutterFor(track);
-    }
-    metadata_.tracks.push_back(std::move(track));
+    if (options.tracks.keeps(track) && addTrack(track, routes_.size() - 1))
+      metadata_.tracks.push_back(std::move(track));
   }
+}
+
+bool Cutter::addTrack(Track& track, size_t index) {
+  const std::string name = trackName(track, index);
+  const auto leaveOut = [&](const char* reason) {
+    warnings_.push_back(name + " is left out" + reason);
+    return false;
+  };
+  if (!picture_.empty() && holdsPictures(track)) return leaveOut(", since it may show what is masked or cropped away");
+  if (track.kind == TrackKind::kAttachment) return true;
+  if (!selection_.contiguous()) return leaveOut(" of a list of frames; one range keeps it");
+  CutTrack kept{static_cast<uint32_t>(metadata_.tracks.size()), track.timeBase};
+  if (isCut() || (!picture_.empty() && isInputTrack(track))) {
+    const std::string codec = track.codec;
+    kept.cutter = makeTrackEditor(track, edit_);
+    if (!kept.cutter) return leaveOut(", since it cannot be encoded again without the pictures that are cut");
+    if (track.codec != codec && (edit_->erases || edit_->hasGaps))
+      notes_.push_back(
+          fmt::format("{} is converted to {}, so that nothing of what is cut stays in it", name, track.codec));
+  }
+  if (isKeysTrack(track) && !picture_.masks.empty())
+    notes_.emplace_back("the keys from the time of a mask are left out, since they may spell what it hides");
+  routes_.back() = tracks_.size();
+  tracks_.push_back(std::move(kept));
+  return true;
 }
 
 void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
@@ -59,7 +92,14 @@ void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
   origin_ = toNanoseconds(pts, video.timeBase);
   frameRate_ = reciprocal(framePeriod(video.frameRate));
   span_ = selectedSpan(typed_, *origin_, video.timeBase);
-  clipper_ = FrameClipper(span_, *origin_);
+  edit_->gaps = selectedGaps(typed_, *origin_, video.timeBase);
+  clipper_ = FrameClipper(span_, edit_->gaps, *origin_);
+  std::vector<TimeSpan> masked;
+  for (const Mask& mask : picture_.masks) {
+    masked.push_back({*origin_ + std::max<Nanoseconds>(mask.span.begin, 0) - kMaxKeyLead,
+                      *origin_ + std::min(mask.span.end, TimeSpan::kLatest / 2)});
+  }
+  edit_->keyGaps = Gaps(std::move(masked));
   if (spanKnown_) describePart();
   if (selection_.from > 0 || selection_.nextNumber(0) > 0 || !selection_.at.empty()) {
     setValue(metadata_.videoParameters, parameter::kPart, "1");
@@ -85,6 +125,7 @@ void Cutter::setSpan(std::optional<TimeSpan> span) {
 void Cutter::describePart() {
   if (!isCut()) return;
   clipChapters(metadata_.chapters, span_);
+  closeGaps(metadata_.chapters, edit_->gaps);
   if (span_.begin <= *origin_) return;
   timecodeFrames_ = rescaleDown(span_.begin - *origin_ + kOneMillisecond, kNanosecondTimeBase, reciprocal(frameRate_));
   advanceTimecodes(metadata_, frameRate_, timecodeFrames_);
@@ -95,7 +136,7 @@ Nanoseconds Cutter::sinceOrigin(int64_t pts, Rational timeBase) const {
 }
 
 bool Cutter::needsNext(const Frame& frame) const {
-  return selection_.needsEnd(frame.start) ||
+  return selection_.needsEnd(frame.start) || edit_->hasGaps || !picture_.masks.empty() ||
          (isCut() && !storedTimes_ && (selection_.to || selection_.isPast(frame.number + 1, frame.start)));
 }
 
@@ -106,10 +147,27 @@ bool Cutter::selectFrame(Frame& frame, std::optional<Nanoseconds> next) {
   end_ = next ? horizon_ : std::max(frame.end(), start + 1);
   frames_ = frame.number + 1;
   if (!selection_.wants(frame.number, start, end_)) return false;
+  if (!edit_->gaps.keeps({*origin_ + start, *origin_ + end_})) return false;
+  assignMasks(frame, {start, end_});
   if (!begun_ && frame.number > 0) span_.begin = std::max(span_.begin, *origin_ + start);
   if (isCut() && !storedTimes_) fit(frame, start, next);
   begun_ = true;
   return true;
+}
+
+void Cutter::assignMasks(Frame& frame, TimeSpan shown) {
+  std::vector<Region> regions;
+  for (const auto& [region, span] : picture_.masks) {
+    const Nanoseconds begin = span.begin + kTypedTimeSlack;
+    const bool begun = shown.end > begin || shown.begin >= span.begin - kTypedTimeSlack;
+    if (begun && shown.begin < span.end - kTypedTimeSlack) regions.push_back(region);
+  }
+  if (regions.empty()) {
+    masks_.reset();
+  } else if (!masks_ || *masks_ != regions) {
+    masks_ = std::make_shared<std::vector<Region>>(std::move(regions));
+  }
+  frame.masks = masks_;
 }
 
 bool Cutter::needsPixels(const Frame& frame, std::optional<Nanoseconds> next) {
@@ -120,6 +178,7 @@ bool Cutter::needsPixels(const Frame& frame, std::optional<Nanoseconds> next) {
 void Cutter::fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> next) {
   clipper_.refine(frame);
   if (!begun_ && selection_.from > start) {
+    if (edit_->erases && *origin_ + start < span_.begin - kTypedTimeSlack) removeMarks(frame.extras);
     clipper_.startAt(frame, span_.begin, next ? std::optional(*origin_ + *next) : std::nullopt);
   }
   if (next && selection_.isPast(frame.number + 1, *next)) {
@@ -127,6 +186,8 @@ void Cutter::fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> nex
   } else if (*origin_ + frame.end() > span_.end) {
     FrameClipper::endAt(frame, span_.end);
   }
+  if (!edit_->hasGaps) return;
+  clipper_.closeGaps(frame, edit_->gaps, next ? std::optional(std::min(span_.end, *origin_ + *next)) : std::nullopt);
 }
 
 void Cutter::skipTo(Nanoseconds start) { horizon_ = std::max(horizon_, start); }

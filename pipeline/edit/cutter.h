@@ -9,7 +9,9 @@
 #include "media/tracks/packet_spool.h"
 #include "media/tracks/track_cutter.h"
 #include "pipeline/edit/part_times.h"
+#include "pipeline/edit/picture_edit.h"
 #include "pipeline/edit/tick_filter.h"
+#include "pipeline/edit/track_editor.h"
 #include "pipeline/edit/track_filter.h"
 
 // Cuts a recording to a selection while it is read. Both kinds of Input drive a Cutter. "The part" is what it keeps,
@@ -26,10 +28,12 @@ struct CutOptions {
   TrackFilter tracks;
   bool storedTimes = false;           // frames keep their own times, even where the part begins or ends inside them
   std::optional<Rational> shownRate;  // see InputOptions::shownRate
+  PictureEdit picture;
 };
 
 // Applies a selection to one pass over an input. It says which frames are wanted, and cuts the tracks and chapters to
-// the span in which those frames show.
+// the span in which those frames show. It closes the selection's gaps in all of them. For a PictureEditor, it gives
+// each frame its masks.
 class Cutter {
  public:
   Cutter(const CutOptions& options, Metadata metadata);
@@ -60,7 +64,7 @@ class Cutter {
   }
   // Returns whether `selectFrame` needs the start of the next frame to decide on this one or to trim it.
   [[nodiscard]] bool needsNext(const Frame& frame) const;
-  // Returns whether the frame is wanted, and trims its times to the part if so. Call it once for each frame, in order.
+  // Returns whether the frame is wanted, and fits its times to the part if so. Call it once for each frame, in order.
   bool selectFrame(Frame& frame, std::optional<Nanoseconds> next);
   // With a `shownRate`, each wanted frame then goes to `needsPixels`, which is TickFilter::needs. It needs `next` even
   // where `selectFrame` does not.
@@ -81,6 +85,8 @@ class Cutter {
 
   void warn(std::string line) { warnings_.push_back(std::move(line)); }
   std::vector<std::string> takeWarnings();
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  [[nodiscard]] const PictureEdit& pictureEdit() const { return picture_; }
   // After `finish`, returns a remark such as "it ends at 12.000 s, with frame 359". The text is empty if reading
   // stopped before the end of the input.
   [[nodiscard]] std::string endText() const;
@@ -95,17 +101,24 @@ class Cutter {
   };
 
   [[nodiscard]] bool isCut() const { return !selection_.whole() && selection_.contiguous(); }
+  // Returns false if the track is left out.
+  bool addTrack(Track& track, size_t index);
   void describePart();
+  void assignMasks(Frame& frame, TimeSpan shown);
   void fit(Frame& frame, Nanoseconds start, std::optional<Nanoseconds> next);
   PacketCallback numbered(const CutTrack& track, const PacketCallback& callback) const;
 
   Selection typed_;      // the selection as the user gave it
   Selection selection_;  // the same, with a margin for the rounding of typed times
   bool storedTimes_;
+  PictureEdit picture_;
+  std::shared_ptr<TrackEdit> edit_;
+  std::shared_ptr<const std::vector<Region>> masks_;  // of the last wanted frame
   Metadata metadata_;
   std::vector<std::optional<size_t>> routes_;  // maps the input's track numbers to indices in `tracks_`
   std::vector<CutTrack> tracks_;
   std::vector<std::string> warnings_;
+  std::vector<std::string> notes_;
   std::optional<Nanoseconds> origin_;
   Rational frameRate_;
   int64_t timecodeFrames_ = 0;  // the number of frames by which the part starts later than the input

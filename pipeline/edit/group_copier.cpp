@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
+#include "pipeline/edit/picture_editor.h"
 #include "platform/text.h"
 
 namespace rdv {
@@ -12,18 +13,13 @@ namespace {
 constexpr size_t kQueuedBytes = size_t{8} << 20;
 constexpr size_t kQueuedBatches = 2;
 
-// A frame that is not wanted is read only because wanted frames depend on it, so it starts a run to encode. That run
-// lasts until a key frame is wanted.
-bool endsRun(const PacketBatch::Entry& entry, bool copying) {
-  if (entry.track) return false;
-  return copying ? !entry.wanted : entry.wanted && entry.frame.kind == FrameKind::kKey;
-}
-
 }  // namespace
 
 GroupCopier::GroupCopier(const std::string& path, const InputOptions& options, const Context& context)
     : Input(path, context.interruption),
+      path_(path),
       name_(inputName(path)),
+      edit_(options.picture),
       runtimeOptions_(context.runtimeOptions),
       input_(path, options, PixelMode::kListed, context),
       selectedFrames_(input_.expectedFrames()),
@@ -50,6 +46,14 @@ bool GroupCopier::fetch() {
   return !ended_;
 }
 
+// A frame that is not wanted is read only because wanted frames depend on it, so it starts a run to encode, as an
+// edited picture does. That run lasts until a key frame is wanted as it is.
+bool GroupCopier::endsRun(const PacketBatch::Entry& entry, bool copying) const {
+  if (entry.track) return false;
+  const bool untouched = entry.wanted && !entry.frame.masks && !edit_.crop;
+  return copying ? !untouched : untouched && entry.frame.kind == FrameKind::kKey;
+}
+
 bool GroupCopier::takeEntries(bool toCopy, PacketBatch& batch) {
   batch.clear();
   if (!fetch()) return false;
@@ -65,14 +69,14 @@ bool GroupCopier::takeEntries(bool toCopy, PacketBatch& batch) {
   return !batch.entries.empty();
 }
 
-bool GroupCopier::nextCopied(PacketBatch& batch) { return takeEntries(true, batch); }
+bool GroupCopier::nextCopied(PacketBatch& batch) {
+  if (takeEntries(true, batch)) return true;
+  if (codecToEncode()) runVideo_ = edit_.applyTo(*current_.video);
+  return false;
+}
 
 std::optional<CodecId> GroupCopier::codecToEncode() const {
   return started_ && !ended_ ? std::optional(current_.codec) : std::nullopt;
-}
-
-const VideoDescription& GroupCopier::firstVideo() const {
-  return codecToEncode() ? *current_.video : input_.firstVideo();
 }
 
 std::optional<double> GroupCopier::expectedFrames() const {
@@ -80,14 +84,32 @@ std::optional<double> GroupCopier::expectedFrames() const {
   const Index& index = input_.summary()->index;
   const int64_t first = current_.entries[next_].frame.number;
   const auto nextKey = std::ranges::upper_bound(index.keys, first, {}, &KeyPoint::frame);
-  const int64_t end = nextKey == index.keys.end() ? index.frames : nextKey->frame;
+  const int64_t end = nextKey == index.keys.end() || !edit_.empty() ? index.frames : nextKey->frame;
   return std::min(*selectedFrames_, static_cast<double>(end - first));
 }
 
-void GroupCopier::read(Consumer& consumer) {
+void GroupCopier::decodeCopiedFrames(int64_t number, BatchDecoder& decoder, Consumer& consumer) const {
+  const std::unique_ptr<ByteSource> source = openRdvSource(path_);
+  Demuxer demuxer(*source, Tolerance::kStrict);
+  const KeyPoint& key = input_.summary()->index.keyForFrame(number);
+  demuxer.reader().seek(key);
+  PacketBatch batch;
+  for (int64_t next = key.frame; next < number; ++next) {
+    const CodedFrame coded = demuxer.skipTo(next).value();
+    batch.codec = coded.codec;
+    if (coded.packet.kind != FrameKind::kRepeat) batch.add(coded.frame, coded.packet).wanted = false;
+    if (batch.entries.empty() || (batch.heldBytes() < kQueuedBytes && next + 1 < number)) continue;
+    decoder.decode(batch, consumer);
+    batch.clear();
+  }
+}
+
+void GroupCopier::read(Consumer& receiver) {
+  PictureEditor consumer(edit_, receiver);
   DeviceChooser chooser(runtimeOptions_, expectedContent());
   BatchDecoder decoder({.maxMemory = runtimeOptions_.maxMemory, .makeDecoder = chooser.decoders()});
   try {
+    inFile(name_, [&] { decodeCopiedFrames(current_.entries[next_].frame.number, decoder, consumer); });
     for (PacketBatch batch; takeEntries(false, batch);) inFile(name_, [&] { decoder.decode(batch, consumer); });
   } catch (...) {
     if (!std::exchange(ended_, true)) {

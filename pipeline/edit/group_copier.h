@@ -11,7 +11,8 @@
 // Cuts an .rdv file with as little encoding as possible, which editors call smart rendering. A packet depends only on
 // the earlier packets of its group, and holds nothing of later ones. A selected frame can therefore be copied if its
 // key frame is selected too, even where the cut ends inside the group. Only the frames between the start of the cut and
-// the next key frame must be decoded and encoded again.
+// the next key frame must be decoded and encoded again. The same holds from each gap and each masked frame on, unless a
+// gap drops nothing but repeats.
 //
 // Copied packets are checked by their chunks' checksums, as in a join, and are not decoded. They keep their digests, so
 // the copy decodes to exactly what the source does.
@@ -41,12 +42,15 @@ class GroupCopier final : public Input {
   void read(Consumer& consumer) override;
 
   // While there are frames to encode, these two describe them alone.
-  [[nodiscard]] const VideoDescription& firstVideo() const override;
+  [[nodiscard]] const VideoDescription& firstVideo() const override {
+    return codecToEncode() ? runVideo_ : input_.firstVideo();
+  }
   [[nodiscard]] std::optional<double> expectedFrames() const override;
 
   [[nodiscard]] const Metadata& metadata() const override { return input_.metadata(); }
   [[nodiscard]] std::optional<std::string> lossyCodec() const override { return std::nullopt; }
   std::vector<std::string> takeWarnings() override { return input_.takeWarnings(); }
+  std::vector<std::string> takeNotes() override { return input_.takeNotes(); }
   [[nodiscard]] Origin storedOrigin() const override { return input_.storedOrigin(); }
   [[nodiscard]] bool leavesOutAudio() const override { return input_.leavesOutAudio(); }
   [[nodiscard]] std::string endText() const override { return input_.endText(); }
@@ -57,8 +61,14 @@ class GroupCopier final : public Input {
   bool takeEntries(bool toCopy, PacketBatch& batch);
   // Makes `current_` hold an entry that has not been taken, and returns false at the end.
   bool fetch();
+  [[nodiscard]] bool endsRun(const PacketBatch::Entry& entry, bool copying) const;
+  // Decodes the frames of a group that have been copied, since the frame with this number depends on them.
+  void decodeCopiedFrames(int64_t number, BatchDecoder& decoder, Consumer& consumer) const;
 
+  std::string path_;
   std::string name_;
+  PictureEdit edit_;
+  VideoDescription runVideo_;  // of the frames to encode
   RuntimeOptions runtimeOptions_;
   RdvInput input_;
   std::optional<double> selectedFrames_;

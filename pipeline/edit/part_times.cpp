@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/marks.h"
+
 namespace rdv {
 namespace {
 
@@ -29,11 +31,24 @@ TimeSpan selectedSpan(const Selection& selection, Nanoseconds origin, Rational t
   return span;
 }
 
+Gaps selectedGaps(const Selection& selection, Nanoseconds origin, Rational timeBase) {
+  std::vector<TimeSpan> spans;
+  for (const TimeSpan& gap : selection.gaps)
+    spans.push_back(
+        {cutPoint(gap.begin, origin, timeBase, rescaleDown), cutPoint(gap.end, origin, timeBase, rescaleUp)});
+  return Gaps(std::move(spans));
+}
+
+FrameClipper::FrameClipper(TimeSpan asked, const Gaps& gaps, Nanoseconds origin)
+    : cutPoints_{asked.begin, asked.end}, origin_(origin) {
+  for (const TimeSpan& gap : gaps.spans()) cutPoints_.insert(cutPoints_.end(), {gap.begin, gap.end});
+}
+
 void FrameClipper::refine(Frame& frame) {
   const Rational own = frame.video->timeBase;
   if (std::exchange(inputVideo_, frame.video) != frame.video) {
     VideoDescription video = *inputVideo_;
-    for (const Nanoseconds point : {asked_.begin, asked_.end}) {
+    for (const Nanoseconds point : cutPoints_) {
       if (point == TimeSpan::kEarliest || point == TimeSpan::kLatest) continue;
       if (toNanoseconds(1, own) <= kOneMillisecond || distanceFromTick(point, own) <= kTypedTimeSlack) continue;
       // The step is the largest number of milliseconds that divides both a second and the offset of the cut.
@@ -63,6 +78,30 @@ void FrameClipper::startAt(Frame& frame, Nanoseconds begin, std::optional<Nanose
 void FrameClipper::endAt(Frame& frame, Nanoseconds end) {
   frame.time.duration =
       std::max<int64_t>(rescaleNearest(end, kNanosecondTimeBase, frame.video->timeBase) - frame.time.pts, 0);
+}
+
+void FrameClipper::closeGaps(Frame& frame, const Gaps& gaps, std::optional<Nanoseconds> next) const {
+  const Nanoseconds start = origin_ + frame.start;
+  Nanoseconds end = origin_ + frame.end();
+  if (const TimeSpan* gap = gaps.find(start)) {
+    // In an idle stretch a frame shows for longer than it states.
+    if (end <= gap->end + kTypedTimeSlack) end = next.value_or(end);
+    if (frame.wallClock) *frame.wallClock += (gap->end - start) / kNanosecondsPerMicrosecond;
+    removeMarks(frame.extras);
+  }
+  frame.time.pts = rescaleNearest(gaps.close(start), kNanosecondTimeBase, frame.video->timeBase);
+  frame.start = toNanoseconds(frame.time.pts, frame.video->timeBase) - origin_;
+  endAt(frame, gaps.close(end));
+}
+
+void closeGaps(std::vector<Chapter>& chapters, const Gaps& gaps) {
+  if (gaps.spans().empty()) return;
+  for (Chapter& chapter : std::exchange(chapters, {})) {
+    const TimeSpan span{toNanoseconds(chapter.start, chapter.timeBase), toNanoseconds(chapter.end, chapter.timeBase)};
+    // Chapters count milliseconds, so one that ends with a gap may seem to reach a little beyond it.
+    if (!gaps.keeps({span.begin, span.end - kOneMillisecond})) continue;
+    chapters.push_back({kNanosecondTimeBase, gaps.close(span.begin), gaps.close(span.end), std::move(chapter.tags)});
+  }
 }
 
 void clipChapters(std::vector<Chapter>& chapters, TimeSpan span) {

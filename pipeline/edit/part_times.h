@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/time_base.h"
+#include "pipeline/edit/gaps.h"
 #include "pipeline/edit/selection.h"
 #include "stream/frame.h"
 
@@ -15,12 +16,15 @@ namespace rdv {
 // outwards to a tick of the video or, where ticks are longer than a millisecond, to a whole millisecond after the
 // origin.
 TimeSpan selectedSpan(const Selection& selection, Nanoseconds origin, Rational timeBase);
+// Does the same for the selection's gaps, which are rounded outwards too, so that all of them goes.
+Gaps selectedGaps(const Selection& selection, Nanoseconds origin, Rational timeBase);
 
-// Fits the frames of a part to its span. Where an end of the span lies between two ticks, they get a finer time base.
+// Fits the frames of a part to its span. Where an end of the span or of a gap lies between two ticks, they get a finer
+// time base.
 class FrameClipper {
  public:
   FrameClipper() = default;
-  FrameClipper(TimeSpan asked, Nanoseconds origin) : asked_(asked), origin_(origin) {}
+  FrameClipper(TimeSpan asked, const Gaps& gaps, Nanoseconds origin);
 
   // Converts a frame to the finer time base, if one is needed. Call it for every frame of the part, before the others.
   void refine(Frame& frame);
@@ -28,9 +32,11 @@ class FrameClipper {
   void startAt(Frame& frame, Nanoseconds begin, std::optional<Nanoseconds> next) const;
   // Makes the last frame end at `end`.
   static void endAt(Frame& frame, Nanoseconds end);
+  // Moves and shortens a frame that shows outside the gaps, at least in part. Call it after the others.
+  void closeGaps(Frame& frame, const Gaps& gaps, std::optional<Nanoseconds> next) const;
 
  private:
-  TimeSpan asked_;
+  std::vector<Nanoseconds> cutPoints_;
   Nanoseconds origin_ = 0;
   std::shared_ptr<const VideoDescription> inputVideo_;
   std::shared_ptr<const VideoDescription> refined_;
@@ -38,5 +44,7 @@ class FrameClipper {
 
 // Shortens the chapters that reach out of the span, and drops those that lie outside.
 void clipChapters(std::vector<Chapter>& chapters, TimeSpan span);
+// Does the same for gaps, and closes them.
+void closeGaps(std::vector<Chapter>& chapters, const Gaps& gaps);
 
 }  // namespace rdv

@@ -55,7 +55,9 @@ std::optional<double> Selection::estimate(std::optional<int64_t> total, std::opt
   if (whole()) return static_cast<double>(*total);
   if (!seconds || *seconds <= 0) return std::nullopt;
   const double end = to ? std::min(*seconds, toSeconds(*to, kNanosecondTimeBase)) : *seconds;
-  return std::max(0.0, end - toSeconds(from, kNanosecondTimeBase)) / *seconds * static_cast<double>(*total);
+  double length = end - toSeconds(from, kNanosecondTimeBase);
+  for (const TimeSpan& gap : gaps) length -= toSeconds(gap.end - gap.begin, kNanosecondTimeBase);
+  return std::max(0.0, length) / *seconds * static_cast<double>(*total);
 }
 
 }  // namespace rdv

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/time.h"
+#include "core/time_base.h"
 
 // Describes which frames of an input the user has asked for. cli/ builds a Selection, and Cutter applies it.
 namespace rdv {
@@ -29,8 +29,13 @@ struct Selection {
   std::optional<Nanoseconds> to;
   std::vector<FrameRange> frames;  // sorted and disjoint
   std::vector<Nanoseconds> at;     // the moments, sorted
+  // These stretches are removed from the inside of a contiguous selection, and what follows moves up. They are sorted
+  // and disjoint. The methods below do not look at them, except for `whole` and `estimate`.
+  std::vector<TimeSpan> gaps;
+  // Nothing from outside may stay in a track as a hidden reference, even if the track must be encoded again for that.
+  bool erases = false;
 
-  [[nodiscard]] bool whole() const { return from == 0 && !to && frames.empty() && at.empty(); }
+  [[nodiscard]] bool whole() const { return from == 0 && !to && frames.empty() && at.empty() && gaps.empty(); }
   [[nodiscard]] bool contiguous() const { return frames.size() <= 1 && at.empty(); }
 
   // Returns whether `wants` depends on `end`, which only the next frame tells.

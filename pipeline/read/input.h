@@ -11,6 +11,7 @@
 #include "pipeline/context.h"
 #include "pipeline/device_chooser.h"
 #include "pipeline/edit/cutter.h"
+#include "pipeline/edit/edit_request.h"
 #include "stream/frame.h"
 
 // Defines the interface through which the jobs read frames and track packets, whatever the format of the file. RdvInput
@@ -19,6 +20,8 @@ namespace rdv {
 
 struct InputOptions {
   Selection selection;
+  EditRequest request;  // An Input ignores it, so a job must first have planEdit turn it into the selection.
+  PictureEdit picture;
   TrackFilter tracks;
   bool storedTimes = false;     // Frames keep their own times, even where the selection begins or ends inside them.
   std::vector<uint8_t> prefix;  // the first bytes of a pipe, if they have been taken from it to find out its format
@@ -34,7 +37,9 @@ struct InputOptions {
   // delivered as a repeat of the one before, with its own times. Do not combine it with `changedOnly` or `salvage`.
   std::optional<Rational> shownRate;
 
-  [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes, shownRate}; }
+  [[nodiscard]] CutOptions cut() const { return {selection, tracks, storedTimes, shownRate, picture}; }
+  // Returns whether all frames are delivered as they are.
+  [[nodiscard]] bool keepsAllFrames() const { return selection.whole() && request.empty() && picture.empty(); }
 };
 
 inline InputOptions videoOnly(InputOptions options) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error_handling.h"
+#include "pipeline/edit/picture_editor.h"
 #include "pipeline/read/ffmpeg_picture.h"
 #include "stream/observer.h"
 
@@ -31,14 +32,16 @@ class MediaInput final : public Input {
                        .interrupted = [this] { return stopping(); },
                        .prefix = options.prefix}),
         cutter_(options.cut(), source_.metadata()),
-        video_(std::make_shared<VideoDescription>(source_.firstDescription())) {
+        video_(std::make_shared<VideoDescription>(source_.firstDescription())),
+        deliveredVideo_(options.picture.applyTo(*video_)) {
+    options.picture.check({&video_->format, 1});
     cutter_.setOrigin(source_.firstPts(), *video_);
   }
 
   Cutter& cutter() { return cutter_; }
 
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
-  [[nodiscard]] const VideoDescription& firstVideo() const override { return source_.firstDescription(); }
+  [[nodiscard]] const VideoDescription& firstVideo() const override { return deliveredVideo_; }
 
   [[nodiscard]] std::optional<double> expectedFrames() const override {
     const SourceHints hints = source_.hints();
@@ -83,7 +86,8 @@ class MediaInput final : public Input {
     return source_.lossy() ? std::optional(source_.codecName()) : std::nullopt;
   }
 
-  void read(Consumer& consumer) override {
+  void read(Consumer& receiver) override {
+    PictureEditor consumer(cutter_.pictureEdit(), receiver);
     const PacketCallback emit = [&](TrackPacket&& packet) { consumer.take(packet); };
     while (std::optional<SourceItem> item = next()) {
       if (auto* packet = std::get_if<TrackPacket>(&*item)) {
@@ -107,7 +111,12 @@ class MediaInput final : public Input {
     return warnings;
   }
 
-  std::vector<std::string> takeNotes() override { return source_.takeNotes(); }
+  std::vector<std::string> takeNotes() override {
+    std::vector<std::string> notes = source_.takeNotes();
+    notes.insert(notes.end(), cutter_.notes().begin(), cutter_.notes().end());
+    return notes;
+  }
+
   [[nodiscard]] std::vector<std::string> losses() const override { return source_.losses(); }
   [[nodiscard]] bool leavesOutAudio() const override { return source_.hasAudio() && !hasAudio(metadata()); }
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
@@ -161,6 +170,7 @@ class MediaInput final : public Input {
   Source source_;
   Cutter cutter_;
   std::shared_ptr<const VideoDescription> video_;
+  VideoDescription deliveredVideo_;                // of the first frame, after a crop
   std::deque<std::optional<SourceItem>> sampled_;  // read ahead of `read`; an empty item is the end
   std::optional<Frame> held_;                      // waits for the next frame to tell how long it shows
   std::optional<Error> error_;

@@ -5,6 +5,7 @@
 
 #include "core/error_handling.h"
 #include "gpu/codecs.h"
+#include "pipeline/edit/picture_editor.h"
 #include "pipeline/parallel/parallel_decoder.h"
 #include "pipeline/read/losses.h"
 #include "pipeline/read/packet_reader.h"
@@ -64,9 +65,10 @@ class ChangedFramesOnly final : public Consumer {
   explicit ChangedFramesOnly(Consumer& next) : next_(next) {}
 
   void take(const Frame& frame) override {
-    if (frame.video == video_ && frame.digest == digest_) return;
+    if (frame.video == video_ && frame.digest == digest_ && frame.masks == masks_) return;
     video_ = frame.video;
     digest_ = frame.digest;
+    masks_ = frame.masks;
     next_.take(frame);
   }
   void take(const TrackPacket& packet) override { next_.take(packet); }
@@ -75,6 +77,7 @@ class ChangedFramesOnly final : public Consumer {
   Consumer& next_;
   std::shared_ptr<const VideoDescription> video_;
   uint64_t digest_ = 0;
+  std::shared_ptr<const std::vector<Region>> masks_;
 };
 
 }  // namespace
@@ -89,7 +92,9 @@ RdvInput::RdvInput(const std::string& path, const InputOptions& options, PixelMo
       salvage_(options.salvage),
       runtimeOptions_(context.runtimeOptions),
       firstVideo_(file_.reader().video()),
+      deliveredVideo_(options.picture.applyTo(firstVideo_)),
       firstCodec_(file_.reader().codec()) {
+  if (summary() == nullptr) options.picture.check({&firstVideo_.format, 1});  // planEdit knows all formats of a file.
   if (pixels != PixelMode::kListed) requireCodecsRunOn(runtimeOptions_.device, file_, options.selection);
   file_.decoder().setOptions({.delivery = pixels == PixelMode::kDelivered ? Delivery::kHost : Delivery::kNowhere,
                               .maxMemory = context.runtimeOptions.maxMemory,
@@ -119,6 +124,7 @@ std::optional<Content> RdvInput::expectedContent() const {
 // With a second format, a later decoder might not fit on the device, and there would be no way back.
 bool RdvInput::deliverOnGpu(int device) {
   if (summary() == nullptr || summary()->index.spans.size() != 1 || runsOnlyOnCpu(firstCodec_)) return false;
+  if (!cutter_.pictureEdit().empty()) return false;
   const DecoderOptions toHost = file_.decoder().batchDecoder().options();
   DecoderOptions onDevice = toHost;
   onDevice.delivery = Delivery::kDevice;
@@ -136,8 +142,9 @@ bool RdvInput::deliverOnGpu(int device) {
 
 void RdvInput::read(Consumer& consumer) {
   inFile(file_.name(), [&] {
-    ChangedFramesOnly changedFrames(consumer);
-    decodeAll(changedOnly_ ? changedFrames : consumer);
+    PictureEditor editor(cutter_.pictureEdit(), consumer);
+    ChangedFramesOnly changedFrames(editor);
+    decodeAll(changedOnly_ ? changedFrames : static_cast<Consumer&>(editor));
     reportLosses();
   });
 }
@@ -227,12 +234,13 @@ bool RdvInput::leavesOutAudio() const { return hasAudio(file_.reader().metadata(
 void RdvInput::fillReport(Report& report) {
   report.codec = codecName(firstCodec_);
   if (chooser_.hasChosen()) report.device = deviceName(chooser_.device());
-  if (!report.format) report.format = firstVideo_.format;
+  if (!report.format) report.format = deliveredVideo_.format;
   const FileSummary* summary = file_.summary();
   report.bytes = summary ? summary->bytes : file_.reader().position();
   report.expectedFrames = expectedFrames();
-  report.whole = cutter_.selection().whole() && !changedOnly_;
+  report.whole = cutter_.selection().whole() && !changedOnly_ && cutter_.pictureEdit().empty();
   report.warn(takeWarnings());
+  for (const std::string& note : takeNotes()) addOnce(report.notes, note);
 }
 
 }  // namespace rdv

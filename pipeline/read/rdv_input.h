@@ -27,7 +27,7 @@ class RdvInput : public Input {
   RdvInput(const std::string& path, const InputOptions& options, PixelMode pixels, const Context& context);
 
   [[nodiscard]] const Metadata& metadata() const override { return cutter_.metadata(); }
-  [[nodiscard]] const VideoDescription& firstVideo() const override { return firstVideo_; }
+  [[nodiscard]] const VideoDescription& firstVideo() const override { return deliveredVideo_; }
   [[nodiscard]] std::optional<double> expectedFrames() const override;
   [[nodiscard]] std::optional<double> expectedSeconds() const override;
   [[nodiscard]] std::optional<Content> expectedContent() const override;
@@ -35,11 +35,12 @@ class RdvInput : public Input {
   bool deliverOnGpu(int device) override;
   void read(Consumer& consumer) override;
   std::vector<std::string> takeWarnings() override;
+  std::vector<std::string> takeNotes() override { return cutter_.notes(); }
   [[nodiscard]] Origin storedOrigin() const override;
   [[nodiscard]] bool leavesOutAudio() const override;
   [[nodiscard]] std::string endText() const override { return cutter_.endText(); }
 
-  // Works like `read`, but gives the packets without decoding them, as readPackets does.
+  // Works like `read`, but gives the packets without decoding them, as readPackets does. No picture is edited.
   void readCoded(const std::function<bool(PacketBatch&)>& deliver);
 
   // Returns the file's index and state, or null for a pipe.
@@ -68,6 +69,7 @@ class RdvInput : public Input {
   bool deliversOnGpu_ = false;
   RuntimeOptions runtimeOptions_;
   VideoDescription firstVideo_;
+  VideoDescription deliveredVideo_;  // the same after a crop
   CodecId firstCodec_;
   std::vector<Loss> skipped_;  // the frames that were read but failed to decode
   std::vector<std::string> warnings_;
