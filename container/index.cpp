@@ -31,9 +31,7 @@ double Index::elapsedSeconds(const KeyPoint& key) const {
   return ticksToElapsedSeconds(*this, key.pts, spans[key.span].video.timeBase);
 }
 
-double Index::elapsedSeconds(const Mark& mark) const {
-  return toSeconds(mark.pts - toNanoseconds(keys.front().pts, spans.front().video.timeBase), kNanosecondTimeBase);
-}
+double Index::elapsedSeconds(const Mark& mark) const { return toSeconds(mark.pts - start(), kNanosecondTimeBase); }
 
 Nanoseconds Index::end() const {
   Nanoseconds latest = INT64_MIN;

@@ -68,7 +68,8 @@ struct Index {
   [[nodiscard]] double duration() const;
   [[nodiscard]] double elapsedSeconds(const KeyPoint& key) const;
   [[nodiscard]] double elapsedSeconds(const Mark& mark) const;
-  // Returns the timestamp at which the last picture ends.
+  // These return the timestamps at which the first picture starts and the last one ends.
+  [[nodiscard]] Nanoseconds start() const { return toNanoseconds(keys.front().pts, spans.front().video.timeBase); }
   [[nodiscard]] Nanoseconds end() const;
 
   // Returns the last key frame at or before `frame`, or the first key frame if there is none that early. `keys`

@@ -76,7 +76,7 @@ bool Cutter::addTrack(Track& track, size_t index) {
     const std::string codec = track.codec;
     kept.cutter = makeTrackEditor(track, edit_);
     if (!kept.cutter) return leaveOut(", since it cannot be encoded again without the pictures that are cut");
-    if (track.codec != codec && (edit_->erases || edit_->hasGaps))
+    if (track.codec != codec && (edit_->erases || track.kind == TrackKind::kVideo))
       notes_.push_back(
           fmt::format("{} is converted to {}, so that nothing of what is cut stays in it", name, track.codec));
   }

@@ -31,7 +31,7 @@ class EditPlanner {
       const RdvFile file(path, options_.salvage ? Tolerance::kSalvage : Tolerance::kStrict);
       if (file.summary() != nullptr && !file.summary()->index.keys.empty()) index_ = file.summary()->index;
     }
-    if (index_) length_ = index_->end() - toNanoseconds(index_->keys.front().pts, index_->spans.front().video.timeBase);
+    if (index_) length_ = index_->end() - index_->start();
   }
 
   InputOptions run() {

@@ -32,7 +32,7 @@ struct Selection {
   // These stretches are removed from the inside of a contiguous selection, and what follows moves up. They are sorted
   // and disjoint. The methods below do not look at them, except for `whole` and `estimate`.
   std::vector<TimeSpan> gaps;
-  // Nothing from outside may stay in a track as a hidden reference, even if the track must be encoded again for that.
+  // No sound or mark from outside may stay, so lossy sound is decoded rather than kept with hidden samples.
   bool erases = false;
 
   [[nodiscard]] bool whole() const { return from == 0 && !to && frames.empty() && at.empty() && gaps.empty(); }

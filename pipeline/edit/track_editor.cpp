@@ -170,32 +170,35 @@ class SoundGapCloser final : public GapCloser {
   std::deque<TrackPacket> recent_;       // the packets that the next piece needs too
 };
 
-// Encodes a further video track again as key frames, so that no picture from outside has to stay as a reference.
+// Cuts a further video track and encodes it again as key frames, so that no picture from outside stays as a reference.
 class VideoTrackEraser final : public TrackCutter {
  public:
-  VideoTrackEraser(std::unique_ptr<TrackConverter> recoder, Track& track)
-      : recoder_(std::move(recoder)), cutter_(makeTrackCutter(track = recoder_->track())) {}
+  VideoTrackEraser(std::unique_ptr<TrackCutter> cutter, std::unique_ptr<TrackConverter> recoder)
+      : cutter_(std::move(cutter)), recoder_(std::move(recoder)) {}
 
   void push(TrackPacket packet, TimeSpan span, const PacketCallback& callback) override {
-    recoder_->convert(packet, [&](TrackPacket&& picture) { cutter_->push(std::move(picture), span, callback); });
+    cutter_->push(std::move(packet), span, [&](TrackPacket&& cut) { recoder_->convert(cut, callback); });
   }
   void finish(TimeSpan span, const PacketCallback& callback) override {
-    recoder_->finish([&](TrackPacket&& picture) { cutter_->push(std::move(picture), span, callback); });
+    cutter_->finish(span, [&](TrackPacket&& cut) { recoder_->convert(cut, callback); });
+    recoder_->finish(callback);
     if (const std::string loss = recoder_->loss(); !loss.empty())
-      throw Error(ErrorKind::kFailed, "a further video track cannot be edited, since " + loss);
-    cutter_->finish(span, callback);
+      throw Error(ErrorKind::kFailed, "a further video track cannot be cut, since " + loss);
   }
 
  private:
-  std::unique_ptr<TrackConverter> recoder_;
   std::unique_ptr<TrackCutter> cutter_;
+  std::unique_ptr<TrackConverter> recoder_;
 };
 
 std::unique_ptr<TrackCutter> makeEndsCutter(Track& track, const TrackEdit& edit) {
   if (track.kind == TrackKind::kAudio) return makeSoundCutter(track, edit.erases);
-  if (track.kind != TrackKind::kVideo || (!edit.erases && !edit.hasGaps)) return makeTrackCutter(track);
+  std::unique_ptr<TrackCutter> cutter = makeTrackCutter(track);
+  if (track.kind != TrackKind::kVideo) return cutter;
   std::unique_ptr<TrackConverter> recoder = makeVideoTrackRecoder(track);
-  return recoder ? std::make_unique<VideoTrackEraser>(std::move(recoder), track) : nullptr;
+  if (!recoder) return nullptr;
+  track = recoder->track();
+  return std::make_unique<VideoTrackEraser>(std::move(cutter), std::move(recoder));
 }
 
 }  // namespace

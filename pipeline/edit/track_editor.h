@@ -20,8 +20,8 @@ struct TrackEdit {
   int pointerShiftY = 0;
 };
 
-// Changes `track` to describe the packets that the editor emits. Returns null for a further video track that must be
-// encoded again and cannot be.
+// Changes `track` to describe the packets that the editor emits. Returns null for a further video track that cannot be
+// encoded again.
 std::unique_ptr<TrackCutter> makeTrackEditor(Track& track, const std::shared_ptr<const TrackEdit>& edit);
 
 }  // namespace rdv

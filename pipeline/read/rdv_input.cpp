@@ -26,8 +26,16 @@ Tolerance toleranceFor(const InputOptions& options) {
 Metadata metadataOf(const RdvFile& file, const InputOptions& options) {
   Metadata metadata = file.reader().metadata();
   const FileSummary* summary = file.summary();
-  if (options.marksAsChapters && summary)
-    addMarkChapters(summary->index.marks, summary->index.end(), metadata.chapters);
+  if (!options.marksAsChapters || summary == nullptr) return metadata;
+  // The chapter of a mark that is cut would otherwise reach into what is kept, and show its text.
+  const Selection& selection = options.selection;
+  const Gaps gaps(selection.gaps);
+  std::vector<Mark> marks = summary->index.marks;
+  std::erase_if(marks, [&](const Mark& mark) {
+    const Nanoseconds time = mark.pts - summary->index.start() + kTypedTimeSlack;
+    return gaps.find(time) != nullptr || (selection.erases && time < selection.from);
+  });
+  addMarkChapters(marks, summary->index.end(), metadata.chapters);
   return metadata;
 }
 
