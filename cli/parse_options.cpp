@@ -70,6 +70,14 @@ Region parseRegion(std::string_view text) {
   return {values[2], values[3], values[0], values[1]};
 }
 
+std::optional<capture::Backend> parseBackend(std::string_view text) {
+  if (text == "auto") return std::nullopt;
+  for (const capture::Backend backend : capture::kBackends) {
+    if (text == capture::backendName(backend)) return backend;
+  }
+  throw badValue(text, "auto, x11, portal or wlroots");
+}
+
 uint32_t parseWindow(std::string_view text) {
   const bool hexadecimal = lowerCase(text).starts_with("0x");
   uint32_t id = 0;

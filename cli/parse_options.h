@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "capture/backend.h"
 #include "core/picture/region.h"
 #include "pipeline/edit/selection.h"
 #include "platform/parse_values.h"
@@ -24,5 +26,7 @@ int64_t parseFrame(std::string_view text);
 Region parseRegion(std::string_view text);
 // Reads the number of an X11 window, in decimal or with "0x".
 uint32_t parseWindow(std::string_view text);
+// Reads the name of a back end for screen capture. Returns nothing for "auto".
+std::optional<capture::Backend> parseBackend(std::string_view text);
 
 }  // namespace rdv

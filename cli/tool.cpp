@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "capture/backend.h"
 #include "cli/flag_advice.h"
 #include "cli/parse_options.h"
 #include "cli/report/print.h"
@@ -42,6 +43,10 @@ void fillStandardDescriptors() {
 std::string versionText(const std::string& tool) {
   std::string text = fmt::format("{} {}\nformat version {}\ncodecs:", tool, RDV_VERSION, kFormatVersion);
   for (const CodecEntry& codec : codecs()) text += fmt::format(" {}", codec.name);
+  text += "\nscreen capture:";
+  for (const capture::Backend backend : capture::kBackends) {
+    if (capture::isBuilt(backend)) text += fmt::format(" {}", capture::backendName(backend));
+  }
   text +=
       fmt::format("\n{}\nbrowser player: {}\ndevices:\n  cpu\n", mediaLibraryVersion(), findBarePage() ? "yes" : "no");
   const gpu::Inventory inventory = gpu::findDevices();

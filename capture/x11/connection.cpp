@@ -2,12 +2,12 @@
 
 #include <poll.h>
 #include <xcb/damage.h>
+#include <xcb/randr.h>
 #include <xcb/xcbext.h>
 #include <xcb/xfixes.h>
 
 #include <string_view>
 
-#include "capture/screen.h"
 #include "core/advice.h"
 
 namespace rdv::capture {
@@ -27,21 +27,33 @@ std::string displayName(const std::string& display) {
   return display.empty() ? environmentVariable("DISPLAY") : display;
 }
 
-Connection::Connection(const std::string& display, std::function<bool()> stopping)
-    : stopping_(std::move(stopping)), wayland_(display.empty() && !environmentVariable("WAYLAND_DISPLAY").empty()) {
+Connection::Connection(const std::string& display, std::function<bool()> stopping) : stopping_(std::move(stopping)) {
   int number = 0;
   connection_.reset(xcb_connect(displayName(display).c_str(), &number));
   if (xcb_connection_has_error(get()) != 0) {
-    if (wayland_) throw Error(ErrorKind::kFailed, waylandAdvice());
     throw Error(ErrorKind::kFailed, displayName(display).empty() ? "DISPLAY is not set" + advise(Advice::kNameDisplay)
                                                                  : "cannot connect to this X display");
   }
   xcb_screen_iterator_t screens = xcb_setup_roots_iterator(xcb_get_setup(get()));
   for (; number > 0; --number) xcb_screen_next(&screens);
   screen_ = screens.data;
+}
+
+bool Connection::isXwayland() const {
   constexpr std::string_view kXwayland = "XWAYLAND";
   const auto found = reply(xcb_query_extension_reply, xcb_query_extension(get(), kXwayland.size(), kXwayland.data()));
-  wayland_ = wayland_ || (found && found->present != 0);
+  if (found && found->present != 0) return true;
+  // Before version 23.1 Xwayland lacks that extension, but its outputs have such names as XWAYLAND0.
+  if (extension(xcb_randr_id) == nullptr) return false;
+  reply(xcb_randr_query_version_reply, xcb_randr_query_version(get(), 1, 5));
+  const auto resources =
+      reply(xcb_randr_get_screen_resources_current_reply, xcb_randr_get_screen_resources_current(get(), root()));
+  if (!resources || resources->num_outputs == 0) return false;
+  const xcb_randr_output_t first = *xcb_randr_get_screen_resources_current_outputs(resources.get());
+  const auto output = reply(xcb_randr_get_output_info_reply, xcb_randr_get_output_info(get(), first, XCB_CURRENT_TIME));
+  if (!output) return false;
+  const auto* name = reinterpret_cast<const char*>(xcb_randr_get_output_info_name(output.get()));
+  return std::string_view(name, output->name_len).starts_with(kXwayland);
 }
 
 const xcb_query_extension_reply_t* Connection::extension(xcb_extension_t& id) const {

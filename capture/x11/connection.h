@@ -9,7 +9,6 @@
 #include <memory>
 #include <string>
 
-#include "core/advice.h"
 #include "core/error.h"
 
 namespace rdv::capture {
@@ -21,9 +20,8 @@ struct FreeDeleter {
 template <class T>
 using XcbPtr = std::unique_ptr<T, FreeDeleter>;
 
-inline std::string waylandAdvice() {
-  return "this is a Wayland desktop, where only X11 windows are visible to rdvrec" + advise(Advice::kRecordWayland);
-}
+// Returns the name under which a display is opened and reported: the given one, or DISPLAY if that is empty.
+std::string displayName(const std::string& display);
 
 class Connection {
  public:
@@ -40,7 +38,8 @@ class Connection {
   // Each makes an extension ready for use, and returns false if the server lacks it. Damage needs XFixes too.
   [[nodiscard]] bool startXFixes() const;
   [[nodiscard]] bool startDamage() const;
-  [[nodiscard]] bool onWayland() const { return wayland_; }
+  // Returns whether this is the server through which a Wayland desktop shows X11 programs.
+  [[nodiscard]] bool isXwayland() const;
 
   // Waits for the reply to a request, and returns null if the server refuses it. The first argument is XCB's own
   // function for that reply. It only gives the type and is never called, since it could block for ever. Throws if
@@ -64,7 +63,6 @@ class Connection {
   std::unique_ptr<xcb_connection_t, void (*)(xcb_connection_t*)> connection_{nullptr, xcb_disconnect};
   std::function<bool()> stopping_;
   const xcb_screen_t* screen_ = nullptr;
-  bool wayland_ = false;
 };
 
 // Returns the event's type, without the bit that marks it as sent by a client.

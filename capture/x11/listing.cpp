@@ -71,7 +71,7 @@ xcb_window_t findClientWindow(const Connection& x, xcb_window_t window) {
   return window;
 }
 
-Listing listDisplay(const std::string& display) {
+Listing listX11Display(const std::string& display) {
   const Connection x(display, {});
   Listing listing{{0, 0, x.screen().width_in_pixels, x.screen().height_in_pixels}, listMonitors(x)};
   for (const xcb_window_t top : listChildren(x, x.root())) {

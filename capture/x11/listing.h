@@ -1,8 +1,7 @@
-// Queries for the monitors and windows of an X display. The other files of this folder use them, and so does
-// listDisplay in capture/screen.h, which listing.cpp also implements.
+// Queries for the monitors and windows of an X display.
 #pragma once
 
-#include "capture/screen.h"
+#include "capture/screen_area.h"
 #include "capture/x11/connection.h"
 
 namespace rdv::capture {
@@ -15,5 +14,7 @@ std::vector<ListedTarget> listMonitors(const Connection& x);
 
 // Returns the application's own window inside a window manager's frame, or the given window if there is none.
 xcb_window_t findClientWindow(const Connection& x, xcb_window_t window);
+
+Listing listX11Display(const std::string& display);
 
 }  // namespace rdv::capture

@@ -4,6 +4,7 @@
 #include <xcb/composite.h>
 #include <xcb/randr.h>
 
+#include <chrono>
 #include <span>
 #include <utility>
 
@@ -16,8 +17,6 @@
 namespace rdv::capture {
 namespace {
 
-// A monitor is away for a moment when its mode changes or its cable is plugged in again.
-constexpr std::chrono::seconds kMaxAbsence{5};
 constexpr std::chrono::milliseconds kRepaintTimeout{1000};
 
 // Maps an X visual, by its bits per pixel and its channel masks, to the name of a pixel format.
@@ -55,31 +54,16 @@ PixelLayout visualLayout(const Connection& x, xcb_visualid_t id, int depth) {
               fmt::format("cannot record a depth of {}; only true colour of 15, 16, 24, 30 or 32 bits", depth));
 }
 
-// Returns the monitor's name. The numbers shift when a monitor goes away, so only the name may be used afterwards.
-std::string monitorName(const Connection& x, const std::string& nameOrNumber) {
-  const std::vector<ListedTarget> monitors = listMonitors(x);
-  if (std::ranges::find(monitors, nameOrNumber, &ListedTarget::name) != monitors.end()) return nameOrNumber;
-  for (size_t i = 0; i < monitors.size(); ++i) {
-    if (std::to_string(i) == nameOrNumber) return monitors[i].name;
-  }
-  throw Error(ErrorKind::kFailed, fmt::format("has no monitor '{}'", nameOrNumber) + advise(Advice::kListMonitors));
-}
-
 }  // namespace
 
-std::string regionText(const Region& region) {
-  return fmt::format("{}x{}{:+}{:+}", region.width, region.height, region.x, region.y);
-}
-
 CaptureTarget::CaptureTarget(const Connection& x, const ScreenOptions& options)
-    : x_(x), options_(options), window_(options.window.value_or(x.root())) {
+    : x_(x), area_(options.monitor, options.region, listMonitors(x)), window_(options.window.value_or(x.root())) {
   // When a hidden parent is shown again, the only event that the window gets is a change of visibility.
   constexpr uint32_t kEvents = XCB_EVENT_MASK_STRUCTURE_NOTIFY | XCB_EVENT_MASK_VISIBILITY_CHANGE;
   if (!x.succeeded(xcb_change_window_attributes_checked(x.get(), window_, XCB_CW_EVENT_MASK, &kEvents))) {
     throw Error(ErrorKind::kFailed, fmt::format("has no window {:#x}", window_) + advise(Advice::kListWindows));
   }
   if (options.monitor) {
-    options_.monitor = monitorName(x, *options.monitor);
     xcb_randr_select_input(x.get(), x.root(), XCB_RANDR_NOTIFY_MASK_SCREEN_CHANGE);
   }
   if (window_ != x.root()) redirect();
@@ -107,33 +91,10 @@ bool CaptureTarget::handleEvent(const xcb_generic_event_t& event) {
     const auto& change = reinterpret_cast<const xcb_configure_notify_event_t&>(event);
     if (pixmapShape_ != std::array<int, 3>{change.width, change.height, change.border_width}) pixmapStale_ = true;
   }
-  const xcb_query_extension_reply_t* randr = options_.monitor ? x_.extension(xcb_randr_id) : nullptr;
+  const xcb_query_extension_reply_t* randr = area_.monitor() ? x_.extension(xcb_randr_id) : nullptr;
   return shown || type == XCB_CONFIGURE_NOTIFY || type == XCB_UNMAP_NOTIFY || type == XCB_DESTROY_NOTIFY ||
          type == XCB_REPARENT_NOTIFY ||
          (randr != nullptr && type == randr->first_event + XCB_RANDR_SCREEN_CHANGE_NOTIFY);
-}
-
-// Returns the part of the screen to capture. A region must lie wholly on the screen at first, and is clipped later.
-// Returns nothing during a short absence.
-std::optional<Region> CaptureTarget::areaOnScreen(const Region& screen) {
-  Region wanted = options_.region.value_or(screen);
-  if (options_.monitor) {
-    const std::vector<ListedTarget> monitors = listMonitors(x_);
-    const auto found = std::ranges::find(monitors, *options_.monitor, &ListedTarget::name);
-    wanted = found == monitors.end() ? Region{} : found->region;
-  }
-  const Region area = intersection(wanted, screen);
-  if (!isEmpty(area) && (located_ || !options_.region || area == wanted)) {
-    awaySince_.reset();
-    return area;
-  }
-  const auto now = std::chrono::steady_clock::now();
-  if (!awaySince_) awaySince_ = now;
-  if (located_ && now - *awaySince_ < kMaxAbsence) return std::nullopt;
-  if (options_.monitor)
-    throw Error(ErrorKind::kFailed, fmt::format("the monitor '{}' has gone away", *options_.monitor));
-  throw Error(ErrorKind::kFailed, fmt::format("the region {} is not within the screen of {}x{}", regionText(wanted),
-                                              screen.width, screen.height));
 }
 
 // Fetches the window's current pixmap, and erases the parts that may show other windows (see covered_area.h).
@@ -152,12 +113,13 @@ void CaptureTarget::renewPixmap() {
 std::optional<CaptureArea> CaptureTarget::locate() {
   const auto size = x_.reply(xcb_get_geometry_reply, xcb_get_geometry(x_.get(), window_));
   const auto state = x_.reply(xcb_get_window_attributes_reply, xcb_get_window_attributes(x_.get(), window_));
-  if (!size || !state) throw WindowClosed();
+  if (!size || !state) throw SourceClosed("the window has closed");
   if (state->map_state != XCB_MAP_STATE_VIEWABLE) {
     pixmapStale_ = true;
     return std::nullopt;
   }
-  const std::optional<Region> area = areaOnScreen({0, 0, size->width, size->height});
+  const std::optional<Region> area =
+      area_.locate({0, 0, size->width, size->height}, area_.monitor() ? listMonitors(x_) : std::vector<ListedTarget>());
   if (!area) return std::nullopt;
   CaptureArea source{window_, 0, *area, visualLayout(x_, state->visual, size->depth)};
   if (window_ != x_.root()) {

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 
 #include "capture/screen.h"
 #include "capture/x11/connection.h"
@@ -19,12 +18,6 @@ struct CaptureArea {
   PixelLayout layout;
 };
 
-// The recorded window no longer exists.
-class WindowClosed : public Error {
- public:
-  WindowClosed() : Error(ErrorKind::kFailed, "the window has closed") {}
-};
-
 class CaptureTarget {
  public:
   // Borrows the connection. Throws ErrorKind::kFailed if the window or monitor does not exist.
@@ -33,24 +26,22 @@ class CaptureTarget {
   [[nodiscard]] xcb_window_t window() const { return window_; }
   // Takes each event, and returns whether the target may have moved or changed its size.
   bool handleEvent(const xcb_generic_event_t& event);
-  // Returns nothing while a window is hidden, or a monitor or a region is away. Throws WindowClosed, or
+  // Returns nothing while a window is hidden, or a monitor or a region is away. Throws SourceClosed, or
   // ErrorKind::kFailed if a monitor or a region stays away.
   std::optional<CaptureArea> locate();
   // Makes the next `locate` fetch the window's pixmap again, which is needed after the server has refused a read.
   void invalidatePixmap() { pixmapStale_ = true; }
   // Returns whether `locate` must be called again even without an event.
-  [[nodiscard]] bool isAway() const { return awaySince_.has_value(); }
+  [[nodiscard]] bool isAway() const { return area_.isAway(); }
 
  private:
   void redirect();
   void renewPixmap();
-  std::optional<Region> areaOnScreen(const Region& screen);
 
   const Connection& x_;
-  ScreenOptions options_;  // with the monitor's name in place of its number
+  ScreenArea area_;
   xcb_window_t window_;
   bool located_ = false;  // `locate` has succeeded at least once.
-  std::optional<std::chrono::steady_clock::time_point> awaySince_;
 
   // These are used only for a window.
   xcb_pixmap_t pixmap_ = XCB_NONE;

@@ -28,7 +28,7 @@ namespace {
 
 constexpr const char* kTool = "rdvrec";
 constexpr const char* kUsage = R"(Usage: rdvrec [-o FILE|-] [OPTION...] [-- COMMAND...]
-Records an X11 screen or an OpenGL program exactly, until Ctrl-C or the command's end.
+Records a screen or an OpenGL program exactly, until Ctrl-C or the command's end.
 If the recording ends first, as with --duration, rdvrec waits for the command.
 With --mark, --pause, --resume or --stop, it tells a recorder that is running.)";
 constexpr const char* kExamples = R"(  rdvrec -o demo.rdv --select --audio
@@ -58,9 +58,12 @@ void addFlags(CommandLine& line, Flags& flags) {
   capture::ScreenOptions& screen = record.screen;
   line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
   line.completeWithFiles();
-  line.option("--display", "NAME", "default: $DISPLAY", [&](Value v) { screen.display = v; });
+  line.option("--backend", "NAME", "auto, x11, portal or wlroots; auto follows the desktop",
+              [&](Value v) { screen.backend = parseBackend(v); });
+  line.flag("--remember", "keep and reuse the choice in the desktop's dialog", screen.remember);
+  line.option("--display", "NAME", "an X11 display; default: $DISPLAY", [&](Value v) { screen.display = v; });
   line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
-  line.option("--window", "ID", "one window, even where it is covered",
+  line.option("--window", "ID", "one X11 window, even where it is covered",
               [&](Value v) { screen.window = parseWindow(v); });
   line.option("--region", "WxH+X+Y", "a part of the screen", [&](Value v) { screen.region = parseRegion(v); });
   line.flag("--select", "drag a region, or click a window", screen.select);
@@ -95,6 +98,7 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.needs("--with-keys", "--serve");
   line.needs("--with-keys", "--input");
   line.excludes("--input", {"--gl"});
+  line.excludes("--gl", {"--backend", "--remember"});
   line.excludes("--monitor", {"--window", "--region", "--select"});
   line.excludes("--window", {"--region", "--select"});
   line.excludes("--region", {"--select"});
@@ -132,9 +136,10 @@ int printListing(const Flags& flags, bool json) {
   capture::Listing listing;
   std::vector<capture::AudioSourceName> sources;
   try {
-    listing = capture::listDisplay(flags.record.screen.display);
+    listing = capture::listScreen(flags.record.screen);
+    if (!json && !listing.note.empty()) printError(fmt::format("{}: {}\n", kTool, listing.note));
   } catch (Error& error) {
-    failure = error.inFile(capture::displayName(flags.record.screen.display));
+    failure = error.inFile(capture::screenName(flags.record.screen));
   }
   try {
     sources = capture::SoundServer().sources();
@@ -179,7 +184,8 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   options.onServing = [](const std::string& address) {
     printError(fmt::format("{}: to watch, run rdvplay with RDV_ADDRESS={}\n", kTool, address));
   };
-  if (options.screen.select && !common.quiet) printError("Drag a region, or click a window. Escape cancels.\n");
+  if (options.screen.select && !common.quiet && capture::chooseBackend(options.screen) == capture::Backend::kX11)
+    printError("Drag a region, or click a window. Escape cancels.\n");
 
   const std::string name = fmt::format("rdvrec-{:%Y-%m-%d-%H%M%S}.rdv", fmt::localtime(std::time(nullptr)));
   // The default name stands in for an input while the output is chosen, so that "-o DIR/" works as in the other tools.
@@ -187,7 +193,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   assignOutputs(batch.tasks, flags.output, ".rdv");
   Task& task = batch.tasks.front();
   requireFileIfNeeded(flags, task.output);
-  task.input = flags.gl ? commandWords.front() : capture::displayName(options.screen.display);
+  task.input = flags.gl ? commandWords.front() : capture::screenName(options.screen);
   capture::Command command(commandWords, isStandardOutput(task.output));
   bool commandChecked = false;         // until this is set, the batch itself reports the command's failure
   std::optional<FileStatus> recorded;  // set once the file is finished

@@ -39,8 +39,9 @@ class ScreenRecording {
         interruption_(context.interruption),
         report_(report),
         tick_(reciprocal(options.rate.value_or(kDefaultRate))),
-        screen_(options.screen, [&context] { return context.interruption.finishRequested(); }),
-        firstFormat_(*screen_.grab().value().format),
+        screen_(
+            capture::openScreen(options.screen, tick_, [&context] { return context.interruption.finishRequested(); })),
+        firstFormat_(*screen_->grab().value().format),
         pinnedPool_(pinnedPoolFor(context.runtimeOptions.device)),
         session_(options, command, context, report, [this] { keyWanted_ = true; }),
         encoder_(options.encoder, context.runtimeOptions, firstFormat_,
@@ -88,7 +89,7 @@ class ScreenRecording {
   }
 
   void reportEnding() {
-    const std::optional<capture::Ending>& ending = screen_.ending();
+    const std::optional<capture::Ending>& ending = screen_->ending();
     if (!ending) return;
     if (!ending->complete && !interruption_.finishRequested()) {
       throw Error(ErrorKind::kFailed, fmt::format("{}, so the recording ended early; {}", ending->cause,
@@ -109,7 +110,7 @@ class ScreenRecording {
   // Starts the command once the first frame has reached the output, unless a signal has asked to finish.
   void startCommand() {
     if (!session_.written() || interruption_.finishRequested()) return;
-    session_.startCommand({{"DISPLAY", capture::displayName(options_.screen.display)}});
+    session_.startCommand(capture::commandEnvironment(options_.screen));
   }
 
   // Sleeps until the tick is due, and passes sound and input events on meanwhile. Returns false if the recording is
@@ -157,8 +158,8 @@ class ScreenRecording {
     collectMarks(false);
     const capture::Moment start = capture::momentNow();
     if (session_.clock().isPaused()) return true;
-    std::optional<capture::Grab> grab = screen_.grab();
-    report_.warn(screen_.takeWarnings());
+    std::optional<capture::Grab> grab = screen_->grab();
+    report_.warn(screen_->takeWarnings());
     if (!grab) return false;
     if (grab->place) session_.setPlace(*grab->place);
     if (!session_.clock().runsThrough({start, capture::momentNow()})) {
@@ -195,7 +196,7 @@ class ScreenRecording {
   capture::StopDetector stops_;
   bool justStopped_ = false;
   int64_t stoppedTicks_ = 0;  // how many of the skipped ticks fell into a suspension
-  capture::Screen screen_;
+  std::unique_ptr<capture::Screen> screen_;
   PictureFormat firstFormat_;
   std::optional<PicturePool> pinnedPool_;
   std::shared_ptr<const Picture> picture_;  // of the latest frame

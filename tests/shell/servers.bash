@@ -33,12 +33,12 @@ start_sound_server() {
   await has_sound_source u.monitor
 }
 
-# Starts a Wayland compositor without a screen.
+# Starts sway without a screen. Its process is $sway.
 start_compositor() {
   local user=()
   mkdir -m 700 run
-  export XDG_RUNTIME_DIR=$PWD/run WAYLAND_DISPLAY=wayland-1
-  printf 'output HEADLESS-1 resolution 320x200\nxwayland disable\n' >conf
+  export XDG_RUNTIME_DIR=$PWD/run WAYLAND_DISPLAY=wayland-1 SWAYSOCK=$PWD/run/sway
+  printf 'output HEADLESS-1 resolution 320x200\nxwayland disable\ndefault_border none\n' >conf
   if ((EUID == 0)); then # sway refuses to run as root
     chmod a+x "$BATS_RUN_TMPDIR"
     chown nobody run
@@ -46,5 +46,7 @@ start_compositor() {
   fi
   WAYLAND_DISPLAY='' WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 "${user[@]}" sway -c conf \
     >/dev/null 2>&1 3>&- &
+  # shellcheck disable=SC2034 # The tests use it.
+  sway=$!
   await grim -
 }

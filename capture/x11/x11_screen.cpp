@@ -1,9 +1,7 @@
-// Implements Screen, of capture/screen.h, for X11.
-//
 // The Damage extension tells which rectangles were drawn in since the last grab, and only those are read; without it,
 // every grab reads all pixels. A grab handles the pending events, and locates the target again if it may have moved. If
 // anything has changed, it starts a new picture, erases the cursor, reads the damaged rectangles, and draws the cursor.
-#include "capture/screen.h"
+#include "capture/x11/x11_screen.h"
 
 #include <xcb/damage.h>
 #include <xcb/xfixes.h>
@@ -14,6 +12,7 @@
 #include "capture/x11/cursor.h"
 #include "capture/x11/pixel_reader.h"
 #include "capture/x11/selection.h"
+#include "core/advice.h"
 #include "core/picture/region.h"
 
 namespace rdv::capture {
@@ -23,45 +22,33 @@ namespace {
 // refusals the capture fails, since the picture would otherwise seem frozen.
 constexpr int kMaxRefusals = 30;
 
-}  // namespace
+std::string xwaylandAdvice() {
+  return "this X display is part of a Wayland desktop, and shows only its X11 windows" + advise(Advice::kRecordWayland);
+}
 
-class Screen::State {
+class X11Screen final : public Screen {
  public:
-  State(const ScreenOptions& options, std::function<bool()> stopping)
+  X11Screen(const ScreenOptions& options, std::function<bool()> stopping)
       : x_(options.display, std::move(stopping)),
         target_(x_, options.select ? withSelection(x_, options) : options),
         watchesMonitor_(options.monitor.has_value()) {
-    if (x_.onWayland() && target_.window() == x_.root()) warnings.emplace_back(waylandAdvice());
+    if (x_.isXwayland() && target_.window() == x_.root()) warn(xwaylandAdvice());
     const bool fixes = x_.startXFixes();
     if (options.cursor && fixes) cursor_.emplace(x_);
-    if (options.cursor && !fixes) warnings.emplace_back("the cursor is not drawn, since the X server lacks XFixes");
+    if (options.cursor && !fixes) warn("the cursor is not drawn, since the X server lacks XFixes");
     if (!options.damage || !x_.startDamage()) return;
     xcb_damage_create(x_.get(), damage_ = x_.newId(), target_.window(), XCB_DAMAGE_REPORT_LEVEL_NON_EMPTY);
     xcb_xfixes_create_region(x_.get(), damagedRegion_ = x_.newId(), 0, nullptr);
   }
 
-  std::optional<Grab> grab() {
-    if (ending) return std::nullopt;
-    try {
-      return read();
-    } catch (const Error& error) {
-      if (!shown_) throw;
-      ending = {error.cause(), dynamic_cast<const WindowClosed*>(&error) != nullptr};
-      return std::nullopt;
-    }
-  }
-
-  std::vector<std::string> warnings;
-  std::optional<Ending> ending;
-
  private:
   // Updates the picture. If the server refuses a read or the monitor moves, it locates the target again and retries.
-  Grab read() {
+  Grab read() override {
     std::vector<Region> changed;
     for (int refusals = 0; !update(changed) || monitorHasMoved(); moved_ = true) {
       target_.invalidatePixmap();
       if (++refusals < kMaxRefusals) continue;
-      throw Error(ErrorKind::kFailed, x_.onWayland() ? waylandAdvice() : "the X server refuses to give the pixels");
+      throw Error(ErrorKind::kFailed, x_.isXwayland() ? xwaylandAdvice() : "the X server refuses to give the pixels");
     }
     if (source_) {
       shown_ = reader_->picture();
@@ -157,12 +144,10 @@ class Screen::State {
   bool damaged_ = false;
 };
 
-Screen::Screen(const ScreenOptions& options, std::function<bool()> stopping)
-    : state_(std::make_unique<State>(options, std::move(stopping))) {}
-Screen::~Screen() = default;
+}  // namespace
 
-std::optional<Grab> Screen::grab() { return state_->grab(); }
-const std::optional<Ending>& Screen::ending() const { return state_->ending; }
-std::vector<std::string> Screen::takeWarnings() { return std::exchange(state_->warnings, {}); }
+std::unique_ptr<Screen> openX11Screen(const ScreenOptions& options, std::function<bool()> stopping) {
+  return std::make_unique<X11Screen>(options, std::move(stopping));
+}
 
 }  // namespace rdv::capture
