@@ -44,6 +44,7 @@ class Canvas {
   // Starts a black picture for buffers of this depth.
   void reset(Size size, int depth);
   [[nodiscard]] bool hasPicture() const { return picture_ != nullptr; }
+  [[nodiscard]] bool hasChanges() const { return !changed_.empty(); }
 
   // Copies `part` of the upright buffer to the place (x, y). `damage` is in the buffer's own coordinates, and tells
   // where it may differ from what was drawn in this place before.

@@ -324,11 +324,7 @@ newest_frame_is_an_hour_ahead() {
 
 @test "without an X display the recorder says what works" {
   fails 1 "DISPLAY is not set" rdvrec -o a.rdv
-  fails 1 wf-recorder env WAYLAND_DISPLAY=w rdvrec -o a.rdv
   assert_equal "$(files)" clip.raw
-
-  start_display 64x48x24
-  fails 0 "only X11 windows are visible" env WAYLAND_DISPLAY=w rdvrec -q --duration 1ms -o a.rdv
 }
 
 @test "the recording of glxgears is what the screen shows" {

@@ -89,7 +89,7 @@ start_pipewire() {
 }
 
 # Starts GNOME's compositor, whose process is $mutter, and its portal.
-start_gnome() { # WxH
+start_gnome() { # WxH [PROGRAM_IN_PLACE_OF_THE_DIALOG]
   start_session_bus
   export XDG_CURRENT_DESKTOP=GNOME XDG_SESSION_TYPE=wayland GSETTINGS_BACKEND=memory GSK_RENDERER=cairo GTK_A11Y=none
   start_pipewire
@@ -100,7 +100,7 @@ start_gnome() { # WxH
   start_service /usr/libexec/xdg-permission-store
   await is_on_bus org.gnome.Mutter.ScreenCast
   await test -S "$XDG_RUNTIME_DIR/wayland-0"
-  start_service /usr/libexec/xdg-desktop-portal-gnome
+  start_service "${2:-/usr/libexec/xdg-desktop-portal-gnome}"
   await is_on_bus org.freedesktop.impl.portal.PermissionStore
   await is_on_bus org.freedesktop.impl.portal.desktop.gnome
   start_service /usr/libexec/xdg-desktop-portal

@@ -114,6 +114,7 @@ add_monitor() { # WxH
   grep "the compositor has gone away, so the recording ended early" log
   assert_recording '.frames > 0'
   last_frame_is first
+  fails 1 "cannot connect to the Wayland compositor" rdvrec -o b.rdv
 }
 
 @test "a separate X server is recorded as before, and Xwayland stands for the desktop" {

@@ -21,7 +21,10 @@ constexpr std::chrono::seconds kFirstFrameTimeout{10};
 // frame may be long out of date, and the grab waits for a new one. That takes one refresh of the monitor.
 constexpr std::chrono::milliseconds kMaxFrameAge{150};
 constexpr std::chrono::milliseconds kRefreshTimeout{500};
-constexpr std::chrono::milliseconds kWaitStep{20};
+constexpr std::chrono::milliseconds kWaitStep{5};
+// See `settle`. It waits for about one refresh, and only after a frame in which nothing has changed.
+constexpr std::chrono::milliseconds kSettlingTimeout{20};
+constexpr std::chrono::milliseconds kSettlingPeriod{500};
 
 // Tells which part of an output's upright buffer is captured, and where it lies in the picture.
 struct Placement {
@@ -69,9 +72,12 @@ class WlrootsScreen final : public Screen {
     const bool paused = Clock::now() - lastGrab_ > kMaxFrameAge;
     if (!canvas_.hasPicture()) {
       awaitFirstPicture();
-    } else if (update(usesDamage_ && !paused) && paused) {
-      awaitFrames(kRefreshTimeout);
-      update(usesDamage_);
+    } else if (update(usesDamage_ && !paused)) {
+      if (paused) {
+        awaitFrames(kRefreshTimeout, [&] { return std::ranges::none_of(copiers_, &OutputCopier::isCopyingAtOnce); });
+      } else if (usesDamage_ && !canvas_.hasChanges() && Clock::now() - lastSettling_ > kSettlingPeriod) {
+        settle();
+      }
     }
     lastGrab_ = Clock::now();
     return canvas_.take();
@@ -86,11 +92,17 @@ class WlrootsScreen final : public Screen {
     }
   }
 
-  // Waits for the frames that come whether or not anything changes.
-  void awaitFrames(std::chrono::milliseconds timeout) {
+  // While no request is open, sway shows a full-screen window directly, and it reports each switch from that as damage.
+  // An idle screen would thus be copied at every grab. Following one frame with the next request at once ends that.
+  void settle() {
+    lastSettling_ = Clock::now();
+    awaitFrames(kSettlingTimeout, [&] { return std::ranges::any_of(copiers_, &OutputCopier::isReady); });
+  }
+
+  void awaitFrames(std::chrono::milliseconds timeout, const std::function<bool()>& arrived) {
     const Clock::time_point deadline = Clock::now() + timeout;
-    while (std::ranges::any_of(copiers_, &OutputCopier::isCopyingAtOnce) && Clock::now() < deadline)
-      compositor_.dispatch(kWaitStep);
+    while (!arrived() && Clock::now() < deadline) compositor_.dispatch(kWaitStep);
+    update(usesDamage_);
   }
 
   // Draws the frames that have arrived, and asks for the next ones. Returns whether it has asked for any.
@@ -171,6 +183,7 @@ class WlrootsScreen final : public Screen {
   std::vector<Placement> placements_;  // one for each copier, once all have had a frame
   Canvas canvas_;
   Clock::time_point lastGrab_;
+  Clock::time_point lastSettling_;
 };
 
 }  // namespace
