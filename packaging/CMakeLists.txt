@@ -56,4 +56,8 @@ endforeach()
 if(GStreamer_FOUND)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gstreamer1.0-plugins-base, gstreamer1.0-plugins-good, gstreamer1.0-libav")
 endif()
+if(Wayland_FOUND AND PipeWire_FOUND AND SdBus_FOUND)
+  # libpipewire loads these modules to speak to the server. Every desktop with a portal has them.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libpipewire-0.3-modules)
+endif()
 include(CPack)

@@ -35,11 +35,13 @@ crop() { # NAME WxH W:H:X:Y
   ff -f rawvideo -pixel_format bgr0 -video_size "$2" -i "$1.raw" -vf "crop=$3" -f rawvideo -
 }
 
-# Succeeds if the newest frame of "a.rdv" has exactly the bytes of NAME.raw.
-last_frame_is() { # NAME
+# Prints the newest frame of "a.rdv" as it is stored.
+last_frame_bytes() {
   local count
-  count=$(frame_count) && decode_so_far -q a.rdv --frames $((count - 1)) --format raw -o - | cmp - "$1.raw"
+  count=$(frame_count) && decode_so_far -q a.rdv --frames $((count - 1)) --format raw -o -
 }
+
+last_frame_is() { last_frame_bytes | cmp - "$1.raw"; } # NAME
 
 # Succeeds if a new recording with these arguments ends in that picture.
 records() { # NAME [RDVREC_ARGUMENT...]

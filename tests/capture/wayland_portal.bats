@@ -12,20 +12,25 @@ setup() {
 
 user() { "$BATS_TEST_DIRNAME/gnome-user" "$@"; }
 
-# Starts the desktop with the picture "first", and works out where the dialog's buttons will be.
-start_desktop() { # [WIDTH HEIGHT]
-  local width=${1:-800} height=${2:-600}
-  monitor_row=($((width / 2)) $((height / 2 + 26)))
-  share_button=($((width / 2 + 212)) $((height / 2 - 127)))
-  cancel_button=($((width / 2 - 210)) $((height / 2 - 127)))
-  start_gnome "${width}x$height"
+# Works out where the dialog's buttons are on a monitor of this size.
+place_dialog() { # WIDTH HEIGHT
+  monitor_row=($(($1 / 2)) $(($2 / 2 + 26)))
+  share_button=($(($1 / 2 + 212)) $(($2 / 2 - 127)))
+  cancel_button=($(($1 / 2 - 210)) $(($2 / 2 - 127)))
+}
+
+# Starts the desktop with the picture "first".
+start_desktop() {
+  start_gnome 800x600
+  place_dialog 800 600
   open_window fullscreen
-  show first "$width" "$height" 1
+  show first 800 600 1
 }
 
 # Nothing shows when the dialog is ready, so these click until it has been answered.
 shared() { test -s a.rdv || { user click "${monitor_row[@]}" click "${share_button[@]}" && false; }; }
 refused() { ! kill -0 "$1" || { user click "${cancel_button[@]}" && false; }; }
+shared_again() { [[ $(decode_so_far --info a.rdv) == *"$1"* ]] || { user click "${share_button[@]}" && false; }; }
 
 # Does what start_recording does, with a user who shares the monitor.
 start_sharing() { # [RDVREC_ARGUMENT...]
@@ -35,23 +40,34 @@ start_sharing() { # [RDVREC_ARGUMENT...]
   await shared
 }
 
-last_frame_is_not() { last_frame >/dev/null && ! last_frame_is "$1"; }
+last_frame_is_not() { last_frame_bytes >seen.raw && ! cmp seen.raw "$1.raw"; }
+
+only_the_top_differs_from() { # NAME
+  last_frame_bytes >seen.raw && ! cmp seen.raw "$1.raw" && cmp --ignore-initial=$((100 * 1600 * 4)) seen.raw "$1.raw"
+}
 
 @test "a shared monitor is recorded exactly, until the compositor goes away" {
   start_desktop
-  start_sharing --no-cursor
+  start_sharing --no-cursor --fps 10
   await last_frame_is first
   show second 800 600 1 70 130 100 9
   await last_frame_is second
+
+  # The compositor holds back frames that come faster than the recording needs, but the last one must arrive.
+  for _ in {1..6}; do
+    echo "second.raw 800 600 1 0 0 800 600" >pictures
+    sleep 0.01
+  done
+  echo "first.raw 800 600 1 0 0 800 600" >pictures
+  await last_frame_is first
 
   # More frames come during the stop than the stream has buffers for.
   kill -STOP "$recorder"
   local row
   for row in {1..8}; do
     show "moved$row" 800 600 1 0 0 800 "$row"
-    sleep 0.05
+    sleep 0.1
   done
-  sleep 0.5
   kill -CONT "$recorder"
   await last_frame_is moved8
 
@@ -90,43 +106,36 @@ last_frame_is_not() { last_frame >/dev/null && ! last_frame_is "$1"; }
   refute_contains "$(files)" b.rdv
 }
 
-@test "the cursor is drawn unless it is left out" {
-  start_desktop
-  start_sharing --remember
+@test "the cursor is drawn on request, and the recording follows a monitor that is turned and scaled" {
+  start_gnome 1600x1200
+  place_dialog 1600 1200
+  start_sharing --remember --fps 10
   "$BATS_TEST_DIRNAME/gnome-user" move 30 40 stay 3>&- &
-  await only_the_corner_differs
-  screen_shows first --remember --no-cursor
+  rdvrec -q -o - --remember --no-cursor --duration 1ms | stored_frames - -q >empty.raw
+  await only_the_top_differs_from empty
   finish_recording
-}
 
-only_the_corner_differs() {
-  last_frame_is_not first &&
-    decode_so_far -q a.rdv --frames $(($(frame_count) - 1)) --format raw -o - >seen.raw &&
-    cmp --ignore-initial=$((100 * 800 * 4)) seen.raw first.raw
-}
-
-@test "the recording follows a monitor that is turned and scaled" {
-  start_desktop 1600 1200
-  start_sharing --remember --no-cursor --fps 10
+  start_recording --remember --no-cursor --fps 10
   user monitor 2 1
+  open_window fullscreen
   show tall 1200 1600 2
   await last_frame_is tall
   finish_recording
 }
 
-@test "without a remembered choice a changed monitor is asked for again" {
-  start_desktop
+@test "without a remembered choice a changed monitor is asked for again, and losing PipeWire is an error" {
+  start_gnome 800x600
+  place_dialog 800 600
   start_sharing --no-cursor
-  user monitor 1 2
+  user monitor 1 1
+  place_dialog 600 800
   await grep "the desktop asks again" log
-  show turned 800 600 1 0 0 50 50
-  await shared_again turned
+  await shared_again 600x800
   kill -KILL "$pipewire"
   assert_job_exits 1 "$recorder"
+  grep "PipeWire has gone away" log
   assert_recording '.frames > 1'
 }
-
-shared_again() { last_frame_is "$1" || { user click "${share_button[@]}" && false; }; }
 
 @test "a window is recorded at each of its sizes, until it closes" {
   start_gnome 800x600 "$BATS_TEST_DIRNAME/window-chooser"

@@ -91,14 +91,12 @@ list_pages() {
 @test "the examples of recording run" {
   simulate_user
   start_sound_server
-  start_compositor
-  unset WAYLAND_DISPLAY
-  use_stand_ins xvfb-run wf-recorder
+  use_stand_ins xvfb-run
   cp "$BATS_TEST_DIRNAME/stand-ins/run-ui-tests" .
   examples docs/recording.md
 
-  rdvdec --verify --json demo.rdv bug.rdv rdvrec-*.rdv sway.rdv >reports
-  assert_equal "$(wc -l <reports)" 4
+  rdvdec --verify --json demo.rdv bug.rdv rdvrec-*.rdv >reports
+  assert_equal "$(wc -l <reports)" 3
   run -0 --separate-stderr rdvdec --info demo.rdv
   assert_output --partial 51x31
   assert_output --partial flac

@@ -27,8 +27,8 @@ constexpr std::chrono::seconds kFirstFrameTimeout{15};
 constexpr std::chrono::milliseconds kWaitStep{10};
 // The compositor, the portal and PipeWire each report an end, in any order. This is how long all of them may take.
 constexpr std::chrono::milliseconds kEndingDelay{1000};
-// After a gap of this length between grabs, the process may have been stopped, and frames may have been lost.
-constexpr std::chrono::milliseconds kLongGap{500};
+// If a grab is this late, the process may have been stopped, and frames may have been lost.
+constexpr std::chrono::milliseconds kLongDelay{500};
 
 // A compositor sends frames only at the monitor's refreshes, and skips one that comes a moment too early, so a limit of
 // exactly the recording's rate would leave ticks without a frame. The minimum keeps the pictures of a slow recording
@@ -52,6 +52,7 @@ class PortalScreen final : public Screen {
  public:
   PortalScreen(const ScreenOptions& options, Rational tick, std::function<bool()> stopping)
       : request_{.offersWindows = !options.region, .cursor = options.cursor, .persist = options.remember},
+        tick_(toNanoseconds(1, tick)),
         maxRate_(rateLimitFor(tick)),
         usesDamage_(options.damage),
         target_({}, options.region, {}) {
@@ -105,7 +106,7 @@ class PortalScreen final : public Screen {
   }
 
   void update() {
-    const bool afterGap = Clock::now() - std::exchange(lastUpdate_, Clock::now()) > kLongGap;
+    const bool afterGap = Clock::now() - std::exchange(lastUpdate_, Clock::now()) > tick_ + kLongDelay;
     const bool heardFromCompositor = compositor_ && compositor_->dispatch();
     if (next_.valid()) {
       if (next_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
@@ -150,6 +151,8 @@ class PortalScreen final : public Screen {
     }
     if (Clock::now() - *endedAt_ < kEndingDelay) return;
     if (monitorGone_) throw Error(ErrorKind::kFailed, "the monitor '" + monitor_->name + "' has gone away");
+    // The desktop also closes the session when PipeWire dies, which must not pass for the user's wish.
+    if (share_->stream.hasLostServer()) throw Error(ErrorKind::kFailed, "PipeWire has gone away");
     switch (share_->session.state()) {
       case PortalSession::State::kOpen:
         throw Error(ErrorKind::kFailed, "the stream from PipeWire has failed: " + share_->stream.failure().value());
@@ -171,6 +174,7 @@ class PortalScreen final : public Screen {
   }
 
   CastRequest request_;
+  std::chrono::nanoseconds tick_;
   uint32_t maxRate_;
   bool usesDamage_;
   std::optional<Compositor> compositor_;

@@ -9,7 +9,7 @@
 
 #include "platform/scope_exit.h"
 
-// PipeWire's macros for building parameters use the compound literals of C.
+// PipeWire's macros use extensions of the language.
 #pragma GCC diagnostic ignored "-Wpedantic"
 
 namespace rdv::capture {
@@ -107,6 +107,11 @@ VideoStream::VideoStream(const Descriptor& socket, uint32_t node, uint32_t maxRa
   core_ = {pw_context_connect_fd(context_.get(), fcntl(socket.get(), F_DUPFD_CLOEXEC, 0), nullptr, 0),
            pw_core_disconnect};
   if (!core_) throw noPipeWire();
+  static constexpr pw_core_events kEvents{.version = PW_VERSION_CORE_EVENTS,
+                                          .error = [](void* self, uint32_t id, int, int result, const char*) {
+                                            if (id == PW_ID_CORE && result == -EPIPE) streamAt(self).lostServer_ = true;
+                                          }};
+  pw_core_add_listener(core_.get(), &coreListener_, &kEvents, this);
   connect(node, maxRate);
   if (pw_thread_loop_start(loop_.get()) < 0) throw noPipeWire();
 }

@@ -7,6 +7,7 @@
 #include <pipewire/pipewire.h>
 #include <spa/param/video/raw.h>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -33,6 +34,7 @@ class VideoStream {
   void refresh();
   // Returns why no more frames will come, or nothing while the stream works.
   std::optional<std::string> failure();
+  [[nodiscard]] bool hasLostServer() const { return lostServer_; }
 
  private:
   void connect(uint32_t node, uint32_t maxRate);
@@ -42,6 +44,8 @@ class VideoStream {
 
   Handle<pw_thread_loop> loop_;
   Handle<pw_context> context_;
+  std::atomic<bool> lostServer_ = false;
+  spa_hook coreListener_{};
   Handle<pw_core, int> core_;
   spa_hook listener_{};
 
