@@ -11,14 +11,15 @@ make_picture() { # NAME WIDTH HEIGHT [X Y W H]
     for $y (0 .. $height - 1) {
       $row = pack "V*", map { ($_ * 7 + $y * 3) % 256 << 16 | $y % 256 << 8 | $_ % 256 } 0 .. $width - 1;
       substr($row, 4 * $left, 4 * $w) = "\xff\xff\xff\0" x $w if $y >= $top && $y < $top + $h;
-      print $row }' "${@:2}" >"$1.raw"
+      print $row }' "${@:2}" >picture.part
+  mv picture.part "$1.raw" # The compositor may still be reading an older file of that name.
 }
 
 # Opens the window in which `show` shows pictures. Its process is $viewer.
 open_window() { # [fullscreen]
-  rm -f pictures
   mkfifo pictures
-  wayland_picture "$@" <>pictures 3>&- &
+  exec {pictures}<>pictures
+  wayland_picture "$@" <&"$pictures" 3>&- &
   # shellcheck disable=SC2034 # The tests use it.
   viewer=$!
 }
@@ -27,7 +28,7 @@ open_window() { # [fullscreen]
 show() { # NAME WIDTH HEIGHT SCALE [X Y W H]
   local box=${*:5}
   make_picture "${@:1:3}" "${@:5}"
-  echo "$1.raw $2 $3 $4 ${box:-0 0 $2 $3}" >pictures
+  echo "$1.raw $2 $3 $4 ${box:-0 0 $2 $3}" >&"$pictures"
 }
 
 # Prints a part of a picture as bgr0.

@@ -55,10 +55,10 @@ only_the_top_differs_from() { # NAME
 
   # The compositor holds back frames that come faster than the recording needs, but the last one must arrive.
   for _ in {1..6}; do
-    echo "second.raw 800 600 1 0 0 800 600" >pictures
+    echo "second.raw 800 600 1 0 0 800 600" >&"$pictures"
     sleep 0.01
   done
-  echo "first.raw 800 600 1 0 0 800 600" >pictures
+  echo "first.raw 800 600 1 0 0 800 600" >&"$pictures"
   await last_frame_is first
 
   # More frames come during the stop than the stream has buffers for.

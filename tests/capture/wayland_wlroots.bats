@@ -141,3 +141,15 @@ copies_few_frames() {
   assert_output --partial "shows only its X11 windows; to record the desktop"
   run -1 env -u DISPLAY rdvrec -qf -o a.rdv -- printenv DISPLAY
 }
+
+@test "the examples of the manual run" {
+  # This user ends each recording at once, and drags a region when asked to.
+  # shellcheck disable=SC2317 # The examples call these.
+  rdvrec() { command rdvrec --duration 1ms "$@"; }
+  # shellcheck disable=SC2317
+  slurp() { echo 50x30+10+20; }
+  export -f rdvrec slurp
+  examples docs/wayland.md
+  assert_same_output stored_frames desktop.rdv --and cat first.raw
+  assert_same_output stored_frames part.rdv --and crop first 320x200 50:30:10:20
+}

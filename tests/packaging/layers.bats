@@ -46,6 +46,11 @@ can_include() { # SOURCE HEADER
     core container codec stream platform gpu embed media capture net pipeline jobs player api
 }
 
+@test "only the recorder needs the libraries of the Wayland back ends" {
+  readelf -d "$RDV_BUILD"/bin/rdv{enc,dec,play} "$RDV_BUILD"/lib*/{librdv.so,rdv/gl-hook.so} | grep NEEDED >needed
+  run -1 grep -E 'wayland|pipewire|systemd' needed
+}
+
 @test "librdv needs neither X11 nor most of FFmpeg" {
   readelf -d "$RDV_BUILD"/lib*/librdv.so | grep NEEDED >needed
   grep libavutil needed

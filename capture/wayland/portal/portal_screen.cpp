@@ -29,6 +29,9 @@ constexpr std::chrono::milliseconds kWaitStep{10};
 constexpr std::chrono::milliseconds kEndingDelay{1000};
 // If a grab is this late, the process may have been stopped, and frames may have been lost.
 constexpr std::chrono::milliseconds kLongDelay{500};
+// A frame can be lost while the stream starts, and an idle window sends no other, so it is asked for again. The
+// delay doubles each time, so that a slow compositor gets to finish.
+constexpr std::chrono::milliseconds kRefreshDelay{500};
 
 // A compositor sends frames only at the monitor's refreshes, and skips one that comes a moment too early, so a limit of
 // exactly the recording's rate would leave ticks without a frame. The minimum keeps the pictures of a slow recording
@@ -80,6 +83,8 @@ class PortalScreen final : public Screen {
 
   void begin(std::unique_ptr<Share> share) {
     share_ = std::move(share);
+    refreshDelay_ = kRefreshDelay;
+    nextRefresh_ = Clock::now() + refreshDelay_;
     endedAt_.reset();
     monitorChangedAt_.reset();
     monitorGone_ = false;
@@ -117,8 +122,10 @@ class PortalScreen final : public Screen {
     if (target_.isAway()) target_.locate(screen_, {});
     if (share_->session.state() != PortalSession::State::kOpen || share_->stream.failure()) {
       handleEnd();
-    } else if (afterGap && canvas_.hasPicture()) {
+    } else if (nextRefresh_ ? Clock::now() > *nextRefresh_ : afterGap) {
       share_->stream.refresh();
+      refreshDelay_ = nextRefresh_ ? 2 * refreshDelay_ : kRefreshDelay;
+      nextRefresh_ = Clock::now() + refreshDelay_;
     }
   }
 
@@ -132,6 +139,7 @@ class PortalScreen final : public Screen {
   }
 
   void draw(const Buffer& buffer, const Changes& damage) {
+    nextRefresh_.reset();
     const Size size = buffer.uprightSize();
     screen_ = {0, 0, size.width, size.height};
     const std::optional<Region> area = target_.locate(screen_, {});
@@ -184,6 +192,8 @@ class PortalScreen final : public Screen {
   std::optional<Region> area_;  // the part of it that the canvas shows
   Canvas canvas_;
   Clock::time_point lastUpdate_;
+  std::optional<Clock::time_point> nextRefresh_;  // set while a frame is due
+  std::chrono::milliseconds refreshDelay_{};
 
   std::optional<Output> monitor_;  // the shared one, if it is known
   std::optional<Clock::time_point> monitorChangedAt_;
