@@ -37,7 +37,7 @@ std::optional<Element> takeFirst(std::span<const uint8_t>& bytes) {
 
 X11Input::X11Input(const std::string& display, bool withKeys, const std::function<bool()>& stopping)
     : control_(displayName(display), stopping), data_(displayName(display), stopping) {
-  if (control_.onWayland()) throw refusal("a Wayland desktop does not show them to other programs");
+  if (control_.isXwayland()) throw refusal("a Wayland desktop does not show them to other programs");
   if (control_.extension(xcb_record_id) == nullptr) throw refusal("the X server lacks the RECORD extension");
   xcb_record_range_t range{.device_events = {XCB_BUTTON_PRESS, XCB_MOTION_NOTIFY}};
   if (withKeys) {

@@ -184,6 +184,8 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
   options.onServing = [](const std::string& address) {
     printError(fmt::format("{}: to watch, run rdvplay with RDV_ADDRESS={}\n", kTool, address));
   };
+  if (options.input && capture::chooseBackend(options.screen) != capture::Backend::kX11)
+    throw Error(ErrorKind::kFailed, "--input needs X11, since a Wayland desktop does not show input to other programs");
   if (options.screen.select && !common.quiet && capture::chooseBackend(options.screen) == capture::Backend::kX11)
     printError("Drag a region, or click a window. Escape cancels.\n");
 

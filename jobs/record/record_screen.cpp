@@ -64,8 +64,8 @@ class ScreenRecording {
       going = going && !over;
     }
     if (report_.frames == 0) {
-      throw Error(ErrorKind::kFailed, screen_.ending() ? "the screen was gone before its first frame"
-                                                       : "nothing was recorded, since it was paused from the start");
+      throw Error(ErrorKind::kFailed, screen_->ending() ? "the screen was gone before its first frame"
+                                                        : "nothing was recorded, since it was paused from the start");
     }
     recordLastMarks();
     forwardPackets(true);

@@ -54,6 +54,22 @@ screen_shows() { # NAME [RDVREC_ARGUMENT...]
   rdvrec -q -o - --duration 1ms "${@:2}" | stored_frames - -q | cmp - "$1.raw"
 }
 
+# Changes the screen twice while the recorder of the picture "first" is paused, and expects only the outcome in its file.
+assert_pause_hides_changes() { # WIDTH HEIGHT [RDVREC_ARGUMENT...]
+  rdvrec --pause
+  show hidden "$1" "$2" 1 0 50 100 10
+  await screen_shows hidden "${@:3}"
+  show current "$1" "$2" 1 0 40 200 30
+  await screen_shows current "${@:3}"
+  sleep 0.3
+  rdvrec --resume
+  await last_frame_is current
+  stored_hashes_so_far | cut -d' ' -f2 | uniq | tail -n 2 >hashes
+  assert_equal "$(<hashes)" "$(md5sum first.raw current.raw | cut -d' ' -f1)"
+}
+
+stored_hashes_so_far() { decode_so_far -q --framemd5 a.rdv | hashes; }
+
 # Gives the test a session bus, and folders of its own for all that a desktop keeps.
 start_session_bus() {
   HOME=$(mktemp -dp "$BATS_TEST_TMPDIR")

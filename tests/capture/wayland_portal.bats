@@ -55,14 +55,14 @@ only_the_top_differs_from() { # NAME
 
   # The compositor holds back frames that come faster than the recording needs, but the last one must arrive.
   for _ in {1..6}; do
-    echo "second.raw 800 600 1 0 0 800 600" >&"$pictures"
+    echo "second.raw 800 600 1 0 0 800 600" >&"${pictures:?}"
     sleep 0.01
   done
-  echo "first.raw 800 600 1 0 0 800 600" >&"$pictures"
+  echo "first.raw 800 600 1 0 0 800 600" >&"${pictures:?}"
   await last_frame_is first
 
   # More frames come during the stop than the stream has buffers for.
-  kill -STOP "$recorder"
+  kill -STOP "${recorder:?}"
   local row
   for row in {1..8}; do
     show "moved$row" 800 600 1 0 0 800 "$row"
@@ -71,7 +71,7 @@ only_the_top_differs_from() { # NAME
   kill -CONT "$recorder"
   await last_frame_is moved8
 
-  kill "$mutter"
+  kill "${mutter:?}"
   assert_job_exits 1 "$recorder"
   grep "the compositor has gone away, so the recording ended early" log
   assert_recording '.frames > 2'
@@ -86,6 +86,8 @@ only_the_top_differs_from() { # NAME
   run -1 grep -F "$(<"$XDG_STATE_HOME/rdv/portal-token")" log a.rdv
   crop first 800x600 101:50:7:300 >part.raw
   screen_shows part --remember --no-cursor --region 101x50+7+300
+  assert_pause_hides_changes 800 600 --remember --no-cursor
+  show first 800 600 1
 
   rdvrec -o b.rdv --remember --select 2>refusal 3>&- &
   local asking=$!
@@ -131,7 +133,7 @@ only_the_top_differs_from() { # NAME
   place_dialog 600 800
   await grep "the desktop asks again" log
   await shared_again 600x800
-  kill -KILL "$pipewire"
+  kill -KILL "${pipewire:?}"
   assert_job_exits 1 "$recorder"
   grep "PipeWire has gone away" log
   assert_recording '.frames > 1'
@@ -145,7 +147,7 @@ only_the_top_differs_from() { # NAME
   start_recording
   show large 300 250 1
   await last_frame_is large
-  kill "$viewer"
+  kill "${viewer:?}"
   assert_job_exits 0 "$recorder"
   grep "the window has closed" log
   assert_recording '.frames > 1'

@@ -27,7 +27,7 @@ tone_gets_recorded() {
   ff -f lavfi -i sine=441:d=0.5:r=48000 -ac 2 -f s16le tone
   start_recording --audio t.monitor
   await tone_gets_recorded
-  kill -KILL "$pipewire"
+  kill -KILL "${pipewire:?}"
   await grep "track 1 ends early" log
   finish_recording
   assert_recording '.frames > 1'

@@ -89,20 +89,10 @@ copies_few_frames() {
   assert [ ! -e a.rdv ]
 }
 
-@test "the first frame after a stop shows the screen as it is then" {
-  start_recording --fps 1
-  kill -STOP "$recorder"
-  local name row=0
-  for name in passing current; do
-    show "$name" 320 200 1
-    show "$name" 320 200 1 0 $((row += 50)) 320 10
-    await screen_shows "$name"
-  done
-  kill -CONT "$recorder"
-  await last_frame_is current
-  finish_recording
-  stored_hashes a.rdv | cut -d' ' -f2 | uniq >hashes
-  assert_equal "$(<hashes)" "$(md5sum first.raw current.raw | cut -d' ' -f1)"
+@test "the first frame after a pause shows the screen as it is then" {
+  start_recording
+  assert_pause_hides_changes 320 200
+  fails 1 "--input needs X11" rdvrec -o b.rdv --input
 }
 
 @test "an idle screen is not copied again" {
@@ -114,7 +104,7 @@ copies_few_frames() {
 
 @test "a compositor that goes away leaves a finished file" {
   start_recording
-  kill -KILL "$sway"
+  kill -KILL "${sway:?}"
   assert_job_exits 1 "$recorder"
   grep "the compositor has gone away, so the recording ended early" log
   assert_recording '.frames > 0'

@@ -72,7 +72,7 @@ class WlrootsScreen final : public Screen {
     const bool paused = Clock::now() - lastGrab_ > kMaxFrameAge;
     if (!canvas_.hasPicture()) {
       awaitFirstPicture();
-    } else if (update(usesDamage_ && !paused)) {
+    } else if (update(paused)) {
       if (paused) {
         awaitFrames(kRefreshTimeout, [&] { return std::ranges::none_of(copiers_, &OutputCopier::isCopyingAtOnce); });
       } else if (usesDamage_ && !canvas_.hasChanges() && Clock::now() - lastSettling_ > kSettlingPeriod) {
@@ -85,7 +85,7 @@ class WlrootsScreen final : public Screen {
 
   void awaitFirstPicture() {
     const Clock::time_point deadline = Clock::now() + kFirstFrameTimeout;
-    for (update(usesDamage_); !canvas_.hasPicture(); update(usesDamage_)) {
+    for (update(); !canvas_.hasPicture(); update()) {
       if (Clock::now() > deadline)
         throw Error(ErrorKind::kFailed, "the compositor gives no picture; a monitor may be switched off");
       compositor_.dispatch(kWaitStep);
@@ -102,22 +102,24 @@ class WlrootsScreen final : public Screen {
   void awaitFrames(std::chrono::milliseconds timeout, const std::function<bool()>& arrived) {
     const Clock::time_point deadline = Clock::now() + timeout;
     while (!arrived() && Clock::now() < deadline) compositor_.dispatch(kWaitStep);
-    update(usesDamage_);
+    update();
   }
 
-  // Draws the frames that have arrived, and asks for the next ones. Returns whether it has asked for any.
-  bool update(bool onChange) {
+  // Draws the frames that have arrived, and asks for the next ones. Returns whether it has asked for any. Frames that
+  // are `outdated` may show what a pause was meant to hide, so they are dropped, and whole new ones are asked for.
+  bool update(bool outdated = false) {
     // The round trip brings the rest of a change of layout, which a frame may have overtaken.
     if (compositor_.dispatch()) compositor_.roundTrip();
     const bool reshaped = !placements_.empty() && std::ranges::any_of(copiers_, &OutputCopier::hasNewShape);
     if (outputs_ != compositor_.outputs() || target_.isAway() || reshaped) locate();
-    if (placements_.empty() && !copiers_.empty() && std::ranges::all_of(copiers_, &OutputCopier::isReady)) arrange();
+    if (!outdated && placements_.empty() && !copiers_.empty() && std::ranges::all_of(copiers_, &OutputCopier::isReady))
+      arrange();
     const bool arranged = !placements_.empty();
-    if (arranged) draw();
+    if (arranged && !outdated) draw();
     bool requested = false;
     for (OutputCopier& copier : copiers_) {
-      if (copier.isWaiting() || (copier.isReady() && !arranged)) continue;
-      copier.request(onChange);
+      if (copier.isWaiting() || (copier.isReady() && !arranged && !outdated)) continue;
+      copier.request(usesDamage_ && !outdated);
       requested = true;
     }
     if (requested) compositor_.roundTrip();
