@@ -37,15 +37,15 @@ start_sound_server() {
 start_compositor() {
   local user=()
   mkdir -m 700 run
-  export XDG_RUNTIME_DIR=$PWD/run WAYLAND_DISPLAY=wayland-1 SWAYSOCK=$PWD/run/sway
+  export WAYLAND_DISPLAY=$PWD/run/wayland-1 SWAYSOCK=$PWD/run/sway
   printf 'output HEADLESS-1 resolution 320x200\nxwayland disable\ndefault_border none\n' >conf
   if ((EUID == 0)); then # sway refuses to run as root
     chmod a+x "$BATS_RUN_TMPDIR"
     chown nobody run
     user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
   fi
-  WAYLAND_DISPLAY='' WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 "${user[@]}" sway -c conf \
-    >/dev/null 2>&1 3>&- &
+  XDG_RUNTIME_DIR=$PWD/run WAYLAND_DISPLAY='' WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 \
+    "${user[@]}" sway -c conf >/dev/null 2>&1 3>&- &
   # shellcheck disable=SC2034 # The tests use it.
   sway=$!
   await grim -
