@@ -43,6 +43,7 @@ static void showNextPicture(struct wl_surface* surface) {
   char path[256];
   int width, height, scale, x, y, w, h;
   if (fgets(line, sizeof line, stdin) == NULL) exit(0);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the tests write only small numbers.
   if (sscanf(line, "%255s %d %d %d %d %d %d %d", path, &width, &height, &scale, &x, &y, &w, &h) != 8) exit(2);
   const int file = open(path, O_RDWR);
   if (file < 0) exit(1);

@@ -68,6 +68,15 @@ copies_few_frames() {
   last_frame_has_size 260 480
 }
 
+@test "a monitor of ten bits keeps them" {
+  swaymsg -q output HEADLESS-1 render_bit_depth 10
+  # The compositor widens each colour by repeating its top bits.
+  perl -0777 -ne 'for $pixel (unpack "V*") {
+    ($r, $g, $b) = map { $_ << 2 | $_ >> 6 } map { $pixel >> $_ & 255 } 16, 8, 0;
+    print pack "V", $r << 20 | $g << 10 | $b }' first.raw >deep.raw
+  await records deep
+}
+
 @test "monitors are listed, and recorded alone, together or in part" {
   add_monitor 100x240
   perl -e 'print "\xff\0\0\0" x (100 * 240)' >blue.raw
@@ -92,7 +101,7 @@ copies_few_frames() {
 @test "the first frame after a pause shows the screen as it is then" {
   start_recording
   assert_pause_hides_changes 320 200
-  fails 1 "--input needs X11" rdvrec -o b.rdv --input
+  fails 1 "--input needs X11" rdvrec -o b.rdv --input pointer
 }
 
 @test "an idle screen is not copied again" {
@@ -105,7 +114,7 @@ copies_few_frames() {
 @test "a compositor that goes away leaves a finished file" {
   start_recording
   kill -KILL "${sway:?}"
-  assert_job_exits 1 "$recorder"
+  assert_job_exits 1 "${recorder:?}"
   grep "the compositor has gone away, so the recording ended early" log
   assert_recording '.frames > 0'
   last_frame_is first
