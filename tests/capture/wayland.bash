@@ -1,6 +1,16 @@
 # shellcheck shell=bash
 # Starts Wayland desktops, shows known pictures on them, and compares recordings with those pictures.
 
+# The desktop and the recorder write files as they end, so Bats must not remove the test's folder before that.
+teardown() {
+  local pids
+  mapfile -t pids < <(jobs -p)
+  ((${#pids[@]} > 0)) || return 0
+  kill -CONT "${pids[@]}" 2>/dev/null || true
+  leave_workspace
+  wait "${pids[@]}" 2>/dev/null || true
+}
+
 skip_unless_built() { # BACK_END
   [[ $(rdvrec --version) == *"screen capture:"*" $1"* ]] || skip "the $1 back end is not built"
 }
