@@ -32,6 +32,7 @@ constexpr auto kAdviceTexts = std::to_array<std::pair<Advice, std::string_view>>
     {kWriteImageSequence, "-o {} writes a file for each"},
     {kChooseOneFrame, "--at or --frames chooses one"},
     {kExportParts, "export to a file, or take the parts with --frames"},
+    {kChooseAudioTrack, "--audio-track N chooses one"},
     {kJoinWithoutAudio, "--no-audio joins the parts without their audio"},
     {kCompareWithoutAudio, "--no-audio compares only the rest"},
     {kCloseGaps, "--no-gaps closes that gap"},

@@ -1,5 +1,7 @@
 #include "cli/parse_options.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -8,6 +10,7 @@
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "media/pixel/canvas.h"
 
 namespace rdv {
 
@@ -68,6 +71,25 @@ Region parseRegion(std::string_view text) {
   if (values[0] == 0 || values[1] == 0 || std::ranges::max(values) == INT16_MAX)
     throw badValue(text, "a region such as 1280x720+0+40");
   return {values[2], values[3], values[0], values[1]};
+}
+
+Size parseScale(std::string_view text) {
+  const std::string lower = lowerCase(text);
+  const std::vector<std::string_view> sides = splitAt(lower, 'x');
+  if (sides.size() != 2 || lower == "x") throw badValue(text, "a size such as 1280x720, 1280x or x720");
+  const auto parseSide = [&](std::string_view side) {
+    const int64_t pixels = parseWholeNumber(side).value_or(0);
+    if (!side.empty() && (pixels == 0 || pixels > kMaxScaledSide))
+      throw badValue(text, fmt::format("a size such as 1280x720, with 1 to {} pixels a side", kMaxScaledSide));
+    return static_cast<int>(pixels);
+  };
+  return {parseSide(sides[0]), parseSide(sides[1])};
+}
+
+size_t parseTrackNumber(std::string_view text) {
+  const int64_t number = parseWholeNumber(text).value_or(0);
+  if (number == 0) throw badValue(text, "a track's number, such as 1 for the first");
+  return static_cast<size_t>(number);
 }
 
 uint32_t parseWindow(std::string_view text) {

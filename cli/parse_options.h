@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/orientation.h"
 #include "core/picture/region.h"
 #include "pipeline/edit/selection.h"
 #include "platform/parse_values.h"
@@ -22,6 +23,10 @@ std::vector<TimeSpan> parseRanges(std::string_view text);
 int64_t parseFrame(std::string_view text);
 // Reads "WxH" or "WxH+X+Y".
 Region parseRegion(std::string_view text);
+// Reads "WxH", "Wx" or "xH". A side that is left out is 0.
+Size parseScale(std::string_view text);
+// Reads the number of a track, which counts from 1.
+size_t parseTrackNumber(std::string_view text);
 // Reads the number of an X11 window, in decimal or with "0x".
 uint32_t parseWindow(std::string_view text);
 

@@ -10,6 +10,7 @@
 
 #include "cli/tasks.h"
 #include "media/output/sink.h"
+#include "media/output/sound_sink.h"
 #include "platform/text.h"
 
 namespace rdv::cli {
@@ -43,8 +44,10 @@ std::string shellQuote(std::string_view word) {
 }  // namespace
 
 void refuseOtherFormatName(const std::optional<std::string>& output) {
-  if (!output || isFolderName(*output) || !(hasVideoExtension(*output) || sinkKindOfPath(*output))) return;
-  const std::string exportCommand = sinkKindOfPath(*output) ? "rdvdec FILE.rdv -o " + shellQuote(*output) : "rdvdec";
+  if (!output || isFolderName(*output)) return;
+  const bool isExport = sinkKindOfPath(*output) || soundKindOfPath(*output);
+  if (!isExport && !hasVideoExtension(*output)) return;
+  const std::string exportCommand = isExport ? "rdvdec FILE.rdv -o " + shellQuote(*output) : "rdvdec";
   throw Error(ErrorKind::kUsage, fmt::format("would hold rdv data, not {}; write an .rdv file, and export that with {}",
                                              fileExtension(*output), exportCommand))
       .inFile(*output);

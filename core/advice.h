@@ -29,6 +29,7 @@ enum class Advice : uint8_t {
   kWriteImageSequence,  // Its detail is a pattern for the names of the files.
   kChooseOneFrame,
   kExportParts,
+  kChooseAudioTrack,
   kJoinWithoutAudio,
   kCompareWithoutAudio,
   kCloseGaps,

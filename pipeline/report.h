@@ -41,6 +41,8 @@ struct ExportStats {
 
   int64_t frames = 0;
   std::optional<uint64_t> bytes;  // unknown for a stream
+  // An export of the sound alone has no frames, and is described by this, as in "3.000 s, 48000 Hz stereo flac".
+  std::string sound;
 };
 
 // Tells what a recorder is doing at this moment, for its status line.

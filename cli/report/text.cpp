@@ -54,6 +54,7 @@ std::string exportedText(const ExportStats& exported, int64_t framesRead) {
   std::string text = framesText(exported.frames);
   if (exported.frames != framesRead) text += fmt::format(" from {}", framesRead);
   text += fmt::format(", {}x{} {}", exported.width, exported.height, exported.pixelFormat);
+  if (!exported.sound.empty()) text = exported.sound;
   return exported.bytes ? text + ", " + formatByteCount(*exported.bytes) : text;
 }
 
@@ -138,7 +139,7 @@ std::string summaryText(const Report& report) {
     if (playback->delay) text += fmt::format(", {:.0f} ms behind", 1000 * *playback->delay);
     return text + fmt::format(", decoded on {}, drawn by {}", report.device, playback->renderer);
   }
-  if (!report.live)
+  if (!report.live && (!report.exported || report.exported->sound.empty()))
     text += fmt::format(", {:.0f} fps", static_cast<double>(report.frames) / std::max(report.seconds, 1e-6));
   if (!report.device.empty()) text += " on " + report.device;
   return report.verified ? text + ", " + verifiedText(report) : text;

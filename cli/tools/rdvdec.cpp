@@ -11,6 +11,7 @@
 #include "core/strings.h"
 #include "jobs/export/export.h"
 #include "jobs/export/export_page.h"
+#include "jobs/export/export_sound.h"
 #include "jobs/inspect.h"
 #include "jobs/salvage/salvage.h"
 #include "jobs/verify/verify.h"
@@ -50,9 +51,9 @@ bool isPageFormat(std::string_view name) { return name == "html" || name == "htm
 std::string checkedFormat(std::string_view name) {
   std::string lower = lowerCase(name);
   try {
-    if (!isPageFormat(lower)) sinkKindNamed(name);
+    if (!isPageFormat(lower) && !soundKindNamed(lower)) sinkKindNamed(name);
   } catch (const Error& error) {
-    throw reworded(error, error.file(), error.cause() + ", html");
+    throw reworded(error, error.file(), error.cause() + ", html, wav, flac");
   }
   return lower;
 }
@@ -60,21 +61,25 @@ std::string checkedFormat(std::string_view name) {
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.input;
-  line.option("-o,--output", "PATH", ".mkv (default) .nut .mov .avi .apng .png .y4m .raw .mp4 .webm .gif .html",
+  line.option("-o,--output", "PATH", "mkv (default) nut mov avi apng png y4m raw mp4 webm gif html wav flac",
               [&](Value v) { flags.output = v; });
   line.completeWithFiles();
   line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
               [&](Value v) { flags.format = checkedFormat(v); });
-  line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif html");
+  line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif html wav flac");
   line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
   line.option("--fps", "RATE", "a constant rate, for editors",
               [&](Value v) { flags.conversions.rate = parseFrameRate(v); });
+  line.option("--scale", "WxH", "fit an .mp4, .webm or .gif into this size; also 1280x or x720",
+              [&](Value v) { flags.conversions.scale = parseScale(v); });
   addSelectionFlags(line, input, true);
   addEditFlags(line, input);
   line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
   line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
   addTrackFlags(line, input.tracks);
+  line.option("--audio-track", "N", "export only this audio track, counted from 1",
+              [&](Value v) { input.tracks.audioTrack = parseTrackNumber(v); });
   line.flag("--with-keys", "keep the recorded keys in an .html export", flags.withKeys);
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
@@ -88,10 +93,11 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--info", "describe the file, without decoding", flags.info);
   line.flag("--salvage", "recover the undamaged frames and sound of a damaged file", input.salvage);
   addBatchFlags(line, common, flags.skipExisting);
-  for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--skip-existing"}) {
+  for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--scale", "--audio-track", "--skip-existing"}) {
     line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--events", "--info"});
   }
   line.excludes("--skip-existing", {"--at", "--salvage"});
+  line.excludes("--audio-track", {"--no-audio"});
   line.excludes("--at", {"--from", "--to", "--frames", "--keep", "--cut", "--max-idle"});
   for (const char* unedited : {"--against", "--info", "--timestamps"}) excludeEdits(line, unedited);
   line.needs("--against", "--verify");
@@ -104,7 +110,7 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--changed"});
 }
 
-bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate; }
+bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate || flags.conversions.scale; }
 
 // Returns the format to export to, from --format or else from the output's name.
 std::string exportFormat(const Flags& flags) {
@@ -126,7 +132,7 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   const InputOptions& input = flags.input;
   if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.events && !flags.against) {
     refuseOutputAsInput(inputs, [&](const std::string& name) {
-      return sinkKindOfPath(name) || fileExtension(name) == ".html" || (input.salvage && hasRdvExtension(name));
+      return sinkKindOfPath(name) || soundKindOfPath(name) || fileExtension(name) == ".html" || (input.salvage && hasRdvExtension(name));
     });
   }
   if (!writesRdv(flags)) return;
@@ -140,12 +146,26 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   }
 }
 
+void refuseIf(bool given, const std::string& reason) {
+  if (given) throw Error(ErrorKind::kUsage, reason);
+}
+
+// Sets the batch up to write the sound alone.
+void planSound(const Flags& flags, const std::string& format, Batch& batch) {
+  const InputOptions& input = flags.input;
+  refuseIf(hasConversions(flags) || input.changedOnly || flags.withKeys || !input.tracks.audio,
+           "--pix-fmt, --fps, --changed, --with-keys and --no-audio do not apply to ." + format + ", which is only sound");
+  refuseIf(!input.selection.contiguous(),
+           "." + format + " cannot follow --at or a list of frames, which have no sound; --from and --to choose a part");
+  refuseIf(flags.verify, "--verify does not apply to ." + format + "; without -o it checks the recording");
+  assignOutputs(batch.tasks, flags.output, "." + format);
+  batch.job = std::bind_front(exportSound, SoundOptions{input, *soundKindNamed(format), flags.skipExisting});
+  if (input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !input.keepsAllFrames());
+}
+
 // Sets the batch up to write web pages. They hold the recording as it is stored, so they cannot pick or convert frames.
 void planPage(const Flags& flags, Batch& batch) {
   const InputOptions& input = flags.input;
-  const auto refuseIf = [](bool given, const std::string& reason) {
-    if (given) throw Error(ErrorKind::kUsage, reason);
-  };
   refuseIf(hasConversions(flags),
            "--pix-fmt and --fps do not apply to .html, which holds the frames as they are stored");
   refuseIf(
@@ -168,7 +188,10 @@ void planOutput(const Flags& flags, Batch& batch) {
     return;
   }
   const std::string format = exportFormat(flags);
+  refuseIf(flags.conversions.scale && (isPageFormat(format) || soundKindNamed(format) || !isForSharing(sinkKindNamed(format))),
+           "--scale is only for .mp4, .webm and .gif, since every other export is exact");
   if (isPageFormat(format)) return planPage(flags, batch);
+  if (soundKindNamed(format)) return planSound(flags, format, batch);
   const SinkKind kind = sinkKindNamed(format);
   if (flags.withKeys && kind != SinkKind::kMkv)
     throw Error(ErrorKind::kUsage, "--with-keys needs .html or .mkv, since no other export can hold keys");
@@ -179,6 +202,7 @@ void planOutput(const Flags& flags, Batch& batch) {
   }
   ExportOptions options{flags.input, flags.conversions, flags.verify, flags.skipExisting};
   options.conversions.kind = kind;
+  options.conversions.checkScale();
   batch.job = std::bind_front(exportFile, options);
   if (flags.input.salvage) batch.job = std::bind_front(salvageExport, batch.job, !flags.input.keepsAllFrames());
 }

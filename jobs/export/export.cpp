@@ -31,12 +31,16 @@ void warnOfHighRate(const ConversionOptions& options, Report& report) {
                                         rate, advise(Advice::kLowerExportRate)));
 }
 
-void addSharingNotes(SinkKind kind, const VideoDescription& video, Report& report) {
+bool isHdr(const VideoDescription& video) {
   constexpr uint8_t kPq = 16;  // as H.273 numbers the transfer functions
   constexpr uint8_t kHlg = 18;
+  return video.colour.transfer == kPq || video.colour.transfer == kHlg;
+}
+
+void addSharingNotes(SinkKind kind, std::span<const VideoDescription> videos, Report& report) {
   if (!isForSharing(kind)) return;
   report.notes.push_back(fmt::format(".{} is lossy: it is for sharing, and no exact copy", extensionOf(kind)));
-  if (video.colour.transfer != kPq && video.colour.transfer != kHlg) return;
+  if (std::ranges::none_of(videos, isHdr)) return;
   report.warnings.emplace_back(
       "the HDR pictures are not tone-mapped, so they look pale where a player does not do that; .mkv keeps them "
       "exactly");
@@ -61,16 +65,14 @@ void checkVerifiable(const ExportOptions& options, const Report& report) {
 }
 
 // Chooses one palette for all frames, which lets a GIF store only what changes. That takes a pass of its own, which a
-// pipe does not allow. Returns nothing for a pipe, and for a recording whose format changes.
-std::optional<Palette> choosePaletteFor(const std::string& path, const InputOptions& options, const Context& context,
-                                        const Report& report) {
-  if (!isRereadable(path)) return std::nullopt;
+// pipe does not allow.
+std::optional<Palette> choosePaletteFor(const std::string& path, const InputOptions& options,
+                                        const Conversion& conversion, const Context& context, const Report& report) {
   RdvInput input(path, videoOnly(options), PixelMode::kDelivered, context);
-  if (!input.summary() || input.summary()->index.spans.size() != 1) return std::nullopt;
-  PaletteMaker maker(input.firstVideo(), context.runtimeOptions.threads);
+  PaletteMaker maker(conversion, context.runtimeOptions.threads);
   int64_t frames = 0;
   Observer observer(nullptr, [&](const Frame& frame) {
-    if (!frame.repeat) maker.add(frame.picture);
+    if (!frame.repeat) maker.add(*frame.video, frame.picture);
     context.progress(report, Step::kChoosingColours, ++frames);
   });
   ignoringBadData([&] { input.read(observer); });
@@ -93,7 +95,7 @@ class ExportJob {
     const std::vector<uint8_t>* crop = findValue(input.metadata().videoSideData, side_data::kCropping);
     ConversionOptions& conversions = options_.conversions;
     if (crop != nullptr && isForSharing(conversions.kind)) {
-      conversions.crop = side_data::valueOf<std::array<uint32_t, 4>>(*crop);
+      conversions.crop = side_data::valueOf<CropEdges>(*crop);
     }
   }
 
@@ -102,7 +104,7 @@ class ExportJob {
     report_.skipped = options_.skipExisting && canKeepOutput();
     if (report_.skipped) return;
     context_.guard.check(report_.output);
-    choosePalette();
+    const std::vector<VideoDescription> videos = planConversions();
     readWithReport(input_, &forward_, Step::kExporting, context_, report_,
                    [this](Input& /*input*/, Consumer& consumer) {
                      const std::vector<ExportOptions> passes = planPasses();
@@ -114,7 +116,7 @@ class ExportJob {
                      }
                    });
     report_.verified = options_.verify;
-    addSharingNotes(options_.conversions.kind, input_.firstVideo(), report_);
+    addSharingNotes(options_.conversions.kind, videos, report_);
     files_.commit();
     warnOfHighRate(options_.conversions, report_);
     if (inputError_) throw withRemark(*inputError_, describeKeptFrames(report_.frames, report_.output));
@@ -128,9 +130,20 @@ class ExportJob {
     Consumer* next = nullptr;
   };
 
-  void choosePalette() {
+  // Chooses the canvas and the palette, where the export has them and the input can be read ahead. Returns the
+  // descriptions that it has found, or else that of the first frame.
+  std::vector<VideoDescription> planConversions() {
     ConversionOptions& conversions = options_.conversions;
-    if (conversions.indexed()) conversions.palette = choosePaletteFor(path_, options_.input, context_, report_);
+    const bool sharing = isForSharing(conversions.kind);
+    if (!isRereadable(report_.input) || !input_.summary() || (!sharing && !conversions.indexed()))
+      return {input_.firstVideo()};
+    std::vector<VideoDescription> videos = findDescriptions(path_, input_, options_.input, context_);
+    if (sharing) conversions.canvas = conversions.canvasFor(videos);
+    if (conversions.indexed() && (sharing || videos.size() == 1)) {
+      const Conversion conversion{.pixelFormat = "pal8", .canvas = conversions.canvas, .crop = conversions.crop};
+      conversions.palette = choosePaletteFor(path_, options_.input, conversion, context_, report_);
+    }
+    return videos;
   }
 
   // Returns the options of each pass. There is only one unless tracks or chapters must be cut for each file.
@@ -173,7 +186,7 @@ class ExportJob {
     // The input is checked first. Otherwise its damage would be blamed on the export, which may be the only good copy.
     Observer checker(nullptr, [](const Frame& /*frame*/) {});
     RdvInput(path_, videoOnly(options_.input), PixelMode::kChecked, context_).read(checker);
-    choosePalette();
+    planConversions();
     return recheckOutput(context_, report_, [&] { verifyEarlierExport(parts); });
   }
 

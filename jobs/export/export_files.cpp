@@ -1,12 +1,14 @@
 #include "jobs/export/export_files.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "core/advice.h"
 #include "core/error_handling.h"
+#include "platform/files/file_io.h"
 
 namespace rdv {
 namespace {
@@ -52,9 +54,7 @@ OutputFile& ExportFiles::open(const Frame& frame) {
 void ExportFiles::close() {
   OutputFile& file = files_.back();
   file.close();
-  std::error_code unreadable;
-  const uint64_t bytes = std::filesystem::file_size(file.readablePath(), unreadable);
-  if (!unreadable) exported_.bytes = exported_.bytes.value_or(0) + bytes;
+  if (const std::optional<uint64_t> bytes = sizeOf(file)) exported_.bytes = exported_.bytes.value_or(0) + *bytes;
   if (!sequence_) return;
   file.commit();
   files_.pop_back();
@@ -67,6 +67,17 @@ void ExportFiles::commit() {
   if (files_.size() < 2) return;
   report_.warnings.push_back(fmt::format("{}, so the export is split: {}, then {}{}", kChangeText, report_.output,
                                          files_[1].name(), files_.size() > 2 ? " to " + files_.back().name() : ""));
+}
+
+std::optional<uint64_t> sizeOf(const OutputFile& file) {
+  std::error_code unreadable;
+  const uint64_t bytes = std::filesystem::file_size(file.readablePath(), unreadable);
+  return unreadable ? std::nullopt : std::optional(bytes);
+}
+
+void throwIfReaderLeft(const OutputFile& file) {
+  pollfd state{.fd = file.descriptor()};
+  if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
 }
 
 }  // namespace rdv

@@ -37,4 +37,9 @@ class ExportFiles {
   ExportStats exported_;
 };
 
+// Returns the size of a file that has been closed, or nothing for a stream.
+std::optional<uint64_t> sizeOf(const OutputFile& file);
+// Throws BrokenPipe if the file is a pipe that has lost its reader. A muxer reports that like any other failed write.
+void throwIfReaderLeft(const OutputFile& file);
+
 }  // namespace rdv

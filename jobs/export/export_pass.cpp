@@ -1,7 +1,5 @@
 #include "jobs/export/export_pass.h"
 
-#include <poll.h>
-
 #include <utility>
 
 #include "core/error_handling.h"
@@ -130,9 +128,7 @@ void ExportPass::write(const std::function<void()>& action) {
   try {
     action();
   } catch (Error& error) {
-    // The muxer reports a closed pipe like any other failed write, so this polls the descriptor to tell them apart.
-    pollfd state{.fd = file_ != nullptr ? file_->descriptor() : -1};
-    if (poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0) throw BrokenPipe();
+    if (file_ != nullptr) throwIfReaderLeft(*file_);
     error.inFile(fileName_);
     throw;
   }

@@ -1,5 +1,6 @@
 #include "jobs/export/export_plan.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error_handling.h"
@@ -35,10 +36,23 @@ Selection narrowed(Selection selection, std::optional<int64_t> first, std::optio
 
 }  // namespace
 
+std::vector<VideoDescription> findDescriptions(const std::string& path, const RdvInput& input,
+                                               const InputOptions& options, const Context& context) {
+  if (input.summary()->index.spans.size() < 2) return {input.firstVideo()};
+  std::vector<VideoDescription> videos;
+  std::shared_ptr<const VideoDescription> last;
+  Observer collector(nullptr, [&](const Frame& frame) {
+    if (std::exchange(last, frame.video) != frame.video && std::ranges::find(videos, *last) == videos.end())
+      videos.push_back(*last);
+  });
+  ignoringBadData([&] { RdvInput(path, videoOnly(options), PixelMode::kListed, context).read(collector); });
+  return videos.empty() ? std::vector{input.firstVideo()} : videos;
+}
+
 std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
                                   const Context& context) {
   const ConversionOptions& conversions = options.conversions;
-  if (input.summary()->index.spans.size() < 2) {
+  if (input.summary()->index.spans.size() < 2 || isForSharing(conversions.kind)) {
     return {{options.input, conversions.converted(input.firstVideo())}};
   }
   std::vector<ExportPart> parts;

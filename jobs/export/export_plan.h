@@ -25,6 +25,11 @@ struct ExportPart {
   VideoDescription video;  // describes its first frame, after any conversion
 };
 
+// Returns each description that the selected frames have, in the order of their first use. There is at least one.
+// `input` is the file at `path`, which must not be a pipe.
+std::vector<VideoDescription> findDescriptions(const std::string& path, const RdvInput& input,
+                                               const InputOptions& options, const Context& context);
+
 // Splits the selection where the export needs a new file. `input` is the file at `path`, which must not be a pipe.
 std::vector<ExportPart> findParts(const std::string& path, const RdvInput& input, const ExportOptions& options,
                                   const Context& context);

@@ -77,12 +77,7 @@ class SoundRecoder final : public TrackConverter {
   }
 
   [[nodiscard]] std::string loss() const override {
-    if (undecodablePackets_ > 0)
-      return fmt::format("{} of its packets cannot be decoded, and silence stands in their place", undecodablePackets_);
-    const int64_t milliseconds = (encoder_.dropped() + (mixer_ ? mixer_->dropped() : 0)) * 1000 / rate_;
-    // Overlaps of up to 2 ms come from rounded timestamps, and are not worth a warning.
-    return milliseconds > 2 ? fmt::format("{} ms of its sound overlap other sound, and are left out", milliseconds)
-                            : "";
+    return describeSoundLoss(undecodablePackets_, encoder_.dropped() + (mixer_ ? mixer_->dropped() : 0), rate_);
   }
 
  private:
@@ -114,6 +109,14 @@ class SoundRecoder final : public TrackConverter {
 };
 
 }  // namespace
+
+std::string describeSoundLoss(int64_t undecodablePackets, int64_t overlappingSamples, int rate) {
+  if (undecodablePackets > 0)
+    return fmt::format("{} of its packets cannot be decoded, and silence stands in their place", undecodablePackets);
+  const int64_t milliseconds = overlappingSamples * 1000 / rate;
+  // Overlaps of up to 2 ms come from rounded timestamps, and are not worth a warning.
+  return milliseconds > 2 ? fmt::format("{} ms of its sound overlap other sound, and are left out", milliseconds) : "";
+}
 
 std::unique_ptr<TrackConverter> makeSoundCopier(const Track& track, HiddenSampleMarks marks) {
   return std::make_unique<SoundCopier>(track, marks);

@@ -17,6 +17,9 @@ enum class HiddenSampleMarks : uint8_t {
   kDiscardPadding,  // Without a codec delay, Matroska can hide only the end of a packet, or all of it.
 };
 
+// Returns what a track has lost in being encoded again, for a warning, or an empty text.
+std::string describeSoundLoss(int64_t undecodablePackets, int64_t overlappingSamples, int rate);
+
 // Returns a converter that keeps the data of every packet, and changes only timestamps and marks of hidden samples.
 std::unique_ptr<TrackConverter> makeSoundCopier(const Track& track, HiddenSampleMarks marks);
 

@@ -82,8 +82,8 @@ void SoundEncoder::encodePending(const PacketCallback& callback) {
 
 void SoundEncoder::encode(const AVFrame* frame, const PacketCallback& callback) {
   av::encode(*codec_, frame, *packet_, [&](const AVPacket& packet) {
-    // FLAC's last packet has no samples. It only carries an updated header, for muxers that can seek back.
-    if (packet.size > 0) callback(toTrackPacket(packet, 0));
+    if (packet.size > 0) return callback(toTrackPacket(packet, 0));
+    headerUpdate_ = toTrackPacket(packet, 0);
   });
 }
 

@@ -19,6 +19,10 @@ class SoundEncoder {
   [[nodiscard]] const Track& track() const { return track_; }
   // Returns how many samples were dropped because they overlapped earlier ones.
   [[nodiscard]] int64_t dropped() const { return dropped_; }
+  // After `finish`, returns FLAC's packet without samples. It completes the header, for a muxer that can seek back.
+  [[nodiscard]] const std::optional<TrackPacket>& headerUpdate() const { return headerUpdate_; }
+  // Returns the position after the last sample that was written.
+  [[nodiscard]] std::optional<int64_t> end() const { return end_; }
 
   void write(SampleRun run, const PacketCallback& callback);
   void finish(const PacketCallback& callback);
@@ -37,6 +41,7 @@ class SoundEncoder {
   std::vector<uint8_t> pending_;  // holds less than one frame between calls
   std::optional<int64_t> end_;    // the position just after the pending samples
   int64_t dropped_ = 0;
+  std::optional<TrackPacket> headerUpdate_;
 };
 
 }  // namespace rdv

@@ -42,6 +42,17 @@ int SoundFormat::channels() const { return makeFrame()->ch_layout.nb_channels; }
 
 size_t SoundFormat::stride() const { return static_cast<size_t>(channels()) * av_get_bytes_per_sample(sampleFormat); }
 
+void widenFormat(Track& track, const AVFrame& frame) {
+  const bool unknown = sampleRateOf(track) == 0;
+  if (frame.sample_rate > sampleRateOf(track)) {
+    setValue(track.parameters, parameter::kSampleRate, std::to_string(frame.sample_rate));
+  }
+  if (unknown || frame.ch_layout.nb_channels > SoundFormat::of(track).channels()) {
+    setValue(track.parameters, parameter::kChannelLayout, av::layoutText(frame.ch_layout));
+  }
+  setValue(track.parameters, "sample_format", av_get_sample_fmt_name(static_cast<AVSampleFormat>(frame.format)));
+}
+
 bool isRawPcm(const AVCodecParameters& audio) {
   return std::string_view(avcodec_get_name(audio.codec_id)).starts_with("pcm_") && audio.sample_rate > 0 &&
          audio.ch_layout.nb_channels > 0 && av_get_exact_bits_per_sample(audio.codec_id) >= 8;

@@ -45,6 +45,10 @@ struct SoundCoding {
   Tags options;
 };
 
+// Raises the track's sample rate and channel layout to hold this frame. A transport stream announces a track without
+// its format, and may change the format at any packet.
+void widenFormat(Track& track, const AVFrame& frame);
+
 // Returns whether the codec is PCM whose packets hold only whole samples, with no header as on a DVD.
 bool isRawPcm(const AVCodecParameters& audio);
 // Returns whether the track's codec is lossless.

@@ -70,9 +70,9 @@ bool isMatroska(SinkKind kind) { return kind == kMkv || kind == kWebm; }
 
 bool isForSharing(SinkKind kind) { return kind == kMp4 || kind == kWebm || kind == kGif; }
 
-std::string pixelFormatForSharing(SinkKind kind, const PixelLayout& layout) {
+std::string pixelFormatForSharing(SinkKind kind, bool hasAlpha) {
   if (kind == kGif) return "pal8";
-  return kind == kWebm && layout.has(Role::kAlpha) ? "yuva420p" : "yuv420p";
+  return kind == kWebm && hasAlpha ? "yuva420p" : "yuv420p";
 }
 
 bool holdsTracks(SinkKind kind) { return traitsOf(kind).tracks; }

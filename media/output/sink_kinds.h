@@ -56,7 +56,7 @@ bool isMatroska(SinkKind kind);
 // Returns whether the kind is one of the lossy ones that browsers play: MP4, WebM and GIF.
 bool isForSharing(SinkKind kind);
 // Returns the pixel format into which pictures are converted for such a kind, unless the user has named one.
-std::string pixelFormatForSharing(SinkKind kind, const PixelLayout& layout);
+std::string pixelFormatForSharing(SinkKind kind, bool hasAlpha);
 
 // Returns whether the kind can hold any track beside the main video.
 bool holdsTracks(SinkKind kind);

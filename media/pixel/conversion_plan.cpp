@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
+#include <utility>
 
 #include "core/error.h"
 #include "media/ffmpeg/av.h"
@@ -70,22 +70,17 @@ void requireKnownMatrix(const VideoDescription& video) {
                           name != nullptr ? name : std::to_string(matrix)));
 }
 
-// Returns the crop filter with a trailing comma, or an empty text if nothing is cropped, and sets `width` to the
-// cropped width. A crop that would leave no pixels is ignored, as players do.
-std::string cropFilter(const std::array<uint32_t, 4>& crop, int64_t& width, int64_t height) {
-  const auto [top, bottom, left, right] = crop;
-  const int64_t columns = width - left - right;
-  const int64_t rows = height - top - bottom;
-  if (columns <= 0 || rows <= 0 || (columns == width && rows == height)) return "";
-  width = columns;
-  return fmt::format("crop={}:{}:{}:{}:exact=1,", columns, rows, left, top);
+// Returns the crop filter with a trailing comma, or an empty text if nothing is cropped.
+std::string cropFilter(const PictureFormat& format, const Region& kept) {
+  if (kept.width == format.width && kept.height == format.height) return "";
+  return fmt::format("crop={}:{}:{}:{}:exact=1,", kept.width, kept.height, kept.x, kept.y);
 }
 
-// Returns the filters that apply a display matrix, rounded to the nearest quarter turn. Each starts with a comma.
-std::string uprightFilters(const av::DisplayMatrix& matrix) {
-  const bool transposes = std::abs(int64_t{matrix[1]}) > std::abs(int64_t{matrix[0]});
-  return fmt::format("{}{}{}", transposes ? ",transpose=cclock_flip" : "",
-                     matrix[transposes ? 3 : 0] < 0 ? ",hflip" : "", matrix[transposes ? 1 : 4] < 0 ? ",vflip" : "");
+// Returns the filters that turn a picture upright. Each starts with a comma.
+std::string uprightFilters(Orientation orientation) {
+  if (orientation.transposed) std::swap(orientation.mirrorX, orientation.mirrorY);
+  return fmt::format("{}{}{}", orientation.transposed ? ",transpose=cclock_flip" : "",
+                     orientation.mirrorX ? ",hflip" : "", orientation.mirrorY ? ",vflip" : "");
 }
 
 }  // namespace
@@ -95,7 +90,15 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
   const bool indexed = conversion.pixelFormat == "pal8";
   const PixelLayout to = layoutOfPixelFormat(indexed ? "bgra" : conversion.pixelFormat);
   if (layout.has(Role::kCb) && !to.has(Role::kCb)) requireKnownMatrix(from);
-  ConversionPlan plan{.colour = colourOfResult(from, to, conversion.forSharing)};
+  const std::optional<Canvas>& canvas = conversion.canvas;
+  const Colour own = colourOfResult(from, to, canvas.has_value());
+  const Region kept = croppedRegion(from.format, canvas ? conversion.crop : CropEdges());
+  ConversionPlan plan{.place = canvas ? placeOnCanvas(from, conversion.crop, *canvas) : kept,
+                      .colour = conversion.colour.value_or(own)};
+  if (plan.colour.matrix != own.matrix) {
+    requireKnownMatrix(from);
+    requireKnownMatrix({.format = {.layout = to}, .colour = plan.colour});
+  }
   const bool wasFull = hasFullRange(from.colour, layout);
   const bool full = hasFullRange(plan.colour, to);
   plan.keepsRange = wasFull == full;
@@ -103,25 +106,31 @@ ConversionPlan planConversion(const VideoDescription& from, const Conversion& co
       sws_isSupportedOutput(av::pixelFormatNamed(to.name)) == 0) {
     return plan;
   }
-  // A GIF cannot state a pixel aspect, so its picture is stretched to square pixels.
-  const Rational aspect = from.pixelAspect;
-  const bool squaresPixels = conversion.forSharing && indexed && aspect.num > 0 && aspect.den > 0;
-  int64_t width = from.format.width;
-  plan.filters = cropFilter(conversion.crop, width, from.format.height);
-  if (squaresPixels) width = av_rescale(width, aspect.num, aspect.den);
+  const Orientation orientation = canvas ? Orientation::of(from) : Orientation();
+  Size size{plan.place.width, plan.place.height};
+  if (orientation.transposed) std::swap(size.width, size.height);
+  // Lanczos keeps small text sharper than the bicubic filter does.
+  const char* method = size == Size{kept.width, kept.height} ? "bicubic" : "lanczos";
+  plan.filters = cropFilter(from.format, kept);
   // The scaler takes all grey for full range, so limited grey (16 to 235 in 8 bits) is expanded first.
   const bool expandsGrey = !wasFull && !layout.has(Role::kCb);
   if (expandsGrey) plan.filters += "lut=c0='clip((val-16*(maxval+1)/256)*maxval/(219*(maxval+1)/256)+0.5,0,maxval)',";
-  const bool losesAlpha = conversion.forSharing && layout.has(Role::kAlpha) && !to.has(Role::kAlpha);
+  const bool losesAlpha = canvas && layout.has(Role::kAlpha) && !to.has(Role::kAlpha);
   // Interpolated chroma multiplies the colours that the palette filters must look up, and a palette cannot show them.
   const bool repeatsChroma = indexed && layout.has(Role::kCb) && layout.planes.size() > 1;
   plan.filters += fmt::format(
-      "scale=w={}:h=ih:flags=bicubic{}:in_color_matrix={}:in_range={}:out_color_matrix={}:out_range={}{},format={}{}",
-      std::clamp<int64_t>(width, 1, kMaxSide), repeatsChroma ? "" : "+accurate_rnd+full_chroma_int+full_chroma_inp",
+      "scale=w={}:h={}:flags={}{}:in_color_matrix={}:in_range={}:out_color_matrix={}:out_range={}{},format={}{}",
+      size.width, size.height, method, repeatsChroma ? "" : "+accurate_rnd+full_chroma_int+full_chroma_inp",
       matrixName(layout.has(Role::kCb) ? from.colour.matrix : plan.colour.matrix), wasFull || expandsGrey ? "pc" : "tv",
       matrixName(to.has(Role::kCb) ? plan.colour.matrix : from.colour.matrix), full ? "pc" : "tv",
-      losesAlpha ? ":alphablend=uniform_color" : "", to.name, squaresPixels ? ",setsar=1" : "");
-  if (conversion.forSharing && from.displayMatrix) plan.filters += uprightFilters(*from.displayMatrix);
+      losesAlpha ? ":alphablend=uniform_color" : "", to.name, uprightFilters(orientation));
+  // The palette must hold the black of the bars. Other formats get them later, since this filter would drop the last
+  // column and row of a subsampled picture of odd size.
+  if (canvas && indexed) {
+    const auto [width, height] = canvas->size;
+    plan.filters += fmt::format(",pad={}:{}:{}:{}:black,setsar=1", width, height, plan.place.x, plan.place.y);
+    plan.place = {0, 0, width, height};
+  }
   return plan;
 }
 

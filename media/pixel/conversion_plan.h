@@ -9,9 +9,10 @@
 namespace rdv {
 
 struct ConversionPlan {
-  // The filters crop, convert and rotate. For "pal8" they end with "bgra", and the caller adds the palette. The text is
-  // empty if FFmpeg has no such conversion.
+  // The filters crop, convert, scale and rotate. For "pal8" they also add the bars of a canvas and end with "bgra", and
+  // the caller adds the palette. The text is empty if FFmpeg has no such conversion.
   std::string filters;
+  Region place;            // where the filters' result lies in the converted picture
   Colour colour;           // of the result
   bool keepsRange = true;  // if so, an exact repacking can replace the filters where there is one
 };

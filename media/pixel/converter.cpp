@@ -65,6 +65,13 @@ std::string requireFilters(const VideoDescription& from, const Conversion& conve
   return filters;
 }
 
+av::Owned<AVFrame> filter(FilterGraph& graph, const AVFrame& frame) {
+  graph.push(&frame);
+  av::Owned<AVFrame> filtered = graph.pull();
+  if (!filtered) throw Error(ErrorKind::kFailed, "FFmpeg's filters have held a frame back");
+  return filtered;
+}
+
 // Fills the column and the row that were added to a picture with copies of their neighbours.
 void repeatEdges(const PictureFormat& before, const PictureFormat& after, const MutablePictureView& picture) {
   for (int plane = 0; plane < after.planes(); ++plane) {
@@ -95,7 +102,24 @@ bool hasManyColours(const PictureFormat& format, const PictureView& picture) {
   return std::unique(samples.begin(), samples.end()) - samples.begin() > 4 * int{kPaletteEntries};
 }
 
-int roundUp(int side, int shift) { return AV_CEIL_RSHIFT(side, shift) << shift; }
+void fillWithBlack(const PixelMap& map, const VideoDescription& video, const MutablePictureView& picture) {
+  const PictureFormat& format = video.format;
+  const av::Owned<AVFrame> frame = makeFrame(map.format, format.width, format.height);
+  const MutablePictureView planes = framePlanes(*frame);
+  const AVColorRange range = video.colour.range == ColourRange::kFull ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  av::check(av_image_fill_black(frame->data, planes.stride.data(), map.format, range, format.width, format.height),
+            "draw black bars");
+  pack(map, format, planes, picture);
+}
+
+// Returns a view whose first pixel is the region's. That must be the first pixel of a word in each plane.
+MutablePictureView viewFrom(const Region& region, const PictureFormat& format, MutablePictureView picture) {
+  for (int plane = 0; plane < format.planes(); ++plane) {
+    const PlaneLayout& layout = format.layout.planes[plane];
+    picture.data[plane] = picture.row(plane, region.y >> layout.shiftY) + (region.x >> layout.shiftX) * layout.wordBytes;
+  }
+  return picture;
+}
 
 }  // namespace
 
@@ -115,31 +139,32 @@ class Converter::State {
     video.colour = plan.colour;
     video.format.layout = map_.layout;
     // Repacking is preferred, since the scaler loses detail by taking some RGB formats through YUV.
-    const bool exact =
-        plan.keepsRange && !conversion.forSharing && bestRepacking(from.format.layout, {&map_.format, 1});
+    const std::optional<Canvas>& canvas = conversion.canvas;
+    const bool exact = plan.keepsRange && !canvas && bestRepacking(from.format.layout, {&map_.format, 1});
     frameMaker_.emplace(from, exact ? map_.format : PixelMap::of(from.format.layout).format);
     if (!exact) makeGraph(from, conversion, threads);
-    filteredFormat_ = video.format;
-    if (conversion.forSharing) {
-      const AVPixFmtDescriptor& descriptor = *av_pix_fmt_desc_get(map_.format);
-      video.format.width = roundUp(video.format.width, descriptor.log2_chroma_w);
-      video.format.height = roundUp(video.format.height, descriptor.log2_chroma_h);
+    filteredFormat_ = grownFormat_ = {plan.place.width, plan.place.height, map_.layout};
+    if (canvas) {
+      const Size grown = withWholeChroma({plan.place.width, plan.place.height}, canvas->pixelFormat);
+      grownFormat_ = {grown.width, grown.height, map_.layout};
+      video.format = {canvas->size.width, canvas->size.height, map_.layout};
+      video.pixelAspect = canvas->pixelAspect;
       video.displayMatrix.reset();
     }
     picture_.emplace(video.format);
+    if (grownFormat_ != video.format) fillWithBlack(map_, video, picture_->mutableView());
+    place_ = viewFrom(plan.place, video.format, picture_->mutableView());
   }
 
   PictureView convert(const PictureView& picture) {
     const AVFrame* frame = &frameMaker_->fill(picture);
     av::Owned<AVFrame> filtered;
     if (graph_) {
-      graph_->push(frame);
-      filtered = graph_->pull();
+      filtered = filter(*graph_, *frame);
       frame = filtered.get();
-      if (frame == nullptr) throw Error(ErrorKind::kFailed, "FFmpeg's filters have held a frame back");
     }
-    pack(map_, filteredFormat_, framePlanes(*frame), picture_->mutableView());
-    if (filteredFormat_ != video.format) repeatEdges(filteredFormat_, video.format, picture_->mutableView());
+    pack(map_, filteredFormat_, framePlanes(*frame), place_);
+    if (filteredFormat_ != grownFormat_) repeatEdges(filteredFormat_, grownFormat_, place_);
     return picture_->view();
   }
 
@@ -165,16 +190,15 @@ class Converter::State {
       graph_->push(palette.get(), 1);
       graph_->push(nullptr, 1);
     }
-    video.format.width = av_buffersink_get_w(graph_->sink());
-    video.format.height = av_buffersink_get_h(graph_->sink());
-    video.pixelAspect = av::fromAv(av_buffersink_get_sample_aspect_ratio(graph_->sink()));
   }
 
   PixelMap map_;
   std::optional<FrameMaker> frameMaker_;
   std::optional<FilterGraph> graph_;  // absent for an exact repacking
-  PictureFormat filteredFormat_;      // of the filters' result, before it grows to whole chroma samples
+  PictureFormat filteredFormat_;      // of the filters' result
+  PictureFormat grownFormat_;  // the same, grown to whole chroma samples on a canvas
   std::optional<Picture> picture_;
+  MutablePictureView place_;  // the part of `picture_` between the bars
 };
 
 Converter::Converter(const VideoDescription& from, const Conversion& conversion, int threads)
@@ -184,35 +208,51 @@ Converter::~Converter() = default;
 const VideoDescription& Converter::description() const { return state_->video; }
 PictureView Converter::convert(const PictureView& picture) { return state_->convert(picture); }
 
+// Two graphs run in a row, so that the colours are counted on when a new description needs other filters.
 struct PaletteMaker::State {
-  State(const VideoDescription& video, int threads)
-      : format(video.format),
-        frameMaker(video, PixelMap::of(video.format.layout).format),
-        graph(frameMaker.sourceFilter() + "," + requireFilters(video, {"pal8"}) + ",palettegen,buffersink", threads,
-              "make a palette") {}
+  void describe(const VideoDescription& next) {
+    video = next;
+    frameMaker.emplace(next, PixelMap::of(next.format.layout).format);
+    converter.emplace(frameMaker->sourceFilter() + "," + requireFilters(next, conversion) + ",buffersink", threads,
+                      describeAction(next, conversion));
+  }
 
-  PictureFormat format;
-  FrameMaker frameMaker;
-  FilterGraph graph;
+  Conversion conversion;
+  int threads = 0;
+  std::optional<VideoDescription> video;
+  std::optional<FrameMaker> frameMaker;
+  std::optional<FilterGraph> converter;
+  std::optional<FilterGraph> counter;
   int64_t colourfulInARow = 0;
 };
 
-PaletteMaker::PaletteMaker(const VideoDescription& video, int threads)
-    : state_(std::make_unique<State>(video, threads)) {}
+PaletteMaker::PaletteMaker(const Conversion& conversion, int threads)
+    : state_(std::make_unique<State>(State{conversion, threads})) {}
 PaletteMaker::~PaletteMaker() = default;
 
-void PaletteMaker::add(const PictureView& picture) {
+void PaletteMaker::add(const VideoDescription& video, const PictureView& picture) {
   // Counting is slow where there are many colours, and the palette can then only approximate them anyway.
   constexpr int kColourfulStep = 4;
-  state_->colourfulInARow = hasManyColours(state_->format, picture) ? state_->colourfulInARow + 1 : 0;
-  if (state_->colourfulInARow > 0 && state_->colourfulInARow % kColourfulStep != 1) return;
-  state_->graph.push(&state_->frameMaker.fill(picture));
-  state_->graph.pull();  // gives no frame yet, but makes the filters count the picture's colours
+  State& state = *state_;
+  if (state.video != video) {
+    state.describe(video);
+    state.colourfulInARow = 0;
+  }
+  state.colourfulInARow = hasManyColours(video.format, picture) ? state.colourfulInARow + 1 : 0;
+  if (state.colourfulInARow > 0 && state.colourfulInARow % kColourfulStep != 1) return;
+  const av::Owned<AVFrame> frame = filter(*state.converter, state.frameMaker->fill(picture));
+  if (!state.counter) {
+    state.counter.emplace(FilterGraph::bufferSourceFor(*frame, {1, 1}) + ",palettegen,buffersink", state.threads,
+                          "make a palette");
+  }
+  state.counter->push(frame.get());
+  state.counter->pull();  // gives no frame yet, but makes the filter count the picture's colours
 }
 
 std::optional<Palette> PaletteMaker::finish() {
-  state_->graph.push(nullptr);
-  const av::Owned<AVFrame> frame = state_->graph.pull();
+  if (!state_->counter) return std::nullopt;
+  state_->counter->push(nullptr);
+  const av::Owned<AVFrame> frame = state_->counter->pull();
   if (!frame) return std::nullopt;
   Palette palette{};
   av_image_copy_plane(reinterpret_cast<uint8_t*>(palette.data()), 4 * kPaletteSide, frame->data[0], frame->linesize[0],

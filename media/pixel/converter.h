@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/stream.h"
+#include "media/pixel/canvas.h"
 
 // Converts pictures to another pixel format with FFmpeg's filters, for exports. Such a conversion may lose detail, so
 // it happens only where the user has asked for it. One that can be exact uses media/pixel/repack.h instead of filters.
@@ -15,11 +16,14 @@ using Palette = std::array<uint32_t, kPaletteEntries>;  // blue in the lowest by
 
 struct Conversion {
   std::string pixelFormat;
-  // Makes the picture suit browsers: it is turned upright, a subsampled one grows to an even size, and YUV gets the
-  // limited range and a complete colour description.
-  bool forSharing = false;
+  // A canvas makes the picture suit browsers: it is cropped, turned upright and placed there, and YUV gets the limited
+  // range and a complete colour description. The canvas has the same pixel format.
+  std::optional<Canvas> canvas;
   std::optional<Palette> palette;  // for "pal8"; without one, each picture gets its own
-  std::array<uint32_t, 4> crop{};  // the pixels to cut from the top, the bottom, the left and the right
+  CropEdges crop{};                // applies only with a canvas
+  // This is the colour description of earlier pictures in the same file. The result gets its matrix, and is given its
+  // primaries and transfer function without a conversion.
+  std::optional<Colour> colour;
 };
 
 // Returns FFmpeg's own name for a pixel format that a user has typed. Throws ErrorKind::kUsage if there is none.
@@ -46,12 +50,13 @@ class Converter {
 // Chooses one palette for all the pictures that it is given, with FFmpeg's palettegen filter.
 class PaletteMaker {
  public:
-  PaletteMaker(const VideoDescription& video, int threads);
+  // The conversion is the one to "pal8" that will use the palette. It must give all pictures the same size.
+  PaletteMaker(const Conversion& conversion, int threads);
   PaletteMaker(const PaletteMaker&) = delete;
   PaletteMaker& operator=(const PaletteMaker&) = delete;
   ~PaletteMaker();
 
-  void add(const PictureView& picture);
+  void add(const VideoDescription& video, const PictureView& picture);
   // Returns nothing if no picture was added.
   std::optional<Palette> finish();
 

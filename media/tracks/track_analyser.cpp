@@ -5,27 +5,10 @@
 #include <utility>
 
 #include "core/time_base.h"
-#include "core/track/side_data_names.h"
 #include "core/track/track_info.h"
 #include "media/audio/sound_format.h"
 
 namespace rdv {
-namespace {
-
-// Raises the track's sample rate and channel layout to hold this frame. A transport stream announces a track without
-// its format, and may change the format at any packet.
-void widenFormat(Track& track, const AVFrame& frame) {
-  const bool unknown = sampleRateOf(track) == 0;
-  if (frame.sample_rate > sampleRateOf(track)) {
-    setValue(track.parameters, parameter::kSampleRate, std::to_string(frame.sample_rate));
-  }
-  if (unknown || frame.ch_layout.nb_channels > SoundFormat::of(track).channels()) {
-    setValue(track.parameters, parameter::kChannelLayout, av::layoutText(frame.ch_layout));
-  }
-  setValue(track.parameters, "sample_format", av_get_sample_fmt_name(static_cast<AVSampleFormat>(frame.format)));
-}
-
-}  // namespace
 
 TrackAnalyser::TrackAnalyser(const std::vector<Track>& tracks) : entries_(tracks.size()) {
   for (size_t i = 0; i < tracks.size(); ++i) {

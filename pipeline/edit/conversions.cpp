@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "media/pixel/conversion_plan.h"
 #include "pipeline/report.h"
 
 namespace rdv {
@@ -18,15 +20,27 @@ std::optional<Rational> ConversionOptions::constantRate() const {
   return kind == SinkKind::kGif && (!rate || toSeconds(1, *rate) > kMaxGifRate.num) ? kMaxGifRate : rate;
 }
 
-std::optional<Conversion> ConversionOptions::conversionFor(const PixelLayout& layout) const {
-  const bool sharing = isForSharing(kind);
-  const std::string name = pixelFormat.value_or(sharing ? pixelFormatForSharing(kind, layout) : layout.name);
-  if (name == layout.name && !sharing) return std::nullopt;
-  return Conversion{name, sharing, palette, crop};
+void ConversionOptions::checkScale() const {
+  if (scale) requireScalable(*scale, pixelFormat.value_or(pixelFormatForSharing(kind, false)));
+}
+
+Canvas ConversionOptions::canvasFor(std::span<const VideoDescription> videos) const {
+  const bool alpha =
+      std::ranges::any_of(videos, [](const VideoDescription& video) { return video.format.layout.has(Role::kAlpha); });
+  return chooseCanvas(videos, crop, pixelFormat.value_or(pixelFormatForSharing(kind, alpha)), scale);
+}
+
+std::optional<Conversion> ConversionOptions::conversionFor(const VideoDescription& video) const {
+  if (isForSharing(kind)) {
+    const Canvas chosen = canvas ? *canvas : canvasFor({&video, 1});
+    return Conversion{chosen.pixelFormat, chosen, palette, crop};
+  }
+  if (!pixelFormat || pixelFormat == video.format.layout.name) return std::nullopt;
+  return Conversion{.pixelFormat = *pixelFormat, .palette = palette};
 }
 
 VideoDescription ConversionOptions::converted(const VideoDescription& video) const {
-  const std::optional<Conversion> conversion = conversionFor(video.format.layout);
+  const std::optional<Conversion> conversion = conversionFor(video);
   return conversion ? Converter(video, *conversion, 1).description() : video;
 }
 
@@ -45,13 +59,21 @@ std::vector<std::string> Conversions::finish(int64_t hiddenPictures) {
 }
 
 void Conversions::PixelStage::prepare(const VideoDescription& video) {
-  const PixelLayout& layout = video.format.layout;
-  const std::optional<Conversion> conversion = options_.conversionFor(layout);
+  std::optional<Conversion> conversion = options_.conversionFor(video);
   converter_.reset();
   if (!conversion) return;
+  options_.canvas = conversion->canvas;
+  if (!conversion->canvas) {
+    addOnce(notes, fmt::format("{} converted to {}", video.format.layout.name, conversion->pixelFormat));
+  } else if (outputVideo_) {
+    const Colour own = planConversion(video, *conversion).colour;
+    const Colour& first = conversion->colour.emplace(outputVideo_->colour);
+    if (own.primaries != first.primaries || own.transfer != first.transfer) {
+      addOnce(notes, "the colour primaries or the transfer function change, but all pictures get those of the first");
+    }
+  }
   converter_.emplace(video, *conversion, threads_);
   outputVideo_ = std::make_shared<VideoDescription>(converter_->description());
-  if (!conversion->forSharing) addOnce(notes, fmt::format("{} converted to {}", layout.name, conversion->pixelFormat));
 }
 
 void Conversions::PixelStage::take(const Frame& frame) {

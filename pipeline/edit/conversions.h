@@ -2,13 +2,14 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "media/output/sink.h"
 #include "media/pixel/converter.h"
 #include "pipeline/edit/constant_rate.h"
 
-// Applies the changes of frame rate and pixel format that an export asks for. The export job runs its frames through
-// this stage, and verification runs the original through it again to get what the export should hold.
+// Applies the changes of frame rate, pixel format and size that an export asks for. The export job runs its frames
+// through this stage, and verification runs the original through it again to get what the export should hold.
 namespace rdv {
 
 struct ConversionOptions {
@@ -16,14 +17,21 @@ struct ConversionOptions {
   std::optional<std::string> pixelFormat;
   std::optional<Rational> rate;
   std::optional<Palette> palette;
-  std::array<uint32_t, 4> crop{};  // the pixels to remove from each edge, as in Conversion
+  // These three apply only to the kinds for sharing.
+  std::optional<Size> scale;  // a side of 0 follows from the other
+  CropEdges crop{};
+  std::optional<Canvas> canvas;  // is chosen for the first picture if it is not set
 
   // Returns whether the export's pixels are indices into a palette.
   [[nodiscard]] bool indexed() const { return pixelFormat ? pixelFormat == "pal8" : kind == SinkKind::kGif; }
   // Returns the export's frame rate, or nothing if frames keep their own times.
   [[nodiscard]] std::optional<Rational> constantRate() const;
-  // Returns the conversion for pictures of this layout, or nothing if they stay as they are.
-  [[nodiscard]] std::optional<Conversion> conversionFor(const PixelLayout& layout) const;
+  // Throws ErrorKind::kUsage if the export cannot have the size that `scale` gives.
+  void checkScale() const;
+  // Returns the canvas of an export for sharing that has pictures of these descriptions.
+  [[nodiscard]] Canvas canvasFor(std::span<const VideoDescription> videos) const;
+  // Returns the conversion for such pictures, or nothing if they stay as they are.
+  [[nodiscard]] std::optional<Conversion> conversionFor(const VideoDescription& video) const;
   // Returns the description that such pictures have after that conversion.
   [[nodiscard]] VideoDescription converted(const VideoDescription& video) const;
 };
@@ -31,7 +39,7 @@ struct ConversionOptions {
 // Gives frames the rate and then the pixel format that an export asks for, and passes them on.
 class Conversions final : public Consumer {
  public:
-  // Borrows the options and the consumer.
+  // Borrows the consumer.
   Conversions(const ConversionOptions& options, int threads, Consumer& next);
 
   void take(const Frame& frame) override { first().take(frame); }
@@ -44,8 +52,8 @@ class Conversions final : public Consumer {
   // Is the second stage, which converts the pixels. It converts a repeated picture only once.
   class PixelStage final : public Consumer {
    public:
-    PixelStage(const ConversionOptions& options, int threads, Consumer& next)
-        : options_(options), threads_(threads), next_(next) {}
+    PixelStage(ConversionOptions options, int threads, Consumer& next)
+        : options_(std::move(options)), threads_(threads), next_(next) {}
     void take(const Frame& frame) override;
     void take(const TrackPacket& packet) override { next_.take(packet); }
 
@@ -54,7 +62,7 @@ class Conversions final : public Consumer {
    private:
     void prepare(const VideoDescription& video);
 
-    const ConversionOptions& options_;
+    ConversionOptions options_;
     int threads_;
     Consumer& next_;
     std::shared_ptr<const VideoDescription> inputVideo_;

@@ -55,10 +55,10 @@ Cutter::Cutter(const CutOptions& options, Metadata metadata)
     edit_->pointerShiftX = -picture_.crop->x;
     edit_->pointerShiftY = -picture_.crop->y;
   }
+  const std::vector<bool> chosen = options.tracks.choose(metadata_.tracks);
   for (Track& track : std::exchange(metadata_.tracks, {})) {
     routes_.emplace_back();
-    if (options.tracks.keeps(track) && addTrack(track, routes_.size() - 1))
-      metadata_.tracks.push_back(std::move(track));
+    if (chosen[routes_.size() - 1] && addTrack(track, routes_.size() - 1)) metadata_.tracks.push_back(std::move(track));
   }
 }
 
