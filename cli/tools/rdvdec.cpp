@@ -93,7 +93,8 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   line.flag("--info", "describe the file, without decoding", flags.info);
   line.flag("--salvage", "recover the undamaged frames and sound of a damaged file", input.salvage);
   addBatchFlags(line, common, flags.skipExisting);
-  for (const char* exporting : {"-o", "--format", "--pix-fmt", "--fps", "--scale", "--audio-track", "--skip-existing"}) {
+  for (const char* exporting :
+       {"-o", "--format", "--pix-fmt", "--fps", "--scale", "--audio-track", "--skip-existing"}) {
     line.excludes(exporting, {"--against", "--framemd5", "--timestamps", "--events", "--info"});
   }
   line.excludes("--skip-existing", {"--at", "--salvage"});
@@ -110,7 +111,9 @@ void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
                            "--changed"});
 }
 
-bool hasConversions(const Flags& flags) { return flags.conversions.pixelFormat || flags.conversions.rate || flags.conversions.scale; }
+bool hasConversions(const Flags& flags) {
+  return flags.conversions.pixelFormat || flags.conversions.rate || flags.conversions.scale;
+}
 
 // Returns the format to export to, from --format or else from the output's name.
 std::string exportFormat(const Flags& flags) {
@@ -132,7 +135,8 @@ void refuseMistakes(const Flags& flags, const std::vector<std::string>& inputs,
   const InputOptions& input = flags.input;
   if (!flags.output && !flags.info && !flags.framemd5 && !flags.timestamps && !flags.events && !flags.against) {
     refuseOutputAsInput(inputs, [&](const std::string& name) {
-      return sinkKindOfPath(name) || soundKindOfPath(name) || fileExtension(name) == ".html" || (input.salvage && hasRdvExtension(name));
+      return sinkKindOfPath(name) || soundKindOfPath(name) || fileExtension(name) == ".html" ||
+             (input.salvage && hasRdvExtension(name));
     });
   }
   if (!writesRdv(flags)) return;
@@ -153,10 +157,12 @@ void refuseIf(bool given, const std::string& reason) {
 // Sets the batch up to write the sound alone.
 void planSound(const Flags& flags, const std::string& format, Batch& batch) {
   const InputOptions& input = flags.input;
-  refuseIf(hasConversions(flags) || input.changedOnly || flags.withKeys || !input.tracks.audio,
-           "--pix-fmt, --fps, --changed, --with-keys and --no-audio do not apply to ." + format + ", which is only sound");
-  refuseIf(!input.selection.contiguous(),
-           "." + format + " cannot follow --at or a list of frames, which have no sound; --from and --to choose a part");
+  refuseIf(
+      hasConversions(flags) || input.changedOnly || flags.withKeys || !input.tracks.audio,
+      "--pix-fmt, --fps, --changed, --with-keys and --no-audio do not apply to ." + format + ", which is only sound");
+  refuseIf(
+      !input.selection.contiguous(),
+      "." + format + " cannot follow --at or a list of frames, which have no sound; --from and --to choose a part");
   refuseIf(flags.verify, "--verify does not apply to ." + format + "; without -o it checks the recording");
   assignOutputs(batch.tasks, flags.output, "." + format);
   batch.job = std::bind_front(exportSound, SoundOptions{input, *soundKindNamed(format), flags.skipExisting});
@@ -188,7 +194,8 @@ void planOutput(const Flags& flags, Batch& batch) {
     return;
   }
   const std::string format = exportFormat(flags);
-  refuseIf(flags.conversions.scale && (isPageFormat(format) || soundKindNamed(format) || !isForSharing(sinkKindNamed(format))),
+  refuseIf(flags.conversions.scale &&
+               (isPageFormat(format) || soundKindNamed(format) || !isForSharing(sinkKindNamed(format))),
            "--scale is only for .mp4, .webm and .gif, since every other export is exact");
   if (isPageFormat(format)) return planPage(flags, batch);
   if (soundKindNamed(format)) return planSound(flags, format, batch);

@@ -124,7 +124,8 @@ void exportSound(SoundOptions options, const Context& context, Report& report) {
   // The format of sound seldom changes, so a file is begun without a first pass, and is begun again if it does.
   const Report before = report;
   try {
-    const auto decoded = canReread && toStream ? std::optional(analyseTrack(input, options, context, report)) : std::nullopt;
+    const auto decoded =
+        canReread && toStream ? std::optional(analyseTrack(input, options, context, report)) : std::nullopt;
     SoundPass(input, options, decoded, context, report).run();
   } catch (const SoundFormatRises&) {
     if (!canReread || toStream) {

@@ -107,9 +107,6 @@ RDV_AVFORMAT(avio_flush);
 RDV_AVFORMAT(avio_seek);
 
 RDV_AVFILTER(av_buffersink_get_frame);
-RDV_AVFILTER(av_buffersink_get_h);
-RDV_AVFILTER(av_buffersink_get_sample_aspect_ratio);
-RDV_AVFILTER(av_buffersink_get_w);
 RDV_AVFILTER(av_buffersrc_write_frame);
 RDV_AVFILTER(avfilter_graph_alloc);
 RDV_AVFILTER(avfilter_graph_config);

@@ -27,7 +27,6 @@ class FilterGraph {
   void push(const AVFrame* frame, size_t input = 0);
   // Returns the next filtered frame, or null if none is ready.
   av::Owned<AVFrame> pull();
-  [[nodiscard]] const AVFilterContext* sink() const { return sink_; }
 
  private:
   std::string action_;

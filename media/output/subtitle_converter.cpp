@@ -3,12 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <utility>
 
 #include "media/tracks/av_tracks.h"
 
 namespace rdv {
 namespace {
+
+// Returns the dialogue line as the encoders of mov_text and WebVTT need it. They copy ASS's escapes as they are, and
+// the latter also what a browser would take for markup.
+std::string withPlainText(std::string_view line, bool forWebVtt) {
+  using Replacement = std::pair<std::string_view, std::string_view>;
+  constexpr auto kReplacements = std::to_array<Replacement>(
+      {{"\\h", "\u00a0"}, {"\\{", "{"}, {"\\}", "}"}, {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+  constexpr size_t kAssEscapes = 3;
+  const std::span replacements = std::span(kReplacements).first(forWebVtt ? kReplacements.size() : kAssEscapes);
+  std::string result;
+  while (!line.empty()) {
+    const auto found =
+        std::ranges::find_if(replacements, [&](const auto& pair) { return line.starts_with(pair.first); });
+    // A block of style codes stays whole, since its colours are written with "&".
+    const size_t kept = line.starts_with("{\\") ? std::min(line.find('}'), line.size()) : 1;
+    result += found == replacements.end() ? line.substr(0, kept) : found->second;
+    line.remove_prefix(found == replacements.end() ? kept : found->first.size());
+  }
+  return result;
+}
 
 class SubtitleConverter final : public TrackConverter {
  public:
@@ -85,6 +107,8 @@ class SubtitleConverter final : public TrackConverter {
 
   void encode(Cue& cue, const PacketCallback& callback) {
     constexpr size_t kRoomForStyles = 64 << 10;
+    if (encoder_->codec_id != AV_CODEC_ID_ASS)
+      cue.line = withPlainText(cue.line, encoder_->codec_id == AV_CODEC_ID_WEBVTT);
     AVSubtitleRect rect{.type = SUBTITLE_ASS, .ass = cue.line.data()};
     AVSubtitleRect* rects = &rect;
     const AVSubtitle subtitle{.num_rects = 1, .rects = &rects};

@@ -59,10 +59,9 @@ void requireScalable(Size scale, const std::string& pixelFormat) {
   const Size whole = withWholeChroma(scale, pixelFormat);
   if (whole == scale) return;
   const bool width = whole.width != scale.width;
-  throw Error(ErrorKind::kUsage,
-              fmt::format("pictures in {} cannot have a {} of {}, only an even one such as {}", pixelFormat,
-                          width ? "width" : "height", width ? scale.width : scale.height,
-                          width ? whole.width : whole.height));
+  throw Error(ErrorKind::kUsage, fmt::format("pictures in {} cannot have a {} of {}, only an even one such as {}",
+                                             pixelFormat, width ? "width" : "height",
+                                             width ? scale.width : scale.height, width ? whole.width : whole.height));
 }
 
 Canvas chooseCanvas(std::span<const VideoDescription> videos, const CropEdges& crop, const std::string& pixelFormat,

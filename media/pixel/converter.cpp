@@ -116,7 +116,8 @@ void fillWithBlack(const PixelMap& map, const VideoDescription& video, const Mut
 MutablePictureView viewFrom(const Region& region, const PictureFormat& format, MutablePictureView picture) {
   for (int plane = 0; plane < format.planes(); ++plane) {
     const PlaneLayout& layout = format.layout.planes[plane];
-    picture.data[plane] = picture.row(plane, region.y >> layout.shiftY) + (region.x >> layout.shiftX) * layout.wordBytes;
+    picture.data[plane] =
+        picture.row(plane, region.y >> layout.shiftY) + (region.x >> layout.shiftX) * layout.wordBytes;
   }
   return picture;
 }
@@ -196,7 +197,7 @@ class Converter::State {
   std::optional<FrameMaker> frameMaker_;
   std::optional<FilterGraph> graph_;  // absent for an exact repacking
   PictureFormat filteredFormat_;      // of the filters' result
-  PictureFormat grownFormat_;  // the same, grown to whole chroma samples on a canvas
+  PictureFormat grownFormat_;         // the same, grown to whole chroma samples on a canvas
   std::optional<Picture> picture_;
   MutablePictureView place_;  // the part of `picture_` between the bars
 };

@@ -17,9 +17,9 @@ std::vector<bool> TrackFilter::choose(const std::vector<Track>& tracks) const {
     chosen.push_back(keeps(track) && (!isAudio || audioTrack == 0 || audioTrack == audioTracks));
   }
   if (audioTrack <= audioTracks) return chosen;
-  throw Error(ErrorKind::kUsage, audioTracks == 0 ? "has no sound"
-                                                  : fmt::format("has no audio track {}, only {}", audioTrack,
-                                                                listAudioTracks(tracks)));
+  throw Error(ErrorKind::kUsage,
+              audioTracks == 0 ? "has no sound"
+                               : fmt::format("has no audio track {}, only {}", audioTrack, listAudioTracks(tracks)));
 }
 
 std::string listAudioTracks(const std::vector<Track>& tracks) {

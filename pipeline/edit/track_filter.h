@@ -12,7 +12,7 @@ struct TrackFilter {
   bool audio = true;
   bool pointer = true;
   bool keys = true;
-  bool others = true;  // Chapters count among them.
+  bool others = true;     // Chapters count among them.
   size_t audioTrack = 0;  // If it is not 0, the audio track of this number, counted from 1, is the only one.
 
   static constexpr TrackFilter none() { return {false, false, false, false}; }
