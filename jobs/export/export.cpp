@@ -135,8 +135,9 @@ class ExportJob {
   std::vector<VideoDescription> planConversions() {
     ConversionOptions& conversions = options_.conversions;
     const bool sharing = isForSharing(conversions.kind);
-    if (!isRereadable(report_.input) || !input_.summary() || (!sharing && !conversions.indexed()))
-      return {input_.firstVideo()};
+    // The canvas of a pipe is that of its first picture, also if its tracks had it copied to a file.
+    const bool readsAhead = sharing ? isRereadable(report_.input) : conversions.indexed() && isRereadable(path_);
+    if (!readsAhead || !input_.summary()) return {input_.firstVideo()};
     std::vector<VideoDescription> videos = findDescriptions(path_, input_, options_.input, context_);
     if (sharing) conversions.canvas = conversions.canvasFor(videos);
     if (conversions.indexed() && (sharing || videos.size() == 1)) {

@@ -116,21 +116,20 @@ void exportSound(SoundOptions options, const Context& context, Report& report) {
   RdvInput input(report.input, options.input, PixelMode::kListed, context);
   input.fillReport(report);
   requireOneTrack(input.metadata().tracks);
-  const bool canReread = input.summary() != nullptr && isRereadable(report.input);
-  const bool toStream = isStandardOutput(report.output) || isStream(report.output);
-  report.skipped = options.skipExisting && canReread && !toStream && !input.summary()->damage &&
+  const bool fileToFile = input.summary() != nullptr && isRereadable(report.input) &&
+                          !isStandardOutput(report.output) && !isStream(report.output);
+  report.skipped = options.skipExisting && fileToFile && !input.summary()->damage &&
                    isNoOlder(report.output, report.input) && !std::filesystem::is_empty(report.output);
   if (report.skipped) return;
   // The format of sound seldom changes, so a file is begun without a first pass, and is begun again if it does.
   const Report before = report;
   try {
-    const auto decoded =
-        canReread && toStream ? std::optional(analyseTrack(input, options, context, report)) : std::nullopt;
-    SoundPass(input, options, decoded, context, report).run();
+    SoundPass(input, options, std::nullopt, context, report).run();
   } catch (const SoundFormatRises&) {
-    if (!canReread || toStream) {
-      throw Error(ErrorKind::kFailed,
-                  "the sample rate or the number of channels rises, which only the export of a file can prepare for");
+    if (!fileToFile) {
+      throw Error(
+          ErrorKind::kFailed,
+          "the sample rate or the number of channels rises, which a pipe cannot follow; export from a file to a file");
     }
     report = before;
     RdvInput again(report.input, options.input, PixelMode::kListed, context);

@@ -32,6 +32,12 @@ samples() { # FILE [FFMPEG_OPTION...]
   done
 }
 
+@test "a WAV file keeps the room in which it becomes RF64" {
+  make_noise a.mkv -c:a flac
+  rdvdec a.rdv -o b.wav
+  assert_prints 12 eval 'offset_of JUNK b.wav; echo'
+}
+
 @test "lossy, float and 32-bit sound is exact in WAV and refused in FLAC" {
   for codec in aac pcm_f32le pcm_s32le; do
     make_noise a.mov -c:a "$codec"
@@ -67,8 +73,10 @@ samples() { # FILE [FFMPEG_OPTION...]
   rdvenc all.ts
   rdvdec all.rdv -o b.wav
   assert_prints 2 probe stream=channels b.wav
-  assert_near "$(probe format=duration b.wav)" 6.1 0.1
-  assert_same_output samples b.wav --and samples <(rdvdec all.rdv --format wav -o -)
+  assert_near "$(probe format=duration b.wav)" 6 0.11
+  samples b.wav >written
+  samples 2.ts >second
+  assert_same_output tail -c 1000000 written --and tail -c 1000000 second
   fails 1 "number of channels rises" piped all.rdv rdvdec - -o c.wav
 }
 
@@ -113,7 +121,9 @@ samples() { # FILE [FFMPEG_OPTION...]
   make_noise a.mkv -c:v ffv1 -c:a pcm_s16le
   truncate -s $(($(file_size a.rdv) / 2)) a.rdv
   fails 3 "its sound is in b.wav" rdvdec a.rdv -o b.wav
-  assert_same_output samples b.wav -t 0.5 --and samples a.mkv -t 0.5
+  samples b.wav >start
+  samples a.mkv >whole
+  cmp -n $((24000 * 8)) start whole
 }
 
 @test "flags that cannot apply to the sound alone are refused" {
