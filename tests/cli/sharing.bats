@@ -76,7 +76,7 @@ subtitles() { ff -i "$1" -f srt - | tr -d '\r' | grep -vE '^[0-9]*$' | paste -sd
   assert_prints 96,96,1:2 probe stream=width,height,sample_aspect_ratio c.mp4
 }
 
-@test "--scale applies to what a stated crop leaves" {
+@test "--scale applies to what a crop leaves" {
   make_gradient a 192x96 -pix_fmt bgr0
   # The four numbers are the pixels to cut from the top, the bottom, the left and the right.
   ff -i a.mkv -c copy -metadata:s:v "RDV_SIDE_DATA=frame_cropping=$(perl -e 'print pack "V4", 0, 0, 96, 0' | base64)" b.mkv
@@ -85,6 +85,8 @@ subtitles() { ff -i "$1" -f srt - | tr -d '\r' | grep -vE '^[0-9]*$' | paste -sd
     rdvdec b.rdv --scale 64x -o "b.$kind"
     assert_looks_like "b.$kind" 0 a.mkv crop=96:96:96:0,scale=64:64
   done
+  rdvdec a.rdv --crop 96x96+96+0 --scale 64x -o c.mp4
+  assert_looks_like c.mp4 0 a.mkv crop=96:96:96:0,scale=64:64
 }
 
 @test "--scale refuses exact exports and impossible sizes" {
@@ -126,6 +128,9 @@ subtitles() { ff -i "$1" -f srt - | tr -d '\r' | grep -vE '^[0-9]*$' | paste -sd
   make_changing
   rdvdec all.rdv --from 1.5 --to 2 -o part.mp4
   assert_prints 160,48 size_of part.mp4
+
+  rdvdec all.rdv --cut 1-2 -o cut.mp4
+  assert_prints 96,128 size_of cut.mp4
 
   rdvdec all.rdv --scale 128x128 -o scaled.mp4
   assert_looks_like scaled.mp4 1.5 b.mkv scale=128:38,pad=128:128:0:44

@@ -66,6 +66,15 @@ samples() { # FILE [FFMPEG_OPTION...]
   assert_same_output samples late.wav --and samples late.mkv -af atrim=start_sample=48000
 }
 
+@test "the sound alone follows cuts from the middle" {
+  for codec in pcm_s16le pcm_f32le; do
+    make_noise a.mov -c:a "$codec"
+    samples a.mov >whole
+    rdvdec -f a.rdv --cut 0.25-2.5 -o b.wav
+    assert_same_output samples b.wav --and cat <(head -c $((12000 * 8)) whole) <(tail -c $((24000 * 8)) whole)
+  done
+}
+
 @test "sound whose format rises gets the highest, or is refused from a pipe" {
   make_noise 1.ts -c:a mp2 -ac 1
   make_noise 2.ts -c:a mp2 -ac 2 -output_ts_offset 3.1
