@@ -20,7 +20,7 @@ assert_looks_like() { # EXPORT SECONDS SOURCE FILTERS
   assert_equal "$(file_size export.raw)" "$(file_size wanted.raw)"
   distance=$(paste <(od -An -v -tu1 -w1 export.raw) <(od -An -v -tu1 -w1 wanted.raw) |
     awk '{ sum += $1 > $2 ? $1 - $2 : $2 - $1 } END { print sum / NR }')
-  assert_near "$distance" 0 3
+  assert_near "$distance" 0 1.8
 }
 
 # Makes "all.rdv", whose three seconds are those of "a", "b" and "c". They differ in size, pixel format and colours.

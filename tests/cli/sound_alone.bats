@@ -84,8 +84,8 @@ samples() { # FILE [FFMPEG_OPTION...]
   assert_prints 2 probe stream=channels b.wav
   assert_near "$(probe format=duration b.wav)" 6 0.11
   samples b.wav >written
-  samples 2.ts >second
-  assert_same_output tail -c 1000000 written --and tail -c 1000000 second
+  samples all.ts -ac 2 >decoded
+  assert_same_output tail -c 1000000 written --and tail -c 1000000 decoded
   fails 1 "number of channels rises" piped all.rdv rdvdec - -o c.wav
 }
 
@@ -121,8 +121,8 @@ samples() { # FILE [FFMPEG_OPTION...]
   run -0 --separate-stderr rdvdec talk.rdv --max-memory 1K --json -o b.wav
   assert_report '.device == null' '.output_frames == 0' ".output_bytes == $(file_size b.wav)"
   for format in wav flac; do
-    piped talk.rdv rdvdec - --format "$format" -o - | cat >piped
-    assert_same_output samples piped --and samples talk.mkv
+    piped talk.rdv rdvdec - --format "$format" -o - | cat >streamed
+    assert_same_output samples streamed --and samples talk.mkv
   done
 }
 
