@@ -5,7 +5,7 @@ load ../shell/workspace
 
 # Makes "a.rdv" from a file with three seconds of pictures and noise.
 make_noise() { # FILE FFMPEG_OPTION...
-  ff -y -f lavfi -i color=s=32x32:r=10:d=3 -f lavfi -i anoisesrc=r=48000:d=3:a=0.5 "${@:2}" "$1"
+  ff -y -f lavfi -i color=s=32x32:r=10:d=3 -f lavfi -i anoisesrc=r=48000:d=3:a=0.5:seed=1 "${@:2}" "$1"
   rdvenc -f "$1" -o a.rdv
 }
 
@@ -76,15 +76,16 @@ samples() { # FILE [FFMPEG_OPTION...]
 }
 
 @test "sound whose format rises gets the highest, or is refused from a pipe" {
-  make_noise 1.ts -c:a mp2 -ac 1
-  make_noise 2.ts -c:a mp2 -ac 2 -output_ts_offset 3.1
-  cat 1.ts 2.ts >all.ts
-  rdvenc all.ts
+  for channels in 1 2; do
+    ff -f lavfi -i sine=r=48000:d=3 -ac "$channels" -f mp2 - >>all.mp2
+  done
+  ff -f lavfi -i color=s=32x32:r=10:d=6 -i all.mp2 -c:v ffv1 -c:a copy all.mkv
+  rdvenc all.mkv
   rdvdec all.rdv -o b.wav
   assert_prints 2 probe stream=channels b.wav
-  assert_near "$(probe format=duration b.wav)" 6 0.11
+  assert_near "$(probe format=duration b.wav)" 6 0.01
   samples b.wav >written
-  samples all.ts -ac 2 >decoded
+  samples all.mp2 -ac 2 >decoded
   assert_same_output tail -c 1000000 written --and tail -c 1000000 decoded
   fails 1 "number of channels rises" piped all.rdv rdvdec - -o c.wav
 }
