@@ -6,6 +6,7 @@
 
 #include "core/advice.h"
 #include "core/error.h"
+#include "core/picture/region_text.h"
 
 namespace rdv::capture {
 namespace {
@@ -22,10 +23,6 @@ std::string monitorName(const std::vector<ListedTarget>& monitors, const std::st
 }
 
 }  // namespace
-
-std::string regionText(const Region& region) {
-  return fmt::format("{}x{}{:+}{:+}", region.width, region.height, region.x, region.y);
-}
 
 ScreenArea::ScreenArea(const std::optional<std::string>& monitor, const std::optional<Region>& region,
                        const std::vector<ListedTarget>& monitors)

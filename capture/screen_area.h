@@ -25,9 +25,6 @@ struct Listing {
   std::string note;  // tells the user about what the lists cannot show
 };
 
-// Formats a region as "WxH+X+Y".
-std::string regionText(const Region& region);
-
 // Follows a monitor, a region or, without either, the whole screen, while the screen's layout changes.
 class ScreenArea {
  public:

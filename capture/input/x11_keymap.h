@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "capture/x11/connection.h"
-#include "stream/events/event.h"
+#include "core/event.h"
 
 struct xkb_context;
 struct xkb_state;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/picture/region_text.h"
 #include "core/track/track_info.h"
 #include "gpu/codecs.h"
 #include "platform/text.h"
@@ -107,15 +108,14 @@ std::string reportJson(const Report& report) {
 }
 
 std::string listingJson(const capture::Listing& listing, const std::vector<capture::AudioSourceName>& sources) {
-  Json json{{"screen", capture::regionText(listing.screen)},
+  Json json{{"screen", regionText(listing.screen)},
             {"monitors", Json::array()},
             {"windows", Json::array()},
             {"audio", Json::array()}};
   for (const capture::ListedTarget& monitor : listing.monitors)
-    json["monitors"].push_back({{"name", monitor.name}, {"region", capture::regionText(monitor.region)}});
+    json["monitors"].push_back({{"name", monitor.name}, {"region", regionText(monitor.region)}});
   for (const capture::ListedTarget& window : listing.windows) {
-    json["windows"].push_back(
-        {{"id", window.window}, {"title", window.name}, {"region", capture::regionText(window.region)}});
+    json["windows"].push_back({{"id", window.window}, {"title", window.name}, {"region", regionText(window.region)}});
   }
   for (const capture::AudioSourceName& source : sources)
     json["audio"].push_back({{"name", source.name}, {"description", source.description}});

@@ -4,8 +4,8 @@
 
 #include "capture/audio/sound_server.h"
 #include "capture/screen.h"
+#include "core/event.h"
 #include "pipeline/report.h"
-#include "stream/events/event.h"
 #include "stream/frame.h"
 
 // Formats what the tools print for programs to read, with --json, --timestamps and --events. Each function returns one

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/picture/region_text.h"
 #include "core/track/track_info.h"
 #include "gpu/codecs.h"
 #include "platform/text.h"
@@ -198,11 +199,11 @@ std::string listingText(const capture::Listing& listing, const std::vector<captu
   const auto add = [&](const std::string& flag, const std::string& what) {
     text += printable(fmt::format("{:<26} {}", flag, what)) + "\n";
   };
-  if (listing.screen.width > 0) add("--region " + capture::regionText(listing.screen), "the whole screen");
+  if (listing.screen.width > 0) add("--region " + regionText(listing.screen), "the whole screen");
   for (const capture::ListedTarget& monitor : listing.monitors)
-    add("--monitor " + monitor.name, capture::regionText(monitor.region));
+    add("--monitor " + monitor.name, regionText(monitor.region));
   for (const capture::ListedTarget& window : listing.windows) {
-    add(fmt::format("--window {:#x}", window.window), capture::regionText(window.region) + "  " + window.name);
+    add(fmt::format("--window {:#x}", window.window), regionText(window.region) + "  " + window.name);
   }
   for (const capture::AudioSourceName& source : sources) add("--audio " + source.name, source.description);
   return text;

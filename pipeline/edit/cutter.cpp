@@ -95,6 +95,7 @@ void Cutter::setOrigin(int64_t pts, const VideoDescription& video) {
   edit_->gaps = selectedGaps(typed_, *origin_, video.timeBase);
   clipper_ = FrameClipper(span_, edit_->gaps, *origin_);
   std::vector<TimeSpan> masked;
+  masked.reserve(picture_.masks.size());
   for (const Mask& mask : picture_.masks) {
     masked.push_back({*origin_ + std::max<Nanoseconds>(mask.span.begin, 0) - kMaxKeyLead,
                       *origin_ + std::min(mask.span.end, TimeSpan::kLatest / 2)});

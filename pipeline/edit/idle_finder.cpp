@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "container/event_packet.h"
 #include "core/marks.h"
 #include "core/track/track_info.h"
 #include "pipeline/edit/gaps.h"
-#include "stream/events/event_packet.h"
 
 namespace rdv {
 namespace {

@@ -4,10 +4,10 @@
 #include <deque>
 #include <utility>
 
+#include "container/event_packet.h"
 #include "media/audio/sound_cutter.h"
 #include "media/tracks/track_joiner.h"
 #include "media/tracks/video_track.h"
-#include "stream/events/event_packet.h"
 
 namespace rdv {
 namespace {

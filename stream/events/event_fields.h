@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "stream/events/event.h"
+#include "core/event.h"
 
 // Names the fields with which an event reaches users, so that rdvdec's JSON and Python's dictionaries are the same.
 namespace rdv {

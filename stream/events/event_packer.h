@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "container/event_packet.h"
 #include "core/track/track_info.h"
-#include "stream/events/event_packet.h"
 
 // Makes the packets of a track of input events, for a recorder.
 namespace rdv {

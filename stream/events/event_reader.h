@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "stream/events/event_packet.h"
+#include "container/event_packet.h"
 
 // Turns the packets of one track of input events into a sequence in which each press has its release.
 namespace rdv {

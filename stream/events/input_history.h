@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stream/events/event.h"
+#include "core/event.h"
 
 // Tells what a player draws over the picture to show the user's clicks and keys. rdvplay and the browser's player share
 // it, so that both show the same.

@@ -10,6 +10,7 @@
 
 #include "capture/wayland/wlroots/output_copier.h"
 #include "core/advice.h"
+#include "core/picture/region_text.h"
 
 namespace rdv::capture {
 namespace {

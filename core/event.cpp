@@ -1,4 +1,4 @@
-#include "stream/events/event.h"
+#include "core/event.h"
 
 #include <array>
 

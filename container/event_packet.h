@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/event.h"
 #include "core/time_base.h"
-#include "stream/events/event.h"
 
 // Serialises, parses and cuts the packets of a track of input events (docs/format/events.md).
 //

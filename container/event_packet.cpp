@@ -1,4 +1,4 @@
-#include "stream/events/event_packet.h"
+#include "container/event_packet.h"
 
 #include <algorithm>
 #include <utility>
