@@ -9,6 +9,7 @@
 #include "container/index.h"
 #include "core/error.h"
 #include "core/stream.h"
+#include "pipeline/diff_result.h"
 #include "stream/frame.h"
 
 // Defines the result of a job. The jobs and the player fill a Report, and cli/report/ prints it as text or JSON.
@@ -101,6 +102,7 @@ struct Report {
   std::optional<RecorderStatus> recorder;      // by RecordingSession
   std::optional<FileContents> contents;        // by describeFile
   std::optional<ExportStats> exported;         // by exportFile
+  std::optional<DiffResult> diff;              // by diffRecordings
   std::optional<PlaybackStats> playbackStats;  // by the player
   std::vector<PassedOver> passedOver;          // by cli/, in the report of a folder's first input
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "cli/report/diff_text.h"
 #include "cli/report/json.h"
 #include "cli/report/print.h"
 #include "cli/report/text.h"
@@ -67,11 +68,13 @@ void Console::printReport(Report& report) {
     printOut(reportJson(report));
   } else if (report.contents) {
     printOut(infoText(report));
+  } else if (report.diff && !flags_.quiet) {
+    printOut(diffText(*report.diff));
   }
   flushOut();
   if (report.error) {
     printMessage(report.error->what());
-  } else if (!flags_.quiet && !flags_.json && !report.contents && !printsResults_) {
+  } else if (!flags_.quiet && !flags_.json && !report.contents && !report.diff && !printsResults_) {
     printError(printable(summaryText(report)) + "\n");
     const std::string subject = report.output.empty() ? inputName(report.input) : outputName(report.output);
     for (const std::string& note : report.notes) printMessage(fmt::format("{}: {}", subject, note));

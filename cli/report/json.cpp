@@ -69,6 +69,46 @@ void addContents(Json& json, const FileContents& contents) {
   }
 }
 
+const char* differenceName(DifferenceKind kind) {
+  switch (kind) {
+    case DifferenceKind::kPixels:
+      return "pixels";
+    case DifferenceKind::kOrder:
+      return "order";
+    case DifferenceKind::kEnd:
+      return "end";
+    case DifferenceKind::kFormat:
+      break;
+  }
+  return "format";
+}
+
+Json comparedJson(const ComparedRecording& recording) {
+  Json json{{"file", recording.file},
+            {"matched", recording.restingPictures},
+            {"passed_over", recording.passedOver},
+            {"longest_passed_over", recording.longestPassedOver},
+            {"decoded", recording.decodedPictures}};
+  const std::optional<DifferencePlace>& place = recording.place;
+  if (!place) return json;
+  json.update({{"frame", place->frame}, {"time", place->time}, {"duration", place->duration}});
+  json["rectangle"] = capture::regionText(place->rectangle);
+  addFormat(json, place->format);
+  json["ended"] = recording.ended;
+  const auto& mark = place->mark;
+  json["mark"] = mark ? Json{{"time", mark->time}, {"frame", mark->frame}, {"text", mark->text}} : Json();
+  return json;
+}
+
+Json diffJson(const DiffResult& result) {
+  return {{"difference", result.difference ? Json(differenceName(*result.difference)) : Json()},
+          {"pixels", result.pixels},
+          {"settle", result.settleTime},
+          {"input", comparedJson(result.recordings[0])},
+          {"other", comparedJson(result.recordings[1])},
+          {"pictures", result.pictures}};
+}
+
 }  // namespace
 
 std::string reportJson(const Report& report) {
@@ -92,6 +132,7 @@ std::string reportJson(const Report& report) {
   if (report.verified) json["verified"] = true;
   if (report.verified && !report.unverifiedParts.empty()) json["not_verified"] = report.unverifiedParts;
   if (report.contents) addContents(json, *report.contents);
+  if (report.diff) json["diff"] = diffJson(*report.diff);
   if (const std::optional<PlaybackStats>& playback = report.playbackStats) {
     json["renderer"] = playback->renderer;
     json["pictures"] = playback->pictures;

@@ -2,6 +2,7 @@
 // describe, list the frames or salvage. docs/commands.md describes it.
 
 #include "cli/batch.h"
+#include "cli/diff_flags.h"
 #include "cli/edit_flags.h"
 #include "cli/parse_options.h"
 #include "cli/report/json.h"
@@ -258,8 +259,11 @@ int run(int argc, const char* const* argv) {
   Flags flags;
   CommonFlags common;
   addFlags(line, flags, common);
+  DiffOptions diff;
+  addDiffFlags(line, diff);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
+  if (!diff.other.empty()) return runBatch(kTool, common, planDiff(diff, flags.input.selection, *inputs, flags.output));
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
   return runBatch(
       kTool, common,
