@@ -1,0 +1,1 @@
+rdv_test(jobs alignment_test.cpp USES rdv_jobs)
