@@ -15,7 +15,7 @@ void addDiffFlags(CommandLine& line, DiffOptions& options) {
   line.completeWithFiles();
   line.repeatable("--ignore", "WxH+X+Y", "with --diff, leave this rectangle out; repeatable",
                   [&](Value v) { options.ignored.push_back(parseRegion(v)); });
-  line.option("--settle", "TIME", "with --diff, pass over pictures shorter than this (750ms)",
+  line.option("--settle", "TIME", "with --diff, pass over pictures shorter than this (1s)",
               [&](Value v) { options.settleTime = parseTime(v); });
   line.needs("--ignore", "--diff");
   line.needs("--settle", "--diff");

@@ -13,8 +13,8 @@
 // decoded only where that leaves a doubt (refinement.h, resting_pixels.h), and to show a difference (difference.h).
 namespace rdv {
 
-// On a loaded machine, Chromium shows a half-drawn picture for up to 500 ms, and each phase of its caret lasts 600 ms.
-inline constexpr Nanoseconds kDefaultSettleTime = 750 * kOneMillisecond;
+// On a loaded machine, Chromium shows a half-drawn picture for up to 800 ms (docs/performance.md).
+inline constexpr Nanoseconds kDefaultSettleTime = kOneSecond;
 
 struct DiffOptions {
   std::string other;

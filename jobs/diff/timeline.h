@@ -55,7 +55,7 @@ class Timeline {
   [[nodiscard]] const ShownPicture& operator[](Position position) const { return pictures_[position]; }
   [[nodiscard]] Nanoseconds settleTime() const { return settleTime_; }
   // A brief picture that lasts this long lingers. It counts if the other recording lingers on a variant of it.
-  [[nodiscard]] Nanoseconds lingerTime() const { return settleTime_ / 3; }
+  [[nodiscard]] Nanoseconds lingerTime() const { return settleTime_ / 4; }
 
   // A picture of the part rests if it lasts for the settle time or is the recording's last, and is brief otherwise.
   [[nodiscard]] bool rests(Position position) const;

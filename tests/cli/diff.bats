@@ -17,7 +17,7 @@ draw() { # SCENE...
       print $picture } }' "$@"
 }
 
-# Makes NAME.rdv with ten frames a second, so a scene lingers from 3 frames on and rests from 8 on.
+# Makes NAME.rdv with ten frames a second, so a scene lingers from 3 frames on and rests from 10 on.
 clip() { # NAME SCENE...
   draw "${@:2}" >scenes.raw
   rdvenc -qf scenes.raw --raw 160x100:bgr0@10 -o "$1.rdv"
@@ -45,7 +45,7 @@ colour_at() { # FILE X Y
 }
 
 @test "runs with other timing and other brief pictures match without decoding" {
-  clip a 1x2 10x20 11x1 12x1 20x9 30x10
+  clip a 1x2 10x20 11x1 12x1 20x10 30x10
   clip b 2x1 3x5 10x8 12x2 13x1 20x1 30x40
   assert_match -o out/
   assert_report '.diff.input | .matched == 3 and .passed_over == 2 and .decoded == 0' '.device == null' \
@@ -138,7 +138,7 @@ colour_at() { # FILE X Y
 
 @test "with an ignored rectangle, equal stretches are not decoded" {
   local scenes
-  mapfile -t scenes < <(seq -f '%gx8' 20 119)
+  mapfile -t scenes < <(seq -f '%gx10' 20 119)
   clip a 10x10:1,1 "${scenes[@]}"
   clip b 10x10:2,1 "${scenes[@]}"
   assert_match --ignore 10x2+0+0
