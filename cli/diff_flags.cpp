@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cli/edit_flags.h"
 #include "cli/parse_options.h"
 
 namespace rdv::cli {
@@ -19,12 +20,13 @@ void addDiffFlags(CommandLine& line, DiffOptions& options) {
               [&](Value v) { options.settleTime = parseTime(v); });
   line.needs("--ignore", "--diff");
   line.needs("--settle", "--diff");
+  excludeEdits(line, "--diff");
   line.excludes("--diff",
                 {"--format", "--pix-fmt", "--fps", "--at", "--changed", "--with-keys", "--verify", "--against",
                  "--framemd5", "--timestamps", "--events", "--info", "--salvage", "--skip-existing", "-r"});
 }
 
-Batch planDiff(DiffOptions options, const Selection& part, const std::vector<std::string>& inputs,
+Batch planDiff(DiffOptions options, const InputOptions& input, const std::vector<std::string>& inputs,
                const std::optional<std::string>& output) {
   if (inputs.size() != 1)
     throw Error(ErrorKind::kUsage, "--diff compares one input with one other, as in: new.rdv --diff good.rdv");
@@ -32,7 +34,9 @@ Batch planDiff(DiffOptions options, const Selection& part, const std::vector<std
     throw Error(ErrorKind::kUsage, "only one of the two recordings can be standard input");
   if (output && !isFolderName(*output))
     throw Error(ErrorKind::kUsage, "--diff writes three pictures, so -o names a folder, as in -o diff/");
-  options.part = part;
+  options.part = input.selection;
+  options.fromEnd = input.request.fromEnd;
+  options.toEnd = input.request.toEnd;
   Batch batch{.tasks = tasksForFiles(inputs), .otherInputs = {options.other}};
   batch.tasks.front().output = output.value_or("");
   batch.job = std::bind_front(diffRecordings, std::move(options));

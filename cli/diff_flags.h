@@ -6,6 +6,7 @@
 
 #include "cli/batch.h"
 #include "jobs/diff/diff.h"
+#include "pipeline/read/input.h"
 
 // Declares the flags of rdvdec --diff, and turns them into a batch. docs/diff.md describes them.
 namespace rdv::cli {
@@ -15,7 +16,7 @@ void addDiffFlags(CommandLine& line, DiffOptions& options);
 
 // Returns the batch that compares the one input with `options.other`. `output` is the value of -o. Throws
 // ErrorKind::kUsage.
-Batch planDiff(DiffOptions options, const Selection& part, const std::vector<std::string>& inputs,
+Batch planDiff(DiffOptions options, const InputOptions& input, const std::vector<std::string>& inputs,
                const std::optional<std::string>& output);
 
 }  // namespace rdv::cli

@@ -263,7 +263,7 @@ int run(int argc, const char* const* argv) {
   addDiffFlags(line, diff);
   const auto inputs = parseCommon(kTool, line, common, argc, argv);
   if (!inputs) return kExitOk;
-  if (!diff.other.empty()) return runBatch(kTool, common, planDiff(diff, flags.input.selection, *inputs, flags.output));
+  if (!diff.other.empty()) return runBatch(kTool, common, planDiff(diff, flags.input, *inputs, flags.output));
   refuseMistakes(flags, *inputs, {argv + 1, argv + argc});
   return runBatch(
       kTool, common,

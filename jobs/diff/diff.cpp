@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "capture/screen.h"
@@ -30,6 +31,14 @@ void requireFit(const Region& rectangle, const Both<Recording>& recordings) {
   }
   throw Error(ErrorKind::kUsage, fmt::format("the ignored rectangle {} does not fit into the picture of {}x{}",
                                              capture::regionText(rectangle), largest.width, largest.height));
+}
+
+Selection partOf(const Recording& recording, const DiffOptions& options) {
+  const Nanoseconds length = std::llround(recording.summary().index.duration() * kOneSecond);
+  Selection part = options.part;
+  if (options.fromEnd) part.from = std::max<Nanoseconds>(length - *options.fromEnd, 0);
+  if (options.toEnd) part.to = length - *options.toEnd;
+  return part;
 }
 
 // Counts the pictures up to the end of one gap, or up to the difference if that is in it.
@@ -100,7 +109,9 @@ std::optional<std::string> compare(const DiffOptions& options, const std::string
   reportTotals(recordings[0].summary(), report);
   for (const Region& rectangle : options.ignored) requireFit(rectangle, recordings);
 
-  const auto list = [&](size_t side) { return recordings[side].list(options.part, options.settleTime); };
+  const auto list = [&](size_t side) {
+    return recordings[side].list(partOf(recordings[side], options), options.settleTime);
+  };
   Sides sides{recordings, {list(0), list(1)}};
   const Alignment alignment = alignAndRefine(sides, !options.ignored.empty());
   const std::optional<Difference> difference = findFirstDifference(sides, alignment);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,10 @@ struct DiffOptions {
   std::string other;
   std::vector<Region> ignored;
   Nanoseconds settleTime = kDefaultSettleTime;  // A picture that lasts this long must be in the other recording.
-  Selection part;                               // It applies to each recording by its own times.
+  // These three choose a part, which applies to each recording by its own times. The last two count back from its end.
+  Selection part;
+  std::optional<Nanoseconds> fromEnd;
+  std::optional<Nanoseconds> toEnd;
 };
 
 // Compares `report.input` with the other recording, and fills `report.diff`. If they differ, it writes pictures into

@@ -87,12 +87,16 @@ Both<Snapshot> chooseCounterparts(const Sides& sides, const Gap& gap, const Both
   Both<Position> best = unpaired;
   int64_t leastCost = distances[0].to(unpaired[0]);
   for (const size_t side : kSides) {
-    // If this side's picture comes first, its counterpart is an earlier one, and the other's is still to come.
+    // If this side's picture comes first, its counterpart is an earlier one, and the other's is still to come. That one
+    // must be found as well, unless the earlier one is far more similar than the picture from which both sides started.
     const size_t other = opposite(side);
     const Position earlier = distances[other].nearest(gap.window[other]);
     const Position later = distances[side].nearest({unpaired[side], distances[side].end()});
-    const int64_t cost = 2 * (distances[other].to(earlier) + distances[side].to(later));
-    if (cost >= leastCost || distances[other].to(earlier) == 0) continue;
+    const int64_t distance = distances[other].to(earlier);
+    const bool hasStart = gap.pictures[other].first > 0;
+    const bool isConvincing = !hasStart || 2 * distance < distances[other].to(gap.window[other].first);
+    const int64_t cost = 2 * (distance + (isConvincing ? 0 : distances[side].to(later)));
+    if (cost >= leastCost || distance == 0) continue;
     leastCost = cost;
     best = unpaired;
     best[other] = earlier;

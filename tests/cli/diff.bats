@@ -82,6 +82,11 @@ colour_at() { # FILE X Y
   clip a 10x10 20x10 30x10
   clip b 10x10 19x1 20x1:70,70 21x1 30x10:70,70
   assert_difference pixels 10 11 1x1+70+70
+  # The second run is so quick that it rests only on its last picture.
+  clip a 10x10 20x10 30x10 40x10 50x10
+  clip b 10x10 20x5:70,70 30x5:70,70 40x5:70,70 50x5:70,70
+  assert_difference pixels 10 10 1x1+70+70
+  clip a 10x10 20x10 30x10
   clip b 10x10 10x10:70,70 20x10:70,70 30x10:70,70
   assert_difference pixels 0 10 1x1+70+70
 }
@@ -150,6 +155,8 @@ colour_at() { # FILE X Y
   clip b 2x10 10x25 20x10 30x10:7,7 41x10
   assert_match --from 1 --to 3
   assert_match --frames 10:30
+  assert_match --from -4 --to -2
+  assert_difference pixels 30 45 1x1+7+7 --from -3 --to -1
   assert_difference pixels 30 45 1x1+7+7 --from 1 --to 4
   fails 1 'a.rdv: has no frame to compare; it ends at 5.000 s' rdvdec a.rdv --diff b.rdv --from 6
 }
@@ -249,6 +256,7 @@ colour_at() { # FILE X Y
   fails 2 'a region such as' rdvdec a.rdv --diff a.rdv --ignore
   fails 2 --diff rdvdec a.rdv --settle 1
   fails 2 --diff rdvdec a.rdv --diff a.rdv --salvage
+  fails 2 --diff rdvdec a.rdv --diff a.rdv --crop 8x8
   fails 2 'one input' rdvdec a.rdv a.rdv --diff a.rdv
   fails 2 'names a folder' rdvdec a.rdv --diff a.rdv -o x.png
   fails 2 'only one' rdvdec - --diff -
