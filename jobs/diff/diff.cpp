@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "capture/screen.h"
@@ -34,7 +33,8 @@ void requireFit(const Region& rectangle, const Both<Recording>& recordings) {
 }
 
 Selection partOf(const Recording& recording, const DiffOptions& options) {
-  const Nanoseconds length = std::llround(recording.summary().index.duration() * kOneSecond);
+  const Index& index = recording.summary().index;
+  const Nanoseconds length = index.end() - index.start();
   Selection part = options.part;
   if (options.fromEnd) part.from = std::max<Nanoseconds>(length - *options.fromEnd, 0);
   if (options.toEnd) part.to = length - *options.toEnd;

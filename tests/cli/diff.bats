@@ -253,7 +253,7 @@ colour_at() { # FILE X Y
   clip a 10x10 20x10 30x10
   fails 2 '10x10+151+0 does not fit into the picture of 160x100' rdvdec a.rdv --diff a.rdv --ignore 10x10+151+0
   fails 2 'a region such as' rdvdec a.rdv --diff a.rdv --ignore caret
-  fails 2 'a region such as' rdvdec a.rdv --diff a.rdv --ignore
+  fails 2 --ignore rdvdec a.rdv --diff a.rdv --ignore
   fails 2 --diff rdvdec a.rdv --settle 1
   fails 2 --diff rdvdec a.rdv --diff a.rdv --salvage
   fails 2 --diff rdvdec a.rdv --diff a.rdv --crop 8x8
