@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "capture/screen.h"
+#include "core/picture/region_text.h"
 #include "platform/text.h"
 
 namespace rdv::cli {
@@ -39,7 +39,7 @@ std::string placeText(const DifferencePlace& place, bool formatsDiffer) {
       line("picture", fmt::format("frame {} at {:.3f} s, shown for {:.3f} s", place.frame, place.time, place.duration));
   const PictureFormat& format = place.format;
   text += formatsDiffer ? line("format", fmt::format("{}x{} {}", format.width, format.height, format.layout.name))
-                        : line("rectangle", capture::regionText(place.rectangle));
+                        : line("rectangle", regionText(place.rectangle));
   if (const auto& mark = place.mark)
     text += line("after mark", fmt::format("{} (frame {} at {:.3f} s)", mark->text, mark->frame, mark->time));
   return text;

@@ -92,7 +92,7 @@ Json comparedJson(const ComparedRecording& recording) {
   const std::optional<DifferencePlace>& place = recording.place;
   if (!place) return json;
   json.update({{"frame", place->frame}, {"time", place->time}, {"duration", place->duration}});
-  json["rectangle"] = capture::regionText(place->rectangle);
+  json["rectangle"] = regionText(place->rectangle);
   addFormat(json, place->format);
   json["ended"] = recording.ended;
   const auto& mark = place->mark;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "capture/screen.h"
 #include "core/picture/change_map.h"
+#include "core/picture/region_text.h"
 #include "jobs/diff/difference.h"
 #include "jobs/diff/pictures.h"
 #include "jobs/diff/refinement.h"
@@ -29,7 +29,7 @@ void requireFit(const Region& rectangle, const Both<Recording>& recordings) {
     }
   }
   throw Error(ErrorKind::kUsage, fmt::format("the ignored rectangle {} does not fit into the picture of {}x{}",
-                                             capture::regionText(rectangle), largest.width, largest.height));
+                                             regionText(rectangle), largest.width, largest.height));
 }
 
 Selection partOf(const Recording& recording, const DiffOptions& options) {
@@ -94,7 +94,7 @@ DiffResult describe(const Sides& sides, const Alignment& alignment, const std::o
 
 Error mismatchError(const Sides& sides, const Difference& difference) {
   const DifferencePlace own = placeOf(sides, difference, 0);
-  const std::string where = difference.pixels ? capture::regionText(own.rectangle) : "size or pixel format";
+  const std::string where = difference.pixels ? regionText(own.rectangle) : "size or pixel format";
   const std::string cause = fmt::format("differs from frame {} of {} in {}", placeOf(sides, difference, 1).frame,
                                         sides.recordings[1].name(), where);
   return Error(ErrorKind::kMismatch, cause).atFrame(own.frame);
