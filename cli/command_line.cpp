@@ -28,9 +28,12 @@ struct CommandLine::State {
   Manual manual;
   std::string (*formatHelp)(const Manual&) = nullptr;  // set by the help flag that was given, if any
   std::vector<std::string> arguments;
+  std::string nextHeading;
 
   void addToManual(const std::string& names, const std::string& valueName, const std::string& help) {
-    if (!help.empty()) manual.flags.push_back({names, valueName, help});
+    if (!help.empty())
+      manual.flags.push_back(
+          {.names = names, .valueName = valueName, .help = help, .heading = std::exchange(nextHeading, {})});
   }
 
   // Returns "; did you mean FLAG?" if an argument that the parser did not recognise is close to a known flag.
@@ -58,6 +61,8 @@ CommandLine::CommandLine(std::string usage, std::string examples, ArgumentKind a
 }
 
 CommandLine::~CommandLine() = default;
+
+void CommandLine::section(std::string heading) { state_->nextHeading = std::move(heading); }
 
 void CommandLine::flag(const std::string& names, const std::string& help, bool& value) {
   flag(names, help, [&value] { value = true; });

@@ -23,6 +23,8 @@ class CommandLine {
   CommandLine& operator=(const CommandLine&) = delete;
   ~CommandLine();
 
+  // Starts a section of the help with the next flag.
+  void section(std::string heading);
   // A flag takes no value and sets `value` to true or calls `given`. An option passes its value to `set`.
   void flag(const std::string& names, const std::string& help, bool& value);
   void flag(const std::string& names, const std::string& help, std::function<void()> given);

@@ -9,6 +9,7 @@ namespace rdv::cli {
 
 void addDiffFlags(CommandLine& line, DiffOptions& options) {
   using Value = const std::string&;
+  line.section("Comparing two runs");
   line.option("--diff", "OTHER", "find where two runs first differ; -o DIR/ writes pictures", [&](Value v) {
     if (v.empty()) throw Error(ErrorKind::kUsage, "the name is empty");
     options.other = v;
@@ -16,7 +17,7 @@ void addDiffFlags(CommandLine& line, DiffOptions& options) {
   line.completeWithFiles();
   line.repeatable("--ignore", "WxH+X+Y", "with --diff, leave this rectangle out; repeatable",
                   [&](Value v) { options.ignored.push_back(parseRegion(v)); });
-  line.option("--settle", "TIME", "with --diff, pass over pictures shorter than this (1s)",
+  line.option("--settle", "TIME", "with --diff, pass over pictures shorter than this (default: 1s)",
               [&](Value v) { options.settleTime = parseTime(v); });
   line.needs("--ignore", "--diff");
   line.needs("--settle", "--diff");

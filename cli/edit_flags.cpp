@@ -24,6 +24,7 @@ Mask parseMask(std::string_view text) {
 void addSelectionFlags(CommandLine& line, InputOptions& input, bool allowLists) {
   Selection& selection = input.selection;
   EditRequest& request = input.request;
+  line.section("Choosing and editing");
   line.option("--from", "TIME", "start at this time: 90, 1:30.5, 500ms; -30 counts from the end", [&](Value v) {
     request.fromEnd = parseTimeFromEnd(v);
     if (!request.fromEnd) selection.from = parseTime(v);
@@ -35,13 +36,14 @@ void addSelectionFlags(CommandLine& line, InputOptions& input, bool allowLists) 
     if (request.toEnd ? request.fromEnd && request.fromEnd <= request.toEnd : *selection.to <= selection.from)
       throw Error(ErrorKind::kUsage, "the end must come after the start");
   });
-  line.option(
-      "--frames", allowLists ? "LIST" : "A:B",
-      allowLists ? "such as 3,17,40:50; from 0, and 50 is not included" : "frames count from 0; B is not included",
-      [&selection, allowLists](Value v) {
-        selection.frames = parseFrames(v);
-        if (!allowLists && selection.frames.size() > 1) throw Error(ErrorKind::kUsage, "takes one range, not a list");
-      });
+  line.option("--frames", allowLists ? "LIST" : "A:B",
+              allowLists ? "take these frames, counted from 0, such as 3,17,40:50 (which ends at 49)"
+                         : "take the frames from A up to the one before B, counted from 0",
+              [&selection, allowLists](Value v) {
+                selection.frames = parseFrames(v);
+                if (!allowLists && selection.frames.size() > 1)
+                  throw Error(ErrorKind::kUsage, "takes one range, not a list");
+              });
   line.excludes("--frames", {"--from", "--to"});
 }
 

@@ -47,6 +47,7 @@ std::string escapeForRoff(std::string_view text) {
 std::string helpText(const Manual& manual) {
   std::string lines;
   for (const FlagHelp& flag : manual.flags) {
+    if (!flag.heading.empty()) lines += flag.heading + ":\n";
     lines +=
         fmt::format("  {:<{}} {}\n", replaceAll(flag.names, ',', ", ") + " " + flag.valueName, kNameColumns, flag.help);
   }
@@ -60,6 +61,7 @@ std::string manPage(const Manual& manual) {
   const std::string sentences = manual.usage.substr(newline + 1);
   std::string flags;
   for (const FlagHelp& flag : manual.flags) {
+    if (!flag.heading.empty()) flags += fmt::format(".SS {}\n", flag.heading);
     flags += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", escapeForRoff(replaceAll(flag.names, ',', ", ")),
                          escapeForRoff(flag.valueName), escapeForRoff(flag.help));
   }

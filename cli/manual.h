@@ -15,6 +15,7 @@ struct FlagHelp {
   std::string help;
   std::string choices;  // the values that the shell offers, separated by spaces
   bool takesFile = false;
+  std::string heading;  // is set on the first flag of a section
 };
 
 // Says what the tool's positional arguments are, so that the shell can complete them.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "capture/backend.h"
+#include "cli/edit_flags.h"
 #include "cli/flag_advice.h"
 #include "cli/parse_options.h"
 #include "cli/report/print.h"
@@ -64,13 +65,14 @@ int exitCodeFor(ErrorKind kind) {
 std::optional<std::vector<std::string>> parseCommon(const std::string& tool, CommandLine& line, CommonFlags& flags,
                                                     int argc, const char* const* argv) {
   RuntimeOptions& runtime = flags.runtime;
-  line.option("--device", "NAME", "auto (the default), cpu, cuda or cuda:N",
+  line.section("General");
+  line.option("--device", "NAME", "code on this device: auto (the default), cpu, cuda or cuda:N",
               [&](const std::string& value) { runtime.device = parseDevice(value); });
   line.completeWith("auto cpu cuda");
-  line.option("-j,--threads", "N", "default: one for each core",
+  line.option("-j,--threads", "N", "use this many threads (default: one for each core)",
               [&](const std::string& value) { runtime.threads = parseThreads(value); });
   if (flags.readsFiles) {
-    line.option("--max-memory", "SIZE", "the most that an .rdv decoder may take (4G)",
+    line.option("--max-memory", "SIZE", "let an .rdv decoder take this much memory (default: 4G)",
                 [&](const std::string& value) { runtime.maxMemory = parseSize(value); });
   }
   line.flag("-f,--force", "overwrite existing files", flags.force);
@@ -100,23 +102,27 @@ std::optional<std::vector<std::string>> parseCommon(const std::string& tool, Com
 
 void addEncoderFlags(CommandLine& line, EncoderOptions& options) {
   using Value = const std::string&;
+  line.section("Encoding");
   line.option("-c,--codec", "NAME", codecNames(), [&](Value v) { options.codec = &findCodec(v); });
   std::string names;
   for (const CodecEntry& codec : codecs()) names += fmt::format("{} ", codec.name);
   line.completeWith(names);
-  line.option("-e,--effort", "LEVEL", "fast, default or max", [&](Value v) { options.effort = parseEffort(v); });
+  line.option("-e,--effort", "LEVEL", "trade time for size: fast, default or max",
+              [&](Value v) { options.effort = parseEffort(v); });
   line.completeWith("fast default max");
-  line.option("--keyint", "TIME", "a key frame at least this often",
+  line.option("--keyint", "TIME", "make a key frame at least this often, which limits what damage costs",
               [&](Value v) { options.keyInterval = parseTime(v); });
-  line.option("--seek-time", "TIME", "decoding from a key frame takes at most about this long",
+  line.option("--seek-time", "TIME", "add key frames so that reaching any frame takes about this long",
               [&](Value v) { options.seekTime = parseTime(v); });
 }
 
 void addBatchFlags(CommandLine& line, CommonFlags& flags, bool& skipExisting) {
+  line.section("Many files");
   line.flag("-r,--recursive", "descend into folders, keeping the tree", flags.recursive);
-  line.flag("--skip-existing", "resume: skip inputs whose output is already made", skipExisting);
-  line.excludes("--skip-existing", {"--from", "--to", "--frames"});
-  line.option("--at-once", "N", "files of a batch; default: as many as is fastest",
+  line.flag("--skip-existing", "skip inputs whose output is already made, to resume a batch", skipExisting);
+  line.excludes("--skip-existing", {"--from", "--to", "--frames", "--no-keys", "--no-input"});
+  excludeEdits(line, "--skip-existing");
+  line.option("--at-once", "N", "work on this many files at once (default: whatever is fastest)",
               [&](const std::string& value) { flags.parallelJobs = parseThreads(value); });
 }
 

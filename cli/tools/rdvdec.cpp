@@ -24,9 +24,12 @@ namespace {
 
 constexpr const char* kTool = "rdvdec";
 constexpr const char* kUsage = R"(Usage: rdvdec INPUT... [-o FILE|DIR/|-] [OPTION...]
-Exports, checks or describes .rdv files, or folders of them.)";
+Exports, checks, compares or describes .rdv files, or folders of them.
+The formats are mkv (the default), nut, mov, avi, apng, png, y4m, raw, html, wav and flac,
+which are exact, and mp4, webm and gif, which are lossy and for sharing.)";
 constexpr const char* kExamples = R"(  rdvdec demo.rdv -o demo.mkv           # FFV1, with its audio
   rdvdec --verify -r archive/
+  rdvdec demo.rdv --cut 12-15 --max-idle 2 -o tutorial.mp4
   rdvdec demo.rdv --at 1:30 -o shot.png
 )";
 
@@ -62,31 +65,33 @@ std::string checkedFormat(std::string_view name) {
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.input;
-  line.option("-o,--output", "PATH", "mkv (default) nut mov avi apng png y4m raw mp4 webm gif html wav flac",
+  line.option("-o,--output", "PATH", "export to this file or folder; the extension chooses the format",
               [&](Value v) { flags.output = v; });
   line.completeWithFiles();
-  line.option("--format", "NAME", "one of those, where no extension tells; - is nut",
+  line.option("--format", "NAME", "choose the format by name; a pipe otherwise gets raw frames as nut",
               [&](Value v) { flags.format = checkedFormat(v); });
   line.completeWith("mkv nut mov avi apng png y4m raw mp4 webm gif html wav flac");
   line.option("--pix-fmt", "NAME", "convert the pixels, such as to yuv420p",
               [&](Value v) { flags.conversions.pixelFormat = parsePixelFormat(lowerCase(v)); });
-  line.option("--fps", "RATE", "a constant rate, for editors",
+  line.option("--fps", "RATE", "export at this constant frame rate, as video editors prefer",
               [&](Value v) { flags.conversions.rate = parseFrameRate(v); });
   line.option("--scale", "WxH", "fit an .mp4, .webm or .gif into this size; also 1280x or x720",
               [&](Value v) { flags.conversions.scale = parseScale(v); });
   addSelectionFlags(line, input, true);
   addEditFlags(line, input);
-  line.option("--at", "TIME,...", "the frames showing then", [&](Value v) { input.selection.at = parseTimes(v); });
-  line.flag("--changed", "only frames that differ from the one before", input.changedOnly);
+  line.option("--at", "TIME,...", "take the frames that show at these times",
+              [&](Value v) { input.selection.at = parseTimes(v); });
+  line.flag("--changed", "drop repeated frames, but keep the times of the others", input.changedOnly);
   addTrackFlags(line, input.tracks);
   line.option("--audio-track", "N", "export only this audio track, counted from 1",
               [&](Value v) { input.tracks.audioTrack = parseTrackNumber(v); });
   line.flag("--with-keys", "keep the recorded keys in an .html export", flags.withKeys);
+  line.section("Checking and listing");
   line.flag("--verify", "check all checksums; with -o, also the export", flags.verify);
   line.option("--against", "SOURCE", "with --verify, compare with a source, or a folder of them",
               [&](Value v) { flags.against = v; });
   line.completeWithFiles();
-  line.option("--raw", "WxH:PIX_FMT@FPS", "that source is bare frames",
+  line.option("--raw", "WxH:PIX_FMT@FPS", "read that source as bare frames of this kind",
               [&](Value v) { input.raw = parseRawFormat(v); });
   line.flag("--framemd5", "print frame hashes, as FFmpeg does", flags.framemd5);
   line.flag("--timestamps", "print a line of JSON for each frame", flags.timestamps);

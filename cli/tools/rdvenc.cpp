@@ -34,14 +34,19 @@ struct Flags {
 void addFlags(CommandLine& line, Flags& flags, CommonFlags& common) {
   using Value = const std::string&;
   InputOptions& input = flags.encode.input;
-  line.option("-o,--output", "PATH", "default: beside the input, ending in .rdv", [&](Value v) { flags.output = v; });
+  line.option("-o,--output", "PATH", "write this file, or into this folder (default: beside the input)",
+              [&](Value v) { flags.output = v; });
   line.completeWithFiles();
   addEncoderFlags(line, flags.encoder);
-  line.option("--raw", "WxH:PIX_FMT@FPS", "the input is bare frames", [&](Value v) { input.raw = parseRawFormat(v); });
-  line.option("--fps", "RATE", "of an image sequence (25)", [&](Value v) { input.sequenceRate = parseFrameRate(v); });
+  line.section("Reading the input");
+  line.option("--raw", "WxH:PIX_FMT@FPS", "read bare frames of this size, pixel format and rate",
+              [&](Value v) { input.raw = parseRawFormat(v); });
+  line.option("--fps", "RATE", "give an image sequence this frame rate (default: 25)",
+              [&](Value v) { input.sequenceRate = parseFrameRate(v); });
   addSelectionFlags(line, input, false);
   addEditFlags(line, input);
   addTrackFlags(line, input.tracks);
+  line.section("Checking");
   line.flag("--allow-loss", "go on if a part of the source cannot be stored", flags.encode.allowLoss);
   line.flag("--verify", "decode the result and compare it with the source", flags.encode.verify);
   addBatchFlags(line, common, flags.encode.skipExisting);

@@ -8,6 +8,7 @@
 
 #include "capture/audio/sound_server.h"
 #include "cli/batch.h"
+#include "cli/control_flags.h"
 #include "cli/parse_options.h"
 #include "cli/report/json.h"
 #include "cli/report/print.h"
@@ -17,7 +18,6 @@
 #include "gpu/codecs.h"
 #include "jobs/record/record_gl.h"
 #include "jobs/record/record_screen.h"
-#include "jobs/record/remote_control.h"
 #include "jobs/record/rolling_writer.h"
 #include "media/input/raw_format.h"
 #include "platform/files/file_io.h"
@@ -56,20 +56,25 @@ void addFlags(CommandLine& line, Flags& flags) {
   using Value = const std::string&;
   RecordOptions& record = flags.record;
   capture::ScreenOptions& screen = record.screen;
-  line.option("-o,--output", "PATH", "default: rdvrec-DATE-TIME.rdv", [&](Value v) { flags.output = v; });
+  line.option("-o,--output", "PATH", "write this file (default: rdvrec-DATE-TIME.rdv)",
+              [&](Value v) { flags.output = v; });
   line.completeWithFiles();
-  line.option("--backend", "NAME", "auto, x11, portal or wlroots; auto follows the desktop",
+  line.section("What to record");
+  line.option("--backend", "NAME", "capture through x11, portal or wlroots; auto follows the desktop",
               [&](Value v) { screen.backend = parseBackend(v); });
   line.flag("--remember", "keep and reuse the choice in the desktop's dialog", screen.remember);
-  line.option("--display", "NAME", "an X11 display; default: $DISPLAY", [&](Value v) { screen.display = v; });
-  line.option("--monitor", "NAME", "or its number; default: the whole screen", [&](Value v) { screen.monitor = v; });
-  line.option("--window", "ID", "one X11 window, even where it is covered",
+  line.option("--display", "NAME", "record this X11 display (default: $DISPLAY)", [&](Value v) { screen.display = v; });
+  line.option("--monitor", "NAME", "record one monitor, by its name or number (default: the whole screen)",
+              [&](Value v) { screen.monitor = v; });
+  line.option("--window", "ID", "record one X11 window, even where it is covered",
               [&](Value v) { screen.window = parseWindow(v); });
-  line.option("--region", "WxH+X+Y", "a part of the screen", [&](Value v) { screen.region = parseRegion(v); });
+  line.option("--region", "WxH+X+Y", "record this part of the screen",
+              [&](Value v) { screen.region = parseRegion(v); });
   line.flag("--select", "drag a region, or click a window", screen.select);
   line.flag("--list", "list the monitors, windows and audio sources", flags.list);
   line.flag("--gl", "record the command's OpenGL frames, not the screen", flags.gl);
-  line.option("--fps", "RATE", "default: 30, but with --gl every frame; there it paces the program", [&](Value v) {
+  line.section("How to record");
+  line.option("--fps", "RATE", "take this many frames a second (default: 30, or with --gl all)", [&](Value v) {
     record.rate = parseFrameRate(v);
     if (toSeconds(1, *record.rate) > kMaxFrameRate) throw Error(ErrorKind::kUsage, "is at most 1000");
   });
@@ -89,9 +94,9 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.completeWith("pointer all");
   line.flag("--no-cursor", "leave the cursor out", flags.noCursor);
   line.flag("--no-damage", "read all pixels each time, if changes are missed", flags.noDamage);
-  line.repeatable("--audio", "[SOURCE]", "a track from PulseAudio or PipeWire; repeatable",
+  line.repeatable("--audio", "[SOURCE]", "record sound from PulseAudio or PipeWire; repeat it for more tracks",
                   [&](Value v) { record.audio.push_back(v.empty() ? "default" : v); });
-  line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch; default address: loopback",
+  line.option("--serve", "[ADDRESS:]PORT", "let rdvplay watch live (default address: loopback)",
               [&](Value v) { record.serve = net::parseListenAddress(v); });
   line.flag("--with-keys", "let the viewers see the recorded keys", record.servesKeys);
   addEncoderFlags(line, record.encoder);
@@ -103,31 +108,6 @@ void addFlags(CommandLine& line, Flags& flags) {
   line.excludes("--window", {"--region", "--select"});
   line.excludes("--region", {"--select"});
   line.excludes("--gl", {"--display", "--monitor", "--window", "--region", "--select", "--no-damage"});
-}
-
-// The requests are sent in the order of these flags, so "--mark TEXT --stop" marks the last frame.
-void addControlFlags(CommandLine& line, std::vector<net::ControlRequest>& requests) {
-  using enum net::ControlRequest::Action;
-  line.flag("--resume", "let the running recorder go on", [&] { requests.push_back({kResume}); });
-  line.option("--mark", "TEXT", "mark the running recorder's next frame", [&](const std::string& text) {
-    checkMarkText(text);
-    requests.push_back({kMark, text});
-  });
-  line.flag("--pause", "pause it; the signal USR1 pauses and resumes too", [&] { requests.push_back({kPause}); });
-  line.flag("--stop", "end it, and wait until its file is finished", [&] { requests.push_back({kStop}); });
-  line.excludes("--pause", {"--resume", "--stop"});
-  for (const char* request : {"--resume", "--mark", "--pause", "--stop"}) {
-    line.excludes(request, {"-o", "--display", "--monitor", "--window", "--region", "--select", "--list", "--gl",
-                            "--fps", "--duration", "--last", "--only-on-failure", "--input", "--audio", "--serve"});
-  }
-}
-
-int tellRecorder(const std::vector<net::ControlRequest>& requests, bool hasCommand) {
-  if (hasCommand)
-    throw Error(ErrorKind::kUsage, "--mark, --pause, --resume and --stop tell a running recorder, and take no command");
-  const std::string recorder = net::findRecorder();
-  for (const net::ControlRequest& request : requests) net::sendToRecorder(recorder, request);
-  return kExitOk;
 }
 
 // Answers --list. If only the display or only the sound server can be reached, it still lists what that has.
@@ -242,7 +222,10 @@ int run(int argc, const char* const* argv) {
     throw Error(ErrorKind::kUsage,
                 fmt::format("unexpected '{}'; name the output with -o, and put a command after --", others->front()));
   }
-  if (!flags.requests.empty()) return tellRecorder(flags.requests, dashes != argv + argc);
+  if (!flags.requests.empty()) {
+    tellRecorder(flags.requests, dashes != argv + argc);
+    return kExitOk;
+  }
   return flags.list ? printListing(flags, common.json)
                     : record(flags, common, {std::min(dashes + 1, argv + argc), argv + argc});
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Pausing, marking and stopping a running recorder, and what becomes of the marks.
+# shellcheck disable=SC2154 # start_recording sets $recorder.
 
 load ../shell/workspace
 load recorder

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The pointer and key events of "rdvrec --input", which xdotool makes on a private display.
+# shellcheck disable=SC2154 # The functions of recorder.bash set $recorder and $window.
 
 load ../shell/workspace
 load recorder

@@ -259,6 +259,7 @@ END
   fails 2 "a range whose end comes after its start" rdvenc show.rdv --cut 3-2 -o no.rdv
   fails 2 "must be in order" rdvenc show.rdv --keep 3-4,1-2 -o no.rdv
   fails 2 "it is rdvenc that cuts" rdvdec show.rdv --cut 1-2 -o no.rdv
+  fails 2 "excludes" rdvdec show.rdv --mask 8x8 --skip-existing
   fails 2 "excludes" rdvenc --join show.rdv show.rdv --mask 8x8 -o no.rdv
   assert [ ! -e no.rdv ]
   assert [ ! -e no.mkv ]

@@ -22,7 +22,7 @@ load ../shell/workspace
 @test "the help is short, and the version names the format and the devices" {
   for tool in rdvenc rdvdec; do
     "$tool" --help >help.txt
-    assert [ "$(wc -l <help.txt)" -le 60 ]
+    assert [ "$(wc -l <help.txt)" -le 64 ]
     LC_ALL=C run -1 grep -E '.{101}' help.txt
     assert_contains "$(tail -n 1 help.txt)" "$tool"
 
