@@ -97,7 +97,8 @@ ControlServer::~ControlServer() {
 void ControlServer::serve(Descriptor client) {
   if (!isReadableWithin(client.get(), kRequestTimeout)) return;
   const std::string message = receiveMessage(client);
-  if (message.empty()) return;
+  // A sender that has given up waiting was told that its request failed. Its hanging up makes the socket readable.
+  if (message.empty() || isReadableWithin(client.get(), std::chrono::milliseconds(0))) return;
   const ControlRequest request{static_cast<ControlRequest::Action>(message.front()), message.substr(1)};
   try {
     handler_(request);

@@ -51,6 +51,7 @@ struct RecorderStatus {
   Nanoseconds elapsed = 0;
   bool paused = false;
   std::optional<double> soundPeak;  // from 0 to 1; empty if no sound is recorded
+  std::string finishedPath;  // where the file lies once it is finished, since another program may have renamed it
 };
 
 // Names an entry of a folder that was not taken as an input.

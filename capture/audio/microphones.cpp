@@ -20,6 +20,7 @@ constexpr std::chrono::milliseconds kReadTimeout{40};
 // minutes of sound.
 constexpr size_t kMaxWaitingPackets = 1200;
 constexpr std::chrono::milliseconds kPeakHold{300};
+constexpr std::chrono::milliseconds kMaxErrorAtPause{40};
 
 int64_t toSamples(std::chrono::nanoseconds time) {
   return rescaleNearest(time.count(), kNanosecondTimeBase, {1, kRate});
@@ -75,7 +76,13 @@ void Microphones::readUntilStopped(const std::stop_token& stop, Recorder& record
     if (clock_.timeAt(block->start) <= 0) continue;
     if (block->followsGap || !timeline) timeline.emplace(kRate);
     const int64_t count = std::ssize(block->samples) / kChannels;
-    const int64_t start = timeline->next(toSamples(block->start - epoch), count);
+    const int64_t measured = toSamples(block->start - epoch);
+    int64_t start = timeline->next(measured, count);
+    // The timeline takes seconds to follow a source that has stalled, and would move sound out of a pause meanwhile.
+    if (std::abs(start - measured) > toSamples(kMaxErrorAtPause) &&
+        !clock_.runsThrough({momentOf(std::min(start, measured)), momentOf(std::max(start, measured) + count)})) {
+      start = timeline.emplace(kRate).next(measured, count);
+    }
     for (const auto& [begin, end] : clock_.recordedParts({momentOf(start), momentOf(start + count)})) {
       const int64_t first = toSamples(begin - epoch);
       const int64_t shift = toSamples(std::chrono::nanoseconds(clock_.timeAt(begin)) - (begin - epoch));

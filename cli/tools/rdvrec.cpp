@@ -139,7 +139,7 @@ void requireFileIfNeeded(const Flags& flags, const std::string& output) {
   }
 }
 
-// Removes the recording, unless the command has put another file in its place.
+// Removes the recording, unless the command has moved it away.
 void removeRecording(const std::string& path, const FileStatus& recorded, bool quiet) {
   const std::optional<FileStatus> now = statusOf(path, STDOUT_FILENO);
   if (!now || now->st_dev != recorded.st_dev || now->st_ino != recorded.st_ino) return;
@@ -183,7 +183,7 @@ int record(Flags& flags, const CommonFlags& common, const std::vector<std::strin
     command.check();
     commandChecked = true;
     (flags.gl ? recordGl : recordScreen)(options, command, context, report);
-    recorded = statusOf(report.output, STDOUT_FILENO);
+    recorded = statusOf(report.recorder.value_or(RecorderStatus()).finishedPath, STDOUT_FILENO);
   };
   batch.sharesTerminal = command.given();
   int code = kExitOk;

@@ -57,7 +57,7 @@ class ScreenRecording {
     session_.begin(capture::momentNow());
     bool going = record(0, false);
     while (going) {
-      const bool over = !awaitTick(lastTick_ + 1);
+      const bool over = !awaitNextTick();
       const int64_t due = std::min(rescaleDown(session_.elapsed(), kNanosecondTimeBase, tick_), endTick_ - 1);
       // What a command has drawn last is often what matters, so a final change is recorded even before its tick is due.
       if (lastTick_ + 1 < endTick_) going = record(std::max(due, lastTick_ + 1), over && due <= lastTick_);
@@ -67,7 +67,7 @@ class ScreenRecording {
       throw Error(ErrorKind::kFailed, screen_->ending() ? "the screen was gone before its first frame"
                                                         : "nothing was recorded, since it was paused from the start");
     }
-    recordLastMarks();
+    recordLeftMarks(true);
     forwardPackets(true);
     encoder_.finish();
     startCommand();  // A short recording may be over before its first frame has been encoded.
@@ -113,16 +113,17 @@ class ScreenRecording {
     session_.startCommand(capture::commandEnvironment(options_.screen));
   }
 
-  // Sleeps until the tick is due, and passes sound and input events on meanwhile. Returns false if the recording is
-  // over.
-  bool awaitTick(int64_t tick) {
+  // Sleeps until the next tick is due, and passes sound and input events on meanwhile. Returns false if the recording
+  // is over.
+  bool awaitNextTick() {
     for (;;) {
       const bool over = session_.shouldEnd();
       startCommand();
       if (over) return false;
       forwardPackets(false);
+      if (session_.clock().isPaused()) recordLeftMarks(false);
       const Nanoseconds left =
-          session_.clock().isPaused() ? kPausePollPeriod : toNanoseconds(tick, tick_) + 1 - session_.elapsed();
+          session_.clock().isPaused() ? kPausePollPeriod : toNanoseconds(lastTick_ + 1, tick_) + 1 - session_.elapsed();
       if (left <= 0) return true;
       std::this_thread::sleep_for(
           std::min<std::chrono::nanoseconds>(std::chrono::nanoseconds(left), RecordingSession::kPollPeriod));
@@ -134,13 +135,17 @@ class ScreenRecording {
   }
 
   void collectMarks(bool last) {
-    for (PendingMark& mark : session_.takeMarks(last)) marks_.push_back(std::move(mark.text));
+    for (PendingMark& mark : session_.takeMarks(last))
+      (mark.inPause ? pauseMarks_ : marks_).push_back(std::move(mark.text));
+    if (!last && session_.clock().isPaused()) return;
+    marks_.insert(marks_.begin(), pauseMarks_.begin(), pauseMarks_.end());
+    pauseMarks_.clear();
   }
 
-  // A mark that no grab has followed gets a repeat of the last frame.
-  void recordLastMarks() {
-    collectMarks(true);
-    if (marks_.empty()) return;
+  // A mark that no grab has followed before a pause or the end gets a repeat of the last frame.
+  void recordLeftMarks(bool last) {
+    collectMarks(last);
+    if (marks_.empty() || !picture_) return;
     push({.frame = {.video = video_, .time = {++lastTick_, 1}}, .changes = std::vector<Region>()}, lastGrab_);
   }
 
@@ -201,8 +206,9 @@ class ScreenRecording {
   std::optional<PicturePool> pinnedPool_;
   std::shared_ptr<const Picture> picture_;  // of the latest frame
   capture::Moment lastGrab_;
-  bool discardedGrab_ = false;      // The changes of the next grab do not count from the latest frame.
-  std::vector<std::string> marks_;  // for the next frame
+  bool discardedGrab_ = false;           // The changes of the next grab do not count from the latest frame.
+  std::vector<std::string> marks_;       // for the next frame
+  std::vector<std::string> pauseMarks_;  // for the first frame after the present pause
   std::shared_ptr<const VideoDescription> video_;
   std::atomic<bool> keyWanted_ = false;
   RecordingSession session_;

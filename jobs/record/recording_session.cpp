@@ -86,6 +86,7 @@ void RecordingSession::finish() {
   writer_->finish({});
   report_.bytes = writer_->bytes();
   output_->commit();
+  report_.recorder.value().finishedPath = output_->readablePath();
   if (options_.keptLength) {
     report_.rawBytes = 0;
     reportTotals(*RdvFile(output_->readablePath(), Tolerance::kStrict).summary(), report_);

@@ -43,7 +43,7 @@ void RemoteControl::handle(const net::ControlRequest& request) {
   if (markCount_ == kMaxMarks)
     throw Error(ErrorKind::kFailed, fmt::format("a recording takes at most {} marks", kMaxMarks));
   ++markCount_;
-  marks_.push_back({clock_.timeAt(capture::momentNow()), request.text});
+  marks_.push_back({clock_.timeAt(capture::momentNow()), request.text, clock_.isPaused()});
 }
 
 std::vector<PendingMark> RemoteControl::takeMarks(bool last) {

@@ -18,6 +18,7 @@ void checkMarkText(const std::string& text);
 struct PendingMark {
   Nanoseconds time = 0;  // when it was asked for, on the recording's clock
   std::string text;
+  bool inPause = false;
 };
 
 // A pause takes effect on the thread that receives it, before the sender is answered, however busy the recorder is.

@@ -21,12 +21,11 @@ constexpr Nanoseconds kMaxPreRoll = 3 * kOneSecond;
 // A key is pressed before its effect shows, so the keys from this long before a mask are removed too.
 constexpr Nanoseconds kMaxKeyLead = kOneSecond;
 
-// Returns whether the track is a further video or cover art.
-bool holdsPictures(const Track& track) {
+bool isCoverArt(const Track& track) {
   const std::string* type = findValue(track.tags, "mimetype");
   const bool isImage = (type != nullptr && type->starts_with("image/")) ||
                        parameterOf(track, parameter::kDisposition).find("attached_pic") != std::string::npos;
-  return track.kind == TrackKind::kVideo || (track.kind == TrackKind::kAttachment && isImage);
+  return track.kind == TrackKind::kAttachment && isImage;
 }
 
 // Moves the times slightly, so that one which the user has rounded still selects the frame that was meant.
@@ -68,7 +67,9 @@ bool Cutter::addTrack(Track& track, size_t index) {
     warnings_.push_back(name + " is left out" + reason);
     return false;
   };
-  if (!picture_.empty() && holdsPictures(track)) return leaveOut(", since it may show what is masked or cropped away");
+  if (!picture_.empty() && (track.kind == TrackKind::kVideo || isCoverArt(track)))
+    return leaveOut(", since it may show what is masked or cropped away");
+  if (edit_->erases && isCoverArt(track)) return leaveOut(", since it may show what is cut");
   if (track.kind == TrackKind::kAttachment) return true;
   if (!selection_.contiguous()) return leaveOut(" of a list of frames; one range keeps it");
   CutTrack kept{static_cast<uint32_t>(metadata_.tracks.size()), track.timeBase};

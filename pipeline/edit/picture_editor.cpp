@@ -1,5 +1,6 @@
 #include "pipeline/edit/picture_editor.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -37,6 +38,25 @@ uint32_t blackWord(const PlaneLayout& plane, const VideoDescription& video, uint
   return word;
 }
 
+// Returns the index of the darkest among a palette's most opaque colours.
+uint32_t darkestEntry(const PixelLayout& layout, const PictureView& picture) {
+  const auto plane = std::ranges::find(layout.planes, true, &PlaneLayout::palette);
+  if (plane == layout.planes.end()) return 0;
+  const auto rank = [&](uint32_t entry) {
+    uint32_t word = 0;
+    std::memcpy(&word, picture.data[plane - layout.planes.begin()] + entry * plane->wordBytes, plane->wordBytes);
+    std::pair<uint32_t, uint32_t> transparencyAndBrightness;
+    for (const Component& component : plane->used()) {
+      if (component.role == Role::kAlpha) transparencyAndBrightness.first = component.maxValue() - component.of(word);
+      if (component.role != Role::kAlpha) transparencyAndBrightness.second += component.of(word);
+    }
+    return transparencyAndBrightness;
+  };
+  uint32_t darkest = 0;
+  for (uint32_t entry = 1; entry < kPaletteEntries; ++entry) darkest = rank(entry) < rank(darkest) ? entry : darkest;
+  return darkest;
+}
+
 }  // namespace
 
 void PictureEditor::take(const Frame& frame) {
@@ -45,12 +65,18 @@ void PictureEditor::take(const Frame& frame) {
   const bool sameMasks = std::exchange(masks_, frame.masks) == frame.masks;
   const bool hasPixels = frame.source || frame.picture.data[0] != nullptr;
   const bool changes = hasPixels && (edit_.crop || frame.masks);
+  const bool wasChanged = std::exchange(changed_, changes);
   if (!changes && sameMasks && outputVideo_ == inputVideo_) return next_.take(frame);
   Frame edited = frame;
   edited.video = outputVideo_;
   edited.repeat = frame.repeat && sameMasks;
   if (changes) {
-    if (!edited.repeat || !described) render(frame);
+    if (!edited.repeat || !described) {
+      std::swap(picture_, previous_);
+      render(frame);
+      // Otherwise an export could tell when something has changed under a mask.
+      edited.repeat = described && wasChanged && samePixels(outputVideo_->format, picture_->view(), previous_->view());
+    }
     edited.picture = picture_->view();
     edited.source.reset();
   }
@@ -63,6 +89,7 @@ void PictureEditor::describe(const std::shared_ptr<const VideoDescription>& vide
   outputVideo_ = edit_.crop ? std::make_shared<VideoDescription>(edit_.applyTo(*video)) : video;
   converted_.reset();
   picture_.reset();
+  previous_.reset();
 }
 
 void PictureEditor::render(const Frame& frame) {
@@ -92,7 +119,8 @@ void PictureEditor::paint(const Region& region) {
     uint8_t* first = view.row(index, 0);
     uint32_t word = 0;
     std::memcpy(&word, first, plane.wordBytes);
-    word = blackWord(plane, *outputVideo_, word);
+    word = area.layout.has(Role::kIndex) && index == 0 ? darkestEntry(area.layout, view)
+                                                       : blackWord(plane, *outputVideo_, word);
     for (size_t x = 0; x < area.rowBytes(index); x += plane.wordBytes) std::memcpy(first + x, &word, plane.wordBytes);
     for (int y = 1; y < area.planeHeight(index); ++y) std::memcpy(view.row(index, y), first, area.rowBytes(index));
   }

@@ -10,7 +10,7 @@
 // Masks and crops the frames that an Input delivers. The Cutter has already said which masks each frame has.
 namespace rdv {
 
-// A frame that needs no change passes untouched. A masked region becomes black, or the first colour of a palette.
+// A frame that needs no change passes untouched. A masked region becomes black, or the darkest colour of a palette.
 class PictureEditor final : public Consumer {
  public:
   // Borrows both arguments.
@@ -31,6 +31,8 @@ class PictureEditor final : public Consumer {
   std::shared_ptr<const std::vector<Region>> masks_;  // of the frame before
   std::optional<Picture> converted_;                  // the whole of a picture that came in another library's layout
   std::optional<Picture> picture_;
+  std::optional<Picture> previous_;
+  bool changed_ = false;  // whether the frame before was delivered from `picture_`
 };
 
 }  // namespace rdv

@@ -73,7 +73,7 @@ class ChangedFramesOnly final : public Consumer {
   explicit ChangedFramesOnly(Consumer& next) : next_(next) {}
 
   void take(const Frame& frame) override {
-    if (frame.video == video_ && frame.digest == digest_ && frame.masks == masks_) return;
+    if (frame.video == video_ && (frame.repeat || (frame.digest == digest_ && frame.masks == masks_))) return;
     video_ = frame.video;
     digest_ = frame.digest;
     masks_ = frame.masks;
@@ -150,9 +150,9 @@ bool RdvInput::deliverOnGpu(int device) {
 
 void RdvInput::read(Consumer& consumer) {
   inFile(file_.name(), [&] {
-    PictureEditor editor(cutter_.pictureEdit(), consumer);
-    ChangedFramesOnly changedFrames(editor);
-    decodeAll(changedOnly_ ? changedFrames : static_cast<Consumer&>(editor));
+    ChangedFramesOnly changedFrames(consumer);
+    PictureEditor editor(cutter_.pictureEdit(), changedOnly_ ? changedFrames : consumer);
+    decodeAll(editor);
     reportLosses();
   });
 }

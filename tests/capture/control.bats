@@ -94,8 +94,9 @@ marks_of() { rdvdec --info --json "$1" | jq -r '[.marks[].text] | join(",")'; }
   rdvenc -q a.rdv -c archive --verify -o archive.rdv
   assert_same_output rdvdec --events a.rdv --and piped archive.rdv rdvdec --events -
 
-  start_recording
-  await_new_frame
+  start_recording --fps 1
+  rdvrec --pause --mark "frame 1"
+  await has_mark "frame 1"
   kill -KILL "$recorder"
   assert_job_exits 137 "$recorder"
   run -3 --separate-stderr rdvdec --info --json a.rdv
@@ -195,6 +196,16 @@ marks_of() { rdvdec --info --json "$1" | jq -r '[.marks[].text] | join(",")'; }
   # The samples are consecutive but for the pauses, each of which is missing whole.
   perl -0777 -ne '@s = grep $_, unpack "V*"; $s[$_] - $s[$_ - 1] > 0.24 * 48000 and print "pause\n" for 1 .. $#s' sound >jumps
   assert_equal "$(wc -l <jumps)" 10
+}
+
+@test "a source that has stalled moves no sound out of a pause" {
+  start_sound_server
+  perl -e 'print "L" x 100000' >loud
+  rdvrec -qo a.rdv --audio t.monitor -- sh -ec 'sleep 0.5; pactl suspend-sink t 1; sleep 1; pactl suspend-sink t 0
+    sleep 0.1; rdvrec --pause; sleep 0.3; pacat -d t --rate 48000 --latency-msec 100 <loud; sleep 0.5; rdvrec --resume; sleep 0.5'
+  rdvdec -q a.rdv -o a.wav
+  assert [ "$(file_size a.wav)" -gt 100000 ]
+  assert_equal "$(grep -ca LLLLLLLL a.wav)" 0
 }
 
 @test "an OpenGL program is paused and marked too" {

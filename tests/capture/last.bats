@@ -74,6 +74,8 @@ setup() {
 
   rdvrec -qo b.rdv --only-on-failure -- sh -c 'rdvrec --stop; mv b.rdv kept.rdv; echo mine >b.rdv'
   assert_prints mine cat b.rdv
+  rdvrec -qo c.rdv --only-on-failure -- sh -c 'mv c.rdv moved.rdv; echo mine >c.rdv'
+  assert_prints mine cat c.rdv
 }
 
 @test "both need a file, and --only-on-failure a command" {

@@ -146,6 +146,28 @@ edit_in_all_ways() { # FLAG...
   assert_equal "$(picture_hashes slow.nut | uniq | wc -l)" 3
 }
 
+@test "an export does not tell when something changes under a mask" {
+  make_clip
+  rdvdec -q clip.rdv --mask 64x40+0+0 --changed -o changes.nut
+  assert_equal "$(picture_hashes changes.nut | wc -l)" 1
+  rdvdec -q clip.rdv --mask 64x40+0+0 -o masked.gif
+  rdvenc -q clip.rdv --mask 64x40+0+0 -o masked.rdv
+  assert_same_output cat masked.gif --and rdvdec -q masked.rdv --format gif -o -
+}
+
+@test "a mask on a palette is its darkest opaque colour, and cover art goes with a cut" {
+  ff -f lavfi -i testsrc=s=64x48:r=10:d=1 -vf 'split[a][b];[b]palettegen[p];[a][p]paletteuse' -c:v png indexed.mkv
+  rdvenc -q indexed.mkv --mask 8x8+16+16 --crop 8x8+16+16
+  rdvdec -q indexed.rdv --at 0 -o cover.png
+  assert_equal "$(rgb cover.png rgba | od -An -v -tx4 -w4 | uniq)" " ff000000"
+
+  make_talk
+  ff -i talk.mkv -c copy -attach cover.png -metadata:s:t mimetype=image/png covered.mkv
+  run -0 rdvenc covered.mkv --cut 1-2
+  assert_output --partial "is left out, since it may show what is cut"
+  assert_equal "$(grep -ca IHDR covered.rdv)" 0
+}
+
 @test "the result does not depend on what was cut or masked, in any codec" {
   # The secret appears in frames 13 to 16, in rows 20 to 39, and in the sound of that time.
   local seed codec flags
