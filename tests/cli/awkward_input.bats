@@ -200,3 +200,14 @@ END
   assert_contains "$(<info.json)" '"title":"a\u001b[2J\u0007\u009b31m'
   assert_contains "$(<info.json)" '\"\\\u007f\u202e z"'
 }
+
+@test "data that looks like a corrupt packet does not make a transport stream damaged, but a corrupt packet does" {
+  ff -f lavfi -i testsrc=s=64x48:r=10:d=1 -c:v mpeg2video whole.ts
+  # These null packets are padding. Each holds headers of the video with the flag for an error, at every fourth byte.
+  perl -e 'print pack("H*", "471fff10" . "47c10010" x 46) x 2000' >>whole.ts
+  rdvenc whole.ts --verify
+
+  cp whole.ts flagged.ts
+  flip_bit flagged.ts $((188 * 4 + 1)) 7
+  run -3 rdvenc flagged.ts
+}

@@ -23,7 +23,7 @@ bool trustsCorruptFlag(const AVInputFormat& format) {
 void DemuxerLog::onMessage(const AVFormatContext& container, int level, std::string_view line) {
   constexpr std::string_view kOpening = "Opening '";
   // The GIF demuxer also logs this for harmless bytes after the trailer. The scanner checks everything up to there.
-  if (line == "invalid block label") return;
+  if (line == "invalid block label" || ignoring_) return;
   if (level <= AV_LOG_ERROR) {
     errors_->report(std::string(line));
   } else if (line.starts_with("Packet corrupt") && container.iformat != nullptr) {

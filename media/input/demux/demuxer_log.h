@@ -21,6 +21,9 @@ class DemuxerLog final : public av::DemuxerListener {
 
   // From now on, each local file that FFmpeg opens is scanned for truncation.
   void enableFileChecks() { checksOpenedFiles_ = true; }
+  // FFmpeg finds the length of a transport stream by reading from an arbitrary byte near its end, where it may take
+  // data for a packet's header. It then reads the file from the start again, so nothing that it logs meanwhile counts.
+  void setIgnoring(bool ignoring) { ignoring_ = ignoring; }
   void onMessage(const AVFormatContext& container, int level, std::string_view line) override;
   void onInvalidSize(std::string_view line) override;
   // Throws an error that names the limits if FFmpeg has refused a picture as too large.
@@ -33,6 +36,7 @@ class DemuxerLog final : public av::DemuxerListener {
   int64_t refusedWidth_ = 0;
   int64_t refusedHeight_ = 0;
   bool checksOpenedFiles_ = false;
+  bool ignoring_ = false;
   std::set<std::string> checkedFiles_;
 };
 

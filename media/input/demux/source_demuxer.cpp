@@ -72,7 +72,9 @@ SourceDemuxer::SourceDemuxer(const std::string& path, const SourceOptions& optio
 void SourceDemuxer::findStreams() {
   const av::DemuxerListenerScope listenerScope(log_);
   if (file_ && !file_->size()) probeDeadline_.start();
+  log_.setIgnoring(isFormat("mpegts") && file_ && file_->io()->seekable != 0);
   const int found = avformat_find_stream_info(container_.get(), nullptr);
+  log_.setIgnoring(false);
   probeDeadline_.cancel();
   throwIfReadFailed();
   // AVERROR_EXIT only means that the probe's deadline has passed.
