@@ -47,7 +47,7 @@ void addMarkChapters(const std::vector<Mark>& marks, Nanoseconds end, std::vecto
   for (auto mark = marks.begin(); mark != marks.end();) {
     const Mark& first = *mark;
     std::string title = first.text;
-    while (++mark != marks.end() && mark->frame == first.frame) title += " / " + mark->text;
+    for (++mark; mark != marks.end() && mark->frame == first.frame; ++mark) title += " / " + mark->text;
     const int64_t start = toTicks(first.pts);
     Chapter chapter{.start = start,
                     .end = std::max(start, toTicks(mark == marks.end() ? end : mark->pts)),

@@ -6,7 +6,7 @@
 #include <array>
 
 // This header has a member named "explicit".
-#define explicit isExplicit  // NOLINT(clang-diagnostic-keyword-macro)
+#define explicit isExplicit  // NOLINT(clang-diagnostic-keyword-macro,readability-identifier-naming)
 #include <xcb/xkb.h>
 #undef explicit
 

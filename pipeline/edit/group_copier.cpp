@@ -104,13 +104,13 @@ void GroupCopier::decodeCopiedFrames(int64_t number, BatchDecoder& decoder, Cons
   }
 }
 
-void GroupCopier::read(Consumer& receiver) {
-  PictureEditor consumer(edit_, receiver);
+void GroupCopier::read(Consumer& consumer) {
+  PictureEditor editor(edit_, consumer);
   DeviceChooser chooser(runtimeOptions_, expectedContent());
   BatchDecoder decoder({.maxMemory = runtimeOptions_.maxMemory, .makeDecoder = chooser.decoders()});
   try {
-    inFile(name_, [&] { decodeCopiedFrames(current_.entries[next_].frame.number, decoder, consumer); });
-    for (PacketBatch batch; takeEntries(false, batch);) inFile(name_, [&] { decoder.decode(batch, consumer); });
+    inFile(name_, [&] { decodeCopiedFrames(current_.entries[next_].frame.number, decoder, editor); });
+    for (PacketBatch batch; takeEntries(false, batch);) inFile(name_, [&] { decoder.decode(batch, editor); });
   } catch (...) {
     if (!std::exchange(ended_, true)) {
       batches_.close();

@@ -15,6 +15,18 @@ constexpr int kUsualRows = 1080;
 constexpr Nanoseconds kMinTickPeriod = 250 * kOneMillisecond;
 constexpr size_t kRememberedChanges = 64;
 
+// Returns the offsets of the first and the last byte in which two rows differ. They must differ somewhere.
+std::pair<ptrdiff_t, ptrdiff_t> findDifference(const uint8_t* a, const uint8_t* b, ptrdiff_t size) {
+  constexpr ptrdiff_t kBlock = 32;  // Comparing blocks first is several times as fast.
+  ptrdiff_t first = 0;
+  ptrdiff_t end = size;
+  while (first + kBlock <= size && std::memcmp(a + first, b + first, kBlock) == 0) first += kBlock;
+  while (end >= kBlock && std::memcmp(a + end - kBlock, b + end - kBlock, kBlock) == 0) end -= kBlock;
+  while (a[first] == b[first]) ++first;
+  while (a[end - 1] == b[end - 1]) --end;
+  return {first, end - 1};
+}
+
 }  // namespace
 
 bool MotionDetector::isActive(const Frame& frame) {
@@ -47,8 +59,7 @@ std::vector<Region> MotionDetector::takeChanges(const PictureView& picture) {
       const std::span now(picture.row(index, y), format_.rowBytes(index));
       const std::span before(previous_->mutableView().row(index, y), now.size());
       if (std::memcmp(now.data(), before.data(), now.size()) == 0) continue;
-      const ptrdiff_t first = std::ranges::mismatch(now, before).in1 - now.begin();
-      const ptrdiff_t last = now.rend() - std::mismatch(now.rbegin(), now.rend(), before.rbegin()).first - 1;
+      const auto [first, last] = findDifference(now.data(), before.data(), std::ssize(now));
       std::memcpy(&before[first], &now[first], last + 1 - first);
       auto& [left, right] = rows[y << plane.shiftY];
       left = plane.palette ? 0 : std::min(left, toColumn(first));

@@ -33,6 +33,7 @@ TimeSpan selectedSpan(const Selection& selection, Nanoseconds origin, Rational t
 
 Gaps selectedGaps(const Selection& selection, Nanoseconds origin, Rational timeBase) {
   std::vector<TimeSpan> spans;
+  spans.reserve(selection.gaps.size());
   for (const TimeSpan& gap : selection.gaps)
     spans.push_back(
         {cutPoint(gap.begin, origin, timeBase, rescaleDown), cutPoint(gap.end, origin, timeBase, rescaleUp)});

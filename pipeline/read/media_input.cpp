@@ -86,21 +86,21 @@ class MediaInput final : public Input {
     return source_.lossy() ? std::optional(source_.codecName()) : std::nullopt;
   }
 
-  void read(Consumer& receiver) override {
-    PictureEditor consumer(cutter_.pictureEdit(), receiver);
-    const PacketCallback emit = [&](TrackPacket&& packet) { consumer.take(packet); };
+  void read(Consumer& consumer) override {
+    PictureEditor editor(cutter_.pictureEdit(), consumer);
+    const PacketCallback emit = [&](TrackPacket&& packet) { editor.take(packet); };
     while (std::optional<SourceItem> item = next()) {
       if (auto* packet = std::get_if<TrackPacket>(&*item)) {
         cutter_.offer(std::move(*packet));
       } else {
         Frame frame = makeFrame(std::get<SourceFrame>(std::move(*item)));
-        resolveHeld(frame.start, consumer);
+        resolveHeld(frame.start, editor);
         cutter_.release(emit);
-        hold(std::move(frame), consumer);
+        hold(std::move(frame), editor);
       }
       if (!held_) cutter_.release(emit);
     }
-    resolveHeld(std::nullopt, consumer);
+    resolveHeld(std::nullopt, editor);
     cutter_.finish(emit);
     if (error_) throw Error(*error_);
   }
