@@ -22,6 +22,14 @@ Descriptor openStream(const std::string& address) {
   return socket;
 }
 
+// Following links turns /dev/stdin and /dev/fd/N into a name that another process can use, if the file has one.
+std::optional<std::string> fileBehind(const std::string& path, const SpooledSource& spool) {
+  if (spool.piped()) return std::nullopt;
+  const std::string file = canonicalPath(path == "-" ? "/dev/stdin" : path);
+  return isNameTaken(file) && !file.starts_with("/dev/stdin") && !file.starts_with("/dev/fd/") ? std::optional(file)
+                                                                                               : std::nullopt;
+}
+
 }  // namespace
 
 Playback::Playback(const std::string& path, const PlaySettings& settings, const RuntimeOptions& options)
@@ -30,15 +38,17 @@ Playback::Playback(const std::string& path, const PlaySettings& settings, const 
       metadata_(indexer_.reader().metadata()),
       firstVideo_(indexer_.reader().video()),
       firstCodec_(indexer_.reader().codec()),
+      file_(fileBehind(path, spool_)),
+      startedLive_(namesServer(path) || (!spool_.piped() && !spool_.settled())),
       transport_(indexer_.frameTable(), cache_, settings),
       prefetcher_(std::in_place, spool_, indexer_.frameTable(), cache_, options) {
   if (namesServer(path)) transport_.goLive();
+  const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
+  soundSettings_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
 }
 
 void Playback::start(CudaIndex device, bool withSound, const WakeCallback& wake) {
-  const auto audio = std::ranges::find(metadata_.tracks, TrackKind::kAudio, &Track::kind);
-  if (withSound && audio != metadata_.tracks.end()) {
-    soundSettings_.track = static_cast<uint32_t>(audio - metadata_.tracks.begin());
+  if (withSound && audioTrackIndex()) {
     sound_.emplace(spool_, indexer_.frameTable());
     sound_->start(wake);
     transport_.waitForSound();
@@ -64,6 +74,10 @@ void Playback::update(TimePoint now) {
 }
 
 const Track* Playback::audioTrack() const { return sound_ ? &metadata_.tracks[soundSettings_.track] : nullptr; }
+
+std::optional<uint32_t> Playback::audioTrackIndex() const {
+  return soundSettings_.track < metadata_.tracks.size() ? std::optional(soundSettings_.track) : std::nullopt;
+}
 
 void Playback::nextAudioTrack() {
   if (!sound_) return;

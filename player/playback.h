@@ -34,9 +34,18 @@ class Playback {
   [[nodiscard]] Transport& transport() { return transport_; }
   [[nodiscard]] const FrameTable& frameTable() { return indexer_.frameTable(); }
   [[nodiscard]] Annotations& annotations() { return indexer_.annotations(); }
+  [[nodiscard]] Subtitles& subtitles() { return indexer_.subtitles(); }
+  // Returns the recording's bytes, which any thread may read.
+  [[nodiscard]] ByteSource& source() { return spool_; }
+  // Returns the absolute path of the file that plays. A pipe or a live stream has none.
+  [[nodiscard]] const std::optional<std::string>& file() const { return file_; }
+  // Returns whether it is a live stream or a file that is being recorded, and has not ended.
+  [[nodiscard]] bool isLive() { return startedLive_ && !frameTable().extent().ended; }
 
   // Returns null if the recording plays without sound.
   [[nodiscard]] const Track* audioTrack() const;
+  // Returns the index of the chosen audio track, if the recording has one, whether or not it is heard.
+  [[nodiscard]] std::optional<uint32_t> audioTrackIndex() const;
   void nextAudioTrack();
   void setVolume(float volume) { soundSettings_.volume = volume; }
 
@@ -52,6 +61,8 @@ class Playback {
   Metadata metadata_;
   VideoDescription firstVideo_;
   CodecId firstCodec_;
+  std::optional<std::string> file_;
+  bool startedLive_;
   PictureCache cache_;
   Transport transport_;
   std::optional<Prefetcher> prefetcher_;

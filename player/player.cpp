@@ -89,7 +89,8 @@ void playFile(const PlayOptions& options, const Context& context, Report& report
   Playback playback(options.token.empty() ? report.input : report.input + "/" + options.token, settings,
                     context.runtimeOptions);
   requireCodecRunsOn(context.runtimeOptions.device, playback.firstCodec());
-  const WindowSettings window{report.input, options.fullscreen, !settings.unpaced, options.showInput};
+  const WindowSettings window{report.input, options.fullscreen, !settings.unpaced, options.showInput,
+                              options.editWording};
   const std::unique_ptr<VideoOutput> output = options.headless
                                                   ? makeHeadlessOutput(playback, context.runtimeOptions.device)
                                                   : makeWindowOutput(playback, window, context);

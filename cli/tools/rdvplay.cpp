@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "cli/batch.h"
+#include "cli/edit_command.h"
 #include "cli/parse_options.h"
 #include "player/keys.h"
 #include "player/player.h"
@@ -68,6 +69,7 @@ int run(int argc, const char* const* argv) {
     throw Error(ErrorKind::kUsage, "--paused would never end without a window");
   }
   play.token = common.token;
+  play.editWording = editCommand;
   play.sound = !flags.noAudio;
   play.quitAtEnd = play.quitAtEnd || play.headless || play.settings.unpaced;
   Batch batch{tasksForFiles(*inputs), std::bind_front(player::playFile, play)};

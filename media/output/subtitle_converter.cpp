@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "media/tracks/av_tracks.h"
+#include "media/tracks/subtitle_decoder.h"
 
 namespace rdv {
 namespace {
@@ -132,15 +133,8 @@ class SubtitleConverter final : public TrackConverter {
 bool isMovTextFiller(const TrackPacket& packet) { return packet.data == std::vector<uint8_t>(2); }
 
 std::unique_ptr<TrackConverter> makeSubtitleConverter(const Track& track, const std::string& codec) {
-  const av::Owned<AVCodecParameters> parameters = toCodecParameters(track);
-  const AVCodecDescriptor* descriptor = avcodec_descriptor_get(parameters->codec_id);
-  // EIA-608 captions count as text, but are commands that build up their text over many packets.
-  if (descriptor == nullptr || (descriptor->props & AV_CODEC_PROP_TEXT_SUB) == 0 ||
-      descriptor->id == AV_CODEC_ID_EIA_608 || !av::canDecode(track.codec) ||
-      avcodec_find_encoder_by_name(codec.c_str()) == nullptr) {
-    return nullptr;
-  }
-  return std::make_unique<SubtitleConverter>(track, *parameters, codec);
+  if (!isTextSubtitles(track) || avcodec_find_encoder_by_name(codec.c_str()) == nullptr) return nullptr;
+  return std::make_unique<SubtitleConverter>(track, *toCodecParameters(track), codec);
 }
 
 }  // namespace rdv

@@ -45,15 +45,50 @@ Point View::pictureAt(Point point) const {
           (point.y - current.y) / current.height * rotated_.height};
 }
 
+Size View::storedSize() const { return orientation_.transposed ? Size{rotated_.height, rotated_.width} : rotated_; }
+
 std::optional<Point> View::windowAt(int x, int y) const {
-  const Size stored = orientation_.transposed ? Size{rotated_.height, rotated_.width} : rotated_;
-  if (x < 0 || y < 0 || x >= stored.width || y >= stored.height) return std::nullopt;
-  Point part{(x + 0.5) / stored.width, (y + 0.5) / stored.height};
+  if (x < 0 || y < 0 || x >= storedSize().width || y >= storedSize().height) return std::nullopt;
+  return toWindow({x + 0.5, y + 0.5});
+}
+
+Point View::storedAt(Point point) const {
+  Point place = pictureAt({point.x + 0.5, point.y + 0.5});
+  if (orientation_.transposed) std::swap(place.x, place.y);
+  if (orientation_.mirrorX) place.x = storedSize().width - place.x;
+  if (orientation_.mirrorY) place.y = storedSize().height - place.y;
+  return place;
+}
+
+Region View::pixelsBetween(Point a, Point b) const {
+  // This is half a pixel of the window, less a little, so that no rounding error takes in a further pixel.
+  constexpr double kHalf = 0.5 - 1e-6;
+  Point reach{kHalf * rotated_.width / rect().width, kHalf * rotated_.height / rect().height};
+  if (orientation_.transposed) std::swap(reach.x, reach.y);
+  const int x = static_cast<int>(std::floor(std::min(a.x, b.x) - reach.x));
+  const int y = static_cast<int>(std::floor(std::min(a.y, b.y) - reach.y));
+  return intersection({x, y, static_cast<int>(std::ceil(std::max(a.x, b.x) + reach.x)) - x,
+                       static_cast<int>(std::ceil(std::max(a.y, b.y) + reach.y)) - y},
+                      {0, 0, storedSize().width, storedSize().height});
+}
+
+Rect View::windowRect(const Region& region) const {
+  const auto corner = [&](int x, int y) {
+    const Point point = toWindow({static_cast<double>(x), static_cast<double>(y)});
+    return std::pair(static_cast<int>(std::lround(point.x)), static_cast<int>(std::lround(point.y)));
+  };
+  const auto [x1, y1] = corner(region.x, region.y);
+  const auto [x2, y2] = corner(region.x + region.width, region.y + region.height);
+  return {std::min(x1, x2), std::min(y1, y2), std::abs(x2 - x1), std::abs(y2 - y1)};
+}
+
+Point View::toWindow(Point stored) const {
+  Point part{stored.x / storedSize().width, stored.y / storedSize().height};
   if (orientation_.mirrorX) part.x = 1 - part.x;
   if (orientation_.mirrorY) part.y = 1 - part.y;
   if (orientation_.transposed) std::swap(part.x, part.y);
   const Rect current = rect();
-  return Point{current.x + part.x * current.width, current.y + part.y * current.height};
+  return {current.x + part.x * current.width, current.y + part.y * current.height};
 }
 
 void View::zoomTo(double zoom, bool square, Point fixed) {

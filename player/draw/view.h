@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/orientation.h"
+#include "core/picture/region.h"
 #include "core/stream.h"
 
 namespace rdv::player {
@@ -20,6 +21,9 @@ struct Rect {
   int width = 0;
   int height = 0;
 
+  [[nodiscard]] bool contains(Point point) const {
+    return point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
+  }
   bool operator==(const Rect&) const = default;
 };
 
@@ -44,8 +48,18 @@ class View {
   // Returns where in the window the middle of a pixel of the stored picture shows, or nothing if there is no such
   // pixel.
   [[nodiscard]] std::optional<Point> windowAt(int x, int y) const;
+  // Returns the place in the stored picture, in its pixels, that shows in the middle of this pixel of the window.
+  [[nodiscard]] Point storedAt(Point point) const;
+  // Returns the pixels of the stored picture that the window's pixels from one such place to another touch. The result
+  // is empty if they all lie outside.
+  [[nodiscard]] Region pixelsBetween(Point a, Point b) const;
+  // Returns where a region of the stored picture shows.
+  [[nodiscard]] Rect windowRect(const Region& region) const;
 
  private:
+  [[nodiscard]] Size storedSize() const;
+  // Returns where a place of the stored picture shows.
+  [[nodiscard]] Point toWindow(Point stored) const;
   void zoomTo(double zoom, bool square, Point fixed);
 
   Size window_{1, 1};

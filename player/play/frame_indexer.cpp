@@ -40,7 +40,8 @@ FrameIndexer::FrameIndexer(SpooledSource& spool, uint64_t maxMemory, uint64_t pi
       reader_(source_, Tolerance::kFollow),
       index_(finishOpening()),
       frameTable_(index_, maxMemory),
-      annotations_(frameTable_, reader_.metadata(), index_, maxMemory) {}
+      annotations_(frameTable_, reader_.metadata(), index_, maxMemory),
+      subtitles_(frameTable_, reader_.metadata()) {}
 
 // Returns the index if the file is finished. Looking for it reads up to the file's end, so reads must stop waiting for
 // more bytes first.
@@ -55,7 +56,7 @@ void FrameIndexer::start(WakeCallback wake) {
                 std::move(wake));
 }
 
-// Returns the next frame, and waits for one if the recording may grow. Sound, input events and losses on the way are
+// Returns the next frame, and waits for one if the recording may grow. Other tracks and losses on the way are
 // noted. Returns nothing at the end, or when asked to stop.
 std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
@@ -66,6 +67,7 @@ std::optional<StoredFrame> FrameIndexer::nextFrame(const std::stop_token& stop) 
         const Track& track = reader_.metadata().tracks[packet->track];
         if (track.kind == TrackKind::kAudio) frameTable_.addSound(*packet, track.timeBase);
         if (isInputTrack(track)) annotations_.add(*packet);
+        subtitles_.add(*packet);
         continue;
       }
       forwardLosses();
@@ -117,6 +119,7 @@ bool FrameIndexer::awaitMore(const std::stop_token& stop) {
     notify(true);
     spool_.forgetBefore(frameTable_.makeRoom(spool_.size().value_or(0), pipeWindowBytes_, stop));
     annotations_.forgetDiscarded();
+    subtitles_.forgetDiscarded();
     return spool_.fetch(kPipeTimeout);
   }
   const bool settled = spool_.settled();

@@ -1,7 +1,7 @@
-// Fills the FrameTable and the Annotations. It reads a recording's chunks on a thread of its own, without decoding
-// them. With the index of a finished file, it jumps to wherever the playhead is. Otherwise it reads in order: it
-// follows a file that grows, and it is the only reader of a pipe, which it copies into the SpooledSource. Playback owns
-// it.
+// Fills the FrameTable, the Annotations and the Subtitles. It reads a recording's chunks on a thread of its own,
+// without decoding pictures. With the index of a finished file, it jumps to wherever the playhead is. Otherwise it
+// reads in order: it follows a file that grows, and it is the only reader of a pipe, which it copies into the
+// SpooledSource. Playback owns it.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 #include "player/play/clock.h"
 #include "player/play/shared_frame_table.h"
 #include "player/play/spooled_source.h"
+#include "player/play/subtitles.h"
 #include "player/play/wake.h"
 
 namespace rdv::player {
@@ -27,6 +28,7 @@ class FrameIndexer {
 
   [[nodiscard]] FrameTable& frameTable() { return frameTable_; }
   [[nodiscard]] Annotations& annotations() { return annotations_; }
+  [[nodiscard]] Subtitles& subtitles() { return subtitles_; }
   // The reader may be used only before `start`, as it belongs to the thread afterwards.
   [[nodiscard]] const Reader& reader() const { return reader_; }
 
@@ -63,6 +65,7 @@ class FrameIndexer {
   std::optional<Index> index_;
   SharedFrameTable frameTable_;
   Annotations annotations_;
+  Subtitles subtitles_;
   WakeCallback wake_;
   size_t lossesForwarded_ = 0;     // how many of the reader's losses the table has
   TimePoint notifiedAt_;           // when `wake_` was last called

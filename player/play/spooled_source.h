@@ -20,7 +20,7 @@ class SpooledSource final : public ByteSource {
   size_t read(uint64_t offset, std::span<uint8_t> into) override;
   [[nodiscard]] std::optional<uint64_t> size() const override { return file_.size(); }
 
-  // Only FrameIndexer's thread may call the rest.
+  // Once FrameIndexer's thread has started, only it may call the rest.
   [[nodiscard]] bool piped() const { return static_cast<bool>(spoolFile_); }
   // Appends to the temporary file what the pipe has, waiting up to `timeout` for it. Returns false at the pipe's end.
   bool fetch(std::chrono::milliseconds timeout);

@@ -38,10 +38,7 @@ void BookmarkList::update(Size window, int density, const std::vector<Bookmark>&
   scroll(0);
 }
 
-bool BookmarkList::contains(Point point) const {
-  return open_ && point.x >= box_.x && point.x < box_.x + box_.width && point.y >= box_.y &&
-         point.y < box_.y + box_.height;
-}
+bool BookmarkList::contains(Point point) const { return open_ && box_.contains(point); }
 
 std::optional<ptrdiff_t> BookmarkList::indexAt(Point point) const {
   if (!contains(point) || point.y < box_.y + rowHeight_) return std::nullopt;

@@ -9,15 +9,6 @@
 
 namespace rdv::player {
 
-// It rounds up, so that seeking to the time shown for a frame finds that frame and not the one before.
-std::string timeText(Nanoseconds time) {
-  time += kOneMillisecond - 1;
-  const int64_t seconds = time / kOneSecond;
-  const std::string rest = fmt::format("{:02}.{:03}", seconds % 60, time % kOneSecond / kOneMillisecond);
-  if (seconds < 3600) return fmt::format("{}:{}", seconds / 60, rest);
-  return fmt::format("{}:{:02}:{}", seconds / 3600, seconds / 60 % 60, rest);
-}
-
 std::string positionText(Playback& playback) {
   const FramePosition& position = playback.transport().position();
   return fmt::format("frame {}  {} / {}", position.frame, timeText(position.start),
@@ -38,6 +29,23 @@ std::string audioText(const Track* track, const UiState& ui) {
   const auto title = std::ranges::find(track->tags, "title", &Tags::value_type::first);
   return fmt::format("{}{}, {}", title == track->tags.end() ? "" : printable(title->second) + ", ",
                      printable(track->codec), ui.muted ? "muted" : fmt::format("volume {}%", ui.volume));
+}
+
+std::string subtitleTrackText(const Track* track) {
+  if (track == nullptr) return "Subtitles off";
+  std::string text = "Subtitles: ";
+  for (const char* tag : {"title", "language"}) {
+    if (const std::string* value = findValue(track->tags, tag)) text += printable(*value) + ", ";
+  }
+  return text + printable(track->codec);
+}
+
+std::string liveText(Playback& playback) {
+  if (!playback.isLive()) return "";
+  const Transport& transport = playback.transport();
+  const int64_t behind = std::max<int64_t>((playback.frameTable().extent().end - transport.target()) / kOneSecond, 0);
+  if (transport.following() || (behind == 0 && !transport.paused())) return std::string(kLiveText);
+  return formatDuration(static_cast<double>(behind)) + " behind";
 }
 
 Rows statisticsRows(Playback& playback, const UiState& ui, const std::string& renderer, size_t uploadedBytes) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "player/window/buttons.h"
 #include "player/window/captions.h"
 
 namespace rdv::player {
@@ -12,10 +13,11 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// These say how long the timeline shows after a seek and after the mouse has moved, and how long the name of a saved
-// still shows.
+// These say how long the timeline shows after a seek, after the mouse has moved and after a key for edits, and how long
+// the name of a saved still shows.
 constexpr milliseconds kTimelineAfterSeek{700};
 constexpr milliseconds kTimelineAfterMotion{1500};
+constexpr milliseconds kTimelineAfterEdit{3000};
 constexpr milliseconds kSavedMessageTime{3000};
 constexpr milliseconds kBookmarkMessageTime{2000};
 // While playing, a jump backwards passes over a bookmark that lies less than this behind, in real time. Otherwise a
@@ -111,6 +113,13 @@ void Controls::toggleInput() {
   ui_.showMessage(onOrOff("Clicks and keys", ui_.showsInput), now_);
 }
 
+void Controls::nextSubtitles() {
+  Subtitles& subtitles = playback_.subtitles();
+  subtitles.nextTrack();
+  ui_.showMessage(subtitles.empty() ? "The recording has no text subtitles" : subtitleTrackText(subtitles.track()),
+                  now_);
+}
+
 void Controls::changeSpeed(double speed) {
   playback_.transport().setSpeed(speed);
   ui_.showMessage(fmt::format("Speed {:.3g}x", speed), now_);
@@ -131,12 +140,13 @@ void Controls::onKey(const SDL_Keysym& key) {
     case SDLK_HOME:
       return seekBy(-duration);
     case SDLK_END:
+      if (playback_.isLive()) playback_.transport().setPaused(false);
       return seekBy(duration);
     case SDLK_PAGEUP:
     case SDLK_PAGEDOWN:
       return stepBookmark(key.sym == SDLK_PAGEDOWN);
     case SDLK_BACKSPACE:
-      return changeSpeed(1);
+      return onCharacter('\b');
     case SDLK_ESCAPE:
       if (std::exchange(ui_.helpPage, 0) != 0) return;
       return ui_.bookmarkList.isOpen() ? ui_.bookmarkList.setOpen(false) : window_.setFullscreen(false);
@@ -174,6 +184,9 @@ bool Controls::onTransportCharacter(char character) {
     case ']':
       changeSpeed(*std::ranges::upper_bound(kSpeeds.begin(), kSpeeds.end() - 1, speed));
       return true;
+    case '\b':
+      changeSpeed(1);
+      return true;
     case 'l':
       transport.setLoop(!transport.loops());
       ui_.showMessage(onOrOff("Loop", transport.loops()), now_);
@@ -197,7 +210,10 @@ bool Controls::onSoundCharacter(char character) {
 
 void Controls::onCharacter(char character) {
   if (onTransportCharacter(character) || onSoundCharacter(character)) return;
+  if (edits_.onCharacter(character, now_)) return showTimeline(kTimelineAfterEdit);
   switch (character) {
+    case 'j':
+      return nextSubtitles();
     case 'f':
       return window_.setFullscreen(!window_.fullscreen());
     case '1':
@@ -238,19 +254,36 @@ void Controls::onWheel(const SDL_MouseWheelEvent& wheel) {
   ui_.view.zoom(wheel.y, pointerOrMiddle());
 }
 
+bool Controls::onSelectingButton(const SDL_MouseButtonEvent& button) {
+  if (button.state != SDL_PRESSED) return std::exchange(ui_.selecting, false);
+  const bool shifted = button.button == SDL_BUTTON_LEFT && (SDL_GetModState() & KMOD_SHIFT) != 0;
+  if (ui_.scrubbing || panning_ || (button.button != SDL_BUTTON_RIGHT && !shifted)) return false;
+  ui_.selecting = true;
+  edits_.startDrag(window_.toPixels(button.x, button.y));
+  return true;
+}
+
+bool Controls::clickWidget(Point point) {
+  const std::vector<Button> buttons = layOutButtons(timeline(), playback_, ui_);
+  if (const Button* button = buttonAt(buttons, point)) {
+    onCharacter(button->character);
+    return true;
+  }
+  const std::vector<Bookmark>& bookmarks = updateList();
+  if (const std::optional<ptrdiff_t> index = ui_.bookmarkList.indexAt(point)) jumpTo(bookmarks[*index]);
+  return ui_.bookmarkList.contains(point);
+}
+
 void Controls::onButton(const SDL_MouseButtonEvent& button) {
+  if (onSelectingButton(button)) return showTimeline(kTimelineAfterEdit);
   if (button.button != SDL_BUTTON_LEFT) return;
   Transport& transport = playback_.transport();
   const Point point = window_.toPixels(button.x, button.y);
   const bool pressed = button.state == SDL_PRESSED;
-  const std::vector<Bookmark>& bookmarks = updateList();
-  if (pressed && ui_.bookmarkList.contains(point)) {
-    if (const std::optional<ptrdiff_t> index = ui_.bookmarkList.indexAt(point)) jumpTo(bookmarks[*index]);
-    return;
-  }
-  if (std::exchange(ui_.scrubbing, pressed && timeline().contains(point)) && resumeAfterScrub_)
+  if (pressed && clickWidget(point)) return;
+  if (std::exchange(ui_.scrubbing, pressed && timeline().seeksAt(point)) && resumeAfterScrub_)
     transport.setPaused(false);
-  panning_ = pressed && !ui_.scrubbing;
+  panning_ = pressed && !timeline().contains(point);
   if (panning_ && button.clicks == 2) window_.setFullscreen(!window_.fullscreen());
   ui_.pointer = point;
   showTimeline(kTimelineAfterMotion);
@@ -258,7 +291,7 @@ void Controls::onButton(const SDL_MouseButtonEvent& button) {
   resumeAfterScrub_ = !transport.paused();
   transport.setPaused(true);
   const Extent extent = playback_.frameTable().extent();
-  const Bookmark* near = timeline().bookmarkNear(point.x, extent, bookmarks);
+  const Bookmark* near = timeline().bookmarkNear(point.x, extent, playback_.annotations().bookmarks());
   near ? jumpTo(*near) : transport.seekTo(timeline().timeAt(point.x, extent));
 }
 
@@ -269,6 +302,7 @@ void Controls::onMotion(const SDL_MouseMotionEvent& motion) {
   const std::optional<Point> before = std::exchange(ui_.pointer, point);
   showTimeline(kTimelineAfterMotion);
   if (ui_.scrubbing) playback_.transport().seekTo(timeline().timeAt(point.x, playback_.frameTable().extent()));
+  if (ui_.selecting) edits_.dragTo(point);
   if (panning_ && before) ui_.view.pan({point.x - before->x, point.y - before->y});
 }
 

@@ -1,4 +1,4 @@
-// Lays out the timeline, and the boxes of text for messages, statistics and help. A Pen does the drawing.
+// Lays out the boxes of text for messages, statistics and help. A Pen does the drawing.
 #pragma once
 
 #include <string>
@@ -13,7 +13,6 @@ class Overlay {
  public:
   explicit Overlay(Pen& pen) : pen_(pen) {}
 
-  void addTimeline(Playback& playback, const UiState& ui);
   // Adds a box of text at the left, under the one before. Its values wrap at the window's edge.
   void addBox(const Rows& rows);
   // Splits the rows into pages that fit the window, and adds a box with page `number`, counted from 1. All pages but
@@ -26,10 +25,6 @@ class Overlay {
   double nameColumnWidth(const Rows& rows);
   // Returns the text of a value, in a box whose column of names has that width.
   const TextImage& valueText(const std::string& value, double nameWidth);
-  void addActivityBars(const Rect& bar, const std::vector<float>& levels, double played);
-  void addTicks(const TimelineLayout& layout, const Extent& extent, const std::vector<Bookmark>& bookmarks);
-  // Marks a place on the timeline, and shows the text above it.
-  void addTip(const TimelineLayout& layout, double x, const std::string& text);
 
   Pen& pen_;
   double bottom_ = 0;  // the lower edge of the last box

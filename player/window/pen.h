@@ -13,6 +13,8 @@ inline constexpr ImU32 kText = IM_COL32(240, 240, 240, 255);
 inline constexpr ImU32 kFaint = IM_COL32(160, 166, 176, 255);
 inline constexpr ImU32 kPlayed = IM_COL32(86, 168, 255, 255);
 inline constexpr ImU32 kBookmark = IM_COL32(255, 200, 40, 255);
+inline constexpr ImU32 kAlert = IM_COL32(255, 72, 72, 255);
+inline constexpr ImU32 kSelection = IM_COL32(255, 130, 230, 255);
 
 // Collects the shapes of one frame. The destructor draws them into the framebuffer.
 class Pen {
@@ -30,6 +32,14 @@ class Pen {
   [[nodiscard]] int unit() const { return density_; }
 
   void fill(double x, double y, double width, double height, ImU32 colour);
+  void fill(const Rect& rect, ImU32 colour) { fill(rect.x, rect.y, rect.width, rect.height, colour); }
+  // The line lies outside the rectangle.
+  void outline(const Rect& rect, int thickness, ImU32 colour);
+  void line(Point from, Point to, double thickness, ImU32 colour);
+  // The corners go clockwise.
+  void triangle(Point a, Point b, Point c, ImU32 colour);
+  // The colour multiplies those of the texture.
+  void image(const gl::Object& texture, const Rect& rect, ImU32 colour);
   void ring(Point centre, double radius, double thickness, ImU32 colour);
   // Both prepare a text for `put`. The second keeps it within a width in pixels.
   const TextImage& text(const std::string& words);

@@ -10,6 +10,8 @@
 #include "player/window/controls.h"
 #include "player/window/input_drawing.h"
 #include "player/window/overlay.h"
+#include "player/window/picture_labels.h"
+#include "player/window/timeline.h"
 
 namespace rdv::player {
 namespace {
@@ -20,6 +22,8 @@ constexpr std::chrono::milliseconds kClockPeriod{100};
 // While the clock runs, the clicks, the keys and the current bookmark are looked up this often if they show. Only a
 // change is drawn.
 constexpr std::chrono::milliseconds kLookUpPeriod{33};
+// The sign "live" shows this long, and then only with the timeline, so that it does not cover the picture for good.
+constexpr std::chrono::milliseconds kLiveSignTime{2000};
 constexpr int kChequerSide = 8;
 
 class WindowOutput final : public VideoOutput {
@@ -30,14 +34,16 @@ class WindowOutput final : public VideoOutput {
         input_(settings.input),
         name_(printable(std::filesystem::path(inputName(input_)).filename().native())),
         window_(name_ + " - rdvplay", naturalSize(playback.firstVideo()), settings.fullscreen, settings.vsync),
-        controls_(window_, playback, ui_, [this] { return saveStill(); }) {
+        controls_(
+            window_, playback, ui_, [this] { return saveStill(); }, settings.editWording),
+        timeline_(playback, ui_, context.runtimeOptions.maxMemory, [this] { window_.wake(); }) {
     ui_.showsInput = settings.showInput && playback.annotations().hasInput();
   }
 
   void wake() override { window_.wake(); }
 
   void wait(std::optional<TimePoint> until) override {
-    for (const std::optional<TimePoint>& moment : {redrawAt_, lookUpAt_}) {
+    for (const std::optional<TimePoint>& moment : {redrawAt_, lookUpAt_, subtitlesChangeAt_}) {
       if (moment) until = std::min(until.value_or(*moment), *moment);
     }
     window_.wait(until);
@@ -64,6 +70,11 @@ class WindowOutput final : public VideoOutput {
       state.bookmarks = {bookmarks.size(), bookmarkAt(bookmarks, transport.target())};
     }
     if (ui_.showsInput && state.picture) state.input = playback_.annotations().inputAt(transport.clock().at(now));
+    state.previews = timeline_.update(timeline ? std::optional(controls_.timeline()) : std::nullopt);
+    if (state.picture) state.subtitles = lookUpSubtitles(now);
+    const std::string live = liveText(playback_);
+    if (std::exchange(wasLive_, live == kLiveText) != (live == kLiveText)) liveSignUntil_ = now + kLiveSignTime;
+    if (!wasLive_ || timeline || now < liveSignUntil_) state.liveSign = live;
     const bool ticking = transport.clock().running() && (ui_.showsInput || ui_.bookmarkList.isOpen());
     lookUpAt_ = ticking ? std::optional(now + kLookUpPeriod) : std::nullopt;
     if (std::exchange(stale_, false) || always || state != drawn_ || (redrawAt_ && now >= *redrawAt_)) {
@@ -71,8 +82,8 @@ class WindowOutput final : public VideoOutput {
       draw(now, timeline);
       planRedraw(now, timeline);
     }
-    window_.setTitle(
-        fmt::format("{}{} - rdvplay", name_, resting && state.picture ? "  " + positionText(playback_) : ""));
+    window_.setTitle(fmt::format("{}{}{} - rdvplay", live.empty() ? "" : "[" + live + "] ", name_,
+                                 resting && state.picture ? "  " + positionText(playback_) : ""));
     transport.clock().running() ? SDL_DisableScreenSaver() : SDL_EnableScreenSaver();
   }
 
@@ -91,6 +102,9 @@ class WindowOutput final : public VideoOutput {
     std::optional<std::tuple<int64_t, Extent, bool>> textInputs;  // what the overlay's text depends on, if any shows
     std::pair<size_t, ptrdiff_t> bookmarks;                       // their number and the current one, if they show
     InputOverlay input;
+    Timeline::Previews previews;
+    std::string subtitles;
+    std::string liveSign;
 
     bool operator==(const VisibleState&) const = default;
   };
@@ -101,9 +115,20 @@ class WindowOutput final : public VideoOutput {
     ui_.view.setVideo(picture ? *picture->video : playback_.firstVideo());
   }
 
+  // It hides while a rectangle is dragged, which may reach to the bottom of the picture.
   [[nodiscard]] bool timelineShows(TimePoint now) const {
-    const bool hovering = ui_.pointer && TimelineLayout::in(window_.size(), window_.density()).contains(*ui_.pointer);
-    return now < ui_.timelineUntil || ui_.scrubbing || hovering;
+    const bool hovering = ui_.pointer && controls_.timeline().contains(*ui_.pointer);
+    return !ui_.selecting && (now < ui_.timelineUntil || ui_.scrubbing || hovering);
+  }
+
+  // Returns the text that is due, and plans to wake when it changes.
+  std::string lookUpSubtitles(TimePoint now) {
+    const Clock& clock = playback_.transport().clock();
+    Subtitles::Shown shown = playback_.subtitles().at(clock.at(now));
+    subtitlesChangeAt_.reset();
+    if (shown.until && clock.running())
+      subtitlesChangeAt_ = clock.when(std::min(*shown.until, playback_.frameTable().extent().end));
+    return std::move(shown.text);
   }
 
   void draw(TimePoint now, bool timeline) {
@@ -118,22 +143,27 @@ class WindowOutput final : public VideoOutput {
       glClear(GL_COLOR_BUFFER_BIT);
     }
     drawOverlays(now, timeline);
-    SDL_ShowCursor(timeline || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
+    SDL_ShowCursor(timeline || ui_.selecting || !window_.fullscreen() ? SDL_ENABLE : SDL_DISABLE);
     window_.swap();
   }
 
   void drawOverlays(TimePoint now, bool timeline) {
     const bool message = now < ui_.messageUntil;
     const bool list = ui_.bookmarkList.isOpen();
-    if (!timeline && !message && !list && !ui_.statistics && ui_.helpPage == 0 && drawn_.input == InputOverlay{})
-      return;
+    const bool labels =
+        ui_.selection.region || !drawn_.subtitles.empty() || !drawn_.liveSign.empty() || drawn_.input != InputOverlay{};
+    if (!timeline && !message && !list && !labels && !ui_.statistics && ui_.helpPage == 0) return;
     if (!overlayRenderer_) overlayRenderer_.emplace();
     const Size size = window_.size();
     Pen pen(*overlayRenderer_, size, window_.density());
-    drawInput(pen, drawn_.input, ui_.view, timeline ? TimelineLayout::in(size, pen.unit()).strip.y : size.height);
+    if (ui_.selection.region) drawRegion(pen, *ui_.selection.region, ui_.view);
+    const int bottom = drawSubtitles(pen, drawn_.subtitles, timeline ? controls_.timeline().strip.y : size.height);
+    drawInput(pen, drawn_.input, ui_.view, bottom);
+    if (!drawn_.liveSign.empty())
+      drawLiveSign(pen, drawn_.liveSign + (wasLive_ ? "" : ". End returns to live."), wasLive_);
     if (list) ui_.bookmarkList.draw(pen, controls_.updateList(), ui_.pointer);
+    if (timeline) timeline_.draw(pen, controls_.timeline());
     Overlay overlay(pen);
-    if (timeline) overlay.addTimeline(playback_, ui_);
     if (ui_.helpPage > 0 && !overlay.addPage(keyHelp(), ui_.helpPage, {"?", "more keys"})) ui_.helpPage = 0;
     if (message) overlay.addBox({{"", ui_.message}});
     if (ui_.statistics && drawn_.picture) overlay.addBox(statisticsRows(playback_, ui_, renderer_, uploaded_));
@@ -144,7 +174,8 @@ class WindowOutput final : public VideoOutput {
     redrawAt_.reset();
     const bool ticking =
         (timeline || ui_.statistics) && !playback_.transport().paused() && !playback_.transport().atEnd();
-    for (const TimePoint moment : {ui_.timelineUntil, ui_.messageUntil, ticking ? now + kClockPeriod : now}) {
+    for (const TimePoint moment :
+         {ui_.timelineUntil, ui_.messageUntil, liveSignUntil_, ticking ? now + kClockPeriod : now}) {
       if (moment > now) redrawAt_ = std::min(redrawAt_.value_or(moment), moment);
     }
   }
@@ -173,10 +204,14 @@ class WindowOutput final : public VideoOutput {
   std::optional<OverlayRenderer> overlayRenderer_;
   UiState ui_;
   Controls controls_;
+  Timeline timeline_;
   VisibleState drawn_;
   bool stale_ = true;  // An event or a warning calls for a redraw.
   std::optional<TimePoint> redrawAt_;
   std::optional<TimePoint> lookUpAt_;
+  std::optional<TimePoint> subtitlesChangeAt_;
+  bool wasLive_ = false;  // Playing was at the present of a live recording when it was last presented.
+  TimePoint liveSignUntil_;
   size_t uploaded_ = 0;  // in bytes, for the last picture that needed an upload
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "player/edit/edit.h"
 #include "player/playback.h"
 #include "player/video_output.h"
 
@@ -15,6 +16,7 @@ struct WindowSettings {
   bool fullscreen = false;
   bool vsync = true;
   bool showInput = false;
+  EditWording editWording;
 };
 
 // Throws ErrorKind::kFailed if there is no display.

@@ -111,8 +111,8 @@ load window
   screen_pixels >seen
   run -1 cmp -l seen frame-0
   read -r first_changed_byte _ <<<"$output"
-  # The timeline and the time above it cover 168 rows, which is twice as many as on a usual screen.
-  assert_equal $((240 - first_changed_byte / (320 * 3))) 168
+  # The timeline and the time above it cover 204 rows, which is twice as many as on a usual screen.
+  assert_equal $((240 - first_changed_byte / (320 * 3))) 204
   quit_player
 }
 

@@ -22,6 +22,37 @@ TEST(View, FitsWithAspectAndRotationButOneToOneHasNoAspect) {
   EXPECT_EQ(view.rect(), (Rect{140, 340, 200, 320}));
 }
 
+TEST(View, ADraggedRectangleHoldsTheStoredPixelsUnderItAtAnyZoomAspectAndOrientation) {
+  for (const auto& [a, b, c, d] : std::initializer_list<std::array<int, 4>>{{1, 0, 0, 1},
+                                                                            {-1, 0, 0, 1},
+                                                                            {1, 0, 0, -1},
+                                                                            {-1, 0, 0, -1},
+                                                                            {0, 1, 1, 0},
+                                                                            {0, -1, 1, 0},
+                                                                            {0, 1, -1, 0},
+                                                                            {0, -1, -1, 0}}) {
+    for (const int steps : {-3, 0, 4}) {
+      VideoDescription video{.format = {320, 200}, .pixelAspect = {4, 3}};
+      video.displayMatrix = {a * 65536, b * 65536, 0, c * 65536, d * 65536, 0, 0, 0, 1 << 30};
+      View view = viewOf(video, {500, 400});
+      view.zoom(steps, {200, 180});
+      view.pan({13, -7});
+      const Region region = view.pixelsBetween(view.storedAt({269, 180}), view.storedAt({230, 209}));
+      const Rect dragged{230, 180, 40, 30};
+      for (int y = 0; y < 200; ++y) {
+        for (int x = 0; x < 320; ++x) {
+          if (dragged.contains(view.windowAt(x, y).value_or(Point{}))) {
+            ASSERT_FALSE(isEmpty(intersection(region, {x, y, 1, 1})));
+          }
+        }
+      }
+      // It is larger by less than a stored pixel on each side.
+      EXPECT_LE(view.windowRect(region).width, dragged.width + 2 * view.scale() * 4 / 3 + 1);
+      EXPECT_LE(view.windowRect(region).height, dragged.height + 2 * view.scale() * 4 / 3 + 1);
+    }
+  }
+}
+
 TEST(View, FindsAStoredPixelInTheWindowInEveryOrientation) {
   // A pixel at (x, y) shows at (a x + c y, b x + d y). The window is twice as large as the picture.
   struct Case {
