@@ -41,7 +41,9 @@ void Controls::handle(const SDL_Event& event, TimePoint now) {
       quitting_ = true;
       break;
     case SDL_KEYDOWN:
-      onKey(event.key.keysym);
+    case SDL_KEYUP:
+      shiftHeld_ = (event.key.keysym.mod & KMOD_SHIFT) != 0;
+      if (event.type == SDL_KEYDOWN) onKey(event.key.keysym);
       break;
     case SDL_TEXTINPUT:  // Unlike key codes, text follows the keyboard's layout.
       for (const char character : std::string_view(event.text.text)) onCharacter(character);
@@ -126,7 +128,7 @@ void Controls::changeSpeed(double speed) {
 }
 
 void Controls::onKey(const SDL_Keysym& key) {
-  const Nanoseconds step = (key.mod & KMOD_SHIFT) != 0 ? kOneSecond : 5 * kOneSecond;
+  const Nanoseconds step = shiftHeld_ ? kOneSecond : 5 * kOneSecond;
   const Nanoseconds duration = playback_.frameTable().extent().end;
   switch (key.sym) {
     case SDLK_LEFT:
@@ -256,7 +258,7 @@ void Controls::onWheel(const SDL_MouseWheelEvent& wheel) {
 
 bool Controls::onSelectingButton(const SDL_MouseButtonEvent& button) {
   if (button.state != SDL_PRESSED) return std::exchange(ui_.selecting, false);
-  const bool shifted = button.button == SDL_BUTTON_LEFT && (SDL_GetModState() & KMOD_SHIFT) != 0;
+  const bool shifted = button.button == SDL_BUTTON_LEFT && shiftHeld_;
   if (ui_.scrubbing || panning_ || (button.button != SDL_BUTTON_RIGHT && !shifted)) return false;
   ui_.selecting = true;
   edits_.startDrag(window_.toPixels(button.x, button.y));

@@ -60,7 +60,8 @@ class Controls {
   std::function<std::string()> saveStill_;
   EditControls edits_;
   TimePoint now_;
-  Uint32 placedAt_ = 0;  // when the window was last shown or resized, by SDL's clock
+  Uint32 placedAt_ = 0;     // when the window was last shown or resized, by SDL's clock
+  bool shiftHeld_ = false;  // at the event that is being handled; SDL's own state may be that of a later one
   bool panning_ = false;
   bool resumeAfterScrub_ = false;  // Playing goes on when the drag on the timeline ends.
   bool quitting_ = false;

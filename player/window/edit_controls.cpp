@@ -27,6 +27,7 @@ bool EditControls::onCharacter(char character, TimePoint now) {
       ui_.showMessage("The next frame has not been read yet. Try again in a moment.", now, kAdviceTime);
   } else if (character == 'u') {
     ui_.selection = {};
+    ui_.messageUntil = now;
   } else {
     return false;
   }

@@ -23,7 +23,7 @@ raw() { rdvdec -q "$1" -o - --format raw; }
 @test "in and out points select the frames that were seen, at 30000/1001 fps and after a cut" {
   rdvenc -q clip.raw --raw 64x24:bgr0@30000/1001 -o ntsc.rdv
   size=$((64 * 24 * 4))
-  part() { tail -c +$(($1 * size + 1)) clip.raw | head -c $((($2 - $1) * size)); }
+  part() { dd if=clip.raw bs=$size skip="$1" count=$(($2 - $1)) status=none; }
   total=$(($(file_size clip.raw) / size))
   start_player ntsc.rdv --frame 4 --paused
   press_at_frame 4 I

@@ -11,7 +11,7 @@ pixel_is() { # X Y RRGGBB
 
 # Makes "colours.rdv", which is red for 10 s, green for 5 s and blue for 5 s. A tone sounds from 12 s to 14 s.
 make_colours() { # [RDVENC_ARGUMENT...]
-  ff -f lavfi -i "color=s=2x2:r=5:d=20,format=gbrp,geq=r=255*lt(T\,10):g=255*between(T\,10\,14.9):b=255*gte(T\,15)" \
+  ff -f lavfi -i "color=s=32x18:r=5:d=20,format=gbrp,geq=r=255*lt(T\,10):g=255*between(T\,10\,14.9):b=255*gte(T\,15)" \
     -f lavfi -i "aevalsrc=between(t\,12\,14)*sin(t*2000):d=20:s=8000" -s 640x360 -sws_flags neighbor \
     -pix_fmt bgr0 -c:v ffv1 -c:a flac colours.mkv
   rdvenc -q colours.mkv "$@"
@@ -22,13 +22,31 @@ make_colours() { # [RDVENC_ARGUMENT...]
   make_colours
   SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=heard start_player colours.rdv --from 12 --paused
   await_title "frame 60 "
-  xdotool mousemove 178 296 click 1 mousemove 25 296 click 1
-  await pixel_is 600 100 0000ff
+  click_at() { xdotool mousemove "$1" 296 click --repeat "${2:-1}" --delay 1 1; } # X [TIMES]
+  play=25 slower=55 faster=128 mute=178
+  play_for_a_while() {
+    click_at $play
+    await_title '^colours.rdv - '
+    sleep 0.5
+    click_at $play
+  }
+  click_at $mute
+  play_for_a_while
+  await_title "frame (6[1-9]|[7-9][0-9]) "
   test ! -e heard
-  # At 1/64 of the speed the rest would take minutes, and at 64 times it takes no time.
-  xdotool key Home mousemove 55 296 click --repeat 7 --delay 1 1 mousemove 25 296 click 1
-  await_title "frame [0-9] "
-  xdotool mousemove 128 296 click --repeat 16 --delay 1 1 key Home mousemove 25 296 click 1
+  click_at $mute
+  xdotool key Home
+  play_for_a_while
+  await test -e heard
+  # At 1/64 of the speed, a frame lasts 13 s.
+  await_title frame
+  click_at $slower 7
+  xdotool key Home
+  await_title "frame 0 "
+  play_for_a_while
+  await_title "frame 0 "
+  click_at $faster 16
+  click_at $play
   await_title "frame 99 "
   quit_player
 }
