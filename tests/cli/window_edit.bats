@@ -54,6 +54,18 @@ raw() { rdvdec -q "$1" -o - --format raw; }
   quit_player
 }
 
+@test "times that count nanoseconds are copied in full" {
+  ff -i card.mkv -vf settb=1/1000000000,setpts=N*33366667+7*N*N -fps_mode passthrough -enc_time_base 1:1000000000 \
+    -frames:v 10 -c:v ffv1 fine.nut
+  rdvenc -q fine.nut
+  start_player fine.rdv --frame 4 --paused
+  press_at_frame 4 I
+  xdotool key O y
+  paste_command "--keep 0:00.13346678-0:00.16683351 "
+  assert_same_output raw fine-kept.rdv --and rdvdec -q fine.rdv --frames 4 -o - --format raw
+  quit_player
+}
+
 @test "a rectangle that is dragged over a zoomed picture is masked in the selected frames, and cropped" {
   start_player card.rdv --frame 7 --paused
   press_at_frame 7 I
