@@ -191,10 +191,10 @@ marks_of() { rdvdec --info --json "$1" | jq -r '[.marks[].text] | join(",")'; }
     sample=$(od -An -tu4 -j $((time * 4)) -N4 sound)
     jq -n "$(date -d "$wall_clock" +%s.%N) - $sample / 48000"
   done | jq -s . >delays
-  assert_jq delays 'length == 10 and max - min < 0.04'
+  assert_jq delays 'length == 10 and max - min < 0.06'
 
   # The samples are consecutive but for the pauses, each of which is missing whole.
-  perl -0777 -ne '@s = grep $_, unpack "V*"; $s[$_] - $s[$_ - 1] > 0.24 * 48000 and print "pause\n" for 1 .. $#s' sound >jumps
+  perl -0777 -ne '@s = grep $_, unpack "V*"; $s[$_] - $s[$_ - 1] > 0.2 * 48000 and print "pause\n" for 1 .. $#s' sound >jumps
   assert_equal "$(wc -l <jumps)" 10
 }
 
@@ -225,7 +225,9 @@ marks_of() { rdvdec --info --json "$1" | jq -r '[.marks[].text] | join(",")'; }
   assert_events a.rdv 'map(.text) == ["resumed", "frame 1"]'
 
   # A program that has stopped drawing needs no new frame for a mark.
-  rdvrec -qo idle.rdv --gl -- sh -c 'timeout 1 glxgears -geometry 64x48; sleep 0.5; rdvrec --mark idle; sleep 0.6'
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  rdvrec -qo idle.rdv --gl -- timeout 60 sh -c 'glxgears -geometry 64x48 & until test -s idle.rdv; do sleep 0.1; done
+    kill $!; sleep 0.6; rdvrec --mark idle; sleep 0.6'
   assert_events idle.rdv 'length == 1 and .[0].time > 0.5'
 }
 

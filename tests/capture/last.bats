@@ -46,8 +46,10 @@ setup() {
   kill -KILL "$recorder"
   assert_job_exits 137 "$recorder"
 
-  # Without the limit the second half would be twice the first.
-  assert_jq samples '(.[20:] | map(.disk) | max) < 1.5 * (.[:20] | map(.disk) | max)'
+  # Without the limit the file would grow to over 240 frames.
+  local frame_bytes
+  frame_bytes=$(decode_so_far -q --timestamps a.rdv | jq -s 'map(.bytes) | max')
+  assert_jq samples "(map(.disk) | max) < 100 * $frame_bytes"
   assert_jq samples '(.[20:] | map(.files) | min) <= (.[:20] | map(.files) | min)'
   is_sanitized || assert_jq samples '(.[20:] | map(.memory) | min) < 1.2 * (.[:20] | map(.memory) | max)'
   run -3 --separate-stderr rdvdec --verify --json a.rdv
