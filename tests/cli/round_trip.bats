@@ -237,8 +237,11 @@ deinterlaced_hash() { ff -i "$1" -vf yadif=1 -f md5 -; }
   splice_bytes 1.jpg 2 0 "$segment$tiff_header$entries"
   rdvenc %d.jpg -o a.rdv --verify
   rdvdec a.rdv -o b.mp4
-  assert_prints 48,64 probe stream=width,height b.mp4
-  assert_prints 64,48 probe stream=width,height b-2.mp4
+  assert_prints 64,64 probe stream=width,height b.mp4
+  rdvdec a.rdv --frames 0 -o first.mp4
+  rdvdec a.rdv --frames 1 -o second.mp4
+  assert_prints 48,64 probe stream=width,height first.mp4
+  assert_prints 64,48 probe stream=width,height second.mp4
 }
 
 @test "limited-range grey is kept or named" {

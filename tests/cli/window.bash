@@ -45,7 +45,8 @@ start_window_manager() {
 start_player() { # RDVPLAY_ARGUMENT...
   rdvplay -q "$@" 3>&- &
   player=$!
-  await_title rdvplay
+  await_title " - rdvplay"
+  sleep 0.1 # The player ignores the pointer for a moment after its window has opened.
 }
 
 quit_player() {
