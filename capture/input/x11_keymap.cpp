@@ -6,7 +6,10 @@
 #include <array>
 
 // This header has a member named "explicit".
-#define explicit isExplicit  // NOLINT(clang-diagnostic-keyword-macro,readability-identifier-naming)
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wkeyword-macro"
+#endif
+#define explicit isExplicit  // NOLINT(readability-identifier-naming)
 #include <xcb/xkb.h>
 #undef explicit
 
