@@ -1,6 +1,7 @@
 #include "player/play/annotations.h"
 
 #include <algorithm>
+#include <map>
 
 #include "codec/common/damage.h"
 
@@ -74,8 +75,12 @@ const std::vector<Bookmark>& Annotations::bookmarks() {
   for (const Chapter& chapter : chapters_) bookmarks_.push_back(toBookmark(chapter, origin));
   for (const Mark& mark : marks_)
     bookmarks_.push_back({std::max<Nanoseconds>(mark.pts - origin, 0), mark.frame, mark.text});
-  std::erase_if(bookmarks_, [&](const Bookmark& bookmark) { return bookmark.time < start; });
-  std::ranges::stable_sort(bookmarks_, {}, &Bookmark::time);
+  // Those of one time keep their order. Clang warns of a deprecated call inside std::stable_sort of libstdc++ 12.
+  std::multimap<Nanoseconds, Bookmark> byTime;
+  for (Bookmark& bookmark : std::exchange(bookmarks_, {})) byTime.emplace(bookmark.time, std::move(bookmark));
+  for (auto& [time, bookmark] : byTime) {
+    if (time >= start) bookmarks_.push_back(std::move(bookmark));
+  }
   return bookmarks_;
 }
 
