@@ -24,6 +24,9 @@ constexpr size_t kMinQueued = 3;
 constexpr size_t kMaxQueued = 16;
 // The end of a pause is noticed within this time, so that no tick is skipped after it.
 constexpr Nanoseconds kPausePollPeriod = 10 * kOneMillisecond;
+// A Wayland desktop hands its pictures over up to this late. For so long after a pause they may still show that pause,
+// so the picture from before it is repeated.
+constexpr std::chrono::milliseconds kMaxWaylandDelay{200};
 
 // A GPU reads pinned memory fastest, so it gets copies there. The CPU encodes the screen's own pictures.
 std::optional<PicturePool> pinnedPoolFor(DeviceRequest device) {
@@ -146,7 +149,12 @@ class ScreenRecording {
   void recordLeftMarks(bool last) {
     collectMarks(last);
     if (marks_.empty() || !picture_) return;
-    push({.frame = {.video = video_, .time = {++lastTick_, 1}}, .changes = std::vector<Region>()}, lastGrab_);
+    ++lastTick_;
+    pushRepeat(lastGrab_);
+  }
+
+  void pushRepeat(capture::Moment moment) {
+    push({.frame = {.video = video_, .time = {lastTick_, 1}}, .changes = std::vector<Region>()}, moment);
   }
 
   void push(StreamItem item, capture::Moment captured) {
@@ -160,12 +168,18 @@ class ScreenRecording {
   // Grabs the screen and queues the frame for this tick, unless a pause overlaps the grab. Returns false once the
   // screen has gone. The frame gets the marks from before the grab, so it shows what their senders have drawn.
   bool record(int64_t tick, bool onlyIfChanged) {
-    collectMarks(false);
     const capture::Moment start = capture::momentNow();
     if (session_.clock().isPaused()) return true;
+    if (picture_ && deliversLate_ && !session_.clock().runsThrough({start - kMaxWaylandDelay, start})) {
+      countSkipped(tick - std::exchange(lastTick_, tick) - 1);
+      pushRepeat(lastGrab_ = start);
+      return true;
+    }
+    collectMarks(false);
     std::optional<capture::Grab> grab = screen_->grab();
     report_.warn(screen_->takeWarnings());
     if (!grab) return false;
+    deliversLate_ = !grab->place;
     if (grab->place) session_.setPlace(*grab->place);
     if (!session_.clock().runsThrough({start, capture::momentNow()})) {
       discardedGrab_ = true;
@@ -206,6 +220,7 @@ class ScreenRecording {
   std::optional<PicturePool> pinnedPool_;
   std::shared_ptr<const Picture> picture_;  // of the latest frame
   capture::Moment lastGrab_;
+  bool deliversLate_ = false;            // The screen is a Wayland desktop.
   bool discardedGrab_ = false;           // The changes of the next grab do not count from the latest frame.
   std::vector<std::string> marks_;       // for the next frame
   std::vector<std::string> pauseMarks_;  // for the first frame after the present pause
