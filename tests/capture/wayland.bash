@@ -72,8 +72,12 @@ assert_pause_hides_changes() { # WIDTH HEIGHT [RDVREC_ARGUMENT...]
   show current "$1" "$2" 1 0 40 200 30
   await screen_shows current "${@:3}"
   sleep 0.3
+  local resumed=$EPOCHREALTIME changed
   rdvrec --resume
   await last_frame_is current
+  # A frame from right after the pause could be a late one from within it.
+  changed=$(decode_so_far -q --timestamps --changed a.rdv | jq -rs 'last.wall_clock')
+  jq -ne "$(date -d "$changed" +%s.%N) > $resumed + 0.15"
   stored_hashes_so_far | cut -d' ' -f2 | uniq | tail -n 2 >hashes
   assert_equal "$(<hashes)" "$(md5sum first.raw current.raw | cut -d' ' -f1)"
 }
