@@ -172,7 +172,8 @@ class ScreenRecording {
     if (session_.clock().isPaused()) return true;
     if (picture_ && deliversLate_ && !session_.clock().runsThrough({start - kMaxWaylandDelay, start})) {
       countSkipped(tick - std::exchange(lastTick_, tick) - 1);
-      pushRepeat(lastGrab_ = start);
+      lastGrab_ = start;
+      pushRepeat(start);
       return true;
     }
     collectMarks(false);
@@ -202,7 +203,8 @@ class ScreenRecording {
       picture_ = pinnedPool_->keep(item.frame, item.changes);
     }
     countSkipped(tick - std::exchange(lastTick_, tick) - 1);
-    push(std::move(item), lastGrab_ = start);
+    lastGrab_ = start;
+    push(std::move(item), start);
     return true;
   }
 

@@ -4,7 +4,9 @@
 #include <utility>
 
 namespace rdv {
+namespace {
 
+// Sorts the spans, and merges those that overlap or touch.
 std::vector<TimeSpan> mergeSpans(std::vector<TimeSpan> spans) {
   std::ranges::sort(spans, {}, &TimeSpan::begin);
   std::vector<TimeSpan> merged;
@@ -15,6 +17,8 @@ std::vector<TimeSpan> mergeSpans(std::vector<TimeSpan> spans) {
   }
   return merged;
 }
+
+}  // namespace
 
 Gaps::Gaps(std::vector<TimeSpan> spans) : spans_(mergeSpans(std::move(spans))) {
   for (const TimeSpan& span : spans_) removed_.push_back(removed_.back() + (span.end - span.begin));

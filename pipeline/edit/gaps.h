@@ -8,9 +8,6 @@
 // The stretches that an edit removes from the inside of a part, and the timeline that is left when they are closed.
 namespace rdv {
 
-// Sorts the spans, and merges those that overlap or touch.
-std::vector<TimeSpan> mergeSpans(std::vector<TimeSpan> spans);
-
 class Gaps {
  public:
   Gaps() = default;
